@@ -10,7 +10,9 @@ from core import VERSION
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["run"]:
-        return _run(arguments[1:])
+        from app.run_command import run_command
+
+        return run_command(arguments[1:])
     if arguments[:1] == ["predict"]:
         from app.predict_command import predict_command
 
@@ -27,16 +29,3 @@ def main(arguments: list[str] | None = None) -> int:
     from app.start import start_window
 
     return start_window(file)
-
-
-def _run(arguments: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="plainfit run", description="Runs recipes or projects without the window.")
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a recipe (.json) or a .plainfit project")
-    parser.add_argument("--data", type=Path, metavar="FILE", help="use this data file instead of the recipe's own")
-    parser.add_argument("--json", action="store_true", help="print one line of JSON for each file")
-    parser.add_argument("--report", type=Path, metavar="FILE", help="also write the results to this .html file")
-    options = parser.parse_intermixed_args(arguments)
-
-    from app.run_command import run_command
-
-    return run_command(options.files, options.data, options.json, options.report)

@@ -18,6 +18,11 @@ class Menus:
         bar = window.menuBar()
         self.file, self.edit, self.data = bar.addMenu("&File"), bar.addMenu("&Edit"), bar.addMenu("&Data")
         self.analysis, self.view, self.help = bar.addMenu("&Analysis"), bar.addMenu("&View"), bar.addMenu("&Help")
+        # Commands that the “more” button beside the analyses' tabs also lists.
+        self.about_result: list[QAction] = []
+        # In the File menu, the commands that write work out for others go before this.
+        self.after_exports = QAction(window)
+        self.after_exports.setSeparator(True)
         self.toolbar = window.addToolBar("Toolbar")
         self.toolbar.setObjectName("toolbar")
         self.toolbar.setMovable(False)

@@ -1,5 +1,6 @@
 """`plainfit run`."""
 
+import argparse
 import sys
 from pathlib import Path
 
@@ -13,7 +14,17 @@ from core.report.json_line import json_line
 from core.report.text import run_text
 
 
-def run_command(files: list[Path], other_data: Path | None, as_json: bool, report: Path | None) -> int:
+def run_command(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="plainfit run", description="Runs recipes or projects without the window.")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a recipe (.json) or a .plainfit project")
+    parser.add_argument("--data", type=Path, metavar="FILE", help="use this data file instead of the recipe's own")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON for each file")
+    parser.add_argument("--report", type=Path, metavar="FILE", help="also write the results to this .html file")
+    options = parser.parse_intermixed_args(arguments)
+    return _run(options.files, options.data, options.json, options.report)
+
+
+def _run(files: list[Path], other_data: Path | None, as_json: bool, report: Path | None) -> int:
     log_to_file()
     reported, succeeded = [], True
     for file in files:

@@ -8,14 +8,21 @@ from PySide6.QtWidgets import QMainWindow
 
 from app.commands.analyses import AnalysisCommands
 from app.commands.columns import ColumnCommands
+from app.commands.desktop import DesktopCommands
 from app.commands.files import FileCommands
+from app.commands.guide import GuideCommands
 from app.commands.help import HelpCommands
 from app.commands.history import HistoryCommands
 from app.commands.plots import PlotCommands
 from app.commands.predicting import PredictionCommands
 from app.commands.preparation import PreparationCommands
+from app.commands.probing import ProbingCommands
+from app.commands.remedies import RemedyCommands
+from app.commands.reports import ReportCommands
 from app.commands.rows import RowCommands
+from app.commands.scripts import ScriptCommands
 from app.commands.table import TableCommands
+from app.commands.tried import TriedCommands
 from app.commands.view import ViewCommands
 from app.settings import Settings
 from app.workspace import Workspace
@@ -33,6 +40,11 @@ class MainWindow(QMainWindow):
         self.files = FileCommands(self.space)
         self.history = HistoryCommands(self.space)
         self.analyses = AnalysisCommands(self.space)
+        self.remedies = RemedyCommands(self.space)
+        self.probing = ProbingCommands(self.space)
+        self.tried = TriedCommands(self.space)
+        self.reports = ReportCommands(self.space)
+        self.scripts = ScriptCommands(self.space)
         self.predicting = PredictionCommands(self.space)
         self.rows = RowCommands(self.space)
         self.columns = ColumnCommands(self.space)
@@ -41,6 +53,8 @@ class MainWindow(QMainWindow):
         self.plots = PlotCommands(self.space)
         self.view = ViewCommands(self.space)
         self.help = HelpCommands(self.space)
+        self.guide = GuideCommands(self.space)
+        self.desktop = DesktopCommands(self.space)
         self.space.menus.refresh()
         if not self.restoreGeometry(QByteArray.fromBase64(settings.text("geometry").encode())):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - QSize(8, 36)))

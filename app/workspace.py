@@ -19,7 +19,6 @@ from core.errors import message_for
 from core.project import edits
 from core.project.saved_columns import outdated_columns
 from core.project.scope import Scope
-from core.results.notice import Notice, Remedy
 from core.task import Task
 from widgets.basics import Text, column, framed
 from widgets.builder.panel import BuilderPanel
@@ -76,8 +75,6 @@ class Workspace:
         results.update_wanted.connect(session.update)
         results.tabs.chosen.connect(session.show_entry)
         results.rows_chosen.connect(self.selection.select_ids)
-        results.notices.evidence_wanted.connect(self._show_evidence)
-        results.notices.remedy_chosen.connect(self._apply_remedy)
         self._progress.cancelled.connect(self._cancel_chore)
 
     def run_chore(self, doing: str, work: Callable[[Task], T], done: Callable[[T], object], failure: str) -> None:
@@ -155,15 +152,6 @@ class Workspace:
     def _show_result(self) -> None:
         self.results.show_state(self.session.state)
         self.menus.refresh()
-
-    def _show_evidence(self, notice: Notice) -> None:
-        if notice.packed_row_ids:
-            self.selection.select_ids(notice.row_ids)
-        self.plots.bring_up(notice.plot)
-
-    def _apply_remedy(self, notice: Notice, remedy: Remedy) -> None:
-        if self.session.state.current_result and self.session.entry_id:
-            self.session.apply(remedy.label, edits.apply_remedy(self.session.entry_id, notice, remedy))
 
 
 def _polish(widget: QWidget) -> None:

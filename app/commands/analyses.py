@@ -4,7 +4,6 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from app.workspace import Workspace
@@ -13,15 +12,11 @@ from core.project import edits
 from core.project.file import SavedProject
 from core.project.project import Entry, Project
 from core.project.saved_columns import save_column
-from core.report.html import findings_html
-from core.report.script import Language, script_text
-from core.report.text import findings_text
 from core.results.result import ColumnOffer
 from core.task import Task
 from widgets.basics import add_item, filled_on_show, menu_button, pop_up, push_button, tooltip
 from widgets.dialogs.messages import ask_for_text
 from widgets.icons import icon
-from widgets.results.table_view import copy_to_clipboard
 
 
 class AnalysisCommands:
@@ -54,11 +49,6 @@ class AnalysisCommands:
         menu.addSeparator()
         columns = filled_on_show(menu.addMenu(icon("table"), "Add to the &Table"), self._fill_columns)
         menus.enable(columns.menuAction(), has_result)
-        self._copying = [
-            menus.add(menu, "&Copy the Results", self.copy_results, "Ctrl+Shift+C", "copy", has_result),
-            menus.add(menu, "Copy as R Code", partial(self.copy_script, "r"), when=has_result),
-            menus.add(menu, "Copy as Python Code", partial(self.copy_script, "python"), when=has_result),
-        ]
 
         tabs.closed.connect(self.delete)
         tabs.moved.connect(lambda entry_id, place: session.apply("Move Analysis", edits.move_entry(entry_id, place)))
@@ -147,20 +137,6 @@ class AnalysisCommands:
             session.apply(f"Add {offer.title} to the Table", edit)
             self._space.table.reveal_new_column()
 
-    def copy_results(self) -> None:
-        if findings := self._session.state.findings:
-            copy_to_clipboard(findings_text(findings), findings_html(findings))
-            self._space.say("Results copied.")
-
-    def copy_script(self, language: Language) -> None:
-        def copy(text: str) -> None:
-            QGuiApplication.clipboard().setText(text)
-            self._space.say("Code copied.")
-
-        if (entry := self._session.entry) and self._space.is_free:
-            write = partial(script_text, entry, self._session.data, language)
-            self._space.run_chore("Writing the code…", lambda _: write(), copy, "The code was not copied.")
-
     def _fill_catalogue(self, menu: QMenu) -> None:
         for family, analyses in groupby(catalogue().values(), lambda analysis: analysis.family):
             submenu = QMenu(family, menu)
@@ -178,4 +154,4 @@ class AnalysisCommands:
     def _fill_more(self, menu: QMenu) -> None:
         menu.addActions(self._about_tab)
         menu.addSeparator()
-        menu.addActions(self._copying)
+        menu.addActions(self._space.menus.about_result)

@@ -45,7 +45,7 @@ class FileCommands:
         self.save_action = menus.add(menu, "&Save", self.save, _KEY.Save, "floppy-disk", can_save)
         menus.add(menu, "Save &As…", self.save_as, "Ctrl+Shift+S", when=can_save)
         self.exporting = ExportCommands(space, lambda: self._folder_to_save_in() / self.name)
-        menu.addSeparator()
+        menu.addAction(menus.after_exports)
         menus.add(menu, "&Close Project", self.close_project, "Ctrl+W", when=can_save)
         menus.add(menu, "&Quit", space.window.close, "Ctrl+Q")
         menus.add_to_toolbar(self.open_action, "Open")

@@ -15,6 +15,7 @@ from core.data.step import Step
 from core.fingerprint import new_id
 from core.options.base import Options
 from core.options.fields import Renaming
+from core.project.report_plan import ReportPlan
 from core.project.scope import Scope
 from core.results.look import PlotLook
 
@@ -60,6 +61,7 @@ class Project:
     # Other tables that steps refer to, by version.
     tables: Mapping[str, Dataset] = field(default_factory=dict)
     seed: int = 1
+    report: ReportPlan = field(default_factory=ReportPlan)
 
     def entry(self, entry_id: str | None) -> Entry | None:
         return next((entry for entry in self.entries if entry.id == entry_id), None)

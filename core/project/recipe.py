@@ -20,6 +20,7 @@ from core.project.edits import put_step
 from core.project.engine import Engine
 from core.project.other_source import swapped_source
 from core.project.project import Entry, Project, Source
+from core.project.report_plan import ReportPlan
 from core.project.scope import Scope
 from core.results.look import PlotLook
 from core.task import Task
@@ -33,6 +34,7 @@ class Recipe(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     exclude: list[int] = []
     analyses: list[dict[str, Any]] = []
     seed: int = 1
+    report: ReportPlan = msgspec.field(default_factory=ReportPlan)
 
 
 def load_recipe(path: Path) -> Recipe:
@@ -109,7 +111,8 @@ def steps_from_recipe(recipe: Recipe) -> tuple[Step, ...]:
 
 def project_from_recipe(recipe: Recipe, source: Source) -> Project:
     """Without the analyses, which `entry_from_recipe` reads one by one so that a bad one need not stop the rest."""
-    return Project(source, steps_from_recipe(recipe), np.unique(np.array(recipe.exclude, np.int64)), seed=recipe.seed)
+    excluded = np.unique(np.array(recipe.exclude, np.int64))
+    return Project(source, steps_from_recipe(recipe), excluded, seed=recipe.seed, report=recipe.report)
 
 
 def recipe_of(project: Project) -> Recipe:
@@ -120,4 +123,5 @@ def recipe_of(project: Project) -> Recipe:
         exclude=project.excluded.tolist(),
         analyses=[entry_to_recipe(entry) for entry in project.entries],
         seed=project.seed,
+        report=project.report,
     )
