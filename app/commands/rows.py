@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from app.plot_view import PlotView
 from app.workspace import Workspace
 from core import words
+from core.arrays import among
 from core.data.steps.selection_column import selection_step
 from core.project import edits
+from core.project.reasons import give_reason, rows_by_reason
 from core.results.look import MOST_LABELLED
 from core.results.plot import Points
 from widgets.basics import Text, framed, menu_button, one_line, row, tool_button
@@ -34,6 +36,13 @@ class RowCommands:
         )
         self.restore_all = menus.add(
             menus.data, "Restore &All Rows", self._restore_all, when=lambda: len(self._session.project.excluded)
+        )
+        self.explain = menus.add(
+            menus.data,
+            "Say &Why Rows Are Excluded…",
+            self._explain,
+            picture="note-pencil",
+            when=lambda: self._session.data.excluded.any(),
         )
         self.label = menus.add(
             menus.data,
@@ -62,6 +71,7 @@ class RowCommands:
             self.keep,
             self.restore,
             self.restore_all,
+            self.explain,
             self.label,
             self.unlabel,
             self.save,
@@ -75,11 +85,20 @@ class RowCommands:
             "Exclude", "prohibit", self._exclude, "Leave these rows out of every analysis"
         )
         self.restore_button = tool_button("Restore", "arrow-counter-clockwise", self._restore, "Use these rows again")
+        self.reason_button = tool_button("Reason…", "note-pencil", self._explain, "Say why these rows are excluded")
         clear = tool_button("", "x", selection.clear, "Clear the selection")
         more = menu_button(
             "", "dots-three-bold", lambda menu: menu.addActions(self.actions), "More to do with these rows"
         )
-        strip = row(self._label, self.exclude_button, self.restore_button, more, clear, margins=(10, 0, 0, 0))
+        strip = row(
+            self._label,
+            self.exclude_button,
+            self.restore_button,
+            self.reason_button,
+            more,
+            clear,
+            margins=(10, 0, 0, 0),
+        )
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         menus.toolbar.addWidget(gap)
@@ -110,6 +129,20 @@ class RowCommands:
 
     def _restore_all(self) -> None:
         self._session.apply("Restore All Rows", edits.restore_rows(self._session.project.excluded))
+
+    def _explain(self) -> None:
+        """For the excluded rows among those selected, or else for those that have no reason yet, or else for all."""
+        data, by_reason = self._session.data, rows_by_reason(self._session.project, self._session.data)
+        rows = by_reason.get("", np.flatnonzero(data.excluded))
+        if self._selected(True):
+            rows = np.flatnonzero(self._selection.mask & data.excluded)
+        old = next((text for text, own in by_reason.items() if among(rows, own).all()), "")
+
+        def answered(text: str) -> None:
+            self._session.apply("Give a Reason", give_reason(data.row_ids[rows], text))
+
+        question = f"Why did you exclude {data.name_rows(rows)}? Results and reports will give the reason."
+        ask_for_text(self._window, "Say Why Rows Are Excluded", question, old, answered)
 
     def _keep(self) -> None:
         others = self._session.data.row_ids[~self._selection.mask]
@@ -148,4 +181,5 @@ class RowCommands:
         if self._selection.count:
             self._label.setText(f"{self._name()} selected")
             self.exclude_button.setVisible(self._selected(False))
-            self.restore_button.setVisible(self._selected(True))
+            for button in (self.restore_button, self.reason_button):
+                button.setVisible(self._selected(True))

@@ -1,8 +1,117 @@
-"""The models tried for each outcome."""
+"""Keeping the models that the user settles on, comparing them, and returning to one."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu
 
 from app.workspace import Workspace
+from core.analysis import catalogue
+from core.options.tried_field import asks_for_tried
+from core.project import edits, tried
+from core.project.project import Entry, Tried
+from widgets.basics import add_item, filled_on_show, menu_button
+from widgets.builder.editors.tried import Listed, TriedEditor
+from widgets.icons import icon
+
+# Long enough to read a result's first sentence, and longer than the pause between two columns.
+SETTLED_MS = 4000
+_MOST_LISTED = 15
 
 
 class TriedCommands:
     def __init__(self, space: Workspace) -> None:
-        self._space = space
+        self._space, self._session = space, space.session
+        self._editor: TriedEditor | None = None
+        self.timer = QTimer(space.window, singleShot=True, interval=SETTLED_MS)
+        self.timer.timeout.connect(self._keep_when_free)
+        menu = filled_on_show(
+            space.menus.analysis.addMenu(icon("clock-counter-clockwise"), "&Models Tried"), self._fill
+        )
+        space.menus.enable(menu.menuAction(), lambda: self._outcome)
+        tip = "Models tried: compare them, or return to one"
+        self.button = menu_button("", "clock-counter-clockwise", self._fill, tip)
+        space.results.bar.insertWidget(space.results.bar.count() - 1, self.button)
+        self._session.changed.connect(self._show)
+        self._session.result_changed.connect(self._wait)
+
+    @property
+    def _outcome(self) -> str | None:
+        entry = self._session.entry
+        if entry and asks_for_tried(entry.options):
+            return getattr(entry.options, "outcome", None)
+        return next(iter(tried.outcomes_of(entry)), None) if entry else None
+
+    @property
+    def _models(self) -> list[Tried]:
+        return tried.models_tried(self._session.project, self._outcome) if self._outcome else []
+
+    def _wait(self) -> None:
+        self.timer.start() if self._session.state.current_result else self.timer.stop()
+
+    def _keep_when_free(self) -> None:
+        """A save that is under way knows its project by identity."""
+        self._keep() if self._space.is_free else self.timer.start()
+
+    def _keep(self) -> None:
+        """Outside Undo: a model that was tried and undone was still tried."""
+        session = self._session
+        if session.entry and session.state.current_result:
+            session.document.amend(tried.keep(tried.as_tried(session.project, session.entry)))
+
+    def _listed(self, model: Tried) -> Listed:
+        settings = "; ".join(tried.settings_in_words(model, self._session.data))
+        return Listed(tried.terms_in_words(model), settings, not tried.holder_of(self._session.project, model))
+
+    def _fill(self, menu: QMenu) -> None:
+        if self._space.is_free:
+            self._keep()
+        models = self._models
+        add_item(menu, "Compare Side by Side", self._compare if models else None)
+        menu.addSeparator()
+        for number, model in [*enumerate(models, 1)][-_MOST_LISTED:]:
+            holder, listed = tried.holder_of(self._session.project, model), self._listed(model)
+            in_view = holder is not None and holder.id == self._session.entry_id
+            add_item(
+                menu, f"{number}. {listed.terms} ({listed.settings})", partial(self._return, number), None, in_view
+            )
+
+    def _compare(self) -> None:
+        session, outcome = self._session, self._outcome
+        analysis = next(analysis for analysis in catalogue().values() if asks_for_tried(analysis.options()))
+        alike = (entry for entry in session.project.entries if entry.analysis is analysis)
+        if existing := next((entry for entry in alike if entry.options.outcome == outcome), None):  # type: ignore[attr-defined]
+            session.show_entry(existing.id)
+        else:
+            session.apply(
+                "Compare the Models Tried", edits.add_entry(Entry(analysis, analysis.options(outcome=outcome)))
+            )
+
+    def _return(self, number: int) -> None:
+        session, model = self._session, self._models[number - 1]
+        before = session.project.excluded
+        if not tried.holder_of(session.project, model):
+            session.apply(f"Return to Model {number}", tried.return_to(model))
+        if holder := tried.holder_of(session.project, model):
+            session.show_entry(holder.id)
+        if session.project.excluded is not before:
+            self._space.say("The same rows are excluded as when this model was tried.")
+
+    def _forget(self, number: int) -> None:
+        if entry := self._session.entry:
+            ticked = tuple(each - (each > number) for each in entry.options.models if each != number)  # type: ignore[attr-defined]
+            forget = tried.forget(self._models[number - 1])
+            self._session.apply(
+                f"Forget Model {number}", edits.together(forget, edits.set_options(entry.id, models=ticked))
+            )
+
+    def _show(self) -> None:
+        self.button.setVisible(bool(self._outcome))
+        form = self._space.builder.form
+        for editor in form.editors.values() if form else ():
+            if isinstance(editor, TriedEditor):
+                if editor is not self._editor:
+                    self._editor = editor
+                    editor.return_wanted.connect(self._return)
+                    editor.forget_wanted.connect(self._forget)
+                editor.offer([self._listed(model) for model in self._models])

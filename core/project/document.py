@@ -30,6 +30,17 @@ class Document:
             self._undone.clear()
             self._show(change.after)
 
+    def amend(self, edit: Edit) -> None:
+        """Rewrites the past as well, for a record that Undo must not take back. It counts as no change."""
+        if edit(self.project) is self.project:
+            return
+        changes = (*self._done, *self._undone)
+        states = {self.project, self._saved, *(state for each in changes for state in (each.before, each.after))}
+        amended = {state: edit(state) for state in states}
+        self.project, self._saved = amended[self.project], amended[self._saved]
+        for stack in (self._done, self._undone):
+            stack[:] = (_Change(each.label, amended[each.before], amended[each.after]) for each in stack)
+
     def undo(self) -> None:
         if self._done:
             self._undone.append(self._done.pop())

@@ -70,7 +70,7 @@ def move_entry(entry_id: str, place: int) -> Edit:
 
 
 def set_options(entry_id: str, **changes: Any) -> Edit:
-    return change_entry(entry_id, lambda entry: replace(entry, options=entry.options.changed(**changes)))
+    return change_entry(entry_id, lambda entry: entry.with_options(entry.options.changed(**changes)))
 
 
 def set_scope(entry_id: str, **changes: Any) -> Edit:
@@ -104,7 +104,10 @@ def _with_step_at(project: Project, place: int, step: Step | None, tables: tuple
     known = {**project.tables, **{table.version: table for table in tables}}
     used = {version: known[version] for each in steps for version in each.tables_used() if version in known}
     rename = _entries(lambda entries: [entry.renamed(renaming) for entry in entries])
-    return rename(replace(project, steps=steps, tables=used))
+    tried = project.tried
+    if renaming.columns or renaming.levels:
+        tried = tuple(replace(each, entry=each.entry.renamed(renaming)) for each in tried)
+    return rename(replace(project, steps=steps, tables=used, tried=tried))
 
 
 def put_step(step: Step, *tables: Dataset) -> Edit:
@@ -129,6 +132,6 @@ def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy) -> Edit:
 
     def change(entry: Entry) -> Entry:
         options = entry.analysis.options.from_recipe({**entry.options.to_recipe(), **remedy.changes})
-        return replace(entry, options=options.changed())
+        return replace(entry, options=options.changed(), reason="")
 
     return together(*(put_step(step_from_recipe(raw)) for raw in remedy.steps), change_entry(entry_id, change))

@@ -14,10 +14,14 @@ from core.data.step import Step, StepContext
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.options.analyses_field import fits_a_model, models_named
+from core.options.base import Options
+from core.options.tried_field import asks_for_tried
 from core.project.cache import Cache
 from core.project.for_each import for_each_group
-from core.project.project import Entry, Project
+from core.project.project import Entry, Project, Tried
+from core.project.reasons import with_reasons
 from core.project.stage import Stage, StepFailure
+from core.project.tried import TriedModel, models_tried
 from core.results.result import Result
 from core.task import Task
 
@@ -27,17 +31,29 @@ _CACHED_ROWS, _LEAST_WEIGHT = 3_000_000, 50_000
 
 def inputs_of(project: Project, entry: Entry, data: Dataset) -> str:
     """A name for everything that the entry's result depends on."""
+    return fingerprint(
+        numbers_inputs(project, entry, data), entry.reason, [reason.digest for reason in project.reasons]
+    )
+
+
+def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
+    """A name for what its numbers depend on. Saved columns hold it, so the same inputs must keep the same name."""
     names = (*entry.options.columns_used(), *entry.scope.columns_used(), data.label_column)
     # Some analyses name their rows from one of the leading columns of words.
     names += tuple(column.name for column in could_name_rows(data))
     versions = [data[name].version if name and name in data else None for name in names]
     options = entry.analysis.key, entry.options, entry.scope
-    models = [(model.title, inputs_of(project, model, data)) for model in _models_of(project, entry)]
+    models = [(model.title, numbers_inputs(project, model, data)) for model in _models_of(project, entry)]
+    models += [(each.exclusions_digest, numbers_inputs(project, each.entry, data)) for each in _tried(project, entry)]
     return fingerprint(options, versions, data.rows_version, project.seed, data.failure, *models)
 
 
 def _models_of(project: Project, entry: Entry) -> list[Entry]:
     return [model for model in map(project.entry, models_named(entry.options)) if model and fits_a_model(model.options)]
+
+
+def _tried(project: Project, entry: Entry) -> list[Tried]:
+    return models_tried(project, getattr(entry.options, "outcome", None)) if asks_for_tried(entry.options) else []
 
 
 class Engine:
@@ -89,16 +105,26 @@ class Engine:
             raise UserError(data.failure.text)
         entry.options.check(data)
         entry.scope.check(data)
-        inputs = inputs_of(project, entry, data)
+        inputs = numbers_inputs(project, entry, data)
         if (result := self._results.get(inputs)) is None:
             task.progress(0)
             models = tuple(self.model(project, model, data) for model in _models_of(project, entry))
+            models += tuple(self._tried_model(project, tried, data) for tried in _tried(project, entry))
             result = _result(entry, Context(entry.scope.narrowed(data), task, project.seed, models))
             self._results.put(inputs, result, max(len(data), _LEAST_WEIGHT))
-        return result
+        return _with_reasons(result, project, entry, data) if project.reasons or entry.reason else result
 
     def model(self, project: Project, entry: Entry, data: Dataset) -> Model:
         return Model(entry.title, entry.options, partial(self.analyse, project, entry, data))
+
+    def _tried_model(self, project: Project, tried: Tried, data: Dataset) -> TriedModel:
+        def run(options: Options, rows: Dataset, task: Task) -> Result:
+            return self.analyse(project, Entry(tried.entry.analysis, options), rows, task)
+
+        def as_tried(task: Task) -> Result:
+            return self.analyse(project, tried.entry, data.excluding(tried.excluded), task)
+
+        return TriedModel(tried.entry.title, tried.entry.options, as_tried, tried, run)
 
 
 def _failure(step: Step, error: UserError) -> StepNote:
@@ -113,3 +139,10 @@ def _result(entry: Entry, context: Context) -> Result:
     result = for_each_group(run, scope, context) if scope.for_each else run(context)
     said = filter(None, [scope.disclosure(context.data), absent_levels(context.data, scope.filter)])
     return replace(result, findings=msgspec.structs.replace(result.findings, context=(*result.findings.context, *said)))
+
+
+def _with_reasons(result: Result, project: Project, entry: Entry, data: Dataset) -> Result:
+    """Added after the cache, so that giving a reason refits nothing."""
+    findings = with_reasons(result.findings, project, entry.scope.narrowed(data))
+    why = [f"Why this method: {entry.reason}"] * bool(entry.reason)
+    return replace(result, findings=msgspec.structs.replace(findings, context=(*findings.context, *why)))

@@ -21,7 +21,7 @@ from core.results.result import Findings
 from core.task import Task
 
 SUFFIX = ".plainfit"
-FORMAT = 1
+FORMAT = 2
 MOST_UNPACKED_BYTES = 8 * 2**30
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.data.readers import ReadChoices
 from core.data.step import Step
-from core.fingerprint import new_id
+from core.fingerprint import fingerprint, new_id
 from core.options.base import Options
 from core.options.fields import Renaming
 from core.project.report_plan import ReportPlan
@@ -40,6 +41,8 @@ class Entry:
     # By plot key.
     looks: Mapping[str, PlotLook] = field(default_factory=dict)
     scope: Scope = field(default_factory=Scope)
+    # Why the guide suggested it.
+    reason: str = ""
 
     @property
     def title(self) -> str:
@@ -48,7 +51,39 @@ class Entry:
 
     def renamed(self, renaming: Renaming) -> "Entry":
         looks = {key: look.renamed(renaming) for key, look in self.looks.items()}
-        return replace(self, options=self.options.renamed(renaming), looks=looks, scope=self.scope.renamed(renaming))
+        return replace(self, looks=looks, scope=self.scope.renamed(renaming)).with_options(
+            self.options.renamed(renaming)
+        )
+
+    def with_options(self, options: Options) -> "Entry":
+        """The reason speaks of the columns, so it goes when they change."""
+        same_columns = set(options.columns_used()) == set(self.options.columns_used())
+        return replace(self, options=options, reason=self.reason * same_columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Tried:
+    """A model that the user settled on. Its entry's id is that of the analysis it was in."""
+
+    entry: Entry
+    # The ids of the rows that were excluded at the time.
+    excluded: Ints
+
+    @cached_property
+    def exclusions_digest(self) -> str:
+        return fingerprint(self.excluded)
+
+
+@dataclass(frozen=True, eq=False)
+class Reason:
+    """Why some rows are excluded. It outlasts the exclusion, since returning to a model can bring that back."""
+
+    text: str
+    ids: Ints
+
+    @cached_property
+    def digest(self) -> str:
+        return fingerprint(self.text, self.ids)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +96,8 @@ class Project:
     # Other tables that steps refer to, by version.
     tables: Mapping[str, Dataset] = field(default_factory=dict)
     seed: int = 1
+    reasons: tuple[Reason, ...] = ()
+    tried: tuple[Tried, ...] = ()
     report: ReportPlan = field(default_factory=ReportPlan)
 
     def entry(self, entry_id: str | None) -> Entry | None:

@@ -6,7 +6,7 @@ from core.data.dataset import Dataset
 from core.data.steps.saved_column import SavedColumn
 from core.project import edits
 from core.project.document import Edit
-from core.project.engine import inputs_of
+from core.project.engine import numbers_inputs
 from core.project.project import Entry, Project
 from core.results.result import ColumnOffer
 
@@ -21,7 +21,7 @@ def save_column(project: Project, entry: Entry, data: Dataset, offer: ColumnOffe
         table=snapshot.version,
         analysis=entry.id,
         output=offer.key,
-        inputs=inputs_of(project, entry, data),
+        inputs=numbers_inputs(project, entry, data),
     )
     return edits.put_step(step, snapshot)
 
@@ -38,5 +38,5 @@ def outdated_columns(project: Project, data: Dataset) -> set[str]:
         for column in data.columns
         if (step := saving_step(project, column))
         and (entry := project.entry(step.analysis))
-        and inputs_of(project, entry, data) != step.inputs
+        and numbers_inputs(project, entry, data) != step.inputs
     }

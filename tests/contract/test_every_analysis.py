@@ -1,6 +1,7 @@
 """The battery that every analysis inherits, run on its `sample` options."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from core import manual
 from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
+from core.options.analyses_field import ModelsField
 from core.options.fields import Renaming
+from core.options.tried_field import TriedField
 from core.project.file import SavedProject, load_project, save_project
 from core.project.headless import run_file
 from core.project.project import Entry, Project, Source
@@ -18,7 +21,8 @@ from core.report.html import findings_html
 from core.report.json_line import json_line
 from core.results.plot import Points
 from core.task import Cancelled, Task
-from tests.support import project_of, results_of, table
+from tests import support
+from tests.support import results_of, table
 
 ROWS = 48
 ODD_NAMES = {
@@ -29,6 +33,22 @@ ODD_NAMES = {
     "group": "Größe\n`体重`",
     "arm": "a & b\\",
 }
+
+# Put after an analysis that builds on the project's models.
+MODELS = (
+    {"analysis": "linear", "id": "model", "outcome": "y", "terms": ["x", "group"]},
+    {"analysis": "linear", "id": "smaller", "outcome": "y", "terms": ["x"]},
+)
+
+
+def project_of(data, recipe, exclude=()):
+    form = catalogue()[recipe["analysis"]].options.form()
+    builds_on_models = any(isinstance(option.field, ModelsField | TriedField) for option in form)
+    return support.project_of(data, recipe, *MODELS * builds_on_models, exclude=exclude)
+
+
+def renamed(project, names):
+    return replace(project, entries=tuple(entry.renamed(Renaming(names, {})) for entry in project.entries))
 
 
 def sample_columns():
@@ -117,10 +137,8 @@ def test_a_useless_column_is_handled_or_named(recipe, fault):
         column = whole[name]
         filling = column.values[0] if fault == "constant" else np.nan if column.is_measured else -1
         spoilt = column.changed(name=f"spoilt {name}", values=np.full_like(column.values, filling))
-        entry = entry_from_recipe(recipe)
-        entry = Entry(entry.analysis, entry.options.renamed(Renaming({name: spoilt.name}, {})))
         try:
-            run_whole(Project(Source(Dataset.of([*whole.columns, spoilt])), entries=(entry,)))
+            run_whole(renamed(project_of(Dataset.of([*whole.columns, spoilt]), recipe), {name: spoilt.name}))
         except UserError as refusal:
             assert spoilt.name in str(refusal)
 
@@ -129,7 +147,7 @@ def test_odd_names_change_no_number_and_stay_text(analysis, recipe):
     plain = project_of(table(sample_columns()), recipe)
     options = plain.entries[0].options.renamed(Renaming(ODD_NAMES, {}))
     data = table({ODD_NAMES[name]: cells for name, cells in sample_columns().items()})
-    odd = run_whole(Project(Source(data), entries=(Entry(analysis, options),)))
+    odd = run_whole(renamed(project_of(data, recipe), ODD_NAMES))
     assert numbers_in(odd) == numbers_in(run_whole(plain))
     assert "<b>" not in findings_html(odd.findings)
     compile("\n".join(analysis.script(options, data).python), "script", "exec")

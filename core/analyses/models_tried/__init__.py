@@ -1,0 +1,117 @@
+"""The models tried for one outcome, side by side on the same rows."""
+
+import numpy as np
+
+from core import words
+from core.analyses.models_tried import plots, tables
+from core.analyses.models_tried.options import TriedOptions
+from core.analyses.models_tried.rivals import NestedTest, Rival, Rivalry
+from core.analysis import Analysis, Context, Script
+from core.errors import Incomplete, UserError
+from core.options.tried_field import MOST_COMPARED, numbers_compared
+from core.project.tried import TriedModel, terms_in_words
+from core.results.notice import Notice, pack_ids
+from core.results.result import Findings, Result
+
+# Differences in AIC, by Burnham and Anderson's rules of thumb.
+_LEVEL, _CLEAR = 2, 10
+_MOST_TESTS_TOLD = 3
+
+
+def run(options: TriedOptions, context: Context) -> Result:
+    models, outcome = [model for model in context.models if isinstance(model, TriedModel)], options.outcome or ""
+    if not models:
+        raise Incomplete(
+            f"No model of {words.quoted(outcome)} has been tried yet. Build one in another tab; each that you stay "
+            "with for a few seconds is kept here."
+        )
+    numbers = numbers_compared(options.models, len(models))
+    if len(numbers) > MOST_COMPARED:
+        raise UserError(f"At most {MOST_COMPARED} models can be set side by side. Untick some.")
+    rivalry = Rivalry.of({number: models[number - 1] for number in numbers}, context.data, context.task.part(0, 0.6))
+    if not rivalry.rivals:
+        number, why = next(iter(rivalry.failures.items()))
+        raise UserError(f"Model {number} cannot be fitted to the data as it is now. {why}")
+    tests = rivalry.nested_tests(context.task.part(0.6, 1))
+    findings = Findings(
+        sentences=(_ranking(rivalry, outcome), *map(_told, tests[-_MOST_TESTS_TOLD:])),
+        context=(_how_many(len(models), len(numbers), outcome),),
+        notices=(_rows_check(rivalry, context), *(_failure(*each) for each in rivalry.failures.items())),
+        tables=(
+            tables.models_table(rivalry),
+            *tables.nested_tables(tests),
+            *tables.coefficient_tables(rivalry.rivals),
+        ),
+    )
+    return Result(findings, tuple(plots.offers(rivalry.rivals)))
+
+
+def _named(rival: Rival) -> str:
+    return f"model {rival.number} ({terms_in_words(rival.model.tried)}{', log outcome' * rival.logged})"
+
+
+def _ranking(rivalry: Rivalry, outcome: str) -> str:
+    if len(rivalry.rivals) == 1:
+        return f"There is only {_named(rivalry.rivals[0])} so far. Other models of {outcome} will be set beside it."
+    if len(rivalry.by_aic) < 2:
+        return "These models cannot be ranked by AIC. “Compare for prediction” can rank any models of one outcome."
+    best, *others = rivalry.by_aic
+    said = [f"By AIC, {_named(best)} strikes the best balance of fit and simplicity."]
+    verdicts = ((-1, _LEVEL, "about as good"), (_LEVEL, _CLEAR, "somewhat worse"), (_CLEAR, np.inf, "clearly worse"))
+    for low, high, verdict in verdicts:
+        if alike := sorted((r for r in others if low <= r.aic - best.aic < high), key=lambda rival: rival.number):
+            said.append(f"{words.capitalised(tables.numbered(alike))} {'are' if len(alike) > 1 else 'is'} {verdict}.")
+    return " ".join(said)
+
+
+def _told(test: NestedTest) -> str:
+    p, adding = tables.leading_line(test)["p"], f"Adding {tables.added_terms(test)} to model {test.smaller.number}"
+    if p is None:
+        return f"{adding} cannot be tested on these rows."
+    verdict = "improves the fit by more than chance would" if p < 0.05 else "brings no clear improvement"
+    return f"{adding} {verdict} ({words.p_statement(p)})."
+
+
+def _how_many(tried: int, compared: int, outcome: str) -> str:
+    if tried == 1:
+        return "A model is kept once you have stayed with it for a few seconds."
+    shown = f", of which {compared} are compared here" * (1 < compared < tried)
+    return (
+        f"You have tried {tried} models of {outcome}{shown}. The best of several looks better than it is, and its "
+        "p-values come out too small, so say how many you tried when you report one."
+    )
+
+
+def _rows_check(rivalry: Rivalry, context: Context) -> Notice:
+    most = max(rivalry.own_rows.values())
+    if most == rivalry.rows:
+        text = f"Every model uses the same {words.count(rivalry.rows, 'row')}."
+        return Notice(code="same_rows", level="passed", title="Same rows", text=text)
+    text = (
+        f"Models compare only on the same rows, so each was fitted again to the {rivalry.rows:,} that all of them "
+        f"use. By itself one has {most:,}, so the numbers here can differ from those in its own tab."
+    )
+    lost = context.data.row_ids[~context.data.filtered_out & ~rivalry.data.in_use]
+    return Notice(
+        code="same_rows", level="note", title="On the rows in common", text=text, packed_row_ids=pack_ids(lost)
+    )
+
+
+def _failure(number: int, why: str) -> Notice:
+    return Notice(code="not_compared", level="note", title=f"Model {number} is left out", text=why)
+
+
+_NO_CODE = ("# A comparison has no code of its own.",)
+
+ANALYSIS = Analysis(
+    key="models_tried",
+    question="Compare the models tried",
+    method="AIC, nested tests",
+    family="Explain",
+    place=95,
+    options=TriedOptions,
+    run=run,
+    title=lambda options: f"Models tried for {options.outcome}" if options.outcome else "Models tried",
+    script=lambda options, data: Script(_NO_CODE, _NO_CODE),
+    sample={"outcome": "y"},
+)

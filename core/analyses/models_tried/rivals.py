@@ -1,0 +1,187 @@
+"""The models tried, each fitted again to the rows that all of them can use."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from core.analyses.glm.likelihood_fit import LikelihoodFit
+from core.analyses.mixed.options import MixedOptions
+from core.arrays import Bools
+from core.data.dataset import Dataset
+from core.design.rows import complete_rows
+from core.errors import UserError
+from core.options.base import Options
+from core.project.tried import TriedModel, settings_of, term_set
+from core.results.result import Result
+from core.results.table import Table
+from core.task import Task
+
+# What only adds to the telling of a model, and would slow its refit.
+_EXTRAS = ("means", "within", "at", "contrasts", "predict", "compare_with", "likelihood_tests", "resamples")
+_CONTINUOUS = ("gaussian", "gamma", "exponential", "inverse_gaussian")
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    number: int
+    model: TriedModel
+    options: Any
+    result: Result
+
+    @property
+    def name(self) -> str:
+        return f"Model {self.number}"
+
+    def table(self, key: str) -> Table | None:
+        return next((table for table in self.result.findings.tables if table.key == key), None)
+
+    def measure(self, key: str) -> float:
+        table = self.table("fit")
+        value = next(iter(table.as_json().values())).get(key) if table else None
+        return np.nan if value is None else float(value)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """With a family that was left to the outcome's values filled in."""
+        fit = self.result.fit
+        return settings_of(fit.options if isinstance(fit, LikelihoodFit) else self.options)
+
+    @property
+    def logged(self) -> bool:
+        return self.settings.get("log") == "take"
+
+    @cached_property
+    def stretch(self) -> float:
+        """What takes the AIC of a logged outcome to the outcome's own scale: twice the log of the Jacobian."""
+        return 2 * float(self.result.fit.outcome.values.sum()) if self.logged and self.result.fit else 0
+
+    @property
+    def aic(self) -> float:
+        return self.measure("aic") + self.stretch
+
+    @property
+    def likelihood_kind(self) -> tuple[object, ...]:
+        """AICs compare only where this is the same: a density is not a probability, and some weights count rows."""
+        family, given = self.settings.get("family", "gaussian"), self.settings.get
+        counted = None if family == "gaussian" else given("weights")
+        if family in _CONTINUOUS:
+            return "density", counted
+        fit = self.result.fit
+        # One level against all the rest is another outcome for each level.
+        several = fit and len(levels := fit.design.data[self.options.outcome].levels) > 2 and levels
+        event = given("event") if family == "binomial" and several else None
+        return "probability", counted, event
+
+    @property
+    def predicts(self) -> tuple[object, ...]:
+        """Curves share a plot only where this is the same."""
+        fit = self.result.fit
+        return (self.options.outcome if self.logged else fit and fit.outcome.name,)
+
+    @property
+    def coefficient_scale(self) -> tuple[object, ...]:
+        fit = self.result.fit
+        link = getattr(getattr(getattr(fit, "model", None), "link", None), "key", "identity")
+        return *self.predicts, "log" if self.logged else link
+
+
+@dataclass(frozen=True)
+class NestedTest:
+    larger: Rival
+    smaller: Rival
+    table: Table
+
+
+@dataclass(frozen=True, eq=False)
+class Rivalry:
+    rivals: list[Rival]
+    # The table with only the shared rows in use.
+    data: Dataset
+    # By number, how many rows each could use by itself; and why any could not be fitted.
+    own_rows: dict[int, int]
+    failures: dict[int, str]
+
+    @classmethod
+    def of(cls, models: dict[int, TriedModel], data: Dataset, task: Task) -> "Rivalry":
+        usable, failures = {}, {}
+        for number, model in models.items():
+            try:
+                usable[number] = _usable_rows(model, data)
+            except UserError as error:
+                failures[number] = str(error)
+        shared = np.logical_and.reduce([~data.filtered_out, *usable.values()])
+        if not shared.any():
+            raise UserError("These models have no row in common, so they cannot be compared. Untick one.")
+        rows = replace(data, excluded=np.zeros(len(data), bool), filtered_out=~shared)
+        rivals = []
+        for done, number in enumerate(usable):
+            options, part = _plain(models[number].options), task.part(done / len(usable), (done + 1) / len(usable))
+            try:
+                rivals.append(Rival(number, models[number], options, models[number].run(options, rows, part)))
+            except UserError as error:
+                failures[number] = str(error)
+        return cls(rivals, rows, {number: int(mask.sum()) for number, mask in usable.items()}, failures)
+
+    @cached_property
+    def rows(self) -> int:
+        return int(np.count_nonzero(self.data.in_use))
+
+    @cached_property
+    def by_aic(self) -> list[Rival]:
+        """Best first, the largest set of models whose AICs can be compared."""
+        known = [rival for rival in reversed(self.rivals) if np.isfinite(rival.aic)]
+        kinds = [rival.likelihood_kind for rival in known]
+        kind = max(kinds, key=kinds.count, default=None)
+        alike = (rival for rival in known if rival.likelihood_kind == kind)
+        return sorted(alike, key=lambda rival: (round(rival.aic, 8), rival.number))
+
+    @cached_property
+    def nested_pairs(self) -> list[tuple[Rival, Rival]]:
+        """Each model with the largest of those that lie within it."""
+        unlike = {(_kind(rival), term_set(rival.options)): rival for rival in self.rivals}.values()
+        pairs = [(large, small) for large, small in permutations(unlike, 2) if _within(small, large)]
+        return [
+            (large, small)
+            for large, small in sorted(pairs, key=lambda pair: (pair[0].number, pair[1].number))
+            if not any(_within(small, between) and _within(between, large) for between in unlike)
+        ]
+
+    def nested_tests(self, task: Task) -> list[NestedTest]:
+        tests, pairs = [], self.nested_pairs
+        for done, (large, small) in enumerate(pairs):
+            options = large.options.changed(compare_with=small.options.terms)
+            result = large.model.run(options, self.data, task.part(done / len(pairs), (done + 1) / len(pairs)))
+            tests.append(NestedTest(large, small, result.findings.table("model_comparison")))
+        return tests
+
+
+def _usable_rows(model: TriedModel, data: Dataset) -> Bools:
+    scope, options = model.tried.entry.scope, _plain(model.options)
+    if scope.for_each:
+        raise UserError("It is several models, one for each group.")
+    options.check(data)
+    scope.check(data)
+    usable = np.zeros(len(data), bool)
+    usable[complete_rows(scope.narrowed(data.excluding(model.tried.excluded)), options.columns_used()).used] = True
+    weights = settings_of(options).get("weights")
+    return usable & (data[weights].values != 0) if weights else usable
+
+
+def _plain(options: Options) -> Any:
+    plain = options.changed(**{o.attribute: o.default for o in options.form() if o.attribute in _EXTRAS})
+    # REML's likelihoods are of different residuals when the terms differ.
+    return plain.changed(method="ml") if isinstance(plain, MixedOptions) else plain
+
+
+def _kind(rival: Rival) -> str:
+    """All that makes the model but its terms. Robust errors change the test, not the model."""
+    settings = {name: value for name, value in rival.settings.items() if name not in ("robust", "link", "event")}
+    return repr((sorted(settings.items()), rival.coefficient_scale))
+
+
+def _within(small: Rival, large: Rival) -> bool:
+    testable = hasattr(large.options, "compare_with") and _kind(small) == _kind(large)
+    return testable and term_set(small.options) < term_set(large.options)
