@@ -4,9 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from core.analysis import catalogue
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.kinds import converted
+from core.options.analyses_field import ModelsField
+from core.options.tried_field import TriedField
 from core.project.engine import Engine
 from core.project.opening import EXAMPLES
 from core.project.project import Project, Source
@@ -14,6 +17,10 @@ from core.project.recipe import entry_from_recipe
 from core.task import Task
 
 BIRTHWEIGHT = EXAMPLES / "birthweight.csv"
+SAMPLE_MODELS = (
+    {"analysis": "linear", "id": "model", "outcome": "y", "terms": ["x", "group"]},
+    {"analysis": "linear", "id": "smaller", "outcome": "y", "terms": ["x"]},
+)
 
 
 def table(columns):
@@ -30,6 +37,13 @@ def table(columns):
 def project_of(data, *analyses, exclude=(), steps=()):
     entries = tuple(entry_from_recipe(analysis) for analysis in analyses)
     return Project(Source(data), tuple(steps), np.array(sorted(exclude), np.int64), entries)
+
+
+def sample_project(data, recipe, exclude=()):
+    """An analysis that builds on the project's models has two after it."""
+    form = catalogue()[recipe["analysis"]].options.form()
+    builds_on_models = any(isinstance(option.field, ModelsField | TriedField) for option in form)
+    return project_of(data, recipe, *SAMPLE_MODELS * builds_on_models, exclude=exclude)
 
 
 def results_of(project, task=None):

@@ -10,9 +10,7 @@ from core import manual
 from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
-from core.options.analyses_field import ModelsField
 from core.options.fields import Renaming
-from core.options.tried_field import TriedField
 from core.project.file import SavedProject, load_project, save_project
 from core.project.headless import run_file
 from core.project.project import Entry, Project, Source
@@ -21,8 +19,7 @@ from core.report.html import findings_html
 from core.report.json_line import json_line
 from core.results.plot import Points
 from core.task import Cancelled, Task
-from tests import support
-from tests.support import results_of, table
+from tests.support import results_of, sample_project, table
 
 ROWS = 48
 ODD_NAMES = {
@@ -33,18 +30,6 @@ ODD_NAMES = {
     "group": "Größe\n`体重`",
     "arm": "a & b\\",
 }
-
-# Put after an analysis that builds on the project's models.
-MODELS = (
-    {"analysis": "linear", "id": "model", "outcome": "y", "terms": ["x", "group"]},
-    {"analysis": "linear", "id": "smaller", "outcome": "y", "terms": ["x"]},
-)
-
-
-def project_of(data, recipe, exclude=()):
-    form = catalogue()[recipe["analysis"]].options.form()
-    builds_on_models = any(isinstance(option.field, ModelsField | TriedField) for option in form)
-    return support.project_of(data, recipe, *MODELS * builds_on_models, exclude=exclude)
 
 
 def renamed(project, names):
@@ -106,7 +91,7 @@ def numbers_in(result):
 
 
 def test_the_sample_gives_sentences(recipe):
-    assert run_whole(project_of(table(sample_columns()), recipe)).findings.sentences
+    assert run_whole(sample_project(table(sample_columns()), recipe)).findings.sentences
 
 
 def test_an_empty_form_says_what_to_do_or_gives_a_result(analysis):
@@ -120,11 +105,11 @@ def test_an_empty_form_says_what_to_do_or_gives_a_result(analysis):
 @pytest.mark.parametrize("rows", [0, 1, 2, 3, 5])
 def test_few_rows(recipe, rows):
     whole = table(sample_columns())
-    assert result_or_refusal(project_of(Dataset.of(c.take(np.arange(rows)) for c in whole.columns), recipe))
+    assert result_or_refusal(sample_project(Dataset.of(c.take(np.arange(rows)) for c in whole.columns), recipe))
 
 
 def test_every_row_excluded(analysis, recipe):
-    project = project_of(table(sample_columns()), recipe, exclude=range(1, ROWS + 1))
+    project = sample_project(table(sample_columns()), recipe, exclude=range(1, ROWS + 1))
     if analysis.needs_data:
         with pytest.raises(UserError, match="excluded"):
             results_of(project)
@@ -138,16 +123,16 @@ def test_a_useless_column_is_handled_or_named(recipe, fault):
         filling = column.values[0] if fault == "constant" else np.nan if column.is_measured else -1
         spoilt = column.changed(name=f"spoilt {name}", values=np.full_like(column.values, filling))
         try:
-            run_whole(renamed(project_of(Dataset.of([*whole.columns, spoilt]), recipe), {name: spoilt.name}))
+            run_whole(renamed(sample_project(Dataset.of([*whole.columns, spoilt]), recipe), {name: spoilt.name}))
         except UserError as refusal:
             assert spoilt.name in str(refusal)
 
 
 def test_odd_names_change_no_number_and_stay_text(analysis, recipe):
-    plain = project_of(table(sample_columns()), recipe)
+    plain = sample_project(table(sample_columns()), recipe)
     options = plain.entries[0].options.renamed(Renaming(ODD_NAMES, {}))
     data = table({ODD_NAMES[name]: cells for name, cells in sample_columns().items()})
-    odd = run_whole(renamed(project_of(data, recipe), ODD_NAMES))
+    odd = run_whole(renamed(sample_project(data, recipe), ODD_NAMES))
     assert numbers_in(odd) == numbers_in(run_whole(plain))
     assert "<b>" not in findings_html(odd.findings)
     compile("\n".join(analysis.script(options, data).python), "script", "exec")
@@ -155,13 +140,13 @@ def test_odd_names_change_no_number_and_stay_text(analysis, recipe):
 
 def test_excluding_a_row_is_the_same_as_not_having_it(recipe):
     columns = sample_columns()
-    excluded = run_whole(project_of(table(columns), recipe, exclude=[ROWS]))
-    absent = run_whole(project_of(table({name: cells[:-1] for name, cells in columns.items()}), recipe))
+    excluded = run_whole(sample_project(table(columns), recipe, exclude=[ROWS]))
+    absent = run_whole(sample_project(table({name: cells[:-1] for name, cells in columns.items()}), recipe))
     assert numbers_in(excluded) == pytest.approx(numbers_in(absent), rel=1e-9)
 
 
 def test_save_reopen_and_run_headless(recipe, tmp_path):
-    project = project_of(table(sample_columns()), recipe, exclude=[2])
+    project = sample_project(table(sample_columns()), recipe, exclude=[2])
     findings, path = results_of(project)[0].findings, tmp_path / "saved.plainfit"
     save_project(SavedProject(project, {project.entries[0].id: findings}), path, Task())
     reopened = load_project(path, Task())
@@ -173,7 +158,7 @@ def test_save_reopen_and_run_headless(recipe, tmp_path):
 def test_cancel_stops_it_at_its_next_report(recipe):
     reports = []
     task = Task(reports.append)
-    results_of(project_of(table(sample_columns()), recipe), task)
+    results_of(sample_project(table(sample_columns()), recipe), task)
     assert all(0 <= fraction <= 1 for fraction in reports)
     for stop_after in {0, len(reports) // 2} - {len(reports) - 1} | {-1}:
         seen = []
@@ -181,7 +166,7 @@ def test_cancel_stops_it_at_its_next_report(recipe):
         if stop_after < 0:
             task.cancel()
         with pytest.raises(Cancelled):
-            results_of(project_of(table(sample_columns()), recipe), task)
+            results_of(sample_project(table(sample_columns()), recipe), task)
         assert len(seen) == stop_after + 1
 
 

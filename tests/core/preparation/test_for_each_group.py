@@ -9,7 +9,7 @@ from core.project.headless import run_file
 from core.project.recipe import entry_from_recipe, entry_to_recipe
 from core.report.json_line import json_line
 from core.task import Task
-from tests.support import BIRTHWEIGHT, analyse, raised, table
+from tests.support import BIRTHWEIGHT, analyse, raised, results_of, sample_project, table
 
 LINES = {"g": [*"aaaabbbbc", None], "x": [1, 2, 3, 4] * 2 + [1, 1], "y": [2, 4, 5, 9, 9, 6, 4, 1, 0, 0]}
 MODEL = {"outcome": "y", "terms": ["x"]}
@@ -43,8 +43,9 @@ def test_every_analysis_gives_a_group_what_it_gives_those_rows_alone(analysis):
     columns = {name: random.uniform(1, 9, rows).tolist() for name in "xyz"}
     columns |= {"count": random.poisson(4, rows).tolist(), "site": ["near"] * 60 + ["far"] * 60}
     columns |= {"group": ["a", "b", "c"] * 40, "arm": ["p", "q"] * 60}
-    grouped = analyse(table(columns), analysis.key, for_each=["site"], **analysis.sample)
-    alone = analyse(table({name: cells[:60] for name, cells in columns.items()}), analysis.key, **analysis.sample)
+    recipe = {"analysis": analysis.key, **analysis.sample}
+    grouped = results_of(sample_project(table(columns), recipe | {"for_each": ["site"]}))[0]
+    alone = results_of(sample_project(table({name: cells[:60] for name, cells in columns.items()}), recipe))[0]
     for each in alone.findings.tables:
         for row, cells in each.as_json().items():
             assert grouped.groups["near"].table(each.key).as_json()[row] == pytest.approx(cells)
