@@ -5,11 +5,9 @@ import sys
 from pathlib import Path
 
 from app.log import log_to_file
-from core import words
-from core.errors import UserError
-from core.files import replacing
-from core.project.headless import Run, run_file
-from core.report.html import report_html
+from core.errors import message_for
+from core.project.engine import Engine
+from core.project.headless import run_file
 from core.report.json_line import json_line
 from core.report.text import run_text
 
@@ -19,33 +17,36 @@ def run_command(arguments: list[str]) -> int:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a recipe (.json) or a .plainfit project")
     parser.add_argument("--data", type=Path, metavar="FILE", help="use this data file instead of the recipe's own")
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each file")
-    parser.add_argument("--report", type=Path, metavar="FILE", help="also write the results to this .html file")
+    parser.add_argument(
+        "--report",
+        type=Path,
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="also write a report: .docx, .pdf, .html, .md, or .xlsx for all the tables; may be given more than once",
+    )
     options = parser.parse_intermixed_args(arguments)
     return _run(options.files, options.data, options.json, options.report)
 
 
-def _run(files: list[Path], other_data: Path | None, as_json: bool, report: Path | None) -> int:
+def _run(files: list[Path], other_data: Path | None, as_json: bool, reports: list[Path]) -> int:
     log_to_file()
     reported, succeeded = [], True
     for file in files:
-        run = run_file(file, other_data)
+        engine = Engine()
+        run = run_file(file, other_data, engine)
         # Bytes, so that the output is UTF-8 whatever the console's code page.
         sys.stdout.buffer.write(((json_line(run) if as_json else run_text(run)) + "\n").encode(errors="replace"))
         sys.stdout.flush()
         succeeded &= run.succeeded
-        if report:
-            reported.append(run)
-    try:
-        if report:
-            _write_report(reported, report)
-    except UserError as error:
-        print(error, file=sys.stderr)
-        return 1
+        if reports:
+            reported.append((run, engine))
+    for path in reports:
+        from app.headless_report import write_runs
+
+        try:
+            write_runs(reported, path)
+        except Exception as error:
+            print(message_for(error), file=sys.stderr)
+            succeeded = False
     return 0 if succeeded else 1
-
-
-def _write_report(runs: list[Run], path: Path) -> None:
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise UserError(f"{words.quoted(path.name)} was not written. Reports are HTML: end the name with .html.")
-    with replacing(path) as draft:
-        draft.write_text(report_html(runs), "utf-8")

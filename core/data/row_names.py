@@ -10,10 +10,19 @@ _COLUMNS_TRIED, _ROWS_TRIED = 3, 1000
 
 def with_row_names(data: Dataset) -> Dataset:
     """Labelled by the first of the leading columns that gives each row a name of its own."""
-    if data.label_column:
+    if data.label_column is not None:
         return data
     found = next((column.name for column in could_name_rows(data) if names_rows(column)), None)
     return replace(data, label_column=found) if found else data
+
+
+def without_row_names(data: Dataset) -> Dataset:
+    """So that results call rows by their numbers alone."""
+    name = with_row_names(data).label_column
+    if not name or name not in data:
+        return data
+    # Under another version, a result that names the rows is not taken from the cache.
+    return replace(data.with_column(replace(data[name], version=f"{data[name].version} unnamed")), label_column="")
 
 
 def could_name_rows(data: Dataset) -> list[Column]:

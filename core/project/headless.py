@@ -13,7 +13,7 @@ from core.errors import UserError, message_for
 from core.project.engine import Engine
 from core.project.file import is_project, load_project
 from core.project.other_source import source_like
-from core.project.project import Project, Source
+from core.project.project import Entry, Project, Source
 from core.project.recipe import (
     entry_from_recipe,
     load_recipe,
@@ -38,6 +38,8 @@ class Outcome:
     result: Result | None = None
     error: str = ""
     seconds: float = 0
+    # None if the recipe's account of it could not be read.
+    entry: Entry | None = None
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,15 @@ class Run:
     data: Dataset | None = None
     outcomes: tuple[Outcome, ...] = ()
     error: str = ""
+    project: Project | None = None
 
     @property
     def succeeded(self) -> bool:
         return not self.error and all(outcome.result for outcome in self.outcomes)
 
 
-def run_file(path: Path, other_data: Path | None = None) -> Run:
-    engine = Engine()
+def run_file(path: Path, other_data: Path | None = None, engine: Engine | None = None) -> Run:
+    engine = engine or Engine()
     try:
         project, analyses = _open(path, other_data)
         data = engine.prepare(project, Task())
@@ -66,7 +69,7 @@ def run_file(path: Path, other_data: Path | None = None) -> Run:
     for raw in (raw for raw in analyses if raw.get("id") and not project.entry(str(raw["id"]))):
         with suppress(UserError):
             project = replace(project, entries=(*project.entries, entry_from_recipe(raw)))
-    return Run(path.name, data, tuple(_run_analysis(engine, project, data, raw) for raw in analyses))
+    return Run(path.name, data, tuple(_run_analysis(engine, project, data, raw) for raw in analyses), project=project)
 
 
 def _open(path: Path, other_data: Path | None) -> tuple[Project, list[dict[str, Any]]]:
@@ -89,10 +92,11 @@ def _open(path: Path, other_data: Path | None) -> tuple[Project, list[dict[str, 
 
 
 def _run_analysis(engine: Engine, project: Project, data: Dataset, raw: Mapping[str, Any]) -> Outcome:
-    title, started = str(raw.get("name") or raw.get("analysis")), time.perf_counter()
+    title, started, entry = str(raw.get("name") or raw.get("analysis")), time.perf_counter(), None
     try:
         entry = entry_from_recipe(raw)
         title = entry.title
-        return Outcome(title, engine.analyse(project, entry, data, Task()), seconds=time.perf_counter() - started)
+        result = engine.analyse(project, entry, data, Task())
+        return Outcome(title, result, seconds=time.perf_counter() - started, entry=entry)
     except Exception as error:
-        return Outcome(title, error=message_for(error))
+        return Outcome(title, error=message_for(error), entry=entry)

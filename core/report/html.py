@@ -1,48 +1,121 @@
-"""Results as HTML, for a report or the clipboard. Every piece of text is escaped."""
+"""A report as one HTML file that needs no other, and results as HTML to paste. Every piece of text is escaped."""
 
+import json
+from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
+from itertools import groupby
+from pathlib import Path
 
-from core.project.headless import Run
-from core.report.text import MARKS, spreadsheet_cell
+from core.report.compose import checks, sentences
+from core.report.document import Block, Figure, Grid, Paragraph, Report, Span, Spans, plain, printable
+from core.report.exhibits import grid_of
+from core.report.style import Style
+from core.report.text import bare_number
 from core.results.result import Findings
-from core.results.table import Table
+from core.results.table import ShownTable
+from core.task import Task
 
-_STYLE = """
-body { font-family: system-ui, sans-serif; line-height: 1.45; max-width: 60em; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse; border-block: 1px solid; margin-top: 1.5em; font-variant-numeric: tabular-nums }
-caption { text-align: left; font-weight: bold; white-space: nowrap }
-th { border-bottom: 1px solid }
-th, td { padding: 0.15em 0.7em }
+_TAGS = {"title": "h1", "heading": "h2", "subheading": "h3", "bullet": "li"}
+_RULE = "0.75pt solid black"
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+body {{ font: 17px/1.45 "Times New Roman", "Liberation Serif", serif; color: #111; background: white;
+  max-width: 46em; margin: 2.5em auto; padding: 0 1em; overflow-wrap: break-word }}
+h1, h2, h3, p, li, th, td {{ white-space: pre-wrap }}
+h1, h2, h3 {{ line-height: 1.2; margin: 1.4em 0 0.4em }}
+h2, h3, .caption {{ break-after: avoid }}
+.caption {{ margin: 1.5em 0 0.4em }}
+.note {{ font-size: 0.85em; margin-top: 0.4em }}
+ul {{ font-size: 0.93em; padding-left: 1.4em }}
+.table {{ overflow-x: auto }}
+table {{ border-collapse: collapse; border-block: 1px solid; min-width: 60%; font-size: 0.9em }}
+th {{ border-bottom: 1px solid; font-weight: normal; vertical-align: bottom }}
+th, td {{ padding: 0.2em 0.5em; text-align: right }}
+td {{ vertical-align: top; white-space: pre }}
+.words {{ text-align: left; white-space: pre-wrap; min-width: 6em }}
+.grid th, .grid td {{ border: 1px solid }}
+tr, img {{ break-inside: avoid }}
+img {{ width: 100%; height: auto }}
+@media print {{ body {{ font-size: 11pt; margin: 0 }} .table {{ overflow: visible }} table {{ font-size: 9pt }} }}
+</style>
 """
 
 
-def _tag(name: str, text: str, attributes: str = "") -> str:
-    return f"<{name}{attributes}>{escape(text)}</{name}>"
+def write_html(report: Report, path: Path, task: Task) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.write(_PAGE.format(title=escape(printable(report.title))))
+        for piece in _pieces(report.blocks, report.style, False):
+            task.check()
+            file.write(piece + "\n")
+        file.write("</html>\n")
 
 
-def report_html(runs: Iterable[Run]) -> str:
-    parts = [f'<!doctype html>\n<meta charset="utf-8">\n<title>Plainfit report</title>\n<style>{_STYLE}</style>']
-    for run in runs:
-        parts += [_tag("h1", run.name), _tag("p", run.error) if run.error else ""]
-        for outcome in run.outcomes:
-            body = findings_html(outcome.result.findings) if outcome.result else _tag("p", outcome.error)
-            parts += [_tag("h2", outcome.title), body]
-    return "\n".join(filter(None, parts)) + "\n"
+def pasted_html(blocks: Iterable[Block], style: Style) -> str:
+    """For Word and for spreadsheets, which heed only styles that are written on each cell."""
+    return '<html><head><meta charset="utf-8"></head><body>' + "".join(_pieces(blocks, style, True)) + "</body></html>"
 
 
-def findings_html(findings: Findings) -> str:
-    notices = [f"{MARKS[notice.level]} {notice.title}. {notice.text}" for notice in findings.notices]
-    paragraphs = [_tag("p", text) for text in (*findings.sentences, *findings.context, *notices)]
-    return "\n".join([*paragraphs, *map(table_html, findings.tables)])
+def findings_html(findings: Findings, style: Style = Style()) -> str:  # noqa: B008
+    grids = [grid_of(table, style, whole=True) for table in findings.tables]
+    return pasted_html([*sentences(findings, style), *checks(findings.notices, style), *grids], style)
 
 
-def table_html(table: Table, for_pasting: bool = False) -> str:
-    def line(cells: list[str], name: str) -> str:
-        cells = [spreadsheet_cell(cell) for cell in cells] if for_pasting else cells
-        aligned = (_tag(name, cell, f' align="{"right" if i else "left"}"') for i, cell in enumerate(cells))
-        return f"<tr>{''.join(aligned)}</tr>"
+def _pieces(blocks: Iterable[Block], style: Style, pasted: bool) -> Iterable[str]:
+    for listed, run in groupby(blocks, lambda block: isinstance(block, Paragraph) and block.role == "bullet"):
+        written = (_block(block, style, pasted) for block in run)
+        yield from ["<ul>", *written, "</ul>"] if listed else written
 
-    headings, *body = table.as_text()
-    lines = "\n".join([line(headings, "th"), *(line(cells, "td") for cells in body)])
-    return f"<table>{_tag('caption', table.title)}\n{lines}\n</table>" + (_tag("p", table.note) if table.note else "")
+
+def _block(block: Block, style: Style, pasted: bool) -> str:
+    if isinstance(block, Paragraph):
+        tag = _TAGS.get(block.role, "p")
+        return f'<{tag} class="{block.role}">{_spans(block.spans)}</{tag}>'
+    if isinstance(block, Figure):
+        about = escape(printable(block.title))
+        body = f'<img alt="{about}" src="data:image/png;base64,{b64encode(block.png).decode()}">'
+    else:
+        body = _pasted_table(block, style) if pasted else _table(block, style)
+    return "".join([_block(block.caption(), style, pasted), body, *(_block(n, style, pasted) for n in block.notes())])
+
+
+def _spans(spans: Spans) -> str:
+    def written(span: Span) -> str:
+        text = escape(printable(span.text)).replace("\n", '<br style="mso-data-placement:same-cell">')
+        text = f"<em>{text}</em>" if span.italic else text
+        return f"<strong>{text}</strong>" if span.bold else text
+
+    return "".join(map(written, spans))
+
+
+def _table(grid: Grid, style: Style) -> str:
+    def line(cells: Iterable[Spans], tag: str) -> str:
+        kinds = (' class="words"' * worded for worded in grid.worded)
+        return "<tr>" + "".join(f"<{tag}{k}>{_spans(c)}</{tag}>" for c, k in zip(cells, kinds, strict=True)) + "</tr>"
+
+    body = "\n".join(line(((Span(cell),) for cell in cells), "td") for cells in grid.lines)
+    table = f"<table><thead>{line(grid.headings, 'th')}</thead>\n<tbody>{body}</tbody></table>"
+    return f'<div class="table{" grid" * (not style.apa)}">{table}</div>'
+
+
+def _pasted_table(grid: Grid, style: Style) -> str:
+    shown = ShownTable(grid.table)
+
+    def cell(line: int, place: int, spans: Spans) -> str:
+        ruled = ["border-top"] * (not line) + ["border-bottom"] * (line in (0, len(grid.lines)))
+        look = "".join(f"{side}:{_RULE};" for side in (ruled if style.apa else ["border"])) + "padding:2pt 5pt"
+        side = "left" if grid.worded[place] else "right"
+        if shown.number(line, place) is not None:
+            return f'<td align="{side}" style="{look}">{escape(bare_number(plain(spans)))}</td>'
+        # Excel, LibreOffice and Google Sheets each have their own way to be told that this is no formula or date.
+        sheets = escape(json.dumps({"1": 2, "2": printable(plain(spans))}))
+        as_text = f"""style="{look};mso-number-format:'\\@'" sdnum="1033;0;@" data-sheets-value="{sheets}\""""
+        return f'<td align="{side}" {as_text}>{_spans(spans)}</td>'
+
+    lines = [grid.headings, *([(Span(text),) for text in cells] for cells in grid.lines)]
+    head, *body = (f"<tr>{''.join(cell(i, j, c) for j, c in enumerate(cells))}</tr>" for i, cells in enumerate(lines))
+    return f'<table style="border-collapse:collapse"><thead>{head}</thead>{"".join(body)}</table>'

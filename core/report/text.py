@@ -3,8 +3,10 @@
 import re
 
 from core.project.headless import Run
+from core.report.document import printable
+from core.report.style import Style
 from core.results.result import Findings
-from core.results.table import Table
+from core.results.table import ShownTable, Table
 from core.words import MINUS
 
 MARKS = {"passed": "✓", "note": "i", "warning": "!"}
@@ -31,14 +33,21 @@ def _table_text(table: Table) -> str:
     return "\n".join(filter(None, [table.title, *padded, table.note]))
 
 
-def table_cells(table: Table) -> str:
+def table_cells(table: Table, style: Style) -> str:
     """Tab-separated, to paste into a spreadsheet."""
-    return "\n".join("\t".join(map(spreadsheet_cell, line)) for line in table.as_text())
+    shown = ShownTable(table)
+
+    def cell(line: int, place: int) -> str:
+        text = shown.text(line, place)
+        if shown.number(line, place) is not None:
+            return bare_number(style.number(text))
+        # The mark tells a spreadsheet that this is text, and no formula.
+        text = " ".join(printable(text).split())
+        return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text
+
+    return "\n".join("\t".join(cell(line, place) for place in range(shown.width)) for line in range(shown.height))
 
 
-def spreadsheet_cell(shown: str) -> str:
-    """Numbers as a spreadsheet reads them, and text that it cannot take for a formula."""
-    if re.fullmatch(rf"{MINUS}?[\d,.]+(e[+{MINUS}]\d+)?%?", shown):
-        return shown.replace(MINUS, "-")
-    text = " ".join(shown.split())
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text
+def bare_number(shown: str) -> str:
+    """As a spreadsheet reads it."""
+    return shown.replace(MINUS, "-").replace("\u00a0", "")

@@ -96,6 +96,11 @@ class ShownTable:
         """The table's row and column, −1 standing for the headings and the labels."""
         return (place - 1, line - 1) if self.table.sideways else (line - 1, place - 1)
 
+    def number(self, line: int, place: int) -> float | None:
+        row, column = self.source(line, place)
+        cell = None if row < 0 or column < 0 else self.table.columns[column][row]
+        return None if isinstance(cell, str) else cell
+
     def text(self, line: int, place: int) -> str:
         table, (row, column) = self.table, self.source(line, place)
         if column < 0:

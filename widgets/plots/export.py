@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPdfWriter
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from core.arrays import Bools
@@ -16,7 +16,7 @@ from core.results.plot import PlotSpec, Zoom
 from widgets.theme import LIGHT, Colours
 
 T = TypeVar("T")
-Paint = Callable[[QPaintDevice], None]
+Paint = Callable[[QPainter], None]
 
 FORMATS = {".png": "PNG image", ".tif": "TIFF image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 PIXELS_AN_INCH, MM_AN_INCH = 96, 25.4
@@ -32,6 +32,8 @@ class Picture:
     theme: Colours = LIGHT
     zoom: Zoom = field(default_factory=dict)
     selected: Bools | None = None
+    # Rewrites the numbers on its axes.
+    numbers: Callable[[str], str] = str
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,13 @@ class Page:
         return self.pixels[0] * self.pixels[1] > MOST_PIXELS
 
 
-def _printed(picture: Picture, page: Page, onto: Callable[[Paint], T], scale: float = 1) -> T:
+def _paint_on(device: QPaintDevice, paint: Paint) -> None:
+    with QPainter(device) as painter:
+        paint(painter)
+
+
+def print_plot(picture: Picture, page: Page, onto: Callable[[Paint], T], scale: float = 1) -> T:
+    """`onto` runs on the window's thread, and is given what paints the plot."""
     # Here, so that the first window does not wait for pyqtgraph.
     from widgets.plots.figure import Figure
     from widgets.plots.printing import printed
@@ -75,7 +83,7 @@ def plot_image(picture: Picture, page: Page) -> QImage:
     # With an alpha channel, text gets no coloured fringes meant for a screen.
     image = QImage(*page.pixels, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(picture.theme.base)
-    _printed(picture, page, lambda paint: paint(image), page.dpi / PIXELS_AN_INCH)
+    print_plot(picture, page, partial(_paint_on, image), page.dpi / PIXELS_AN_INCH)
     image.reinterpretAsFormat(QImage.Format.Format_RGB32)
     image.setDotsPerMeterX(round(page.dpi * 1000 / MM_AN_INCH))
     image.setDotsPerMeterY(image.dotsPerMeterX())
@@ -93,7 +101,7 @@ def _drawing(picture: Picture, page: Page, suffix: str, paint: Paint) -> bytes:
         drawing.setResolution(PIXELS_AN_INCH)
         drawing.setSize(page.size.toSize())
         drawing.setViewBox(QRectF(0, 0, page.size.width(), page.size.height()))
-        paint(drawing)
+        _paint_on(drawing, paint)
     else:
         document = QPdfWriter(buffer)
         document.setResolution(PIXELS_AN_INCH)
@@ -101,14 +109,14 @@ def _drawing(picture: Picture, page: Page, suffix: str, paint: Paint) -> bytes:
         document.setPageSize(QPageSize(QSizeF(page.width, page.height), QPageSize.Unit.Millimeter, "", exact))
         document.setPageMargins(QMarginsF())
         document.setCreator("Plainfit")
-        paint(document)
+        _paint_on(document, paint)
     return bytes(buffer.data().data())
 
 
 def render_plot(picture: Picture, suffix: str, page: Page) -> bytes:
     """`suffix` is a key of FORMATS."""
     if suffix in (".svg", ".pdf"):
-        return _printed(picture, page, partial(_drawing, picture, page, suffix))
+        return print_plot(picture, page, partial(_drawing, picture, page, suffix))
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QImageWriter(buffer, b"png" if suffix == ".png" else b"tiff")

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, QRectF, QSizeF, Qt, QThread, Signal, Slot
-from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from core.arrays import Bools
 from widgets.plots.export import Paint
@@ -34,7 +34,7 @@ def _courier(application: QCoreApplication) -> _Courier:
     return courier
 
 
-def _on_window_thread(work: Callable[[], T]) -> T:
+def on_window_thread(work: Callable[[], T]) -> T:
     application, answer = QCoreApplication.instance(), Future[T]()
     if application is None or QThread.isMainThread():
         return work()
@@ -58,28 +58,33 @@ class _Printing:
         self._page = QRectF(0, 0, size.width(), size.height())
         self._view: FigureView | None = None
 
-    def rehearse(self, make: Callable[[], Figure], selected: Bools | None) -> list[Future[Any]]:
-        """Paints to nowhere, which sets the slow parts going."""
+    def build(self, make: Callable[[], Figure], selected: Bools | None) -> None:
         self._view, self._figure = FigureView(), make()
         self._view.show_figure(self._figure)
         self._figure.show_selection(selected)
+
+    def lay_out(self) -> None:
         self._figure.lay_out(self._page.size())
+
+    def rehearse(self) -> list[Future[Any]]:
+        """Paints to nowhere, which sets the slow parts going."""
         slows = [slow for mark in self._figure.marks for slow in mark.slow]
         for slow in slows:
             slow.rehearsing = True
-        self.paint(QImage(1, 1, QImage.Format.Format_ARGB32_Premultiplied))
+        nowhere = QImage(1, 1, QImage.Format.Format_ARGB32_Premultiplied)
+        with QPainter(nowhere) as painter:
+            self.paint(painter)
         for slow in slows:
             slow.rehearsing = False
         return [future for slow in slows for future in slow.futures]
 
-    def paint(self, device: QPaintDevice) -> None:
+    def paint(self, painter: QPainter) -> None:
         assert self._view is not None
         style = self._figure.style
-        with QPainter(device) as painter:
-            painter.scale(style.medium.scale, style.medium.scale)
-            painter.setRenderHints(style.medium.HINTS)
-            painter.fillRect(self._page, QColor(style.theme.base))
-            self._view.scene().render(painter, self._page, self._page)
+        painter.scale(style.medium.scale, style.medium.scale)
+        painter.setRenderHints(style.medium.HINTS)
+        painter.fillRect(self._page, QColor(style.theme.base))
+        self._view.scene().render(painter, self._page, self._page)
 
     def close(self) -> None:
         if self._view is not None:
@@ -88,10 +93,13 @@ class _Printing:
 
 
 def printed(make: Callable[[], Figure], selected: Bools | None, size: QSizeF, onto: Callable[[Paint], T]) -> T:
-    """`onto` runs on the window's thread. It makes a device, has it painted, and gives what came of that."""
+    """`onto` runs on the window's thread. It hands over a painter, and gives what came of that."""
     printing = _Printing(size)
     try:
-        wait(_on_window_thread(lambda: printing.rehearse(make, selected)))
-        return _on_window_thread(lambda: onto(printing.paint))
+        # One at a time, so that the window has a turn between them.
+        on_window_thread(lambda: printing.build(make, selected))
+        on_window_thread(printing.lay_out)
+        wait(on_window_thread(printing.rehearse))
+        return on_window_thread(lambda: onto(printing.paint))
     finally:
-        _on_window_thread(printing.close)
+        on_window_thread(printing.close)

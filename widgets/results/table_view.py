@@ -3,11 +3,13 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QObject, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QLocale, QMimeData, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
-from core.report.html import table_html
+from core.report.exhibits import grid_of
+from core.report.html import pasted_html
+from core.report.style import Style
 from core.report.text import table_cells
 from core.results.table import ShownTable, Table
 from widgets.basics import Text, one_line, tool_button, tooltip
@@ -18,6 +20,10 @@ from widgets.theme import font
 _MOST_LINES, _WIDEST, _PADDING = 24, 320, 18
 _MEASURED_COLUMNS, _MEASURED_CELLS = 60, 1200
 _ROOT = QModelIndex()
+
+
+def system_style() -> Style:
+    return Style.of_region(QLocale().decimalPoint(), QLocale().name())
 
 
 def copy_to_clipboard(text: str, html: str) -> None:
@@ -137,7 +143,10 @@ class TableSection(Section):
         self._draw()
 
     def copy(self) -> None:
-        copy_to_clipboard(table_cells(self.table), table_html(self.table, for_pasting=True))
+        """With the system's decimal mark, which is the one that its spreadsheets read."""
+        table = self.table
+        style = system_style().keeping([*table.row_labels, *(heading.label for heading in table.headings)])
+        copy_to_clipboard(table_cells(table, style), pasted_html([grid_of(table, style, whole=True)], style))
 
     def _draw(self) -> None:
         self._copy.setVisible(self.unfolded)

@@ -1,0 +1,68 @@
+"""Writes the report of `plainfit run`. Qt is started only for a plot or a PDF, and needs no display."""
+
+import gc
+import sys
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from core.project.engine import Engine
+from core.project.headless import Run
+from core.report.compose import Composer, numbered
+from core.report.document import Block, Drawing, Paragraph, Report
+from core.report.formats import format_of, refuse_source, write_report
+from core.report.style import Style
+from core.task import Task
+
+
+def write_runs(runs: list[tuple[Run, Engine]], path: Path) -> None:
+    """Several files' reports follow each other in one."""
+    suffix, collecting = format_of(path), gc.isenabled()
+    # Left to itself, the cycle collector could run on a worker and destroy Qt objects there.
+    gc.disable()
+    try:
+        reports = [_report(run, engine, path, suffix) for run, engine in runs]
+        whole = replace(reports[0], blocks=numbered(block for report in reports for block in report.blocks))
+        write_report(whole, path, _write_pdf, Task())
+    finally:
+        gc.collect()
+        if collecting:
+            gc.enable()
+
+
+def _report(run: Run, engine: Engine, path: Path, suffix: str) -> Report:
+    if run.project is None:
+        failure = Paragraph.of("body", "This file could not be run.")
+        return Report(run.name, "", Style.of_system(), (Paragraph.of("title", run.name), failure))
+    refuse_source(run.project, path)
+
+    def render(drawing: Drawing, width: float, height: float) -> bytes | Drawing:
+        _start_qt()
+        from widgets.report.figures import renderer
+
+        return renderer(suffix)(drawing, width, height)
+
+    # A recipe may give two analyses one id.
+    entries = {outcome.entry.id: outcome.entry for outcome in run.outcomes if outcome.entry}
+    project = replace(run.project, entries=tuple(entries.values()))
+    report = Composer(engine, project, Style.of_system(), None if suffix == ".xlsx" else render).compose(Task()).report
+    unread: list[Block] = []
+    for outcome in (outcome for outcome in run.outcomes if outcome.entry is None):
+        unread += [Paragraph.of("subheading", outcome.title), Paragraph.of("body", outcome.error)]
+    return replace(report, blocks=(*report.blocks, *unread))
+
+
+def _write_pdf(report: Report, path: Path, task: Task) -> None:
+    _start_qt()
+    from widgets.report.pdf import write_pdf
+
+    write_pdf(report, path, task)
+
+
+@cache
+def _start_qt() -> object:
+    from PySide6.QtWidgets import QApplication
+
+    # Other systems need no display, and find their fonts only through their own platform.
+    platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
+    return QApplication.instance() or QApplication(["plainfit", *platform])

@@ -1,0 +1,108 @@
+"""Results' tables and plots as a report shows them."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from core import words
+from core.data.dataset import Dataset
+from core.plots.styled import styled
+from core.report.document import MARGIN, Drawing, Figure, Grid, Span, Spans
+from core.report.style import Style
+from core.results.look import PlotLook
+from core.results.plot import Axis, Handle, Layer, PlotSpec
+from core.results.table import ShownTable, Table
+
+# Gives a plot's PNG file at a width and a height, or else the drawing itself, to be painted later.
+Render = Callable[[Drawing, float, float], bytes | Drawing]
+
+MOST_LINES, MOST_COLUMNS = 500, 50
+_FOR_THE_SCREEN = re.compile(r"(?:^|(?<=\.) )(?:Click|Right-click|Drag|Hover|Say so when|Change this under) [^.]*\.")
+_SYMBOL = re.compile(r"(?<![\w'’])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![A-Za-z'’])")
+_PLOT_FONT, _PLOT_HEIGHT, _TALLEST_PLOT, _CATEGORY_HEIGHT = 9, 235, 560, 14
+
+
+def on_paper(text: str, style: Style) -> str:
+    """Without the sentences that say what to do with the mouse."""
+    return style.text(_FOR_THE_SCREEN.sub("", text).strip())
+
+
+def cell_text(shown: ShownTable, line: int, place: int, style: Style) -> str:
+    text, column = shown.text(line, place), shown.source(line, place)[1]
+    if shown.number(line, place) is None:
+        return style.text(text)
+    return style.p_value(text) if shown.table.headings[column].style == "p" else style.number(text)
+
+
+def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
+    shown = ShownTable(table)
+    height = shown.height if whole else min(shown.height, MOST_LINES + 1)
+    width = shown.width if whole else min(shown.width, MOST_COLUMNS + 1)
+    headings, *lines = (tuple(cell_text(shown, i, j, style) for j in range(width)) for i in range(height))
+    sizes = (height, shown.height, "line"), (width, shown.width, "column")
+    cut = [f"{some - 1} of {words.count(every - 1, noun)}" for some, every, noun in sizes if some < every]
+    rest = f" The first {words.listing(cut)} are shown. The workbook of tables has them all." if cut else ""
+    worded = [True, *(not table.sideways and each.style == "text" for each in table.headings)]
+    if table.sideways and len(table.row_keys) == 1:
+        headings = "Measure", "Value"
+    return Grid(
+        title=style.text(table.title),
+        note=on_paper(table.note + rest, style),
+        headings=tuple(_symbols_in_italics(text) if style.apa else (Span(text, bold=True),) for text in headings),
+        lines=tuple(lines),
+        worded=tuple(worded[place] if place < len(worded) else False for place in range(width)),
+        table=table,
+    )
+
+
+def _symbols_in_italics(text: str) -> Spans:
+    return tuple(Span(piece, italic=bool(i % 2)) for i, piece in enumerate(_SYMBOL.split(text)) if piece)
+
+
+def figure_of(title: str, plain: PlotSpec, look: PlotLook, data: Dataset, style: Style, render: Render) -> Figure:
+    look = look.on(plain).changed(font_size=look.font_size or _PLOT_FONT)
+    typed = (look.title, look.legend_title, look.x.label, look.y.label)
+    style = style.keeping(filter(None, typed))
+    spec = _reworded(styled(plain, look, data), style.text)
+    colours = {style.text(name): colour for name, colour in look.colours.items()}
+    width = style.paper[0] - 2 * MARGIN
+    height = min(_height(spec, width), _TALLEST_PLOT)
+    # The title goes above the figure, as text.
+    drawing = Drawing(replace(spec, title=""), look.changed(colours=colours), style)
+    _ = drawing.spec.ranges  # A pass over every point, which the window's thread should be spared.
+    return Figure(
+        title=spec.title if look.title else style.text(title),
+        note=on_paper(spec.caption, Style(apa=False)),
+        width=width,
+        height=height,
+        picture=render(drawing, width, height),
+    )
+
+
+def _height(spec: PlotSpec, width: float) -> float:
+    if spec.matrix:
+        return width * 0.9
+    lines = len(spec.y.categories)
+    one = max(70 + _CATEGORY_HEIGHT * lines, 150) if lines else _PLOT_HEIGHT
+    return one * max(1, math.sqrt(len(spec.panels) / 2))
+
+
+def _reworded(spec: PlotSpec, reword: Callable[[str], str]) -> PlotSpec:
+    def each(texts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(reword, texts))
+
+    def axis(old: Axis) -> Axis:
+        return replace(old, label=reword(old.label), categories=each(old.categories))
+
+    def layer(old: Any) -> Layer:
+        if isinstance(old, Handle):
+            return replace(old, text=reword(old.text))
+        return replace(old, texts=each(old.texts)) if hasattr(old, "texts") else old
+
+    titles = {name: reword(getattr(spec, name)) for name in ("title", "caption", "legend_title", "shape_title")}
+    keys = {name: each(getattr(spec, name)) for name in ("legend", "shape_legend", "size_legend")}
+    panels = tuple(_reworded(panel, reword) for panel in spec.panels)
+    changes = {**titles, **keys, "layers": tuple(map(layer, spec.layers)), "panels": panels}
+    return replace(spec, x=axis(spec.x), y=axis(spec.y), **changes)  # type: ignore[arg-type]

@@ -1,0 +1,37 @@
+"""Paints a report's plots. These may be called on any thread."""
+
+import numpy as np
+
+from core.report.document import Drawing
+from core.report.exhibits import Render
+from core.results.plot import PlotSpec
+from widgets.plots.export import MM_AN_INCH, Page, Picture, render_plot
+
+POINTS_AN_INCH = 72
+# A plot with more marks would make a PDF large and slow to open, so it goes in as an image.
+_MOST_MARKS = 3000
+
+
+def page_of(width: float, height: float, dpi: int = 300) -> Page:
+    return Page(width * MM_AN_INCH / POINTS_AN_INCH, height * MM_AN_INCH / POINTS_AN_INCH, dpi)
+
+
+def picture_of(drawing: Drawing) -> Picture:
+    return Picture(drawing.spec, drawing.look, numbers=drawing.style.number)
+
+
+def as_png(drawing: Drawing, width: float, height: float) -> bytes:
+    return render_plot(picture_of(drawing), ".png", page_of(width, height))
+
+
+def for_pages(drawing: Drawing, width: float, height: float) -> bytes | Drawing:
+    return drawing if _marks(drawing.spec) <= _MOST_MARKS else as_png(drawing, width, height)
+
+
+def renderer(suffix: str) -> Render:
+    return for_pages if suffix == ".pdf" else as_png
+
+
+def _marks(spec: PlotSpec) -> int:
+    arrays = ([each.size for each in vars(layer).values() if isinstance(each, np.ndarray)] for layer in spec.all_layers)
+    return sum(max(sizes, default=1) for sizes in arrays)
