@@ -63,7 +63,7 @@ def test_tables_and_code_can_be_copied(modelled):
 
 
 def test_help_opens_at_the_analysis(modelled):
-    modelled.menu("help", "Help on This Analysis")
+    modelled.menu("help", "Help on This")
     assert "Robust errors (HC3)" in modelled.window.help.window.browser.toPlainText()
 
 

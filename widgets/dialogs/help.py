@@ -1,14 +1,16 @@
 """The offline manual."""
 
+from collections.abc import Iterator
 from pathlib import PurePosixPath
+from typing import Any
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QColor, QKeySequence, QShortcut, QTextBlock, QTextCursor, QTextFormat
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QTextEdit, QWidget
 
 import resources
-from core.manual import Page
-from widgets.basics import row
+from core.manual import Page, Topic
+from widgets.basics import column, row
 from widgets.theme import font
 
 
@@ -18,35 +20,87 @@ class HelpWindow(QDialog):
         self.setWindowTitle("Plainfit Help")
         self.resize(920, 620)
         self._pages = pages
+        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the manual")
+        self.search.textChanged.connect(self._narrow)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self.topics = QListWidget()
         self.topics.setWordWrap(True)
         self.topics.setAccessibleName("Topics")
-        self.topics.setFixedWidth(230)
         self.topics.addItems([page.title for page in pages])
         self.topics.currentRowChanged.connect(self._show_page)
+        for widget in (self.search, self.topics):
+            widget.setFixedWidth(14 * self.fontMetrics().height())
         self.browser = QTextBrowser(openLinks=False)
+        self.browser.setAccessibleName("Page")
         self.browser.setFont(font(1.05))
         self.browser.setSearchPaths([str(resources.FOLDER / "help")])
         self.browser.document().setDocumentMargin(18)
         self.browser.anchorClicked.connect(self._follow)
-        self.setLayout(row(self.topics, self.browser, margins=10, spacing=10))
+        self.setLayout(row(column(self.search, self.topics), self.browser, margins=10, spacing=10))
 
-    def show_topic(self, key: str) -> None:
+    def show_topic(self, topic: Topic) -> None:
         keys = [page.key for page in self._pages]
-        self.topics.setCurrentRow(keys.index(key) if key in keys else 0)
+        self.search.clear()
+        self.topics.setCurrentRow(keys.index(topic.page) if topic.page in keys else 0)
         self.show()
         self.raise_()
+        self.activateWindow()
+        self.browser.setFocus()
+        found = None
+        for mark in topic.marks:
+            starting = (block for block in self._blocks(found) if block.text().lower().startswith(mark.lower()))
+            found = next(starting, found)
+        self._point_out(found)
+
+    def _blocks(self, after: QTextBlock | None = None) -> Iterator[QTextBlock]:
+        block = self.browser.document().begin() if after is None else after.next()
+        while block.isValid():
+            yield block
+            block = block.next()
+
+    def _point_out(self, block: QTextBlock | None) -> None:
+        """Tints the paragraph and scrolls to it, or else goes to the top."""
+        cursor = QTextCursor(block or self.browser.document().begin())
+        self.browser.setTextCursor(cursor)
+        cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        colour = QColor(self.palette().highlight().color())
+        colour.setAlpha(50)
+        tint: Any = QTextEdit.ExtraSelection()
+        tint.cursor = cursor
+        tint.format.setBackground(colour)
+        tint.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        self.browser.setExtraSelections([tint] if block else [])
+        # Once the page has been laid out at its real width.
+        QTimer.singleShot(0, self, self._scroll_to_cursor)
+
+    def _scroll_to_cursor(self) -> None:
+        bar = self.browser.verticalScrollBar()
+        bar.setValue(bar.value() + self.browser.cursorRect().top() - 3 * self.fontMetrics().height())
 
     def _follow(self, link: QUrl) -> None:
-        self.show_topic(PurePosixPath(link.path()).stem)
+        page = PurePosixPath(link.path()).stem or self._pages[self.topics.currentRow()].key
+        self.show_topic(Topic(page, (link.fragment().replace("-", " "),) if link.fragment() else ()))
+
+    def _narrow(self, wanted: str) -> None:
+        wanted = " ".join(wanted.casefold().split())
+        counts = [" ".join(page.markdown.casefold().split()).count(wanted) for page in self._pages]
+        for place, count in enumerate(counts):
+            self.topics.setRowHidden(place, not count)
+        if wanted and any(counts):
+            self.topics.setCurrentRow(counts.index(max(counts)))
+            self._point_out_search()
+
+    def _point_out_search(self) -> None:
+        wanted = self.search.text().strip().casefold()
+        self._point_out(next((block for block in self._blocks() if wanted and wanted in block.text().casefold()), None))
 
     def _show_page(self, place: int) -> None:
         self.browser.setMarkdown(self._pages[place].markdown)
         # Qt sets Markdown solid, with headings tight against the text above.
-        block = self.browser.document().begin()
-        while block.isValid():
+        for block in self._blocks():
             spacing = block.blockFormat()
             spacing.setTopMargin(18 if spacing.headingLevel() > 1 else 3)
             spacing.setBottomMargin(5)
             QTextCursor(block).setBlockFormat(spacing)
-            block = block.next()
+        self._point_out_search()

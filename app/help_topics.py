@@ -1,0 +1,67 @@
+"""Which part of the manual explains a widget."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QWidget
+
+from core import manual
+from core.data.step import Step
+from core.manual import Topic
+from core.project.scope import SECTION, Scope
+from core.results.table import ShownTable
+from widgets.builder.editor import Editor
+from widgets.results.table_view import TableSection
+from widgets.steps.dialog import StepDialog
+
+# By the start of the name of the module that a widget's class is in.
+PARTS = {
+    "widgets.dialogs.import_preview": Topic("opening-data", ("The preview",)),
+    "widgets.dialogs.levels": Topic("the-table", ("Columns",)),
+    "widgets.plots.export_dialog": Topic("plots", ("Copying and exporting",)),
+    "widgets.plots.look_editor": Topic("plots", ("Editing",)),
+    "widgets.plots": Topic("plots"),
+    "widgets.steps": Topic(manual.PREPARING),
+    "widgets.table": Topic("the-table"),
+}
+
+
+def topic_of(widget: QWidget | None, pointer: QPoint | None, analysis: str) -> Topic | None:
+    """`analysis` is the page of the one in view. `pointer` is on the screen, and None if the keyboard is in use."""
+    for part in _outwards(widget):
+        if isinstance(part, Editor):
+            return _option_topic(part, analysis)
+        if isinstance(part, TableSection):
+            return _statistic_topic(part, pointer) or Topic(analysis)
+        if isinstance(part, StepDialog):
+            return Topic(manual.PREPARING, ("Each step", part.step.dialog_title))
+        if topic := next((topic for start, topic in PARTS.items() if type(part).__module__.startswith(start)), None):
+            return topic
+    return None
+
+
+def _outwards(widget: QWidget | None) -> Iterator[QWidget]:
+    while widget is not None:
+        yield widget
+        widget = None if widget.isWindow() else widget.parentWidget()
+
+
+def _option_topic(editor: Editor[Any], analysis: str) -> Topic:
+    option = f"{editor.field.label} ("
+    if isinstance(editor.options, Step):
+        return Topic(manual.PREPARING, ("Each step", editor.options.dialog_title, option))
+    if isinstance(editor.options, Scope):
+        return Topic(manual.PREPARING, (SECTION, option))
+    return Topic(analysis, ("Options", option))
+
+
+def _statistic_topic(section: TableSection, pointer: QPoint | None) -> Topic | None:
+    if (grid := section.grid) is None:
+        return None
+    line, place = grid.currentIndex().row(), grid.currentIndex().column()
+    if pointer is not None:
+        at = grid.viewport().mapFromGlobal(pointer)
+        line, place = grid.rowAt(at.y()), grid.columnAt(at.x())
+    column = ShownTable(section.table).source(line + 1, place)[1]
+    return manual.statistic_topic(section.table.headings[column].key) if column >= 0 else None
