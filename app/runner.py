@@ -5,6 +5,8 @@ import os
 import sys
 import threading
 import time
+import traceback
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -17,6 +19,8 @@ T = TypeVar("T")
 
 _PROGRESS_SECONDS = 0.05
 _NICENESS = 5
+# In one lane, counting abandoned work that has not yet stopped. Each may hold gigabytes.
+MOST_AT_ONCE = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Runner(QObject):
         self._numbers = itertools.count()
         # Callbacks stay here, on the window's thread, so that a worker never holds the last reference to a widget.
         self._requests: dict[int, _Request] = {}
+        self._places: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(MOST_AT_ONCE))
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._progressed.connect(self._advance, Qt.ConnectionType.QueuedConnection)
 
@@ -60,7 +65,11 @@ class Runner(QObject):
         task = Task(report if progressed else None)
         self._requests[number] = _Request(lane, task, done, failed, progressed)
         # A thread each, so that a library call that cannot be stopped holds up neither the next request nor Quit.
-        threading.Thread(target=self._work, args=(number, work, task), name=f"plainfit-{lane}", daemon=True).start()
+        arguments = number, work, task, self._places[lane]
+        try:
+            threading.Thread(target=self._work, args=arguments, name=f"plainfit-{lane}", daemon=True).start()
+        except RuntimeError:  # There is no room for its stack.
+            self._finished.emit(number, None, MemoryError())
 
     def cancel(self, lane: str | None = None) -> None:
         """Cancels what is running in the lane, or in every lane."""
@@ -71,16 +80,23 @@ class Runner(QObject):
     def is_busy(self, lane: str | None = None) -> bool:
         return any(lane in (None, request.lane) for request in self._requests.values())
 
-    def _work(self, number: int, work: Callable[[Task], object], task: Task) -> None:
+    def _work(self, number: int, work: Callable[[Task], object], task: Task, places: threading.Semaphore) -> None:
         if sys.platform == "linux":  # Other systems already favour the window's thread.
             os.nice(_NICENESS)
         answer, failure = None, None
+        while not places.acquire(timeout=_PROGRESS_SECONDS):
+            if task.cancelled:
+                return
         try:
             answer = work(task)
         except Cancelled:
             return
-        except Exception as error:
+        except BaseException as error:  # A panic in a Rust library is no Exception.
+            # Its frames would keep the work's arrays until the collector next ran.
+            traceback.clear_frames(error.__traceback__)
             failure = error
+        finally:
+            places.release()
         if not task.cancelled:
             self._finished.emit(number, answer, failure)
 

@@ -49,10 +49,10 @@ class Session(QObject):
         self.is_open, self.path = saved is not None, path
         saved = saved or SavedProject(Project())
         self.document = Document(saved.project, self._follow_edit)
-        self.view = saved.view
+        self.view, self.stamp = saved.view, saved.stamp
         self.data = saved.project.source.data
         self.state = ResultState(Status.PROMPT)
-        self._engine = Engine()
+        self.engine = Engine()
         self._last_seen: dict[str, Findings] = dict(saved.findings)
         self._seen_in: dict[str, str] = {}
         self._prepared_for: Project | None = None
@@ -104,11 +104,11 @@ class Session(QObject):
 
     def result_of(self, entry: Entry) -> Callable[[Task], Result]:
         """Work for the runner that gives any analysis's result, on the data as it is now."""
-        return partial(self._engine.analyse, self.project, entry, self.data)
+        return partial(self.engine.analyse, self.project, entry, self.data)
 
     def trial_of(self, edit: Edit) -> Callable[[Task], Dataset]:
         """Work for the runner that gives the data as the edit would leave it, and raises if a step would fail."""
-        engine, project = self._engine, self.project
+        engine, project = self.engine, self.project
 
         def trial(task: Task) -> Dataset:
             data = engine.prepare(edit(project), task)
@@ -119,13 +119,13 @@ class Session(QObject):
         return trial
 
     def preview_of(self, step: Step, tables: tuple[Dataset, ...]) -> Callable[[Task], Preview]:
-        return partial(preview, self._engine, self.project, step, tables)
+        return partial(preview, self.engine, self.project, step, tables)
 
     def swap_for(
         self, path: Path, choices: ReadChoices | None, settlements: Sequence[SetColumn]
     ) -> Callable[[Task], tuple[Project, list[str]]]:
         """Work for the runner that gives the project on that file's data, and a report on what carried over."""
-        engine, project = self._engine, self.project
+        engine, project = self.engine, self.project
 
         def swap(task: Task) -> tuple[Project, list[str]]:
             part = task.part(0, 0.6)
@@ -148,7 +148,7 @@ class Session(QObject):
             return
         self._inputs = None
         self._show_working()
-        work, done = partial(_prepared, self._engine, self.project), partial(self._take_data, self.project)
+        work, done = partial(_prepared, self.engine, self.project), partial(self._take_data, self.project)
         self.runner.submit(_LANE, work, done, self._fail, self.progressed.emit)
 
     def _follow_edit(self) -> None:

@@ -6,25 +6,25 @@ import logging
 import os
 import sys
 import threading
+import time
 from pathlib import Path
-from types import TracebackType
 
 import threadpoolctl
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
-from app.log import log_path, log_to_file
+from app.faults import Faults
+from app.log import log_crashes, log_to_file
 from app.settings import Settings
 from app.window import MainWindow
 from core.analysis import catalogue
-from core.errors import UserError, message_for
-from widgets.dialogs.messages import tell
+from core.errors import message_for
 from widgets.theme import apply_theme
 from widgets.welcome import program_icon
 
 _COLLECT_MS, _WARM_UP_MS = 500, 20
 _SWITCH_SECONDS = 0.0005
-_SAVE_CLEAN_UP_SECONDS = 1
+_SAVE_CLEAN_UP_SECONDS = 0.5
 
 
 def prepare_application(app: QApplication, settings: Settings) -> None:
@@ -69,28 +69,24 @@ def warm_up(window: MainWindow) -> None:
     window.space.runner.submit("imports", lambda _: import_the_rest(), build_hidden_parts, message_for)
 
 
-def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    message = message_for(error)
-    if not isinstance(QApplication.activeModalWidget(), QMessageBox):
-        details = "" if isinstance(error, UserError) else f"\nThe details are in {log_path()}"
-        tell(QApplication.activeWindow(), "That did not work.", message + details)
-
-
 def start_window(file: Path | None) -> int:
     log_to_file()
+    log_crashes()
     app, settings = QApplication(sys.argv[:1]), Settings()
     prepare_application(app, settings)
-    sys.excepthook = _report
     window = MainWindow(settings)
+    Faults(window).watch()
     window.show()
     app.processEvents()
     warm_up(window)
     if file:
         window.files.open(file)
+    window.files.recovery.offer_any()
     status = app.exec()
+    deadline = time.monotonic() + _SAVE_CLEAN_UP_SECONDS
     for thread in threading.enumerate():
         if thread.name == "plainfit-chores":  # A cancelled save removes its draft.
-            thread.join(_SAVE_CLEAN_UP_SECONDS)
+            thread.join(deadline - time.monotonic())
     logging.shutdown()
     # An ordinary exit would unload libraries under abandoned work that is still running in them.
     os._exit(status)

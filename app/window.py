@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
             self.files.once_safe(self._close_anyway)
             return
         self.space.runner.cancel()
+        self.files.recovery.autosave.forget()
         self.view.remember_layout()
         self.space.settings.set_text("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
 

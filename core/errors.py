@@ -2,6 +2,8 @@
 
 import logging
 
+FAULT = "Plainfit ran into a fault of its own and could not finish this. Your data and project are unchanged."
+
 
 class UserError(Exception):
     """Its text names the cause and the way out, and is shown as it stands."""
@@ -18,4 +20,4 @@ def message_for(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Use fewer rows or columns, or close other programs."
     logging.getLogger("plainfit").error("Unexpected failure", exc_info=error)
-    return "Plainfit ran into a fault of its own and could not finish this. Your data and project are unchanged."
+    return FAULT

@@ -1,22 +1,48 @@
 """Writing a file so that a failure cannot damage the one it replaces."""
 
+import errno
 import os
 import shutil
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from core import words
 from core.errors import UserError
-from core.fingerprint import new_id
+from core.fingerprint import fingerprint, new_id
+
+# When a file was last written, and its size.
+Stamp = tuple[int, int]
+
+_DRAFTS = ".plainfit-*.tmp"
+_FORSAKEN_SECONDS = 24 * 3600
+_FULL = "the drive is full", "Free some space, or choose another drive"
+_READ_ONLY = "it or its folder is read-only, or another program has it open", "Choose another name or folder"
+_FAULTS = {errno.ENOSPC: _FULL, errno.EDQUOT: _FULL} | dict.fromkeys(
+    [errno.EACCES, errno.EPERM, errno.EROFS], _READ_ONLY
+)
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_mtime_ns, facts.st_size
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """Yields a path beside the target to write to. When that is done it is synced and renamed over the target."""
+def replacing(target: Path, last_check: Callable[[], object] = lambda: None) -> Iterator[Path]:
+    """
+    Yields a path beside the target to write to. When that is done it is synced and, unless `last_check` raises,
+    renamed over the target.
+    """
     target = target.resolve()
-    draft = target.with_name(f".plainfit-{new_id()}.tmp")
+    prefix = f".plainfit-{fingerprint(os.fsencode(target.name))[:8]}-"
+    draft = target.with_name(f"{prefix}{new_id()}.tmp")
     try:
+        _remove_drafts(target.parent, prefix)
         draft.touch()
         if target.exists():
             # Renaming would succeed over a file that was made read-only to protect it.
@@ -26,12 +52,33 @@ def replacing(target: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
+        last_check()
         draft.replace(target)
+        _sync_folder(target.parent)
     except OSError as error:
+        cause, way_out = _FAULTS.get(error.errno or 0, (error.strerror or str(error), "Try another folder or drive"))
         raise UserError(
-            f"{words.quoted(target.name)} could not be saved: {error.strerror or error}. "
-            "Any earlier file of that name is unchanged. Try another folder or drive."
+            f"{words.quoted(target.name)} could not be saved: {cause}. "
+            f"Any earlier file of that name is unchanged. {way_out}."
         ) from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _remove_drafts(folder: Path, prefix: str) -> None:
+    """What crashes left: drafts of this file, which the new one supersedes, and any that nobody is still writing."""
+    for draft in folder.glob(_DRAFTS):
+        with suppress(OSError):
+            if draft.name.startswith(prefix) or time.time() - draft.stat().st_mtime > _FORSAKEN_SECONDS:
+                draft.unlink()
+
+
+def _sync_folder(folder: Path) -> None:
+    """So that the new name outlasts a power cut. Windows and some network drives do not allow it."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -13,7 +13,7 @@ _SECONDS_BETWEEN_REPORTS = 0.05
 
 
 def mapped(work: Callable[[Item], Made], items: Sequence[Item], task: Task, in_parallel: bool = True) -> list[Made]:
-    """Progress is reported from the calling thread, and a cancelled task does not wait for work under way."""
+    """Progress is reported from the calling thread. Nothing is left running, so that abandoned work can be counted."""
     made = []
     if not in_parallel:
         for i, item in enumerate(items):
@@ -28,5 +28,5 @@ def mapped(work: Callable[[Item], Made], items: Sequence[Item], task: Task, in_p
                 task.progress(i / len(items))
             made.append(future.result())
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(cancel_futures=True)
     return made

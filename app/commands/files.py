@@ -13,15 +13,18 @@ from PySide6.QtWidgets import QMenu
 from app.commands.exporting import ExportCommands
 from app.commands.importing import ImportCommands
 from app.commands.others import window_of
+from app.commands.recovery import RecoveryCommands
 from app.workspace import Workspace
 from core import words
 from core.data.readers import SUFFIXES, ChoiceNeeded
-from core.project.file import SUFFIX, SavedProject, is_project, save_project
+from core.files import Stamp
+from core.project.file import SUFFIX, SavedProject, is_project
 from core.project.opening import EXAMPLES, examples, open_any
+from core.project.saving import Clash, free_name_beside, save_guarded
 from core.task import Task
 from widgets.basics import add_item, filled_on_show
 from widgets.dialogs.files import choose_file_to_open, choose_file_to_write
-from widgets.dialogs.messages import ask_to_save
+from widgets.dialogs.messages import ask_to_save, ask_which
 
 Then = Callable[[], object]
 _KEY = QKeySequence.StandardKey
@@ -41,6 +44,7 @@ class FileCommands:
         self.importing = ImportCommands(space, self)
         filled_on_show(menu.addMenu("Open &Recent"), self._fill_recent)
         filled_on_show(menu.addMenu("Open an &Example"), self._fill_examples)
+        self.recovery = RecoveryCommands(space, self)
         menu.addSeparator()
         self.save_action = menus.add(menu, "&Save", self.save, _KEY.Save, "floppy-disk", can_save)
         menus.add(menu, "Save &As…", self.save_as, "Ctrl+Shift+S", when=can_save)
@@ -130,22 +134,39 @@ class FileCommands:
                 return folder
         return Path.home()
 
-    def _write(self, then: Then | None, path: Path) -> None:
-        self._space.table.editor.end()
-        session, document = self._session, self._session.document
+    def snapshot(self) -> SavedProject:
+        session = self._session
         view = self._space.capture_view() | {"table": window_of(self._space).table.capture_view()}
-        saved = SavedProject(session.project, session.findings_to_save(), view)
+        return SavedProject(session.project, session.findings_to_save(), view, session.stamp)
 
-        def written(_: None) -> None:
+    def _write(self, then: Then | None, path: Path, may_replace: bool = False) -> None:
+        self._space.table.editor.end()
+        session, document, saved = self._session, self._session.document, self.snapshot()
+
+        def written(outcome: Stamp | Clash | None) -> None:
+            if isinstance(outcome, Clash):
+                self._settle(outcome, then, path)
+                return
             document.mark_saved(saved.project)
-            session.path = path
+            session.path, session.stamp = path, outcome
+            self.recovery.autosave.catch_up()
             self._remember(path)
             self._show_title()
             self._space.say(f"Saved {path.name}")
             if then:
                 self.once_safe(then)
 
-        self._space.run_chore("Saving…", partial(save_project, saved, path), written, "The project was not saved.")
+        # The file dialog has asked about replacing any other file.
+        work = partial(save_guarded, saved, path, may_replace or path != session.path)
+        self._space.run_chore("Saving…", work, written, "The project was not saved.")
+
+    def _settle(self, clash: Clash, then: Then | None, path: Path) -> None:
+        other = free_name_beside(path)
+        answers: dict[str, Then] = {"&Keep Both": partial(self._write, then, other)}
+        if clash.can_replace:
+            answers["&Overwrite"] = partial(self._write, then, path, True)
+        text = f"{clash.reason}\n\nKeep Both leaves it as it is, and saves your work as {words.quoted(other.name)}."
+        ask_which(self._space.window, clash.heading, text, answers)
 
     def _remember(self, path: Path) -> None:
         settings = self._space.settings

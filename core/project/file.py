@@ -1,28 +1,32 @@
 """The `.plainfit` file: a zip of JSON and Parquet, described in docs/project-file.md."""
 
+import logging
 import os
 import zipfile
-import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import pyarrow as pa
 
 from core import VERSION, words
+from core.data.dataset import Dataset
 from core.errors import UserError
-from core.files import replacing
+from core.files import Stamp, replacing, stamp_of
 from core.project.project import Project, Source
 from core.project.recipe import Recipe, entry_from_recipe, project_from_recipe, recipe_of
-from core.project.stored_table import read_table, write_table
+from core.project.stored_table import TooLarge, read_table, size_of, write_table
 from core.results.result import Findings
-from core.task import Task
+from core.task import Cancelled, Task
 
 SUFFIX = ".plainfit"
 FORMAT = 2
 MOST_UNPACKED_BYTES = 8 * 2**30
+# Of the recipe, the results or the view. As Python objects they take ten times as much.
+MOST_DOCUMENT_BYTES = 2**29
+_SOURCE = "data.parquet"
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,12 @@ class SavedProject:
     findings: Mapping[str, Findings] = field(default_factory=dict)
     # The window's layout and the like. Core does not look inside.
     view: Mapping[str, Any] = field(default_factory=dict)
+    # Of the file that the project came from, when it was last read or written.
+    stamp: Stamp | None = None
+
+
+class Unopenable(UserError):
+    """The file is there, but is damaged or beyond this version. It may be someone's only copy."""
 
 
 class _Manifest(msgspec.Struct):
@@ -43,24 +53,38 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def save_project(saved: SavedProject, path: Path, task: Task) -> None:
-    project = saved.project
-    recipe = recipe_of(project)
+def save_project(saved: SavedProject, path: Path, task: Task, last_check: Callable[[], object] | None = None) -> None:
+    tables = tables_of(saved.project)
+    if sum(map(size_of, tables.values())) > MOST_UNPACKED_BYTES:
+        raise UserError(
+            f"The project holds more than {MOST_UNPACKED_BYTES >> 30} GB of data, and could not be opened again. "
+            "Remove some saved columns or joined files, or export the data."
+        )
+    with replacing(path, last_check or task.check) as draft, zipfile.ZipFile(draft, "w") as archive:
+        write_documents(saved, archive, path.resolve().parent)
+        for i, (name, table) in enumerate(tables.items()):
+            with archive.open(name, "w", force_zip64=True) as member:
+                write_table(table, member, task.part(i / len(tables), (i + 1) / len(tables)))
+
+
+def tables_of(project: Project) -> dict[str, Dataset]:
+    """By their names in the file."""
+    return {_SOURCE: project.source.data} | {_table_name(version): table for version, table in project.tables.items()}
+
+
+def write_documents(saved: SavedProject, archive: zipfile.ZipFile, folder: Path) -> None:
+    """Everything but the tables."""
+    recipe = recipe_of(saved.project)
     # A project is passed on to others, who have no business with the folders of this machine.
-    recipe.data = recipe.data and relative_path(Path(recipe.data), path.resolve().parent)
+    recipe.data = recipe.data and relative_path(Path(recipe.data), folder)
     documents = {
         "manifest.json": _Manifest(FORMAT, VERSION),
         "recipe.json": recipe,
         "results.json": dict(saved.findings),
         "view.json": dict(saved.view),
     }
-    tables = {"data.parquet": project.source.data} | {_table_name(v): table for v, table in project.tables.items()}
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, document in documents.items():
-            archive.writestr(name, msgspec.json.encode(document), zipfile.ZIP_DEFLATED, compresslevel=1)
-        for i, (name, table) in enumerate(tables.items()):
-            with archive.open(name, "w", force_zip64=True) as member:
-                write_table(table, member, task.part(i / len(tables), (i + 1) / len(tables)))
+    for name, document in documents.items():
+        archive.writestr(name, msgspec.json.encode(document), zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def relative_path(file: Path, folder: Path) -> str:
@@ -69,35 +93,75 @@ def relative_path(file: Path, folder: Path) -> str:
 
 
 def load_project(path: Path, task: Task) -> SavedProject:
-    name = words.quoted(path.name)
+    # First, so that a change made during the reading counts as one made after it.
+    stamp = stamp_of(path)
+    with opened_project(path, words.quoted(path.name)) as archive:
+        return replace(read_members(archive, archive.read, path.resolve().parent, task), stamp=stamp)
+
+
+@contextmanager
+def opened_project(path: Path, subject: str) -> Iterator[zipfile.ZipFile]:
+    """Whatever goes wrong while it is open becomes a sentence that starts with `subject`."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise UserError(f"{name} unpacks to more than {MOST_UNPACKED_BYTES >> 30} GB, which is the limit.")
-            manifest = msgspec.json.decode(archive.read("manifest.json"), type=_Manifest)
-            if manifest.format > FORMAT:
-                raise UserError(f"{name} was saved by a newer Plainfit ({manifest.program}). Update to open it.")
-            return _read_members(archive, path.resolve().parent, task)
-    except (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, KeyError, ValueError, NotImplementedError):
-        raise UserError(f"{name} is damaged, or is not a Plainfit project. Try an earlier copy of it.") from None
+        file = path.open("rb")
     except OSError as error:
-        raise UserError(f"{name} could not be opened: {error.strerror or error}.") from None
+        raise UserError(
+            f"{subject} could not be opened: {error.strerror}. Check that it is still there, and that you may read it."
+        ) from None
+    manifest = _Manifest(FORMAT, VERSION)
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+                raise TooLarge
+            manifest = _document(archive, "manifest.json", _Manifest)
+            if manifest.format > FORMAT:
+                raise ValueError(f"Format {manifest.format}")
+            yield archive
+    except Cancelled:
+        raise
+    except MemoryError:
+        raise UserError(f"{subject} does not fit in memory. Close other programs, and try again.") from None
+    except TooLarge:
+        raise Unopenable(
+            f"{subject} unpacks to more than Plainfit can open ({MOST_UNPACKED_BYTES >> 30} GB of data). "
+            "Plainfit saves nothing so large, so it may be damaged. Try an earlier copy of it."
+        ) from None
+    except Exception as error:  # Zip, Parquet and JSON libraries fail in every way there is on a damaged file.
+        logging.getLogger("plainfit").info("Could not read %s", path.name, exc_info=error)
+        if manifest.format > FORMAT or _release(manifest.program) > _release(VERSION):
+            program = manifest.program[:20]
+            raise Unopenable(f"{subject} was saved by a newer Plainfit ({program}). Update to open it.") from None
+        raise Unopenable(f"{subject} is damaged, or is not a Plainfit project. Try an earlier copy of it.") from None
 
 
-def _read_members(archive: zipfile.ZipFile, folder: Path, task: Task) -> SavedProject:
-    recipe = msgspec.json.decode(archive.read("recipe.json"), type=Recipe)
-    task.progress(0.1)
+def _release(version: str) -> list[int]:
+    return [int(part) for part in version[:20].split(".") if part.isdecimal()]
+
+
+def _document(archive: zipfile.ZipFile, name: str, kind: Any) -> Any:
+    if archive.getinfo(name).file_size > MOST_DOCUMENT_BYTES:
+        raise TooLarge
+    return msgspec.json.decode(archive.read(name), type=kind)
+
+
+def read_members(archive: zipfile.ZipFile, content: Callable[[str], bytes], folder: Path, task: Task) -> SavedProject:
+    """`content` gives the bytes of a table, by its name."""
+    recipe, room = _document(archive, "recipe.json", Recipe), MOST_UNPACKED_BYTES
+    task.progress(0.05)
     origin = os.path.normpath(folder / recipe.data) if recipe.data else ""
-    project = project_from_recipe(recipe, Source(read_table(archive.read("data.parquet")), origin, recipe.read))
-    task.progress(0.8)
-    used = [version for step in project.steps for version in step.tables_used()]
-    project = replace(
-        project,
-        entries=tuple(map(entry_from_recipe, recipe.analyses)),
-        tables={version: read_table(archive.read(_table_name(version))) for version in used},
-    )
-    findings = msgspec.json.decode(archive.read("results.json"), type=dict[str, Findings])
-    return SavedProject(project, findings, msgspec.json.decode(archive.read("view.json"), type=dict[str, Any]))
+    data = read_table(content(_SOURCE), room, task.part(0.1, 0.8))
+    project = project_from_recipe(recipe, Source(data, origin, recipe.read))
+    tables = {}
+    for version in dict.fromkeys(version for step in project.steps for version in step.tables_used()):
+        room -= size_of(data)
+        tables[version] = data = read_table(content(_table_name(version)), room, task.part(0.8, 0.8))
+    project = replace(project, entries=tuple(map(entry_from_recipe, recipe.analyses)), tables=tables)
+    findings = _document(archive, "results.json", dict[str, Findings])
+    for table in (table for each in findings.values() for table in each.tables):
+        lengths = {len(cells) for cells in (table.row_keys, table.row_labels, *table.columns)}
+        if len(lengths) > 1 or len(table.columns) != len(table.headings):
+            raise ValueError("A table of results is ragged")
+    return SavedProject(project, findings, _document(archive, "view.json", dict[str, Any]))
 
 
 def _table_name(version: str) -> str:

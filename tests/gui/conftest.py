@@ -52,7 +52,7 @@ def start(application, qtbot, tmp_path, caplog):
     assert not [
         each for each in QApplication.topLevelWidgets() if each not in before and not each.inherits("QTipLabel")
     ]
-    assert not [record.exc_info for record in caplog.get_records("call") if record.name == "plainfit"]
+    assert not [r.exc_info for r in caplog.get_records("call") if r.name == "plainfit" and r.levelname == "ERROR"]
 
 
 @pytest.fixture

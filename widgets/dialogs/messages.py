@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
 
 from widgets.basics import Text, column
 
@@ -20,6 +20,13 @@ def tell(parent: QWidget | None, heading: str, text: str) -> None:
     _box(parent, heading, text).open()
 
 
+def withdraw(text: str) -> None:
+    """Closes any message that ends with the text, to make way for a fuller one."""
+    for box in QApplication.topLevelWidgets():
+        if isinstance(box, QMessageBox) and box.text().endswith(text):
+            box.close()
+
+
 def ask_to_save(parent: QWidget, name: str, save: Callable[[], object], discard: Callable[[], object]) -> None:
     box = _box(parent, f"Save the changes to {name}?", "They will be lost if you do not.")
     button = QMessageBox.StandardButton
@@ -28,6 +35,14 @@ def ask_to_save(parent: QWidget, name: str, save: Callable[[], object], discard:
     box.setDefaultButton(button.Save)
     actions = {button.Save.value: save, button.Discard.value: discard}
     box.finished.connect(lambda answer: actions[answer]() if answer in actions else None)
+    box.open()
+
+
+def ask_before_deleting(parent: QWidget, heading: str, text: str, delete: Callable[[], object]) -> None:
+    box = _box(parent, heading, text)
+    agreed = box.addButton("&Delete", QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.finished.connect(lambda _: delete() if box.clickedButton() is agreed else None)
     box.open()
 
 

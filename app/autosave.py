@@ -1,0 +1,81 @@
+"""Keeps a spare copy of the open project for as long as it has unsaved changes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
+from app.spares import HeldSpare
+from app.workspace import Workspace
+from core.errors import UserError, message_for
+from core.project.file import SavedProject
+from core.project.project import Project
+from widgets.dialogs.messages import tell
+
+SECONDS_BETWEEN = 5
+_LANE = "autosave"
+
+
+class Autosave:
+    def __init__(self, space: Workspace, snapshot: Callable[[], SavedProject], name: Callable[[], str]) -> None:
+        self._space, self._session, self._snapshot, self._name = space, space.session, snapshot, name
+        self._spare: HeldSpare | None = None
+        self._kept: tuple[Project, object] | None = None
+        self._has_warned = False
+        self.timer = QTimer(space.window, interval=1000 * SECONDS_BETWEEN)
+        self.timer.timeout.connect(self.catch_up)
+        # A project is replaced only once the user has saved its changes or given them up.
+        self._session.replaced.connect(self.forget)
+        self._session.changed.connect(self._start_timer)
+
+    def _start_timer(self) -> None:
+        if not self.timer.isActive():
+            self.timer.start()
+
+    def catch_up(self) -> None:
+        session = self._session
+        if self._space.runner.is_busy(_LANE):
+            return
+        if not session.document.dirty:
+            self.timer.stop()
+            self._kept = None
+            if self._spare:
+                self._spare.withdraw()
+        elif self._kept != (now := (session.project, session.stamp)):
+            try:
+                if not (self._spare and self._spare.folder.is_dir()):
+                    self._spare = HeldSpare.new_in(self._space.settings.recovery_folder)
+            except OSError as error:
+                self._fail(error)
+                return
+            work = partial(self._spare.write, self._snapshot(), self._name(), session.path)
+            self._space.runner.submit(_LANE, work, partial(self._written, now), self._fail)
+
+    def _written(self, kept: tuple[Project, object], _: None) -> None:
+        self._kept, self._has_warned = kept, False
+        if not self._session.document.dirty:  # Saved meanwhile.
+            self.catch_up()
+
+    def _fail(self, error: Exception) -> None:
+        """Said once. It goes on trying."""
+        if self._has_warned:
+            return
+        self._has_warned, folder = True, self._space.settings.recovery_folder
+        cause = f"The drive may be full, or this folder read-only: {folder}"
+        tell(
+            self._space.window,
+            "Autosave is not working.",
+            "Your work is still here, but a crash would lose the latest changes, so save it yourself for now. "
+            + (cause if isinstance(error, OSError | UserError) else message_for(error)),
+        )
+
+    def adopt(self, spare: HeldSpare) -> None:
+        """The open project has just been read from it, so it stays on disk through any further crash."""
+        self._spare, self._kept = spare, (self._session.project, self._session.stamp)
+
+    def forget(self) -> None:
+        self.timer.stop()
+        self._space.runner.cancel(_LANE)
+        if self._spare:
+            self._spare.delete()
+        self._spare = self._kept = None

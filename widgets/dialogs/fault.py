@@ -1,0 +1,51 @@
+"""What the user sees of an error that nobody foresaw."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QFontDatabase, QGuiApplication
+from PySide6.QtWidgets import QDialog, QLayout, QPlainTextEdit, QWidget
+
+from core.errors import FAULT
+from widgets.basics import Text, column, push_button, row
+
+
+class FaultDialog(QDialog):
+    def __init__(self, parent: QWidget, details: str, log: Path) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Plainfit")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.details = QPlainTextEdit(details, readOnly=True, tabChangesFocus=True)
+        self.details.setAccessibleName("Details")
+        self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.details.setMinimumSize(640, 260)
+        self.details.hide()
+        self._show = push_button("Show Details", self._toggle_details)
+        self._copy = push_button("Copy Details", self._copy_details)
+        folder = QUrl.fromLocalFile(str(log.parent))
+        find = push_button("Find the Log", lambda: QDesktopServices.openUrl(folder))
+        carry_on = push_button("Carry On", self.accept)
+        carry_on.setProperty("role", "primary")
+        explanation = Text(f"{FAULT} You can go on working, and save as usual.")
+        explanation.setMinimumWidth(520)
+        layout = column(
+            Text("That did not work.", scale=1.15, bold=True),
+            explanation,
+            Text("If you report it, include the details. They may quote your data, and are sent nowhere.", "muted"),
+            self.details,
+            row(self._show, self._copy, find, None, carry_on),
+            margins=16,
+            spacing=10,
+        )
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+        carry_on.setDefault(True)
+        carry_on.setFocus()
+
+    def _toggle_details(self) -> None:
+        self.details.setVisible(self.details.isHidden())
+        self._show.setText("Show Details" if self.details.isHidden() else "Hide Details")
+
+    def _copy_details(self) -> None:
+        QGuiApplication.clipboard().setText(self.details.toPlainText())
+        self._copy.setText("Copied")

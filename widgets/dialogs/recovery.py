@@ -1,0 +1,60 @@
+"""The list of work that can be recovered. Closing it, in any way, loses nothing."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+
+from core import words
+from widgets.basics import Text, column, one_line, push_button, row, tooltip
+from widgets.dialogs.messages import ask_before_deleting
+from widgets.icons import icon
+
+
+class RecoveryDialog(QDialog):
+    recover_wanted = Signal(object)
+    delete_wanted = Signal(object)
+
+    def __init__(self, parent: QWidget, choices: Sequence[tuple[str, str, Path]]) -> None:
+        """Each choice is a name, some lines about it, and its folder."""
+        super().__init__(parent)
+        self.setWindowTitle("Recover Unsaved Work")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._choices = list(choices)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Unsaved work")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.list.setSpacing(2)
+        for name, about, _ in choices:
+            item = QListWidgetItem(icon("clock-counter-clockwise"), f"{one_line(name)}\n{about}", self.list)
+            item.setToolTip(tooltip(about))
+        self.list.setCurrentRow(0)
+        self.list.itemDoubleClicked.connect(self.accept)
+        recover = push_button("Recover", self.accept)
+        recover.setProperty("role", "primary")
+        self.setLayout(
+            column(
+                Text("Plainfit closed before this work was saved.", scale=1.15, bold=True),
+                Text("It is kept until you recover or delete it, under File > Recover Unsaved Work.", "muted"),
+                self.list,
+                row(push_button("Delete…", self._ask_to_delete), None, push_button("Not Now", self.reject), recover),
+                margins=16,
+                spacing=10,
+            )
+        )
+        recover.setDefault(True)
+        self.accepted.connect(lambda: self.recover_wanted.emit(self._choices[self.list.currentRow()][2]))
+        self.resize(560, 320)
+
+    def _ask_to_delete(self) -> None:
+        name = words.quoted(self._choices[self.list.currentRow()][0])
+        ask_before_deleting(self, f"Delete the unsaved work on {name}?", "This cannot be undone.", self._delete)
+
+    def _delete(self) -> None:
+        place = self.list.currentRow()
+        self.delete_wanted.emit(self._choices.pop(place)[2])
+        self.list.takeItem(place)
+        if not self._choices:
+            self.reject()
