@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from PySide6.QtCore import QTimer, QUrl
-from PySide6.QtGui import QColor, QKeySequence, QShortcut, QTextBlock, QTextCursor, QTextFormat
+from PySide6.QtGui import QKeySequence, QShortcut, QTextBlock, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QTextEdit, QWidget
 
 import resources
@@ -26,6 +26,7 @@ class HelpWindow(QDialog):
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self.topics = QListWidget()
         self.topics.setWordWrap(True)
+        self.topics.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.topics.setAccessibleName("Topics")
         self.topics.addItems([page.title for page in pages])
         self.topics.currentRowChanged.connect(self._show_page)
@@ -64,11 +65,9 @@ class HelpWindow(QDialog):
         cursor = QTextCursor(block or self.browser.document().begin())
         self.browser.setTextCursor(cursor)
         cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
-        colour = QColor(self.palette().highlight().color())
-        colour.setAlpha(50)
         tint: Any = QTextEdit.ExtraSelection()
         tint.cursor = cursor
-        tint.format.setBackground(colour)
+        tint.format.setBackground(self.palette().highlight())
         tint.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
         self.browser.setExtraSelections([tint] if block else [])
         # Once the page has been laid out at its real width.
