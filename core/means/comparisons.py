@@ -38,6 +38,10 @@ class Comparisons:
     def clear(self) -> Bools:
         return self.p_adjusted < 1 - self.groups.confidence
 
+    def spoken(self, i: int) -> list[str]:
+        """The two groups of a comparison, for a sentence."""
+        return [self.groups.spoken(side[i], len(self.groups.compared)) for side in (self.first, self.second)]
+
     def rows(self) -> list[tuple[str, str]]:
         groups = self.groups
         return [
@@ -45,11 +49,11 @@ class Comparisons:
             for a, b in zip(self.first, self.second, strict=True)
         ]
 
-    def table(self) -> Table:
+    def columns(self, about: str) -> Columns:
         groups, differences = self.groups, self.differences
         letter = "z" if np.all(np.isinf(differences.df)) else "t"
         columns: Columns = [
-            (Heading("estimate", "Difference", "The first mean less the second.", "estimate"), differences.value),
+            (Heading("estimate", "Difference", about, "estimate"), differences.value),
             *interval_columns(self.low, self.high, groups.confidence),
             (ADJUSTED_P, self.p_adjusted),
             (STANDARD_ERROR, differences.se),
@@ -67,6 +71,10 @@ class Comparisons:
                 *interval_columns(low, high, groups.confidence, "ratio_ci", style="ratio"),
                 *columns,
             ]
+        return columns
+
+    def table(self) -> Table:
+        columns = self.columns("The first mean less the second.")
         return Table.of("comparisons", "Comparisons", "Groups", self.rows(), columns, note=self.note, unfolded=True)
 
 

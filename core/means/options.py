@@ -16,11 +16,19 @@ _COMPARISONS = {"pairs": "Every pair", "control": "Each with the reference level
 
 
 def _has_groups(options: Any) -> bool:
-    return options.has_means and bool(options.means or options.always_compares)
+    return bool(options.means or options.always_compares)
+
+
+def _has_group_means(options: Any) -> bool:
+    return options.has_means and _has_groups(options)
 
 
 def _compares(options: Any) -> bool:
     return _has_groups(options) and options.comparisons != "none"
+
+
+def _can_mark(options: Any) -> bool:
+    return options.has_means and _compares(options)
 
 
 def marks_field(**placing: Any) -> ChoiceField:
@@ -38,7 +46,6 @@ class MeansOptions(Options, frozen=True, kw_only=True):
             "Means by",
             "The categories to give adjusted means for. Several give every combination.",
             section=GROUPS,
-            applies=lambda options: options.has_means,
         ),
     ] = ()
     within: Annotated[
@@ -47,7 +54,7 @@ class MeansOptions(Options, frozen=True, kw_only=True):
             "Separately for each",
             "Compares the groups at each level or value of another column, as an interaction calls for.",
             section=GROUPS,
-            applies=_has_groups,
+            applies=_has_group_means,
         ),
     ] = None
     at: Annotated[
@@ -79,14 +86,16 @@ class MeansOptions(Options, frozen=True, kw_only=True):
             applies=_compares,
         ),
     ] = "tukey"
-    marks: Annotated[str, marks_field(section=GROUPS, applies=_compares)] = "none"
+    marks: Annotated[
+        str, marks_field(section=GROUPS, applies=_can_mark)
+    ] = "none"
     contrasts: Annotated[
         tuple[Contrast, ...],
         ContrastsField(
             "Your own contrasts",
             "A weighted sum of the means. For one group against the average of two others, use 1, −0.5 and −0.5.",
             section=GROUPS,
-            applies=_has_groups,
+            applies=_has_group_means,
         ),
     ] = ()
 

@@ -135,6 +135,9 @@ class LinkScale(Scale):
 
     def level(self, value: float, low: float, high: float, confidence: float) -> str:
         value, low, high = map(float, self.with_interval(*map(np.array, (value, low, high))))
+        if math.isnan(low):
+            value = round(value, 7)
+            return words.percent(value, 2) if self.event else with_unit(words.number(value), self.noun_and_unit[1])
         if self.event:
             digits = next((n for n in range(2, 5) if len({chance(each, n) for each in (value, low, high)}) == 3), 4)
             middle, least, most = (chance(each, digits) for each in (value, low, high))

@@ -1,5 +1,8 @@
 """Groups' averages and their differences, in words."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from core import words
@@ -29,21 +32,21 @@ def means_sentence(groups: Groups, allowing_for: list[str]) -> str:
     return f"{opening} highest for {told(highest)}, and lowest for {told(lowest)}."
 
 
-def differences_sentence(comparisons: Comparisons) -> str:
-    groups, found = comparisons.groups, comparisons.differences
+def _difference(comparisons: Comparisons, i: int) -> str:
+    groups = comparisons.groups
+    size, interval = groups.scale.difference(
+        comparisons.differences.value[i], comparisons.low[i], comparisons.high[i], groups.confidence
+    )
+    first, second = comparisons.spoken(i)
+    return f"{first} is {size} than {second}{groups.setting(comparisons.first[i])} ({interval})"
+
+
+def differences_sentence(comparisons: Comparisons, told: Callable[[int], str] | None = None) -> str:
+    """`told` puts one of the differences into a clause."""
     known, clear = np.count_nonzero(~np.isnan(comparisons.p_adjusted)), int(comparisons.clear.sum())
     if not known:
         return ""
-
-    def told(i: int) -> str:
-        size, interval = groups.scale.difference(
-            found.value[i], comparisons.low[i], comparisons.high[i], groups.confidence
-        )
-        first, second = (
-            groups.spoken(side[i], len(groups.compared)) for side in (comparisons.first, comparisons.second)
-        )
-        return f"{first} is {size} than {second}{groups.setting(comparisons.first[i])} ({interval})"
-
+    told = told or partial(_difference, comparisons)
     clearest = "; ".join(map(told, largest(-comparisons.p_adjusted, min(max(clear, 1), _MOST_DIFFERENCES))))
     if known == 1:
         return f"On average, {clearest}." + ("" if clear else " The data leave the direction open.")

@@ -13,6 +13,7 @@ from core.results.table import Heading, Style, Table
 from core.stats.adjust import ADJUSTMENTS, adjusted
 from core.stats.estimates import Estimates
 from core.stats.influence import Influence
+from core.stats.multinomial_rows import Pulls
 from core.stats.sampling import largest
 
 Columns = list[tuple[Heading, Any]]
@@ -109,7 +110,7 @@ def correlation_tables(fit: Fit) -> list[Table]:
     return [Table.of("coefficient_correlations", "Correlation of coefficients", "Term", names, columns)]
 
 
-def influence_table(design: Design, influence: Influence, residuals: Columns) -> Table:
+def influence_table(design: Design, influence: Influence | Pulls, residuals: Columns) -> Table:
     """`residuals` have a value for every row used."""
     data, decisive = design.data, np.flatnonzero(influence.decisive)[:_INFLUENTIAL_ROWS]
     top = np.array(list(dict.fromkeys([*decisive, *largest(influence.cooks_distance, _INFLUENTIAL_ROWS)])))

@@ -7,6 +7,7 @@ from scipy import special
 
 from core.arrays import Bools, Floats
 from core.stats.blocks import BlockedMatrix
+from core.stats.edges import EdgedProblem, has_edge
 from core.stats.families import Binomial, NegativeBinomial
 from core.stats.influence import Influence
 from core.stats.least_squares import LeastSquares
@@ -96,15 +97,6 @@ class RowFit:
         return float(self.pearson @ self.pearson)
 
     @property
-    def at_edge(self) -> bool:
-        """Whether the fit was stopped by a limit of the mean that the link can cross. Its errors then mean nothing."""
-        link, distribution = self.model.link, self.model.distribution
-        if link.complement or not distribution.discrete:
-            return False
-        at_zero = link.key != "log" and self.mean.min() < 1e-9 * self.mean.mean()
-        return bool(at_zero or (isinstance(distribution, Binomial) and self.mean.max() > 1 - 1e-9))
-
-    @property
     def certain(self) -> Bools:
         """The rows that the fit has put at the limit of what their outcome can be."""
         y = self.model.seen.y
@@ -163,7 +155,8 @@ def _solve(
 ) -> GlmSolution:
     level, null_deviance = _null_fit(model, task.part(0, 0.02))
     null = basis.effects_of(level * np.eye(basis.triangle.matrix.width)[0]) if intercept else np.zeros(basis.rank)
-    problem = Problem(basis, model, model.unit(null_deviance), model.distribution.discrete, firth)
+    kind = EdgedProblem if has_edge(model) else Problem
+    problem = kind(basis, model, model.unit(null_deviance), model.distribution.discrete, firth)
     point = problem.at(start, task.part(0.02, 0.2))
     if not point.deviance < null_deviance:
         # Without an intercept, effects of zero may be impossible. The fit nearest to a constant seldom is.
@@ -180,6 +173,4 @@ def _solve(
     else:
         optimum = problem.minimise(point, task.part(0.25, 0.92))
     rows = RowFit.of(model, problem.linear(optimum.point.effects, task.part(0.92, 1))[0])
-    if rows.at_edge:
-        optimum = replace(optimum, status="not_converged")
     return GlmSolution(problem, optimum, rows, null, null_deviance)

@@ -31,6 +31,10 @@ class Likelihood(ABC):
     def evaluate(self, linear: Floats, span: slice) -> Evaluation:
         """`linear` is models × equations × rows, and may be overwritten. An impossible model's deviance is NaN."""
 
+    @abstractmethod
+    def firth(self, linear: Floats, span: slice, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | float]:
+        """What Firth's penalty adds to one model's score, and to its information."""
+
 
 def weighted_products(lines: Floats, weights: Floats) -> Floats:
     lines = lines * np.sqrt(weights)
@@ -52,6 +56,15 @@ class Generalized(Likelihood):
         deviances, misses, slopes, variances = self.parts(linear, y)
         pull = weights * slopes / variances
         return deviances[:, 0] @ weights, pull * misses, lambda lines: weighted_products(lines, (pull * slopes)[0])
+
+    def firth(self, linear: Floats, span: slice, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | float]:
+        """It acts as half a further event (and half a non-event) for each unit of a row's leverage."""
+        mean = self.link.mean(linear[0] + (0 if self.seen.offset is None else self.seen.offset[span]))
+        variance = self.distribution.variance(mean)
+        leverage = self.seen.weights[span] * variance * np.einsum("ij,ij->j", covariance @ lines, lines)
+        if self.link.key == "logit":
+            return lines @ (leverage * (0.5 - mean)), weighted_products(lines, leverage * variance)
+        return lines @ leverage / 2, 0
 
     @property
     def levels_off(self) -> bool:
@@ -137,3 +150,11 @@ class Multinomial(Likelihood):
             return whole
 
         return deviances, seen - chances * weights, information
+
+    def firth(self, linear: Floats, span: slice, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | float]:
+        """Half the slope of the information's log determinant."""
+        chances, count, width = softmax(linear)[1:], self.equations, len(lines)
+        blocks = np.einsum("aiaj->aij", covariance.reshape(count, width, count, width))
+        with_mean = (covariance @ (chances[:, None] * lines).reshape(count * width, -1)).reshape(count, width, -1)
+        slopes = chances * np.einsum("ain,in->an", blocks @ lines - 2 * with_mean, lines)
+        return ((slopes - chances * slopes.sum(axis=0)) * self.weights[span] / 2 @ lines.T).ravel(), 0

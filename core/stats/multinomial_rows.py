@@ -1,9 +1,11 @@
 """Each row's part in a multinomial fit. With two levels, these are a logistic model's, without their signs."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import special
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.stats.likelihoods import Multinomial, softmax
 from core.stats.newton import Optimum, Problem
 from core.task import Task
@@ -22,7 +24,17 @@ def residuals(model: Multinomial, chances: Floats, kind: str, seed: int) -> Floa
     return np.sqrt(model.weights * ((1 - own) / own if kind == "pearson" else 2 * np.abs(np.log(own))))
 
 
-def leverage_and_cook(problem: Problem, optimum: Optimum, model: Multinomial, task: Task) -> tuple[Floats, Floats]:
+@dataclass(frozen=True, eq=False)
+class Pulls:
+    leverage: Floats
+    cooks_distance: Floats
+
+    @property
+    def decisive(self) -> Bools:
+        return np.isnan(self.cooks_distance)
+
+
+def pulls_of(problem: Problem, optimum: Optimum, model: Multinomial, task: Task) -> Pulls:
     """The mean diagonal of each row's block of the hat matrix, and Cook's distance by one step without the row."""
     basis, count, effects = problem.basis, model.equations, optimum.point.effects
     root = optimum.root_and_runaway[0].reshape(count, basis.rank, -1)
@@ -42,4 +54,4 @@ def leverage_and_cook(problem: Problem, optimum: Optimum, model: Multinomial, ta
         pull = np.linalg.solve(unit - np.where(decisive[:, None, None], 0, hat), score[:, :, None])[:, :, 0]
         leverage[span] = np.einsum("nii->n", hat) / count
         cook[span] = np.where(decisive, np.nan, np.einsum("ni,nij,nj->n", pull, covariance, pull) / len(effects))
-    return leverage, cook
+    return Pulls(leverage, cook)

@@ -13,7 +13,7 @@ import scipy.linalg
 
 from core.arrays import Floats
 from core.stats.least_squares import LeastSquares
-from core.stats.likelihoods import Generalized, Likelihood, weighted_products
+from core.stats.likelihoods import Likelihood
 from core.task import Task
 
 MOST_STEPS, _MOST_HALVINGS = 150, 30
@@ -42,6 +42,8 @@ class Optimum:
     point: Point
     status: Status
     steps: int
+    # Whether a limit of the mean stopped it.
+    at_edge: bool = False
 
     @cached_property
     def root_and_runaway(self) -> tuple[Floats, Floats]:
@@ -59,7 +61,7 @@ class Problem:
     unit: float
     # Whether estimates can run away.
     bounded: bool
-    # Firth's penalty, for a logistic or a log-linear Poisson model.
+    # Firth's penalty, for a logistic, a multinomial or a log-linear Poisson model.
     firth: bool = False
 
     def _blocks(self, effects: Floats, task: Task) -> Iterator[tuple[slice, Floats, Floats]]:
@@ -98,30 +100,33 @@ class Problem:
         return self._penalised(point, task) if self.firth and np.isfinite(deviance) else point
 
     def _penalised(self, point: Point, task: Task) -> Point:
-        """Firth's penalty acts as half a further event (and half a non-event) for each unit of a row's leverage."""
-        likelihood = self.likelihood
-        assert isinstance(likelihood, Generalized)
         sizes, axes = np.linalg.eigh(point.information)
         if sizes[0] <= 0:
             return replace(point, objective=np.inf)
-        seen, score, information = likelihood.seen, point.score.copy(), point.information.copy()
+        score, information, covariance = point.score.copy(), point.information.copy(), axes / sizes @ axes.T
         for span, lines, linear in self._blocks(point.effects[None], task):
-            along = self.basis.inverse.T @ lines
-            mean = likelihood.link.mean(linear[0, 0] + (0 if seen.offset is None else seen.offset[span]))
-            variance = likelihood.distribution.variance(mean)
-            leverage = seen.weights[span] * variance * np.sum(((axes / np.sqrt(sizes)).T @ along) ** 2, axis=0)
-            if likelihood.link.key == "logit":
-                score += along @ (leverage * (0.5 - mean))
-                information += weighted_products(along, leverage * variance)
-            else:
-                score += along @ leverage / 2
+            pull, curvature = self.likelihood.firth(linear[0], span, self.basis.inverse.T @ lines, covariance)
+            score += pull
+            information += curvature
         return Point(point.effects, point.deviance, score, information, point.deviance - float(np.log(sizes).sum()))
 
     def minimise(self, point: Point, task: Task, without: Floats | None = None) -> Optimum:
         """`without` holds orthonormal directions in which the effects are, and stay, zero."""
+        # The information leaves out some of the penalty's curvature, which makes for more steps.
+        return self.scored(point, task, without, MOST_STEPS * (5 if self.firth else 1))
+
+    def scored(
+        self,
+        point: Point,
+        task: Task,
+        without: Floats | None,
+        most_steps: int = MOST_STEPS,
+        most_halvings: int = _MOST_HALVINGS,
+        settled: float = _SETTLED,
+    ) -> Optimum:
         free = None if without is None else scipy.linalg.qr(without, check_finite=False)[0][:, without.shape[1] :]
         flat_steps = 0
-        for steps in range(MOST_STEPS):
+        for steps in range(most_steps):
             part = task.part(1 - 0.8**steps, 1 - 0.8 ** (steps + 1))
             if not np.isfinite(point.objective):
                 break
@@ -131,9 +136,9 @@ class Problem:
             flat_steps = flat_steps + 1 if flat and gain < 1e3 * _SETTLED * self.unit else 0
             if flat_steps == 3:
                 return Optimum(point, "separated", steps)
-            if gain <= _SETTLED * self.unit and not flat:
+            if gain <= settled * self.unit and not flat:
                 return self._ended(replace(point, effects=point.effects + step), 0 * step, "converged", steps)
-            for _ in range(_MOST_HALVINGS):
+            for _ in range(most_halvings):
                 tried = self.at(point.effects + step, part)
                 fine = gain < _TOO_FINE * self.unit and tried.objective < point.objective + _TOO_FINE * self.unit
                 if fine or tried.objective <= point.objective + 1e-13 * abs(point.objective):

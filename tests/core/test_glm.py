@@ -108,11 +108,13 @@ def test_complete_separation_gives_no_estimate_but_one_overlap_does():
     assert result.findings.table("doses").value("x", "estimate") == pytest.approx(999.5)
 
 
-def test_a_fit_at_the_edge_reports_nothing_and_offers_another_link():
+def test_a_fit_at_the_edge_names_its_rows_and_offers_another_link():
     data, options = table({"x": range(8), "y": [0, 0, 0, 0, 1, 3, 9, 30]}), {"outcome": "y", "terms": ["x"]}
     result = analyse(data, "glm", **options, link="identity")
-    assert estimates(result) == [None, None]
-    assert None not in estimates(remedied(data, options, raised(result)["not_converged"]))
+    # Through the origin, the best slope is the sum of y over the sum of x.
+    assert estimates(result) == pytest.approx([0, 43 / 28], abs=1e-7)
+    assert raised(result)["not_converged"].row_ids.tolist() == [1]
+    assert "not_converged" not in raised(remedied(data, options, raised(result)["not_converged"]))
 
 
 def test_overdispersion_leads_to_a_family_with_bell_shaped_quantile_residuals():

@@ -1,4 +1,4 @@
-# Writes glm.json: R's answers for test_glm.py. Run from this folder; needs jsonlite, car, MASS, nnet and emmeans.
+# Writes glm.json: R's answers for test_glm.py. Run from this folder; needs jsonlite, car, MASS, nnet, emmeans and brglm2.
 air <- transform(read.csv("../../resources/examples/airquality.csv"), Month = factor(Month))
 air <- transform(air[!is.na(air$Ozone), ], Smog = as.numeric(Ozone > 40), Tries = Ozone + Temp,
                  Sky = factor(c("a", "b", "c")[1 + (Temp + Day > 88) + (Temp + Day > 100)]))
@@ -68,6 +68,14 @@ case("multinomial_no_intercept", list(outcome = "Sky", terms = c("Wind", "Smog")
 air <- transform(air, Odd = factor(Day %% 2), Third = factor(Temp %% 3))
 m <- nnet::multinom(Sky ~ Wind + Odd + Third, air, weights = Day, reltol = 1e-16, maxit = 5000, trace = FALSE, Hess = TRUE)
 means <- summary(emmeans::emmeans(m, "Sky", by = "Odd", mode = "prob"))
+# emmeans would take the number of coefficients as degrees of freedom.
+by_sky <- function(by) emmeans::emmeans(m, by, by = "Sky", mode = "prob", df = Inf)
+compared <- function(s) columns(estimate = s$estimate, se = s$SE, p_adjusted = s$p.value, ci_low = s$asymp.LCL)
+case("multinomial_pairs", list(outcome = "Sky", terms = c("Wind", "Odd", "Third"), weights = "Day", means = c("Third", "Odd")),
+     comparisons = compared(summary(pairs(by_sky(c("Third", "Odd"))), infer = TRUE)))
+case("multinomial_control", list(outcome = "Sky", terms = c("Wind", "Odd", "Third"), weights = "Day", means = I("Third"),
+                                 comparisons = "control", adjust = "bonferroni", references = list(Third = "1")),
+     comparisons = compared(summary(emmeans::contrast(by_sky("Third"), "trt.vs.ctrl", ref = 2, adjust = "bonferroni"), infer = TRUE)))
 case("multinomial_means", list(outcome = "Sky", terms = c("Wind", "Odd", "Third"), weights = "Day", means = I("Odd")),
      means = columns(estimate = means$prob, se = means$SE), fit = columns(bic = BIC(m)))
 
@@ -81,4 +89,21 @@ best <- optim(c(0, 1), penalised, control = list(reltol = 1e-16, maxit = 5000))
 case("firth", list(outcome = "Smog", terms = I("Ozone"), firth = TRUE),
      coefficients = columns(estimate = c(best$par[1] - 4 * best$par[2], best$par[2] / 10)),
      anova = columns(statistic = optimize(function(a) penalised(c(a, 0)), c(-3, 3), tol = 1e-10)$objective - best$value))
+
+# Sky is never "c" in June.
+m <- brglm2::brmultinom(Sky ~ Wind + Month, air[, c("Sky", "Wind", "Month")], type = "AS_mean", epsilon = 1e-12, maxit = 2000)
+case("multinomial_firth", list(outcome = "Sky", terms = plain, firth = TRUE),
+     coefficients = columns(estimate = t(coef(m)), se = t(summary(m)$standard.errors)))
+
+# Best fits at the edge of the link. From other starts, glm jams just short of them: so the line is held at the edge
+# where x is least, and its slope is searched for.
+at_edge <- function(name, options, x, family, edge, slopes) {
+  line <- function(slope) c(edge - slope * min(x), slope)
+  misfit <- function(slope) sum(family$dev.resids(air$Smog, family$linkinv(drop(cbind(1, x) %*% line(slope))), 1))
+  m <- suppressWarnings(glm(air$Smog ~ x, family, start = line(optimize(misfit, slopes, tol = 1e-12)$minimum)))
+  case(name, options, coefficients = columns(estimate = coef(m), se = summary(m)$coefficients[, 2]),
+       fit = columns(deviance = m$deviance, aic = m$aic), anova = columns(statistic = m$null.deviance - m$deviance))
+}
+at_edge("log_binomial", list(outcome = "Smog", terms = I("Wind"), link = "log"), air$Wind, binomial("log"), -1e-11, c(-1, 0))
+at_edge("identity_poisson", list(outcome = "Smog", terms = I("Temp"), family = "poisson", link = "identity"), air$Temp, poisson("identity"), 1e-11, c(0, 1))
 writeLines(jsonlite::toJSON(cases, auto_unbox = TRUE, digits = 10, na = "null"), "glm.json")

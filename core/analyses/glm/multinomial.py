@@ -40,6 +40,11 @@ class MultinomialFit(LikelihoodFit):
         return [self.outcome.column.levels[code] for code in self.outcome.model_codes]
 
     @property
+    def model(self) -> Multinomial:
+        assert isinstance(self.problem.likelihood, Multinomial)
+        return self.problem.likelihood
+
+    @property
     def log_likelihood(self) -> float:
         return -self.deviance / 2
 
@@ -126,7 +131,7 @@ def fit_multinomial(design: Design, options: GlmOptions, task: Task) -> Multinom
         refuse_empty(basis)
         null = np.outer(np.log(totals[1:] / totals[0]), basis.effects_of(np.eye(design.width)[0])).ravel()
         null *= design.intercept
-        problem = Problem(basis, Multinomial(y, weights, levels), float(weights.mean()), bounded=True)
+        problem = Problem(basis, Multinomial(y, weights, levels), float(weights.mean()), True, options.firth)
         start = problem.at(null, task.part(0, 0.1))
         optimum = problem.minimise(start, task.part(0.1, 1))
         each = equations_of(problem, optimum, 1, np.inf)

@@ -16,6 +16,7 @@ from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
 from core.design.terms import term_key
 from core.design.variable import Variable
+from core.means.report import MeansReport
 from core.regression.cases import Cases
 from core.regression.effect_plots import axis_for, effect_plot_key
 from core.regression.redundancy import redundancy_notices
@@ -36,16 +37,18 @@ _MOST_LEVELS_DRAWN, _CURVE_POINTS = 8, 100
 def multinomial_result(fit: MultinomialFit, reason: str, seed: int, task: Task) -> Result:
     options, design = fit.options, fit.design
     shown = [_predictions(fit)] if options.predict else []
-    if options.means and fit.settled:
-        shown.append(adjusted_chances(fit, task.part(0, 0)))
-    shown.append(_coefficients(fit))
+    means = adjusted_chances(fit, task.part(0, 0)) if options.means and fit.settled else MeansReport()
+    shown += [*means.tables, _coefficients(fit)]
     comparison = None if options.compare_with is None else fit.comparison_table(task.part(0, 0.3))
     shown += [*filter(None, [comparison]), tables.fit_table(fit, [])]
-    tests = fit.term_table(task.part(0.3, 1)) if design.terms else None
+    tests = fit.term_table(task.part(0.3, 0.8)) if design.terms else None
     shown += filter(None, [tests])
-    model = f"a multinomial logistic model{reason}, with {words.quoted(fit.levels[0])} as the baseline"
+    rows = MultinomialRows.of(fit, seed, task.part(0.8, 0.95)) if fit.optimum.status == "converged" else None
+    shown += [rows.table(task.part(0.95, 1))] if rows else []
+    method = " by Firth's method" * options.firth
+    model = f"a multinomial logistic model{method}{reason}, with {words.quoted(fit.levels[0])} as the baseline"
     findings = Findings(
-        sentences=tuple(_sentences(fit, tests)),
+        sentences=(*_sentences(fit, tests), *means.sentences),
         context=tuple(sentences.context(fit, model, [], comparison)),
         notices=(
             checks.settling(fit, fit.equations),
@@ -60,8 +63,7 @@ def multinomial_result(fit: MultinomialFit, reason: str, seed: int, task: Task) 
     if fit.settled and fit.predictors:
         plots.append(PlotOffer("roc", "ROC curves", partial(_roc, fit), panel=1))
     columns = _columns(fit)
-    if fit.optimum.status == "converged":
-        rows = MultinomialRows(fit, seed)
+    if rows:
         plots += rows.plots()
         columns += column_offers(design, rows.columns())
     return Result(findings, tuple(plots), columns, fit)

@@ -1,4 +1,4 @@
-"""A multinomial model's residuals and influence, worked out only when a plot or a saved column asks."""
+"""A multinomial model's residuals and influence: their table, plots and saved columns."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -10,11 +10,11 @@ from core.analyses.glm.options import RESIDUALS
 from core.arrays import Floats
 from core.regression.residual_plots import named_points, quantile_plot
 from core.regression.saved import RowValues
-from core.regression.tables import COOKS, LEVERAGE
+from core.regression.tables import COOKS, LEVERAGE, influence_table
 from core.results.plot import Axis, PlotSpec
 from core.results.result import PlotOffer
-from core.stats.likelihoods import Multinomial
-from core.stats.multinomial_rows import leverage_and_cook, residuals
+from core.results.table import Heading, Table
+from core.stats.multinomial_rows import Pulls, pulls_of, residuals
 from core.task import Task
 
 
@@ -22,6 +22,16 @@ from core.task import Task
 class MultinomialRows:
     fit: MultinomialFit
     seed: int
+    pulls: Pulls
+
+    @classmethod
+    def of(cls, fit: MultinomialFit, seed: int, task: Task) -> "MultinomialRows":
+        return cls(fit, seed, pulls_of(fit.problem, fit.optimum, fit.model, task))
+
+    def table(self, task: Task) -> Table:
+        about = "The larger it is, the less likely the model found this row's category."
+        pearson = Heading("pearson", "Pearson residual", about, "statistic")
+        return influence_table(self.fit.design, self.pulls, [(pearson, self._residuals("pearson", task))])
 
     def plots(self) -> list[PlotOffer]:
         return [
@@ -36,22 +46,14 @@ class MultinomialRows:
                 (key, f"{name} residuals", f"{name} residual", partial(self._residuals, key, Task()))
                 for key, name in RESIDUALS.items()
             ),
-            ("leverage", "Leverage", LEVERAGE.label, lambda: self._influence(Task())[0]),
-            ("cooks_d", "Cook's distance", COOKS.label, lambda: self._influence(Task())[1]),
+            ("leverage", "Leverage", LEVERAGE.label, lambda: self.pulls.leverage),
+            ("cooks_d", "Cook's distance", COOKS.label, lambda: self.pulls.cooks_distance),
         ]
-
-    @property
-    def _model(self) -> Multinomial:
-        assert isinstance(self.fit.problem.likelihood, Multinomial)
-        return self.fit.problem.likelihood
 
     def _residuals(self, kind: str, task: Task) -> Floats:
         design = self.fit.design
         chances = self.fit.chances(design.frame(design.rows), len(design.rows), task)
-        return residuals(self._model, chances, kind, self.seed)
-
-    def _influence(self, task: Task) -> tuple[Floats, Floats]:
-        return leverage_and_cook(self.fit.problem, self.fit.optimum, self._model, task)
+        return residuals(self.fit.model, chances, kind, self.seed)
 
     def _plot(self, x_label: str, x: Floats, y_label: str, y: Floats, caption: str) -> PlotSpec:
         design = self.fit.design
@@ -62,7 +64,7 @@ class MultinomialRows:
         return quantile_plot(self.fit.design, "Quantile residual", self._residuals("quantile", task))
 
     def _leverage(self, task: Task) -> PlotSpec:
-        leverage, cook = self._influence(task)
+        leverage, cook = self.pulls.leverage, self.pulls.cooks_distance
         return self._plot(LEVERAGE.label, leverage, COOKS.label, cook, "The higher a row, the more it pulls the fit.")
 
     def _in_order(self, task: Task) -> PlotSpec:

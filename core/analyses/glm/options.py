@@ -1,7 +1,6 @@
 """What the user can set for a generalized linear model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated, Any, get_args
 
 from core import words
@@ -15,7 +14,7 @@ from core.regression.options import MORE, Cases, Coding, Confidence, ModelTerms,
 from core.stats.links import LINKS
 
 _SIZES, _CLASSIFY = "Trials, exposure, weights", "Classify"
-_CASES, _MEANS = get_args(Cases)[1], get_args(MeansOptions.__annotations__["means"])[1]
+_CASES = get_args(Cases)[1]
 RESIDUALS = {"quantile": "Quantile", "deviance": "Deviance", "pearson": "Pearson"}
 _FAMILY_LABELS: dict[str | None, str] = {
     None: "Choose from the outcome's values",
@@ -47,8 +46,6 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
         str | None, outcome_field("What is to be explained: a yes or no, a count, an amount or a category.")
     ] = None
     terms: ModelTerms = ()
-    # A multinomial has adjusted chances, though none of the comparisons that go with means.
-    means: Annotated[tuple[str, ...], replace(_MEANS, applies=lambda options: True)] = ()
     family: Annotated[str | None, family_field(*_FAMILY_LABELS)] = None
     event: Annotated[
         str | None,
@@ -136,7 +133,7 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
             "Firth's fit",
             "Gives finite, less biased estimates when events are few or a column separates the outcomes.",
             section=MORE,
-            applies=_when(lambda family: family.key in ("binomial", "poisson")),
+            applies=lambda options: options.family in (None, "binomial", "poisson", MULTINOMIAL),
         ),
     ] = False
     confidence: Confidence = 0.95

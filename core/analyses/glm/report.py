@@ -11,6 +11,7 @@ from scipy import special
 from core import words
 from core.analyses.glm import checks, sentences, tables
 from core.analyses.glm.classifying import AUC, Classifier, ranking_of
+from core.analyses.glm.edge import edge_notice
 from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.options import RESIDUALS
 from core.analysis import Context
@@ -67,6 +68,8 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
     if design.terms:
         shown.append(fit.term_table(task.part(0.2, 0.8)))
     notices = [checks.settling(fit, [fit.coefficients])]
+    if fit.optimum.at_edge:
+        notices = [*(notice for notice in notices if notice.level != "passed"), edge_notice(fit)]
     plots = [*means.plots, *EffectPlots(fit, rows.excluded, confidence, stems=False).offers()]
     saved: list[RowValues] = []
     overlap = fit.problem.basis
@@ -89,10 +92,13 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
         notices.append(perfect_fit(fit))
     elif fit.deviance > 0 and fit.df and fit.optimum.status == "converged":
         influence = fit.rows.influence(design.matrix, fit.dispersion, task.part(0.8, 0.93))
-        overlap, residuals = influence.solution, _residuals(fit, context.seed)
-        notices += checks.curve_checks(fit, influence, task.part(0.93, 1))
+        residuals = _residuals(fit, context.seed)
+        # Rows at the edge have next to infinite weight, which would set off every check that uses the weights.
+        if not fit.optimum.at_edge:
+            overlap = influence.solution
+            notices += checks.curve_checks(fit, influence, task.part(0.93, 1))
         # In a table of counts every cell has a large pull, and none could be left out.
-        if not sentences.is_table_of_counts(fit):
+        if not (sentences.is_table_of_counts(fit) or fit.optimum.at_edge):
             notices.append(influence_check(design, _allowing_for_spread(fit, influence)))
         shown += [influence_table(design, influence, [(tables.PEARSON, fit.rows.pearson)]), *correlation_tables(fit)]
         plots += _residual_plots(fit, influence, residuals)
@@ -104,7 +110,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
             ("cooks_d", "Cook's distance", COOKS.label, lambda: influence.cooks_distance),
         ]
     findings = Findings(
-        sentences=(*sentences.findings(fit), *means.sentences),
+        sentences=(*sentences.findings(fit), *(() if fit.optimum.at_edge else means.sentences)),
         context=tuple(sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison)),
         notices=(*notices, *redundancy_notices(fit, overlap), *means.notices, *rows.notices),
         tables=tuple(shown),

@@ -1,6 +1,7 @@
 """What a generalized linear model found, in chances, counts and amounts, never in log-odds."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,8 +28,9 @@ _MOST_LEVELS, _MOST_SETTINGS = 5, 2
 
 
 def unsettled(fit: LikelihoodFit) -> list[str]:
+    at_edge = "The best fit lies at the edge of what its link allows, so no sound intervals can be given."
     return {
-        "converged": [],
+        "converged": [at_edge] * fit.optimum.at_edge,
         "separated": [
             f"In some rows the model can tell {fit.options.outcome} for certain, so not every effect "
             "has a size that the data can fix."
@@ -121,10 +123,13 @@ def _effect_sentence(fit: GlmFit, effect: Effect) -> str:
         partners = [
             f"{design.variables[n].column.noun} is {design.variables[n].column.spoken(v)}" for n, v in at.items()
         ]
+        found = replace(found, se=found.se * np.nan) if fit.optimum.at_edge else found
         if told := amounts(scale, variable, values, found, confidence):
             clauses.append(told + (f", when {words.listing(partners)}" if at else ""))
     held = held_typical(fit, {variable.name, *settings[0]})
     sentence = f"The {scale.average} {scale.noun} is {'; '.join(clauses)}{held}. " if clauses else ""
+    if fit.optimum.at_edge:
+        return sentence.strip()
     # Said of three levels or more, the ratios would bury the amounts that they repeat.
     repeats = variable.is_category and len(values) > 2 and clauses
     sentence += (changes := "" if repeats else _changes(fit, effect))
