@@ -41,6 +41,7 @@ class PlotView:
         canvas.row_hovered.connect(self._describe_row)
         canvas.look_edited.connect(self.restyle)
         canvas.handle_dragged.connect(self._drag)
+        canvas.dial_turned.connect(self._set)
         canvas.plot_wanted.connect(self.panel.plot_wanted)
 
     def show(self, offer: PlotOffer, previewed: tuple[str, ...] = ()) -> None:
@@ -97,12 +98,17 @@ class PlotView:
         if done:
             self._dragged = None
             self._build(offer.build, False)  # In case the edit changes nothing.
-            label = next((each.field.label for each in entry.options.form() if each.attribute == handle.option), "")
-            self._session.apply(f"Change {label}", edits.set_options(entry.id, **changes))
+            self._set(handle.option, value)
         elif changes != self._dragged:
             self._dragged = changes
             result = self._session.result_of(replace(entry, options=entry.options.changed(**changes)))
             self._build(partial(_plot_in, result, offer), True)
+
+    def _set(self, option: str, value: Any) -> None:
+        entry = self._session.entry
+        field = next((each.field for each in entry.options.form() if each.attribute == option), None) if entry else None
+        if entry and field:
+            self._session.apply(f"Change {field.label}", edits.set_options(entry.id, **{option: value}))
 
     def _describe_row(self, at: QPoint, row_id: int) -> None:
         data, entry = self._session.data, self._session.entry

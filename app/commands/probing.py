@@ -1,8 +1,60 @@
 """Questions about the model in view: what if, and would the conclusion change."""
 
+from functools import partial
+
 from app.workspace import Workspace
+from core.analysis import analysis_named
+from core.options.analyses_field import fits_a_model
+from core.probing.fields import Choices, ProbedResult
+from core.project import edits
+from core.project.project import Entry
+from widgets.basics import tool_button
+from widgets.builder.editors.probing import ChoicesEditor, ModelEditor
 
 
 class ProbingCommands:
     def __init__(self, space: Workspace) -> None:
-        self._space = space
+        self._space, self._session, menus = space, space.session, space.menus
+        menus.analysis.addSeparator()
+        self.buttons = {}
+        for key, item, text, picture, tip in (
+            ("what_if", "What &If…", "What if", "sliders-horizontal", "Drag the values, and see the prediction follow"),
+        ):
+            ask = partial(self.ask, key)
+            menus.add(menus.analysis, item, ask, None, picture, partial(self._can_ask, key))
+            self.buttons[key] = tool_button(text, picture, ask, tip)
+            space.results.bar.insertWidget(space.results.bar.count() - 2, self.buttons[key])
+        self._session.changed.connect(self._offer_models)
+        self._session.result_changed.connect(self._follow_result)
+
+    def _can_ask(self, key: str) -> bool:
+        entry, result = self._session.entry, self._session.state.result
+        if entry is None or result is None or not fits_a_model(entry.options):
+            return False
+        fit = result.fit or (key == "what_if" and getattr(result, "equations", None))
+        return bool(fit and fit.design.terms)
+
+    def ask(self, key: str) -> None:
+        """Goes back to the answer for the model in view, if the project has one already."""
+        session, analysis = self._session, analysis_named(key)
+        asked = (each for each in session.project.entries if each.analysis is analysis)
+        if old := next((each for each in asked if getattr(each.options, "model", None) == session.entry_id), None):
+            session.show_entry(old.id)
+        else:
+            entry = Entry(analysis, analysis.options().changed(model=session.entry_id))
+            session.apply("Add Analysis", edits.add_entry(entry))
+
+    def _offer_models(self) -> None:
+        form, entries = self._space.builder.form, self._session.project.entries
+        for editor in form.editors.values() if form else ():
+            if isinstance(editor, ModelEditor):
+                editor.offer({entry.id: entry.title for entry in entries if fits_a_model(entry.options)})
+
+    def _follow_result(self) -> None:
+        for key, button in self.buttons.items():
+            button.setVisible(self._can_ask(key))
+        form, result = self._space.builder.form, self._session.state.result
+        choices = result.choices if isinstance(result, ProbedResult) else {}
+        for attribute, editor in form.editors.items() if form else ():
+            if isinstance(editor, ChoicesEditor):
+                editor.offer(choices.get(attribute, Choices((), ())))

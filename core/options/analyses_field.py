@@ -1,4 +1,4 @@
-"""A field that names other analyses of the project."""
+"""Fields that name other analyses of the project."""
 
 from core.options.base import Options
 from core.options.fields import Field
@@ -7,9 +7,19 @@ from core.options.fields import Field
 class ModelsField(Field):
     """`tuple[str, ...]`: the ids of analyses that fit a model. The engine hands them over as `Context.models`."""
 
+    def ids(self, value: tuple[str, ...]) -> tuple[str, ...]:
+        return value
+
+
+class ModelField(ModelsField):
+    """`str | None`: the id of one such analysis."""
+
+    def ids(self, value: str | None) -> tuple[str, ...]:  # type: ignore[override]
+        return () if value is None else (value,)
+
 
 def models_named(options: Options) -> list[str]:
-    named = (value for field, value in options.applicable() if isinstance(field, ModelsField))
+    named = (field.ids(value) for field, value in options.applicable() if isinstance(field, ModelsField))
     return list(dict.fromkeys(entry_id for ids in named for entry_id in ids))
 
 

@@ -26,7 +26,7 @@ class Cases:
     @classmethod
     def of(cls, design: Design, typed: tuple[Case, ...]) -> "Cases":
         variables = design.variables.values()
-        given = {v.name: np.array([_value(v, case.get(v.name)) for case in typed]) for v in variables}
+        given = {v.name: np.array([typed_value(v, case.get(v.name)) for case in typed]) for v in variables}
         labels = [
             ", ".join(f"{v.column.noun} {_written(v, given[v.name][i], v.name in case)}" for v in variables)
             for i, case in enumerate(typed)
@@ -51,7 +51,7 @@ def _written(variable: Variable, value: float, typed: bool) -> str:
     return variable.column.spoken(value) if not typed or variable.column.kind is not Kind.NUMBER else f"{value:.10g}"
 
 
-def _value(variable: Variable, typed: float | str | None) -> float:
+def typed_value(variable: Variable, typed: float | str | None) -> float:
     column = variable.column
     if typed is None:
         return variable.typical

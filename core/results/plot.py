@@ -297,6 +297,8 @@ class PlotSpec:
     panels: tuple["PlotSpec", ...] = ()
     # Makes the panels a square of this many lines: each column and line then has the axis of its own panels.
     matrix: int = 0
+    # Gives each panel its own x axis, and a profiler's strip.
+    own_x: bool = False
 
     def adding(self, *layers: Layer) -> "PlotSpec":
         return replace(self, layers=(*self.layers, *layers))

@@ -48,6 +48,10 @@ class Title(pg.GraphicsWidget):
     def area(self) -> QRectF:
         return self.geometry()
 
+    def change(self, text: str) -> None:
+        self._text, room, self._room = one_line(text, 300), self._room, 0.0
+        self.fit(room)
+
     def fit(self, room: float) -> None:
         if room == self._room:
             return
@@ -88,6 +92,7 @@ def ruler_for(scale: Scale, side: int, style: Style, most_thickness: float) -> R
         if side or sum(style.width(text) + style.line for _, text in ticks) < scale.length * 1.1:
             break
         most *= 0.6
+    ticks = [(at, style.medium.numbers(text)) for at, text in ticks]
     return _ruler([(at, text.replace("\n", " ")) for at, text in ticks] if side else ticks, side, style)
 
 

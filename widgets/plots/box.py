@@ -19,11 +19,12 @@ class Panel(pg.ViewBox):
     def __init__(self, spec: PlotSpec, style: Style) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
         self.spec, self._style, self.marks = spec, style, marks_for(spec.layers, style)
-        owner = spec if style.spec.matrix else style.spec
-        self._axes = owner.x, owner.y
+        across = spec if style.spec.matrix or style.spec.own_x else style.spec
+        up = spec if style.spec.matrix else style.spec
+        self._axes = across.x, up.y
         self.whole: list[Range] = [
             tuple(np.log10(ends).tolist()) if axis.log else ends
-            for axis, ends in zip(self._axes, owner.ranges, strict=True)
+            for axis, ends in zip(self._axes, (across.ranges[0], up.ranges[1]), strict=True)
         ]
         # The values that have a tick, along x and y.
         self.ticked: list[list[float]] = [[], []]
@@ -31,8 +32,8 @@ class Panel(pg.ViewBox):
         self.take_frame()
         self.setMinimumSize(2, 2)
         self.disableAutoRange()
-        self.invertX(owner.x.inverted)
-        self.invertY(owner.y.inverted)
+        self.invertX(across.x.inverted)
+        self.invertY(up.y.inverted)
         limits: dict[str, float] = {}
         for name, axis, (low, high) in zip("xy", self._axes, self.whole, strict=True):
             # Past these, floats run out of digits or of range.

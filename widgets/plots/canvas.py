@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
+    QFocusEvent,
     QHelpEvent,
     QKeyEvent,
     QKeySequence,
@@ -23,9 +24,10 @@ from core.results.plot import PlotSpec
 from widgets.basics import tooltip
 from widgets.plots.axis import Title
 from widgets.plots.box import Panel
+from widgets.plots.dials import Dials
 from widgets.plots.export import Picture
 from widgets.plots.figure import Figure, FigureView
-from widgets.plots.frame import NO_ROWS, Hit, Region
+from widgets.plots.frame import NO_ROWS, Hit, Mark, Region
 from widgets.plots.in_place import edit_at
 from widgets.plots.labels import HandleItem
 from widgets.plots.legend import Key
@@ -51,6 +53,8 @@ class PlotCanvas(FigureView):
     plot_wanted = Signal(str)
     # Carries the handle, its option's value there, and whether it has been let go.
     handle_dragged = Signal(object, object, bool)
+    # Carries an attribute of the options and its new value.
+    dial_turned = Signal(str, object)
     # Carries the label for Undo and the new look.
     look_edited = Signal(str, object)
     copy_wanted = Signal()
@@ -70,6 +74,7 @@ class PlotCanvas(FigureView):
         self._drag: Drag | None = None
         self._outline: QPolygonF | None = None
         self._held: float | None = None
+        self.dials = Dials(self)
         self._poll = QTimer(self, interval=3)
         self._poll.timeout.connect(self._collect)
         selection.changed.connect(self._show_selection)
@@ -89,6 +94,10 @@ class PlotCanvas(FigureView):
     def spec(self) -> PlotSpec:
         assert self._figure is not None
         return self._figure.spec
+
+    @property
+    def marks(self) -> list[Mark]:
+        return self._figure.marks if self._figure else []
 
     @property
     def axes(self) -> dict[str, Title]:
@@ -111,6 +120,13 @@ class PlotCanvas(FigureView):
         self._figure = figure
         self.show_figure(figure)
         self._show_selection()
+        self.dials.carry_over()
+
+    def follow(self, spec: PlotSpec) -> None:
+        assert self._figure is not None
+        self._figure.follow(spec)
+        self.setAccessibleDescription(spec.title)
+        self._repaint()
 
     def reset_view(self) -> None:
         if self._figure:
@@ -140,6 +156,7 @@ class PlotCanvas(FigureView):
         for mark in figure.marks:
             if isinstance(mark, HandleItem):
                 mark.hold(self._held)
+        self.dials.show_focus()
         super().paintEvent(event)
         if any(slow.pending for mark in figure.marks for slow in mark.slow) and not self._poll.isActive():
             self._poll.start()
@@ -239,7 +256,9 @@ class PlotCanvas(FigureView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Panning, like the wheel, is left to the ViewBoxes and their axes."""
-        if event.button() != Qt.MouseButton.RightButton:
+        if event.button() == Qt.MouseButton.LeftButton and (drag := self.dials.press(event.position())):
+            self._pressed, self._drag, self._panning = event.position(), drag, False
+        elif event.button() != Qt.MouseButton.RightButton:
             self._pressed, self._drag, self._panning = event.position(), None, self._pans(event)
             if self._panning:
                 super().mousePressEvent(event)
@@ -268,11 +287,15 @@ class PlotCanvas(FigureView):
             self._click(event.position(), bool(event.modifiers() & _ADDING))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if not edit_at(self, self.figure, event.position(), self.look_edited.emit):
+        if self.dials.cursor_at(event.position()):
+            self.mousePressEvent(event)
+        elif not edit_at(self, self.figure, event.position(), self.look_edited.emit):
             self.reset_view()
 
     def _show_cursor(self, at: QPointF) -> None:
-        if item := self._handle_at(at):
+        if cursor := self.dials.cursor_at(at):
+            self.viewport().setCursor(cursor)
+        elif item := self._handle_at(at):
             self.viewport().setCursor(_CURSOR.SplitHCursor if item.handle.upright else _CURSOR.SplitVCursor)
         elif self._key_at(at):
             self.viewport().setCursor(_CURSOR.PointingHandCursor)
@@ -310,7 +333,22 @@ class PlotCanvas(FigureView):
         else:
             QToolTip.showText(on_screen, tooltip(hit.tip if hit else ""), self)
 
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat() and self._drag is None:
+            self.dials.let_go()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._repaint()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.dials.let_go()
+        self._repaint()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.dials.key_press(event):
+            return
         key, shown = Qt.Key(event.key()), self.view.viewRect()
         if key in _PAN_KEYS:
             across, up = _PAN_KEYS[key][0], _PAN_KEYS[key][1] * (-1 if self.view.yInverted() else 1)

@@ -11,14 +11,16 @@ from PySide6.QtWidgets import QGraphicsScene
 from core.arrays import Bools
 from core.results.look import PlotLook
 from core.results.plot import PlotSpec, Range, Zoom
+from core.results.profile import Profile
 from widgets.plots.axis import PlotAxis, Ruler, Title, ruler_for
 from widgets.plots.box import Panel
 from widgets.plots.frame import Mark, Picked
 from widgets.plots.legend import Legend
+from widgets.plots.profile import ProfileItem, strip_height
 from widgets.plots.style import SCREEN, Medium, Style
 from widgets.theme import Colours
 
-_MARGINS, _PANEL_GAP, _WIDE = (6, 8, 12, 6), 10, 1.25
+_MARGINS, _PANEL_GAP, _WIDE, _NARROW = (6, 8, 12, 6), 10, 1.25, 1.1
 # The first line and column of panels, which come after the title and the legend, and the y axis and its title.
 _FIRST = 2
 
@@ -35,7 +37,9 @@ class Figure(pg.GraphicsLayout):
         self.legend, self.title = Legend(style), Title(spec.title, style, heading=True)
         self.axes = {"bottom": Title(spec.x.label, style), "left": Title(spec.y.label, style, upright=True)}
         self._headrooms = [room for mark in self.marks if (room := mark.headroom())]
-        self._strip = round(style.line + 4) if spec.panels and not spec.matrix else 0
+        self._strip = (
+            strip_height(style) if spec.own_x else round(style.line + 4) * bool(spec.panels and not spec.matrix)
+        )
         self._axis_items: list[PlotAxis] = []
         self._arranged, self._laying_out = (0, False), False
         self._laid_out_for: tuple[QSizeF, Zoom] | None = None
@@ -54,7 +58,23 @@ class Figure(pg.GraphicsLayout):
         self._unzoomed = {key: self._range(key) for key in self._leaders}
 
     def axis_key(self, panel: Panel, side: int) -> tuple[int, int]:
+        if self.spec.own_x and not side:
+            return side, self.panels.index(panel)
         return side, divmod(self.panels.index(panel), self.spec.matrix)[1 - side] if self.spec.matrix else 0
+
+    def follow(self, spec: PlotSpec) -> None:
+        """Shows a profiler at other values. Making a new figure would be too slow for a drag."""
+        look, y = self.look, self.spec.y
+        for panel, own in zip(self.panels, spec.panels, strict=True):
+            (item,) = (mark for mark in panel.marks if isinstance(mark, ProfileItem))
+            (item.profile,) = (layer for layer in own.layers if isinstance(layer, Profile))
+            if item.profile.dial.position > panel.whole[0][1] or item.profile.dial.position < panel.whole[0][0]:
+                panel.whole[0] = own.ranges[0]
+            if look.y.low is None and look.y.high is None and not y.log:
+                panel.whole[1] = spec.ranges[1]
+        if look.title is None:
+            self.title.change(spec.title)
+        self._laid_out_for = self._laid_out_for and (self._laid_out_for[0], {(-1, -1): (0, 0)})
 
     def panel_near(self, at: QPointF) -> Panel:
         def distance(panel: Panel) -> float:
@@ -105,8 +125,10 @@ class Figure(pg.GraphicsLayout):
         self.title.fit(room.width())
         beside, count = self.legend.fit(room - QSizeF(0, self.title.minimumHeight() + self._strip)), len(self.panels)
         left = room - (QSizeF(self.legend.minimumWidth(), 0) if beside else QSizeF(0, self.legend.minimumHeight()))
+        # A profiler is read by heights, and each line of its panels loses some to a strip and an axis.
+        wide, lost = (_NARROW, 2.5 * self._strip) if self.spec.own_x else (_WIDE, 0)
         columns = self.spec.matrix or max(
-            range(1, count + 1), key=lambda n: min(left.width() / n / _WIDE, left.height() / math.ceil(count / n))
+            range(1, count + 1), key=lambda n: min(left.width() / n / wide, left.height() / math.ceil(count / n) - lost)
         )
         if (columns, beside) == self._arranged:
             return
@@ -116,17 +138,20 @@ class Figure(pg.GraphicsLayout):
         for axis in self._axis_items:
             axis.hide()
             axis.deleteLater()
+        # Panels with their own x axes have a line for those under each line of panels.
+        stride = 1 + self.spec.own_x
+        lines = stride * (lines - 1) + 1
         self._axis_items, right, under = [], _FIRST + columns, _FIRST + lines
         grid.addItem(self.title, 0, 0, 1, right + 1)
         grid.addItem(self.legend, *((_FIRST, right, lines + 2, 1) if beside else (1, 0, 1, right)))
         grid.addItem(self.axes["left"], _FIRST, 0, lines, 1)
         grid.addItem(self.axes["bottom"], under + 1, _FIRST, 1, columns)
         for place, panel in enumerate(self.panels):
-            line, column = (_FIRST + each for each in divmod(place, columns))
+            line, column = _FIRST + stride * (place // columns), _FIRST + place % columns
             grid.addItem(panel, line, column)
-            if place + columns >= count:
+            if place + columns >= count or self.spec.own_x:
                 self._axis_items.append(PlotAxis(panel, 0, self.style))
-                grid.addItem(self._axis_items[-1], line + 1, column, under - line, 1)
+                grid.addItem(self._axis_items[-1], line + 1, column, 1 if self.spec.own_x else under - line, 1)
             if column == _FIRST:
                 self._axis_items.append(PlotAxis(panel, 1, self.style))
                 grid.addItem(self._axis_items[-1], line, 1)
@@ -134,7 +159,9 @@ class Figure(pg.GraphicsLayout):
         for column in range(grid.columnCount()):
             grid.setColumnSpacing(column, gap * (_FIRST <= column < right - 1))
         for line in range(grid.rowCount()):
-            grid.setRowSpacing(line, (gap + self._strip) * (_FIRST <= line < under - 1))
+            grid.setRowSpacing(
+                line, (gap / stride + self._strip) * (line in range(_FIRST + stride - 1, under - 1, stride))
+            )
         grid.setRowSpacing(0 if beside else 1, self._strip)
 
     def _set_ranges(self) -> None:
@@ -150,7 +177,7 @@ class Figure(pg.GraphicsLayout):
         rulers: dict[tuple[int, int], Ruler] = {}
         for key, panel in self._leaders.items():
             scale, most = (panel.frame.y, room.width() * 0.4) if key[0] else (panel.frame.x, room.height() * 0.3)
-            rulers[key] = ruler_for(scale, key[0], self.style, most)
+            rulers[key] = ruler_for(scale, key[0], self.style, most / (2 if self.spec.own_x and not key[0] else 1))
         for panel in self.panels:
             panel.ticked = [[value for value, _ in rulers[self.axis_key(panel, side)].ticks] for side in (0, 1)]
         for axis in self._axis_items:
@@ -181,6 +208,9 @@ class _Trim(pg.GraphicsObject):
         for panel in self._panels:
             painter.setPen(style.hairline(style.theme.outline))
             painter.drawRect(area := panel.frame.area)
+            if item := next((mark for mark in panel.marks if isinstance(mark, ProfileItem)), None):
+                item.draw_strip(painter, panel.spec.title)
+                continue
             if self._strip:
                 area = QRectF(area.left(), area.top() - self._strip, area.width(), self._strip - 1)
                 painter.fillRect(area, QColor(style.theme.hover))

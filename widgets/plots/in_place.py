@@ -15,22 +15,25 @@ from widgets.plots.labels import kept_in
 Edited = Callable[[str, PlotLook], object]
 
 
-class _Line(QLineEdit):
-    def __init__(self, canvas: QWidget, over: QRectF, text: str, typed: Callable[[str], object]) -> None:
+class LineInPlace(QLineEdit):
+    def __init__(
+        self, canvas: QWidget, over: QRectF, text: str, typed: Callable[[str], object], width: int = 280
+    ) -> None:
         super().__init__(text, canvas)
         self._original, self._typed = text, typed
-        box = QRectF(0, 0, min(canvas.width() - 8, 280), self.sizeHint().height())
+        box = QRectF(0, 0, min(canvas.width() - 8, width), self.sizeHint().height())
         box.moveCenter(over.center())
         self.setGeometry(kept_in(box, QRectF(canvas.rect())).toRect())
-        self.returnPressed.connect(canvas.setFocus)
+        self._canvas = canvas
         self.selectAll()
         self.show()
         self.setFocus()
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
-            self.setText(self._original)
-            self.clearFocus()
+        if isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if event.type() == QEvent.Type.KeyPress:
+                self.setText(self._original if event.key() == Qt.Key.Key_Escape else self.text())
+                self._canvas.setFocus()
             event.accept()
             return True
         return super().event(event)
@@ -73,5 +76,5 @@ def edit_at(canvas: QWidget, figure: Figure, at: QPointF, edited: Edited) -> boo
     if (found := next((each for each in titles if each[0].contains(at)), None)) is None:
         return False
     area, text, retitled = found
-    _Line(canvas, area, text, lambda typed: edited("Change a Title", retitled(typed)))
+    LineInPlace(canvas, area, text, lambda typed: edited("Change a Title", retitled(typed)))
     return True

@@ -6,10 +6,12 @@ from typing import Any
 
 from core.results import plot
 from core.results.branches import Branches
+from core.results.profile import Profile
 from widgets.plots import blocks, labels, lines
 from widgets.plots.branches import BranchesItem
 from widgets.plots.frame import Mark
 from widgets.plots.points import PointsItem
+from widgets.plots.profile import ProfileItem
 from widgets.plots.style import Style
 
 
@@ -32,5 +34,6 @@ def marks_for(layers: tuple[plot.Layer, ...], style: Style) -> list[Mark]:
         plot.Brackets: labels.BracketsItem,
         plot.Handle: labels.HandleItem,
         Branches: BranchesItem,
+        Profile: ProfileItem,
     }
     return sorted((makers[type(layer)](layer, style) for layer in layers), key=lambda mark: mark.depth)

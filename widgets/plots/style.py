@@ -1,5 +1,6 @@
 """A plot's colours, symbols and fonts: the theme's, with the user's look laid over them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -42,6 +43,8 @@ class Medium:
     # An image's pixels to each of the plot's, and how much of that the painter is scaled by.
     ratio: float = 1
     scale: float = 1
+    # Rewrites the numbers on axes and colour scales, for a decimal comma.
+    numbers: Callable[[str], str] = str
 
 
 SCREEN = Medium()

@@ -1,0 +1,100 @@
+"""A prediction profiler: any regression's prediction, as each of its columns is varied in turn."""
+
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+from core import words
+from core.analyses.what_if import plots, report
+from core.analyses.what_if.coverage import Coverage
+from core.analyses.what_if.options import MOST_PANELS, USUAL_PANELS, WhatIfOptions
+from core.analyses.what_if.predictor import Predictor
+from core.analyses.what_if.profiler import Profiler, checked_value, written
+from core.analysis import Analysis, Context, Script
+from core.design.variable import Variable
+from core.errors import UserError
+from core.prediction.options import FAMILY
+from core.probing.fields import Choices, ProbedResult
+from core.probing.model import probed
+from core.results.result import Findings, Result
+
+# By the identity of the fit, which each keeps alive, so that a drag repeats no pass over the rows.
+_predictors: WeakValueDictionary[tuple[int, str | None], "_Whole"] = WeakValueDictionary()
+_coverages: WeakValueDictionary[tuple[int, tuple[str, ...]], Coverage] = WeakValueDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class _Whole:
+    fit: object
+    predictor: Predictor
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WhatIfResult(ProbedResult):
+    profiler: Profiler
+    kept_alive: tuple[_Whole, Coverage]
+
+
+def run(options: WhatIfOptions, context: Context) -> Result:
+    task = context.task
+    model, forecaster = probed(options, context, task.part(0, 0.7))
+    key = id(forecaster.fit), options.target
+    if (whole := _predictors.get(key)) is None:
+        whole = _predictors[key] = _Whole(forecaster.fit, Predictor.of(model, forecaster.fit, options.target))
+    variables = whole.predictor.variables
+    values = {
+        name: checked_value(variables[name], typed) for name, typed in options.values.items() if name in variables
+    }
+    shown = _shown(options, whole.predictor)
+    names = tuple(each.name for each in shown)
+    if (coverage := _coverages.get((id(forecaster.fit), names))) is None:
+        coverage = Coverage.of(forecaster.design, list(variables.values()), shown, task.part(0.7, 1))
+        _coverages[id(forecaster.fit), names] = coverage
+    varied = list(dict.fromkeys([*names, *values]))
+    profiler = Profiler(whole.predictor.varying_only(set(varied)), coverage.only(varied), shown, options.one_row)
+
+    frame = profiler.frame(values)
+    found = profiler.predictor.predict(frame, 1)
+    breach = next((columns for columns, failed in profiler.coverage.breaches(frame, 1) if failed[0]), None)
+    unused = [name for name in dict.fromkeys([*options.values, *options.columns]) if name not in variables]
+    findings = Findings(
+        sentences=tuple(report.sentences(profiler, values, found)),
+        context=(
+            *report.context(profiler, model.title, len(variables), found),
+            *[f"Not in the model, and so ignored: {words.quoted_listing(unused)}."] * bool(unused),
+        ),
+        notices=(report.coverage_notice(profiler, values, breach),),
+        tables=report.tables(profiler, values, found),
+    )
+    targets = tuple(each.name for each in getattr(forecaster.fit, "outcomes", ()))
+    typical = tuple(written(variables[name], variables[name].typical, False) for name in varied)
+    choices = {
+        "target": Choices(targets, targets, targets.index(options.target) if options.target in targets else 0),
+        "values": Choices(tuple(varied), typical),
+    }
+    offers = plots.offers(profiler, values, (*(breach or ()), *whole.predictor.by_importance[:MOST_PANELS]))
+    return WhatIfResult(findings, tuple(offers), choices=choices, profiler=profiler, kept_alive=(whole, coverage))
+
+
+def _shown(options: WhatIfOptions, predictor: Predictor) -> list[Variable]:
+    variables = predictor.variables
+    chosen = [variables[name] for name in dict.fromkeys(options.columns) if name in variables]
+    if len(chosen) > MOST_PANELS:
+        raise UserError(f"At most {MOST_PANELS} columns can have a panel. Take some out of “Columns to show”.")
+    if not variables:
+        raise UserError("Every column of the model is redundant, so there is nothing to vary. Add another to it.")
+    usual = list(variables) if len(variables) <= USUAL_PANELS else predictor.by_importance or list(variables)
+    return chosen or [variables[name] for name in usual[:USUAL_PANELS]]
+
+
+ANALYSIS = Analysis(
+    key="what_if",
+    question="What if",
+    method="prediction profiler",
+    family=FAMILY,
+    place=45,
+    options=WhatIfOptions,
+    run=run,
+    title=lambda options: "What if",
+    script=lambda options, data: Script((), ()),
+    sample={"outcome": "y", "terms": ["x", "group", "z"], "values": {"x": 11}},
+)

@@ -1,0 +1,62 @@
+"""The plots beside the profiler: how far each column moves the prediction, and where the rows are."""
+
+from itertools import combinations
+
+import numpy as np
+
+from core.analyses.what_if.profiler import Profiler, Values, position_of
+from core.arrays import Floats, Ints
+from core.design.variable import Variable
+from core.regression.effect_plots import axis_for, places
+from core.results.plot import Axis, Intervals, PlotSpec, Points, Rule
+from core.results.result import PlotOffer
+from core.stats.sampling import jitter
+from core.task import Task
+
+_MOST_PAIRS = 28
+
+
+def offers(profiler: Profiler, values: Values, leading: tuple[str, ...]) -> list[PlotOffer]:
+    """The rows are first shown by the `leading` columns."""
+    found = [
+        PlotOffer("profiler", "What if", lambda _: profiler.plot(values), large=True),
+        PlotOffer("reach", "How far each column moves it", lambda _: _reach(profiler, values)),
+    ]
+    rank = {name: place for place, name in enumerate(dict.fromkeys(leading))}
+    pairs = sorted(combinations(profiler.shown, 2), key=lambda pair: sorted(rank.get(v.name, len(rank)) for v in pair))
+    return found + [_rows_offer(profiler, values, *pair) for pair in pairs[:_MOST_PAIRS]]
+
+
+def _reach(profiler: Profiler, values: Values) -> PlotSpec:
+    now = profiler.factor * profiler.predictor.predict(profiler.frame(values), 1).value[:, 0]
+    line = int(np.nan_to_num(now).argmax())
+    curves = [profile.estimate[line] for profile in profiler.profiles(values)]
+    low, high = (np.array([extreme.reduce(curve) for curve in curves]) for extreme in (np.fmin, np.fmax))
+    order, count = np.argsort(low - high), len(curves)
+    return PlotSpec(
+        Axis(f"Chance of {profiler.legend[line]} (%)" if profiler.legend else profiler.label),
+        Axis("", tuple(profiler.shown[place].column.noun for place in order), inverted=True),
+        (Intervals(np.arange(float(count)), np.full(count, now[line]), low[order], high[order], lying=True),),
+        caption="From the lowest to the highest prediction, as one column alone goes over its range.",
+    )
+
+
+def _rows_offer(profiler: Profiler, values: Values, one: Variable, other: Variable) -> PlotOffer:
+    design = profiler.predictor.design
+
+    def build(task: Task) -> PlotSpec:
+        ids = design.data.row_ids[design.rows]
+        x, y = (position_of(each, values.get(each.name, each.typical)) for each in (one, other))
+        layers = (
+            Points(_positions(one, ids), _positions(other, ids**2), design.rows),
+            Rule(x, upright=True),
+            Rule(y),
+        )
+        caption = "The dashed lines cross at your values. Far from any point, a prediction is a guess."
+        return PlotSpec(axis_for(one), axis_for(other), layers, design.data.row_ids, caption=caption)
+
+    return PlotOffer(f"rows:{one.name}|{other.name}", f"The rows: {one.column.noun}, {other.column.noun}", build, 1)
+
+
+def _positions(variable: Variable, ids: Ints) -> Floats:
+    return places(variable, variable.values) + 0.25 * jitter(ids) if variable.is_category else variable.values

@@ -1,0 +1,1 @@
+"""What the analyses that ask questions of one model share."""

@@ -1,0 +1,119 @@
+"""The editors of the analyses that ask about one model. Their choices come from the project or from the result."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Generic
+
+from PySide6.QtWidgets import QLineEdit
+
+from core.data.column import Kind
+from core.options.analyses_field import ModelField
+from core.probing.fields import Choices, OfferedField, SettingsField
+from widgets.basics import Combo, clear, column, form, form_label, one_line, row, tool_button
+from widgets.builder.editor import Editor, FieldT
+from widgets.builder.editors.plain import typed_number
+
+
+class ModelEditor(Editor[ModelField]):
+    field_type = ModelField
+
+    def build(self) -> None:
+        self._titles: dict[str | None, str] = {}
+        self.combo = Combo(self.field.label)
+        self.combo.activated.connect(lambda place: self.propose(list(self._titles)[place]))
+        self.setLayout(column(self.caption(), self.combo, spacing=3))
+
+    def offer(self, titles: Mapping[str, str]) -> None:
+        """By the analyses' ids."""
+        self._titles = {
+            **{entry_id: one_line(title) for entry_id, title in titles.items()},
+            None: "Choose columns here",
+        }
+        self.refresh()
+
+    def refresh(self) -> None:
+        ids = list(self._titles)
+        self.combo.offer(list(self._titles.values()), ids.index(self.value) if self.value in ids else -1)
+
+
+class ChoicesEditor(Editor[FieldT], Generic[FieldT]):
+    choices = Choices((), ())
+
+    def offer(self, choices: Choices) -> None:
+        self.choices = choices
+        self.refresh()
+        self.setVisible(not self.is_empty())
+
+
+class OfferedEditor(ChoicesEditor[OfferedField]):
+    field_type = OfferedField
+
+    def build(self) -> None:
+        self.combo = Combo(self.field.label)
+        self.combo.activated.connect(lambda place: self.propose(self._offered.values[place]))
+        self.setLayout(column(self.caption(), self.combo, spacing=3))
+
+    @property
+    def _offered(self) -> Choices:
+        """With no result to offer any, a choice that has stopped working can still be taken back."""
+        return self.choices if self.choices.labels else Choices(("Choose for me",), (None,), -1)
+
+    def is_empty(self) -> bool:
+        return len(self.choices.labels) < 2 and (self.value is None or bool(self.choices.labels))
+
+    def refresh(self) -> None:
+        offered = self._offered
+        current = offered.values.index(self.value) if self.value in offered.values else offered.current
+        self.combo.offer([one_line(label, 90) for label in offered.labels], current)
+
+
+class SettingsEditor(ChoicesEditor[SettingsField]):
+    field_type = SettingsField
+
+    def build(self) -> None:
+        self.inputs: dict[str, QLineEdit | Combo] = {}
+        self._shape: object = None
+        self._lines = column()
+        about = "Sets every column back to its average, or its commonest level."
+        self.reset = tool_button("Reset", None, lambda: self.propose({}, "Reset the Values"), about, "link")
+        self.setLayout(column(row(self.caption(), None, self.reset), self._lines, spacing=3))
+
+    def is_empty(self) -> bool:
+        return not (self.choices.labels or self.value)
+
+    def refresh(self) -> None:
+        typical = dict(zip(self.choices.labels, self.choices.values, strict=True))
+        shape = [(name, self.data[name].kind) for name in typical or self.value if name in self.data]
+        if shape != self._shape:
+            self._shape, self.inputs = shape, {name: self._input(name, kind) for name, kind in shape}
+            clear(self._lines)
+            self._lines.addLayout(lines := form())
+            for name, field in self.inputs.items():
+                lines.addRow(form_label(name), field)
+        self.reset.setEnabled(bool(self.value))
+        for name, field in self.inputs.items():
+            typed = self.value.get(name)
+            if isinstance(field, Combo):
+                levels, level = self.data[name].levels, typical.get(name) if typed is None else typed
+                field.offer(list(map(one_line, levels)), levels.index(level) if level in levels else -1)
+            elif not field.isModified():
+                field.setPlaceholderText(f"{typical.get(name, '')} (average)".strip())
+                field.setText("" if typed is None else typed if isinstance(typed, str) else f"{typed:.15g}")
+
+    def _input(self, name: str, kind: Kind) -> QLineEdit | Combo:
+        if kind is Kind.CATEGORY:
+            combo = Combo(name)
+            combo.activated.connect(lambda place: self._set(name, self.data[name].levels[place]))
+            return combo
+        line = QLineEdit(accessibleName=name)
+        line.editingFinished.connect(partial(self._read, line, name, kind))
+        return line
+
+    def _read(self, line: QLineEdit, name: str, kind: Kind) -> None:
+        if line.isModified() and self.inputs.get(name) is line:
+            line.setModified(False)
+            number = typed_number(line.text()) if kind is Kind.NUMBER else None
+            self._set(name, (line.text().strip() or None) if number is None else number)
+
+    def _set(self, name: str, typed: Any) -> None:
+        self.propose({key: value for key, value in {**self.value, name: typed}.items() if value is not None})
