@@ -42,7 +42,7 @@ _ZOOM_KEYS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.2
 _CURSOR = Qt.CursorShape
 
 # Given where the pointer is, and whether it has been let go.
-Drag = Callable[[QPointF, bool], None]
+Drag = Callable[[QPointF, bool], object]
 
 
 class PlotCanvas(FigureView):

@@ -62,7 +62,7 @@ class Dials:
             return Qt.CursorShape.IBeamCursor
         return Qt.CursorShape.PointingHandCursor if item.frame.x.axis.categories else Qt.CursorShape.SizeHorCursor
 
-    def press(self, at: QPointF) -> Callable[[QPointF, bool], None] | None:
+    def press(self, at: QPointF) -> Callable[[QPointF, bool], object] | None:
         """The drag that starts here, if any."""
         if (item := self._under(at)) is None:
             return None

@@ -56,7 +56,10 @@ class Legend(pg.GraphicsWidget):
     def _scale_ends(self) -> list[str]:
         scale = self._style.spec.scale
         assert scale is not None
-        return [date_text(round(end)) if scale.dates else style.medium.numbers(words.number(end)) for end in (scale.low, scale.high)]
+        return [
+            date_text(round(end)) if scale.dates else self._style.medium.numbers(words.number(end))
+            for end in (scale.low, scale.high)
+        ]
 
     def _sized(self, key: Key, room: float, beside: bool) -> Key:
         style = self._style

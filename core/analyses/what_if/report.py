@@ -88,8 +88,8 @@ def tables(profiler: Profiler, values: Values, found: Predictions) -> tuple[Tabl
     reach = [np.fmax.reduce(np.fmax.reduce(each, axis=1) - np.fmin.reduce(each, axis=1)) for each in curves]
     texts = [written(each, values.get(each.name, each.typical), each.name in values) for each in profiler.shown]
     about = "How far the prediction moves as this column alone goes over its range."
-    columns = [
+    settings = [
         (Heading("value", "Value", "What the column is set to.", "text"), texts),
         (Heading("reach", "Moves it by", about), reach),
     ]
-    return prediction, Table.of("values", "Values", "Column", [(v.name, v.name) for v in profiler.shown], columns)
+    return prediction, Table.of("values", "Values", "Column", [(v.name, v.name) for v in profiler.shown], settings)

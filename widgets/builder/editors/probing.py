@@ -105,7 +105,8 @@ class SettingsEditor(ChoicesEditor[SettingsField]):
             combo = Combo(name)
             combo.activated.connect(lambda place: self._set(name, self.data[name].levels[place]))
             return combo
-        line = QLineEdit(accessibleName=name)
+        line = QLineEdit()
+        line.setAccessibleName(name)
         line.editingFinished.connect(partial(self._read, line, name, kind))
         return line
 
