@@ -23,7 +23,7 @@ def write_runs(runs: list[tuple[Run, Engine]], path: Path) -> None:
     try:
         reports = [_report(run, engine, path, suffix) for run, engine in runs]
         whole = replace(reports[0], blocks=numbered(block for report in reports for block in report.blocks))
-        write_report(whole, path, _write_pdf, Task())
+        write_report(whole, path, _pdf_of, Task())
     finally:
         gc.collect()
         if collecting:
@@ -38,25 +38,23 @@ def _report(run: Run, engine: Engine, path: Path, suffix: str) -> Report:
 
     def render(drawing: Drawing, width: float, height: float) -> bytes | Drawing:
         _start_qt()
-        from widgets.report.figures import renderer
+        from widgets.report.figures import as_png, for_pages
 
-        return renderer(suffix)(drawing, width, height)
+        return (for_pages if suffix == ".pdf" else as_png)(drawing, width, height)
 
-    # A recipe may give two analyses one id.
-    entries = {outcome.entry.id: outcome.entry for outcome in run.outcomes if outcome.entry}
-    project = replace(run.project, entries=tuple(entries.values()))
-    report = Composer(engine, project, Style.of_system(), None if suffix == ".xlsx" else render).compose(Task()).report
+    composer = Composer(engine, run.project, Style.of_system(), None if suffix == ".xlsx" else render)
+    report = composer.compose(Task()).report
     unread: list[Block] = []
-    for outcome in (outcome for outcome in run.outcomes if outcome.entry is None):
+    for outcome in (outcome for outcome in run.outcomes if not outcome.understood):
         unread += [Paragraph.of("subheading", outcome.title), Paragraph.of("body", outcome.error)]
     return replace(report, blocks=(*report.blocks, *unread))
 
 
-def _write_pdf(report: Report, path: Path, task: Task) -> None:
+def _pdf_of(report: Report, task: Task) -> bytes:
     _start_qt()
-    from widgets.report.pdf import write_pdf
+    from widgets.report.sheets import pdf_of
 
-    write_pdf(report, path, task)
+    return pdf_of(report, task)
 
 
 @cache

@@ -1,20 +1,98 @@
 """Reports, and copying results."""
 
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QMenu
+
 from app.workspace import Workspace
+from core import words
+from core.report.compose import Composer
+from core.report.formats import FORMATS, format_of, refuse_source, write_report
 from core.report.html import findings_html
 from core.report.text import findings_text
-from widgets.results.table_view import copy_to_clipboard
+from core.task import Task
+from widgets.dialogs.files import choose_file_to_write
+from widgets.dialogs.messages import tell
+from widgets.results.table_view import copy_to_clipboard, system_style
+
+if TYPE_CHECKING:
+    from app.report_view import ReportView
+
+_FAILURE = "The report was not exported."
+_MOST_TOLD = 5
 
 
 class ReportCommands:
     def __init__(self, space: Workspace) -> None:
-        self._space, session, menus = space, space.session, space.menus
+        self._space, self._session, menus = space, space.session, space.menus
+        self.view: ReportView | None = None
+        self._folder: Path | None = None
+        session = self._session
+        compose = menus.add(
+            menus.file, "Write a Re&port…", self.compose, "Ctrl+R", "file-text", lambda: session.is_open
+        )
+        exports = QMenu("Expor&t the Report", menus.file)
+        for suffix, name in FORMATS.items():
+            menus.add(exports, f"&{name}…", partial(self.export, suffix))
+        menus.enable(exports.menuAction(), lambda: session.is_open and space.is_free)
+        menus.file.insertActions(menus.after_exports, [compose, exports.menuAction()])
+        menus.add_to_toolbar(compose, "Report")
         copy = menus.add(
             menus.analysis, "&Copy the Results", self.copy, "Ctrl+Shift+C", "copy", lambda: session.state.current_result
         )
         menus.about_result.append(copy)
 
+    def compose(self) -> None:
+        from app.report_view import ReportView  # Here, so that the first window does not wait for pyqtgraph.
+
+        self.view = self.view or ReportView(self._space, self.export)
+        self.view.show()
+
+    def export(self, suffix: str) -> None:
+        session, composing = self._session, self.view.window if self.view and self.view.window.isVisible() else None
+        if composing:
+            composing.finish_typing()
+        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        folder = self._folder or (session.path.parent if session.path else Path(documents))
+        stem = (session.path or Path(session.project.source.path or "Untitled")).stem
+        name = f"{stem} {'tables' if suffix == '.xlsx' else 'report'}{suffix}"
+        parent = composing or self._space.window
+        choose_file_to_write(parent, "Export the Report", folder / name, {suffix: FORMATS[suffix]}, self.write)
+
+    def write(self, path: Path) -> None:
+        if not self._space.is_free:  # Starting would cancel what is running, which may be a save.
+            tell(self._space.window, _FAILURE, "Wait for the work shown in the status bar to finish, and try again.")
+            return
+        if self.view:  # It would hide the progress.
+            self.view.window.close()
+        self._folder = path.parent
+        work = partial(_written, partial(Composer, self._session.engine, self._session.project, system_style()), path)
+        self._space.run_chore(f"Exporting {path.name}…", work, partial(self._exported, path), _FAILURE)
+
+    def _exported(self, path: Path, failures: tuple[str, ...]) -> None:
+        self._space.say(f"Report exported to {words.quoted(path.name)}.")
+        if failures:
+            heading = f"{words.quoted(path.name)} was exported, but lacks {words.count(len(failures), 'part')}."
+            tell(self._space.window, heading, "\n\n".join(failures[:_MOST_TOLD]))
+
     def copy(self) -> None:
-        if findings := self._space.session.state.findings:
-            copy_to_clipboard(findings_text(findings), findings_html(findings))
+        session = self._session
+        if (findings := session.state.findings) and session.entry:
+            style = system_style().for_data(session.data, session.entry.options.columns_used())
+            copy_to_clipboard(findings_text(findings, style), findings_html(findings, style))
             self._space.say("Results copied.")
+
+
+def _written(composer: partial[Composer], path: Path, task: Task) -> tuple[str, ...]:
+    from widgets.report.figures import renderer
+    from widgets.report.sheets import pdf_of
+
+    suffix = format_of(path)
+    making, share = composer(renderer(suffix)), 0.3 if suffix in (".pdf", ".xlsx") else 0.9
+    refuse_source(making.project, path)
+    composed = making.compose(task.part(0, share))
+    write_report(composed.report, path, pdf_of, task.part(share, 1))
+    return composed.failures

@@ -86,9 +86,7 @@ class MeansOptions(Options, frozen=True, kw_only=True):
             applies=_compares,
         ),
     ] = "tukey"
-    marks: Annotated[
-        str, marks_field(section=GROUPS, applies=_can_mark)
-    ] = "none"
+    marks: Annotated[str, marks_field(section=GROUPS, applies=_can_mark)] = "none"
     contrasts: Annotated[
         tuple[Contrast, ...],
         ContrastsField(

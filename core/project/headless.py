@@ -10,10 +10,11 @@ from typing import Any
 from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.errors import UserError, message_for
+from core.fingerprint import new_id
 from core.project.engine import Engine
 from core.project.file import is_project, load_project
 from core.project.other_source import source_like
-from core.project.project import Entry, Project, Source
+from core.project.project import Project, Source
 from core.project.recipe import (
     entry_from_recipe,
     load_recipe,
@@ -38,8 +39,8 @@ class Outcome:
     result: Result | None = None
     error: str = ""
     seconds: float = 0
-    # None if the recipe's account of it could not be read.
-    entry: Entry | None = None
+    # False if the recipe's account of it could not be read, so that it is not in the project.
+    understood: bool = True
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,13 @@ def run_file(path: Path, other_data: Path | None = None, engine: Engine | None =
     except Exception as error:
         return Run(path.name, error=message_for(error))
     catalogue()  # So that importing is not timed as part of the first analysis.
-    # A comparison names other analyses by id. One that cannot be read is reported in its own turn.
-    for raw in (raw for raw in analyses if raw.get("id") and not project.entry(str(raw["id"]))):
+    # Some analyses build on the others. One that cannot be read is reported in its own turn.
+    project = replace(project, entries=())
+    for place, raw in enumerate(analyses):
+        if not raw.get("id") or project.entry(str(raw["id"])):
+            analyses[place] = {**raw, "id": new_id()}
         with suppress(UserError):
-            project = replace(project, entries=(*project.entries, entry_from_recipe(raw)))
+            project = replace(project, entries=(*project.entries, entry_from_recipe(analyses[place])))
     return Run(path.name, data, tuple(_run_analysis(engine, project, data, raw) for raw in analyses), project=project)
 
 
@@ -97,6 +101,6 @@ def _run_analysis(engine: Engine, project: Project, data: Dataset, raw: Mapping[
         entry = entry_from_recipe(raw)
         title = entry.title
         result = engine.analyse(project, entry, data, Task())
-        return Outcome(title, result, seconds=time.perf_counter() - started, entry=entry)
+        return Outcome(title, result, seconds=time.perf_counter() - started)
     except Exception as error:
-        return Outcome(title, error=message_for(error), entry=entry)
+        return Outcome(title, error=message_for(error), understood=entry is not None)

@@ -51,10 +51,10 @@ class ReportPlan(_Value, frozen=True, kw_only=True):
     table_style: Literal["apa", "grid"] = "apa"
     decimal_mark: Literal["system", ".", ","] = "system"
     paper: Literal["system", "a4", "letter"] = "system"
-    # Whether it may hold rows' labels and tables of single rows; the data file's folder; the models that were tried.
+    # Whether it holds rows' labels and tables of single rows; the data file's folder; the models that were tried.
     rows: bool = False
     paths: bool = False
-    models_tried: bool = False
+    models_tried: bool = True
 
     def arranged(self, ids: Sequence[str]) -> list[Item]:
         """The contents for a project with these analyses: any deleted since are dropped, and new ones join the rest."""

@@ -59,6 +59,7 @@ class Composer:
         self._parts, self._figures = dict[str, list[Part]](), dict[str, Figure]()
         self._methods, self._failures = list[Paragraph](), list[str]()
         items = plan.arranged([entry.id for entry in project.entries])
+        self._has_methods = MethodsItem() in items
         wanted = [item for item in items if isinstance(item, AnalysisItem) and item.include]
         shares = (task.part(i / len(wanted), (i + 1) / len(wanted)) for i in range(len(wanted)))
         sections = {item.id: list(self._section(item, share)) for item, share in zip(wanted, shares, strict=True)}
@@ -80,8 +81,10 @@ class Composer:
             yield from _paragraphs(item.text)
         elif isinstance(item, MethodsItem) and item.include:
             yield Paragraph.of("heading", "Methods")
-            yield from methods.about_data(self.project, self._data, self._style.for_data(self._data, self._data.names))
+            style = self._style.for_data(self._data, self._data.names)
+            yield from methods.about_data(self.project, self._data, style)
             yield from self._methods
+            yield from methods.about_models_tried(self.project, self._data, style)
             yield methods.about_program(self.project)
 
     def _section(self, item: AnalysisItem, task: Task) -> Iterator[Block]:
@@ -97,7 +100,7 @@ class Composer:
             yield self._failure(entry.title, "This analysis has no result.", error)
             return
         style = self._style_of(entry)
-        self._methods.append(methods.about_analysis(self.project, entry, result.findings, style))
+        self._methods.append(methods.about_analysis(self.project, entry, result, style))
         yield from sentences(result.findings, style)
         contents = parts_of(result, self.project.report.rows)
         self._parts[entry.id] = parts = list(contents)
@@ -114,13 +117,15 @@ class Composer:
         models = [each for each in self.project.entries if each is entry or not entry.options.columns_used()]
         used = [name for each in models for name in (*each.options.columns_used(), *each.scope.columns_used())]
         labels = with_row_names(self._data).label_column or ""
-        return self._style.for_data(self._data, [*used, labels]).keeping(each.name for each in self.project.entries)
+        typed = [*(each.name for each in self.project.entries), *(reason.text for reason in self.project.reasons)]
+        return self._style.for_data(self._data, [*used, labels]).keeping(typed)
 
     def _blocks(self, entry: Entry, content: Content, style: Style, task: Task) -> Iterator[Block]:
         if isinstance(content, Table):
             yield grid_of(content, style)
         elif not isinstance(content, PlotOffer):
-            yield from checks(content, style)
+            told = {"rows_excluded"} if self._has_methods else set()
+            yield from checks([notice for notice in content if notice.code not in told], style)
         elif self.render:
             look = entry.looks.get(content.key, PlotLook())
             key = fingerprint(inputs_of(self.project, entry, self._data), content.key, look, repr(style))
@@ -130,9 +135,9 @@ class Composer:
             yield self._figures[key]
 
     def _failure(self, title: str, what: str, error: Exception) -> Paragraph:
-        text = f"{what} {message_for(error)}"
-        self._failures.append(f"{title}: {text}")
-        return Paragraph.of("body", text)
+        """The cause may quote cells, so it is for the user and not for the reader."""
+        self._failures.append(f"{title}: {message_for(error)}")
+        return Paragraph.of("body", what)
 
 
 def default_title(project: Project) -> str:
@@ -140,8 +145,8 @@ def default_title(project: Project) -> str:
 
 
 def sentences(findings: Findings, style: Style) -> list[Paragraph]:
-    texts = (" ".join(findings.sentences), " ".join(findings.context))
-    return [Paragraph.of("body", on_paper(text, style)) for text in texts if text]
+    texts = (on_paper(text, style) for text in (*findings.sentences, " ".join(findings.context)))
+    return [Paragraph.of("body", text) for text in texts if text]
 
 
 def checks(notices: Iterable[Notice], style: Style) -> list[Paragraph]:

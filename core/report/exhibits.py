@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from core import words
 from core.data.dataset import Dataset
 from core.plots.styled import styled
 from core.report.document import MARGIN, Drawing, Figure, Grid, Span, Spans
-from core.report.style import Style
+from core.report.style import PLAIN, Style
 from core.results.look import PlotLook
 from core.results.plot import Axis, Handle, Layer, PlotSpec
 from core.results.table import ShownTable, Table
@@ -19,9 +19,17 @@ from core.results.table import ShownTable, Table
 Render = Callable[[Drawing, float, float], bytes | Drawing]
 
 MOST_LINES, MOST_COLUMNS = 500, 50
-_FOR_THE_SCREEN = re.compile(r"(?:^|(?<=\.) )(?:Click|Right-click|Drag|Hover|Say so when|Change this under) [^.]*\.")
+_FOR_THE_SCREEN = re.compile(
+    r"(?:^|(?<=\.) )(?:(?:Click|Right-click|Drag|Hover|Say so when) [^.]*|[^.]* (?:New Analysis|More options))\."
+)
 _SYMBOL = re.compile(r"(?<![\w'’])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![A-Za-z'’])")
-_PLOT_FONT, _PLOT_HEIGHT, _TALLEST_PLOT, _CATEGORY_HEIGHT = 9, 235, 560, 14
+_PLOT_FONT, _PLOT_HEIGHT, _TALLEST_PLOT, _CATEGORY_HEIGHT = 9, 215, 560, 14
+
+
+class _Column(NamedTuple):
+    # Its heading comes first.
+    cells: list[str]
+    worded: bool
 
 
 def on_paper(text: str, style: Style) -> str:
@@ -29,7 +37,7 @@ def on_paper(text: str, style: Style) -> str:
     return style.text(_FOR_THE_SCREEN.sub("", text).strip())
 
 
-def cell_text(shown: ShownTable, line: int, place: int, style: Style) -> str:
+def _cell(shown: ShownTable, line: int, place: int, style: Style) -> str:
     text, column = shown.text(line, place), shown.source(line, place)[1]
     if shown.number(line, place) is None:
         return style.text(text)
@@ -37,24 +45,44 @@ def cell_text(shown: ShownTable, line: int, place: int, style: Style) -> str:
 
 
 def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
+    """A `whole` one has each of the table's cells in its place, for a spreadsheet."""
     shown = ShownTable(table)
     height = shown.height if whole else min(shown.height, MOST_LINES + 1)
     width = shown.width if whole else min(shown.width, MOST_COLUMNS + 1)
-    headings, *lines = (tuple(cell_text(shown, i, j, style) for j in range(width)) for i in range(height))
+    columns = [
+        _Column([_cell(shown, line, place, style) for line in range(height)], shown.is_worded(place))
+        for place in range(width)
+    ]
+    if table.sideways and len(table.row_keys) == 1:
+        columns[0].cells[0], columns[1].cells[0] = "Measure", "Value"
+    if not whole:
+        columns = [column for place, column in enumerate(columns) if not place or any(column.cells[1:])]
+        columns = _with_intervals_joined(columns, style) if style.apa else columns
+    headings, *lines = zip(*(column.cells for column in columns), strict=True)
     sizes = (height, shown.height, "line"), (width, shown.width, "column")
     cut = [f"{some - 1} of {words.count(every - 1, noun)}" for some, every, noun in sizes if some < every]
     rest = f" The first {words.listing(cut)} are shown. The workbook of tables has them all." if cut else ""
-    worded = [True, *(not table.sideways and each.style == "text" for each in table.headings)]
-    if table.sideways and len(table.row_keys) == 1:
-        headings = "Measure", "Value"
     return Grid(
         title=style.text(table.title),
         note=on_paper(table.note + rest, style),
         headings=tuple(_symbols_in_italics(text) if style.apa else (Span(text, bold=True),) for text in headings),
         lines=tuple(lines),
-        worded=tuple(worded[place] if place < len(worded) else False for place in range(width)),
+        worded=tuple(column.worded for column in columns),
         table=table,
     )
+
+
+def _with_intervals_joined(columns: list[_Column], style: Style) -> list[_Column]:
+    """ "95% CI from" and "to" become one column, such as [1.34, 2.34]."""
+    joined, comma = list[_Column](), ";" if style.comma else ","
+    for column in columns:
+        if joined and column.cells[0] == "to" and (low := joined[-1].cells)[0].endswith(" from"):
+            ends = zip(low[1:], column.cells[1:], strict=True)
+            cells = (f"[{a or '—'}{comma} {b or '—'}]" if a or b else "" for a, b in ends)
+            joined[-1] = _Column([low[0].removesuffix(" from"), *cells], False)
+        else:
+            joined.append(column)
+    return joined
 
 
 def _symbols_in_italics(text: str) -> Spans:
@@ -74,7 +102,7 @@ def figure_of(title: str, plain: PlotSpec, look: PlotLook, data: Dataset, style:
     _ = drawing.spec.ranges  # A pass over every point, which the window's thread should be spared.
     return Figure(
         title=spec.title if look.title else style.text(title),
-        note=on_paper(spec.caption, Style(apa=False)),
+        note=on_paper(spec.caption, PLAIN),
         width=width,
         height=height,
         picture=render(drawing, width, height),

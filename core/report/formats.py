@@ -8,16 +8,16 @@ from core.errors import UserError
 from core.files import replacing
 from core.project.project import Project
 from core.report.document import Report
-from core.report.html import write_html
-from core.report.markdown import write_markdown
+from core.report.html import html_of
+from core.report.markdown import markdown_of, write_figures
 from core.task import Task
 
-Write = Callable[[Report, Path, Task], None]
+Write = Callable[[Report, Task], bytes]
 
 FORMATS = {
     ".docx": "Word document",
     ".pdf": "PDF document",
-    ".html": "Web page",
+    ".html": "HTML page",
     ".md": "Markdown",
     ".xlsx": "Excel workbook of all tables",
 }
@@ -32,25 +32,26 @@ def format_of(path: Path) -> str:
     return suffix
 
 
-def write_report(report: Report, path: Path, write_pdf: Write, task: Task) -> None:
-    """The libraries are imported late, so that the first window does not wait for them."""
-    with replacing(path) as draft:
-        match format_of(path):
-            case ".docx":
-                from core.report.word import write_word
+def write_report(report: Report, path: Path, pdf_of: Write, task: Task) -> None:
+    """Nothing is touched until all is ready. Libraries are imported late, to spare the first window the wait."""
+    suffix = format_of(path)
+    if suffix == ".docx":
+        from core.report.word import word_of
 
-                write_word(report, draft, task)
-            case ".xlsx":
-                from core.report.workbook import write_workbook
+        content = word_of(report, task)
+    elif suffix == ".xlsx":
+        from core.report.workbook import workbook_of
 
-                write_workbook(report, draft, task)
-            case ".pdf":
-                write_pdf(report, draft, task)
-            case ".html":
-                write_html(report, draft, task)
-            case ".md":
-                write_markdown(report, draft, path, task)
-        task.check()
+        content = workbook_of(report, task)
+    elif suffix == ".md":
+        content = markdown_of(report, path)
+    else:
+        content = pdf_of(report, task) if suffix == ".pdf" else html_of(report, task)
+    task.check()
+    with replacing(path, task.check) as draft:
+        draft.write_bytes(content)
+        if suffix == ".md":
+            write_figures(report, path)
 
 
 def refuse_source(project: Project, path: Path) -> None:

@@ -5,12 +5,11 @@ from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
 from itertools import groupby
-from pathlib import Path
 
 from core.report.compose import checks, sentences
 from core.report.document import Block, Figure, Grid, Paragraph, Report, Span, Spans, plain, printable
 from core.report.exhibits import grid_of
-from core.report.style import Style
+from core.report.style import PLAIN, Style
 from core.report.text import bare_number
 from core.results.result import Findings
 from core.results.table import ShownTable
@@ -46,13 +45,12 @@ img {{ width: 100%; height: auto }}
 """
 
 
-def write_html(report: Report, path: Path, task: Task) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        file.write(_PAGE.format(title=escape(printable(report.title))))
-        for piece in _pieces(report.blocks, report.style, False):
-            task.check()
-            file.write(piece + "\n")
-        file.write("</html>\n")
+def html_of(report: Report, task: Task) -> bytes:
+    parts = [_PAGE.format(title=escape(printable(report.title))).encode()]
+    for piece in _pieces(report.blocks, report.style, False):
+        task.check()
+        parts.append(piece.encode())
+    return b"\n".join([*parts, b"</html>\n"])
 
 
 def pasted_html(blocks: Iterable[Block], style: Style) -> str:
@@ -60,7 +58,7 @@ def pasted_html(blocks: Iterable[Block], style: Style) -> str:
     return '<html><head><meta charset="utf-8"></head><body>' + "".join(_pieces(blocks, style, True)) + "</body></html>"
 
 
-def findings_html(findings: Findings, style: Style = Style()) -> str:  # noqa: B008
+def findings_html(findings: Findings, style: Style = PLAIN) -> str:
     grids = [grid_of(table, style, whole=True) for table in findings.tables]
     return pasted_html([*sentences(findings, style), *checks(findings.notices, style), *grids], style)
 

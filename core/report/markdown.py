@@ -7,18 +7,22 @@ from urllib.parse import quote
 
 from core.files import replacing
 from core.report.document import Block, Figure, Grid, Paragraph, Report, Span, Spans, printable
-from core.task import Task
 
 _STARTS = {"title": "# ", "heading": "## ", "subheading": "### ", "bullet": "- "}
 _MARKUP = re.compile(r"[\\`*_\[\]|~&$#^@]|<(?! )|^[-+>=:]")
 _LOST_SPACE = re.compile(r"\t|(?<= ) ")
 
 
-def write_markdown(report: Report, path: Path, target: Path, task: Task) -> None:
-    """`path` is a draft that will become `target`."""
-    folder = target.with_name(f"{target.stem}-figures")
-    path.write_text("\n\n".join(_block(block, folder) for block in report.blocks) + "\n", "utf-8")
-    task.check()
+def markdown_of(report: Report, path: Path) -> bytes:
+    return ("\n\n".join(_block(block, _folder(path)) for block in report.blocks) + "\n").encode()
+
+
+def _folder(path: Path) -> Path:
+    return path.with_name(f"{path.stem}-figures")
+
+
+def write_figures(report: Report, path: Path) -> None:
+    folder = _folder(path)
     figures = {folder / _file_name(block): block for block in report.blocks if isinstance(block, Figure)}
     if figures:
         folder.mkdir(exist_ok=True)

@@ -1,5 +1,6 @@
 """The methods: where the data came from, what was done to it, and how it was analysed."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import PureWindowsPath
 from typing import Any
@@ -8,6 +9,7 @@ import msgspec
 import numpy as np
 
 from core import VERSION, words
+from core.data.conditions import in_words
 from core.data.dataset import Dataset
 from core.design.terms import term_label
 from core.options.analyses_field import ModelsField
@@ -17,11 +19,17 @@ from core.options.grouping_fields import GroupingsField, RandomTerm
 from core.options.model_fields import SmallerModelField, TermsField
 from core.options.varying_number import VaryingNumberField
 from core.project.project import Entry, Project
+from core.project.reasons import rows_by_reason
+from core.project.tried import disclosure
 from core.report.document import Paragraph, Span
 from core.report.style import Style
-from core.results.result import Findings
+from core.results.result import Result
 
 _MOST_LISTED = 30
+# The labels of options that change a plot and no number.
+_ONLY_SHOWN = re.compile(r"^(Draw|Mark|Colour by|Component (across|up))\b|to (plot|show)$")
+# Other choices may start with someone's name.
+_COMMON_WORD = re.compile(r"^(After|Against|All|An?|As|By|Each|Either|Every|In|No|None|One|Rows|The|Two|With)\b")
 
 
 def file_name(path: str) -> str:
@@ -39,37 +47,71 @@ def about_data(project: Project, data: Dataset, style: Style) -> Iterator[Paragr
     prepared = "They were prepared in these steps:" if project.steps else ""
     yield _led("Data.", origin, plan.source.strip(), prepared)
     for step in project.steps:
-        said = [style.text(note.text) for note in data.notes if note.step_id == step.id]
+        # A step's remarks may quote cells.
+        said = [style.text(note.text) for note in data.notes if note.step_id == step.id and plan.rows]
         yield Paragraph.of("bullet", " ".join([f"{step.describe()}.", *said]))
-    yield _led("Rows.", style.text(_rows_left_out(data)))
+    yield _led("Rows left out.", *_rows_left_out(project, data, style))
 
 
-def _rows_left_out(data: Dataset) -> str:
-    excluded, filtered = np.flatnonzero(data.excluded & ~data.filtered_out), int(np.count_nonzero(data.filtered_out))
-    if not len(excluded) and not filtered:
-        return f"None of the {words.count(len(data), 'row')} was excluded or filtered out."
-    ways = [f"{words.count(filtered, 'row')} by the filter"] * bool(filtered)
-    ways += [f"{words.count(len(excluded), 'row')} by hand ({data.name_rows(excluded)})"] if len(excluded) else []
-    kept = np.count_nonzero(data.in_use)
-    return f"Of {words.count(len(data), 'row')}, {kept:,} were kept. Left out: {words.listing(ways)}."
+def _rows_left_out(project: Project, data: Dataset, style: Style) -> Iterator[str]:
+    rows, kept = words.count(len(data), "row"), int(np.count_nonzero(data.in_use))
+    if len(data) != len(project.source.data):
+        yield style.text(f"After preparation there were {rows}.")
+    if kept == len(data):
+        yield "No row was excluded by hand or by a filter."
+        return
+    yield style.text(f"Of {rows}, {kept:,} {_was(kept)} kept.")
+    if filtered := int(np.count_nonzero(data.filtered_out)):
+        yield style.text(f"Filtering left out {filtered:,}.")
+    for reason, excluded in rows_by_reason(project, data).items():
+        named = style.for_data(data, [data.label_column or ""]).text(words.capitalised(data.name_rows(excluded)))
+        yield f"{named} {_was(len(excluded))} excluded ({reason or 'no reason given'})."
 
 
-def about_analysis(project: Project, entry: Entry, findings: Findings, style: Style) -> Paragraph:
-    said: dict[str, list[str]] = {"slots": [], "chosen": [], "defaults": []}
-    for option in entry.options.form():
-        value = getattr(entry.options, option.attribute)
-        if option.field.applies(entry.options) and (text := _setting(project, entry, option, value)):
-            kind = "slots" if isinstance(option.field, Slot) else "defaults" if value == option.default else "chosen"
-            said[kind].append(text)
-    groups = entry.scope.for_each
+def _was(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def about_analysis(project: Project, entry: Entry, result: Result, style: Style) -> Paragraph:
+    options, slots, chosen, defaults = entry.options, list[str](), list[str](), list[str]()
+    for option in options.form():
+        value, field = getattr(options, option.attribute), option.field
+        shows_only = _ONLY_SHOWN.search(field.label)
+        if shows_only or not field.applies(options) or not (text := _setting(project, option, value)):
+            continue
+        label = field.caption(options) if isinstance(field, VaryingNumberField) else field.label
+        label = label.removesuffix(" (optional)")
+        if isinstance(field, Slot):
+            slots.append(f"{'Terms' if isinstance(field, TermsField) else label}: {text}.")
+            continue
+        label = label if label[1:2].isupper() or "'s" in label else label[:1].lower() + label[1:]
+        (defaults if value == option.default else chosen).append(f"{label} ({text})")
+    # A plot has settings for every kind of plot that it is not.
+    defaults *= not any(offer.large for offer in result.plots)
+    groups, scope = entry.scope.for_each, entry.scope
     sentences = [
-        f"The method was {entry.analysis.method}" + (f" ({'; '.join(said['slots'])})." if said["slots"] else "."),
-        f"It was repeated for each {words.listing(groups)}." if groups else "",
-        f"Settings chosen: {'; '.join(said['chosen'])}." if said["chosen"] else "",
-        f"Defaults used: {'; '.join(said['defaults'])}." if said["defaults"] else "",
-        *(notice.text for notice in findings.notices if notice.code == "rows_dropped"),
+        f"Method: {_method(entry)}.",
+        *slots,
+        f"Only rows where {in_words(scope.filter, scope.filter_match)}." if scope.filter else "",
+        f"Repeated for each {words.listing(groups)}." if groups else "",
+        f"Settings chosen: {', '.join(chosen)}." if chosen else "",
+        f"Defaults used: {', '.join(defaults)}." if defaults else "",
+        *(notice.text for notice in result.findings.notices if notice.code == "rows_dropped"),
     ]
     return _led(f"{entry.title}.", *map(style.text, sentences))
+
+
+def _method(entry: Entry) -> str:
+    """An analysis is named for its usual family, which may not be the one in use."""
+    family = next((option for option in entry.options.form() if option.attribute == "family"), None)
+    other = family and getattr(entry.options, family.attribute) != family.default
+    return "generalized linear model" if other else entry.analysis.method
+
+
+def about_models_tried(project: Project, data: Dataset, style: Style) -> Iterator[Paragraph]:
+    for outcome, models in disclosure(project, data).items() if project.report.models_tried else ():
+        yield _led("Models tried.", f"{len(models)} models of {words.quoted(outcome)} were fitted in all:")
+        yield from (Paragraph.of("bullet", style.text(model)) for model in models)
 
 
 def about_program(project: Project) -> Paragraph:
@@ -80,25 +122,23 @@ def _led(lead: str, *sentences: str) -> Paragraph:
     return Paragraph("body", (Span(lead, bold=True), Span(" " + " ".join(filter(None, sentences)))))
 
 
-def _setting(project: Project, entry: Entry, option: Option, value: Any) -> str:
+def _setting(project: Project, option: Option, value: Any) -> str:
+    """Empty for one that is off and always was."""
     field = option.field
-    label = field.caption(entry.options) if isinstance(field, VaryingNumberField) else field.label
-    label = label if label[1:2].isupper() else label[:1].lower() + label[1:]
     if isinstance(field, FlagField):
-        return label if value else f"without {words.quoted(label)}" if option.default else ""
+        return "yes" if value else "no" if option.default else ""
     if isinstance(field, ChoiceField):
         text = "" if value == option.default and value in (None, "none", "no") else field.choices.get(value, "")
-    elif isinstance(field, TermsField | SmallerModelField):
-        text = _listed([term_label(term) for term in value or ()])
-    elif isinstance(field, GroupingsField):
-        text = _listed([_random_term(term) for term in value])
-    elif isinstance(field, ModelsField):
-        text = _listed([words.quoted(model.title) for model in map(project.entry, value) if model])
-    elif isinstance(field, NumberField) and field.percentage and isinstance(value, float):
-        text = words.percent(value, 6)
-    else:
-        text = _in_words(value)
-    return f"{label}: {text}" if text else ""
+        return _COMMON_WORD.sub(lambda word: word[0].lower(), text)
+    if isinstance(field, TermsField | SmallerModelField):
+        return _listed([term_label(term) for term in value or ()])
+    if isinstance(field, GroupingsField):
+        return _listed([_random_term(term) for term in value])
+    if isinstance(field, ModelsField):
+        return _listed([words.quoted(model.title) for model in map(project.entry, value) if model])
+    if isinstance(field, NumberField) and field.percentage and isinstance(value, float):
+        return words.percent(value, 6)
+    return _in_words(value)
 
 
 def _random_term(term: RandomTerm) -> str:

@@ -39,3 +39,10 @@ def parts_of(result: Result, rows: bool) -> dict[Part, Content]:
 def chosen_parts(item: AnalysisItem, parts: list[Part]) -> list[Part]:
     by_key = {part.key: part for part in parts}
     return [by_key[key] for key in item.chosen(list(by_key), [part.key for part in parts if part.main])]
+
+
+def with_parts(item: AnalysisItem, parts: list[Part], chosen: list[Part]) -> AnalysisItem:
+    """What was hidden stays so, even while the analysis does not offer it."""
+    show = tuple(part.key for part in chosen)
+    unwanted = dict.fromkeys([*item.hide, *(part.key for part in parts if part.main)])
+    return item.changed(show=show, hide=tuple(key for key in unwanted if key not in show))

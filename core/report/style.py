@@ -81,3 +81,7 @@ class Style:
 
     def _rewritten(self, found: re.Match[str]) -> str:
         return found[0] if found["name"] else self.p_value(found[0]) if found["p"] else self.number(found[0])
+
+
+# Leaves every number as `core.words` writes it.
+PLAIN = Style(apa=False)

@@ -4,12 +4,12 @@ import re
 
 from core.project.headless import Run
 from core.report.document import printable
-from core.report.style import Style
+from core.report.style import PLAIN, Style
 from core.results.result import Findings
 from core.results.table import ShownTable, Table
 from core.words import MINUS
 
-MARKS = {"passed": "✓", "note": "i", "warning": "!"}
+_MARKS = {"passed": "✓", "note": "i", "warning": "!"}
 
 
 def run_text(run: Run) -> str:
@@ -20,17 +20,17 @@ def run_text(run: Run) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n\n".join(parts)) + "\n"
 
 
-def findings_text(findings: Findings) -> str:
-    notices = [f"{MARKS[notice.level]} {notice.title}. {notice.text}" for notice in findings.notices]
-    parts = ["\n".join(findings.sentences + findings.context), "\n".join(notices), *map(_table_text, findings.tables)]
-    return "\n\n".join(part for part in parts if part)
+def findings_text(findings: Findings, style: Style = PLAIN) -> str:
+    notices = [f"{_MARKS[notice.level]} {notice.title}. {notice.text}" for notice in findings.notices]
+    parts = [style.text("\n".join(lines)) for lines in (findings.sentences + findings.context, notices)]
+    return "\n\n".join(filter(None, [*parts, *(_table_text(table, style) for table in findings.tables)]))
 
 
-def _table_text(table: Table) -> str:
-    lines = table.as_text()
+def _table_text(table: Table, style: Style) -> str:
+    lines = [list(map(style.text, line)) for line in table.as_text()]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     padded = ["  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip() for line in lines]
-    return "\n".join(filter(None, [table.title, *padded, table.note]))
+    return "\n".join(filter(None, [table.title, *padded, style.text(table.note)]))
 
 
 def table_cells(table: Table, style: Style) -> str:

@@ -3,7 +3,6 @@
 import io
 import re
 from datetime import UTC, datetime
-from pathlib import Path
 from xml.sax.saxutils import escape
 
 import docx
@@ -17,7 +16,7 @@ from core.report.document import MARGIN, TYPES, Exhibit, Figure, Grid, Paragraph
 from core.report.fitting import PADDING, Piece, pieces
 from core.task import Task
 
-FONT = "Times New Roman"
+_FONT = "Times New Roman"
 _STYLES: dict[Role, str] = {
     "title": "Title",
     "byline": "Subtitle",
@@ -34,7 +33,7 @@ _BREAKS = {"\n": "<w:br/>", "\t": "<w:tab/>"}
 _SHORT, _LONGEST_PROPERTY = 15, 255
 
 
-def write_word(report: Report, path: Path, task: Task) -> None:
+def word_of(report: Report, task: Task) -> bytes:
     document = _blank(report)
     # Python-docx's own ways of adding look through the whole document each time.
     add = document.element.body[-1].addprevious
@@ -53,7 +52,8 @@ def write_word(report: Report, path: Path, task: Task) -> None:
                 add(parse_xml(_table(block, piece, report.style.apa)))
         for note in block.notes() or [Paragraph("note", ())] * isinstance(block, Grid):
             add(parse_xml(_paragraph(note)))
-    document.save(str(path))
+    document.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def _blank(report: Report) -> Document:
@@ -75,7 +75,7 @@ def _blank(report: Report) -> Document:
     for name in ("Normal", *_STYLES.values()):
         for inherited in styles[name].element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
             inherited.getparent().remove(inherited)
-    styles["Normal"].font.name = FONT
+    styles["Normal"].font.name = _FONT
     for role, name in _STYLES.items():
         font, spacing, wanted = styles[name].font, styles[name].paragraph_format, TYPES[role]
         font.size, font.bold, spacing.keep_with_next = Pt(wanted.size), wanted.bold, wanted.with_next

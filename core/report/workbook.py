@@ -1,8 +1,8 @@
 """A report's tables as a workbook: a sheet for each, with every digit of its numbers."""
 
+import io
 import re
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import xlsxwriter
@@ -19,28 +19,29 @@ _MOST_LINES, _MOST_COLUMNS, _LONGEST_NAME = 1_048_000, 16_384, 31
 _FIRST_LINE, _WIDEST = 3, 50
 
 
-def write_workbook(report: Report, path: Path, task: Task) -> None:
-    with path.open("wb") as file:
-        book = xlsxwriter.Workbook(file, {"in_memory": True})
-        book.set_properties({"title": " ".join(report.title.split()), "author": " ".join(report.author.split())})
-        look = cache(lambda **properties: book.add_format(properties))
-        contents, section = book.add_worksheet("Contents"), ""
-        contents.write_string(0, 0, report.title, look(bold=True))
-        contents.write_row(2, 0, ("Sheet", "Analysis", "Table"), look(bold=True, bottom=1))
-        contents.set_column(1, 2, _WIDEST)
-        for done, block in enumerate(report.blocks):
-            task.progress(done / len(report.blocks))
-            if isinstance(block, Paragraph) and block.role == "subheading":
-                section = plain(block.spans)
-            elif isinstance(block, Grid):
-                name = re.sub(r"[\W_]+", " ", f"{block.number} {block.table.title}")[:_LONGEST_NAME].strip()
-                _fill(book.add_worksheet(name), block, section, report.style, look, task)
-                contents.write_url(2 + block.number, 0, f"internal:'{name}'!A1", string=str(block.number))
-                contents.write_string(2 + block.number, 1, section)
-                contents.write_string(2 + block.number, 2, block.title)
-        if len(book.worksheets()) == 1:
-            raise UserError("There are no tables to write. Finish an analysis, and include it in the report.")
-        book.close()
+def workbook_of(report: Report, task: Task) -> bytes:
+    file = io.BytesIO()
+    book = xlsxwriter.Workbook(file, {"in_memory": True})
+    book.set_properties({"title": " ".join(report.title.split()), "author": " ".join(report.author.split())})
+    look = cache(lambda **properties: book.add_format(properties))
+    contents, section = book.add_worksheet("Contents"), ""
+    contents.write_string(0, 0, report.title, look(bold=True))
+    contents.write_row(2, 0, ("Sheet", "Analysis", "Table"), look(bold=True, bottom=1))
+    contents.set_column(1, 2, _WIDEST)
+    for done, block in enumerate(report.blocks):
+        task.progress(done / len(report.blocks))
+        if isinstance(block, Paragraph) and block.role == "subheading":
+            section = plain(block.spans)
+        elif isinstance(block, Grid):
+            name = re.sub(r"[\W_]+", " ", f"{block.number} {block.table.title}")[:_LONGEST_NAME].strip()
+            _fill(book.add_worksheet(name), block, section, report.style, look, task)
+            contents.write_url(2 + block.number, 0, f"internal:'{name}'!A1", string=str(block.number))
+            contents.write_string(2 + block.number, 1, section)
+            contents.write_string(2 + block.number, 2, block.title)
+    if len(book.worksheets()) == 1:
+        raise UserError("There are no tables to write. Finish an analysis, and include it in the report.")
+    book.close()
+    return file.getvalue()
 
 
 def _fill(sheet: Any, grid: Grid, section: str, style: Style, look: Any, task: Task) -> None:
@@ -53,7 +54,7 @@ def _fill(sheet: Any, grid: Grid, section: str, style: Style, look: Any, task: T
     sheet.write_string(1, 0, grid.title, look(italic=True))
     for place in range(shown.width):
         task.check()
-        side, widest = "left" if place < len(grid.worded) and grid.worded[place] else "right", 0
+        side, widest = "left" if shown.is_worded(place) else "right", 0
         for line in range(shown.height):
             text, number = shown.text(line, place), shown.number(line, place)
             ruled = {"top": int(not line), "bottom": int(line in (0, shown.height - 1)), "align": side}

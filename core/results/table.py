@@ -96,6 +96,9 @@ class ShownTable:
         """The table's row and column, −1 standing for the headings and the labels."""
         return (place - 1, line - 1) if self.table.sideways else (line - 1, place - 1)
 
+    def is_worded(self, place: int) -> bool:
+        return not place or (not self.table.sideways and self.table.headings[place - 1].style == "text")
+
     def number(self, line: int, place: int) -> float | None:
         row, column = self.source(line, place)
         cell = None if row < 0 or column < 0 else self.table.columns[column][row]

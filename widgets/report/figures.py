@@ -7,12 +7,12 @@ from core.report.exhibits import Render
 from core.results.plot import PlotSpec
 from widgets.plots.export import MM_AN_INCH, Page, Picture, render_plot
 
-POINTS_AN_INCH = 72
+POINTS_AN_INCH, PRINT_DPI = 72, 300
 # A plot with more marks would make a PDF large and slow to open, so it goes in as an image.
 _MOST_MARKS = 3000
 
 
-def page_of(width: float, height: float, dpi: int = 300) -> Page:
+def page_of(width: float, height: float, dpi: int = PRINT_DPI) -> Page:
     return Page(width * MM_AN_INCH / POINTS_AN_INCH, height * MM_AN_INCH / POINTS_AN_INCH, dpi)
 
 
@@ -28,8 +28,8 @@ def for_pages(drawing: Drawing, width: float, height: float) -> bytes | Drawing:
     return drawing if _marks(drawing.spec) <= _MOST_MARKS else as_png(drawing, width, height)
 
 
-def renderer(suffix: str) -> Render:
-    return for_pages if suffix == ".pdf" else as_png
+def renderer(suffix: str) -> Render | None:
+    return {".pdf": for_pages, ".xlsx": None}.get(suffix, as_png)
 
 
 def _marks(spec: PlotSpec) -> int:

@@ -55,10 +55,8 @@ class _Lines(QAbstractTableModel):
             return one_line(self.shown.text(line, place), 200)
         table = self.shown.table
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            worded = not place or (not table.sideways and table.headings[place - 1].style == "text")
-            return (
-                Qt.AlignmentFlag.AlignLeft if worded else Qt.AlignmentFlag.AlignRight
-            ) | Qt.AlignmentFlag.AlignVCenter
+            side = Qt.AlignmentFlag.AlignLeft if self.shown.is_worded(place) else Qt.AlignmentFlag.AlignRight
+            return side | Qt.AlignmentFlag.AlignVCenter
         if role != Qt.ItemDataRole.ToolTipRole:
             return None
         row, column = self.shown.source(line, place)
