@@ -19,6 +19,13 @@ class ProbingCommands:
         self.buttons = {}
         for key, item, text, picture, tip in (
             ("what_if", "What &If…", "What if", "sliders-horizontal", "Drag the values, and see the prediction follow"),
+            (
+                "sensitivity",
+                "&Would My Conclusion Change?",
+                "Would it change?",
+                "scales",
+                "Put a finding to the test: would my conclusion change under other reasonable choices?",
+            ),
         ):
             ask = partial(self.ask, key)
             menus.add(menus.analysis, item, ask, None, picture, partial(self._can_ask, key))

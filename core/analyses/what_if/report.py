@@ -23,9 +23,9 @@ def sentences(profiler: Profiler, values: Values, found: Predictions) -> list[st
         return [f"{where}, the model has no prediction: its rows cannot tell what goes with that combination."]
     scale, amounts = predictor.scales[0], profiler.amounts(found)
     if profiler.legend:
-        likeliest = np.argsort(-found.value[:, 0])[:_MOST_TOLD]
-        chances = words.listing([f"{amounts[line]} for {profiler.legend[line]}" for line in likeliest])
-        return [f"{where}, the chance of each {scale.name} is {chances}."]
+        first, *others = np.argsort(-found.value[:, 0])[:_MOST_TOLD]
+        chances = words.listing([f"{amounts[line]} for {profiler.legend[line]}" for line in others])
+        return [f"{where}, the chance {predictor.scales[first].noun} is {amounts[first]}, against {chances}."]
     sentence = f"{where}, the predicted {scale.average} {scale.noun} is {amounts[0]}."
     if found.one_row:
         low, high = (float(end[0, 0]) for end in found.one_row)

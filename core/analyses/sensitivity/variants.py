@@ -1,0 +1,156 @@
+"""The same effect, estimated in other reasonable ways."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from core import words
+from core.analyses.mixed.fit import MixedFit
+from core.analyses.sensitivity.effect import Effect, Reading, equations_of
+from core.arrays import Floats, Ints
+from core.design.terms import Term, term_key, term_label, without_term
+from core.stats.estimates import Estimates
+from core.stats.resampling import MOST_UNITS, RESAMPLES, Pulls, bundles
+from core.stats.sampling import largest
+from core.task import Task
+
+_MOST_RESAMPLED_COEFFICIENTS, _FEWEST_UNITS = 100, 5
+# Terms left out in turn: of a model that refits quickly, and of one that does not.
+_MOST_TERMS, _MOST_SLOW_TERMS = 40, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    key: str
+    kind: Literal["fitted", "errors", "rows", "terms", "picked"]
+    label: str
+    # As a sentence says it: "with robust errors".
+    phrase: str
+    reading: Reading
+    # Those of the table that it leaves out.
+    removed: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+
+
+@dataclass(eq=False)
+class Variants:
+    """Gathers them, and remarks on how they were made or why they could not be."""
+
+    effect: Effect
+    seed: int
+    found: list[Variant] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def add_errors(self, pulls: Pulls, task: Task) -> None:
+        effect, fit = self.effect, self.effect.fit
+        if isinstance(fit, MixedFit):
+            self._by_group(fit, task)
+        elif getattr(effect.model.options, "firth", False):
+            self.remarks.append("Robust errors and the bootstrap do not apply to Firth's fit.")
+        elif effect.cases is not None:
+            model = replace(effect.row_model(fit), cases=effect.cases)
+            self._robust(model.pulls(task.part(0, 0.3)).change * np.sqrt(effect.cases), np.inf, "")
+            if model.refits_resamples:
+                self._bootstrap(model.bootstrap(self.seed, task.part(0.3, 1)), "", "the cases")
+            self.remarks.append("The weights are taken to count cases, so a row that is left out takes many with it.")
+        else:
+            if not fit.robust:
+                self._robust(pulls.change, fit.coefficients.df, "")
+            if self._can_resample(len(fit.design.rows), "rows"):
+                model = effect.row_model(fit)
+                self._bootstrap(model.bootstrap(self.seed, task), "", "the rows")
+                if not model.refits_resamples:
+                    self.remarks.append(
+                        "To be quick, it takes one step from the fit for each resample of bundled rows."
+                    )
+
+    def _by_group(self, fit: MixedFit, task: Task) -> None:
+        outer = next((each for each in fit.random if all(other.is_within(each) for other in fit.random)), None)
+        if fit.random and outer is None:
+            self.remarks.append(
+                "The groupings are crossed, so no groups are independent for robust errors or a bootstrap."
+            )
+            return
+        codes, name = (outer.groups.codes, outer.term.label) if outer else (np.arange(len(fit.design.rows)), "row")
+        count = int(codes.max()) + 1
+        if not self._can_resample(count, "groups"):
+            return
+        sums = self.effect.grouped_model(fit).sums(bundles(count, self.seed)[codes], task.part(0, 0.4))
+        changes = sums.changes()
+        self._robust(changes, len(changes) - 1, f" by {name}")
+        self._bootstrap(sums.bootstrap(self.seed, task.part(0.4, 0.6)), f" by {name}", "whole groups")
+        self.remarks.append("It keeps the groups' variances as fitted.")
+        if outer and count <= MOST_UNITS:
+            group = int(largest(np.abs(changes), 1)[0])
+            what = f"{name} {outer.groups.labels[group]}"
+            self._without_rows("group", what, what, fit.design.rows[codes == group], task.part(0.6, 1))
+
+    def _can_resample(self, units: int, noun: str) -> bool:
+        size = sum(int(each.kept.sum()) for each in equations_of(self.effect.fit))
+        if units < _FEWEST_UNITS:
+            self.remarks.append(f"There are too few {noun} to resample.")
+        elif size > _MOST_RESAMPLED_COEFFICIENTS:
+            self.remarks.append(f"A model of over {_MOST_RESAMPLED_COEFFICIENTS} coefficients is not resampled.")
+        return units >= _FEWEST_UNITS and size <= _MOST_RESAMPLED_COEFFICIENTS
+
+    def _robust(self, changes: Floats, df: float, by: str) -> None:
+        """The changes from leaving out each unit add up to HC3's variance, or for groups CR3's."""
+        found = Estimates(np.array([self.effect.fitted.value]), np.linalg.norm(changes)[None], df)
+        reading = Reading.of(found, self.effect.confidence)
+        self.found.append(Variant("robust", "errors", f"Robust errors{by}", "with robust errors", reading))
+
+    def _bootstrap(self, moves: Floats, by: str, what: str) -> None:
+        value, tail = self.effect.fitted.value, (1 - self.effect.confidence) / 2
+        told = moves[np.isfinite(moves)]
+        if len(told) < RESAMPLES / 2 or tail * len(told) < 2:
+            self.remarks.append("Too few resamples give an estimate for a bootstrap interval at this level.")
+            return
+        low, high = (value + np.quantile(told, [tail, 1 - tail])).tolist()
+        reading = Reading(value, float(told.std(ddof=1)), low, high, np.nan)
+        self.found.append(Variant("bootstrap", "errors", f"Bootstrap{by}", "in the bootstrap", reading))
+        lost = f", of which {RESAMPLES - len(told):,} gave no estimate" * (len(told) < RESAMPLES)
+        self.remarks.append(f"The bootstrap resamples {what} {RESAMPLES:,} times{lost}.")
+
+    def add_influential(self, pulls: Pulls, task: Task) -> None:
+        design = self.effect.fit.design
+        several = int(np.clip(len(design.rows) // 100, 3, 20))
+        rows = design.rows[largest(np.abs(pulls.change), several)]
+        self._without_rows(
+            "row", design.data.name_rows(rows[:1]), "the most influential row", rows[:1], task.part(0, 0.5)
+        )
+        if len(design.rows) >= 5 * several:
+            what = f"{several} influential rows"
+            self._without_rows("rows", what, f"the {several} most influential rows", rows, task.part(0.5, 1))
+
+    def _without_rows(self, key: str, label: str, phrase: str, rows: Ints, task: Task) -> None:
+        reading = self.effect.reading_in(self.effect.without_rows(rows, task))
+        self.found.append(Variant(f"influential_{key}", "rows", f"Without {label}", f"without {phrase}", reading, rows))
+
+    def add_terms(self, task: Task) -> None:
+        effect, design = self.effect, self.effect.fit.design
+        own = set(effect.contrast.term)
+        others = [t for t in design.terms if t not in effect.fit.left_out_terms and self._leaves_effect(t)]
+        most = _MOST_TERMS if effect.refits_quickly else _MOST_SLOW_TERMS
+        if len(others) > most:
+            weights = effect.contrast.weights(design)
+            likeliest = largest(np.array([self._likely_change(term, weights) for term in others]), most)
+            self.remarks.append(f"Of the other {len(others):,} terms, the {most} likeliest to matter were left out.")
+            others = [others[place] for place in np.sort(likeliest)]
+        smaller = {term: without_term(design.terms, term) for term in others}
+        wanted = [(f"without:{term_key(t)}", f"without {term_label(t)}", terms) for t, terms in smaller.items()]
+        alone = tuple(term for term in design.terms if set(term) <= own)
+        if alone != design.terms and alone not in smaller.values():
+            wanted.append(("alone", "with no other columns", alone))
+        for done, (key, phrase, terms) in enumerate(wanted):
+            refit = effect.refit(replace(design, terms=terms), task.part(done / len(wanted), (done + 1) / len(wanted)))
+            self.found.append(Variant(key, "terms", words.capitalised(phrase), phrase, effect.reading_in(refit)))
+
+    def _leaves_effect(self, term: Term) -> bool:
+        return bool(without_term((self.effect.contrast.term,), term))
+
+    def _likely_change(self, term: Term, weights: Floats) -> float:
+        """From the covariance alone, which for a linear model is exact."""
+        fit = self.effect.fit
+        coefficients, columns = equations_of(fit)[self.effect.equation_in(fit) or 0], fit.design.term_columns[term]
+        whitened = np.linalg.lstsq(coefficients.root[columns], coefficients.values[columns], rcond=None)[0]
+        return abs(float(weights @ coefficients.root @ whitened))

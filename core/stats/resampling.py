@@ -1,0 +1,65 @@
+"""How one estimate moves when independent units, such as groups of rows, are left out or resampled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.task import Task
+
+RESAMPLES, MOST_UNITS = 2000, 1000
+_AT_A_TIME = 100
+# Against an information of 1 in every direction. An estimate whose variance grows past the second cannot be told.
+RIDGE, UNTOLD = 1e-11, 1e7
+
+
+@dataclass(frozen=True, eq=False)
+class Pulls:
+    """What leaving out each row would do, to first order. NaN marks a row without which there is no estimate."""
+
+    # The estimate less the estimate without the row.
+    change: Floats
+    # The share by which the estimate's variance would grow.
+    widening: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class UnitSums:
+    """Each unit's information and score, in coordinates where the information of all is the identity."""
+
+    information: Floats
+    scores: Floats
+    # The estimate's weights on those coordinates.
+    weights: Floats
+
+    def _moves(self, information: Floats, scores: Floats) -> Floats:
+        wanted = np.broadcast_to(self.weights[:, None], (*scores.shape, 1))
+        along = np.linalg.solve(information + RIDGE * np.eye(len(self.weights)), wanted)[:, :, 0]
+        told = along @ self.weights < UNTOLD * (self.weights @ self.weights)
+        return np.where(told, np.einsum("ij,ij->i", along, scores), np.nan)
+
+    def changes(self) -> Floats:
+        """The estimate less the estimate without each unit."""
+        return self._moves(self.information.sum(axis=0) - self.information, self.scores)
+
+    def bootstrap(self, seed: int, task: Task) -> Floats:
+        """How far the estimate moves in each resample, by one Newton step. For least squares that is exact."""
+        random, moves = np.random.default_rng(abs(seed)), []
+        for done in range(0, RESAMPLES, _AT_A_TIME):
+            task.progress(done / RESAMPLES)
+            counts = resampled(random, _AT_A_TIME, len(self.scores))
+            moves.append(self._moves(np.tensordot(counts, self.information, 1), counts @ self.scores))
+        return np.concatenate(moves)
+
+
+def resampled(random: np.random.Generator, resamples: int, units: int) -> Floats:
+    """How often each unit is drawn in each resample."""
+    drawn = random.integers(units, size=(resamples, units)) + units * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
+
+
+def bundles(count: int, seed: int) -> Ints:
+    """Deals many units at random into few. The bundles are as independent as the units, so either can be resampled."""
+    if count <= MOST_UNITS:
+        return np.arange(count)
+    return np.random.default_rng([abs(seed), 1]).permutation(count) % MOST_UNITS
