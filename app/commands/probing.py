@@ -1,6 +1,9 @@
 """Questions about the model in view: what if, and would the conclusion change."""
 
 from functools import partial
+from typing import cast
+
+from PySide6.QtWidgets import QBoxLayout
 
 from app.workspace import Workspace
 from core.analysis import analysis_named
@@ -8,8 +11,18 @@ from core.options.analyses_field import fits_a_model
 from core.probing.fields import Choices, ProbedResult
 from core.project import edits
 from core.project.project import Entry
-from widgets.basics import tool_button
+from widgets.basics import framed, row, tool_button
 from widgets.builder.editors.probing import ChoicesEditor, ModelEditor
+from widgets.icons import ACCENT, icon
+
+_QUESTIONS = {
+    "what_if": ("What &If…", "sliders-horizontal", "Drag each column's value, and see the prediction follow."),
+    "sensitivity": (
+        "&Would My Conclusion Change?",
+        "scales",
+        "See whether a finding survives other errors, and leaving out rows or columns.",
+    ),
+}
 
 
 class ProbingCommands:
@@ -17,20 +30,14 @@ class ProbingCommands:
         self._space, self._session, menus = space, space.session, space.menus
         menus.analysis.addSeparator()
         self.buttons = {}
-        for key, item, text, picture, tip in (
-            ("what_if", "What &If…", "What if", "sliders-horizontal", "Drag the values, and see the prediction follow"),
-            (
-                "sensitivity",
-                "&Would My Conclusion Change?",
-                "Would it change?",
-                "scales",
-                "Put a finding to the test: would my conclusion change under other reasonable choices?",
-            ),
-        ):
+        for key, (item, picture, tip) in _QUESTIONS.items():
             ask = partial(self.ask, key)
             menus.add(menus.analysis, item, ask, None, picture, partial(self._can_ask, key))
-            self.buttons[key] = tool_button(text, picture, ask, tip)
-            space.results.bar.insertWidget(space.results.bar.count() - 2, self.buttons[key])
+            self.buttons[key] = tool_button(item.replace("&", "").capitalize(), icon(picture, ACCENT), ask, tip, "link")
+        # Under the result, since beside the tabs they would leave those no room.
+        self._footer = framed("", row(*self.buttons.values(), None, margins=(10, 0, 10, 2), spacing=10))
+        self._footer.hide()
+        cast(QBoxLayout, space.results.layout()).addWidget(self._footer)
         self._session.changed.connect(self._offer_models)
         self._session.result_changed.connect(self._follow_result)
 
@@ -60,6 +67,7 @@ class ProbingCommands:
     def _follow_result(self) -> None:
         for key, button in self.buttons.items():
             button.setVisible(self._can_ask(key))
+        self._footer.setVisible(any(map(self._can_ask, self.buttons)))
         form, result = self._space.builder.form, self._session.state.result
         choices = result.choices if isinstance(result, ProbedResult) else {}
         for attribute, editor in form.editors.items() if form else ():

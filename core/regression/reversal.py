@@ -59,10 +59,8 @@ def _confirmed(
     adjusted = contrast.estimate(fit)
     if not (alone.p[0] < 1 - confidence and alone.value[0] * adjusted.value[0] < 0):
         return None
-    before, after = (
-        contrast.statement(scale, each.value[0], *(end[0] for end in each.interval(confidence)), confidence)
-        for each in (alone, adjusted)
-    )
+    ends = [np.ravel([each.value, *each.interval(confidence)]) for each in (alone, adjusted)]
+    before, after = (contrast.statement(scale, value, low, high, confidence) for value, low, high in ends)
     name, other = fit.design.variables[term[0]].column.noun, term_label(cause)
     others = [each.column.noun for each in fit.predictors if each.name != term[0]]
     alike = f"with the same {words.listing(others)}" if len(others) < 4 else "alike in the other columns"

@@ -175,6 +175,7 @@ class Effect:
     def row_model(self, fit: Fit) -> RowModel:
         design, slopes = fit.design, np.array([each.values for each in equations_of(fit)])
         likelihood: Likelihood
+        root: Floats
         if isinstance(fit, LinearFit):
             seen = Observed(fit.outcome.values, fit.weights.values if fit.weights else np.ones(len(design.rows)))
             likelihood, basis = Generalized(Gaussian(), LINKS["identity"], seen), fit.solution

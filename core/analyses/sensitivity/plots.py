@@ -37,7 +37,7 @@ def variants_plot(effect: Effect, variants: list[Variant]) -> PlotSpec:
     ]
     for group in dict.fromkeys(groups):
         own = np.flatnonzero([each == group for each in groups])
-        layers.append(Intervals(own.astype(float), *ends[own].T, lying=True, group=group))
+        layers.append(Intervals(own.astype(float), ends[own, 0], ends[own, 1], ends[own, 2], lying=True, group=group))
     labels = tuple("⚠ " * flag + each.label for each, flag in zip(shown, changed, strict=True))
     caption = f"{words.percent(effect.confidence, 6)} intervals."
     caption += " ⚠ marks a changed conclusion." if any(changed) else " The conclusion is the same in each check."

@@ -82,7 +82,7 @@ def _picked(effect: Effect, variants: list[Variant]) -> str:
 
 
 def notices(effect: Effect, variants: list[Variant]) -> list[Notice]:
-    design, found = effect.fit.design, []
+    design, found = effect.fit.design, list[Notice]()
     for each in (each for each in variants if each.kind == "picked"):
         count, goal = len(each.removed), _goals(effect)[each.key]
         few = count <= max(_FEW_ROWS, _SMALL_SHARE * len(design.rows)) and each.key == "significance"

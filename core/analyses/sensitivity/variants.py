@@ -95,7 +95,7 @@ class Variants:
 
     def _robust(self, changes: Floats, df: float, by: str) -> None:
         """The changes from leaving out each unit add up to HC3's variance, or for groups CR3's."""
-        found = Estimates(np.array([self.effect.fitted.value]), np.linalg.norm(changes)[None], df)
+        found = Estimates(np.array([self.effect.fitted.value]), np.array([np.linalg.norm(changes)]), df)
         reading = Reading.of(found, self.effect.confidence)
         self.found.append(Variant("robust", "errors", f"Robust errors{by}", "with robust errors", reading))
 
