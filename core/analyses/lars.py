@@ -26,7 +26,7 @@ from core.results.table import Heading, Table
 from core.stats.predicting.folds import Curve
 from core.stats.predicting.least_angle import MOST_STEPS, Steps, least_angle
 from core.stats.predicting.one_thread import one_thread
-from core.stats.predicting.training import SquaresFolds
+from core.stats.predicting.training import Moments, Scorer, SquaresFolds
 from core.task import Task
 
 _METHODS = {"lasso": "Lasso", "lar": "Least angle", "stagewise": "Forward stagewise", "stepwise": "Forward stepwise"}
@@ -74,11 +74,10 @@ class _Study:
         steps = least_angle(whole, options.method, task.part(0.2, 0.4))
         cp = steps.cp(whole.count)
         if np.isnan(cp[0]):
-            totals = []
+            totals, at = [], np.arange(len(cp))
             for fold, (rest, score) in enumerate(folds.splits(task)):
-                own = least_angle(rest, options.method, task.part(0.4, 1).part(fold / _FOLDS, (fold + 1) / _FOLDS))
-                losses = score(*rest.unscaled(rest.y_mean[0], own.slopes), 0)
-                totals.append(losses.take(np.arange(len(cp)), mode="clip"))
+                part = task.part(0.4, 1).part(fold / _FOLDS, (fold + 1) / _FOLDS)
+                totals.append(_losses(rest, score, int(folds.sizes[fold]), options.method, part).take(at, mode="clip"))
             curve = Curve.of(np.array(totals), folds.sizes)
         return cls(design, seed, whole.spread, steps, *whole.unscaled(whole.y_mean[0], steps.slopes), cp, curve)
 
@@ -91,6 +90,15 @@ class _Study:
         at, outcome = [self.step(options)], self.design.data[options.outcome or ""]
         refit = partial(_refit, options, self.seed)
         return Equations(self.design, (outcome,), self.intercepts[at], self.slopes[at], refit, options.step is not None)
+
+
+def _losses(rest: Moments, score: Scorer, held: int, method: str, task: Task) -> Floats:
+    """On a fold, at each step of the other rows' path."""
+
+    def losses(slopes: Floats) -> Floats:
+        return score(*rest.unscaled(rest.y_mean[0], slopes), 0)
+
+    return losses(least_angle(rest, method, task, lambda slopes: losses(slopes[None])[0] / held).slopes)
 
 
 def _refit(options: LarsOptions, seed: int, design: ManyDesign, task: Task) -> Equations:

@@ -5,30 +5,39 @@ from typing import Any
 
 from core.data.column import Kind
 from core.data.dataset import Dataset
-from core.options.fields import Field, NumberField, Renaming
+from core.options.fields import NumberField
+from core.options.level_fields import LevelField
 from core.options.model_fields import CasesField
 
 
 @dataclass(frozen=True, eq=False)
-class OutcomeLevelField(Field):
-    """`str | None`: a level of the column in the option called `outcome`."""
+class OutcomeLevelField(LevelField):
+    """A level of the column in the option called `outcome`."""
 
-    # Whether it is for an outcome that keeps all its categories, where the first level is the default.
+    of: str = "outcome"
+    unset: str = "The first level"
+    # Whether it is for an outcome that keeps all its categories. If not, the second of two levels is the default.
     of_several: bool = False
 
-    def levels(self, options: Any, data: Dataset) -> tuple[str, ...]:
-        if options.outcome is None or options.outcome not in data:
+    def offered(self, options: Any, data: Dataset) -> tuple[str, ...]:
+        if (column := self.column(options, data)) is None:
             return ()
-        column = data[options.outcome]
         if column.kind is Kind.CATEGORY:
             return column.levels
-        return ("0", "1") if options.family == "binomial" and not options.trials else ()
+        return ("0", "1") if options.family == "binomial" and not getattr(options, "trials", None) else ()
 
-    def normalised(self, raw: Any) -> Any:
-        return f"{raw:.15g}" if type(raw) in (int, float) else raw
+    def wanted(self, options: Any, levels: tuple[str, ...]) -> bool:
+        """With no family chosen, the number of levels decides between an event and a baseline."""
+        undecided = options.family is None and hasattr(options, "baseline")
+        return bool(levels) and not (undecided and self.of_several != (len(levels) > 2))
 
-    def renamed(self, value: str | None, options: Any, renaming: Renaming) -> str | None:
-        return renaming.level(options.outcome, value)
+    def unset_text(self, levels: tuple[str, ...]) -> str:
+        if self.of_several:
+            return self.unset
+        return f"{levels[1]} (the second level)" if len(levels) == 2 else "Choose one"
+
+    def check(self, value: str | None, options: Any, data: Dataset) -> None:
+        """The analysis does, since it knows which rows are used and whether the family has any use for it."""
 
     def tidied(self, value: str | None, options: Any) -> str | None:
         return None if options.outcome is None else value

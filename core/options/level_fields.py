@@ -82,6 +82,12 @@ class LevelField(OfLevels):
 
     unset: str
 
+    def wanted(self, options: Any, levels: tuple[str, ...]) -> bool:
+        return bool(levels)
+
+    def unset_text(self, levels: tuple[str, ...]) -> str:
+        return self.unset
+
     def normalised(self, raw: Any) -> Any:
         return f"{raw:.15g}" if type(raw) in (int, float) else raw
 

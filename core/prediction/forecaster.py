@@ -1,5 +1,6 @@
 """Any analysis's fitted model, reduced to what comparing it and applying it need."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,11 +8,15 @@ import numpy as np
 
 from core import words
 from core.analyses.glm.fit import GlmFit
+from core.analyses.glm.likelihood_fit import LikelihoodFit
 from core.analyses.glm.multinomial import MultinomialFit
+from core.analyses.mixed.fit import MixedFit
+from core.analyses.mixed.groupings import Random
 from core.analysis import Model
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.data.column import Column, Kind
 from core.design.design import Design, Frame
+from core.design.groups import groups_of
 from core.design.terms import columns_in
 from core.errors import Incomplete, UserError
 from core.prediction.model import Equations, PredictiveResult
@@ -31,6 +36,8 @@ class Forecaster:
     exposure: str | None = None
     # How to read its predictions.
     remarks: tuple[str, ...] = ()
+    # The columns whose product is a row's weight in the fit.
+    weights: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, model: Model, task: Task) -> "Forecaster":
@@ -46,8 +53,11 @@ class Forecaster:
                 f"{words.quoted(title)} does not fit one model. Choose a regression that is not repeated for groups."
             )
         data, column = fit.design.data, fit.outcome.column
+        trials = fit.options.trials if isinstance(fit, GlmFit) else None
+        weights = tuple(filter(None, [getattr(options, "weights", None), trials]))
         if isinstance(fit, MultinomialFit):
-            return cls(title, fit, tuple(_indicator(column, code) for code in np.sort(fit.outcome.codes)), True)
+            targets = tuple(_indicator(column, code) for code in np.sort(fit.outcome.codes))
+            return cls(title, fit, targets, True, weights=weights)
         logged, exposure = (
             getattr(options, "log", "") == "take",
             fit.options.exposure if isinstance(fit, GlmFit) else None,
@@ -55,10 +65,8 @@ class Forecaster:
         remarks = [
             f"{words.quoted(title)} is fitted to a logarithm, so it predicts typical values, not averages."
         ] * logged
-        if getattr(options, "random", ()):
-            remarks.append(f"{words.quoted(title)} predicts for an average group, not for each row's own.")
         target = data[getattr(options, "outcome", "")] if logged or exposure else column
-        return cls(title, fit, (target,), fit.of_chances, logged, exposure, tuple(remarks))
+        return cls(title, fit, (target,), fit.of_chances, logged, exposure, tuple(remarks), weights)
 
     @property
     def design(self) -> Design:
@@ -72,6 +80,26 @@ class Forecaster:
             kept = np.abs(self.fit.slopes).sum(axis=0)
             terms = tuple(term for term, columns in self.design.term_columns.items() if kept[columns - 1].any())
         return list(dict.fromkeys([*columns_in(terms), *filter(None, [self.exposure])]))
+
+    @property
+    def groupings(self) -> list[str]:
+        """The columns whose groups have effects of their own."""
+        return list(dict.fromkeys(name for each in self._random for name in each.term.group))
+
+    @property
+    def slopes(self) -> set[str]:
+        """The columns whose effects differ between those groups."""
+        return {name for each in self._random for name in each.term.slopes}
+
+    @property
+    def _random(self) -> tuple[Random, ...]:
+        return self.fit.random if isinstance(self.fit, MixedFit) else ()
+
+    def unweighted(self) -> "Forecaster":
+        """To be refitted to rows that each stand for one case."""
+        if not isinstance(self.fit, LikelihoodFit):
+            return self
+        return replace(self, fit=replace(self.fit, options=self.fit.options.changed(weights=None)))
 
     def refitted(self, rows: Ints, task: Task) -> "Forecaster":
         fit = self.fit
@@ -93,8 +121,26 @@ class Forecaster:
         return np.where(np.isfinite(lines), lines, np.nan)
 
     def predict_rows(self, rows: Ints, task: Task) -> Floats:
+        """A row of a group that the fit knows gets that group's own effects."""
+        if isinstance(self.fit, MixedFit):
+            return self.fit.for_other_rows(rows, task)[0][None]
         names = [*self.design.variables, *filter(None, [self.exposure])]
         return self.predict({name: self.design.data[name].values[rows] for name in names}, len(rows), task)
+
+    def group_shifts(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
+        """What a mixed model adds for new rows' own groups, and which rows have a group that it does not know."""
+        assert isinstance(self.fit, MixedFit)
+        shifts, unknown = np.zeros(length), np.zeros(length, bool)
+        for random, effects in zip(self.fit.random, self.fit.solution.effects, strict=True):
+            own, codes = [columns[name] for name in dict.fromkeys(random.term.group)], np.full(length, -1)
+            filled = np.flatnonzero(~np.any([column.blank for column in own], axis=0))
+            groups = groups_of(own, filled, length, "")
+            known = {levels: code for code, levels in enumerate(random.groups.levels)}
+            codes[filled] = np.array([known.get(levels, -1) for levels in groups.levels], int)[groups.codes]
+            added = self.fit.unit * np.einsum("in,in->n", effects[:, codes], random.lines(frame, length))
+            shifts += np.where(codes < 0, 0, added)
+            unknown |= codes < 0
+        return shifts, unknown
 
 
 def _indicator_name(column: Column, code: int) -> str:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
-from core.arrays import Array, Bools
+from core.arrays import Array, Bools, Floats
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.export import export_table
@@ -87,8 +87,26 @@ def apply_to_file(project: Project, model: Forecaster, path: Path, task: Task) -
     for target, values in zip(model.targets, predicted, strict=True):
         name = target.name if target.name.startswith("Chance that ") else f"Predicted {target.name}"
         new = new.with_column(Column(words.unused_name(name, new.names), Kind.NUMBER, values))
+    if model.groupings:
+        columns = {name: prepared.get(name) or new[name] for name in model.groupings if name in prepared or name in new}
+        new, remark = _with_own_groups(model, new, columns, frame, predicted[0])
+        remarks.append(remark)
     done = f"There are predictions for {np.isfinite(predicted[0]).sum():,} of {words.count(len(new), 'row')}."
     return Applied(new, (done, *remarks, *model.remarks), (path, Path(project.source.path)))
+
+
+def _with_own_groups(
+    model: Forecaster, new: Dataset, columns: dict[str, Column], frame: dict[str, Array], average: Floats
+) -> tuple[Dataset, str]:
+    """A mixed model's second prediction, if the file says which groups its rows are in; and how to read the two."""
+    groups, remark = words.listing(model.groupings), f"{words.quoted(new.names[-1])} is for an average group."
+    if len(columns) < len(model.groupings) or not model.slopes <= frame.keys():
+        return new, remark
+    shifts, unknown = model.group_shifts(columns, frame, len(new))
+    name = words.unused_name(f"Predicted {model.targets[0].name} for its {groups}", new.names)
+    remark += f" {words.quoted(name)} adds what the model learnt of the row's own"
+    remark += f", if anything: that is new in {new.name_rows(np.flatnonzero(unknown))}." if unknown.any() else "."
+    return new.with_column(Column(name, Kind.NUMBER, average + shifts)), remark
 
 
 def _as_known(column: Column, known: Variable) -> tuple[Array, Bools]:
@@ -107,7 +125,8 @@ def _through_steps(project: Project, model: Forecaster, new: Dataset, task: Task
     so that a mean or a cut point is still that of the rows fitted.
     """
     source, fitted = project.source.data, model.design.data
-    wanted = [n for n in model.needs if (fitted[n].version != source[n].version if n in source else n not in new)]
+    used = dict.fromkeys([*model.needs, *(name for name in model.groupings if name in new)])
+    wanted = [n for n in used if (fitted[n].version != source[n].version if n in source else n not in new)]
     shared = []
     for column in (column for column in new.columns if wanted and column.name in source):
         try:

@@ -4,6 +4,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow.csv import write_csv
 
 from core.analysis import analysis_named
 from core.project import edits
@@ -94,4 +96,29 @@ def wide_window(stage, folder):
     stage.time("102 × 5,565: how often each column stays", lambda: stage.space.plots.bring_up("staying"))
 
 
-SCENES = [Scene("lasso_window", wide_window)]
+def tall_window(stage, folder):
+    session, path, space = stage.session, folder / "tall.csv", stage.space
+    frame = table(1_000_000, 20)
+    write_csv(pa.table(frame.assign(yes=np.where(frame.y > 0, "yes", "no"))), path)
+    stage.do(lambda: stage.window.files.open(path))
+
+    def start(title, key, outcome):
+        stage.do(lambda: stage.window.analyses.add(analysis_named(key)))
+        stage.time(f"1M × 20: {title}", lambda: space.builder.form.place([outcome, *names(20)]))
+
+    def change(title, **options):
+        stage.time(f"1M × 20: {title}", lambda: session.apply("", edits.set_options(session.entry_id, **options)))
+
+    start("lasso", "penalized", "y")
+    change("move the penalty", penalty=0.5)
+    change("count how often each column stays", resamples=100)
+    stage.time("1M × 20: predicted against observed", lambda: space.plots.bring_up("observed_0"))
+    start("LARS", "lars", "y")
+    stage.do(lambda: stage.window.analyses.add(analysis_named("component_regression")))
+    change("PLS", outcomes=("y",), terms=tuple((name,) for name in names(20)))
+    start("compare the usual models", "compare_prediction", "y")
+    start("lasso of a yes/no outcome", "penalized", "yes")
+    change("move its penalty", penalty=0.01)
+
+
+SCENES = [Scene("lasso_window", wide_window), Scene("prediction_window", tall_window)]

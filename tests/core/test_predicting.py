@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from app.predict_command import predict_command
+from core.analyses.penalized import study
+from core.data.row_names import is_identifier
 from core.errors import UserError
 from core.project import edits
 from core.project.engine import inputs_of
@@ -135,3 +137,89 @@ def test_a_recipe_names_the_models_to_compare(tmp_path):
     analyses = [{"analysis": "compare_prediction", "models": ["A"]}, model]
     (tmp_path / "recipe.json").write_text(json.dumps({"data": "data.csv", "analyses": analyses}))
     assert run_file(tmp_path / "recipe.json").outcomes[0].result.findings.table("comparison").value("A", "skill") > 0.5
+
+
+def test_weights_count_in_the_scores_and_the_baseline():
+    project = compared({"analysis": "linear", "outcome": "y", "weights": "hours"})
+    found, folds, guesses = results_of(project)[0].findings.table("comparison"), dealt(60, 10, 1), np.empty((2, 60))
+    weights = COLUMNS["hours"]
+    for held in (folds == fold for fold in range(10)):
+        fits = (np.polyfit(X[~held], Y[~held], degree, w=np.sqrt(weights[~held])) for degree in (0, 1))
+        guesses[:, held] = [np.polyval(fit, X[held]) for fit in fits]
+    errors = np.average((guesses - Y) ** 2, 1, weights)
+    assert [found.value(name, "rmse") for name in ("Baseline", "A")] == pytest.approx(np.sqrt(errors))
+
+
+def test_a_table_of_counts_is_scored_as_its_cases_would_be():
+    cells, counts = {"g": list("aabb"), "y": list("pqpq")}, [30, 10, 12, 28]
+    model = {"analysis": "glm", "id": "A", "name": "A", "outcome": "y", "terms": ["g"]}
+    comparison = {"analysis": "compare_prediction", "models": ["A"]}
+    counted = project_of(table(cells | {"n": counts}), comparison, model | {"weights": "n"})
+    listed = project_of(
+        table({name: np.repeat(each, counts).tolist() for name, each in cells.items()}), comparison, model
+    )
+    first, second = (results_of(each)[0].findings.table("comparison").value("A", "skill") for each in (counted, listed))
+    assert first == pytest.approx(second)
+
+
+def test_a_mixed_model_knows_a_group_unless_it_is_held_out_whole():
+    random = np.random.default_rng(3)
+    data = table(
+        {"g": np.repeat(np.arange(20), 6), "y": np.repeat(random.normal(0, 5, 20), 6) + random.normal(size=120)}
+    )
+    model = {"analysis": "mixed", "id": "A", "name": "A", "outcome": "y", "random": [{"group": "g"}]}
+    comparison = {"analysis": "compare_prediction", "models": ["A"]}
+    known = results_of(project_of(data, comparison, model))[0]
+    new = results_of(project_of(data, comparison | raised(known)["groups"].remedies[0].changes, model))[0]
+    assert known.findings.table("comparison").value("A", "skill") > 0.9
+    assert new.findings.table("comparison").value("A", "skill") == pytest.approx(0, abs=1e-6)
+
+
+def test_a_mixed_model_also_predicts_for_a_new_row_s_own_group(tmp_path):
+    random = np.random.default_rng(3)
+    y = random.normal(size=(8, 5)) + random.normal(0, 3, (8, 1))
+    pd.DataFrame({"g": np.repeat(np.arange(8), 5), "y": y.ravel()}).to_csv(tmp_path / "old.csv", index=False)
+    model = {"analysis": "mixed", "outcome": "y", "random": [{"group": "g"}]}
+    (tmp_path / "recipe.json").write_text(json.dumps({"data": "old.csv", "analyses": [model]}))
+    (tmp_path / "new.csv").write_text("g,w\n6,1\n99,1\n,1\n")
+    assert not predict_command([str(tmp_path / name) for name in ("recipe.json", "new.csv", "out.csv")])
+    # In a balanced design, a group keeps the share 1 − 1/F of its gap from the mean.
+    kept = 1 - y.var(axis=1, ddof=1).mean() / (5 * y.mean(axis=1).var(ddof=1))
+    found = pd.read_csv(tmp_path / "out.csv")
+    assert found["Predicted y"].tolist() == pytest.approx([y.mean()] * 3)
+    own = y.mean() + kept * (y[6].mean() - y.mean())
+    assert found["Predicted y for its g"].tolist() == pytest.approx([own, y.mean(), y.mean()], rel=1e-5)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+def test_resampling_blocks_of_many_rows_agrees_with_refitting(family, monkeypatch):
+    random = np.random.default_rng(6)
+    x = random.normal(size=(4, 10_000))
+    data = table({"y": random.poisson(np.exp([0.05, 0.02, 0.01, 0] @ x)), **dict(zip("abcd", x, strict=True))})
+
+    def stays():
+        options = {"outcome": "y", "terms": list("abcd"), "family": family, "resamples": 300, "lambda": 0.015}
+        found = analyse(data, "penalized", **options).findings.table("coefficients")
+        return [found.value(name, "stays") for name in "abcd"]
+
+    quick = stays()
+    monkeypatch.setattr(study, "_TALL", 10**9)
+    assert quick == pytest.approx(stays(), abs=10)
+    assert max(quick) > 90 > 40 > min(quick)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "expected"),
+    [
+        ("id", range(60), True),
+        ("PatientID", np.repeat(np.arange(20), 3), True),
+        ("Case no.", range(100, 160), True),
+        ("name", [f"p{i}" for i in range(60)], True),
+        ("year", range(1960, 2020), False),
+        ("acid", range(60), False),
+        ("index", X, False),
+        ("has_id", [0, 1] * 30, False),
+    ],
+)
+def test_identifiers_are_told_from_measurements(name, values, expected):
+    assert is_identifier(table({name: values})[name]) is expected

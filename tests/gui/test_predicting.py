@@ -1,5 +1,7 @@
 import pandas as pd
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from core.results.plot import Handle
 from tests.gui.test_plots import at
@@ -44,3 +46,16 @@ def test_applying_a_model_to_a_new_file(modelled, tmp_path):
     user.press("OK", user.dialog)
     # Dobson's slope.
     assert pd.read_csv(tmp_path / "out.csv")["Predicted weight"].diff()[1] == pytest.approx(120.894, abs=0.001)
+
+
+def test_adding_every_column_leaves_out_identifiers(user, tmp_path):
+    lines = (f"{i},n{i},{i * i % 7},{i % 5},{i % 3}\n" for i in range(30))
+    (tmp_path / "ids.csv").write_text("id,name,y,a,b\n" + "".join(lines))
+    user.open(tmp_path / "ids.csv")
+    user.menu("analysis", "New Analysis", "Predict from many columns")
+    view = user.space.builder.columns.view
+    QTest.keyClick(view, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    user.keys(view, Qt.Key.Key_Return)
+    assert user.session.entry.options.columns_used() == ["y", "a", "b"]
+    user.double_click_columns("id")
+    assert ("id",) in user.session.entry.options.terms

@@ -106,9 +106,11 @@ class ChipBox(QListView):
         if self._several or not filled:
             line = QRect(8, filled * self.line_height, self.viewport().width() - 12, self.line_height)
             hint = "Drop more here" if filled else f"Drop {'columns' if self._several else 'a column'} here"
+            clicking = f"Click to {'add more' if filled else 'choose'}"
+            hint = f"{hint}, or click to choose" if self.acceptDrops() else clicking
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(colours().muted))
-                painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, f"{hint}, or click to choose")
+                painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, hint)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

@@ -75,6 +75,7 @@ class OptionsForm(QWidget):
         slots = [slot for slot in self.slots() if not slot.field.section]
         if not names or not slots:
             return
+        names = slots[0].without_identifiers(names)
         # Thousands of columns often come after one or two that name the rows, and it is the many that are meant.
         typical = data[names[len(names) // 2 if len(names) > MOST_LINES else 0]]
         suited = [slot for slot in slots if slot.field.takes(typical)] or slots[-1:]

@@ -13,7 +13,7 @@ from core.arrays import Floats
 from core.prediction import report
 from core.prediction.model import Equations
 from core.prediction.options import FAMILY
-from core.results.notice import Notice
+from core.results.notice import ChangeOptions, Notice
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
@@ -34,12 +34,18 @@ def run(options: CompareOptions, context: Context) -> Result:
     findings = Findings(
         sentences=(_winner(contest, best, skill[best], reach * se[best]), *_rivals(contest, best, reach)),
         context=(
-            f"The {len(contest.rows):,} rows were dealt into {folds} folds{together}. Each fold was predicted by "
-            "models scaled, tuned and fitted on the others alone. The baseline always guesses their average.",
-            *(remark for model in contest.models for remark in model.remarks),
+            f"The {len(contest.rows):,} {contest.units} were dealt into {folds} folds{together}. Each fold was "
+            "predicted by models scaled, tuned and fitted on the others alone. "
+            "The baseline always guesses their average.",
+            *contest.remarks,
             *[f"Left out, being no longer in the project: {words.count(gone, 'model')}."] * bool(gone),
         ),
-        notices=(_skill_check(skill[best] > reach * se[best]), *_by_hand(contest), *contest.notices),
+        notices=(
+            _skill_check(skill[best] > reach * se[best]),
+            *_groups(contest, options),
+            *_by_hand(contest),
+            *contest.notices,
+        ),
         tables=(_table(contest, order, skill, se),),
     )
 
@@ -96,6 +102,26 @@ def _skill_check(clear: bool) -> Notice:
     return Notice(code="no_skill", level="warning", title="No clear skill", text=text, plot="skill")
 
 
+def _groups(contest: Contest, options: CompareOptions) -> list[Notice]:
+    """Which of two questions the scores of mixed models answer."""
+    if not (names := list(dict.fromkeys(name for model in contest.models for name in model.groupings))):
+        return []
+    notice = partial(Notice, code="groups", level="note")
+    if options.keep_together in names:
+        text = (
+            f"Each {options.keep_together} is held out whole, so the scores are for a new one, which a mixed model "
+            "takes to be average."
+        )
+        remedy = ChangeOptions("Score for known groups", {"keep_together": None})
+        return [notice(title="Scored for new groups", text=text, remedies=(remedy,))]
+    text = (
+        f"A mixed model predicts each row from the other rows of its {words.listing(names)} too, so the scores are "
+        "for further rows of groups already seen. Expect less skill for new groups."
+    )
+    remedies = tuple(ChangeOptions(f"Score for a new {name}", {"keep_together": name}) for name in names[:2])
+    return [notice(title="Scored for known groups", text=text, remedies=remedies)]
+
+
 def _by_hand(contest: Contest) -> list[Notice]:
     if not (
         titles := [each.title for each in contest.models if isinstance(each.fit, Equations) and each.fit.set_by_hand]
@@ -127,7 +153,7 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
             (Heading("rmse", "Typical miss", "The root of the mean squared miss (RMSE).", "estimate"), np.sqrt(errors)),
             (
                 Heading("mae", "Average miss", "The mean size of a miss (MAE).", "estimate"),
-                np.abs(predicted - y).mean(axis=(1, 2)),
+                np.average(np.abs(predicted - y)[:, 0], 1, contest.weights),
             ),
         ]
     else:
@@ -137,7 +163,9 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
     if contest.of_chances and not np.any(y % 1):
         right = (predicted[:, 0] > 0.5) == y[0] if len(y) == 1 else predicted.argmax(axis=1) == y.argmax(axis=0)
         about = "The share of rows whose likeliest outcome was the real one."
-        columns.append((Heading("right", "Called rightly", about, "percent"), 100 * right.mean(axis=1)))
+        columns.append(
+            (Heading("right", "Called rightly", about, "percent"), 100 * np.average(right, 1, contest.weights))
+        )
     rows, ordered = (
         [(contest.titles[place],) * 2 for place in order],
         [(heading, values[order]) for heading, values in columns],

@@ -9,6 +9,7 @@ import numpy as np
 
 from core import words
 from core.analyses.compare_prediction.options import CompareOptions
+from core.analyses.compare_prediction.weighting import Weighting
 from core.analysis import Context, Model, analysis_named
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
@@ -31,9 +32,12 @@ class Contest:
     targets: list[Column]
     rows: Ints
     folds: Ints
+    # They average 1.
+    weights: Floats
     # Models × targets × rows.
     predicted: Floats
     notices: list[Notice]
+    remarks: tuple[str, ...]
 
     @classmethod
     def of(cls, options: CompareOptions, context: Context) -> "Contest":
@@ -58,11 +62,13 @@ class Contest:
         notices = [notice for notice in usable.notices if notice.code != "rows_dropped"]
         if len(unshared := np.setdiff1d(np.flatnonzero(data.in_use), rows, assume_unique=True)):
             notices.append(left_out(data, unshared, "for blanks or filters, so that all models get the same rows"))
+        weighting = Weighting.of(data, rows, models, bool(options.keep_together))
+        rows, weights, models = weighting.rows, weighting.weights, weighting.models
         y = np.array([target.values[rows] for target in targets])
         strata = np.arange(1, len(y) + 1) @ y if models[0].of_chances else None
         folds = folds_for(data, rows, options.folds, context.seed, options.keep_together, strata)
-        sizes = np.bincount(folds)
-        others = np.array([(line.sum() - np.bincount(folds, line)) / (len(rows) - sizes) for line in y])
+        sizes = weights.sum() - np.bincount(folds, weights)
+        others = np.array([(line.sum() - np.bincount(folds, line)) / sizes for line in weights * y])
         titles, kept, predicted = [BASELINE], [], [others[:, folds]]
         for place, model in enumerate(models):
             part = task.part(0.1, 1).part(place / len(models), (place + 1) / len(models))
@@ -82,16 +88,24 @@ class Contest:
             )
         if not scored.all():
             notices.append(
-                left_out(data, rows[~scored], "because a model fitted to the other folds cannot predict them")
+                left_out(
+                    data, np.unique(rows[~scored]), "because a model fitted to the other folds cannot predict them"
+                )
             )
         for title, reason in failures.items():
             notices.append(Notice(code="model_failed", level="warning", title=f"Not compared: {title}", text=reason))
         folds = np.unique(folds[scored], return_inverse=True)[1]
-        return cls(titles, kept, targets, rows[scored], folds, np.array(predicted)[:, :, scored], notices)
+        weights, lines = weights[scored] / weights[scored].mean(), np.array(predicted)[:, :, scored]
+        remarks = (*weighting.remarks, *(remark for model in kept for remark in model.remarks))
+        return cls(titles, kept, targets, rows[scored], folds, weights, lines, notices, remarks)
 
     @property
     def of_chances(self) -> bool:
         return all(model.of_chances for model in self.models)
+
+    @property
+    def units(self) -> str:
+        return "cases" if np.any(np.diff(self.rows) == 0) else "rows"
 
     @cached_property
     def observed(self) -> Floats:
@@ -100,9 +114,8 @@ class Contest:
     @cached_property
     def totals(self) -> Floats:
         """The squared misses of each model (lines) in each fold."""
-        return np.array(
-            [np.bincount(self.folds, np.sum((each - self.observed) ** 2, axis=0)) for each in self.predicted]
-        )
+        misses = (np.sum((each - self.observed) ** 2, axis=0) for each in self.predicted)
+        return np.array([np.bincount(self.folds, self.weights * each) for each in misses])
 
     def gain_over(self, place: int) -> tuple[Floats, Floats]:
         """The squared error that each model saves over that one, as a share of the baseline's, and its SE."""

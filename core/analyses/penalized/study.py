@@ -21,10 +21,13 @@ from core.stats.predicting.likelihood import BINOMIAL, POISSON, Likelihood
 from core.stats.predicting.one_thread import one_thread
 from core.stats.predicting.paths import Path, likelihood_path, squares_path, worthwhile
 from core.stats.predicting.products import Whole
+from core.stats.predicting.resampling import linearised_slopes
 from core.stats.predicting.training import Moments, Scorer, SquaresFolds, Training
 from core.task import Task
 
 _PENALTIES, _ROUGH, _FINE = 100, 1e-3, 1e-9
+# With this many rows, and this many for each predictor, the bootstrap draws random blocks of them.
+_TALL, _ROWS_A_PREDICTOR, _BLOCKS = 10_000, 50, 1000
 _LIKELIHOODS = {"binomial": BINOMIAL, "poisson": POISSON}
 
 
@@ -62,14 +65,18 @@ class Learner:
         return cls(options, outcome, _LIKELIHOODS.get(family), seed)
 
     def path(self, rows: Training | Moments, penalties: Floats, task: Task, start: Floats | None = None) -> Path:
-        """Penalties mean what they do in MASS::lm.ridge and in glmnet. From a `start`, it is solved finely."""
-        share = self.options.lasso_share
+        """From a `start`, it is solved finely."""
         rows = rows.moments() if isinstance(rows, Training) and self.likelihood is None else rows
-        l1, l2 = share * penalties, (1 - share) * penalties / self._ridge_unit(rows)
+        l1, l2 = self.split(rows, penalties)
         if isinstance(rows, Moments):
             return squares_path(rows, l1, l2, task, start)
         assert self.likelihood is not None
         return likelihood_path(rows, self.likelihood, l1, l2, _ROUGH if start is None else _FINE, task, start)
+
+    def split(self, rows: Training | Moments, penalties: Floats) -> tuple[Floats, Floats]:
+        """The lasso's part and ridge's, of penalties that mean what they do in MASS::lm.ridge and in glmnet."""
+        share = self.options.lasso_share
+        return share * penalties, (1 - share) * penalties / self._ridge_unit(rows)
 
     def _ridge_unit(self, rows: Training | Moments) -> float:
         if self.options.method == "ridge":
@@ -173,12 +180,21 @@ class Study:
         """The share of bootstrap resamples in which each predictor stays, at this penalty."""
         design, options = self.design, self.learner.options
         training, random = design.training([self.learner.outcome], task), np.random.default_rng(self.learner.seed)
-        units = folds_for(design.data, design.rows, len(design.rows), self.learner.seed, options.keep_together)
-        count, stays = units.max() + 1, np.zeros(len(start))
-        solve = partial(self.learner.path, penalties=np.array([penalty]), start=start)
-        for done in range(resamples):
-            times = np.bincount(random.integers(count, size=count), minlength=count)[units]
-            drawn = training.on_rows(np.repeat(np.arange(len(units)), times), task)
+        (width, length), learner = training.lines.shape, self.learner
+        tall = length >= max(_TALL, _ROWS_A_PREDICTOR * width)
+        units = folds_for(design.data, design.rows, _BLOCKS if tall else length, learner.seed, options.keep_together)
+        count, stays = units.max() + 1, np.zeros(width)
+        draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))
+        solve = partial(learner.path, penalties=np.array([penalty]), start=start)
+        if tall:
+            rows = self.moments or training
+            fit, (l1, l2) = solve(rows, task=task.part(0, 0.4)), learner.split(rows, np.array([penalty]))
+            found = linearised_slopes(
+                training, learner.likelihood, fit, (l1[0], l2[0]), units, draws, task.part(0.4, 1)
+            )
+            return np.mean([slopes != 0 for slopes in found], axis=0)
+        for done, times in enumerate(draws):
+            drawn = training.on_rows(np.repeat(np.arange(length), times[units]), task)
             stays += solve(drawn, task=task.part(done / resamples, (done + 1) / resamples)).slopes[0] != 0
         return stays / resamples
 

@@ -1,5 +1,6 @@
 """Least-angle regression and its relatives (Efron, Hastie, Johnstone and Tibshirani, 2004)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from core.stats.predicting.training import Moments
 from core.task import Task
 
 MOST_STEPS = 1000
-_TINY, _LEAST_NEW = 1e-12, 1e-10
+_TINY, _LEAST_NEW, _NEGLIGIBLE = 1e-12, 1e-10, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +34,11 @@ class Steps:
         return self.rss / self.rss[-1] * (count - df[-1]) - count + 2 * df
 
 
-def least_angle(moments: Moments, method: str, task: Task) -> Steps:
-    """`method` is lasso, lar, stagewise or stepwise."""
+def least_angle(moments: Moments, method: str, task: Task, held_out: Callable[[Floats], float] | None = None) -> Steps:
+    """
+    `method` is lasso, lar, stagewise or stepwise. Given the mean squared error of slopes on `held_out` rows, a long
+    path stops once what is left to fit is too little to change that.
+    """
     products, unit = moments.products, np.sqrt(moments.y_variance[0]) or 1.0
     xy = moments.xy[0] / unit
     pull, slopes, usable = xy.copy(), np.zeros(len(xy)), np.isfinite(moments.spread)
@@ -42,6 +46,9 @@ def least_angle(moments: Moments, method: str, task: Task) -> Steps:
     dropped, rank = False, min(len(xy), moments.count - 1)
     path, unexplained, moving, complete = [slopes.copy()], [float(moments.y_variance[0] > 0)], [active], False
     while len(path) <= min(8 * rank, MOST_STEPS):
+        due = len(path) > 2 * rank and not len(path) % 20
+        if held_out and due and unexplained[-1] * unit**2 < _NEGLIGIBLE * held_out(slopes * unit):
+            break
         task.progress(len(active) / rank)
         waiting = usable.copy()
         waiting[active] = False
@@ -84,7 +91,7 @@ def least_angle(moments: Moments, method: str, task: Task) -> Steps:
 
 
 def _is_new(products: Products, active: Ints, new: int) -> bool:
-    shared = products.times(np.array([new]), np.ones(1))[active]
+    shared = products.only(np.append(new, active)).times(np.zeros(1, int), np.ones(1))[1:]
     return bool(1 - shared @ products.solve(active, 0, shared) > _LEAST_NEW)
 
 

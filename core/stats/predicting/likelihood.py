@@ -41,6 +41,15 @@ POISSON = Likelihood(
 )
 
 
+def curvature_of(likelihood: Likelihood, lines: Floats, mean: Floats) -> tuple[Products, Floats, float]:
+    """The weighted cross-products, the weighted means that they are about, and the mean weight."""
+    weights = np.maximum(likelihood.variance(mean), _LEAST_MEAN)
+    centre = lines @ weights / weights.sum()
+    weighted = lines - centre[:, None]
+    weighted *= np.sqrt(weights)
+    return products_of(weighted), centre, float(weights.mean())
+
+
 class Newton:
     """Follows the solution from penalty to penalty. The curvature is kept for as long as steps shrink quickly."""
 
@@ -50,13 +59,6 @@ class Newton:
         self.deviance = float(likelihood.deviance(y, self.linear).mean())
         self._curvature: tuple[Products, Floats, float] | None = None
 
-    def _curved(self, mean: Floats) -> tuple[Products, Floats, float]:
-        weights = np.maximum(self._likelihood.variance(mean), _LEAST_MEAN)
-        centre = self._lines @ weights / weights.sum()
-        weighted = self._lines - centre[:, None]
-        weighted *= np.sqrt(weights)
-        return products_of(weighted), centre, float(weights.mean())
-
     def settle(self, l1: float, l2: float, tolerance: float, task: Task) -> None:
         def penalty(slopes: Floats) -> float:
             return float(2 * l1 * np.abs(slopes).sum() + l2 * slopes @ slopes)
@@ -65,7 +67,9 @@ class Newton:
         for _ in range(_MOST_STEPS):
             task.check()
             mean = self._likelihood.mean(self.linear)
-            products, centre, weight = self._curvature = self._curvature or self._curved(mean)
+            products, centre, weight = self._curvature = self._curvature or curvature_of(
+                self._likelihood, self._lines, mean
+            )
             residuals, active = self._y - mean, self.slopes.nonzero()[0]
             pull = self._lines @ residuals / len(mean) - centre * residuals.mean()
             pull += products.times(active, self.slopes[active])

@@ -24,11 +24,12 @@ class LevelEditor(Editor[LevelField]):
         return [None, *self.field.offered(self.options, self.data)[:_MOST_LISTED]]
 
     def is_empty(self) -> bool:
-        return self.value is None and len(self._choices()) == 1
+        return self.value is None and not self.field.wanted(self.options, self.field.offered(self.options, self.data))
 
     def refresh(self) -> None:
         choices = self._choices()
-        texts = [self.field.unset if level is None else one_line(level) for level in choices]
+        unset = self.field.unset_text(self.field.offered(self.options, self.data))
+        texts = [one_line(unset if level is None else level) for level in choices]
         self.combo.offer(texts, choices.index(self.value) if self.value in choices else -1)
 
 

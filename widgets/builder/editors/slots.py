@@ -8,10 +8,13 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu
 
 from core import words
+from core.data.column import Kind
+from core.data.row_names import is_identifier
 from core.options.fields import ColumnField, ColumnsField, Slot
 from widgets.basics import add_item, column, pop_up
 from widgets.builder.chips import MOST_LINES, ChipBox
 from widgets.builder.editor import Editor
+from widgets.builder.editors.plain import explain_beside
 from widgets.icons import WARNING, icon, kind_icon
 
 _MOST_IN_MENU = 200
@@ -53,9 +56,21 @@ class ColumnsEditor(Editor[Slot]):
         self.box.show_chips([*map(self.label_of, items)], lambda place: self.icon_of(items[place]))
         self._caption.setText(self.field.label + f" ({len(items):,})" * (len(items) >= MOST_LINES))
 
+    def without_identifiers(self, names: list[str]) -> list[str]:
+        """One that is chosen by itself is meant, and so is any for a slot that takes text."""
+        if len(names) < 2 or Kind.TEXT in self.field.kinds:
+            return names
+        found = {name for name in names if is_identifier(self.data[name])}
+        if len(found) == len(names):
+            return names
+        if told := [name for name in names if name in found and self.field.takes(self.data[name])]:
+            text = f"Left out, as only naming the rows: {words.quoted_listing(told)}. To use one, add it by itself."
+            explain_beside(self, text)
+        return [name for name in names if name not in found]
+
     def add(self, names: list[str]) -> None:
         """Of several columns, only those that suit, so that selecting all is a way to add every number."""
-        names = [name for name in names if self.field.takes(self.data[name])] or names
+        names = self.without_identifiers([name for name in names if self.field.takes(self.data[name])] or names)
         if names:
             what = words.listing(names if self.several else names[:1], most=2)
             self.propose(self.field.adding(self.value, names), f"Put {what} in {self.field.label}")
