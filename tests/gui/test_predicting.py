@@ -56,6 +56,7 @@ def test_adding_every_column_leaves_out_identifiers(user, tmp_path):
     view = user.space.builder.columns.view
     QTest.keyClick(view, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     user.keys(view, Qt.Key.Key_Return)
-    assert user.session.entry.options.columns_used() == ["y", "a", "b"]
+    assert user.session.entry.options.columns_used() == ("y", "a", "b")
     user.double_click_columns("id")
-    assert ("id",) in user.session.entry.options.terms
+    user.drag_column("b", "outcome")
+    assert user.session.entry.options.columns_used() == ("b", "a", "id")

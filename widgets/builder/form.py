@@ -12,6 +12,7 @@ from widgets.basics import column
 from widgets.builder.chips import MOST_LINES
 from widgets.builder.editor import Editor, editor_for
 from widgets.builder.editors.slots import ColumnsEditor
+from widgets.builder.editors.terms import TermsEditor
 from widgets.section import Section
 
 
@@ -59,7 +60,14 @@ class OptionsForm(QWidget):
             section.set_title(f"{title} ({changed} set)" if changed else title)
 
     def _forward(self, attribute: str, label: str, value: Any) -> None:
-        self.edited.emit(label, {attribute: value})
+        changes, editor, slots = {attribute: value}, self.editors[attribute], self.slots()
+        if slots and editor is slots[0] and not isinstance(editor, TermsEditor):
+            # A term that is made the outcome leaves the terms, where it may be one of thousands.
+            moved = set(editor.field.columns(value))
+            for name, terms in self.editors.items():
+                if isinstance(terms, TermsEditor) and (gone := [t for t in terms.value if not moved.isdisjoint(t)]):
+                    changes[name] = terms.without(gone)
+        self.edited.emit(label, changes)
 
     def slots(self) -> list[ColumnsEditor]:
         return [

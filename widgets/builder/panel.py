@@ -58,7 +58,9 @@ class BuilderPanel(QFrame):
             self._entry_id = entry.id
             self.form.show_options(entry.options, data)
             self.form.show()
-        self.scope_form = self.form_for(Scope) if entry and entry.analysis.needs_data else None
+        # An analysis of one named model uses that model's rows.
+        own_rows = entry and (getattr(entry.options, "model", None) is None or entry.scope.customised())
+        self.scope_form = self.form_for(Scope) if entry and entry.analysis.needs_data and own_rows else None
         if entry and self.scope_form:
             self.scope_form.show_options(entry.scope, data)
         if Scope in self._forms:

@@ -24,6 +24,7 @@ from core.regression.effect_plots import EffectPlots, coefficient_offers
 from core.regression.redundancy import redundancy_notices
 from core.regression.residual_checks import influence_check, perfect_fit
 from core.regression.residual_plots import ResidualPlots
+from core.regression.reversal import reversal_notices
 from core.regression.saved import RowValues, column_offers
 from core.regression.tables import COOKS, LEVERAGE, correlation_tables, influence_table
 from core.results.plot import PlotSpec
@@ -96,6 +97,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
         # Rows at the edge have next to infinite weight, which would set off every check that uses the weights.
         if not fit.optimum.at_edge:
             overlap = influence.solution
+            notices += reversal_notices(fit, fit.problem.basis, fit.scale, confidence, task.part(0.93, 0.93))
             notices += checks.curve_checks(fit, influence, task.part(0.93, 1))
         # In a table of counts every cell has a large pull, and none could be left out.
         if not (sentences.is_table_of_counts(fit) or fit.optimum.at_edge):
@@ -112,7 +114,12 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
     findings = Findings(
         sentences=(*sentences.findings(fit), *(() if fit.optimum.at_edge else means.sentences)),
         context=tuple(sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison)),
-        notices=(*notices, *redundancy_notices(fit, overlap), *means.notices, *rows.notices),
+        notices=(
+            *notices,
+            *redundancy_notices(fit, overlap),
+            *means.notices,
+            *rows.notices,
+        ),
         tables=tuple(shown),
     )
     return Report(fit, Result(findings, tuple(plots), column_offers(design, saved), fit), ranking)
