@@ -1,0 +1,175 @@
+"""Whether the same people or things change: before and after, or over repeated measurements."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+from core import words
+from core.errors import UserError
+from core.guide.comparing import as_groups, with_means
+from core.guide.layouts import Repeats, likely_subject
+from core.guide.models import Problem, likely_outcome, models_for
+from core.guide.question import Question, Suggestion, codes_among, named, usable
+from core.guide.roles import AMOUNTS, GROUPS, Profile, Role, Survey, first_name, hinted, names, words_in
+from core.options.base import Options
+from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ChoiceField, ColumnField, ColumnsField
+from core.options.level_fields import GroupColumnField
+
+_LAYOUTS = {"rows": "Each time has its own row", "columns": "Each time has its own column"}
+_MEASURED = (*NUMBERS, *CATEGORIES)
+_MOST_TRIED = 20
+
+
+def _long(answers: Any) -> bool:
+    return answers.layout == "rows"
+
+
+class ChangeAnswers(Options, frozen=True, kw_only=True):
+    layout: Annotated[str, ChoiceField("In your table", "How the measurements are laid out.", _LAYOUTS)] = "rows"
+    times: Annotated[
+        tuple[str, ...],
+        ColumnsField(
+            "Measurements, earliest first",
+            "The columns that hold the same measurement at different times, such as before and after.",
+            _MEASURED,
+            fewest=2,
+            applies=lambda answers: not _long(answers),
+        ),
+    ] = ()
+    outcome: Annotated[
+        str | None, ColumnField("What was measured", "The result that may change.", _MEASURED, applies=_long)
+    ] = None
+    when: Annotated[
+        str | None,
+        ColumnField("When", "The day, visit or condition of each measurement.", PREDICTORS, applies=_long),
+    ] = None
+    subject: Annotated[
+        str | None,
+        ColumnField("On whom", "The column that says which person, animal or thing was measured.", applies=_long),
+    ] = None
+    group: Annotated[
+        str | None,
+        GroupColumnField("In groups (if any)", "To see whether the change differs between groups.", fewest=0),
+    ] = None
+
+
+def _columns_over_time(survey: Survey) -> list[Profile]:
+    """Such as before and after, or week 1, week 2 and week 3."""
+    found = survey.having(*AMOUNTS, *GROUPS)
+    for before in hinted(found, "before"):
+        later = [each for each in hinted(found, "after") if each is not before]
+        own = set(words_in(before.name))
+        if later:
+            return [before, max(later, key=lambda each: len(own & set(words_in(each.name))))]
+    numbered = defaultdict(list)
+    for each in found:
+        said = words_in(each.name)
+        if any(word.isdigit() for word in said):
+            numbered[tuple(word for word in said if not word.isdigit())].append(each)
+    runs = [run for run in numbered.values() if 1 < len(run) <= _MOST_TRIED]
+    return next((run for run in runs if "time" in run[0].hints), next(iter(runs), []))
+
+
+def _guess(survey: Survey) -> ChangeAnswers:
+    many = [each for each in survey.having(Role.CATEGORY) if each.distinct > 5 and "time" not in each.hints]
+    subject, times = likely_subject(survey), _columns_over_time(survey)
+    subject = subject or (None if times else first_name(many))
+    if not (repeats := Repeats.of(survey, subject)):
+        group = first_name(hinted(survey.having(*GROUPS, but=names(times)), "group")) if times else None
+        return ChangeAnswers(layout="columns", times=names(times), group=group)
+    outcome = likely_outcome(survey, *AMOUNTS) or likely_outcome(survey, *GROUPS)
+    others = survey.having(*AMOUNTS, *GROUPS, Role.DATE, but=[outcome, subject])[:_MOST_TRIED]
+    varying = [each for each in others if repeats.values_each(each.name) > 1]
+    when = first_name(hinted(varying, "time") + [each for each in varying if each.could_group] + varying)
+    group = first_name(each for each in hinted(others, "group") if each.role in GROUPS and each not in varying)
+    return ChangeAnswers(outcome=outcome, when=when, subject=subject, group=group)
+
+
+def _change(answers: ChangeAnswers, survey: Survey) -> list[Suggestion]:
+    groups = [as_groups(each) for each in usable(survey, *filter(None, [answers.group]))]
+    return _in_rows(answers, survey, groups) if _long(answers) else _in_columns(answers, survey, groups)
+
+
+def _in_rows(answers: ChangeAnswers, survey: Survey, groups: Sequence[Profile]) -> list[Suggestion]:
+    outcome, when = usable(survey, answers.outcome or "", answers.when or "")
+    repeats = Repeats.of(survey, answers.subject)
+    if not repeats or repeats.values_each(when.name) == 1:
+        raise UserError(
+            f"No {words.quoted(answers.subject or '')} was measured at more than one {named([when])}. "
+            "If the rows are of different people, ask “Do groups differ?”."
+        )
+
+    def models(time: Profile) -> list[Suggestion]:
+        found = models_for(Problem(survey, outcome, [time, *groups], repeats))
+        if groups:
+            terms = [time.name, groups[0].name, [time.name, groups[0].name]]
+            also = f" It also tells whether the change differs by {named(groups)}."
+            return [replace(each, options={**each.options, "terms": terms}, reason=each.reason + also) for each in found]
+        return [with_means(each, [time]) for each in found] if time.role in GROUPS else found
+
+    if when.role is Role.DATE or not when.could_group:
+        return models(when)
+    apart = models(as_groups(when))
+    if when.role in GROUPS or when.distinct == 2:
+        return [replace(apart[0], title=f"Compare each {named([repeats.subject])} with itself"), *apart[1:]]
+    reason = f"For a change that is not steady: it gives an average for each {named([when])}, and compares them."
+    return [*models(when), replace(apart[-1], title="Compare the times one by one", reason=reason)]
+
+
+def _in_columns(answers: ChangeAnswers, survey: Survey, groups: Sequence[Profile]) -> list[Suggestion]:
+    times = usable(survey, *answers.times)
+    first, last = times[0], times[-1]
+    pair = f"{named([first, last])} are from the same people or things"
+    if all(each.role in GROUPS for each in times):
+        reason = f"{pair}, and hold categories, so what counts is how many switched each way."
+        options = {"rows": first.name, "columns": last.name, "paired": True}
+        return [_for_each(Suggestion("crosstab", "See who switched", reason, options), groups)]
+    if not all(each.is_number for each in times):
+        raise UserError(f"{named(times)} mix numbers and categories. Choose columns that measure the same thing.")
+    title = "The average change" + (" from first to last" if len(times) > 2 else "")
+    reason = f"{pair}, so each row is compared with itself."
+    paired = Suggestion("t_test", title, reason, {"outcome": last.name, "paired_with": first.name})
+    found = [_for_each(paired, groups), *(_stacked(survey, times, groups) if len(times) > 2 else [])]
+    if not groups:
+        return found
+    reason = f"{pair}. This compares {named([last])} between the groups, for rows that started at the same level."
+    adjusted = {"outcome": last.name, "terms": [groups[0].name, first.name]}
+    return [Suggestion("anova", "Which group changed more", reason, adjusted, codes_among(groups)), *found]
+
+
+def _for_each(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:
+    if not groups:
+        return suggestion
+    options = {**suggestion.options, "for_each": names(groups)}
+    return replace(suggestion, title=f"{suggestion.title}, in each group", options=options, codes=codes_among(groups))
+
+
+def _stacked(survey: Survey, times: Sequence[Profile], groups: Sequence[Profile]) -> list[Suggestion]:
+    subject = first_name(each for each in survey.having(Role.LABEL, but=names(times)) if not each.repeats)
+    if not subject:
+        return []
+    when, value = (words.unused_name(name, survey.data.names) for name in ("time", "value"))
+    terms = [when, groups[0].name, [when, groups[0].name]] if groups else [when]
+    return [
+        Suggestion(
+            "mixed",
+            f"Compare all {len(times)} times",
+            f"{named(times)} are stacked, and each {words.quoted(subject)} gets a level of its own.",
+            {"outcome": value, "terms": terms, "random": [{"group": subject}], "means": [when]},
+            codes_among(groups),
+            {"step": "to_long", "columns": names(times), "names_to": when, "values_to": value},
+        )
+    ]
+
+
+CHANGE = Question(
+    key="change",
+    text="Do the same people or things change?",
+    example="Before and after, or measured repeatedly",
+    picture="arrows-clockwise",
+    keywords="pre post paired repeated measures longitudinal follow up over time within subjects improve",
+    answers=ChangeAnswers,
+    guess=_guess,
+    rules=_change,
+)

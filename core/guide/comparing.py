@@ -1,0 +1,176 @@
+"""Whether groups differ from each other, or a column from a target."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
+
+from core import words
+from core.errors import Incomplete, UserError
+from core.guide.explaining import Subject
+from core.guide.layouts import Repeats, combinations, likely_subject, tally_column
+from core.guide.models import Problem, likely_outcome, likely_total, models_for
+from core.guide.question import Question, Suggestion, named, usable
+from core.guide.roles import AMOUNTS, GROUPS, MOST_LEVELS, Profile, Role, Survey, first_name, hinted, names
+from core.options.base import Options
+from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, ColumnsField, NumberField
+from core.options.level_fields import GroupColumnsField, levels_offered
+
+
+class CompareAnswers(Options, frozen=True, kw_only=True):
+    outcome: Annotated[
+        str | None, ColumnField("Compare", "What was measured or recorded.", (*NUMBERS, *CATEGORIES))
+    ] = None
+    groups: Annotated[
+        tuple[str, ...], GroupColumnsField("Between the groups in", "The column that says which group each row is in.")
+    ] = ()
+    allow_for: Annotated[
+        tuple[str, ...],
+        ColumnsField(
+            "Allowing for (if any)", "Other columns in which the groups may differ, such as age.", PREDICTORS, fewest=0
+        ),
+    ] = ()
+    subject: Subject = None
+
+
+def as_groups(profile: Profile) -> Profile:
+    """The user has said that its values are groups, whatever they look like."""
+    if profile.distinct > MOST_LEVELS or not profile.repeats:
+        raise UserError(
+            f"{words.quoted(profile.name)} has {profile.distinct:,} different values, too many to be groups. "
+            "Choose another column, or ask “What explains an outcome?”."
+        )
+    return replace(profile, role=Role.YES_NO if profile.distinct == 2 else Role.CATEGORY)
+
+
+def _guess_compare(survey: Survey) -> CompareAnswers:
+    tally, subject = tally_column(survey), likely_subject(survey)
+    measured = survey.having(*AMOUNTS, but=[tally])
+    outcome = likely_outcome(survey, *(AMOUNTS if measured else GROUPS))
+    groups = survey.having(*GROUPS, but=[outcome]) or [
+        each for each in survey.having(*AMOUNTS, but=[outcome]) if each.could_group and levels_offered(each.column)
+    ]
+    group = first_name(hinted(groups, "group") + groups)
+    if not group and subject and survey[subject].distinct <= MOST_LEVELS and levels_offered(survey[subject].column):
+        group, subject = subject, None
+    return CompareAnswers(outcome=outcome, groups=(group,) if group else (), subject=subject)
+
+
+def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
+    (outcome,), others = usable(survey, answers.outcome or ""), usable(survey, *answers.allow_for)
+    groups = [as_groups(each) for each in usable(survey, *answers.groups)]
+    repeats, total = Repeats.of(survey, answers.subject), likely_total(survey, outcome.name)
+    total = None if total in answers.columns_used() else total
+    problem = Problem(survey, outcome, [*groups, *others], repeats, total)
+    models = [with_means(each, groups) for each in models_for(problem)]
+    alone = len(problem.predictors) == 1
+    if repeats or total:
+        return models
+    if outcome.role in GROUPS:
+        return [cross_table(survey, groups[0], outcome), *models] if alone else models
+    averages = [_one_grouping(outcome, groups[0])] if alone else _several_groupings(problem, groups, others)
+    counts = [each for each in models if each.analysis == "count_regression"]
+    return counts + averages if outcome.role is Role.COUNT else averages + counts
+
+
+def with_means(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:
+    if suggestion.analysis not in ("mixed", "logistic", "count_regression"):
+        return suggestion
+    return replace(suggestion, options={**suggestion.options, "means": names(groups[:1])})
+
+
+def cross_table(survey: Survey, rows: Profile, columns: Profile) -> Suggestion:
+    tally = tally_column(survey)
+    reason = f"{named([rows, columns])} are both categories, so this compares the shares of one across the other."
+    reason += f" Each row stands for as many cases as {words.quoted(tally)} says." if tally else ""
+    options = {"rows": rows.name, "columns": columns.name, "count": tally}
+    return Suggestion("crosstab", "Compare the shares", reason, options)
+
+
+def _one_grouping(outcome: Profile, group: Profile) -> Suggestion:
+    facts = f"{named([outcome])} is a number, and {named([group])} splits the rows into {group.distinct} separate groups."
+    options = {"outcome": outcome.name, "group": group.name}
+    if group.distinct == 2:
+        return Suggestion("t_test", "Compare the two averages", facts, options)
+    reason = f"{facts} Every pair is compared, allowing for the luck that comes with many comparisons."
+    return Suggestion("one_way", f"Compare the {group.distinct} averages", reason, options)
+
+
+def _several_groupings(problem: Problem, groups: Sequence[Profile], others: Sequence[Profile]) -> list[Suggestion]:
+    rest = named([*groups[1:], *others])
+    reason = f"{problem.name} is a number. The groups of {named(groups[:1])} are compared as if alike in {rest}."
+    apart = problem.suggestion("anova", "Compare the averages, like for like", reason, means=names(groups[:1]))
+    if len(groups) != 2:
+        return [apart]
+    cells = groups[0].distinct * groups[1].distinct
+    if not combinations(problem.survey, *names(groups)) == cells < problem.outcome.filled - len(others) - 1:
+        return [apart]
+    reason = (
+        f"{problem.name} is a number, and every combination of {named(groups)} occurs, so this can also tell whether "
+        "the difference made by one depends on the other."
+    )
+    terms = [*names(problem.predictors), names(groups)]
+    return [problem.suggestion("anova", "Compare the averages of every combination", reason, terms=terms), apart]
+
+
+class TargetAnswers(Options, frozen=True, kw_only=True):
+    column: Annotated[
+        str | None, ColumnField("Compare", "What was measured or recorded.", (*NUMBERS, *CATEGORIES))
+    ] = None
+    target: Annotated[
+        float | None,
+        NumberField(
+            "With the target",
+            "The average that is claimed or expected; or for a yes/no column, the percentage.",
+            -1e100,
+            1e100,
+            placeholder="None",
+        ),
+    ] = None
+
+
+def _target(answers: TargetAnswers, survey: Survey) -> list[Suggestion]:
+    (column,), target = usable(survey, answers.column or ""), answers.target
+    name = named([column])
+    if column.role in AMOUNTS:
+        if target is None:
+            raise Incomplete(f"Type the target: the average of {name} that is claimed or expected.")
+        reason = f"{name} is a number, and there is one group, whose average is set against {target:g}."
+        options = {"outcome": column.name, "null_value": target}
+        return [Suggestion("t_test", "Compare the average with the target", reason, options)]
+    counted = {"column": as_groups(column).name, "count": tally_column(survey)}
+    if column.distinct > 2 or target is None:
+        reason = f"{name} holds categories, which are set against equal shares. Type others under “Expected shares”."
+        return [Suggestion("proportion", "Compare the shares with equal ones", reason, counted)]
+    if not 0 < target < 100:
+        raise UserError(f"{name} has two values, so the target is a percentage. Type one between 0 and 100.")
+    return [
+        Suggestion(
+            "proportion",
+            f"Compare the share of {words.quoted(level)} with {target:g}%",
+            f"{name} has just two values, so the share of one of them is set against the target.",
+            {**counted, "level": level, "null_value": target / 100},
+        )
+        for level in reversed(levels_offered(column.column))
+    ]
+
+
+COMPARE = Question(
+    key="compare",
+    text="Do groups differ?",
+    example="Treatments, places or kinds of people",
+    picture="chart-bar",
+    keywords="compare difference between treatment control a/b test better which test",
+    answers=CompareAnswers,
+    guess=_guess_compare,
+    rules=_compare,
+)
+TARGET = Question(
+    key="target",
+    text="Does it meet a target?",
+    example="An average or a share, against a claim",
+    picture="flag",
+    keywords="standard benchmark expected norm claim",
+    answers=TargetAnswers,
+    guess=lambda survey: TargetAnswers(column=likely_outcome(survey, *AMOUNTS, *GROUPS)),
+    rules=_target,
+)

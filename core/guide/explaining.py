@@ -1,0 +1,110 @@
+"""What explains an outcome, and what predicts it."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from core.errors import UserError
+from core.guide.layouts import Repeats, likely_subject, tally_column
+from core.guide.models import Problem, likely_outcome, likely_total, models_for, shrunk
+from core.guide.question import Question, Suggestion, usable
+from core.guide.roles import AMOUNTS, GROUPS, Role, Survey, names
+from core.options.base import Options
+from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, ColumnsField
+
+_MOST_COMPARED = 50
+
+Outcome = Annotated[
+    str | None, ColumnField("The outcome", "The result that you care about.", (*NUMBERS, *CATEGORIES))
+]
+Subject = Annotated[
+    str | None,
+    ColumnField(
+        "Several rows for each (if any)",
+        "If a person, animal or place has several rows, the column that says which one each row is about.",
+        fewest=0,
+    ),
+]
+
+
+class PredictAnswers(Options, frozen=True, kw_only=True):
+    outcome: Outcome = None
+    columns: Annotated[
+        tuple[str, ...], ColumnsField("May depend on", "The columns that may bear on the outcome.", PREDICTORS)
+    ] = ()
+    subject: Subject = None
+
+
+class ExplainAnswers(PredictAnswers, frozen=True, kw_only=True):
+    out_of: Annotated[
+        str | None,
+        ColumnField(
+            "Out of (if it is a count)",
+            "For a count such as deaths or claims, the column that says out of how many, or over how long.",
+            NUMBERS,
+            fewest=0,
+        ),
+    ] = None
+
+
+def _guess_explain(survey: Survey) -> ExplainAnswers:
+    outcome = likely_outcome(survey, *AMOUNTS, *GROUPS)
+    total = likely_total(survey, outcome)
+    columns = names(survey.having(*AMOUNTS, *GROUPS, but=[outcome, total, tally_column(survey)]))
+    subject = likely_subject(survey)
+    if subject and not columns:
+        columns, subject = (subject,), None
+    return ExplainAnswers(outcome=outcome, columns=columns, subject=subject, out_of=total)
+
+
+def _guess_predict(survey: Survey) -> PredictAnswers:
+    outcome = likely_outcome(survey, *AMOUNTS, *GROUPS)
+    columns = names(survey.having(*AMOUNTS, *GROUPS, but=[outcome]))
+    return PredictAnswers(outcome=outcome, columns=columns, subject=likely_subject(survey))
+
+
+def _problem(answers: PredictAnswers, survey: Survey) -> Problem:
+    outcome, *predictors = usable(survey, answers.outcome or "", *answers.columns)
+    return Problem(survey, outcome, predictors, Repeats.of(survey, answers.subject))
+
+
+def _explain(answers: ExplainAnswers, survey: Survey) -> list[Suggestion]:
+    if found := models_for(replace(_problem(answers, survey), out_of=answers.out_of)):
+        return found
+    raise UserError("There are too many columns for so few rows. Remove some from “May depend on”.")
+
+
+def _predict(answers: PredictAnswers, survey: Survey) -> list[Suggestion]:
+    problem = _problem(answers, survey)
+    ordinary = _explain(ExplainAnswers.from_recipe(answers.to_recipe()), survey)[:1]
+    if len(problem.predictors) < 2 or (problem.outcome.role is Role.CATEGORY and problem.is_crowded):
+        return ordinary
+    if problem.outcome.role is Role.CATEGORY:
+        return ordinary + shrunk(problem)
+    found = shrunk(problem)
+    if len(problem.predictors) <= _MOST_COMPARED:
+        reason = f"This tries several methods, and scores each on values of {problem.name} that it has not seen."
+        together = {"keep_together": answers.subject} if problem.repeats else {}
+        found.append(problem.suggestion("compare_prediction", "Let several methods compete", reason, **together))
+    return found
+
+
+EXPLAIN = Question(
+    key="explain",
+    text="What explains an outcome?",
+    example="Who, how much or how often, and with what",
+    picture="chart-line-up",
+    keywords="affect influence depend cause effect risk factor driver why who",
+    answers=ExplainAnswers,
+    guess=_guess_explain,
+    rules=_explain,
+)
+PREDICT = Question(
+    key="predict",
+    text="What predicts best?",
+    example="Many columns, and only some of them useful",
+    picture="target",
+    keywords="prediction machine learning many predictors important variables",
+    answers=PredictAnswers,
+    guess=_guess_predict,
+    rules=_predict,
+)

@@ -1,0 +1,174 @@
+"""Which regression suits an outcome. Several questions end here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core import words
+from core.errors import UserError
+from core.guide.layouts import Repeats, never_exceeds, tally_column
+from core.guide.question import Suggestion, codes_among, named
+from core.guide.roles import AMOUNTS, GROUPS, MOST_GROUPS, Profile, Role, Survey, first_name, hinted, names
+
+# An ordinary fit wants this many rows for each coefficient, once there are many of them.
+_ROWS_EACH, _MANY = 5, 10
+# Counts that vary this much more than Poisson's, over enough rows to tell, get a model that allows for it.
+_OVERDISPERSED, _ROWS_TO_TELL = 3, 30
+
+
+@dataclass(frozen=True)
+class Problem:
+    survey: Survey
+    outcome: Profile
+    predictors: Sequence[Profile]
+    repeats: Repeats | None = None
+    out_of: str | None = None
+
+    @property
+    def name(self) -> str:
+        return words.quoted(self.outcome.name)
+
+    @property
+    def is_crowded(self) -> bool:
+        size = sum(1 if each.role in (*AMOUNTS, Role.DATE) else each.distinct - 1 for each in self.predictors)
+        return size >= self.outcome.filled - 1 or (size >= _MANY and self.outcome.filled < _ROWS_EACH * size)
+
+    def suggestion(self, analysis: str, title: str, reason: str, **options: Any) -> Suggestion:
+        codes = codes_among([*self.predictors, *([self.outcome] if analysis == "multinomial" else [])])
+        filled = {"outcome": self.outcome.name, "terms": names(self.predictors), **options}
+        return Suggestion(analysis, title, reason, filled, codes)
+
+
+def likely_outcome(survey: Survey, *roles: Role) -> str | None:
+    """One named as an outcome, or else one at either end of the table, where outcomes are usually put."""
+    found = survey.having(*roles, but=[tally_column(survey)]) or survey.having(*roles)
+    found = [each for each in found if not each.hints & {"group", "trials", "exposure"}] or found
+    counted = [each for each in found if each.role is Role.COUNT and "count" in each.hints]
+    if chosen := first_name(hinted(found, "outcome") + counted):
+        return chosen
+    amounts = [each for each in found if each.role in AMOUNTS and not (each.could_group and "time" in each.hints)]
+    first = found[0] if found and found[0].name in names(survey.having(*GROUPS, *AMOUNTS)[:1]) else None
+    if first and "time" not in first.hints:
+        among_groups = first.role in GROUPS and len(amounts) == 1
+        if first.role in AMOUNTS or not among_groups:
+            return first.name
+    return first_name(reversed(amounts or found))
+
+
+def likely_total(survey: Survey, outcome: str | None) -> str | None:
+    if not outcome or not survey[outcome].countable or survey[outcome].role not in AMOUNTS:
+        return None
+    others = survey.having(*AMOUNTS, but=[outcome])
+    trials = [each for each in hinted(others, "trials") if never_exceeds(survey, outcome, each.name)]
+    return first_name(trials + (hinted(others, "exposure") if survey[outcome].role is Role.COUNT else []))
+
+
+def models_for(problem: Problem) -> list[Suggestion]:
+    outcome = problem.outcome
+    if outcome.role in (Role.SUBJECT, Role.DATE) or (outcome.role is Role.CATEGORY and outcome.distinct > MOST_GROUPS):
+        raise UserError(f"{problem.name} says who, where or when rather than what happened. Choose another outcome.")
+    if problem.out_of:
+        found = _out_of(problem, problem.out_of)
+    elif outcome.role in GROUPS:
+        found = [_choice(problem)]
+    elif problem.repeats:
+        return _mixed(problem, problem.repeats)
+    else:
+        found = _amount(problem)
+    if problem.is_crowded and not problem.out_of and len(problem.predictors) > 1:
+        found = [*shrunk(problem)[:1], *(found if len(problem.predictors) < outcome.filled / 2 else [])]
+    if problem.repeats:
+        caution = (
+            f" Take care: {problem.repeats.told}, which this method treats as unrelated, so its intervals "
+            "may be too narrow."
+        )
+        found = [replace(each, reason=each.reason + caution) for each in found]
+    return found
+
+
+def _choice(problem: Problem) -> Suggestion:
+    tally = tally_column(problem.survey)
+    weights = {"weights": tally} if tally and tally not in names(problem.predictors) else {}
+    counted = f" Each row stands for as many cases as {words.quoted(tally)} says." if tally and weights else ""
+    if problem.outcome.distinct == 2:
+        reason = f"{problem.name} has just two values, so what can be explained is the chance of one of them."
+        return problem.suggestion("logistic", "What raises or lowers the chance", reason + counted, **weights)
+    reason = f"{problem.name} is one of {problem.outcome.distinct} categories, so each gets a chance of its own."
+    return problem.suggestion("multinomial", "What makes each category likelier", reason + counted, **weights)
+
+
+def _out_of(problem: Problem, total: str) -> list[Suggestion]:
+    if not problem.outcome.countable:
+        raise UserError(f"Only a count can be out of something, and {problem.name} is not one. Empty “Out of”.")
+    whole = words.quoted(total)
+    reason = f"{problem.name} counts events, and rows with more {whole} have more room for them."
+    rate = problem.suggestion("count_regression", "What raises or lowers the rate", reason, exposure=total)
+    if not never_exceeds(problem.survey, problem.outcome.name, total):
+        return [rate]
+    reason = f"{problem.name} counts how many out of {whole}, so each row gives a share between 0 and 100%."
+    share = problem.suggestion("logistic", "What raises or lowers the share", reason, trials=total)
+    return [rate, share] if "exposure" in problem.survey[total].hints else [share, rate]
+
+
+def _amount(problem: Problem) -> list[Suggestion]:
+    outcome, several = problem.outcome, len(problem.predictors) > 1
+    how = "with the others held the same" if several else "on average"
+    line = problem.suggestion(
+        "linear",
+        "How much it changes with each column" if several else "How much it changes",
+        f"{problem.name} is a number, so this says how far it moves with {named(problem.predictors)}, {how}.",
+    )
+    if not outcome.countable:
+        return [line]
+    wide = outcome.dispersion > _OVERDISPERSED and outcome.filled >= _ROWS_TO_TELL
+    family = "negative_binomial" if wide else "poisson"
+    if outcome.role is Role.COUNT:
+        reason = f"{problem.name} looks like a count: whole numbers that cannot go below zero"
+        reason += ", and that vary widely." if wide else "."
+        plain = replace(line, title="Treat it as a measurement", reason=f"For when {problem.name} is not a count.")
+        return [problem.suggestion("count_regression", "What raises or lowers the count", reason, family=family), plain]
+    reason = f"For when {problem.name} counts how many times something happened."
+    return [line, problem.suggestion("count_regression", "Treat it as a count", reason, family=family)]
+
+
+def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
+    subject = repeats.subject.name
+    who = words.quoted(subject)
+    reason = f"{words.capitalised(repeats.told)}, and those are more alike than rows picked at random."
+    varying = [each for each in problem.predictors[:_MANY] if repeats.values_each(each.name) >= 1.5]
+    level = problem.suggestion(
+        "mixed", f"Allow for each {who}", f"{reason} Each gets a level of its own.", random=[{"group": subject}]
+    )
+    timed = hinted(varying, "time") or (varying if len(varying) == 1 else [])
+    if not (timed and repeats.has_own_slope(timed[0])):
+        return [level]
+    slope = problem.suggestion(
+        "mixed",
+        f"The average change, with each {who} on its own line",
+        f"{reason} Each gets its own starting level and its own change with {named(timed[:1])}.",
+        random=[{"group": subject, "slopes": [timed[0].name]}],
+    )
+    simpler = f"Simpler, but it assumes that every {who} changes alike, and is too sure of itself if they do not."
+    return [slope, replace(level, title=f"The same change for every {who}", reason=simpler)]
+
+
+def shrunk(problem: Problem) -> list[Suggestion]:
+    """Models that can take more columns than rows."""
+    outcome, many = problem.outcome, words.count(len(problem.predictors), "column")
+    if outcome.role is Role.CATEGORY:
+        numbers = names(each for each in problem.predictors if each.role in AMOUNTS)
+        reason = f"This ranks {many} by how well each tells the categories of {problem.name} apart."
+        ranked = {"method": "association", "outcome": outcome.name, "columns": numbers}
+        title = "Which columns tell the categories apart"
+        return [Suggestion("select_features", title, reason, ranked, codes_among([outcome]))] if numbers else []
+    reason = (
+        f"With {many} and {words.count(outcome.filled, 'row')}, some will fit by luck. This keeps only those that "
+        f"help to predict {problem.name} in rows that were held back."
+    )
+    options: dict[str, Any] = {"keep_together": problem.repeats.subject.name} if problem.repeats else {}
+    options |= {"family": "binomial"} if outcome.role is Role.YES_NO else {}
+    blend = "For when many columns each help a little, or overlap: it keeps them all, with their effects shrunk."
+    return [
+        problem.suggestion("penalized", "Keep the columns that predict", reason, **options),
+        problem.suggestion("penalized", "Use a little of every column", blend, method="ridge", **options),
+    ]

@@ -1,0 +1,106 @@
+"""What a question is, and what it suggests."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+
+from core import words
+from core.analysis import analysis_named
+from core.data.step import step_from_recipe
+from core.errors import UserError
+from core.guide.roles import AMOUNTS, Profile, Role, Survey
+from core.options.base import Options
+from core.project import edits
+from core.project.document import Edit
+from core.project.project import Entry, Project
+from core.project.recipe import entry_from_recipe
+
+AnswersT = TypeVar("AnswersT", bound=Options)
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """An analysis, filled in. `options` and `steps` are as a recipe writes them."""
+
+    analysis: str
+    title: str
+    reason: str
+    options: Mapping[str, Any]
+    # Columns of numbers that are codes for groups.
+    codes: tuple[str, ...] = ()
+    reshape: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def method(self) -> str:
+        return words.capitalised(analysis_named(self.analysis).method)
+
+    @property
+    def steps(self) -> list[Mapping[str, Any]]:
+        kinds: list[Mapping[str, Any]] = [{"step": "set_column", "column": n, "kind": "category"} for n in self.codes]
+        return [*kinds, self.reshape] if self.reshape else kinds
+
+    @property
+    def side_effects(self) -> str:
+        """What it does to the table, which the project's other analyses will see too."""
+        done = [step_from_recipe(raw).describe() for raw in self.steps]
+        return f"It changes the table for every analysis: {'; '.join(done)}." if done else ""
+
+    def to_recipe(self) -> dict[str, Any]:
+        return {"analysis": self.analysis, **self.options, "reason": self.reason}
+
+    def edit(self) -> Edit:
+        """Adds it, in place of an analysis that has not been touched."""
+
+        def add(project: Project) -> Project:
+            kept = (entry for entry in project.entries if not is_untouched(entry))
+            return replace(project, entries=(*kept, entry_from_recipe(self.to_recipe())))
+
+        return edits.together(*(edits.put_step(step_from_recipe(raw)) for raw in self.steps), add)
+
+
+def is_untouched(entry: Entry) -> bool:
+    return entry.analysis.needs_data and entry == Entry(entry.analysis, entry.analysis.options(), entry.id)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(Generic[AnswersT]):
+    key: str
+    text: str
+    example: str
+    picture: str
+    # What else someone might type to find it.
+    keywords: str
+    # What it asks in turn. Like any options, these make a form.
+    answers: type[AnswersT]
+    guess: Callable[[Survey], AnswersT]
+    # Given answers that have passed `check`. The best comes first.
+    rules: Callable[[AnswersT, Survey], Sequence[Suggestion]]
+    needs_data: bool = True
+
+    def suggest(self, answers: AnswersT, survey: Survey) -> Sequence[Suggestion]:
+        answers.check(survey.data)
+        picked = [name for each, value in answers.applicable() for name in each.columns(value)]
+        if len(set(picked)) < len(picked):
+            twice = next(name for name in picked if picked.count(name) > 1)
+            raise UserError(f"{words.quoted(twice)} is in two boxes. Keep it in just one.")
+        return self.rules(answers, survey)
+
+
+def usable(survey: Survey, *picked: str) -> list[Profile]:
+    """Refuses columns that can neither explain nor be explained."""
+    for each in (survey[name] for name in picked):
+        name = words.quoted(each.name)
+        if each.role is Role.CONSTANT:
+            raise UserError(f"{name} is blank or the same in every row in use, so it can show nothing. Remove it.")
+        if each.role is Role.LABEL and (not each.is_number or each.hints & {"identifier", "subject"}):
+            raise UserError(f"{name} names the rows rather than measuring or grouping them. Remove it.")
+    # Told that 1, 2, 3… is to be used, we take it for a measurement after all.
+    return [replace(survey[n], role=Role.NUMBER) if survey[n].role is Role.LABEL else survey[n] for n in picked]
+
+
+def codes_among(profiles: Sequence[Profile]) -> tuple[str, ...]:
+    return tuple(each.name for each in profiles if each.is_number and each.role not in AMOUNTS)
+
+
+def named(profiles: Sequence[Profile]) -> str:
+    return words.listing([words.quoted(each.name) for each in profiles[:4]], most=4, total=len(profiles))

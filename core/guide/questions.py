@@ -1,0 +1,20 @@
+"""The questions, in the order in which they are offered."""
+
+from typing import Any
+
+from core.guide import change, comparing, explaining, exploring, planning
+from core.guide.question import Question
+
+_ALL: tuple[Question[Any], ...] = (
+    comparing.COMPARE,
+    explaining.EXPLAIN,
+    change.CHANGE,
+    exploring.TOGETHER,
+    exploring.DESCRIBE,
+    exploring.ALIKE,
+    explaining.PREDICT,
+    exploring.SERIES,
+    comparing.TARGET,
+    planning.SIZE,
+)
+QUESTIONS = {question.key: question for question in _ALL}

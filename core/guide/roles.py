@@ -1,0 +1,194 @@
+"""What each column is for, judged from its name and its cells."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+import pyarrow.compute as pc
+
+from core.arrays import Array
+from core.data.column import Column, Kind
+from core.data.dataset import Dataset
+from core.task import Task
+
+# More values than this are not groups to compare, and fewer subjects are too few to be a sample of subjects.
+MOST_GROUPS, FEWEST_SUBJECTS = 12, 5
+# With more levels than this, a category in a model is more likely a mistake than a wish.
+MOST_LEVELS = 50
+_ROWS_GLANCED_AT, _SHORTEST_NUMBERING = 5000, 12
+
+_HINTS = {
+    "identifier": "id identifier index rowname rownames unnamed uuid key serial zip postcode phone",
+    "subject": "subject subj participant patient person respondent child pupil animal mouse rat chick dog cow "
+    "individual worker rater judge household family litter school classroom clinic hospital centre center site farm "
+    "field plot block batch plate cage tank tree stratum cluster sample",
+    "group": "group grp treatment trt arm condition sex gender type class category code district region variety "
+    "method race ethnicity species brand diet status",
+    "time": "time date year yr month week wk day visit session wave period occasion quarter phase timepoint",
+    "count": "count freq frequency n number num claim event case death accident visit admission",
+    "tally": "count freq frequency n",
+    "trials": "total trial exposed tested prepared treated people n size attempt sown",
+    "exposure": "exposure holder population pop personyear risk",
+    "outcome": "y t outcome response target result score yield sale price salary survived passed died dead killed",
+    "before": "before pre pretest baseline start initial",
+    "after": "after post posttest followup follow end final",
+}
+
+
+class Role(Enum):
+    # Blank, or the same in every row.
+    CONSTANT = auto()
+    # Names or numbers the rows, or is free text.
+    LABEL = auto()
+    # Says which person or thing a row is about, and each has several rows.
+    SUBJECT = auto()
+    YES_NO = auto()
+    CATEGORY = auto()
+    COUNT = auto()
+    NUMBER = auto()
+    DATE = auto()
+
+
+GROUPS, AMOUNTS = (Role.YES_NO, Role.CATEGORY), (Role.NUMBER, Role.COUNT)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    column: Column
+    role: Role
+    # The keys of `_HINTS` that its name suggests.
+    hints: frozenset[str]
+    filled: int
+    # For numbers with fractions, at least this many.
+    distinct: int
+    # Whole numbers, none negative.
+    countable: bool = False
+    # Its variance over its mean, if countable.
+    dispersion: float = 0
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def is_number(self) -> bool:
+        return self.column.kind is Kind.NUMBER
+
+    @property
+    def repeats(self) -> bool:
+        return self.distinct < self.filled
+
+    @property
+    def could_group(self) -> bool:
+        return self.role in GROUPS or (self.role in AMOUNTS and self.distinct <= min(MOST_GROUPS, self.filled / 2))
+
+
+class Survey:
+    """Every column's profile, over the rows in use."""
+
+    def __init__(self, data: Dataset, task: Task) -> None:
+        self.data, self.rows = data, int(np.count_nonzero(data.in_use))
+        self._profiles: dict[str, Profile] = {}
+        for place, column in enumerate(data.columns):
+            task.progress(place / len(data.columns))
+            self._profiles[column.name] = _profile(column, data)
+
+    def __getitem__(self, name: str) -> Profile:
+        return self._profiles[name]
+
+    def having(self, *roles: Role, but: Iterable[str | None] = ()) -> list[Profile]:
+        unwanted = set(but)
+        return [each for each in self._profiles.values() if each.role in roles and each.name not in unwanted]
+
+
+def hinted(profiles: Iterable[Profile], hint: str) -> list[Profile]:
+    return [each for each in profiles if hint in each.hints]
+
+
+def names(profiles: Iterable[Profile]) -> tuple[str, ...]:
+    return tuple(each.name for each in profiles)
+
+
+def first_name(profiles: Iterable[Profile]) -> str | None:
+    return next((each.name for each in profiles), None)
+
+
+def words_in(name: str) -> list[str]:
+    """`patientID`, `patient_id` and `Patient ID` all give "patient" and "id"."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+_HINT_WORDS = {hint: frozenset(listed.split()) for hint, listed in _HINTS.items()}
+
+
+def _hints(column: Column) -> frozenset[str]:
+    said = words_in(column.noun)
+    # One letter means something only as the whole name, and "no" or "number" after a subject numbers the subjects.
+    known = {form for word in said if len(word) > 1 or len(said) == 1 for form in (word, word.removesuffix("s"))}
+    hints = {hint for hint, listed in _HINT_WORDS.items() if known & listed}
+    if "subject" in hints and said[-1] in ("no", "nr", "num", "number", "code"):
+        hints.add("identifier")
+    # "plot" names a plot, but "plot area" measures one, and "patients" counts them.
+    if column.is_measured and said and said[-1] not in _HINT_WORDS["subject"]:
+        hints.discard("subject")
+    if column.is_measured and "index" in said and len(said) > 1:
+        hints.discard("identifier")
+    return frozenset(hints)
+
+
+def _profile(column: Column, data: Dataset) -> Profile:
+    used, hints = data.in_use & ~column.blank, _hints(column)
+    values = column.values[used]
+    if column.is_measured:
+        return _measured(column, values, hints)
+    if column.text is not None and column.kind is Kind.TEXT:
+        distinct = pc.count_distinct(column.text.filter(used)).as_py()
+    else:
+        distinct = int(np.count_nonzero(np.bincount(values)))
+    return Profile(column, _worded_role(column, hints, len(values), distinct), hints, len(values), distinct)
+
+
+def _worded_role(column: Column, hints: frozenset[str], filled: int, distinct: int) -> Role:
+    named = bool(hints & {"identifier", "subject"})
+    if distinct < 2:
+        return Role.CONSTANT
+    if column.suspicion or distinct > filled * (0.9 if named else 0.6) > 3:
+        return Role.LABEL
+    if named and distinct >= FEWEST_SUBJECTS:
+        return Role.SUBJECT
+    if column.kind is Kind.TEXT or distinct > MOST_LEVELS:
+        return Role.LABEL
+    return Role.YES_NO if distinct == 2 else Role.CATEGORY
+
+
+def _measured(column: Column, values: Array, hints: frozenset[str]) -> Profile:
+    glance = values[:: len(values) // _ROWS_GLANCED_AT + 1]
+    distinct = len(np.unique(glance))
+    whole = bool(np.all(glance == np.rint(glance)) and np.all(values == np.rint(values)))
+    if len(glance) < len(values) and (whole or column.kind is Kind.DATE or distinct <= MOST_GROUPS):
+        ordered = np.sort(values)
+        distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+    if distinct < 2 or column.kind is Kind.DATE:
+        return Profile(column, Role.CONSTANT if distinct < 2 else Role.DATE, hints | {"time"}, len(values), distinct)
+    countable = whole and bool(values.min() >= 0 and values.max() < 1e15)
+    dispersion = float(values.var() / values.mean()) if countable else 0
+    role = _whole_number_role(column, values, hints, distinct) if countable else Role.NUMBER
+    return Profile(column, role, hints, len(values), distinct, countable, dispersion)
+
+
+def _whole_number_role(column: Column, values: Array, hints: frozenset[str], distinct: int) -> Role:
+    if hints & {"identifier", "subject"}:
+        if distinct > 0.9 * len(values):
+            return Role.LABEL
+        return Role.SUBJECT if distinct >= FEWEST_SUBJECTS else Role.YES_NO if distinct == 2 else Role.CATEGORY
+    if "time" not in hints and len(values) >= _SHORTEST_NUMBERING and values[0] <= 1 and np.all(np.diff(values) == 1):
+        return Role.LABEL
+    if distinct == 2 and (values.max() <= 2 or "group" in hints):
+        return Role.YES_NO
+    if column.level_codes or ("group" in hints and distinct <= min(MOST_GROUPS, len(values) / 2)):
+        return Role.CATEGORY
+    piled_at_zero = values.min() == 0 and np.median(values) < min(values.mean(), values.max() / 3)
+    has_unit = bool(column.noun_and_unit[1])
+    return Role.COUNT if "count" in hints or (piled_at_zero and not has_unit) else Role.NUMBER
