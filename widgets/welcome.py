@@ -63,11 +63,11 @@ class Welcome(QWidget):
         logo.setPixmap(program_icon().pixmap(64, 64))
         names = column(
             Text("Plainfit", scale=2.2, bold=True),
-            Text("Open a spreadsheet, point at what you want to explain, and read what it shows.", "muted", 1.1),
+            Text("Open a spreadsheet, ask a question, and read the answer in plain words.", "muted", 1.1),
             spacing=0,
         )
-        heading = row(logo, names, spacing=16)
-        heading.setStretch(1, 1)
+        self.heading = row(logo, names, spacing=16)
+        self.heading.setStretch(1, 1)
         self.open_button = push_button("Open a file…", self.open_wanted.emit)
         self.open_button.setProperty("role", "primary")
         others = (
@@ -88,8 +88,9 @@ class Welcome(QWidget):
             cards.addWidget(framed("card", column(Text(title, bold=True), *parts, margins=14)), 1)
             parts[-1].chosen.connect(self.file_chosen)
 
-        page = framed("page", column(heading, self.starts, cards, spacing=24))
-        page.setMaximumSize(900, 520)
+        self.sections = column(self.heading, self.starts, cards, spacing=20)
+        page = framed("page", self.sections)
+        page.setMaximumSize(940, 600)
         across = row(None, page, None, margins=20)
         across.setStretch(1, 50)
         self.setLayout(across)

@@ -13,8 +13,7 @@ from core.project.file import SavedProject
 from core.project.project import Entry, Project
 from core.project.saved_columns import save_column
 from core.results.result import ColumnOffer
-from core.task import Task
-from widgets.basics import add_item, filled_on_show, menu_button, pop_up, push_button, tooltip
+from widgets.basics import add_item, filled_on_show, menu_button, pop_up
 from widgets.dialogs.messages import ask_for_text
 from widgets.icons import icon
 
@@ -65,9 +64,6 @@ class AnalysisCommands:
         session.result_changed.connect(
             lambda: self.columns_button.setVisible(bool(session.state.result and session.state.result.columns))
         )
-        plan = push_button("Plan a study…", self.plan)
-        plan.setToolTip(tooltip("Work out a sample size or power. It needs no data."))
-        space.welcome.starts.addWidget(plan)
         self._only_planning: bool | None = None
         session.replaced.connect(self._forget_planning)
         session.changed.connect(self._follow_planning)
@@ -78,15 +74,6 @@ class AnalysisCommands:
             self._session.apply("Add Analysis", edits.add_entry(entry))
         else:
             self._session.open(SavedProject(Project(entries=(entry,))), None)
-
-    def plan(self) -> None:
-        """As a chore, because the catalogue may still be loading."""
-
-        def find(task: Task) -> Analysis[Any]:
-            return next(analysis for analysis in catalogue().values() if not analysis.needs_data)
-
-        if self._space.is_free:
-            self._space.run_chore("Starting…", find, self.add, "That did not work.")
 
     def _forget_planning(self) -> None:
         self._only_planning = None

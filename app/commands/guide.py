@@ -1,8 +1,161 @@
-"""Starting from the question, and finding a command by name."""
+"""Starting from the question."""
 
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QBoxLayout
+
+from app.commands.searching import SearchCommands
+from app.commands.touring import TourCommands
 from app.workspace import Workspace
+from core.analysis import catalogue
+from core.data.dataset import Dataset
+from core.errors import UserError, message_for
+from core.guide.question import Question, Suggestion, is_untouched
+from core.guide.questions import QUESTIONS
+from core.guide.roles import Survey
+from core.options.base import Options
+from core.project.file import SavedProject
+from core.project.project import Project
+from core.task import Task
+from widgets.basics import push_button, tooltip
+from widgets.guide.dialog import GuideDialog
+from widgets.guide.front_page import FrontPage
+from widgets.guide.notes import ProjectNotes
+
+_LANE = "guide"
+_WITHOUT_DATA = next(question for question in QUESTIONS.values() if not question.needs_data)
+_KNOWN = "Know the method already? Choose it from New Analysis, or search for it with Ctrl+K."
 
 
 class GuideCommands:
     def __init__(self, space: Workspace) -> None:
-        self._space = space
+        self._space, self._session, menus, results = space, space.session, space.menus, space.results
+        self.dialog: GuideDialog | None = None
+        self._question: Question[Any] = next(iter(QUESTIONS.values()))
+        self._survey: Survey | None = None
+        # By question, for as long as the data stays the same.
+        self._answers: dict[str, Options] = {}
+        self._show_when_ready = False
+
+        self.action = menus.add(
+            menus.analysis, "Start from a &Question…", self.ask, "Ctrl+G", "compass", lambda: space.is_free
+        )
+        self.action.setToolTip(tooltip("Say what you want to find out, and Plainfit picks the method (Ctrl+G)"))
+        self.action.setIconText("Ask a Question")
+        catalogue_action = menus.analysis.actions()[0]
+        menus.analysis.insertAction(catalogue_action, self.action)
+        menus.toolbar.insertAction(catalogue_action, self.action)
+        self.button = menus.toolbar.widgetForAction(self.action)
+        plan = push_button("Plan a study…", partial(self.ask, _WITHOUT_DATA.key))
+        plan.setToolTip(tooltip(f"{_WITHOUT_DATA.text} This needs no data."))
+        space.welcome.starts.addWidget(plan)
+
+        self.front, self.notes = FrontPage(), ProjectNotes()
+        self.front.chosen.connect(self.ask)
+        panel, page = results.layout(), results.page.widget().layout()
+        assert isinstance(panel, QBoxLayout) and isinstance(page, QBoxLayout)
+        panel.addWidget(self.front)
+        page.insertWidget(0, self.notes)
+        self._session.changed.connect(self._follow_project)
+        self._session.replaced.connect(self._forget)
+        self._follow_project()
+        self.search = SearchCommands(space, self.ask)
+        self.tour = TourCommands(space, self.button, self.search.box)
+
+    def _follow_project(self) -> None:
+        session = self._session
+        entries = session.project.entries
+        blank = all(map(is_untouched, entries)) and (not entries or entries[0].analysis is _first_analysis())
+        in_front = bool(session.data.columns) and blank and len(entries) < 2 and not session.data.failure
+        self._space.results.page.setVisible(not in_front)
+        self.front.setVisible(in_front)
+        self.front.shortcut.setText(
+            f"{_KNOWN} For {entries[0].analysis.method}, just double-click the columns." if entries else _KNOWN
+        )
+        self.notes.show_plan(session.project.report)
+
+    def _forget(self) -> None:
+        self._survey, self._answers = None, {}
+        self.notes.section.heading.setChecked(True)
+        if self.dialog:
+            self.dialog.reject()
+
+    def ask(self, key: str | None = None) -> None:
+        """Opens the guide at that question, or else at the last one."""
+        if self.dialog or not self._space.is_free:
+            return
+        has_data = bool(self._session.data.columns)
+        dialog = self.dialog = GuideDialog(self._space.window, has_data)
+        dialog.asked.connect(self._take_question)
+        dialog.answered.connect(self._take_answer)
+        dialog.show_wanted.connect(self._show_answer)
+        dialog.finished.connect(self._close)
+        dialog.go_to((key or self._question.key) if has_data else _WITHOUT_DATA.key)
+        dialog.open()
+
+    def _close(self) -> None:
+        self._space.runner.cancel(_LANE)
+        self.dialog, self._show_when_ready = None, False
+
+    def _take_question(self, key: str) -> None:
+        assert self.dialog
+        self._question, data = QUESTIONS[key], self._session.data
+        if self._survey and self._survey.data is not data:
+            self._survey = None
+        answers = self._answers.get(key)
+        if answers and not all(name in data for name in answers.columns_used()):
+            answers = None
+        self.dialog.show_waiting()
+        self._think(answers)
+
+    def _take_answer(self, changes: dict[str, Any]) -> None:
+        assert self.dialog
+        answers = self._answers[self._question.key] = self._answers[self._question.key].changed(**changes)
+        self.dialog.show_answers(self._question, answers, self._session.data)
+        self._think(answers)
+
+    def _think(self, answers: Options | None) -> None:
+        work = partial(_thought, self._question, answers, self._survey, self._session.data)
+        self._space.runner.submit(_LANE, work, lambda thought: self._take_thought(*thought), self._fail)
+
+    def _take_thought(self, survey: Survey, answers: Options, suggestions: Sequence[Suggestion], message: str) -> None:
+        assert self.dialog
+        self._survey, self._answers[self._question.key] = survey, answers
+        if self.dialog.form is None:
+            self.dialog.show_answers(self._question, answers, survey.data)
+        self.dialog.show_suggestions(suggestions, message)
+        if self._show_when_ready:
+            self._show_answer()
+
+    def _fail(self, error: Exception) -> None:
+        assert self.dialog
+        self.dialog.show_suggestions((), message_for(error))
+
+    def _show_answer(self) -> None:
+        """A number typed just before the click has to reach the suggestion first."""
+        assert self.dialog
+        self._show_when_ready = self._space.runner.is_busy(_LANE)
+        if not self._show_when_ready and (suggestion := self.dialog.chosen):
+            self.dialog.accept()
+            if self._session.is_open:
+                self._session.apply("Add Analysis", suggestion.edit())
+            else:
+                self._session.open(SavedProject(suggestion.edit()(Project())), None)
+
+
+def _first_analysis() -> object:
+    return next(iter(catalogue().values()))
+
+
+def _thought(
+    question: Question[Any], answers: Options | None, survey: Survey | None, data: Dataset, task: Task
+) -> tuple[Survey, Options, Sequence[Suggestion], str]:
+    catalogue()  # The suggestions name their methods from it, and it may still be loading.
+    survey = survey or Survey(data, task)
+    answers = answers or question.guess(survey)
+    try:
+        return survey, answers, question.suggest(answers, survey), ""
+    except UserError as error:
+        return survey, answers, (), str(error)

@@ -19,6 +19,7 @@ from core.options.level_fields import GroupColumnField
 _LAYOUTS = {"rows": "Each time has its own row", "columns": "Each time has its own column"}
 _MEASURED = (*NUMBERS, *CATEGORIES)
 _MOST_TRIED = 20
+_ALGEBRA = frozenset({"x", "y", "v", "q", "var", "item", "column"})
 
 
 def _long(answers: Any) -> bool:
@@ -67,7 +68,8 @@ def _columns_over_time(survey: Survey) -> list[Profile]:
         said = words_in(each.name)
         if any(word.isdigit() for word in said):
             numbered[tuple(word for word in said if not word.isdigit())].append(each)
-    runs = [run for run in numbered.values() if 1 < len(run) <= _MOST_TRIED]
+    # x1 and x2 are different things, but score1 and score2 are probably one.
+    runs = [run for stem, run in numbered.items() if 1 < len(run) <= _MOST_TRIED and not _ALGEBRA.issuperset(stem)]
     return next((run for run in runs if "time" in run[0].hints), next(iter(runs), []))
 
 
@@ -105,7 +107,9 @@ def _in_rows(answers: ChangeAnswers, survey: Survey, groups: Sequence[Profile]) 
         if groups:
             terms = [time.name, groups[0].name, [time.name, groups[0].name]]
             also = f" It also tells whether the change differs by {named(groups)}."
-            return [replace(each, options={**each.options, "terms": terms}, reason=each.reason + also) for each in found]
+            return [
+                replace(each, options={**each.options, "terms": terms}, reason=each.reason + also) for each in found
+            ]
         return [with_means(each, [time]) for each in found] if time.role in GROUPS else found
 
     if when.role is Role.DATE or not when.could_group:
@@ -168,7 +172,7 @@ CHANGE = Question(
     text="Do the same people or things change?",
     example="Before and after, or measured repeatedly",
     picture="arrows-clockwise",
-    keywords="pre post paired repeated measures longitudinal follow up over time within subjects improve",
+    keywords="before and after, pre post, paired, repeated measures, longitudinal, follow up, over time, improve",
     answers=ChangeAnswers,
     guess=_guess,
     rules=_change,

@@ -15,6 +15,9 @@ from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, ColumnsField, NumberField
 from core.options.level_fields import GroupColumnsField, levels_offered
 
+# A column of numbers with no more values than this may be offered as the groups.
+_FEW = 4
+
 
 class CompareAnswers(Options, frozen=True, kw_only=True):
     outcome: Annotated[
@@ -46,9 +49,8 @@ def _guess_compare(survey: Survey) -> CompareAnswers:
     tally, subject = tally_column(survey), likely_subject(survey)
     measured = survey.having(*AMOUNTS, but=[tally])
     outcome = likely_outcome(survey, *(AMOUNTS if measured else GROUPS))
-    groups = survey.having(*GROUPS, but=[outcome]) or [
-        each for each in survey.having(*AMOUNTS, but=[outcome]) if each.could_group and levels_offered(each.column)
-    ]
+    coded = [each for each in survey.having(*AMOUNTS, but=[outcome]) if each.could_group]
+    groups = survey.having(*GROUPS, but=[outcome]) or hinted(coded, "time") + [c for c in coded if c.distinct <= _FEW]
     group = first_name(hinted(groups, "group") + groups)
     if not group and subject and survey[subject].distinct <= MOST_LEVELS and levels_offered(survey[subject].column):
         group, subject = subject, None
@@ -87,7 +89,9 @@ def cross_table(survey: Survey, rows: Profile, columns: Profile) -> Suggestion:
 
 
 def _one_grouping(outcome: Profile, group: Profile) -> Suggestion:
-    facts = f"{named([outcome])} is a number, and {named([group])} splits the rows into {group.distinct} separate groups."
+    facts = (
+        f"{named([outcome])} is a number, and {named([group])} splits the rows into {group.distinct} separate groups."
+    )
     options = {"outcome": outcome.name, "group": group.name}
     if group.distinct == 2:
         return Suggestion("t_test", "Compare the two averages", facts, options)
@@ -113,9 +117,9 @@ def _several_groupings(problem: Problem, groups: Sequence[Profile], others: Sequ
 
 
 class TargetAnswers(Options, frozen=True, kw_only=True):
-    column: Annotated[
-        str | None, ColumnField("Compare", "What was measured or recorded.", (*NUMBERS, *CATEGORIES))
-    ] = None
+    column: Annotated[str | None, ColumnField("Compare", "What was measured or recorded.", (*NUMBERS, *CATEGORIES))] = (
+        None
+    )
     target: Annotated[
         float | None,
         NumberField(
@@ -159,7 +163,7 @@ COMPARE = Question(
     text="Do groups differ?",
     example="Treatments, places or kinds of people",
     picture="chart-bar",
-    keywords="compare difference between treatment control a/b test better which test",
+    keywords="compare groups, difference, treatment and control, A/B test, better, which test",
     answers=CompareAnswers,
     guess=_guess_compare,
     rules=_compare,
@@ -169,7 +173,7 @@ TARGET = Question(
     text="Does it meet a target?",
     example="An average or a share, against a claim",
     picture="flag",
-    keywords="standard benchmark expected norm claim",
+    keywords="standard, benchmark, expected, norm, claim",
     answers=TargetAnswers,
     guess=lambda survey: TargetAnswers(column=likely_outcome(survey, *AMOUNTS, *GROUPS)),
     rules=_target,

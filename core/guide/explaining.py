@@ -13,9 +13,7 @@ from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, Co
 
 _MOST_COMPARED = 50
 
-Outcome = Annotated[
-    str | None, ColumnField("The outcome", "The result that you care about.", (*NUMBERS, *CATEGORIES))
-]
+Outcome = Annotated[str | None, ColumnField("The outcome", "The result that you care about.", (*NUMBERS, *CATEGORIES))]
 Subject = Annotated[
     str | None,
     ColumnField(
@@ -93,7 +91,7 @@ EXPLAIN = Question(
     text="What explains an outcome?",
     example="Who, how much or how often, and with what",
     picture="chart-line-up",
-    keywords="affect influence depend cause effect risk factor driver why who",
+    keywords="affects, influences, depends, cause, effect, risk factors, drivers, why, who",
     answers=ExplainAnswers,
     guess=_guess_explain,
     rules=_explain,
@@ -103,7 +101,7 @@ PREDICT = Question(
     text="What predicts best?",
     example="Many columns, and only some of them useful",
     picture="target",
-    keywords="prediction machine learning many predictors important variables",
+    keywords="prediction, machine learning, many predictors, important variables",
     answers=PredictAnswers,
     guess=_guess_predict,
     rules=_predict,

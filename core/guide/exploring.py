@@ -68,7 +68,9 @@ def _together(answers: TogetherAnswers, survey: Survey) -> list[Suggestion]:
     numbers = [each for each in picked if each.role in AMOUNTS]
     groups = [each for each in picked if each.role not in AMOUNTS]
     if len(picked) > 2 and (apart := [each for each in groups if not (each.is_number and each.distinct == 2)]):
-        raise UserError(f"Categories, such as {named(apart[:1])}, can be related to only one column at a time. Keep two columns.")
+        raise UserError(
+            f"Categories, such as {named(apart[:1])}, can be related to only one column at a time. Keep two columns."
+        )
     if len(picked) == 2 and len(groups) == 2:
         return [cross_table(survey, *groups)]
     if len(picked) == 2 and groups:
@@ -110,20 +112,24 @@ def _alike(answers: AlikeAnswers, survey: Survey) -> list[Suggestion]:
 
 
 class SeriesAnswers(Options, frozen=True, kw_only=True):
-    outcome: Annotated[str | None, ColumnField("Follow", "The number that was recorded time after time.", NUMBERS)] = None
+    outcome: Annotated[str | None, ColumnField("Follow", "The number that was recorded time after time.", NUMBERS)] = (
+        None
+    )
     time: Annotated[
         str | None,
-        ColumnField(
-            "Over (if not in order)", "The date or time of each row.", (Kind.DATE, Kind.NUMBER), fewest=0
-        ),
+        ColumnField("Over (if not in order)", "The date or time of each row.", (Kind.DATE, Kind.NUMBER), fewest=0),
     ] = None
 
 
 def _guess_series(survey: Survey) -> SeriesAnswers:
     times = hinted(survey.having(Role.DATE, *AMOUNTS), "time")
-    time = first_name(each for each in times if not each.repeats) or (first_name(times) if likely_subject(survey) else None)
+    time = first_name(each for each in times if not each.repeats) or (
+        first_name(times) if likely_subject(survey) else None
+    )
     outcome = likely_outcome(survey, *AMOUNTS)
-    return SeriesAnswers(outcome=first_name(survey.having(*AMOUNTS, but=[time])) if outcome == time else outcome, time=time)
+    return SeriesAnswers(
+        outcome=first_name(survey.having(*AMOUNTS, but=[time])) if outcome == time else outcome, time=time
+    )
 
 
 def _series(answers: SeriesAnswers, survey: Survey) -> list[Suggestion]:
@@ -147,7 +153,7 @@ DESCRIBE = Question(
     text="What does my data look like?",
     example="Typical values, spread and counts",
     picture="eye",
-    keywords="overview summary descriptive explore",
+    keywords="overview, summary, describe, explore",
     answers=DescribeAnswers,
     guess=lambda survey: DescribeAnswers(
         columns=(*_measures(survey)[:_MOST_GUESSED], *names(survey.having(*GROUPS))[:_MOST_OF_EACH])
@@ -159,7 +165,7 @@ TOGETHER = Question(
     text="Which things go together?",
     example="Columns that rise, fall or occur together",
     picture="link",
-    keywords="related relationship association linked connection",
+    keywords="related, relationship, association, linked, connection",
     answers=TogetherAnswers,
     guess=_guess_together,
     rules=_together,
@@ -169,7 +175,7 @@ ALIKE = Question(
     text="Which rows are alike?",
     example="Similar places, customers or specimens",
     picture="circles-three",
-    keywords="similar segments types clusters",
+    keywords="similar, segments, types, clusters",
     answers=AlikeAnswers,
     guess=lambda survey: AlikeAnswers(columns=_measures(survey)),
     rules=_alike,
@@ -179,7 +185,7 @@ SERIES = Question(
     text="What comes next?",
     example="One series over days, months or years",
     picture="trend-up",
-    keywords="forecast future trend time series",
+    keywords="forecast, future, trend, time series",
     answers=SeriesAnswers,
     guess=_guess_series,
     rules=_series,

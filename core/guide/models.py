@@ -14,6 +14,8 @@ from core.guide.roles import AMOUNTS, GROUPS, MOST_GROUPS, Profile, Role, Survey
 _ROWS_EACH, _MANY = 5, 10
 # Counts that vary this much more than Poisson's, over enough rows to tell, get a model that allows for it.
 _OVERDISPERSED, _ROWS_TO_TELL = 3, 30
+# Whole numbers that never come down to this are as well treated as measurements.
+_SMALL_COUNT = 2
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,17 @@ def likely_outcome(survey: Survey, *roles: Role) -> str | None:
     """One named as an outcome, or else one at either end of the table, where outcomes are usually put."""
     found = survey.having(*roles, but=[tally_column(survey)]) or survey.having(*roles)
     found = [each for each in found if not each.hints & {"group", "trials", "exposure"}] or found
-    counted = [each for each in found if each.role is Role.COUNT and "count" in each.hints]
-    if chosen := first_name(hinted(found, "outcome") + counted):
-        return chosen
+    counted = [each for each in found[:_MANY] if "count" in each.hints or likely_total(survey, each.name)]
+    chosen = hinted(found, "outcome") + counted
+    if chosen or not found:
+        return first_name(chosen)
     amounts = [each for each in found if each.role in AMOUNTS and not (each.could_group and "time" in each.hints)]
-    first = found[0] if found and found[0].name in names(survey.having(*GROUPS, *AMOUNTS)[:1]) else None
-    if first and "time" not in first.hints:
-        among_groups = first.role in GROUPS and len(amounts) == 1
-        if first.role in AMOUNTS or not among_groups:
-            return first.name
-    return first_name(reversed(amounts or found))
+    if len(amounts) == 1:
+        return amounts[0].name
+    if len(found) - 1 == len(amounts) > _MANY and found[-1].role in GROUPS:
+        return found[-1].name
+    leads = found[0] is survey.having(*GROUPS, *AMOUNTS)[0] and "time" not in found[0].hints
+    return found[0].name if leads else (amounts or found)[-1].name
 
 
 def likely_total(survey: Survey, outcome: str | None) -> str | None:
@@ -118,7 +121,7 @@ def _amount(problem: Problem) -> list[Suggestion]:
         "How much it changes with each column" if several else "How much it changes",
         f"{problem.name} is a number, so this says how far it moves with {named(problem.predictors)}, {how}.",
     )
-    if not outcome.countable:
+    if outcome.role is not Role.COUNT and not (outcome.countable and outcome.smallest <= _SMALL_COUNT):
         return [line]
     wide = outcome.dispersion > _OVERDISPERSED and outcome.filled >= _ROWS_TO_TELL
     family = "negative_binomial" if wide else "poisson"

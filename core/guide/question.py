@@ -68,7 +68,7 @@ class Question(Generic[AnswersT]):
     text: str
     example: str
     picture: str
-    # What else someone might type to find it.
+    # What else someone might type to find it, with commas between.
     keywords: str
     # What it asks in turn. Like any options, these make a form.
     answers: type[AnswersT]
@@ -77,6 +77,19 @@ class Question(Generic[AnswersT]):
     rules: Callable[[AnswersT, Survey], Sequence[Suggestion]]
     needs_data: bool = True
 
+    def completed(self, given: Mapping[str, Any], survey: Survey) -> AnswersT:
+        """The answers given, with a guess for the rest that leaves their columns alone."""
+        told = self.answers.from_recipe(given)
+        taken = {name for option in told.form() for name in option.field.columns(getattr(told, option.attribute))}
+        guess = self.guess(survey)
+        return told.changed(
+            **{
+                option.attribute: _without(getattr(guess, option.attribute), taken)
+                for option in told.form()
+                if option.recipe_name not in given
+            }
+        )
+
     def suggest(self, answers: AnswersT, survey: Survey) -> Sequence[Suggestion]:
         answers.check(survey.data)
         picked = [name for each, value in answers.applicable() for name in each.columns(value)]
@@ -84,6 +97,12 @@ class Question(Generic[AnswersT]):
             twice = next(name for name in picked if picked.count(name) > 1)
             raise UserError(f"{words.quoted(twice)} is in two boxes. Keep it in just one.")
         return self.rules(answers, survey)
+
+
+def _without(answer: Any, names: set[str]) -> Any:
+    if isinstance(answer, tuple):
+        return tuple(name for name in answer if name not in names)
+    return None if answer in names else answer
 
 
 def usable(survey: Survey, *picked: str) -> list[Profile]:

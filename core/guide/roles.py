@@ -20,7 +20,7 @@ MOST_LEVELS = 50
 _ROWS_GLANCED_AT, _SHORTEST_NUMBERING = 5000, 12
 
 _HINTS = {
-    "identifier": "id identifier index rowname rownames unnamed uuid key serial zip postcode phone",
+    "identifier": "id identifier index rowname name unnamed uuid key serial zip postcode phone",
     "subject": "subject subj participant patient person respondent child pupil animal mouse rat chick dog cow "
     "individual worker rater judge household family litter school classroom clinic hospital centre center site farm "
     "field plot block batch plate cage tank tree stratum cluster sample",
@@ -67,6 +67,7 @@ class Profile:
     countable: bool = False
     # Its variance over its mean, if countable.
     dispersion: float = 0
+    smallest: float = 0
 
     @property
     def name(self) -> str:
@@ -151,15 +152,17 @@ def _profile(column: Column, data: Dataset) -> Profile:
 
 
 def _worded_role(column: Column, hints: frozenset[str], filled: int, distinct: int) -> Role:
-    named = bool(hints & {"identifier", "subject"})
+    named = bool(hints & {"identifier", "subject"}) and "group" not in hints
     if distinct < 2:
         return Role.CONSTANT
     if column.suspicion or distinct > filled * (0.9 if named else 0.6) > 3:
         return Role.LABEL
     if named and distinct >= FEWEST_SUBJECTS:
         return Role.SUBJECT
-    if column.kind is Kind.TEXT or distinct > MOST_LEVELS:
+    if column.kind is Kind.TEXT:
         return Role.LABEL
+    if distinct > MOST_LEVELS:
+        return Role.SUBJECT
     return Role.YES_NO if distinct == 2 else Role.CATEGORY
 
 
@@ -175,7 +178,7 @@ def _measured(column: Column, values: Array, hints: frozenset[str]) -> Profile:
     countable = whole and bool(values.min() >= 0 and values.max() < 1e15)
     dispersion = float(values.var() / values.mean()) if countable else 0
     role = _whole_number_role(column, values, hints, distinct) if countable else Role.NUMBER
-    return Profile(column, role, hints, len(values), distinct, countable, dispersion)
+    return Profile(column, role, hints, len(values), distinct, countable, dispersion, float(values.min()))
 
 
 def _whole_number_role(column: Column, values: Array, hints: frozenset[str], distinct: int) -> Role:

@@ -1,0 +1,88 @@
+"""The tour: offered once, on the first run, and after that only from the Help menu."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from app.workspace import Workspace
+from core.project.file import SavedProject
+from core.project.opening import EXAMPLES, examples, open_any
+from widgets.basics import Text, framed, push_button, row
+from widgets.guide.tour import Stop, Tour
+
+_OFFERED = "tour_offered"
+
+
+class TourCommands:
+    def __init__(self, space: Workspace, ask_button: QWidget, search_box: QWidget) -> None:
+        self._space, self._ask_button, self._search_box = space, ask_button, search_box
+        self._tour: Tour | None = None
+        menus = space.menus
+        action = menus.add(menus.help, "Take the &Tour", self.start, picture="signpost", when=lambda: space.is_free)
+        menus.help.insertAction(next(each for each in menus.help.actions() if each.isSeparator()), action)
+        words = Text("New here? A one-minute tour shows you around, with an example.")
+        buttons = push_button("Take the tour", self.start), push_button("No thanks", self._withdraw_offer)
+        line = row(words, *buttons, margins=(14, 8, 8, 8))
+        line.setStretch(0, 1)
+        self._offer = framed("selection", line)
+        space.welcome.sections.addWidget(self._offer)
+        self._offer.setVisible(not space.settings.text(_OFFERED))
+        if not space.settings.text(_OFFERED):
+            space.settings.set_text(_OFFERED, "yes")
+        space.session.replaced.connect(self._withdraw_offer)
+        space.session.replaced.connect(self._end)
+
+    def _withdraw_offer(self) -> None:
+        self._offer.hide()
+
+    def _end(self) -> None:
+        if self._tour and isValid(self._tour):
+            self._tour.end()
+        self._tour = None
+
+    def start(self) -> None:
+        """Around the open project, or else around the first example."""
+
+        def opened(saved: SavedProject) -> None:
+            self._space.session.open(saved, None)
+            self.start()
+
+        self._end()
+        if self._space.session.is_open:
+            self._tour = Tour(self._space.window, self._stops())
+        elif self._space.is_free:
+            work = partial(open_any, EXAMPLES / examples()[0].recipe)
+            self._space.run_chore("Opening an example…", work, opened, "The tour could not start.")
+
+    def _stops(self) -> list[Stop]:
+        space = self._space
+        return [
+            Stop(
+                self._ask_button,
+                "Start from your question",
+                "Say what you want to find out. Plainfit picks the method, fills it in and tells you why.",
+            ),
+            Stop(
+                space.results,
+                "Read from the top",
+                "First what was found, in plain sentences. Then whether to trust it: a warning comes with a button "
+                "that deals with it. The tables are below, for when you want them.",
+            ),
+            Stop(
+                space.builder,
+                "Change anything",
+                "Double-click a column to add it, or drag it into a box. There is no Run button: the results follow, "
+                "and Undo takes back any change.",
+            ),
+            Stop(
+                space.plots.docks[0].panel,
+                "Plots and data are linked",
+                "Click a point, or drag over several, to see the same rows in every plot and in the table.",
+            ),
+            Stop(
+                self._search_box,
+                "Find anything",
+                "Type a method, a command or a few plain words, such as “before and after”. F1 opens the manual.",
+            ),
+        ]

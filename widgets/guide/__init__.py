@@ -1,0 +1,1 @@
+"""The front door: the questions, the search box and the tour."""
