@@ -17,10 +17,14 @@ def main(arguments: list[str] | None = None) -> int:
         from app.predict_command import predict_command
 
         return predict_command(arguments[1:])
+    if arguments[:1] == ["ask"]:
+        from app.ask_command import ask_command
+
+        return ask_command(arguments[1:])
     parser = argparse.ArgumentParser(
         prog="plainfit",
         description="Opens the Plainfit window.",
-        epilog="To work without the window, see: plainfit run --help, and plainfit predict --help",
+        epilog="To work without the window, see: plainfit run --help, plainfit ask --help, and plainfit predict --help",
     )
     parser.add_argument("file", nargs="?", type=Path, help="a data file or a .plainfit project")
     parser.add_argument("--version", action="version", version=f"Plainfit {VERSION}")

@@ -19,7 +19,7 @@ class TourCommands:
         self._space, self._ask_button, self._search_box = space, ask_button, search_box
         self._tour: Tour | None = None
         menus = space.menus
-        action = menus.add(menus.help, "Take the &Tour", self.start, picture="signpost", when=lambda: space.is_free)
+        action = menus.add(menus.help, "Take the &Tour", self.start, picture="map-trifold", when=lambda: space.is_free)
         menus.help.insertAction(next(each for each in menus.help.actions() if each.isSeparator()), action)
         words = Text("New here? A one-minute tour shows you around, with an example.")
         buttons = push_button("Take the tour", self.start), push_button("No thanks", self._withdraw_offer)

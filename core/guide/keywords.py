@@ -1,8 +1,8 @@
 """Other names for analyses and commands: what textbooks, other programs and everyday speech call them."""
 
 ANALYSES = {
-    "linear": "regression, multiple regression, least squares, OLS, lm, line of best fit, slope, trend line, R squared, "
-    "polynomial, interaction, moderation",
+    "linear": "regression, multiple regression, least squares, OLS, lm, line of best fit, slope, trend line, "
+    "R squared, polynomial, interaction, moderation",
     "logistic": "odds, odds ratio, logit, probit, binary, chance, risk, probability, ROC, AUC, classify, dose response",
     "count_regression": "rate, rate ratio, incidence, negative binomial, overdispersion, offset",
     "multinomial": "nominal, several outcomes, polytomous, classify",
@@ -18,7 +18,7 @@ ANALYSES = {
     "t_test": "t test, paired t test, before and after, pre post, two groups, independent samples, one sample, "
     "Mann-Whitney, Wilcoxon, Cohen's d, nonparametric",
     "one_way": "ANOVA, analysis of variance, Kruskal-Wallis, Tukey, post hoc, Games-Howell, Levene, nonparametric",
-    "anova": "two-way ANOVA, factorial, analysis of variance, analysis of covariance, adjusted means, contrasts, blocks",
+    "anova": "two-way ANOVA, factorial, analysis of variance, analysis of covariance, adjusted means, contrasts",
     "crosstab": "chi square, chi squared, chi2, crosstab, contingency table, cross tabulation, independence, "
     "odds ratio, relative risk, two proportions, Fisher's exact test",
     "proportion": "binomial test, percentage, chi square goodness of fit, expected shares",

@@ -1,5 +1,6 @@
 """What a question is, and what it suggests."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
@@ -46,7 +47,8 @@ class Suggestion:
         return f"It changes the table for every analysis: {'; '.join(done)}." if done else ""
 
     def to_recipe(self) -> dict[str, Any]:
-        return {"analysis": self.analysis, **self.options, "reason": self.reason}
+        """With lists for tuples, as a recipe has them."""
+        return json.loads(json.dumps({"analysis": self.analysis, **self.options, "reason": self.reason}))
 
     def edit(self) -> Edit:
         """Adds it, in place of an analysis that has not been touched."""

@@ -7,9 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import TypeVar
 
-_FILLER = frozenset(
-    "a an and are between by can do does for how i in is it me my of on or the to want what with".split()
-)
+_FILLER = re.compile("a|an|and|are|between|by|can|do|doe|for|how|i|in|is|it|me|my|of|on|or|the|to|want|what|with")
 _SHORTEST_MISSPELT, _CLOSE_ENOUGH = 4, 0.75
 # What a word is worth in the title, the keywords and the body; and when it is only begun, or misspelt.
 _PLACES, _BEGUN, _MISSPELT = (1, 0.9, 0.25), 0.8, 0.6
@@ -48,7 +46,7 @@ FoundT = TypeVar("FoundT", bound=Findable)
 def search(typed: str, things: Sequence[FoundT], most: int) -> list[FoundT]:
     """The best first. Of equals, the one listed first."""
     said = _words(typed)[:12]
-    wanted = [word for word in said if word not in _FILLER] or said
+    wanted = [word for word in said if not _FILLER.fullmatch(word)] or said
     if not wanted:
         return []
     known = frozenset[str]().union(*(part for thing in things for part in thing.vocabulary))

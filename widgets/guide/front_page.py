@@ -30,5 +30,7 @@ class FrontPage(QWidget):
             grid.addWidget(card, *divmod(place, _ACROSS))
             grid.setColumnStretch(place % _ACROSS, 1)
         self.shortcut = Text(role="muted")
-        page = column(Text(HEADING, scale=1.4, bold=True), grid, self.shortcut, None, margins=(16, 10, 16, 8), spacing=10)
+        page = column(
+            Text(HEADING, scale=1.4, bold=True), grid, self.shortcut, None, margins=(16, 10, 16, 8), spacing=10
+        )
         self.setLayout(column(scrolling(page)))
