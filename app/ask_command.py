@@ -11,7 +11,7 @@ import msgspec
 from app.log import log_to_file
 from core.data.readers import ReadChoices
 from core.errors import message_for
-from core.guide.question import Question, Suggestion
+from core.guide.question import Question, Suggestion, answered
 from core.guide.questions import QUESTIONS
 from core.guide.roles import Survey
 from core.options.base import Option
@@ -57,7 +57,8 @@ def _parsing(option: Option) -> dict[str, Any]:
 def _suggestions(question: Question[Any], path: Path | None, given: dict[str, Any]) -> Sequence[Suggestion]:
     source = open_source(path, ReadChoices(), Task()) if path else Project().source
     survey = Survey(source.data, Task())
-    return question.suggest(question.completed(given, survey), survey)
+    changes = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    return question.suggest(answered(question.guess(survey), changes), survey)
 
 
 def _told(suggestion: Suggestion) -> str:

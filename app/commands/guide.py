@@ -12,11 +12,12 @@ from app.workspace import Workspace
 from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.errors import UserError, message_for
-from core.guide.question import Question, Suggestion, is_untouched
+from core.guide.question import Question, Suggestion, answered
 from core.guide.questions import QUESTIONS
 from core.guide.roles import Survey
 from core.options.base import Options
 from core.project.file import SavedProject
+from core.project.opening import is_unstarted
 from core.project.project import Project
 from core.task import Task
 from widgets.basics import push_button, tooltip
@@ -37,6 +38,8 @@ class GuideCommands:
         self._survey: Survey | None = None
         # By question, for as long as the data stays the same.
         self._answers: dict[str, Options] = {}
+        # The columns selected in the builder, from which the guesses are then made.
+        self._picked: list[str] = []
         self._show_when_ready = False
 
         self.action = menus.add(
@@ -67,10 +70,11 @@ class GuideCommands:
     def _follow_project(self) -> None:
         session = self._session
         entries = session.project.entries
-        blank = all(map(is_untouched, entries)) and (not entries or entries[0].analysis is _first_analysis())
-        in_front = bool(session.data.columns) and blank and len(entries) < 2 and not session.data.failure
+        in_front = bool(session.data.columns) and is_unstarted(session.project) and not session.data.failure
         self._space.results.page.setVisible(not in_front)
         self.front.setVisible(in_front)
+        if in_front and entries:
+            self._space.results.tabs.setTabText(0, "Start here")
         self.front.shortcut.setText(
             f"{_KNOWN} For {entries[0].analysis.method}, just double-click the columns." if entries else _KNOWN
         )
@@ -86,7 +90,11 @@ class GuideCommands:
         """Opens the guide at that question, or else at the last one."""
         if self.dialog or not self._space.is_free:
             return
-        has_data = bool(self._session.data.columns)
+        has_data, selected = bool(self._session.data.columns), self._space.builder.columns.selected()
+        # One column is often still selected from a double click, and means nothing.
+        picked = selected if len(selected) > 1 else []
+        if picked != self._picked:
+            self._picked, self._answers = picked, {}
         dialog = self.dialog = GuideDialog(self._space.window, has_data)
         dialog.asked.connect(self._take_question)
         dialog.answered.connect(self._take_answer)
@@ -112,12 +120,12 @@ class GuideCommands:
 
     def _take_answer(self, changes: dict[str, Any]) -> None:
         assert self.dialog
-        answers = self._answers[self._question.key] = self._answers[self._question.key].changed(**changes)
+        answers = self._answers[self._question.key] = answered(self._answers[self._question.key], changes)
         self.dialog.show_answers(self._question, answers, self._session.data)
         self._think(answers)
 
     def _think(self, answers: Options | None) -> None:
-        work = partial(_thought, self._question, answers, self._survey, self._session.data)
+        work = partial(_thought, self._question, answers, self._picked, self._survey, self._session.data)
         self._space.runner.submit(_LANE, work, lambda thought: self._take_thought(*thought), self._fail)
 
     def _take_thought(self, survey: Survey, answers: Options, suggestions: Sequence[Suggestion], message: str) -> None:
@@ -145,16 +153,17 @@ class GuideCommands:
                 self._session.open(SavedProject(suggestion.edit()(Project())), None)
 
 
-def _first_analysis() -> object:
-    return next(iter(catalogue().values()))
-
-
 def _thought(
-    question: Question[Any], answers: Options | None, survey: Survey | None, data: Dataset, task: Task
+    question: Question[Any],
+    answers: Options | None,
+    picked: list[str],
+    survey: Survey | None,
+    data: Dataset,
+    task: Task,
 ) -> tuple[Survey, Options, Sequence[Suggestion], str]:
     catalogue()  # The suggestions name their methods from it, and it may still be loading.
     survey = survey or Survey(data, task)
-    answers = answers or question.guess(survey)
+    answers = answers or question.guess(survey.among(picked) if picked else survey)
     try:
         return survey, answers, question.suggest(answers, survey), ""
     except UserError as error:

@@ -75,7 +75,8 @@ def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
 
 
 def with_means(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:
-    if suggestion.analysis not in ("mixed", "logistic", "count_regression"):
+    """Two groups are compared by the model's own sentence."""
+    if suggestion.analysis not in ("mixed", "logistic", "count_regression") or groups[0].distinct == 2:
         return suggestion
     return replace(suggestion, options={**suggestion.options, "means": names(groups[:1])})
 

@@ -3,15 +3,17 @@
 from dataclasses import replace
 from typing import Annotated
 
+import numpy as np
+
 from core.errors import UserError
 from core.guide.layouts import Repeats, likely_subject, tally_column
 from core.guide.models import Problem, likely_outcome, likely_total, models_for, shrunk
 from core.guide.question import Question, Suggestion, usable
-from core.guide.roles import AMOUNTS, GROUPS, Role, Survey, names
+from core.guide.roles import AMOUNTS, GROUPS, Profile, Role, Survey, names
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, ColumnsField
 
-_MOST_COMPARED = 50
+_MOST_COMPARED, _ROWS_SAMPLED = 50, 20_000
 
 Outcome = Annotated[str | None, ColumnField("The outcome", "The result that you care about.", (*NUMBERS, *CATEGORIES))]
 Subject = Annotated[
@@ -47,16 +49,35 @@ class ExplainAnswers(PredictAnswers, frozen=True, kw_only=True):
 def _guess_explain(survey: Survey) -> ExplainAnswers:
     outcome = likely_outcome(survey, *AMOUNTS, *GROUPS)
     total = likely_total(survey, outcome)
-    columns = names(survey.having(*AMOUNTS, *GROUPS, but=[outcome, total, tally_column(survey)]))
+    found = survey.having(*AMOUNTS, *GROUPS, but=[outcome, total, tally_column(survey)])
+    if outcome and survey[outcome].role is not Role.CATEGORY and len(found) <= _MOST_COMPARED:
+        # The sentences follow this order, and should lead with what matters most.
+        found.sort(key=lambda each: -_closeness(survey, survey[outcome], each))
+    columns = names(found)
     subject = likely_subject(survey)
     if subject and not columns:
         columns, subject = (subject,), None
     return ExplainAnswers(outcome=outcome, columns=columns, subject=subject, out_of=total)
 
 
+def _closeness(survey: Survey, outcome: Profile, other: Profile) -> float:
+    """The share of the outcome's variation that goes with the other column alone, judged on a sample."""
+    sample = slice(None, None, len(survey.data) // _ROWS_SAMPLED + 1)
+    used = survey.data.in_use[sample] & ~outcome.column.blank[sample] & ~other.column.blank[sample]
+    y, x = (each.column.values[sample][used] for each in (outcome, other))
+    if len(y) < 2:
+        return 0
+    with np.errstate(all="ignore"):
+        y = (y - y.mean()) / y.std()
+        if other.role in AMOUNTS:
+            return float(np.nan_to_num(np.mean(y * (x - x.mean()) / x.std()) ** 2))
+        groups = np.unique(x, return_inverse=True)[1]
+        return float(np.nan_to_num(np.sum(np.bincount(groups, y) ** 2 / np.bincount(groups)) / len(y)))
+
+
 def _guess_predict(survey: Survey) -> PredictAnswers:
     outcome = likely_outcome(survey, *AMOUNTS, *GROUPS)
-    columns = names(survey.having(*AMOUNTS, *GROUPS, but=[outcome]))
+    columns = names(survey.having(*AMOUNTS, *GROUPS, but=[outcome, tally_column(survey)]))
     return PredictAnswers(outcome=outcome, columns=columns, subject=likely_subject(survey))
 
 

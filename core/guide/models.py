@@ -160,10 +160,12 @@ def shrunk(problem: Problem) -> list[Suggestion]:
     outcome, many = problem.outcome, words.count(len(problem.predictors), "column")
     if outcome.role is Role.CATEGORY:
         numbers = names(each for each in problem.predictors if each.role in AMOUNTS)
+        if len(numbers) < 2:
+            return []
         reason = f"This ranks {many} by how well each tells the categories of {problem.name} apart."
         ranked = {"method": "association", "outcome": outcome.name, "columns": numbers}
         title = "Which columns tell the categories apart"
-        return [Suggestion("select_features", title, reason, ranked, codes_among([outcome]))] if numbers else []
+        return [Suggestion("select_features", title, reason, ranked, codes_among([outcome]))]
     reason = (
         f"With {many} and {words.count(outcome.filled, 'row')}, some will fit by luck. This keeps only those that "
         f"help to predict {problem.name} in rows that were held back."

@@ -26,6 +26,12 @@ _SIZES = {
 # Cohen's conventions, by study.
 _CONVENTIONS = {"anova": (0.1, 0.25, 0.4), "correlation": (0.1, 0.3, 0.5)}
 _USUAL = (0.2, 0.5, 0.8)
+_GAPS = tuple(f"a difference of {part} the usual spread" for part in ("a fifth of", "half", "four fifths of"))
+_MEANINGS = {
+    "anova": tuple(f"that the groups account for {share}% of the variation" for share in (1, 6, 14)),
+    "proportions": tuple(f"a gap such as 50% against {share}%" for share in (60, 74, 86)),
+    "correlation": tuple(f"that one number accounts for {share}% of the other's variation" for share in (1, 9, 25)),
+}
 
 
 def _known(*studies: str) -> Any:
@@ -78,8 +84,10 @@ def _size(answers: SizeAnswers, survey: Survey) -> list[Suggestion]:
     if empty := [field.label for field, value in answers.applicable() if value is None]:
         raise Incomplete(f"Type a number for {words.quoted_listing(empty)}.")
     if answers.size != "known":
-        effect: dict[str, Any] = {"effect": _CONVENTIONS.get(answers.study, _USUAL)[[*_SIZES].index(answers.size)]}
-        basis = f" “{answers.size.capitalize()}” is only a rule of thumb: numbers from your own field are better."
+        place = [*_SIZES].index(answers.size)
+        effect: dict[str, Any] = {"effect": _CONVENTIONS.get(answers.study, _USUAL)[place]}
+        meaning = _MEANINGS.get(answers.study, _GAPS)[place]
+        basis = f" “{answers.size.capitalize()}” means {meaning}. It is a rule of thumb: your own numbers are better."
     elif answers.study == "correlation":
         effect, basis = {"effect": answers.correlation}, ""
     elif answers.study == "proportions":
@@ -96,8 +104,12 @@ def _size(answers: SizeAnswers, survey: Survey) -> list[Suggestion]:
             {**plan, "power": power},
         )
         for title, power, aim in (
-            ("Enough to find it 8 times in 10", 0.8, "Finding a real effect 8 times in 10 is the usual aim."),
-            ("Enough to find it 9 times in 10", 0.9, "This takes more people, and halves the risk of missing it."),
+            (
+                "Enough to find it 8 times in 10",
+                0.8,
+                "The usual aim is 80% power: to find a real effect 8 times in 10.",
+            ),
+            ("Enough to find it 9 times in 10", 0.9, "90% power takes more people, and halves the risk of a miss."),
         )
     ]
 

@@ -11,9 +11,11 @@ from core.data.step import step_from_recipe
 from core.errors import UserError
 from core.guide.roles import AMOUNTS, Profile, Role, Survey
 from core.options.base import Options
+from core.options.fields import Slot
 from core.project import edits
 from core.project.document import Edit
-from core.project.project import Entry, Project
+from core.project.opening import is_unstarted
+from core.project.project import Project
 from core.project.recipe import entry_from_recipe
 
 AnswersT = TypeVar("AnswersT", bound=Options)
@@ -51,17 +53,13 @@ class Suggestion:
         return json.loads(json.dumps({"analysis": self.analysis, **self.options, "reason": self.reason}))
 
     def edit(self) -> Edit:
-        """Adds it, in place of an analysis that has not been touched."""
+        """Adds it, in place of the empty analysis that a new project has."""
 
         def add(project: Project) -> Project:
-            kept = (entry for entry in project.entries if not is_untouched(entry))
+            kept = () if is_unstarted(project) else project.entries
             return replace(project, entries=(*kept, entry_from_recipe(self.to_recipe())))
 
         return edits.together(*(edits.put_step(step_from_recipe(raw)) for raw in self.steps), add)
-
-
-def is_untouched(entry: Entry) -> bool:
-    return entry.analysis.needs_data and entry == Entry(entry.analysis, entry.analysis.options(), entry.id)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,26 +77,16 @@ class Question(Generic[AnswersT]):
     rules: Callable[[AnswersT, Survey], Sequence[Suggestion]]
     needs_data: bool = True
 
-    def completed(self, given: Mapping[str, Any], survey: Survey) -> AnswersT:
-        """The answers given, with a guess for the rest that leaves their columns alone."""
-        told = self.answers.from_recipe(given)
-        taken = {name for option in told.form() for name in option.field.columns(getattr(told, option.attribute))}
-        guess = self.guess(survey)
-        return told.changed(
-            **{
-                option.attribute: _without(getattr(guess, option.attribute), taken)
-                for option in told.form()
-                if option.recipe_name not in given
-            }
-        )
-
     def suggest(self, answers: AnswersT, survey: Survey) -> Sequence[Suggestion]:
         answers.check(survey.data)
-        picked = [name for each, value in answers.applicable() for name in each.columns(value)]
-        if len(set(picked)) < len(picked):
-            twice = next(name for name in picked if picked.count(name) > 1)
-            raise UserError(f"{words.quoted(twice)} is in two boxes. Keep it in just one.")
         return self.rules(answers, survey)
+
+
+def answered(answers: AnswersT, changes: Mapping[str, Any]) -> AnswersT:
+    """With the changes. A column that is put in one box leaves any other."""
+    slots = {option.attribute: option.field for option in answers.form() if isinstance(option.field, Slot)}
+    taken = {name for slot in slots.keys() & changes.keys() for name in slots[slot].columns(changes[slot])}
+    return answers.changed(**{slot: _without(getattr(answers, slot), taken) for slot in slots} | dict(changes))
 
 
 def _without(answer: Any, names: set[str]) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -95,13 +96,20 @@ class Survey:
         for place, column in enumerate(data.columns):
             task.progress(place / len(data.columns))
             self._profiles[column.name] = _profile(column, data)
+        self._offered = list(self._profiles.values())
 
     def __getitem__(self, name: str) -> Profile:
         return self._profiles[name]
 
+    def among(self, picked: Iterable[str]) -> "Survey":
+        """For guessing from these columns alone. Subjects stay, since repeated rows matter whatever is picked."""
+        narrowed, wanted = copy(self), set(picked)
+        narrowed._offered = [each for each in self._offered if each.name in wanted or each.role is Role.SUBJECT]
+        return narrowed
+
     def having(self, *roles: Role, but: Iterable[str | None] = ()) -> list[Profile]:
         unwanted = set(but)
-        return [each for each in self._profiles.values() if each.role in roles and each.name not in unwanted]
+        return [each for each in self._offered if each.role in roles and each.name not in unwanted]
 
 
 def hinted(profiles: Iterable[Profile], hint: str) -> list[Profile]:

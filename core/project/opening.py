@@ -39,6 +39,14 @@ def new_project(source: Source) -> Project:
     return Project(source, entries=(Entry(first, first.options()),))
 
 
+def is_unstarted(project: Project) -> bool:
+    """Whether it has no analysis, or only the empty one that it began with."""
+    if len(project.entries) != 1:
+        return not project.entries
+    (entry,), (blank,) = project.entries, new_project(project.source).entries
+    return entry == replace(blank, id=entry.id)
+
+
 def open_any(path: Path, task: Task) -> SavedProject:
     if is_project(path):
         return load_project(path, task)

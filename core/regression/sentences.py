@@ -105,7 +105,9 @@ def circumstance(fit: Fit, variable: Variable, comparison: Comparison, than: str
     elif fit.design.highest_power(variable.name) > 1:
         change = f"at {column.noun} {end} {than} at {start}"
     else:
-        change = f"for each extra {_step(variable)} of {column.noun}"
+        # "each extra day", rather than "each extra unit of days".
+        own_unit = column.name.lower() in _PLURAL_UNITS and not column.unit and natural_step(variable) == 1
+        change = f"for each extra {column.name.lower()[:-1] if own_unit else f'{_step(variable)} of {column.noun}'}"
     partners = [fit.design.variables[name].column for name in comparison.at]
     settings = [f"{partner.noun} is {partner.spoken(comparison.at[partner.name])}" for partner in partners]
     return f"{change} when {words.listing(settings)}" if settings else change

@@ -10,7 +10,7 @@ def plan(user):
 
 def test_a_study_is_planned_saved_and_reopened_with_no_data(start, tmp_path):
     user = start()
-    user.press("Plan a study…")
+    user.menu("analysis", "New Analysis", "Plan a study")
     assert "Type a number for “Difference” and “SD”" in user.results_text
     plan(user)
     assert "64 in each of 2 groups" in user.results_text

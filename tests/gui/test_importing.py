@@ -78,6 +78,7 @@ def test_reading_again_reports_an_exclusion_whose_row_is_gone(modelled):
 
 def test_a_project_with_no_data_has_no_size_and_leaves_the_usual_layout_alone(user):
     user.press("Plan a study…")
+    user.press("Show the Answer")
     assert "0 rows" not in user.text_in(user.window.statusBar())
     user.menu("file", "Close Project")
     assert not user.space.settings.text("layout")

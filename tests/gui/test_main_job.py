@@ -11,7 +11,7 @@ def test_the_main_job(start, tmp_path):
     user = start()
     user.press("Open a file…")
     user.choose_file(BIRTHWEIGHT)
-    assert "Put a column of numbers in “Outcome”" in user.results_text
+    assert "What do you want to find out?" in user.results_text
     user.drag_column("weight", "outcome")
     user.double_click_columns("age", "sex")
     assert "about 121 higher for each extra unit of age (95% CI 78 to 163)" in user.results_text

@@ -12,6 +12,7 @@ from core.guide.question import Question, Suggestion
 from core.guide.questions import QUESTIONS
 from core.options.base import Options
 from widgets.basics import Text, clear, column, discard, framed, row, scrolling, tooltip
+from widgets.builder.chips import ChipBox
 from widgets.builder.form import OptionsForm
 from widgets.guide.cards import Card
 from widgets.guide.front_page import HEADING
@@ -40,6 +41,7 @@ class GuideDialog(QDialog):
         self.questions = QListWidget()
         self.questions.setAccessibleName("Questions")
         self.questions.setProperty("role", "roomy")
+        self.questions.ensurePolished()
         self.questions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for question in QUESTIONS.values():
             item = QListWidgetItem(icon(question.picture, ACCENT), question.text, self.questions)
@@ -72,6 +74,8 @@ class GuideDialog(QDialog):
             self.form = OptionsForm(question.answers)
             self.form.edited.connect(lambda _, changes: self.answered.emit(changes))
             self._answers.addWidget(self.form)
+            for box in self.form.findChildren(ChipBox):
+                box.setAcceptDrops(False)
             guessed = f" {_GUESSED}" if answers.columns_used() else ""
             self._about.setText(f"{question.example}.{guessed}")
         self.form.show_options(answers, data)

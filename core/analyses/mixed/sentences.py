@@ -12,6 +12,7 @@ from core.regression.sentences import ADD_COLUMNS, closing_sentences
 from core.results.table import Table
 
 _MOST_SLOPES = 3
+_MIDDLE_95 = 1.96
 
 
 def group_sentences(fit: MixedFit, scale: Scale, shares: Shares) -> list[str]:
@@ -43,8 +44,19 @@ def _slope_sentences(fit: MixedFit, scale: Scale) -> list[str]:
                 step, unit = natural_step(variable), variable.column.noun_and_unit[1]
                 size = f"{scale.miss(sd * step)} per {f'{words.number(step)} {unit}'.strip() if step != 1 else 'unit'}"
                 what = f"The slope of {variable.column.noun} varies"
+                size += _usual_slopes(fit, name, sd, step)
             sentences.append(f"{what} from one {each.term.label} to another, with an SD of about {size}.")
     return sentences
+
+
+def _usual_slopes(fit: MixedFit, name: str, sd: float, step: float) -> str:
+    """Only where the column has one average slope for them to lie around."""
+    if [term for term in fit.design.term_columns if name in term] != [(name,)] or not sd:
+        return ""
+    average = float(fit.coefficients.values[fit.design.term_columns[name,]][0])
+    decimals = words.decimals_for(sd * step, 2)
+    low, high = (words.fixed((average + side * _MIDDLE_95 * sd) * step, decimals) for side in (-1, 1))
+    return f": for about 95% of them it lies between {low} and {high}"
 
 
 def context(fit: MixedFit, shares: Shares, comparison: Table | None) -> list[str]:

@@ -1,0 +1,257 @@
+"""The guide's rules. Each expected method is the one that a textbook gives for that kind of table."""
+
+import json
+
+import numpy as np
+import pytest
+
+from app.cli import main
+from core.analysis import FAMILIES, catalogue
+from core.data.readers import ReadChoices, read_file
+from core.errors import Incomplete, UserError
+from core.guide import keywords
+from core.guide.question import answered
+from core.guide.questions import QUESTIONS
+from core.guide.roles import Role, Survey
+from core.guide.search import Findable, search
+from core.project.opening import EXAMPLES, examples, open_any
+from core.task import Task
+from tests.support import project_of, results_of, table
+
+N = 60
+
+
+def noise(seed, size=N):
+    return np.random.default_rng(seed).normal(10, 2, size)
+
+
+def cycled(*values):
+    return [values[i % len(values)] for i in range(N)]
+
+
+def example(name):
+    return read_file(EXAMPLES / f"{name}.csv", ReadChoices(), Task())
+
+
+def ask(data, key, **given):
+    question, survey = QUESTIONS[key], Survey(data, Task())
+    return question.suggest(answered(question.guess(survey), given), survey)
+
+
+def findings(data, suggestion):
+    return results_of(suggestion.edit()(project_of(data)))[0].findings
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("PatientID", range(101, 101 + N), Role.LABEL),
+        ("X", range(1, N + 1), Role.LABEL),
+        ("town", [f"town {i}" for i in range(N)], Role.LABEL),
+        ("year", range(1, N + 1), Role.NUMBER),
+        ("Subject", np.repeat(np.arange(300, 320), 3), Role.SUBJECT),
+        ("patient no", np.repeat(np.arange(20), 3), Role.SUBJECT),
+        ("name", cycled(*"abcdefghij"), Role.SUBJECT),
+        ("patient age", cycled(31, 45, 52, 60, 38, 71), Role.NUMBER),
+        ("body mass index", cycled(21, 25, 22, 30, 28, 27), Role.NUMBER),
+        ("smoker", cycled(0, 1), Role.YES_NO),
+        ("treatment", cycled(1, 2, 3), Role.CATEGORY),
+        ("dose", cycled(10, 20, 40), Role.NUMBER),
+        ("absences", cycled(0, 0, 1, 0, 2, 7), Role.COUNT),
+        ("rain (mm)", cycled(0, 0, 1, 0, 2, 7), Role.NUMBER),
+        ("same", cycled(4), Role.CONSTANT),
+        ("empty", cycled(None), Role.CONSTANT),
+    ],
+)
+def test_what_a_column_is_for(name, cells, role):
+    assert Survey(table({name: list(cells)}), Task())[name].role is role
+
+
+Y, X, IDS = noise(1), noise(2), list(range(1001, 1001 + N))
+VISITS = {"id": np.repeat(np.arange(15), 4), "week": cycled(0, 1, 2, 3), "y": Y + np.repeat(noise(3, 15), 4)}
+TWICE = {"id": np.repeat(np.arange(30), 2), "phase": cycled("pre", "post"), "y": Y + np.repeat(noise(3, 30), 2)}
+YES = (noise(4) > 10).astype(float)
+FALLS = np.random.default_rng(5).poisson(1.2, N)
+THREE, TWO = cycled("a", "b", "c"), cycled("p", "q")
+WIDE = {"y": Y, **{f"gene{i}": noise(10 + i) for i in range(80)}}
+
+
+@pytest.mark.parametrize(
+    ("columns", "key", "given", "analysis", "options"),
+    [
+        ({"id": IDS, "y": Y, "arm": TWO}, "compare", {}, "t_test", {"outcome": "y", "group": "arm"}),
+        ({"treatment": cycled(1, 2, 3), "mass": Y}, "compare", {}, "one_way", {"group": "treatment"}),
+        ({"y": Y, "x": X, "g": THREE}, "compare", {"allow_for": ("x",)}, "anova", {"terms": ["g", "x"]}),
+        ({"y": Y, "g": THREE, "h": TWO}, "compare", {"groups": ("g", "h")}, "anova", {"terms": ["g", "h", ["g", "h"]]}),
+        ({"cured": YES, "arm": TWO}, "compare", {}, "crosstab", {"rows": "arm", "columns": "cured"}),
+        ({"falls": FALLS, "arm": THREE}, "compare", {}, "count_regression", {"family": "poisson", "means": ["arm"]}),
+        (TWICE, "compare", {}, "mixed", {"random": [{"group": "id"}]}),
+        ({"id": IDS, "y": Y, "x": X}, "explain", {}, "linear", {"outcome": "y", "terms": ["x"]}),
+        ({"y": Y, "weak": X, "strong": Y + X / 9}, "explain", {}, "linear", {"terms": ["strong", "weak"]}),
+        ({"x": X, "died": YES}, "explain", {}, "logistic", {"outcome": "died"}),
+        ({"x": X, "outcome": cycled(1, 2, 3)}, "compare", {"outcome": "x", "groups": ("outcome",)}, "one_way", {}),
+        ({"x": X, "result": THREE}, "explain", {}, "multinomial", {"outcome": "result"}),
+        ({"x": X, "rotten": FALLS, "total": cycled(9, 12)}, "explain", {}, "logistic", {"trials": "total"}),
+        ({"x": X, "cases": FALLS, "population": Y}, "explain", {}, "count_regression", {"exposure": "population"}),
+        ({"visits": FALLS**4, "x": X}, "explain", {}, "count_regression", {"family": "negative_binomial"}),
+        (VISITS, "explain", {}, "mixed", {"terms": ["week"], "random": [{"group": "id", "slopes": ["week"]}]}),
+        (WIDE, "explain", {}, "penalized", {"outcome": "y"}),
+        ({"y": Y, "x": X, "z": noise(6)}, "predict", {}, "penalized", {"terms": ["x", "z"]}),
+        (VISITS, "change", {}, "mixed", {"random": [{"group": "id", "slopes": ["week"]}]}),
+        (
+            {**VISITS, "arm": np.repeat(["a", "b", "c"], 20).tolist()},
+            "change",
+            {},
+            "mixed",
+            {"terms": ["week", "arm", ["week", "arm"]]},
+        ),
+        (TWICE, "change", {}, "mixed", {"terms": ["phase"], "random": [{"group": "id"}]}),
+        ({"bp_after": X, "bp_before": Y}, "change", {}, "t_test", {"outcome": "bp_after", "paired_with": "bp_before"}),
+        ({"pre": Y, "post": X, "arm": TWO}, "change", {}, "anova", {"outcome": "post", "terms": ["arm", "pre"]}),
+        ({"before": cycled(0, 1), "after": YES}, "change", {}, "crosstab", {"paired": True}),
+        ({"id": IDS, "week 1": Y, "week 2": X, "week 3": noise(7)}, "change", {}, "t_test", {"outcome": "week 3"}),
+        ({"id": IDS, "y": Y, "x": X}, "together", {}, "correlation", {"columns": ["y", "x"]}),
+        ({"q1": cycled(1, 3, 5, 4), "q2": cycled(2, 3, 5)}, "together", {}, "correlation", {"method": "spearman"}),
+        ({"g": THREE, "h": TWO}, "together", {}, "crosstab", {}),
+        ({"y": Y, "g": THREE}, "together", {}, "one_way", {}),
+        ({"id": IDS, "y": Y, "g": THREE}, "describe", {"by": "g"}, "describe", {"columns": ["y"], "by": ["g"]}),
+        ({"smoker": YES}, "describe", {}, "frequencies", {}),
+        ({"id": IDS, "y": Y, "x": X}, "alike", {}, "hierarchical", {"columns": ["y", "x"]}),
+        ({"y": noise(1, 300), "x": noise(2, 300)}, "alike", {}, "kmeans", {}),
+        ({"year": range(1950, 1950 + N), "rain": Y}, "series", {}, "autoregression", {"time": "year"}),
+        ({"y": Y}, "target", {"target": 9.5}, "t_test", {"null_value": 9.5}),
+        ({"cured": YES}, "target", {"target": 40}, "proportion", {"level": "1", "null_value": 0.4}),
+        ({"g": THREE}, "target", {}, "proportion", {}),
+    ],
+)
+def test_the_best_suits_the_table_and_every_suggestion_runs(columns, key, given, analysis, options):
+    data = table({name: list(cells) for name, cells in columns.items()})
+    found = ask(data, key, **given)
+    recipe = found[0].to_recipe()
+    assert {name: recipe[name] for name in ("analysis", *options)} == {"analysis": analysis, **options}
+    for suggestion in found:
+        assert suggestion.reason in findings(data, suggestion).summary
+
+
+def test_a_tally_is_weighed_by_its_counts():
+    assert "400 cases" in findings(example("melanoma"), ask(example("melanoma"), "together")[0]).summary
+    assert ask(example("housing"), "explain")[0].options["weights"] == "count"
+
+
+def test_two_times_in_rows_give_the_paired_t_interval():
+    wide = example("sleeping_drugs")
+    hours = [*wide["drug 1 (hours)"].values, *wide["drug 2 (hours)"].values]
+    data = table({"extra": hours, "group": [1] * 10 + [2] * 10, "ID": [*range(10)] * 2})
+    best = ask(data, "change")[0]
+    # R: t.test(extra ~ group, paired = TRUE) gives 0.7001 to 2.4599.
+    assert "(95% CI 0.70 to 2.46)" in findings(data, best).sentences[0]
+    assert "Treat “group” as categories" in best.side_effects
+
+
+def test_repeated_rows_that_a_method_ignores_are_owned_up_to():
+    (best,) = ask(table({"id": list(VISITS["id"]), "died": list(YES), "x": list(X)}), "explain")
+    assert best.analysis == "logistic" and "each “id” has 4 rows" in best.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "given", "message"),
+    [
+        ("usarrests", "compare", {"groups": ("State",)}, "State"),
+        ("sleepstudy", "series", {"time": "Days"}, "not one series"),
+        ("sleepstudy", "explain", {"outcome": "Subject"}, "Choose another outcome"),
+        ("sleepstudy", "explain", {"out_of": "Subject"}, "Only a count"),
+        ("iris", "together", {"columns": ("species", "sepal width (cm)", "petal width (cm)")}, "Keep two"),
+        ("trees", "explain", {"outcome": "girth"}, "Did you mean “Girth”"),
+        ("birthweight", "change", {"layout": "rows", "outcome": "weight", "when": "age"}, "On whom"),
+    ],
+)
+def test_what_cannot_be_answered_is_refused_with_a_way_out(name, key, given, message):
+    with pytest.raises(UserError, match=message):
+        ask(example(name), key, **given)
+
+
+@pytest.mark.parametrize("cells", [[], [None, None], [1], [1, 1e300, -1e300, 0], ["a", "b", None]])
+@pytest.mark.parametrize("key", QUESTIONS)
+def test_odd_tables_give_a_suggestion_or_a_sentence(key, cells):
+    try:
+        assert ask(table({"a": cells, "b": cells[::-1]}), key)
+    except UserError as refusal:
+        assert str(refusal).endswith(".")
+
+
+def test_guesses_come_from_the_columns_picked():
+    survey = Survey(example("iris"), Task()).among(["petal width (cm)", "species"])
+    assert QUESTIONS["compare"].guess(survey).columns_used() == ("petal width (cm)", "species")
+
+
+# Cohen (1992), table 2, and R's pwr for the rest.
+@pytest.mark.parametrize(
+    ("given", "n"),
+    [
+        ({}, 64),
+        ({"size": "large"}, 26),
+        ({"study": "correlation"}, 85),
+        ({"study": "anova", "groups": 4}, 45),
+        ({"study": "paired", "size": "known", "difference": 5, "spread": 10}, 34),
+        ({"study": "proportions", "size": "known", "share": 0.5, "other_share": 0.75}, 58),
+    ],
+)
+def test_sample_sizes(given, n):
+    data = table({})
+    assert f" {n} " in findings(data, ask(data, "size", **given)[0]).sentences[0]
+
+
+def test_numbers_that_were_promised_are_asked_for():
+    with pytest.raises(Incomplete, match="Difference that matters"):
+        ask(table({}), "size", size="known")
+
+
+def test_the_command_writes_a_recipe_that_runs(tmp_path, capfd):
+    assert main(["ask", "explain", str(EXAMPLES / "birthweight.csv"), "--columns", "age", "sex", "--recipe"]) == 0
+    (tmp_path / "asked.json").write_text(capfd.readouterr().out, "utf-8")
+    assert main(["run", str(tmp_path / "asked.json"), "--json"]) == 0
+    assert "about 121 higher" in json.loads(capfd.readouterr().out)["results"][0]["summary"]
+    assert main(["ask", "size", "--study", "paired"]) == 0
+    assert "9 times in 10" in capfd.readouterr().out
+    assert main(["ask", "alike", str(EXAMPLES / "plants_three.csv")]) == 1
+    assert "at least 2 columns" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("typed", "key"),
+    [
+        ("anova", "one_way"),
+        ("ANVOA", "one_way"),
+        ("odds", "logistic"),
+        ("logisitc regresion", "logistic"),
+        ("before and after", "t_test"),
+        ("ttest", "t_test"),
+        ("mann whitney", "t_test"),
+        ("chi square", "crosstab"),
+        ("chisquare", "crosstab"),
+        ("corr", "correlation"),
+        ("how do I draw a histogram", "plot"),
+        ("sample size", "power"),
+        ("zzzz", None),
+        ("?!", None),
+    ],
+)
+def test_search(typed, key):
+    things = [
+        Findable(title=a.menu_text, place=k, keywords=keywords.ANALYSES.get(k, "")) for k, a in catalogue().items()
+    ]
+    assert [each.place for each in search(typed, things, 1)] == ([key] if key else [])
+
+
+def test_keywords_are_for_analyses_that_exist():
+    assert set(keywords.ANALYSES) <= set(catalogue())
+
+
+def test_the_examples_are_finished_and_cover_every_family():
+    families = set()
+    for each in examples():
+        project = open_any(EXAMPLES / each.recipe, Task()).project
+        assert project.report.title == each.question and project.report.notes and project.report.source
+        assert all(result.findings.sentences for result in results_of(project))
+        families |= {entry.analysis.family for entry in project.entries}
+    assert len(examples()) >= 12 and families == set(FAMILIES)

@@ -1,0 +1,177 @@
+"""The front door, as someone who knows no method's name would use it. The numbers are R's."""
+
+import pytest
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtWidgets import QApplication
+
+from core.project.opening import EXAMPLES
+from tests.support import BIRTHWEIGHT
+from widgets.guide.tour import Tour
+
+KEY, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+HEADING = "What do you want to find out?"
+
+
+class Clicks(QObject):
+    """Counts presses of the mouse. One that is passed on to a parent keeps its time."""
+
+    def __init__(self):
+        super().__init__()
+        self.times = set()
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self.times.add(event.timestamp())
+        return False
+
+
+@pytest.fixture
+def clicks(application):
+    counter = Clicks()
+    application.installEventFilter(counter)
+    yield counter.times
+    application.removeEventFilter(counter)
+
+
+def choose_column(user, answer, name):
+    box = user.dialog.form.editors[answer].box
+    user.click(box.viewport(), QPoint(40, box.viewport().height() - 8))
+    user.choose(QApplication.activePopupWidget(), name)
+
+
+@pytest.mark.parametrize(
+    ("file", "question", "sentence"),
+    [
+        ("plants_three", "Do groups differ?", "Welch's test, p = 0.017"),
+        ("default", "What explains an outcome?", "1.775 times as high for each extra 100 of balance (95% CI 1.696"),
+        ("sleepstudy", "Do the same people or things change?", "10.5 higher for each extra day (95% CI 7.2 to 13.7)"),
+        ("sleepstudy", "Do the same people or things change?", "for about 95% of them it lies between −1.1 and 22.1"),
+        ("usarrests", "Which rows are alike?", "2 clusters, of 31 and 19 rows"),
+    ],
+)
+def test_a_new_user_reaches_the_answer_in_a_few_clicks(user, clicks, file, question, sentence):
+    user.press("Open a file…")
+    user.choose_file(EXAMPLES / f"{file}.csv")
+    clicks.clear()
+    user.press(question)
+    user.press("Show the Answer")
+    assert sentence in user.results_text and "Why this method" in user.results_text
+    assert HEADING not in user.results_text and len(user.session.project.entries) == 1
+    assert 0 < len(clicks) <= 10
+
+
+def test_how_many_people_from_numbers_typed_just_before_the_click(user, clicks):
+    user.press("Plan a study…")
+    editors = user.dialog.form.editors
+    user.click(editors["size"].combo)
+    user.pick(editors["size"].combo, "I can give numbers")
+    user.press("Show the Answer")
+    assert "Type a number for “Difference that matters”" in user.text_in(user.dialog)
+    user.dialog.activateWindow()
+    for name, typed in (("difference", "5"), ("spread", "10")):
+        user.click(editors[name].line)
+        user.keys(editors[name].line, typed)
+    user.press("Show the Answer")
+    assert "64 in each of 2 groups" in user.results_text
+    assert 0 < len(clicks) <= 10
+
+
+def test_a_guess_is_changed_a_runner_up_chosen_and_it_all_undone_and_saved(start, tmp_path):
+    user = start()
+    user.open(EXAMPLES / "sleepstudy.csv")
+    user.press("Do the same people or things change?")
+    user.press("Compare the times one by one")
+    user.press("Show the Answer")
+    assert len(user.session.data["Days"].levels) == 10
+    user.press("Undo")
+    assert not user.session.project.steps and HEADING in user.results_text
+
+    user.open(BIRTHWEIGHT)
+    user.press("What explains an outcome?")
+    choose_column(user, "outcome", "sex")
+    assert "Logistic regression" in user.text_in(user.dialog)
+    user.press("Show the Answer")
+    assert user.session.entry.options.columns_used() == ("sex", "age")
+    user.press("Save")
+    user.choose_file(tmp_path / "asked")
+    later = start()
+    later.open(tmp_path / "asked.plainfit")
+    assert "“sex” has just two values" in later.results_text
+
+
+def test_by_keyboard_from_selected_columns_beside_other_work(modelled):
+    user, view = modelled, modelled.space.builder.columns.view
+    user.click_item(view, 1)
+    user.click_item(view, 2, keys=CONTROL)
+    user.qtbot.keyClick(user.window, KEY.Key_G, CONTROL)
+    user.settle()
+    user.keys(user.dialog.questions, KEY.Key_Down, KEY.Key_Up)
+    user.keys(user.dialog.questions, KEY.Key_Return)
+    first, second = user.session.project.entries
+    assert first.options.outcome == "weight" and second.options.columns_used() == ("age", "sex")
+
+
+def search(user, typed):
+    user.window.activateWindow()
+    user.settle()
+    user.qtbot.keyClick(user.window, KEY.Key_K, CONTROL)
+    box = QApplication.focusWidget()
+    user.keys(box, typed)
+    model = box.list.model()
+    return box, [model.index(row, 0).data() for row in range(model.rowCount())]
+
+
+def test_search_finds_analyses_questions_commands_and_pages(modelled):
+    user = modelled
+    box, found = search(user, "anvoa")
+    assert "one-way ANOVA" in found[0]
+    user.keys(box.list, KEY.Key_Down, KEY.Key_Return)
+    assert user.session.entry.analysis.key == "anova" and not box.text()
+
+    box, found = search(user, "before and after")
+    user.click_item(box.list, 0)
+    assert user.dialog.questions.currentItem().text() == "Do the same people or things change?"
+    user.press("Cancel", user.dialog)
+
+    box, found = search(user, "filter")
+    user.keys(box.list, KEY.Key_Return)
+    assert "Filter" in user.dialog.windowTitle()
+    user.press("Cancel", user.dialog)
+
+    box, found = search(user, "odds")
+    user.click_item(box.list, next(row for row, text in enumerate(found) if text.endswith("Manual")))
+    assert "yes/no" in user.window.help.window.browser.toPlainText()
+    user.window.help.window.close()
+
+    box, found = search(user, "qqqqq")
+    assert found[0].startswith("Nothing was found")
+    user.keys(box.list, KEY.Key_Escape)
+    assert not box.list.isVisible()
+
+
+def test_search_on_the_welcome_screen_reaches_into_menus_and_says_what_needs_data(user):
+    box, found = search(user, "t test")
+    assert "not available" in found[0]
+    user.keys(box.list, KEY.Key_Escape)
+    box, _ = search(user, "cherry trees")
+    user.keys(box.list, KEY.Key_Return)
+    assert "Thirty-one felled" in user.results_text and "Minitab Student Handbook" in user.results_text
+
+
+def test_the_tour_is_offered_once_and_can_be_finished_or_skipped(start):
+    user = start()
+    user.press("Take the tour")
+    for _ in range(4):
+        user.press("Next")
+    assert "5 of 5" in user.text_in(user.window)
+    user.press("Done")
+    assert not user.window.findChildren(Tour) and not user.window.isWindowModified()
+
+    later = start()
+    assert "New here?" not in later.text_in(later.window)
+    later.menu("help", "Take the Tour")
+    later.press("Skip the tour")
+    assert not later.window.findChildren(Tour)
+    later.menu("help", "Take the Tour")
+    later.keys(later.button("Next"), KEY.Key_Escape)
+    assert not later.window.findChildren(Tour)
