@@ -33,5 +33,5 @@ def export_table(data: Dataset, path: Path, task: Task, only_rows_in_use: bool =
     if only_rows_in_use:
         rows = np.flatnonzero(data.in_use)
         columns = tuple(column.take(rows) for column in columns)
-    with replacing(path) as draft:
+    with replacing(path, task.check) as draft:
         return importlib.import_module(f"{__name__}.{module}").write(columns, draft, task)

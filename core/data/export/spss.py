@@ -1,7 +1,7 @@
 """Writes an SPSS file. Categories become numbers with value labels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from core.task import Task
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 # In bytes. A name may have 64, which leaves room to number it.
 _LONGEST_NAME, _LONGEST_VALUE_LABEL, _LONGEST_LABEL = 58, 120, 255
+_CELLS_BETWEEN_REPORTS = 50_000
 
 
 def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
@@ -43,7 +44,7 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
     task.progress(0.3)
     try:
         pyreadstat.write_sav(
-            pd.DataFrame(frame),
+            _watched(frame, task.part(0.3, 1)),
             path,
             column_labels=labels,
             row_compress=True,
@@ -60,6 +61,24 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
         f"{words.quoted(c.name)} is {words.quoted(n)}" for n, c in zip(names, columns, strict=True) if n != c.name
     ]
     return [f"SPSS allows only simple names, so {words.listing(renamed)}."] if renamed else []
+
+
+def _watched(columns: dict[str, Any], task: Task) -> pd.DataFrame:
+    """pyreadstat reports nothing, but it takes the rows from `itertuples`, which can."""
+
+    class Watched(pd.DataFrame):
+        @property
+        def _constructor(self) -> type:
+            return Watched
+
+        def itertuples(self, *arguments: Any, **options: Any) -> Iterator[tuple[Any, ...]]:
+            step = _CELLS_BETWEEN_REPORTS // self.shape[1] + 1
+            for i, row in enumerate(super().itertuples(*arguments, **options)):
+                if not i % step:
+                    task.progress(i / len(self))
+                yield row
+
+    return Watched(columns, copy=False)
 
 
 def _codes_of(column: Column) -> list[float]:

@@ -12,17 +12,23 @@ from core.data.readers.limits import check_bytes, check_shape
 from core.data.readers.stored import column_from_arrow, table_from_stored
 from core.parallel import mapped
 
-_ROWS_A_BATCH = 2**17
+_ROWS_A_BATCH, _BYTES_A_BATCH = 2**17, 2**27
+_ROWS_SAMPLED, _SAMPLING_ERROR = 200, 2
 
 
 def read(path: Path, request: Request) -> Reading:
     with pq.ParquetFile(path) as file:
-        facts, batches, rows = file.metadata, [], 0
+        facts, batches, rows, size = file.metadata, [], 0, 0
         check_shape(facts.num_rows, facts.num_columns)
         check_bytes(sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups)), "unpacks to")
-        for batch in file.iter_batches(request.most_rows or _ROWS_A_BATCH):
+        # A long text that repeats is stored once, so only reading shows what it takes.
+        sample = next(file.iter_batches(_ROWS_SAMPLED), None)
+        bytes_a_row = max(1, _bytes_of(sample) // len(sample) if sample else 0)
+        check_bytes(bytes_a_row * facts.num_rows // _SAMPLING_ERROR, "unpacks to")
+        for batch in file.iter_batches(request.most_rows or min(_ROWS_A_BATCH, _BYTES_A_BATCH // bytes_a_row + 1)):
             batches.append(batch)
             rows += len(batch)
+            check_bytes(size := size + _bytes_of(batch), "unpacks to")
             request.task.progress(0.5 * rows / facts.num_rows)
             if request.most_rows:
                 break
@@ -30,6 +36,11 @@ def read(path: Path, request: Request) -> Reading:
     fields = list(enumerate(table.schema))
     columns = mapped(lambda pair: _column(pair[1], table.column(pair[0])), fields, request.task.part(0.5, 1), False)
     return Reading(table_from_stored(columns, request.choices), request.choices)
+
+
+def _bytes_of(batch: pa.RecordBatch) -> int:
+    """Without the levels of categories, which all batches share."""
+    return sum(getattr(cells, "indices", cells).nbytes for cells in batch.columns)
 
 
 def _column(field: pa.Field, cells: pa.ChunkedArray) -> Column | str:

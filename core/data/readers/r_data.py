@@ -1,12 +1,7 @@
 """Reads a data frame or a matrix from an R file. The file is only parsed: no function in it is ever made or run."""
 
-import bz2
-import gzip
-import io
-import lzma
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +9,22 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from rdata.parser import CharFlags, RObject, RObjectType, parse_data
+from rdata.parser import CharFlags, RObject, RObjectType
 
 from core.data.column import Column, Kind
 from core.data.readers.base import Reading, Request, Undecided, Unreadable, chosen_sheet, sheet_notes
-from core.data.readers.limits import check_bytes, check_shape
+from core.data.readers.limits import check_shape
+from core.data.readers.r_parsing import parsed
 from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored, with_levels
-from core.parallel import mapped
-from core.task import Task
 
-_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
-_BLOCK_BYTES = 2**22
 _PLAIN_TYPES = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
 _MISSING_INTEGER64 = -(2**63)
 
 
 def read(path: Path, request: Request) -> Reading:
-    content = _unpacked(path, request.task.part(0, 0.3))
-    is_workspace = content.startswith(b"RD")
-    # On a thread of its own, since rdata is slow over text and cannot be interrupted.
-    parse = partial(parse_data, extension=".rda" if is_workspace else ".rds")
-    (parsed,) = mapped(parse, [content], request.task.part(0.3, 0.6))
-    file = _RFile(request.choices.encoding or parsed.extra.encoding or "utf-8")
-    objects = file.named(parsed.object) if is_workspace else {path.stem: parsed.object}
+    tree, is_workspace = parsed(path, request.task.part(0, 0.6))
+    file = _RFile(request.choices.encoding or tree.extra.encoding or "utf-8")
+    objects = file.named(tree.object) if is_workspace else {path.stem: tree.object}
     tables = {name: table for pair in objects.items() for name, table in file.tables_in(*pair)}
     if not tables:
         raise Unreadable("holds no data frame or matrix. In R, save one with saveRDS.")
@@ -51,18 +39,6 @@ def read(path: Path, request: Request) -> Reading:
         columns.append(column.take(np.arange(len(column))[:shown]) if shown and isinstance(column, Column) else column)
     data = table_from_stored(columns, request.choices, sheet_notes(name, names, "table", request.choices))
     return Reading(data, msgspec.structs.replace(request.choices, sheet=name), names)
-
-
-def _unpacked(path: Path, task: Task) -> bytes:
-    """rdata would unpack it too, but with no limit and no progress."""
-    with path.open("rb") as file:
-        unpacker, unpacked = _UNPACKERS.get(file.peek(2)[:2]), io.BytesIO()
-        source = unpacker(file) if unpacker else file
-        while block := source.read(_BLOCK_BYTES):
-            task.progress(file.tell() / path.stat().st_size)
-            check_bytes(unpacked.tell() + len(block), "unpacks to")
-            unpacked.write(block)
-    return unpacked.getvalue()
 
 
 class _RFile:

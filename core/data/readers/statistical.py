@@ -67,7 +67,7 @@ class _WatchedFile(io.BufferedReader):
 
 def read(path: Path, request: Request) -> Reading:
     reader, program = _READERS[path.suffix.lower()]
-    options: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True}
+    options: dict[str, Any] = {"disable_datetime_conversion": True}
     if request.choices.encoding and reader is not pyreadstat.read_por:
         options["encoding"] = request.choices.encoding
 
@@ -86,11 +86,17 @@ def read(path: Path, request: Request) -> Reading:
     for i, name in enumerate(facts.column_names):
         request.task.progress(0.7 + 0.3 * i / len(facts.column_names))
         kind = pa.string() if facts.readstat_variable_types[name] == "string" else pa.float64()
-        column = column_from_arrow(name, array_of(values.pop(name), kind))
+        column = column_from_arrow(name, _cells(values[name], kind))
         assert column is not None
         column = _as_displayed(column, facts.original_variable_types.get(name) or "", program)
         columns.append(labelled(column, value_labels.get(name, {})).changed(label=facts.column_labels[i] or ""))
     return Reading(table_from_stored(columns, request.choices), request.choices)
+
+
+def _cells(series: Any, kind: pa.DataType) -> Any:
+    if series.dtype != object:
+        return pa.array(series, from_pandas=True).cast(kind)
+    return array_of(series.to_numpy(), kind)
 
 
 def _as_displayed(column: Column, display_format: str, program: _Program) -> Column:

@@ -25,7 +25,9 @@ _SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 def array_of(values: Sequence[Any], kind: pa.DataType) -> pa.ChunkedArray:
     """A part at a time, since Arrow holds the GIL while it reads a list."""
     starts = range(0, len(values), _VALUES_AT_ONCE)
-    return pa.chunked_array([pa.array(values[start : start + _VALUES_AT_ONCE], kind) for start in starts], kind)
+    return pa.chunked_array(
+        [pa.array(values[start : start + _VALUES_AT_ONCE], kind, from_pandas=True) for start in starts], kind
+    )
 
 
 def column_from_arrow(name: str, cells: pa.Array | pa.ChunkedArray) -> Column | None:

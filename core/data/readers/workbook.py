@@ -18,6 +18,7 @@ from core.data.readers.base import Reading, Request, Undecided, Unreadable, chos
 from core.data.readers.grid import columns_of, stacked, table_from_grid
 from core.data.readers.header import TOP_ROWS, header_in
 from core.data.readers.limits import check_archive
+from core.data.readers.sheet_extent import MOST_SHEET_CELLS, STRAY_WAY_OUT, check_excel_sheet, check_open_document
 
 _CELLS_A_BATCH = 50_000
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -50,16 +51,28 @@ def _chosen(path: Path, request: Request) -> tuple[tuple[str, ...], calamine.Cal
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             check_archive(archive)
+            if "content.xml" in archive.namelist():
+                check_open_document(archive, request.task.part(0, 0.1))
+
+    def read_sheet(name: str) -> calamine.CalamineSheet:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                try:
+                    check_excel_sheet(archive, name, request.task.part(0.1, 0.1))
+                except Unreadable as fault:  # Another sheet may do.
+                    raise (Undecided if len(names) > 1 else Unreadable)(str(fault)) from None
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
     try:
         with _opened(path) as book:
             facts = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
             names = tuple(sheet.name for sheet in facts)
             if request.choices.sheet is not None:
-                return names, _sheet(book, chosen_sheet(request.choices.sheet, names, "sheet"))
+                return names, read_sheet(chosen_sheet(request.choices.sheet, names, "sheet"))
             passed_over, found = [], None
             for name in [s.name for s in facts if s.visible == calamine.SheetVisibleEnum.Visible] or names:
                 request.task.progress(0.1)
-                if not _holds_a_table(sheet := _sheet(book, name)):
+                if not _holds_a_table(sheet := read_sheet(name)):
                     passed_over.append(sheet)
                 elif not request.can_ask:
                     return names, sheet
@@ -74,8 +87,7 @@ def _chosen(path: Path, request: Request) -> tuple[tuple[str, ...], calamine.Cal
         if "limit exceeded" not in str(error):
             raise
         raise Unreadable(
-            "has a sheet that spans more than 100 million cells, which is the limit. "
-            "Delete any stray cells far from the table, or save the sheet as CSV."
+            f"has a sheet that spans more than {MOST_SHEET_CELLS:,} cells, which is the limit. {STRAY_WAY_OUT}"
         ) from None
 
 
@@ -84,10 +96,6 @@ def _opened(path: Path) -> calamine.CalamineWorkbook:
     with path.open("rb") as file, suppress(calamine.CalamineError):
         return calamine.CalamineWorkbook.from_filelike(file)
     return calamine.CalamineWorkbook.from_path(path)
-
-
-def _sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
-    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _holds_a_table(sheet: calamine.CalamineSheet) -> bool:

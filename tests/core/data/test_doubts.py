@@ -85,7 +85,7 @@ def test_doubts_notes_and_kept_text_survive_saving():
     data = read_pasted("Title\n\nid\tdose\n007\t1\n008\t2\n009\t<5")
     data = data.with_column(set_column(data["id"], kind="number"))
     write_table(data, sink := io.BytesIO(), Task())
-    back = read_table(sink.getvalue())
+    back = read_table(sink.getvalue(), 2**20, Task())
     assert "“<5” in row 3" in back["dose"].doubt.text and "Title" in back.notes[0].text
     assert cells_of(set_column(back["dose"], **back["dose"].doubt.settlements[0].choices)) == ["1", "2", ""]
     assert cells_of(set_column(back["id"], kind="text")) == ["007", "008", "009"]
