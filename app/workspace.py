@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from app.layout import Layout
 from app.menus import Menus
@@ -60,11 +60,13 @@ class Workspace:
         self._counts.setContentsMargins(8, 0, 8, 0)
         window.statusBar().addWidget(self._counts, 1)
         window.statusBar().addPermanentWidget(self._progress)
+        self._names: tuple[str, ...] = ()
         self._connect()
 
     def _connect(self) -> None:
         session, results = self.session, self.results
         session.replaced.connect(self.selection.clear)
+        session.replaced.connect(_close_popups)
         session.changed.connect(self._show_project)
         session.result_changed.connect(self._show_result)
         session.progressed.connect(results.progress.advance)
@@ -142,6 +144,9 @@ class Workspace:
 
     def _show_project(self) -> None:
         session, data = self.session, self.session.data
+        if data.names != self._names:
+            self._names = data.names
+            _close_popups()
         self.results.tabs.show_entries(session.project.entries, session.entry_id)
         self.builder.show_entry(session.entry, data)
         self.table.show_data(data, outdated_columns(session.project, data) if session.data_is_current else set())
@@ -152,6 +157,12 @@ class Workspace:
     def _show_result(self) -> None:
         self.results.show_state(self.session.state)
         self.menus.refresh()
+
+
+def _close_popups() -> None:
+    """A menu that was opened while work was under way may be about columns or analyses that have gone."""
+    while popup := QApplication.activePopupWidget():
+        popup.hide()
 
 
 def _polish(widget: QWidget) -> None:

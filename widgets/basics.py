@@ -175,10 +175,12 @@ def tool_button(
     return button
 
 
-def menu_button(text: str, picture: str, fill: Callable[[QMenu], object], tip: str = "", role: str = "") -> QToolButton:
+def menu_button(
+    text: str, picture: str, fill: QMenu | Callable[[QMenu], object], tip: str = "", role: str = ""
+) -> QToolButton:
     button = tool_button(text, picture, None, tip, role)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    button.setMenu(filled_on_show(QMenu(button), fill))
+    button.setMenu(fill if isinstance(fill, QMenu) else filled_on_show(QMenu(button), fill))
     return button
 
 
@@ -189,6 +191,8 @@ def push_button(text: str, clicked: Callable[[], object]) -> QPushButton:
 
 
 def filled_on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
+    """`fill` must not add another menu's submenus: PySide takes their actions for deleted when this is cleared."""
+
     def refill() -> None:
         menu.clear()
         for submenu in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):

@@ -49,7 +49,7 @@ class PreparationCommands:
         button = menus.toolbar.widgetForAction(self.menu.menuAction())
         assert isinstance(button, QToolButton)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        adder = menu_button("Add", "plus", lambda menu: menu.addActions(self.menu.actions()[:-1]), "Add a step")
+        adder = menu_button("Add", "plus", self.menu, "Add a step")
         space.steps.buttons.insertWidget(0, adder)
         space.steps.edit_wanted.connect(self.open_dialog)
         space.steps.removal_wanted.connect(self.remove)

@@ -152,3 +152,13 @@ def test_hundreds_of_steps_without_a_form_are_listed(modelled):
 )
 def test_a_list_of_numbers_is_read_without_splitting_thousands(user, typed, numbers):
     assert typed_list(QLineEdit(typed, user.window)) == numbers
+
+
+def test_the_steps_panel_can_open_its_menu_again_and_again(modelled):
+    modelled.menu("data", "Show the Steps")
+    menu = modelled.button("Add", modelled.space.steps).menu()
+    for _ in range(2):
+        menu.popup(modelled.window.pos())
+        menu.close()
+    modelled.menu("data", "Reshape", "Transpose")
+    assert modelled.dialog is not None

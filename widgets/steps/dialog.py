@@ -109,6 +109,8 @@ class StepDialog(QDialog):
         return next((editor for editor in self.form.editors.values() if isinstance(editor, kind)), None)
 
     def _place(self, names: list[str]) -> None:
+        if self._preview is None:
+            return
         if editor := self._editor(FormulaEditor) or self._editor(ConditionsEditor):
             editor.add(names)
         else:
