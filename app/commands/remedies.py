@@ -1,15 +1,36 @@
-"""A check's evidence and its remedies."""
+"""A check's evidence, its remedies, and what a remedy changed."""
+
+from dataclasses import dataclass
 
 from app.workspace import Workspace
 from core.project import edits
+from core.project.project import Project
+from core.results.change import what_changed
 from core.results.notice import Notice, Remedy
+from core.results.result import Findings
+
+
+@dataclass(frozen=True, eq=False)
+class _Applied:
+    remedy: Remedy
+    before: Findings
+    # The analysis that had the notice, and the one that shows the outcome, in the project as the remedy left it.
+    from_id: str
+    to_id: str | None
+    project: Project
 
 
 class RemedyCommands:
     def __init__(self, space: Workspace) -> None:
-        self._space, self._session = space, space.session
+        self._space, self._session, self._card = space, space.session, space.results.change
+        self._applied: _Applied | None = None
         space.results.notices.evidence_wanted.connect(self._show_evidence)
         space.results.notices.remedy_chosen.connect(self._apply)
+        space.session.changed.connect(self._show_change)
+        space.session.result_changed.connect(self._show_change)
+        space.session.replaced.connect(self._forget)
+        self._card.dismissed.connect(self._forget)
+        self._card.undo_wanted.connect(self._undo)
 
     def _show_evidence(self, notice: Notice) -> None:
         if notice.packed_row_ids:
@@ -18,5 +39,29 @@ class RemedyCommands:
 
     def _apply(self, notice: Notice, remedy: Remedy) -> None:
         session = self._session
-        if session.state.current_result and session.entry_id:
-            session.apply(remedy.label, edits.apply_remedy(session.entry_id, notice, remedy))
+        result, entry_id, project = session.state.current_result, session.entry_id, session.project
+        if result and entry_id:
+            session.apply(remedy.label, edits.apply_remedy(entry_id, notice, remedy))
+            if session.project is not project:
+                self._applied = _Applied(remedy, result.findings, entry_id, session.entry_id, session.project)
+                self._show_change()
+
+    def _show_change(self) -> None:
+        """Only while the remedy is the last thing done, so that the card's Undo undoes just that."""
+        session, applied, state = self._session, self._applied, self._session.state
+        if not applied or session.project is not applied.project or state.entry_id != applied.to_id or state.stale:
+            self._card.hide()
+        elif self._card.isHidden():
+            failed = ("With this change there is no result, for the reason below.",)
+            said = what_changed(applied.before, state.findings, applied.remedy) if state.findings else failed
+            self._card.say(applied.remedy.label, said)
+            self._space.results.page.verticalScrollBar().setValue(0)
+
+    def _forget(self) -> None:
+        self._applied = None
+        self._card.hide()
+
+    def _undo(self) -> None:
+        if self._applied:
+            self._session.document.undo()
+            self._session.show_entry(self._applied.from_id)

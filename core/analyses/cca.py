@@ -14,7 +14,7 @@ from core.errors import UserError
 from core.options.base import Options
 from core.options.fields import ANY_KIND, ColumnField
 from core.regression.options import MORE
-from core.results.notice import Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
@@ -130,7 +130,10 @@ def _width_notices(left: Measures, right: Measures, used: int, reduced_to: int) 
             f"With {left.count} rows for {used} columns, the correlations overstate what new rows would show. The "
             f"tests allow for this. About {_ROWS_A_COLUMN} rows a column make them dependable."
         )
-        notices.append(Notice(code="few_rows", level="warning", title="Few rows for so many columns", text=text))
+        each = left.count // (2 * _ROWS_A_COLUMN)
+        remedies = (ChangeOptions(f"Boil each set down to {each}", {"components": each}),) * (each > 0)
+        title = "Few rows for so many columns"
+        notices.append(warning("few_rows", title, text, "scores", remedies))
     return notices
 
 

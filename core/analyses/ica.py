@@ -8,7 +8,7 @@ from core.analysis import Analysis, Context, Script
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.errors import UserError
-from core.results.notice import Notice
+from core.results.notice import AddAnalysis, ChangeOptions, Notice, Remedy, warning
 from core.results.plot import MOST_SYMBOLS, Axis, Layer, Line, PlotSpec, Points
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
@@ -56,7 +56,7 @@ def run(options: ScoreOptions, context: Context) -> Result:
         context=(measures.small_print(),),
         notices=(
             _separable(scores, skewness, kurtosis),
-            *([] if settled else [_UNSETTLED]),
+            *([] if settled else [_unsettled(scores)]),
             *fewer_than_asked(options.components, count),
             *measures.notices,
         ),
@@ -70,12 +70,18 @@ def run(options: ScoreOptions, context: Context) -> Result:
     return Result(findings, (*maps[:2], traces, *maps[2:]), scores.offers(count))
 
 
-_UNSETTLED = Notice(
-    code="not_converged",
-    level="warning",
-    title="The search did not settle",
-    text="These components are one of many that fit about as well. Ask for fewer components.",
-)
+def _unsettled(scores: Scores) -> Notice:
+    text = "These components are one of many that fit about as well. Ask for fewer components."
+    return _doubt("not_converged", "The search did not settle", text, scores)
+
+
+def _doubt(code: str, title: str, text: str, scores: Scores) -> Notice:
+    measures, fewer = scores.measures, len(scores.keys) - 1
+    remedies: tuple[Remedy, ...] = (
+        *[ChangeOptions(f"Ask for {fewer}", {"components": fewer, "across": 1, "up": 2})] * (fewer > 1),
+        AddAnalysis("Use principal components", "pca", {"columns": list(measures.names), "scale": measures.scaled}),
+    )
+    return warning(code, title, text, "scores", remedies)
 
 
 def _shapes(scores: Floats) -> tuple[Floats, Floats]:
@@ -95,7 +101,7 @@ def _separable(scores: Scores, skewness: Floats, kurtosis: Floats) -> Notice:
         f"{words.listing(normal)} are not clearly different from a bell shape. ICA cannot tell such signals apart, so "
         "how it divides them is arbitrary."
     )
-    return Notice(code="not_separable", level="warning", title="Some components are arbitrary", text=text)
+    return _doubt("not_separable", "Some components are arbitrary", text, scores)
 
 
 def _traces(scores: Scores) -> PlotSpec:

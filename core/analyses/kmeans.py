@@ -12,7 +12,7 @@ from core.data.dataset import Dataset
 from core.options.base import Options
 from core.options.fields import NumberField
 from core.regression.options import MORE
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
 from core.results.result import ColumnOffer, Findings, PlotOffer, Result
 from core.results.table import Heading, Table
@@ -91,7 +91,7 @@ def run(options: KMeansOptions, context: Context) -> Result:
         sentences=(f"{shared.headline(labels, count, 'row')} {told}", *found.sentences(), *agreement),
         context=(*chosen, measures.small_print()),
         notices=(
-            *shared.separation(widths, labels, count),
+            *shared.separation(widths, labels, count, measures),
             *_steadiness(split, starts, count),
             *blur,
             *measures.notices,
@@ -160,13 +160,18 @@ def _fuzzy_fit(split: Split, memberships: Floats) -> _Fit:
         "Lower the fuzziness, under More options."
     )
     remedy = ChangeOptions("Not fuzzy", {"fuzziness": None})
-    return told, cells, [Notice(code="too_fuzzy", level="warning", title="Too fuzzy", text=text, remedies=(remedy,))]
+    return (
+        told,
+        cells,
+        [warning("too_fuzzy", "Too fuzzy", text, "clusters", (remedy,))],
+    )
 
 
 def _steadiness(split: Split, starts: int, count: int) -> list[Notice]:
+    fewer = (ChangeOptions(f"Try {count - 1} clusters", {"clusters": count - 1}),) * (count > 2)
     if not split.converged:
         text = "The centres were still moving when the search was stopped. Try fewer clusters."
-        return [Notice(code="not_converged", level="warning", title="The search did not settle", text=text)]
+        return [warning("not_converged", "The search did not settle", text, "clusters", fewer)]
     if split.rival_agreement >= _SAME_SPLIT:
         text = f"None of the {starts} starts gave a clearly different split that fits about as well."
         return [Notice(code="unstable_clusters", level="passed", title="Steady", text=text)] * (min(count, starts) > 1)
@@ -174,9 +179,7 @@ def _steadiness(split: Split, starts: int, count: int) -> list[Notice]:
         "Another start gave a different split that fits almost as well (agreement "
         f"{words.fixed(split.rival_agreement, 2)}, where 1 is the same). Do not read much into which rows go together."
     )
-    return [
-        Notice(code="unstable_clusters", level="warning", title="The clusters change from start to start", text=text)
-    ]
+    return [warning("unstable_clusters", "The clusters change from start to start", text, "clusters", fewer)]
 
 
 def _offers(measures: Measures, memberships: Floats | None) -> list[ColumnOffer]:

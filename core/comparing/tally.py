@@ -102,7 +102,7 @@ def expected_count_check(expected: Floats, way_out: str) -> Notice:
         f"{few:,} of the {expected.size:,} expected counts {'is' if few == 1 else 'are'} under 5 (the smallest is "
         f"{words.number(expected.min(), 2)}), so the chi-square p-value is only rough. {way_out}"
     )
-    return Notice(code="small_expected_counts", level="warning", title="Small expected counts", text=text)
+    return Notice(code="small_expected_counts", level="note", title="Small expected counts", text=text)
 
 
 def tests_table(tests: Sequence[tuple[str, str, ChiSquare | float]], note: str = "") -> Table:

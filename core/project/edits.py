@@ -125,13 +125,16 @@ def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy) -> Edit:
         return exclude_rows(notice.row_ids)
     if isinstance(remedy, RestoreRows):
         return restore_rows(notice.row_ids)
+    steps = [put_step(step_from_recipe(raw)) for raw in remedy.steps]
     if isinstance(remedy, AddAnalysis):
         analysis = analysis_named(remedy.analysis)
         added = Entry(analysis, analysis.options.from_recipe(remedy.options))
-        return _entries(lambda old: [*old, *(replace(added, scope=e.scope) for e in old if e.id == entry_id)])
+        return together(
+            *steps, _entries(lambda old: [*old, *(replace(added, scope=e.scope) for e in old if e.id == entry_id)])
+        )
 
     def change(entry: Entry) -> Entry:
         options = entry.analysis.options.from_recipe({**entry.options.to_recipe(), **remedy.changes})
         return replace(entry, options=options.changed(), reason="")
 
-    return together(*(put_step(step_from_recipe(raw)) for raw in remedy.steps), change_entry(entry_id, change))
+    return together(*steps, change_entry(entry_id, change))

@@ -8,6 +8,7 @@ import msgspec
 from core.analysis import Context, Model
 from core.data.conditions import absent_levels
 from core.data.dataset import Dataset, StepNote
+from core.data.groupings import could_group_rows
 from core.data.live import LiveStep
 from core.data.row_names import could_name_rows
 from core.data.step import Step, StepContext
@@ -17,6 +18,7 @@ from core.options.analyses_field import fits_a_model, models_named
 from core.options.base import Options
 from core.options.tried_field import asks_for_tried
 from core.project.cache import Cache
+from core.project.evidence import with_evidence
 from core.project.for_each import for_each_group
 from core.project.project import Entry, Project, Tried
 from core.project.reasons import with_reasons
@@ -32,8 +34,14 @@ _CACHED_ROWS, _LEAST_WEIGHT = 3_000_000, 50_000
 def inputs_of(project: Project, entry: Entry, data: Dataset) -> str:
     """A name for everything that the entry's result depends on."""
     return fingerprint(
-        numbers_inputs(project, entry, data), entry.reason, [reason.digest for reason in project.reasons]
+        _result_inputs(project, entry, data), entry.reason, [reason.digest for reason in project.reasons]
     )
+
+
+def _result_inputs(project: Project, entry: Entry, data: Dataset) -> str:
+    """A model's checks also read the columns that could group its rows."""
+    groupings = could_group_rows(data) if fits_a_model(entry.options) else []
+    return fingerprint(numbers_inputs(project, entry, data), [(each.name, each.version) for each in groupings])
 
 
 def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
@@ -105,7 +113,7 @@ class Engine:
             raise UserError(data.failure.text)
         entry.options.check(data)
         entry.scope.check(data)
-        inputs = numbers_inputs(project, entry, data)
+        inputs = _result_inputs(project, entry, data)
         if (result := self._results.get(inputs)) is None:
             task.progress(0)
             models = tuple(self.model(project, model, data) for model in _models_of(project, entry))
@@ -133,7 +141,7 @@ def _failure(step: Step, error: UserError) -> StepNote:
 
 
 def _result(entry: Entry, context: Context) -> Result:
-    run, scope = partial(entry.analysis.run, entry.options), entry.scope
+    run, scope = partial(with_evidence, entry.analysis.run, entry.options), entry.scope
     if not entry.analysis.needs_data:
         return run(context)
     result = for_each_group(run, scope, context) if scope.for_each else run(context)

@@ -1,42 +1,57 @@
 """Looking for a bend that a model misses."""
 
-from collections.abc import Callable
-
-import numpy as np
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 
 from core import words
 from core.arrays import Floats
 from core.design.terms import with_term
 from core.regression.effect_plots import effect_plot_key
 from core.regression.fit import Fit
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
+
+# In a model with more numbers than this, only single bends are looked for.
+_MOST_FOR_S_SHAPES = 8
 
 
-def next_powers(fit: Fit) -> tuple[list[str], Callable[[slice], Floats]]:
-    """The model's numbers, and for a block of rows the next power of each."""
+@dataclass(frozen=True)
+class Bend:
+    name: str
+    # The power of the number to add, and whether that skips one, as an S shape needs.
+    power: int
+    twice: bool
+
+
+def next_powers(fit: Fit) -> tuple[list[Bend], Callable[[slice], list[Floats]]]:
+    """The bends to try, and for a block of rows the column of each."""
     numbers = [variable for variable in fit.predictors if not variable.is_category and variable.spread]
-    powers = [fit.design.highest_power(variable.name) + 1 for variable in numbers]
+    bends = [Bend(v.name, fit.design.highest_power(v.name) + 1, False) for v in numbers]
+    if len(numbers) <= _MOST_FOR_S_SHAPES:
+        bends += [Bend(bend.name, 3, True) for bend in bends if bend.power == 2]
 
-    def block(span: slice) -> Floats:
-        return np.array(
-            [((v.values[span] - v.typical) / v.spread) ** power for v, power in zip(numbers, powers, strict=True)]
-        )
+    def block(span: slice) -> list[Floats]:
+        z = {v.name: (v.values[span] - v.typical) / v.spread for v in numbers}
+        return [z[bend.name] ** (bend.power - 1) * z[bend.name] for bend in bends]
 
-    return [variable.name for variable in numbers], block
+    return bends, block
 
 
-def missed_curve(fit: Fit, curved: dict[str, float]) -> Notice:
-    """`curved` has the numbers that bend, with the share of what is unexplained that a curve would account for."""
+def allowance(bend: Bend, bends: Collection[Bend], false_alarm: float) -> float:
+    """The bend's part of the chance of a false alarm. S shapes are the rarer, and get less."""
+    return false_alarm * (0.1 if bend.twice else 1) / sum(0.1 if each.twice else 1 for each in bends)
+
+
+def missed_curve(fit: Fit, curved: dict[Bend, float]) -> Notice:
+    """`curved` has the clear bends, with the share of what is unexplained that each would account for."""
     if not curved:
         text = "The residuals show no clear bend along any number in the model."
         return Notice(code="nonlinear", level="passed", title="No missed curve", text=text, plot="residuals")
-    names = sorted(curved, key=lambda name: -curved[name])
-    first = fit.design.variables[names[0]].column.noun
+    best, *others = sorted(curved, key=lambda bend: -curved[bend] / (1 + bend.twice))
     text = (
-        f"The relation with {words.quoted_listing(names)} bends in a way that the model misses. A curve in {first} "
-        f"would account for {words.percent(min(curved[names[0]], 1))} of what is now unexplained."
+        f"The relation with {words.quoted_listing(dict.fromkeys(bend.name for bend in (best, *others)))} bends in a "
+        f"way that the model misses. A curve in {fit.design.variables[best.name].column.noun} would account for "
+        f"{words.percent(min(curved[best], 1))} of what is now unexplained."
     )
-    terms = with_term(fit.design.terms, (names[0],) * (fit.design.highest_power(names[0]) + 1))
-    remedies = (ChangeOptions("Add the curve", {"terms": terms}),)
-    plot = effect_plot_key(names[0])
-    return Notice(code="nonlinear", level="warning", title="Missed curve", text=text, plot=plot, remedies=remedies)
+    remedies = (ChangeOptions("Add the curve", {"terms": with_term(fit.design.terms, (best.name,) * best.power)}),)
+    plot = effect_plot_key(best.name)
+    return warning("nonlinear", "Missed curve", text, plot, remedies)

@@ -4,8 +4,9 @@ import numpy as np
 
 from core import words
 from core.design.terms import Term, term_label, without_term
+from core.regression.evidence import OVERLAP
 from core.regression.fit import Fit
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.stats.least_squares import LeastSquares
 
 _HIGH_INFLATION = 10
@@ -34,7 +35,7 @@ def redundancy_notices(fit: Fit, solution: LeastSquares) -> list[Notice]:
         "tell apart, though predictions are not harmed."
     )
     remedies = (removal(fit, high[0]),)
-    return [Notice(code="collinear", level="warning", title="Overlapping columns", text=text, remedies=remedies)]
+    return [warning("collinear", "Overlapping columns", text, OVERLAP, remedies)]
 
 
 def _aliased(fit: Fit) -> Notice:
@@ -52,5 +53,6 @@ def _aliased(fit: Fit) -> Notice:
         len(set(term)) > 1 and not coefficients.kept[columns].all() for term, columns in design.term_columns.items()
     ):
         text += " In an interaction, that usually means that some combinations have no rows."
-    remedies = tuple(removal(fit, term) for term in fit.left_out_terms[:1])
-    return Notice(code="aliased", level="warning", title="Redundant columns", text=text, remedies=remedies)
+    short = [term for term, columns in design.term_columns.items() if not coefficients.kept[columns].all()]
+    remedies = tuple(removal(fit, term) for term in fit.left_out_terms[:1] or short[-1:])
+    return warning("aliased", "Redundant columns", text, OVERLAP, remedies)

@@ -1,5 +1,6 @@
 """Checks on residuals that any model can use: rows that stand apart or pull the fit, and the bell shape."""
 
+import msgspec
 import numpy as np
 from scipy import special, stats
 
@@ -7,17 +8,22 @@ from core import words
 from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.design.design import Design
+from core.design.terms import Term
+from core.regression.evidence import OBSERVED
 from core.regression.fit import Fit
-from core.results.notice import ExcludeRows, Notice, Remedy, pack_ids
+from core.regression.redundancy import removal
+from core.results.notice import ExcludeRows, Notice, Remedy, level_for, pack_ids, warning
 from core.stats.influence import Influence
 from core.stats.sampling import at_most, largest
 
 MOST_FOR_SHAPIRO = 5000
-# The chance that a sound model has any row called an outlier, or is called not bell-shaped.
-_FALSE_ALARM = 0.01
+# The chance that a sound model has any row called an outlier, or is called not bell-shaped; and influential.
+_FALSE_ALARM, _FALSE_INFLUENCE = 0.005, 0.015
 _LEAST_BELL_SHAPE = 0.96
-# More than this are a feature of the data, which excluding would only hide.
-_MOST_TO_EXCLUDE = 10
+# In standard errors, how far one row must move an estimate to matter.
+LEAST_SHIFT = 1.25
+# More far rows than this are only a long tail, unless a gap sets them apart or they hold much of the variation.
+_FEW, _GAP, _MUCH = 5, 1.5, 0.25
 
 
 def perfect_fit(fit: Fit) -> Notice:
@@ -25,14 +31,32 @@ def perfect_fit(fit: Fit) -> Notice:
         f"The model gives {fit.outcome.column.noun} exactly in every row, so there is no uncertainty to measure. "
         "This usually means that the outcome was calculated from these columns."
     )
-    return Notice(code="perfect_fit", level="warning", title="Perfect fit", text=text)
+    design, values = fit.design, np.nan_to_num(fit.coefficients.values)
+
+    def part(term: Term) -> float:
+        spreads = [design.variables[name].spread for name in term if not design.variables[name].is_category]
+        return float(np.abs(values[design.term_columns[term]]).max() * np.prod(spreads))
+
+    removable = design.terms if design.intercept or len(design.terms) > 1 else ()
+    remedies = tuple(removal(fit, term) for term in sorted(removable, key=part)[-1:])
+    return warning("perfect_fit", "Perfect fit", text, OBSERVED, remedies)
 
 
-def outlying(studentized: Floats, df: Array | int, groups: Ints | None = None) -> Ints:
+def outlying(studentized: Floats, df: Array | float, groups: Ints | None = None) -> Ints:
     """Positions, worst first. With `groups`, there is one `df` for each."""
     size, limit = np.abs(studentized), -special.stdtrit(df, _FALSE_ALARM / 2 / len(studentized))
-    found = np.flatnonzero(size > (limit if groups is None else limit[groups]))
-    return found[np.argsort(-size[found])]
+    far = size > (limit if groups is None else limit[groups])
+    found = np.flatnonzero(far)
+    found = found[np.argsort(-size[found])]
+    if len(found) <= _FEW or np.sum(size[found] ** 2) > _MUCH * np.nansum(size**2):
+        return found
+    next_in = np.append(size[found[1:]], np.nanmax(size[~far], initial=0))
+    return found[: np.flatnonzero(size[found] > _GAP * next_in).max(initial=-1) + 1]
+
+
+def surprise_needed(leverage: Floats, rows: Ints) -> Floats:
+    """The p-value under which each is called influential. Rows share the chance of a false alarm by their pull."""
+    return _FALSE_INFLUENCE * np.maximum(leverage[rows] ** 2 / (leverage @ leverage), 0.1 / len(leverage))
 
 
 def _about_rows(data: Dataset, rows: Ints, code: str, title: str, text: str, plot: str) -> Notice:
@@ -43,13 +67,13 @@ def _about_rows(data: Dataset, rows: Ints, code: str, title: str, text: str, plo
         text=f"{words.capitalised(data.name_rows(rows))} {text}",
         packed_row_ids=pack_ids(data.row_ids[rows]),
         plot=plot,
-        remedies=(ExcludeRows("Exclude"),) if len(rows) <= _MOST_TO_EXCLUDE else (),
+        remedies=(ExcludeRows("Exclude"),),
     )
 
 
 def outlier_check(data: Dataset, rows: Ints, plot: str) -> Notice:
     if not len(rows):
-        text = "No row is further out than chance would put it."
+        text = "No row stands far apart from the rest."
         return Notice(code="outlier", level="passed", title="No outliers", text=text, plot=plot)
     one = len(rows) == 1
     text = (
@@ -59,16 +83,18 @@ def outlier_check(data: Dataset, rows: Ints, plot: str) -> Notice:
     return _about_rows(data, rows, "outlier", "Outlier", text, plot)
 
 
-def influence_check(design: Design, influence: Influence) -> Notice:
-    solution, cook = influence.solution, influence.cooks_distance
-    # Past this, leaving one row out moves the coefficients to the edge of their own 50% confidence region.
-    far = max(special.fdtri(solution.rank, solution.df, 0.5), 0.8)
-    isolated = influence.leverage > max(0.9, 3 * solution.rank / len(cook))
-    found = np.flatnonzero(influence.decisive | isolated | (cook > far))
+def influence_check(design: Design, influence: Influence, swaying: Ints) -> Notice:
+    """`swaying` are the positions of rows that move the fit far, against what the other rows suggest."""
+    cook, found = influence.cooks_distance, np.union1d(swaying, np.flatnonzero(influence.decisive))
     if not len(found):
-        most = design.data.name_rows(design.rows[largest(cook, 1)])
-        text = f"No one row decides the result. {words.capitalised(most)} matters most."
-        return Notice(code="influential", level="passed", title="No row dominates", text=text, plot="leverage")
+        most = largest(cook, 1)
+        named = words.capitalised(design.data.name_rows(design.rows[most]))
+        if not cook[most[0]] > 1:
+            text = f"No one row decides the result. {named} matters most."
+            return Notice(code="influential", level="passed", title="No row dominates", text=text, plot="leverage")
+        text = "has unusual values and so much pull, though it does not clearly go against the other rows."
+        notice = _about_rows(design.data, design.rows[most], "influential", "A row with much pull", text, "leverage")
+        return msgspec.structs.replace(notice, level="note")
     found = found[np.argsort(-np.nan_to_num(cook[found], nan=np.inf), kind="stable")]
     one = len(found) == 1
     text = (
@@ -94,6 +120,7 @@ def bell_shape_check(
     plot: str,
     advice: str = "",
     for_skew: tuple[Remedy, ...] = (),
+    for_any: tuple[Remedy, ...] = (),
 ) -> Notice:
     """`many` says that there are enough rows for averages to be bell-shaped anyway."""
     statistic, p = shapiro_wilk(residuals, seed)
@@ -110,11 +137,12 @@ def bell_shape_check(
         if many
         else "With this few rows, intervals and p-values may be off."
     )
+    remedies = (*(for_skew if skew > 0.7 else ()), *for_any)
     return Notice(
         code="non_normal",
-        level="note" if many else "warning",
+        level="note" if many else level_for(remedies),
         title="Not bell-shaped",
         text=f"The residuals of {words.quoted(outcome)} {shape}. {harm}{advice}",
         plot=plot,
-        remedies=for_skew if skew > 0.7 else (),
+        remedies=remedies,
     )

@@ -29,21 +29,24 @@ class RestoreRows(msgspec.Struct, frozen=True, tag="restore_rows"):
 
 
 class AddAnalysis(msgspec.Struct, frozen=True, tag="add_analysis"):
-    """Adds another analysis of the same rows. `analysis` is its key, and `options` are as a recipe writes them."""
+    """Adds another analysis of the same rows, by its key. `options` and `steps` are as for `ChangeOptions`."""
 
     label: str
     analysis: str
     options: dict[str, Any]
+    steps: tuple[dict[str, Any], ...] = ()
 
 
 Remedy = ChangeOptions | ExcludeRows | RestoreRows | AddAnalysis
+# A warning shows its evidence in a plot and has a remedy. A note only informs.
+Level = Literal["passed", "note", "warning"]
 
 
 class Notice(msgspec.Struct, frozen=True, kw_only=True):
     """A check that "passed" is shown by its title alone, and is not among the notices of `--json`."""
 
     code: str
-    level: Literal["passed", "note", "warning"]
+    level: Level
     title: str
     text: str
     # Packed by `pack_ids`, since there can be a million.
@@ -59,3 +62,13 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
 
 def pack_ids(ids: Ints) -> bytes:
     return ids.astype("<i8").tobytes()
+
+
+def level_for(remedies: tuple[Remedy, ...]) -> Level:
+    """For a fault that can be mended only sometimes."""
+    return "warning" if remedies else "note"
+
+
+def warning(code: str, title: str, text: str, plot: str, remedies: tuple[Remedy, ...]) -> Notice:
+    """Only a note, if there is nothing to be done about it."""
+    return Notice(code=code, level=level_for(remedies), title=title, text=text, plot=plot, remedies=remedies)

@@ -11,7 +11,7 @@ from core.data.column import Column, Kind
 from core.data.row_names import names_rows
 from core.design.groups import groups_of
 from core.errors import UserError
-from core.results.notice import Notice
+from core.results.notice import AddAnalysis, Notice, warning
 from core.results.plot import Axis, Labels, Layer, Line, PlotSpec, Points, Rule, Stems
 from core.results.result import ColumnOffer, PlotOffer
 from core.results.table import Heading, Table
@@ -87,7 +87,7 @@ def cluster_names(count: int) -> tuple[str, ...]:
     return tuple(str(number + 1) for number in range(count))
 
 
-def separation(widths: Floats, labels: Ints, count: int) -> list[Notice]:
+def separation(widths: Floats, labels: Ints, count: int, measures: Measures) -> list[Notice]:
     width = widths.mean()
     fact = f"The average silhouette is {words.fixed(width, 2)}, where over 0.5 is good and under 0.25 is poor."
     notice = Notice(code="weak_clusters", level="passed", title="Well separated", text=fact, plot="silhouette")
@@ -106,7 +106,12 @@ def separation(widths: Floats, labels: Ints, count: int) -> list[Notice]:
         )
     else:
         title, verdict = "The clusters are weak", "They may be arbitrary slices of one cloud, not real groups."
-    return [Notice(code=notice.code, level="warning", title=title, text=f"{fact} {verdict}", plot=notice.plot)]
+    # Components describe one cloud by its directions, without cutting it up.
+    components = AddAnalysis(
+        "Map it without clusters", "pca", {"columns": list(measures.names), "scale": measures.scaled}
+    )
+    remedies = (components,) * (len(measures.names) > 1)
+    return [warning(notice.code, title, f"{fact} {verdict}", notice.plot, remedies)]
 
 
 def by_count_plot(label: str, values: Floats, first: int, chosen: int, caption: str) -> PlotSpec:

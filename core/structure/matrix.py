@@ -14,7 +14,7 @@ from core.data.row_names import with_row_names
 from core.design.rows import Rows, complete_rows
 from core.errors import UserError
 from core.parallel import mapped
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.result import ColumnOffer
 from core.stats.partitions import spans
 from core.task import Task
@@ -25,6 +25,8 @@ _ROWS_WORTH_THREADS = 50_000
 # Components take a square matrix of the shorter side.
 MOST_ON_SHORTER_SIDE = 10_000
 _DOMINANT_SHARE = 0.8
+# The key of the plot of the columns' sizes.
+SPREADS = "spreads"
 # The last digit decides between tied distances, and so shapes a tree. Up to this many cells, sums are as fine as R's.
 _MOST_ROUNDED_AS_R = 100_000
 
@@ -177,6 +179,4 @@ def _dominance(measures: Measures) -> list[Notice]:
         "result mostly reflects it. Unless the columns are in the same units, scale them."
     )
     remedy = ChangeOptions("Scale", {"scale": True})
-    return [
-        Notice(code="dominant_column", level="warning", title="One column dominates", text=text, remedies=(remedy,))
-    ]
+    return [warning("dominant_column", "One column dominates", text, SPREADS, (remedy,))]

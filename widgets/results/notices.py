@@ -11,6 +11,9 @@ from widgets.basics import Text, clear, column, framed, push_button, row, tool_b
 from widgets.flow import Flow
 from widgets.icons import level_icon
 
+# Buttons with more than this between them would squeeze the title, and go under the text.
+_MOST_LETTERS_BESIDE = 24
+
 
 def message_card(level: str, *parts: QWidget) -> QFrame:
     mark = QLabel()
@@ -52,8 +55,14 @@ class NoticeList(QWidget):
         buttons = [push_button(r.label, partial(self.remedy_chosen.emit, notice, r)) for r in notice.remedies]
         if notice.plot or notice.packed_row_ids:
             buttons.insert(0, push_button("Show", partial(self.evidence_wanted.emit, notice)))
-        title = Text(notice.title, bold=True)
-        heading = QWidget()
-        heading.setLayout(line := row(title, *buttons))
-        line.setStretch(0, 1)
-        return message_card(notice.level, heading, Text(notice.text, selectable=True))
+        title, text, bar = Text(notice.title, bold=True), Text(notice.text, selectable=True), QWidget()
+        for button in buttons:
+            button.setAccessibleDescription(notice.title)
+        if sum(len(button.text()) for button in buttons) <= _MOST_LETTERS_BESIDE:
+            bar.setLayout(line := row(title, *buttons))
+            line.setStretch(0, 1)
+            return message_card(notice.level, bar, text)
+        bar.setLayout(flow := Flow())
+        for button in buttons:
+            flow.addWidget(button)
+        return message_card(notice.level, title, text, bar)

@@ -9,6 +9,7 @@ from core.results.result import Findings
 from core.results.table import Table
 from widgets.basics import Text, clear, column, discard, framed, push_button, row, scrolling
 from widgets.progress import ProgressStrip
+from widgets.results.change import ChangeCard
 from widgets.results.notices import NoticeList, message_card
 from widgets.results.state import ResultState, Status
 from widgets.results.table_view import TableSection
@@ -36,9 +37,9 @@ class ResultsPanel(QFrame):
         self._stopped = framed("warning", stopped)
         self._stopped.hide()
         self._sentences, self._tables = column(spacing=7), column(spacing=0)
-        self.notices = NoticeList()
+        self.change, self.notices = ChangeCard(), NoticeList()
         self.page = scrolling(
-            column(self._sentences, self.notices, self._tables, None, margins=(16, 10, 16, 10), spacing=10)
+            column(self.change, self._sentences, self.notices, self._tables, None, margins=(16, 10, 16, 10), spacing=10)
         )
         self.veil = Veil(self.page)
         self.setLayout(column(self.bar, self.progress, self._stopped, self.page, margins=1, spacing=0))
@@ -59,7 +60,8 @@ class ResultsPanel(QFrame):
         for sentence in findings.sentences:
             self._sentences.addWidget(Text(sentence, scale=1.15, selectable=True))
         if findings.context:
-            self._sentences.addWidget(Text(" ".join(findings.context), "muted", selectable=True))
+            small_print = " ".join(findings.context).replace(" Why this method: ", "\nWhy this method: ")
+            self._sentences.addWidget(Text(small_print, "muted", selectable=True))
         self.notices.show_notices(findings.notices)
         self._show_tables(findings.tables)
         if state.entry_id != old.entry_id:

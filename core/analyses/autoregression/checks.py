@@ -5,7 +5,7 @@ from scipy import special
 
 from core import words
 from core.analyses.autoregression.model import Model
-from core.results.notice import ChangeOptions, Notice, pack_ids
+from core.results.notice import ChangeOptions, Notice, pack_ids, warning
 from core.stats.time_series import autocorrelations, ljung_box
 from core.task import Task
 
@@ -22,7 +22,7 @@ def notices(model: Model) -> list[Notice]:
         found += [_few_values(model), _level(model), _left_over(model), _shocks(model), _below_zero(model)]
     else:
         text = "Each value follows exactly from the earlier ones, so there is no uncertainty to measure."
-        found.append(Notice(code="perfect_fit", level="warning", title="Perfect fit", text=text))
+        found.append(Notice(code="perfect_fit", level="note", title="Perfect fit", text=text, plot="series"))
     return [notice for notice in found if notice]
 
 
@@ -39,10 +39,7 @@ def _gaps(model: Model) -> Notice:
         f"The series has no value at {len(gaps):,} of its {len(series.values):,} steps: {where}. "
         f"Gaps are kept, not closed up or filled in{cost}."
     )
-    many = len(gaps) + lost > len(series.values) / 5
-    return Notice(
-        code="gaps", level="warning" if many else "note", title="Gaps in the series", text=text, plot="series"
-    )
+    return Notice(code="gaps", level="note", title="Gaps in the series", text=text, plot="series")
 
 
 def _row_order(model: Model) -> Notice | None:
@@ -60,7 +57,10 @@ def _few_values(model: Model) -> Notice | None:
         f"The model rests on only {words.count(fitted, 'value')}. Forecast intervals leave out the uncertainty of the "
         "coefficients, so here they are too narrow."
     )
-    return Notice(code="few_rows", level="warning", title="Short series", text=text)
+    remedies = (ChangeOptions("Use order 1", {"order": 1}),) * (
+        model.fit.order > 1 and model.series.count > _FEWEST_VALUES
+    )
+    return warning("few_rows", "Short series", text, "series", remedies)
 
 
 def _level(model: Model) -> Notice:
@@ -78,7 +78,11 @@ def _level(model: Model) -> Notice:
         f"{words.quoted(model.series.column.name)} may trend, wander or grow without returning to one level. Then "
         "the p-values and the distant forecasts cannot be trusted. Try a column of its differences from step to step."
     )
-    return Notice(code="non_stationary", level="warning", title="No steady level", text=text, plot="series")
+    column, time = model.series.column.name, model.series.line.column
+    name = words.unused_name(f"change in {column}", model.series.data.names)
+    step = {"step": "lag", "column": column, "difference": True, "order_by": time.name if time else None, "name": name}
+    remedies = (ChangeOptions("Use the differences", {"outcome": name}, (step,)),)
+    return warning("non_stationary", "No steady level", text, "series", remedies)
 
 
 def _left_over(model: Model) -> Notice | None:
@@ -94,8 +98,12 @@ def _left_over(model: Model) -> Notice | None:
         f"Misses {words.count(lag + 1, 'step')} apart have a correlation of {words.fixed(acf[lag], 2)}, so the model "
         "overlooks a pattern, such as a season, and its intervals may be off. Try a higher order."
     )
-    remedies = () if len(model.aics) else (ChangeOptions("Choose the order", {"order": None}),)
-    return Notice(code="autocorrelated", level="warning", title="Pattern left", text=text, plot=plot, remedies=remedies)
+    remedies: tuple[ChangeOptions, ...] = (
+        () if len(model.aics) else (ChangeOptions("Choose the order", {"order": None}),)
+    )
+    if model.fit.order < lag + 1 <= model.series.count // (_VALUES_A_COEFFICIENT + 1):
+        remedies += (ChangeOptions(f"Use order {lag + 1}", {"order": lag + 1}),)
+    return warning("autocorrelated", "Pattern left", text, plot, remedies)
 
 
 def _shocks(model: Model) -> Notice:

@@ -9,7 +9,7 @@ from core.analyses.correlation.pairs import Pairs
 from core.analyses.correlation.sentences import CURVED, ONE_ROW, UNSTEADY, coefficient
 from core.analysis import Context
 from core.arrays import Floats, Ints
-from core.results.notice import ChangeOptions, ExcludeRows, Notice, pack_ids
+from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Notice, pack_ids, warning
 from core.stats.correlation import moments_of
 from core.stats.misleading import FEWEST_ROWS, curves, deciding_rows
 from core.stats.rank_correlation import ranks_of
@@ -72,7 +72,7 @@ class Checks:
         if self.pairs.n.max() < FEWEST_ROWS:
             text = "There are too few rows to check for a curve or a deciding row. Treat this as a first look."
             return [
-                Notice(code="few_rows", level="warning", title="Too few rows to check", text=text),
+                Notice(code="few_rows", level="note", title="Too few rows to check", text=text),
                 *self._undefined(),
             ]
         return [self._curve(), self._one_row(), *self._undefined()]
@@ -93,14 +93,23 @@ class Checks:
             if turns
             else "Pearson's r measures only the straight part; Spearman's follows any steady rise or fall."
         )
-        return Notice(
-            code="nonlinear",
-            level="warning",
-            title="Curved relation",
-            text=f"The relation between {self._named(found[0])} is curved. {advice}{self._others(found)}",
-            plot=self.pairs.plot_key(found[0]),
-            remedies=() if turns else (_USE_RANKS,),
+        return warning(
+            "nonlinear",
+            "Curved relation",
+            f"The relation between {self._named(found[0])} is curved. {advice}{self._others(found)}",
+            self.pairs.plot_key(found[0]),
+            (self._fit_curve(found[0]) if turns else _USE_RANKS,),
         )
+
+    def _fit_curve(self, pair: int) -> AddAnalysis:
+        """In whichever direction a parabola fits better."""
+        both = np.array([self.values[side[pair]] for side in (self.pairs.first, self.pairs.second)])
+        both = both[:, np.isfinite(both).all(axis=0)]
+        both = both[:, at_most(_MOST_ROWS_FOR_CURVES, both.shape[1], self.context.seed)]
+        z = (both - both.mean(axis=1, keepdims=True)) / both.std(axis=1, keepdims=True)
+        misses = [np.polyfit(x, y, 2, full=True)[1].sum() or np.inf for x, y in (z, z[::-1])]
+        x, y = self.pairs.names(pair)[:: 1 if misses[0] <= misses[1] else -1]
+        return AddAnalysis("Fit the curve", "linear", {"outcome": y, "terms": [[x], [x, x]]})
 
     def _one_row(self) -> Notice:
         if not len(found := self.decided):

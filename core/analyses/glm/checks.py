@@ -1,7 +1,7 @@
 """Whether a generalized linear model can be trusted, and the remedy where it cannot."""
 
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -10,26 +10,49 @@ from core import words
 from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.likelihood_fit import LikelihoodFit
 from core.analyses.glm.sentences import is_table_of_counts
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.design.terms import term_label
 from core.design.variable import Variable
-from core.regression.curvature import missed_curve, next_powers
+from core.errors import UserError
+from core.regression.curvature import allowance, missed_curve, next_powers
+from core.regression.effect_plots import effect_plot_key
 from core.regression.redundancy import removal
-from core.results.notice import ChangeOptions, Notice, pack_ids
+from core.regression.residual_checks import LEAST_SHIFT, influence_check, outlier_check, outlying, surprise_needed
+from core.results.notice import ChangeOptions, Notice, level_for, pack_ids, warning
 from core.stats.estimates import Coefficients
 from core.stats.families import LARGEST_SHAPE
 from core.stats.influence import Influence
+from core.stats.sampling import largest
 from core.task import Task
 
-_FALSE_ALARM = 0.01
-_LEAST_OVERDISPERSION, _LEAST_CURVATURE = 1.25, 0.005
-_EVENTS_A_COEFFICIENT = 10
+# The chances that a sound model is called overdispersed, or is said to miss a curve.
+_FALSE_SPREAD, _FALSE_CURVE = 0.035, 0.02
+_LEAST_OVERDISPERSION = 1.25
+# As shares of the deviance, most of which no model of single yes/no outcomes can explain.
+_LEAST_CURVATURE, _LEAST_YES_NO_CURVATURE = 0.02, 0.01
+_EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 2
+# A row that moves an estimate this many SEs, and decides it, matters even if it does not clearly go against the rest.
+_GREAT_SHIFT = 3
+_MOST_REFITS = 2
 
 
 def _firth(fit: LikelihoodFit) -> tuple[ChangeOptions, ...]:
-    if fit.options.firth or fit.options.family not in ("binomial", "poisson"):
+    if fit.options.firth or fit.options.family not in ("binomial", "poisson", "multinomial"):
         return ()
     return (ChangeOptions("Use Firth's fit", {"firth": True, "link": None}),)
+
+
+def _simpler(fit: LikelihoodFit) -> tuple[ChangeOptions, ...]:
+    """Without the last of the terms that need most coefficients."""
+    design = fit.design
+    removable = design.terms if design.intercept or len(design.terms) > 1 else ()
+    return tuple(removal(fit, t) for t in sorted(removable, key=lambda term: len(design.term_columns[term]))[-1:])
+
+
+def _data_plot(fit: LikelihoodFit, name: str = "") -> str:
+    """The outcome against this column, or against the first."""
+    names = [variable.name for variable in fit.predictors]
+    return effect_plot_key(name if name in names else names[0]) if names else ""
 
 
 def settling(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice:
@@ -40,24 +63,19 @@ def settling(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice:
         return _separation(fit, equations)
     safest = "logit" if fit.of_chances else "log"
     text = "The search for the best fit did not end at one. Try fewer terms, or look for extreme values."
-    remedies: tuple[ChangeOptions, ...] = ()
+    remedies = _simpler(fit)
     if isinstance(fit, GlmFit) and fit.model.link.key != safest:
-        text = (
-            f"With the {fit.model.link.name} link the search did not end, usually because the best fit lies "
-            "at the edge of the values that the outcome can take."
-        )
+        text = f"With the {fit.model.link.name} link the search for the best fit did not end at one."
         remedies = (ChangeOptions(f"Use the {safest} link", {"link": safest}),)
-    return Notice(code="not_converged", level="warning", title="The fit did not settle", text=text, remedies=remedies)
+    return warning("not_converged", "The fit did not settle", text, _data_plot(fit), remedies)
 
 
 def _separation(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice:
     design = fit.design
     lost = np.any([np.isnan(equation.each.value) & equation.kept for equation in equations], axis=0)
     terms = [term for term, columns in design.term_columns.items() if lost[columns].any()] or list(design.terms)
-    causes, ids = {}, b""
-    if isinstance(fit, GlmFit):
-        causes = {name: cause for name, v in design.variables.items() if (name,) in terms and (cause := _cause(fit, v))}
-        ids = pack_ids(design.data.row_ids[design.rows[fit.rows.certain]])
+    causes = {name: cause for name, v in design.variables.items() if (name,) in terms and (cause := _cause(fit, v))}
+    ids = pack_ids(design.data.row_ids[design.rows[fit.rows.certain]]) if isinstance(fit, GlmFit) else b""
     text = " ".join(list(causes.values())[:2]) or (
         f"For some values of {words.quoted_listing(map(term_label, terms))}, one outcome of "
         f"{words.quoted(fit.options.outcome or '')} never occurs."
@@ -68,12 +86,31 @@ def _separation(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice
     culprit = (next(iter(causes)),) if causes else terms[-1]
     remedies = (*_firth(fit), *[removal(fit, culprit)] * (design.intercept or len(design.terms) > 1))
     return Notice(
-        code="separation", level="warning", title="Separation", text=text, packed_row_ids=ids, remedies=remedies
+        code="separation",
+        level="warning",
+        title="Separation",
+        text=text,
+        packed_row_ids=ids,
+        plot=_data_plot(fit, culprit[0]),
+        remedies=remedies,
     )
 
 
-def _cause(fit: GlmFit, variable: Variable) -> str:
+def _missing_category(fit: LikelihoodFit, variable: Variable) -> str:
+    outcome, levels = fit.outcome, variable.column.levels
+    seen = np.zeros((len(variable.counts), len(outcome.counts)), bool)
+    seen[variable.values, outcome.values] = True
+    for code in variable.codes:
+        if never := [outcome.column.levels[each] for each in outcome.codes if not seen[code, each]]:
+            where = f"Where {words.quoted(variable.name)} is {words.quoted(levels[code])}"
+            return f"{where}, {words.quoted(outcome.name)} is never {words.quoted_listing(never, 'or')}."
+    return ""
+
+
+def _cause(fit: LikelihoodFit, variable: Variable) -> str:
     """How the column by itself gives the outcome away, if it does."""
+    if not isinstance(fit, GlmFit):
+        return _missing_category(fit, variable) if variable.is_category else ""
     y, name = fit.model.seen.y, words.quoted(variable.name)
     if not variable.is_category:
         events, others = variable.values[y > 0], variable.values[y < 1]
@@ -105,8 +142,12 @@ def enough_events(fit: LikelihoodFit, totals: Floats, labels: Sequence[str]) -> 
         if fit.options.firth
         else "Effects are then apt to be overstated, and intervals rough."
     )
-    level: Literal["note", "warning"] = "note" if fit.options.firth else "warning"
-    return [Notice(code="few_events", level=level, title="Few events", text=text, remedies=_firth(fit))]
+    serious = totals[fewest] < _FEWEST_EVENTS_A_COEFFICIENT * slopes and not fit.options.firth
+    remedies = _firth(fit) or _simpler(fit) * bool(serious)
+    level = level_for(remedies) if serious else "note"
+    return [
+        Notice(code="few_events", level=level, title="Few events", text=text, plot=_data_plot(fit), remedies=remedies)
+    ]
 
 
 def event_checks(fit: GlmFit) -> list[Notice]:
@@ -117,6 +158,16 @@ def event_checks(fit: GlmFit) -> list[Notice]:
     if fit.of_chances:
         return enough_events(fit, np.array([events, seen.weights.sum() - events]), fit.observed.labels)
     return enough_events(fit, np.array([events]), [fit.options.outcome or ""])
+
+
+def _chance_of_spread(fit: GlmFit, df: float) -> float:
+    """With small counts, Pearson's statistic varies more than a chi-square, and counts as one with fewer df."""
+    widening = 1.0
+    if fit.family.key == "poisson":
+        # Each row adds 1 / mean to its variance, of which the intercept takes up the part common to all.
+        mean = np.maximum(fit.rows.mean, 1e-9)
+        widening += max(np.mean(1 / np.maximum(mean, 0.1)) - fit.design.intercept / max(mean.mean(), 0.1), 0) / 2
+    return float(special.chdtrc(df / widening, fit.rows.chi_square / widening))
 
 
 def spread_checks(fit: GlmFit) -> list[Notice]:
@@ -134,7 +185,7 @@ def spread_checks(fit: GlmFit) -> list[Notice]:
     if df < 1:
         return []
     ratio = fit.rows.chi_square / df
-    if ratio < _LEAST_OVERDISPERSION or special.chdtrc(df, fit.rows.chi_square) > _FALSE_ALARM:
+    if ratio < _LEAST_OVERDISPERSION or _chance_of_spread(fit, df) > _FALSE_SPREAD:
         text = (
             f"The rows' variance is {words.number(ratio, 2)} times what the family expects, which is no clear excess."
         )
@@ -152,26 +203,79 @@ def spread_checks(fit: GlmFit) -> list[Notice]:
         "exponential": {"gamma": "gamma"},
     }[fit.family.key]
     remedies = tuple(ChangeOptions(f"Use {name}", {"family": key}) for key, name in wider.items())
-    return [
-        Notice(
-            code="overdispersed",
-            level="warning",
-            title="Overdispersion",
-            text=text,
-            plot="residuals",
-            remedies=remedies,
-        )
-    ]
+    return [warning("overdispersed", "Overdispersion", text, "residuals", remedies)]
 
 
 def curve_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
     """A score test of each number's next power, allowing for any excess spread."""
-    names, powers = next_powers(fit)
-    if not names or fit.df < 4:
+    bends, powers = next_powers(fit)
+    if not bends or fit.df < 4:
         return []
-    gains, total = influence.candidates(powers, task).gain, fit.rows.chi_square
-    spread = max(total / fit.df, fit.dispersion)
-    least = max(spread * special.chdtri(1, _FALSE_ALARM / len(names)), _LEAST_CURVATURE * fit.deviance)
-    return [
-        missed_curve(fit, {name: gain / fit.deviance for name, gain in zip(names, gains, strict=True) if gain > least})
-    ]
+    gains = influence.candidates(lambda span: np.array(powers(span)), task).gain
+    least = (_LEAST_YES_NO_CURVATURE if fit.single_trials else _LEAST_CURVATURE) * fit.deviance
+    # Single yes/no outcomes have few other checks to raise false alarms, once there are rows enough not to separate.
+    false_alarm, curved = _FALSE_CURVE * (3 if fit.single_trials and fit.df > 60 else 1), {}
+    for bend, gain in zip(bends, gains, strict=True):
+        chance, left = allowance(bend, bends, false_alarm), (fit.rows.chi_square - gain) / (fit.df - 1)
+        spread = 1 if fit.single_trials else left if fit.family.free_dispersion else max(left, 1)
+        needed = special.fdtri(1, fit.df - 1, 1 - chance) if fit.family.free_dispersion else special.chdtri(1, chance)
+        if gain > max(spread * needed, least):
+            curved[bend] = gain / fit.deviance
+    return [missed_curve(fit, curved)]
+
+
+def row_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
+    """Overdispersion has its own warning, and should not make every row look far out or influential."""
+    design, spread = fit.design, _spread_of(fit)
+    influence = replace(influence, sigma=np.sqrt(spread))
+    pulling = largest(influence.cooks_distance, _MOST_REFITS)
+    # One step of the fit understates a row's pull, so the search starts well short of what matters.
+    pulling = pulling[influence.solution.rank * influence.cooks_distance[pulling] > (LEAST_SHIFT / 2) ** 2]
+    swaying = np.array([row for row in pulling if _sways(fit, influence, row, task)], int)
+    notices = [influence_check(design, influence, swaying)]
+    if fit.df >= 4:
+        notices.insert(0, outlier_check(design.data, design.rows[_outlying(fit, influence)], "residuals"))
+    return notices
+
+
+def _spread_of(fit: GlmFit) -> float:
+    return 1 if fit.single_trials else max(fit.dispersion, fit.rows.chi_square / max(fit.df, 1))
+
+
+def _outlying(fit: GlmFit, influence: Influence) -> Ints:
+    """Deviance residuals, each against the spread of the other rows."""
+    room = np.where(influence.decisive, np.nan, 1 - influence.leverage)
+    residuals = fit.rows.deviance_residuals() / np.sqrt(room)
+    others = np.maximum(fit.deviance - residuals**2, 0) / (fit.df - 1)
+    free = fit.family.free_dispersion
+    # In small counts, excess spread shows less in the deviance than in Pearson's statistic.
+    pearson = (fit.rows.chi_square - fit.rows.pearson**2) / (fit.df - 1)
+    spread = np.maximum(np.maximum(others, np.minimum(pearson, 2 * others)), 1e-300 if free else 1)
+    return outlying(residuals / (1 if fit.single_trials else np.sqrt(spread)), fit.df - 1 if free else np.inf)
+
+
+def _sways(fit: GlmFit, influence: Influence, row: int, task: Task) -> bool:
+    """Found by refitting without it."""
+    design = fit.design
+    assert influence.root_weights is not None
+    try:
+        without = fit.refit(design.on_rows(np.delete(design.rows, row)), task)
+    except UserError:  # Nothing can be fitted without it.
+        return True
+    own, spread = design.frame(design.rows[[row]]), _spread_of(without)
+    move = abs(without.predict(own, 1).value[0] - fit.predict(own, 1).value[0])
+    shift = move * np.sqrt(influence.root_weights[row] ** 2 / influence.leverage[row] / (spread or np.nan))
+    if np.isnan(shift):
+        shift = np.sqrt(influence.solution.rank * influence.cooks_distance[row])
+    drop = max(fit.deviance - without.deviance, 0) / (spread or 1e-300)
+    p = special.fdtrc(1, without.df, drop) if fit.family.free_dispersion else special.chdtrc(1, drop)
+    surprising = p < surprise_needed(influence.leverage, np.array([row]))[0]
+    return bool(shift > LEAST_SHIFT and (surprising or (shift > _GREAT_SHIFT and _decided(fit, without))))
+
+
+def _decided(fit: GlmFit, without: GlmFit) -> bool:
+    """Whether a slope that is clear in one of the two fits is open in the other."""
+    if fit.design.names != without.design.names:
+        return True
+    z = np.abs([each.coefficients.each.statistic[int(fit.design.intercept) :] for each in (fit, without)])
+    return bool(np.any((z.max(axis=0) > 2) & (z.min(axis=0) < 2) & (z.max(axis=0) > 2 * z.min(axis=0))))

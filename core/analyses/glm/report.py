@@ -22,7 +22,7 @@ from core.means.report import MeansReport
 from core.means.simple_effects import simple_effect_tables
 from core.regression.effect_plots import EffectPlots, coefficient_offers
 from core.regression.redundancy import redundancy_notices
-from core.regression.residual_checks import influence_check, perfect_fit
+from core.regression.residual_checks import perfect_fit
 from core.regression.residual_plots import ResidualPlots
 from core.regression.reversal import reversal_notices
 from core.regression.saved import RowValues, column_offers
@@ -101,7 +101,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
             notices += checks.curve_checks(fit, influence, task.part(0.93, 1))
         # In a table of counts every cell has a large pull, and none could be left out.
         if not (sentences.is_table_of_counts(fit) or fit.optimum.at_edge):
-            notices.append(influence_check(design, _allowing_for_spread(fit, influence)))
+            notices += checks.row_checks(fit, influence, task.part(1, 1))
         shown += [influence_table(design, influence, [(tables.PEARSON, fit.rows.pearson)]), *correlation_tables(fit)]
         plots += _residual_plots(fit, influence, residuals)
         saved += [
@@ -123,11 +123,6 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
         tables=tuple(shown),
     )
     return Report(fit, Result(findings, tuple(plots), column_offers(design, saved), fit), ranking)
-
-
-def _allowing_for_spread(fit: GlmFit, influence: Influence) -> Influence:
-    """Overdispersion has its own warning, and should not make every row look influential."""
-    return replace(influence, sigma=np.sqrt(max(fit.dispersion, fit.rows.chi_square / fit.df)))
 
 
 def _quality(fit: GlmFit, ranking: Ranking | None) -> list[str]:

@@ -13,7 +13,7 @@ from core.data.dataset import Dataset
 from core.data.row_names import with_row_names
 from core.design.rows import complete_rows
 from core.errors import UserError
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
 from core.stats.partitions import order_by_size, silhouettes
@@ -68,7 +68,7 @@ def run(options: TreeOptions, context: Context) -> Result:
         sentences=(shared.headline(labels, count, noun), *sentences),
         context=(*chosen, method, measures.small_print()),
         notices=(
-            *shared.separation(widths, labels, count),
+            *shared.separation(widths, labels, count, measures),
             *_stragglers(labels, count, options),
             *_ties(tree, options),
             *measures.notices,
@@ -113,7 +113,7 @@ def _stragglers(labels: Ints, count: int, options: TreeOptions) -> list[Notice]:
         f"One cluster holds {words.percent(share)} of the {options.of}, so this cut only sets a few unusual ones apart."
     )
     remedies = (ChangeOptions("Use Ward", {"linkage": "ward"}),) * (options.linkage != "ward")
-    return [Notice(code="one_big_cluster", level="warning", title="One big cluster", text=text, remedies=remedies)]
+    return [warning("one_big_cluster", "One big cluster", text, "dendrogram", remedies)]
 
 
 def _ties(tree: Tree, options: TreeOptions) -> list[Notice]:

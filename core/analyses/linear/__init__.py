@@ -5,6 +5,7 @@ import numpy as np
 from core.analyses.linear import checks, sentences, tables
 from core.analyses.linear.equal_slopes import equal_slopes
 from core.analyses.linear.fit import LinearFit, fit_linear
+from core.analyses.linear.grouping import grouping_check
 from core.analyses.linear.logarithm import log_remedies, on_scale
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.residual_tests import ResidualTests
@@ -56,7 +57,8 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
     if fit.solution.rss:
         tests = ResidualTests.of(fit, context.seed, task.part(0.6, 0.8))
         slope_tables, notices = equal_slopes(fit, options.grouping(data), task.part(0.8, 0.95))
-        notices += checks.assumption_checks(fit, tests, log_remedies(fit, scale), context.seed)
+        grouping = grouping_check(fit, options, context.data, context.seed)
+        notices += checks.assumption_checks(fit, options, tests, log_remedies(fit, scale), grouping, context.seed)
         shown += [*slope_tables, tests.table(len(rows.used))]
     findings = Findings(
         sentences=(*(average_sentences(fit, scale, confidence) if tell_effects else ()), *means.sentences),

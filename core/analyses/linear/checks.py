@@ -3,64 +3,107 @@ Whether a linear model's assumptions hold. A warning needs a fault that is both 
 to matter, so that neither small nor huge samples raise false alarms.
 """
 
+from itertools import islice
+
 import numpy as np
 from scipy import special
 
 from core import words
 from core.analyses.linear.fit import LinearFit
+from core.analyses.linear.logarithm import log_step
+from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.residual_tests import ResidualTests
 from core.analyses.linear.spread import spread_check
+from core.arrays import Ints
 from core.data.column import Kind
-from core.regression.curvature import missed_curve
-from core.regression.residual_checks import bell_shape_check, influence_check, outlier_check, outlying
-from core.results.notice import Notice, Remedy
+from core.design.terms import term_label, with_term
+from core.regression.curvature import allowance, missed_curve
+from core.regression.residual_checks import (
+    LEAST_SHIFT,
+    bell_shape_check,
+    influence_check,
+    outlier_check,
+    outlying,
+    surprise_needed,
+)
+from core.results.notice import ChangeOptions, Notice, Remedy, warning
 
 _FEWEST_DF = 4
-_FALSE_ALARM = 0.01
+# The leverage past which the other rows have next to no say in a coefficient.
+_ISOLATED = 0.95
+# The chances that a sound model is said to miss a curve, to bend as a whole, or to have correlated errors.
+_FALSE_CURVE, _FALSE_OVERALL_CURVE, _FALSE_ALARM = 0.012, 0.002, 0.003
 _LEAST_CURVATURE, _LEAST_SERIAL_CORRELATION = 0.02, 0.2
 
 
-def assumption_checks(fit: LinearFit, tests: ResidualTests, use_log: tuple[Remedy, ...], seed: int) -> list[Notice]:
+def assumption_checks(
+    fit: LinearFit,
+    options: LinearOptions,
+    tests: ResidualTests,
+    use_log: tuple[Remedy, ...],
+    grouping: Notice | None,
+    seed: int,
+) -> list[Notice]:
     if fit.solution.df < _FEWEST_DF:
         text = (
             "There are too few rows beyond the coefficients to check the model's assumptions. Treat it as a first look."
         )
-        return [Notice(code="few_rows", level="warning", title="Too few rows to check", text=text)]
+        return [Notice(code="few_rows", level="note", title="Too few rows to check", text=text, plot="residuals")]
     outliers = outlying(fit.influence.studentized, fit.solution.df - 1)
     # Outliers have their own warning, and should not set off the others.
     ordinary = np.delete(np.arange(len(fit.design.rows)), outliers if len(outliers) <= 3 else [])
     ordinary = ordinary[~fit.influence.decisive[ordinary]]
-    curve, many = _curvature(fit, tests), fit.solution.df >= 100
+    curve, many = _curvature(fit, tests, use_log), fit.solution.df >= 100
+    # In sorted data, a missed curve or grouping would be reported twice.
+    told = any(check and check.level == "warning" for check in (curve, grouping))
     checks = [
+        grouping,
         curve,
-        spread_check(fit, ordinary, seed),
+        spread_check(fit, ordinary, use_log, seed),
         bell_shape_check(fit.influence.weighted[ordinary], fit.outcome.name, many, seed, "qq", for_skew=use_log),
-        # A missed curve in sorted data would be reported twice.
-        None if curve and curve.level == "warning" else _independence(fit),
+        None if told else _independence(fit, options),
         outlier_check(fit.design.data, fit.design.rows[outliers], "residuals"),
-        influence_check(fit.design, fit.influence),
+        influence_check(fit.design, fit.influence, _swaying(fit)),
     ]
     return [check for check in checks if check]
 
 
-def _curvature(fit: LinearFit, tests: ResidualTests) -> Notice | None:
-    if len(tests.curvature) == 1:
+def _swaying(fit: LinearFit) -> Ints:
+    influence, solution = fit.influence, fit.solution
+    rows = np.flatnonzero(solution.rank * influence.cooks_distance > LEAST_SHIFT**2)
+    p = 2 * special.stdtr(solution.df - 1, -np.abs(influence.studentized[rows])) if len(rows) else np.empty(0)
+    isolated = influence.leverage > max(_ISOLATED, 3 * solution.rank / len(fit.design.rows))
+    return np.union1d(rows[p < surprise_needed(influence.leverage, rows)], np.flatnonzero(isolated))
+
+
+def _curvature(fit: LinearFit, tests: ResidualTests, use_log: tuple[Remedy, ...]) -> Notice | None:
+    def least(false_alarm: float) -> float:
+        f = special.fdtri(1, fit.solution.df - 1, 1 - false_alarm)
+        return max(f / (f + fit.solution.df - 1), _LEAST_CURVATURE)
+
+    if not (bends := tests.curvature):
         return None
-    df = fit.solution.df - 1
-    least_f = special.fdtri(1, df, 1 - _FALSE_ALARM / max(len(tests.curvature) - (len(fit.predictors) == 1), 1))
-    least = max(least_f / (least_f + df), _LEAST_CURVATURE)
-    curved = {name: share for name, share in tests.curvature.items() if name and share > least}
-    if not curved and tests.curvature[None] > least:
-        text = (
-            f"The residuals bend across the fitted values, though not along any one of "
-            f"{words.quoted_listing(variable.name for variable in fit.predictors)}. "
-            "Try an interaction, or the logarithm of the outcome."
-        )
-        return Notice(code="nonlinear", level="warning", title="Missed curve", text=text, plot="residuals")
-    return missed_curve(fit, curved)
+    curved = {bend: share for bend, share in bends.items() if share > least(allowance(bend, bends, _FALSE_CURVE))}
+    if curved or not tests.overall_curvature > least(_FALSE_OVERALL_CURVE):
+        return missed_curve(fit, curved)
+    text = (
+        f"The residuals bend across the fitted values, though not along any one of "
+        f"{words.quoted_listing(variable.name for variable in fit.predictors)}. "
+        "The effect of one may depend on another."
+    )
+    remedies = (*_interaction(fit), *use_log)
+    return warning("nonlinear", "Missed curve", text, "residuals", remedies)
 
 
-def _independence(fit: LinearFit) -> Notice | None:
+def _interaction(fit: LinearFit) -> list[Remedy]:
+    """That of the two strongest terms that lack one."""
+    design, clearness = fit.design, np.nan_to_num(np.abs(fit.coefficients.each.statistic))
+    plain = sorted((t for t in design.terms if len(t) == 1), key=lambda t: -clearness[design.term_columns[t]].max())
+    pairs = ((a, b) for i, (b,) in enumerate(plain) for (a,) in plain[:i] if a not in design.partners(b))
+    return [ChangeOptions(f"Add {term_label(t)}", {"terms": with_term(design.terms, t)}) for t in islice(pairs, 1)]
+
+
+def _independence(fit: LinearFit, options: LinearOptions) -> Notice | None:
     """Along a date in the model if there is one, or else down the rows."""
     residuals, order = fit.influence.weighted, "the table"
     steps = np.diff(fit.outcome.values)
@@ -77,4 +120,9 @@ def _independence(fit: LinearFit) -> Notice | None:
         f"Rows that are neighbours in {order} miss the fit in the same direction (correlation {correlation:.2f}). If "
         "they are in time order, or come in groups that the model leaves out, the intervals are too narrow."
     )
-    return Notice(code="autocorrelated", level="warning", title="Correlated errors", text=text, plot="order")
+    outcome, data = options.outcome or "", fit.design.data
+    name = words.unused_name(f"previous {outcome}", data.names)
+    logged, first = log_step(data, outcome) if options.log == "take" else (outcome, ())
+    lag = {"step": "lag", "column": logged, "name": name} | ({"order_by": date.name} if date else {})
+    remedies = (ChangeOptions("Allow for the row before", {"terms": (*fit.design.terms, (name,))}, (*first, lag)),)
+    return warning("autocorrelated", "Correlated errors", text, "order", remedies)

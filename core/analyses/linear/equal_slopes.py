@@ -10,13 +10,13 @@ from core.analyses.linear.term_tests import test_columns
 from core.design.terms import term_key, term_label, with_term
 from core.errors import UserError
 from core.regression.effect_plots import effect_plot_key
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Table
 from core.task import Task
 
 # In a larger model, only the categories whose means are wanted are tried.
 _MOST_EXTRA_COLUMNS = 24
-_FALSE_ALARM, _LEAST_SHARE = 0.01, 0.02
+_FALSE_ALARM, _LEAST_SHARE = 0.005, 0.02
 
 
 def equal_slopes(fit: LinearFit, grouping: tuple[str, ...], task: Task) -> tuple[list[Table], list[Notice]]:
@@ -55,6 +55,4 @@ def equal_slopes(fit: LinearFit, grouping: tuple[str, ...], task: Task) -> tuple
     )
     remedies = (ChangeOptions("Add the interaction", {"terms": with_term(design.terms, (category, number))}),)
     plot = effect_plot_key(number)
-    return [table], [
-        Notice(code="unequal_slopes", level="warning", title="Unequal slopes", text=text, plot=plot, remedies=remedies)
-    ]
+    return [table], [warning("unequal_slopes", "Unequal slopes", text, plot, remedies)]

@@ -1,6 +1,7 @@
 """Modelling the logarithm of the outcome."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -34,3 +35,9 @@ def log_remedies(fit: LinearFit, scale: Scale) -> tuple[ChangeOptions, ...]:
     """For faults that a logarithm often mends, where it can be taken and would change the outcome's shape."""
     low, high = fit.outcome.extent
     return (ChangeOptions("Use the log", {"log": "take"}),) if not scale.log_base and 0 < 3 * low < high else ()
+
+
+def log_step(data: Dataset, outcome: str) -> tuple[str, tuple[dict[str, Any], ...]]:
+    """For an analysis that cannot take the log itself: the name of a new column, and the step that makes it."""
+    name = words.unused_name(f"log {outcome}", data.names)
+    return name, ({"step": "transform", "column": outcome, "function": "log", "name": name},)

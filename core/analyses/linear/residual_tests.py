@@ -7,7 +7,7 @@ from scipy import special
 
 from core.analyses.linear.fit import LinearFit
 from core.arrays import Floats
-from core.regression.curvature import next_powers
+from core.regression.curvature import Bend, next_powers
 from core.regression.residual_checks import MOST_FOR_SHAPIRO, shapiro_wilk
 from core.regression.tables import P_VALUE
 from core.results.table import Heading, Table
@@ -16,9 +16,9 @@ from core.task import Task
 
 @dataclass(frozen=True, eq=False)
 class ResidualTests:
-    # For each number in the model, the share of the residual variation that its next power would explain.
-    # The key None stands for the square of the fitted values.
-    curvature: dict[str | None, float]
+    # The share of the residual variation that each bend would explain, and that the fitted values' square would.
+    curvature: dict[Bend, float]
+    overall_curvature: float
     breusch_pagan: tuple[float, float]
     shapiro_wilk: tuple[float, float]
     durbin_watson: float
@@ -26,7 +26,7 @@ class ResidualTests:
     @classmethod
     def of(cls, fit: LinearFit, seed: int, task: Task) -> "ResidualTests":
         influence, solution, design = fit.influence, fit.solution, fit.design
-        numbers, powers = next_powers(fit)
+        bends, powers = next_powers(fit)
         fitted = (fit.fitted_values - fit.fitted_values.mean()) / (fit.fitted_values.std() or 1)
         squares = (influence.weighted / solution.sigma) ** 2
         squares -= squares.mean()
@@ -35,13 +35,13 @@ class ResidualTests:
             return np.array([*powers(span), fitted[span] ** 2, squares[span]])
 
         sums = influence.candidates(block, task)
-        names = [*numbers, None]
         breusch_pagan = (np.nan, np.nan)
         if design.intercept and not fit.weights and solution.rank > 1 and sums.squares[-1] > 1e-12:
             statistic = len(squares) * sums.explained[-1] / sums.squares[-1]
             breusch_pagan = (statistic, special.chdtrc(solution.rank - 1, statistic))
         return cls(
-            dict(zip(names, sums.gain[:-1] / solution.rss, strict=True)),
+            dict(zip(bends, sums.gain[:-2] / solution.rss, strict=True)),
+            sums.gain[-2] / solution.rss,
             breusch_pagan,
             shapiro_wilk(influence.weighted, seed),
             float(np.sum(np.diff(influence.weighted) ** 2)) / solution.rss,

@@ -3,11 +3,12 @@
 import numpy as np
 
 from core import words
+from core.analyses.linear.logarithm import log_step
 from core.analyses.mixed.fit import MixedFit
-from core.analyses.mixed.structure import changing, dropping_slope, removing
+from core.analyses.mixed.structure import changing, dropping_slope, evidence, removing
 from core.options.grouping_fields import RandomTerms
 from core.regression.residual_checks import bell_shape_check, outlier_check, outlying
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
 
 # lme4's limit for a group SD, as a share of the residual SD, that counts as none.
 _SINGULAR = 1e-4
@@ -23,7 +24,7 @@ def fit_notices(fit: MixedFit, terms: RandomTerms, seed: int) -> list[Notice]:
         _convergence(fit, terms),
         *singular,
         _spread(fit),
-        bell_shape_check(residuals, fit.outcome.name, len(rows) >= _MANY_ROWS, seed, "qq"),
+        bell_shape_check(residuals, fit.outcome.name, len(rows) >= _MANY_ROWS, seed, "qq", for_skew=_use_log(fit)),
         outlier_check(fit.design.data, rows[outlying(residuals, fit.fixed.ordinary.df)], "residuals"),
     ]
 
@@ -58,7 +59,7 @@ def _singular(fit: MixedFit, place: int, terms: RandomTerms) -> Notice:
             "spread came out as zero, or levels and slopes as perfectly tied. A simpler model may do as well."
         )
     remedies = tuple(_simpler(fit, place, terms))
-    return Notice(code="singular_fit", level="warning", title="Singular fit", text=text, remedies=remedies)
+    return warning("singular_fit", "Singular fit", text, evidence(term), remedies)
 
 
 def _convergence(fit: MixedFit, terms: RandomTerms) -> Notice:
@@ -68,7 +69,7 @@ def _convergence(fit: MixedFit, terms: RandomTerms) -> Notice:
     text = "The search stopped before it reached the best fit, so these numbers may be off. Try a simpler model."
     widest = int(np.argmax([each.grouping.width for each in fit.random]))
     remedies = tuple(_simpler(fit, widest, terms))
-    return Notice(code="not_converged", level="warning", title="Did not converge", text=text, remedies=remedies)
+    return warning("not_converged", "Did not converge", text, evidence(fit.random[widest].term), remedies)
 
 
 def _spread(fit: MixedFit) -> Notice:
@@ -86,4 +87,10 @@ def _spread(fit: MixedFit) -> Notice:
         f"{fit.outcome.column.noun} is {'high' if log_ratio > 0 else 'low'}, so intervals and p-values may be off."
     )
     text += " Its logarithm may suit the model better." * bool(log_ratio > 0 and fit.outcome.extent[0] > 0)
-    return Notice(code="unequal_variance", level="warning", title="Uneven spread", text=text, plot="residuals")
+    remedies = _use_log(fit) if log_ratio > 0 else ()
+    return warning("unequal_variance", "Uneven spread", text, "residuals", remedies)
+
+
+def _use_log(fit: MixedFit) -> tuple[ChangeOptions, ...]:
+    name, steps = log_step(fit.design.data, fit.outcome.name)
+    return (ChangeOptions("Use the log", {"outcome": name}, steps),) if fit.outcome.extent[0] > 0 else ()

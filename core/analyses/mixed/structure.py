@@ -11,10 +11,15 @@ from core.analyses.mixed.groupings import Random
 from core.design.design import Design
 from core.errors import UserError
 from core.options.grouping_fields import RandomTerm, RandomTerms, in_recipe, swapped
-from core.results.notice import ChangeOptions, Notice
+from core.regression.evidence import groups_plot_key
+from core.results.notice import ChangeOptions, Notice, warning
 
 _FEW_GROUPS = 5
 _MOST_GROUPINGS = 20
+
+
+def evidence(term: RandomTerm) -> str:
+    return groups_plot_key(term.group[-1])
 
 
 def changing(label: str, terms: RandomTerms, old: RandomTerm, new: RandomTerm | None) -> ChangeOptions:
@@ -45,9 +50,7 @@ def usable(terms: RandomTerms, design: Design) -> tuple[list[Random], list[Notic
         if fault := _fault(each, kept):
             code, title, why = fault
             text = f"{name} {why}, so it is left out of the model."
-            notices.append(
-                Notice(code=code, level="warning", title=title, text=text, remedies=(removing(terms, term),))
-            )
+            notices.append(warning(code, title, text, evidence(term), (removing(terms, term),)))
             continue
         if each.grouping.size >= len(design.rows):
             text = (
@@ -55,9 +58,7 @@ def usable(terms: RandomTerms, design: Design) -> tuple[list[Random], list[Notic
                 "groups the same ones."
             )
             remedies = (changing("Remove the slopes", terms, term, term.changed(slopes=())),)
-            notices.append(
-                Notice(code="too_many_slopes", level="warning", title="Slopes left out", text=text, remedies=remedies)
-            )
+            notices.append(warning("too_many_slopes", "Slopes left out", text, evidence(term), remedies))
             each = each.with_slopes(())
         kept.append(each)
     return kept, notices
@@ -112,7 +113,7 @@ def _few_groups(each: Random, terms: RandomTerms, fixed_terms: Sequence[Sequence
     changes = removing(terms, term).changes | {"terms": [*map(list, fixed_terms), list(term.group)]}
     plain = len(term.group) == 1 and not term.slopes and each.fixed.data[term.group[0]].levels
     remedies = (ChangeOptions("Make it a term", changes),) if plain else ()
-    return Notice(code="few_groups", level="warning", title="Few groups", text=text, remedies=remedies)
+    return warning("few_groups", "Few groups", text, evidence(term), remedies)
 
 
 def _never_changes(each: Random, name: str) -> bool:
@@ -126,7 +127,7 @@ def _level_slope(each: Random, name: str, terms: RandomTerms) -> Notice:
         f"{words.quoted(name)} never changes within one {each.term.label}, so none has a slope of its own to measure."
     )
     remedies = (dropping_slope(terms, each.term, name),)
-    return Notice(code="constant_slope", level="warning", title="A slope with no data", text=text, remedies=remedies)
+    return warning("constant_slope", "A slope with no data", text, f"lines:{each.term.key}|{name}", remedies)
 
 
 def _ambiguous(outer: Random, inner: Random) -> bool:
@@ -149,7 +150,7 @@ def _which_is_meant(outer: Random, inner: Random, terms: RandomTerms) -> Notice:
         changing("The same one", terms, inner.term, inner.term.changed(crossed=True)),
         changing("Each has its own", terms, inner.term, inner.term.nested_in(outer.term)),
     )
-    return Notice(code="nested_or_crossed", level="warning", title="Which is meant?", text=text, remedies=remedies)
+    return warning("nested_or_crossed", "Which is meant?", text, evidence(inner.term), remedies)
 
 
 def layout_sentence(random: Sequence[Random], rows: int) -> str:

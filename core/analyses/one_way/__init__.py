@@ -5,6 +5,7 @@ from functools import partial
 from core import words
 from core.analyses.one_way.checks import checks
 from core.analyses.one_way.options import OneWayOptions
+from core.analyses.one_way.ranks import rank_sentence
 from core.analyses.one_way.sample import Sample
 from core.analyses.one_way.tables import effect_table, rank_table, size_columns, tests_table
 from core.analysis import Analysis, Context, Script
@@ -52,9 +53,9 @@ def run(options: OneWayOptions, context: Context) -> Result:
     name, test = ("Fisher's", moments.fisher()) if pooled else ("Welch's", moments.welch())
     share = told_share(effect, effect.row_keys[0], options.confidence, f"{name} test, {words.p_statement(test.p)}")
     findings = Findings(
-        sentences=report.sentences,
+        sentences=(*([rank_sentence(sample, options.confidence)] if options.by_rank else []), *report.sentences),
         context=(f"Of the variation in {groups.scale.noun}, {factor.noun} accounts for {share}.",),
-        notices=(*checks(sample, pooled, context.seed), *rows.notices),
+        notices=(*checks(sample, pooled, options.by_rank, context.seed), *rows.notices),
         tables=(*report.tables, tests, effect, *([rank_table(sample, pairs)] if pairs else [])),
     )
     return Result(

@@ -4,15 +4,17 @@ import numpy as np
 
 from core import words
 from core.analyses.one_way.sample import Sample
+from core.comparing.ranks import USE_RANKS
 from core.regression.residual_checks import bell_shape_check, outlier_check, outlying
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, Remedy, warning
 from core.stats.one_way import studentized
 
 _FALSE_ALARM, _LEAST_RATIO = 0.02, 1.5
 _FEWEST_IN_GROUP = 3
 
 
-def checks(sample: Sample, pooled: bool, seed: int) -> list[Notice]:
+def checks(sample: Sample, pooled: bool, by_rank: bool, seed: int) -> list[Notice]:
+    use_ranks = () if by_rank else (USE_RANKS,)
     moments, codes = sample.moments, sample.codes
     counts, residuals = moments.counts[codes], sample.outcome.values - moments.origin - moments.means[codes]
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -23,21 +25,27 @@ def checks(sample: Sample, pooled: bool, seed: int) -> list[Notice]:
     ordinary = np.delete(scaled, outliers if len(outliers) <= 3 else [])
     remedy = " The Kruskal-Wallis test and the comparisons by rank do not need a bell shape."
     return [
-        _spread(sample, pooled),
+        _spread(sample, pooled, use_ranks),
         bell_shape_check(
-            ordinary[np.isfinite(ordinary)], sample.outcome.name, moments.counts.min() >= 30, seed, "box", remedy
+            ordinary[np.isfinite(ordinary)],
+            sample.outcome.name,
+            moments.counts.min() >= 30,
+            seed,
+            "box",
+            remedy,
+            for_any=use_ranks,
         ),
         outlier_check(sample.data, sample.rows[outliers], "means"),
     ]
 
 
-def _spread(sample: Sample, pooled: bool) -> Notice:
+def _spread(sample: Sample, pooled: bool, use_ranks: tuple[Remedy, ...]) -> Notice:
     if lacking := sample.without_spread:
         text = (
             f"The values do not vary within {words.quoted_listing(lacking, 'or')}, so Welch's test cannot be worked "
             "out. The results assume that all groups are equally spread."
         )
-        return Notice(code="no_spread", level="warning", title="A group with no spread", text=text, plot="box")
+        return warning("no_spread", "A group with no spread", text, "box", use_ranks)
     sd = np.sqrt(sample.moments.variances)
     if not (sample.levene.p < _FALSE_ALARM and sd.max() > _LEAST_RATIO * sd.min()):
         text = "The groups show no clear difference in spread."
@@ -50,6 +58,4 @@ def _spread(sample: Sample, pooled: bool) -> Notice:
         return Notice(code="unequal_variance", level="note", title="Uneven spread", text=text, plot="box")
     text += "Fisher's and Tukey's tests assume otherwise, and may be off."
     remedies = (ChangeOptions("Use Welch's test", {"equal_spread": False}),)
-    return Notice(
-        code="unequal_variance", level="warning", title="Uneven spread", text=text, plot="box", remedies=remedies
-    )
+    return warning("unequal_variance", "Uneven spread", text, "box", remedies)

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from core.comparing.ranks import ByRank
 from core.means.options import marks_field
 from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnField, FlagField
@@ -20,3 +21,4 @@ class OneWayOptions(Options, frozen=True, kw_only=True):
         ),
     ] = False
     confidence: Confidence = 0.95
+    by_rank: ByRank = False

@@ -6,7 +6,7 @@ from core import words
 from core.analyses.power.options import OF_MEANS
 from core.analyses.power.plan import Plan, share_beside
 from core.data.column import with_unit
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.result import Findings
 from core.results.table import Heading, Table
 
@@ -117,15 +117,19 @@ def _notices(plan: Plan) -> list[Notice]:
             "significant results that it did give would tend to overstate it. Most funders ask for 80% or 90% power."
         )
         remedy = ChangeOptions("Plan for 80%", {"power": 0.8, "find": "n" if options.find == "power" else options.find})
-        notices.append(Notice(code="low_power", level="warning", title="Low power", text=text, remedies=(remedy,)))
+        notices.append(warning("low_power", "Low power", text, "by_n", (remedy,)))
     if options.test == "proportions" and options.in_real_units:
         shares = options.share or 0, plan.real(plan.effect)
-        if plan.n * min(min(share, 1 - share) for share in shares) < 5:
+        if plan.n * (rarest := min(min(share, 1 - share) for share in shares)) < 5:
             text = (
                 "One group would have fewer than 5 cases with, or without, the outcome. This approximation then "
                 "overstates the power, so plan for more."
             )
-            notices.append(Notice(code="small_expected_counts", level="warning", title="Few events", text=text))
+            enough = math.ceil(5 / max(rarest, 1e-6))
+            remedies = (ChangeOptions(f"Plan for {enough:,} a group", {"n": enough, "find": "power"}),) * (
+                options.find != "effect"
+            )
+            notices.append(warning("small_expected_counts", "Few events", text, "by_n", remedies))
     if options.test in OF_MEANS and plan.n < 10:
         text = "With so few cases the test relies on bell-shaped values, and the data will be too few to check that."
         notices.append(Notice(code="few_rows", level="note", title="Small sample", text=text))

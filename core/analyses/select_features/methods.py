@@ -17,7 +17,7 @@ from core.design.groups import groups_of
 from core.design.rows import complete_rows
 from core.errors import UserError
 from core.plots.shown import parts
-from core.results.notice import Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading
 from core.stats.adjust import adjusted
 from core.stats.screening import associations, variances
@@ -120,7 +120,8 @@ def _by_association(options: FeatureOptions, context: Context) -> Choice:
     )
     if kept > passed:
         text = f"{kept - passed:,} of the {kept:,} columns kept could have come this high by chance."
-        notices.append(Notice(code="false_discoveries", level="warning", title="Not all of these pass", text=text))
+        remedies = (ChangeOptions("Keep those that pass", {"keep": None}),)
+        notices.append(warning("false_discoveries", "Not all of these pass", text, "ranking", remedies))
     way: tuple[Heading, Floats | list[str]] = (
         (
             Heading("highest", "Highest in", "The level with the highest mean.", "text"),

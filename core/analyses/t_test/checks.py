@@ -6,9 +6,10 @@ from core import words
 from core.analyses.t_test.report import Report
 from core.analyses.t_test.samples import Sample, Samples
 from core.arrays import Ints
+from core.comparing.ranks import USE_RANKS
 from core.comparing.wording import P
 from core.regression.residual_checks import MOST_FOR_SHAPIRO, outlier_check, outlying, shapiro_wilk
-from core.results.notice import Notice
+from core.results.notice import Notice, level_for
 from core.results.table import Heading, Table
 from core.stats import t_tests
 from core.stats.one_way import studentized
@@ -28,7 +29,7 @@ def checks(report: Report, seed: int) -> tuple[list[Notice], Table]:
         lines.append(_levene(samples))
     if min(each.moments.n for each in samples.tested) < _FEWEST_ROWS:
         text = "With so few rows there is no telling whether the values are bell-shaped, as the test assumes."
-        notices = [Notice(code="few_rows", level="warning", title="Too few rows to check", text=text, plot="data")]
+        notices = [Notice(code="few_rows", level="note", title="Too few rows to check", text=text, plot="data")]
     else:
         outliers = [_outlying(each) for each in samples.tested]
         # A few outliers have their own warning, and should not set off this one.
@@ -83,7 +84,9 @@ def _bell_shape(report: Report, shapes: list[tuple[float, float]]) -> Notice:
         harm = "There seem to be only two different values, which a table of counts or a proportion suits better."
     where = f" where {samples.group.noun} is {words.listing([e.name for e in odd], 'or')}" if samples.group else ""
     text = f"The values of {samples.noun} are not bell-shaped{where}. {harm}"
-    return Notice(code="non_normal", level="note" if many else "warning", title="Not bell-shaped", text=text, plot="qq")
+    remedies = (USE_RANKS,) * (not report.options.by_rank and not np.isnan(report.rank.p))
+    level = "note" if many else level_for(remedies)
+    return Notice(code="non_normal", level=level, title="Not bell-shaped", text=text, plot="qq", remedies=remedies)
 
 
 def _spread(samples: Samples, p: float) -> Notice:

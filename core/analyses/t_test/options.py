@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from core.comparing.ranks import ByRank
 from core.comparing.wording import ALTERNATIVE
 from core.options.fields import NUMBERS, ColumnField, NumberField
 from core.options.level_fields import GroupColumnField, LevelField, LevelOptions
@@ -52,3 +53,4 @@ class TTestOptions(LevelOptions, frozen=True, kw_only=True):
     ] = 0.0
     alternative: Annotated[str, ALTERNATIVE] = "two_sided"
     confidence: Confidence = 0.95
+    by_rank: ByRank = False

@@ -71,6 +71,22 @@ class Report:
         return Gap(self.leading.estimate - null, low, high, confidence, self.samples.unit, side)
 
     def sentences(self) -> tuple[str, ...]:
+        by_rank = self.options.by_rank and not math.isnan(self.rank.p)
+        return (self._by_rank(), *self._by_means()) if by_rank else self._by_means()
+
+    def _by_rank(self) -> str:
+        samples, null = self.samples, self.options.null_value
+        medians = [self._amount(each.median, 3) for each in samples.tested]
+        test = f"{self.rank_name} test{f' against {self._amount(null)}' if null or not samples.group else ''}"
+        found = f"The median {'difference' if samples.paired_with else samples.outcome.noun} is {medians[0]}"
+        if samples.group:
+            a, b = (each.name for each in samples.tested)
+            found += f" where {samples.group.noun} is {a} and {medians[1]} where it is {b}"
+        clear = self.rank.p < 1 - self.options.confidence
+        verdict = "By rank, the gap is more than chance would explain" if clear else "By rank, the direction is open"
+        return f"{found}. {verdict} ({test}, {words.p_statement(self.rank.p)})."
+
+    def _by_means(self) -> tuple[str, ...]:
         samples, null = self.samples, self.options.null_value
         noun, gap, tested = samples.outcome.noun, self._gap(0), self._gap(null)
         against = f"{tested.size} {tested.than} {self._amount(null)} ({tested.interval}).{tested.caution()}"

@@ -1,0 +1,124 @@
+"""What a remedy changed, in words, from the findings before and after it."""
+
+import math
+from dataclasses import dataclass
+
+from core import words
+from core.results.notice import Remedy
+from core.results.result import Findings
+from core.results.table import Table
+
+_MOST_ESTIMATES = 2
+# An interval whose width changes by less than this factor is not remarked on.
+_NOTABLE = 1.1
+
+
+@dataclass(frozen=True)
+class _Estimate:
+    label: str
+    value: float
+    low: float
+    high: float
+    confidence: float
+
+    @property
+    def side(self) -> int:
+        """Of zero, where the whole interval lies; 0 if it crosses."""
+        return (self.low > 0) - (self.high < 0)
+
+    def __str__(self) -> str:
+        return "{} ({})".format(*words.estimate_with_interval(self.value, self.low, self.high, self.confidence))
+
+
+def what_changed(before: Findings, after: Findings, remedy: Remedy) -> tuple[str, ...]:
+    """A few short paragraphs: the warnings, the conclusion, and the estimates."""
+    pairs = _pairs(before, after)
+    said = [_warnings(before, after), _conclusion(pairs)]
+    # Another outcome or link gives estimates in other units, which cannot be set side by side.
+    if pairs and not {"log", "link", "outcome"} & getattr(remedy, "changes", {}).keys():
+        said.append(" ".join(_movement(*pair) for pair in pairs[:_MOST_ESTIMATES]))
+    elif before.sentences[:1] == after.sentences[:1]:
+        said.append("The main finding reads as it did.")
+    elif before.sentences:
+        said.append(f"Before, the finding was: {before.sentences[0]}")
+    return tuple(filter(None, said))
+
+
+def _warnings(before: Findings, after: Findings) -> str:
+    old, new = ({n.code: n.title for n in each.notices if n.level == "warning"} for each in (before, after))
+    parts = [
+        ([old[code] for code in old if code not in new], "The warning {} has gone.", "The warnings {} have gone."),
+        ([new[code] for code in new if code in old], "{} remains.", "{} remain."),
+        ([new[code] for code in new if code not in old], "There is a new warning, {}.", "There are new warnings, {}."),
+    ]
+    said = [
+        (one if len(titles) == 1 else many).format(words.quoted_listing(titles))
+        for titles, one, many in parts
+        if titles
+    ]
+    return " ".join(said + ["No warning is left."] * bool(old and not new))
+
+
+def _pairs(before: Findings, after: Findings) -> list[tuple[_Estimate, _Estimate]]:
+    """From the first table of effects that both have. Those whose verdict changed come first, then the clearest."""
+    tables = {table.key: table for table in after.tables}
+    for table in before.tables:
+        if table.key not in tables or not any(heading.key == "p" for heading in table.headings):
+            continue
+        old, new = _estimates(table), _estimates(tables[table.key])
+        # Once a term is part of a curve or an interaction, its own coefficient means something else.
+        altered = {
+            part.partition("^")[0]
+            for key in {*table.row_keys} ^ {*tables[table.key].row_keys}
+            for part in key.split(":")
+        }
+        pairs = [
+            (old[key], new[key]) for key in old if key in new and not {*key.partition("^")[0].split(":")} & altered
+        ]
+        if old and new:
+            return sorted(pairs, key=lambda p: (p[0].side == p[1].side, -abs(p[0].value) / (p[0].high - p[0].low)))
+    return []
+
+
+def _estimates(table: Table) -> dict[str, _Estimate]:
+    labels = {heading.key: heading.label for heading in table.headings}
+    value = next((key for key in ("estimate", "r") if key in labels), "")
+    level, percent, _ = labels.get("ci_low", "").partition("%")
+    if not (value and percent and "ci_high" in labels and level.replace(".", "").isdecimal()):
+        return {}
+    found = {}
+    for (key, cells), label in zip(table.as_json().items(), table.row_labels, strict=True):
+        middle, low, high = (
+            cell if isinstance(cell := cells[k], float) else math.nan for k in (value, "ci_low", "ci_high")
+        )
+        if not key.endswith("(Intercept)") and low < high and math.isfinite(middle):
+            found[key] = _Estimate(label, middle, low, high, float(level) / 100)
+    return found
+
+
+def _conclusion(pairs: list[tuple[_Estimate, _Estimate]]) -> str:
+    verdicts = {
+        "the direction for {} is now open": [new for old, new in pairs if old.side and not new.side],
+        "the direction for {} is now clear": [new for old, new in pairs if new.side and not old.side],
+        "the direction for {} has reversed": [new for old, new in pairs if old.side * new.side < 0],
+    }
+    changes = [text.format(words.quoted_listing(e.label for e in found)) for text, found in verdicts.items() if found]
+    if changes:
+        return f"The conclusion has changed: {words.listing(changes)}."
+    if not pairs:
+        return ""
+    clear = [new.label for _, new in pairs if new.side]
+    names, state = (clear, "clear") if clear else ([new.label for _, new in pairs], "open")
+    return f"The conclusion holds: the direction for {words.quoted_listing(names)} is still {state}."
+
+
+def _movement(old: _Estimate, new: _Estimate) -> str:
+    name, widening = words.quoted(new.label), (new.high - new.low) / (old.high - old.low)
+    if str(old) == str(new):
+        return f"The estimate for {name} stays at {new}."
+    text = f"The estimate for {name} was {old} and is now {new}"
+    if widening > _NOTABLE:
+        return f"{text}, an interval {words.number(widening, 2)} times as wide."
+    if widening < 1 / _NOTABLE:
+        return f"{text}, an interval {words.percent(1 - widening)} narrower."
+    return f"{text}."
