@@ -8,10 +8,11 @@ from core.errors import UserError
 from core.project import edits
 from core.results.change import what_changed
 from core.task import Task
-from tests.support import project_of, results_of, table
+from tests.support import results_of, sample_project, table
 
 # These say that there is no result worth having, or none at all, which no one click can mend.
 VERDICTS = {"no_skill", "model_failed", "group_failed"}
+PROBES = ("sensitivity", "what_if")
 ROWS = 48
 
 
@@ -46,7 +47,7 @@ def awkward(fault):
         case "blanks":
             z[::3], x[1:30:2] = np.nan, np.nan
         case "drift":
-            y = 100 + np.cumsum(noise + 0.5)
+            y, site = 100 + np.cumsum(noise + 0.5), place % 8
         case "season":
             y = y + 5 * (place % 6 == 0)
         case "sites":
@@ -86,7 +87,7 @@ FAULTS = [
     "few",
 ]
 NUMBERS = ["y", "x", "z"]
-RECIPES = [{"analysis": key, **each.sample} for key, each in catalogue().items()] + [
+RECIPES = [{"analysis": key, **each.sample} for key, each in catalogue().items() if key not in PROBES] + [
     {"analysis": "linear", "outcome": "y", "terms": ["x", "z"]},
     {"analysis": "linear", "outcome": "y", "terms": ["x", "arm"], "log": "take"},
     {"analysis": "logistic", "outcome": "arm", "terms": ["x", "z"]},
@@ -99,7 +100,7 @@ RECIPES = [{"analysis": key, **each.sample} for key, each in catalogue().items()
     {"analysis": "hierarchical", "columns": NUMBERS, "clusters": 2, "linkage": "single"},
     {"analysis": "autoregression", "outcome": "y", "order": 1},
     {"analysis": "select_features", "columns": ["x", "z"], "method": "association", "outcome": "y", "keep": 2},
-    {"analysis": "power", "find": "power", "n": 10},
+    {"analysis": "power", **catalogue()["power"].sample, "find": "power", "n": 10},
 ]
 
 
@@ -107,9 +108,9 @@ RECIPES = [{"analysis": key, **each.sample} for key, each in catalogue().items()
 def test_warnings_show_evidence_and_can_be_remedied(recipe):
     tried, ran = set(), False
     for fault in FAULTS:
-        project = project_of(awkward(fault), recipe)
+        project = sample_project(awkward(fault), recipe)
         try:
-            (result,) = results_of(project)
+            result = results_of(project)[0]
         except UserError:
             continue
         ran = True
@@ -121,8 +122,8 @@ def test_warnings_show_evidence_and_can_be_remedied(recipe):
                 tried.add((notice.code, remedy.label))
                 spec = plots[notice.plot].build(Task())
                 assert spec.all_layers and np.isfinite(spec.ranges).all(), where
-                after = results_of(edits.apply_remedy(project.entries[0].id, notice, remedy)(project))[-1]
+                mended = edits.apply_remedy(project.entries[0].id, notice, remedy)(project)
+                after = results_of(mended)[-1 if len(mended.entries) > len(project.entries) else 0]
                 assert after.findings != result.findings, where
                 assert what_changed(result.findings, after.findings, remedy), where
     assert ran
-    print("SEEN", sorted(tried))

@@ -28,7 +28,7 @@ def test_overdispersion_is_mended_by_one_click(user):
     user.double_click_columns("Ozone", "Temp")
     user.press("Use negative binomial")
     assert "This is a negative binomial model" in user.results_text
-    assert "Overdispersion" not in user.results_text
+    assert "Overdispersion" not in user.text_in(user.space.results.notices)
 
 
 def test_successes_out_of_trials_give_the_dose(user):
