@@ -44,7 +44,7 @@ def miss_sentence(outcome: Column, error: float, baseline: float) -> str:
     """From mean squared errors."""
     return (
         f"On rows held out from the fit, predictions of {outcome.noun} typically miss by "
-        f"{amount(np.sqrt(error), outcome)}: {against_baseline(1 - error / (baseline or 1), 'squared error')}."
+        f"{amount(np.sqrt(error), outcome)}. That is {against_baseline(1 - error / (baseline or 1), 'squared error')}."
     )
 
 

@@ -54,7 +54,7 @@ def apply_to_file(project: Project, model: Forecaster, path: Path, task: Task) -
             f"Its columns are {words.quoted_listing(new.names)}. Add or rename columns to match."
         )
     frame, remarks, unusable = dict[str, Array](), list[str](), np.zeros(len(new), bool)
-    blank, outside = [], []
+    blank, outside, gaps, beyond = [], [], unusable.copy(), unusable.copy()
     for name in model.needs:
         task.check()
         known, column = Variable.of(model.design.data[name], model.design.rows), prepared.get(name) or new[name]
@@ -65,22 +65,26 @@ def apply_to_file(project: Project, model: Forecaster, path: Path, task: Task) -
         frame[name], unseen = _as_known(column, known)
         unusable |= column.blank | unseen
         blank += [name] * bool(column.blank_count)
+        gaps |= column.blank
         if unseen.any():
             levels = words.quoted_listing(column.levels[code] for code in np.unique(column.values[unseen]))
             where = new.name_rows(np.flatnonzero(unseen))
             remarks.append(
                 f"The model has not seen {levels} in {words.quoted(name)}, so nothing is predicted for {where}."
             )
-        elif not known.is_category and np.any((column.values < known.extent[0]) | (column.values > known.extent[1])):
+        elif not known.is_category and np.any(far := (frame[name] < known.extent[0]) | (frame[name] > known.extent[1])):
             outside.append(name)
+            beyond |= far
     # Any value will do for a column that the model has dropped.
     filled = model.design.typical_frame(len(new), {}) | frame
     predicted = np.where(unusable, np.nan, model.predict(filled, len(new), task.part(0.7, 1)))
     if blank:
-        remarks.append(f"Nothing is predicted for rows with a blank in {words.quoted_listing(blank)}.")
+        where = new.name_rows(np.flatnonzero(gaps))
+        remarks.append(f"Nothing is predicted for {where}, for a blank in {words.quoted_listing(blank, 'or')}.")
     if outside:
         remarks.append(
-            f"Some values of {words.quoted_listing(outside)} lie beyond those fitted, so trust those rows less."
+            f"Put less trust in {new.name_rows(np.flatnonzero(beyond))}, where "
+            f"{words.quoted_listing(outside, 'or')} lies beyond the values that the model was fitted to."
         )
     if prepared:
         remarks.append(f"The project's steps were used to prepare {words.quoted_listing(prepared)}.")

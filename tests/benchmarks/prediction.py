@@ -104,7 +104,8 @@ def tall_window(stage, folder):
 
     def start(title, key, outcome):
         stage.do(lambda: stage.window.analyses.add(analysis_named(key)))
-        stage.time(f"1M × 20: {title}", lambda: space.builder.form.place([outcome, *names(20)]))
+        stage.do(lambda: space.builder.form.place([outcome]))
+        stage.time(f"1M × 20: {title}", lambda: space.builder.form.place(names(20)))
 
     def change(title, **options):
         stage.time(f"1M × 20: {title}", lambda: session.apply("", edits.set_options(session.entry_id, **options)))
@@ -114,8 +115,7 @@ def tall_window(stage, folder):
     change("count how often each column stays", resamples=100)
     stage.time("1M × 20: predicted against observed", lambda: space.plots.bring_up("observed_0"))
     start("LARS", "lars", "y")
-    stage.do(lambda: stage.window.analyses.add(analysis_named("component_regression")))
-    change("PLS", outcomes=("y",), terms=tuple((name,) for name in names(20)))
+    start("PLS", "component_regression", "y")
     start("compare the usual models", "compare_prediction", "y")
     start("lasso of a yes/no outcome", "penalized", "yes")
     change("move its penalty", penalty=0.01)

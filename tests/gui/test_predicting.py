@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
@@ -48,15 +49,31 @@ def test_applying_a_model_to_a_new_file(modelled, tmp_path):
     assert pd.read_csv(tmp_path / "out.csv")["Predicted weight"].diff()[1] == pytest.approx(120.894, abs=0.001)
 
 
+def add_every_column(user):
+    view = user.space.builder.columns.view
+    QTest.keyClick(view, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    user.keys(view, Qt.Key.Key_Return)
+
+
 def test_adding_every_column_leaves_out_identifiers(user, tmp_path):
     lines = (f"{i},n{i},{i * i % 7},{i % 5},{i % 3}\n" for i in range(30))
     (tmp_path / "ids.csv").write_text("id,name,y,a,b\n" + "".join(lines))
     user.open(tmp_path / "ids.csv")
     user.menu("analysis", "New Analysis", "Predict from many columns")
-    view = user.space.builder.columns.view
-    QTest.keyClick(view, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
-    user.keys(view, Qt.Key.Key_Return)
+    add_every_column(user)
     assert user.session.entry.options.columns_used() == ("y", "a", "b")
     user.double_click_columns("id")
     user.drag_column("b", "outcome")
     assert user.session.entry.options.columns_used() == ("b", "a", "id")
+
+
+def test_many_columns_wait_for_the_user_to_pick_the_outcome(user, tmp_path):
+    pd.DataFrame(np.random.default_rng(1).normal(size=(30, 12))).add_prefix("x").to_csv(
+        tmp_path / "many.csv", index_label="id"
+    )
+    user.open(tmp_path / "many.csv")
+    add_every_column(user)
+    assert user.session.entry.options.outcome is None
+    assert "only naming the rows: id" in user.text_in(user.editor("terms"))
+    user.double_click_columns("x7")
+    assert (user.session.entry.options.outcome, len(user.session.entry.options.terms)) == ("x7", 11)

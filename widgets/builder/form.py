@@ -78,12 +78,18 @@ class OptionsForm(QWidget):
         """Puts the columns in the first empty slot that suits them, or else in the first that takes several."""
         assert self._shown is not None
         options, data = self._shown
-        used = set(options.columns_used())
-        names = [name for name in names if name not in used]
         slots = [slot for slot in self.slots() if not slot.field.section]
+        terms = next((slot for slot in slots[1:] if isinstance(slot, TermsEditor)), None)
+        # While there is no outcome, one of the terms may be picked for it.
+        used = set(() if terms and len(names) == 1 and not slots[0].items() else options.columns_used())
+        names = [name for name in names if name not in used]
         if not names or not slots:
             return
-        names = slots[0].without_identifiers(names)
+        if terms and len(names) > MOST_LINES:
+            # Which of so many is the outcome would be a blind guess.
+            terms.add(names)
+            return
+        names = next((slot for slot in slots if slot.several), slots[0]).without_identifiers(names)
         # Thousands of columns often come after one or two that name the rows, and it is the many that are meant.
         typical = data[names[len(names) // 2 if len(names) > MOST_LINES else 0]]
         suited = [slot for slot in slots if slot.field.takes(typical)] or slots[-1:]

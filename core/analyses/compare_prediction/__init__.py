@@ -80,7 +80,7 @@ def _winner(contest: Contest, best: int, skill: float, margin: float) -> str:
     if contest.of_chances:
         return f"{lead} has {verdict}."
     miss = report.amount(np.sqrt(contest.totals[best].sum() / len(contest.rows)), target)
-    return f"{lead} typically misses {target.noun} by {miss}: {verdict}."
+    return f"{lead} typically misses {target.noun} by {miss}. That is {verdict}."
 
 
 def _rivals(contest: Contest, best: int, reach: float) -> list[str]:

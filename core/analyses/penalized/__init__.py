@@ -78,7 +78,7 @@ def run(options: PenalizedOptions, context: Context) -> Result:
         if options.resamples or (small and learner.likelihood is None):
             stays = staying(task.part(0.9, 1))
         plots.append(PlotOffer("staying", "How often each stays", partial(_staying_plot, study, stays, staying), 1))
-        notices += _steadiness(study, scaled, stays)
+        notices += [*_simpler(options, study, scaled), *_steadiness(study, scaled, stays)]
     scale = "" if learner.likelihood is None else "'s log odds" if equations.of_chances else "'s logarithm"
     more = [] if stays is None else [(_STAYS, 100 * stays)]
     findings = Findings(
@@ -125,8 +125,19 @@ def _by_hand(options: PenalizedOptions, study: Study) -> list[Notice]:
     return [Notice(code="set_by_hand", level="note", title="Penalty set by hand", text=text, remedies=(remedy,))]
 
 
+def _simpler(options: PenalizedOptions, study: Study, scaled: Floats) -> list[Notice]:
+    """The penalty that predicts best lets in many columns that do not matter."""
+    kept = np.count_nonzero(study.path.slopes[study.curve.choice(True)])
+    if options.penalty is not None or options.choose != "best" or not 0 < kept <= np.count_nonzero(scaled) / 2:
+        return []
+    text = f"With only {words.count(int(kept), 'predictor')}, the error is within one standard error of the best."
+    remedy = ChangeOptions("Use the simpler model", {"choose": "one_se"})
+    return [Notice(code="simpler", level="note", title="Fewer do about as well", text=text, remedies=(remedy,))]
+
+
 def _steadiness(study: Study, scaled: Floats, stays: Floats | None) -> list[Notice]:
-    if not scaled.any():
+    # With every column kept, there was no choice to be steady.
+    if not scaled.any() or (stays is not None and stays.min() >= 0.75):
         return []
     notice = partial(Notice, code="unsteady_selection", plot="staying")
     if stays is None:
@@ -148,12 +159,12 @@ def _staying_plot(study: Study, known: Floats | None, staying: Callable[[Task], 
     order = np.argsort(-stays, kind="stable")[:_MOST_BARS]
     at, names = np.arange(float(len(order))), tuple(study.design.predictor_names[place][1] for place in order)
     tips = tuple(f"{name}: {share:.0f}%" for name, share in zip(names, stays[order], strict=True))
-    some = f" The {_MOST_BARS} steadiest are shown." if len(stays) > _MOST_BARS else ""
+    some = f" The {_MOST_BARS} steadiest are shown; point at a bar for its name." if len(stays) > _MOST_BARS else ""
     return PlotSpec(
         Axis("Resamples in which it stays (%)", limits=(0, 100)),
         Axis("", categories=names, inverted=True),
         (Bars(0 * at, stays[order], at - 0.4, at + 0.4, lying=True, tips=tips),),
-        caption=f"The model is refitted to resamples of the rows, at this penalty.{some}",
+        caption=f"From refits at this penalty.{some}",
     )
 
 

@@ -11,10 +11,9 @@ from core import words
 from core.data.column import Kind
 from core.data.row_names import is_identifier
 from core.options.fields import ColumnField, ColumnsField, Slot
-from widgets.basics import add_item, column, pop_up
+from widgets.basics import Text, add_item, column, pop_up
 from widgets.builder.chips import MOST_LINES, ChipBox
 from widgets.builder.editor import Editor
-from widgets.builder.editors.plain import explain_beside
 from widgets.icons import WARNING, icon, kind_icon
 
 _MOST_IN_MENU = 200
@@ -35,7 +34,9 @@ class ColumnsEditor(Editor[Slot]):
         self.box.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.box.customContextMenuRequested.connect(self._offer_commands)
         self._caption = self.caption()
-        self.lines = column(self._caption, self.box, spacing=3)
+        self._identifiers: list[str] = []
+        self._remark = Text(role="muted")
+        self.lines = column(self._caption, self._remark, self.box, spacing=3)
         self.setLayout(self.lines)
 
     def items(self) -> tuple[Any, ...]:
@@ -55,6 +56,11 @@ class ColumnsEditor(Editor[Slot]):
         items = self.items()
         self.box.show_chips([*map(self.label_of, items)], lambda place: self.icon_of(items[place]))
         self._caption.setText(self.field.label + f" ({len(items):,})" * (len(items) >= MOST_LINES))
+        if self._identifiers:
+            used = set(self.options.columns_used())
+            self._identifiers = [name for name in self._identifiers if name in self.data and name not in used]
+            self._remark.setText(f"Left out, as only naming the rows: {words.listing(self._identifiers, most=3)}.")
+        self._remark.setVisible(bool(self._identifiers and items))
 
     def without_identifiers(self, names: list[str]) -> list[str]:
         """One that is chosen by itself is meant, and so is any for a slot that takes text."""
@@ -64,8 +70,7 @@ class ColumnsEditor(Editor[Slot]):
         if len(found) == len(names):
             return names
         if told := [name for name in names if name in found and self.field.takes(self.data[name])]:
-            text = f"Left out, as only naming the rows: {words.quoted_listing(told)}. To use one, add it by itself."
-            explain_beside(self, text)
+            self._identifiers = told
         return [name for name in names if name not in found]
 
     def add(self, names: list[str]) -> None:
