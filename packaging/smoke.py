@@ -66,10 +66,12 @@ class Smoke:
 
     def the_manual_and_the_licences_show(self) -> None:
         self.window.help.show("linear")
-        assert (manual := self.window.help.window) and "Options" in manual.browser.toPlainText()
+        manual = self.window.help.window
+        assert manual and "Options" in manual.browser.toPlainText()
         manual.close()
         next(each for each in self.window.space.menus.help.actions() if each.text() == "&Licences").trigger()
-        assert (licences := self.window.findChild(LicencesWindow)) and "MIT License" in licences.text.toPlainText()
+        licences = self.window.findChild(LicencesWindow)
+        assert licences and "MIT License" in licences.text.toPlainText()
         licences.close()
 
     def an_excel_file_loads(self) -> None:
@@ -96,7 +98,8 @@ class Smoke:
             self.window.files.save()
             self._settle()
         self._open(self.project)
-        assert (result := self.session.state.current_result) and ITS_SLOPE in " ".join(result.findings.sentences)
+        result = self.session.state.current_result
+        assert result and ITS_SLOPE in " ".join(result.findings.sentences)
 
     def the_command_runs_a_project(self) -> None:
         assert ITS_SLOPE in self._run(self.project)
