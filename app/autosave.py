@@ -21,7 +21,7 @@ class Autosave:
         self._space, self._session, self._snapshot, self._name = space, space.session, snapshot, name
         self._spare: HeldSpare | None = None
         self._kept: tuple[Project, object] | None = None
-        self._has_warned = False
+        self._failures = 0
         self.timer = QTimer(space.window, interval=1000 * SECONDS_BETWEEN)
         self.timer.timeout.connect(self.catch_up)
         # A project is replaced only once the user has saved its changes or given them up.
@@ -52,15 +52,16 @@ class Autosave:
             self._space.runner.submit(_LANE, work, partial(self._written, now), self._fail)
 
     def _written(self, kept: tuple[Project, object], _: None) -> None:
-        self._kept, self._has_warned = kept, False
+        self._kept, self._failures = kept, 0
         if not self._session.document.dirty:  # Saved meanwhile.
             self.catch_up()
 
     def _fail(self, error: Exception) -> None:
-        """Said once. It goes on trying."""
-        if self._has_warned:
+        """It goes on trying. Said once, and not the first time, since a virus scanner may hold a file for a moment."""
+        self._failures += 1
+        if self._failures != 2:
             return
-        self._has_warned, folder = True, self._space.settings.recovery_folder
+        folder = self._space.settings.recovery_folder
         cause = f"The drive may be full, or this folder read-only: {folder}"
         tell(
             self._space.window,

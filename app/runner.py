@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from core.parallel import MOST_UNSTOPPABLE
 from core.task import Cancelled, Task
 
 T = TypeVar("T")
@@ -20,7 +21,7 @@ T = TypeVar("T")
 _PROGRESS_SECONDS = 0.05
 _NICENESS = 5
 # In one lane, counting abandoned work that has not yet stopped. Each may hold gigabytes.
-MOST_AT_ONCE = 3
+MOST_AT_ONCE = MOST_UNSTOPPABLE + 2
 
 
 @dataclass(frozen=True)

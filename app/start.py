@@ -13,6 +13,7 @@ import threadpoolctl
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.commands.desktop import Application
 from app.faults import Faults
 from app.log import log_crashes, log_to_file
 from app.settings import Settings
@@ -72,7 +73,7 @@ def warm_up(window: MainWindow) -> None:
 def start_window(file: Path | None) -> int:
     log_to_file()
     log_crashes()
-    app, settings = QApplication(sys.argv[:1]), Settings()
+    app, settings = Application(sys.argv[:1]), Settings()
     prepare_application(app, settings)
     window = MainWindow(settings)
     Faults(window).watch()

@@ -1,8 +1,10 @@
-"""Spreads work that releases the GIL over the cores."""
+"""Spreads work that releases the GIL over the cores, and rations work that cannot be cancelled."""
 
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import TypeVar
 
 from core.task import Task
@@ -10,6 +12,8 @@ from core.task import Task
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 _SECONDS_BETWEEN_REPORTS = 0.05
+MOST_UNSTOPPABLE = 2
+_turns = threading.Semaphore(MOST_UNSTOPPABLE)
 
 
 def mapped(work: Callable[[Item], Made], items: Sequence[Item], task: Task, in_parallel: bool = True) -> list[Made]:
@@ -30,3 +34,16 @@ def mapped(work: Callable[[Item], Made], items: Sequence[Item], task: Task, in_p
     finally:
         pool.shutdown(cancel_futures=True)
     return made
+
+
+@contextmanager
+def unstoppable(task: Task, is_long: bool) -> Iterator[None]:
+    """For a library call that Cancel cannot reach. Long ones take turns, so that abandoned ones cannot pile up."""
+    while is_long and not _turns.acquire(timeout=_SECONDS_BETWEEN_REPORTS):
+        task.check()
+    try:
+        task.check()
+        yield
+    finally:
+        if is_long:
+            _turns.release()

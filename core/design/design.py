@@ -143,16 +143,29 @@ class Design:
 
     def typical_frame(self, length: int, given: Mapping[str, Array | float]) -> dict[str, Array]:
         """Made-up rows: the given values, and the typical one for every other column."""
-        return {
-            name: np.broadcast_to(np.asarray(given.get(name, variable.typical), variable.values.dtype), length)
-            for name, variable in self.variables.items()
-        }
+
+        def filled(name: str, value: Array | float) -> Array:
+            return np.broadcast_to(np.asarray(value, self.variables[name].values.dtype), length)
+
+        # Kept, since a model of a thousand columns asks for a frame for each.
+        if length not in self._typical_frames:
+            self._typical_frames[length] = {name: filled(name, each.typical) for name, each in self.variables.items()}
+        own = {name: filled(name, value) for name, value in given.items() if name in self.variables}
+        return self._typical_frames[length] | own
+
+    @cached_property
+    def _typical_frames(self) -> dict[int, dict[str, Array]]:
+        return {}
 
     def lines(self, frame: Frame, length: int) -> Floats:
         """The design matrix of the frame, transposed. A category that the frame lacks is averaged over its levels."""
         matrix, start = np.empty((self.width, length)), int(self.intercept)
         matrix[:start] = 1
         for first, *others in self._parts:
+            if not others and first.table is None and first.power == 1:
+                matrix[start] = frame[first.name]
+                start += 1
+                continue
             lines = first.lines(frame)
             for part in others:
                 lines = part.lines(frame)[:, None, :] * lines[None, :, :]
@@ -198,14 +211,26 @@ class Design:
 
     def partners(self, name: str) -> list[str]:
         """The columns that this one interacts with."""
-        return [other for other in columns_in(tuple(t for t in self._interactions if name in t)) if other != name]
+        return self._partners.get(name, [])
+
+    @cached_property
+    def _partners(self) -> dict[str, list[str]]:
+        return {
+            name: [other for other in columns_in(tuple(t for t in self._interactions if name in t)) if other != name]
+            for name in columns_in(tuple(self._interactions))
+        }
 
     @cached_property
     def _interactions(self) -> list[Term]:
         return [term for term in self.terms if len(set(term)) > 1]
 
     def highest_power(self, name: str) -> int:
-        return max(term.count(name) for term in self.terms)
+        return self._highest_powers.get(name, 0)
+
+    @cached_property
+    def _highest_powers(self) -> dict[str, int]:
+        factors = (factor for term in self.terms for factor in factors_of(term))
+        return dict(sorted(factors))
 
 
 def refuse_constant(variable: Variable, consequence: str) -> None:

@@ -3,11 +3,14 @@
 from collections import Counter
 from itertools import combinations
 
+from core.errors import UserError
+
 Term = tuple[str, ...]
 Terms = tuple[Term, ...]
 # A column and its power. As in R, `age` and `age²` count as different factors.
 Factor = tuple[str, int]
 
+MOST_INTERACTING = 6
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -48,6 +51,11 @@ def term_key(term: Term) -> str:
 
 def with_term(terms: Terms, term: Term) -> Terms:
     """Adds the term after the simpler terms it is made of, which are added too, since it means little without them."""
+    if (count := len(set(term))) > MOST_INTERACTING:
+        raise UserError(
+            f"An interaction can combine at most {MOST_INTERACTING} columns. These {count} would bring "
+            f"{2**count - 1:.6g} terms into the model. Select fewer."
+        )
     parts = (part for size in range(1, len(term) + 1) for part in combinations(term, size))
     for part in distinct(tuple(parts)):
         if not any(same_term(part, own) for own in terms):

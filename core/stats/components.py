@@ -13,8 +13,10 @@ from scipy import linalg
 from threadpoolctl import ThreadpoolController
 
 from core.arrays import Floats
+from core.parallel import unstoppable
 from core.task import Task
 
+_MOST_QUICK = 2000
 _CELLS_A_BLOCK, _FEWEST_ROWS_A_BLOCK = 2**20, 1000
 _FEWEST_SHARED, _WIDEST_SHARED = 4, 500
 _limiting = Lock()
@@ -50,20 +52,22 @@ def principal_components(x: Floats, most: int, task: Task) -> Components:
     """From the cross-products of the shorter side, unless accuracy needs the SVD."""
     rows, width = x.shape
     possible, wide = min(rows - 1, width), width >= rows
-    tall = x.T if wide else x
+    tall, is_long = x.T if wide else x, possible > _MOST_QUICK
     blocks = np.array_split(tall, -(-tall.size // max(_CELLS_A_BLOCK, 4 * min(x.shape) ** 2)))
     with _sharing_out(len(blocks), min(x.shape)) as each:
         products = np.zeros((min(x.shape),) * 2)
         for done, part in enumerate(each(lambda block: block.T @ block, blocks)):
             task.progress(0.8 * done / len(blocks))
             products += part
-        squares, vectors = np.linalg.eigh(products)
+        with unstoppable(task, is_long):
+            squares, vectors = np.linalg.eigh(products)
     squares, vectors = squares[::-1][:possible], vectors[:, ::-1][:, : min(most, possible)]
     if squares[-1] > _SMALLEST_FROM_PRODUCTS * squares[0]:
         lengths = np.sqrt(squares)
         loadings = scores_of(tall, vectors / lengths[:most]).T if wide else vectors
     else:
-        _, lengths, directions = np.linalg.svd(x if wide else _triangle(blocks, task), full_matrices=False)
+        with unstoppable(task, is_long):
+            _, lengths, directions = np.linalg.svd(x if wide else _triangle(blocks, task), full_matrices=False)
         lengths = np.where(lengths > _NEGLIGIBLE_SD * lengths[0], lengths, 0)[:possible]
         loadings = directions[: min(most, possible)].T
     return Components(lengths / np.sqrt(rows - 1), loadings * largest_signs(loadings))

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from core.arrays import Floats, Ints
+from core.parallel import unstoppable
 from core.stats.distances import Space
 from core.task import Task
 
@@ -18,6 +19,7 @@ _SQUARED = ("ward", "centroid", "median")
 # With more columns than this, working distances out again and again takes longer than holding them.
 _MOST_COLUMNS_FROM_POINTS = 30
 _MOST_TIED_AS_IN_R = 1500
+_MOST_QUICK = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,11 @@ def needs_matrix(metric: str, linkage: str) -> bool:
 
 
 def grow(space: Space, linkage: str, task: Task) -> Tree:
+    with unstoppable(task, is_long=len(space) > _MOST_QUICK):
+        return _grown(space, linkage, task)
+
+
+def _grown(space: Space, linkage: str, task: Task) -> Tree:
     few, narrow = len(space) <= _MOST_TIED_AS_IN_R, space.points.shape[1] <= _MOST_COLUMNS_FROM_POINTS
     if not few and not needs_matrix(space.metric, linkage) and (narrow or len(space) > MOST_WITH_MATRIX):
         task.progress(0.1)

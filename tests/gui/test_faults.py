@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QProgressBar
 
 from app.faults import Faults
 from app.runner import MOST_AT_ONCE
@@ -131,3 +131,13 @@ def test_a_hard_crash_leaves_a_trace_in_the_log(tmp_path):
     log = Path(ended.stdout.strip())
     assert log.is_relative_to(tmp_path.parent)
     assert all(part in log.read_text() for part in ("Started Plainfit", "Fatal Python error", "in doomed"))
+
+
+def test_work_that_reports_nothing_gets_a_moving_bar_and_cancel_frees_the_user(user):
+    gate = threading.Event()
+    user.space.run_chore("Reading…", lambda _: gate.wait(20), print, "It failed.")
+    bar = user.window.statusBar().findChild(QProgressBar)
+    user.qtbot.waitUntil(lambda: bar.isVisible() and bar.maximum() == 0)
+    user.press("Cancel", within=user.window.statusBar())
+    assert user.window.files.open_action.isEnabled() and not bar.isVisible()
+    gate.set()

@@ -185,7 +185,7 @@ def test_a_damaged_copy_is_explained_and_kept(start, path):
 
 def test_a_failing_autosave_is_said_once_and_resumes(user, path):
     (path.parent / "recovery").write_text("in the way")
-    edited(user, path)
+    autosaved(edited(user, path))
     assert "Autosave is not working" in user.dialog.text()
     user.press("OK", within=user.dialog)
     autosaved(user)
