@@ -70,7 +70,8 @@ def print_plot(picture: Picture, page: Page, onto: Callable[[Paint], T], scale: 
     from widgets.plots.style import Medium
 
     def figure() -> Figure:
-        made = Figure(picture.spec, picture.look, picture.theme, Medium(True, page.dpi / PIXELS_AN_INCH, scale))
+        medium = Medium(True, page.dpi / PIXELS_AN_INCH, scale, numbers=picture.numbers)
+        made = Figure(picture.spec, picture.look, picture.theme, medium)
         made.zoom = picture.zoom
         return made
 

@@ -1,0 +1,191 @@
+"""What goes into a report. The numbers for birthweight.csv are R's."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import VERSION
+from core.analysis import catalogue
+from core.data.step import step_from_recipe
+from core.project.engine import Engine
+from core.project.reasons import give_reason
+from core.project.recipe import ReadChoices, open_source
+from core.project.report_plan import AnalysisItem, HeadingItem, MethodsItem, NoteItem, ReportPlan
+from core.report.compose import Composer
+from core.report.document import Figure, Grid, Paragraph, plain
+from core.report.exhibits import MOST_LINES, grid_of
+from core.report.fitting import pieces
+from core.report.pages import Typesetter, Words
+from core.report.style import PLAIN, Style
+from core.results.table import Heading, Table
+from core.task import Cancelled, Task
+from tests.contract.test_every_analysis import ROWS, sample_columns
+from tests.support import BIRTHWEIGHT, project_of, sample_project, table
+
+MODEL = {"analysis": "linear", "id": "m", "outcome": "weight", "terms": ["age", "sex"]}
+
+
+def births(*analyses, **more):
+    source = open_source(BIRTHWEIGHT, ReadChoices(), Task())
+    return replace(project_of(source.data, *(analyses or [MODEL]), **more), source=source)
+
+
+def composed(project, engine=None, system=Style(), task=None, **plan):  # noqa: B008
+    project = replace(project, report=ReportPlan(**plan))
+    return Composer(engine or Engine(), project, system, lambda drawing, *_: drawing).compose(task or Task())
+
+
+def all_text(report):
+    def of(block):
+        if isinstance(block, Paragraph):
+            return plain(block.spans)
+        inside = block.lines if isinstance(block, Grid) else in_plot(block.picture.spec)
+        return f"{block.title} {block.note} {inside}"
+
+    def in_plot(spec):
+        texts = [getattr(layer, "texts", ()) for layer in spec.all_layers]
+        return spec.x, spec.y, spec.legend, [panel.title for panel in spec.panels], texts
+
+    return "\n".join(map(of, report.blocks))
+
+
+def titles(report, kind):
+    return [block.title for block in report.blocks if isinstance(block, kind)]
+
+
+def test_new_analyses_join_the_others_and_deleted_ones_go():
+    a, b, c, end = AnalysisItem(id="a"), AnalysisItem(id="b"), AnalysisItem(id="c"), NoteItem(text="So.")
+    assert ReportPlan().arranged(["a"]) == [MethodsItem(), HeadingItem(text="Results"), a]
+    assert ReportPlan(contents=(MethodsItem(), b, a, end)).arranged(["b", "c"]) == [MethodsItem(), b, c, end]
+
+
+def test_the_table_is_in_apa_style():
+    grid = next(block for block in composed(births()).report.blocks if isinstance(block, Grid))
+    line = dict(zip(map(plain, grid.headings), grid.lines[1], strict=True))
+    assert (line["Estimate"], line["95% CI"], line["SE"], line["p"]) == ("120.9", "[78.3, 163.4]", "20.5", "< .001")
+    assert grid.number == 1 and [span.text for spans in grid.headings for span in spans if span.italic] == [
+        "SE",
+        "t",
+        "p",
+    ]
+
+
+def test_parts_come_in_the_order_chosen():
+    item = AnalysisItem(
+        id="m", show=("plot:qq", "table:fit", "plot:gone"), hide=("table:coefficients", "plot:residuals")
+    )
+    report = composed(births(), contents=(item,)).report
+    assert titles(report, Grid) == ["Fit"] and len(titles(report, Figure)) == 2
+    assert isinstance(next(block for block in report.blocks if not isinstance(block, Paragraph)), Figure)
+
+
+def test_the_methods_tell_the_whole_story():
+    step = step_from_recipe({"step": "filter", "conditions": [{"column": "age", "test": "above", "value": "35"}]})
+    project = give_reason(np.array([4]), "faulty scale v1.5")(
+        births({**MODEL, "robust": True}, exclude=[4], steps=[step])
+    )
+    text = all_text(composed(project, source="From Dobson (1990).", decimal_mark=",").report)
+    for told in (
+        "“birthweight.csv”, which has 24 rows and 3 columns. From Dobson (1990).",
+        "Keep rows where",
+        "Filtering left out 1. Row 4 was excluded (faulty scale v1.5).",
+        "Method: linear regression. Outcome: weight. Terms: age and sex. Settings chosen: robust errors",
+        "Defaults used: confidence level (95%)",
+        f"Plainfit {VERSION}",
+    ):
+        assert told in text
+    assert "Say so" not in text
+
+
+def test_without_the_methods_an_exclusion_is_still_told():
+    assert "excluded row 4" in all_text(composed(births(exclude=[4]), contents=(MethodsItem(include=False),)).report)
+
+
+def test_the_models_tried_are_told_unless_turned_off():
+    project = births(MODEL, {**MODEL, "id": "n", "terms": ["age"]})
+    assert "2 models of “weight”" in all_text(composed(project).report)
+    assert "2 models" not in all_text(composed(project, models_tried=False).report)
+
+
+@pytest.mark.parametrize("path", ["/home/someone/private/births.csv", r"C:\Users\someone\private\births.csv"])
+def test_the_folder_is_told_only_if_asked(path):
+    project = births()
+    project = replace(project, source=replace(project.source, path=path))
+    report = composed(project).report
+    assert "births.csv" in all_text(report) and "someone" not in all_text(report) + report.title
+    assert path in all_text(composed(project, paths=True).report)
+
+
+@pytest.mark.parametrize("key", catalogue())
+def test_no_part_of_any_analysis_names_a_row_unless_asked(key):
+    columns = {"name": [f"Patient{i}" for i in range(ROWS)], **sample_columns()}
+    columns["y"][7], columns["x"][11] = 90, np.nan
+    recipe, engine = {"analysis": key, "id": "a", **catalogue()[key].sample}, Engine()
+    for data in (table(columns), replace(table(columns), label_column="name")):
+        project = sample_project(data, recipe, exclude=[3])
+        # This also leaves results that name the rows in the cache.
+        everything = AnalysisItem(
+            id="a", show=tuple(part.key for part in composed(project, engine, rows=True).parts["a"])
+        )
+        made = composed(project, engine, contents=(everything,))
+        assert "Patient" not in all_text(made.report)
+        assert not any(block.table.row_ids for block in made.report.blocks if isinstance(block, Grid))
+
+
+def test_rows_are_named_if_asked():
+    data = replace(table({"name": [f"Patient{i}" for i in range(ROWS)], **sample_columns()}), label_column="name")
+    project = project_of(data, {**MODEL, "outcome": "y", "terms": ["x"]}, exclude=[3])
+    report = composed(project, rows=True, contents=(AnalysisItem(id="m", show=("table:influence",)),)).report
+    assert "Row 3 (Patient2) was excluded" in all_text(report) and "Influential rows" in titles(report, Grid)
+
+
+def test_a_decimal_comma_reaches_results_and_spares_names():
+    style = Style(comma=True).keeping(["PM2.5", "dose 0.5 mg", "0.5"])
+    said = "PM2.5 is 1,234.56 at dose 0.5 mg (CI −0.5 to 1.2e−07), in rows 4, 9 and 1,200. p < 0.001 on 1.2.2024."
+    wanted = "PM2.5 is 1_234,56 at dose 0.5 mg (CI −0,5 to 1,2e−07), in rows 4, 9 and 1_200. p < 0,001 on 1.2.2024."
+    assert style.text(said) == wanted.replace("_", "\u00a0")
+    assert PLAIN.text(said) == said and Style().text("p = 0.032, r = 0.5") == "p = .032, r = 0.5"
+
+
+def test_the_decimal_mark_follows_the_system_unless_chosen():
+    german = Style.of_region(",", "de_DE")
+    assert "[78,3; 163,4]" in all_text(composed(births(), system=german).report)
+    assert "[78.3, 163.4]" in all_text(composed(births(), system=german, decimal_mark=".").report)
+    assert Style.of_region(".", "en_US").paper == (612, 792) != german.paper
+
+
+def test_an_analysis_that_fails_does_not_stop_the_rest():
+    made = composed(births({**MODEL, "id": "bad", "outcome": "absent"}, MODEL))
+    assert "no column called “absent”" in made.failures[0] and titles(made.report, Grid) == ["Coefficients"]
+
+
+def test_it_can_be_cancelled():
+    task = Task(lambda share: share > 0.3 and task.cancel())
+    with pytest.raises(Cancelled):
+        composed(births(), task=task)
+
+
+def big_table(lines, columns):
+    headings = [(Heading(f"c{i}", f"Column {i}"), np.arange(lines) + 1234.5) for i in range(columns)]
+    return Table.of("big", "Big", "Name", [(f"r{i}", f"line {i}") for i in range(lines)], headings)
+
+
+@pytest.mark.parametrize("columns", [1, 9, 12, 40])
+def test_a_wide_table_fits_the_page_with_every_column(columns):
+    fitted = pieces(grid_of(big_table(3, columns), PLAIN), 450)
+    assert all(sum(piece.widths) <= 450.01 and piece.places[0] == 0 and piece.size >= 8 for piece in fitted)
+    assert [place for piece in fitted for place in piece.places[1:]] == list(range(1, columns + 1))
+
+
+def test_a_long_table_repeats_its_heading_and_says_where_it_is_cut():
+    grid = grid_of(big_table(MOST_LINES + 20, 2), PLAIN)
+    setter = Typesetter(replace(composed(births()).report, blocks=(grid,)), lambda _: 1, lambda text: len(text) / 2)
+    list(setter.steps())
+    pages = [[plain(mark.spans) for mark in page if isinstance(mark, Words)] for page in setter.pages]
+    assert len(pages) > 10 and all("Column 1" in page for page in pages)
+    assert [text for page in pages for text in page if text.startswith("line ")] == [
+        f"line {i}" for i in range(MOST_LINES)
+    ]
+    assert all(mark.y < 842 - 72 for page in setter.pages for mark in page[1:])
+    assert "first 500 of 520 lines" in grid.note
