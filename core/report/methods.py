@@ -135,7 +135,7 @@ def _setting(project: Project, option: Option, value: Any) -> str:
     if isinstance(field, GroupingsField):
         return _listed([_random_term(term) for term in value])
     if isinstance(field, ModelsField):
-        return _listed([words.quoted(model.title) for model in map(project.entry, value) if model])
+        return _listed([words.quoted(model.title) for model in map(project.entry, field.ids(value)) if model])
     if isinstance(field, NumberField) and field.percentage and isinstance(value, float):
         return words.percent(value, 6)
     return _in_words(value)

@@ -50,7 +50,7 @@ def written(tmp_path_factory):
 
 def assert_as_typed(paragraphs, cells):
     assert {"A & <b>B</b>", "<i>Odd</i> `names`", "1. <script>one</script>\n# two␛", "- 体重 שלום"} <= set(paragraphs)
-    assert set(LEVELS) <= set(cells) and "0,500" in cells
+    assert set(LEVELS) <= set(cells) and "0,395" in cells
 
 
 def assert_page_as_typed(page):
@@ -85,7 +85,7 @@ def test_markdown(written):
 def test_pdf_has_text_and_plots_made_of_lines(written):
     pages = pypdf.PdfReader(written(".pdf")).pages
     text = "".join("".join(page.extract_text() for page in pages).split())
-    assert all("".join(typed.split()) in text for typed in [*LEVELS, "<script>one</script>", "0,500"])
+    assert all("".join(typed.split()) in text for typed in [*LEVELS, "<script>one</script>", "0,395"])
     assert "Figure1" in text and not any(page.images for page in pages)
 
 

@@ -1,6 +1,6 @@
 """Turns a plot into the bytes of a PNG, TIFF, SVG or PDF file. It needs no window, and may be called on any thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -21,6 +21,7 @@ Paint = Callable[[QPainter], None]
 FORMATS = {".png": "PNG image", ".tif": "TIFF image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 PIXELS_AN_INCH, MM_AN_INCH = 96, 25.4
 MOST_PIXELS = 120_000_000
+_STRIP, _MOST_STRIPS = 256, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +63,8 @@ def _paint_on(device: QPaintDevice, paint: Paint) -> None:
         paint(painter)
 
 
-def print_plot(picture: Picture, page: Page, onto: Callable[[Paint], T], scale: float = 1) -> T:
-    """`onto` runs on the window's thread, and is given what paints the plot."""
+def print_plot(picture: Picture, page: Page, onto: Iterable[Callable[[Paint], T]], scale: float = 1) -> list[T]:
+    """Each of `onto` runs on the window's thread, and is given what paints the plot."""
     # Here, so that the first window does not wait for pyqtgraph.
     from widgets.plots.figure import Figure
     from widgets.plots.printing import printed
@@ -78,13 +79,27 @@ def print_plot(picture: Picture, page: Page, onto: Callable[[Paint], T], scale: 
     return printed(figure, picture.selected, page.size, onto)
 
 
+def _paint_strip(image: QImage, left: int, width: int, paint: Paint) -> None:
+    """At print resolution, a whole plot at once would hold up the window."""
+    strip = QImage(width, image.height(), image.format())
+    strip.fill(0)
+    with QPainter(strip) as painter:
+        # Marks set the painter's transform anew, but leave its viewport alone.
+        painter.setViewport(painter.viewport().translated(-left, 0))
+        paint(painter)
+    with QPainter(image) as painter:
+        painter.drawImage(left, 0, strip)
+
+
 def plot_image(picture: Picture, page: Page) -> QImage:
     if page.too_large:
         raise UserError(f"That is over {MOST_PIXELS // 10**6} million pixels. Choose a smaller size or resolution.")
     # With an alpha channel, text gets no coloured fringes meant for a screen.
     image = QImage(*page.pixels, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(picture.theme.base)
-    print_plot(picture, page, partial(_paint_on, image), page.dpi / PIXELS_AN_INCH)
+    width = max(_STRIP, image.width() // _MOST_STRIPS)
+    strips = [partial(_paint_strip, image, left, width) for left in range(0, image.width(), width)]
+    print_plot(picture, page, strips, page.dpi / PIXELS_AN_INCH)
     image.reinterpretAsFormat(QImage.Format.Format_RGB32)
     image.setDotsPerMeterX(round(page.dpi * 1000 / MM_AN_INCH))
     image.setDotsPerMeterY(image.dotsPerMeterX())
@@ -117,7 +132,7 @@ def _drawing(picture: Picture, page: Page, suffix: str, paint: Paint) -> bytes:
 def render_plot(picture: Picture, suffix: str, page: Page) -> bytes:
     """`suffix` is a key of FORMATS."""
     if suffix in (".svg", ".pdf"):
-        return print_plot(picture, page, partial(_drawing, picture, page, suffix))
+        return print_plot(picture, page, [partial(_drawing, picture, page, suffix)])[0]
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QImageWriter(buffer, b"png" if suffix == ".png" else b"tiff")

@@ -1,9 +1,9 @@
 """Paints a plot on a page. Its scene lives on the window's thread, and what grows with the rows stays off it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, QRectF, QSizeF, Qt, QThread, Signal, Slot
@@ -92,14 +92,16 @@ class _Printing:
         vars(self).clear()
 
 
-def printed(make: Callable[[], Figure], selected: Bools | None, size: QSizeF, onto: Callable[[Paint], T]) -> T:
-    """`onto` runs on the window's thread. It hands over a painter, and gives what came of that."""
+def printed(
+    make: Callable[[], Figure], selected: Bools | None, size: QSizeF, onto: Iterable[Callable[[Paint], T]]
+) -> list[T]:
+    """Each of `onto` runs on the window's thread. It hands over a painter, and gives what came of that."""
     printing = _Printing(size)
     try:
         # One at a time, so that the window has a turn between them.
         on_window_thread(lambda: printing.build(make, selected))
         on_window_thread(printing.lay_out)
         wait(on_window_thread(printing.rehearse))
-        return on_window_thread(lambda: onto(printing.paint))
+        return [on_window_thread(partial(each, printing.paint)) for each in onto]
     finally:
         on_window_thread(printing.close)

@@ -15,6 +15,7 @@ from widgets.report.figures import POINTS_AN_INCH, PRINT_DPI, page_of, picture_o
 from widgets.report.painting import in_slices, paint_mark, typeset
 
 _HINTS = QPainter.RenderHint
+_STRIP, _OVERLAP = 240, 8
 
 
 class _Sheet:
@@ -40,9 +41,11 @@ class _Sheet:
             figure = plate.figure
             if isinstance(figure.picture, Drawing):
                 page, onto = page_of(figure.width, figure.height, self._detail), partial(self._plot, plate)
-                print_plot(picture_of(figure.picture), page, onto, self._dpi / PIXELS_AN_INCH)
+                print_plot(picture_of(figure.picture), page, [onto], self._dpi / PIXELS_AN_INCH)
             else:
-                on_window_thread(partial(self._image, plate, QImage.fromData(figure.png)))
+                image = QImage.fromData(figure.png)
+                for top in range(0, image.height(), _STRIP):
+                    on_window_thread(partial(self._image, plate, image, top))
 
     def _words(self, marks: list[Mark]) -> Iterator[float]:
         for mark in marks:
@@ -60,8 +63,12 @@ class _Sheet:
         paint(painter)
         painter.restore()
 
-    def _image(self, plate: Plate, image: QImage) -> None:
-        self._painter.drawImage(QRectF(plate.x, plate.y, plate.figure.width, plate.figure.height), image)
+    def _image(self, plate: Plate, image: QImage, top: int) -> None:
+        """One strip, since a whole image takes long to compress. Strips overlap, so that no seam shows."""
+        strip = image.copy(0, top, image.width(), min(_STRIP + _OVERLAP, image.height() - top))
+        scale = plate.figure.height / image.height()
+        area = QRectF(plate.x, plate.y + top * scale, plate.figure.width, strip.height() * scale)
+        self._painter.drawImage(area, strip)
 
 
 class _Pdf(_Sheet):

@@ -81,7 +81,7 @@ def test_parts_come_in_the_order_chosen():
 
 
 def test_the_methods_tell_the_whole_story():
-    step = step_from_recipe({"step": "filter", "conditions": [{"column": "age", "test": "above", "value": "35"}]})
+    step = step_from_recipe({"step": "filter", "conditions": [{"column": "age", "test": "above", "values": ["35"]}]})
     project = give_reason(np.array([4]), "faulty scale v1.5")(
         births({**MODEL, "robust": True}, exclude=[4], steps=[step])
     )
