@@ -3,6 +3,7 @@
 from functools import partial
 from typing import cast
 
+import numpy as np
 from PySide6.QtWidgets import QBoxLayout
 
 from app.workspace import Workspace
@@ -12,7 +13,7 @@ from core.probing.fields import Choices, ProbedResult
 from core.project import edits
 from core.project.project import Entry
 from widgets.basics import framed, row, tool_button
-from widgets.builder.editors.probing import ChoicesEditor, ModelEditor
+from widgets.builder.editors.probing import ChoicesEditor, ModelEditor, SettingsEditor
 from widgets.icons import ACCENT, icon
 
 _QUESTIONS = {
@@ -35,10 +36,12 @@ class ProbingCommands:
             menus.add(menus.analysis, item, ask, None, picture, partial(self._can_ask, key))
             self.buttons[key] = tool_button(item.replace("&", "").capitalize(), icon(picture, ACCENT), ask, tip, "link")
         # Under the result, since beside the tabs they would leave those no room.
-        self._footer = framed("", row(*self.buttons.values(), None, margins=(10, 0, 10, 2), spacing=10))
+        self._footer = framed("note", row(*self.buttons.values(), None, margins=(10, 2, 10, 2), spacing=10))
         self._footer.hide()
         cast(QBoxLayout, space.results.layout()).addWidget(self._footer)
         self._session.changed.connect(self._offer_models)
+        self._session.changed.connect(self._offer_row)
+        space.selection.changed.connect(lambda _: self._offer_row())
         self._session.result_changed.connect(self._follow_result)
 
     def _can_ask(self, key: str) -> bool:
@@ -63,6 +66,13 @@ class ProbingCommands:
         for editor in form.editors.values() if form else ():
             if isinstance(editor, ModelEditor):
                 editor.offer({entry.id: entry.title for entry in entries if fits_a_model(entry.options)})
+
+    def _offer_row(self) -> None:
+        selection, form = self._space.selection, self._space.builder.form
+        for editor in form.editors.values() if form else ():
+            if isinstance(editor, SettingsEditor):
+                rows = np.flatnonzero(selection.mask_over(self._session.data.row_ids)) if selection.count == 1 else []
+                editor.offer_row(int(rows[0]) if len(rows) else None)
 
     def _follow_result(self) -> None:
         for key, button in self.buttons.items():

@@ -70,5 +70,10 @@ def scale_of(fit: Fit, options: Options) -> Scale:
     return on_scale(fit.design.data, fit.outcome.name, log, fit.design.rows)[1]
 
 
+def is_at_edge(fit: Fit) -> bool:
+    """Stopped by a limit of its link, so that its intervals mean nothing."""
+    return isinstance(fit, GlmFit) and fit.optimum.at_edge
+
+
 def confidence_of(model: Model) -> float:
     return getattr(model.options, "confidence", 0.95)

@@ -24,6 +24,7 @@ from core.means.scale import Scale
 from core.means.simple_effects import simple_effect_tables
 from core.regression.effect_plots import EffectPlots, coefficient_offers
 from core.regression.redundancy import redundancy_notices
+from core.regression.reversal import reversal_notices
 from core.regression.rows import model_rows
 from core.regression.saved import RowValues, column_offers
 from core.regression.sentences import average_sentences, model_title
@@ -68,6 +69,7 @@ def run(options: MixedOptions, context: Context) -> Result:
             *left_out,
             *structure_notices(random, options.random, terms),
             *redundancy_notices(fit, fixed.ordinary),
+            *reversal_notices(fit, fixed.ordinary, scale, confidence, task),
             *fit_notices(fit, options.random, context.seed),
             *means.notices,
             *rows.notices,

@@ -13,7 +13,7 @@ from core.errors import UserError
 from core.probing.fields import Choices, EffectField, EffectName, ProbedResult
 from core.probing.model import ProbeOptions, probed
 from core.regression.fit import Fit
-from core.results.result import Findings, PlotOffer, Result
+from core.results.result import Findings, Result
 
 
 class SensitivityOptions(ProbeOptions, frozen=True, kw_only=True):
@@ -46,21 +46,17 @@ def run(options: SensitivityOptions, context: Context) -> Result:
         context=(
             f"This is the model {title}. “Clear” means that the {words.percent(effect.confidence, 6)} interval "
             "lies wholly on one side of no effect.",
-            *gathered.remarks,
+            *gathered.omissions,
             *[f"There is no estimate {words.listing(untold, 'or')}."] * bool(untold),
             "Enough picked rows will overturn any finding; it is a worry when very few do.",
         ),
         notices=tuple(report.notices(effect, variants)),
-        tables=tuple(report.tables(effect, variants)),
-    )
-    offers = (
-        PlotOffer("variants", "The effect, every way", lambda _: plots.variants_plot(effect, variants)),
-        PlotOffer("pulls", "Each row's pull", lambda _: plots.pulls_plot(effect, variants, pulls.change), 1),
+        tables=tuple(report.tables(effect, variants, " ".join(gathered.methods))),
     )
     choices = Choices(
         tuple(each.label for each in effects), tuple(each.name for each in effects), effects.index(effect)
     )
-    return ProbedResult(findings, offers, choices={"effect": choices})
+    return ProbedResult(findings, plots.offers(effect, variants, pulls.change), choices={"effect": choices})
 
 
 ANALYSIS = Analysis(

@@ -19,7 +19,7 @@ from core.design.terms import same_term, term_label
 from core.errors import UserError
 from core.means.scale import Scale
 from core.probing.fields import EffectName
-from core.probing.model import confidence_of, scale_of
+from core.probing.model import confidence_of, is_at_edge, scale_of
 from core.regression.contrasts import Contrast
 from core.regression.fit import Fit
 from core.stats.estimates import Coefficients, Estimates
@@ -122,7 +122,7 @@ class Effect:
         return equations_of(fit)[equation].combine(self.contrast.weights(fit.design)[None], fit.left_out_columns)
 
     def reading_in(self, fit: Fit | None) -> Reading:
-        return UNKNOWN if fit is None else Reading.of(self.estimates_in(fit), self.confidence)
+        return UNKNOWN if fit is None or is_at_edge(fit) else Reading.of(self.estimates_in(fit), self.confidence)
 
     @cached_property
     def fitted(self) -> Reading:

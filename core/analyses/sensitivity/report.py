@@ -101,7 +101,7 @@ def notices(effect: Effect, variants: list[Variant]) -> list[Notice]:
     return found
 
 
-def tables(effect: Effect, variants: list[Variant]) -> list[Table]:
+def tables(effect: Effect, variants: list[Variant], note: str) -> list[Table]:
     scale, design = effect.scale, effect.fit.design
     value, se, low, high, p = np.array([list(vars(each.reading).values()) for each in variants]).T
     about = f"The effect{f' on the {scale.line} scale' * bool(scale.line)}, as each way of estimating it has it."
@@ -122,7 +122,9 @@ def tables(effect: Effect, variants: list[Variant]) -> list[Table]:
         ),
     ]
     lines = [(each.key, each.label) for each in variants]
-    found = [Table.of("variants", f"The effect of {effect.label}", "Estimated", lines, columns, unfolded=True)]
+    found = [
+        Table.of("variants", f"The effect of {effect.label}", "Estimated", lines, columns, note=note, unfolded=True)
+    ]
     shown = [
         design.data[name]
         for name in (getattr(effect.model.options, "outcome", ""), *dict.fromkeys(effect.contrast.term))

@@ -39,35 +39,37 @@ class Variants:
     effect: Effect
     seed: int
     found: list[Variant] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    omissions: list[str] = field(default_factory=list)
 
     def add_errors(self, pulls: Pulls, task: Task) -> None:
         effect, fit = self.effect, self.effect.fit
         if isinstance(fit, MixedFit):
             self._by_group(fit, task)
         elif getattr(effect.model.options, "firth", False):
-            self.remarks.append("Robust errors and the bootstrap do not apply to Firth's fit.")
+            self.omissions.append("Robust errors and the bootstrap do not apply to Firth's fit.")
         elif effect.cases is not None:
             model = replace(effect.row_model(fit), cases=effect.cases)
             self._robust(model.pulls(task.part(0, 0.3)).change * np.sqrt(effect.cases), np.inf, "")
             if model.refits_resamples:
                 self._bootstrap(model.bootstrap(self.seed, task.part(0.3, 1)), "", "the cases")
-            self.remarks.append("The weights are taken to count cases, so a row that is left out takes many with it.")
+            self.methods.append("The weights are taken to count cases, so a row that is left out takes many with it.")
         else:
             if not fit.robust:
                 self._robust(pulls.change, fit.coefficients.df, "")
+                self.methods.append("Robust errors are HC3.")
             if self._can_resample(len(fit.design.rows), "rows"):
                 model = effect.row_model(fit)
                 self._bootstrap(model.bootstrap(self.seed, task), "", "the rows")
                 if not model.refits_resamples:
-                    self.remarks.append(
+                    self.methods.append(
                         "To be quick, it takes one step from the fit for each resample of bundled rows."
                     )
 
     def _by_group(self, fit: MixedFit, task: Task) -> None:
         outer = next((each for each in fit.random if all(other.is_within(each) for other in fit.random)), None)
         if fit.random and outer is None:
-            self.remarks.append(
+            self.omissions.append(
                 "The groupings are crossed, so no groups are independent for robust errors or a bootstrap."
             )
             return
@@ -79,7 +81,7 @@ class Variants:
         changes = sums.changes()
         self._robust(changes, len(changes) - 1, f" by {name}")
         self._bootstrap(sums.bootstrap(self.seed, task.part(0.4, 0.6)), f" by {name}", "whole groups")
-        self.remarks.append("It keeps the groups' variances as fitted.")
+        self.methods.append("Robust errors are CR3. Both keep the groups' variances as fitted.")
         if outer and count <= MOST_UNITS:
             group = int(largest(np.abs(changes), 1)[0])
             what = f"{name} {outer.groups.labels[group]}"
@@ -88,9 +90,9 @@ class Variants:
     def _can_resample(self, units: int, noun: str) -> bool:
         size = sum(int(each.kept.sum()) for each in equations_of(self.effect.fit))
         if units < _FEWEST_UNITS:
-            self.remarks.append(f"There are too few {noun} to resample.")
+            self.omissions.append(f"There are too few {noun} to resample.")
         elif size > _MOST_RESAMPLED_COEFFICIENTS:
-            self.remarks.append(f"A model of over {_MOST_RESAMPLED_COEFFICIENTS} coefficients is not resampled.")
+            self.omissions.append(f"A model of over {_MOST_RESAMPLED_COEFFICIENTS} coefficients is not resampled.")
         return units >= _FEWEST_UNITS and size <= _MOST_RESAMPLED_COEFFICIENTS
 
     def _robust(self, changes: Floats, df: float, by: str) -> None:
@@ -103,13 +105,13 @@ class Variants:
         value, tail = self.effect.fitted.value, (1 - self.effect.confidence) / 2
         told = moves[np.isfinite(moves)]
         if len(told) < RESAMPLES / 2 or tail * len(told) < 2:
-            self.remarks.append("Too few resamples give an estimate for a bootstrap interval at this level.")
+            self.omissions.append("Too few resamples give an estimate for a bootstrap interval at this level.")
             return
         low, high = (value + np.quantile(told, [tail, 1 - tail])).tolist()
         reading = Reading(value, float(told.std(ddof=1)), low, high, np.nan)
         self.found.append(Variant("bootstrap", "errors", f"Bootstrap{by}", "in the bootstrap", reading))
         lost = f", of which {RESAMPLES - len(told):,} gave no estimate" * (len(told) < RESAMPLES)
-        self.remarks.append(f"The bootstrap resamples {what} {RESAMPLES:,} times{lost}.")
+        self.methods.append(f"The bootstrap resamples {what} {RESAMPLES:,} times{lost}.")
 
     def add_influential(self, pulls: Pulls, task: Task) -> None:
         design = self.effect.fit.design
@@ -134,7 +136,7 @@ class Variants:
         if len(others) > most:
             weights = effect.contrast.weights(design)
             likeliest = largest(np.array([self._likely_change(term, weights) for term in others]), most)
-            self.remarks.append(f"Of the other {len(others):,} terms, the {most} likeliest to matter were left out.")
+            self.omissions.append(f"Of the other {len(others):,} terms, the {most} likeliest to matter were left out.")
             others = [others[place] for place in np.sort(likeliest)]
         smaller = {term: without_term(design.terms, term) for term in others}
         wanted = [(f"without:{term_key(t)}", f"without {term_label(t)}", terms) for t, terms in smaller.items()]

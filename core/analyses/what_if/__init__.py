@@ -15,6 +15,7 @@ from core.errors import UserError
 from core.prediction.options import FAMILY
 from core.probing.fields import Choices, ProbedResult
 from core.probing.model import probed
+from core.regression.fit import Fit
 from core.results.result import Findings, Result
 
 # By the identity of the fit, which each keeps alive, so that a drag repeats no pass over the rows.
@@ -71,7 +72,9 @@ def run(options: WhatIfOptions, context: Context) -> Result:
         "target": Choices(targets, targets, targets.index(options.target) if options.target in targets else 0),
         "values": Choices(tuple(varied), typical),
     }
-    offers = plots.offers(profiler, values, (*(breach or ()), *whole.predictor.by_importance[:MOST_PANELS]))
+    fit = whole.predictor.fit
+    outcome = fit.outcome if isinstance(fit, Fit) else Variable.of(fit.outcomes[0], fit.design.rows)
+    offers = plots.offers(profiler, values, (*(breach or ()), *whole.predictor.by_importance[:MOST_PANELS]), outcome)
     return WhatIfResult(findings, tuple(offers), choices=choices, profiler=profiler, kept_alive=(whole, coverage))
 
 

@@ -16,7 +16,7 @@ from core.task import Task
 _MOST_PAIRS = 28
 
 
-def offers(profiler: Profiler, values: Values, leading: tuple[str, ...]) -> list[PlotOffer]:
+def offers(profiler: Profiler, values: Values, leading: tuple[str, ...], outcome: Variable) -> list[PlotOffer]:
     """The rows are first shown by the `leading` columns."""
     found = [
         PlotOffer("profiler", "What if", lambda _: profiler.plot(values), large=True),
@@ -24,6 +24,7 @@ def offers(profiler: Profiler, values: Values, leading: tuple[str, ...]) -> list
     ]
     rank = {name: place for place, name in enumerate(dict.fromkeys(leading))}
     pairs = sorted(combinations(profiler.shown, 2), key=lambda pair: sorted(rank.get(v.name, len(rank)) for v in pair))
+    pairs = pairs or [(profiler.shown[0], outcome)]
     return found + [_rows_offer(profiler, values, *pair) for pair in pairs[:_MOST_PAIRS]]
 
 
@@ -50,7 +51,7 @@ def _rows_offer(profiler: Profiler, values: Values, one: Variable, other: Variab
         layers = (
             Points(_positions(one, ids), _positions(other, ids**2), design.rows),
             Rule(x, upright=True),
-            Rule(y),
+            *[Rule(y)] * (other in profiler.shown),
         )
         caption = "The dashed lines cross at your values. Far from any point, a prediction is a guess."
         return PlotSpec(axis_for(one), axis_for(other), layers, design.data.row_ids, caption=caption)

@@ -17,7 +17,7 @@ from core.design.variable import Variable
 from core.errors import UserError
 from core.means.scale import LinkScale, Scale
 from core.prediction.model import Equations
-from core.probing.model import confidence_of, scale_of
+from core.probing.model import confidence_of, is_at_edge, scale_of
 from core.regression.fit import Fit
 from core.stats.estimates import Estimates
 from core.stats.sampling import at_most
@@ -115,8 +115,8 @@ class Predictor:
     @np.errstate(all="ignore")
     def predict(self, frame: Frame, length: int) -> Predictions:
         fit = self.fit
-        if isinstance(fit, Equations):
-            return Predictions(fit.fitted(frame, length, Task()))
+        if isinstance(fit, Equations) or is_at_edge(fit):
+            return Predictions(np.atleast_2d(fit.fitted(frame, length, Task())))
         if isinstance(fit, MultinomialFit):
             return Predictions(*self._back(fit.log_odds(frame, length)))
         found, scatter = fit.predict(frame, length), self._scatter(frame, length)

@@ -5,7 +5,7 @@ import numpy as np
 from core import words
 from core.analyses.what_if.predictor import Predictions
 from core.analyses.what_if.profiler import Profiler, Values, written
-from core.data.column import with_unit
+from core.data.column import Kind, with_unit
 from core.design.variable import Variable
 from core.regression.tables import interval_columns
 from core.results.notice import Notice
@@ -37,7 +37,10 @@ def sentences(profiler: Profiler, values: Values, found: Predictions) -> list[st
 
 def _setting(variable: Variable, values: Values) -> str:
     text = written(variable, values.get(variable.name, variable.typical), variable.name in values)
-    unit = variable.column.noun_and_unit[1] if variable.column.title != variable.column.noun else ""
+    if variable.column.kind is not Kind.NUMBER:
+        return f"{variable.name} is {text}"
+    unit = variable.column.noun_and_unit[1]
+    text = (f"{float(text):,.12g}" if abs(float(text)) >= 10_000 else text).replace("-", words.MINUS)
     return f"{variable.column.noun} is {with_unit(text, unit)}"
 
 
@@ -50,7 +53,7 @@ def context(profiler: Profiler, title: str, columns: int, found: Predictions) ->
     if getattr(profiler.predictor.fit, "random", ()):
         said.append("It predicts for an average group; a new row is taken to come from a new group.")
     if found.average is None:
-        said.append("It shrinks or chooses its own coefficients, so it has no honest interval.")
+        said.append("The way that it was fitted gives no honest interval.")
     return [*said, "It shows what goes together in these rows, not what changing a value would cause."]
 
 

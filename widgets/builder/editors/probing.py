@@ -76,7 +76,18 @@ class SettingsEditor(ChoicesEditor[SettingsField]):
         self._lines = column()
         about = "Sets every column back to its average, or its commonest level."
         self.reset = tool_button("Reset", None, lambda: self.propose({}, "Reset the Values"), about, "link")
-        self.setLayout(column(row(self.caption(), None, self.reset), self._lines, spacing=3))
+        self.from_row = tool_button(
+            "Use selected row",
+            None,
+            lambda: self.copy_row(self._row),
+            "Copies the values of the one selected row.",
+            "link",
+        )
+        self.setLayout(column(row(self.caption(), None, self.from_row, self.reset, spacing=0), self._lines, spacing=3))
+
+    def offer_row(self, row: int | None) -> None:
+        self._row = row or 0
+        self.from_row.setEnabled(row is not None)
 
     def is_empty(self) -> bool:
         return not (self.choices.labels or self.value)
@@ -99,6 +110,11 @@ class SettingsEditor(ChoicesEditor[SettingsField]):
             elif not field.isModified():
                 field.setPlaceholderText(f"{typical.get(name, '')} (average)".strip())
                 field.setText("" if typed is None else typed if isinstance(typed, str) else f"{typed:.15g}")
+
+    def copy_row(self, row: int) -> None:
+        columns = [self.data[name] for name in self.inputs if not self.data[name].blank[row]]
+        values = {c.name: float(c.values[row]) if c.kind is Kind.NUMBER else c.cell(row) for c in columns}
+        self.propose({**self.value, **values}, "Use the Values of a Row")
 
     def _input(self, name: str, kind: Kind) -> QLineEdit | Combo:
         if kind is Kind.CATEGORY:
