@@ -3,7 +3,6 @@
 from functools import partial
 from typing import cast
 
-import numpy as np
 from PySide6.QtWidgets import QBoxLayout
 
 from app.workspace import Workspace
@@ -42,7 +41,14 @@ class ProbingCommands:
         self._session.changed.connect(self._offer_models)
         self._session.changed.connect(self._offer_row)
         space.selection.changed.connect(lambda _: self._offer_row())
+        space.plots.large.panel.canvas_made.connect(self._veil_while_dragging)
         self._session.result_changed.connect(self._follow_result)
+
+    def _veil_while_dragging(self) -> None:
+        """The sentences are of the values before the drag, and would contradict the plot."""
+        canvas, veil = self._space.plots.large.panel.canvas, self._space.results.veil
+        canvas.dial_held.connect(lambda: veil.set_drawn(True))
+        canvas.dial_turned.connect(lambda *_: veil.set_drawn(self._session.state.stale))
 
     def _can_ask(self, key: str) -> bool:
         entry, result = self._session.entry, self._session.state.result
@@ -71,8 +77,8 @@ class ProbingCommands:
         selection, form = self._space.selection, self._space.builder.form
         for editor in form.editors.values() if form else ():
             if isinstance(editor, SettingsEditor):
-                rows = np.flatnonzero(selection.mask_over(self._session.data.row_ids)) if selection.count == 1 else []
-                editor.offer_row(int(rows[0]) if len(rows) else None)
+                one = selection.mask_over(self._session.data.row_ids) if selection.count == 1 else None
+                editor.offer_row(None if one is None else int(one.argmax()))
 
     def _follow_result(self) -> None:
         for key, button in self.buttons.items():

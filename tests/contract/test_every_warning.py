@@ -12,7 +12,6 @@ from tests.support import results_of, sample_project, table
 
 # These say that there is no result worth having, or none at all, which no one click can mend.
 VERDICTS = {"no_skill", "model_failed", "group_failed"}
-PROBES = ("sensitivity", "what_if")
 ROWS = 48
 
 
@@ -87,7 +86,7 @@ FAULTS = [
     "few",
 ]
 NUMBERS = ["y", "x", "z"]
-RECIPES = [{"analysis": key, **each.sample} for key, each in catalogue().items() if key not in PROBES] + [
+RECIPES = [{"analysis": key, **each.sample} for key, each in catalogue().items()] + [
     {"analysis": "linear", "outcome": "y", "terms": ["x", "z"]},
     {"analysis": "linear", "outcome": "y", "terms": ["x", "arm"], "log": "take"},
     {"analysis": "logistic", "outcome": "arm", "terms": ["x", "z"]},

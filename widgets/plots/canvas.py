@@ -55,6 +55,8 @@ class PlotCanvas(FigureView):
     handle_dragged = Signal(object, object, bool)
     # Carries an attribute of the options and its new value.
     dial_turned = Signal(str, object)
+    # A profiler shows values that are not yet the project's.
+    dial_held = Signal()
     # Carries the label for Undo and the new look.
     look_edited = Signal(str, object)
     copy_wanted = Signal()
@@ -126,6 +128,7 @@ class PlotCanvas(FigureView):
         assert self._figure is not None
         self._figure.follow(spec)
         self.setAccessibleDescription(spec.title)
+        self.dial_held.emit()
         self._repaint()
 
     def reset_view(self) -> None:

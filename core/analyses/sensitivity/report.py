@@ -14,7 +14,7 @@ from core.results.table import Heading, Table
 SAME, UNCLEAR, CLEAR, REVERSED, UNTOLD = "Same", "No longer clear", "Becomes clear", "Reverses", "No estimate"
 _CHANGES = {UNCLEAR: "is no longer clear", CLEAR: "becomes clear", REVERSED: "reverses"}
 _OWN_VERDICTS = {"fitted": "", "sign": "Sign reverses"}
-# A conclusion that turns on this many rows, or this share of them, earns a warning.
+# A conclusion that turns on this many rows, or this share of them, is said to rest on very few.
 _FEW_ROWS, _SMALL_SHARE = 2, 0.01
 _MOST_LISTED = 1000
 
@@ -87,13 +87,13 @@ def notices(effect: Effect, variants: list[Variant]) -> list[Notice]:
         count, goal = len(each.removed), _goals(effect)[each.key]
         few = count <= max(_FEW_ROWS, _SMALL_SHARE * len(design.rows)) and each.key == "significance"
         text = f"Refitted without {design.data.name_rows(np.sort(each.removed))}, {effect.statement(each.reading)}."
-        advice = " Check them for mistakes, but do not exclude rows for what they do to the result."
+        advice = " Look for mistakes there, but do not exclude rows for what they do to the result."
         found.append(
             Notice(
                 code=f"overturned_{each.key}",
-                level="warning" if few else "note",
+                level="note",
                 title=f"Removing {words.count(count, 'row')} would {goal}",
-                text=text + advice * (not found),
+                text=text + " The conclusion rests on very few rows." * few + advice * (not found),
                 packed_row_ids=pack_ids(design.data.row_ids[each.removed]),
                 plot="pulls",
             )

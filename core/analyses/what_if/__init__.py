@@ -56,6 +56,9 @@ def run(options: WhatIfOptions, context: Context) -> Result:
     frame = profiler.frame(values)
     found = profiler.predictor.predict(frame, 1)
     breach = next((columns for columns, failed in profiler.coverage.breaches(frame, 1) if failed[0]), None)
+    fit = whole.predictor.fit
+    outcome = fit.outcome if isinstance(fit, Fit) else Variable.of(fit.outcomes[0], fit.design.rows)
+    offers = plots.offers(profiler, values, (*(breach or ()), *whole.predictor.by_importance[:MOST_PANELS]), outcome)
     unused = [name for name in dict.fromkeys([*options.values, *options.columns]) if name not in variables]
     findings = Findings(
         sentences=tuple(report.sentences(profiler, values, found)),
@@ -63,7 +66,7 @@ def run(options: WhatIfOptions, context: Context) -> Result:
             *report.context(profiler, model.title, len(variables), found),
             *[f"Not in the model, and so ignored: {words.quoted_listing(unused)}."] * bool(unused),
         ),
-        notices=(report.coverage_notice(profiler, values, breach),),
+        notices=(report.coverage_notice(profiler, values, breach, offers[2].key),),
         tables=report.tables(profiler, values, found),
     )
     targets = tuple(each.name for each in getattr(forecaster.fit, "outcomes", ()))
@@ -72,9 +75,6 @@ def run(options: WhatIfOptions, context: Context) -> Result:
         "target": Choices(targets, targets, targets.index(options.target) if options.target in targets else 0),
         "values": Choices(tuple(varied), typical),
     }
-    fit = whole.predictor.fit
-    outcome = fit.outcome if isinstance(fit, Fit) else Variable.of(fit.outcomes[0], fit.design.rows)
-    offers = plots.offers(profiler, values, (*(breach or ()), *whole.predictor.by_importance[:MOST_PANELS]), outcome)
     return WhatIfResult(findings, tuple(offers), choices=choices, profiler=profiler, kept_alive=(whole, coverage))
 
 

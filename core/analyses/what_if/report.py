@@ -8,7 +8,7 @@ from core.analyses.what_if.profiler import Profiler, Values, written
 from core.data.column import Kind, with_unit
 from core.design.variable import Variable
 from core.regression.tables import interval_columns
-from core.results.notice import Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading, Table
 
 _MOST_TOLD = 4
@@ -57,22 +57,23 @@ def context(profiler: Profiler, title: str, columns: int, found: Predictions) ->
     return [*said, "It shows what goes together in these rows, not what changing a value would cause."]
 
 
-def coverage_notice(profiler: Profiler, values: Values, names: tuple[str, ...] | None) -> Notice:
+def coverage_notice(profiler: Profiler, values: Values, names: tuple[str, ...] | None, plot: str) -> Notice:
     """`names` are those of the first test of coverage that the values fail."""
     if names is None:
         text = "The data have rows around this combination of values."
-        return Notice(code="outside_data", level="passed", title="Within the data", text=text)
-    variables, plot = [profiler.coverage.variables[name] for name in names], ""
+        return Notice(code="outside_data", level="passed", title="Within the data", text=text, plot=plot)
+    variables = [profiler.coverage.variables[name] for name in names]
     if len(variables) == 1:
         low, high = map(variables[0].column.spoken, variables[0].extent)
-        why = f"{_setting(variables[0], values)}, but in the data it runs only from {low} to {high}."
+        why = f"Here {_setting(variables[0], values)}, but in the data it runs only from {low} to {high}."
     elif variables:
         both = " and ".join(_setting(each, values) for each in variables)
-        why, plot = f"No rows are near where {both}, though each occurs by itself.", f"rows:{'|'.join(names)}"
+        why = f"No rows are near where {both}, though each occurs by itself."
     else:
         why = "Each value occurs in the data, but together they are further from the usual than any row is."
     text = f"{why} The prediction rests on the model's shape alone, and may be far more wrong than it looks."
-    return Notice(code="outside_data", level="warning", title="Outside the data", text=text, plot=plot)
+    reset = (ChangeOptions("Reset the values", {"values": {}}),) * bool(values)
+    return warning("outside_data", "Outside the data", text, plot, reset)
 
 
 def tables(profiler: Profiler, values: Values, found: Predictions) -> tuple[Table, Table]:
