@@ -35,8 +35,9 @@ class GuideCommands:
         self._space, self._session, menus, results = space, space.session, space.menus, space.results
         self.dialog: GuideDialog | None = None
         self._question: Question[Any] = next(iter(QUESTIONS.values()))
+        self._data = self._session.data
         self._survey: Survey | None = None
-        # By question, for as long as the data stays the same.
+        # By question, for as long as their columns exist.
         self._answers: dict[str, Options] = {}
         # The columns selected in the builder, from which the guesses are then made.
         self._picked: list[str] = []
@@ -79,9 +80,13 @@ class GuideCommands:
             f"{_KNOWN} For {entries[0].analysis.method}, just double-click the columns." if entries else _KNOWN
         )
         self.notes.show_plan(session.project.report)
+        if session.data is not self._data:
+            self._data, self._survey = session.data, None
+            if self.dialog:
+                self._take_question(self._question.key)
 
     def _forget(self) -> None:
-        self._survey, self._answers = None, {}
+        self._answers = {}
         self.notes.section.heading.setChecked(True)
         if self.dialog:
             self.dialog.reject()
@@ -110,8 +115,6 @@ class GuideCommands:
     def _take_question(self, key: str) -> None:
         assert self.dialog
         self._question, data = QUESTIONS[key], self._session.data
-        if self._survey and self._survey.data is not data:
-            self._survey = None
         answers = self._answers.get(key)
         if answers and not all(name in data for name in answers.columns_used()):
             answers = None

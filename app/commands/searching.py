@@ -13,6 +13,8 @@ from core.analysis import catalogue
 from core.errors import message_for
 from core.guide import keywords
 from core.guide.questions import QUESTIONS
+from core.guide.search import vocabulary_of
+from core.task import Task
 from widgets.guide.search_box import Command, SearchBox
 from widgets.icons import ACCENT, icon
 
@@ -62,8 +64,7 @@ class SearchCommands:
         if self._pages:
             box.offer([*self._questions(), *self._analyses(), *self._commands(), *self._pages])
         elif not self._space.runner.is_busy(_LANE):
-            # On a worker, because the catalogue may still be loading.
-            self._space.runner.submit(_LANE, lambda _: manual.pages(), take_pages, message_for)
+            self._space.runner.submit(_LANE, _read_manual, take_pages, message_for)
 
     def _if_usable(self, needs_data: bool, do: Callable[[], object]) -> Callable[[], object] | None:
         return do if self._space.is_free and (self._space.session.data.columns or not needs_data) else None
@@ -123,6 +124,13 @@ class SearchCommands:
             if menu.isEmpty():
                 yield own, action, False
             yield from self._walk(menu.actions(), own, enabled)
+
+
+def _read_manual(task: Task) -> list[manual.Page]:
+    pages = manual.pages()
+    for page in pages:
+        vocabulary_of(page.markdown)
+    return pages
 
 
 def _plain(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,16 +12,15 @@ from core.data.keys import groups_of
 from core.guide.roles import AMOUNTS, FEWEST_SUBJECTS, GROUPS, Profile, Role, Survey, first_name, hinted
 
 _MOST_TALLIED = 10
+_ROWS_SAMPLED, _FEWEST_SAMPLED = 20_000, 20
 
 
-def _grouped(survey: Survey, names: Sequence[str]) -> tuple[Ints, Ints]:
-    """Each row's group, and each group's first row, among the rows in use."""
-    rows = np.flatnonzero(survey.data.in_use)
+def _grouped(survey: Survey, names: Sequence[str], rows: Ints) -> tuple[Ints, Ints]:
     return groups_of([survey.data[name].take(rows) for name in names], len(rows))
 
 
 def combinations(survey: Survey, *names: str) -> int:
-    return len(_grouped(survey, names)[1])
+    return len(_grouped(survey, names, np.flatnonzero(survey.data.in_use))[1])
 
 
 @dataclass(frozen=True)
@@ -40,17 +40,26 @@ class Repeats:
         about = "about " if self.subject.filled % self.subject.distinct else ""
         return f"each {words.quoted(self.subject.name)} has {about}{each} rows"
 
+    @cached_property
+    def _sample(self) -> tuple[Ints, int]:
+        """The rows of some of the subjects, and how many subjects that is."""
+        rows = np.flatnonzero(self.survey.data.in_use & ~self.subject.column.blank)
+        subjects = _grouped(self.survey, [self.subject.name], rows)[0]
+        step = max(1, min(len(rows) // _ROWS_SAMPLED, self.subject.distinct // _FEWEST_SAMPLED))
+        # Odd, since subjects often take turns between two groups.
+        kept = np.flatnonzero(subjects % (step | 1) == 0)[: _ROWS_SAMPLED * 5]
+        return rows[kept], int(np.count_nonzero(np.bincount(subjects[kept])))
+
     def values_each(self, name: str) -> float:
         """How many different values of the column a subject has, on average."""
-        return combinations(self.survey, self.subject.name, name) / self.subject.distinct
+        rows, subjects = self._sample
+        return len(_grouped(self.survey, [self.subject.name, name], rows)[1]) / subjects
 
     def has_own_slope(self, term: Profile) -> bool:
         """Whether there is enough within each subject to tell its own effect of `term` from noise."""
-        each = self.values_each(term.name)
-        enough = self.subject.distinct >= FEWEST_SUBJECTS and each >= 1.5
-        return enough and (
-            self.subject.filled / self.subject.distinct >= 2 * each or (term.role not in GROUPS and each >= 3)
-        )
+        values, (rows, subjects) = self.values_each(term.name), self._sample
+        replicated, a_line = len(rows) / subjects >= 2 * values, term.role not in GROUPS and values >= 3
+        return self.subject.distinct >= FEWEST_SUBJECTS and values >= 1.5 and (replicated or a_line)
 
 
 def likely_subject(survey: Survey) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 _FILLER = re.compile("a|an|and|are|between|by|can|do|doe|for|how|i|in|is|it|me|my|of|on|or|the|to|want|what|with")
@@ -17,6 +17,12 @@ _PHRASE = 0.5
 def _words(text: str) -> list[str]:
     plain = text.casefold().replace("'", "").replace("’", "").replace("ize", "ise")
     return [word.removesuffix("s") if len(word) > 3 else word for word in re.findall(r"[^\W_]+", plain)]
+
+
+@lru_cache(maxsize=2000)
+def vocabulary_of(text: str) -> frozenset[str]:
+    """Remembered, so that the manual can be read ahead of the first search, on another thread."""
+    return frozenset(_words(text))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,7 +38,7 @@ class Findable:
 
     @cached_property
     def vocabulary(self) -> tuple[frozenset[str], ...]:
-        return tuple(frozenset(_words(text)) for text in (self.title, self.keywords, self.body))
+        return tuple(map(vocabulary_of, (self.title, self.keywords, self.body)))
 
     @cached_property
     def phrases(self) -> list[str]:

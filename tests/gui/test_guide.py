@@ -155,6 +155,8 @@ def test_search_on_the_welcome_screen_reaches_into_menus_and_says_what_needs_dat
     user.keys(box.list, KEY.Key_Escape)
     box, _ = search(user, "cherry trees")
     user.keys(box.list, KEY.Key_Return)
+    heading = user.button("Can volume be predicted from girth and height?")
+    assert heading.width() > 200
     assert "Thirty-one felled" in user.results_text and "Minitab Student Handbook" in user.results_text
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QIcon, QKeyEvent, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QStyledItemDelegate
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QSizePolicy, QStyledItemDelegate
 
 from core.guide.search import Findable, search
 from widgets.basics import one_line, tooltip
 from widgets.icons import icon
 
-_MOST_SHOWN, _LETTERS_WIDE, _LIST_LETTERS_WIDE = 9, 34, 72
+_MOST_SHOWN, _LIST_LETTERS_WIDE = 9, 72
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,7 +29,7 @@ class SearchBox(QLineEdit):
         super().__init__(placeholderText="Search methods, commands, help", maxLength=200)
         self.setAccessibleName("Search")
         self.setToolTip(tooltip("Type a method, a command or what you want to do (Ctrl+K)"))
-        self.setFixedWidth(self.fontMetrics().averageCharWidth() * _LETTERS_WIDE + 40)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
         self._commands: Sequence[Command] | None = None
         self._found: Sequence[Command] = ()
@@ -45,6 +45,9 @@ class SearchBox(QLineEdit):
         self.list.setProperty("role", "found")
         self._completer.activated[QModelIndex].connect(self._choose)  # type: ignore[index]
         self.textEdited.connect(self._follow_typing)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(self.placeholderText()) + 56, super().sizeHint().height())
 
     def offer(self, commands: Sequence[Command]) -> None:
         self._commands = commands
