@@ -11,7 +11,18 @@ from core.guide.comparing import as_groups, with_means
 from core.guide.layouts import Repeats, likely_subject
 from core.guide.models import Problem, likely_outcome, models_for
 from core.guide.question import Question, Suggestion, codes_among, named, usable
-from core.guide.roles import AMOUNTS, GROUPS, Profile, Role, Survey, first_name, hinted, names, words_in
+from core.guide.roles import (
+    AMOUNTS,
+    FEWEST_SUBJECTS,
+    GROUPS,
+    Profile,
+    Role,
+    Survey,
+    first_name,
+    hinted,
+    names,
+    words_in,
+)
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ChoiceField, ColumnField, ColumnsField
 from core.options.level_fields import GroupColumnField
@@ -73,14 +84,25 @@ def _columns_over_time(survey: Survey) -> list[Profile]:
     return next((run for run in runs if "time" in run[0].hints), next(iter(runs), []))
 
 
+def _unnamed_subject(survey: Survey) -> str | None:
+    """The question says that there is one, so we take the column that splits the rows into the most equal parts."""
+    found = [
+        each
+        for each in survey.having(Role.CATEGORY, *AMOUNTS)
+        if each.repeats and each.distinct >= FEWEST_SUBJECTS and "time" not in each.hints
+        if each.role is Role.CATEGORY or (each.countable and not each.filled % each.distinct)
+    ]
+    return first_name(sorted(found, key=lambda each: -each.distinct))
+
+
 def _guess(survey: Survey) -> ChangeAnswers:
-    many = [each for each in survey.having(Role.CATEGORY) if each.distinct > 5 and "time" not in each.hints]
-    subject, times = likely_subject(survey), _columns_over_time(survey)
-    subject = subject or (None if times else first_name(many))
+    times = _columns_over_time(survey)
+    subject = likely_subject(survey) or (None if times else _unnamed_subject(survey))
     if not (repeats := Repeats.of(survey, subject)):
         group = first_name(hinted(survey.having(*GROUPS, but=names(times)), "group")) if times else None
         return ChangeAnswers(layout="columns", times=names(times), group=group)
-    outcome = likely_outcome(survey, *AMOUNTS) or likely_outcome(survey, *GROUPS)
+    rest = survey.among(names(survey.having(*AMOUNTS, *GROUPS, but=[subject])))
+    outcome = likely_outcome(rest, *AMOUNTS) or likely_outcome(rest, *GROUPS)
     others = survey.having(*AMOUNTS, *GROUPS, Role.DATE, but=[outcome, subject])[:_MOST_TRIED]
     varying = [each for each in others if repeats.values_each(each.name) > 1]
     when = first_name(hinted(varying, "time") + [each for each in varying if each.could_group] + varying)

@@ -19,7 +19,7 @@ Outcome = Annotated[str | None, ColumnField("The outcome", "The result that you 
 Subject = Annotated[
     str | None,
     ColumnField(
-        "Several rows for each (if any)",
+        "Who was measured (if repeatedly)",
         "If a person, animal or place has several rows, the column that says which one each row is about.",
         fewest=0,
     ),

@@ -50,8 +50,10 @@ def likely_outcome(survey: Survey, *roles: Role) -> str | None:
     if chosen or not found:
         return first_name(chosen)
     amounts = [each for each in found if each.role in AMOUNTS and not (each.could_group and "time" in each.hints)]
-    if len(amounts) == 1:
-        return amounts[0].name
+    # A number with few values, each repeated, was more likely set than observed.
+    observed = [each for each in amounts if not each.could_group] or amounts
+    if len(observed) == 1:
+        return observed[0].name
     if len(found) - 1 == len(amounts) > _MANY and found[-1].role in GROUPS:
         return found[-1].name
     leads = found[0] is survey.having(*GROUPS, *AMOUNTS)[0] and "time" not in found[0].hints

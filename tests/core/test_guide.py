@@ -105,6 +105,13 @@ WIDE = {"y": Y, **{f"gene{i}": noise(10 + i) for i in range(80)}}
             "mixed",
             {"terms": ["week", "arm", ["week", "arm"]]},
         ),
+        (
+            dict(zip(("Nr", "Woche", "Gewicht"), VISITS.values(), strict=True)),
+            "change",
+            {},
+            "mixed",
+            {"outcome": "Gewicht", "random": [{"group": "Nr", "slopes": ["Woche"]}]},
+        ),
         (TWICE, "change", {}, "mixed", {"terms": ["phase"], "random": [{"group": "id"}]}),
         ({"bp_after": X, "bp_before": Y}, "change", {}, "t_test", {"outcome": "bp_after", "paired_with": "bp_before"}),
         ({"pre": Y, "post": X, "arm": TWO}, "change", {}, "anova", {"outcome": "post", "terms": ["arm", "pre"]}),
