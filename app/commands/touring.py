@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -12,6 +13,7 @@ from widgets.basics import Text, framed, push_button, row
 from widgets.guide.tour import Stop, Tour
 
 _OFFERED = "tour_offered"
+_TIME_TO_READ_MS = 3000
 
 
 class TourCommands:
@@ -28,12 +30,17 @@ class TourCommands:
         self._offer = framed("selection", line)
         space.welcome.sections.addWidget(self._offer)
         self._offer.setVisible(not space.settings.text(_OFFERED))
-        if not space.settings.text(_OFFERED):
-            space.settings.set_text(_OFFERED, "yes")
-        space.session.replaced.connect(self._withdraw_offer)
+        QTimer.singleShot(_TIME_TO_READ_MS, self._offer, self._note_offer)
+        space.session.replaced.connect(self._offer.hide)
         space.session.replaced.connect(self._end)
 
+    def _note_offer(self) -> None:
+        """Someone whose first run went straight to a file has not seen it."""
+        if self._offer.isVisible():
+            self._space.settings.set_text(_OFFERED, "yes")
+
     def _withdraw_offer(self) -> None:
+        self._note_offer()
         self._offer.hide()
 
     def _end(self) -> None:
@@ -48,6 +55,7 @@ class TourCommands:
             self._space.session.open(saved, None)
             self.start()
 
+        self._withdraw_offer()
         self._end()
         if self._space.session.is_open:
             self._tour = Tour(self._space.window, self._stops())

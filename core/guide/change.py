@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
+import numpy as np
+
 from core import words
 from core.errors import UserError
 from core.guide.comparing import as_groups, with_means
@@ -81,7 +83,16 @@ def _columns_over_time(survey: Survey) -> list[Profile]:
             numbered[tuple(word for word in said if not word.isdigit())].append(each)
     # x1 and x2 are different things, but score1 and score2 are probably one.
     runs = [run for stem, run in numbered.items() if 1 < len(run) <= _MOST_TRIED and not _ALGEBRA.issuperset(stem)]
-    return next((run for run in runs if "time" in run[0].hints), next(iter(runs), []))
+    return next((run for run in runs if "time" in run[0].hints), next(filter(_counts_from_one, runs), []))
+
+
+def _counts_from_one(run: Sequence[Profile]) -> bool:
+    return any(word.lstrip("0") in ("", "1") for word in words_in(run[0].name))
+
+
+def _equally_common(survey: Survey, profile: Profile) -> bool:
+    values = profile.column.values[survey.data.in_use & ~profile.column.blank]
+    return not profile.filled % profile.distinct and np.ptp(np.unique(values, return_counts=True)[1]) == 0
 
 
 def _unnamed_subject(survey: Survey) -> str | None:
@@ -90,7 +101,7 @@ def _unnamed_subject(survey: Survey) -> str | None:
         each
         for each in survey.having(Role.CATEGORY, *AMOUNTS)
         if each.repeats and each.distinct >= FEWEST_SUBJECTS and "time" not in each.hints
-        if each.role is Role.CATEGORY or (each.countable and not each.filled % each.distinct)
+        if each.role is Role.CATEGORY or (each.countable and _equally_common(survey, each))
     ]
     return first_name(sorted(found, key=lambda each: -each.distinct))
 
@@ -98,7 +109,9 @@ def _unnamed_subject(survey: Survey) -> str | None:
 def _guess(survey: Survey) -> ChangeAnswers:
     times = _columns_over_time(survey)
     subject = likely_subject(survey) or (None if times else _unnamed_subject(survey))
-    if not (repeats := Repeats.of(survey, subject)):
+    repeats = Repeats.of(survey, subject)
+    # With before and after side by side, rows that share a school or a clinic are still different people.
+    if not repeats or (times and not hinted(survey.having(*AMOUNTS, *GROUPS, Role.DATE, but=names(times)), "time")):
         group = first_name(hinted(survey.having(*GROUPS, but=names(times)), "group")) if times else None
         return ChangeAnswers(layout="columns", times=names(times), group=group)
     rest = survey.among(names(survey.having(*AMOUNTS, *GROUPS, but=[subject])))

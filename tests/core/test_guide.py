@@ -115,6 +115,7 @@ WIDE = {"y": Y, **{f"gene{i}": noise(10 + i) for i in range(80)}}
         (TWICE, "change", {}, "mixed", {"terms": ["phase"], "random": [{"group": "id"}]}),
         ({"bp_after": X, "bp_before": Y}, "change", {}, "t_test", {"outcome": "bp_after", "paired_with": "bp_before"}),
         ({"pre": Y, "post": X, "arm": TWO}, "change", {}, "anova", {"outcome": "post", "terms": ["arm", "pre"]}),
+        ({"school": cycled(*"abcdef"), "pre": Y, "post": X}, "change", {}, "t_test", {"paired_with": "pre"}),
         ({"before": cycled(0, 1), "after": YES}, "change", {}, "crosstab", {"paired": True}),
         ({"id": IDS, "week 1": Y, "week 2": X, "week 3": noise(7)}, "change", {}, "t_test", {"outcome": "week 3"}),
         ({"id": IDS, "y": Y, "x": X}, "together", {}, "correlation", {"columns": ["y", "x"]}),

@@ -60,6 +60,13 @@ def test_a_new_user_reaches_the_answer_in_a_few_clicks(user, clicks, file, quest
     assert 0 < len(clicks) <= 10
 
 
+def test_alike_rows_are_named(user):
+    user.open(EXAMPLES / "usarrests.json")
+    assert "more alike than Iowa and New Hampshire" in user.results_text
+    clusters = {line[0]: line[1] for line in user.table_lines("members")}
+    assert (clusters["Ohio"], clusters["Texas"]) == ("1", "2")
+
+
 def test_how_many_people_from_numbers_typed_just_before_the_click(user, clicks):
     user.press("Plan a study…")
     editors = user.dialog.form.editors
@@ -158,6 +165,12 @@ def test_search_on_the_welcome_screen_reaches_into_menus_and_says_what_needs_dat
     heading = user.button("Can volume be predicted from girth and height?")
     assert heading.width() > 200
     assert "Thirty-one felled" in user.results_text and "Minitab Student Handbook" in user.results_text
+
+
+def test_a_declined_tour_stays_away(start):
+    start().press("No thanks")
+    later = start()
+    assert "New here?" not in later.text_in(later.window)
 
 
 def test_the_tour_is_offered_once_and_can_be_finished_or_skipped(start):

@@ -26,6 +26,7 @@ from core.structure.script import on_matrix
 from core.structure.tree import check_size, column_space, space_of, tree_of
 
 _MERGES_LISTED, _MOST_DESCRIBED, _NEARLY_ALL, _MANY_TIES = 20, 5, 0.9, 0.2
+_MOST_LISTED = 200
 _WAYS_OUT = {
     "row": "You can also use k-means, which takes any number of rows, or filter the rows.",
     "column": "You can also narrow the columns down first with “Choose the most useful columns”.",
@@ -57,6 +58,9 @@ def run(options: TreeOptions, context: Context) -> Result:
         found = shared.RowClusters.of(measures, x, labels, count)
         agreement, tables = found.agreement(options.known_groups)
         sentences, tables = [*found.sentences(), *agreement], [found.profiles_table(), *tables]
+        if data.label_column and len(tree) <= _MOST_LISTED:
+            sentences += _closest(measures, tree) * (options.linkage != "divisive")
+            tables.append(_rows_table(measures, tree, labels))
         plots, offers = found.plots(panel=1), [found.offer()]
         drawing = Drawing(tree, labels, noun, measures.row_label, rows.used)
     else:
@@ -95,6 +99,20 @@ def _members_table(measures: Measures, labels: Ints) -> Table:
     heading = Heading("cluster", "Cluster", "The cluster that the column is in.", "count")
     rows = [(name, name) for name in measures.only(order).names]
     return Table.of("members", "Columns by cluster", "Column", rows, [(heading, labels[order] + 1)])
+
+
+def _closest(measures: Measures, tree: Tree) -> list[str]:
+    pair = [measures.row_label(item) for item in sorted(tree.children[0])]
+    return [f"No two rows are more alike than {words.listing(pair)}."]
+
+
+def _rows_table(measures: Measures, tree: Tree, labels: Ints) -> Table:
+    order = tree.order[np.argsort(labels[tree.order], kind="stable")]
+    used = measures.rows.used[order]
+    rows = [(str(row + 1), measures.row_label(item)) for row, item in zip(used, order, strict=True)]
+    columns = [(Heading("cluster", "Cluster", "The cluster that the row is in.", "count"), labels[order] + 1)]
+    ids, note = tuple(measures.data.row_ids[used].tolist()), "In the tree's order, so each branch stays together."
+    return Table.of("members", "Rows by cluster", "Row", rows, columns, row_ids=ids, note=note)
 
 
 def _merges_table(tree: Tree, by_count: Floats) -> Table:
