@@ -57,7 +57,7 @@ class Composer:
         self._data = data if plan.rows else without_row_names(data)
         self._style = self.system.following(plan)
         self._parts, self._figures = dict[str, list[Part]](), dict[str, Figure]()
-        self._methods, self._failures = list[Paragraph](), list[str]()
+        self._methods, self._failures, self._blanks = list[Paragraph](), list[str](), False
         items = plan.arranged([entry.id for entry in project.entries])
         self._has_methods = MethodsItem() in items
         wanted = [item for item in items if isinstance(item, AnalysisItem) and item.include]
@@ -82,7 +82,7 @@ class Composer:
         elif isinstance(item, MethodsItem) and item.include:
             yield Paragraph.of("heading", "Methods")
             style = self._style.for_data(self._data, self._data.names)
-            yield from methods.about_data(self.project, self._data, style)
+            yield from methods.about_data(self.project, self._data, style, self._blanks)
             yield from self._methods
             yield from methods.about_models_tried(self.project, self._data, style)
             yield methods.about_program(self.project)
@@ -101,6 +101,7 @@ class Composer:
             return
         style = self._style_of(entry)
         self._methods.append(methods.about_analysis(self.project, entry, result, style))
+        self._blanks |= bool(methods.rows_dropped(result))
         yield from sentences(result.findings, style)
         contents = parts_of(result, self.project.report.rows)
         self._parts[entry.id] = parts = list(contents)

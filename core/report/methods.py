@@ -26,6 +26,7 @@ from core.report.style import Style
 from core.results.result import Result
 
 _MOST_LISTED = 30
+_OWN_ROWS = "Rows that an analysis could not use are given with it below."
 # The labels of options that change a plot and no number.
 _ONLY_SHOWN = re.compile(r"^(Draw|Mark|Colour by|Component (across|up))\b|to (plot|show)$")
 # Other choices may start with someone's name.
@@ -37,20 +38,21 @@ def file_name(path: str) -> str:
     return PureWindowsPath(path).name
 
 
-def about_data(project: Project, data: Dataset, style: Style) -> Iterator[Paragraph]:
+def about_data(project: Project, data: Dataset, style: Style, blanks: bool) -> Iterator[Paragraph]:
+    """`blanks` says whether any analysis left out rows of its own."""
     plan, source = project.report, project.source
     if not source.data.columns and not data.columns:
         return
     size = style.text(f"{words.count(len(source.data), 'row')} and {words.count(len(source.data.columns), 'column')}")
     name = words.quoted(source.path if plan.paths else file_name(source.path))
-    origin = f"The data were read from {name}, which has {size}." if source.path else f"The data began with {size}."
-    prepared = "They were prepared in these steps:" if project.steps else ""
-    yield _led("Data.", origin, plan.source.strip(), prepared)
+    origin = f"Plainfit read the data from {name}, which has {size}." if source.path else f"The data began with {size}."
+    prepared = "The steps of preparation were:" if project.steps else ""
+    yield _led("Data.", plan.source.strip(), origin, prepared)
     for step in project.steps:
         # A step's remarks may quote cells.
         said = [style.text(note.text) for note in data.notes if note.step_id == step.id and plan.rows]
         yield Paragraph.of("bullet", " ".join([f"{step.describe()}.", *said]))
-    yield _led("Rows left out.", *_rows_left_out(project, data, style))
+    yield _led("Rows left out.", *_rows_left_out(project, data, style), _OWN_ROWS * blanks)
 
 
 def _rows_left_out(project: Project, data: Dataset, style: Style) -> Iterator[str]:
@@ -96,16 +98,24 @@ def about_analysis(project: Project, entry: Entry, result: Result, style: Style)
         f"Repeated for each {words.listing(groups)}." if groups else "",
         f"Settings chosen: {', '.join(chosen)}." if chosen else "",
         f"Defaults used: {', '.join(defaults)}." if defaults else "",
-        *(notice.text for notice in result.findings.notices if notice.code == "rows_dropped"),
+        *rows_dropped(result),
     ]
     return _led(f"{entry.title}.", *map(style.text, sentences))
 
 
+def rows_dropped(result: Result) -> list[str]:
+    return [notice.text for notice in result.findings.notices if notice.code == "rows_dropped"]
+
+
 def _method(entry: Entry) -> str:
-    """An analysis is named for its usual family, which may not be the one in use."""
-    family = next((option for option in entry.options.form() if option.attribute == "family"), None)
-    other = family and getattr(entry.options, family.attribute) != family.default
-    return "generalized linear model" if other else entry.analysis.method
+    """An analysis is named for its usual family, or for several methods, of which one is in use."""
+    for option in entry.options.form():
+        value = getattr(entry.options, option.attribute)
+        if option.attribute == "family" and value != option.default:
+            return "generalized linear model"
+        if option.attribute == "method" and isinstance(option.field, ChoiceField) and "," in entry.analysis.method:
+            return option.field.choices[value]
+    return entry.analysis.method
 
 
 def about_models_tried(project: Project, data: Dataset, style: Style) -> Iterator[Paragraph]:

@@ -67,6 +67,10 @@ class Typesetter:
         """Does the work a little at a time, giving the share that is done."""
         held: list[_Band] = []
         for done, block in enumerate(self._report.blocks):
+            if done and isinstance(block, Paragraph) and block.role == "title":
+                self._place(held)
+                held = []
+                self._turn()
             for place, band in enumerate(self._bands(block)):
                 held.append(replace(band, opens_block=not place))
                 if not band.with_next:

@@ -80,6 +80,7 @@ def _blank(report: Report) -> Document:
         font, spacing, wanted = styles[name].font, styles[name].paragraph_format, TYPES[role]
         font.size, font.bold, spacing.keep_with_next = Pt(wanted.size), wanted.bold, wanted.with_next
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(wanted.before), Pt(wanted.after), 1.1
+    styles["Title"].paragraph_format.page_break_before = True
     cells = styles["Table Text"].paragraph_format
     cells.space_before, cells.space_after, cells.line_spacing = Pt(2), Pt(2), 1
     number = _field("PAGE", Span("1"))

@@ -81,13 +81,13 @@ def test_parts_come_in_the_order_chosen():
 
 
 def test_the_methods_tell_the_whole_story():
-    step = step_from_recipe({"step": "filter", "conditions": [{"column": "age", "test": "above", "values": ["35"]}]})
+    step = step_from_recipe({"step": "filter", "conditions": [{"column": "age", "test": "below", "values": ["42"]}]})
     project = give_reason(np.array([4]), "faulty scale v1.5")(
         births({**MODEL, "robust": True}, exclude=[4], steps=[step])
     )
     text = all_text(composed(project, source="From Dobson (1990).", decimal_mark=",").report)
     for told in (
-        "“birthweight.csv”, which has 24 rows and 3 columns. From Dobson (1990).",
+        "From Dobson (1990). Plainfit read the data from “birthweight.csv”, which has 24 rows and 3 columns.",
         "Keep rows where",
         "Filtering left out 1. Row 4 was excluded (faulty scale v1.5).",
         "Method: linear regression. Outcome: weight. Terms: age and sex. Settings chosen: robust errors",
