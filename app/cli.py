@@ -21,10 +21,14 @@ def main(arguments: list[str] | None = None) -> int:
         from app.ask_command import ask_command
 
         return ask_command(arguments[1:])
+    if arguments[:1] == ["script"]:
+        from app.script_command import script_command
+
+        return script_command(arguments[1:])
     parser = argparse.ArgumentParser(
         prog="plainfit",
         description="Opens the Plainfit window.",
-        epilog="To work without the window, see: plainfit run --help, plainfit ask --help, and plainfit predict --help",
+        epilog="To work without the window, add --help to: plainfit run, ask, predict or script",
     )
     parser.add_argument("file", nargs="?", type=Path, help="a data file or a .plainfit project")
     parser.add_argument("--version", action="version", version=f"Plainfit {VERSION}")

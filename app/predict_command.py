@@ -26,7 +26,7 @@ def predict_command(arguments: list[str]) -> int:
     options, engine, task = parser.parse_args(arguments), Engine(), Task()
     log_to_file()
     try:
-        project, entries = _opened(options.project, task)
+        project, entries = opened(options.project, task)
         model = engine.model(project, _chosen(entries, options.model), engine.prepare(project, task))
         remarks = apply_to_file(project, Forecaster.of(model, task), options.new, task).write(options.output, task)
     except Exception as error:
@@ -36,7 +36,7 @@ def predict_command(arguments: list[str]) -> int:
     return 0
 
 
-def _opened(path: Path, task: Task) -> tuple[Project, tuple[Entry, ...]]:
+def opened(path: Path, task: Task) -> tuple[Project, tuple[Entry, ...]]:
     if is_project(path):
         project = load_project(path, task).project
         return project, project.entries

@@ -1,15 +1,18 @@
 """What an analysis module provides, and the catalogue of them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Generic, TypeVar
 
 from core import words
+from core.arrays import Array
+from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.options.base import Options
 from core.plugins import modules_in
+from core.report.code import comment
 from core.results.result import Result
 from core.task import Task
 
@@ -39,10 +42,23 @@ class Context:
 
 @dataclass(frozen=True)
 class Script:
-    """Lines that repeat an analysis on a data frame called `data`, which holds the rows in use."""
+    """Lines that repeat an analysis on a data frame called `data`, which holds the rows in use. See docs/scripts.md."""
 
     r: tuple[str, ...]
     python: tuple[str, ...]
+    # Numbers that the lines find in variables of these names, such as each row's fold.
+    lists: Mapping[str, Array] = field(default_factory=dict)
+    # What to read into `data` first, if the lines need rows that are not in use.
+    table: tuple[Column, ...] = ()
+
+    @classmethod
+    def saying(cls, sentence: str) -> "Script":
+        return cls((comment(sentence),), (comment(sentence),))
+
+    def __add__(self, later: "Script") -> "Script":
+        return Script(
+            self.r + later.r, self.python + later.python, {**self.lists, **later.lists}, self.table or later.table
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +76,7 @@ class Analysis(Generic[OptionsT]):
     run: Callable[[OptionsT, Context], Result]
     # What its tab is called until the user names it.
     title: Callable[[OptionsT], str]
-    script: Callable[[OptionsT, Dataset], Script]
+    script: Callable[[OptionsT, Context], Script]
     # Recipe options for the battery of tests that every analysis inherits. They may use the number columns
     # `y`, `x` and `z`, `count`, and the categories `group` (three levels) and `arm` (two).
     sample: Mapping[str, Any]

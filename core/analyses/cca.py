@@ -8,12 +8,12 @@ import numpy as np
 from core import words
 from core.analysis import Analysis, Context, Script
 from core.arrays import Floats
-from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.errors import UserError
 from core.options.base import Options
 from core.options.fields import ANY_KIND, ColumnField
 from core.regression.options import MORE
+from core.report.code import listed
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
 from core.results.result import Findings, PlotOffer, Result
@@ -23,7 +23,6 @@ from core.stats.components import largest_signs, principal_components
 from core.structure.matrix import Measures, measure
 from core.structure.options import FAMILY, MOST_COMPONENTS, columns_field, count_field
 from core.structure.scores import Scores, pattern, points_plot
-from core.structure.script import listed
 from core.task import Task
 
 _MOST_PAIRS, _MOST_DESCRIBED, _ROWS_A_COLUMN, _LEVEL = 10, 3, 10, 0.05
@@ -167,20 +166,20 @@ def _pair_plot(left: Scores, right: Scores, pair: int, options: CanonicalOptions
     return points_plot(left.measures, x, y, options.colour)
 
 
-def script(options: CanonicalOptions, data: Dataset) -> Script:
+def script(options: CanonicalOptions, context: Context) -> Script:
     left, right = listed(options.left), listed(options.right)
     return Script(
         r=(
             f"left <- c({left})",
             f"right <- c({right})",
             "x <- na.omit(data[c(left, right)])",
-            "cancor(x[left], x[right])",
+            "cancor(scale(x[left]), scale(x[right]))[1:3]",
         ),
         python=(
             "from statsmodels.multivariate.cancorr import CanCorr",
             f"left, right = [{left}], [{right}]",
             "x = data[left + right].dropna()",
-            "print(CanCorr(x[left], x[right]).corr_test())",
+            "print(CanCorr(x[left], x[right]).corr_test().stats)",
         ),
     )
 

@@ -12,7 +12,6 @@ from core import words
 from core.analysis import Analysis, Context, Script
 from core.arrays import Floats
 from core.data.column import Column
-from core.data.dataset import Dataset
 from core.errors import UserError
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnsField
@@ -20,7 +19,7 @@ from core.prediction import report
 from core.prediction.design import ManyDesign, design_for, folds_for
 from core.prediction.model import Equations, PredictiveResult, blocks_of, study_key
 from core.prediction.options import FAMILY, RULES, Folds, ManyTerms, Together
-from core.prediction.script import on_predictors
+from core.prediction.script import Tuned, predictors, python_fit, with_folds
 from core.regression.options import MORE
 from core.regression.saved import column_offers
 from core.results.notice import Notice
@@ -35,6 +34,7 @@ from core.structure.options import MOST_COMPONENTS, count_field
 from core.task import Task
 
 _METHODS = {"pls": "Partial least squares (PLS)", "pcr": "Principal components (PCR)"}
+_IN_R = {"pls": "kernelpls", "pcr": "svdpc"}
 _VALIDATIONS = {"folds": "In folds", "leave_one_out": "Leave out one row at a time"}
 # Principal components ignore the outcome, so more of them are needed.
 _MOST_TRIED = {"pls": 20, "pcr": 200}
@@ -276,27 +276,53 @@ def _loadings_plot(study: _Study, count: int) -> PlotSpec:
     return PlotSpec(Axis("", categories=names), Axis("Loading"), bars, legend=legend)
 
 
-def script(options: ComponentOptions, data: Dataset) -> Script:
-    count, pls = options.components, options.method == "pls"
-    validation = "LOO" if options.validation == "leave_one_out" else "CV"
-    given, method = f", ncomp = {count}" if count else "", "kernelpls" if pls else "svdpc"
-    r = [
-        f'model <- pls::mvr(y ~ x{given}, scale = TRUE, method = "{method}", validation = "{validation}")',
-        "summary(model)",
-        "drop(coef(model)) / apply(x, 2, sd)" if count else "plot(pls::RMSEP(model))",
-    ]
-    python = [f"components = {count}" if count else "components = 1  # Put here the number that Plainfit chose."]
-    if pls:
-        python += [
-            "from sklearn.cross_decomposition import PLSRegression",
-            "print(PLSRegression(components, scale=False, tol=1e-14).fit(z, y).coef_ / sd)",
-        ]
+def tuned(options: ComponentOptions, context: Context) -> Tuned:
+    design = design_for(context.data, options.outcomes, options.terms, options.keep_together)[0]
+    r = (
+        "fit <- function(x, y, components) {",
+        f'  model <- pls::mvr(y ~ x, ncomp = components, scale = TRUE, method = "{_IN_R[options.method]}")',
+        "  drop(coef(model, intercept = TRUE)) / c(1, model$scale)",
+        "}",
+    )
+    if options.method == "pls":
+        library = "from sklearn.cross_decomposition import PLSRegression"
+        body = ["model = PLSRegression(components, scale=False, tol=1e-20, max_iter=10_000).fit(z, y)"]
+        body.append("level, slopes = y.mean(axis=0), model.coef_.T.reshape(-1, *y.shape[1:])")
     else:
-        python += [
-            "axes = np.linalg.svd(z, full_matrices=False)[2][:components].T",
-            "print((axes @ np.linalg.lstsq(z @ axes, y - y.mean())[0]).T / sd)",
-        ]
-    return on_predictors(data, options.outcomes, options.terms, r, python)
+        library = "from sklearn.decomposition import PCA"
+        body = ['axes = PCA(components, svd_solver="full").fit(z).components_.T']
+        body.append("level, slopes = y.mean(axis=0), axes @ np.linalg.lstsq(z @ axes, y - y.mean(axis=0))[0]")
+    return Tuned(
+        predictors(design, list(dict.fromkeys(options.outcomes)), options.keep_together)
+        + Script(r, (library, python_fit("components", *body))),
+        lambda rows, task: _Study.of(options, rows, context.seed, task).count(options),
+    )
+
+
+def script(options: ComponentOptions, context: Context) -> Script:
+    design = design_for(context.data, options.outcomes, options.terms, options.keep_together)[0]
+    study, rows = _Study.of(options, design, context.seed, context.task), design.rows
+    wanted = len(rows) if options.validation == "leave_one_out" else options.folds
+    folds = folds_for(design.data, rows, wanted, context.seed, options.keep_together)
+    count, most = study.count(options), min(len(study.found.variances), len(rows) - np.bincount(folds).max() - 1)
+    r = (
+        "library(pls)",
+        f'tried <- pls::mvr(y ~ x, ncomp = {most}, scale = TRUE, method = "{_IN_R[options.method]}",',
+        '  validation = "CV", segments = split(seq_along(folds), folds))',
+        "pls::explvar(tried) / 100",
+        'pls::RMSEP(tried, estimate = "CV", intercept = FALSE)',
+        f"fit(x, y, components = {count})",
+    )
+    python = (
+        f"for components in range(1, {most + 1}):",
+        "    misses = np.empty(y.shape)",
+        "    for held in (folds == fold for fold in np.unique(folds)):",
+        "        found = fit(x[~held], y[~held], components)",
+        "        misses[held] = y[held] - found[0] - x[held] @ found[1:]",
+        '    print(components, "RMSEP", np.sqrt(np.mean(misses**2, axis=0)))',
+        f"print(pd.DataFrame(fit(x, y, components={count}), names))",
+    )
+    return tuned(options, context).lines + with_folds(folds) + Script(r, python)
 
 
 ANALYSIS = Analysis(

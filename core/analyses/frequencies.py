@@ -183,25 +183,28 @@ def _commonest_table(tally: Tally, name: str) -> Table:
     return Table.of("commonest", "Commonest values", name, lines, columns, unfolded=True)
 
 
-def script(options: FrequencyOptions, data: Dataset) -> Script:
-    assert options.column is not None
-    name = string(options.column)
+def script(options: FrequencyOptions, context: Context) -> Script:
+    name, level = string(options.column or ""), options.confidence
     if options.by is None:
         return Script(
-            (f"counts <- table(data[[{name}]])", "cbind(count = counts, percent = 100 * proportions(counts))"),
             (
-                f"counts = data[{name}].value_counts().sort_index()",
-                "print(counts, 100 * counts / counts.sum(), sep='\\n')",
+                f"counts <- table(data[[{name}]])",
+                "counts <- counts[counts > 0]",
+                f"wilson <- function(k) prop.test(k, sum(counts), conf.level = {level}, correct = FALSE)$conf.int",
+                "ends <- 100 * sapply(counts, wilson)",
+                "cbind(count = counts, percent = 100 * proportions(counts), low = ends[1, ], high = ends[2, ])",
+            ),
+            (
+                f"counts = data.groupby({name}, observed=True).size()",
+                f'low, high = sm.stats.proportion_confint(counts, counts.sum(), {1 - level:.10g}, "wilson")',
+                "percent = 100 * counts / counts.sum()",
+                'print(pd.DataFrame({"count": counts, "percent": percent, "low": 100 * low, "high": 100 * high}))',
             ),
         )
     by = string(options.by)
     return Script(
         (f"counts <- table(data[c({name}, {by})])", "addmargins(counts, 2)", "100 * proportions(counts, 2)"),
-        (
-            "import pandas as pd",
-            f"counts = pd.crosstab(data[{name}], data[{by}])",
-            "print(counts, 100 * counts / counts.sum(), sep='\\n')",
-        ),
+        (f"counts = pd.crosstab(data[{name}], data[{by}])", "print(counts, 100 * counts / counts.sum(), sep='\\n')"),
     )
 
 

@@ -6,7 +6,6 @@ from scipy import special
 from core import words
 from core.analysis import Analysis, Context, Script
 from core.arrays import Floats
-from core.data.dataset import Dataset
 from core.errors import UserError
 from core.results.notice import AddAnalysis, ChangeOptions, Notice, Remedy, warning
 from core.results.plot import MOST_SYMBOLS, Axis, Layer, Line, PlotSpec, Points
@@ -17,7 +16,7 @@ from core.stats.independent import unmixing
 from core.structure.matrix import measure
 from core.structure.options import FAMILY, ScoreOptions, title_of
 from core.structure.scores import Scores, check_axes, fewer_than_asked
-from core.structure.script import on_matrix
+from core.structure.script import on_matrix, starting_from
 
 _MOST_SOURCES, _MOST_AUTOMATIC, _MOST_DESCRIBED, _MOST_TRACED = 100, 8, 4, 6
 # Stricter than 0.05, since the search looks for whatever is least normal.
@@ -115,13 +114,27 @@ def _traces(scores: Scores) -> PlotSpec:
     return PlotSpec(*axes, tuple(layers), scores.measures.data.row_ids)
 
 
-def script(options: ScoreOptions, data: Dataset) -> Script:
-    count = options.components or min(len(options.columns), _MOST_AUTOMATIC)
-    return on_matrix(
+def script(options: ScoreOptions, context: Context) -> Script:
+    measures, x = measure(context.data, options.columns, options.scale, context.task.part(0, 0))
+    scores = np.array([offer.build().values[measures.rows.used] for offer in run(options, context).columns])
+    count = len(scores)
+    return starting_from("loadings", scores @ x / (len(x) - 1)) + on_matrix(
         options.columns,
         options.scale,
-        r=(f"t(fastICA::fastICA(x, {count})$A)",),
-        python=("from sklearn.decomposition import FastICA", f"print(FastICA({count}, random_state=1).fit(x).mixing_)"),
+        r=(
+            f"whitening <- fastICA::fastICA(x, {count}, maxit = 1)$K",
+            f"start <- matrix(loadings, {count}, byrow = TRUE) %*% whitening",
+            f"model <- fastICA::fastICA(x, {count}, w.init = start, tol = 1e-12, maxit = 1000)",
+            "cov(x, scale(model$S))",
+        ),
+        python=(
+            "from sklearn.decomposition import PCA, FastICA",
+            f'axes = PCA({count}, svd_solver="full").fit(x)',
+            "white = axes.transform(x) / axes.transform(x).std(axis=0)",
+            f"start = loadings.reshape({count}, -1) @ axes.components_.T / np.sqrt(axes.explained_variance_)",
+            "sources = FastICA(whiten=False, w_init=start, tol=1e-12, max_iter=1000).fit_transform(white)",
+            "print(x.T @ (sources / sources.std(axis=0, ddof=1)) / (len(x) - 1))",
+        ),
     )
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from core import words
 from core.analysis import Analysis, Context, Script
 from core.arrays import Floats
-from core.data.dataset import Dataset
 from core.options.base import Options
 from core.options.fields import NumberField
 from core.regression.options import MORE
@@ -26,7 +25,7 @@ from core.stats.sampling import at_most
 from core.structure import clusters as shared
 from core.structure.matrix import Measures, measure
 from core.structure.options import FAMILY, Clusters, Scale, columns_field, count_field, known_groups_field, title_of
-from core.structure.script import on_matrix
+from core.structure.script import on_matrix, starting_from
 from core.task import Task
 
 _MOST_STARTS, _FUZZY_STARTS, _TRIAL_STARTS, _MOST_OFFERED = 1000, 30, 10, 20
@@ -192,22 +191,30 @@ def _elbow_plot(squares: Floats, chosen: int) -> PlotSpec:
     return shared.by_count_plot("Variation within clusters (%)", 100 * squares / (squares[0] or 1), 1, chosen, caption)
 
 
-def script(options: KMeansOptions, data: Dataset) -> Script:
-    count, starts = options.clusters or 3, options.starts or 100
-    chosen = f"k = {count}" + ("" if options.clusters else "  # Put here the number of clusters that Plainfit chose.")
-    call = f"e1071::cmeans(x, k, m = {options.fuzziness})" if options.fuzziness else f"kmeans(x, k, 100, {starts})"
-    return on_matrix(
-        options.columns,
-        options.scale,
-        r=(chosen, "set.seed(1)", call),
-        python=(
-            chosen,
-            *(["# scikit-learn has no fuzzy k-means, so this is the ordinary kind."] if options.fuzziness else []),
-            "from sklearn.cluster import KMeans",
-            f"model = KMeans(k, n_init={starts}, random_state=1).fit(x)",
-            "print(model.inertia_, model.labels_)",
-        ),
-    )
+def script(options: KMeansOptions, context: Context) -> Script:
+    measures, x = measure(context.data, options.columns, options.scale, context.task.part(0, 0))
+    labels = run(options, context).columns[0].build().values[measures.rows.used]
+    centres = np.array([x[labels == label].mean(axis=0) for label in np.unique(labels)])
+    r = [f"start <- matrix(centres, {len(centres)}, byrow = TRUE)"]
+    python = [
+        "from sklearn.cluster import KMeans",
+        f"model = KMeans({len(centres)}, init=centres.reshape({len(centres)}, -1), n_init=1, tol=0).fit(x)",
+        "print(model.inertia_, np.bincount(model.labels_))",
+        "print(pd.DataFrame(model.cluster_centers_, columns=x.columns))",
+    ]
+    if options.fuzziness:
+        r += [
+            f"model <- e1071::cmeans(x, start, 5000, m = {options.fuzziness}, control = list(reltol = 1e-14))",
+            'model[c("centers", "size")]',
+            "c(objective = nrow(x) * model$withinerror, partition_coefficient = mean(rowSums(model$membership^2)))",
+        ]
+        python = ["# scikit-learn has no fuzzy k-means: the R script gives it."]
+    else:
+        r += [
+            f'model <- kmeans(x, {"start" if centres.size > 1 else 1}, iter.max = 100, algorithm = "Lloyd")',
+            'model[c("centers", "size", "tot.withinss", "betweenss")]',
+        ]
+    return starting_from("centres", centres) + on_matrix(options.columns, options.scale, r, python)
 
 
 ANALYSIS = Analysis(

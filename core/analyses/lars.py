@@ -11,14 +11,13 @@ import numpy as np
 from core import words
 from core.analysis import Analysis, Context, Script
 from core.arrays import Floats
-from core.data.dataset import Dataset
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField
 from core.prediction import report
 from core.prediction.design import ManyDesign, design_for, folds_for
 from core.prediction.model import Equations, PredictiveResult, study_key
 from core.prediction.options import FAMILY, ManyTerms
-from core.prediction.script import on_predictors
+from core.prediction.script import Tuned, predictors, python_fit
 from core.results.notice import Notice
 from core.results.plot import Axis, Handle, Line, PlotSpec
 from core.results.result import Findings, PlotOffer, Result
@@ -188,16 +187,38 @@ def _path_table(study: _Study) -> Table:
     return Table.of("path", "Coefficients at each step", "Step", rows, columns, note=note)
 
 
-def script(options: LarsOptions, data: Dataset) -> Script:
+def tuned(options: LarsOptions, context: Context) -> Tuned:
+    design = design_for(context.data, [options.outcome or ""], options.terms, None)[0]
     kind = "forward.stagewise" if options.method == "stagewise" else options.method
-    python = [f"# scikit-learn has no {_METHODS[options.method].lower()} path: the R code gives it."]
+    r = (
+        f'path <- function(x, y) lars::lars(x, y, type = "{kind}", use.Gram = ncol(x) < 500)',
+        "fit <- function(x, y, step) {",
+        "  slopes <- rbind(coef(path(x, y)))",
+        "  slopes <- slopes[min(step + 1, nrow(slopes)), ]",
+        "  c(intercept = mean(y) - sum(colMeans(x) * slopes), slopes)",
+        "}",
+    )
+    python: tuple[str, ...] = (
+        f"# scikit-learn has no {_METHODS[options.method].lower()} path: the R script gives it.",
+    )
     if options.method in ("lasso", "lar"):
-        python = [
-            "from sklearn.linear_model import lars_path",
-            f'print(lars_path(z, (y - y.mean()).to_numpy(), method="{options.method}")[2].T / sd)',
-        ]
-    r = [f'model <- lars::lars(x, y, type = "{kind}", use.Gram = ncol(x) < 500)', "summary(model)", "coef(model)"]
-    return on_predictors(data, [options.outcome or ""], options.terms, r, python)
+        path = f'path = lars_path(z, y - y.mean(), method="{options.method}")[2]'
+        found = "level, slopes = y.mean(), path[:, min(step, path.shape[1] - 1)]"
+        python = ("from sklearn.linear_model import lars_path", python_fit("step", path, found))
+    return Tuned(
+        predictors(design, [options.outcome or ""]) + Script(r, python),
+        lambda rows, task: _Study.of(options, rows, context.seed, task).step(options),
+    )
+
+
+def script(options: LarsOptions, context: Context) -> Script:
+    model = tuned(options, context)
+    step = int(model.setting(design_for(context.data, [options.outcome or ""], options.terms, None)[0], context.task))
+    cp = ["# Plainfit's Cp counts the coefficients that are not zero, so it may differ."] * (
+        options.method == "stagewise"
+    )
+    python = (f"print(pd.Series(fit(x, y, step={step}), names))",) * (options.method in ("lasso", "lar"))
+    return model.lines + Script((*cp, "summary(path(x, y))", "coef(path(x, y))", f"fit(x, y, step = {step})"), python)
 
 
 ANALYSIS = Analysis(

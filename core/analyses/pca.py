@@ -4,7 +4,6 @@ import numpy as np
 
 from core import words
 from core.analysis import Analysis, Context, Script
-from core.data.dataset import Dataset
 from core.results.plot import Axis, Bars, Layer, Line, PlotSpec, Rule
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
@@ -88,15 +87,16 @@ def _scree_plot(found: Components, suggested: int) -> PlotSpec:
     return PlotSpec(Axis("Component", whole=True), Axis("Variation (%)"), tuple(layers), caption=" ".join(captions))
 
 
-def script(options: ScoreOptions, data: Dataset) -> Script:
-    return on_matrix(
+def script(options: ScoreOptions, context: Context) -> Script:
+    return Script.saying("A component's sign is arbitrary, so it may be the opposite of Plainfit's.") + on_matrix(
         options.columns,
         options.scale,
-        r=("model <- prcomp(x)", "summary(model)", "model$rotation"),
+        r=("model <- prcomp(x)", "rbind(sd = model$sdev, proportion = proportions(model$sdev^2))", "model$rotation"),
         python=(
             "from sklearn.decomposition import PCA",
-            "model = PCA().fit(x)",
-            "print(model.explained_variance_ratio_, model.components_.T)",
+            'model = PCA(svd_solver="full").fit(x)',
+            'print(pd.DataFrame({"sd": model.explained_variance_**0.5, "share": model.explained_variance_ratio_}))',
+            "print(pd.DataFrame(model.components_.T, x.columns))",
         ),
     )
 

@@ -120,7 +120,6 @@ def r_weights(count: str | None) -> str:
 def python_cases(names: Sequence[str], count: str | None) -> tuple[str, ...]:
     """Lines that leave the complete rows in `frame`, and the cases that each stands for in `weights`."""
     return (
-        "import pandas as pd",
         "from scipy import stats",
         f"frame = data.dropna(subset=[{', '.join(map(string, [*names, count] if count else names))}])",
         f"weights = frame[{string(count)}].astype(int)" if count else "weights = pd.Series(1, frame.index)",

@@ -1,32 +1,42 @@
 """The lines of R that give a model's adjusted means and compare them."""
 
+from itertools import product
+
+from core.analysis import Script
 from core.design.design import Design
 from core.means.adjusted import settings_of
 from core.means.options import MeansOptions
-from core.report.code import r_name, string
+from core.regression.formula import level_orders, r_stand_in, r_variable
+from core.report.code import listed, number, r_name, string
 
-_IN_R = {"bh": "BH", "by": "BY"}
+R_ADJUSTMENTS = {"bh": "BH", "by": "BY"}
+NO_MEANS = "# statsmodels has no adjusted means: the R script gives them."
 
 
-def r_means(options: MeansOptions, design: Design, confidence: float, errors: str) -> list[str]:
-    """They follow lines that leave the fit in `model`. `errors` is any further argument of emmeans."""
+def means_script(options: MeansOptions, design: Design, confidence: float, more: str) -> Script:
+    """It follows lines that leave the fit in `model`. `more` is any further argument of emmeans."""
     if not (names := options.grouping(design.data)):
-        return []
-    arguments = f"c({', '.join(map(string, names))})"
+        return Script((), ())
+    arguments = f"c({listed(map(r_stand_in, names))})"
     if options.within:
-        arguments += f", by = {string(options.within)}"
+        arguments += f", by = {string(r_stand_in(options.within))}"
         if not (within := design.variables[options.within]).is_category:
             values = ", ".join(f"{value:.15g}" for value in settings_of(within, options.at))
-            arguments += f", at = list({r_name(within.name)} = c({values}))"
-    lines = [
-        f"means <- emmeans::emmeans(model, {arguments}{errors}, level = {confidence})",
-        'summary(means, type = "response")',
-    ]
-    if options.comparisons == "none":
-        return lines
-    kind, exact = ("pairwise", "tukey") if options.comparisons == "pairs" else ("trt.vs.ctrl", "mvt")
-    adjust = exact if options.adjust == "tukey" else _IN_R.get(options.adjust, options.adjust)
-    return [
-        *lines,
-        f'summary(emmeans::contrast(means, "{kind}", adjust = "{adjust}"), infer = TRUE, level = {confidence})',
-    ]
+            arguments += f", at = list({r_variable(within.name)} = c({values}))"
+    lines = [f"means <- emmeans::emmeans(model, {arguments}{more}, level = {confidence})", "means"]
+    lines += ['summary(means, type = "response")'] * (hasattr(options, "link") or getattr(options, "log", "") == "take")
+    if options.comparisons != "none":
+        kind, exact = ("pairwise", "tukey") if options.comparisons == "pairs" else ("trt.vs.ctrl", "mvt")
+        adjust = exact if options.adjust == "tukey" else R_ADJUSTMENTS.get(options.adjust, options.adjust)
+        lines += ["set.seed(1)  # Dunnett's p is simulated, so its last digits vary."] * (adjust == "mvt")
+        lines.append(
+            f'summary(emmeans::contrast(means, "{kind}", adjust = "{adjust}"), infer = TRUE, level = {confidence})'
+        )
+    # In emmeans the first column's levels change fastest.
+    levels = level_orders(design)
+    cells = ["|".join(reversed(cell)) for cell in product(*(levels[name] for name in reversed(names)))]
+    for place, contrast in enumerate(options.contrasts, 1):
+        weights = ", ".join(number(contrast.weights.get(cell, 0)) for cell in cells)
+        own = f"list({r_name(contrast.name or f'Contrast {place}')} = c({weights}))"
+        lines.append(f"summary(emmeans::contrast(means, {own}), infer = TRUE, level = {confidence})")
+    return Script(tuple(lines), (NO_MEANS,))

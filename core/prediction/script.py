@@ -1,57 +1,63 @@
-"""The lines of R and Python that make the matrix `x` and the outcome `y`."""
+"""What the scripts of models for prediction share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from core.analysis import Script
-from core.data.dataset import Dataset
-from core.design.terms import Terms, columns_in, factors_of
-from core.prediction.design import design_for
-from core.regression.formula import level_orders, r_formula, r_levels
-from core.report.code import string
-from core.structure.script import listed
+from core.arrays import Ints
+from core.prediction.design import ManyDesign
+from core.regression.formula import ModelCode, r_stand_in, r_terms
+from core.report.code import indented, listed, string
+from core.scripts.values import r_column
+from core.task import Task
+
+SAME_FOLDS = Script.saying("Plainfit dealt the rows into `folds` at random. With the same folds, the numbers match.")
 
 
-def on_predictors(
-    data: Dataset, outcomes: Sequence[str], terms: Terms, r: Sequence[str], python: Sequence[str]
-) -> Script:
-    """The given lines, after those that make `x` and `y`."""
-    design = design_for(data, outcomes, terms, None)[0]
-    levels, used = level_orders(design), listed([*outcomes, *columns_in(terms)])
-    # R's formulas cannot take thousands of terms.
-    plain = not levels and all(len(term) == 1 for term in terms)
-    formula = f"model.matrix({r_formula(data, '', design.terms, True).strip()}, rows)[, -1, drop = FALSE]"
-    chosen = listed(outcomes)
-    return Script(
-        r=(
-            *r_levels(levels),
-            f"rows <- droplevels(na.omit(data[c({used})]))",
-            f"x <- data.matrix(rows[c({listed(columns_in(terms))})])" if plain else f"x <- {formula}",
-            f"y <- rows[[{chosen}]]" if len(outcomes) == 1 else f"y <- as.matrix(rows[c({chosen})])",
-            *r,
-        ),
-        python=(
-            "import numpy as np",
-            f"rows = data[[{used}]].dropna()",
-            "x = np.column_stack([",
-            *(f"    {line}," for term in design.terms for line in _python_lines(data, term, levels)),
-            "]).astype(float)",
-            "sd = np.where(x.std(axis=0) > 0, x.std(axis=0), 1)",
-            "z = (x - x.mean(axis=0)) / sd",
-            f"y = rows[{chosen}]" if len(outcomes) == 1 else f"y = rows[[{chosen}]]",
-            *python,
-        ),
-    )
+@dataclass(frozen=True)
+class Tuned:
+    """A model that has one setting, such as its penalty."""
+
+    # Makes the matrix `x`, the outcome `y`, and `fit(x, y, setting)`, which gives the intercept and the slopes.
+    lines: Script
+    # The setting that Plainfit takes for the rows of a design.
+    setting: Callable[[ManyDesign, Task], float]
+    # From the linear predictor, at the {} of each, to the outcome's scale: in R, and in Python.
+    response: tuple[str, str] = ("{}", "{}")
 
 
-def _python_lines(data: Dataset, term: tuple[str, ...], levels: dict[str, list[str]]) -> list[str]:
-    lines = [""]
-    for name, power in factors_of(term):
-        column = f"rows[{string(name)}]"
-        if name in levels:
-            parts = [f"({column}.astype(str) == {string(level)})" for level in levels[name][1:]]
-        elif data[name].kind == "date":
-            parts = [f'(({column}.astype("datetime64[ms]").astype("int64") / 864e5) ** {power})']
-        else:
-            parts = [f"{column}.astype(float) ** {power}" if power > 1 else column]
-        lines = [f"{line} * {part}" if line else part for part in parts for line in lines]
-    return lines
+def with_folds(folds: Ints) -> Script:
+    return SAME_FOLDS + Script((), (), {"folds": folds + 1})
+
+
+def predictors(design: ManyDesign, outcomes: Sequence[str], together: str | None = None) -> Script:
+    """Makes the matrix `x` and the outcome `y`, and in Python the `names` of the coefficients."""
+    code = ModelCode(design, [*outcomes, *filter(None, [together])])
+    if not code.levels and all(len(term) == 1 for term in design.terms):
+        # Formulas cannot take thousands of terms.
+        columns = [name for (name,) in design.terms]
+        r = f"x <- as.matrix(data[c({listed(map(r_stand_in, columns))})])"
+        python = [f"x = frame[[{listed(code.names[name] for name in columns)}]]"]
+        python.append('names, x = ["Intercept", *x.columns], x.to_numpy()')
+    else:
+        r = f"x <- model.matrix(~ {r_terms(design.terms)}, data)[, -1, drop = FALSE]"
+        python = ["import patsy", f"x = patsy.dmatrix({string(code.python_terms(design.terms))}, frame)"]
+        python.append("names, x = x.design_info.column_names, np.asarray(x)[:, 1:]")
+    r_y, python_y = r_column(outcomes[0]), code.column(outcomes[0])
+    if len(outcomes) > 1:
+        r_y, python_y = (
+            f"as.matrix(data[c({listed(outcomes)})])",
+            f"frame[[{listed(map(code.names.__getitem__, outcomes))}]]",
+        )
+    return code.frame() + Script((r, f"y <- {r_y}"), (*python, f"y = {python_y}.to_numpy()"))
+
+
+def python_fit(setting: str, *body: str) -> str:
+    """The function `fit`. Its `body` has the standardised `z`, and leaves the `slopes` and `level` for that."""
+    lines = [
+        "sd = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1)",
+        "z = (x - x.mean(axis=0)) / sd",
+        *body,
+        "return np.concatenate([[level - x.mean(axis=0) / sd @ slopes], (slopes.T / sd).T])",
+    ]
+    return "\n".join([f"def fit(x, y, {setting}):", *indented(lines, 4)])

@@ -116,11 +116,15 @@ class Engine:
         inputs = _result_inputs(project, entry, data)
         if (result := self._results.get(inputs)) is None:
             task.progress(0)
-            models = tuple(self.model(project, model, data) for model in _models_of(project, entry))
-            models += tuple(self._tried_model(project, tried, data) for tried in _tried(project, entry))
+            models = self.models(project, entry, data)
             result = _result(entry, Context(entry.scope.narrowed(data), task, project.seed, models))
             self._results.put(inputs, result, max(len(data), _LEAST_WEIGHT))
         return _with_reasons(result, project, entry, data) if project.reasons or entry.reason else result
+
+    def models(self, project: Project, entry: Entry, data: Dataset) -> tuple[Model, ...]:
+        """Those that the entry builds on."""
+        named = tuple(self.model(project, model, data) for model in _models_of(project, entry))
+        return named + tuple(self._tried_model(project, tried, data) for tried in _tried(project, entry))
 
     def model(self, project: Project, entry: Entry, data: Dataset) -> Model:
         return Model(entry.title, entry.options, partial(self.analyse, project, entry, data))

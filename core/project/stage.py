@@ -127,21 +127,32 @@ class Stage:
         if not self.live:
             return replace(self, data=data)
         data = replace(data, filtered_out=np.zeros(len(data), bool))
-        # What does not depend on the rows in use goes first, so that a z-score sees the filters that come after it.
-        waiting, late_columns, live = [], set[str](), list(self.live)
-        for place, each in enumerate(self.live):
-            step = each.step
-            if not each.paused and (step.reads_rows() or late_columns.intersection(step.columns_used())):
-                waiting.append(place)
-                late_columns.add(step.column_made())
-                if isinstance(step, Filter) and step.match == "all":
-                    early = tuple(c for c in step.conditions if c.column not in late_columns)
-                    data = _done(step.changed(conditions=early), data, context) if early else data
+        live = {id(each): each for each in self.live}
+        for each, step in self.in_order():
+            if step is each.step:
+                data, live[id(each)] = _again(each, data, context)
             else:
-                data, live[place] = _again(each, data, context)
-        for place in waiting:
-            data, live[place] = _again(live[place], data, context)
-        return replace(self, data=data, live=tuple(live))
+                data = _done(step, data, context)
+        return replace(self, data=data, live=tuple(live.values()))
+
+    def in_order(self) -> list[tuple[_Live, LiveStep]]:
+        """
+        What does not depend on the rows in use goes first, so that a z-score sees the filters that come after it. Each
+        comes with the step to do: a filter that has to wait is also listed early, with the conditions that need not.
+        """
+        early: list[tuple[_Live, LiveStep]] = []
+        waiting, late_columns = [], set[str]()
+        for each in self.live:
+            step = each.step
+            if each.paused or not (step.reads_rows() or late_columns.intersection(step.columns_used())):
+                early.append((each, step))
+                continue
+            waiting.append((each, step))
+            late_columns.add(step.column_made())
+            if isinstance(step, Filter) and step.match == "all":
+                conditions = tuple(c for c in step.conditions if c.column not in late_columns)
+                early += [(each, step.changed(conditions=conditions))] * bool(conditions)
+        return early + waiting
 
 
 class StepFailure(UserError):

@@ -11,6 +11,8 @@ _FIRST_ROWS, _FULL_STEPS, _MOST_ROUNDS, _TOLERANCE = 50_000, 15, 400, 1e-9
 
 def unmixing(white: Floats, seed: int, task: Task) -> tuple[Floats, bool]:
     """The rotation that makes `white @ rotation` least like normal data, and whether the search settled."""
+    # The contrast is for a mean square of 1, as in R's fastICA and scikit-learn.
+    white = white * np.sqrt(len(white) / (len(white) - 1))
     rotation = _orthogonal(np.random.default_rng(abs(seed)).normal(size=(white.shape[1],) * 2))
     rotation, settled = _searched(white[at_most(_FIRST_ROWS, len(white), seed)], rotation, task.part(0, 0.5))
     if settled and len(white) > _FIRST_ROWS:

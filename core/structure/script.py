@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from core.analysis import Script
-from core.report.code import string
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(string, dict.fromkeys(names)))
+from core.arrays import Floats
+from core.report.code import listed
 
 
 def on_matrix(columns: Sequence[str], scale: bool, r: Sequence[str], python: Sequence[str]) -> Script:
@@ -24,3 +23,9 @@ def on_matrix(columns: Sequence[str], scale: bool, r: Sequence[str], python: Seq
             *python,
         ),
     )
+
+
+def starting_from(name: str, values: Floats) -> Script:
+    """A list of the values, line after line."""
+    why = Script.saying(f"The search starts from `{name}`, where Plainfit's own, from random starts, ended.")
+    return why + Script((), (), {name: np.array([float(f"{value:.8g}") for value in values.ravel()])})

@@ -11,6 +11,7 @@ from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
 from core.options.fields import Renaming
+from core.project.engine import Engine
 from core.project.file import SavedProject, load_project, save_project
 from core.project.headless import run_file
 from core.project.project import Entry, Project, Source
@@ -18,6 +19,7 @@ from core.project.recipe import entry_from_recipe
 from core.report.html import findings_html
 from core.report.json_line import json_line
 from core.results.plot import Points
+from core.scripts.writing import analysis_script
 from core.task import Cancelled, Task
 from tests.support import results_of, sample_project, table
 
@@ -130,12 +132,12 @@ def test_a_useless_column_is_handled_or_named(recipe, fault):
 
 def test_odd_names_change_no_number_and_stay_text(analysis, recipe):
     plain = sample_project(table(sample_columns()), recipe)
-    options = plain.entries[0].options.renamed(Renaming(ODD_NAMES, {}))
     data = table({ODD_NAMES[name]: cells for name, cells in sample_columns().items()})
-    odd = run_whole(renamed(sample_project(data, recipe), ODD_NAMES))
+    project = renamed(sample_project(data, recipe), ODD_NAMES)
+    odd = run_whole(project)
     assert numbers_in(odd) == numbers_in(run_whole(plain))
     assert "<b>" not in findings_html(odd.findings)
-    compile("\n".join(analysis.script(options, data).python), "script", "exec")
+    compile(analysis_script(Engine(), project, project.entries[0], Task()).text("python", "odd"), "script", "exec")
 
 
 def test_excluding_a_row_is_the_same_as_not_having_it(recipe):

@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from core.analysis import catalogue
 from core.project.opening import EXAMPLES
 from tests.support import table
 
@@ -27,10 +26,3 @@ def assert_matches(shown, expected):
 
 def column_of(result, table_key, heading):
     return [line[heading] for line in result.findings.table(table_key).as_json().values()]
-
-
-def run_python_script(frame, key, **options):
-    """Gives the variables that it leaves."""
-    analysis, variables = catalogue()[key], {"data": frame}
-    exec("\n".join(analysis.script(analysis.options.from_recipe(options), table_of(frame)).python), variables)
-    return variables

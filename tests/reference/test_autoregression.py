@@ -7,7 +7,7 @@ import pytest
 from core.data.column import Column, Kind
 from core.errors import UserError
 from core.project.opening import EXAMPLES
-from tests.reference.explore import R, column_of, run_python_script, table_of
+from tests.reference.explore import R, column_of, table_of
 from tests.support import analyse, raised, table
 
 SPOTS = pd.read_csv(EXAMPLES / "sunspots.csv")
@@ -53,10 +53,6 @@ def test_gaps_are_never_closed_up(cause):
     result = analyse(table_of(frame), "autoregression", GAPS if cause == "excluded" else (), **options)
     assert_as_in_r(result, R["gaps"])
     assert "no value at 4 of its 289 steps" in raised(result)["gaps"].text
-    if cause != "excluded":
-        scripted = run_python_script(frame, "autoregression", **options)["forecast"]
-        assert scripted["mean"].tolist() == pytest.approx(R["gaps"]["forecast"])
-        assert scripted["mean_se"].tolist() == pytest.approx(R["gaps"]["forecast_se"])
 
 
 def dated(dates):

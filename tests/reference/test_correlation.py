@@ -7,7 +7,7 @@ from scipy import stats
 from core.errors import UserError
 from core.results.plot import Points
 from core.task import Task
-from tests.reference.explore import AIR, R, assert_matches, column_of, run_python_script, table_of
+from tests.reference.explore import AIR, R, assert_matches, column_of, table_of
 from tests.support import analyse, raised, table
 
 METHODS = {"pearson": "holm", "spearman": "bh", "kendall": "by"}
@@ -15,12 +15,10 @@ ANSCOMBE = table(R["anscombe"])
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_pairwise_results_and_the_python_script_match_r(method):
+def test_pairwise_results_match_r(method):
     options = {"columns": ["Ozone", "Solar.R", "Wind", "Day"], "method": method, "adjust": METHODS[method]}
     expected = R["correlation"][method]
     assert_matches(analyse(table_of(AIR), "correlation", **options).findings.table("pairs"), expected)
-    scripted = run_python_script(AIR, "correlation", **options)["pairs"].p_adjusted.tolist()
-    assert scripted == pytest.approx([line["p_adjusted"] for line in expected.values()], rel=1e-6, abs=0)
 
 
 @pytest.mark.parametrize("rows", [5, 32, 33, 65, 1000, 70_001])

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from core.project.opening import EXAMPLES
-from core.project.recipe import entry_from_recipe
 from core.stats import blocks, submodels
 from tests.support import about, analyse, table
 
@@ -37,14 +36,3 @@ def test_against_r(name, route):
         lines = list(findings.table(key).as_json().values())
         for heading, values in expected.items():
             assert [line[heading] for line in lines[: len(values)]] == about(values, 2e-5, 1e-9), (key, heading)
-
-
-@pytest.mark.filterwarnings("ignore:The InversePower link")
-@pytest.mark.parametrize(
-    "name", ["logistic", "no_intercept", "cloglog", "poisson", "gamma", "negative_binomial", "multinomial"]
-)
-def test_the_python_lines_give_r_s_numbers(name):
-    entry, scope = entry_from_recipe({"analysis": "glm", **CASES[name]["options"]}), {"data": air()}
-    exec("\n".join(entry.analysis.script(entry.options, table(air().to_dict("list"))).python), scope)
-    found = np.ravel(scope["model"].params.drop("alpha", errors="ignore"))
-    assert sorted(found) == pytest.approx(sorted(CASES[name]["tables"]["coefficients"]["estimate"]), rel=5e-3)

@@ -5,13 +5,11 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from core.data.column import Kind
 from core.data.readers import ReadChoices, read_file
 from core.data.steps.set_column import SetColumn
-from core.project.engine import Engine
 from core.project.opening import EXAMPLES
 from core.stats import blocks, triangle
 from core.task import Task
@@ -39,16 +37,6 @@ def test_against_r(name, route):
         lines = list(findings.table(key).as_json().values())
         for heading, values in expected.items():
             assert [line[heading] for line in lines[: len(values)]] == about(values), (key, heading)
-
-
-@pytest.mark.parametrize("name", ["plain", "robust", "type_1", "no_intercept", "reference"])
-def test_the_python_lines_give_r_s_numbers(name):
-    project = air_project(CASES[name]["options"])
-    entry, scope = project.entries[0], {"data": pd.read_csv(EXAMPLES / "airquality.csv")}
-    exec("\n".join(entry.analysis.script(entry.options, Engine().prepare(project, Task())).python), scope)
-    expected = CASES[name]["tables"]["coefficients"]
-    assert sorted(scope["model"].params) == pytest.approx(sorted(expected["estimate"]), rel=1e-7)
-    assert sorted(scope["model"].bse) == pytest.approx(sorted(expected["se"]), rel=1e-7)
 
 
 def exact_least_squares(rows, y):

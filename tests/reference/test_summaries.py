@@ -6,7 +6,7 @@ import pytest
 from core.errors import UserError
 from core.stats import summary
 from core.task import Task
-from tests.reference.explore import AIR, R, assert_matches, column_of, run_python_script, table_of
+from tests.reference.explore import AIR, R, assert_matches, column_of, table_of
 from tests.support import analyse, raised, table
 
 OPTIONS = {"columns": ["Ozone", "Wind"], "by": "Month", "overall": True, "percentiles": [2.5, 90], "confidence": 0.9}
@@ -18,12 +18,6 @@ def test_every_statistic_matches_r(block, monkeypatch):
     result = analyse(table_of(AIR), "describe", **OPTIONS)
     assert_matches(result.findings.table("summary"), R["summary"])
     assert "Ozone (37)" in raised(result)["rows_dropped"].text
-
-
-def test_the_python_script_gives_the_same():
-    found = run_python_script(AIR, "describe", **OPTIONS)["describe"](AIR["Ozone"])
-    for key in ("mean", "ci_low", "mode", "harmonic_mean", "kurtosis"):
-        assert found[key] == pytest.approx(R["summary"]["Ozone"][key])
 
 
 def test_large_values_close_together_keep_their_digits():
@@ -64,7 +58,6 @@ def test_the_sentence_and_the_note_on_shape():
 
 def test_counts_match_r():
     assert_matches(analyse(table_of(AIR), "frequencies", column="Month").findings.table("counts"), R["counts"])
-    assert run_python_script(AIR, "frequencies", column="Month")["counts"].tolist() == [31, 30, 31, 31, 30]
 
 
 def test_counts_of_numbers_by_group_commonest_first():

@@ -2,24 +2,25 @@
 
 import numpy as np
 
-from core.analyses.autoregression.model import Series, fitted
+from core.analyses.autoregression.model import Series
 from core.analyses.autoregression.options import AutoregressionOptions
-from core.analysis import Script
-from core.data.dataset import Dataset
-from core.report.code import string
-from core.task import Task
+from core.analysis import Context, Script, analysis_named
+from core.regression.formula import LEAST_SQUARES, python_summary
+from core.report.code import string, wrapped
 
 
-def script(options: AutoregressionOptions, data: Dataset) -> Script:
+def script(options: AutoregressionOptions, context: Context) -> Script:
+    data = context.data
     series = Series.of(data, options)
-    order = options.order if options.order is not None else fitted(series, None, Task())[0].order
+    findings = analysis_named("autoregression").run(options, context).findings
+    order, lags = (
+        int(findings.table("fit").as_json()["model"]["order"] or 0),
+        len(findings.table("autocorrelation").row_keys),
+    )
     name, length = string(series.column.name), len(series.values)
     known = ", ".join(map(string, options.columns_used()))
     r = [f"rows <- na.omit(data[c({known})])"]
     python = [
-        "import numpy as np",
-        "import pandas as pd",
-        "import statsmodels.api as sm",
         f"rows = data[[{known}]].dropna()",
     ]
     if options.time:
@@ -30,9 +31,9 @@ def script(options: AutoregressionOptions, data: Dataset) -> Script:
     r += [
         "# One entry for each step in time, so that gaps stay gaps.",
         f"x <- rep(NA_real_, {length})",
-        f"x[c({_wrapped([f'{start + 1}:{end}' for start, end in edges])})] <- rows[[{name}]]",
-        "acf(x, na.action = na.pass)",
-        "pacf(x, na.action = na.pass)",
+        f"x[c({wrapped([f'{start + 1}:{end}' for start, end in edges])})] <- rows[[{name}]]",
+        f"acf(x, {lags}, na.action = na.pass, plot = FALSE)",
+        f"pacf(x, {lags}, na.action = na.pass, plot = FALSE)",
         f"lagged <- embed(x, {order + 1})",
         f"model <- lm(lagged[, 1] ~ {'lagged[, -1]' if order else '1'})",
         "summary(model)",
@@ -40,21 +41,16 @@ def script(options: AutoregressionOptions, data: Dataset) -> Script:
     python += [
         "# One entry for each step in time, so that gaps stay gaps.",
         f"x = pd.Series(np.nan, range({length}))",
-        f"x[np.r_[{_wrapped([f'{start}:{end}' for start, end in edges])}]] = rows[{name}].to_numpy(float)",
-        'print(sm.tsa.acf(x, missing="conservative"))',
+        f"x[np.r_[{wrapped([f'{start}:{end}' for start, end in edges])}]] = rows[{name}].to_numpy(float)",
+        f'print(sm.tsa.acf(x, nlags={lags}, missing="conservative"))',
         f'lagged = pd.DataFrame({{f"lag{{k}}": x.shift(k) for k in range(1, {order + 1})}}, x.index).assign(const=1)',
         'model = sm.OLS(x, lagged, missing="drop").fit()',
-        "print(model.summary())",
+        *python_summary(options.confidence, *LEAST_SQUARES),
     ]
     if options.horizon:
         r_lines, python_lines = _forecast(order, options)
         r, python = r + r_lines, python + python_lines
     return Script(tuple(r), tuple(python))
-
-
-def _wrapped(items: list[str]) -> str:
-    """R reads lines only up to a certain length."""
-    return ",\n    ".join(", ".join(items[start : start + 8]) for start in range(0, len(items), 8))
 
 
 def _forecast(order: int, options: AutoregressionOptions) -> tuple[list[str], list[str]]:

@@ -8,7 +8,8 @@ from scipy import special
 from core import words
 from core.analyses.compare_prediction.contest import Contest
 from core.analyses.compare_prediction.options import CompareOptions
-from core.analysis import Analysis, Context, Script
+from core.analyses.compare_prediction.script import script
+from core.analysis import Analysis, Context
 from core.arrays import Floats
 from core.prediction import report
 from core.prediction.model import Equations
@@ -19,8 +20,6 @@ from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
 from core.stats.predicting.one_thread import one_thread
 from core.task import Task
-
-_NO_CODE = ("# A comparison has no code of its own. Copy the code of each model from its tab.",)
 
 
 @one_thread()
@@ -193,6 +192,6 @@ ANALYSIS = Analysis(
     options=CompareOptions,
     run=run,
     title=lambda options: "Compare for prediction",
-    script=lambda options, data: Script(_NO_CODE, _NO_CODE),
+    script=script,
     sample={"outcome": "y", "terms": ["x", "group"], "folds": 3},
 )

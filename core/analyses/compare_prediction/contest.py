@@ -42,7 +42,7 @@ class Contest:
     @classmethod
     def of(cls, options: CompareOptions, context: Context) -> "Contest":
         data, task, failures = context.data, context.task, dict[str, str]()
-        entrants = context.models if options.models else _usual(options, context)
+        entrants = entrants_of(options, context)
         if not entrants:
             raise UserError("The models to compare are not in the project. Tick others, or start a new comparison.")
         models = []
@@ -73,7 +73,7 @@ class Contest:
         for place, model in enumerate(models):
             part = task.part(0.1, 1).part(place / len(models), (place + 1) / len(models))
             try:
-                predicted.append(_held_out(model, rows, folds, part)[[_places_of(each, model)[0] for each in targets]])
+                predicted.append(_held_out(model, rows, folds, part)[[places_of(each, model)[0] for each in targets]])
             except UserError as error:
                 failures[model.title] = f"It cannot be fitted without one of the folds. {error}"
             else:
@@ -125,6 +125,10 @@ class Contest:
         return gains, np.sqrt(len(base)) * np.std(saved - gains[:, None] * base, axis=1, ddof=1)
 
 
+def entrants_of(options: CompareOptions, context: Context) -> Sequence[Model]:
+    return context.models if options.models else _usual(options, context)
+
+
 def _usual(options: CompareOptions, context: Context) -> Sequence[Model]:
     def model(title: str, key: str, **settings: Any) -> Model:
         analysis = analysis_named(key)
@@ -152,7 +156,7 @@ def _refuse_if_none(models: list[Forecaster], failures: dict[str, str]) -> None:
         raise UserError(f"There is no model to compare, not even {words.quoted(title)}. {reason}")
 
 
-def _places_of(target: Column, model: Forecaster) -> list[int]:
+def places_of(target: Column, model: Forecaster) -> list[int]:
     """By its values, since a 0 or 1 outcome is a number to one model and a chance to another."""
     return [i for i, own in enumerate(model.targets) if np.array_equal(target.values, own.values, equal_nan=True)]
 
@@ -160,7 +164,7 @@ def _places_of(target: Column, model: Forecaster) -> list[int]:
 def _shared_targets(models: list[Forecaster]) -> list[Column]:
     first, shared = models[0], list(models[0].targets)
     for model in models[1:]:
-        if not (shared := [target for target in shared if _places_of(target, model)]):
+        if not (shared := [target for target in shared if places_of(target, model)]):
             raise UserError(
                 f"{words.quoted(first.title)} predicts {words.quoted(first.targets[0].name)}, but "
                 f"{words.quoted(model.title)} predicts {words.quoted(model.targets[0].name)}. "

@@ -1,11 +1,10 @@
 """The lines of R and of Python that give the same correlations."""
 
 from core.analyses.correlation.options import CorrelationOptions
-from core.analysis import Script
-from core.data.dataset import Dataset
-from core.report.code import string
+from core.analysis import Context, Script
+from core.means.script import R_ADJUSTMENTS
+from core.report.code import listed
 
-_R_ADJUSTMENTS = {"bh": "BH", "by": "BY"}
 _PYTHON_ADJUSTMENTS = {"bh": "fdr_bh", "by": "fdr_by"}
 _PYTHON_TESTS = {
     "pearson": "pearsonr(x, y)",
@@ -14,8 +13,8 @@ _PYTHON_TESTS = {
 }
 
 
-def script(options: CorrelationOptions, data: Dataset) -> Script:
-    columns, method, adjust = ", ".join(map(string, dict.fromkeys(options.columns))), options.method, options.adjust
+def script(options: CorrelationOptions, context: Context) -> Script:
+    columns, method, adjust = listed(options.columns), options.method, options.adjust
     r = (
         f"columns <- c({columns})",
         "pairs <- do.call(rbind, combn(columns, 2, simplify = FALSE, function(pair) {",
@@ -26,7 +25,7 @@ def script(options: CorrelationOptions, data: Dataset) -> Script:
         "  data.frame(x = pair[1], y = pair[2], r = unname(test$estimate), n = nrow(both), p = test$p.value"
         + (", ci_low = c(test$conf.int, NA)[1], ci_high = c(test$conf.int, NA)[2])" if method == "pearson" else ")"),
         "}))",
-        f'pairs$p_adjusted <- p.adjust(pairs$p, "{_R_ADJUSTMENTS.get(adjust, adjust)}")',
+        f'pairs$p_adjusted <- p.adjust(pairs$p, "{R_ADJUSTMENTS.get(adjust, adjust)}")',
         "pairs",
         'cov(data[columns], use = "pairwise.complete.obs")',
     )
@@ -36,7 +35,6 @@ def script(options: CorrelationOptions, data: Dataset) -> Script:
     )
     python = (
         "from itertools import combinations",
-        "import pandas as pd",
         "from scipy import stats",
         f"columns, lines = [{columns}], []",
         "for pair in combinations(columns, 2):",

@@ -2,14 +2,14 @@
 
 from core.analyses.crosstab.counts import counts_of
 from core.analyses.crosstab.options import CrosstabOptions
-from core.analysis import Script
+from core.analysis import Context, Script
 from core.comparing.code import level_literals, python_levels, r_factor
 from core.comparing.tally import python_cases, r_weights
-from core.data.dataset import Dataset
 from core.stats.chi_square import is_sparse
 
 
-def script(options: CrosstabOptions, data: Dataset) -> Script:
+def script(options: CrosstabOptions, context: Context) -> Script:
+    data = context.data
     counts = counts_of(options, data)
     down, across, two_by_two = counts.down, counts.across, counts.observed.shape == (2, 2)
     r = [
@@ -43,8 +43,12 @@ def script(options: CrosstabOptions, data: Dataset) -> Script:
         r.append(f"fisher.test(counts, conf.level = {options.confidence})")
         python.append("print(stats.fisher_exact(counts))")
     elif is_sparse(counts.expected):
+        r += ["set.seed(1)  # A table too large for the exact test is simulated, and the last digits then vary."]
         r.append(
             "tryCatch(fisher.test(counts), error = function(e) fisher.test(counts, simulate.p.value = TRUE, B = 1e5))"
         )
-        python.append("print(stats.fisher_exact(counts, method=stats.MonteCarloMethod(100_000)))")
+        python.append(
+            "# For a table larger than 2 by 2, SciPy only simulates Fisher's test. The R script has the exact one."
+        )
+        python.append("print(stats.fisher_exact(counts, method=stats.MonteCarloMethod(100_000, rng=1)).pvalue)")
     return Script(tuple(r), tuple(python))

@@ -1,13 +1,12 @@
 """The lines of R and of Python that give the same summary."""
 
 from core.analyses.describe.options import DescribeOptions
-from core.analysis import Script
-from core.data.dataset import Dataset
-from core.report.code import string
+from core.analysis import Context, Script
+from core.report.code import listed
 
 
-def script(options: DescribeOptions, data: Dataset) -> Script:
-    columns, by = (", ".join(map(string, dict.fromkeys(names))) for names in (options.columns, options.by))
+def script(options: DescribeOptions, context: Context) -> Script:
+    columns, by = listed(options.columns), listed(options.by)
     shares = ", ".join(f"{p / 100:.12g}" for p in sorted({0, 25, 50, 75, 100, *options.percentiles}))
     upper = f"{(1 + options.confidence) / 2:.10g}"
     r = [
@@ -27,7 +26,6 @@ def script(options: DescribeOptions, data: Dataset) -> Script:
         "}",
     ]
     python = [
-        "import pandas as pd",
         "from scipy import stats",
         "def describe(column):",
         "    x = column.dropna()",

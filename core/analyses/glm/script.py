@@ -1,14 +1,17 @@
 """The lines of R and of Python that fit the same model."""
 
+from dataclasses import replace
+
 from core.analyses.glm.families import FAMILIES, MULTINOMIAL
 from core.analyses.glm.model import Model
 from core.analyses.glm.options import GlmOptions
-from core.analysis import Script
-from core.data.dataset import Dataset
+from core.analysis import Context, Script
+from core.design.terms import Terms, term_label
 from core.design.variable import Variable
-from core.means.script import r_means
-from core.regression.formula import level_orders, python_design, python_frame, r_categories, r_formula, stand_in_names
-from core.report.code import r_name, string
+from core.means.script import NO_MEANS, means_script
+from core.regression.formula import REPORT, ModelCode, python_summary, r_stand_in, r_variable
+from core.report.code import number, string
+from core.scripts.values import r_column
 
 # The family in R, and in statsmodels.
 _FAMILIES = {
@@ -27,92 +30,191 @@ _PYTHON_LINKS = {
     "inverse": "InversePower",
     "inverse_square": "InverseSquared",
 }
+# With these links R needs to be given a start that is within bounds.
+_BOUNDED = {"binomial": ("log", "identity"), "poisson": ("identity", "sqrt")}
+_NEGATIVE_BINOMIAL = "negative_binomial"
 
 
-def script(options: GlmOptions, data: Dataset) -> Script:
-    model = Model.of(options, data)
-    options, levels = model.options, level_orders(model.design)
-    outcome, event = Variable.of(data[options.outcome or ""], model.rows.used, options.baseline), None
-    if outcome.is_category:
-        levels[outcome.name] = [outcome.column.levels[code] for code in outcome.model_codes]
-        event = None if options.family == MULTINOMIAL else options.event or levels[outcome.name][-1]
-    return Script(_r(model, levels, event), _python(model, levels, event))
+def script(options: GlmOptions, context: Context) -> Script:
+    lines = _Lines(Model.of(options, context.data))
+    return Script(lines.r(), lines.python())
 
 
-def _r(model: Model, levels: dict[str, list[str]], event: str | None) -> tuple[str, ...]:
-    options, design = model.options, model.design
-    left = r_name(options.outcome or "")
-    if options.trials:
-        left = f"cbind({left}, {r_name(options.trials)} - {left})"
-    elif event or options.event:
-        left = f"I({left} == {string(event or options.event or '')})"
-    arguments = r_formula(design.data, left, design.terms, options.intercept)
-    arguments += f" + offset(log({r_name(options.exposure)}))" if options.exposure else ""
-    arguments += ", data = data" + (f", weights = {r_name(options.weights)}" if options.weights else "")
-    if options.family == MULTINOMIAL:
-        call = f"nnet::multinom({arguments}, reltol = 1e-12, maxit = 1000)"
-    else:
-        link = FAMILIES[options.family or ""].link(options.link).key.replace("inverse_square", "1/mu^2")
-        if options.family == "negative_binomial":
-            call = f"MASS::glm.nb({arguments}, link = {link})"
-        else:
-            method = ', method = brglm2::brglmFit, type = "AS_mean"' * options.firth
-            call = (
-                f"glm({arguments}, family = {_FAMILIES[options.family or ''][0]}(link = "
-                f"make.link({string(link)})){method})"
+class _Lines:
+    def __init__(self, model: Model) -> None:
+        self.options, self.design = options, design = model.options, model.design
+        outcome, levels = Variable.of(design.data[options.outcome or ""], model.rows.used, options.baseline), {}
+        self.outcome, self.several = outcome.name, options.family == MULTINOMIAL
+        # As a literal, where the outcome is whether a row has this value.
+        self.event = number(float(options.event)) if options.event and not outcome.is_category else ""
+        if outcome.is_category:
+            levels = {outcome.name: [outcome.column.levels[code] for code in outcome.model_codes]}
+            self.event = "" if self.several else string(options.event or levels[outcome.name][-1])
+        others = [outcome.name, *filter(None, [options.trials, options.exposure])]
+        self.code = ModelCode(design, others, levels, options.weights)
+        self.link = "" if self.several else FAMILIES[options.family or ""].link(options.link).key
+        self.free = not self.several and FAMILIES[options.family or ""].free_dispersion
+
+    def r(self) -> tuple[str, ...]:
+        options, fixed = self.options, ", dispersion = 1" * (self.options.family == "exponential")
+        y = r_column(r_stand_in(self.outcome))
+        # Not within the formula, which emmeans takes apart as text.
+        event = [f"{y} <- as.numeric({y} == {self.event})"] * bool(self.event and not options.trials)
+        lines = [*self.code.frame().r, *event, f"model <- {self._r_fit()}", *REPORT.r, f"summary(model{fixed})"]
+        if self.several:
+            lines.append(f"confint(model, level = {options.confidence})")
+        elif not fixed:
+            df = "df.residual(model)" if self.free else "Inf"
+            lines += [f"ends <- lmtest::coefci(model, level = {options.confidence}, df = {df})  # Wald's", "ends"]
+            lines += ["exp(cbind(ratio = coef(model), ends))"] * (self.link in ("log", "logit"))
+        if options.firth:
+            lines.append("# Plainfit's tests of terms use the penalised likelihood, and its errors are as in logistf.")
+        elif self.design.terms:
+            lines += self._r_term_tests(fixed)
+        if options.compare_with is not None and not options.firth:
+            test = "" if options.family == _NEGATIVE_BINOMIAL else f', test = "Chisq"{fixed}'
+            lines += [f"smaller <- {self._r_fit(options.compare_with)}", f"anova(smaller, model{test})"]
+        if options.predict:
+            lines += [*self._cases().r, f'predict(model, new, type = "{"probs" if self.several else "response"}")']
+        return (*lines, *self._r_means())
+
+    def _r_fit(self, terms: Terms | None = None) -> str:
+        options, left = self.options, r_variable(self.outcome)
+        if options.trials:
+            left = f"cbind({left}, {r_variable(options.trials)} - {left})"
+        offset = f" + offset(log({r_variable(options.exposure)}))" if options.exposure else ""
+        given = f"{self.code.r_formula(left, terms, offset)}, data = data"
+        given += f", weights = {r_variable(options.weights)}" if options.weights else ""
+        if self.several and options.firth:
+            return f'brglm2::brmultinom({given}, type = "AS_mean", epsilon = 1e-10, maxit = 1000)'
+        if self.several:
+            return f"nnet::multinom({given}, Hess = TRUE, reltol = 1e-16, maxit = 5000, trace = FALSE)"
+        link = self.link.replace("inverse_square", "1/mu^2")
+        if options.family == _NEGATIVE_BINOMIAL:
+            return f"MASS::glm.nb({given}, link = {link})"
+        method = ',\n  method = brglm2::brglmFit, type = "MPL_Jeffreys", maxit = 1000' * options.firth
+        if (
+            self.link in _BOUNDED.get(_FAMILIES[options.family or ""][0].removeprefix("quasi"), ())
+            and self.design.intercept
+        ):
+            width = replace(self.design, terms=self.design.terms if terms is None else terms).width
+            middle = (
+                0.5
+                if "binomial" in (options.family or "")
+                else self.design.data[self.outcome].values[self.design.rows].mean()
             )
-    fixed = ", dispersion = 1" * (options.family == "exponential")
-    lines = [
-        *r_categories(design, levels),
-        f"model <- {call}",
-        f"summary(model{fixed})",
-    ]
-    if design.terms and not options.firth:
-        in_order = options.ss == 1 and options.family != MULTINOMIAL
-        lines.append(f'anova(model, test = "Chisq"{fixed})' if in_order else "car::Anova(model, type = 2)")
-    if options.family == MULTINOMIAL and options.means:
-        by = f"by = c({', '.join(map(string, options.means))})"
-        return (*lines, f'emmeans::emmeans(model, {string(options.outcome or "")}, {by}, mode = "prob")')
-    return (*lines, *r_means(options, design, options.confidence, ", offset = 0" * bool(options.exposure)))
+            method += (
+                f",\n  start = c(make.link({string(link)})$linkfun({middle:.3g}), rep(0, {width - 1})), maxit = 1000"
+            )
+        family = f"{_FAMILIES[options.family or ''][0]}(link = {string(link)})"
+        return f"glm({given},\n  family = {family}, epsilon = 1e-12{method})"
 
+    def _r_term_tests(self, fixed: str) -> list[str]:
+        if fixed or (self.several and self.options.ss == 1):
+            test = f', test = "Chisq"{fixed}'
+            return [f"anova({self._r_fit(small)},\n  {self._r_fit(large)}{test})" for _, small, large in self._nested()]
+        if self.options.ss == 1:
+            scaled = ["anova(model)$Deviance / summary(model)$dispersion"] * self.free
+            return ['anova(model, test = "Chisq")', *scaled]
+        return ["car::Anova(model, type = 2)"]
 
-def _python(model: Model, levels: dict[str, list[str]], event: str | None) -> tuple[str, ...]:
-    options, design = model.options, model.design
-    stand_ins = stand_in_names(options.outcome or "", design.terms)
-    weights, trials, exposure = (
-        f"frame.{stand_ins.setdefault(name, short)}" if name else ""
-        for name, short in ((options.weights, "w"), (options.trials, "n"), (options.exposure, "t"))
-    )
-    lines = ["import pandas as pd", "import statsmodels.api as sm", "import statsmodels.formula.api as smf"]
-    lines += [*python_frame(design.data, stand_ins, levels), *[f"frame = frame[{weights} > 0]"] * bool(weights)]
-    formula = string(python_design("y", stand_ins, design))
-    if trials:
-        lines.append(f'frame["y"] = frame.y / {trials}')
-    elif event or options.event:
-        lines.append(f'frame["y"] = (frame.y == {string(event) if event else int(options.event == "1")}).astype(float)')
-    exposure = f", exposure={exposure}" * bool(exposure)
-    if options.family in (MULTINOMIAL, "negative_binomial"):
-        lines += ['frame["y"] = frame.y.cat.codes'] * (options.family == MULTINOMIAL)
-        lines += [
-            "# Here statsmodels takes no weights, so rows are repeated.",
-            f"frame = frame.loc[frame.index.repeat({weights})].reset_index()",
-        ] * bool(weights)
-        lines += ["# Here statsmodels has only the log link: the R code gives this fit."] * (
-            options.link not in (None, "log")
+    def _nested(self) -> list[tuple[str, Terms, Terms]]:
+        """For each term's test, the model without it and the model with it."""
+        design, pairs = self.design, []
+        for place, term in enumerate(design.terms):
+            beyond = design.terms[place + 1 :] if self.options.ss == 1 else design.containing(term)
+            larger = tuple(other for other in design.terms if other not in beyond)
+            if len(larger) > 1 or design.intercept:
+                pairs.append((term_label(term), tuple(other for other in larger if other != term), larger))
+        return pairs
+
+    def _r_means(self) -> tuple[str, ...]:
+        options = self.options
+        if self.several and options.means:
+            if options.firth:
+                return ("# emmeans has no adjusted chances for Firth's multinomial fit.",)
+            by = f', by = {string(r_stand_in(self.outcome))}, mode = "prob", df = Inf'
+            return means_script(options, self.design, options.confidence, by).r
+        return means_script(options, self.design, options.confidence, ", offset = 0" * bool(options.exposure)).r
+
+    def _cases(self) -> Script:
+        exposure, typed = self.options.exposure, self.options.predict
+        more = {exposure: [number(float(case.get(exposure, 1))) for case in typed]} if exposure else {}
+        return self.code.cases(typed, more)
+
+    def python(self) -> tuple[str, ...]:
+        options, code = self.options, self.code
+        if options.firth or (options.family == _NEGATIVE_BINOMIAL and self.link != "log"):
+            lacks = "Firth's fit" if options.firth else "negative binomial model with this link"
+            return (f"# statsmodels has no {lacks}: the R script gives it.",)
+        lines, y = [*code.frame().python], code.column(self.outcome)
+        if options.trials:
+            lines.append(f"{y} = {y} / {code.column(options.trials)}")
+        elif self.event or self.several:
+            lines.append(f"{y} = {y}.cat.codes" if self.several else f"{y} = ({y} == {self.event}).astype(float)")
+        if options.weights and (self.several or options.family == _NEGATIVE_BINOMIAL):
+            if (code.data[options.weights].values[self.design.rows] % 1).any():
+                return ("# statsmodels takes no weights for this model: the R script gives it.",)
+            repeated = (
+                f"frame.loc[frame.index.repeat({code.column(options.weights)}.astype(int))].reset_index(drop=True)"
+            )
+            lines.append(f"frame = {repeated}  # statsmodels takes no weights here.")
+        lines += ["def fit(formula):", f"    return {self._python_fit()}"]
+        lines += [f"model = fit({self._formula()})", *REPORT.python]
+        if self.several:
+            lines.append(
+                f"print(*model.summary2(alpha={1 - options.confidence:.10g}).tables[1:], model.llf, sep='\\n')"
+            )
+        else:
+            measure = "llf" if options.family == _NEGATIVE_BINOMIAL else "deviance"
+            lines += python_summary(options.confidence, "nobs", measure)
+        smaller = [] if options.compare_with is None else [("Smaller model", options.compare_with, self.design.terms)]
+        if options.family == _NEGATIVE_BINOMIAL:
+            exposure = f", exposure={code.column(options.exposure)}" if options.exposure else ""
+            lines += [
+                *self._python_tests(smaller, by_likelihood=True),
+                "def fit(formula):  # Terms are tested with the shape held, as in R.",
+                '    family = sm.families.NegativeBinomial(alpha=model.params["alpha"])',
+                f"    return smf.glm(formula, frame, family=family{exposure}).fit()",
+                *self._python_tests(self._nested(), by_likelihood=False),
+            ]
+        else:
+            lines += self._python_tests(self._nested() + smaller, by_likelihood=self.several)
+        if options.predict:
+            exposure = f", exposure=new[{string(code.names[options.exposure])}]" if options.exposure else ""
+            lines += [*self._cases().python, f"print(model.predict(new{exposure}))"]
+        return (*lines, *[NO_MEANS] * bool(options.means))
+
+    def _formula(self, terms: Terms | None = None) -> str:
+        return self.code.python_formula(self.code.names[self.outcome], terms)
+
+    def _python_fit(self) -> str:
+        options, column = self.options, self.code.column
+        exposure = f", exposure={column(options.exposure)}" if options.exposure else ""
+        if self.several:
+            return "smf.mnlogit(formula, frame).fit(maxiter=500, disp=False)"
+        if options.family == _NEGATIVE_BINOMIAL:
+            return f"smf.negativebinomial(formula, frame{exposure}).fit(maxiter=1000, gtol=1e-7, disp=False)"
+        link = f"sm.families.links.{_PYTHON_LINKS.get(self.link, self.link.capitalize())}()"
+        precision = " * ".join(column(name) for name in (options.weights, options.trials) if name)
+        given = (
+            f"sm.families.{_FAMILIES[options.family or ''][1]}({link}){f', var_weights={precision}' * bool(precision)}"
         )
-        call = (
-            f"smf.{'mnlogit' if options.family == MULTINOMIAL else 'negativebinomial'}({formula}, "
-            f"frame{exposure}).fit(maxiter=500)"
+        return f"smf.glm(formula, frame, family={given}{exposure}).fit(tol=1e-12, " + (
+            'scale="X2", use_t=True)' if self.free else "scale=1.0)"
         )
-    else:
-        family = FAMILIES[options.family or ""]
-        key = family.link(options.link).key
-        kind = f"sm.families.{_FAMILIES[family.key][1]}(sm.families.links.{_PYTHON_LINKS.get(key, key.capitalize())}())"
-        precision = " * ".join(filter(None, [weights, trials]))
-        scale = 'scale="X2", use_t=True' if family.free_dispersion else "scale=1.0"
-        call = (
-            f"smf.glm({formula}, frame, "
-            f"family={kind}{f', var_weights={precision}' * bool(precision)}{exposure}).fit({scale})"
-        )
-    lines += ["# statsmodels has no Firth's fit: the R code gives it."] * options.firth
-    return (*lines, f"model = {call}", f"print(model.summary(alpha={1 - options.confidence:.10g}))")
+
+    def _python_tests(self, tests: list[tuple[str, Terms, Terms]], by_likelihood: bool) -> list[str]:
+        if not tests:
+            return []
+        gain = "2 * (larger.llf - smaller.llf)" if by_likelihood else "smaller.deviance - larger.deviance"
+        gain = f"({gain}) / model.scale" if self.free else gain
+        return [
+            "from scipy import stats",
+            "for term, *formulas in [",
+            *(f"    ({string(name)}, {self._formula(small)}, {self._formula(large)})," for name, small, large in tests),
+            "]:",
+            "    smaller, larger = map(fit, formulas)",
+            f"    gain, df = {gain}, smaller.df_resid - larger.df_resid",
+            "    print(term, gain, df, stats.chi2.sf(gain, df))",
+        ]

@@ -9,7 +9,6 @@ from core.analyses.hierarchical.options import DISTANCES, LINKAGES, TreeOptions
 from core.analyses.hierarchical.plots import Drawing, dendrogram, heat_map
 from core.analysis import Analysis, Context, Script
 from core.arrays import Floats, Ints
-from core.data.dataset import Dataset
 from core.data.row_names import with_row_names
 from core.design.rows import complete_rows
 from core.errors import UserError
@@ -151,23 +150,29 @@ _DISTANCE_CODE = {
 }
 
 
-def script(options: TreeOptions, data: Dataset) -> Script:
+def script(options: TreeOptions, context: Context) -> Script:
     linkage, turned, (in_r, in_python) = options.merging, options.of == "columns", _DISTANCE_CODE[options.distance]
-    squared = "^2" if linkage in ("centroid", "median") else ""
+    count = options.clusters or len(run(options, context).findings.table("clusters").row_keys)
+    squared = linkage in ("centroid", "median")
     return on_matrix(
         options.columns,
         options.scale,
         r=(
             *["x <- t(x)"] * turned,
-            f'tree <- hclust({in_r}{squared}, "{"ward.D2" if linkage == "ward" else linkage}")',
+            f'tree <- hclust({in_r}{"^2" * squared}, "{"ward.D2" if linkage == "ward" else linkage}")',
+            *["tree$height <- sqrt(tree$height)"] * squared,
             "plot(tree)",
-            *[f"table(cutree(tree, {options.clusters}))"] * bool(options.clusters),
+            "head(rev(tree$height), 50)",
+            f"table(cutree(tree, {count}))",
         ),
         python=(
-            "from scipy.cluster.hierarchy import linkage",
+            "from scipy.cluster.hierarchy import fcluster, linkage",
             "from scipy.spatial.distance import pdist",
             *["x = x.T"] * turned,
-            f'print(linkage({in_python}, "{"weighted" if linkage == "mcquitty" else linkage}"))',
+            f'tree = linkage({in_python}, "{"weighted" if linkage == "mcquitty" else linkage}")',
+            "print(tree[::-1, 2][:50])",
+            "tree[:, 2] = range(len(tree))  # So that the cut follows the order of the merges.",
+            f'print(np.bincount(fcluster(tree, {count}, "maxclust"))[1:])',
         ),
     )
 

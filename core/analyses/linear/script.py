@@ -1,64 +1,108 @@
 """The lines of R and of Python that fit the same model."""
 
+from core.analyses.linear.fit import fit_linear
 from core.analyses.linear.options import LinearOptions
-from core.analysis import Script
-from core.data.dataset import Dataset
+from core.analysis import Context, Script
 from core.design.design import Design
-from core.means.script import r_means
-from core.regression.formula import (
-    level_orders,
-    python_design,
-    python_frame,
-    r_categories,
-    r_formula,
-    stand_in_names,
-)
+from core.design.terms import Terms
+from core.means.script import R_ADJUSTMENTS, means_script
+from core.regression.formula import LEAST_SQUARES, REPORT, ModelCode, level_orders, python_summary, r_variable
 from core.regression.rows import model_rows
-from core.report.code import r_name, string
 
 
-def script(options: LinearOptions, data: Dataset) -> Script:
-    assert options.outcome is not None
-    rows = model_rows(data, options.outcome, options.terms, options.weights)
-    design = Design(data, rows.used, options.terms, options.intercept, options.coding, options.references)
-    levels = level_orders(design)
-    return Script(_r(options, design, levels), _python(options, design, levels))
-
-
-def _r(options: LinearOptions, design: Design, levels: dict[str, list[str]]) -> tuple[str, ...]:
-    lines, outcome = r_categories(design, levels), r_name(options.outcome or "")
-    weights = f", weights = {r_name(options.weights)}" if options.weights else ""
-    formula = r_formula(
-        design.data, f"log({outcome})" if options.log == "take" else outcome, options.terms, options.intercept
-    )
-    lines += [f"model <- lm({formula}, data = data{weights})", "summary(model)"]
+def script(options: LinearOptions, context: Context) -> Script:
+    outcome = options.outcome or ""
+    rows = model_rows(context.data, outcome, options.terms, options.weights)
+    design = Design(context.data, rows.used, options.terms, options.intercept, options.coding, options.references)
+    lines = _Lines(options, ModelCode(design, [outcome], weights=options.weights))
+    redundant = not fit_linear(design, outcome, options.weights, False, context.task).coefficients.kept.all()
     errors = ", vcov. = hc3" * options.robust
-    if options.robust:
-        lines += ['hc3 <- sandwich::vcovHC(model, "HC3")', "robust <- lmtest::coeftest(model, vcov. = hc3)", "robust"]
-    lines.append(f"confint({'robust' if options.robust else 'model'}, level = {options.confidence})")
-    if options.ss == 1:
-        lines.append("anova(model)")
-    elif options.terms:
-        summed = ", ".join(f'{r_name(name)} = "contr.sum"' for name in levels)
-        model = f"update(model, contrasts = list({summed}))" if summed and options.ss == 3 else "model"
-        lines.append(f"car::Anova({model}, type = {options.ss}{errors})")
-    return (*lines, *r_means(options, design, options.confidence, errors))
-
-
-def _python(options: LinearOptions, design: Design, levels: dict[str, list[str]]) -> tuple[str, ...]:
-    stand_ins = stand_in_names(options.outcome or "", options.terms)
-    weights = stand_ins.setdefault(options.weights, "w") if options.weights else None
-    left = "np.log(y)" if options.log == "take" else "y"
-    formula = string(python_design(left, stand_ins, design))
-    model = f"smf.wls({formula}, frame, weights=frame.{weights})" if weights else f"smf.ols({formula}, frame)"
-    errors = 'cov_type="HC3", use_t=True' if options.robust else ""
     return (
-        *["import numpy as np"] * (options.log == "take"),
-        "import pandas as pd",
-        "import statsmodels.formula.api as smf",
-        *python_frame(design.data, stand_ins, levels),
-        *([f"frame = frame[frame.{weights} > 0]"] if weights else []),
-        f"model = {model}.fit({errors})",
-        f"print(model.summary(alpha={1 - options.confidence:.10g}))",
-        *["# statsmodels has no adjusted means: the R code gives them."] * bool(options.grouping(design.data)),
+        lines.code.frame()
+        + Script((f"model <- {lines.r_fit()}",), (f"model = {lines.python_fit()}",))
+        + REPORT
+        + lines.coefficients()
+        + lines.term_tests(errors, redundant)
+        + means_script(options, design, options.confidence, errors)
+        + lines.extras()
     )
+
+
+class _Lines:
+    def __init__(self, options: LinearOptions, code: ModelCode) -> None:
+        self.options, self.code = options, code
+
+    def r_fit(self, terms: Terms | None = None) -> str:
+        options, outcome = self.options, r_variable(self.options.outcome or "")
+        formula = self.code.r_formula(f"log({outcome})" if options.log == "take" else outcome, terms)
+        return f"lm({formula}, data = data{f', weights = {r_variable(options.weights)}' if options.weights else ''})"
+
+    def python_fit(self, terms: Terms | None = None, summed: bool = False) -> str:
+        options, outcome = self.options, self.code.names[self.options.outcome or ""]
+        formula = self.code.python_formula(f"np.log({outcome})" if options.log == "take" else outcome, terms, summed)
+        weights = f", weights={self.code.column(options.weights)}" if options.weights else ""
+        level = "" if options.intercept else ", hasconst=False"
+        errors = 'cov_type="HC3", use_t=True' * options.robust
+        return f"smf.{'wls' if weights else 'ols'}({formula}, frame{weights}{level}).fit({errors})"
+
+    def coefficients(self) -> Script:
+        options, r = self.options, ["summary(model)"]
+        if options.robust:
+            r += ['hc3 <- sandwich::vcovHC(model, "HC3")', "robust <- lmtest::coeftest(model, vcov. = hc3)", "robust"]
+        r.append(f"confint({'robust' if options.robust else 'model'}, level = {options.confidence})")
+        if (adjust := options.adjust_coefficients) != "none":
+            p = f"{'robust' if options.robust else 'coef(summary(model))'}[{'-1' * options.intercept}, 4]"
+            r.append(f'p.adjust({p}, "{R_ADJUSTMENTS.get(adjust, adjust)}")')
+        return Script((*r, "c(AIC = AIC(model), BIC = BIC(model))"), python_summary(options.confidence, *LEAST_SQUARES))
+
+    def term_tests(self, errors: str, redundant: bool) -> Script:
+        options, terms = self.options, self.code.design.terms
+        if not terms:
+            return Script((), ())
+        errors += ", singular.ok = TRUE" * redundant
+        robust = ', robust="hc3"' * options.robust
+        if options.ss == 1:
+            r = "anova(model)"
+            fits = [f"    {self.python_fit(terms[:count])}," for count in range(not options.intercept, len(terms))]
+            python = ["tests = sm.stats.anova_lm(  # Each model has one more term.", *fits, "    model,", ")"]
+            python += [
+                "from scipy import stats",
+                'tests["Pr(>F)"] = stats.f.sf(tests.F, tests.df_diff, model.df_resid)',
+            ]
+            python.append("print(tests)")
+        elif options.ss == 3 and (levels := level_orders(self.code.design)):
+            summed = ", ".join(f'{r_variable(name)} = "contr.sum"' for name in levels)
+            r = f"car::Anova(update(model, contrasts = list({summed})), type = 3{errors})"
+            python = [f"summed = {self.python_fit(summed=True)}", f"print(sm.stats.anova_lm(summed, typ=3{robust}))"]
+        else:
+            r = f"car::Anova(model, type = {options.ss}{errors})"
+            python = [f"print(sm.stats.anova_lm(model, typ={options.ss}{robust}))"]
+        if redundant:
+            python = [
+                "# Some columns are redundant. statsmodels shares a coefficient among them, where Plainfit and R leave",
+                "# the later one out, and its tests of terms are then wrong: the R script gives them.",
+            ]
+        return Script((r,), tuple(python))
+
+    def extras(self) -> Script:
+        options, script = self.options, Script((), ())
+        if options.compare_with is not None:
+            r = [f"smaller <- {self.r_fit(options.compare_with)}", "anova(smaller, model)"]
+            python = [f"smaller = {self.python_fit(options.compare_with)}", "print(sm.stats.anova_lm(smaller, model))"]
+            if options.robust:
+                r.append("lmtest::waldtest(smaller, model, vcov = hc3)")
+                python.append("dropped = ~model.params.index.isin(smaller.params.index)")
+                python.append("print(model.f_test(np.eye(len(dropped))[dropped]))")
+            script += Script(tuple(r), tuple(python))
+        if options.predict:
+            level = options.confidence
+            r_lines = [
+                f'predict(model, new, interval = "{kind}", level = {level})' for kind in ("confidence", "prediction")
+            ]
+            asked = f"model.get_prediction(new{', weights=1' * bool(options.weights)}).summary_frame({1 - level:.10g})"
+            if options.robust:
+                r_lines = ["predict(model, new)  # R's own intervals are not robust."]
+            script += self.code.cases(options.predict) + Script(tuple(r_lines), (f"print({asked})",))
+            if options.log == "take":
+                script += Script(("exp(predict(model, new))",), ("print(np.exp(model.predict(new)))",))
+        return script

@@ -1,70 +1,139 @@
 """The lines of R and of Python that fit the same model."""
 
+import numpy as np
+
 from core.analyses.mixed.options import MixedOptions
-from core.analysis import Script
-from core.data.dataset import Dataset
+from core.analysis import Context, Script
+from core.data.column import Kind
+from core.data.keys import groups_of
 from core.design.design import Design
-from core.design.terms import columns_in
-from core.means.script import r_means
+from core.design.terms import Terms
+from core.means.script import NO_MEANS, means_script
 from core.options.grouping_fields import RandomTerm, group_columns
-from core.regression.formula import level_orders, python_formula, python_frame, r_formula, r_levels, stand_in_names
+from core.regression.formula import LEAST_SQUARES, REPORT, ModelCode, python_summary, r_stand_in, r_variable
 from core.regression.rows import model_rows
-from core.report.code import r_name, string
+from core.report.code import listed, string
+from core.scripts.values import r_column
 
 
-def script(options: MixedOptions, data: Dataset) -> Script:
+def script(options: MixedOptions, context: Context) -> Script:
     if options.outcome is None or options.occasions:
-        return Script((), ())
-    slopes = tuple((name,) for term in options.random for name in term.slopes)
-    rows = model_rows(data, options.outcome, options.terms + slopes, options.weights, group_columns(options.random))
-    design = Design(data, rows.used, options.terms + slopes, references=options.references)
-    levels = level_orders(design)
-    return Script(_r(options, design, levels), _python(options, design, levels))
+        return Script.saying("There is no model yet: stack the columns of repeated measures first.")
+    terms = tuple(dict.fromkeys(options.terms + tuple((name,) for term in options.random for name in term.slopes)))
+    groups = group_columns(options.random)
+    rows = model_rows(context.data, options.outcome, terms, options.weights, groups)
+    design = Design(context.data, rows.used, terms, options.intercept, references=options.references)
+    code = ModelCode(design, [options.outcome, *groups], weights=options.weights)
+    return Script(_r(options, code), _python(options, code))
 
 
-def _r_random(term: RandomTerm, design: Design) -> str:
-    group = ":".join(map(r_name, term.group))
-    parts = [r_formula(design.data, "", ((name,),), True).removeprefix(" ~ ") for name in term.slopes]
+def _r_random(term: RandomTerm, code: ModelCode) -> str:
+    group = ":".join(map(r_variable, term.group))
     if term.correlated:
-        return f"({' + '.join(['1', *parts])} | {group})"
+        return f" + ({' + '.join(['1', *map(r_variable, term.slopes)])} | {group})"
     # lme4's || does not separate the levels of a category.
     separate = ["1"]
-    for name, part in zip(term.slopes, parts, strict=True):
-        variable = design.variables[name]
-        others = [variable.column.levels[code] for code in variable.model_codes[1:]] if variable.is_category else []
-        separate += [f"0 + lme4::dummy({part}, {string(level)})" for level in others] or [f"0 + {part}"]
-    return " + ".join(f"({part} | {group})" for part in separate)
+    for name in term.slopes:
+        places = range(2, len(code.levels.get(name, [])) + 1)
+        dummies = [f"0 + lme4::dummy({r_variable(name)}, {_levels_of(name, code)}[{place}])" for place in places]
+        separate += dummies or [f"0 + {r_variable(name)}"]
+    return "".join(f" + ({part} | {group})" for part in separate)
 
 
-def _r(options: MixedOptions, design: Design, levels: dict[str, list[str]]) -> tuple[str, ...]:
-    fixed = r_formula(design.data, r_name(options.outcome or ""), options.terms, options.intercept)
-    formula = " + ".join([fixed, *(_r_random(term, design) for term in options.random)])
-    arguments = f"{formula}, data = data" + (f", weights = {r_name(options.weights)}" if options.weights else "")
+def _levels_of(name: str, code: ModelCode) -> str:
+    """A variable, so that no level is written in a formula, which some packages take apart as text."""
+    return f".levels{list(code.levels).index(name) + 1}"
+
+
+def _r_fit(options: MixedOptions, code: ModelCode, terms: Terms) -> str:
+    random = "".join(_r_random(term, code) for term in options.random)
+    given = f"{code.r_formula(r_variable(options.outcome or ''), terms, random)}, data = data"
+    given += f", weights = {r_variable(options.weights)}" if options.weights else ""
+    return f"lmerTest::lmer({given}, REML = {str(options.method == 'reml').upper()})" if random else f"lm({given})"
+
+
+def _r(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
+    groups = [name for name in group_columns(options.random) if name not in code.design.variables]
+    numbered = [r_column(r_stand_in(name)) for name in groups if code.data[name].kind is not Kind.CATEGORY]
+    lines = [*code.frame().r, *(f"{column} <- factor({column})" for column in numbered)]
+    apart = {name for term in options.random if not term.correlated for name in term.slopes}
+    lines += [
+        f"{_levels_of(name, code)} <- levels({r_column(r_stand_in(name))})" for name in code.levels if name in apart
+    ]
+    lines += [f"model <- {_r_fit(options, code, options.terms)}", *REPORT.r, "summary(model)"]
+    if options.terms and options.random:
+        if options.ss == 2 and any(len(term) > 1 and set(term) - set(code.levels) for term in options.terms):
+            lines.append(
+                "# lmerTest's Type II tests change when a number in an interaction is centred. Plainfit's do not."
+            )
+        lines.append(f"anova(model, type = {options.ss})")
+    if options.compare_with is not None:
+        lines += [f"smaller <- {_r_fit(options, code, options.compare_with)}", "anova(smaller, model)"]
+    if options.predict:
+        cases = options.predict
+        named = {name: [_group_named(case.get(name)) for case in cases] for name in groups}
+        lines += [*code.cases(cases, named).r, "predict(model, new, allow.new.levels = TRUE)"]
+    df = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' * bool(options.random)
+    return (*lines, *means_script(options, code.design, options.confidence, df).r)
+
+
+def _group_named(typed: float | str | None) -> str:
+    return string("a new group" if typed is None else typed if isinstance(typed, str) else f"{typed:.15g}")
+
+
+def _outermost(options: MixedOptions, code: ModelCode) -> RandomTerm | None:
+    """The grouping that all others lie within."""
+
+    def count(names: tuple[str, ...]) -> int:
+        rows = code.design.rows
+        return len(groups_of([code.data[name].take(rows) for name in names], len(rows))[1])
+
+    inner = [(term.group, count(term.group)) for term in options.random]
+    holds_all = (all(count(term.group + group) == size for group, size in inner) for term in options.random)
+    return next((term for term, holds in zip(options.random, holds_all, strict=True) if holds), None)
+
+
+def _python(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
+    formula, main = code.python_formula(code.names[options.outcome or ""], options.terms), _outermost(options, code)
+    lines = [*code.frame().python]
     if not options.random:
-        return (*r_levels(levels), f"model <- lm({arguments})", "summary(model)")
-    groups = [f"data[[{string(name)}]]" for name in group_columns(options.random) if name not in design.variables]
+        weights = f", weights={code.column(options.weights)}" if options.weights else ""
+        return (
+            *lines,
+            f"model = smf.wls({formula}, frame{weights}).fit()",
+            *REPORT.python,
+            *python_summary(options.confidence, *LEAST_SQUARES),
+        )
+    together = [term for term in options.random if term.slopes and term.correlated]
+    apart = [name for term in options.random if not term.correlated for name in term.slopes]
+    if options.weights or any(term is not main for term in together) or np.isin(apart, list(code.levels)).any():
+        lacks = "weights in a mixed model" if options.weights else "way to fit these slopes"
+        return (f"# statsmodels has no {lacks}: the R script gives this model.",)
+    components = dict[str, str]()
+    for place, term in enumerate(options.random, 1):
+        group = "groups" if term is main else f"_grouping{place}"
+        keys = listed(code.names[name] for name in term.group)
+        lines.append(f'frame["{group}"] = frame.groupby([{keys}], observed=True).ngroup()')
+        within = "" if term is main else f"C({group}):"
+        components |= {term.label: f"0 + C({group})"} if term is not main else {}
+        if not term.correlated:
+            components |= {f"{name} by {term.label}": f"0 + {within}{code.names[name]}" for name in term.slopes}
+    if main is None:
+        lines.append(
+            'frame["groups"] = 0  # statsmodels takes crossed groupings as parts of one group. This can be slow.'
+        )
+    slopes = code.python_terms(tuple((name,) for name in main.slopes if main.correlated)) if main else "0"
+    given = f'{formula}, frame, groups="groups", re_formula={string(slopes)}'
+    if components:
+        given += (
+            f",\n    vc_formula={{{', '.join(f'{string(key)}: {string(each)}' for key, each in components.items())}}}"
+        )
     return (
-        *r_levels(levels),
-        *(f"{column} <- factor({column})" for column in groups),
-        f"model <- lmerTest::lmer({arguments}, REML = {str(options.method == 'reml').upper()})",
-        "summary(model)",
-        *[f"anova(model, type = {options.ss})"] * bool(options.terms),
-        *r_means(options, design, options.confidence, ', lmer.df = "satterthwaite", lmerTest.limit = Inf'),
-    )
-
-
-def _python(options: MixedOptions, design: Design, levels: dict[str, list[str]]) -> tuple[str, ...]:
-    if len(options.random) != 1 or options.weights or not options.random[0].correlated:
-        return ("# statsmodels does not fit this model as it stands: use the R code.",)
-    term, stand_ins = options.random[0], stand_in_names(options.outcome or "", design.terms)
-    formula = python_formula("y", stand_ins, options.terms, options.intercept, {})
-    slopes = python_formula("", stand_ins, tuple((name,) for name in columns_in((term.slopes,))), True, {})
-    return (
-        "import pandas as pd",
-        "import statsmodels.formula.api as smf",
-        *python_frame(design.data, stand_ins, levels),
-        f"frame = frame.assign(group=data.groupby([{', '.join(map(string, term.group))}]).ngroup()).dropna()",
-        f'model = smf.mixedlm({string(formula)}, frame, groups="group", re_formula={string(slopes.strip())})',
-        "# statsmodels gives z tests where Plainfit and R give t tests.",
-        f"print(model.fit(reml={options.method == 'reml'}).summary(alpha={1 - options.confidence:.10g}))",
+        *lines,
+        f'model = smf.mixedlm({given},\n).fit(reml={options.method == "reml"}, method="powell", xtol=1e-8, ftol=1e-12)',
+        *REPORT.python,
+        "# statsmodels has no Satterthwaite's tests, and its standard errors differ a little. The R script gives ours.",
+        f"print(model.summary(alpha={1 - options.confidence:.10g}))",
+        "print(model.fe_params, model.cov_re, model.vcomp, model.scale, sep='\\n')",
+        *[NO_MEANS] * bool(options.means),
     )

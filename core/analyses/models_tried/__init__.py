@@ -6,7 +6,8 @@ from core import words
 from core.analyses.models_tried import plots, tables
 from core.analyses.models_tried.options import TriedOptions
 from core.analyses.models_tried.rivals import NestedTest, Rival, Rivalry
-from core.analysis import Analysis, Context, Script
+from core.analyses.models_tried.script import script
+from core.analysis import Analysis, Context
 from core.errors import Incomplete, UserError
 from core.options.tried_field import MOST_COMPARED, numbers_compared
 from core.project.tried import TriedModel, terms_in_words
@@ -101,8 +102,6 @@ def _failure(number: int, why: str) -> Notice:
     return Notice(code="not_compared", level="note", title=f"Model {number} is left out", text=why)
 
 
-_NO_CODE = ("# A comparison has no code of its own.",)
-
 ANALYSIS = Analysis(
     key="models_tried",
     question="Compare the models tried",
@@ -112,6 +111,6 @@ ANALYSIS = Analysis(
     options=TriedOptions,
     run=run,
     title=lambda options: f"Models tried for {options.outcome}" if options.outcome else "Models tried",
-    script=lambda options, data: Script(_NO_CODE, _NO_CODE),
+    script=script,
     sample={"outcome": "y"},
 )

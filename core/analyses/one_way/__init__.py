@@ -10,7 +10,6 @@ from core.analyses.one_way.sample import Sample
 from core.analyses.one_way.tables import effect_table, rank_table, size_columns, tests_table
 from core.analysis import Analysis, Context, Script
 from core.data.column import Kind
-from core.data.dataset import Dataset
 from core.data.kinds import converted
 from core.design.rows import complete_rows
 from core.errors import UserError
@@ -22,7 +21,7 @@ from core.means.scale import Scale
 from core.means.shares import told_share
 from core.plots.groups import box_plot
 from core.plots.shown import Shown
-from core.report.code import r_name, string
+from core.report.code import string
 from core.results.result import Findings, PlotOffer, Result
 
 
@@ -63,21 +62,43 @@ def run(options: OneWayOptions, context: Context) -> Result:
     )
 
 
-def script(options: OneWayOptions, data: Dataset) -> Script:
-    outcome, group, equal = options.outcome or "", options.group or "", options.equal_spread
-    formula = f"{r_name(outcome)} ~ factor({r_name(group)})"
+def script(options: OneWayOptions, context: Context) -> Script:
+    outcome, group, equal = string(options.outcome or ""), string(options.group or ""), options.equal_spread
+    level = options.confidence
+    games_howell = (
+        "# Games and Howell's comparisons, which base R lacks",
+        "squared_se <- variances / n",
+        "t(combn(levels(group), 2, function(pair) {",
+        "  gap <- means[[pair[1]]] - means[[pair[2]]]",
+        "  se <- sqrt(sum(squared_se[pair]))",
+        "  df <- se^4 / sum(squared_se[pair]^2 / (n[pair] - 1))",
+        "  p <- ptukey(sqrt(2) * abs(gap) / se, nlevels(group), df, lower.tail = FALSE)",
+        "  list(first = pair[1], second = pair[2], difference = gap, se = se, df = df, p = p)",
+        "}))",
+    )
+    tukey = ("# R takes the earlier level from the later.", f"TukeyHSD(aov(y ~ group), conf.level = {level})")
     return Script(
         r=(
-            f"oneway.test({formula}, data = data, var.equal = {str(equal).upper()})",
-            f"kruskal.test({formula}, data = data)",
-            f"car::leveneTest({formula}, data = data)",
+            f"used <- na.omit(data[c({outcome}, {group})])",
+            "y <- used[[1]]",
+            "group <- factor(used[[2]])",
+            "n <- c(table(group))",
+            "means <- tapply(y, group, mean)",
+            "variances <- tapply(y, group, var)",
+            "cbind(n, mean = means, sd = sqrt(variances))",
+            f"oneway.test(y ~ group, var.equal = {str(equal).upper()})",
+            *(tukey if equal else games_howell),
+            "kruskal.test(y ~ group)",
+            "car::leveneTest(y ~ group)",
         ),
         python=(
             "from scipy import stats",
-            f"used = data.dropna(subset=[{string(outcome)}, {string(group)}])",
-            f"groups = [part for _, part in used.groupby({string(group)}, observed=True)[{string(outcome)}]]",
+            f"grouped = data.dropna(subset=[{outcome}]).groupby({group}, observed=True)[{outcome}]",
+            'print(grouped.agg(["count", "mean", "std"]))',
+            "groups = [values for _, values in grouped]",
             f"print(stats.f_oneway(*groups, equal_var={equal}))",
-            f"print(stats.tukey_hsd(*groups, equal_var={equal}))",
+            f"pairs = stats.tukey_hsd(*groups, equal_var={equal})",
+            f"print(pairs.statistic, pairs.pvalue, pairs.confidence_interval({level}), sep='\\n')",
             "print(stats.kruskal(*groups))",
             "print(stats.levene(*groups))",
         ),

@@ -1,65 +1,158 @@
 """The lines of R and of Python that fit the same model."""
 
 from core.analyses.penalized.options import PenalizedOptions
-from core.analysis import Script
+from core.analyses.penalized.study import Learner, Study
+from core.analysis import Context, Script
 from core.data.column import Kind
-from core.data.dataset import Dataset
-from core.prediction.design import design_for
-from core.prediction.script import on_predictors
-from core.report.code import string
+from core.prediction.design import ManyDesign, design_for, folds_for
+from core.prediction.script import Tuned, predictors, python_fit, with_folds
+from core.report.code import number, string
+from core.task import Task
 
-_OTHER_FOLDS = "# The folds differ from Plainfit's, so the penalty chosen may too."
+_RESPONSES = {
+    "gaussian": ("{}", "{}"),
+    "binomial": ("plogis({})", "1 / (1 + np.exp(-({})))"),
+    "poisson": ("exp({})", "np.exp({})"),
+}
 
 
-def script(options: PenalizedOptions, data: Dataset) -> Script:
-    outcome, r, python = data[options.outcome or ""], [], []
-    family = options.family or ("binomial" if outcome.kind is Kind.CATEGORY else "gaussian")
+def script(options: PenalizedOptions, context: Context) -> Script:
+    lines, family = tuned(options, context).lines, _family(options, context)
+    if options.penalty is not None:
+        lines += Script((f"penalty <- {number(options.penalty)}",), (f"penalty = {number(options.penalty)}",))
+    else:
+        design = _design(options, context)
+        lines += _choosing(options, family, Study.of(Learner.of(options, design, context.seed), design, context.task))
+    return lines + Script(("fit(x, y, penalty)",), ("print(pd.Series(fit(x, y, penalty), names))",))
+
+
+def _design(options: PenalizedOptions, context: Context) -> ManyDesign:
+    return design_for(context.data, [options.outcome or ""], options.terms, options.keep_together)[0]
+
+
+def _family(options: PenalizedOptions, context: Context) -> str:
+    return options.family or ("binomial" if context.data[options.outcome or ""].kind is Kind.CATEGORY else "gaussian")
+
+
+def tuned(options: PenalizedOptions, context: Context) -> Tuned:
+    design, family, outcome = _design(options, context), _family(options, context), context.data[options.outcome or ""]
+    lines, learner = (
+        predictors(design, [outcome.name], options.keep_together),
+        Learner.of(options, design, context.seed),
+    )
     if outcome.kind is Kind.CATEGORY:
-        rows = design_for(data, [outcome.name], options.terms, None)[1].used
-        event = string(options.event or outcome.levels[outcome.values[rows].max()])
-        r, python = [f"y <- y == {event}"], [f"y = y.astype(str) == {event}"]
-    return on_predictors(
-        data, [outcome.name], options.terms, [*r, *_r(options, family)], [*python, *_python(options, family)]
+        event = string(options.event or outcome.levels[outcome.values[design.rows].max()])
+        lines += Script((f"y <- as.numeric(y == {event})",), (f"y = (y == {event}).astype(float)",))
+
+    def penalty(rows: ManyDesign, task: Task) -> float:
+        return Study.of(learner, rows, task).penalty(options) if options.penalty is None else options.penalty
+
+    return Tuned(lines + Script(_r_fit(options, family), _python_fit(options, family)), penalty, _RESPONSES[family])
+
+
+def _glmnet(options: PenalizedOptions, family: str, penalty: str) -> str:
+    return f'x, y, family = "{family}", alpha = {number(options.lasso_share)}, lambda = {penalty}, thresh = 1e-14'
+
+
+def _r_fit(options: PenalizedOptions, family: str) -> tuple[str, ...]:
+    if (options.method, family) == ("ridge", "gaussian"):
+        return ("fit <- function(x, y, penalty) coef(MASS::lm.ridge(y ~ x, lambda = penalty))",)
+    given = _glmnet(options, family, "penalty / nrow(x)" if options.method == "ridge" else "penalty")
+    return (
+        *["x <- cbind(x, 0)  # glmnet needs two columns."] * (len(options.terms) == 1),
+        "fit <- function(x, y, penalty) {",
+        f"  coef(glmnet::glmnet({given}))[, 1]",
+        "}",
     )
 
 
-def _r(options: PenalizedOptions, family: str) -> list[str]:
-    given = f'x, y, family = "{family}", alpha = {options.lasso_share}'
-    if options.penalty is None:
-        rule = "lambda.1se" if options.choose == "one_se" else "lambda.min"
-        return [
-            _OTHER_FOLDS,
-            f"model <- glmnet::cv.glmnet({given}, nfolds = {options.folds})",
-            f'coef(model, s = "{rule}")',
+def _python_fit(options: PenalizedOptions, family: str) -> tuple[str, ...]:
+    share, ridge = number(options.lasso_share), options.method == "ridge"
+    strength = "penalty / len(y)" if ridge else "penalty"
+    found = "level, slopes = model.intercept_, model.coef_"
+    if family == "poisson" and options.lasso_share:
+        body = [
+            "mean = np.full(len(y), y.mean())",
+            "for _ in range(50):  # Reweighted least squares, as in glmnet.",
+            f"    model = linear_model.ElasticNet(penalty / mean.mean(), l1_ratio={share}, tol=1e-10, max_iter=10**5)",
+            "    mean = np.exp(model.fit(z, np.log(mean) + y / mean - 1, mean).predict(z))",
         ]
-    if (options.method, family) == ("ridge", "gaussian"):
-        return [f"model <- MASS::lm.ridge(y ~ x, lambda = {options.penalty})", "coef(model)"]
-    penalty = f"{options.penalty}{' / nrow(x)' * (options.method == 'ridge')}"
-    return [f"model <- glmnet::glmnet({given}, lambda = {penalty}, thresh = 1e-14)", "coef(model)"]
-
-
-def _python(options: PenalizedOptions, family: str) -> list[str]:
-    penalty, share, ridge = options.penalty, options.lasso_share, options.method == "ridge"
-    if family != "gaussian":
-        if penalty is None:
-            return ["# Set a penalty to get this model in statsmodels. The R code chooses one."]
-        return [
-            "import statsmodels.api as sm",
-            f"alpha = np.r_[0, np.full(z.shape[1], {penalty}{' / len(y)' * ridge})]",
-            f"model = sm.GLM(y.astype(float), sm.add_constant(z), sm.families.{family.title()}())",
-            f"print(np.asarray(model.fit_regularized(alpha=alpha, L1_wt={share}).params)[1:] / sd)",
-        ]
-    if penalty is None:
-        model = f"ElasticNetCV(l1_ratio={share}, cv={options.folds})" if share else "RidgeCV(np.geomspace(1e-3, 1e6))"
-        lines = [_OTHER_FOLDS]
-    elif ridge:
-        model, lines = f"Ridge({penalty})", []
+        return "from sklearn import linear_model", python_fit("penalty", *body, found)
+    if family == "poisson":
+        body = [f"model = linear_model.PoissonRegressor(alpha={strength}, solver='newton-cholesky', tol=1e-10)"]
+    elif family == "binomial":
+        given = f'C=1 / ({strength} * len(y)), l1_ratio={share}, solver="saga", tol=1e-10, max_iter=100_000'
+        body, found = [f"model = linear_model.LogisticRegression({given})"], found.replace("_,", "_[0],") + "[0]"
+    elif ridge or not options.lasso_share or options.penalty == 0:
+        body = [f"model = linear_model.Ridge({'penalty' if ridge else 'penalty * len(y) / y.std()'})"]
     else:
-        lines = [f"l1, l2 = {penalty * share}, {penalty * (1 - share)} / np.std(y)"]
-        model = "ElasticNet(l1 + l2, l1_ratio=l1 / (l1 + l2), tol=1e-10, max_iter=100_000)"
-    return [
-        "from sklearn import linear_model",
-        *lines,
-        f"model = linear_model.{model}.fit(z, y)",
-        "print(model.coef_ / sd)",
-    ]
+        body = [
+            f"l1, l2 = {share} * penalty, (1 - {share}) * penalty / y.std()  # As glmnet has them.",
+            "model = linear_model.ElasticNet(l1 + l2, l1_ratio=l1 / (l1 + l2), tol=1e-10, max_iter=100_000)",
+        ]
+    return "from sklearn import linear_model", python_fit("penalty", *body, "model.fit(z, y)", found)
+
+
+def _choosing(options: PenalizedOptions, family: str, study: Study) -> Script:
+    design, learner = study.design, study.learner
+    high, low, count = number(study.penalties[0]), number(study.penalties[-1]), len(study.penalties)
+    grid = Script(
+        (f"penalties <- exp(seq(log({high}), log({low}), length.out = {count}))",),
+        (f"penalties = np.geomspace({high}, {low}, {count})",),
+    )
+    given = Script(
+        (),
+        (
+            "# scikit-learn does not choose the penalty in this way. This is Plainfit's, which the R script finds.",
+            f"penalty = {number(study.penalty(options))}",
+        ),
+    )
+    if options.choose == "gcv":
+        gcv = "gcv <- MASS::lm.ridge(y ~ x, lambda = penalties)$GCV"
+        return given + Script((*grid.r, gcv, "penalty <- penalties[which.min(gcv)]", "penalty"), ())
+    strata = learner.outcome.values[design.rows] if family == "binomial" else None
+    folds = with_folds(folds_for(design.data, design.rows, options.folds, learner.seed, options.keep_together, strata))
+    r = _r_by_hand(options, family) if options.method == "ridge" else _r_validation(options, family)
+    if family != "gaussian":
+        return folds + given + Script((*grid.r, *r), ())
+    allowed = "error.min() + se[error.argmin()]" if options.choose == "one_se" else "error.min()"
+    python = (
+        "def error_in(held, penalty):",
+        "    found = fit(x[~held], y[~held], penalty)",
+        "    return np.mean((y[held] - found[0] - x[held] @ found[1:]) ** 2)",
+        "each, sizes = np.unique(folds, return_counts=True)",
+        "errors = np.array([[error_in(folds == fold, penalty) for penalty in penalties] for fold in each])",
+        "error = np.average(errors, axis=0, weights=sizes)",
+        "se = np.sqrt(np.average((errors - error) ** 2, axis=0, weights=sizes) / (len(each) - 1))",
+        'print(pd.DataFrame({"penalty": penalties, "error": error, "se": se}))',
+        f"penalty = penalties[np.argmax(error <= {allowed})]",
+        "print(penalty)",
+    )
+    return folds + grid + Script(r, python)
+
+
+def _r_validation(options: PenalizedOptions, family: str) -> tuple[str, ...]:
+    return (
+        f"tried <- glmnet::cv.glmnet({_glmnet(options, family, 'penalties')}, foldid = folds)",
+        "data.frame(penalty = tried$lambda, error = tried$cvm, se = tried$cvsd)",
+        f"penalty <- tried$lambda.{'1se' if options.choose == 'one_se' else 'min'}",
+        "penalty",
+    )
+
+
+def _r_by_hand(options: PenalizedOptions, family: str) -> tuple[str, ...]:
+    """cv.glmnet would scale ridge's penalty by each fold's size."""
+    predicted = _RESPONSES[family][0].format("cbind(1, x[held, , drop = FALSE]) %*% found")
+    allowed = "min(error) + se[which.min(error)]" if options.choose == "one_se" else "min(error)"
+    return (
+        "errors <- sapply(penalties, function(penalty) sapply(seq_len(max(folds)), function(fold) {",
+        "  held <- folds == fold",
+        "  found <- fit(x[!held, , drop = FALSE], y[!held], penalty)",
+        f"  mean({family}()$dev.resids(y[held], drop({predicted}), 1))",
+        "}))",
+        "error <- apply(errors, 2, weighted.mean, tabulate(folds))",
+        "se <- sqrt(apply(sweep(errors, 2, error)^2, 2, weighted.mean, tabulate(folds)) / (max(folds) - 1))",
+        "data.frame(penalty = penalties, error, se)",
+        f"penalty <- penalties[which(error <= {allowed})[1]]",
+        "penalty",
+    )

@@ -5,13 +5,18 @@ import numpy as np
 from core.analyses.plot.drawing import Drawing
 from core.analyses.plot.kinds import BY_GROUP, chosen_kind, matrix_columns
 from core.analyses.plot.options import PlotOptions
-from core.analysis import Script
+from core.analysis import Context, Script
+from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.plots.shown import Shown
 from core.report.code import r_name, string
 
 
-def script(options: PlotOptions, data: Dataset) -> Script:
+def script(options: PlotOptions, context: Context) -> Script:
+    return _drawing(options, context.data) + Script((), ("import matplotlib.pyplot as plt", "plt.show()"))
+
+
+def _drawing(options: PlotOptions, data: Dataset) -> Script:
     kind = chosen_kind(options, data) or "scatter"
     if kind == "matrix":
         names = ", ".join(map(string, matrix_columns(options, data)))
@@ -39,13 +44,15 @@ def script(options: PlotOptions, data: Dataset) -> Script:
     facets = [f"facet_wrap(vars({r_name(panels)}))"] if panels else []
     r = ("library(ggplot2)", " +\n  ".join([f"ggplot(data, aes({', '.join(aesthetics)}))", *geoms, *facets]))
     if kind == "qq":
-        python = ("import statsmodels.api as sm", f'sm.qqplot(data[{string(used["x"])}].dropna(), line="q")')
-        return Script(r, python)
+        python = f'sm.qqplot(data[{string(used["x"])}].dropna(), line="q")'
+        return Script(r, (python,))
     used = {role: name for role, name in used.items() if call != "lmplot" or role not in ("style", "size")}
     arguments = [f"{role}={string(name)}" for role, name in (used | ({"col": panels} if panels else {})).items()]
-    return Script(
-        r, ("import seaborn as sns", f"sns.{call}({', '.join(['data', *arguments, *filter(None, [extra])])})")
-    )
+    # seaborn fits lines only to numbers.
+    dates = [string(name) for name in used.values() if call == "lmplot" and data[name].kind is Kind.DATE]
+    numbered = [f"data[{name}] = (data[{name}] - pd.Timestamp(0)) / pd.Timedelta(days=1)" for name in dates]
+    drawn = f"sns.{call}({', '.join(['data', *arguments, *filter(None, [extra])])})"
+    return Script(r, ("import seaborn as sns", *numbered, drawn))
 
 
 def _calls(options: PlotOptions, kind: str) -> tuple[list[str], str, str]:

@@ -2,16 +2,15 @@
 
 from core.analyses.power.options import PowerOptions
 from core.analyses.power.plan import Plan, plan_of
-from core.analysis import Script
-from core.data.dataset import Dataset
+from core.analysis import Context, Script
 
 
-def script(options: PowerOptions, data: Dataset) -> Script:
+def script(options: PowerOptions, context: Context) -> Script:
     plan = plan_of(options)
-    return Script((_r(plan),), _python(plan))
+    return Script(_r(plan), _python(plan))
 
 
-def _r(plan: Plan) -> str:
+def _r(plan: Plan) -> tuple[str, ...]:
     options, study = plan.options, plan.study
     function, effect, extra = {
         "anova": ("anova", "f", f"k = {study.groups}"),
@@ -26,8 +25,8 @@ def _r(plan: Plan) -> str:
     }
     del known[options.find]
     arguments = [*known.values(), f"sig.level = {study.alpha}", extra, 'alternative = "greater"' * study.one_sided]
-    remark = f"  # The sample size is v + {study.predictors + 1}." if study.predictors else ""
-    return f"pwr::pwr.{function}.test({', '.join(filter(None, arguments))}){remark}"
+    size = f"ceiling(plan$v) + {study.predictors + 1}" if study.predictors else "ceiling(plan$n)"
+    return f"plan <- pwr::pwr.{function}.test({', '.join(filter(None, arguments))})", "plan", f"c(n = {size})"
 
 
 def _python(plan: Plan) -> tuple[str, ...]:
@@ -60,5 +59,5 @@ def _python(plan: Plan) -> tuple[str, ...]:
         "n": f"bisect_left(range({most}), {options.power}, {study.least_n_advised}, key=lambda n: power(n, {effect}))",
         "effect": f"optimize.brentq(lambda effect: power({plan.n}, effect) - {options.power}, 1e-9, {top})",
     }[options.find]
-    imports = ("from bisect import bisect_left", "import numpy as np", "from scipy import optimize, stats")
+    imports = ("from bisect import bisect_left", "from scipy import optimize, stats")
     return (*imports, "def power(n, effect):", *(f"    {line}" for line in body), f"print({answer})")

@@ -14,7 +14,6 @@ from core.comparing import code, wording
 from core.comparing.effects import effect_table
 from core.comparing.gap import Gap
 from core.comparing.tally import expected_count_check, python_cases, r_weights, tests_table
-from core.data.dataset import Dataset
 from core.report.code import string
 from core.results.notice import Notice
 from core.results.result import Findings, PlotOffer, Result
@@ -110,17 +109,19 @@ def _fit(shares: Shares, confidence: float) -> Findings:
     )
 
 
-def script(options: ProportionOptions, data: Dataset) -> Script:
-    shares, side = shares_of(options, data), _side(options)
+def script(options: ProportionOptions, context: Context) -> Script:
+    shares, side = shares_of(options, context.data), _side(options)
     column, expected, two = shares.column, ", ".join(map(str, shares.expected.tolist())), len(shares.names) == 2
     levels = code.level_literals(column, *(shares.names[:1] if two else shares.names))
     r = [
         f"cases <- xtabs({r_weights(options.count)} ~ data[[{string(column.name)}]])",
         f"counts <- sapply(c({levels}), function(level) sum(cases[names(cases) == level]))",
+        "counts",
     ]
     python = [
         *python_cases([column.name], options.count),
         f"counts = [weights[{code.python_levels(column)} == level].sum() for level in [{levels}]]",
+        "print(counts)",
     ]
     if two:
         null, confidence = shares.expected[0], options.confidence

@@ -1,14 +1,14 @@
 """The same choice in R and Python."""
 
 from core.analyses.select_features.options import FeatureOptions
-from core.analysis import Script
+from core.analysis import Context, Script
 from core.data.column import Kind
-from core.data.dataset import Dataset
-from core.report.code import string
-from core.structure.script import listed, on_matrix
+from core.report.code import listed, string
+from core.structure.script import on_matrix
 
 
-def script(options: FeatureOptions, data: Dataset) -> Script:
+def script(options: FeatureOptions, context: Context) -> Script:
+    data = context.data
     names, keep, outcome = (
         listed(options.candidates),
         options.kept_of(len(options.candidates)),
@@ -24,24 +24,39 @@ def script(options: FeatureOptions, data: Dataset) -> Script:
         return on_matrix(
             options.columns,
             True,
-            r=(f'cutree(hclust({"dist(t(x))" if euclidean else "as.dist(1 - abs(cor(x)))"}, "average"), {keep})',),
+            r=(
+                f"gaps <- {'dist(t(x))' if euclidean else 'as.dist(1 - abs(cor(x)))'}",
+                f'clusters <- split(colnames(x), cutree(hclust(gaps, "average"), {keep}))',
+                "for (members in clusters) {",
+                "  central <- members[which.min(rowSums(as.matrix(gaps)[members, members, drop = FALSE]))]",
+                "  likeness <- mean(abs(cor(x[, central], x[, members])))",
+                "  print(list(central = central, members = members, likeness = likeness))",
+                "}",
+            ),
             python=(
                 "from scipy.cluster.hierarchy import fcluster, linkage",
-                "from scipy.spatial.distance import pdist",
+                "from scipy.spatial.distance import pdist, squareform",
                 "gaps = pdist(x.T)" if euclidean else 'gaps = 1 - abs(1 - pdist(x.T, "correlation"))',
-                f'print(fcluster(linkage(gaps, "average"), {keep}, "maxclust"))',
+                f'clusters = fcluster(linkage(gaps, "average"), {keep}, "maxclust")',
+                "for own in (clusters == cluster for cluster in np.unique(clusters)):",
+                "    members = x.loc[:, own]",
+                "    central = members.columns[squareform(gaps)[own][:, own].sum(axis=1).argmin()]",
+                "    print(central, list(members.columns), members.corrwith(x[central]).abs().mean())",
             ),
         )
     test = "f_classif" if data[options.outcome or ""].kind is Kind.CATEGORY else "f_regression"
     return Script(
         r=(
-            f'p <- sapply(data[c({names})], function(x) anova(lm(x ~ data[[{outcome}]]))[1, "Pr(>F)"])',
+            f"outcome <- data[[{outcome}]]",
+            f'p <- sapply(data[c({names})], function(x) anova(lm(x ~ outcome))[1, "Pr(>F)"])',
             'sort(p.adjust(p, "BH"))',
         ),
         python=(
             "from scipy.stats import false_discovery_control",
             f"from sklearn.feature_selection import {test}",
             f"pairs = [data[[name, {outcome}]].dropna() for name in [{names}]]",
-            f"print(false_discovery_control([{test}(pair.iloc[:, :1], pair.iloc[:, 1])[1][0] for pair in pairs]))",
+            f"p = {{pair.columns[0]: {test}(pair.iloc[:, :1], pair.iloc[:, 1])[1][0] for pair in pairs}}",
+            "p = pd.Series(p).dropna()",
+            "print(pd.Series(false_discovery_control(p), p.index).sort_values())",
         ),
     )

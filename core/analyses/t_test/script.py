@@ -3,13 +3,13 @@
 from core.analyses.t_test.options import TTestOptions
 from core.analyses.t_test.report import Report
 from core.analyses.t_test.samples import samples_of
-from core.analysis import Script
+from core.analysis import Context, Script
 from core.comparing.code import level_literals, python_alternative, python_levels, r_alternative
-from core.data.dataset import Dataset
 from core.report.code import string
 
 
-def script(options: TTestOptions, data: Dataset) -> Script:
+def script(options: TTestOptions, context: Context) -> Script:
+    data = context.data
     samples = samples_of(options, data)
     outcome, null, confidence = string(samples.outcome.name), options.null_value, options.confidence
     r_test, side = f"mu = {null}, {r_alternative(options.alternative)}", python_alternative(options.alternative)

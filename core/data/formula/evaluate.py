@@ -2,6 +2,7 @@
 
 import difflib
 import operator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -36,7 +37,7 @@ _MOST_TEXT_BYTES = 2**30
 
 
 @dataclass(frozen=True)
-class _Value:
+class Value:
     """A test gives the numbers 1 and 0. BLANK() has no kind, and takes whichever is wanted."""
 
     kind: Kind | None
@@ -66,33 +67,41 @@ def reads_rows(formula: str) -> bool:
         return False
 
 
+def worked(formula: str, data: Dataset) -> Iterator[tuple[Instruction, Value, Bools | None]]:
+    """Each instruction, its value, and any rows where it has no answer though it was given no blank."""
+    work, stack = _Work(data), list[Value]()
+    for instruction in parse(formula):
+        first, work.undefined = len(stack) - instruction.arguments, None
+        with np.errstate(all="ignore"):
+            stack[first:] = [work.do(instruction, stack[first:])]
+        yield instruction, stack[-1], work.undefined
+
+
 def evaluate(formula: str, data: Dataset) -> tuple[Column, Bools]:
     """The column, and the rows where it is blank because something could not be worked out."""
-    work, stack = _Work(data), list[_Value]()
-    with np.errstate(all="ignore"):
-        for instruction in parse(formula):
-            first = len(stack) - instruction.arguments
-            stack[first:] = [work.do(instruction, stack[first:])]
-    value = stack[0]
+    undefined, value = np.zeros(len(data), bool), _BLANK
+    for _, value, lost in worked(formula, data):  # noqa: B007
+        if lost is not None:
+            undefined |= lost
     if value.kind is T:
         distinct, codes = encoded(pc.if_else(pc.equal(value.cells, ""), None, value.cells))
         column = category_or_text("", distinct, np.broadcast_to(codes, len(data)))
     else:
         column = Column("", value.kind or N, np.broadcast_to(value.cells, len(data)).astype(float))
-    return column, work.undefined & column.blank
+    return column, undefined & column.blank
 
 
 class _Work:
     def __init__(self, data: Dataset) -> None:
         self._data = data
-        self.undefined = np.zeros(len(data), bool)
+        self.undefined: Bools | None = None
 
-    def do(self, instruction: Instruction, given: list[_Value]) -> _Value:
+    def do(self, instruction: Instruction, given: list[Value]) -> Value:
         text = instruction.text
         if instruction.kind == "number":
-            return self._defined(_Value(N, np.array([float(text)]), text), [])
+            return self._defined(Value(N, np.array([float(text)]), text), [])
         if instruction.kind == "text":
-            return _Value(T, pa.array([text], pa.string()), f'"{text}"')
+            return Value(T, pa.array([text], pa.string()), f'"{text}"')
         if instruction.kind == "column":
             return self._column(self._data[text])
         if text in ARITHMETIC:
@@ -104,13 +113,13 @@ class _Work:
         return self._call(text, given)
 
     @staticmethod
-    def _column(column: Column) -> _Value:
+    def _column(column: Column) -> Value:
         name = words.quoted(column.name)
         if column.is_measured:
-            return _Value(column.kind, np.where(column.blank, np.nan, column.values), name)
-        return _Value(T, column.as_text(), name)
+            return Value(column.kind, np.where(column.blank, np.nan, column.values), name)
+        return Value(T, column.as_text(), name)
 
-    def _defined(self, value: _Value, given: list[_Value]) -> _Value:
+    def _defined(self, value: Value, given: list[Value]) -> Value:
         """Infinities become blanks at once, so that 1 / (1 / 0) is not 0."""
         if value.kind is T:
             return value
@@ -118,38 +127,38 @@ class _Work:
         bad = ~np.isfinite(cells) if value.kind is not D else ~((cells >= _FIRST_DAY) & (cells < _LAST_DAY))
         if not bad.any():
             return value
-        self.undefined |= reduce(lambda fresh, each: fresh & ~each.blank, given, bad)
-        return _Value(value.kind, np.where(bad, np.nan, cells))
+        self.undefined = reduce(lambda fresh, each: fresh & ~each.blank, given, bad)
+        return Value(value.kind, np.where(bad, np.nan, cells))
 
-    def _call(self, name: str, given: list[_Value]) -> _Value:
+    def _call(self, name: str, given: list[Value]) -> Value:
         _check_call(name, len(given))
         if function := FUNCTIONS.get(name):
             cells = [value.of_kind(kind, name) for value, kind in zip(given, function.takes, strict=False)]
-            return self._defined(_Value(function.gives, function.work(*cells)), given)
+            return self._defined(Value(function.gives, function.work(*cells)), given)
         if name in SUMMARIES:
             return self._defined(self._summary(name, given), given)
         if name in ("AND", "OR"):
             return _logic(name, [value.of_kind(N, name) for value in given])
         if name == "ISBLANK":
-            return _Value(N, given[0].blank.astype(float))
+            return Value(N, given[0].blank.astype(float))
         if name == "IFBLANK":
             return _choice(given[0].blank.astype(float), given[1], given[0])
         if name == "IF":
             return _choice(given[0].of_kind(N, "The test of IF"), *given[1:])
         return _BLANK
 
-    def _summary(self, name: str, given: list[_Value]) -> _Value:
+    def _summary(self, name: str, given: list[Value]) -> Value:
         down, each_row = SUMMARIES[name]
         kind = D if given[0].kind is D and name not in ("SUM", "STDEV", "COUNT") else N
         columns = [np.where(v.blank, np.nan, 1) if name == "COUNT" else v.of_kind(kind, name) for v in given]
         if len(columns) > 1:
-            return _Value(kind, across(each_row, columns)[0])
+            return Value(kind, across(each_row, columns)[0])
         values = np.broadcast_to(columns[0], len(self._data))[self._data.in_use]
         values = values[~np.isnan(values)]
-        return _Value(kind, np.array([down(values) if len(values) or name == "COUNT" else np.nan], float))
+        return Value(kind, np.array([down(values) if len(values) or name == "COUNT" else np.nan], float))
 
 
-_BLANK = _Value(None, np.array([np.nan]))
+_BLANK = Value(None, np.array([np.nan]))
 
 
 def _check_call(name: str, count: int) -> None:
@@ -164,13 +173,13 @@ def _check_call(name: str, count: int) -> None:
         raise UserError(f"{name} was given {words.count(count, 'value')}. Write it as {usage}.")
 
 
-def _arithmetic(sign: str, left: _Value, right: _Value) -> _Value:
+def _arithmetic(sign: str, left: Value, right: Value) -> Value:
     if kind := _DATE_ARITHMETIC.get((left.kind or N, sign, right.kind or N)):
-        return _Value(kind, ARITHMETIC[sign](left.cells, right.cells))
-    return _Value(N, ARITHMETIC[sign](*(side.of_kind(N, words.quoted(sign)) for side in (left, right))))
+        return Value(kind, ARITHMETIC[sign](left.cells, right.cells))
+    return Value(N, ARITHMETIC[sign](*(side.of_kind(N, words.quoted(sign)) for side in (left, right))))
 
 
-def _arrow(value: _Value) -> Any:
+def _arrow(value: Value) -> Any:
     cells = value.of_kind(T, "")
     return cells[0] if len(cells) == 1 else cells
 
@@ -179,45 +188,45 @@ def _array(cells: Any) -> pa.Array:
     return pa.array([cells.as_py()], cells.type) if isinstance(cells, pa.Scalar) else cells
 
 
-def _comparison(sign: str, left: _Value, right: _Value) -> _Value:
+def _comparison(sign: str, left: Value, right: Value) -> Value:
     left, right = _dated(left, right), _dated(right, left)
     if T in (left.kind, right.kind) and sign in ("=", "<>"):
         if any(side.name == '""' for side in (left, right)):
-            return _Value(N, ((left.blank | right.blank) == (sign == "=")).astype(float))
+            return Value(N, ((left.blank | right.blank) == (sign == "=")).astype(float))
         equal = as_numbers(_array(pc.equal(_arrow(left), _arrow(right))))
-        return _Value(N, equal if sign == "=" else 1 - equal)
+        return Value(N, equal if sign == "=" else 1 - equal)
     cells = [side.of_kind(D if D in (left.kind, right.kind) else N, words.quoted(sign)) for side in (left, right)]
-    return _Value(N, np.where(left.blank | right.blank, np.nan, compared(_COMPARISONS[sign], *cells)))
+    return Value(N, np.where(left.blank | right.blank, np.nan, compared(_COMPARISONS[sign], *cells)))
 
 
-def _dated(value: _Value, other: _Value) -> _Value:
+def _dated(value: Value, other: Value) -> Value:
     """Text in quotes that is compared with dates is a date."""
     if other.kind is D and value.name.startswith('"') and value.name != '""':
-        return _Value(D, np.array([measure_in(value.cells[0].as_py(), D)]))
+        return Value(D, np.array([measure_in(value.cells[0].as_py(), D)]))
     return value
 
 
-def _joined(given: list[_Value]) -> _Value:
+def _joined(given: list[Value]) -> Value:
     parts, rows = [_arrow(value) for value in given], max(len(value.cells) for value in given)
     size = sum(len(part.as_py() or "") * rows if isinstance(part, pa.Scalar) else part.nbytes for part in parts)
     if size > _MOST_TEXT_BYTES:
         raise UserError(f"The joined text would pass the limit of {_MOST_TEXT_BYTES >> 30} GB. Join less.")
-    return _Value(T, _array(pc.binary_join_element_wise(*parts, "", null_handling="replace")))
+    return Value(T, _array(pc.binary_join_element_wise(*parts, "", null_handling="replace")))
 
 
-def _logic(name: str, tests: list[Any]) -> _Value:
+def _logic(name: str, tests: list[Any]) -> Value:
     """A blank leaves the answer blank, unless another test settles it."""
     settled = reduce(np.logical_or, [test == 0 if name == "AND" else np.abs(test) > 0 for test in tests])
     unknown = reduce(np.logical_or, map(np.isnan, tests))
-    return _Value(N, np.where(settled, float(name == "OR"), np.where(unknown, np.nan, float(name == "AND"))))
+    return Value(N, np.where(settled, float(name == "OR"), np.where(unknown, np.nan, float(name == "AND"))))
 
 
-def _choice(test: Any, then: _Value, otherwise: _Value = _BLANK) -> _Value:
+def _choice(test: Any, then: Value, otherwise: Value = _BLANK) -> Value:
     # As in a spreadsheet, "" is a blank, and does not turn the numbers beside it into text.
     then, otherwise = (_BLANK if side.name == '""' else side for side in (then, otherwise))
     if T in (then.kind, otherwise.kind):
         holds = pa.array(test != 0, mask=np.isnan(test))
-        return _Value(T, _array(pc.if_else(holds[0] if len(holds) == 1 else holds, _arrow(then), _arrow(otherwise))))
+        return Value(T, _array(pc.if_else(holds[0] if len(holds) == 1 else holds, _arrow(then), _arrow(otherwise))))
     kind = then.kind or otherwise.kind
     chosen = np.where(test != 0, then.cells, otherwise.of_kind(kind or N, "The second choice"))
-    return _Value(kind, np.where(np.isnan(test), np.nan, chosen))
+    return Value(kind, np.where(np.isnan(test), np.nan, chosen))

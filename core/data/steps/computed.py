@@ -148,7 +148,7 @@ class Bins(Computed, frozen=True, kw_only=True):
 
     def compute(self, data: Dataset) -> tuple[Column, str]:
         column = data[self.column or ""]
-        cuts = self._cuts(data, column)
+        cuts = self.cuts_in(data, column)
         # Enough digits that no two cuts read the same, and all of those that the user typed.
         texts = next(
             texts
@@ -164,7 +164,7 @@ class Bins(Computed, frozen=True, kw_only=True):
             f"So many values are tied that there are only {len(levels)} bins." if fewer else "",
         )
 
-    def _cuts(self, data: Dataset, column: Column) -> Floats:
+    def cuts_in(self, data: Dataset, column: Column) -> Floats:
         if not self.reads_rows():
             if not self.cuts:
                 raise Incomplete("Type the cuts, such as 18, 40, 65.")

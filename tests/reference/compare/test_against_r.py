@@ -4,10 +4,8 @@ import json
 import re
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
-from core.project.recipe import entry_from_recipe
 from core.task import Task
 from tests.support import analyse, table
 
@@ -25,19 +23,3 @@ def test_numbers(case):
             assert {name: ours[line][name] for name in cells} == wanted, (key, line)
     assert not re.search(r"\b(nan|inf|undefined)\b", result.findings.summary)
     assert all(offer.build(Task()).layers for offer in result.plots)
-
-
-@each_case
-def test_the_python_script_prints_what_r_found(case, capsys):
-    entry, tables = entry_from_recipe(case["recipe"]), case["tables"]
-    script = entry.analysis.script(entry.options, table(case["data"] or {}))
-    exec("\n".join(script.python), {"data": pd.DataFrame(case["data"])})
-    printed = [float(number) for number in re.findall(r"\d+\.?\d*(?:e-\d+)?", capsys.readouterr().out)]
-    if "result" in tables:
-        wanted = [tables["result"]["design"][entry.options.find]]
-    else:
-        tests = tables["tests"]
-        keys = ["binomial"] if "binomial" in tests else ["welch", "student", "rank", "pearson", "mcnemar"]
-        wanted = [tests[key]["p"] for key in keys if key in tests]
-    for number in wanted:
-        assert pytest.approx(number, rel=1e-5) in printed

@@ -1,0 +1,196 @@
+"""The lines of R and of Python that score the same models on the same folds."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from core.analyses import component_regression, lars
+from core.analyses.compare_prediction.contest import Contest, entrants_of, places_of
+from core.analyses.compare_prediction.options import CompareOptions
+from core.analyses.glm.multinomial import MultinomialFit
+from core.analyses.penalized.options import PenalizedOptions
+from core.analyses.penalized.script import tuned as tuned_penalty
+from core.analysis import Context, Model, Script
+from core.data.column import Column
+from core.data.dataset import Dataset
+from core.prediction.forecaster import Forecaster
+from core.prediction.model import Equations
+from core.prediction.script import Tuned, with_folds
+from core.regression.formula import stand_in_names
+from core.report.code import indented, number, string, wrapped
+from core.scripts.models import fit_alone, fits_in_python, on_rows
+from core.scripts.values import Code, cell, column_of
+
+_TUNED: dict[type, Callable[[Any, Context], Tuned]] = {
+    PenalizedOptions: tuned_penalty,
+    lars.LarsOptions: lars.tuned,
+    component_regression.ComponentOptions: component_regression.tuned,
+}
+
+
+def script(options: CompareOptions, context: Context) -> Script:
+    contest, entrants = Contest.of(options, context), list(entrants_of(options, context))
+    models = [entrants.pop([each.title for each in entrants].index(kept.title)) for kept in contest.models]
+    data, lines = on_rows(context.data, np.unique(contest.rows), "The rows that all the models can use")
+    shared, observed = (
+        replace(context, data=data),
+        [_observed(each, models[0].options, contest, data) for each in contest.targets],
+    )
+    lines += _weights(contest, [Forecaster.of(model, context.task) for model in models])
+    if contest.units == "cases":
+        unweighted = (
+            each.options.changed(weights=None) if getattr(each.options, "weights", None) else each.options
+            for each in models
+        )
+        models = [replace(model, options=options) for model, options in zip(models, unweighted, strict=True)]
+    if any("cannot predict" in notice.text for notice in contest.notices):
+        lines += Script.saying(
+            "Plainfit also learnt from rows that it could not score, so its numbers differ a little."
+        )
+    lines += with_folds(contest.folds) + Script(
+        (
+            "shared <- data",
+            f"observed <- cbind({', '.join(each.r for each in observed)})",
+            "held_out <- function(predict_fold) {",
+            "  predicted <- observed * NA",
+            "  for (fold in unique(folds)) predicted[folds == fold, ] <- predict_fold(folds == fold, fold)",
+            "  predicted",
+            "}",
+            "predicted <- list(Baseline = held_out(function(held, fold) {",
+            "  rep(apply(observed[!held, , drop = FALSE], 2, weighted.mean, weights[!held]), each = sum(held))",
+            "}))",
+        ),
+        (
+            "shared = data",
+            f"observed = np.column_stack([{', '.join(each.python for each in observed)}]).astype(float)",
+            "def held_out(predict_fold):",
+            "    predicted = np.empty(observed.shape)",
+            "    for fold in np.unique(folds):",
+            "        predicted[folds == fold] = np.reshape(predict_fold(folds == fold, fold), (-1, observed.shape[1]))",
+            "    return predicted",
+            'predicted = {"Baseline": held_out(lambda held, fold: np.average(observed[~held], 0, weights[~held]))}',
+        ),
+    )
+    for title, model, forecaster in zip(contest.titles[1:], models, contest.models, strict=True):
+        write = _tuned if isinstance(forecaster.fit, Equations) else _regression
+        setup, body = write(model, forecaster, contest, shared)
+        own = Script.saying(title) + Script(("data <- shared",), ("data = shared",)) + setup
+        python = (
+            "def predict_fold(held, fold):",
+            *indented(body.python, 4),
+            f"predicted[{string(title)}] = held_out(predict_fold)",
+        )
+        r = (f"predicted[[{string(title)}]] <- held_out(function(held, fold) {{", *indented(body.r, 2), "})")
+        lines += own + Script(r, python if body.python else ())
+    return lines + _scores(contest.of_chances)
+
+
+def _weights(contest: Contest, models: list[Forecaster]) -> Script:
+    asked = {model.weights for model in models} - {()}
+    columns = [column_of(name) for name in asked.pop()] if len(asked) == 1 else []
+    r, python = (" * ".join(each) for each in zip(*columns, strict=True)) if columns else ("", "")
+    equal = Script(("weights <- rep(1, nrow(data))",), ("weights = np.ones(len(data))",))
+    if contest.units != "cases":
+        return Script((f"weights <- {r}",), (f"weights = ({python}).to_numpy()",)) if columns else equal
+    return (
+        Script.saying("One row for each case")
+        + Script(
+            (f"data <- data[rep(seq_len(nrow(data)), {r}), ]",),
+            (f"data = data.loc[data.index.repeat(({python}).astype(int))].reset_index(drop=True)",),
+        )
+        + equal
+    )
+
+
+def _observed(target: Column, options: Any, contest: Contest, data: Dataset) -> Code:
+    """A target is a column, successes as a share of trials, or whether a column has some value."""
+    names, rows = getattr(options, "outcomes", None) or [options.outcome], contest.rows
+    for name in names:
+        if data[name].is_measured and np.array_equal(data[name].values[rows], target.values[rows]):
+            return column_of(name)
+    own = column_of(names[0])
+    if trials := getattr(options, "trials", None):
+        return Code(f"{own.r} / {column_of(trials).r}", f"{own.python} / {column_of(trials).python}")
+    value = cell(data[names[0]], rows[np.argmax(target.values[rows])])
+    return Code(f"as.numeric({own.r} == {value.r})", f"{own.python} == {value.python}")
+
+
+def _tuned(model: Model, forecaster: Forecaster, contest: Contest, context: Context) -> tuple[Script, Script]:
+    assert isinstance(forecaster.fit, Equations)
+    tuned, design = _TUNED[type(model.options)](model.options, context), forecaster.fit.design
+    others = [contest.rows[contest.folds != fold] for fold in range(contest.folds.max() + 1)]
+    settings = wrapped(number(tuned.setting(replace(design, rows=rows), context.task.part(1, 1))) for rows in others)
+    said = Script.saying("The setting for each fold. Unless you set it, Plainfit chose it from the other folds alone.")
+    place, several = places_of(contest.targets[0], forecaster)[0], len(forecaster.targets) > 1
+    r_y, r_pick, python_pick = ("y[!held, ]", f"[, {place + 1}]", f"[:, {place}]") if several else ("y[!held]", "", "")
+    r, python = tuned.response
+    body = Script(
+        (
+            f"found <- fit(x[!held, , drop = FALSE], {r_y}, settings[fold]){r_pick}",
+            r.format("cbind(1, x[held, , drop = FALSE]) %*% found"),
+        ),
+        (
+            f"found = fit(x[~held], y[~held], settings[fold - 1]){python_pick}",
+            f"return {python.format('found[0] + x[held] @ found[1:]')}",
+        )
+        * any(line.startswith("def fit") for line in tuned.lines.python),
+    )
+    return tuned.lines + said + Script((f"settings <- c({settings})",), (f"settings = [{settings}]",)), body
+
+
+def _regression(model: Model, forecaster: Forecaster, contest: Contest, context: Context) -> tuple[Script, Script]:
+    """The last line of a model's script fits it, to `data` in R and to `frame` in Python."""
+    lines, fit = fit_alone(model, context), forecaster.fit
+    mixed = bool(getattr(model.options, "random", ()))
+    r = f'predict(model, every[held, ], type = "response"{", allow.new.levels = TRUE" * mixed})'
+    python = "model.predict(every[held])"
+    if isinstance(fit, MultinomialFit):
+        codes = np.sort(fit.outcome.codes)[[places_of(target, forecaster)[0] for target in contest.targets]]
+        places = [list(fit.outcome.model_codes).index(code) for code in codes]
+        picked = ", ".join(str(place + 1) for place in places)
+        r = f'rbind(predict(model, every[held, ], type = "probs"))[, c({picked})]'
+        python += f".iloc[:, {places}]"
+    elif forecaster.logged:
+        r, python = f"exp({r})", f"np.exp({python})"
+    elif forecaster.exposure:
+        stand_in = stand_in_names([getattr(model.options, "outcome"), forecaster.exposure])[forecaster.exposure]  # noqa: B009
+        python = f"model.predict(every[held], exposure=every[held][{string(stand_in)}])"
+    setup, body = (
+        Script((*lines.r[:-1], "every <- data"), lines.python),
+        Script(("data <- every[!held, ]", lines.r[-1], r), ()),
+    )
+    if mixed:
+        return replace(
+            setup, python=("# statsmodels does not predict with a row's own group: the R script does.",)
+        ), body
+    if not fits_in_python(lines):
+        return setup, body
+    python_body = ("global frame", "frame = every[~held]", lines.python[-1], f"return {python}")
+    return replace(setup, python=(*lines.python[:-1], "every = frame")), replace(body, python=python_body)
+
+
+def _scores(of_chances: bool) -> Script:
+    r = "brier = sum(missed) / sum(weights)" if of_chances else "rmse = sqrt(sum(missed) / sum(weights))"
+    python = '"brier": missed.sum() / weights.sum()' if of_chances else '"rmse": np.sqrt(missed.sum() / weights.sum())'
+    return Script.saying("Skill is the share of the baseline's squared error that a model saves.") + Script(
+        (
+            "misses <- lapply(predicted, function(each) tapply(weights * rowSums((each - observed)^2), folds, sum))",
+            "base <- misses$Baseline",
+            "t(sapply(misses, function(missed) {",
+            "  skill <- 1 - sum(missed) / sum(base)",
+            f"  c(skill = skill, se = sqrt(length(base)) * sd(base - missed - skill * base) / sum(base),\n    {r})",
+            "}))",
+        ),
+        (
+            "squares = {name: weights * ((each - observed) ** 2).sum(axis=1) for name, each in predicted.items()}",
+            "misses = {name: np.bincount(folds - 1, each) for name, each in squares.items()}",
+            'base, scores = misses["Baseline"], {}',
+            "for name, missed in misses.items():",
+            "    skill = 1 - missed.sum() / base.sum()",
+            "    se = np.sqrt(len(base)) * np.std(base - missed - skill * base, ddof=1) / base.sum()",
+            f'    scores[name] = {{"skill": skill, "se": se, {python}}}',
+            "print(pd.DataFrame(scores).T)",
+        ),
+    )

@@ -1,0 +1,90 @@
+"""One analysis's lines, with its own filter and its groups."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core import words
+from core.analysis import Context, Script
+from core.data.conditions import in_words
+from core.errors import UserError
+from core.project.project import Entry
+from core.report.code import indented, listed
+from core.scripts.conditions import passing
+from core.scripts.page import Page
+from core.scripts.values import cell, column_of
+
+
+def write_analysis(page: Page, entry: Entry, context: Context) -> None:
+    """The script has the rows in use in `data`."""
+    scope, data = entry.scope, entry.scope.narrowed(context.data)
+    if not entry.analysis.needs_data:
+        page.extend(entry.analysis.script(entry.options, context))
+        return
+    if scope.filter:
+        page.say(f"Only the rows where {in_words(scope.filter, scope.filter_match)}")
+        test = passing(data, scope.filter, scope.filter_match)
+        page.add(f"data <- data[{test.r}, , drop = FALSE]", f"data = data[{test.python}].reset_index(drop=True)")
+    if scope.for_each:
+        _for_each(page, entry, replace(context, data=data))
+    else:
+        page.extend(entry.analysis.script(entry.options, replace(context, data=data)))
+
+
+def _for_each(page: Page, entry: Entry, context: Context) -> None:
+    data, names = context.data, entry.scope.for_each
+    codes, groups = entry.scope.groups(data)
+    scripts: dict[int, Script | str] = {}
+    for done, code in enumerate(groups):
+        part = context.task.part(done / len(groups), (done + 1) / len(groups))
+        own = replace(context, data=replace(data, filtered_out=data.filtered_out | (codes != code)), task=part)
+        try:
+            entry.analysis.run(entry.options, own)
+            scripts[code] = entry.analysis.script(entry.options, own)
+        except UserError as error:
+            scripts[code] = str(error)
+    first = next(iter(scripts.values()))
+    if isinstance(first, Script) and all(_is_plain(each) and each == first for each in scripts.values()):
+        _loop(page, names, first)
+        return
+    page.say("The groups need different lines, so each is written out.")
+    page.add("everyone <- data", "everyone = data")
+    for code, script in scripts.items():
+        title = words.listing([f"{name} = {value}" for name, value in zip(names, groups[code], strict=True)])
+        page.begin(f"For {title}" if isinstance(script, Script) else f"Left out for {title}: {script}")
+        if isinstance(script, Script):
+            row = int(np.argmax(codes == code))
+            pairs = [(column_of(name, "everyone"), cell(data[name], row)) for name in names]
+            r = " & ".join(f"{column.r} %in% {value.r}" for column, value in pairs)
+            python = " & ".join(f"({column.python} == {value.python})" for column, value in pairs)
+            page.add(f"data <- everyone[{r}, , drop = FALSE]", f"data = everyone[{python}].reset_index(drop=True)")
+            page.add(f"data[1, c({listed(names)}), drop = FALSE]", f"print(data[[{listed(names)}]].head(1))")
+            page.extend(script)
+
+
+def _is_plain(script: Script | str) -> bool:
+    return isinstance(script, Script) and not script.lists and not script.table
+
+
+def _loop(page: Page, names: tuple[str, ...], script: Script) -> None:
+    imports = [line for line in script.python if is_import(line)]
+    body = [line for line in script.python if not is_import(line)]
+    page.extend(
+        Script(
+            (
+                f"for (data in split(data, data[c({listed(names)})], drop = TRUE, lex.order = TRUE)) withAutoprint({{",
+                f"  data[1, c({listed(names)}), drop = FALSE]",
+                *indented(script.r, 2),
+                "}, echo = FALSE)",
+            ),
+            (
+                *imports,
+                f"for group, data in data.groupby([{listed(names)}], observed=True):",
+                *indented(["print(group)", "data = data.reset_index(drop=True)", *body], 4),
+            ),
+        )
+    )
+
+
+def is_import(line: str) -> bool:
+    return line.startswith(("import ", "from "))

@@ -1,0 +1,46 @@
+"""The lines of a model that another analysis builds on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.analysis import Context, Model, Script, catalogue
+from core.arrays import Ints
+from core.data.dataset import Dataset
+from core.prediction.forecaster import Forecaster
+from core.regression.formula import REPORT
+
+
+def fitting(model: Model, context: Context) -> Script:
+    """Leaves the fit in `model`, and in `data` the rows that the model's own filter keeps."""
+    rows = np.flatnonzero(Forecaster.of(model, context.task).design.data.in_use & context.data.in_use)
+    data, lines = on_rows(context.data, rows, "The rows that the model's own filter keeps")
+    return lines + fit_alone(model, replace(context, data=data))
+
+
+def on_rows(data: Dataset, rows: Ints, which: str, names: Sequence[str] = ()) -> tuple[Dataset, Script]:
+    """The table with just these rows in use, and the lines to match. If any is not in use, `names` are read anew."""
+    wanted = np.zeros(len(data), bool)
+    wanted[rows] = True
+    narrowed, lines = replace(data, excluded=np.zeros(len(data), bool), filtered_out=~wanted), Script.saying(which)
+    if not data.in_use[rows].all():
+        return narrowed, replace(lines, table=tuple(data[name].take(rows) for name in dict.fromkeys(names)))
+    if not len(dropped := np.flatnonzero(~wanted[data.in_use])):
+        return narrowed, Script((), ())
+    r, python = "data <- data[-left_out, , drop = FALSE]", "data = data.drop(index=left_out - 1).reset_index(drop=True)"
+    return narrowed, lines + Script((r,), (python,), {"left_out": dropped + 1})
+
+
+def fit_alone(model: Model, context: Context) -> Script:
+    analysis = next(each for each in catalogue().values() if each.options is type(model.options))
+    script = analysis.script(model.options, replace(context, models=()))
+
+    def before_report(lines: tuple[str, ...]) -> tuple[str, ...]:
+        return lines[: lines.index(REPORT.r[0])] if REPORT.r[0] in lines else lines
+
+    return Script(before_report(script.r), before_report(script.python), script.lists)
+
+
+def fits_in_python(script: Script) -> bool:
+    return any(line.startswith("model = ") for line in script.python)

@@ -1,0 +1,122 @@
+"""Whole scripts: a heading, the data, and the analyses."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from core import VERSION
+from core.analysis import Context
+from core.data.cells.categories import recoded
+from core.data.column import Column
+from core.data.dataset import Dataset
+from core.errors import UserError
+from core.project.engine import Engine
+from core.project.project import Entry, Project
+from core.report.code import comment, string
+from core.scripts.analyses import is_import, write_analysis
+from core.scripts.page import STEM, Page, file_ending
+from core.scripts.preparation import write_preparation
+from core.task import Task
+
+Language = Literal["r", "python"]
+SUFFIXES: dict[Language, str] = {"r": ".R", "python": ".py"}
+_USUAL = {"numpy": "np", "pandas": "pd", "statsmodels.api": "sm", "statsmodels.formula.api": "smf"}
+_NOT_CODE = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*')
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    texts: Mapping[Language, str]
+    # By what follows the stem in the file's name.
+    files: Mapping[str, Sequence[Column]]
+    # What was left out, and why.
+    remarks: tuple[str, ...] = ()
+
+    def text(self, language: Language, stem: str) -> str:
+        return self.texts[language].replace(STEM, string(stem)[1:-1])
+
+
+def project_script(engine: Engine, project: Project, task: Task) -> Written:
+    """From the data as it was opened. An analysis that cannot be done is left out, with the reason."""
+    page, data, remarks = Page(), _prepared(engine, project, task.part(0, 0.1)), []
+    if data.columns:
+        write_preparation(page, project, task.part(0.1, 0.3))
+    several = len(project.entries) > 1 and bool(data.columns)
+    if several:
+        page.add("prepared <- data", "prepared = data")
+    for place, entry in enumerate(project.entries):
+        part = task.part(0.3, 1).part(place / len(project.entries), (place + 1) / len(project.entries))
+        page.begin(f"{entry.title} ----")
+        start, files = (len(page.r), len(page.python)), dict(page.files)
+        try:
+            engine.analyse(project, entry, data, part.part(0, 0.5))
+            if several and entry.analysis.needs_data:
+                page.add("data <- prepared", "data = prepared.copy()")
+            write_analysis(page, entry, _context(engine, project, entry, data, part.part(0.5, 1)))
+        except UserError as error:
+            del page.r[start[0] :], page.python[start[1] :]
+            page.files = files
+            page.say(f"Left out: {error}")
+            remarks.append(f"Left out: {entry.title}. {error}")
+    return _finished(page, remarks)
+
+
+def analysis_script(engine: Engine, project: Project, entry: Entry, task: Task) -> Written:
+    """From the prepared data, of which the file has only the rows in use and the columns that the analysis needs."""
+    page, data = Page(), _prepared(engine, project, task.part(0, 0.1))
+    engine.analyse(project, entry, data, task.part(0.1, 0.5))
+    context = _context(engine, project, entry, data, task.part(0.5, 1))
+    users = [entry.options, entry.scope, *(model.options for model in context.models)]
+    names = dict.fromkeys(name for options in users for name in options.columns_used() if name in data)
+    if entry.analysis.needs_data and names:
+        rows = np.flatnonzero(data.in_use)
+        page.begin("The prepared data, without rows that are excluded or filtered out")
+        page.read([_with_levels_in_use(data[name].take(rows)) for name in names], "data", "data")
+    page.begin(f"{entry.title} ----")
+    write_analysis(page, entry, context)
+    return _finished(page, [])
+
+
+def _with_levels_in_use(column: Column) -> Column:
+    """A level such as a patient's name must not give away a row that is left out."""
+    if not column.levels:
+        return column
+    present = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:] > 0
+    levels = tuple(level for level, there in zip(column.levels, present, strict=True) if there)
+    return column.changed(values=recoded(column.values, present.cumsum() - 1), levels=levels)
+
+
+def _prepared(engine: Engine, project: Project, task: Task) -> Dataset:
+    data = engine.prepare(project, task)
+    if data.failure:
+        raise UserError(data.failure.text)
+    return data
+
+
+def _context(engine: Engine, project: Project, entry: Entry, data: Dataset, task: Task) -> Context:
+    return Context(data, task, project.seed, engine.models(project, entry, data))
+
+
+def _finished(page: Page, remarks: list[str]) -> Written:
+    # Python takes a file's encoding from a comment on its first two lines, so those hold no text of the user's.
+    heading = [
+        comment(f"Written by Plainfit {VERSION}."),
+        comment("Run it in the folder that holds its data." if page.files else "It needs no data."),
+    ]
+    code = _NOT_CODE.sub("", "\n".join(page.r))
+    packages = sorted({one or other for one, other in re.findall(r"(\w+)::|library\((\w+)\)", code)})
+    needs = [f"# If need be, first: install.packages(c({', '.join(map(string, packages))}))"] * bool(packages)
+    body = [line for line in page.python if not is_import(line)]
+    # A formula's np.log is within quotes.
+    code = _NOT_CODE.sub(lambda text: "np." * text[0].startswith('"np.log('), "\n".join(body))
+    imports = {line for line in page.python if is_import(line)}
+    imports |= {f"import {name} as {short}" for name, short in _USUAL.items() if re.search(rf"\b{short}\.", code)}
+    ordered = sorted(imports, key=lambda line: (line.startswith("from"), line))
+    return Written(
+        {"r": "\n".join([*heading, *needs, *page.r, ""]), "python": "\n".join([*heading, "", *ordered, *body, ""])},
+        {file_ending(label): columns for label, columns in page.files.items()},
+        tuple(remarks),
+    )

@@ -1,0 +1,59 @@
+"""Exported scripts, run as they are, print our numbers."""
+
+import importlib
+from pathlib import Path
+
+import pytest
+
+from core.analysis import catalogue
+from core.project.engine import Engine
+from core.scripts.writing import analysis_script
+from core.task import Task
+from tests.scripts.awkward import made_awkward
+from tests.scripts.case import sample
+from tests.scripts.running import R_PREFIX
+from tests.support import project_of
+
+CASES = {
+    f"{file.stem}-{name}": case
+    for file in sorted(Path(__file__).with_name("cases").glob("*.py"))
+    for name, case in importlib.import_module(f"tests.scripts.cases.{file.stem}").CASES.items()
+}
+# Every analysis's first case, and any other whose name asks for it.
+AWKWARD = {case.recipe["analysis"]: name for name, case in reversed(CASES.items())}.values()
+AWKWARD = sorted({*AWKWARD, *(name for name in CASES if name.endswith("names"))})
+
+
+def check(case, project, run, language):
+    engine, entry = Engine(), project.entries[-1]
+    findings = engine.analyse(project, entry, engine.prepare(project, Task()), Task()).findings
+    outcome, absent = run(analysis_script(engine, project, entry, Task())), []
+    for where, headings in [*case.both.items(), *(case.r_only.items() if language == "r" else ())]:
+        key, _, row = where.partition("/")
+        table = findings.table(key).as_json()
+        lines = [table[row]] if row else table.values()
+        for heading in [each.key for each in findings.table(key).headings] if headings == "*" else headings.split():
+            values = [line[heading] for line in lines if line[heading] is not None]
+            assert values, f"We have no {heading} in {where}"
+            is_p = heading in ("p", "p_adjusted")
+            absent += [(where, heading, v) for v in values if not outcome.shows(v, case.tolerance, case.signs, is_p)]
+    assert not absent, f"{absent[:6]} not in:\n{outcome.printed}"
+    if language == "python" and case.r_only.keys() - case.both.keys():
+        assert "R script" in outcome.text
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_script_prints_our_numbers(name, run, language):
+    case = CASES[name]
+    check(case, project_of(sample(), *case.before, case.recipe, exclude=[4]), run, language)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_names_and_levels_stay_text(name, run, language):
+    case = CASES[name]
+    check(case, made_awkward(project_of(sample(), *case.before, case.recipe)), run, language)
+
+
+@pytest.mark.skipif(not R_PREFIX, reason="Part of .ci/scripts")
+def test_every_analysis_has_a_case():
+    assert {case.recipe["analysis"] for case in CASES.values()} == set(catalogue())
