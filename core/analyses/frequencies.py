@@ -63,12 +63,12 @@ def run(options: FrequencyOptions, context: Context) -> Result:
         raise UserError(f"{words.quoted(options.column)} cannot be counted by itself. Remove it from one place.")
     rows = complete_rows(data, [options.column, *by])
     way_out = "Cut it into bins first, or choose a column with fewer values."
-    values = groups_of([data[options.column]], rows.used, MOST_LINES, way_out)
+    groups = groups_of([data[name] for name in by], rows.used, MOST_LINES, way_out)
+    values = groups_of([data[options.column]], rows.used, MOST_LINES // len(groups.levels), way_out)
     context.task.progress(0.5)
     if options.commonest_first:
         order = np.argsort(-values.sizes, kind="stable")
         values = Groups(values.rows, np.argsort(order)[values.codes], tuple(values.levels[i] for i in order))
-    groups = groups_of([data[name] for name in by], rows.used, MOST_LINES // len(values.levels), way_out)
     shape = len(values.levels), len(groups.levels)
     counts = np.bincount(values.codes * shape[1] + groups.codes, minlength=shape[0] * shape[1]).reshape(shape)
     overall = Tally(values, groups_of([], rows.used, 1, ""), values.sizes[:, None], options.confidence)
