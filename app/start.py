@@ -20,6 +20,7 @@ from app.settings import Settings
 from app.window import MainWindow
 from core.analysis import catalogue
 from core.errors import message_for
+from core.files import abandon_drafts
 from widgets.theme import apply_theme
 from widgets.welcome import program_icon
 
@@ -86,8 +87,9 @@ def start_window(file: Path | None) -> int:
     status = app.exec()
     deadline = time.monotonic() + _SAVE_CLEAN_UP_SECONDS
     for thread in threading.enumerate():
-        if thread.name == "plainfit-chores":  # A cancelled save removes its draft.
+        if thread.name == "plainfit-chores":  # Windows cannot remove a draft until its writer has stopped.
             thread.join(deadline - time.monotonic())
+    abandon_drafts()
     logging.shutdown()
     # An ordinary exit would unload libraries under abandoned work that is still running in them.
     os._exit(status)

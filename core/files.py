@@ -22,6 +22,7 @@ _READ_ONLY = "it or its folder is read-only, or another program has it open", "C
 _FAULTS = {errno.ENOSPC: _FULL, errno.EDQUOT: _FULL} | dict.fromkeys(
     [errno.EACCES, errno.EPERM, errno.EROFS], _READ_ONLY
 )
+_under_way: set[Path] = set()
 
 
 def stamp_of(path: Path) -> Stamp | None:
@@ -41,6 +42,7 @@ def replacing(target: Path, last_check: Callable[[], object] = lambda: None) -> 
     target = target.resolve()
     prefix = f".plainfit-{fingerprint(os.fsencode(target.name))[:8]}-"
     draft = target.with_name(f"{prefix}{new_id()}.tmp")
+    _under_way.add(draft)
     try:
         _remove_drafts(target.parent, prefix)
         draft.touch()
@@ -62,6 +64,14 @@ def replacing(target: Path, last_check: Callable[[], object] = lambda: None) -> 
             f"Any earlier file of that name is unchanged. {way_out}."
         ) from None
     finally:
+        _under_way.discard(draft)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def abandon_drafts() -> None:
+    """For a program that is ending without waiting for its writers."""
+    for draft in list(_under_way):
         with suppress(OSError):
             draft.unlink()
 

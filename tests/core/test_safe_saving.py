@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from core.errors import UserError
-from core.files import replacing, stamp_of
+from core.files import abandon_drafts, replacing, stamp_of
 from core.project import file
 from core.project.file import SavedProject, load_project, save_project
 from core.project.saving import save_guarded
@@ -144,6 +144,13 @@ def test_another_files_draft_is_removed_only_once_it_is_old(path):
         os.utime(old, (0, 0))
         save_project(VERSIONS[2], path, Task())
         assert live.exists() and not old.exists()
+
+
+def test_quitting_during_a_write_leaves_no_draft(path):
+    with pytest.raises(UserError), replacing(path):
+        abandon_drafts()
+        assert list(path.parent.iterdir()) == [path]
+    assert whole_version(load_project(path, Task())) == 1
 
 
 def during_the_writing(monkeypatch, happen):
