@@ -19,10 +19,12 @@ from core.results.table import ShownTable, Table
 Render = Callable[[Drawing, float, float], bytes | Drawing]
 
 MOST_LINES, MOST_COLUMNS = 500, 50
+# Narrow, so that a sentence about a column called “Click rate” stays.
 _FOR_THE_SCREEN = re.compile(
-    r"(?:^|(?<=\.) )(?:(?:Click|Right-click|Drag|Hover|Say so when) [^.]*|[^.]* (?:New Analysis|More options))\."
+    r"(?:^|(?<=\.) )(?:(?:Click|Right-click|Drag|Hover over) (?:an?|the|one|any) [^.]*|Say so when you report [^.]*"
+    r"|[^.]* (?:from New Analysis|under More options))\."
 )
-_SYMBOL = re.compile(r"(?<![\w'’])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![A-Za-z'’])")
+_SYMBOL = re.compile(r"(?<![^ ])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![^ ,²-])")
 _PLOT_FONT, _PLOT_HEIGHT, _TALLEST_PLOT, _CATEGORY_HEIGHT = 9, 215, 560, 14
 
 
@@ -65,7 +67,7 @@ def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     return Grid(
         title=style.text(table.title),
         note=on_paper(table.note + rest, style),
-        headings=tuple(_symbols_in_italics(text) if style.apa else (Span(text, bold=True),) for text in headings),
+        headings=tuple(_heading(text, style, not place or table.sideways) for place, text in enumerate(headings)),
         lines=tuple(lines),
         worded=tuple(column.worded for column in columns),
         table=table,
@@ -85,8 +87,10 @@ def _with_intervals_joined(columns: list[_Column], style: Style) -> list[_Column
     return joined
 
 
-def _symbols_in_italics(text: str) -> Spans:
-    return tuple(Span(piece, italic=bool(i % 2)) for i, piece in enumerate(_SYMBOL.split(text)) if piece)
+def _heading(text: str, style: Style, is_name: bool) -> Spans:
+    """APA style puts symbols in italics."""
+    pieces = _SYMBOL.split(text) if style.apa and not is_name else [text]
+    return tuple(Span(piece, not style.apa, bool(i % 2)) for i, piece in enumerate(pieces) if piece)
 
 
 def figure_of(title: str, plain: PlotSpec, look: PlotLook, data: Dataset, style: Style, render: Render) -> Figure:

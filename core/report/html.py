@@ -32,7 +32,7 @@ h2, h3, .caption {{ break-after: avoid }}
 .note {{ font-size: 0.85em; margin-top: 0.4em }}
 ul {{ font-size: 0.93em; padding-left: 1.4em }}
 .table {{ overflow-x: auto }}
-table {{ border-collapse: collapse; border-block: 1px solid; min-width: 60%; font-size: 0.9em }}
+table {{ border-collapse: collapse; border: solid; border-width: 1px 0; min-width: 60%; font-size: 0.9em }}
 th {{ border-bottom: 1px solid; font-weight: normal; vertical-align: bottom }}
 th, td {{ padding: 0.2em 0.5em; text-align: right }}
 td {{ vertical-align: top; white-space: pre }}

@@ -124,6 +124,8 @@ class _Grid(QTableView):
 class TableSection(Section):
     # Carries row ids.
     rows_chosen = Signal(object)
+    # Carries the table.
+    copy_wanted = Signal(object)
 
     def __init__(self, table: Table, unfolded: bool) -> None:
         super().__init__(table.title, unfolded)

@@ -14,7 +14,7 @@ from core.project.recipe import ReadChoices, open_source
 from core.project.report_plan import AnalysisItem, HeadingItem, MethodsItem, NoteItem, ReportPlan
 from core.report.compose import Composer
 from core.report.document import Figure, Grid, Paragraph, plain
-from core.report.exhibits import MOST_LINES, grid_of
+from core.report.exhibits import MOST_LINES, grid_of, on_paper
 from core.report.fitting import pieces
 from core.report.pages import Typesetter, Words
 from core.report.style import PLAIN, Style
@@ -158,6 +158,11 @@ def test_the_decimal_mark_follows_the_system_unless_chosen():
 def test_an_analysis_that_fails_does_not_stop_the_rest():
     made = composed(births({**MODEL, "id": "bad", "outcome": "absent"}, MODEL))
     assert "no column called “absent”" in made.failures[0] and titles(made.report, Grid) == ["Coefficients"]
+
+
+def test_only_what_is_meant_for_the_mouse_is_dropped():
+    kept = "Click rate is higher. Drag force is 1.5 N."
+    assert on_paper(f"Drag the line to move it. {kept} Click one to select it.", PLAIN) == kept
 
 
 def test_it_can_be_cancelled():
