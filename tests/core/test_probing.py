@@ -202,3 +202,11 @@ def test_moving_one_dial_moves_the_other_panels():
     (other,) = profile.dial.plot_at(3).panels[1].layers
     assert isinstance(other, Profile) and other.estimate[0] == pytest.approx(3 * other.x, abs=1e-4)
     assert profile.dial.value_at(3) == {"x": 3}
+
+
+@pytest.mark.parametrize("levels", [["low", "high", "high"], ["low", "mid", "high"]])
+def test_an_outcome_told_for_certain_has_chances_but_no_interval(levels):
+    columns = {"y": np.repeat(levels, 10), "x": np.arange(30)}
+    result = asked(columns, {"analysis": "glm", "outcome": "y", "terms": ["x"]}, "what_if", values={"x": 0})
+    assert result.findings.table("prediction").columns[0][len(set(levels)) - 2] == pytest.approx(1)
+    assert "CI" not in result.findings.sentences[0] and "for certain" in result.findings.summary

@@ -1,15 +1,15 @@
 """A profiler's panel: the prediction along one column, and the line and the box that set that column."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from core.arrays import Bools, Floats
 from core.results.profile import Profile
 from widgets.plots.frame import Drawn, Sheet
-from widgets.plots.style import Style, faded, pen, polygon
+from widgets.plots.style import SHAPES, Style, draw_symbols, faded, pen, polygon
 
-_HATCH_GAP, _KNOB, _MOST_SHADED = 7, 5, 6
+_HATCH_GAP, _KNOB, _MOST_SHADED = 7, 9.5, 6
 
 
 def _runs(wanted: Bools) -> list[slice]:
@@ -44,17 +44,16 @@ class ProfileItem(Drawn):
         for line in range(lines):
             own = x + (line - (lines - 1) / 2) * min(9, 0.6 * gap / lines) if levels else x
             (self._levels if levels else self._curve)(sheet, own, line)
-            if np.isfinite(now[line]):
-                self._dot(painter, QPointF(own[at], now[line]), _KNOB, line, profile.outside[at])
+            self._dots(painter, own[[at]], now[[line]], _KNOB, line, profile.outside[[at]])
 
     def _colour(self, line: int) -> QColor:
         return self.style.colour(line if len(self.profile.estimate) > 1 else None)
 
-    def _dot(self, painter: QPainter, at: QPointF, radius: float, line: int, hollow: bool) -> None:
-        base, colour = QColor(self.style.theme.base), self._colour(line)
-        painter.setPen(pen(colour, 1.8) if hollow else pen(base, 1.2))
-        painter.setBrush(base if hollow else colour)
-        painter.drawEllipse(at, radius - hollow / 2, radius - hollow / 2)
+    def _dots(self, painter: QPainter, x: Floats, y: Floats, size: float, line: int, hollow: Bools) -> None:
+        known, shape = np.isfinite(y), line % SHAPES
+        draw_symbols(painter, x[known], y[known], shape, size + 2, QColor(self.style.theme.base))
+        for wanted, own in ((known & ~hollow, shape), (known & hollow, shape + SHAPES)):
+            draw_symbols(painter, x[wanted], y[wanted], own, size, self._colour(line))
 
     def _hatch(self, sheet: Sheet, x: Floats) -> None:
         painter, area = sheet.painter, sheet.frame.area
@@ -93,8 +92,7 @@ class ProfileItem(Drawn):
             painter.setPen(pen(faded(self._colour(line), 0.25), 6) if inner else pen(self._colour(line), 1.6))
             ends = np.array([x, self._ends(sheet, interval[0][line]), x, self._ends(sheet, interval[1][line])])
             painter.drawLines(list(map(QLineF, *ends[:, np.isfinite(ends).all(axis=0)].tolist())))
-        for place in np.flatnonzero(np.isfinite(y)):
-            self._dot(painter, QPointF(x[place], y[place]), 3.6, line, profile.outside[place])
+        self._dots(painter, x, y, 6.5, line, profile.outside)
 
     @property
     def _strip(self) -> QRectF:

@@ -31,6 +31,7 @@ _OUTLINES = (
     [(0, 1.35), (1.2, -0.8), (-1.2, -0.8)],
     [*_HALF_PLUS, *((-x, -y) for x, y in _HALF_PLUS)],
 )
+SHAPES = len(_OUTLINES) + 1
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def polygon(x: Floats, y: Floats) -> QPolygonF:
 
 
 def draw_symbols(painter: QPainter, x: Floats, y: Floats, shape: int, size: float, colour: QColor) -> None:
-    hollow, outline = divmod(shape % (2 * len(_OUTLINES) + 2), len(_OUTLINES) + 1)
+    hollow, outline = divmod(shape % (2 * SHAPES), SHAPES)
     # Round points are the quickest to paint, but programs that edit drawings expect circles.
     if not hollow and not outline and painter.paintEngine().type() == QPaintEngine.Type.Raster:
         painter.setPen(QPen(colour, size, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))

@@ -66,6 +66,11 @@ class Predictor:
     def of_chances(self) -> bool:
         return self.fit.of_chances or isinstance(self.fit, MultinomialFit)
 
+    @property
+    def runs_away(self) -> bool:
+        """Whether it tells some rows for certain. Predictions there tend to a limit, but have no interval."""
+        return isinstance(self.fit, Fit) and self.fit.coefficients.runaway is not None
+
     @cached_property
     def variables(self) -> dict[str, Variable]:
         used = self.fit.predictors if isinstance(self.fit, Fit) else self.design.variables.values()
@@ -118,10 +123,17 @@ class Predictor:
         if isinstance(fit, Equations) or is_at_edge(fit):
             return Predictions(np.atleast_2d(fit.fitted(frame, length, Task())))
         if isinstance(fit, MultinomialFit):
-            return Predictions(*self._back(fit.log_odds(frame, length)))
+            unknown = fit.unknown(fit.design.lines(frame, length).T)
+            return Predictions(fit.chances(frame, length, Task()) + unknown, self._back(fit.log_odds(frame, length))[1])
         found, scatter = fit.predict(frame, length), self._scatter(frame, length)
         one_row = None if scatter is None else self._back([replace(found, se=np.sqrt(found.se**2 + scatter))])[1]
-        return Predictions(*self._back([found]), one_row)
+        value, average = self._back([found])
+        if self.runs_away:
+            rows = fit.design.lines(frame, length).T
+            value = fit.response(
+                replace(fit.coefficients, runaway=None).combine(rows, fit.left_out_columns).value[None]
+            )
+        return Predictions(value, average, one_row)
 
     def _back(self, found: list[Estimates]) -> tuple[Floats, tuple[Floats, Floats]]:
         each = zip(self.scales, found, strict=True)

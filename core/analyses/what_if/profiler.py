@@ -91,7 +91,18 @@ class Profiler:
         caption = f"Drag a line or click a level. {shading[len(first.intervals)]}Hatched: outside the data."
         legend_title = self.predictor.scales[0].noun_and_unit[0] if self.legend else ""
         return PlotSpec(
-            Axis(""), y, (), None, legend_title, self.legend, caption, title=title, panels=panels, own_x=True
+            Axis(""),
+            y,
+            (),
+            None,
+            legend_title,
+            self.legend,
+            caption,
+            title=title,
+            panels=panels,
+            own_x=True,
+            shape_title=legend_title,
+            shape_legend=self.legend,
         )
 
     def amounts(self, found: Predictions) -> list[str]:
@@ -105,7 +116,7 @@ class Profiler:
 
     def _amount(self, scale: Scale, value: float, ends: list[float]) -> str:
         column = Column("", Kind.NUMBER, np.empty(0), unit=scale.noun_and_unit[1])
-        if not ends:
+        if not ends or np.isnan(ends).any():
             return chance(value, 2) if self.predictor.of_chances else column.spoken(value)
         plain = LinkScale(column, event=scale.noun if self.predictor.of_chances else "")
         return plain.level(value, ends[0], ends[1], self.predictor.confidence)

@@ -52,6 +52,8 @@ def context(profiler: Profiler, title: str, columns: int, found: Predictions) ->
         said.append(f"The other {words.count(rest, 'column')} can be given a panel under “Columns to show”.")
     if getattr(profiler.predictor.fit, "random", ()):
         said.append("It predicts for an average group; a new row is taken to come from a new group.")
+    if profiler.predictor.runs_away:
+        said.append("It tells some rows for certain, and there its predictions have no interval and are too sure.")
     if found.average is None:
         said.append("The way that it was fitted gives no honest interval.")
     return [*said, "It shows what goes together in these rows, not what changing a value would cause."]
