@@ -1,5 +1,6 @@
 """Would my conclusion change: one effect of a regression, estimated in other reasonable ways."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from core import words
@@ -13,14 +14,22 @@ from core.errors import UserError
 from core.probing.fields import Choices, EffectField, EffectName, ProbedResult
 from core.probing.model import ProbeOptions, probed
 from core.regression.fit import Fit
-from core.results.result import Findings, Result
+from core.results.result import Findings
+from core.stats.predicting.one_thread import one_thread
 
 
 class SensitivityOptions(ProbeOptions, frozen=True, kw_only=True):
     effect: Annotated[EffectName | None, EffectField("Effect", "The finding to put to the test.")] = None
 
 
-def run(options: SensitivityOptions, context: Context) -> Result:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SensitivityResult(ProbedResult):
+    effect: Effect
+    variants: list[Variant]
+
+
+@one_thread()
+def run(options: SensitivityOptions, context: Context) -> SensitivityResult:
     task = context.task
     model, forecaster = probed(options, context, task.part(0, 0.1))
     fit, title = forecaster.fit, words.quoted(model.title)
@@ -56,7 +65,8 @@ def run(options: SensitivityOptions, context: Context) -> Result:
     choices = Choices(
         tuple(each.label for each in effects), tuple(each.name for each in effects), effects.index(effect)
     )
-    return ProbedResult(findings, plots.offers(effect, variants, pulls.change), choices={"effect": choices})
+    offers = plots.offers(effect, variants, pulls.change)
+    return SensitivityResult(findings, offers, choices={"effect": choices}, effect=effect, variants=variants)
 
 
 ANALYSIS = Analysis(

@@ -16,7 +16,7 @@ from core.prediction.options import FAMILY
 from core.probing.fields import Choices, ProbedResult
 from core.probing.model import probed
 from core.regression.fit import Fit
-from core.results.result import Findings, Result
+from core.results.result import Findings
 
 # By the identity of the fit, which each keeps alive, so that a drag repeats no pass over the rows.
 _predictors: WeakValueDictionary[tuple[int, str | None], "_Whole"] = WeakValueDictionary()
@@ -35,7 +35,7 @@ class WhatIfResult(ProbedResult):
     kept_alive: tuple[_Whole, Coverage]
 
 
-def run(options: WhatIfOptions, context: Context) -> Result:
+def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
     task = context.task
     model, forecaster = probed(options, context, task.part(0, 0.7))
     key = id(forecaster.fit), options.target
