@@ -1,11 +1,13 @@
 """Questions about the model in view: what if, and would the conclusion change."""
 
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
 from PySide6.QtWidgets import QBoxLayout
 
 from app.workspace import Workspace
+from core import words
 from core.analysis import analysis_named
 from core.options.analyses_field import fits_a_model
 from core.probing.fields import Choices, ProbedResult
@@ -65,6 +67,8 @@ class ProbingCommands:
             session.show_entry(old.id)
         else:
             entry = Entry(analysis, analysis.options().changed(model=session.entry_id))
+            if entry.title in (titles := {each.title for each in session.project.entries}):
+                entry = replace(entry, name=words.unused_name(entry.title, titles))
             session.apply("Add Analysis", edits.add_entry(entry))
 
     def _offer_models(self) -> None:

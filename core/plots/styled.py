@@ -12,7 +12,7 @@ from core.results.plot import Axis, Labels, Layer, PlotSpec, Points, Rule, range
 
 
 def can_be_rescaled(spec: PlotSpec, side: int) -> bool:
-    return not (spec.y if side else spec.x).categories and not spec.matrix
+    return not (spec.y if side else spec.x).categories and not spec.matrix and (bool(side) or not spec.own_x)
 
 
 def styled(spec: PlotSpec, look: PlotLook, data: Dataset) -> PlotSpec:

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 from typing import Annotated
+from weakref import WeakValueDictionary
 
 from core import words
 from core.analyses.glm.fit import GlmFit
 from core.analyses.linear.logarithm import on_scale
-from core.analysis import Analysis, Context, Model, analysis_named
+from core.analysis import Context, Model, analysis_named
 from core.data.column import Kind
-from core.data.dataset import Dataset
 from core.design.terms import Terms
 from core.errors import UserError
 from core.means.scale import Scale
@@ -17,9 +17,14 @@ from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField
 from core.options.model_fields import TermsField
 from core.prediction.forecaster import Forecaster
+from core.prediction.model import study_key
 from core.regression.fit import Fit
 from core.regression.sentences import model_title
+from core.results.result import Findings, Result
 from core.task import Task
+
+# Each lasts as long as a result made from it, so that changing a value or the effect needs no refit.
+_usual_fits: WeakValueDictionary[str, Fit] = WeakValueDictionary()
 
 
 def _has_no_model(options: "ProbeOptions") -> bool:
@@ -38,16 +43,23 @@ class ProbeOptions(Options, frozen=True, kw_only=True):
     ] = ()
 
 
-def usual_model(options: ProbeOptions, data: Dataset) -> tuple[Analysis[Options], Options]:
-    analysis = analysis_named("glm" if data[options.outcome or ""].kind is Kind.CATEGORY else "linear")
-    return analysis, analysis.options().changed(outcome=options.outcome, terms=options.terms)
+def _usual_model(options: ProbeOptions, context: Context) -> Model:
+    analysis = analysis_named("glm" if context.data[options.outcome or ""].kind is Kind.CATEGORY else "linear")
+    own = analysis.options().changed(outcome=options.outcome, terms=options.terms)
+
+    def result(task: Task) -> Result:
+        if (fit := _usual_fits.get(key := study_key(own, context))) is None:
+            fit = analysis.run(own, replace(context, task=task)).fit
+            assert fit is not None
+            _usual_fits[key] = fit
+        return Result(Findings(sentences=()), fit=fit)
+
+    return Model(model_title(options.outcome or "", options.terms), own, result)
 
 
 def probed(options: ProbeOptions, context: Context, task: Task) -> tuple[Model, Forecaster]:
     if options.model is None:
-        analysis, own = usual_model(options, context.data)
-        title = model_title(options.outcome or "", options.terms)
-        model = Model(title, own, lambda task: analysis.run(own, replace(context, task=task)))
+        model = _usual_model(options, context)
     elif context.models:
         (model,) = context.models
     else:

@@ -41,7 +41,7 @@ class Figure(pg.GraphicsLayout):
             strip_height(style) if spec.own_x else round(style.line + 4) * bool(spec.panels and not spec.matrix)
         )
         self._axis_items: list[PlotAxis] = []
-        self._arranged, self._laying_out = (0, False), False
+        self._arranged, self._laying_out, self._followed = (0, False), False, False
         self._laid_out_for: tuple[QSizeF, Zoom] | None = None
         self._trim = _Trim(self.panels, style, self._strip, self)
         self.setMinimumSize(1, 1)
@@ -68,13 +68,13 @@ class Figure(pg.GraphicsLayout):
         for panel, own in zip(self.panels, spec.panels, strict=True):
             (item,) = (mark for mark in panel.marks if isinstance(mark, ProfileItem))
             (item.profile,) = (layer for layer in own.layers if isinstance(layer, Profile))
-            if item.profile.dial.position > panel.whole[0][1] or item.profile.dial.position < panel.whole[0][0]:
+            if not panel.whole[0][0] <= item.profile.dial.position <= panel.whole[0][1]:
                 panel.whole[0] = own.ranges[0]
             if look.y.low is None and look.y.high is None and not y.log:
                 panel.whole[1] = spec.ranges[1]
         if look.title is None:
             self.title.change(spec.title)
-        self._laid_out_for = self._laid_out_for and (self._laid_out_for[0], {(-1, -1): (0, 0)})
+        self._followed = True
 
     def panel_near(self, at: QPointF) -> Panel:
         def distance(panel: Panel) -> float:
@@ -99,8 +99,9 @@ class Figure(pg.GraphicsLayout):
 
     def lay_out(self, size: QSizeF) -> None:
         """Tells the layout how much room each text needs at this size."""
-        if (size, self.zoom) == self._laid_out_for:
+        if (size, self.zoom) == self._laid_out_for and not self._followed:
             return
+        self._followed = False
         resized = self._laid_out_for is None or size != self._laid_out_for[0]
         self._laid_out_for, self._laying_out = (size, dict(self.zoom)), True
         room = size - QSizeF(sum(_MARGINS[::2]), sum(_MARGINS[1::2]))
