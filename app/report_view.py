@@ -70,7 +70,7 @@ class ReportView:
             return
         self._shown = project
         self._show_plan()
-        earlier = self._composed.figures if self._composed else {}
+        earlier = self._composed.sections if self._composed else {}
         composer = Composer(self._session.engine, project, system_style(), for_pages, earlier)
         self.window.progress.start("Updating…")
         self._runner.submit(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 
@@ -13,7 +14,7 @@ from core.project.engine import Engine, inputs_of
 from core.project.project import Entry, Project
 from core.project.report_plan import AnalysisItem, HeadingItem, Item, MethodsItem, NoteItem
 from core.report import methods
-from core.report.document import Block, Exhibit, Figure, Paragraph, Report, Span
+from core.report.document import Block, Exhibit, Paragraph, Report, Span
 from core.report.exhibits import Render, figure_of, grid_of, on_paper
 from core.report.parts import Content, Part, chosen_parts, parts_of
 from core.report.style import Style
@@ -27,16 +28,28 @@ _VERDICTS = {"passed": "Passed", "note": "Note", "warning": "Warning"}
 
 
 @dataclass(frozen=True)
+class Section:
+    """One analysis in a report."""
+
+    blocks: tuple[Block, ...]
+    # What could not be worked out. The cause may quote cells, so it is for the user and not for the reader.
+    failures: tuple[str, ...]
+    # All that it has to offer; None if it has no result.
+    parts: list[Part] | None = None
+    method: Paragraph | None = None
+    drops_rows: bool = False
+
+
+@dataclass(frozen=True)
 class Composed:
     report: Report
     # By analysis id, what each has to offer.
     parts: dict[str, list[Part]]
     # For each item of the plan, the place of its first block.
     starts: tuple[int, ...]
-    # What could not be worked out, for the user to be told.
     failures: tuple[str, ...]
     # By what they were made from, so that a later report need not make them again.
-    figures: dict[str, Figure]
+    sections: dict[str, Section]
 
 
 @dataclass
@@ -47,98 +60,97 @@ class Composer:
     project: Project
     system: Style
     render: Render | None
-    earlier: dict[str, Figure] = field(default_factory=dict)
+    earlier: dict[str, Section] = field(default_factory=dict)
 
     def compose(self, task: Task) -> Composed:
         project, plan = self.project, self.project.report
         data = self.engine.prepare(project, task.part(0, 0))
         if data.failure:
             raise UserError(data.failure.text)
-        self._data = data if plan.rows else without_row_names(data)
-        self._style = self.system.following(plan)
-        self._parts, self._figures = dict[str, list[Part]](), dict[str, Figure]()
-        self._methods, self._failures, self._blanks = list[Paragraph](), list[str](), False
         items = plan.arranged([entry.id for entry in project.entries])
+        self._data = data if plan.rows else without_row_names(data)
+        self._style = style = self._keeping_names(self.system.following(plan))
         self._has_methods = MethodsItem() in items
+        setting = fingerprint(repr(style), sorted(style.names), plan.rows, self._has_methods)
+        entries, kept, sections = {entry.id: entry for entry in project.entries}, {}, {}
         wanted = [item for item in items if isinstance(item, AnalysisItem) and item.include]
-        shares = (task.part(i / len(wanted), (i + 1) / len(wanted)) for i in range(len(wanted)))
-        sections = {item.id: list(self._section(item, share)) for item, share in zip(wanted, shares, strict=True)}
+        for done, item in enumerate(wanted):
+            entry, share = entries[item.id], task.part(done / len(wanted), (done + 1) / len(wanted))
+            share.progress(0)
+            key = fingerprint(inputs_of(project, entry, self._data), entry.title, dict(entry.looks), item, setting)
+            sections[item.id] = kept[key] = self.earlier.get(key) or self._section(entry, item, share)
         title = plan.title.strip() or default_title(project)
         blocks: list[Block] = [Paragraph.of("title", title)]
         blocks += [Paragraph.of("byline", plan.author)] if plan.author.strip() else []
         blocks += _paragraphs(plan.notes)
         starts = []
-        for item in items:
+        for each in items:
             starts.append(len(blocks))
-            blocks += sections.get(item.id, []) if isinstance(item, AnalysisItem) else self._words(item)
-        report = Report(title, plan.author, self._style, numbered(blocks))
-        return Composed(report, self._parts, tuple(starts), tuple(self._failures), self._figures)
+            blocks += self._blocks_of(each, sections)
+        parts = {entry_id: section.parts for entry_id, section in sections.items() if section.parts is not None}
+        failures = tuple(failure for section in sections.values() for failure in section.failures)
+        return Composed(Report(title, plan.author, self._style, numbered(blocks)), parts, tuple(starts), failures, kept)
 
-    def _words(self, item: Item) -> Iterator[Paragraph]:
-        if isinstance(item, HeadingItem) and item.text.strip():
+    def _blocks_of(self, item: Item, sections: dict[str, Section]) -> Iterator[Block]:
+        if isinstance(item, AnalysisItem) and item.include:
+            yield from sections[item.id].blocks
+        elif isinstance(item, HeadingItem) and item.text.strip():
             yield Paragraph.of("heading", item.text)
         elif isinstance(item, NoteItem):
             yield from _paragraphs(item.text)
         elif isinstance(item, MethodsItem) and item.include:
+            project, data, style = self.project, self._data, self._style
             yield Paragraph.of("heading", "Methods")
-            style = self._style.for_data(self._data, self._data.names)
-            yield from methods.about_data(self.project, self._data, style, self._blanks)
-            yield from self._methods
-            yield from methods.about_models_tried(self.project, self._data, style)
-            yield methods.about_program(self.project)
+            yield from methods.about_data(project, data, style, any(each.drops_rows for each in sections.values()))
+            yield from (section.method for section in sections.values() if section.method)
+            yield from methods.about_models_tried(project, data, style)
+            yield methods.about_program(project)
 
-    def _section(self, item: AnalysisItem, task: Task) -> Iterator[Block]:
-        entry = self.project.entry(item.id)
-        assert entry is not None
-        task.progress(0)
-        yield Paragraph.of("subheading", entry.title)
-        try:
-            result = self.engine.analyse(self.project, entry, self._data, task.part(0, 0.4))
-        except Cancelled:
-            raise
-        except Exception as error:
-            yield self._failure(entry.title, "This analysis has no result.", error)
-            return
-        style = self._style_of(entry)
-        self._methods.append(methods.about_analysis(self.project, entry, result, style))
-        self._blanks |= bool(methods.rows_dropped(result))
-        yield from sentences(result.findings, style)
-        contents = parts_of(result, self.project.report.rows)
-        self._parts[entry.id] = parts = list(contents)
-        chosen = chosen_parts(item, parts) if self.render else parts
-        for done, part in enumerate(chosen):
-            share = task.part(0.4 + 0.6 * done / len(chosen), 0.4 + 0.6 * (done + 1) / len(chosen))
-            share.progress(0)
+    def _section(self, entry: Entry, item: AnalysisItem, task: Task) -> Section:
+        blocks: list[Block] = [Paragraph.of("subheading", entry.title)]
+        failures, result, style = [], None, self._style
+
+        @contextmanager
+        def or_else(apology: str) -> Iterator[None]:
             try:
-                yield from self._blocks(entry, contents[part], style, share)
-            except UserError as error:
-                yield self._failure(entry.title, f"{part.title} cannot be shown.", error)
+                yield
+            except Cancelled:
+                raise
+            except Exception as error:
+                failures.append(f"{entry.title}: {message_for(error)}")
+                blocks.append(Paragraph.of("body", apology))
 
-    def _style_of(self, entry: Entry) -> Style:
-        models = [each for each in self.project.entries if each is entry or not entry.options.columns_used()]
-        used = [name for each in models for name in (*each.options.columns_used(), *each.scope.columns_used())]
-        labels = with_row_names(self._data).label_column or ""
-        typed = [*(each.name for each in self.project.entries), *(reason.text for reason in self.project.reasons)]
-        return self._style.for_data(self._data, [*used, labels]).keeping(typed)
+        with or_else("This analysis has no result."):
+            result = self.engine.analyse(self.project, entry, self._data, task.part(0, 0.4))
+        if result is None:
+            return Section(tuple(blocks), tuple(failures))
+        blocks += sentences(result.findings, style)
+        contents = parts_of(result, self.project.report.rows)
+        chosen = chosen_parts(item, list(contents)) if self.render else list(contents)
+        for done, part in enumerate(chosen):
+            share = task.part(0.4, 1).part(done / len(chosen), (done + 1) / len(chosen))
+            share.progress(0)
+            with or_else(f"{part.title} cannot be shown."):
+                blocks += self._part(entry, contents[part], style, share)
+        method = methods.about_analysis(self.project, entry, result, style)
+        return Section(tuple(blocks), tuple(failures), list(contents), method, bool(methods.rows_dropped(result)))
 
-    def _blocks(self, entry: Entry, content: Content, style: Style, task: Task) -> Iterator[Block]:
+    def _keeping_names(self, style: Style) -> Style:
+        entries, labels = self.project.entries, with_row_names(self._data).label_column or ""
+        used = {name for each in entries for name in (*each.options.columns_used(), *each.scope.columns_used())}
+        typed = [*(each.name for each in entries), *(reason.text for reason in self.project.reasons)]
+        return style.for_data(self._data, {*used, labels}).keeping([*typed, *self._data.names])
+
+    def _part(self, entry: Entry, content: Content, style: Style, task: Task) -> Iterator[Block]:
         if isinstance(content, Table):
             yield grid_of(content, style)
         elif not isinstance(content, PlotOffer):
-            told = {"rows_excluded"} if self._has_methods else set()
-            yield from checks([notice for notice in content if notice.code not in told], style)
+            yield from checks(
+                [each for each in content if each.code != "rows_excluded" or not self._has_methods], style
+            )
         elif self.render:
             look = entry.looks.get(content.key, PlotLook())
-            key = fingerprint(inputs_of(self.project, entry, self._data), content.key, look, repr(style))
-            self._figures[key] = self.earlier.get(key) or figure_of(
-                content.title, content.build(task), look, self._data, style, self.render
-            )
-            yield self._figures[key]
-
-    def _failure(self, title: str, what: str, error: Exception) -> Paragraph:
-        """The cause may quote cells, so it is for the user and not for the reader."""
-        self._failures.append(f"{title}: {message_for(error)}")
-        return Paragraph.of("body", what)
+            yield figure_of(content.title, content.build(task), look, self._data, style, self.render)
 
 
 def default_title(project: Project) -> str:

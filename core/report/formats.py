@@ -55,7 +55,8 @@ def write_report(report: Report, path: Path, pdf_of: Write, task: Task) -> None:
 
 
 def refuse_source(project: Project, path: Path) -> None:
-    if project.source.path and path.resolve() == Path(project.source.path):
+    source = Path(project.source.path)
+    if source.is_file() and path.is_file() and path.samefile(source):
         raise UserError(
             f"{words.quoted(path.name)} is the data's own file, which is never changed. Choose another name."
         )

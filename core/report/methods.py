@@ -66,7 +66,7 @@ def _rows_left_out(project: Project, data: Dataset, style: Style) -> Iterator[st
     if filtered := int(np.count_nonzero(data.filtered_out)):
         yield style.text(f"Filtering left out {filtered:,}.")
     for reason, excluded in rows_by_reason(project, data).items():
-        named = style.for_data(data, [data.label_column or ""]).text(words.capitalised(data.name_rows(excluded)))
+        named = style.text(words.capitalised(data.name_rows(excluded)))
         yield f"{named} {_was(len(excluded))} excluded ({reason or 'no reason given'})."
 
 

@@ -8,6 +8,7 @@ import pytest
 from core import VERSION
 from core.analysis import catalogue
 from core.data.step import step_from_recipe
+from core.project import edits
 from core.project.engine import Engine
 from core.project.reasons import give_reason
 from core.project.recipe import ReadChoices, open_source
@@ -163,6 +164,17 @@ def test_an_analysis_that_fails_does_not_stop_the_rest():
 def test_only_what_is_meant_for_the_mouse_is_dropped():
     kept = "Click rate is higher. Drag force is 1.5 N."
     assert on_paper(f"Drag the line to move it. {kept} Click one to select it.", PLAIN) == kept
+
+
+def test_only_what_has_changed_is_made_again():
+    def after(earlier, project):
+        return Composer(Engine(), project, PLAIN, lambda drawing, *_: drawing, earlier).compose(Task()).sections
+
+    project = births(MODEL, {**MODEL, "id": "n", "terms": ["age"]})
+    first = after({}, project)
+    second = after(first, edits.set_options("n", robust=True)(project))
+    assert [old is new for old, new in zip(first.values(), second.values(), strict=True)] == [True, False]
+    assert not set(first) & set(after(first, replace(project, report=ReportPlan(decimal_mark=","))))
 
 
 def test_it_can_be_cancelled():
