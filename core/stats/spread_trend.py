@@ -8,7 +8,9 @@ from scipy import special, stats
 from core.arrays import Floats, Ints
 
 FEWEST_IN_GROUP = 4
-_MOST_STEPS = 25
+_MOST_STEPS, _ROWS_TO_JUDGE_TAILS = 25, 50
+# Spread far more often grows with a number than shrinks, so that side gets this share of the p-value's two tails.
+_GROWING = 0.8
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Spread:
 def _p(squares: Floats, variances: Floats, df: int) -> float:
     """Tails heavier than a bell curve's would inflate the statistic, so it is scaled down for them."""
     gain = len(squares) * np.log(squares.mean()) - np.log(variances).sum()
-    return float(special.chdtrc(df, max(gain, 0) / max(np.var(squares / variances) / 2, 1)))
+    excess = max(np.var(squares / variances) / 2 - 1, 0) * len(squares) / (len(squares) + _ROWS_TO_JUDGE_TAILS)
+    return float(special.chdtrc(df, max(gain, 0) / (1 + excess)))
 
 
 def along(residuals: Floats, values: Floats) -> Spread:
@@ -49,7 +52,7 @@ def along(residuals: Floats, values: Floats) -> Spread:
     shape = np.exp(slope * position)
     pulls = (values - values.mean()) ** 2
     return Spread(
-        _p(squares, shape * np.mean(squares / shape), 1),
+        _p(squares, shape * np.mean(squares / shape), 1) / (2 * (_GROWING if slope > 0 else 1 - _GROWING)),
         float(np.exp(abs(slope) * np.ptp(position) / 2)),
         int(slope > 0),
         int(slope <= 0),

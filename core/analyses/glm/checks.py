@@ -33,7 +33,7 @@ _LEAST_CURVATURE, _LEAST_YES_NO_CURVATURE = 0.02, 0.01
 _EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 2
 # A row that moves an estimate this many SEs, and decides it, matters even if it does not clearly go against the rest.
 _GREAT_SHIFT = 3
-_MOST_REFITS = 2
+_FAR_OUT, _MOST_REFITS = 0.5, 2
 
 
 def _firth(fit: LikelihoodFit) -> tuple[ChangeOptions, ...]:
@@ -270,7 +270,9 @@ def _sways(fit: GlmFit, influence: Influence, row: int, task: Task) -> bool:
     drop = max(fit.deviance - without.deviance, 0) / (spread or 1e-300)
     p = special.fdtrc(1, without.df, drop) if fit.family.free_dispersion else special.chdtrc(1, drop)
     surprising = p < surprise_needed(influence.leverage, np.array([row]))[0]
-    return bool(shift > LEAST_SHIFT and (surprising or (shift > _GREAT_SHIFT and _decided(fit, without))))
+    # A yes or a no can never be very surprising, so there it is enough that the row lies far out.
+    deciding = _decided(fit, without) or (fit.single_trials and influence.leverage[row] > _FAR_OUT)
+    return bool(shift > LEAST_SHIFT and (surprising or (shift > _GREAT_SHIFT and deciding)))
 
 
 def _decided(fit: GlmFit, without: GlmFit) -> bool:

@@ -21,6 +21,7 @@ from core.regression.effect_plots import EffectPlots, coefficient_offers
 from core.regression.redundancy import redundancy_notices
 from core.regression.residual_checks import perfect_fit
 from core.regression.residual_plots import ResidualPlots
+from core.regression.reversal import reversal_notices
 from core.regression.rows import model_rows
 from core.regression.saved import RowValues, column_offers
 from core.regression.sentences import average_sentences, model_title
@@ -63,7 +64,7 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
     findings = Findings(
         sentences=(*(average_sentences(fit, scale, confidence) if tell_effects else ()), *means.sentences),
         context=tuple(sentences.context(fit, scale, comparison)),
-        notices=(*redundancy_notices(fit, fit.solution), *notices, *means.notices, *rows.notices),
+        notices=(*redundancy_notices(fit, fit.solution), *notices, *reversal_notices(fit, fit.solution, scale, confidence, task), *means.notices, *rows.notices),
         tables=tuple(shown),
     )
     return Result(findings, (*means.plots, *_plots(fit, options, rows.excluded, task)), _columns(fit), fit)
