@@ -31,7 +31,7 @@ def next_powers(fit: Fit) -> tuple[list[Bend], Callable[[slice], list[Floats]]]:
 
     def block(span: slice) -> list[Floats]:
         z = {v.name: (v.values[span] - v.typical) / v.spread for v in numbers}
-        return [z[bend.name] ** (bend.power - 1) * z[bend.name] for bend in bends]
+        return [z[bend.name] ** 2 * z[bend.name] if bend.twice else z[bend.name] ** bend.power for bend in bends]
 
     return bends, block
 

@@ -11,11 +11,13 @@ from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.likelihood_fit import LikelihoodFit
 from core.analyses.glm.sentences import is_table_of_counts
 from core.arrays import Floats, Ints
-from core.design.terms import term_label
+from core.data.column import Kind
+from core.design.terms import term_label, with_term
 from core.design.variable import Variable
 from core.errors import UserError
 from core.regression.curvature import allowance, missed_curve, next_powers
 from core.regression.effect_plots import effect_plot_key
+from core.regression.grouping import Clusters, clusters_in
 from core.regression.redundancy import removal
 from core.regression.residual_checks import LEAST_SHIFT, influence_check, outlier_check, outlying, surprise_needed
 from core.results.notice import ChangeOptions, Notice, level_for, pack_ids, warning
@@ -25,12 +27,15 @@ from core.stats.influence import Influence
 from core.stats.sampling import largest
 from core.task import Task
 
-# The chances that a sound model is called overdispersed, or is said to miss a curve.
-_FALSE_SPREAD, _FALSE_CURVE = 0.035, 0.02
+# The chances that a sound model is called overdispersed, or is said to miss a curve or a grouping.
+_FALSE_SPREAD, _FALSE_CURVE, _FALSE_GROUPING = 0.025, 0.02, 0.002
+_FEW_DF = 60
+# A grouping can be an ordinary term only with this many rows in each group, and no more groups than this.
+_ROWS_A_GROUP, _MOST_GROUPS = 20, 100
 _LEAST_OVERDISPERSION = 1.25
 # As shares of the deviance, most of which no model of single yes/no outcomes can explain.
 _LEAST_CURVATURE, _LEAST_YES_NO_CURVATURE = 0.02, 0.01
-_EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 2
+_EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 1.5
 # A row that moves an estimate this many SEs, and decides it, matters even if it does not clearly go against the rest.
 _GREAT_SHIFT = 3
 _FAR_OUT, _MOST_REFITS = 0.5, 2
@@ -185,7 +190,7 @@ def spread_checks(fit: GlmFit) -> list[Notice]:
     if df < 1:
         return []
     ratio = fit.rows.chi_square / df
-    if ratio < _LEAST_OVERDISPERSION or _chance_of_spread(fit, df) > _FALSE_SPREAD:
+    if ratio < _LEAST_OVERDISPERSION or _chance_of_spread(fit, df) > _FALSE_SPREAD * (2 if df < _FEW_DF else 1):
         text = (
             f"The rows' variance is {words.number(ratio, 2)} times what the family expects, which is no clear excess."
         )
@@ -214,7 +219,7 @@ def curve_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
     gains = influence.candidates(lambda span: np.array(powers(span)), task).gain
     least = (_LEAST_YES_NO_CURVATURE if fit.single_trials else _LEAST_CURVATURE) * fit.deviance
     # Single yes/no outcomes have few other checks to raise false alarms, once there are rows enough not to separate.
-    false_alarm, curved = _FALSE_CURVE * (3 if fit.single_trials and fit.df > 60 else 1), {}
+    false_alarm, curved = _FALSE_CURVE * (3 if fit.single_trials and fit.df > _FEW_DF else 1), {}
     for bend, gain in zip(bends, gains, strict=True):
         chance, left = allowance(bend, bends, false_alarm), (fit.rows.chi_square - gain) / (fit.df - 1)
         spread = 1 if fit.single_trials else left if fit.family.free_dispersion else max(left, 1)
@@ -235,7 +240,20 @@ def row_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
     notices = [influence_check(design, influence, swaying)]
     if fit.df >= 4:
         notices.insert(0, outlier_check(design.data, design.rows[_outlying(fit, influence)], "residuals"))
-    return notices
+    return [*notices, *filter(None, [_grouping(fit)])]
+
+
+def _grouping(fit: GlmFit) -> Notice | None:
+    design = fit.design
+    found = clusters_in(design, fit.rows.pearson, fit.options.columns_used(), _FALSE_GROUPING)
+    if not isinstance(found, Clusters):
+        return found
+    name = found.column.name
+    if found.codes.max() >= min(_MOST_GROUPS, len(design.rows) // _ROWS_A_GROUP):
+        return found.notice(f"Consider one row for each {name}, with its totals, and a quasi family.", ())
+    steps = ({"step": "set_column", "column": name, "kind": "category"},) * (found.column.kind is not Kind.CATEGORY)
+    remedy = ChangeOptions("Add the grouping", {"terms": with_term(design.terms, (name,))}, steps)
+    return found.notice(f"As a term, it lets rows be compared within each {name}.", (remedy,))
 
 
 def _spread_of(fit: GlmFit) -> float:

@@ -54,17 +54,24 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
         *correlation_tables(fit),
     ]
 
-    notices = [perfect_fit(fit)]
     if fit.solution.rss:
         tests = ResidualTests.of(fit, context.seed, task.part(0.6, 0.8))
         slope_tables, notices = equal_slopes(fit, options.grouping(data), task.part(0.8, 0.95))
-        grouping = grouping_check(fit, options, context.data, context.seed)
+        grouping = grouping_check(fit, options, context.data)
         notices += checks.assumption_checks(fit, options, tests, log_remedies(fit, scale), grouping, context.seed)
         shown += [*slope_tables, tests.table(len(rows.used))]
+    else:
+        notices = [perfect_fit(fit)]
     findings = Findings(
         sentences=(*(average_sentences(fit, scale, confidence) if tell_effects else ()), *means.sentences),
         context=tuple(sentences.context(fit, scale, comparison)),
-        notices=(*redundancy_notices(fit, fit.solution), *notices, *reversal_notices(fit, fit.solution, scale, confidence, task), *means.notices, *rows.notices),
+        notices=(
+            *redundancy_notices(fit, fit.solution),
+            *notices,
+            *reversal_notices(fit, fit.solution, scale, confidence, task),
+            *means.notices,
+            *rows.notices,
+        ),
         tables=tuple(shown),
     )
     return Result(findings, (*means.plots, *_plots(fit, options, rows.excluded, task)), _columns(fit), fit)

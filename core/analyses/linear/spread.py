@@ -8,8 +8,10 @@ from core.results.notice import ChangeOptions, ExcludeRows, Notice, Remedy, pack
 from core.stats.sampling import at_most
 from core.stats.spread_trend import FEWEST_IN_GROUP, along, between
 
-_MOST_ROWS = 10_000
-_FALSE_ALARM, _LEAST_RATIO, _LEAST_ERROR_RATIO = 0.05, 1.5, 1.25
+_MOST_ROWS = 5000
+# In few rows this is the hardest fault to see, and so gets most of the allowance of false alarms.
+_FEW_ROWS, _FALSE_ALARM_IN_FEW, _FALSE_ALARM = 60, 0.06, 0.025
+_LEAST_RATIO, _LEAST_ERROR_RATIO = 1.5, 1.25
 _ENDS = ("low", "high")
 
 
@@ -35,7 +37,7 @@ def spread_check(fit: LinearFit, ordinary: Ints, use_log: tuple[Remedy, ...], se
     uneven = [
         (spread, where, plot)
         for spread, where, plot in found
-        if spread.p < _FALSE_ALARM / len(found)
+        if spread.p < (_FALSE_ALARM_IN_FEW if len(some) < _FEW_ROWS else _FALSE_ALARM) / len(found)
         and (spread.ratio > _LEAST_RATIO or spread.error_ratio > _LEAST_ERROR_RATIO)
     ]
     if not uneven:

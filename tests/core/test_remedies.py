@@ -1,0 +1,106 @@
+"""Remedies lead to the model that R fits, and what changed is told truly."""
+
+import numpy as np
+import pytest
+
+from core.data.column import Column, Kind
+from core.project import edits
+from core.project.engine import Engine
+from core.results.change import what_changed
+from core.task import Task
+from tests.support import analyse, project_of, raised, results_of, table
+
+LINE = {"analysis": "linear", "outcome": "y", "terms": ["x"]}
+# From Anscombe (1973).
+X = [10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5]
+CURVED = [9.14, 8.14, 8.74, 8.77, 9.26, 8.1, 6.13, 3.1, 9.13, 7.26, 4.74]
+ONE_OFF = [7.46, 6.77, 12.74, 7.11, 7.81, 8.84, 6.08, 5.39, 8.15, 6.42, 5.73]
+
+
+def remedied(columns, recipe, code, label):
+    project = project_of(table(columns), recipe)
+    (before,) = results_of(project)
+    notice = raised(before)[code]
+    remedy = next(each for each in notice.remedies if each.label == label)
+    after = results_of(edits.apply_remedy(project.entries[0].id, notice, remedy)(project))[-1]
+    return after, " ".join(what_changed(before.findings, after.findings, remedy))
+
+
+def in_sites(slopes=0):
+    rng = np.random.default_rng(2)
+    site, x = np.arange(400) % 10, rng.normal(size=400)
+    return {"x": x, "site": site, "y": 20 + x * (1 + slopes * (site - 4.5)) + site + rng.normal(size=400)}
+
+
+def test_excluding_says_how_the_estimate_moved():
+    _, said = remedied({"x": X, "y": ONE_OFF}, LINE, "outlier", "Exclude")
+    assert "No warning is left" in said and "The conclusion holds" in said
+    # R gives 0.4997 (0.2331 to 0.7663) with row 3, and 0.3454 without.
+    assert "was 0.500 (95% CI 0.233 to 0.766) and is now 0.345" in said
+
+
+def test_a_slope_is_not_compared_with_part_of_a_curve():
+    _, said = remedied({"x": X, "y": CURVED}, LINE, "nonlinear", "Add the curve")
+    assert "“Missed curve” has gone" in said and "Before, the finding was" in said and "The estimate" not in said
+
+
+def test_a_conclusion_that_rested_on_one_row_is_said_to_change():
+    columns = {"x": [*range(12), 90], "y": [*[1, 2, 2, 1] * 3, 60]}
+    _, said = remedied(columns, LINE, "influential", "Exclude")
+    assert "The conclusion has changed: the direction for “x” is now open." in said
+
+
+def test_estimates_in_other_units_are_not_compared():
+    rng = np.random.default_rng(1)
+    x = rng.uniform(0, 3, 200)
+    _, said = remedied({"x": x, "y": np.exp(x + rng.normal(0, 0.4, 200))}, LINE, "unequal_variance", "Use the log")
+    assert "The estimate" not in said and "Before, the finding was" in said
+
+
+@pytest.mark.parametrize(("slopes", "wanted"), [(0, []), (0.3, ["x"])])
+@pytest.mark.parametrize("log", ["no", "take"])
+def test_adding_the_grouping_gives_the_mixed_model(slopes, wanted, log):
+    columns = in_sites(slopes)
+    given = columns | {"y": np.exp(columns["y"])} if log == "take" else columns
+    after, _ = remedied(given, LINE | {"log": log}, "grouped", "Add the grouping")
+    direct = analyse(table(columns), "mixed", outcome="y", terms=["x"], random=[{"group": "site", "slopes": wanted}])
+    found, expected = (each.findings.table("coefficients").value("x", "se") for each in (after, direct))
+    assert found == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_grouping_of_yes_no_outcomes_becomes_a_term():
+    columns = in_sites()
+    columns["y"] = (columns["y"] + np.random.default_rng(1).normal(0, 5, 400) > 24.5) * 1.0
+    after, _ = remedied(columns, LINE | {"analysis": "logistic"}, "grouped", "Add the grouping")
+    assert after.findings.table("anova").value("site", "df") == 9 and "grouped" not in raised(after)
+
+
+@pytest.mark.parametrize("analysis", ["linear", "glm"])
+def test_a_change_to_the_grouping_column_is_noticed(analysis):
+    engine, project = Engine(), project_of(table(in_sites()), LINE | {"analysis": analysis})
+    shuffled = Column("site", Kind.NUMBER, np.arange(400) // 40 * 1.0, version="shuffled")
+    tables = project.source.data, project.source.data.with_column(shuffled)
+    results = [engine.analyse(project, project.entries[0], data, Task()) for data in tables]
+    assert ["grouped" in raised(result) for result in results] == [True, False]
+
+
+def test_correlated_errors_are_mended_by_the_row_before():
+    rng = np.random.default_rng(1)
+    x, y = rng.normal(size=200), np.zeros(200)
+    for row in range(1, 200):
+        y[row] = 0.8 * y[row - 1] + x[row] + rng.normal()
+    after, _ = remedied({"x": x, "y": y}, LINE, "autocorrelated", "Allow for the row before")
+    expected = np.linalg.lstsq(np.column_stack([np.ones(199), x[1:], y[:-1]]), y[1:])[0][2]
+    assert after.findings.table("coefficients").value("previous y", "estimate") == pytest.approx(expected)
+    assert "autocorrelated" not in raised(after)
+
+
+@pytest.mark.parametrize(("analysis", "test"), [("t_test", "Mann-Whitney"), ("one_way", "Kruskal-Wallis")])
+def test_the_rank_test_can_lead(analysis, test):
+    skewed = [1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7, 2, 9, 12, 15, 17]
+    columns = {"y": skewed + [value + 20 for value in skewed], "g": ["a"] * 13 + ["b"] * 13}
+    after, _ = remedied(
+        columns, {"analysis": analysis, "outcome": "y", "group": "g"}, "non_normal", "Use the rank test"
+    )
+    assert all(part in after.findings.sentences[0] for part in ("median", " 1.6 ", " 21.6", test))
+    assert raised(after)["non_normal"].level == "note"
