@@ -21,6 +21,8 @@ class ResultsPanel(QFrame):
     update_wanted = Signal()
     # Carries row ids.
     rows_chosen = Signal(object)
+    # Carries a table.
+    copy_wanted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -84,6 +86,7 @@ class ResultsPanel(QFrame):
                 section = TableSection(table, unfolded)
                 section.toggled.connect(partial(self._remember_folding, table.key))
                 section.rows_chosen.connect(self.rows_chosen)
+                section.copy_wanted.connect(self.copy_wanted)
             if self._tables.indexOf(section) != place:
                 self._tables.removeWidget(section)
                 self._tables.insertWidget(place, section)
