@@ -102,13 +102,6 @@ def test_the_seed_fixes_the_bootstrap():
     assert once["bootstrap"] == again["bootstrap"]
 
 
-def test_crossed_groups_are_not_resampled():
-    columns = {**simpson(120), "person": np.arange(120) // 10, "item": np.arange(120) % 10}
-    model = {"analysis": "mixed", "outcome": "y", "terms": ["x"], "random": [{"group": "person"}, {"group": "item"}]}
-    result = asked(columns, model, "sensitivity")
-    assert "bootstrap" not in lines_of(result) and "crossed" in result.findings.summary
-
-
 @pytest.mark.parametrize(
     ("model", "analysis", "options", "message"),
     [

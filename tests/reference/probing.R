@@ -42,6 +42,15 @@ parts <- lapply(split(seq_len(nrow(uneven)), uneven$Subject), function(rows) {
 slope <- function(groups) with(list(sums = Reduce(`+`, parts[groups])), solve(sums[, 1:2], sums[, 3])[2])
 moves <- sapply(seq_along(parts), function(group) slope(-group)) - fixef(mixed)[2]
 
+# Clustered two ways, after Cameron, Gelbach and Miller.
+uneven <- transform(uneven, visit = factor(Days), zigzag = Reaction + 40 * Days %% 2)
+crossed <- lmer(zigzag ~ Days + (1 | Subject) + (1 | visit), uneven)
+pull <- solve(as.matrix(tcrossprod(getME(crossed, "Z") %*% getME(crossed, "Lambda"))) + diag(nrow(uneven)), x)
+scores <- solve(crossprod(pull, x), t(pull))[2, ] * (uneven$zigzag - x %*% fixef(crossed))
+by <- sapply(list(uneven$Subject, uneven$visit, seq_along(scores)), function(group) {
+  sum(rowsum(scores, group)^2) * nlevels(factor(group)) / (nlevels(factor(group)) - 1)
+})
+
 # One Newton step without each row, from the multinomial's scores and information.
 several <- multinom(cut(petal_width, c(0, 1.25, 1.75, 3)) ~ width + length, flowers, reltol = 1e-15, maxit = 999, trace = FALSE)
 rows <- model.matrix(several)
@@ -66,6 +75,7 @@ jsonlite::write_json(list(
     without_group = line(update(mixed, data = subset(uneven, Subject != names(parts)[which.max(abs(moves))])), "Days"),
     bootstrap = resampled(slope, length(parts))
   ),
+  crossed = sqrt(max(by[1] + by[2] - by[3], by[1:2])),
   multinomial = list(
     fitted = line(several, 5), robust = sqrt(sum(steps^2)), without = line(update(several, . ~ width), 4),
     chances = unname(predict(several, data.frame(width = 3, length = 6), "probs"))

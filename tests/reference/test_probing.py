@@ -8,7 +8,7 @@ import pytest
 from core.data.readers import ReadChoices, read_file
 from core.project.opening import EXAMPLES
 from core.task import Task
-from tests.support import project_of, results_of, table
+from tests.support import project_of, raised, results_of, table
 
 R = json.loads(Path(__file__).with_name("probing.json").read_text())
 GAPS = [*range(3, 9), 25, *range(41, 45), 100, *range(171, 176)]
@@ -21,7 +21,8 @@ def example(name, *names):
 
 
 CARS = table(example("mtcars", "mpg", "weight", "power", "cylinders", "gearbox"))
-SLEEP = table(example("sleepstudy", "Reaction", "Days", "Subject"))
+_sleep = example("sleepstudy", "Reaction", "Days", "Subject")
+SLEEP = table({**_sleep, "visit": _sleep["Days"].astype(str), "zigzag": _sleep["Reaction"] + 40 * (_sleep["Days"] % 2)})
 _flowers = example("iris", "length", "width", "petal_length", "petal_width", "species")
 FLOWERS = table({**_flowers, "size": ["abc"[int(w > 1.25) + int(w > 1.75)] for w in _flowers["petal_width"]]})
 MODELS = {
@@ -30,6 +31,10 @@ MODELS = {
     "logistic": (FLOWERS, {"outcome": "species", "terms": ["width", "length"], "event": "virginica"}),
     "multinomial": (FLOWERS, {"outcome": "size", "terms": ["width", "length"]}),
     "mixed": (SLEEP, {"outcome": "Reaction", "terms": ["Days"], "random": [{"group": "Subject", "slopes": ["Days"]}]}),
+    "crossed": (
+        SLEEP,
+        {"outcome": "zigzag", "terms": ["Days"], "random": [{"group": "Subject"}, {"group": "visit"}]},
+    ),
     "curved": (
         CARS,
         {
@@ -43,9 +48,9 @@ MODELS = {
 
 def asked(name, analysis, **options):
     data, model = MODELS[name]
-    key = {"gamma": "glm", "curved": "linear"}.get(name, name)
+    key = {"gamma": "glm", "curved": "linear", "crossed": "mixed"}.get(name, name)
     recipes = {"analysis": analysis, "model": "m", **options}, {"analysis": key, "id": "m", **model}
-    return results_of(project_of(data, *recipes, exclude=GAPS if name == "mixed" else ()))[0].findings
+    return results_of(project_of(data, *recipes, exclude=GAPS if key == "mixed" else ()))[0].findings
 
 
 def variants(name, effect):
@@ -83,6 +88,12 @@ def test_a_mixed_model_is_checked_by_whole_groups():
     assert resampling_agrees(lines["bootstrap"], expected["bootstrap"])
 
 
+def test_crossed_groups_get_errors_clustered_two_ways_and_no_bootstrap():
+    lines = variants("crossed", "Days")[0]
+    assert lines["robust"]["se"] == pytest.approx(R["crossed"], rel=1e-4)
+    assert "bootstrap" not in lines
+
+
 def test_one_level_of_a_multinomial():
     lines, expected = variants("multinomial", {"term": "width", "levels": {"size": "c"}})[0], R["multinomial"]
     assert expected["fitted"] == pair(lines["fitted"])
@@ -110,3 +121,14 @@ def test_a_prediction_and_its_intervals(name, values, expected):
 def test_the_chance_of_each_level():
     chances = asked("multinomial", "what_if", values={"width": 3, "length": 6}).table("prediction").columns[0]
     assert chances == pytest.approx(R["multinomial"]["chances"], rel=1e-4)
+
+
+def test_students_default_more_until_their_balance_is_allowed_for():
+    """James, Witten, Hastie and Tibshirani, An Introduction to Statistical Learning, tables 4.2 and 4.3."""
+    data = read_file(EXAMPLES / "default.csv", ReadChoices(), Task())
+    model = {"analysis": "logistic", "id": "m", "outcome": "default", "terms": ["student", "balance", "income"]}
+    own, checked = results_of(project_of(data, model, {"analysis": "sensitivity", "model": "m"}))
+    lines = checked.findings.table("variants").as_json()
+    assert [lines[key]["estimate"] for key in ("fitted", "alone")] == pytest.approx([-0.6468, 0.4049], abs=2e-3)
+    assert "it reverses without balance" in checked.findings.summary
+    assert raised(own)["reversal"].title == "The effect of student reverses with balance"

@@ -13,27 +13,29 @@ from core.results.result import PlotOffer
 from core.stats.sampling import jitter, largest
 
 # More lines would lose their labels in a plot panel of the usual size.
-_MOST_LINES, _MOST_NAMED = 12, 5
+_MOST_LINES, _MOST_NAMED = 11, 5
 # Positions among the theme's colours: vermilion, and grey.
 _CHANGED, _PICKED = 5, -1
 
 
 def offers(effect: Effect, variants: list[Variant], change: Floats) -> tuple[PlotOffer, ...]:
     known = [each for each in variants if each.reading.known]
-    terms = [each for each in known if each.kind == "terms"]
-    ranked = sorted(
-        terms, key=lambda v: (verdict(effect.fitted, v.reading) == SAME, -abs(v.reading.value - effect.fitted.value))
-    )
-    spared = ranked[_MOST_LINES - len(known) + len(terms) :]
-    shown, more = (
-        [each for each in known if each not in spared],
-        f" {words.count(len(spared), 'more term')} in the table.",
-    )
-    every_term = PlotOffer("terms", "Each term left out", lambda _: _variants_plot(effect, [known[0], *terms], ""))
+
+    def interest(each: Variant) -> tuple[bool, bool, float]:
+        changed = each.kind == "terms" and verdict(effect.fitted, each.reading) != SAME
+        return (
+            each.kind in ("terms", "picked"),
+            not changed,
+            -abs(each.reading.value - effect.fitted.value) * (each.kind == "terms"),
+        )
+
+    shown = sorted(sorted(known, key=interest)[:_MOST_LINES], key=known.index)
+    more = f" The table has {len(known) - len(shown)} more." * (shown != known)
     return (
-        PlotOffer("variants", "The effect, every way", lambda _: _variants_plot(effect, shown, more * bool(spared))),
+        PlotOffer("variants", "The effect, every way", lambda _: _variants_plot(effect, shown, more)),
         PlotOffer("pulls", "Each row's pull", lambda _: _pulls_plot(effect, variants, change), 1),
-        *[every_term] * bool(spared),
+        *[PlotOffer("all", "The effect, every way: all lines", lambda _: _variants_plot(effect, known, ""))]
+        * bool(more),
     )
 
 
@@ -56,8 +58,8 @@ def _variants_plot(effect: Effect, shown: list[Variant], more: str) -> PlotSpec:
         own = np.flatnonzero([each == group for each in groups])
         layers.append(Intervals(own.astype(float), ends[own, 0], ends[own, 1], ends[own, 2], lying=True, group=group))
     labels = tuple("⚠ " * flag + each.label for each, flag in zip(shown, changed, strict=True))
-    caption = f"{words.percent(effect.confidence, 6)} intervals; the dashed line is no effect."
-    caption += " ⚠ A different conclusion." * any(changed) + more
+    caption = f"{words.percent(effect.confidence, 6)} CIs. Dashes: no effect."
+    caption += " ⚠: it changes." * any(changed) + more
     what = scale.ratio or ("Effect" if len(effect.contrast.term) > 1 else scale.difference_title)
     x = Axis(f"{what} for {effect.label}", log=bool(scale.ratio))
     return PlotSpec(x, Axis("", labels, inverted=True), tuple(layers), caption=caption)
@@ -69,7 +71,7 @@ def _pulls_plot(effect: Effect, variants: list[Variant], change: Floats) -> Plot
     x = places(variable, variable.values) + 0.3 * jitter(ids[design.rows]) if variable.is_category else variable.values
     y, picked = -change / effect.fitted.se, next((each for each in variants if each.kind == "picked"), None)
     own = np.isin(design.rows, picked.removed if picked else design.rows[:0], kind="table")
-    legend = ("Other rows", f"The {words.count(len(picked.removed), 'picked row')}") if picked else ()
+    legend = ("Other rows", "Picked rows") if picked else ()
     named, kinds = largest(np.abs(y), _MOST_NAMED), own.astype(np.int8) if picked else None
     layers = (
         Rule(0),

@@ -7,6 +7,7 @@ import numpy as np
 
 from core import words
 from core.analyses.mixed.fit import MixedFit
+from core.analyses.mixed.groupings import Random
 from core.analyses.sensitivity.effect import Effect, Reading, equations_of
 from core.arrays import Floats, Ints
 from core.design.terms import Term, term_key, term_label, without_term
@@ -50,13 +51,13 @@ class Variants:
             self.omissions.append("Robust errors and the bootstrap do not apply to Firth's fit.")
         elif effect.cases is not None:
             model = replace(effect.row_model(fit), cases=effect.cases)
-            self._robust(model.pulls(task.part(0, 0.3)).change * np.sqrt(effect.cases), np.inf, "")
+            self._robust(model.pulls(task.part(0, 0.3)).change ** 2 @ effect.cases, np.inf, "")
             if model.refits_resamples:
                 self._bootstrap(model.bootstrap(self.seed, task.part(0.3, 1)), "", "the cases")
             self.methods.append("The weights are taken to count cases, so a row that is left out takes many with it.")
         else:
             if not fit.robust:
-                self._robust(pulls.change, fit.coefficients.df, "")
+                self._robust(pulls.change @ pulls.change, fit.coefficients.df, "")
                 self.methods.append("Robust errors are HC3.")
             if self._can_resample(len(fit.design.rows), "rows"):
                 model = effect.row_model(fit)
@@ -67,25 +68,42 @@ class Variants:
                     )
 
     def _by_group(self, fit: MixedFit, task: Task) -> None:
-        outer = next((each for each in fit.random if all(other.is_within(each) for other in fit.random)), None)
-        if fit.random and outer is None:
-            self.omissions.append(
-                "The groupings are crossed, so no groups are independent for robust errors or a bootstrap."
-            )
+        if len(outermost := _outermost(fit)) > 1:
+            self._by_crossed_groups(fit, outermost, task)
             return
+        outer = next(iter(outermost), None)
         codes, name = (outer.groups.codes, outer.term.label) if outer else (np.arange(len(fit.design.rows)), "row")
         count = int(codes.max()) + 1
         if not self._can_resample(count, "groups"):
             return
         sums = self.effect.grouped_model(fit).sums(bundles(count, self.seed)[codes], task.part(0, 0.4))
         changes = sums.changes()
-        self._robust(changes, len(changes) - 1, f" by {name}")
+        self._robust(changes @ changes, len(changes) - 1, f" by {name}")
         self._bootstrap(sums.bootstrap(self.seed, task.part(0.4, 0.6)), f" by {name}", "whole groups")
         self.methods.append("Robust errors are CR3. Both keep the groups' variances as fitted.")
         if outer and count <= MOST_UNITS:
-            group = int(largest(np.abs(changes), 1)[0])
-            what = f"{name} {outer.groups.labels[group]}"
-            self._without_rows("group", what, what, fit.design.rows[codes == group], task.part(0.6, 1))
+            self._without_group(outer, changes, task.part(0.6, 1))
+
+    def _by_crossed_groups(self, fit: MixedFit, crossed: list[Random], task: Task) -> None:
+        self.omissions.append("The groupings are crossed, so there are no independent groups for a bootstrap.")
+        scores = self.effect.grouped_model(fit).scores(task.part(0, 0.4))
+        sums = [np.bincount(each.groups.codes, scores).astype(float) for each in crossed]
+        if len(crossed) == 2 and (fewest := min(map(len, sums))) >= _FEWEST_UNITS:
+            one, other = (each.groups.codes for each in crossed)
+            cells = np.bincount(np.unique(one * len(sums[1]) + other, return_inverse=True)[1], scores)
+            by_one, by_other, by_cell = (own @ own * len(own) / (len(own) - 1) for own in (*sums, cells))
+            # Subtracting what both count can leave too little, so it is never less than either alone.
+            self._robust(max(by_one + by_other - by_cell, by_one, by_other), fewest - 1, " by both groupings")
+            self.methods.append("Robust errors are clustered two ways, with the groups' variances as fitted.")
+        else:
+            self.omissions.append(f"Robust errors need just two such groupings, of {_FEWEST_UNITS} groups or more.")
+        place = int(np.argmax([np.abs(own).max() for own in sums]))
+        self._without_group(crossed[place], sums[place], task.part(0.4, 1))
+
+    def _without_group(self, random: Random, changes: Floats, task: Task) -> None:
+        group = int(largest(np.abs(changes), 1)[0])
+        what = f"{random.term.label} {random.groups.labels[group]}"
+        self._without_rows("group", what, what, self.effect.fit.design.rows[random.groups.codes == group], task)
 
     def _can_resample(self, units: int, noun: str) -> bool:
         size = sum(int(each.kept.sum()) for each in equations_of(self.effect.fit))
@@ -95,9 +113,8 @@ class Variants:
             self.omissions.append(f"A model of over {_MOST_RESAMPLED_COEFFICIENTS} coefficients is not resampled.")
         return units >= _FEWEST_UNITS and size <= _MOST_RESAMPLED_COEFFICIENTS
 
-    def _robust(self, changes: Floats, df: float, by: str) -> None:
-        """The changes from leaving out each unit add up to HC3's variance, or for groups CR3's."""
-        found = Estimates(np.array([self.effect.fitted.value]), np.array([np.linalg.norm(changes)]), df)
+    def _robust(self, variance: float | Floats, df: float, by: str) -> None:
+        found = Estimates(np.array([self.effect.fitted.value]), np.sqrt(np.atleast_1d(variance)), df)
         reading = Reading.of(found, self.effect.confidence)
         self.found.append(Variant("robust", "errors", f"Robust errors{by}", "with robust errors", reading))
 
@@ -156,3 +173,11 @@ class Variants:
         coefficients, columns = equations_of(fit)[self.effect.equation_in(fit) or 0], fit.design.term_columns[term]
         whitened = np.linalg.lstsq(coefficients.root[columns], coefficients.values[columns], rcond=None)[0]
         return abs(float(weights @ coefficients.root @ whitened))
+
+
+def _outermost(fit: MixedFit) -> list[Random]:
+    """The groupings that lie within no other."""
+    found: list[Random] = []
+    for each in sorted(fit.random, key=lambda each: each.count):
+        found += [each] * (not any(map(each.is_within, found)))
+    return found

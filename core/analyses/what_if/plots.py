@@ -38,7 +38,7 @@ def _reach(profiler: Profiler, values: Values) -> PlotSpec:
         Axis(f"Chance of {profiler.legend[line]} (%)" if profiler.legend else profiler.label),
         Axis("", tuple(profiler.shown[place].column.noun for place in order), inverted=True),
         (Intervals(np.arange(float(count)), np.full(count, now[line]), low[order], high[order], lying=True),),
-        caption="From the lowest to the highest prediction, as one column alone goes over its range.",
+        caption="The lowest to the highest prediction, as one column alone varies.",
     )
 
 
@@ -53,7 +53,7 @@ def _rows_offer(profiler: Profiler, values: Values, one: Variable, other: Variab
             Rule(x, upright=True),
             *[Rule(y)] * (other in profiler.shown),
         )
-        caption = "The dashed lines cross at your values. Far from any point, a prediction is a guess."
+        caption = "Dashes mark your values. Far from any point, a prediction is a guess."
         return PlotSpec(axis_for(one), axis_for(other), layers, design.data.row_ids, caption=caption)
 
     return PlotOffer(f"rows:{one.name}|{other.name}", f"The rows: {one.column.noun}, {other.column.noun}", build, 1)

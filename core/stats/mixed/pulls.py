@@ -49,10 +49,18 @@ class GroupedModel:
     def _residuals(self) -> Floats:
         return self.columns @ np.append(-self.solution.fixed, 1)
 
+    def _reach(self, task: Task) -> Floats:
+        """The estimate's weight on each row's outcome."""
+        return self._whitened(self.columns[:, :-1] @ (self._root @ (self.contrast @ self._root)), task)
+
+    def scores(self, task: Task) -> Floats:
+        """Each row's part in the estimate's error, which adds up over any group."""
+        return self._reach(task) * self._residuals
+
     def pulls(self, task: Task) -> Pulls:
         """Every row is taken to have the average leverage."""
         weights, variance = self.contrast @ self._root, self.solution.best.variance
-        reach = self._whitened(self.columns[:, :-1] @ (self._root @ weights), task) / np.sqrt(self.row_weights)
+        reach = self._reach(task) / np.sqrt(self.row_weights)
         scores = self._whitened(self._residuals, task) / np.sqrt(self.row_weights)
         room = np.mean(scores**2) / variance
         shares = reach**2 / (weights @ weights)
