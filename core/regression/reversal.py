@@ -39,12 +39,15 @@ def reversal_notices(fit: Fit, ordinary: LeastSquares, scale: Scale, confidence:
         with np.errstate(divide="ignore", invalid="ignore"):
             against = -np.sign(clear[columns]) * slopes / (spread * np.linalg.norm(inverse, axis=1))
         if against[place := int(np.nan_to_num(against).argmax())] > _LEAST_STATISTIC:
-            # What each column's part of the fit adds to the slope when that column is left out.
-            added = inverse[place] @ centred[:, :-1] * fit.coefficients.values * -np.sign(clear[columns[place]])
-            cause = max((t for t in design.terms if t != term), key=lambda t: added[design.term_columns[t]].sum())
-            suspects.append((float(against[place]), term, place, cause))
-    suspects = sorted(suspects, reverse=True)[:_MOST_REFITS]
-    found = (_confirmed(fit, *suspect[1:], scale, confidence, task.part(1, 1)) for suspect in suspects)
+            suspects.append((float(against[place]), term, place, inverse[place] * -np.sign(clear[columns[place]])))
+    found = []
+    for _, term, place, regressing in sorted(suspects, key=lambda suspect: -suspect[0])[:_MOST_REFITS]:
+        # What each column's part of the fit adds to the slope when that column is left out.
+        added = regressing @ centred[:, :-1] * fit.coefficients.values
+        causes = {other: added[columns].sum() for other, columns in design.term_columns.items() if other != term}
+        found.append(
+            _confirmed(fit, term, place, max(causes, key=causes.__getitem__), scale, confidence, task.part(1, 1))
+        )
     return [notice for notice in found if notice]
 
 

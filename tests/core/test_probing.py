@@ -75,7 +75,7 @@ def test_a_reversal_is_told():
 
 @pytest.mark.parametrize(
     ("analysis", "outcome", "options"),
-    [("logistic", "high", {}), ("mixed", "y", {"random": [{"group": "batch"}]})],
+    [("linear", "y", {}), ("logistic", "high", {}), ("mixed", "y", {"random": [{"group": "batch"}]})],
 )
 def test_a_model_notes_its_own_reversal_and_no_other(analysis, outcome, options):
     columns = simpson()
