@@ -34,7 +34,7 @@ class ScriptCommands:
             return self._session.is_open and space.is_free
 
         menus.about_result.append(
-            menus.add(menus.analysis, "Show the C&ode…", partial(self.show, False), "Ctrl+K", "code", can_show)
+            menus.add(menus.analysis, "Show the C&ode…", partial(self.show, False), "Ctrl+Shift+K", "code", can_show)
         )
         export = menus.add(menus.file, "Export as R or P&ython…", partial(self.show, True), when=can_show)
         menus.file.insertAction(menus.after_exports, export)
@@ -102,9 +102,9 @@ class ScriptCommands:
     def _choose_file(self) -> None:
         assert self.dialog
         suggested, name = self._suggested, "R script" if self._language == "r" else "Python script"
-        choose_file_to_write(self.dialog, "Export the Code", suggested, {suggested.suffix.lower(): name}, self._export)
+        choose_file_to_write(self.dialog, "Export the Code", suggested, {suggested.suffix.lower(): name}, self.export)
 
-    def _export(self, path: Path) -> None:
+    def export(self, path: Path) -> None:
         def exported(files: list[str]) -> None:
             if files:
                 beside = f"Keep it with its data: {words.quoted_listing(files)}."

@@ -1,7 +1,7 @@
 """Pieces of R and Python that the scripts share."""
 
 from core.data.column import Column, Kind
-from core.report.code import string
+from core.report.code import number, string
 
 
 def r_alternative(alternative: str) -> str:
@@ -14,7 +14,7 @@ def python_alternative(alternative: str) -> str:
 
 def level_literals(column: Column, *levels: str) -> str:
     """Levels as `python_levels` has them, and as R matches them."""
-    return ", ".join(levels if column.kind is Kind.NUMBER else map(string, levels))
+    return ", ".join(number(float(level)) if column.kind is Kind.NUMBER else string(level) for level in levels)
 
 
 def python_levels(column: Column) -> str:

@@ -7,7 +7,10 @@ import numpy as np
 from core import words
 from core.analysis import Context, Script
 from core.data.conditions import in_words
+from core.data.dataset import Dataset
 from core.errors import UserError
+from core.options.base import Options
+from core.options.fields import ChoiceField
 from core.project.project import Entry
 from core.report.code import indented, listed
 from core.scripts.conditions import passing
@@ -18,6 +21,8 @@ from core.scripts.values import cell, column_of
 def write_analysis(page: Page, entry: Entry, context: Context) -> None:
     """The script has the rows in use in `data`."""
     scope, data = entry.scope, entry.scope.narrowed(context.data)
+    for options in (entry.options, *(model.options for model in context.models)):
+        _check_choices(options, data)
     if not entry.analysis.needs_data:
         page.extend(entry.analysis.script(entry.options, context))
         return
@@ -29,6 +34,13 @@ def write_analysis(page: Page, entry: Entry, context: Context) -> None:
         _for_each(page, entry, replace(context, data=data))
     else:
         page.extend(entry.analysis.script(entry.options, replace(context, data=data)))
+
+
+def _check_choices(options: Options, data: Dataset) -> None:
+    """Scripts spell out choices unquoted, and a project file could hold anything in one that does not apply."""
+    for option in options.form():
+        if isinstance(option.field, ChoiceField) and (value := getattr(options, option.attribute)) != option.default:
+            option.field.check(value, options, data)
 
 
 def _for_each(page: Page, entry: Entry, context: Context) -> None:
@@ -58,7 +70,7 @@ def _for_each(page: Page, entry: Entry, context: Context) -> None:
             r = " & ".join(f"{column.r} %in% {value.r}" for column, value in pairs)
             python = " & ".join(f"({column.python} == {value.python})" for column, value in pairs)
             page.add(f"data <- everyone[{r}, , drop = FALSE]", f"data = everyone[{python}].reset_index(drop=True)")
-            page.add(f"data[1, c({listed(names)}), drop = FALSE]", f"print(data[[{listed(names)}]].head(1))")
+            page.announce(title)
             page.extend(script)
 
 

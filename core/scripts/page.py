@@ -9,14 +9,14 @@ from core import words
 from core.analysis import Script
 from core.arrays import Ints
 from core.data.column import Column, Kind
-from core.report.code import comment, wrapped
+from core.report.code import comment, string, wrapped
 from core.scripts import data_file
 from core.scripts.values import Code, cell, column_of, vector
 
 # Stands for the start of the data files' names, which is settled last. No text of the user's can hold it.
 STEM = "\0"
 # Longer lists go in a file.
-MOST_LISTED = 200
+MOST_LISTED, _MOST_CHARACTERS = 200, 700
 
 
 class Page:
@@ -55,6 +55,15 @@ class Page:
         self.python.append("")
         self.say(text)
 
+    def heading(self, title: str) -> None:
+        """R's editors fold a script at such comments."""
+        self.begin(f"{title} ----")
+
+    def announce(self, title: str) -> None:
+        """So that the output says what it is about."""
+        text = string(f"\n==== {title} ====")
+        self.add(f"writeLines({text})", f"print({text})")
+
     def assign(self, name: str, value: Code, frame: str = "data") -> None:
         target = column_of(name, frame)
         self.add(f"{target.r} <- {value.r}", f"{target.python} = {value.python}")
@@ -71,7 +80,9 @@ class Page:
     def vector(self, column: Column, label: str) -> Code:
         """The column's cells, with levels as text."""
         if len(column) <= MOST_LISTED:
-            return vector([cell(column, row) for row in range(len(column))])
+            listing = vector([cell(column, row) for row in range(len(column))])
+            if len(listing.r) <= _MOST_CHARACTERS:
+                return listing
         plain = column.changed(name="value") if column.is_measured else Column.of_text("value", column.as_text())
         frame = f"file{len(self.files) + 1}"
         self.read([plain], label, frame)

@@ -1,6 +1,7 @@
 """Whole scripts: a heading, the data, and the analyses."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -49,10 +50,12 @@ def project_script(engine: Engine, project: Project, task: Task) -> Written:
         page.add("prepared <- data", "prepared = data")
     for place, entry in enumerate(project.entries):
         part = task.part(0.3, 1).part(place / len(project.entries), (place + 1) / len(project.entries))
-        page.begin(f"{entry.title} ----")
+        page.heading(entry.title)
         start, files = (len(page.r), len(page.python)), dict(page.files)
         try:
             engine.analyse(project, entry, data, part.part(0, 0.5))
+            if len(project.entries) > 1:
+                page.announce(entry.title)
             if several and entry.analysis.needs_data:
                 page.add("data <- prepared", "data = prepared.copy()")
             write_analysis(page, entry, _context(engine, project, entry, data, part.part(0.5, 1)))
@@ -75,7 +78,7 @@ def analysis_script(engine: Engine, project: Project, entry: Entry, task: Task) 
         rows = np.flatnonzero(data.in_use)
         page.begin("The prepared data, without rows that are excluded or filtered out")
         page.read([_with_levels_in_use(data[name].take(rows)) for name in names], "data", "data")
-    page.begin(f"{entry.title} ----")
+    page.heading(entry.title)
     write_analysis(page, entry, context)
     return _finished(page, [])
 
@@ -114,9 +117,29 @@ def _finished(page: Page, remarks: list[str]) -> Written:
     code = _NOT_CODE.sub(lambda text: "np." * text[0].startswith('"np.log('), "\n".join(body))
     imports = {line for line in page.python if is_import(line)}
     imports |= {f"import {name} as {short}" for name, short in _USUAL.items() if re.search(rf"\b{short}\.", code)}
-    ordered = sorted(imports, key=lambda line: (line.startswith("from"), line))
     return Written(
-        {"r": "\n".join([*heading, *needs, *page.r, ""]), "python": "\n".join([*heading, "", *ordered, *body, ""])},
+        {"r": _spaced([*heading, *needs], page.r), "python": _spaced([*heading, "", *_merged(imports)], body)},
         {file_ending(label): columns for label, columns in page.files.items()},
         tuple(remarks),
     )
+
+
+def _merged(imports: set[str]) -> list[str]:
+    names = defaultdict[str, set[str]](set)
+    for line in imports:
+        start, _, imported = line.partition(" import ")
+        names[start].update(imported.split(", "))
+    lines = [f"{start} import {', '.join(sorted(each))}" if any(each) else start for start, each in names.items()]
+    return sorted(lines, key=lambda line: (line.startswith("from"), line))
+
+
+def _spaced(heading: list[str], code: list[str]) -> str:
+    """With a blank line before each run of comments, and around each of Python's functions."""
+    lines, defining = list(heading), False
+    for line in (part for each in code for part in each.split("\n")):
+        if line[:1] not in ("", " "):
+            if lines[-1][:1] not in ("", "#") and (defining or line.startswith(("#", "def "))):
+                lines.append("")
+            defining = line.startswith("def ")
+        lines.append(line)
+    return "\n".join([*lines, ""])

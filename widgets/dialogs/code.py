@@ -38,9 +38,9 @@ class CodeDialog(QDialog):
         self.resize(940, 600)
         self.in_r, self.in_python = QRadioButton("&R"), QRadioButton("&Python")
         self.one, self.whole = QRadioButton("This &analysis"), QRadioButton("The &whole project, with its preparation")
-        choices = row(spacing=28)
-        choices.addLayout(self._either(self.in_r, self.in_python))
-        choices.addLayout(self._either(self.one, self.whole))
+        choices = row(spacing=36)
+        choices.addLayout(self._either("Language", self.in_r, self.in_python))
+        choices.addLayout(self._either("Code for", self.one, self.whole))
         choices.addStretch()
         self.code = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.code.setAccessibleName("Code")
@@ -57,13 +57,15 @@ class CodeDialog(QDialog):
         buttons = row(self.progress, None, self.copy, self.export, push_button("Close", self.reject))
         self.setLayout(column(choices, self.code, self.remark, buttons, margins=14, spacing=10))
 
-    def _either(self, *buttons: QRadioButton) -> QHBoxLayout:
+    def _either(self, name: str, *buttons: QRadioButton) -> QHBoxLayout:
         group = QButtonGroup(self)
         for button in buttons:
             group.addButton(button)
         buttons[0].setChecked(True)
         group.buttonToggled.connect(lambda _, on: self.chosen.emit() if on else None)
-        return row(*buttons, spacing=12)
+        label = Text(name, bold=True)
+        label.setWordWrap(False)
+        return row(label, *buttons, spacing=12)
 
     def show_code(self, text: str, remark: str) -> None:
         *lines, rest = text.split("\n", _MOST_LINES)

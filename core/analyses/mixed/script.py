@@ -130,7 +130,7 @@ def _python(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
         )
     return (
         *lines,
-        f'model = smf.mixedlm({given},\n).fit(reml={options.method == "reml"}, method="powell", xtol=1e-8, ftol=1e-12)',
+        f'model = smf.mixedlm({given},\n).fit(reml={options.method == "reml"}, method="powell", ftol=1e-12)',
         *REPORT.python,
         "# statsmodels has no Satterthwaite's tests, and its standard errors differ a little. The R script gives ours.",
         f"print(model.summary(alpha={1 - options.confidence:.10g}))",

@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from core import words
-from core.analyses.penalized.options import METHODS, PenalizedOptions
+from core.analyses.penalized.options import METHODS, RESAMPLES, PenalizedOptions
 from core.analyses.penalized.script import script
 from core.analyses.penalized.study import Learner, Study
 from core.analysis import Analysis, Context
@@ -24,7 +24,7 @@ from core.stats.predicting.one_thread import one_thread
 from core.task import Task
 
 # Resampling is part of the first answer only for least squares, up to this many cells, and this many predictors kept.
-_RESAMPLES, _QUICK_CELLS, _QUICK_KEPT, _MOST_BARS = 100, 20_000, 30, 15
+_QUICK_CELLS, _QUICK_KEPT, _MOST_BARS = 20_000, 30, 15
 _AXIS = Axis("Penalty", log=True)
 _CHOSEN = {
     "best": "predicted best in {}-fold cross-validation",
@@ -73,7 +73,7 @@ def run(options: PenalizedOptions, context: Context) -> Result:
         plots.append(PlotOffer("gcv", "Generalized cross-validation", lambda _: gcv, 1))
     stays, notices = None, [report.skill_check(study.curve, error, "validation"), *_by_hand(options, study)]
     if options.lasso_share:
-        staying = partial(study.staying, penalty, scaled, options.resamples or _RESAMPLES)
+        staying = partial(study.staying, penalty, scaled, options.resamples or RESAMPLES)
         small = len(rows.used) * len(scaled) <= _QUICK_CELLS and np.count_nonzero(scaled) <= _QUICK_KEPT
         if options.resamples or (small and learner.likelihood is None):
             stays = staying(task.part(0.9, 1))
@@ -142,7 +142,7 @@ def _steadiness(study: Study, scaled: Floats, stays: Floats | None) -> list[Noti
     notice = partial(Notice, code="unsteady_selection", plot="staying")
     if stays is None:
         text = "Other rows might keep other columns. Refitting to resamples shows how often each stays."
-        remedy = ChangeOptions("Count how often each stays", {"resamples": _RESAMPLES})
+        remedy = ChangeOptions("Count how often each stays", {"resamples": RESAMPLES})
         return [notice(level="note", title="How steady is the choice?", text=text, remedies=(remedy,))]
     if shaky := [study.design.predictor_names[place][1] for place in np.flatnonzero((scaled != 0) & (stays < 0.75))]:
         text = f"Kept here, but dropped in over a quarter of resamples of the rows: {words.listing(shaky)}."

@@ -10,6 +10,7 @@ from core.options.glm_fields import OutcomeLevelField
 from core.prediction.options import RULES, Folds, ManyTerms, Together
 from core.regression.options import MORE
 
+RESAMPLES = 100
 METHODS = {"lasso": "Lasso", "ridge": "Ridge", "elastic_net": "Elastic net"}
 _FAMILIES = {None: "Decide from the outcome", "gaussian": "A number", "binomial": "Yes or no", "poisson": "A count"}
 

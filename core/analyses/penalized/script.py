@@ -1,14 +1,18 @@
 """The lines of R and of Python that fit the same model."""
 
-from core.analyses.penalized.options import PenalizedOptions
+import numpy as np
+
+from core.analyses.penalized.options import RESAMPLES, PenalizedOptions
 from core.analyses.penalized.study import Learner, Study
-from core.analysis import Context, Script
+from core.analysis import Context, Script, analysis_named
 from core.data.column import Kind
 from core.prediction.design import ManyDesign, design_for, folds_for
+from core.prediction.model import PredictiveResult
 from core.prediction.script import Tuned, predictors, python_fit, with_folds
 from core.report.code import number, string
 from core.task import Task
 
+_MOST_DRAWS = 5_000_000
 _RESPONSES = {
     "gaussian": ("{}", "{}"),
     "binomial": ("plogis({})", "1 / (1 + np.exp(-({})))"),
@@ -17,13 +21,38 @@ _RESPONSES = {
 
 
 def script(options: PenalizedOptions, context: Context) -> Script:
-    lines, family = tuned(options, context).lines, _family(options, context)
+    lines, result = tuned(options, context).lines, analysis_named("penalized").run(options, context)
+    assert isinstance(result, PredictiveResult)
     if options.penalty is not None:
         lines += Script((f"penalty <- {number(options.penalty)}",), (f"penalty = {number(options.penalty)}",))
     else:
-        design = _design(options, context)
-        lines += _choosing(options, family, Study.of(Learner.of(options, design, context.seed), design, context.task))
-    return lines + Script(("fit(x, y, penalty)",), ("print(pd.Series(fit(x, y, penalty), names))",))
+        lines += _choosing(options, _family(options, context), result.study)
+    lines += Script(("fit(x, y, penalty)",), ("print(pd.Series(fit(x, y, penalty), names))",))
+    counted = any(heading.key == "stays" for heading in result.findings.table("coefficients").headings)
+    return lines + _staying(result.study, options.resamples or RESAMPLES) if counted else lines
+
+
+def _staying(study: Study, resamples: int) -> Script:
+    approximated, units, draws = study.resampling(resamples)
+    if approximated or resamples * len(units) > _MOST_DRAWS:
+        return Script.saying(
+            "With so many rows, the resamples behind how often each column stays are not repeated here."
+        )
+    return Script.saying("How often each column stays. `draws` has how often each resample drew each row.") + Script(
+        (
+            "stays <- apply(matrix(draws, nrow(x)), 2, function(times) {",
+            "  drawn <- rep(seq_len(nrow(x)), times)",
+            "  fit(x[drawn, ], y[drawn], penalty)[-1] != 0",
+            "})",
+            "100 * rowMeans(stays)",
+        ),
+        (
+            "resamples = draws.reshape(-1, len(y))",
+            "stays = [fit(x.repeat(times, axis=0), y.repeat(times), penalty)[1:] != 0 for times in resamples]",
+            "print(pd.Series(100 * np.mean(stays, axis=0), names[1:]))",
+        ),
+        {"draws": np.concatenate([draw[units] for draw in draws])},
+    )
 
 
 def _design(options: PenalizedOptions, context: Context) -> ManyDesign:

@@ -175,16 +175,19 @@ class Study:
         path = learner.path(rows, np.array([penalty]), task.part(1, 1), start)
         return learner.equations(self.design, rows, path), path.slopes[0]
 
+    def resampling(self, resamples: int) -> tuple[bool, Ints, Iterator[Ints]]:
+        """Whether refits are only approximated; each row's unit; and how often each resample draws each unit."""
+        design, learner, length = self.design, self.learner, len(self.design.rows)
+        tall, together = length >= max(_TALL, _ROWS_A_PREDICTOR * len(self.spread)), learner.options.keep_together
+        units = folds_for(design.data, design.rows, _BLOCKS if tall else length, learner.seed, together)
+        count, random = units.max() + 1, np.random.default_rng(learner.seed)
+        return tall, units, (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))
+
     @one_thread()
     def staying(self, penalty: float, start: Floats, resamples: int, task: Task) -> Floats:
         """The share of bootstrap resamples in which each predictor stays, at this penalty."""
-        design, options = self.design, self.learner.options
-        training, random = design.training([self.learner.outcome], task), np.random.default_rng(self.learner.seed)
-        (width, length), learner = training.lines.shape, self.learner
-        tall = length >= max(_TALL, _ROWS_A_PREDICTOR * width)
-        units = folds_for(design.data, design.rows, _BLOCKS if tall else length, learner.seed, options.keep_together)
-        count, stays = units.max() + 1, np.zeros(width)
-        draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))
+        training, learner = self.design.training([self.learner.outcome], task), self.learner
+        (tall, units, draws), stays = self.resampling(resamples), np.zeros(len(start))
         solve = partial(learner.path, penalties=np.array([penalty]), start=start)
         if tall:
             rows = self.moments or training
@@ -194,7 +197,7 @@ class Study:
             )
             return np.mean([slopes != 0 for slopes in found], axis=0)
         for done, times in enumerate(draws):
-            drawn = training.on_rows(np.repeat(np.arange(length), times[units]), task)
+            drawn = training.on_rows(np.repeat(np.arange(len(units)), times[units]), task)
             stays += solve(drawn, task=task.part(done / resamples, (done + 1) / resamples)).slopes[0] != 0
         return stays / resamples
 

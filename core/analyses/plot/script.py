@@ -35,7 +35,7 @@ def _drawing(options: PlotOptions, data: Dataset) -> Script:
         groups = role == "style" or (role == "hue" and kind != "scatter") or (kind in BY_GROUP and name == roles.by)
         hue = "colour" if kind in ("scatter", "lines", "dots", "qq") else "fill"
         aesthetic = {"hue": hue, "style": "shape", "x": "sample" if kind == "qq" else "x"}.get(role, role)
-        return f"{aesthetic} = {f'factor({r_name(name)})' if groups else r_name(name)}"
+        return f"{aesthetic} = {f'factor({r_name(name)})' if groups and not data[name].levels else r_name(name)}"
 
     aesthetics = [in_r(role, name) for role, name in used.items()]
     if kind in BY_GROUP and not counted and not roles.by:

@@ -32,13 +32,16 @@ def tried(both, *models):
 
 
 CASES = {
-    "lasso": penalized(both=ESTIMATES | CURVE),
+    "lasso": penalized(both={"coefficients": "estimate stays"} | CURVE),
     "elastic_net": penalized(
         both=ESTIMATES | CURVE, method="elastic_net", mix=0.3, choose="one_se", keep_together="subject"
     ),
     "ridge": penalized(both=ESTIMATES | CURVE, method="ridge"),
     "ridge_gcv": penalized(method="ridge", choose="gcv"),
     "lasso_given": penalized(**{"lambda": 0.2}),
+    "resampled_groups": penalized(
+        both={"coefficients": "stays"}, resamples=30, keep_together="subject", **{"lambda": 0.5}
+    ),
     "one_column": case("penalized", outcome="y", terms=["x"], **{"lambda": 0.2}),
     "lasso_yes_no_names": penalized("cured", r_only=CURVE),
     "ridge_yes_no": penalized("cured", r_only=CURVE, method="ridge"),

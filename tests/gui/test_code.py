@@ -1,0 +1,35 @@
+"""Showing, copying and exporting the code in the window."""
+
+from PySide6.QtWidgets import QApplication
+
+from tests.support import BIRTHWEIGHT
+
+
+def test_the_code_is_shown_copied_and_exported_with_its_data(modelled, tmp_path):
+    modelled.menu("analysis", "Show the Code")
+    modelled.settle()
+    dialog = modelled.window.scripts.dialog
+    assert "lm(weight ~" in dialog.code.toPlainText()
+    assert "only the rows and columns" in dialog.remark.text()
+    modelled.click(dialog.in_python)
+    modelled.click(dialog.copy)
+    assert 'smf.ols("weight ~' in QApplication.clipboard().text()
+    modelled.click(dialog.whole)
+    modelled.settle()
+    assert "as it was opened" in dialog.code.toPlainText()
+    modelled.click(dialog.export)
+    modelled.choose_file(tmp_path / "shared.py")
+    assert 'pd.read_csv("shared-data.csv"' in (tmp_path / "shared.py").read_text("utf-8")
+    assert (tmp_path / "shared-data.csv").read_text("utf-8").startswith('"weight","age","sex"\n2968,40,"Male"')
+    assert "shared-data.csv" in modelled.text_in(modelled.dialog())
+
+
+def test_an_unfinished_analysis_says_why_it_has_no_code(user):
+    user.open(BIRTHWEIGHT)
+    user.menu("analysis", "Show the Code")
+    user.settle()
+    dialog = user.window.scripts.dialog
+    assert not dialog.export.isEnabled() and "Outcome" in dialog.code.placeholderText()
+    user.click(dialog.whole)
+    user.settle()
+    assert dialog.export.isEnabled() and "left out" in dialog.remark.text()
