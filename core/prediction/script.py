@@ -25,6 +25,10 @@ class Tuned:
     # From the linear predictor, at the {} of each, to the outcome's scale: in R, and in Python.
     response: tuple[str, str] = ("{}", "{}")
 
+    @property
+    def in_python(self) -> bool:
+        return any(line.startswith("def fit") for line in self.lines.python)
+
 
 def with_folds(folds: Ints) -> Script:
     return SAME_FOLDS + Script((), (), {"folds": folds + 1})
@@ -33,8 +37,7 @@ def with_folds(folds: Ints) -> Script:
 def predictors(design: ManyDesign, outcomes: Sequence[str], together: str | None = None) -> Script:
     """Makes the matrix `x` and the outcome `y`, and in Python the `names` of the coefficients."""
     code = ModelCode(design, [*outcomes, *filter(None, [together])])
-    if not code.levels and all(len(term) == 1 for term in design.terms):
-        # Formulas cannot take thousands of terms.
+    if _is_plain(code):
         columns = [name for (name,) in design.terms]
         r = f"x <- as.matrix(data[c({listed(map(r_stand_in, columns))})])"
         python = [f"x = frame[[{listed(code.names[name] for name in columns)}]]"]
@@ -50,6 +53,25 @@ def predictors(design: ManyDesign, outcomes: Sequence[str], together: str | None
             f"frame[[{listed(map(code.names.__getitem__, outcomes))}]]",
         )
     return code.frame() + Script((r, f"y <- {r_y}"), (*python, f"y = {python_y}.to_numpy()"))
+
+
+def _is_plain(code: ModelCode) -> bool:
+    """Then no formula is needed, which matters as they cannot take thousands of terms."""
+    return not code.levels and all(len(term) == 1 for term in code.design.terms)
+
+
+def new_predictors(code: ModelCode) -> Script:
+    """Makes `row`, a 1 and then the predictors of the one row of `new`."""
+    if _is_plain(code):
+        return Script(("row <- c(1, unlist(new))",), ("row = np.r_[1, new.iloc[0]]",))
+    terms = code.design.terms
+    return Script(
+        (f"row <- tail(model.matrix(~ {r_terms(terms)}, rbind(data[names(new)], new)), 1)[1, ]",),
+        (
+            "new = new.astype(frame.dtypes[new.columns])",
+            f"row = np.asarray(patsy.dmatrix({string(code.python_terms(terms))}, new))[0]",
+        ),
+    )
 
 
 def python_fit(setting: str, *body: str) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from core.analysis import Script
 from core.data.column import Kind
 from core.data.dataset import Dataset
-from core.design.design import Design
+from core.design.design import Design, Frame
 from core.design.terms import Terms, factors_of
 from core.options.model_fields import Case
 from core.regression.cases import Cases
@@ -162,7 +162,10 @@ class ModelCode:
 
     def cases(self, typed: tuple[Case, ...], more: dict[str, list[str]] | None = None) -> Script:
         """Makes `new`, with a row for each case. `more` has the literals for other columns."""
-        frame, columns = Cases.of(self.design, typed).frame, {}
+        return self.new_rows(Cases.of(self.design, typed).frame, len(typed), more)
+
+    def new_rows(self, frame: Frame, count: int, more: dict[str, list[str]] | None) -> Script:
+        columns = {}
         for name, variable in self.design.variables.items():
             levels = variable.column.levels
             columns[name] = [string(levels[int(value)]) if levels else number(value) for value in frame[name]]
@@ -170,6 +173,6 @@ class ModelCode:
         r = [f"{r_variable(name)} = c({', '.join(cells)})" for name, cells in columns.items()]
         python = [f"{string(self.names[name])}: [{', '.join(cells)}]" for name, cells in columns.items()]
         return Script(
-            (f"new <- data.frame({wrapped([*r, f'row.names = 1:{len(typed)}', 'check.names = FALSE'])})",),
-            (f"new = pd.DataFrame({{{wrapped(python)}}}, range({len(typed)}))",),
+            (f"new <- data.frame({wrapped([*r, f'row.names = 1:{count}', 'check.names = FALSE'])})",),
+            (f"new = pd.DataFrame({{{wrapped(python)}}}, range({count}))",),
         )

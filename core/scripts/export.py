@@ -23,9 +23,10 @@ def language_of(path: Path) -> Language:
 def export_script(written: Written, path: Path, task: Task) -> list[str]:
     """Gives the names of the data files. If a name is taken by other contents, they are all numbered instead."""
     language = language_of(path)
+    files = written.files_for(language)
     with replacing(path) as script, tempfile.TemporaryDirectory(prefix=".plainfit-", dir=path.parent) as folder:
-        drafts = {ending: Path(folder) / ending for ending in written.files}
-        for place, (ending, columns) in enumerate(written.files.items()):
+        drafts = {ending: Path(folder) / ending for ending in files}
+        for place, (ending, columns) in enumerate(files.items()):
             data_file.write(columns, drafts[ending], task.part(place / len(drafts), (place + 1) / len(drafts)))
         stems = (path.stem if number == 1 else f"{path.stem}-{number}" for number in count(1))
         stem = next(
@@ -37,7 +38,7 @@ def export_script(written: Written, path: Path, task: Task) -> list[str]:
         for ending, draft in drafts.items():
             if not (target := path.with_name(stem + ending)).exists():
                 draft.rename(target)
-    return [stem + ending for ending in written.files]
+    return [stem + ending for ending in files]
 
 
 def _is_free_for(draft: Path, target: Path) -> bool:

@@ -1,22 +1,35 @@
 """The lines of a model that another analysis builds on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from core.analyses import component_regression, lars
+from core.analyses.penalized.options import PenalizedOptions
+from core.analyses.penalized.script import tuned as tuned_penalty
 from core.analysis import Context, Model, Script, catalogue
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.prediction.forecaster import Forecaster
+from core.prediction.script import Tuned
 from core.regression.formula import REPORT
 
+_TUNED: dict[type, Callable[[Any, Context], Tuned]] = {
+    PenalizedOptions: tuned_penalty,
+    lars.LarsOptions: lars.tuned,
+    component_regression.ComponentOptions: component_regression.tuned,
+}
 
-def fitting(model: Model, context: Context) -> Script:
-    """Leaves the fit in `model`, and in `data` the rows that the model's own filter keeps."""
-    rows = np.flatnonzero(Forecaster.of(model, context.task).design.data.in_use & context.data.in_use)
-    data, lines = on_rows(context.data, rows, "The rows that the model's own filter keeps")
-    return lines + fit_alone(model, replace(context, data=data))
+
+def tuned_of(model: Model, context: Context) -> Tuned:
+    return _TUNED[type(model.options)](model.options, context)
+
+
+def on_own_rows(model: Forecaster, data: Dataset) -> tuple[Dataset, Script]:
+    rows = np.flatnonzero(model.design.data.in_use & data.in_use)
+    return on_rows(data, rows, "The rows that the model's own filter keeps")
 
 
 def on_rows(data: Dataset, rows: Ints, which: str, names: Sequence[str] = ()) -> tuple[Dataset, Script]:
@@ -33,6 +46,7 @@ def on_rows(data: Dataset, rows: Ints, which: str, names: Sequence[str] = ()) ->
 
 
 def fit_alone(model: Model, context: Context) -> Script:
+    """The lines of a regression as far as the one that leaves its fit in `model`."""
     analysis = next(each for each in catalogue().values() if each.options is type(model.options))
     script = analysis.script(model.options, replace(context, models=()))
 

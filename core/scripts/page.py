@@ -35,9 +35,12 @@ class Page:
         if script.table:
             self.read(script.table, "other rows", "data")
         for name, values in script.lists.items():
+            start = len(self.python)
             listing = self.vector(Column(name, Kind.NUMBER, np.asarray(values, float)), name)
             whole = ", int" * (values.dtype.kind in "iu")
             self.add(f"{name} <- {listing.r}", f"{name} = np.array({listing.python}{whole})")
+            if not any(name in line for line in script.python if not line.startswith("#")):
+                del self.python[start:]  # Only R's lines use it.
         self.r += script.r
         self.python += script.python
 

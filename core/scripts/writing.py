@@ -36,6 +36,9 @@ class Written:
     # What was left out, and why.
     remarks: tuple[str, ...] = ()
 
+    def files_for(self, language: Language) -> dict[str, Sequence[Column]]:
+        return {ending: each for ending, each in self.files.items() if STEM + ending in self.texts[language]}
+
     def text(self, language: Language, stem: str) -> str:
         return self.texts[language].replace(STEM, string(stem)[1:-1])
 

@@ -1,6 +1,6 @@
 """Showing, copying and exporting the code in the window."""
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from tests.support import BIRTHWEIGHT
 
@@ -18,10 +18,10 @@ def test_the_code_is_shown_copied_and_exported_with_its_data(modelled, tmp_path)
     modelled.settle()
     assert "as it was opened" in dialog.code.toPlainText()
     modelled.click(dialog.export)
-    modelled.choose_file(tmp_path / "shared.py")
+    modelled.type_into(dialog.findChild(QLineEdit, "fileNameEdit"), str(tmp_path / "shared.py"))
     assert 'pd.read_csv("shared-data.csv"' in (tmp_path / "shared.py").read_text("utf-8")
     assert (tmp_path / "shared-data.csv").read_text("utf-8").startswith('"weight","age","sex"\n2968,40,"Male"')
-    assert "shared-data.csv" in modelled.text_in(modelled.dialog())
+    assert "shared-data.csv" in modelled.text_in(modelled.dialog)
 
 
 def test_an_unfinished_analysis_says_why_it_has_no_code(user):

@@ -1,33 +1,23 @@
 """The lines of R and of Python that score the same models on the same folds."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from core.analyses import component_regression, lars
 from core.analyses.compare_prediction.contest import Contest, entrants_of, places_of
 from core.analyses.compare_prediction.options import CompareOptions
 from core.analyses.glm.multinomial import MultinomialFit
-from core.analyses.penalized.options import PenalizedOptions
-from core.analyses.penalized.script import tuned as tuned_penalty
 from core.analysis import Context, Model, Script
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.prediction.forecaster import Forecaster
 from core.prediction.model import Equations
-from core.prediction.script import Tuned, with_folds
+from core.prediction.script import with_folds
 from core.regression.formula import stand_in_names
 from core.report.code import indented, number, string, wrapped
-from core.scripts.models import fit_alone, fits_in_python, on_rows
+from core.scripts.models import fit_alone, fits_in_python, on_rows, tuned_of
 from core.scripts.values import Code, cell, column_of
-
-_TUNED: dict[type, Callable[[Any, Context], Tuned]] = {
-    PenalizedOptions: tuned_penalty,
-    lars.LarsOptions: lars.tuned,
-    component_regression.ComponentOptions: component_regression.tuned,
-}
 
 
 def script(options: CompareOptions, context: Context) -> Script:
@@ -119,7 +109,7 @@ def _observed(target: Column, options: Any, contest: Contest, data: Dataset) -> 
 
 def _tuned(model: Model, forecaster: Forecaster, contest: Contest, context: Context) -> tuple[Script, Script]:
     assert isinstance(forecaster.fit, Equations)
-    tuned, design = _TUNED[type(model.options)](model.options, context), forecaster.fit.design
+    tuned, design = tuned_of(model, context), forecaster.fit.design
     others = [contest.rows[contest.folds != fold] for fold in range(contest.folds.max() + 1)]
     settings = wrapped(number(tuned.setting(replace(design, rows=rows), context.task.part(1, 1))) for rows in others)
     said = Script.saying("The setting for each fold. Unless you set it, Plainfit chose it from the other folds alone.")
@@ -135,7 +125,7 @@ def _tuned(model: Model, forecaster: Forecaster, contest: Contest, context: Cont
             f"found = fit(x[~held], y[~held], settings[fold - 1]){python_pick}",
             f"return {python.format('found[0] + x[held] @ found[1:]')}",
         )
-        * any(line.startswith("def fit") for line in tuned.lines.python),
+        * tuned.in_python,
     )
     return tuned.lines + said + Script((f"settings <- c({settings})",), (f"settings = [{settings}]",)), body
 

@@ -7,6 +7,7 @@ from core import words
 from core.analyses.sensitivity import plots, report
 from core.analyses.sensitivity.effect import Effect, chosen
 from core.analyses.sensitivity.overturning import Search
+from core.analyses.sensitivity.script import variants_script
 from core.analyses.sensitivity.variants import Variant, Variants
 from core.analysis import Analysis, Context, Script
 from core.design.terms import term_label
@@ -69,6 +70,11 @@ def run(options: SensitivityOptions, context: Context) -> SensitivityResult:
     return SensitivityResult(findings, offers, choices={"effect": choices}, effect=effect, variants=variants)
 
 
+def script(options: SensitivityOptions, context: Context) -> Script:
+    result = run(options, context)
+    return variants_script(result.effect, result.variants, context)
+
+
 ANALYSIS = Analysis(
     key="sensitivity",
     question="Would my conclusion change?",
@@ -78,6 +84,6 @@ ANALYSIS = Analysis(
     options=SensitivityOptions,
     run=run,
     title=lambda options: f"Would it change? {term_label(options.effect.term) if options.effect else ''}".strip(),
-    script=lambda options, data: Script((), ()),
+    script=script,
     sample={"outcome": "y", "terms": ["x", "group", "z"], "effect": "x"},
 )

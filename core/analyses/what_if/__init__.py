@@ -9,7 +9,8 @@ from core.analyses.what_if.coverage import Coverage
 from core.analyses.what_if.options import MOST_PANELS, USUAL_PANELS, WhatIfOptions
 from core.analyses.what_if.predictor import Predictor
 from core.analyses.what_if.profiler import Profiler, checked_value, written
-from core.analysis import Analysis, Context, Script
+from core.analyses.what_if.script import script
+from core.analysis import Analysis, Context
 from core.design.variable import Variable
 from core.errors import UserError
 from core.prediction.options import FAMILY
@@ -98,6 +99,6 @@ ANALYSIS = Analysis(
     options=WhatIfOptions,
     run=run,
     title=lambda options: "What if",
-    script=lambda options, data: Script((), ()),
+    script=script,
     sample={"outcome": "y", "terms": ["x", "group", "z"], "values": {"x": 11}},
 )

@@ -1,0 +1,135 @@
+"""The lines of R and of Python that estimate the effect again in each of the same ways."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from core.analyses.glm.multinomial import MultinomialFit
+from core.analyses.linear.fit import LinearFit
+from core.analyses.mixed.fit import MixedFit
+from core.analyses.sensitivity.effect import Effect
+from core.analyses.sensitivity.variants import Variant
+from core.analysis import Context, Script
+from core.design.terms import Terms, term_key, without_term
+from core.prediction.forecaster import Forecaster
+from core.regression.formula import ModelCode
+from core.report.code import number, wrapped
+from core.scripts.models import fit_alone, fits_in_python, on_own_rows
+from core.stats.resampling import RESAMPLES, resampled
+
+_MOST_DRAWS = 2_000_000
+
+
+def variants_script(effect: Effect, variants: Sequence[Variant], context: Context) -> Script:
+    forecaster, model = Forecaster.of(effect.model, context.task), effect.model
+    data, lines = on_own_rows(forecaster, context.data)
+    if hasattr(model.options, "coding"):  # The effect is the same whatever the coding.
+        model = replace(model, options=model.options.changed(coding="treatment"))
+    context = replace(context, data=data)
+    fitting = fit_alone(model, context)
+    later = _effect(effect, forecaster.exposure) + Script((), ("every = frame",))
+    if isinstance(effect.fit, MixedFit):
+        later += Script((), ("# statsmodels' standard errors differ a little. The R script gives Plainfit's.",))
+    for variant in variants:
+        later += Script.saying(variant.label)
+        if variant.kind == "fitted":
+            later += Script(("effect(model)",), ("print(effect(model))",))
+        elif variant.kind == "errors":
+            later += _errors(effect, variant, context.seed)
+        elif variant.kind == "terms":
+            own = fit_alone(replace(model, options=model.options.changed(terms=_terms_of(effect, variant))), context)
+            r, python = own.r[-1].removeprefix("model <- "), own.python[-1].removeprefix("model = ")
+            later += Script((f"effect({r})",), ("frame = every", f"print(effect({python}))"))
+        else:
+            name, rows = f"without_{variant.key}", np.searchsorted(effect.fit.design.rows, variant.removed) + 1
+            python = fitting.python[-1].removeprefix("model = ")
+            later += Script(
+                (f"effect(update(model, data = data[-{name}, ]))",),
+                (f"frame = every.drop(index=every.index[{name} - 1])", f"print(effect({python}))"),
+                {name: rows},
+            )
+    return lines + fitting + (later if fits_in_python(fitting) else replace(later, python=()))
+
+
+def _terms_of(effect: Effect, variant: Variant) -> Terms:
+    terms = effect.fit.design.terms
+    if left_out := next((term for term in terms if variant.key == f"without:{term_key(term)}"), None):
+        return without_term(terms, left_out)
+    return tuple(term for term in terms if set(term) <= set(effect.contrast.term))
+
+
+def _effect(effect: Effect, exposure: str | None) -> Script:
+    """Defines `effect(model)`, as a weighted sum of the linear predictor over some made-up rows."""
+    fit, term, (own, weights) = effect.fit, effect.contrast.term, effect.contrast.made_up
+    variables = fit.design.variables
+    partners = {name for other in fit.design.terms if set(term) < set(other) for name in other} - set(term)
+    averaged = [each for name, each in variables.items() if name in partners and each.is_category]
+    cells = list(product(*(each.model_codes.tolist() for each in averaged)))
+    given = {name: np.tile(values, len(cells)) for name, values in own.items()}
+    given |= {each.name: np.repeat([cell[i] for cell in cells], len(weights)) for i, each in enumerate(averaged)}
+    count, contrast = len(cells) * len(weights), wrapped(map(number, np.tile(weights, len(cells)) / len(cells)))
+    code = ModelCode(fit.design, [getattr(effect.model.options, "outcome"), *filter(None, [exposure])])  # noqa: B009
+    new = code.new_rows(fit.design.typical_frame(count, given), count, {exposure: ["1"] * count} if exposure else {})
+    python_picked = ["    b = np.asarray(model.params)[: len(w)]"]
+    if isinstance(fit, MultinomialFit):
+        place, equations = effect.equation_in(fit) or 0, len(fit.equations)
+        r_picked = [f"  w <- c(diag({equations})[{place + 1}, ] %x% w)", "  b <- c(t(coef(model)))"]
+        python_picked = [f"    w, b = np.kron(np.eye({equations})[{place}], w), np.ravel(model.params.T)"]
+    else:
+        r_picked = ["  b <- setNames(coef(summary(model))[, 1], rownames(coef(summary(model))))", "  w <- w[names(b)]"]
+    kept = "" if isinstance(fit, MultinomialFit) else "[names(b), names(b)]"
+    said = Script.saying(
+        f"The effect, {effect.label}, is a weighted sum of the linear predictor for the rows of `new`."
+    )
+    return (
+        said
+        + new
+        + Script(
+            (
+                "new <- rbind(data[1, names(new), drop = FALSE], new)[-1, , drop = FALSE]  # Takes on the levels.",
+                f"contrast <- c({contrast})",
+                "effect <- function(model, covariance = vcov(model)) {",
+                "  w <- colSums(contrast * model.matrix(delete.response(terms(model)), new))",
+                *r_picked,
+                f"  c(estimate = sum(w * b), se = sqrt(sum(w * as.matrix(covariance){kept} %*% w)))",
+                "}",
+            ),
+            (
+                "import patsy",
+                "new = new.astype(frame.dtypes[new.columns])",
+                f"contrast = np.array([{contrast}])",
+                "def effect(model):",
+                '    w = contrast @ np.asarray(patsy.dmatrix(model.model.formula.split("~")[1], new))',
+                *python_picked,
+                "    covariance = np.asarray(model.cov_params())[: len(w), : len(w)]",
+                '    return {"estimate": w @ b, "se": np.sqrt(w @ covariance @ w)}',
+            ),
+        )
+    )
+
+
+def _errors(effect: Effect, variant: Variant, seed: int) -> Script:
+    fit, rows = effect.fit, len(effect.fit.design.rows)
+    if isinstance(fit, MixedFit | MultinomialFit) or effect.cases is not None:
+        return Script.saying("Not repeated here: the usual packages do not do this for such a model.")
+    if variant.key == "robust":
+        python = "# statsmodels has HC3 errors only for linear models: the R script gives these."
+        python = 'print(effect(model.model.fit(cov_type="HC3")))' if isinstance(fit, LinearFit) else python
+        return Script(('effect(model, sandwich::vcovHC(model, "HC3"))',), (python,))
+    if not effect.row_model(fit).refits_resamples or rows * RESAMPLES > _MOST_DRAWS:
+        return Script.saying("Not repeated here, as there are too many rows to list the resamples.")
+    tail = (1 - effect.confidence) / 2
+    return Script(
+        (
+            "# `draws` has how often each of Plainfit's resamples drew each row.",
+            "estimates <- apply(matrix(draws, nrow(data)), 2, function(times) {",
+            "  drawn <- data[rep(seq_len(nrow(data)), times), ]",
+            "  tryCatch(effect(update(model, data = drawn))[[1]], error = function(error) NA)",
+            "})",
+            f"c(se = sd(estimates, na.rm = TRUE), quantile(estimates, c({tail:.10g}, {1 - tail:.10g}), na.rm = TRUE))",
+        ),
+        (f"# The R script repeats these {RESAMPLES:,} refits.",),
+        {"draws": resampled(np.random.default_rng(abs(seed)), RESAMPLES, rows).ravel().astype(int)},
+    )
