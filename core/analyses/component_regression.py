@@ -167,6 +167,8 @@ def run(options: ComponentOptions, context: Context) -> Result:
         miss = report.miss_sentence(outcome, study.errors[place, count], study.errors[place, 0])
         sentences.append(f"{miss} {report.strongest(equations, study.spread, place)}".strip())
     notices = [report.skill_check(study.curve, study.curve.mean[count], "validation")]
+    if options.components is None:
+        notices += report.simpler(study.curve.choice(True, 1), count, "component")
     if count < (options.components or 0):
         text = f"These rows and columns give only {words.count(count, 'component')}."
         notices.append(Notice(code="fewer_components", level="note", title="Fewer components", text=text))

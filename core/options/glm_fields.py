@@ -33,7 +33,7 @@ class OutcomeLevelField(LevelField):
 
     def unset_text(self, levels: tuple[str, ...]) -> str:
         if self.of_several:
-            return self.unset
+            return f"{levels[0]} (the first level)" if levels else self.unset
         return f"{levels[1]} (the second level)" if len(levels) == 2 else "Choose one"
 
     def check(self, value: str | None, options: Any, data: Dataset) -> None:

@@ -13,7 +13,7 @@ from core.data.dataset import Dataset
 from core.prediction.design import ManyDesign
 from core.prediction.model import Equations
 from core.regression.saved import RowValues, column_offers
-from core.results.notice import Notice
+from core.results.notice import ChangeOptions, Notice
 from core.results.plot import Axis, Band, Handle, Layer, Line, PlotSpec, Points
 from core.results.result import ColumnOffer, PlotOffer
 from core.results.table import Heading, Table
@@ -78,6 +78,15 @@ def skill_check(curve: Curve, error: float, plot: str) -> Notice:
         "which columns it favours."
     )
     return Notice(code="no_skill", level="warning", title="No clear skill", text=text, plot=plot)
+
+
+def simpler(fewer: int, now: int, noun: str) -> list[Notice]:
+    """`fewer` is the size of the simplest model within one standard error of the best."""
+    if not 0 < fewer <= now / 2:
+        return []
+    text = f"With only {words.count(fewer, noun)}, the error is within one standard error of the best."
+    remedy = ChangeOptions("Use the simpler model", {"choose": "one_se"})
+    return [Notice(code="simpler", level="note", title="Fewer do about as well", text=text, remedies=(remedy,))]
 
 
 def flattery(chosen: str) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from app.predict_command import predict_command
+from core.analyses import penalized
 from core.analyses.penalized import study
 from core.data.row_names import is_identifier
 from core.errors import UserError
@@ -223,3 +224,24 @@ def test_resampling_blocks_of_many_rows_agrees_with_refitting(family, monkeypatc
 )
 def test_identifiers_are_told_from_measurements(name, values, expected):
     assert is_identifier(table({name: values})[name]) is expected
+
+
+@pytest.mark.parametrize(
+    ("family", "method"), [("binomial", "lasso"), ("binomial", "ridge"), ("poisson", "elastic_net")]
+)
+def test_folds_of_many_rows_agree_with_refitting(family, method, monkeypatch):
+    random = np.random.default_rng(7)
+    x = random.normal(size=(4, 10_000))
+    y = random.poisson(np.exp([0.6, 0.2, 0.02, 0] @ x - 1))
+    data = table({"y": y > 0 if family == "binomial" else y, **dict(zip("abcd", x, strict=True))})
+
+    def curve():
+        options = {"outcome": "y", "terms": list("abcd"), "family": family, "method": method}
+        found = analyse(data, "penalized", **options).findings.table("validation").as_json()
+        return [line["error"] for line in found.values()]
+
+    quick = curve()
+    monkeypatch.setattr(study, "_TALL", 10**9)
+    monkeypatch.setattr(penalized, "_studies", {})
+    assert quick != (exact := curve())
+    assert quick == pytest.approx(exact, rel=2e-4)

@@ -14,6 +14,7 @@ from core.analysis import Context, Model, analysis_named
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
 from core.design.rows import complete_rows, left_out
+from core.design.variable import Variable
 from core.errors import UserError
 from core.prediction.design import FEWEST_ROWS, folds_for
 from core.prediction.forecaster import Forecaster
@@ -144,7 +145,9 @@ def _usual(options: CompareOptions, context: Context) -> Sequence[Model]:
         model(each.title(), "penalized", method=each, outcome=outcome, keep_together=together)
         for each in ("lasso", "ridge")
     ]
-    if context.data[outcome].kind is Kind.CATEGORY:
+    if (column := context.data[outcome]).kind is Kind.CATEGORY:
+        if len(Variable.of(column, complete_rows(context.data, [outcome]).used).codes) > 2:
+            return [model("Multinomial", "glm", outcome=outcome)]
         return [model("Logistic", "glm", outcome=outcome), *shrunk]
     pls = model("PLS", "component_regression", outcomes=(outcome,), keep_together=together)
     return [model("Linear", "linear", outcome=outcome), *shrunk, pls]

@@ -109,7 +109,8 @@ def _told(fit: MultinomialFit, comparisons: Comparisons) -> tuple[str, ...]:
         event = f"that {fit.outcome.column.noun} is {groups.cells[comparisons.first[i]][-1]}"
         return f"the chance {event} is {gap.size} for {first} {gap.than} for {second} ({gap.interval})"
 
-    return tuple(filter(None, [differences_sentence(comparisons, told)]))
+    sentence, by = differences_sentence(comparisons, told), words.listing([each.noun for each in groups.compared])
+    return (f"By {by}, {sentence[0].lower()}{sentence[1:]}",) if sentence else ()
 
 
 def _averaged(fit: MultinomialFit, rows: Floats) -> tuple[Floats, Floats]:

@@ -127,12 +127,10 @@ def _by_hand(options: PenalizedOptions, study: Study) -> list[Notice]:
 
 def _simpler(options: PenalizedOptions, study: Study, scaled: Floats) -> list[Notice]:
     """The penalty that predicts best lets in many columns that do not matter."""
-    kept = np.count_nonzero(study.path.slopes[study.curve.choice(True)])
-    if options.penalty is not None or options.choose != "best" or not 0 < kept <= np.count_nonzero(scaled) / 2:
+    if options.penalty is not None or options.choose != "best":
         return []
-    text = f"With only {words.count(int(kept), 'predictor')}, the error is within one standard error of the best."
-    remedy = ChangeOptions("Use the simpler model", {"choose": "one_se"})
-    return [Notice(code="simpler", level="note", title="Fewer do about as well", text=text, remedies=(remedy,))]
+    fewer = np.count_nonzero(study.path.slopes[study.curve.choice(True)])
+    return report.simpler(int(fewer), int(np.count_nonzero(scaled)), "predictor")
 
 
 def _steadiness(study: Study, scaled: Floats, stays: Floats | None) -> list[Notice]:

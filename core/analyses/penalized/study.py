@@ -21,12 +21,12 @@ from core.stats.predicting.likelihood import BINOMIAL, POISSON, Likelihood
 from core.stats.predicting.one_thread import one_thread
 from core.stats.predicting.paths import Path, likelihood_path, squares_path, worthwhile
 from core.stats.predicting.products import Whole
-from core.stats.predicting.resampling import linearised_slopes
+from core.stats.predicting.resampling import linearised_losses, linearised_slopes
 from core.stats.predicting.training import Moments, Scorer, SquaresFolds, Training
 from core.task import Task
 
 _PENALTIES, _ROUGH, _FINE = 100, 1e-3, 1e-9
-# With this many rows, and this many for each predictor, the bootstrap draws random blocks of them.
+# With this many rows, and this many rows or events for each predictor, resampling is linearised.
 _TALL, _ROWS_A_PREDICTOR, _BLOCKS = 10_000, 50, 1000
 _LIKELIHOODS = {"binomial": BINOMIAL, "poisson": POISSON}
 
@@ -99,9 +99,21 @@ class Learner:
             weight = 1 if self.likelihood is None else float(self.likelihood.variance(training.y.mean())) or 1
             unit = weight * self._ridge_unit(rows)
             return unit * np.geomspace(100 * width, 1e-2 * width / count if width >= count else 1e-5, _PENALTIES)
-        pull = np.abs(rows.xy[0] if isinstance(rows, Moments) else training.lines @ y / count).max()
+        pull = np.abs(rows.xy[0] if isinstance(rows, Moments) else np.dot(training.lines, y) / count).max()
         top = max(pull, 1e-6 * y.std()) or 1
         return top / max(self.options.lasso_share, 1e-3) * np.geomspace(1, 1e-2 if width > count else 1e-4, _PENALTIES)
+
+    def is_tall(self, design: ManyDesign) -> bool:
+        width, count, y = design.width - 1, len(design.rows), self.outcome.values[design.rows]
+        events = min(np.count_nonzero(y), count - y.sum() * (self.likelihood is BINOMIAL)) if self.likelihood else count
+        return bool(count >= _TALL and events >= _ROWS_A_PREDICTOR * width)
+
+    def baseline(self, y: Floats, folds: Ints) -> float:
+        """The mean loss of guessing the other folds' average."""
+        means = (y.sum() - np.bincount(folds, y)) / (len(y) - np.bincount(folds))
+        if self.likelihood is None:
+            return float(np.mean((y - means[folds]) ** 2))
+        return float(self.likelihood.deviance(y, np.array([*map(self.likelihood.link, means)])[folds]).mean())
 
     def refit(self, design: ManyDesign, task: Task) -> Equations:
         if self.options.penalty is None:
@@ -144,18 +156,23 @@ class Study:
         folds = folds_for(design.data, design.rows, options.folds, learner.seed, options.keep_together, strata)
         whole, splits = learner.splits(training, folds, task.part(0, 0.2))
         penalties = learner.penalties(whole, training)
-        path = learner.path(whole, penalties, task.part(0.2, 0.3))
+        linearised = likelihood and learner.is_tall(design) and not options.keep_together
+        path = learner.path(whole, penalties, task.part(0, 0.7) if linearised else task.part(0.2, 0.3))
         if options.lasso_share:
             useful = slice(worthwhile(path))
             penalties, path = penalties[useful], Path(path.intercepts[useful], path.slopes[useful], path.losses[useful])
-        sizes, totals, baseline = np.bincount(folds), [], 0.0
-        for fold, (rest, score) in enumerate(splits):
-            own = learner.path(rest, penalties, task.part(0.3, 1).part(fold / len(sizes), (fold + 1) / len(sizes)))
-            totals.append(score(*rest.unscaled(own.intercepts, own.slopes), 0))
-            mean = training.y[0, folds != fold].mean()
-            guess = np.array([likelihood.link(mean) if likelihood else mean])
-            baseline += score(guess, np.zeros((1, len(training.lines))), 0)[0] / len(folds)
-        curve = Curve.of(np.array(totals), sizes)
+        if likelihood and linearised:
+            l1, l2 = learner.split(whole, penalties)
+            # Ridge's penalty is on the sum of the losses, and a fold leaves fewer of them.
+            l2 = l2 / (1 - (options.method == "ridge") / options.folds)
+            totals = linearised_losses(training, likelihood, path, l1, l2, folds, task.part(0.7, 1))
+        else:
+            totals = np.empty((folds.max() + 1, len(penalties)))
+            for fold, (rest, score) in enumerate(splits):
+                part = task.part(0.3, 1).part(fold / len(totals), (fold + 1) / len(totals))
+                own = learner.path(rest, penalties, part)
+                totals[fold] = score(*rest.unscaled(own.intercepts, own.slopes), 0)
+        curve, baseline = Curve.of(totals, np.bincount(folds)), learner.baseline(training.y[0], folds)
         gcv = _gcv(whole, penalties, path) if options.method == "ridge" and isinstance(whole, Moments) else None
         small = whole if isinstance(whole, Moments) and isinstance(whole.products, Whole) else None
         return cls(learner, design, training.spread, penalties, path, curve, baseline, gcv, small)
@@ -178,7 +195,7 @@ class Study:
     def resampling(self, resamples: int) -> tuple[bool, Ints, Iterator[Ints]]:
         """Whether refits are only approximated; each row's unit; and how often each resample draws each unit."""
         design, learner, length = self.design, self.learner, len(self.design.rows)
-        tall, together = length >= max(_TALL, _ROWS_A_PREDICTOR * len(self.spread)), learner.options.keep_together
+        tall, together = learner.is_tall(design), learner.options.keep_together
         units = folds_for(design.data, design.rows, _BLOCKS if tall else length, learner.seed, together)
         count, random = units.max() + 1, np.random.default_rng(learner.seed)
         return tall, units, (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))

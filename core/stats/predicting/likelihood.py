@@ -44,7 +44,7 @@ POISSON = Likelihood(
 def curvature_of(likelihood: Likelihood, lines: Floats, mean: Floats) -> tuple[Products, Floats, float]:
     """The weighted cross-products, the weighted means that they are about, and the mean weight."""
     weights = np.maximum(likelihood.variance(mean), _LEAST_MEAN)
-    centre = lines @ weights / weights.sum()
+    centre = np.dot(lines, weights) / weights.sum()
     weighted = lines - centre[:, None]
     weighted *= np.sqrt(weights)
     return products_of(weighted), centre, float(weights.mean())
@@ -71,7 +71,7 @@ class Newton:
                 self._likelihood, self._lines, mean
             )
             residuals, active = self._y - mean, self.slopes.nonzero()[0]
-            pull = self._lines @ residuals / len(mean) - centre * residuals.mean()
+            pull = np.dot(self._lines, residuals) / len(mean) - centre * residuals.mean()
             pull += products.times(active, self.slopes[active])
             step = minimum(products, pull, l1, l2, self.slopes, task) - self.slopes
             lift = residuals.mean() / weight - centre @ step

@@ -75,9 +75,9 @@ def likelihood_path(
             newton.settle(one, two, tolerance, task)
             found.append((newton.intercept, newton.slopes, newton.deviance, y - family.mean(newton.linear)))
         intercepts, all_slopes, losses, residuals = map(np.array, zip(*found, strict=True))
-        return Path(intercepts, all_slopes, losses), residuals @ lines.T / len(y)
+        return Path(intercepts, all_slopes, losses), np.dot(residuals, lines.T) / len(y)
 
-    path = _screened(stretch, l1, lines @ training.centred_y[0] / len(y), intercept, start, task)
+    path = _screened(stretch, l1, np.dot(lines, training.centred_y[0]) / len(y), intercept, start, task)
     return path if axes is None else Path(path.intercepts, path.slopes @ axes, path.losses)
 
 

@@ -63,7 +63,7 @@ Products = Whole | Implied
 
 def products_of(lines: Floats) -> Products:
     width, count = lines.shape
-    return Whole(lines @ lines.T / count) if width < count else Implied(lines, count)
+    return Whole(np.dot(lines, lines.T) / count) if width < count else Implied(lines, count)
 
 
 def _in_order(places: Ints) -> bool:

@@ -1,4 +1,7 @@
-"""The bootstrap of a penalised fit to very many rows, without going over them again for each resample."""
+"""
+Resampling a penalised fit to very many rows. A resample or a fold's other rows then have next to the whole's
+curvature, and their fit is one Newton step from the whole's.
+"""
 
 from collections.abc import Iterator
 
@@ -12,6 +15,8 @@ from core.stats.predicting.products import products_of
 from core.stats.predicting.training import Training
 from core.task import Task
 
+_CELLS_A_BLOCK, _PENALTIES_A_CURVATURE = 2**16, 6
+
 
 def linearised_slopes(
     training: Training,
@@ -22,10 +27,7 @@ def linearised_slopes(
     draws: Iterator[Ints],
     task: Task,
 ) -> Iterator[Floats]:
-    """
-    The slopes for each draw, which says how many times each block of rows is taken. A resample this large has next to
-    the whole's curvature, so only the blocks' pulls are resampled.
-    """
+    """The slopes for each draw, which says how many times each block of rows is taken."""
     lines, slopes = training.lines, fit.slopes[0]
     mean = fit.intercepts[0] + slopes @ lines
     if likelihood is None:
@@ -40,3 +42,44 @@ def linearised_slopes(
     held = products.times(np.arange(len(slopes)), slopes)
     for times in draws:
         yield minimum(products, held + pulls @ times, *penalties, slopes, task)
+
+
+def linearised_losses(
+    training: Training, likelihood: Likelihood, path: Path, l1: Floats, l2: Floats, folds: Ints, task: Task
+) -> Floats:
+    """Each fold's (lines) held-out deviance at each penalty of the whole's path."""
+    losses, sums, pulls = _fold_sums(training, likelihood, path, folds, task.part(0, 0.7))
+    sizes, every = np.bincount(folds), np.arange(len(training.lines))
+    for at, slopes in enumerate(path.slopes):
+        task.progress(0.7 + 0.3 * at / len(l1))
+        if not at % _PENALTIES_A_CURVATURE:
+            middle = min(at + _PENALTIES_A_CURVATURE // 2, len(l1) - 1)
+            mean = likelihood.mean(path.intercepts[middle] + path.slopes[middle] @ training.lines)
+            products, centre, weight = curvature_of(likelihood, training.lines, mean)
+        own, held = pulls[:, at] - np.outer(sums[:, at], centre), products.times(every, slopes)
+        for fold, size in enumerate(sizes):
+            pull = held + (own.sum(axis=0) - own[fold]) / (len(folds) - size)
+            step = minimum(products, pull, l1[at], l2[at], slopes, task) - slopes
+            lift = (sums[:, at].sum() - sums[fold, at]) / (len(folds) - size) / weight
+            bend = step @ products.times(every, step) + weight * lift**2
+            losses[fold, at] += size * bend - 2 * (own[fold] @ step + sums[fold, at] * lift)
+    return losses
+
+
+def _fold_sums(
+    training: Training, likelihood: Likelihood, path: Path, folds: Ints, task: Task
+) -> tuple[Floats, Floats, Floats]:
+    """For each fold and penalty: the deviance, the residuals' sum, and their sums with the predictors."""
+    count = folds.max() + 1
+    (losses, sums), pulls = np.zeros((2, count, len(path.slopes))), np.zeros((count, *path.slopes.shape))
+    for fold in range(count):
+        held = np.flatnonzero(folds == fold)
+        for rows in np.array_split(held, 1 + len(held) * len(path.slopes) // _CELLS_A_BLOCK):
+            task.progress(fold / count)
+            lines, y = training.lines.take(rows, 1), training.y[0, rows]
+            linear = path.intercepts[:, None] + path.slopes @ lines
+            residuals = y - likelihood.mean(linear)
+            losses[fold] += likelihood.deviance(y, linear).sum(axis=1)
+            sums[fold] += residuals.sum(axis=1)
+            pulls[fold] += residuals @ lines.T
+    return losses, sums, pulls

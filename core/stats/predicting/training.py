@@ -72,7 +72,7 @@ class Training(Scaling):
         return self.y - self.y.mean(axis=1, keepdims=True)
 
     def moments(self, products: Products | None = None) -> Moments:
-        count, xy = self.y.shape[1], self.centred_y @ self.lines.T
+        count, xy = self.y.shape[1], np.dot(self.centred_y, self.lines.T)
         products = products or products_of(self.lines)
         return Moments(self.centre, self.spread, count, self.y.mean(axis=1), self.y.var(axis=1), xy / count, products)
 
@@ -120,7 +120,7 @@ class SquaresFolds:
         block = np.ones((1 + len(lines) + len(y), len(rows)))
         lines.take(rows, 1, out=block[1 : 1 + len(lines)], mode="clip")
         block[1 + len(lines) :] = y.take(rows, 1)
-        return block @ block.T
+        return np.dot(block, block.T)
 
     def splits(self, task: Task) -> Iterator[tuple[Moments, Scorer]]:
         if self._total is None:
