@@ -235,3 +235,14 @@ def test_a_line_through_zero_that_must_go_negative_does_not_settle():
     options = {"family": "negative_binomial", "link": "sqrt", "intercept": False}
     result = analyse(table({"x": [-2, -1, 1, 2], "y": [1, 5, 2, 9]}), "glm", outcome="y", terms=["x"], **options)
     assert "not_converged" in raised(result)
+
+
+@pytest.mark.parametrize("link", ["log", "inverse"])
+def test_several_columns_lead_with_their_directions(link):
+    random = np.random.default_rng(1)
+    (x, noise), late = random.uniform(size=(2, 400)), np.arange(400) % 2
+    data = table({"x": x, "noise": noise, "g": ["ab"[i] for i in late], "y": random.gamma(9, np.exp(x - late))})
+    result = analyse(data, "glm", outcome="y", terms=["x", "noise", "g"], family="gamma", link=link)
+    assert result.findings.sentences[0].endswith(
+        "the average y rises with x and is lower where g is b. The data leave open whether it differs with noise."
+    )

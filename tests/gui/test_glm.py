@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from PySide6.QtCore import Qt
 
 from core.project.opening import EXAMPLES
@@ -44,3 +45,14 @@ def test_a_prediction_takes_an_exposure(user, tmp_path):
     user.type_into(user.editor("predict").inputs[0, "years"], "50")
     label, predicted, *_ = user.table_lines("predictions")[0]
     assert (label, float(predicted)) == ("years 50", 50 * 12 / 60)
+
+
+def test_a_separated_multinomial_is_offered_firth_s_fit(user, tmp_path):
+    (tmp_path / "modes.csv").write_text("mode,town\n" + "bus,a\ncar,a\ncycle,a\nbus,b\ncar,b\n" * 4)
+    user.open(tmp_path / "modes.csv")
+    user.menu("analysis", "New Analysis", "Explain a choice among categories")
+    user.double_click_columns("mode", "town")
+    user.press("Use Firth's fit")
+    # With one category, it adds half a case to every cell.
+    found = user.session.state.current_result.findings.table("coefficients")
+    assert found.value("cycle|town[b]", "ratio") == pytest.approx(0.5 / 4.5, rel=1e-5)

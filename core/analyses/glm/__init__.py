@@ -14,6 +14,7 @@ from core.analyses.glm.options import GlmOptions
 from core.analyses.glm.report import Report, report_of
 from core.analyses.glm.script import script
 from core.analysis import Analysis, Context
+from core.data.groupings import could_group_rows
 from core.fingerprint import fingerprint
 from core.regression.sentences import model_title
 from core.results.result import Result
@@ -25,6 +26,7 @@ _reports: WeakValueDictionary[str, Report] = WeakValueDictionary()
 def run(options: GlmOptions, context: Context) -> Result:
     data, task = context.data, context.task
     versions = [data[name].version for name in (*options.columns_used(), data.label_column) if name and name in data]
+    versions += [column.version for column in could_group_rows(data)]
     key = fingerprint(options.changed(threshold=0), versions, data.rows_version, context.seed)
     if (report := _reports.get(key)) is None:
         model = Model.of(options, data)

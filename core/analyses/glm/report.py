@@ -13,6 +13,7 @@ from core.analyses.glm import checks, sentences, tables
 from core.analyses.glm.classifying import AUC, Classifier, ranking_of
 from core.analyses.glm.edge import edge_notice
 from core.analyses.glm.fit import GlmFit
+from core.analyses.glm.gist import gist
 from core.analyses.glm.options import RESIDUALS
 from core.analysis import Context
 from core.arrays import Floats
@@ -112,7 +113,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
             ("cooks_d", "Cook's distance", COOKS.label, lambda: influence.cooks_distance),
         ]
     findings = Findings(
-        sentences=(*sentences.findings(fit), *(() if fit.optimum.at_edge else means.sentences)),
+        sentences=(*gist(fit), *sentences.findings(fit), *(() if fit.optimum.at_edge else means.sentences)),
         context=tuple(sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison)),
         notices=(
             *notices,
