@@ -38,11 +38,10 @@ def build(quick: bool) -> list[Path]:
     set_modes(root)
 
     deb, archive = DIST / f"plainfit_{VERSION}_amd64.deb", DIST / f"plainfit-{VERSION}-linux-x86_64.tar.xz"
-    level = 0 if quick else 6
-    run("dpkg-deb", "--root-owner-group", "-Zxz", f"-z{level}", "--build", root, deb)
+    run("dpkg-deb", "--root-owner-group", *(("-Zzstd", "-z1") if quick else ("-Zxz", "-z6")), "--build", root, deb)
     run(
         *("tar", "--create", "--xz", "--owner=0", "--group=0", "--file", archive, "-C", program.parent, program.name),
-        env=os.environ | {"XZ_OPT": f"-{level} --threads=0"},
+        env=os.environ | {"XZ_OPT": f"-{0 if quick else 6} --threads=0"},
     )
     return [deb, archive]
 

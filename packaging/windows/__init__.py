@@ -15,6 +15,7 @@ from tools import DIST, WINDOWS, WORK, emptied, fill_in, run
 
 MOST_MEGABYTES = 150
 _HERE = Path(__file__).parent
+_LAUNCHERS = {"Plainfit.exe": "windows", "bin/plainfit.exe": "console"}
 # Anything else must be bundled. Wine has its own Visual C++ libraries, so it would not notice one missing.
 _PART_OF_WINDOWS = re.compile(
     r"(api-ms-win-.*|advapi32|authz|bcrypt|bcryptprimitives|comdlg32|crypt32|d3d9|d3d11|d3d12|dbghelp|dwmapi|dwrite"
@@ -30,30 +31,33 @@ def build(quick: bool) -> list[Path]:
     python = program / "python"
     assemble(WINDOWS, python)
     shutil.copy(_HERE / "user_path.py", python)
-    _draw_pictures(work)
+    draw_pictures(work)
     shutil.copy(_HERE / "launcher.manifest", work)
     fill_in(_HERE / "launcher.rc", work / "launcher.rc", numbers=VERSION.replace(".", ","))
-    for launcher, kind in (("Plainfit.exe", "windows"), ("bin/plainfit.exe", "console")):
+    for launcher, kind in _LAUNCHERS.items():
         build_launcher(
             WINDOWS, program / launcher, python, work / "launcher.rc", "-municode", f"-Wl,--subsystem,{kind}"
         )
     binaries = binaries_in(program)
     if missing := [name for name in follow(binaries, binaries)[1] if not _PART_OF_WINDOWS.fullmatch(name)]:
         raise SystemExit(f"These are neither bundled nor known to be part of Windows: {', '.join(sorted(missing))}")
+    return [make_setup(work, VERSION, DIST, quick)]
 
+
+def make_setup(work: Path, version: str, folder: Path, quick: bool) -> Path:
+    """Wraps the folder Plainfit in `work`."""
+    program, setup = work / "Plainfit", folder / f"Plainfit-{version}-setup.exe"
     (work / "removal.nsh").write_text(_removal(program), "utf-8")
-    setup = DIST / f"Plainfit-{VERSION}-setup.exe"
-    settings = {"VERSION": VERSION, "WORK": work, "SETUP": setup} | ({"QUICK": True} if quick else {})
+    settings = [f"-DVERSION={version}", f"-DWORK={work}", f"-DSETUP={setup}", *(["-DQUICK"] if quick else [])]
     if os.environ.get("WINDOWS_CERTIFICATE"):
-        settings["SIGN"] = _HERE / "sign"
-        for launcher in ("Plainfit.exe", "bin/plainfit.exe"):
+        settings.append(f"-DSIGN={_HERE / 'sign'}")
+        for launcher in _LAUNCHERS:
             run(_HERE / "sign", program / launcher)
-    defined = (f"-D{name}={value}" for name, value in settings.items())
-    run("makensis", "-V2", "-WX", "-INPUTCHARSET", "UTF8", *defined, _HERE / "setup.nsi")
-    return [setup]
+    run("makensis", "-V2", "-WX", "-INPUTCHARSET", "UTF8", *settings, _HERE / "setup.nsi")
+    return setup
 
 
-def _draw_pictures(work: Path) -> None:
+def draw_pictures(work: Path) -> None:
     icons = [icon(size) for size in (256, 64, 48, 40, 32, 24, 20, 16)]
     icons[0].save(work / "plainfit.ico", sizes=[each.size for each in icons], append_images=icons[1:])
     # Twice the size that the installer gives it, to stay sharp on dense screens.
