@@ -33,10 +33,11 @@ def assemble(system: System, python: Path) -> None:
 
 def build_launcher(system: System, launcher: Path, python: Path, *more: str | Path) -> None:
     home = os.path.relpath(python, launcher.parent).replace("/", r"\\" if system is WINDOWS else "/")
-    run(
-        *(*_ZIG, "cc", "-target", system.zig, "-Os", "-s", "-Wall", "-Werror", "-o", with_folder(launcher)),
-        *(f'-DHOME="{home}"', f'-DLIBRARY="{system.library}"', HERE / "launcher.c", *more),
-    )
+    compile_c(system, launcher, f'-DHOME="{home}"', f'-DLIBRARY="{system.library}"', HERE / "launcher.c", *more)
+
+
+def compile_c(system: System, target: Path, *arguments: str | Path) -> None:
+    run(*_ZIG, "cc", "-target", system.zig, "-Os", "-s", "-Wall", "-Werror", "-o", with_folder(target), *arguments)
 
 
 def set_modes(folder: Path) -> None:

@@ -26,7 +26,7 @@ int wmain(int count, wchar_t **arguments) {
     GetModuleFileNameW(NULL, path, LONGEST_PATH);
     wcscpy(wcsrchr(path, L'\\') + 1, TEXT(HOME));
     GetFullPathNameW(path, LONGEST_PATH, home, NULL);
-    SetDllDirectoryW(home);
+    AddDllDirectory(home);  // Unlike SetDllDirectory, this does not pass to programs that Plainfit opens a report in.
     wcscat(wcscpy(path, home), L"\\" LIBRARY);
 
     HMODULE python = LoadLibraryExW(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH);

@@ -13,7 +13,7 @@ _EXTENSIONS = "_crypt _ctypes_test _curses _dbm _gdbm _msi _sqlite3 _test _tkint
 _FROM_SITE = """bin *.whl .lock **/tests **/include pyqtgraph/examples pyqtgraph/opengl numpy/_core/lib numpy/random/lib
     numpy/random/_examples pyarrow/src pyarrow/includes pyarrow/_azurefs.* pyarrow/_flight.* pyarrow/_gcsfs.*
     pyarrow/_s3fs.* pyarrow/_hdfs.* pyarrow/_pyarrow_cpp_tests.* pyarrow/_substrait.* lxml/includes lxml/isoschematron
-    lxml/html lxml/objectify.* qtawesome/fonts/[!p]* *.dist-info/RECORD"""
+    lxml/objectify.* qtawesome/fonts/[!p]* *.dist-info/RECORD"""
 _FOR_COMPILERS = ".a .c .cpp .h .lib .pdb .pxd .pxi .pyi .pyx .tp"
 
 # pyqtgraph imports these whether or not it uses them.

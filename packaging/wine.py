@@ -8,6 +8,7 @@ from pathlib import Path
 
 import conda
 import windows
+from bundle import compile_c
 from core import VERSION
 from tools import DIST, HERE, WINDOWS, WORK, emptied, run, with_folder
 
@@ -29,7 +30,7 @@ def main() -> int:
     run("wine", "winecfg", "-v", "win10")
     run("wine", "reg", "add", r"HKCU\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", _USER_PATH, "/f")
     run("wineserver", "--wait")
-    shutil.copy(conda.packages("wine", WINDOWS)[0].folder / "ucrtbase.dll", PREFIX / "drive_c/windows/system32")
+    _fill_gaps(PREFIX / "drive_c" / "windows" / "system32")
     python, setup = WORK / "windows/Plainfit/python/python.exe", DIST / f"Plainfit-{VERSION}-setup.exe"
     command: list[str | Path] = ["wine", python, "-I", "-B", HERE / "windows" / "check.py", _older_setup(), setup]
     # Through pipes, since Python under wine cannot use a terminal or a file as its own.
@@ -38,6 +39,12 @@ def main() -> int:
             print(line.decode(errors="replace").rstrip(), flush=True)
     run("wineserver", "--wait")
     return check.returncode
+
+
+def _fill_gaps(system: Path) -> None:
+    """Parts of Windows 10 that wine 8 lacks."""
+    shutil.copy(conda.packages("wine", WINDOWS)[0].folder / "ucrtbase.dll", system)
+    compile_c(WINDOWS, system / "bcryptprimitives.dll", "-shared", HERE / "windows" / "wine_random.c")
 
 
 def _older_setup() -> Path:

@@ -1,5 +1,6 @@
 """What each system's desktop expects of a program."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -37,6 +38,8 @@ class Application(QApplication):
         super().__init__(arguments)
         # How a Linux desktop tells which menu entry a window belongs to.
         self.setDesktopFileName("plainfit")
+        if IS_MAC and Path.cwd() == Path("/"):  # Where Finder starts a program, and no place for Open to look.
+            os.chdir(Path.home())
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():

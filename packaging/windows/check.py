@@ -76,6 +76,8 @@ def main(older: Path, setup: Path) -> None:
     installed, shim = files(), FOLDER / "python/Lib/site-packages/sitecustomize.py"
     if hasattr(ctypes.windll.ntdll, "wine_get_version"):
         shim.write_text(_FOR_WINE)
+        # Windows consults the user's file types as well as the machine's. Wine does not.
+        subprocess.run(r"reg copy HKCU\Software\Classes HKLM\Software\Classes /s /f", check=True)
     smoke = [PYTHON, "-I", "-B", ROOT / "packaging" / "smoke.py", FOLDER / "bin" / "plainfit.exe"]
     every_analysis = ROOT / "tests" / "projects" / "format-1-every-analysis.plainfit"
     expect("the smoke test passes", subprocess.run([*smoke, every_analysis]).returncode == 0)
