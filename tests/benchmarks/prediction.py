@@ -13,6 +13,7 @@ from tests.benchmarks.harness import Workload, analysis_run
 from tests.benchmarks.scenes import Scene
 
 GLMNET = {"R `cv.glmnet`": "set.seed(1); glmnet::cv.glmnet(as.matrix(d[-1]), d$y)"}
+CV_LARS = 'lars::cv.lars(as.matrix(d[-1]), d$y, type = "forward.stagewise", use.Gram = FALSE, plot.it = FALSE)'
 COMPONENTS = 20
 PLSR = f'x <- as.matrix(d[-1]); pls::plsr(d$y ~ x, ncomp = {COMPONENTS}, scale = TRUE, validation = "CV")'
 
@@ -71,6 +72,15 @@ def lasso(key, title, at_least, rows, width):
 WORKLOADS = [
     lasso("lasso", "Cross-validated lasso, 50k × 200", 3, 50_000, 200),
     lasso("lasso_wide", "Cross-validated lasso, 102 × 5,565", 1, 102, 5565),
+    Workload(
+        "stagewise_wide",
+        "Cross-validated forward stagewise, 102 × 5,565",
+        at_least=2,
+        table=partial(table, 102, 5565),
+        ours=analysis_run({"analysis": "lars", "method": "stagewise", "outcome": "y", "terms": names(5565)}),
+        python_peers={},
+        r_peers={"R `cv.lars`": CV_LARS},
+    ),
     Workload(
         "pls",
         "Cross-validated PLS, 50k × 200",

@@ -15,6 +15,7 @@ from core.project import edits
 from core.project.engine import inputs_of
 from core.project.headless import run_file
 from core.stats.predicting.folds import dealt
+from core.task import Task
 from tests.support import analyse, project_of, raised, results_of, table
 
 RANDOM = np.random.default_rng(5)
@@ -231,7 +232,7 @@ def test_identifiers_are_told_from_measurements(name, values, expected):
 )
 def test_folds_of_many_rows_agree_with_refitting(family, method, monkeypatch):
     random = np.random.default_rng(7)
-    x = random.normal(size=(4, 10_000))
+    x = random.normal(size=(4, 2000))
     y = random.poisson(np.exp([0.6, 0.2, 0.02, 0] @ x - 1))
     data = table({"y": y > 0 if family == "binomial" else y, **dict(zip("abcd", x, strict=True))})
 
@@ -244,4 +245,11 @@ def test_folds_of_many_rows_agree_with_refitting(family, method, monkeypatch):
     monkeypatch.setattr(study, "_TALL", 10**9)
     monkeypatch.setattr(penalized, "_studies", {})
     assert quick != (exact := curve())
-    assert quick == pytest.approx(exact, rel=2e-4)
+    assert quick == pytest.approx(exact, rel=5e-4)
+
+
+def test_the_auc_is_that_of_the_held_out_chances():
+    result = results_of(compared({"analysis": "glm", "outcome": "big"}))[0]
+    points = next(offer for offer in result.plots if offer.key == "observed_1").build(Task()).layers[-1]
+    expected = np.mean(points.x[points.y == 1, None] > points.x[points.y == 0])
+    assert result.findings.table("comparison").value("A", "auc") == pytest.approx(expected)

@@ -9,6 +9,7 @@ from core import words
 from core.analyses.compare_prediction.contest import Contest
 from core.analyses.compare_prediction.options import CompareOptions
 from core.analyses.compare_prediction.script import script
+from core.analyses.glm.classifying import AUC
 from core.analysis import Analysis, Context
 from core.arrays import Floats
 from core.prediction import report
@@ -18,6 +19,7 @@ from core.results.notice import ChangeOptions, Notice
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
+from core.stats.classification import Ranking
 from core.stats.predicting.one_thread import one_thread
 from core.task import Task
 
@@ -165,6 +167,10 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
         columns.append(
             (Heading("right", "Called rightly", about, "percent"), 100 * np.average(right, 1, contest.weights))
         )
+    if contest.of_chances and len(y) == 1 and not np.any(y % 1):
+        events, others = contest.weights * y[0], contest.weights * (1 - y[0])
+        # The baseline ranks no row above another, but for the accident of the folds.
+        columns.append((AUC, np.array([0.5, *(Ranking.of(p, p, events, others).auc for (p,) in predicted[1:])])))
     rows, ordered = (
         [(contest.titles[place],) * 2 for place in order],
         [(heading, values[order]) for heading, values in columns],

@@ -36,7 +36,7 @@ class Weighting:
         if not keeping_groups and _counts_cases(data, rows, models, names, weights):
             # Holding out a whole cell would tell the models that such cases never occur.
             cases = np.repeat(rows, weights.astype(int))
-            remark = f"The table counts cases in {what}, so it is those that are dealt, and every model learns from."
+            remark = f"Each row of the table stands for as many cases as {what} says, in every model."
             return cls(cases, np.ones(len(cases)), [model.unweighted() for model in models], (remark,))
         return cls(rows, weights, models, (f"In the scores and the baseline, each row is weighted by {what}.",))
 

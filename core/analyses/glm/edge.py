@@ -22,5 +22,6 @@ def edge_notice(fit: GlmFit) -> Notice:
         title="The best fit is at the edge",
         text=text,
         packed_row_ids=pack_ids(design.data.row_ids[rows]),
+        plot="residuals",
         remedies=(ChangeOptions(f"Use the {safest} link", {"link": safest}),),
     )

@@ -27,7 +27,7 @@ from core.task import Task
 
 _PENALTIES, _ROUGH, _FINE = 100, 1e-3, 1e-9
 # With this many rows, and this many rows or events for each predictor, resampling is linearised.
-_TALL, _ROWS_A_PREDICTOR, _BLOCKS = 10_000, 50, 1000
+_TALL, _ROWS_A_PREDICTOR, _BLOCKS = 2000, 50, 1000
 _LIKELIHOODS = {"binomial": BINOMIAL, "poisson": POISSON}
 
 
