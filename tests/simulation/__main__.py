@@ -21,7 +21,9 @@ def cell(family, rows, fault, count, designs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=400, help="for each cell; fewer from 1,000 rows up")
+    parser.add_argument(
+        "--studies", type=int, default=400, help="if sound, or else half as many; fewer from 1,000 rows up"
+    )
     parser.add_argument("--rows", type=int, nargs="+", default=SIZES)
     parser.add_argument("--family", nargs="+", choices=FAULTS, default=list(FAULTS))
     parser.add_argument("--fault", nargs="+", choices=["sound", "trivial", *RIGHT])
@@ -32,7 +34,8 @@ def main():
     for family in args.family:
         for fault in ("sound", "trivial", *FAULTS[family]):
             if not args.fault or fault in args.fault:
-                counts = [max(args.studies // {1000: 2, 10_000: 4, 100_000: 10}.get(n, 1), 1) for n in args.rows]
+                studies = args.studies if fault == "sound" else args.studies // 2
+                counts = [max(studies // {1000: 2, 10_000: 4, 100_000: 10}.get(n, 1), 1) for n in args.rows]
                 cells = [
                     cell(family, n, fault, count, args.designs) for n, count in zip(args.rows, counts, strict=True)
                 ]

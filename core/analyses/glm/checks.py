@@ -29,7 +29,7 @@ from core.task import Task
 
 # The chances that a sound model is called overdispersed, or is said to miss a curve or a grouping.
 _FALSE_SPREAD, _FALSE_CURVE, _FALSE_GROUPING = 0.025, 0.02, 0.002
-_FEW_DF = 60
+_FEW_DF, _ENOUGH_OF_EACH = 60, 18
 # A grouping can be an ordinary term only with this many rows in each group, and no more groups than this.
 _ROWS_A_GROUP, _MOST_GROUPS = 20, 100
 _LEAST_OVERDISPERSION = 1.25
@@ -218,8 +218,10 @@ def curve_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
         return []
     gains = influence.candidates(lambda span: np.array(powers(span)), task).gain
     least = (_LEAST_YES_NO_CURVATURE if fit.single_trials else _LEAST_CURVATURE) * fit.deviance
-    # Single yes/no outcomes have few other checks to raise false alarms, once there are rows enough not to separate.
-    false_alarm, curved = _FALSE_CURVE * (3 if fit.single_trials and fit.df > _FEW_DF else 1), {}
+    # Single yes/no outcomes have few other checks to raise false alarms, once there are enough of both not to separate.
+    seen = fit.model.seen
+    roomy = fit.single_trials and min(seen.weights @ seen.y, seen.weights @ (1 - seen.y)) >= _ENOUGH_OF_EACH
+    false_alarm, curved = _FALSE_CURVE * (3 if roomy else 1), {}
     for bend, gain in zip(bends, gains, strict=True):
         chance, left = allowance(bend, bends, false_alarm), (fit.rows.chi_square - gain) / (fit.df - 1)
         spread = 1 if fit.single_trials else left if fit.family.free_dispersion else max(left, 1)
