@@ -182,7 +182,7 @@ def _skill_plot(contest: Contest, order: list[int], skill: Floats, margin: Float
     shown = [place for place in order if place]
     low, middle, high = (100 * np.minimum(skill + side * margin, 1)[shown] for side in (-1, 0, 1))
     return PlotSpec(
-        Axis("Squared error saved over the baseline (%)"),
+        Axis("Squared error saved (%)"),
         Axis("", categories=tuple(contest.titles[place] for place in shown), inverted=True),
         (Rule(0, upright=True), Intervals(np.arange(float(len(shown))), middle, low, high, lying=True)),
         caption="Further right is better. The lines are rough 95% intervals, from how the folds vary.",
