@@ -17,12 +17,10 @@ from core.errors import UserError
 from core.options.base import Options
 from core.options.fields import ColumnsField
 from core.options.model_fields import TermsField
-from core.regression.evidence import offer_for
 from core.results.notice import ChangeOptions, Notice, Remedy, level_for
 from core.results.plot import Axis, Bars, Members, PlotSpec
 from core.results.result import PlotOffer, Result
 from core.stats.sampling import largest
-from core.structure.matrix import SPREADS
 from core.task import Task
 
 _BLANKS, _MOST_BARS = "blanks", 15
@@ -42,6 +40,10 @@ def with_evidence(run: Callable[[Any, Context], Result], options: Options, conte
 
 
 def _offer(notice: Notice, result: Result, options: Options, data: Dataset) -> PlotOffer | None:
+    # These need SciPy, which the first window must not wait for.
+    from core.regression.evidence import offer_for
+    from core.structure.matrix import SPREADS
+
     if notice.plot == _BLANKS:
         return PlotOffer(_BLANKS, "Blanks", partial(_blanks_plot, data, options, notice.row_ids), panel=1)
     if notice.plot == SPREADS:
