@@ -17,9 +17,9 @@ from core.task import Task
 from widgets.basics import tooltip
 from widgets.report.figures import for_pages
 from widgets.report.painting import typeset
+from widgets.report.region import system_style
 from widgets.report.sheets import page_image
 from widgets.report.window import ReportWindow
-from widgets.results.table_view import system_style
 
 _COMPOSING, _PAINTING = "report", "report page"
 

@@ -1,22 +1,28 @@
 """Reports, and copying results."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import QMimeData, QStandardPaths
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from app.workspace import Workspace
 from core import words
-from core.report.compose import Composer
+from core.errors import message_for
+from core.report.compose import Composer, keeping_names
+from core.report.exhibits import grid_of
 from core.report.formats import FORMATS, format_of, refuse_source, write_report
-from core.report.html import findings_html
-from core.report.text import findings_text
+from core.report.html import findings_html, pasted_html
+from core.report.style import Style
+from core.report.text import findings_text, table_cells
+from core.results.table import Table
 from core.task import Task
 from widgets.dialogs.files import choose_file_to_write
 from widgets.dialogs.messages import tell
-from widgets.results.table_view import copy_to_clipboard, system_style
+from widgets.report.region import system_style
 
 if TYPE_CHECKING:
     from app.report_view import ReportView
@@ -44,6 +50,7 @@ class ReportCommands:
             menus.analysis, "&Copy the Results", self.copy, "Ctrl+Shift+C", "copy", lambda: session.state.current_result
         )
         menus.about_result.append(copy)
+        space.results.copy_wanted.connect(self._copy_table)
 
     def compose(self) -> None:
         from app.report_view import ReportView  # Here, so that the first window does not wait for pyqtgraph.
@@ -79,11 +86,33 @@ class ReportCommands:
             tell(self._space.window, heading, "\n\n".join(failures[:_MOST_TOLD]))
 
     def copy(self) -> None:
-        session = self._session
-        if (findings := session.state.findings) and session.entry:
-            style = system_style().for_data(session.data, session.entry.options.columns_used())
-            copy_to_clipboard(findings_text(findings, style), findings_html(findings, style))
-            self._space.say("Results copied.")
+        if findings := self._session.state.findings:
+            self._copy(
+                "Results copied.", lambda style: (findings_text(findings, style), findings_html(findings, style))
+            )
+
+    def _copy_table(self, table: Table) -> None:
+        def written(style: Style) -> tuple[str, str]:
+            return table_cells(table, style), pasted_html([grid_of(table, style, whole=True)], style)
+
+        self._copy("Table copied.", written)
+
+    def _copy(self, said: str, written: Callable[[Style], tuple[str, str]]) -> None:
+        """As text and as HTML, with the system's decimal mark, which is the one that its spreadsheets read."""
+        project, data = self._session.project, self._session.data
+        system = system_style().following(project.report.changed(decimal_mark="system"))
+
+        def copied(forms: tuple[str, str]) -> None:
+            mime = QMimeData()
+            mime.setText(forms[0])
+            mime.setHtml(forms[1])
+            QGuiApplication.clipboard().setMimeData(mime)
+            self._space.say(said)
+
+        def failed(error: Exception) -> None:
+            tell(self._space.window, "Nothing was copied.", message_for(error))
+
+        self._space.runner.submit("copying", lambda _: written(keeping_names(system, project, data)), copied, failed)
 
 
 def _written(composer: partial[Composer], path: Path, task: Task) -> tuple[str, ...]:

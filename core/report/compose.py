@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 
+from core.data.dataset import Dataset
 from core.data.row_names import with_row_names, without_row_names
 from core.errors import UserError, message_for
 from core.fingerprint import fingerprint
@@ -69,7 +70,7 @@ class Composer:
             raise UserError(data.failure.text)
         items = plan.arranged([entry.id for entry in project.entries])
         self._data = data if plan.rows else without_row_names(data)
-        self._style = style = self._keeping_names(self.system.following(plan))
+        self._style = style = keeping_names(self.system.following(plan), project, self._data)
         self._has_methods = MethodsItem() in items
         setting = fingerprint(repr(style), sorted(style.names), plan.rows, self._has_methods)
         entries, kept, sections = {entry.id: entry for entry in project.entries}, {}, {}
@@ -135,12 +136,6 @@ class Composer:
         method = methods.about_analysis(self.project, entry, result, style)
         return Section(tuple(blocks), tuple(failures), list(contents), method, bool(methods.rows_dropped(result)))
 
-    def _keeping_names(self, style: Style) -> Style:
-        entries, labels = self.project.entries, with_row_names(self._data).label_column or ""
-        used = {name for each in entries for name in (*each.options.columns_used(), *each.scope.columns_used())}
-        typed = [*(each.name for each in entries), *(reason.text for reason in self.project.reasons)]
-        return style.for_data(self._data, {*used, labels}).keeping([*typed, *self._data.names])
-
     def _part(self, entry: Entry, content: Content, style: Style, task: Task) -> Iterator[Block]:
         if isinstance(content, Table):
             yield grid_of(content, style)
@@ -151,6 +146,13 @@ class Composer:
         elif self.render:
             look = entry.looks.get(content.key, PlotLook())
             yield figure_of(content.title, content.build(task), look, self._data, style, self.render)
+
+
+def keeping_names(style: Style, project: Project, data: Dataset) -> Style:
+    entries, labels = project.entries, with_row_names(data).label_column or ""
+    used = {name for each in entries for name in (*each.options.columns_used(), *each.scope.columns_used())}
+    typed = [*(each.name for each in entries), *(reason.text for reason in project.reasons)]
+    return style.for_data(data, {*used, labels}).keeping([*typed, *data.names])
 
 
 def default_title(project: Project) -> str:

@@ -3,14 +3,10 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QLocale, QMimeData, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
-from core.report.exhibits import grid_of
-from core.report.html import pasted_html
-from core.report.style import Style
-from core.report.text import table_cells
 from core.results.table import ShownTable, Table
 from widgets.basics import Text, one_line, tool_button, tooltip
 from widgets.section import Section
@@ -20,17 +16,6 @@ from widgets.theme import font
 _MOST_LINES, _WIDEST, _PADDING = 24, 320, 18
 _MEASURED_COLUMNS, _MEASURED_CELLS = 60, 1200
 _ROOT = QModelIndex()
-
-
-def system_style() -> Style:
-    return Style.of_region(QLocale().decimalPoint(), QLocale().name())
-
-
-def copy_to_clipboard(text: str, html: str) -> None:
-    mime = QMimeData()
-    mime.setText(text)
-    mime.setHtml(html)
-    QGuiApplication.clipboard().setMimeData(mime)
 
 
 class _Lines(QAbstractTableModel):
@@ -143,10 +128,7 @@ class TableSection(Section):
         self._draw()
 
     def copy(self) -> None:
-        """With the system's decimal mark, which is the one that its spreadsheets read."""
-        table = self.table
-        style = system_style().keeping([*table.row_labels, *(heading.label for heading in table.headings)])
-        copy_to_clipboard(table_cells(table, style), pasted_html([grid_of(table, style, whole=True)], style))
+        self.copy_wanted.emit(self.table)
 
     def _draw(self) -> None:
         self._copy.setVisible(self.unfolded)
