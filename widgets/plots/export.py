@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -12,7 +13,7 @@ from PySide6.QtSvg import QSvgGenerator
 from core.arrays import Bools
 from core.errors import UserError
 from core.results.look import PlotLook
-from core.results.plot import PlotSpec, Zoom
+from core.results.plot import Line, PlotSpec, Zoom
 from widgets.theme import LIGHT, Colours
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ Paint = Callable[[QPainter], None]
 FORMATS = {".png": "PNG image", ".tif": "TIFF image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 PIXELS_AN_INCH, MM_AN_INCH = 96, 25.4
 MOST_PIXELS = 120_000_000
-_STRIP, _MOST_STRIPS = 256, 64
+_STRIP, _MOST_STRIPS, _LONGEST_BOLD, _MOST_TURNS = 320, 64, 300, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +80,15 @@ def print_plot(picture: Picture, page: Page, onto: Iterable[Callable[[Paint], T]
     return printed(figure, picture.selected, page.size, onto)
 
 
+def _strips(image: QImage, spec: PlotSpec) -> list[Callable[[Paint], None]]:
+    """At print resolution, a whole plot at once would hold up the window. Long, jagged lines are the slowest."""
+    lines = [layer.y for layer in spec.all_layers if isinstance(layer, Line) and len(layer.y) <= _LONGEST_BOLD]
+    turns = sum(np.count_nonzero(np.diff(np.diff(y) > 0)) for y in lines)
+    width = max(_STRIP // (4 if turns > _MOST_TURNS else 1), image.width() // _MOST_STRIPS)
+    return [partial(_paint_strip, image, left, width) for left in range(0, image.width(), width)]
+
+
 def _paint_strip(image: QImage, left: int, width: int, paint: Paint) -> None:
-    """At print resolution, a whole plot at once would hold up the window."""
     strip = QImage(width, image.height(), image.format())
     strip.fill(0)
     with QPainter(strip) as painter:
@@ -97,9 +105,7 @@ def plot_image(picture: Picture, page: Page) -> QImage:
     # With an alpha channel, text gets no coloured fringes meant for a screen.
     image = QImage(*page.pixels, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(picture.theme.base)
-    width = max(_STRIP, image.width() // _MOST_STRIPS)
-    strips = [partial(_paint_strip, image, left, width) for left in range(0, image.width(), width)]
-    print_plot(picture, page, strips, page.dpi / PIXELS_AN_INCH)
+    print_plot(picture, page, _strips(image, picture.spec), page.dpi / PIXELS_AN_INCH)
     image.reinterpretAsFormat(QImage.Format.Format_RGB32)
     image.setDotsPerMeterX(round(page.dpi * 1000 / MM_AN_INCH))
     image.setDotsPerMeterY(image.dotsPerMeterX())

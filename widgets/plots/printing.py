@@ -6,6 +6,7 @@ from concurrent.futures import Future, wait
 from functools import cache, partial
 from typing import Any, TypeVar
 
+import shiboken6
 from PySide6.QtCore import QCoreApplication, QObject, QRectF, QSizeF, Qt, QThread, Signal, Slot
 from PySide6.QtGui import QColor, QImage, QPainter
 
@@ -87,8 +88,9 @@ class _Printing:
         self._view.scene().render(painter, self._page, self._page)
 
     def close(self) -> None:
+        # At once, while Python still holds every item. Without a window there is no event loop to do it later.
         if self._view is not None:
-            self._view.deleteLater()
+            shiboken6.delete(self._view)
         vars(self).clear()
 
 
