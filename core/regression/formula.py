@@ -19,9 +19,16 @@ from core.options.model_fields import Case
 from core.regression.cases import Cases
 from core.report.code import listed, number, r_name, string, wrapped
 from core.scripts.values import r_column
+from core.stats.least_squares import LeastSquares
+from core.stats.triangle import triangle_of
+from core.task import Task
 
 # A regression's script has this between the lines that fit `model` and those that report on it.
 REPORT = Script.saying("Results")
+SHARED_COEFFICIENTS = (
+    "# Some columns are redundant. statsmodels shares a coefficient among them, where Plainfit and R leave",
+    "# the later one out, and its tests of terms are then wrong: the R script gives them.",
+)
 LEAST_SQUARES = ("nobs", "rsquared", "rsquared_adj", "fvalue", "f_pvalue")
 # Names that Python's formulas, or the scripts, use for something else.
 _TAKEN = {"C", "I", "Q", "Sum", "np", "Intercept", "Group", "groups", "alpha", *keyword.kwlist}
@@ -112,6 +119,13 @@ class ModelCode:
             for name, v in design.variables.items()
             if v.is_category and design.coding != "treatment"
         }
+
+    def is_redundant(self, task: Task) -> bool:
+        design = self.design
+        return (
+            LeastSquares.solve(triangle_of(design.matrix, np.zeros(len(design.rows)), None, task), task).rank
+            < design.width
+        )
 
     def column(self, name: str) -> str:
         return f"frame[{string(self.names[name])}]"

@@ -115,6 +115,8 @@ def _finished(page: Page, remarks: list[str]) -> Written:
     code = _NOT_CODE.sub("", "\n".join(page.r))
     packages = sorted({one or other for one, other in re.findall(r"(\w+)::|library\((\w+)\)", code)})
     needs = [f"# If need be, first: install.packages(c({', '.join(map(string, packages))}))"] * bool(packages)
+    if not all(part.isascii() for part in _NOT_CODE.findall("\n".join(page.r)) if part[0] != "#"):
+        needs.append('if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))')
     body = [line for line in page.python if not is_import(line)]
     # A formula's np.log is within quotes.
     code = _NOT_CODE.sub(lambda text: "np." * text[0].startswith('"np.log('), "\n".join(body))

@@ -53,6 +53,7 @@ def sample():
             "weight": random.integers(1, 4, ROWS),
             "score": random.integers(1, 6, ROWS),
             "rating": random.integers(1, 4, ROWS),
+            "flag": np.arange(ROWS) % 7 // 4,
             "group": [("high", "low", "mid")[code] for code in group],
             "arm": [("drug", "placebo")[code] for code in arm],
             "cured": [("no", "yes")[int(flag)] for flag in random.uniform(size=ROWS) < chance],

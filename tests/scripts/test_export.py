@@ -2,6 +2,8 @@
 
 import ast
 import json
+import os
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,12 +14,16 @@ from app.predict_command import opened
 from core.errors import UserError
 from core.project.engine import Engine
 from core.project.opening import EXAMPLES
+from core.project.project import Reason
 from core.report.code import comment, r_name, string
+from core.scripts.export import export_script
 from core.scripts.writing import analysis_script, project_script
 from core.task import Task
+from tests.scripts.awkward import made_awkward
 from tests.scripts.case import sample
+from tests.scripts.running import R_PREFIX, Outcome
 from tests.scripts.test_preparation import project_with, step
-from tests.support import project_of, table
+from tests.support import project_of, results_of, table
 
 PROJECTS = [*sorted((Path(__file__).parents[1] / "projects").glob("*.plainfit"))]
 PROJECTS += [path for path in sorted(EXAMPLES.glob("*.json")) if path.stem != "index"]
@@ -94,6 +100,42 @@ def test_an_unfinished_analysis_is_left_out_and_the_rest_run(run):
     written = project_script(Engine(), project, Task())
     assert len(written.remarks) == 1
     assert run(written).shows(sample()["y"].values.mean(), 1e-9)
+
+
+def test_a_perfect_fit_does_not_stop_the_script(run):
+    project = project_of(
+        table({"y": [3.25, 5.5, 7.75, 10], "x": [1, 2, 3, 4]}), {"analysis": "linear", "outcome": "y", "terms": ["x"]}
+    )
+    assert run(project_script(Engine(), project, Task())).shows(2.25, 1e-9)
+
+
+def test_notes_stay_in_their_comments(run):
+    note = '<b>=1+1</b> 体重\u2028"\rquit()\nquit()'
+    project = project_of(sample(), {"analysis": "describe", "columns": ["y"]}, exclude=[2])
+    project = replace(
+        project, entries=(replace(project.entries[0], reason=note),), reasons=(Reason(note, project.excluded),)
+    )
+    outcome = run(project_script(Engine(), project, Task()))
+    assert outcome.text.count('<b>=1+1</b> 体重 " quit() quit()') == 2 and outcome.shows(89, 0)
+
+
+def test_a_table_of_counts_is_compared_case_by_case(run):
+    data = table({"lived": list("nyny"), "arm": list("aabb"), "cases": [20, 9, 12, 25]})
+    model = {"analysis": "logistic", "id": "m", "outcome": "lived", "terms": ["arm"], "weights": "cases"}
+    project = project_of(data, {"analysis": "compare_prediction", "models": ["m"]}, model)
+    outcome = run(analysis_script(Engine(), project, project.entries[0], Task()))
+    lines = results_of(project)[0].findings.table("comparison").as_json().values()
+    assert "One row for each case" in outcome.text and all(outcome.shows(line["brier"], 1e-6) for line in lines)
+
+
+@pytest.mark.skipif(not R_PREFIX, reason="Part of .ci/scripts")
+def test_rscript_itself_runs_awkward_names_where_the_locale_is_not_utf_8(tmp_path):
+    project = made_awkward(project_of(sample(), {"analysis": "linear", "outcome": "y", "terms": ["z", "cured"]}))
+    export_script(project_script(Engine(), project, Task()), tmp_path / "é.R", Task())
+    command = [Path(R_PREFIX) / "bin" / "Rscript", "--vanilla", "é.R"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"LC_ALL": "C"}).decode()
+    slopes = [line["estimate"] for line in results_of(project)[0].findings.table("coefficients").as_json().values()]
+    assert "体重" in printed and all(Outcome("", printed, {}).shows(slope, 1e-6) for slope in slopes)
 
 
 def test_a_choice_that_does_not_apply_cannot_smuggle_code_in():

@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from core.analyses.glm.families import FAMILIES, MULTINOMIAL
+from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.model import Model
 from core.analyses.glm.options import GlmOptions
-from core.analysis import Context, Script
+from core.analysis import Context, Script, analysis_named
 from core.design.terms import Terms, term_label
 from core.design.variable import Variable
 from core.means.script import NO_MEANS, means_script
-from core.regression.formula import REPORT, ModelCode, python_summary, r_stand_in, r_variable
+from core.regression.formula import REPORT, SHARED_COEFFICIENTS, ModelCode, python_summary, r_stand_in, r_variable
 from core.report.code import number, string
 from core.scripts.values import r_column
+from core.task import Task
 
 # The family in R, and in statsmodels.
 _FAMILIES = {
@@ -36,12 +38,16 @@ _NEGATIVE_BINOMIAL = "negative_binomial"
 
 
 def script(options: GlmOptions, context: Context) -> Script:
-    lines = _Lines(Model.of(options, context.data))
+    lines = _Lines(Model.of(options, context.data), context.task)
+    fit = analysis_named("glm").run(options, context).fit if lines.bounded else None
+    if isinstance(fit, GlmFit) and fit.optimum.at_edge:
+        rough = "# The fit is at the edge of what this link allows, where R agrees to about three digits."
+        return Script((rough, *lines.r()), ("# statsmodels cannot fit at the edge of this link: the R script does.",))
     return Script(lines.r(), lines.python())
 
 
 class _Lines:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, task: Task) -> None:
         self.options, self.design = options, design = model.options, model.design
         outcome, levels = Variable.of(design.data[options.outcome or ""], model.rows.used, options.baseline), {}
         self.outcome, self.several = outcome.name, options.family == MULTINOMIAL
@@ -52,7 +58,9 @@ class _Lines:
             self.event = "" if self.several else string(options.event or levels[outcome.name][-1])
         others = [outcome.name, *filter(None, [options.trials, options.exposure])]
         self.code = ModelCode(design, others, levels, options.weights)
+        self.redundant = self.code.is_redundant(task)
         self.link = "" if self.several else FAMILIES[options.family or ""].link(options.link).key
+        self.bounded = self.link in _BOUNDED.get((options.family or "").removeprefix("quasi_"), ())
         self.free = not self.several and FAMILIES[options.family or ""].free_dispersion
 
     def r(self) -> tuple[str, ...]:
@@ -93,10 +101,7 @@ class _Lines:
         if options.family == _NEGATIVE_BINOMIAL:
             return f"MASS::glm.nb({given}, link = {link})"
         method = ',\n  method = brglm2::brglmFit, type = "MPL_Jeffreys", maxit = 1000' * options.firth
-        if (
-            self.link in _BOUNDED.get(_FAMILIES[options.family or ""][0].removeprefix("quasi"), ())
-            and self.design.intercept
-        ):
+        if self.bounded and self.design.intercept:
             width = replace(self.design, terms=self.design.terms if terms is None else terms).width
             middle = (
                 0.5
@@ -106,11 +111,13 @@ class _Lines:
             method += (
                 f",\n  start = c(make.link({string(link)})$linkfun({middle:.3g}), rep(0, {width - 1})), maxit = 1000"
             )
+        # R's test for redundant columns tightens with this, until it misses them.
+        tolerance = ", epsilon = 1e-12" * (not self.redundant)
         family = f"{_FAMILIES[options.family or ''][0]}(link = {string(link)})"
-        return f"glm({given},\n  family = {family}, epsilon = 1e-12{method})"
+        return f"glm({given},\n  family = {family}{tolerance}{method})"
 
     def _r_term_tests(self, fixed: str) -> list[str]:
-        if fixed or (self.several and self.options.ss == 1):
+        if fixed or self.bounded or (self.several and self.options.ss == 1):
             test = f', test = "Chisq"{fixed}'
             return [f"anova({self._r_fit(small)},\n  {self._r_fit(large)}{test})" for _, small, large in self._nested()]
         if self.options.ss == 1:
@@ -169,9 +176,12 @@ class _Lines:
             measure = "llf" if options.family == _NEGATIVE_BINOMIAL else "deviance"
             lines += python_summary(options.confidence, "nobs", measure)
         smaller = [] if options.compare_with is None else [("Smaller model", options.compare_with, self.design.terms)]
-        if options.family == _NEGATIVE_BINOMIAL:
+        if self.redundant:
+            lines += SHARED_COEFFICIENTS
+        elif options.family == _NEGATIVE_BINOMIAL:
             exposure = f", exposure={code.column(options.exposure)}" if options.exposure else ""
             lines += [
+                "# These errors allow for the shape being estimated. Plainfit's, which the R script gives, do not.",
                 *self._python_tests(smaller, by_likelihood=True),
                 "def fit(formula):  # Terms are tested with the shape held, as in R.",
                 '    family = sm.families.NegativeBinomial(alpha=model.params["alpha"])',

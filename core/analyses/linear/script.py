@@ -4,45 +4,60 @@ from core.analyses.linear.fit import fit_linear
 from core.analyses.linear.options import LinearOptions
 from core.analysis import Context, Script
 from core.design.design import Design
-from core.design.terms import Terms
+from core.design.terms import Terms, factors_of
 from core.means.script import R_ADJUSTMENTS, means_script
-from core.regression.formula import LEAST_SQUARES, REPORT, ModelCode, level_orders, python_summary, r_variable
+from core.regression.formula import (
+    LEAST_SQUARES,
+    REPORT,
+    SHARED_COEFFICIENTS,
+    ModelCode,
+    level_orders,
+    python_summary,
+    r_variable,
+)
 from core.regression.rows import model_rows
+
+_LEAST_FOR_CAR = 1.5e-8
 
 
 def script(options: LinearOptions, context: Context) -> Script:
     outcome = options.outcome or ""
     rows = model_rows(context.data, outcome, options.terms, options.weights)
     design = Design(context.data, rows.used, options.terms, options.intercept, options.coding, options.references)
-    lines = _Lines(options, ModelCode(design, [outcome], weights=options.weights))
-    redundant = not fit_linear(design, outcome, options.weights, False, context.task).coefficients.kept.all()
+    fit = fit_linear(design, outcome, options.weights, False, context.task)
+    lines = _Lines(options, ModelCode(design, [outcome], weights=options.weights), not fit.coefficients.kept.all())
     errors = ", vcov. = hc3" * options.robust
     return (
         lines.code.frame()
         + Script((f"model <- {lines.r_fit()}",), (f"model = {lines.python_fit()}",))
         + REPORT
         + lines.coefficients()
-        + lines.term_tests(errors, redundant)
+        + lines.term_tests(errors, fit.solution.rss)
         + means_script(options, design, options.confidence, errors)
         + lines.extras()
     )
 
 
 class _Lines:
-    def __init__(self, options: LinearOptions, code: ModelCode) -> None:
-        self.options, self.code = options, code
+    def __init__(self, options: LinearOptions, code: ModelCode, redundant: bool) -> None:
+        self.options, self.code, self.redundant = options, code, redundant
+        # Unasked, R drops a high power that it can barely tell from the others, and statsmodels blurs any.
+        self.degree = (
+            0 if redundant else max((power for term in options.terms for _, power in factors_of(term)), default=0)
+        )
 
     def r_fit(self, terms: Terms | None = None) -> str:
         options, outcome = self.options, r_variable(self.options.outcome or "")
         formula = self.code.r_formula(f"log({outcome})" if options.log == "take" else outcome, terms)
-        return f"lm({formula}, data = data{f', weights = {r_variable(options.weights)}' if options.weights else ''})"
+        weights = f", weights = {r_variable(options.weights)}" if options.weights else ""
+        return f"lm({formula}, data = data{weights}{', tol = 1e-13' * (self.degree > 3)})"
 
     def python_fit(self, terms: Terms | None = None, summed: bool = False) -> str:
         options, outcome = self.options, self.code.names[self.options.outcome or ""]
         formula = self.code.python_formula(f"np.log({outcome})" if options.log == "take" else outcome, terms, summed)
         weights = f", weights={self.code.column(options.weights)}" if options.weights else ""
         level = "" if options.intercept else ", hasconst=False"
-        errors = 'cov_type="HC3", use_t=True' * options.robust
+        errors = ", ".join(['method="qr"'] * (self.degree > 1) + ['cov_type="HC3", use_t=True'] * options.robust)
         return f"smf.{'wls' if weights else 'ols'}({formula}, frame{weights}{level}).fit({errors})"
 
     def coefficients(self) -> Script:
@@ -55,11 +70,11 @@ class _Lines:
             r.append(f'p.adjust({p}, "{R_ADJUSTMENTS.get(adjust, adjust)}")')
         return Script((*r, "c(AIC = AIC(model), BIC = BIC(model))"), python_summary(options.confidence, *LEAST_SQUARES))
 
-    def term_tests(self, errors: str, redundant: bool) -> Script:
+    def term_tests(self, errors: str, unexplained: float) -> Script:
         options, terms = self.options, self.code.design.terms
         if not terms:
             return Script((), ())
-        errors += ", singular.ok = TRUE" * redundant
+        errors += ", singular.ok = TRUE" * self.redundant
         robust = ', robust="hc3"' * options.robust
         if options.ss == 1:
             r = "anova(model)"
@@ -69,7 +84,7 @@ class _Lines:
                 "from scipy import stats",
                 'tests["Pr(>F)"] = stats.f.sf(tests.F, tests.df_diff, model.df_resid)',
             ]
-            python.append("print(tests)")
+            python = [*python, "print(tests)"] if fits else [f"print(sm.stats.anova_lm(model{robust}))"]
         elif options.ss == 3 and (levels := level_orders(self.code.design)):
             summed = ", ".join(f'{r_variable(name)} = "contr.sum"' for name in levels)
             r = f"car::Anova(update(model, contrasts = list({summed})), type = 3{errors})"
@@ -77,11 +92,10 @@ class _Lines:
         else:
             r = f"car::Anova(model, type = {options.ss}{errors})"
             python = [f"print(sm.stats.anova_lm(model, typ={options.ss}{robust}))"]
-        if redundant:
-            python = [
-                "# Some columns are redundant. statsmodels shares a coefficient among them, where Plainfit and R leave",
-                "# the later one out, and its tests of terms are then wrong: the R script gives them.",
-            ]
+        if options.ss != 1 and unexplained < _LEAST_FOR_CAR:
+            r = 'drop1(model, test = "F")  # car::Anova refuses so small a residual.'
+        if self.redundant:
+            python = list(SHARED_COEFFICIENTS)
         return Script((r,), tuple(python))
 
     def extras(self) -> Script:

@@ -24,6 +24,10 @@ def script(options: MixedOptions, context: Context) -> Script:
     rows = model_rows(context.data, options.outcome, terms, options.weights, groups)
     design = Design(context.data, rows.used, terms, options.intercept, references=options.references)
     code = ModelCode(design, [options.outcome, *groups], weights=options.weights)
+    if code.is_redundant(context.task):
+        return Script(
+            _r(options, code), ("# statsmodels cannot fit redundant columns: the R script gives this model.",)
+        )
     return Script(_r(options, code), _python(options, code))
 
 
@@ -45,10 +49,23 @@ def _levels_of(name: str, code: ModelCode) -> str:
     return f".levels{list(code.levels).index(name) + 1}"
 
 
+def _count(code: ModelCode, names: tuple[str, ...]) -> int:
+    rows = code.design.rows
+    return len(groups_of([code.data[name].take(rows) for name in names], len(rows))[1])
+
+
+def _is_saturated(term: RandomTerm, code: ModelCode) -> bool:
+    """With as many random effects as rows, which lme4 refuses unless told not to."""
+    slopes = sum(max(len(code.levels.get(name, ())) - 1, 1) for name in term.slopes) * term.correlated
+    return _count(code, term.group) * (1 + slopes) >= len(code.design.rows)
+
+
 def _r_fit(options: MixedOptions, code: ModelCode, terms: Terms) -> str:
     random = "".join(_r_random(term, code) for term in options.random)
     given = f"{code.r_formula(r_variable(options.outcome or ''), terms, random)}, data = data"
     given += f", weights = {r_variable(options.weights)}" if options.weights else ""
+    if any(_is_saturated(term, code) for term in options.random):
+        given += ',\n  control = lme4::lmerControl(check.nobs.vs.nlev = "warning", check.nobs.vs.nRE = "warning")'
     return f"lmerTest::lmer({given}, REML = {str(options.method == 'reml').upper()})" if random else f"lm({given})"
 
 
@@ -83,13 +100,8 @@ def _group_named(typed: float | str | None) -> str:
 
 def _outermost(options: MixedOptions, code: ModelCode) -> RandomTerm | None:
     """The grouping that all others lie within."""
-
-    def count(names: tuple[str, ...]) -> int:
-        rows = code.design.rows
-        return len(groups_of([code.data[name].take(rows) for name in names], len(rows))[1])
-
-    inner = [(term.group, count(term.group)) for term in options.random]
-    holds_all = (all(count(term.group + group) == size for group, size in inner) for term in options.random)
+    inner = [(term.group, _count(code, term.group)) for term in options.random]
+    holds_all = (all(_count(code, term.group + group) == size for group, size in inner) for term in options.random)
     return next((term for term, holds in zip(options.random, holds_all, strict=True) if holds), None)
 
 

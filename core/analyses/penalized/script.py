@@ -76,19 +76,30 @@ def tuned(options: PenalizedOptions, context: Context) -> Tuned:
     def penalty(rows: ManyDesign, task: Task) -> float:
         return Study.of(learner, rows, task).penalty(options) if options.penalty is None else options.penalty
 
-    return Tuned(lines + Script(_r_fit(options, family), _python_fit(options, family)), penalty, _RESPONSES[family])
+    return Tuned(
+        lines + Script(_r_fit(options, family, design.width == 2), _python_fit(options, family)),
+        penalty,
+        _RESPONSES[family],
+    )
 
 
 def _glmnet(options: PenalizedOptions, family: str, penalty: str) -> str:
     return f'x, y, family = "{family}", alpha = {number(options.lasso_share)}, lambda = {penalty}, thresh = 1e-14'
 
 
-def _r_fit(options: PenalizedOptions, family: str) -> tuple[str, ...]:
+def _r_fit(options: PenalizedOptions, family: str, one_column: bool) -> tuple[str, ...]:
+    if (options.method, family) == ("ridge", "gaussian") and one_column:
+        return (
+            "fit <- function(x, y, penalty) {  # MASS::lm.ridge needs two columns.",
+            "  slope <- drop(cov(x, y) / var(x)) / (1 + penalty / length(y))",
+            "  c(intercept = mean(y) - slope * mean(x), slope = slope)",
+            "}",
+        )
     if (options.method, family) == ("ridge", "gaussian"):
         return ("fit <- function(x, y, penalty) coef(MASS::lm.ridge(y ~ x, lambda = penalty))",)
     given = _glmnet(options, family, "penalty / nrow(x)" if options.method == "ridge" else "penalty")
     return (
-        *["x <- cbind(x, 0)  # glmnet needs two columns."] * (len(options.terms) == 1),
+        *["x <- cbind(x, 0)  # glmnet needs two columns."] * one_column,
         "fit <- function(x, y, penalty) {",
         f"  coef(glmnet::glmnet({given}))[, 1]",
         "}",
@@ -136,6 +147,8 @@ def _choosing(options: PenalizedOptions, family: str, study: Study) -> Script:
             f"penalty = {number(study.penalty(options))}",
         ),
     )
+    if options.choose == "gcv" and design.width == 2:
+        return given + Script((f"penalty <- {number(study.penalty(options))}  # By GCV.",), ())
     if options.choose == "gcv":
         gcv = "gcv <- MASS::lm.ridge(y ~ x, lambda = penalties)$GCV"
         return given + Script((*grid.r, gcv, "penalty <- penalties[which.min(gcv)]", "penalty"), ())

@@ -25,6 +25,8 @@ CASES = {
     "log": linear(log="take", means=["group"], r_only={"means": "estimate original", "comparisons": "estimate"}),
     "no_intercept": linear(intercept=False, terms=["group", "x"]),
     "redundant": linear({}, {"coefficients": "estimate se", "anova": "statistic"}, terms=["half", "item", "x"]),
+    "powers": linear(terms=[["x"] * power for power in range(1, 6)], robust=True, both={"coefficients": "estimate se"}),
+    "through_the_origin": linear(terms=["x"], ss=1, intercept=False),
     "adjusted_p": linear(FIT, {"coefficients": "p_adjusted"}, adjust_coefficients="holm"),
     "predict_names": linear(
         {"predictions": "estimate ci_low ci_high pi_low pi_high"}, predict=[{"x": 3, "group": "low"}, {"arm": "drug"}]

@@ -22,6 +22,8 @@ CASES = {
     "crossed_names": mixed(SUBJECT, {"group": "item"}),
     "nested_names": mixed(SUBJECT, {"group": ["subject", "half"]}),
     "numbered_groups": mixed({"group": "trials"}, SUBJECT, both={"coefficients": "estimate"}, terms=["gappy"]),
+    "redundant": mixed(SUBJECT, both={}, r_only={"coefficients": "estimate se"}, terms=["half", "item"]),
+    "one_row_a_group": mixed({"group": "note"}, both={"coefficients": "estimate"}, r_only={}),
     "weights": mixed(SUBJECT, both={}, r_only=R_ONLY | BOTH, weights="weight"),
     "smaller_and_predict": mixed(
         SUBJECT,

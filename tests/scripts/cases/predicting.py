@@ -42,6 +42,7 @@ CASES = {
     "resampled_groups": penalized(
         both={"coefficients": "stays"}, resamples=30, keep_together="subject", **{"lambda": 0.5}
     ),
+    "ridge_of_one_column": case("penalized", ESTIMATES | CURVE, outcome="y", terms=["x"], method="ridge", folds=3),
     "one_column": case("penalized", outcome="y", terms=["x"], **{"lambda": 0.2}),
     "lasso_yes_no_names": penalized("cured", r_only=CURVE),
     "ridge_yes_no": penalized("cured", r_only=CURVE, method="ridge"),
