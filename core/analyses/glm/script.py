@@ -39,11 +39,18 @@ _NEGATIVE_BINOMIAL = "negative_binomial"
 
 def script(options: GlmOptions, context: Context) -> Script:
     lines = _Lines(Model.of(options, context.data), context.task)
-    fit = analysis_named("glm").run(options, context).fit if lines.bounded else None
+    if not lines.bounded:
+        return Script(lines.r(), lines.python())
+    result = analysis_named("glm").run(options, context)
+    fit, deviance = result.fit, result.findings.table("fit").as_json()["model"]["deviance"]
     if isinstance(fit, GlmFit) and fit.optimum.at_edge:
         rough = "# The fit is at the edge of what this link allows, where R agrees to about three digits."
         return Script((rough, *lines.r()), ("# statsmodels cannot fit at the edge of this link: the R script does.",))
-    return Script(lines.r(), lines.python())
+    caution = (
+        "# With this link statsmodels can stop short of the best fit, which the R script finds.",
+        f"# Trust these numbers only if the deviance is {deviance:.6g}.",
+    )
+    return Script(lines.r(), (*caution, *lines.python()))
 
 
 class _Lines:

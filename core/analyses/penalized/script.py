@@ -156,7 +156,10 @@ def _choosing(options: PenalizedOptions, family: str, study: Study) -> Script:
     folds = with_folds(folds_for(design.data, design.rows, options.folds, learner.seed, options.keep_together, strata))
     r = _r_by_hand(options, family) if options.method == "ridge" else _r_validation(options, family)
     if family != "gaussian":
-        return folds + given + Script((*grid.r, *r), ())
+        near = "# With so many rows Plainfit approximates these errors, so it may have chosen the next penalty."
+        return (
+            folds + given + Script((*[near] * (learner.is_tall(design) and not options.keep_together), *grid.r, *r), ())
+        )
     allowed = "error.min() + se[error.argmin()]" if options.choose == "one_se" else "error.min()"
     python = (
         "def error_in(held, penalty):",

@@ -21,7 +21,10 @@ CASES = {
     ),
     "redundant": glm("logistic", "cured", {}, {"coefficients": "estimate se"}, terms=["half", "item", "x"]),
     "log_binomial": glm("logistic", "cured", link="log", terms=["z", "arm"], tolerance=2e-3),
-    "at_the_edge": glm("logistic", "cured", {}, {"coefficients": "estimate"}, link="log", tolerance=1e-2),
+    "near_the_edge": glm("logistic", "cured", {}, {"coefficients": "estimate"}, link="log", tolerance=1e-3),
+    "at_the_edge": glm(
+        "logistic", "cured", {}, {"fit": "deviance"}, link="log", terms=["x", "y", "item"], tolerance=1e-2
+    ),
     "numbered_outcome": glm("logistic", "flag", event="0"),
     "firth": glm("logistic", "cured", {}, {"coefficients": "estimate"}, firth=True),
     "predict": glm("logistic", "cured", SMALLER | {"predictions": "estimate"}, predict=[{"x": 2}], compare_with=["x"]),
