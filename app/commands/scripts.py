@@ -18,7 +18,7 @@ from widgets.dialogs.messages import tell
 
 _LANE = "code"
 _HOLDS = {
-    True: "Its data is the file as you opened it, with rows that are excluded, filtered out or deleted.",
+    True: "Its data is the file as you opened it, including rows that are excluded, filtered out or deleted.",
     False: "Its data is only the rows and columns that this analysis uses, as prepared.",
 }
 
@@ -47,14 +47,14 @@ class ScriptCommands:
             self.dialog.export_wanted.connect(self._choose_file)
             self.dialog.finished.connect(self._forget)
         dialog, has_entry = self.dialog, self._session.entry is not None
-        dialog.one.setEnabled(has_entry)
-        (dialog.one if has_entry and not whole else dialog.whole).setChecked(True)
+        dialog.extent.setEnabled(has_entry)
+        dialog.extent.setCurrentIndex(int(has_entry and not whole))
         dialog.open()
         self._refresh()
 
     @property
     def _language(self) -> Language:
-        return "python" if self.dialog and self.dialog.in_python.isChecked() else "r"
+        return "python" if self.dialog and self.dialog.in_python else "r"
 
     @property
     def _suggested(self) -> Path:
@@ -65,7 +65,7 @@ class ScriptCommands:
     def _refresh(self) -> None:
         if not (dialog := self.dialog) or not dialog.isVisible():
             return
-        whole, session = dialog.whole.isChecked(), self._session
+        whole, session = dialog.whole, self._session
         if self._written and self._is_whole == whole:
             self._take(self._written)
             return

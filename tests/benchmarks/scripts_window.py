@@ -21,7 +21,7 @@ def _play(stage, folder):
     project = project_of(data, *SAMPLE_MODELS, steps=map(step_from_recipe, _STEPS))
     stage.do(lambda: stage.session.open(SavedProject(project), None))
     stage.time("1M: show the code of one model", lambda: scripts.show(False))
-    stage.time("1M: show the code of the project", lambda: scripts.dialog.whole.click())
+    stage.time("1M: show the code of the project", lambda: scripts.show(True))
     stage.time("1M: export the code with its data", lambda: scripts.export(folder / "study.R"))
 
 

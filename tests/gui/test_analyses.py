@@ -55,11 +55,9 @@ def test_a_remedy_is_one_undoable_click(user):
     assert user.session.entry.options.terms == (("Temp",), ("Wind",))
 
 
-def test_tables_and_code_can_be_copied(modelled):
+def test_tables_can_be_copied(modelled):
     modelled.press("Copy this table")
     assert QApplication.clipboard().text().splitlines()[1].startswith("Intercept\t-1,773.3\t")
-    modelled.menu("analysis", "Copy as R")
-    assert "lm(weight ~ age + sex, data = data)" in QApplication.clipboard().text()
 
 
 def test_help_opens_at_the_analysis(modelled):

@@ -4,10 +4,10 @@ import re
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter, QTextDocument
-from PySide6.QtWidgets import QButtonGroup, QDialog, QHBoxLayout, QPlainTextEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from core import words
-from widgets.basics import Text, column, push_button, row
+from widgets.basics import Combo, Text, column, form_label, push_button, row
 from widgets.progress import ProgressStrip
 from widgets.theme import colours
 
@@ -19,7 +19,7 @@ _MOST_LINES = 600
 class _Highlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         for token in _TOKEN.finditer(text):
-            colour = colours().muted if token[0][0] == "#" else colours().accent
+            colour = colours().muted if token[0][0] == "#" else colours().accent_text
             self.setFormat(_in_utf16(text[: token.start()]), _in_utf16(token[0]), QColor(colour))
 
 
@@ -36,11 +36,16 @@ class CodeDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Code")
         self.resize(940, 600)
-        self.in_r, self.in_python = QRadioButton("&R"), QRadioButton("&Python")
-        self.one, self.whole = QRadioButton("This &analysis"), QRadioButton("The &whole project, with its preparation")
-        choices = row(spacing=36)
-        choices.addLayout(self._either("Language", self.in_r, self.in_python))
-        choices.addLayout(self._either("Code for", self.one, self.whole))
+        self.language, self.extent = Combo("Language"), Combo("Code for")
+        self.language.addItems(["R", "Python"])
+        self.extent.addItems(["The whole project, with its preparation", "This analysis"])
+        choices = row(spacing=10)
+        for combo in (self.language, self.extent):
+            combo.setSizeAdjustPolicy(Combo.SizeAdjustPolicy.AdjustToContents)
+            combo.activated.connect(lambda _: self.chosen.emit())
+            choices.addWidget(form_label(combo.accessibleName()))
+            choices.addWidget(combo)
+            choices.addSpacing(14)
         choices.addStretch()
         self.code = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.code.setAccessibleName("Code")
@@ -57,15 +62,13 @@ class CodeDialog(QDialog):
         buttons = row(self.progress, None, self.copy, self.export, push_button("Close", self.reject))
         self.setLayout(column(choices, self.code, self.remark, buttons, margins=14, spacing=10))
 
-    def _either(self, name: str, *buttons: QRadioButton) -> QHBoxLayout:
-        group = QButtonGroup(self)
-        for button in buttons:
-            group.addButton(button)
-        buttons[0].setChecked(True)
-        group.buttonToggled.connect(lambda _, on: self.chosen.emit() if on else None)
-        label = Text(name, bold=True)
-        label.setWordWrap(False)
-        return row(label, *buttons, spacing=12)
+    @property
+    def in_python(self) -> bool:
+        return self.language.currentIndex() == 1
+
+    @property
+    def whole(self) -> bool:
+        return self.extent.currentIndex() == 0
 
     def show_code(self, text: str, remark: str) -> None:
         *lines, rest = text.split("\n", _MOST_LINES)
