@@ -6,7 +6,7 @@ from core.arrays import Floats
 from core.stats.sampling import at_most
 from core.task import Task
 
-_FIRST_ROWS, _MOST_ROUNDS, _TOLERANCE = 50_000, 400, 1e-9
+_FIRST_ROWS, _FULL_STEPS, _MOST_ROUNDS, _TOLERANCE = 50_000, 15, 400, 1e-9
 
 
 def unmixing(white: Floats, seed: int, task: Task) -> tuple[Floats, bool]:
@@ -30,8 +30,8 @@ def _searched(white: Floats, rotation: Floats, task: Task) -> tuple[Floats, bool
         cosines = np.sum(better * rotation, axis=0)
         if np.abs(cosines).min() > 1 - _TOLERANCE:
             return better, True
-        # Full steps can swing to and fro for ever on few rows; half steps end the swinging.
-        rotation = better if done < _MOST_ROUNDS // 8 else _orthogonal(rotation + better * np.sign(cosines))
+        # Full steps can swing to and fro on few rows, until rounding error decides the answer; half steps end that.
+        rotation = better if done < _FULL_STEPS else _orthogonal(rotation + better * np.sign(cosines))
     return rotation, False
 
 

@@ -11,8 +11,7 @@ from core.analysis import catalogue
 from tests.support import results_of, sample_project, table
 
 ROWS = 60
-# On rows this few, ICA warns that it cannot separate them, and rounding error can then decide its answer.
-WITH_DATA = [key for key, analysis in catalogue().items() if analysis.needs_data and key != "ica"]
+WITH_DATA = [key for key, analysis in catalogue().items() if analysis.needs_data]
 # A series is in the order of its rows, and folds and resamples are dealt by position.
 BY_POSITION = {"autoregression", "compare_prediction", "component_regression", "penalized", "sensitivity"}
 # These rightly change: a test of neighbouring rows, and a rate for one unit of exposure.
