@@ -4,10 +4,11 @@ import argparse
 import re
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from core.plugins import modules_in
-from tests.benchmarks import start_up
+from tests.benchmarks import scaling, start_up
 from tests.benchmarks.harness import r_seconds, rscript, seconds
 from tests.benchmarks.scenes import Stage
 
@@ -16,6 +17,7 @@ HEADINGS = {
     "workloads": ("Workload", "Plainfit", "Peers", "Times as fast", "Target"),
     "window": ("In the window", "Until painted", "Longest stall"),
     "start": ("First window", "Bare window with pandas", "Ratio", "At most"),
+    "scaling": scaling.HEADINGS,
 }
 
 
@@ -54,21 +56,27 @@ def markdown(headings, lines):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("keys", nargs="*", help="workloads and scenes to run, or `start`; all if none is named")
+    parser.add_argument(
+        "keys", nargs="*", help="workloads and scenes to run, `start` or `scaling`; all if none is named"
+    )
     parser.add_argument("--write", action="store_true", help="put the lines measured in docs/performance.md")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="the lines of `scaling` to measure")
+    parser.add_argument("--cpu", action="store_true", help="`scaling` counts processor time, for a busy machine")
     arguments = parser.parse_args()
-    if arguments.write and not rscript():
-        sys.exit("--write needs R: put Rscript on PATH, or its path in RSCRIPT.")
 
     def wanted(key):
         return not arguments.keys or key in arguments.keys
 
+    if arguments.write and not rscript() and any(wanted(each.key) for each in listed("WORKLOADS")):
+        sys.exit("--write needs R: put Rscript on PATH, or its path in RSCRIPT.")
+    clock = time.process_time if arguments.cpu else time.perf_counter
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         measured = {
             "start": start_up.lines(folder) if wanted("start") else [],
             "window": [line for each in listed("SCENES") if wanted(each.key) for line in scene_lines(each, folder)],
             "workloads": [workload_line(each, folder) for each in listed("WORKLOADS") if wanted(each.key)],
+            "scaling": scaling.lines(arguments.only, clock) if wanted("scaling") else [],
         }
     for key, lines in measured.items():
         if lines:
