@@ -10,8 +10,9 @@ from core.arrays import Array
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import UserError
+from core.late import late
 from core.options.base import Options
-from core.plugins import modules_in
+from core.plugins import module_names
 from core.report.code import comment
 from core.results.result import Result
 from core.task import Task
@@ -63,7 +64,7 @@ class Script:
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis(Generic[OptionsT]):
-    """A module or package in `core.analyses` names one of these `ANALYSIS`."""
+    """A module or package in `core.analyses` names one of these `ANALYSIS`, and is itself named for its key."""
 
     key: str
     question: str
@@ -90,12 +91,13 @@ class Analysis(Generic[OptionsT]):
 @cache
 def catalogue() -> dict[str, Analysis[Any]]:
     """Every analysis by key, in menu order. The first call imports SciPy, so the window makes it on a worker."""
-    found = [module.ANALYSIS for module in modules_in("core.analyses")]
+    found = map(analysis_named, module_names("core.analyses"))
     return {a.key: a for a in sorted(found, key=lambda a: (FAMILIES.index(a.family), a.place, a.question))}
 
 
 def analysis_named(key: object) -> Analysis[Any]:
-    if not isinstance(key, str) or key not in catalogue():
+    """Imports that one alone."""
+    if not isinstance(key, str) or key not in module_names("core.analyses"):
         known = words.listing(list(catalogue()), "or", most=50)
         raise UserError(f"There is no analysis called {words.quoted(str(key))}. Choose {known}.")
-    return catalogue()[key]
+    return late(f"core.analyses.{key}").ANALYSIS

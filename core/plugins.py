@@ -3,13 +3,18 @@
 import importlib
 import inspect
 import pkgutil
+from functools import cache
 from types import ModuleType
 from typing import Any
 
 
+@cache
+def module_names(package: str) -> tuple[str, ...]:
+    return tuple(module.name for module in pkgutil.iter_modules(importlib.import_module(package).__path__))
+
+
 def modules_in(package: str) -> list[ModuleType]:
-    found = pkgutil.iter_modules(importlib.import_module(package).__path__)
-    return [importlib.import_module(f"{package}.{module.name}") for module in found]
+    return [importlib.import_module(f"{package}.{name}") for name in module_names(package)]
 
 
 def subclasses_in(package: str, base: type[Any], having: str) -> list[Any]:

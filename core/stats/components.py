@@ -9,10 +9,10 @@ from functools import cache
 from threading import Lock
 
 import numpy as np
-from scipy import linalg
 from threadpoolctl import ThreadpoolController
 
 from core.arrays import Floats
+from core.late import late
 from core.parallel import unstoppable
 from core.task import Task
 
@@ -99,7 +99,7 @@ def _sharing_out(blocks: int, width: int) -> Iterator[Callable[..., Iterator[Flo
 
 
 def _triangle(blocks: list[Floats], task: Task) -> Floats:
-    triangle = blocks[0][:0]
+    triangle, linalg = blocks[0][:0], late("scipy.linalg")
     for block in blocks:
         task.check()
         triangle = linalg.qr(np.vstack([triangle, block]), mode="raw", overwrite_a=True, check_finite=False)[1]

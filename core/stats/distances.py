@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from core.arrays import Floats, Ints
+from core.late import late
 from core.task import Task
 
 Metric = Literal["euclidean", "manhattan", "correlation", "absolute_correlation"]
@@ -36,9 +36,9 @@ class Space:
 
     def between(self, one: Floats, other: Floats) -> Floats:
         if self.metric == "manhattan":
-            return cdist(one, other, "cityblock")
+            return late("scipy.spatial.distance").cdist(one, other, "cityblock")
         if self.metric == "euclidean" and len(self) * self.points.size <= _MOST_WORK_EXACTLY:
-            return cdist(one, other)
+            return late("scipy.spatial.distance").cdist(one, other)
         gaps = one @ other.T
         if self.metric != "euclidean":
             np.subtract(1, gaps if self.metric == "correlation" else np.abs(gaps, out=gaps), out=gaps)

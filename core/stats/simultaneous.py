@@ -11,10 +11,9 @@ from functools import lru_cache
 
 import numpy as np
 from scipy import special
-from scipy.interpolate import CubicSpline
-from scipy.optimize import elementwise
 
 from core.arrays import Floats
+from core.late import late
 
 _KNOTS = np.concatenate([np.linspace(0, 8, 321), np.linspace(8.25, 26, 72)])
 _NORMAL_NODES = np.linspace(-9, 9, 241)
@@ -48,7 +47,7 @@ class LargestT:
         """It lies between the critical value of one test and Bonferroni's."""
         distinct, places = np.unique(df, return_inverse=True)
         low, high = (-special.stdtrit(distinct, (1 - confidence) / (2 * tests)) for tests in (1, self.tests))
-        found = elementwise.find_root(
+        found = late("scipy.optimize.elementwise").find_root(
             lambda t, df: np.log(self.p(t, df) / (1 - confidence)),
             (0.99 * low, 1.01 * high),
             args=(distinct,),
@@ -58,7 +57,7 @@ class LargestT:
 
 
 def _tabulated(tail: Floats, tests: int) -> LargestT:
-    return LargestT(CubicSpline(_KNOTS, np.log(tail)), tests)
+    return LargestT(late("scipy.interpolate").CubicSpline(_KNOTS, np.log(tail)), tests)
 
 
 def _normal_average(values: Floats, z: Floats) -> Floats:
