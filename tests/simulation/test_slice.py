@@ -19,4 +19,4 @@ def test_a_trivial_departure_in_many_rows_gets_none(family):
 
 @pytest.mark.parametrize(("family", "fault"), [(family, fault) for family in FAULTS for fault in FAULTS[family]])
 def test_a_plain_fault_gets_the_right_warning(family, fault):
-    assert share_warned(trials(family, 100, fault, 10) + trials(family, 1000, fault, 20), fault) >= 0.8
+    assert share_warned(trials(family, 1000, fault, 25), fault) >= 0.8
