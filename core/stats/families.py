@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from core.arrays import Floats
+from core.late import late
 
 TINY = 1e-300
 # A negative binomial of this shape is a Poisson for every practical purpose.
@@ -140,7 +141,7 @@ class NegativeBinomial(Distribution):
             low, high = high, high + 2
             if high > np.log(1e5 * max(mean.mean(), 1)) or high > np.log(LARGEST_SHAPE):
                 return cls(LARGEST_SHAPE)
-        return cls(float(np.exp(optimize.brentq(slope, low, high, xtol=1e-10))))
+        return cls(float(np.exp(late("scipy.optimize").brentq(slope, low, high, xtol=1e-10))))
 
 
 @dataclass(frozen=True)
