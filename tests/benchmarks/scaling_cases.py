@@ -31,6 +31,7 @@ from tests.support import project_of, sample_project
 VARIED = ("method", "family", "linkage", "distance", "validation", "function")
 # Stands for the table's number columns, which on wide data are thousands.
 MANY = object()
+OPEN_PANELS = 2
 MODEL = {"terms": [*messy.NUMBERS[:4], "group", "site", "seen"]}
 CLUSTERS = {"columns": MANY, "clusters": 4}
 # What to change in an analysis's `sample`, and then further variants by name.
@@ -129,7 +130,8 @@ def cases():
         if key != "plot":
             changes, named = ANALYSES.get(key, ({}, {}))
             recipe = {"analysis": key, **analysis.sample, **changes}
-            yield from _variants(key, analysis.options, recipe, named, _analysis)
+            subject, prepare = (f"{key}, 1 row in 100", _tree) if key == "hierarchical" else (key, _analysis)
+            yield from _variants(subject, analysis.options, recipe, named, prepare)
     for kind in KINDS:
         recipe = {"analysis": "plot", "kind": kind, **PLOTS[kind]}
         named = {"smooth": {"fit": "smooth"}, "panels": {"panels": "arm"}} if kind == "scatter" else {}
@@ -154,29 +156,38 @@ def _variants(subject, options, recipe, named, prepare):
     return [Case(subject, name, partial(prepare, recipe | changes)) for name, changes in (variants | named).items()]
 
 
-def _filled(recipe, data):
+def filled(recipe, data):
     many = [name for name in data.names if name in messy.NUMBERS or name.startswith("w")]
     return {name: many if value is MANY else value for name, value in recipe.items()}
 
 
 def _analysis(recipe, data, folder):
     """With its checks, and the plots that the window shows unasked."""
-    project = sample_project(data, _filled(recipe, data))
+    project = sample_project(data, filled(recipe, data))
 
     def run():
         last_tree.clear()
         offers = Engine().analyse(project, project.entries[0], data, Task()).plots
-        shown = {"large" if offer.large else offer.panel: offer for offer in reversed(offers)}
-        return [offer.build(Task()) for offer in shown.values()]
+        shown = {-1 if offer.large else offer.panel: offer for offer in reversed(offers)}
+        return [offer.build(Task()) for panel, offer in shown.items() if panel < OPEN_PANELS]
 
     return run
 
 
-def _step(recipe, data, folder):
+def _tree(recipe, data, folder):
+    """Its time grows with the square of the rows, whatever the method."""
+    rows = np.arange(len(data) // 100 if len(data) > 1000 else len(data))
+    return _analysis(recipe, Dataset.of(column.take(rows) for column in data.columns), folder)
+
+
+def other_tables(data):
     backwards = np.arange(len(data))[::-1]
     keyed = [data["x"].take(backwards).changed(name="other"), data["id"].take(backwards)]
-    tables = {"whole": data, "keyed": Dataset.of(keyed, data.row_ids[backwards])}
-    project = replace(project_of(data, steps=[step_from_recipe(_filled(recipe, data))]), tables=tables)
+    return {"whole": data, "keyed": Dataset.of(keyed, data.row_ids[backwards])}
+
+
+def _step(recipe, data, folder):
+    project = replace(project_of(data, steps=[step_from_recipe(filled(recipe, data))]), tables=other_tables(data))
     return lambda: Engine().prepare(project, Task(), strict=True)
 
 
