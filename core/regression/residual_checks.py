@@ -2,7 +2,7 @@
 
 import msgspec
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from core import words
 from core.arrays import Array, Floats, Ints
@@ -15,6 +15,7 @@ from core.regression.redundancy import removal
 from core.results.notice import ExcludeRows, Notice, Remedy, level_for, pack_ids, warning
 from core.stats.influence import Influence
 from core.stats.sampling import at_most, largest
+from core.stats.shapiro import shapiro
 
 MOST_FOR_SHAPIRO = 5000
 # The chance that a sound model has any row called an outlier, or is called not bell-shaped; and influential.
@@ -108,8 +109,7 @@ def shapiro_wilk(values: Floats, seed: int) -> tuple[float, float]:
     values = values[at_most(MOST_FOR_SHAPIRO, len(values), seed)]
     if len(values) < 3 or not np.ptp(values):
         return np.nan, np.nan
-    statistic, p = stats.shapiro(values / np.ptp(values))
-    return float(statistic), float(p)
+    return shapiro(values / np.ptp(values))
 
 
 def bell_shape_check(

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from core.arrays import Floats, Ints
+from core.stats.ranks import ranked
 
 FEWEST_IN_GROUP = 4
 _MOST_STEPS, _ROWS_TO_JUDGE_TAILS = 25, 50
@@ -35,7 +36,7 @@ def _p(squares: Floats, variances: Floats, df: int) -> float:
 def along(residuals: Floats, values: Floats) -> Spread:
     squares = residuals**2 + 1e-12
     # Half by rank, so that a few far-out values can neither make the trend nor hide it.
-    parts = [stats.rankdata(values), np.clip(values, *np.quantile(values, [0.01, 0.99]))]
+    parts = [ranked(values).values, np.clip(values, *np.quantile(values, [0.01, 0.99]))]
     if not np.ptp(parts[0]) or np.ptp(squares) < 1e-9:
         return Spread()
     position = np.sum([(part - part.mean()) / part.std() for part in parts if part.std()], axis=0)
