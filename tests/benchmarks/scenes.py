@@ -61,6 +61,13 @@ class Stage:
         taken, stall = self.do(action)
         self.lines.append((title, f"{taken * 1000:,.0f} ms", f"{stall * 1000:.0f} ms"))
 
+    def time_worst(self, title, actions):
+        """One line for many actions, each given with its name."""
+        times = {name: self.do(action) for name, action in actions}
+        worst = (max(times, key=lambda name: times[name][i]) for i in (0, 1))
+        figures = (f"{times[name][i] * 1000:,.0f} ms ({name})" for i, name in enumerate(worst))
+        self.lines.append((f"{title}: the worst of {len(times)}", *figures))
+
     def animate(self, title, frame):
         """`frame(i)` makes the change for one frame, which is then painted."""
 
