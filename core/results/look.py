@@ -37,6 +37,8 @@ class PlotLook(Options, frozen=True, kw_only=True):
     # In points.
     font_size: Annotated[int, msgspec.Meta(ge=SMALLEST_FONT, le=LARGEST_FONT)] | None = None
     grid: bool = True
+    # Groups differ by shape, dashes or hatching as well as by colour.
+    patterns: bool = True
     # The ids of the rows whose points carry their names.
     labelled: Annotated[tuple[int, ...], msgspec.Meta(max_length=MOST_LABELLED)] = ()
     # What the analysis called the axes when this was made.

@@ -11,12 +11,16 @@ from core.arrays import Bools, Floats, Ints
 from core.plots.shown import parts
 from core.results.plot import Area, Bars, Blocks, Boxes, HeatMap, Members
 from widgets.plots.frame import NO_ROWS, Drawn, Frame, Hit, Region, RowList, Sheet, Slow
-from widgets.plots.style import Style, faded, ink_on, pen, polygon
+from widgets.plots.hatching import hatch
+from widgets.plots.style import SHADES, Style, faded, ink_on, pen, polygon
 
 _MOST_COUNTED_AT_ONCE = 50_000
 _MOST_CELLS_SINGLY = 1600
 # A point within this many pixels wins over the block that it lies on.
 _BLOCK_DISTANCE = 6
+_LEAST_HATCHED = 3
+_CLEARLY_BELOW = 0.45 * SHADES
+_CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 def _rectangles(edges: Floats) -> list[QRectF]:
@@ -60,11 +64,11 @@ class BlocksItem(Drawn):
         work = partial(self._shares, members, self.picked.mask)
         return slow.get(self.picked, work, sheet.for_file or len(members.rows) <= _MOST_COUNTED_AT_ONCE)
 
-    def _by_colour(self, which: Bools) -> list[tuple[QColor, Ints]]:
+    def _by_group(self, which: Bools) -> list[tuple[int | None, Ints]]:
         some, groups = np.flatnonzero(which), self._blocks.groups
         if groups is None:
-            return [(self.style.colour(self._blocks.group), some)]
-        return [(self.style.colour(code - 1), some[own]) for code, own in parts(groups[some] + 1)]
+            return [(self._blocks.group, some)]
+        return [(code - 1, some[own]) for code, own in parts(groups[some] + 1)]
 
     def _rows_in(self, chosen: Bools) -> Ints:
         members = self._blocks.members
@@ -75,11 +79,27 @@ class BlocksItem(Drawn):
         # A bar too low to point at is caught from a little way off.
         for reach in (QPointF(), QPointF(2, 4)):
             if (under := self._touching(placed, QRectF(at - reach, at + reach))).any():
-                mark, blocks = int(under.argmax()), self._blocks
-                opens = blocks.opens[mark] if isinstance(blocks, HeatMap) and blocks.opens else ""
-                rows = partial(self._rows_in, np.arange(len(under)) == mark)
-                return Hit(_BLOCK_DISTANCE, rows, tip=blocks.tips[mark] if blocks.tips else "", opens=opens)
+                return self._hit_on(int(under.argmax()))
         return None
+
+    def _hit_on(self, mark: int) -> Hit:
+        blocks = self._blocks
+        opens = blocks.opens[mark] if isinstance(blocks, HeatMap) and blocks.opens else ""
+        rows = partial(self._rows_in, np.arange(len(self._edges[0])) == mark)
+        return Hit(_BLOCK_DISTANCE, rows, tip=blocks.tips[mark] if blocks.tips else "", opens=opens)
+
+    def ranks(self) -> Floats:
+        return 0 * self._placed(self.frame).sum(axis=0)
+
+    def visit(self, place: int) -> tuple[QPointF, Hit]:
+        return _rectangles(self._placed(self.frame)[:, [place]])[0].center(), self._hit_on(place)
+
+    def _hatch(self, sheet: Sheet, group: int | None, placed: Floats, ink: QColor) -> None:
+        if pattern := self.style.hatching(group):
+            area = sheet.frame.area
+            placed = np.vstack([placed[:2].clip(area.left(), area.right()), placed[2:].clip(area.top(), area.bottom())])
+            sheet.painter.setPen(pen(ink, 0.9))
+            hatch(sheet.painter, placed[:, (placed[1::2] - placed[::2]).min(axis=0) >= _LEAST_HATCHED], pattern)
 
     def select(self, frame: Frame, region: Region, mask: Bools) -> None:
         placed = self._placed(frame)
@@ -94,13 +114,21 @@ class BlocksItem(Drawn):
         own = np.full(len(self._edges[0]), self._blocks.group == group) if groups is None else groups == group
         return NO_ROWS if by_shape else self._rows_in(own)
 
-    def _write(self, sheet: Sheet, texts: tuple[str, ...], placed: Floats, some: Ints, fill: QColor) -> None:
+    def _write(self, sheet: Sheet, texts: tuple[str, ...], placed: Floats, some: Ints, fill: QColor) -> list[int]:
+        """Returns the marks that had room for their text."""
+        written = []
         some = some[placed[3, some] - placed[2, some] >= self.style.line * 0.9] if texts else some[:0]
         sheet.painter.setPen(ink_on(fill))
         for mark, area in zip(some, _rectangles(placed[:, some]), strict=True):
             lines = texts[mark].count("\n") + 1
             if self.style.width(texts[mark]) < area.width() and self.style.line * (lines - 0.1) <= area.height():
-                sheet.painter.drawText(area, Qt.AlignmentFlag.AlignCenter, texts[mark])
+                if self.style.patterned and self.picked is None:
+                    sheet.painter.fillRect(
+                        sheet.painter.boundingRect(area, _CENTRE, texts[mark]).adjusted(-3, 0, 3, 0) & area, fill
+                    )
+                sheet.painter.drawText(area, _CENTRE, texts[mark])
+                written.append(mark)
+        return written
 
 
 def _filled(placed: Floats, shares: Floats, lying: bool) -> list[QRectF]:
@@ -123,7 +151,8 @@ class BarsItem(BlocksItem):
         roomy = (sizes.min(axis=0) > 3) & (sizes[int(self._blocks.lying)] > 6)
         low = (sizes[1] < 1) & (self._edges[2] != self._edges[3])
         placed[2, low] = placed[3, low] - 1.5
-        for colour, some in self._by_colour(visible):
+        for group, some in self._by_group(visible):
+            colour = self.style.colour(group)
             fill = self.style.tint(colour, 0.8 if shares is None else 0.28)
             painter.setBrush(fill)
             for outline, own in ((pen(self.style.theme.base, 0.8), roomy[some]), (pen(fill, 0.3), ~roomy[some])):
@@ -133,6 +162,7 @@ class BarsItem(BlocksItem):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(colour)
                 painter.drawRects(_filled(placed[:, some], shares[some], self._blocks.lying))
+            self._hatch(sheet, group, placed[:, some], faded(self.style.theme.base, 0.65))
             self._write(sheet, self._blocks.texts, placed, some, fill)
 
 
@@ -153,7 +183,8 @@ class BoxesItem(BlocksItem):
         reach = np.minimum(low, high), np.maximum(low, high)
         whiskers = [*reach, middle - 1, middle + 1] if boxes.lying else [middle - 1, middle + 1, *reach]
         sheet.taken.extend(_rectangles(np.hstack([placed, whiskers])))
-        for colour, some in self._by_colour(np.isfinite(placed.sum(axis=0))):
+        for group, some in self._by_group(np.isfinite(placed.sum(axis=0))):
+            colour = self.style.colour(group)
             painter.setPen(pen(colour, 1.3))
             strokes(middle[some], low[some], middle[some], high[some])
             painter.setBrush(self.style.tint(colour, 0.22 if shares is None else 0.08))
@@ -163,6 +194,7 @@ class BoxesItem(BlocksItem):
                 painter.setBrush(faded(colour, 0.55))
                 # Across the box, since along it would read as a range of values.
                 painter.drawRects(_filled(placed[:, some], shares[some], not boxes.lying))
+            self._hatch(sheet, group, placed[:, some], faded(colour, 0.5))
             painter.setPen(pen(colour, 2.6))
             strokes(one[some], median[some], other[some], median[some])
 
@@ -173,6 +205,14 @@ class HeatMapItem(BlocksItem):
     def __init__(self, cells: HeatMap, style: Style) -> None:
         super().__init__(cells, style)
         self._shades = style.shades(cells.values).ravel()
+        self._is_signed = style.look.patterns and style.spec.scale is not None and style.spec.scale.diverging
+
+    @staticmethod
+    def _write_minus(sheet: Sheet, placed: Floats) -> None:
+        """Without colour, the two ends of a diverging scale look alike."""
+        left, right, top, bottom = placed
+        x, y, arm = (left + right) / 2, (top + bottom) / 2, np.minimum((right - left) / 4, 4)
+        sheet.painter.drawLines(list(map(QLineF, *np.array([x - arm, y, x + arm, y]).tolist())))
 
     def follow(self, frame: Frame) -> None:
         values, (left, right, bottom, top) = self._blocks.values, self._edges
@@ -201,7 +241,9 @@ class HeatMapItem(BlocksItem):
                 painter.setPen(pen(self.style.theme.base if len(some) < 400 else self.style.ramp[shade], 0.8))
                 painter.setBrush(self.style.ramp[shade])
                 painter.drawRects(_rectangles(placed[:, some[own]]))
-                self._write(sheet, self._blocks.texts, placed, some[own], self.style.ramp[shade])
+                written = self._write(sheet, self._blocks.texts, placed, some[own], self.style.ramp[shade])
+                if self._is_signed and shade < _CLEARLY_BELOW:
+                    self._write_minus(sheet, placed[:, np.setdiff1d(some[own], written)])
         if shares is not None:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(faded(self.style.theme.base, 0.72))
@@ -237,7 +279,9 @@ class AreaItem(Drawn):
             rug = self.slow[0].get((sheet.frame, self.picked), work, now or sheet.for_file)
             aside = rug is None
         outline = self._outline(sheet.frame)
-        sheet.painter.setPen(pen(faded(colour, 0.35 if aside else 1), 1, self.style.dashes(self._area.group)))
+        sheet.painter.setPen(
+            self.style.stroke(self._area.group, faded(colour, 0.35 if aside else 1), 1 + 0.6 * self.style.patterned)
+        )
         sheet.painter.setBrush(faded(colour, 0.08 if aside else 0.28))
         sheet.painter.drawPolygon(outline)
         if rug is not None:

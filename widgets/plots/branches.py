@@ -7,6 +7,7 @@ from core.arrays import Bools, Floats, Ints
 from core.plots.shown import parts
 from core.results.branches import Branches
 from widgets.plots.frame import NO_ROWS, Drawn, Frame, Hit, Region, Sheet
+from widgets.plots.labels import write_tag
 from widgets.plots.style import Style, pen
 
 _REACH, _MOST_BOLD = 5, 300
@@ -58,6 +59,10 @@ class BranchesItem(Drawn):
             for some, stroke in looks:
                 sheet.painter.setPen(stroke)
                 sheet.painter.drawLines(list(map(QLineF, *strokes[:, :, some].reshape(4, -1).tolist())))
+        for code, own in parts(self._branches.groups + 1) if self.style.patterned else ():
+            if code:  # At the foot of the stem that the cut goes through.
+                x, y = strokes[:2, 1, own[self._branches.top[own].argmax()]].tolist()
+                write_tag(sheet, self.style, QPointF(x, y), code - 1)
 
     def hit(self, frame: Frame, at: QPointF) -> Hit | None:
         left, right, top, bottom = self._boxes(frame)

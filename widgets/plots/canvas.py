@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip
 
 from core.arrays import Bools, Ints
+from core.plots.wording import described
 from core.results.look import PlotLook
 from core.results.plot import PlotSpec
 from widgets.basics import tooltip
@@ -29,6 +30,7 @@ from widgets.plots.export import Picture
 from widgets.plots.figure import Figure, FigureView
 from widgets.plots.frame import NO_ROWS, Hit, Mark, Region
 from widgets.plots.in_place import edit_at
+from widgets.plots.keys import ARROWS, Keys
 from widgets.plots.labels import HandleItem
 from widgets.plots.legend import Key
 from widgets.plots.points import PointsItem
@@ -37,7 +39,6 @@ from widgets.selection import RowSelection
 from widgets.theme import colours
 
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
-_PAN_KEYS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 _CURSOR = Qt.CursorShape
 
@@ -76,7 +77,7 @@ class PlotCanvas(FigureView):
         self._drag: Drag | None = None
         self._outline: QPolygonF | None = None
         self._held: float | None = None
-        self.dials = Dials(self)
+        self.dials, self._keys = Dials(self), Keys(self)
         self._poll = QTimer(self, interval=3)
         self._poll.timeout.connect(self._collect)
         selection.changed.connect(self._show_selection)
@@ -122,6 +123,8 @@ class PlotCanvas(FigureView):
         self._figure = figure
         self.show_figure(figure)
         self._show_selection()
+        self.setAccessibleDescription(described(spec))
+        self._keys.start_afresh()
         self.dials.carry_over()
 
     def follow(self, spec: PlotSpec) -> None:
@@ -213,8 +216,12 @@ class PlotCanvas(FigureView):
     def _click(self, at: QPointF, adding: bool) -> None:
         if (hit := self._hit(at)) and hit.opens:
             self.plot_wanted.emit(hit.opens)
-        elif self.spec.row_ids is not None and (self._key_at(at) or self.figure.panel_near(at).frame.area.contains(at)):
-            mask, rows = self._selection.mask_over(self.spec.row_ids) & adding, self._rows_at(at)
+        elif self._key_at(at) or self.figure.panel_near(at).frame.area.contains(at):
+            self.choose(self._rows_at(at), adding)
+
+    def choose(self, rows: Ints, adding: bool) -> None:
+        if self.spec.row_ids is not None:
+            mask = self._selection.mask_over(self.spec.row_ids) & adding
             mask[rows] = not mask[rows].all()
             self._selection.select(self.spec.row_ids, mask, self)
 
@@ -306,11 +313,12 @@ class PlotCanvas(FigureView):
             self.viewport().setCursor(_CURSOR.OpenHandCursor if self.tool == "pan" else _CURSOR.ArrowCursor)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if event.reason() == QContextMenuEvent.Reason.Mouse and self.spec.row_ids is not None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if by_mouse and self.spec.row_ids is not None:
             rows = self._rows_at(QPointF(event.pos()))
             if len(rows) and (self._selected is None or not self._selected[rows].any()):
                 self._selection.select_ids(self.spec.row_ids[rows])
-        self.menu_wanted.emit(event.globalPos())
+        self.menu_wanted.emit(event.globalPos() if by_mouse else self.mapToGlobal(self.rect().center()))
 
     def event(self, event: QEvent) -> bool:
         if not (isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy)):
@@ -323,16 +331,16 @@ class PlotCanvas(FigureView):
     def viewportEvent(self, event: QEvent) -> bool:
         if not (isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip):
             return super().viewportEvent(event)
-        self._describe(QPointF(event.pos()), event.globalPos())
+        if key := self._key_at(QPointF(event.pos())):
+            name = (self.spec.shape_legend if key.kind == "shape" else self.spec.legend)[key.index]
+            QToolTip.showText(event.globalPos(), tooltip(name), self)
+        else:
+            self.describe(self._hit(QPointF(event.pos())), event.globalPos())
         return True
 
-    def _describe(self, at: QPointF, on_screen: QPoint) -> None:
-        hit, key = self._hit(at), self._key_at(at)
+    def describe(self, hit: Hit | None, on_screen: QPoint) -> None:
         if hit and hit.single and self.spec.row_ids is not None:
             self.row_hovered.emit(on_screen, int(self.spec.row_ids[hit.rows()[0]]))
-        elif key:
-            name = (self.spec.shape_legend if key.kind == "shape" else self.spec.legend)[key.index]
-            QToolTip.showText(on_screen, tooltip(name), self)
         else:
             QToolTip.showText(on_screen, tooltip(hit.tip if hit else ""), self)
 
@@ -350,11 +358,11 @@ class PlotCanvas(FigureView):
         self._repaint()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.dials.key_press(event):
+        if self.dials.key_press(event) or self._keys.key_press(event):
             return
         key, shown = Qt.Key(event.key()), self.view.viewRect()
-        if key in _PAN_KEYS:
-            across, up = _PAN_KEYS[key][0], _PAN_KEYS[key][1] * (-1 if self.view.yInverted() else 1)
+        if key in ARROWS:
+            across, up = ARROWS[key][0], ARROWS[key][1] * (-1 if self.view.yInverted() else 1)
             self.view.translateBy((across * shown.width() / 10, up * shown.height() / 10))
         elif key in _ZOOM_KEYS:
             self.view.scaleBy((_ZOOM_KEYS[key], _ZOOM_KEYS[key]))

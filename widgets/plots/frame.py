@@ -247,6 +247,13 @@ class Mark:
     def hit(self, frame: Frame, at: QPointF) -> Hit | None:
         return None
 
+    def ranks(self) -> Floats:
+        """The keyboard visits its parts from the lowest of these up, and skips NaN."""
+        return np.empty(0)
+
+    def visit(self, place: int) -> tuple[QPointF, Hit]:
+        raise NotImplementedError
+
     def select(self, frame: Frame, region: Region, mask: Bools) -> None:
         """Adds to the mask the rows that are in the region."""
 

@@ -26,6 +26,23 @@ def _write_above(sheet: Sheet, style: Style, at: QPointF, text: str) -> None:
         sheet.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
+def write_tag(sheet: Sheet, style: Style, at: QPointF, group: int) -> None:
+    """Names a group where it lies, or just under the names already there."""
+    area, text = sheet.frame.area, one_line(style.spec.legend[group], 20)
+    box = QRectF(0, 0, style.width(text) + 6, style.line)
+    box.moveCenter(at)
+    tried = (kept_in(box.translated(0, down * (style.line + 2)), area) for down in (0, 1, -1, 2, -2))
+    if area.contains(at) and (
+        free := next((each for each in tried if not any(map(each.intersects, sheet.taken))), None)
+    ):
+        sheet.taken.append(free)
+        sheet.painter.setPen(pen(style.colour(group)))
+        sheet.painter.setBrush(QColor(style.theme.base))
+        sheet.painter.drawRoundedRect(free, 3, 3)
+        sheet.painter.setPen(QColor(style.theme.text))
+        sheet.painter.drawText(free, Qt.AlignmentFlag.AlignCenter, text)
+
+
 class LabelsItem(Drawn):
     """A label beside a point goes on a side with room, and is left out if it would cover another or its point."""
 

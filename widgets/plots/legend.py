@@ -10,9 +10,10 @@ from PySide6.QtGui import QBrush, QColor, QPainter
 
 from core import words
 from core.data.column import date_text
-from core.results.plot import Area, Blocks, Line, Points
+from core.results.plot import Area, Blocks, Intervals, Line, Points
 from widgets.plots.axis import set_thickness
-from widgets.plots.points import size_for
+from widgets.plots.hatching import hatch
+from widgets.plots.points import drawn_singly, size_for
 from widgets.plots.style import Style, draw_symbols, faded, pen
 
 _SWATCH, _GAP, _RAMP = 20, 10, 96
@@ -35,17 +36,19 @@ class Legend(pg.GraphicsWidget):
         self._style, spec = style, style.spec
         self.keys: list[Key] = []
         self._wanted: list[Key] = []
-        self._merged = (spec.shape_title, spec.shape_legend) == (spec.legend_title, spec.legend)
-        layers = spec.all_layers
-        self._blocks = any(isinstance(layer, Blocks | Area) for layer in layers)
-        self._lines = not self._blocks and not any(isinstance(layer, Points) for layer in layers)
-        self._lines &= any(isinstance(layer, Line) for layer in layers)
-        # Colours that only repeat the names along an axis need no key.
-        named = style.look.legend == "auto" and spec.legend in (spec.x.categories, spec.y.categories)
-        named &= spec.legend_title in (spec.x.label, spec.y.label) or bool(style.look.x.label or style.look.y.label)
+        layers = () if spec.matrix else spec.all_layers
+        self._blocks, self._areas = (any(isinstance(layer, kind) for layer in layers) for kind in (Blocks, Area))
+        self._lines = any(isinstance(layer, Line) and layer.group is not None for layer in layers)
+        self._symbols = style.beaded or not self._lines or any(isinstance(each, Points | Intervals) for each in layers)
+        # Dashes need some length to be told apart, and more with a symbol on them.
+        self._swatch = (
+            36 if self._lines and self._symbols else 26 if self._lines or self._areas or self._blocks else _SWATCH
+        )
+        self._dense = not drawn_singly(spec)
+        named = style.look.legend == "auto" and style.named_on_axis
         self._add("colour", spec.legend_title, () if named else spec.legend)
         self._add("scale", spec.scale.title if spec.scale else "", ("",) if spec.scale else ())
-        self._add("shape", spec.shape_title, () if self._merged else spec.shape_legend)
+        self._add("shape", spec.shape_title, () if style.merged else spec.shape_legend)
         self._add("size", spec.size_title, spec.size_legend)
 
     def _add(self, kind: Literal["colour", "shape", "size", "scale"], title: str, names: tuple[str, ...]) -> None:
@@ -68,7 +71,7 @@ class Legend(pg.GraphicsWidget):
             ends = [style.width(end) + 4 for end in self._scale_ends()]
             size = (max(ends) + _SWATCH, _RAMP + 6) if beside else (min(sum(ends) + _RAMP, room), height)
             return replace(key, area=QRectF(0, 0, *size))
-        swatch = 0 if key.kind == "title" else _SWATCH
+        swatch = 0 if key.kind == "title" else self._swatch
         text = style.elided(key.text, room - swatch)
         return replace(key, text=text, area=QRectF(0, 0, style.width(text) + swatch, height))
 
@@ -139,25 +142,34 @@ class Legend(pg.GraphicsWidget):
             if key.kind != "title":
                 self._paint_swatch(painter, key)
             painter.setPen(QColor(self._style.theme.text if key.kind == "title" else self._style.theme.muted))
-            painter.drawText(key.area.adjusted(0 if key.kind == "title" else _SWATCH, 0, 2, 0), _LEFT, key.text)
+            painter.drawText(key.area.adjusted(0 if key.kind == "title" else self._swatch, 0, 2, 0), _LEFT, key.text)
 
     def _paint_swatch(self, painter: QPainter, key: Key) -> None:
-        style, x, y = self._style, key.area.left() + 8, key.area.center().y()
+        style, x, y = self._style, key.area.left() + self._swatch / 2 - 2, key.area.center().y()
         colour, shape, size = QColor(style.theme.muted), key.index, 8.0
         if key.kind == "colour":
-            colour, shape = style.colour(key.index), key.index if self._merged else style.shape(key.index)
+            colour, shape = (
+                style.colour(key.index),
+                0 if self._dense else style.shape(key.index, key.index * style.merged),
+            )
         elif key.kind == "size":
             colour, shape, size = (
                 faded(colour, 0.7),
                 0,
                 float(size_for(key.index / max(len(style.spec.size_legend) - 1, 1))),
             )
-        if key.kind == "colour" and self._blocks and not style.spec.matrix:
-            painter.fillRect(QRectF(x - 5.5, y - 5.5, 11, 11), style.tint(colour, 0.8))
-        elif key.kind == "colour" and self._lines:
-            painter.setPen(pen(colour, 2, style.dashes(key.index)))
-            painter.drawLine(QPointF(x - 8, y), QPointF(x + 8, y))
-        else:
+        if key.kind == "colour" and self._blocks and not self._areas:
+            painter.fillRect(QRectF(x - 9, y - 6, 18, 12), style.tint(colour, 0.8))
+            painter.setPen(pen(faded(style.theme.base, 0.65), 0.9))
+            hatch(painter, np.array([[x - 9], [x + 9], [y - 6], [y + 6]]), style.hatching(key.index))
+            return
+        if key.kind == "colour" and self._areas:
+            painter.fillRect(QRectF(x - 11, y - 4, 22, 10), faded(colour, 0.28))
+        if key.kind == "colour" and (self._lines or self._areas):
+            height = y - 4 * self._areas
+            painter.setPen(style.stroke(key.index, colour, 1.6))
+            painter.drawLine(QPointF(x - self._swatch / 2 + 2, height), QPointF(x + self._swatch / 2 - 2, height))
+        if key.kind != "colour" or (self._symbols and not self._areas):
             draw_symbols(painter, np.array([x]), np.array([y]), shape, size, colour)
 
     def _paint_scale(self, painter: QPainter, area: QRectF) -> None:

@@ -11,11 +11,11 @@ from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen
 from core.arrays import Floats
 from core.results.plot import Band, Handle, Intervals, Line, Rule, Stems
 from widgets.plots.frame import Frame, Mark, Sheet, Slow
-from widgets.plots.style import Style, faded, pen
+from widgets.plots.style import Style, draw_symbols, faded, pen
 
 # A longer line is drawn thin, and one longer still as the outline of what it covers.
 _MOST_BOLD, _MOST_EXACT = 300, 5000
-_MOST_JOINED, _CROWDED = 200, 500
+_MOST_JOINED, _CROWDED, _BEADS = 200, 500, 5
 
 
 def _strokes(painter: QPainter, *ends: Floats) -> None:
@@ -80,7 +80,7 @@ class LineItem(_Curve):
             x, y = np.linspace(x[0], x[1], 100), np.linspace(y[0], y[1], 100)
         width = 1 if len(x) > _MOST_BOLD else 1.6 if line.role == "trend" else 2
         guide = pen(style.theme.faint, 1, Qt.PenStyle.DashLine)
-        self.setPen(guide if line.role == "guide" else pen(self._colour, width, style.dashes(line.group)))
+        self.setPen(guide if line.role == "guide" else style.stroke(line.group, self._colour, width))
         self.setShadowPen(pen(faded(style.theme.base, 0.85), width + 3) if self._set_off else None)
         known = np.isfinite(frame.x.places(x) + frame.y.places(y))
         self.setData(frame.x.near_places(x), np.where(known, frame.y.near_places(y), np.nan))
@@ -100,6 +100,18 @@ class LineItem(_Curve):
             (self._piecewise if plain and in_pixels and len(self.xData) > _MOST_JOINED else super().draw)(sheet)
         elif covered := self.slow[0].get(sheet.frame, self._covered, sheet.for_file):
             self._columns(sheet, self._colour, *covered)
+        if self.style.beaded and (group := self._line.group) is not None:
+            self._bead(sheet, group)
+
+    def _bead(self, sheet: Sheet, group: int) -> None:
+        """Each group's beads are a little further along, so that they do not cover one another."""
+        line, style = self._line, self.style
+        shares = (np.arange(_BEADS) + (group + 0.5) / len(style.spec.legend)) / _BEADS
+        some = (shares * len(line.x)).astype(np.intp)
+        x, y = sheet.frame.x.near(line.x[some]), sheet.frame.y.near(line.y[some])
+        known, shape = np.isfinite(x + y), style.shape(group)
+        for size, colour in ((10, QColor(style.theme.base)), (7.5, self._colour)):
+            draw_symbols(sheet.painter, x[known], y[known], shape, size, colour)
 
     @staticmethod
     def _columns(sheet: Sheet, colour: QColor, x: Floats, low: Floats, high: Floats) -> None:
@@ -165,7 +177,13 @@ class IntervalsItem(Mark, pg.ErrorBarItem):
         painter.setBrush(self._colour)
         x, y = (intervals.position, intervals.estimate)[:: -1 if intervals.lying else 1]
         centres = np.array([sheet.frame.x.near(x), sheet.frame.y.near(y)])[:, ~np.isnan(x + y)]
-        painter.drawRects([QRectF(centre - corner, centre + corner) for centre in map(QPointF, *centres.tolist())])
+        if self.style.patterned and intervals.group is not None:
+            for rim, colour in ((2.5, QColor(self.style.theme.base)), (0.5, self._colour)):
+                draw_symbols(
+                    painter, centres[0], centres[1], self.style.shape(intervals.group), 2 * self._half + rim, colour
+                )
+        else:
+            painter.drawRects([QRectF(centre - corner, centre + corner) for centre in map(QPointF, *centres.tolist())])
 
 
 class RuleItem(Mark, pg.InfiniteLine):

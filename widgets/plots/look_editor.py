@@ -48,6 +48,7 @@ class LookEditor(QDialog):
         self.lines: dict[str, QLineEdit] = {}
         self.logs = [QCheckBox("Log scale"), QCheckBox("Log scale")]
         self.legend, self.font_size, self.grid = Combo("Legend"), Combo("Font size"), QCheckBox("Grid lines")
+        self.patterns = QCheckBox("Shapes and patterns for groups")
         self.colours = menu_button("Change a colour", "palette", self._fill_colours)
         title = self._line("Title", lambda text: self._look.changed(title=text))
         legend_title = self._line("Legend title", lambda text: self._look.changed(legend_title=text))
@@ -70,6 +71,7 @@ class LookEditor(QDialog):
             ("Legend title", (legend_title,)),
             ("Font size", (self.font_size,)),
             ("", (self.grid, self.colours)),
+            ("", (self.patterns,)),
         ]
         for line, (name, widgets) in enumerate(rows):
             label = Text(name)
@@ -92,6 +94,7 @@ class LookEditor(QDialog):
             lambda i: self._edit("Change Font Size", self._look.changed(font_size=_FONT_SIZES[i]))
         )
         self.grid.clicked.connect(lambda on: self._edit("Change Grid Lines", self._look.changed(grid=on)))
+        self.patterns.clicked.connect(lambda on: self._edit("Change Patterns", self._look.changed(patterns=on)))
         panel.shown.connect(self._refresh)
         self._refresh()
 
@@ -183,3 +186,5 @@ class LookEditor(QDialog):
         sizes = [f"{size} pt" if size else "As the window" for size in _FONT_SIZES]
         self.font_size.offer(sizes, _FONT_SIZES.index(look.font_size))
         self.grid.setChecked(look.grid)
+        self.patterns.setChecked(look.patterns)
+        self.patterns.setEnabled(len(spec.legend) > 1)

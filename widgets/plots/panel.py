@@ -87,7 +87,6 @@ class PlotPanel(QFrame):
         self.canvas = canvas = PlotCanvas(self._selection)
         canvas.hide()
         self._lines.insertWidget(0, canvas, 1)
-        self.setTabOrder(self.put_back, canvas)
         self.canvas_made.emit()
         return canvas
 
@@ -117,7 +116,6 @@ class PlotPanel(QFrame):
 
     def show_spec(self, spec: PlotSpec, look: PlotLook, keep_zoom: bool = False) -> None:
         self.canvas.setAccessibleName(self.chooser.currentText())
-        self.canvas.setAccessibleDescription(spec.caption)
         self.canvas.show_spec(spec, look, keep_zoom)
         self._caption.setText(spec.caption)
         self._show_plot(True)

@@ -8,14 +8,15 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from core.arrays import Array, Bools, Floats, Ints
 from core.plots.shown import parts
-from core.results.plot import MOST_SYMBOLS, Points
+from core.results.plot import MOST_SYMBOLS, PlotSpec, Points
 from widgets.plots.density import Binned
 from widgets.plots.frame import NO_ROWS, Drawn, Frame, Hit, Picked, Region, RowList, Sheet, Slow
+from widgets.plots.labels import write_tag
 from widgets.plots.style import Style, draw_symbols, faded, pen
 
 # Up to the first are painted at once; up to the second, one by one on another thread; more, as a density image.
 _MOST_AT_ONCE, _MOST_SINGLY = 1000, 5000
-_MOST_RINGED = 200
+_MOST_RINGED, _MOST_NAMED = 200, 12
 _PICK_RADIUS = 9
 _UNSELECTED = 0.3
 _SIZE_STEPS = 24
@@ -27,6 +28,12 @@ Picture = tuple[Frame, QImage]
 def size_for(share: Floats | float) -> Floats:
     """Area, not width, grows with the value."""
     return np.sqrt(3.5**2 + np.asarray(share) * (15**2 - 3.5**2))
+
+
+def drawn_singly(spec: PlotSpec) -> bool:
+    layers = [layer for layer in spec.all_layers if isinstance(layer, Points)]
+    plain = all(points.shapes is None and points.sizes is None for points in layers)
+    return sum(len(points.x) for points in layers) <= (_MOST_SINGLY if plain else MOST_SYMBOLS)
 
 
 class PointsItem(Drawn):
@@ -41,7 +48,7 @@ class PointsItem(Drawn):
         self._size = float(np.interp(crowd, [30, 300, 2000], [7.5, 6, 4])) * (0.8 if points.faint else 1)
         self._size *= 0.7 if style.spec.matrix else 1.15 if points.shapes is not None else 1
         self._opacity = float(np.interp(crowd, [30, 2000], [0.85, 0.55])) * (0.65 if points.faint else 1)
-        self._singly = crowd <= (_MOST_SINGLY if points.shapes is None and points.sizes is None else MOST_SYMBOLS)
+        self._singly = drawn_singly(style.spec)
 
     @property
     def selected(self) -> Bools | None:
@@ -57,6 +64,13 @@ class PointsItem(Drawn):
             return None
         gaps = np.hypot(frame.x.pixels(points.x[near]) - at.x(), frame.y.pixels(points.y[near]) - at.y())
         return Hit(float(gaps.min()), lambda: points.rows[near[[gaps.argmin()]]], single=True)
+
+    def ranks(self) -> Floats:
+        return np.where(np.isnan(self.points.x), np.nan, -self.points.y)
+
+    def visit(self, place: int) -> tuple[QPointF, Hit]:
+        points = self.points
+        return self.frame.point(points.x[place], points.y[place]), Hit(0, lambda: points.rows[[place]], single=True)
 
     def rows_of(self, group: int, by_shape: bool) -> Ints:
         codes = self.points.shapes if by_shape else self.points.groups
@@ -86,10 +100,23 @@ class PointsItem(Drawn):
         elif picked:
             work = partial(self._picture, frame, ratio, picked)
             self._show(sheet, self._chosen.get((frame, ratio, picked), work, sheet.for_file))
+        named = self.style.patterned and len(self.style.spec.legend) <= _MOST_NAMED and not self.style.spec.matrix
+        # A density has no shapes, so each group is named at its middle.
+        for group, x, y in self._centres if named and not self._singly and self.points.groups is not None else ():
+            write_tag(sheet, self.style, frame.point(x, y), group)
         if crossed is not None and np.count_nonzero(crossed) <= _MOST_AT_ONCE:
             self._crosses(painter, frame, np.flatnonzero(crossed))
         elif crossed is not None:
             self._show(sheet, self._crossed.get(frame, partial(self._grey, frame, ratio, crossed), sheet.for_file))
+
+    @cached_property
+    def _centres(self) -> list[tuple[int, float, float]]:
+        points = self.points
+        assert points.groups is not None
+        some = np.arange(0, len(points.x), len(points.x) // _MOST_SINGLY + 1)
+        some = some[np.isfinite(points.x[some] + points.y[some]) & (points.groups[some] >= 0)]
+        groups = ((group, some[own]) for group, own in parts(points.groups[some]))
+        return [(group, float(np.median(points.x[own])), float(np.median(points.y[own]))) for group, own in groups]
 
     def _kept(self, which: Bools | None) -> Bools | None:
         crossed = self.points.excluded
@@ -127,7 +154,7 @@ class PointsItem(Drawn):
             first = own[0]
             group = points.group if points.groups is None else int(points.groups[some[first]])
             width = self._size if points.sizes is None else float(size_for(size[first] / _SIZE_STEPS))
-            symbol = 0 if ink else int(shape[first]) or self.style.shape(group)
+            symbol = 0 if ink else self.style.shape(group, int(shape[first]))
             draw_symbols(painter, x[own], y[own], symbol, width + rim, ink or faded(palette[colour[first]], opacity))
 
     def _crosses(self, painter: QPainter, frame: Frame, some: Ints) -> None:

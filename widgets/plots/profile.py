@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QPainter
 from core.arrays import Bools, Floats
 from core.results.profile import Profile
 from widgets.plots.frame import Drawn, Sheet
+from widgets.plots.hatching import PATTERNS, hatch
 from widgets.plots.style import SHAPES, Style, draw_symbols, faded, pen, polygon
 
-_HATCH_GAP, _KNOB, _MOST_SHADED = 7, 9.5, 6
+_KNOB, _MOST_SHADED = 9.5, 6
 
 
 def _runs(wanted: Bools) -> list[slice]:
@@ -60,12 +61,7 @@ class ProfileItem(Drawn):
         edges = np.concatenate([[area.left()], (x[1:] + x[:-1]) / 2, [area.right()]]).clip(area.left(), area.right())
         painter.setPen(pen(faded(self.style.theme.faint, 0.45)))
         for run in _runs(self.profile.outside):
-            left, right, height = edges[run.start], edges[run.stop], area.height()
-            # Each stroke rises at 45° from a foot on the bottom edge, and is cut to the run.
-            feet = np.arange(np.ceil((left - height) / _HATCH_GAP) * _HATCH_GAP, right, _HATCH_GAP)
-            start, end = np.maximum(feet, left), np.minimum(feet + height, right)
-            ends = np.array([start, area.bottom() - (start - feet), end, area.bottom() - (end - feet)])
-            painter.drawLines(list(map(QLineF, *ends.tolist())))
+            hatch(painter, np.array([[edges[run.start], edges[run.stop], area.top(), area.bottom()]]).T, PATTERNS[1])
 
     def _ends(self, sheet: Sheet, values: Floats) -> Floats:
         area = sheet.frame.area

@@ -12,8 +12,9 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPaintEngine,
 
 from core.arrays import Floats, Ints
 from core.results.look import PlotLook
-from core.results.plot import PlotSpec
+from core.results.plot import Line, PlotSpec
 from widgets.basics import one_line
+from widgets.plots.hatching import PATTERNS, Pattern
 from widgets.theme import Colours, font
 
 SHADES = 64
@@ -21,7 +22,10 @@ SHADES = 64
 _SEQUENTIAL = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#f1e01d")
 _DIVERGING = ("#b8430f", "#ec9a62", "", "#74add8", "#0b5ca8")
 _MOST_COLOURS = 40
-_DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
+# Lengths on and off, in widths of the line.
+_DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2), (2, 2.5), (4, 1, 1, 1, 1, 1), (1, 1, 1, 3.5))
+# Dashes are slow to draw along a longer line, and lost in a jagged one.
+_MOST_DASHED = 200
 _HALF_PLUS = [(0.35, 1.2), (0.35, 0.35), (1.2, 0.35), (1.2, -0.35), (0.35, -0.35), (0.35, -1.2)]
 # After the circle, as corners about a point of radius one. Past these, the same come again hollow.
 _OUTLINES = (
@@ -84,7 +88,9 @@ def pen(colour: QColor | str, width: float = 1, dashes: Qt.PenStyle = Qt.PenStyl
 
 
 def ink_on(fill: QColor) -> QColor:
-    return QColor("#1c2330" if 0.3 * fill.redF() + 0.59 * fill.greenF() + 0.11 * fill.blueF() > 0.55 else "#ffffff")
+    """Black or white, whichever stands out more. That is always by 4.5 to 1 or better."""
+    luminance = 0.2126 * fill.redF() ** 2.2 + 0.7152 * fill.greenF() ** 2.2 + 0.0722 * fill.blueF() ** 2.2
+    return QColor("black" if luminance > 0.179 else "white")
 
 
 def polygon(x: Floats, y: Floats) -> QPolygonF:
@@ -120,6 +126,14 @@ class Style:
         self.shading = pg.ColorMap(None, [name or theme.window for name in (_DIVERGING if diverging else _SEQUENTIAL)])
         self.rgba = self.shading.getLookupTable(nPts=SHADES + 1, alpha=True)
         self.ramp = [QColor(*shade) for shade in self.rgba.tolist()]
+        # Colours that only repeat the names along an axis need no key, and no second sign.
+        self.named_on_axis = spec.legend in (spec.x.categories, spec.y.categories) and (
+            spec.legend_title in (spec.x.label, spec.y.label) or bool(look.x.label or look.y.label)
+        )
+        self.patterned = look.patterns and len(spec.legend) > 1 and not self.named_on_axis
+        lines = (layer for layer in spec.all_layers if isinstance(layer, Line) and layer.group is not None)
+        # Then the groups' lines carry their shapes here and there, in place of dashes.
+        self.beaded = self.patterned and any(len(line.x) > _MOST_DASHED for line in lines)
 
     def hairline(self, colour: str) -> QPen:
         """A whole number of an image's pixels wide, so that all come out alike with no smoothing."""
@@ -138,12 +152,29 @@ class Style:
         own, base = np.array(colour.getRgb()), np.array(QColor(self.theme.base).getRgb())
         return QColor(*(base + (own - base) * strength).astype(int).tolist())
 
-    def shape(self, group: int | None) -> int:
-        """Groups past the theme's colours also differ in shape, unless shape says something else."""
-        return 0 if group is None or self.spec.shape_legend else max(group, 0) // len(self.theme.series)
+    def _variant(self, group: int | None) -> int:
+        return max(group or 0, 0) if self.patterned else 0
 
-    def dashes(self, group: int | None) -> Qt.PenStyle:
-        return _DASHES[max(group or 0, 0) // len(self.theme.series) % len(_DASHES)]
+    def shape(self, group: int | None, own: int = 0) -> int:
+        """Where a point's `own` shape says something else, every other group is hollow."""
+        spec = self.spec
+        if not spec.shape_legend:
+            return self._variant(group)
+        return own + SHAPES * (self._variant(group) % 2) * (len(spec.shape_legend) <= SHAPES and not self.merged)
+
+    @property
+    def merged(self) -> bool:
+        """Whether shape and colour stand for the same column."""
+        return (self.spec.shape_title, self.spec.shape_legend) == (self.spec.legend_title, self.spec.legend)
+
+    def stroke(self, group: int | None, colour: QColor, width: float) -> QPen:
+        made = pen(colour, width)
+        if not self.beaded and (dashes := _DASHES[self._variant(group) % len(_DASHES)]):
+            made.setDashPattern(dashes)
+        return made
+
+    def hatching(self, group: int | None) -> Pattern:
+        return PATTERNS[self._variant(group) % len(PATTERNS)]
 
     def shades(self, values: Floats) -> Ints:
         """Positions in `ramp`."""
