@@ -1,6 +1,5 @@
 """Which part of the manual explains a widget."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from PySide6.QtCore import QPoint
@@ -12,11 +11,20 @@ from core.manual import Topic
 from core.project.scope import SECTION, Scope
 from core.results.table import ShownTable
 from widgets.builder.editor import Editor
+from widgets.keyboard import outwards
 from widgets.results.table_view import TableSection
 from widgets.steps.dialog import StepDialog
 
 # By the start of the name of the module that a widget's class is in.
 PARTS = {
+    "widgets.dialogs.code": Topic("code"),
+    "widgets.dialogs.recovery": Topic("saving", ("After a crash",)),
+    "widgets.guide.dialog": Topic("questions"),
+    "widgets.guide.front_page": Topic("questions"),
+    "widgets.guide.search_box": Topic("questions", ("Search",)),
+    "widgets.report": Topic("reports"),
+    "widgets.results.change": Topic("checks"),
+    "widgets.results.notices": Topic("checks"),
     "widgets.dialogs.import_preview": Topic("opening-data", ("The preview",)),
     "widgets.dialogs.levels": Topic("the-table", ("Columns",)),
     "widgets.plots.export_dialog": Topic("plots", ("Copying and exporting",)),
@@ -29,7 +37,7 @@ PARTS = {
 
 def topic_of(widget: QWidget | None, pointer: QPoint | None, analysis: str) -> Topic | None:
     """`analysis` is the page of the one in view. `pointer` is on the screen, and None if the keyboard is in use."""
-    for part in _outwards(widget):
+    for part in outwards(widget):
         if isinstance(part, Editor):
             return _option_topic(part, analysis)
         if isinstance(part, TableSection):
@@ -39,12 +47,6 @@ def topic_of(widget: QWidget | None, pointer: QPoint | None, analysis: str) -> T
         if topic := next((topic for start, topic in PARTS.items() if type(part).__module__.startswith(start)), None):
             return topic
     return None
-
-
-def _outwards(widget: QWidget | None) -> Iterator[QWidget]:
-    while widget is not None:
-        yield widget
-        widget = None if widget.isWindow() else widget.parentWidget()
 
 
 def _option_topic(editor: Editor[Any], analysis: str) -> Topic:
@@ -64,4 +66,4 @@ def _statistic_topic(section: TableSection, pointer: QPoint | None) -> Topic | N
         at = grid.viewport().mapFromGlobal(pointer)
         line, place = grid.rowAt(at.y()), grid.columnAt(at.x())
     column = ShownTable(section.table).source(line + 1, place)[1]
-    return manual.statistic_topic(section.table.headings[column].key) if column >= 0 else None
+    return manual.statistic_topic(section.table.key, section.table.headings[column].key) if column >= 0 else None

@@ -21,6 +21,7 @@ from app.window import MainWindow
 from core.analysis import catalogue
 from core.errors import message_for
 from core.files import abandon_drafts
+from widgets.keyboard import Keyboard
 from widgets.theme import apply_theme
 from widgets.welcome import program_icon
 
@@ -33,6 +34,7 @@ def prepare_application(app: QApplication, settings: Settings) -> None:
     app.setApplicationName("Plainfit")
     app.setWindowIcon(program_icon())
     app.setStyle("Fusion")
+    Keyboard(app)
     apply_theme(app, settings.text("theme", "system"))
     app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(app, settings.text("theme", "system")))
     # Lets the window's thread get a turn sooner while a worker is running Python.

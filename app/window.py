@@ -13,6 +13,7 @@ from app.commands.files import FileCommands
 from app.commands.guide import GuideCommands
 from app.commands.help import HelpCommands
 from app.commands.history import HistoryCommands
+from app.commands.moving import MovingCommands
 from app.commands.plots import PlotCommands
 from app.commands.predicting import PredictionCommands
 from app.commands.preparation import PreparationCommands
@@ -52,8 +53,10 @@ class MainWindow(QMainWindow):
         self.preparation = PreparationCommands(self.space)
         self.plots = PlotCommands(self.space)
         self.view = ViewCommands(self.space)
+        self.moving = MovingCommands(self.space)
         self.help = HelpCommands(self.space)
         self.guide = GuideCommands(self.space)
+        self.analyses.finish_menu()
         self.desktop = DesktopCommands(self.space)
         self.space.menus.refresh()
         if not self.restoreGeometry(QByteArray.fromBase64(settings.text("geometry").encode())):

@@ -9,8 +9,15 @@ from core.data.step import step_types
 from core.options.base import Options
 from core.project.scope import SECTION, Scope
 
-FIRST_PAGE, GLOSSARY, PREPARING = "getting-started", "statistics", "preparing-data"
-# In the glossary, a heading ends with the keys of the table columns that it explains.
+FIRST_PAGE, GLOSSARY, PREPARING, KEYBOARD = "getting-started", "statistics", "preparing-data", "keyboard"
+# The analyses follow, under their families, and then the rest.
+_CHAPTERS = {
+    "First steps": (FIRST_PAGE, "questions", KEYBOARD, "saving"),
+    "Data": ("opening-data", "the-table", PREPARING),
+    "Results": (GLOSSARY, "checks", "plots", "gallery", "new-file", "reports", "code"),
+}
+_LAST_CHAPTER = "Reference"
+# In the glossary, a heading ends with the keys of the table columns that it explains, and of whole tables after an @.
 _ENTRY = re.compile(r"^## (.+) <!-- (.+) -->$", re.MULTILINE)
 
 
@@ -19,6 +26,7 @@ class Page:
     key: str
     title: str
     markdown: str
+    chapter: str
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class Topic:
 
 
 def pages() -> list[Page]:
-    """The first page, then the other general ones, then one for each analysis."""
+    """In the order of the contents."""
     texts = {path.stem: path.read_text("utf-8") for path in sorted((resources.FOLDER / "help").glob("*.md"))}
     texts[GLOSSARY] = _ENTRY.sub(r"## \1", texts[GLOSSARY])
     texts[PREPARING] += f"\n## {SECTION}\n\nEvery analysis has these options.\n\n{_listed(Scope)}\n\n## Each step\n"
@@ -39,18 +47,20 @@ def pages() -> list[Page]:
     for key, analysis in catalogue().items():
         lead = "The name in brackets is the one that a recipe uses."
         texts[key] = f"{texts.pop(key)}\n## Options\n\n{lead}\n\n{_listed(analysis.options)}"
-    keys = sorted(texts, key=lambda key: key != FIRST_PAGE)
-    return [Page(key, texts[key].partition("\n")[0].removeprefix("# "), texts[key]) for key in keys]
+    chapters = {key: chapter for chapter, keys in _CHAPTERS.items() for key in keys}
+    chapters |= {key: analysis.family for key, analysis in catalogue().items()}
+    chapters |= {key: _LAST_CHAPTER for key in texts if key not in chapters}
+    return [Page(key, texts[key].partition("\n")[0][2:], texts[key], chapter) for key, chapter in chapters.items()]
 
 
 def _listed(options: type[Options]) -> str:
     return "\n".join(f"- **{o.field.label}** (`{o.recipe_name}`). {o.field.help}" for o in options.form())
 
 
-def statistic_topic(key: str) -> Topic | None:
-    """For a table column's key, or else for its end: `ratio_ci_low` is a `ci_low`, and `se_2` is an `se`."""
+def statistic_topic(table: str, key: str) -> Topic | None:
+    """For the table's key, or a column's, or else for its end: `ratio_ci_low` is a `ci_low`, and `se_2` is an `se`."""
     text = (resources.FOLDER / "help" / f"{GLOSSARY}.md").read_text("utf-8")
     titles = {each: title for title, keys in _ENTRY.findall(text) for each in keys.split()}
-    parts = re.sub(r"_\d+$", "", key).split("_")
-    endings = ("_".join(parts[start:]) for start in range(len(parts)))
+    parts = re.sub(r"^p\d[\d.]*$", "percentile", re.sub(r"_\d+$", "", key)).split("_")
+    endings = (f"@{table}", *("_".join(parts[start:]) for start in range(len(parts))))
     return next((Topic(GLOSSARY, (titles[ending],)) for ending in endings if ending in titles), None)

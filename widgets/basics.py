@@ -164,6 +164,7 @@ def tool_button(
     button = QToolButton()
     button.setText(button_text(text))
     button.setAccessibleName(text or tip)
+    button.setAccessibleDescription(tip)
     button.setToolTip(tooltip(tip))
     button.setProperty("role", role)
     if picture is not None:

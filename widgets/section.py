@@ -32,6 +32,7 @@ class Section(QWidget):
 
     def set_title(self, title: str) -> None:
         self.heading.setText(button_text(title))
+        self.heading.setAccessibleName(title)
 
     def _show_body(self, unfolded: bool) -> None:
         self.heading.setIcon(icon("caret-down-bold" if unfolded else "caret-right-bold"))

@@ -34,7 +34,6 @@ class AnalysisCommands:
         menus.enable(self.new_menu.menuAction(), lambda: session.is_open or space.is_free)
         menus.toolbar.addSeparator()
         menus.add_to_toolbar(self.new_menu.menuAction(), "New Analysis")
-        menu.addSeparator()
         self._about_tab = [
             menus.add(menu, "&Rename…", self.rename, "F2", "pencil-simple", has_entry),
             menus.add(menu, "D&uplicate", self.duplicate, "Ctrl+D", "copy-simple", has_entry),
@@ -42,12 +41,12 @@ class AnalysisCommands:
             menus.add(menu, "Move Ri&ght", partial(self.move, 1), "Ctrl+Shift+PgDown", when=lambda: self._can_go(1)),
             menus.add(menu, "&Delete", lambda: self.delete(session.entry_id or ""), None, "trash", has_entry),
         ]
-        menu.addSeparator()
-        menus.add(menu, "&Previous Analysis", partial(self.turn, -1), "Ctrl+PgUp", when=lambda: self._can_go(-1))
-        menus.add(menu, "Ne&xt Analysis", partial(self.turn, 1), "Ctrl+PgDown", when=lambda: self._can_go(1))
-        menu.addSeparator()
-        columns = filled_on_show(menu.addMenu(icon("table"), "Add to the &Table"), self._fill_columns)
-        menus.enable(columns.menuAction(), has_result)
+        self._turns = [
+            menus.add(menu, "&Previous Analysis", partial(self.turn, -1), "Ctrl+PgUp", when=lambda: self._can_go(-1)),
+            menus.add(menu, "Ne&xt Analysis", partial(self.turn, 1), "Ctrl+PgDown", when=lambda: self._can_go(1)),
+        ]
+        self._columns_menu = filled_on_show(menu.addMenu(icon("table"), "Add to the &Table"), self._fill_columns)
+        menus.enable(self._columns_menu.menuAction(), has_result)
 
         tabs.closed.connect(self.delete)
         tabs.moved.connect(lambda entry_id, place: session.apply("Move Analysis", edits.move_entry(entry_id, place)))
@@ -123,6 +122,14 @@ class AnalysisCommands:
             edit = save_column(session.project, session.entry, session.data, offer, None)
             session.apply(f"Add {offer.title} to the Table", edit)
             self._space.table.reveal_new_column()
+
+    def finish_menu(self) -> None:
+        """Once other commands have added what can be asked of a result, puts the upkeep of tabs below that."""
+        menus = self._space.menus
+        menus.analysis.addAction(self._columns_menu.menuAction())
+        for group in (menus.about_result, self._about_tab, self._turns):
+            menus.analysis.addSeparator()
+            menus.analysis.addActions(group)
 
     def _fill_catalogue(self, menu: QMenu) -> None:
         for family, analyses in groupby(catalogue().values(), lambda analysis: analysis.family):

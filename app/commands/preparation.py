@@ -77,8 +77,8 @@ class PreparationCommands:
         add_dialogs(menu.addMenu(icon("swap"), "Res&hape"), ToLong(), ToWide(), Aggregate(), Transpose())
         add_dialogs(menu, Append(), Join())
         menu.addSeparator()
-        add(menu, "Re&load from the File", self.reload, "F5", "arrows-clockwise", when=self._has_file)
-        add(menu, "S&wap in Another File…", self.choose_and_swap)
+        add(menu, "Reloa&d from the File", self.reload, "F5", "arrows-clockwise", when=self._has_file)
+        add(menu, "&Swap in Another File…", self.choose_and_swap)
         menu.addSeparator()
         add(menu, "Show the S&teps", self.show_steps, picture="list-numbers", when=lambda: session.is_open)
 

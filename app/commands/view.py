@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 import msgspec
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu
 
 from app.plot_docks import MOST_PANELS
 from app.workspace import Workspace
@@ -22,15 +22,6 @@ class ViewCommands:
             menus.view, "&Another Plot Panel", self._add_panel, "Ctrl+Shift+P", "chart-line", lambda: session.is_open
         )
         menus.add(menus.view, "&Reset the Layout", space.layout.reset, None, "layout", lambda: session.is_open)
-        menus.view.addSeparator()
-        for text, keys, widget, dock in (
-            ("Go to the &Columns", "Ctrl+1", space.builder.columns.search, space.layout.builder),
-            ("Go to the R&esults", "Ctrl+2", space.results.tabs, space.results),
-            ("Go to the &Data", "Ctrl+3", space.table, space.layout.table),
-            ("Go to the &Steps", "Ctrl+5", space.steps.list, space.layout.steps),
-        ):
-            menus.add(menus.view, text, partial(_go_to, widget, dock), keys, when=lambda: session.is_open)
-        menus.view.addSeparator()
         filled_on_show(menus.view.addMenu("&Theme"), self._fill_themes)
         session.replaced.connect(self._arrange)
         session.changed.connect(self._follow_data)
@@ -83,10 +74,3 @@ class ViewCommands:
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         apply_theme(app, name)
-
-
-def _go_to(widget: QWidget, holder: QWidget) -> None:
-    holder.show()
-    holder.raise_()
-    widget.activateWindow()
-    widget.setFocus()

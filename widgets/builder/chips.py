@@ -2,7 +2,17 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, QStringListModel, Qt, Signal
+from PySide6.QtCore import (
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QSize,
+    QStringListModel,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import (
     QColor,
     QDrag,
@@ -15,12 +25,14 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QPen,
 )
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from widgets.basics import one_line, selected_spans
 from widgets.builder.dragging import packed, unpacked
 from widgets.icons import icon
+from widgets.keyboard import has_ring
 from widgets.theme import colours
 
 MOST_LINES = 8
@@ -44,7 +56,9 @@ class _Chip(QStyledItemDelegate):
         selected = self._box.selectionModel().isSelected(index)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QColor(theme.accent if selected else theme.border))
+        current = has_ring(self._box) and index == self._box.currentIndex()
+        edge = QColor(theme.accent_text if selected or current else theme.border)
+        painter.setPen(QPen(edge, 1, Qt.PenStyle.DashLine if current and not selected else Qt.PenStyle.SolidLine))
         painter.setBrush(QColor(theme.accent_soft if selected else theme.base))
         painter.drawRoundedRect(area.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
         top = area.center().y() - _ICON // 2 + 1
@@ -89,8 +103,16 @@ class ChipBox(QListView):
         """Icons are asked for as they are painted, since there can be thousands of chips."""
         self.icon_at = icon_at
         if texts != self._shown:
+            place = max(self.currentIndex().row(), 0)
+            current = self._shown[place : place + 1]
             self._shown = texts
             self._texts.setStringList(texts)
+            # The keyboard stays on a chip that has moved, or where one has gone.
+            place = texts.index(current[0]) if current and current[0] in texts else min(place, len(texts) - 1)
+            if self.hasFocus():
+                self.selectionModel().setCurrentIndex(
+                    self._texts.index(place), QItemSelectionModel.SelectionFlag.NoUpdate
+                )
         lines = (
             min(len(texts) + 1, _FEW_LINES if len(texts) > _TOO_MANY_TO_READ else MOST_LINES) if self._several else 1
         )
@@ -108,6 +130,8 @@ class ChipBox(QListView):
             hint = "Drop more here" if filled else f"Drop {'columns' if self._several else 'a column'} here"
             clicking = f"Click to {'add more' if filled else 'choose'}"
             hint = f"{hint}, or click to choose" if self.acceptDrops() else clicking
+            if has_ring(self):
+                hint = f"Press Enter to {'add more' if filled else 'choose'}"
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(colours().muted))
                 painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, hint)

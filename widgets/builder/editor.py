@@ -33,6 +33,8 @@ class Editor(QWidget, Generic[FieldT]):
         self.field = field
         self.setToolTip(tooltip(field.help))
         self.build()
+        for part in self.findChildren(QWidget):
+            part.setAccessibleDescription(part.accessibleDescription() or field.help)
 
     def build(self) -> None:
         raise NotImplementedError

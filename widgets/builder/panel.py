@@ -16,6 +16,7 @@ from core.project.scope import SECTION, Scope
 from widgets.basics import Text, add_item, column, pop_up, row, scrolling, tool_button
 from widgets.builder.column_list import ColumnList
 from widgets.builder.form import OptionsForm
+from widgets.tab_order import stops_in
 
 
 class BuilderPanel(QFrame):
@@ -40,8 +41,8 @@ class BuilderPanel(QFrame):
         self.page = column(None, margins=(10, 2, 10, 10), spacing=0)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._split.addWidget(self.columns)
-        self._scroller = scrolling(self.page)
-        self._split.addWidget(self._scroller)
+        self.scroller = scrolling(self.page)
+        self._split.addWidget(self.scroller)
         self._split.setSizes([1000, 2300])
         heading = row(column(self._question, self._method, spacing=0), help_button, margins=(10, 8, 6, 0))
         self.setLayout(column(heading, self._split, spacing=8))
@@ -72,10 +73,10 @@ class BuilderPanel(QFrame):
             form.sections[SECTION].heading.setChecked(False)
             form.sections[SECTION].heading.click()
             editor = form.editors[attribute]
-            editor.setFocus()
-            editor.focusNextChild()
+            for stop in stops_in(editor)[:1]:
+                stop.setFocus()
             # Once the unfolded part has its size.
-            QTimer.singleShot(50, self, lambda: self._scroller.ensureWidgetVisible(editor, 0, 120))
+            QTimer.singleShot(50, self, lambda: self.scroller.ensureWidgetVisible(editor, 0, 120))
 
     def form_for(self, options_type: type[Options]) -> OptionsForm:
         """One for each kind of analysis, made when first needed and then kept."""

@@ -1,12 +1,13 @@
 """The offline manual."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtCore import QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QKeySequence, QShortcut, QTextBlock, QTextCursor, QTextFormat
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
 
 import resources
 from core.manual import Page, Topic
@@ -19,7 +20,9 @@ class HelpWindow(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Plainfit Help")
         self.resize(920, 620)
-        self._pages = pages
+        # For each line of the contents; a chapter's heading has none.
+        self._pages: list[Page | None] = []
+        self._page = pages[0]
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
         self.search.textChanged.connect(self._narrow)
@@ -28,7 +31,17 @@ class HelpWindow(QDialog):
         self.topics.setWordWrap(True)
         self.topics.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.topics.setAccessibleName("Topics")
-        self.topics.addItems([page.title for page in pages])
+        for chapter, own in groupby(pages, lambda page: page.chapter):
+            heading = QListWidgetItem(chapter, self.topics)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            heading.setFont(font(bold=True))
+            heading.setForeground(self.palette().link())
+            heading.setSizeHint(QSize(1, 2 * self.fontMetrics().height()))
+            heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
+            self._pages.append(None)
+            for page in own:
+                self._pages.append(page)
+                self.topics.addItem(page.title)
         self.topics.currentRowChanged.connect(self._show_page)
         for widget in (self.search, self.topics):
             widget.setFixedWidth(14 * self.fontMetrics().height())
@@ -41,9 +54,9 @@ class HelpWindow(QDialog):
         self.setLayout(row(column(self.search, self.topics), self.browser, margins=10, spacing=10))
 
     def show_topic(self, topic: Topic) -> None:
-        keys = [page.key for page in self._pages]
+        keys = [page and page.key for page in self._pages]
         self.search.clear()
-        self.topics.setCurrentRow(keys.index(topic.page) if topic.page in keys else 0)
+        self.topics.setCurrentRow(keys.index(topic.page) if topic.page in keys else 1)
         self.show()
         self.raise_()
         self.activateWindow()
@@ -78,14 +91,14 @@ class HelpWindow(QDialog):
         bar.setValue(bar.value() + self.browser.cursorRect().top() - 3 * self.fontMetrics().height())
 
     def _follow(self, link: QUrl) -> None:
-        page = PurePosixPath(link.path()).stem or self._pages[self.topics.currentRow()].key
+        page = PurePosixPath(link.path()).stem or self._page.key
         self.show_topic(Topic(page, (link.fragment().replace("-", " "),) if link.fragment() else ()))
 
     def _narrow(self, wanted: str) -> None:
         wanted = " ".join(wanted.casefold().split())
-        counts = [" ".join(page.markdown.casefold().split()).count(wanted) for page in self._pages]
+        counts = [" ".join(page.markdown.casefold().split()).count(wanted) if page else 0 for page in self._pages]
         for place, count in enumerate(counts):
-            self.topics.setRowHidden(place, not count)
+            self.topics.setRowHidden(place, bool(wanted) and not count)
         if wanted and any(counts):
             self.topics.setCurrentRow(counts.index(max(counts)))
             self._point_out_search()
@@ -95,7 +108,10 @@ class HelpWindow(QDialog):
         self._point_out(next((block for block in self._blocks() if wanted and wanted in block.text().casefold()), None))
 
     def _show_page(self, place: int) -> None:
-        self.browser.setMarkdown(self._pages[place].markdown)
+        if (page := self._pages[place]) is None:
+            return
+        self._page = page
+        self.browser.setMarkdown(page.markdown)
         # Qt sets Markdown solid, with headings tight against the text above.
         for block in self._blocks():
             spacing = block.blockFormat()

@@ -1,7 +1,6 @@
 """From a question to an analysis: the question, the columns, and what suits them, side by side."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -106,15 +105,6 @@ class GuideDialog(QDialog):
             self._found.addWidget(card := _card_for(suggestion))
             self._cards.addButton(card, place)
             card.setChecked(not place or suggestion.title == was)
-        self._order_tabs()
-
-    def _order_tabs(self) -> None:
-        """Parts made later would otherwise come after the buttons."""
-        parts = self.form.findChildren(QWidget) if self.form else []
-        stops = [each for each in parts if each.focusPolicy() & Qt.FocusPolicy.TabFocus and each.window() is self]
-        chain = [self.questions, *stops, *self._cards.buttons(), self.show_button]
-        for first, second in pairwise(chain):
-            QWidget.setTabOrder(first, second)
 
     @property
     def chosen(self) -> Suggestion | None:

@@ -93,6 +93,8 @@ class _Painter(QStyledItemDelegate):
         line, theme, area = self._model.lines[index.row()], colours(), self._view.visualRect(index)
         if (current := index == self._view.currentIndex()) or line.failed:
             painter.fillRect(area, QColor(theme.accent_soft if current else theme.warning_soft))
+        if current:
+            painter.fillRect(area.adjusted(0, 0, 3 - area.width(), 0), QColor(theme.accent_text))
         gutter = QRect(area.left(), area.top() + _MARGIN, _GUTTER - 8, self._view.fontMetrics().height())
         painter.setPen(QColor(theme.muted))
         if line.failed or not line.step:
@@ -102,7 +104,7 @@ class _Painter(QStyledItemDelegate):
             painter.drawText(gutter, Qt.AlignmentFlag.AlignRight, str(index.row()))
         area = area.adjusted(_GUTTER, _MARGIN, -_MARGIN, 0)
         painter.drawText(area.adjusted(0, self._height(line.text), 0, 0), _WRAPPED, line.notes)
-        painter.setPen(QColor(theme.faint if line.waiting else theme.text))
+        painter.setPen(QColor(theme.muted if line.waiting else theme.text))
         painter.drawText(area, _WRAPPED, line.text)
 
 

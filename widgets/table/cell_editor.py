@@ -13,6 +13,7 @@ class CellEditor(QLineEdit):
     committed = Signal(str)
     # Carries the key that ended the edit, which also moves the cursor.
     left_by = Signal(object)
+    wants_tab = True
 
     def __init__(self, table: QWidget, viewport: QWidget) -> None:
         super().__init__(viewport)

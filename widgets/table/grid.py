@@ -73,10 +73,13 @@ class Grid(QTableView):
         super().currentChanged(current, previous)
         self.viewport().update()
 
+    @property
+    def wants_tab(self) -> bool:
+        """In a run of typing, Tab goes to the next cell. Otherwise it leaves, so as not to trap the keyboard."""
+        return bool(self._waiting) or self._first_place is not None
+
     def event(self, event: QEvent) -> bool:
-        # Tab goes to the next cell in a run of typing. Otherwise it leaves the table, which must not trap the keyboard.
-        is_press = event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
-        if is_press and isinstance(event, QKeyEvent) and (self._waiting or self._first_place is not None):
+        if event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and self.wants_tab:
             self.keyPressEvent(event)
             return True
         return super().event(event)

@@ -45,6 +45,8 @@ class ColumnHeadings(QHeaderView):
         painter.setPen(QColor(theme.border))
         painter.drawLine(area.bottomLeft(), area.bottomRight())
         painter.drawLine(area.topRight(), area.bottomRight())
+        if name in self.selected:
+            painter.fillRect(area.adjusted(0, area.height() - 3, 0, 0), QColor(theme.accent_text))
         line = QRect(area.left() + PADDING, area.top() + 3, area.width() - PADDING - 3, self.fontMetrics().height())
         mark = QRect(line.left(), line.center().y() - ICON // 2 + 1, ICON, ICON)
         if column is None:
@@ -99,11 +101,10 @@ class RowHeadings(QHeaderView):
 
     def paintSection(self, painter: QPainter, area: QRect, line: int) -> None:
         theme, data, row = colours(), self._model.dataset, self._model.row_at(line)
-        painter.fillRect(
-            area, QColor(theme.accent_soft if row is not None and self._selection.has(row) else theme.base)
-        )
-        painter.setPen(QColor(theme.border))
-        painter.drawLine(area.topRight(), area.bottomRight())
+        selected = row is not None and self._selection.has(row)
+        painter.fillRect(area, QColor(theme.accent_soft if selected else theme.base))
+        edge = area.adjusted(area.width() - (4 if selected else 1), 0, 0, 0)
+        painter.fillRect(edge, QColor(theme.accent_text if selected else theme.border))
         if row is not None and (data.excluded[row] or data.filtered_out[row]):
             mark = icon("prohibit-bold", WARNING) if data.excluded[row] else icon("funnel")
             mark.paint(painter, QRect(4, area.center().y() - ICON // 2 + 1, ICON, ICON))

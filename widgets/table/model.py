@@ -147,14 +147,14 @@ class DataModel(QAbstractTableModel):
         return f"{value:.6g}" if misleading else text
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
         text, row = self.text_at(index.row(), index.column()), self.row_at(index.row())
         if role == Qt.ItemDataRole.DisplayRole:
             return text
         if row is not None and not self.dataset.in_use[row]:
             text += f" (this row is {'excluded' if self.dataset.excluded[row] else 'filtered out'})"
-        return tooltip(text)
+        return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QTableView
 
 from core.data.column import Kind
 from widgets.basics import one_line
+from widgets.icons import level_icon
 from widgets.selection import RowSelection
-from widgets.table.headers import LEFT, PADDING, RIGHT
+from widgets.table.headers import ICON, LEFT, PADDING, RIGHT
 from widgets.table.model import DataModel
 from widgets.theme import colours
 
@@ -38,8 +39,8 @@ def paint_cells(view: QTableView, model: DataModel, selection: RowSelection) -> 
                 painter.fillRect(left + wide - 1, whole.top(), 1, whole.height(), QColor(theme.grid))
                 _paint_column(painter, view.font(), model, place, QRect(left, 0, wide - 1, high - 1), strips)
         if (current := view.currentIndex()).isValid() and current.row() in lines:
-            painter.setPen(QPen(QColor(theme.accent if view.hasFocus() else theme.outline), 1))
-            painter.drawRect(view.visualRect(current).adjusted(0, 0, -1, -1))
+            painter.setPen(QPen(QColor(theme.accent_text if view.hasFocus() else theme.outline), 1 + view.hasFocus()))
+            painter.drawRect(view.visualRect(current).adjusted(view.hasFocus(), view.hasFocus(), -1, -1))
 
 
 def _in_view(first: int, last: int, count: int) -> range:
@@ -61,23 +62,27 @@ def _paint_column(
     strips: list[tuple[int, int | None, int]],
 ) -> None:
     theme, data, column = colours(), model.dataset, model.column_at(place)
-    struck, metrics, room = QFont(plain), painter.fontMetrics(), cell.width() - 2 * PADDING
-    struck.setStrikeOut(True)
+    metrics, room = painter.fontMetrics(), cell.width() - 2 * PADDING
     suspicion = None if column is None else column.suspicion
     side = RIGHT if column is not None and column.kind is Kind.NUMBER else LEFT
-    pens, style = (QColor(theme.text), QColor(theme.faint)), None
+    pens, style = (QColor(theme.text), QColor(theme.muted)), None
     for line, row, top in strips:
         text = model.typed_at(line, place) if model.pending.cells else None
         if text is None and row is not None and column is not None:
             text = model.shown_text(row, column)
             if suspicion and suspicion.concerns(text):
                 painter.fillRect(cell.translated(0, top), QColor(theme.warning_soft))
+                mark = QRect(cell.left() + 2 if side == RIGHT else cell.right() - ICON, top, ICON, cell.height())
+                level_icon("warning").paint(painter, mark)
         if not text:
             continue
         excluded, filtered = (False, False) if row is None else (bool(data.excluded[row]), bool(data.filtered_out[row]))
         if style != (excluded, filtered):
             style = excluded, filtered
-            painter.setFont(struck if excluded else plain)
+            marked = QFont(plain)
+            marked.setStrikeOut(excluded)
+            marked.setItalic(filtered)
+            painter.setFont(marked)
             painter.setPen(pens[excluded or filtered])
         text = metrics.elidedText(one_line(text, 200), Qt.TextElideMode.ElideRight, room)
         painter.drawText(QRect(cell.left() + PADDING, top, room, cell.height()), side, text)

@@ -53,10 +53,6 @@ class GroupingsEditor(ColumnsEditor):
             if parts := [*self._nesting(term), *self._slopes(term), *self._whole_plots(term)]:
                 lines = column(Text(one_line(term.label), bold=True), *parts, margins=(8, 5, 6, 7), spacing=3)
                 self._cards.addWidget(framed("note", lines))
-        before: QWidget = self.box
-        for control in self.controls.values():
-            QWidget.setTabOrder(before, control)
-            before = control
         if focused in self.controls:
             self.controls[focused].setFocus()
 
