@@ -219,6 +219,24 @@ def test_awkward_names_and_levels_stay_text(name, run):
     check(made_awkward(project_with(CASES[name])), run)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_steps_in_any_order(seed, run):
+    mixed = (
+        "later_changes_reach_earlier_steps",
+        "steps_that_stop_following",
+        "rows",
+        "columns",
+        "join",
+        "append",
+        "lags",
+    )
+    pool, steps = [raw for name in mixed for raw in CASES[name]], []
+    for place in np.random.default_rng(seed).permutation(len(pool))[:14]:
+        if not Engine().prepare(project_with([*steps, pool[place]]), Task()).failure:
+            steps.append(pool[place])
+    check(project_with(steps), run)
+
+
 def test_every_kind_of_step_and_every_function_has_a_case():
     steps = [raw for case in CASES.values() for raw in case]
     assert {raw["step"] for raw in steps} == set(step_types())
