@@ -81,7 +81,7 @@ def _with_intervals_joined(columns: list[_Column], style: Style) -> list[_Column
         if joined and column.cells[0] == "to" and (low := joined[-1].cells)[0].endswith(" from"):
             ends = zip(low[1:], column.cells[1:], strict=True)
             cells = (f"[{a or '—'}{comma} {b or '—'}]" if a or b else "" for a, b in ends)
-            joined[-1] = _Column([low[0].removesuffix(" from"), *cells], False)
+            joined[-1] = _Column([re.sub("%$", "% interval", low[0].removesuffix(" from")), *cells], False)
         else:
             joined.append(column)
     return joined
