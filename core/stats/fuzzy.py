@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats
+from core.late import late
 from core.stats.cloud import Cloud, Split, means_from, nearest
 from core.stats.partitions import spans
 from core.task import Task
@@ -10,6 +11,8 @@ from core.task import Task
 _ROUNDS_A_START, _MOST_ROUNDS = 300, 5000
 # How little the centres move, against the spread of the data, once a search has settled.
 _ROUGH, _FINE, _FINE_ON_MANY_ROWS = 1e-4, 1e-10, 1e-7
+# Clusters that blur into each other need thousands of rounds. This many rows in all are visited in that plain way.
+_ROWS_BEFORE_SHORT_CUT = 10**7
 
 
 def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: int, task: Task) -> Split:
@@ -41,14 +44,41 @@ def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: 
     objectives = np.array([objective(cloud, centres) for centres in found])
     parts = [Cloud(x[span].T, np.ones(len(x[span]))) for span in spans(len(x), clusters)]
     tolerance = _FINE if len(cloud) == len(x) else _FINE_ON_MANY_ROWS
-    (centres,), converged = settled(parts, found[[objectives.argmin()]], tolerance, _MOST_ROUNDS)
+    rounds = _MOST_ROUNDS if len(cloud) == len(x) else min(_MOST_ROUNDS, _ROWS_BEFORE_SHORT_CUT // len(x))
+    best, converged = settled(parts, found[[objectives.argmin()]], tolerance, rounds)
+    if not converged and rounds < _MOST_ROUNDS:
+        best = _descended(parts, best[0], fuzziness, spread, task)[None]
+        best, converged = settled(parts, best, tolerance, _MOST_ROUNDS)
+    centres = best[0]
     memberships = np.hstack([_memberships(part.gaps(centres), fuzziness) for part in parts])
     total = sum(objective(part, centres) for part in parts)
     labels = nearest(-memberships).astype(np.intp)
     return Split(labels, centres, total, converged, cloud.rival_agreement(found, objectives), memberships)
 
 
+def _descended(parts: list[Cloud], start: Floats, fuzziness: float, spread: float, task: Task) -> Floats:
+    """To the same minimum by quasi-Newton steps, each of which costs one round."""
+    rows = sum(map(len, parts))
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        task.check()
+        centres, value, totals = spread * flat.reshape(start.shape), 0.0, np.zeros((len(start), start.shape[1] + 1))
+        for part in parts:
+            pulls = _memberships(gaps := part.gaps(centres), fuzziness) ** fuzziness
+            value += np.vdot(pulls, gaps)
+            totals += part.totals(pulls)
+        # So that a slope is about the move that a round would make.
+        weight = spread * rows * len(start) ** -fuzziness
+        return value / (2 * spread * weight), (totals[:, -1:] * centres - totals[:, :-1]).ravel() / weight
+
+    limits = {"maxcor": 40, "maxfun": _MOST_ROUNDS, "ftol": 0, "gtol": _FINE_ON_MANY_ROWS / 2}
+    found = late("scipy.optimize").minimize(objective, start.ravel() / spread, jac=True, method="L-BFGS-B", options=limits)
+    return spread * found.x.reshape(start.shape)
+
+
 def _memberships(gaps: Floats, fuzziness: float) -> Floats:
-    gaps = gaps.clip(1e-300)
-    closeness = (gaps.min(axis=-2, keepdims=True) / gaps) ** (1 / (fuzziness - 1))
-    return closeness / closeness.sum(axis=-2, keepdims=True)
+    closeness = gaps.clip(1e-300)
+    np.divide(closeness.min(axis=-2, keepdims=True), closeness, out=closeness)
+    closeness **= 1 / (fuzziness - 1)
+    closeness /= closeness.sum(axis=-2, keepdims=True)
+    return closeness

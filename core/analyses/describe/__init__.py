@@ -13,6 +13,7 @@ from core.design.rows import complete_rows
 from core.errors import UserError
 from core.parallel import mapped
 from core.results.result import Findings, Result
+from core.stats.partitions import spans
 
 MOST_LINES = 100_000
 _FEWEST_ROWS_FOR_THREADS = 50_000
@@ -30,12 +31,13 @@ def run(options: DescribeOptions, context: Context) -> Result:
         groups_of([data[name] for name in split], rows.used, MOST_LINES // len(columns), _WAY_OUT) for split in splits
     ]
     _ = groupings[0].rows_by_group  # Once, before the threads each want it.
-    everything = mapped(
-        lambda job: Summary.of(job[0], job[1], options),
-        [(column, groups) for column in columns for groups in groupings],
+    batches = mapped(
+        lambda span: [Summary.of(columns[span], groups, options) for groups in groupings],
+        spans(len(columns), len(rows.used)),
         context.task.part(0, 0.9),
         in_parallel=len(rows.used) >= _FEWEST_ROWS_FOR_THREADS,
     )
+    everything = [each for batch in batches for own in zip(*batch, strict=True) for each in own]
     summaries = everything[:: len(groupings)]
     if not any(each["n"].any() for each in summaries):
         raise UserError(f"Every row in use is blank in {words.quoted_listing(options.columns)}. Choose another column.")

@@ -1,5 +1,6 @@
 """One column's statistics, group by group."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,11 +25,17 @@ class Summary:
     statistics: dict[str, Floats]
 
     @classmethod
-    def of(cls, column: Column, groups: Groups, options: DescribeOptions) -> "Summary":
-        values = column.values.take(groups.rows_by_group)
-        statistics = summarise(values, groups.sizes, options.percentiles, options.confidence)
-        refuse_extreme(Variable(column, np.nan_to_num([statistics["min"], statistics["max"]])))
-        return cls(column, groups, statistics)
+    def of(cls, columns: Sequence[Column], groups: Groups, options: DescribeOptions) -> list["Summary"]:
+        """Short columns are best taken many at a time, as if they were more groups."""
+        values = np.empty((len(columns), len(groups.rows)))
+        for column, line in zip(columns, values, strict=True):
+            column.values.take(groups.rows_by_group, out=line, mode="clip")
+        sizes = np.tile(groups.sizes, len(columns))
+        found = summarise(values.reshape(-1), sizes, options.percentiles, options.confidence)
+        lines = {key: each.reshape(len(columns), -1) for key, each in found.items()}
+        for column, ends in zip(columns, np.nan_to_num(np.hstack([lines["min"], lines["max"]])), strict=True):
+            refuse_extreme(Variable(column, ends))
+        return [cls(column, groups, {key: each[i] for key, each in lines.items()}) for i, column in enumerate(columns)]
 
     def __getitem__(self, statistic: str) -> Floats:
         return self.statistics[statistic]

@@ -55,7 +55,7 @@ def tables(summaries: Sequence[Summary], options: DescribeOptions) -> tuple[Tabl
         Heading(percentile_key(p), f"Percentile {p:.10g}", f"{p:.10g}% of the values are below this.")
         for p in dict.fromkeys(options.percentiles)
     ]
-    sizes = [size for each in summaries if (size := np.nan_to_num(np.abs(each["max"])).max())]
+    sizes = [size for each in summaries if (size := np.fmax.reduce(np.abs(each["max"]), initial=0))]
     mixed_scales = max(sizes, default=1) > _MOST_SCALE_RATIO * min(sizes, default=1)
     filled = {}
     for heading in (*_headings(options.confidence), *percentiles):
