@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ from core.arrays import Bools, Ints
 _INVISIBLE = " \t\r\n\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA_START = r"'*[=+\-@\t\r]"
+_CELLS_AT_ONCE = 10_000
 
 
 def offsets_and_bytes(cells: pa.Array) -> tuple[Ints, Ints]:
@@ -52,8 +54,8 @@ def tidied(cells: pa.Array) -> pa.Array:
     data = offsets_and_bytes(cells)[1]
     if data.max(initial=0) > 127:
         cells = pc.replace_substring(cells, "\u00a0", " ")
-        cells = _rewritten(cells, r"[\p{M}\x{1100}-\x{11ff}]", lambda cell: unicodedata.normalize("NFC", cell))
-        cells = _rewritten(cells, "^[-+.,0-9０-９－＋．，／％]+$", lambda cell: unicodedata.normalize("NFKC", cell))
+        cells = _normalised(cells, r"[\p{M}\x{1100}-\x{11ff}]", "NFC")
+        cells = _normalised(cells, "^[-+.,0-9０-９－＋．，／％]+$", "NFKC")
     if (data == ord("'")).any():
         cells = pc.replace_substring_regex(cells, f"^'({_FORMULA_START})", r"\1")
     return cells
@@ -64,7 +66,18 @@ def guarded(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, f"^({_FORMULA_START})", r"'\1")
 
 
-def _rewritten(cells: pa.Array, pattern: str, rewrite: Callable[[str], str]) -> pa.Array:
-    found = pc.and_(pc.match_substring_regex(cells, pattern), pc.invert(pc.string_is_ascii(cells))).fill_null(False)
-    rewritten = [rewrite(cell.as_py()) for cell in cells.filter(found)]
-    return pc.replace_with_mask(cells, found, pa.array(rewritten, pa.string())) if rewritten else cells
+def rewritten(cells: pa.Array, where: pa.Array, rewrite: Callable[[str], str]) -> pa.Array:
+    where = where.fill_null(False)
+    changed = [rewrite(cell.as_py()) for cell in cells.filter(where)]
+    return pc.replace_with_mask(cells, where, pa.array(changed, pa.string())) if changed else cells
+
+
+def _normalised(cells: pa.Array, pattern: str, form: Literal["NFC", "NFKC"]) -> pa.Array:
+    found = pc.and_(pc.match_substring_regex(cells, pattern), pc.invert(pc.string_is_ascii(cells)))
+    return rewritten(cells, found, lambda cell: unicodedata.normalize(form, cell))
+
+
+def as_list(cells: pa.Array) -> list[str]:
+    """A part at a time, since Arrow holds the GIL meanwhile."""
+    parts = (cells[start : start + _CELLS_AT_ONCE] for start in range(0, len(cells), _CELLS_AT_ONCE))
+    return [cell for part in parts for cell in part.to_numpy(zero_copy_only=False).tolist()]

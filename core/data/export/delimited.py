@@ -20,8 +20,8 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
         file.write(codecs.BOM_UTF8)
         names = _quoted(pa.array([column.name for column in columns])).to_pylist()
         file.write(f"{','.join(names)}\r\n".encode())
-        for part in parts_of(columns, task):
-            cells = [column.as_text() if column.is_measured else _quoted(column.as_text()) for column in part]
+        for part in parts_of(columns, task, _quoted):
+            cells = [column.as_text() for column in part]
             # A row with nothing in it would be passed over on reading.
             if (measured := next((i for i, column in enumerate(part) if column.is_measured), None)) is not None:
                 cells[measured] = pc.if_else(np.all([column.blank for column in part], axis=0), "NA", cells[measured])

@@ -2,10 +2,12 @@ import csv
 
 import numpy as np
 import openpyxl
+import pyarrow as pa
 import pyreadstat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
@@ -92,3 +94,21 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
     with pytest.raises(UserError, match="End it in"):
         export_table(table(), tmp_path / "out.doc", Task())
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_workbook_holds_any_text_and_every_digit(tmp_path):
+    texts = ["<r>a & b</r>", "bell\a", "_x0041_x0042_", "two\r\nlines", "]]>", "\uffff"]
+    numbers = np.array([0.1 + 0.2, -1e300, np.nan, 2**53, 5e-324, 1])
+    data = Dataset.of([Column.of_text("a<b", pa.array(texts)), Column("x", Kind.NUMBER, numbers)])
+    export_table(data, tmp_path / "out.xlsx", Task())
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [unescape(cell.value) for cell in sheet["A"]] == ["a<b", *texts] and sheet["A1"].font.b
+    np.testing.assert_array_equal(np.array([cell.value for cell in sheet["B"][1:]], float), numbers)
+
+
+def test_a_workbook_numbers_its_rows_across_parts_and_shows_dates(tmp_path, monkeypatch):
+    monkeypatch.setattr("core.data.export.parts._CELLS_A_PART", 1)
+    days = Column("day", Kind.DATE, np.arange(1200.0))
+    export_table(Dataset.of([days]), tmp_path / "out.xlsx", Task())
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True).active
+    assert (sheet.max_row, str(sheet["A1201"].value)) == (1201, "1973-04-14 00:00:00")
