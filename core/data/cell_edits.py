@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Ints
-from core.data.cells.categories import natural_key, recoded, with_level_order
+from core.data.cells.categories import in_natural_order, recoded, with_level_order
 from core.data.cells.measures import Cells
 from core.data.cells.rules import Rules
 from core.data.cells.typed import typed_values
@@ -62,9 +62,7 @@ def _with_levels(column: Column, rows: Ints, cells: Cells) -> Column:
     kept[overwritten] = np.bincount(values + 1, minlength=len(levels) + 1)[overwritten + 1] > 0
     left = tuple(level for level, keep in zip(levels, kept, strict=True) if keep)
     edited = column.changed(values=values if kept.all() else recoded(values, kept.cumsum() - 1), levels=left)
-    is_natural = len(levels) <= _MOST_SORTED_LEVELS and list(column.levels) == sorted(column.levels, key=natural_key)
+    is_natural = len(levels) <= _MOST_SORTED_LEVELS and list(column.levels) == in_natural_order(column.levels)
     return (
-        with_level_order(edited, sorted(left, key=natural_key))
-        if is_natural and len(levels) > len(column.levels)
-        else edited
+        with_level_order(edited, in_natural_order(left)) if is_natural and len(levels) > len(column.levels) else edited
     )

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from core.arrays import Array, Ints, among, compacted
 from core.data.cells.categories import encoded
+from core.data.cells.text import as_list
 from core.data.column import Column, Kind
 
 # Ids from here up belong to rows that steps make. Those of a file's rows, and of typed-in rows, are below it.
@@ -46,7 +47,7 @@ def cell_hashes(column: Column) -> Array:
     if column.kind is Kind.CATEGORY:
         return text_hashes([*column.levels, ""])[column.values]
     distinct, codes = encoded(column.text)
-    return text_hashes([*(cell.as_py() for cell in distinct), ""])[codes]
+    return text_hashes([*as_list(distinct), ""])[codes]
 
 
 def text_hashes(texts: Iterable[str]) -> Array:

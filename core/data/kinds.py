@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
-from core.data.cells.categories import MOST_LEVELS, category, encoded, natural_key, recoded, with_level_order
+from core.data.cells.categories import MOST_LEVELS, category, encoded, recoded, with_level_order
 from core.data.cells.dates import SPREADSHEET_EPOCH
 from core.data.cells.decide import decided
 from core.data.cells.measures import Cells, measures_in
 from core.data.cells.rules import Rules, as_cell
-from core.data.cells.text import blanked, flags
+from core.data.cells.text import as_list, blanked, flags
 from core.data.column import Column, Kind, numbers_as_text
 from core.errors import UserError
 
@@ -22,7 +22,6 @@ __all__ = [
     "column_from_text",
     "conversion",
     "converted",
-    "natural_key",
     "reconsidered",
     "with_blanks_for",
     "with_contents",
@@ -123,7 +122,7 @@ def _as_category(column: Column) -> Column:
     value_of_level = np.empty(len(distinct) + 1)
     value_of_level[codes] = column.values
     order = np.argsort(value_of_level[:-1], kind="stable")
-    levels = tuple(level.as_py() for level in distinct.take(order))
+    levels = tuple(as_list(distinct.take(order)))
     return Column(column.name, Kind.CATEGORY, recoded(codes, np.argsort(order)), levels)
 
 

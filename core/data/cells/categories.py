@@ -1,25 +1,51 @@
 """Columns of words, and the order of their levels."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Ints
-from core.data.cells.text import whole
+from core.data.cells.text import as_list, offsets_and_bytes, whole
 from core.data.column import Column, Kind
 
 # Words are categories if there are at most this many different ones, or if they repeat a lot.
 MOST_LEVELS = 1000
 _MOST_REPEATED_LEVELS = 100_000
-_DIGITS = re.compile("0*([0-9]+)")
+_LABELS_AT_ONCE, _ZERO = 4000, ord("0")
 
 
-def natural_key(label: str) -> str:
-    """Sorts ignoring case, and runs of digits by size: `w2` before `w10`."""
-    return _DIGITS.sub(lambda run: f"\1{len(run[1]):04}{run[1]}", label.casefold()) + "\0" + label
+def natural_order(labels: pa.Array) -> Ints:
+    """Ignoring case, and with runs of digits by size: `w2` before `w10`."""
+    parts = [_sort_keys(labels[start : start + _LABELS_AT_ONCE]) for start in range(0, len(labels), _LABELS_AT_ONCE)]
+    return pc.array_sort_indices(pa.concat_arrays(parts)).to_numpy() if parts else np.empty(0, int)
+
+
+def _sort_keys(labels: pa.Array) -> pa.Array:
+    """A run's leading zeros give way to a 1, which comes before any letter, and two bytes for the rest's length."""
+    offsets, data = offsets_and_bytes(pa.array([label.casefold() + "\0" for label in as_list(labels)], pa.string()))
+    is_digit = np.append(False, (data >= _ZERO) & (data <= _ZERO + 9))
+    starts, ends = (is_digit[1:] != is_digit[:-1]).nonzero()[0].reshape(-1, 2).T
+    firsts, copies = starts, np.ones(len(data), np.intp)
+    if (data[starts] == _ZERO).any():
+        others = (data != _ZERO).nonzero()[0]
+        firsts = np.minimum(others[others.searchsorted(starts)], ends - 1)
+        zeros = firsts - starts
+        copies[np.repeat(firsts - zeros.cumsum(), zeros) + np.arange(zeros.sum())] = 0
+    copies[firsts] = 4
+    places, keys = np.append(0, copies.cumsum()), data.repeat(copies)
+    for i, byte in enumerate((1, *np.divmod(ends - firsts, 256))):
+        keys[places[firsts] + i] = byte
+    buffers = [None, pa.py_buffer(places[offsets].astype(np.int32)), pa.py_buffer(keys)]
+    return pc.binary_join_element_wise(
+        pa.Array.from_buffers(pa.binary(), len(labels), buffers), labels.cast(pa.binary()), b""
+    )
+
+
+def in_natural_order(labels: Iterable[str]) -> list[str]:
+    cells = pa.array(labels, pa.string())
+    return as_list(cells.take(natural_order(cells)))
 
 
 def encoded(cells: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
@@ -38,9 +64,8 @@ def spelt_out(distinct: pa.Array, codes: Ints) -> pa.Array:
 
 
 def category(name: str, distinct: pa.Array, codes: Ints) -> Column:
-    labels = [cell.as_py() for cell in distinct]
-    order = pc.sort_indices(pa.array([natural_key(label) for label in labels], pa.string())).to_numpy()
-    return Column(name, Kind.CATEGORY, recoded(codes, np.argsort(order)), tuple(labels[i] for i in order))
+    order = natural_order(distinct)
+    return Column(name, Kind.CATEGORY, recoded(codes, np.argsort(order)), tuple(as_list(distinct.take(order))))
 
 
 def category_or_text(name: str, distinct: pa.Array, codes: Ints) -> Column:

@@ -1,0 +1,21 @@
+import re
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.data.cells.categories import in_natural_order
+
+
+def test_numbers_go_by_size_and_case_is_ignored():
+    ordered = ["0", "00", "2", "10", "a", "W2", "w02", "w2", "w2a", "w10", "w" + "9" * 300, "w" + "1" * 301, "w a"]
+    assert in_natural_order(reversed(ordered)) == ordered
+    assert in_natural_order([]) == []
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.lists(st.text("0019 .-aAbßSé", max_size=6)))
+def test_it_is_the_order_of_the_labels_with_their_numbers_padded(labels):
+    def padded(label):
+        return re.sub("[0-9]+", lambda run: f"\1{int(run[0]):09}", label.casefold()), label
+
+    assert in_natural_order(labels) == sorted(labels, key=padded)
