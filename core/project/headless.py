@@ -1,16 +1,15 @@
 """Runs a recipe or a project without the window."""
 
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.errors import UserError, message_for
 from core.fingerprint import new_id
+from core.late import working_time
 from core.project.engine import Engine
 from core.project.file import is_project, load_project
 from core.project.other_source import source_like
@@ -65,7 +64,6 @@ def run_file(path: Path, other_data: Path | None = None, engine: Engine | None =
             raise UserError(data.failure.text)
     except Exception as error:
         return Run(path.name, error=message_for(error))
-    catalogue()  # So that importing is not timed as part of the first analysis.
     # Some analyses build on the others. One that cannot be read is reported in its own turn.
     project = replace(project, entries=())
     for place, raw in enumerate(analyses):
@@ -96,11 +94,11 @@ def _open(path: Path, other_data: Path | None) -> tuple[Project, list[dict[str, 
 
 
 def _run_analysis(engine: Engine, project: Project, data: Dataset, raw: Mapping[str, Any]) -> Outcome:
-    title, started, entry = str(raw.get("name") or raw.get("analysis")), time.perf_counter(), None
+    title, started, entry = str(raw.get("name") or raw.get("analysis")), working_time(), None
     try:
         entry = entry_from_recipe(raw)
         title = entry.title
         result = engine.analyse(project, entry, data, Task())
-        return Outcome(title, result, seconds=time.perf_counter() - started)
+        return Outcome(title, result, seconds=working_time() - started)
     except Exception as error:
         return Outcome(title, error=message_for(error), understood=entry is not None)

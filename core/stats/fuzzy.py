@@ -72,7 +72,9 @@ def _descended(parts: list[Cloud], start: Floats, fuzziness: float, spread: floa
         return value / (2 * spread * weight), (totals[:, -1:] * centres - totals[:, :-1]).ravel() / weight
 
     limits = {"maxcor": 40, "maxfun": _MOST_ROUNDS, "ftol": 0, "gtol": _FINE_ON_MANY_ROWS / 2}
-    found = late("scipy.optimize").minimize(objective, start.ravel() / spread, jac=True, method="L-BFGS-B", options=limits)
+    found = late("scipy.optimize").minimize(
+        objective, start.ravel() / spread, jac=True, method="L-BFGS-B", options=limits
+    )
     return spread * found.x.reshape(start.shape)
 
 

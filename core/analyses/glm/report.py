@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import msgspec
 import numpy as np
@@ -150,5 +150,5 @@ def _residual_plots(fit: GlmFit, influence: Influence, residuals: dict[str, Call
     spread = 1 if kind == "quantile" else np.sqrt(fit.dispersion)
     offset, none = fit.model.seen.offset, np.empty(0)
     fitted = fit.rows.mean if offset is None else fit.response(fit.rows.linear - offset)
-    other = (f"{RESIDUALS[kind]} residual", lambda: residuals[kind]() / spread)
+    other = (f"{RESIDUALS[kind]} residual", cache(lambda: residuals[kind]() / spread))
     return ResidualPlots(fit, fitted, influence, none.astype(int), none, none, other).offers()
