@@ -1,0 +1,108 @@
+"""PLAINFIT_ACTIONS=10000 makes the long run, in sittings of 500 that start from the seed PLAINFIT_SEED."""
+
+import gc
+import os
+import random
+import threading
+import time
+
+import pytest
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QDockWidget
+
+from core.errors import UserError
+from core.project.engine import Engine
+from core.project.file import SavedProject, save_project
+from core.project.headless import run_file
+from core.task import Task
+from tests.gui.meddler import cells
+from tests.gui.random_user import RandomUser
+from widgets.builder.form import OptionsForm
+from widgets.results.state import Status
+
+ACTIONS, FIRST_SEED = int(os.environ.get("PLAINFIT_ACTIONS", "300")), int(os.environ.get("PLAINFIT_SEED", "0"))
+SITTING = min(ACTIONS, 500)
+
+
+@pytest.fixture
+def slow_fits(monkeypatch):
+    """So that edits land while fits are running, and answers come back out of turn."""
+    analyse, delays = Engine.analyse, random.Random(0)
+
+    def slowly(*arguments):
+        if threading.current_thread() is not threading.main_thread():
+            time.sleep(delays.choice([0, 0, 0.01, 0.04]))
+        return analyse(*arguments)
+
+    monkeypatch.setattr(Engine, "analyse", slowly)
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
+
+
+def check_against_a_fresh_run(user, path):
+    """Gives whether there was a result to compare."""
+    session, results = user.session, user.space.results
+    if session.state.status is Status.STOPPED:
+        assert "out of date" in user.results_text
+        user.press("Update", results)
+    save_project(SavedProject(session.project), path, Task())
+    fresh, shown = run_file(path), user.space.table.source.dataset
+    assert session.data_is_current and shown is session.data
+    if shown.failure:
+        assert fresh.error == shown.failure.text and session.state.current_result is None
+        return False
+    assert cells(shown) == cells(fresh.data) and shown.in_use.tolist() == fresh.data.in_use.tolist()
+    if session.entry is None:
+        return False
+    outcome = fresh.outcomes[session.project.entries.index(session.entry)]
+    if outcome.result is None:
+        assert session.state.message == outcome.error and not results.sections
+        return False
+    findings = outcome.result.findings
+    assert repr(session.state.current_result.findings) == repr(findings)
+    assert all(sentence in user.results_text for sentence in findings.sentences)
+    assert {key: repr(section.table) for key, section in results.sections.items()} == {
+        table.key: repr(table) for table in findings.tables
+    }
+    offers = {offer.key: offer for offer in outcome.result.plots}
+    for view in (view for view in user.space.plots.showing if not view.previewed):
+        try:
+            assert view._plain.ranges == offers[view.offer.key].build(Task()).ranges
+        except UserError:
+            pytest.fail(f"{view.offer.key} is on screen, but a fresh run cannot draw it")
+    return True
+
+
+def loose_objects(user):
+    """With the project closed, all but the forms, panels and dialogs, of which one of each kind is kept."""
+    for _ in range(20):
+        if opened := QApplication.activePopupWidget() or QApplication.activeModalWidget():
+            opened.reject() if isinstance(opened, QDialog) else opened.close()
+        user.settle()
+    user.session.open(None, None)
+    user.settle()
+    gc.collect()
+    kept = [each for kind in (OptionsForm, QDockWidget, QDialog) for each in user.window.findChildren(kind)]
+    dialogs = [type(each) for each in kept if isinstance(each, QDialog)]
+    assert len(dialogs) == len(set(dialogs))
+    inside = {child for each in kept for child in (each, *each.findChildren(QObject))}
+    return [each for each in user.window.findChildren(QObject) if each not in inside]
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + ACTIONS // SITTING))
+def test_at_every_rest_the_window_shows_what_a_fresh_run_gives(user, tmp_path, slow_fits, caplog, seed):
+    person, compared, at_first = RandomUser(user, tmp_path, seed), 0, len(loose_objects(user))
+    for done in range(SITTING):
+        print(done, person.act())
+        QTest.qWait(person.random.choice([0, 1, 10]))
+        if person.random.random() < 0.3:
+            user.settle()
+            user.qtbot.waitUntil(lambda: not any(each.name.startswith("plainfit-") for each in threading.enumerate()))
+            if user.session.is_open and not (QApplication.activeModalWidget() or QApplication.activePopupWidget()):
+                compared += check_against_a_fresh_run(user, tmp_path / "check.plainfit")
+        assert not [record.exc_info for record in caplog.records if record.name == "plainfit"]
+    print("Results compared:", compared)
+    assert compared
+    # Menus that are filled when shown keep their last items.
+    assert len(loose_objects(user)) < at_first + 400
