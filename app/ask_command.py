@@ -1,16 +1,15 @@
 """`plainfit ask`: the guide without the window."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from app.console import complain, say
 from app.log import log_to_file
 from core.data.readers import ReadChoices
-from core.errors import message_for
 from core.guide.question import Question, Suggestion, answered
 from core.guide.questions import QUESTIONS
 from core.guide.roles import Survey
@@ -38,10 +37,9 @@ def ask_command(arguments: list[str]) -> int:
     try:
         suggestions = _suggestions(question, path, given)
     except Exception as error:
-        print(message_for(error), file=sys.stderr)
+        complain(error)
         return 1
-    text = _recipe(suggestions[0], path) if as_recipe else "\n\n".join(map(_told, suggestions))
-    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+    say(_recipe(suggestions[0], path) if as_recipe else "\n\n".join(map(_told, suggestions)))
     return 0
 
 

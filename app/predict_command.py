@@ -1,19 +1,18 @@
 """Applies a model of a recipe or a project to a new file, without the window."""
 
 import argparse
-import sys
 from pathlib import Path
 
+from app.console import complain, say
 from app.log import log_to_file
 from core import words
-from core.errors import UserError, message_for
+from core.errors import UserError
 from core.options.analyses_field import fits_a_model
 from core.prediction.forecaster import Forecaster
 from core.project.applying import apply_to_file
 from core.project.engine import Engine
-from core.project.file import is_project, load_project
-from core.project.project import Entry, Project
-from core.project.recipe import entry_from_recipe, load_recipe, project_from_recipe, source_of, with_named_files
+from core.project.opening import open_project
+from core.project.project import Entry
 from core.task import Task
 
 
@@ -26,23 +25,14 @@ def predict_command(arguments: list[str]) -> int:
     options, engine, task = parser.parse_args(arguments), Engine(), Task()
     log_to_file()
     try:
-        project, entries = opened(options.project, task)
-        model = engine.model(project, _chosen(entries, options.model), engine.prepare(project, task))
+        project = open_project(options.project, task).project
+        model = engine.model(project, _chosen(project.entries, options.model), engine.prepare(project, task))
         remarks = apply_to_file(project, Forecaster.of(model, task), options.new, task).write(options.output, task)
     except Exception as error:
-        print(message_for(error), file=sys.stderr)
+        complain(error)
         return 1
-    sys.stdout.buffer.write(("\n".join(remarks) + "\n").encode(errors="replace"))
+    say(*remarks)
     return 0
-
-
-def opened(path: Path, task: Task) -> tuple[Project, tuple[Entry, ...]]:
-    if is_project(path):
-        project = load_project(path, task).project
-        return project, project.entries
-    recipe = load_recipe(path)
-    project = project_from_recipe(recipe, source_of(recipe, path.parent, task))
-    return with_named_files(project, path.parent, task), tuple(map(entry_from_recipe, recipe.analyses))
 
 
 def _chosen(entries: tuple[Entry, ...], wanted: str | None) -> Entry:

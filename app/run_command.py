@@ -1,11 +1,10 @@
 """`plainfit run`."""
 
 import argparse
-import sys
 from pathlib import Path
 
+from app.console import complain, say
 from app.log import log_to_file
-from core.errors import message_for
 from core.project.engine import Engine
 from core.project.headless import run_file
 from core.report.json_line import json_line
@@ -35,9 +34,7 @@ def _run(files: list[Path], other_data: Path | None, as_json: bool, reports: lis
     for file in files:
         engine = Engine()
         run = run_file(file, other_data, engine)
-        # Bytes, so that the output is UTF-8 whatever the console's code page.
-        sys.stdout.buffer.write(((json_line(run) if as_json else run_text(run)) + "\n").encode(errors="replace"))
-        sys.stdout.flush()
+        say(json_line(run) if as_json else run_text(run))
         succeeded &= run.succeeded
         if reports:
             reported.append((run, engine))
@@ -47,6 +44,6 @@ def _run(files: list[Path], other_data: Path | None, as_json: bool, reports: lis
         try:
             write_runs(reported, path)
         except Exception as error:
-            print(message_for(error), file=sys.stderr)
+            complain(error)
             succeeded = False
     return 0 if succeeded else 1

@@ -1,15 +1,14 @@
 """Exports a recipe or a project as a script in R or Python, without the window."""
 
 import argparse
-import sys
-from dataclasses import replace
 from pathlib import Path
 
+from app.console import complain, say
 from app.log import log_to_file
-from app.predict_command import opened
 from core import words
-from core.errors import UserError, message_for
+from core.errors import UserError
 from core.project.engine import Engine
+from core.project.opening import open_project
 from core.project.project import Entry
 from core.scripts.export import export_script, language_of
 from core.scripts.writing import analysis_script, project_script
@@ -25,18 +24,16 @@ def script_command(arguments: list[str]) -> int:
     log_to_file()
     try:
         language_of(options.output)
-        project, entries = opened(options.project, task)
-        project = replace(project, entries=entries)
+        project = open_project(options.project, task).project
         if options.analysis is None:
             written = project_script(engine, project, task)
         else:
-            written = analysis_script(engine, project, _chosen(entries, options.analysis), task)
+            written = analysis_script(engine, project, _chosen(project.entries, options.analysis), task)
         files = export_script(written, options.output, task)
     except Exception as error:
-        print(message_for(error), file=sys.stderr)
+        complain(error)
         return 1
-    said = [f"Wrote {words.quoted_listing([options.output.name, *files])}.", *written.remarks]
-    sys.stdout.buffer.write(("\n".join(said) + "\n").encode(errors="replace"))
+    say(f"Wrote {words.quoted_listing([options.output.name, *files])}.", *written.remarks)
     return 1 if written.remarks else 0
 
 

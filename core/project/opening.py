@@ -48,10 +48,15 @@ def is_unstarted(project: Project) -> bool:
 
 
 def open_any(path: Path, task: Task) -> SavedProject:
+    if is_project(path) or path.suffix.lower() == ".json":
+        return open_project(path, task)
+    return SavedProject(new_project(open_source(path, ReadChoices(), task)))
+
+
+def open_project(path: Path, task: Task) -> SavedProject:
+    """From a project's file, or else from a recipe."""
     if is_project(path):
         return load_project(path, task)
-    if path.suffix.lower() != ".json":
-        return SavedProject(new_project(open_source(path, ReadChoices(), task)))
     recipe = load_recipe(path)
     project = project_from_recipe(recipe, source_of(recipe, path.parent, task))
     project = with_named_files(project, path.parent, task)

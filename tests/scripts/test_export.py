@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 
 from app.cli import main
-from app.predict_command import opened
 from core.errors import UserError
 from core.project.engine import Engine
-from core.project.opening import EXAMPLES
+from core.project.opening import EXAMPLES, open_project
 from core.project.project import Reason
 from core.report.code import comment, r_name, string
 from core.scripts.export import export_script
@@ -31,8 +30,7 @@ PROJECTS += [path for path in sorted(EXAMPLES.glob("*.json")) if path.stem != "i
 
 @pytest.mark.parametrize("path", PROJECTS, ids=lambda path: path.stem)
 def test_a_whole_project_runs_and_prints_its_coefficients(path, run, language):
-    project, entries = opened(path, Task())
-    project, engine = replace(project, entries=entries), Engine()
+    project, engine = open_project(path, Task()).project, Engine()
     written = project_script(engine, project, Task())
     outcome, data = run(written), engine.prepare(project, Task())
     assert not written.remarks
