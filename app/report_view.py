@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage, QShortcut
 from app.workspace import Workspace
 from core import words
 from core.errors import message_for
+from core.project.document import Document
 from core.project.project import Project
 from core.report.compose import Composed, Composer, default_title
 from core.report.pages import Mark, Typesetter
@@ -41,8 +42,8 @@ class ReportView:
         session.changed.connect(self._follow)
         session.replaced.connect(self.window.hide)
         session.replaced.connect(self._rest)
-        for keys, do in (("Ctrl+Z", "undo"), ("Ctrl+Shift+Z", "redo"), ("Ctrl+Y", "redo")):
-            QShortcut(keys, self.window).activated.connect(lambda do=do: getattr(session.document, do)())
+        for keys, do in (("Ctrl+Z", Document.undo), ("Ctrl+Shift+Z", Document.redo), ("Ctrl+Y", Document.redo)):
+            QShortcut(keys, self.window).activated.connect(lambda do=do: do(session.document))
 
     def show(self) -> None:
         self.window.show()

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
@@ -23,7 +22,7 @@ from core.project.opening import EXAMPLES, examples, open_any
 from core.project.saving import Clash, free_name_beside, save_guarded
 from core.task import Task
 from widgets.basics import add_item, filled_on_show
-from widgets.dialogs.files import choose_file_to_open, choose_file_to_write
+from widgets.dialogs.files import choose_file_to_open, choose_file_to_write, documents_folder
 from widgets.dialogs.messages import ask_to_save, ask_which
 
 Then = Callable[[], object]
@@ -128,8 +127,7 @@ class FileCommands:
     def _folder_to_save_in(self) -> Path:
         """Beside the data, unless that is an example or a folder not meant to be written to."""
         source = self._session.project.source.path
-        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        for folder in ([Path(source).parent] if source else []) + [Path(documents)]:
+        for folder in ([Path(source).parent] if source else []) + [documents_folder()]:
             if folder != EXAMPLES.resolve() and os.access(folder, os.W_OK) and folder.stat().st_mode & stat.S_IWUSR:
                 return folder
         return Path.home()

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QPoint, QStandardPaths
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
@@ -23,7 +23,7 @@ from core.results.plot import PlotSpec
 from core.results.result import PlotOffer
 from core.task import Task
 from widgets.basics import add_item, pop_up
-from widgets.dialogs.files import choose_file_to_write
+from widgets.dialogs.files import choose_file_to_write, folder_beside
 from widgets.dialogs.messages import tell
 from widgets.icons import icon
 from widgets.plots.export import FORMATS, MM_AN_INCH, PIXELS_AN_INCH, Page, Picture, plot_image, render_plot
@@ -161,8 +161,7 @@ class PlotCommands:
                 "The plot was not exported.",
             )
 
-        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        folder = self._last_folder or (self._session.path.parent if self._session.path else Path(documents))
+        folder = self._last_folder or folder_beside(self._session.path)
         safe = re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name)[:80].strip(" .") or "Plot"
         choose_file_to_write(
             self._space.window, "Export the Plot", folder / f"{safe}{suffix}", {suffix: FORMATS[suffix]}, chosen

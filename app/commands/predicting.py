@@ -1,4 +1,4 @@
-"""Applying a model to a new file, and telling the form which models there are to compare."""
+"""Applying a model to a new file, and telling the form which models there are."""
 
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from core.data.readers.formats import SUFFIXES
 from core.options.analyses_field import fits_a_model
 from core.task import Task
 from widgets.builder.editors.models import ModelsEditor
+from widgets.builder.editors.probing import ModelEditor
 from widgets.dialogs.files import choose_file_to_open, choose_file_to_write
 from widgets.dialogs.messages import tell
 
@@ -31,10 +32,9 @@ class PredictionCommands:
         space.session.changed.connect(self._offer_models)
 
     def _offer_models(self) -> None:
-        form, entries = self._space.builder.form, self._session.project.entries
-        for editor in form.editors.values() if form else ():
-            if isinstance(editor, ModelsEditor):
-                editor.offer({entry.id: entry.title for entry in entries if fits_a_model(entry.options)})
+        builder, entries = self._space.builder, self._session.project.entries
+        for editor in (builder.editors(ModelsEditor) | builder.editors(ModelEditor)).values():
+            editor.offer({entry.id: entry.title for entry in entries if fits_a_model(entry.options)})
 
     def _can_apply(self) -> bool:
         entry = self._session.entry

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QBoxLayout
 from app.workspace import Workspace
 from core import words
 from core.analysis import analysis_named
-from core.options.analyses_field import fits_a_model
+from core.options.analyses_field import fits_a_model, model_asked_about
 from core.probing.fields import Choices, ProbedResult
 from core.project import edits
 from core.project.project import Entry
 from widgets.basics import framed, row, tool_button
-from widgets.builder.editors.probing import ChoicesEditor, ModelEditor, SettingsEditor
+from widgets.builder.editors.probing import ChoicesEditor, SettingsEditor
 from widgets.icons import ACCENT, icon
 
 _QUESTIONS = {
@@ -40,7 +40,6 @@ class ProbingCommands:
         self._footer = framed("note", row(*self.buttons.values(), None, margins=(10, 2, 10, 2), spacing=10))
         self._footer.hide()
         cast(QBoxLayout, space.results.layout()).addWidget(self._footer)
-        self._session.changed.connect(self._offer_models)
         self._session.changed.connect(self._offer_row)
         space.selection.changed.connect(lambda _: self._offer_row())
         space.plots.large.panel.canvas_made.connect(self._veil_while_dragging)
@@ -63,7 +62,7 @@ class ProbingCommands:
         """Goes back to the answer for the model in view, if the project has one already."""
         session, analysis = self._session, analysis_named(key)
         asked = (each for each in session.project.entries if each.analysis is analysis)
-        if old := next((each for each in asked if getattr(each.options, "model", None) == session.entry_id), None):
+        if old := next((each for each in asked if model_asked_about(each.options) == session.entry_id), None):
             session.show_entry(old.id)
         else:
             entry = Entry(analysis, analysis.options().changed(model=session.entry_id))
@@ -71,25 +70,17 @@ class ProbingCommands:
                 entry = replace(entry, name=words.unused_name(entry.title, titles))
             session.apply("Add Analysis", edits.add_entry(entry))
 
-    def _offer_models(self) -> None:
-        form, entries = self._space.builder.form, self._session.project.entries
-        for editor in form.editors.values() if form else ():
-            if isinstance(editor, ModelEditor):
-                editor.offer({entry.id: entry.title for entry in entries if fits_a_model(entry.options)})
-
     def _offer_row(self) -> None:
-        selection, form = self._space.selection, self._space.builder.form
-        for editor in form.editors.values() if form else ():
-            if isinstance(editor, SettingsEditor):
-                one = selection.mask_over(self._session.data.row_ids) if selection.count == 1 else None
-                editor.offer_row(None if one is None else int(one.argmax()))
+        selection = self._space.selection
+        for editor in self._space.builder.editors(SettingsEditor).values():
+            one = selection.mask_over(self._session.data.row_ids) if selection.count == 1 else None
+            editor.offer_row(None if one is None else int(one.argmax()))
 
     def _follow_result(self) -> None:
         for key, button in self.buttons.items():
             button.setVisible(self._can_ask(key))
         self._footer.setVisible(any(map(self._can_ask, self.buttons)))
-        form, result = self._space.builder.form, self._session.state.result
+        result = self._session.state.result
         choices = result.choices if isinstance(result, ProbedResult) else {}
-        for attribute, editor in form.editors.items() if form else ():
-            if isinstance(editor, ChoicesEditor):
-                editor.offer(choices.get(attribute, Choices((), ())))
+        for attribute, editor in self._space.builder.editors(ChoicesEditor).items():
+            editor.offer(choices.get(attribute, Choices((), ())))

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QStandardPaths
+from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
@@ -20,7 +20,7 @@ from core.report.style import Style
 from core.report.text import findings_text, table_cells
 from core.results.table import Table
 from core.task import Task
-from widgets.dialogs.files import choose_file_to_write
+from widgets.dialogs.files import choose_file_to_write, folder_beside
 from widgets.dialogs.messages import tell
 from widgets.report.region import system_style
 
@@ -62,8 +62,7 @@ class ReportCommands:
         session, composing = self._session, self.view.window if self.view and self.view.window.isVisible() else None
         if composing:
             composing.finish_typing()
-        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        folder = self._folder or (session.path.parent if session.path else Path(documents))
+        folder = self._folder or folder_beside(session.path)
         stem = (session.path or Path(session.project.source.path or "Untitled")).stem
         name = f"{stem} {'tables' if suffix == '.xlsx' else 'report'}{suffix}"
         parent = composing or self._space.window

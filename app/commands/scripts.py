@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
 from PySide6.QtGui import QGuiApplication
 
 from app.commands.others import window_of
@@ -13,7 +12,7 @@ from core.errors import message_for
 from core.scripts.export import export_script
 from core.scripts.writing import SUFFIXES, Language, Written, analysis_script, project_script
 from widgets.dialogs.code import CodeDialog
-from widgets.dialogs.files import choose_file_to_write
+from widgets.dialogs.files import choose_file_to_write, folder_beside
 from widgets.dialogs.messages import tell
 
 _LANE = "code"
@@ -58,9 +57,7 @@ class ScriptCommands:
 
     @property
     def _suggested(self) -> Path:
-        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        folder = self._session.path.parent if self._session.path else Path(documents)
-        return folder / f"{window_of(self._space).files.name}{SUFFIXES[self._language]}"
+        return folder_beside(self._session.path) / f"{window_of(self._space).files.name}{SUFFIXES[self._language]}"
 
     def _refresh(self) -> None:
         if not (dialog := self.dialog) or not dialog.isVisible():

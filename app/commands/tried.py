@@ -6,8 +6,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 from app.workspace import Workspace
-from core.analysis import catalogue
-from core.options.tried_field import asks_for_tried
+from core.analysis import analysis_named
+from core.options.analyses_field import outcomes_of
+from core.options.tried_field import outcome_compared
 from core.project import edits, tried
 from core.project.project import Entry, Tried
 from widgets.basics import add_item, filled_on_show, menu_button
@@ -37,10 +38,9 @@ class TriedCommands:
 
     @property
     def _outcome(self) -> str | None:
-        entry = self._session.entry
-        if entry and asks_for_tried(entry.options):
-            return getattr(entry.options, "outcome", None)
-        return next(iter(tried.outcomes_of(entry)), None) if entry else None
+        if (entry := self._session.entry) is None:
+            return None
+        return outcome_compared(entry.options) or next(iter(outcomes_of(entry.options)), None)
 
     @property
     def _models(self) -> list[Tried]:
@@ -78,9 +78,8 @@ class TriedCommands:
 
     def _compare(self) -> None:
         session, outcome = self._session, self._outcome
-        analysis = next(analysis for analysis in catalogue().values() if asks_for_tried(analysis.options()))
-        alike = (entry for entry in session.project.entries if entry.analysis is analysis)
-        if existing := next((entry for entry in alike if entry.options.outcome == outcome), None):  # type: ignore[attr-defined]
+        analysis, entries = analysis_named("models_tried"), session.project.entries
+        if existing := next((entry for entry in entries if outcome_compared(entry.options) == outcome), None):
             session.show_entry(existing.id)
         else:
             session.apply(
@@ -98,8 +97,8 @@ class TriedCommands:
             self._space.say("The same rows are excluded as when this model was tried.")
 
     def _forget(self, number: int) -> None:
-        if entry := self._session.entry:
-            ticked = tuple(each - (each > number) for each in entry.options.models if each != number)  # type: ignore[attr-defined]
+        if (entry := self._session.entry) and self._editor:
+            ticked = tuple(each - (each > number) for each in self._editor.value if each != number)
             forget = tried.forget(self._models[number - 1])
             self._session.apply(
                 f"Forget Model {number}", edits.together(forget, edits.set_options(entry.id, models=ticked))
@@ -107,11 +106,9 @@ class TriedCommands:
 
     def _show(self) -> None:
         self.button.setVisible(bool(self._outcome))
-        form = self._space.builder.form
-        for editor in form.editors.values() if form else ():
-            if isinstance(editor, TriedEditor):
-                if editor is not self._editor:
-                    self._editor = editor
-                    editor.return_wanted.connect(self._return)
-                    editor.forget_wanted.connect(self._forget)
-                editor.offer([self._listed(model) for model in self._models])
+        for editor in self._space.builder.editors(TriedEditor).values():
+            if editor is not self._editor:
+                self._editor = editor
+                editor.return_wanted.connect(self._return)
+                editor.forget_wanted.connect(self._forget)
+            editor.offer([self._listed(model) for model in self._models])

@@ -1,6 +1,7 @@
 """A field that picks among the models tried for an outcome."""
 
-from core.options.base import Options
+from typing import Any
+
 from core.options.fields import Field
 
 MOST_COMPARED = 8
@@ -10,8 +11,9 @@ class TriedField(Field):
     """`tuple[int, ...]`: models of the options' `outcome`, counted from 1. The engine hands over all of them."""
 
 
-def asks_for_tried(options: Options) -> bool:
-    return any(isinstance(option.field, TriedField) for option in options.form())
+def outcome_compared(options: Any) -> str | None:
+    """None unless they are the options of such a comparison."""
+    return options.outcome if any(isinstance(option.field, TriedField) for option in options.form()) else None
 
 
 def numbers_compared(ticked: tuple[int, ...], count: int) -> list[int]:

@@ -19,6 +19,7 @@ from core.design.design import Design, Frame
 from core.design.groups import groups_of
 from core.design.terms import columns_in
 from core.errors import Incomplete, UserError
+from core.options.analyses_field import outcomes_of
 from core.prediction.model import Equations, PredictiveResult
 from core.regression.fit import Fit
 from core.task import Task
@@ -65,7 +66,7 @@ class Forecaster:
         remarks = [
             f"{words.quoted(title)} is fitted to a logarithm, so it predicts typical values, not averages."
         ] * logged
-        target = data[getattr(options, "outcome", "")] if logged or exposure else column
+        target = data[outcomes_of(options)[0]] if logged or exposure else column
         return cls(title, fit, (target,), fit.of_chances, logged, exposure, tuple(remarks), weights)
 
     @property

@@ -16,7 +16,7 @@ from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.options.analyses_field import fits_a_model, models_named
 from core.options.base import Options
-from core.options.tried_field import asks_for_tried
+from core.options.tried_field import outcome_compared
 from core.project.cache import Cache
 from core.project.evidence import with_evidence
 from core.project.for_each import for_each_group
@@ -61,7 +61,7 @@ def _models_of(project: Project, entry: Entry) -> list[Entry]:
 
 
 def _tried(project: Project, entry: Entry) -> list[Tried]:
-    return models_tried(project, getattr(entry.options, "outcome", None)) if asks_for_tried(entry.options) else []
+    return models_tried(project, outcome) if (outcome := outcome_compared(entry.options)) else []
 
 
 class Engine:

@@ -12,7 +12,7 @@ from core.data.conditions import in_words
 from core.data.dataset import Dataset
 from core.design.terms import term_label
 from core.fingerprint import fingerprint, new_id
-from core.options.analyses_field import fits_a_model
+from core.options.analyses_field import outcomes_of
 from core.options.base import Options
 from core.options.fields import ChoiceField
 from core.project.document import Edit
@@ -37,14 +37,6 @@ class TriedModel(Model):
     run: Callable[[Options, Dataset, Task], Result]
 
 
-def outcomes_of(entry: Entry) -> tuple[str, ...]:
-    """Empty unless it is a model."""
-    options: Any = entry.options
-    if not fits_a_model(options):
-        return ()
-    return tuple(options.outcomes) if hasattr(options, "outcomes") else tuple(filter(None, [options.outcome]))
-
-
 def settings_of(options: Options) -> dict[str, Any]:
     """The defining options that apply."""
     applying = (o.attribute for o in options.form() if o.attribute in _DEFINING and o.field.applies(options))
@@ -65,29 +57,29 @@ def as_tried(project: Project, entry: Entry) -> Tried:
     return Tried(replace(entry, name="", looks={}, reason=""), project.excluded)
 
 
-def models_tried(project: Project, outcome: str | None) -> list[Tried]:
+def models_tried(project: Project, outcome: str) -> list[Tried]:
     """Those kept, oldest first, and then any others that an analysis of the project holds now."""
     found: dict[str, Tried] = {}
     for tried in (*project.tried, *(as_tried(project, entry) for entry in project.entries)):
-        if outcome in outcomes_of(tried.entry) and term_set(tried.entry.options):
+        if outcome in outcomes_of(tried.entry.options) and term_set(tried.entry.options):
             found.setdefault(identity(tried), tried)
     return list(found.values())
 
 
 def outcomes_tried(project: Project) -> list[str]:
-    entries = (*(tried.entry for tried in project.tried), *project.entries)
-    return list(dict.fromkeys(name for entry in entries for name in outcomes_of(entry) if term_set(entry.options)))
+    every = (entry.options for entry in (*(tried.entry for tried in project.tried), *project.entries))
+    return list(dict.fromkeys(name for options in every for name in outcomes_of(options) if term_set(options)))
 
 
 def holder_of(project: Project, tried: Tried) -> Entry | None:
     """The analysis that holds this very model now."""
-    models = (entry for entry in project.entries if outcomes_of(entry))
+    models = (entry for entry in project.entries if outcomes_of(entry.options))
     return next((entry for entry in models if identity(as_tried(project, entry)) == identity(tried)), None)
 
 
 def keep(tried: Tried) -> Edit:
     def edit(project: Project) -> Project:
-        if not outcomes_of(tried.entry) or not term_set(tried.entry.options):
+        if not outcomes_of(tried.entry.options) or not term_set(tried.entry.options):
             return project
         known = identity(tried) in map(identity, project.tried)
         return project if known else replace(project, tried=(*project.tried, tried))
@@ -108,7 +100,7 @@ def return_to(tried: Tried) -> Edit:
 
     def edit(project: Project) -> Project:
         tab = holder_of(replace(project, excluded=tried.excluded), tried) or project.entry(tried.entry.id)
-        if tab and set(outcomes_of(tab)) & set(outcomes_of(tried.entry)):
+        if tab and set(outcomes_of(tab.options)) & set(outcomes_of(tried.entry.options)):
             project = keep(as_tried(project, tab))(project)
             back = replace(tried.entry, id=tab.id, name=tab.name, looks=tab.looks)
             entries = tuple(back if entry is tab else entry for entry in project.entries)

@@ -35,7 +35,7 @@ def test_a_whole_project_runs_and_prints_its_coefficients(path, run, language):
     outcome, data = run(written), engine.prepare(project, Task())
     assert not written.remarks
     assert str(path.parent) not in outcome.text and "import plainfit" not in outcome.text.lower()
-    for entry in entries:
+    for entry in project.entries:
         for own in engine.analyse(project, entry, data, Task()).findings.tables:
             if own.key == "coefficients" and (language == "r" or "R script" not in outcome.text):
                 estimates = [value for line in own.as_json().values() if (value := line.get("estimate"))]

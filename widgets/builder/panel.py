@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter
 
 from core import words
 from core.data.dataset import Dataset
+from core.options.analyses_field import model_asked_about
 from core.options.base import Options
 from core.project import edits
 from core.project.document import Edit
@@ -17,6 +19,8 @@ from widgets.basics import Text, add_item, column, pop_up, row, scrolling, tool_
 from widgets.builder.column_list import ColumnList
 from widgets.builder.form import OptionsForm
 from widgets.tab_order import stops_in
+
+EditorT = TypeVar("EditorT")
 
 
 class BuilderPanel(QFrame):
@@ -60,12 +64,17 @@ class BuilderPanel(QFrame):
             self.form.show_options(entry.options, data)
             self.form.show()
         # An analysis of one named model uses that model's rows.
-        own_rows = entry and (getattr(entry.options, "model", None) is None or entry.scope.customised())
+        own_rows = entry and (model_asked_about(entry.options) is None or entry.scope.customised())
         self.scope_form = self.form_for(Scope) if entry and entry.analysis.needs_data and own_rows else None
         if entry and self.scope_form:
             self.scope_form.show_options(entry.scope, data)
         if Scope in self._forms:
             self._forms[Scope].setVisible(self.scope_form is not None)
+
+    def editors(self, kind: type[EditorT]) -> dict[str, EditorT]:
+        """Those of the form in view, by the attribute of the options."""
+        every = self.form.editors if self.form else {}
+        return {attribute: editor for attribute, editor in every.items() if isinstance(editor, kind)}
 
     def reveal_scope(self, attribute: str) -> None:
         """Unfolds the analysis's own groups and filter, and goes to one of their fields."""

@@ -3,13 +3,22 @@
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from core import words
 from widgets.dialogs.messages import tell
 
 Chosen = Callable[[Path], object]
+
+
+def documents_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+
+
+def folder_beside(project_file: Path | None) -> Path:
+    """Where to suggest that an export goes."""
+    return project_file.parent if project_file else documents_folder()
 
 
 def _dialog(parent: QWidget, title: str, folder: Path, filters: list[str], chosen: Chosen) -> QFileDialog:

@@ -11,6 +11,7 @@ from core.analyses.glm.multinomial import MultinomialFit
 from core.analysis import Context, Model, Script
 from core.data.column import Column
 from core.data.dataset import Dataset
+from core.options.analyses_field import outcomes_of
 from core.prediction.forecaster import Forecaster
 from core.prediction.model import Equations
 from core.prediction.script import with_folds
@@ -96,7 +97,7 @@ def _weights(contest: Contest, models: list[Forecaster]) -> Script:
 
 def _observed(target: Column, options: Any, contest: Contest, data: Dataset) -> Code:
     """A target is a column, successes as a share of trials, or whether a column has some value."""
-    names, rows = getattr(options, "outcomes", None) or [options.outcome], contest.rows
+    names, rows = outcomes_of(options), contest.rows
     for name in names:
         if data[name].is_measured and np.array_equal(data[name].values[rows], target.values[rows]):
             return column_of(name)
@@ -145,7 +146,7 @@ def _regression(model: Model, forecaster: Forecaster, contest: Contest, context:
     elif forecaster.logged:
         r, python = f"exp({r})", f"np.exp({python})"
     elif forecaster.exposure:
-        stand_in = stand_in_names([getattr(model.options, "outcome"), forecaster.exposure])[forecaster.exposure]  # noqa: B009
+        stand_in = stand_in_names([*outcomes_of(model.options), forecaster.exposure])[forecaster.exposure]
         python = f"model.predict(every[held], exposure=every[held][{string(stand_in)}])"
     setup, body = (
         Script((*lines.r[:-1], "every <- data"), lines.python),

@@ -7,6 +7,7 @@ from core.analyses.sensitivity.effect import Effect, Reading
 from core.analyses.sensitivity.overturning import most_removed
 from core.analyses.sensitivity.variants import Variant
 from core.data.column import Kind
+from core.options.analyses_field import outcomes_of
 from core.regression.tables import P_VALUE, interval_columns
 from core.results.notice import Notice, pack_ids
 from core.results.table import Heading, Table
@@ -125,10 +126,7 @@ def tables(effect: Effect, variants: list[Variant], note: str) -> list[Table]:
     found = [
         Table.of("variants", f"The effect of {effect.label}", "Estimated", lines, columns, note=note, unfolded=True)
     ]
-    shown = [
-        design.data[name]
-        for name in (getattr(effect.model.options, "outcome", ""), *dict.fromkeys(effect.contrast.term))
-    ]
+    shown = [design.data[name] for name in (*outcomes_of(effect.model.options), *dict.fromkeys(effect.contrast.term))]
     for each in (each for each in variants if each.kind == "picked" or each.key == "influential_rows"):
         rows = each.removed[:_MOST_LISTED]
         cells = [

@@ -13,6 +13,7 @@ from core.analyses.sensitivity.effect import Effect
 from core.analyses.sensitivity.variants import Variant
 from core.analysis import Context, Script
 from core.design.terms import Terms, term_key, without_term
+from core.options.analyses_field import outcomes_of
 from core.prediction.forecaster import Forecaster
 from core.regression.formula import ModelCode
 from core.report.code import number, wrapped
@@ -70,7 +71,7 @@ def _effect(effect: Effect, exposure: str | None) -> Script:
     given = {name: np.tile(values, len(cells)) for name, values in own.items()}
     given |= {each.name: np.repeat([cell[i] for cell in cells], len(weights)) for i, each in enumerate(averaged)}
     count, contrast = len(cells) * len(weights), wrapped(map(number, np.tile(weights, len(cells)) / len(cells)))
-    code = ModelCode(fit.design, [getattr(effect.model.options, "outcome"), *filter(None, [exposure])])  # noqa: B009
+    code = ModelCode(fit.design, [*outcomes_of(effect.model.options), *filter(None, [exposure])])
     new = code.new_rows(fit.design.typical_frame(count, given), count, {exposure: ["1"] * count} if exposure else {})
     python_picked = ["    b = np.asarray(model.params)[: len(w)]"]
     if isinstance(fit, MultinomialFit):

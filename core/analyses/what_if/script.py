@@ -7,6 +7,7 @@ from core.analyses.linear.fit import LinearFit
 from core.analyses.mixed.fit import MixedFit
 from core.analyses.what_if.options import WhatIfOptions
 from core.analysis import Context, Model, Script
+from core.options.analyses_field import outcomes_of
 from core.prediction.forecaster import Forecaster
 from core.prediction.model import Equations
 from core.prediction.script import new_predictors
@@ -21,7 +22,7 @@ _BACK = {"take": "exp({})", "is_ln": "exp({})", "is_log10": "10 ** ({})", "is_lo
 def script(options: WhatIfOptions, context: Context) -> Script:
     model, forecaster = probed(options, context, context.task)
     data, lines = on_own_rows(forecaster, context.data)
-    outcomes = getattr(model.options, "outcomes", None) or [getattr(model.options, "outcome")]  # noqa: B009
+    outcomes = outcomes_of(model.options)
     exposure = forecaster.exposure
     code = ModelCode(forecaster.design, [*outcomes, *filter(None, [exposure])])
     new = Script.saying("The values to predict for") + code.cases(
