@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from core.results.result import Findings
@@ -23,6 +23,7 @@ class ResultsPanel(QFrame):
     rows_chosen = Signal(object)
     # Carries a table.
     copy_wanted = Signal(object)
+    _filled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,9 +41,10 @@ class ResultsPanel(QFrame):
         self._stopped.hide()
         self._sentences, self._tables = column(spacing=7), column(spacing=0)
         self.change, self.notices = ChangeCard(), NoticeList()
-        self.page = scrolling(
-            column(self.change, self._sentences, self.notices, self._tables, None, margins=(16, 10, 16, 10), spacing=10)
-        )
+        parts = self.change, self._sentences, self.notices, self._tables
+        self._lines = column(*parts, None, margins=(16, 10, 16, 10), spacing=10)
+        self.page = scrolling(self._lines)
+        self._filled.connect(self._lay_out, Qt.ConnectionType.QueuedConnection)
         self.veil = Veil(self.page)
         self.setLayout(column(self.bar, self.progress, self._stopped, self.page, margins=1, spacing=0))
 
@@ -56,6 +58,8 @@ class ResultsPanel(QFrame):
         self.veil.set_drawn(state.stale)
         if state.findings is old.findings and state.message == old.message:
             return
+        # Qt shows new parts in its next turn, and would wrap all the page's text again for each one.
+        self._lines.setEnabled(False)
         clear(self._sentences)
         findings = state.findings or Findings(sentences=())
         self._show_message(state)
@@ -68,6 +72,12 @@ class ResultsPanel(QFrame):
         self._show_tables(findings.tables)
         if state.entry_id != old.entry_id:
             self.page.verticalScrollBar().setValue(0)
+        self._filled.emit()
+
+    def _lay_out(self) -> None:
+        self._lines.setEnabled(True)
+        self._lines.update()
+        self._lines.activate()
 
     def _show_message(self, state: ResultState) -> None:
         if state.status is Status.FAILED:
