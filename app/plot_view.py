@@ -1,6 +1,6 @@
 """Keeps one plot panel showing what it should: builds the plot on a worker, restyles it, and applies its edits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -71,9 +71,9 @@ class PlotView:
     def _build(self, build: Callable[[Task], PlotSpec], keep_zoom: bool) -> None:
         look = self._look
 
-        def built(specs: tuple[PlotSpec, PlotSpec]) -> None:
+        def built(specs: tuple[PlotSpec, PlotSpec]) -> Iterator[None]:
             self._plain = specs[0]
-            self.panel.show_spec(specs[1], look.on(specs[0]), keep_zoom)
+            yield from self.panel.showing(specs[1], look.on(specs[0]), keep_zoom)
 
         work = partial(_built, build, look, self._session.data)
         self._session.runner.submit(self._lane, work, built, lambda error: self.panel.show_message(message_for(error)))

@@ -6,19 +6,19 @@ import sys
 import threading
 import time
 import traceback
-from collections import defaultdict
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.parallel import MOST_UNSTOPPABLE
 from core.task import Cancelled, Task
 
 T = TypeVar("T")
 
-_PROGRESS_SECONDS = 0.05
+_PROGRESS_SECONDS, _TURN_SECONDS = 0.05, 0.005
 _NICENESS = 5
 # In one lane, counting abandoned work that has not yet stopped. Each may hold gigabytes.
 MOST_AT_ONCE = MOST_UNSTOPPABLE + 2
@@ -43,7 +43,11 @@ class Runner(QObject):
         # Callbacks stay here, on the window's thread, so that a worker never holds the last reference to a widget.
         self._requests: dict[int, _Request] = {}
         self._places: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(MOST_AT_ONCE))
-        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        # One answer a turn of the event loop, so that painting and the user's input come between them.
+        self._arrived: deque[tuple[int, Iterator[None]]] = deque()
+        self._turn = QTimer(self, singleShot=True, interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._turn.timeout.connect(self._take_turn)
+        self._finished.connect(self._queue, Qt.ConnectionType.QueuedConnection)
         self._progressed.connect(self._advance, Qt.ConnectionType.QueuedConnection)
 
     def submit(
@@ -54,6 +58,7 @@ class Runner(QObject):
         failed: Callable[[Exception], object],
         progressed: Callable[[float], object] | None = None,
     ) -> None:
+        """`done` may be a generator, which yields where the window can have a turn, and can be cancelled there."""
         self.cancel(lane)
         number, reported_at = next(self._numbers), 0.0
 
@@ -101,12 +106,30 @@ class Runner(QObject):
         if not task.cancelled:
             self._finished.emit(number, answer, failure)
 
-    def _deliver(self, number: int, answer: object, failure: Exception | None) -> None:
-        if request := self._requests.pop(number, None):
-            if failure is None:
-                request.done(answer)
-            else:
-                request.failed(failure)
+    def _queue(self, number: int, answer: object, failure: Exception | None) -> None:
+        self._arrived.append((number, self._delivery(number, answer, failure)))
+        self._turn.start()
+
+    def _delivery(self, number: int, answer: object, failure: Exception | None) -> Iterator[None]:
+        request = self._requests.pop(number)
+        outcome = request.done(answer) if failure is None else request.failed(failure)
+        if isinstance(outcome, Generator):
+            self._requests[number] = request
+            try:
+                yield from outcome
+            finally:
+                self._requests.pop(number, None)
+
+    def _take_turn(self) -> None:
+        (number, steps), until = self._arrived.popleft(), time.monotonic() + _TURN_SECONDS
+        try:
+            for _ in steps if number in self._requests else ():
+                if time.monotonic() > until or number not in self._requests:
+                    self._arrived.appendleft((number, steps))
+                    break
+        finally:
+            if self._arrived:
+                self._turn.start()
 
     def _advance(self, number: int, fraction: float) -> None:
         if (request := self._requests.get(number)) and request.progressed:

@@ -18,7 +18,7 @@ class Panel(pg.ViewBox):
 
     def __init__(self, spec: PlotSpec, style: Style) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
-        self.spec, self._style, self.marks = spec, style, marks_for(spec.layers, style)
+        self.spec, self.inks, self.marks = spec, style, marks_for(spec.layers, style)
         across = spec if style.spec.matrix or style.spec.own_x else style.spec
         up = spec if style.spec.matrix else style.spec
         self._axes = across.x, up.y
@@ -77,7 +77,7 @@ class Panel(pg.ViewBox):
     def paint(self, painter: QPainter, *_: Any) -> None:
         """The grid. Its marks are painted next."""
         self._taken.clear()
-        area, style = self.rect(), self._style
+        area, style = self.rect(), self.inks
         if not style.look.grid or style.spec.matrix or any(isinstance(layer, HeatMap) for layer in self.spec.layers):
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

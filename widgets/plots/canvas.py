@@ -1,6 +1,6 @@
 """Shows a plot, and turns the mouse and the keys into selections, zooms and edits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +34,7 @@ from widgets.plots.keys import ARROWS, Keys
 from widgets.plots.labels import HandleItem
 from widgets.plots.legend import Key
 from widgets.plots.points import PointsItem
-from widgets.plots.style import faded, pen
+from widgets.plots.style import SCREEN, Style, faded, pen
 from widgets.selection import RowSelection
 from widgets.theme import colours
 
@@ -116,9 +116,11 @@ class PlotCanvas(FigureView):
     def picture(self) -> Picture:
         return Picture(self.spec, self.figure.look, colours(), dict(self.figure.zoom), self._selected)
 
-    def show_spec(self, spec: PlotSpec, look: PlotLook, keep_zoom: bool = False) -> None:
-        figure = Figure(spec, look, colours())
-        figure.zoom = self._figure.zoom if self._figure and keep_zoom else {}
+    def showing(self, spec: PlotSpec, look: PlotLook, keep_zoom: bool = False) -> Iterator[None]:
+        """Steps, the last of which puts the plot up."""
+        zoom = self._figure.zoom if self._figure and keep_zoom else {}
+        figure = yield from Figure.in_steps(Style(spec, look, colours(), SCREEN), zoom, QSizeF(self.size()))
+        yield
         figure.moved.connect(self._repaint)
         self._figure = figure
         self.show_figure(figure)
@@ -156,7 +158,7 @@ class PlotCanvas(FigureView):
         if self._figure is None:
             return
         if self._figure.style.theme is not colours():
-            self.show_spec(self.spec, self._figure.look, keep_zoom=True)
+            list(self.showing(self.spec, self._figure.look, keep_zoom=True))
         figure = self.figure
         figure.style.medium = replace(figure.style.medium, ratio=self.devicePixelRatioF())
         for mark in figure.marks:

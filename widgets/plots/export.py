@@ -1,6 +1,6 @@
 """Turns a plot into the bytes of a PNG, TIFF, SVG or PDF file. It needs no window, and may be called on any thread."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -69,15 +69,14 @@ def print_plot(picture: Picture, page: Page, onto: Iterable[Callable[[Paint], T]
     # Here, so that the first window does not wait for pyqtgraph.
     from widgets.plots.figure import Figure
     from widgets.plots.printing import printed
-    from widgets.plots.style import Medium
+    from widgets.plots.style import Medium, Style
 
-    def figure() -> Figure:
+    def figure() -> Generator[None, None, Figure]:
         medium = Medium(True, page.dpi / PIXELS_AN_INCH, scale, numbers=picture.numbers)
-        made = Figure(picture.spec, picture.look, picture.theme, medium)
-        made.zoom = picture.zoom
-        return made
+        style = Style(picture.spec, picture.look, picture.theme, medium)
+        return (yield from Figure.in_steps(style, picture.zoom, page.size))
 
-    return printed(figure, picture.selected, page.size, onto)
+    return printed(figure(), picture.selected, page.size, onto)
 
 
 def _strips(image: QImage, spec: PlotSpec) -> list[Callable[[Paint], None]]:

@@ -1,6 +1,7 @@
 """Lays out a whole plot. The screen and every exported file show one of these, so they look alike."""
 
 import math
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -28,11 +29,14 @@ _FIRST = 2
 class Figure(pg.GraphicsLayout):
     moved = Signal()
 
-    def __init__(self, spec: PlotSpec, look: PlotLook, theme: Colours, medium: Medium = SCREEN) -> None:
+    def __init__(
+        self, spec: PlotSpec, look: PlotLook, theme: Colours, medium: Medium = SCREEN, panels: Sequence[Panel] = ()
+    ) -> None:
         super().__init__()
-        self.spec, self.look, self.style = spec, look, (style := Style(spec, look, theme, medium))
+        style = panels[0].inks if panels else Style(spec, look, theme, medium)
+        self.spec, self.look, self.style = spec, look, style
         self.zoom: Zoom = {}
-        self.panels = [Panel(each, style) for each in spec.panels or (spec,)]
+        self.panels = list(panels or _panels(style))
         self.marks: list[Mark] = [mark for panel in self.panels for mark in panel.marks]
         self.legend, self.title = Legend(style), Title(spec.title, style, heading=True)
         self.axes = {"bottom": Title(spec.x.label, style), "left": Title(spec.y.label, style, upright=True)}
@@ -56,6 +60,18 @@ class Figure(pg.GraphicsLayout):
                 else:
                     panel.linkView(side, leader)
         self._unzoomed = {key: self._range(key) for key in self._leaders}
+
+    @classmethod
+    def in_steps(cls, style: Style, zoom: Zoom, size: QSizeF) -> Generator[None, None, "Figure"]:
+        """Made and laid out a little at a time, since many panels at once would hold up the window."""
+        panels = []
+        for panel in _panels(style):
+            panels.append(panel)
+            yield
+        figure = cls(style.spec, style.look, style.theme, style.medium, panels)
+        figure.zoom = zoom
+        yield from figure._layout_steps(size)
+        return figure
 
     def axis_key(self, panel: Panel, side: int) -> tuple[int, int]:
         if self.spec.own_x and not side:
@@ -99,6 +115,10 @@ class Figure(pg.GraphicsLayout):
 
     def lay_out(self, size: QSizeF) -> None:
         """Tells the layout how much room each text needs at this size."""
+        for _ in self._layout_steps(size):
+            pass
+
+    def _layout_steps(self, size: QSizeF) -> Iterator[None]:
         if (size, self.zoom) == self._laid_out_for and not self._followed:
             return
         self._followed = False
@@ -106,11 +126,13 @@ class Figure(pg.GraphicsLayout):
         self._laid_out_for, self._laying_out = (size, dict(self.zoom)), True
         room = size - QSizeF(sum(_MARGINS[::2]), sum(_MARGINS[1::2]))
         if resized:
-            self._arrange(room)
+            yield from self._arrange(room)
             self.resize(size)
         # Ticks depend on the panels' size, and that on the room that the ticks take.
         for _ in range(3):
+            yield
             self.layout.activate()
+            yield
             self._set_ranges()
             self._fit_axes(room)
             if self.layout.isActivated():
@@ -118,11 +140,12 @@ class Figure(pg.GraphicsLayout):
         self.layout.activate()
         self._set_ranges()
         for panel in self.panels:
+            yield
             panel.place_marks()
         self.legend.align_with(self._grid())
         self._laying_out = False
 
-    def _arrange(self, room: QSizeF) -> None:
+    def _arrange(self, room: QSizeF) -> Iterator[None]:
         self.title.fit(room.width())
         beside, count = self.legend.fit(room - QSizeF(0, self.title.minimumHeight() + self._strip)), len(self.panels)
         left = room - (QSizeF(self.legend.minimumWidth(), 0) if beside else QSizeF(0, self.legend.minimumHeight()))
@@ -148,6 +171,7 @@ class Figure(pg.GraphicsLayout):
         grid.addItem(self.axes["left"], _FIRST, 0, lines, 1)
         grid.addItem(self.axes["bottom"], under + 1, _FIRST, 1, columns)
         for place, panel in enumerate(self.panels):
+            yield
             line, column = _FIRST + stride * (place // columns), _FIRST + place % columns
             grid.addItem(panel, line, column)
             if place + columns >= count or self.spec.own_x:
@@ -190,6 +214,10 @@ class Figure(pg.GraphicsLayout):
     def _grid(self) -> QRectF:
         corners = self.panels[0], self.panels[self._arranged[0] - 1], self.panels[-1]
         return corners[0].geometry() | corners[1].geometry() | corners[2].geometry()
+
+
+def _panels(style: Style) -> Iterator[Panel]:
+    return (Panel(each, style) for each in style.spec.panels or (style.spec,))
 
 
 class _Trim(pg.GraphicsObject):

@@ -1,6 +1,6 @@
 """One plot, with its tools and a list for choosing which of the analysis's plots it is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -114,9 +114,9 @@ class PlotPanel(QFrame):
         self._caption.setText("")
         self._show_plot(False)
 
-    def show_spec(self, spec: PlotSpec, look: PlotLook, keep_zoom: bool = False) -> None:
+    def showing(self, spec: PlotSpec, look: PlotLook, keep_zoom: bool = False) -> Iterator[None]:
+        yield from self.canvas.showing(spec, look, keep_zoom)
         self.canvas.setAccessibleName(self.chooser.currentText())
-        self.canvas.show_spec(spec, look, keep_zoom)
         self._caption.setText(spec.caption)
         self._show_plot(True)
 

@@ -1,7 +1,8 @@
 """Paints a plot on a page. Its scene lives on the window's thread, and what grows with the rows stays off it."""
 
 import threading
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from widgets.plots.figure import Figure, FigureView
 
 T = TypeVar("T")
 
+_TURN_SECONDS = 0.005
 _making_courier = threading.Lock()
 
 
@@ -59,13 +61,13 @@ class _Printing:
         self._page = QRectF(0, 0, size.width(), size.height())
         self._view: FigureView | None = None
 
-    def build(self, make: Callable[[], Figure], selected: Bools | None) -> None:
-        self._view, self._figure = FigureView(), make()
+    def building(self, making: Generator[None, None, Figure], selected: Bools | None) -> Iterator[None]:
+        self._figure = yield from making
+        self._view = FigureView()
         self._view.show_figure(self._figure)
+        self._figure.resize(self._page.size())  # The view has given it its own size.
+        self._figure.layout.activate()
         self._figure.show_selection(selected)
-
-    def lay_out(self) -> None:
-        self._figure.lay_out(self._page.size())
 
     def rehearse(self) -> list[Future[Any]]:
         """Paints to nowhere, which sets the slow parts going."""
@@ -94,15 +96,22 @@ class _Printing:
         vars(self).clear()
 
 
+def _go_on(steps: Iterator[None]) -> bool:
+    """For one short turn. True if some are left."""
+    until = time.monotonic() + _TURN_SECONDS
+    return any(time.monotonic() > until for _ in steps)
+
+
 def printed(
-    make: Callable[[], Figure], selected: Bools | None, size: QSizeF, onto: Iterable[Callable[[Paint], T]]
+    making: Generator[None, None, Figure], selected: Bools | None, size: QSizeF, onto: Iterable[Callable[[Paint], T]]
 ) -> list[T]:
     """Each of `onto` runs on the window's thread. It hands over a painter, and gives what came of that."""
     printing = _Printing(size)
     try:
         # One at a time, so that the window has a turn between them.
-        on_window_thread(lambda: printing.build(make, selected))
-        on_window_thread(printing.lay_out)
+        steps = printing.building(making, selected)
+        while on_window_thread(partial(_go_on, steps)):
+            pass
         wait(on_window_thread(printing.rehearse))
         return [on_window_thread(partial(each, printing.paint)) for each in onto]
     finally:
