@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from core.analyses import component_regression, lars
+from core.analyses import lars
+from core.analyses.component_regression.options import ComponentOptions
+from core.analyses.component_regression.script import tuned as tuned_components
 from core.analyses.penalized.options import PenalizedOptions
 from core.analyses.penalized.script import tuned as tuned_penalty
 from core.analysis import Context, Model, Script, catalogue
@@ -19,7 +21,7 @@ from core.regression.formula import REPORT
 _TUNED: dict[type, Callable[[Any, Context], Tuned]] = {
     PenalizedOptions: tuned_penalty,
     lars.LarsOptions: lars.tuned,
-    component_regression.ComponentOptions: component_regression.tuned,
+    ComponentOptions: tuned_components,
 }
 
 

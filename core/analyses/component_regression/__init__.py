@@ -1,0 +1,168 @@
+"""Partial least squares and principal component regression."""
+
+from functools import partial
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from core import words
+from core.analyses.component_regression.options import ComponentOptions
+from core.analyses.component_regression.script import script
+from core.analyses.component_regression.study import Study
+from core.analysis import Analysis, Context
+from core.arrays import Floats
+from core.prediction import report
+from core.prediction.design import design_for
+from core.prediction.model import Equations, PredictiveResult, study_key
+from core.prediction.options import FAMILY
+from core.regression.saved import column_offers
+from core.results.notice import Notice
+from core.results.plot import Axis, Bars, Handle, Line, PlotSpec, Points
+from core.results.result import Findings, PlotOffer, Result
+from core.results.table import Heading, Table
+from core.stats.predicting.one_thread import one_thread
+from core.task import Task
+
+_MOST_SHOWN, _MOST_TOLD, _MOST_BARS = 10, 3, 30
+_studies: WeakValueDictionary[str, Study] = WeakValueDictionary()
+
+
+@one_thread()
+def run(options: ComponentOptions, context: Context) -> Result:
+    design, rows = design_for(context.data, options.outcomes, options.terms, options.keep_together)
+    key = study_key(options.changed(components=options.most_tried, choose="best"), context)
+    if (study := _studies.get(key)) is None:
+        study = _studies[key] = Study.of(options, design, context.seed, context.task)
+    count, equations, most = study.count(options), study.equations(options), len(study.found.variances)
+    held = words.percent(round(study.shares[:count].sum(), 9))
+    sentences = [
+        f"The model uses {words.count(count, 'component')}, holding {held} of the variation in the "
+        f"{words.count(len(study.spread), 'predictor')}."
+    ]
+    for place, outcome in enumerate(study.outcomes[:_MOST_TOLD]):
+        miss = report.miss_sentence(outcome, study.errors[place, count], study.errors[place, 0])
+        sentences.append(f"{miss} {report.strongest(equations, study.spread, place)}".strip())
+    notices = [report.skill_check(study.curve, study.curve.mean[count], "validation")]
+    if options.components is None:
+        notices += report.simpler(study.curve.choice(True, 1), count, "component")
+    if count < (options.components or 0):
+        text = f"These rows and columns give only {words.count(count, 'component')}."
+        notices.append(Notice(code="fewer_components", level="note", title="Fewer components", text=text))
+    how = (
+        "set by you"
+        if options.components
+        else f"chosen from 1 to {most} by {study.curve.folds:,}-fold cross-validation"
+    )
+    findings = Findings(
+        sentences=tuple(sentences),
+        context=(
+            f"Fitted to {words.count(len(rows.used), 'row')}, with the predictors scaled. The number was {how}.",
+            *[report.flattery("the number")] * (options.components is None),
+        ),
+        notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
+        tables=_tables(study, equations, count),
+    )
+    handle = Handle(
+        count, "components", lambda x: int(np.clip(round(x), 1, most)), words.count(count, "component"), lasting=True
+    )
+    curve = report.curve_plot(
+        Axis("Components", whole=True), np.arange(most + 1.0), study.curve, "Share not predicted", handle
+    )
+    plots = [PlotOffer("validation", "Cross-validation", lambda _: curve), *report.observed_offers(equations)]
+    plots += [PlotOffer("scores", "Scores", partial(_scores_plot, study))] * (most > 1)
+    plots.append(PlotOffer("loadings", "Loadings", lambda _: _loadings_plot(study, count)))
+    scores = [
+        (
+            f"score_{i + 1}",
+            f"Scores on component {i + 1}",
+            f"{options.method.upper()} {i + 1}",
+            partial(study.scores, i, Task()),
+        )
+        for i in range(min(count, _MOST_SHOWN))
+    ]
+    columns = (*report.fitted_columns(equations), *column_offers(design, scores))
+    return PredictiveResult(findings, tuple(plots), columns, equations=equations, study=study)
+
+
+def _tables(study: Study, equations: Equations, count: int) -> tuple[Table, ...]:
+    found, names, shares = study.found, study.design.coefficient_names, study.shares
+    numbered = [(str(i),) * 2 for i in range(len(shares) + 1)]
+
+    def by_outcome(about: str, lines: Floats) -> list[tuple[Heading, Floats]]:
+        return [
+            (Heading(each.name, each.name, about, "loose"), line)
+            for each, line in zip(study.outcomes, lines, strict=True)
+        ]
+
+    about = "The change in this outcome's prediction for one more unit of the predictor, with the others held equal."
+    coefficients = by_outcome(about, np.column_stack([equations.intercepts, equations.slopes]))
+    explained = np.cumsum(np.mean(found.y_loadings**2 / study.y_variance, axis=1) * found.variances)
+    variance = [
+        (Heading("proportion", "Proportion", "The component's share of the predictors' variation.", "ratio"), shares),
+        (Heading("cumulative", "Cumulative", "The share of this and all earlier ones.", "ratio"), np.cumsum(shares)),
+        (
+            Heading("r2", "R²", "The share of an outcome's variation fitted so far, averaged over outcomes.", "ratio"),
+            explained,
+        ),
+    ]
+    errors = by_outcome("The root of the mean squared miss on held-out rows.", np.sqrt(study.errors))
+    loadings = [
+        (
+            Heading(
+                str(i + 1), f"Component {i + 1}", "How much the scaled predictor goes with the component.", "ratio"
+            ),
+            line,
+        )
+        for i, line in enumerate(found.loadings[: min(count, _MOST_SHOWN)])
+    ]
+    some = f"The first {_MOST_SHOWN} components." if count > _MOST_SHOWN else ""
+    return (
+        Table.of(
+            "coefficients",
+            "Coefficients",
+            "Predictor",
+            names,
+            coefficients,
+            note=report.NO_P_VALUES,
+            unfolded=len(names) <= 40,
+        ),
+        Table.of("variance", "Variance explained", "Component", numbered[1:], variance),
+        Table.of("rmsep", "Error of prediction (RMSEP)", "Components", numbered, errors),
+        Table.of("loadings", "Loadings", "Predictor", names[1:], loadings, note=some),
+    )
+
+
+def _scores_plot(study: Study, task: Task) -> PlotSpec:
+    points = Points(study.scores(0, task.part(0, 0.5)), study.scores(1, task.part(0.5, 1)), study.design.rows)
+    across, up = (Axis(f"Component {i + 1} ({words.percent(study.shares[i])})") for i in (0, 1))
+    return PlotSpec(
+        across, up, (points,), study.design.data.row_ids, caption="Rows that lie close have similar predictors."
+    )
+
+
+def _loadings_plot(study: Study, count: int) -> PlotSpec:
+    lines, at = study.found.loadings[: min(count, _MOST_TOLD)], np.arange(float(len(study.spread)))
+    legend = tuple(f"Component {i + 1}" for i in range(len(lines)))
+    if len(at) > _MOST_BARS:
+        curves = tuple(Line(at + 1, line, group=i) for i, line in enumerate(lines))
+        return PlotSpec(Axis("Predictor, in order", whole=True), Axis("Loading"), curves, legend=legend)
+    edges = np.linspace(-0.4, 0.4, len(lines) + 1)
+    bars = tuple(
+        Bars(at + edges[i], at + edges[i + 1], line.clip(max=0), line.clip(0), group=i) for i, line in enumerate(lines)
+    )
+    names = tuple(label for _, label in study.design.predictor_names)
+    return PlotSpec(Axis("", categories=names), Axis("Loading"), bars, legend=legend)
+
+
+ANALYSIS = Analysis(
+    key="component_regression",
+    question="Predict from blends of columns",
+    method="PLS, principal component regression",
+    family=FAMILY,
+    place=30,
+    options=ComponentOptions,
+    run=run,
+    title=lambda options: report.title_of(options.method.upper(), options.outcomes),
+    script=script,
+    sample={"outcomes": ["y", "count"], "columns": ["x", "z", "group"]},
+)
