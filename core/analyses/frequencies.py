@@ -11,7 +11,7 @@ from core.arrays import Floats, Ints
 from core.comparing.share_bars import share_bars
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.design.groups import Groups, groups_of
+from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
 from core.options.base import Options
@@ -63,15 +63,15 @@ def run(options: FrequencyOptions, context: Context) -> Result:
         raise UserError(f"{words.quoted(options.column)} cannot be counted by itself. Remove it from one place.")
     rows = complete_rows(data, [options.column, *by])
     way_out = "Cut it into bins first, or choose a column with fewer values."
-    groups = groups_of([data[name] for name in by], rows.used, MOST_LINES, way_out)
-    values = groups_of([data[options.column]], rows.used, MOST_LINES // len(groups.levels), way_out)
+    groups = Groups.of([data[name] for name in by], rows.used, MOST_LINES, way_out)
+    values = Groups.of([data[options.column]], rows.used, MOST_LINES // len(groups.levels), way_out)
     context.task.progress(0.5)
     if options.commonest_first:
         order = np.argsort(-values.sizes, kind="stable")
         values = Groups(values.rows, np.argsort(order)[values.codes], tuple(values.levels[i] for i in order))
     shape = len(values.levels), len(groups.levels)
     counts = np.bincount(values.codes * shape[1] + groups.codes, minlength=shape[0] * shape[1]).reshape(shape)
-    overall = Tally(values, groups_of([], rows.used, 1, ""), values.sizes[:, None], options.confidence)
+    overall = Tally(values, Groups.of([], rows.used, 1, ""), values.sizes[:, None], options.confidence)
     sentences, tables = [_overall_sentence(overall, options.column)], [_table(overall, options.column)]
     if shape[0] > _MOST_UNFOLDED:
         tables.insert(0, _commonest_table(overall, options.column))

@@ -24,6 +24,33 @@ class Groups:
     # For each group, its level in each column.
     levels: tuple[tuple[str, ...], ...]
 
+    @classmethod
+    def of(cls, columns: Sequence[Column], rows: Ints, most: int, way_out: str) -> "Groups":
+        """`rows` have no blanks in the columns. More than `most` groups are refused, with the sentence `way_out`."""
+
+        def limit(count: int, culprits: Sequence[Column]) -> None:
+            if count > most:
+                names = words.quoted_listing(column.name for column in culprits)
+                raise UserError(
+                    f"There are {count:,} different values of {names}, and the limit is {most:,}. {way_out}"
+                )
+
+        codes: Ints = np.zeros(len(rows), np.intp)
+        levels: list[tuple[str, ...]] = [()]
+        for place, column in enumerate(columns):
+            if column.kind is Kind.CATEGORY:
+                own = column.values[rows]
+            else:
+                column = column.take(rows)
+                limit(pc.count_distinct(column.to_arrow()).as_py(), [column])
+                column = converted(column, Kind.CATEGORY)
+                own = column.values
+            width = len(column.levels)
+            present, codes = compacted(codes * width + own, len(levels) * width)
+            limit(len(present), columns[: place + 1])
+            levels = [(*levels[code // width], column.levels[code % width]) for code in present.tolist()]
+        return cls(rows, codes, tuple(levels))
+
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(", ".join(levels) for levels in self.levels)
@@ -38,28 +65,3 @@ class Groups:
             return self.rows
         # NumPy sorts integers of up to 16 bits by counting.
         return self.rows[np.argsort(self.codes.astype(np.min_scalar_type(len(self.levels))), kind="stable")]
-
-
-def groups_of(columns: Sequence[Column], rows: Ints, most: int, way_out: str) -> Groups:
-    """`rows` have no blanks in the columns. More than `most` groups are refused, with the sentence `way_out`."""
-
-    def limit(count: int, culprits: Sequence[Column]) -> None:
-        if count > most:
-            names = words.quoted_listing(column.name for column in culprits)
-            raise UserError(f"There are {count:,} different values of {names}, and the limit is {most:,}. {way_out}")
-
-    codes: Ints = np.zeros(len(rows), np.intp)
-    levels: list[tuple[str, ...]] = [()]
-    for place, column in enumerate(columns):
-        if column.kind is Kind.CATEGORY:
-            own = column.values[rows]
-        else:
-            column = column.take(rows)
-            limit(pc.count_distinct(column.to_arrow()).as_py(), [column])
-            column = converted(column, Kind.CATEGORY)
-            own = column.values
-        width = len(column.levels)
-        present, codes = compacted(codes * width + own, len(levels) * width)
-        limit(len(present), columns[: place + 1])
-        levels = [(*levels[code // width], column.levels[code % width]) for code in present.tolist()]
-    return Groups(rows, codes, tuple(levels))

@@ -16,7 +16,7 @@ from core.analysis import Model
 from core.arrays import Bools, Floats, Ints
 from core.data.column import Column, Kind
 from core.design.design import Design, Frame
-from core.design.groups import groups_of
+from core.design.groups import Groups
 from core.design.terms import columns_in
 from core.errors import Incomplete, UserError
 from core.options.analyses_field import outcomes_of
@@ -135,7 +135,7 @@ class Forecaster:
         for random, effects in zip(self.fit.random, self.fit.solution.effects, strict=True):
             own, codes = [columns[name] for name in dict.fromkeys(random.term.group)], np.full(length, -1)
             filled = np.flatnonzero(~np.any([column.blank for column in own], axis=0))
-            groups = groups_of(own, filled, length, "")
+            groups = Groups.of(own, filled, length, "")
             known = {levels: code for code, levels in enumerate(random.groups.levels)}
             codes[filled] = np.array([known.get(levels, -1) for levels in groups.levels], int)[groups.codes]
             added = self.fit.unit * np.einsum("in,in->n", effects[:, codes], random.lines(frame, length))

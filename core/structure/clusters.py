@@ -9,7 +9,7 @@ from core import words
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
 from core.data.row_names import names_rows
-from core.design.groups import groups_of
+from core.design.groups import Groups
 from core.errors import UserError
 from core.results.notice import AddAnalysis, Notice, warning
 from core.results.plot import Axis, Labels, Layer, Line, PlotSpec, Points, Rule, Stems
@@ -192,7 +192,7 @@ class RowClusters:
             raise UserError(f"{words.quoted(known)} is blank in every row used. Compare with another column.")
         if names_rows(column):
             return [f"{words.quoted(known)} differs in every row, so it has no groups to compare with."], []
-        groups = groups_of([column], used[has], _MOST_KNOWN, "Compare with another column.")
+        groups = Groups.of([column], used[has], _MOST_KNOWN, "Compare with another column.")
         counts = crossed(self.labels[has], groups.codes, len(self.centres), len(groups.levels))
         sentence = (
             f"Agreement with {column.noun} is {words.fixed(adjusted_rand(counts), 2)} (adjusted Rand index: 1 is the "

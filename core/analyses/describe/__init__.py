@@ -8,7 +8,7 @@ from core.analyses.describe.summary import Summary
 from core.analyses.describe.tables import tables
 from core.analysis import Analysis, Context
 from core.design.blanks import blank_notices
-from core.design.groups import groups_of
+from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
 from core.parallel import mapped
@@ -28,7 +28,7 @@ def run(options: DescribeOptions, context: Context) -> Result:
     rows = complete_rows(data, by)
     splits = [by, ()] if by and options.overall else [by]
     groupings = [
-        groups_of([data[name] for name in split], rows.used, MOST_LINES // len(columns), _WAY_OUT) for split in splits
+        Groups.of([data[name] for name in split], rows.used, MOST_LINES // len(columns), _WAY_OUT) for split in splits
     ]
     _ = groupings[0].rows_by_group  # Once, before the threads each want it.
     batches = mapped(

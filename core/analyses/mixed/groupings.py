@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.design.design import Design, Frame
-from core.design.groups import Groups, groups_of
+from core.design.groups import Groups
 from core.options.grouping_fields import RandomTerm
 from core.stats.mixed.products import Grouping
 
@@ -24,7 +24,7 @@ class Random:
     @classmethod
     def of(cls, term: RandomTerm, fixed: Design) -> "Random":
         columns = [fixed.data[name] for name in dict.fromkeys(term.group)]
-        return cls(term, groups_of(columns, fixed.rows, MOST_GROUPS, "Use a sample of the groups."), fixed)
+        return cls(term, Groups.of(columns, fixed.rows, MOST_GROUPS, "Use a sample of the groups."), fixed)
 
     def with_slopes(self, slopes: tuple[str, ...]) -> "Random":
         return Random(self.term.changed(slopes=slopes), self.groups, self.fixed)

@@ -13,7 +13,7 @@ from core.arrays import Floats, Ints
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.design.blanks import blank_notices
-from core.design.groups import groups_of
+from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
 from core.plots.shown import parts
@@ -93,7 +93,7 @@ def _by_association(options: FeatureOptions, context: Context) -> Choice:
     if not np.ptp(values) or not names:
         raise UserError(f"{words.quoted(outcome.name)} must vary, and be tested against other columns. Choose another.")
     if outcome.kind is Kind.CATEGORY:
-        groups = groups_of([outcome], rows.used, _MOST_LEVELS, "Choose another outcome, or merge its levels.")
+        groups = Groups.of([outcome], rows.used, _MOST_LEVELS, "Choose another outcome, or merge its levels.")
         values, levels = groups.codes, groups.labels
         if len(levels) == len(values):
             raise UserError(
