@@ -63,21 +63,13 @@ class Cases:
 def levels_of(shown: Shown, name: str) -> Levels:
     try:
         if len(levels := shown.levels(name)) <= MOST_LEVELS:
-            return _merging_namesakes(levels)
+            return levels
     except UserError:  # Too many even to list.
         pass
     raise UserError(
         f"{words.quoted(name)} has more than {MOST_LEVELS} different values, which is too many to compare. "
         "Choose another column, or merge its values first."
     )
-
-
-def _merging_namesakes(levels: Levels) -> Levels:
-    """Numbers that differ only by rounding error, such as 0.3 and 0.1 + 0.2, have one name and are one level."""
-    places = {name: place for place, name in enumerate(dict.fromkeys(levels.names))}
-    if len(places) == len(levels):
-        return levels
-    return Levels(levels.title, tuple(places), np.array([places[name] for name in levels.names])[levels.codes])
 
 
 def _weights(data: Dataset, name: str, rows: Ints) -> Floats:

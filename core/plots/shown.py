@@ -89,8 +89,11 @@ def _levels_of(column: Column, rows: Ints) -> Levels:
         )
     if measured:
         names = [date_text(value) if column.kind is Kind.DATE else f"{value:.15g}" for value in present]
-        codes = np.searchsorted(present, column.values).clip(max=len(present) - 1)
-        return Levels(column.title, tuple(names), np.where(present[codes] == column.values, codes, -1))
+        # Numbers that differ only by rounding error, such as 0.3 and 0.1 + 0.2, have one name and are one level.
+        merged = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        nearest = np.searchsorted(present, column.values).clip(max=len(present) - 1)
+        codes = nearest if len(merged) == len(names) else np.array([merged[name] for name in names])[nearest]
+        return Levels(column.title, tuple(merged), np.where(present[nearest] == column.values, codes, -1))
     places = np.full(len(column.levels) + 1, -1)
     places[present] = np.arange(len(present))
     return Levels(column.title, tuple(column.levels[code] for code in present), places[column.values])

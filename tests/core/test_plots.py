@@ -187,3 +187,10 @@ def test_ticks():
     # Day 19,723 is 1 January 2024.
     assert date_ticks(19_680, 19_760, 3) == [(19_692, "Dec\n2023"), (19_723, "Jan\n2024"), (19_754, "Feb")]
     assert texts(date_ticks(19_723, 19_723.6, 3)) == ["00:00\n01 Jan 2024", "06:00", "12:00"]
+
+
+def test_numbers_that_differ_only_by_rounding_error_are_one_level():
+    data = table({"y": [1, 2, 3, 4, 5, 6], "dose": [0.3, 0.1 + 0.2, 0.3, 0.1 + 0.2, 0.5, 0.5]})
+    spec = drawn(data, x="dose", y="y", kind="box")
+    assert spec.x.categories == ("0.3", "0.5")
+    assert layer(spec, Boxes).median.tolist() == [2.5, 5.5]
