@@ -7,8 +7,8 @@ import numpy as np
 
 from core import words
 from core.arrays import Array, Floats, Ints
-from core.data.column import Kind
 from core.design.variable import Variable
+from core.regression.axes import LEVEL_WIDTH, axis_for, dodge, grid_of, places, scattered
 from core.regression.fit import Fit
 from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec, Points, Rule, Stems
 from core.results.result import PlotOffer
@@ -16,9 +16,6 @@ from core.stats.sampling import at_most, jitter, largest
 from core.task import Task
 
 _MOST_GROUPS, _MOST_STEMS, _MOST_COEFFICIENTS = 8, 2000, 20
-_CURVE_POINTS = 100
-# The share of the gap between two levels that one level's marks take up.
-_LEVEL_WIDTH = 0.7
 _YES_NO_SCATTER = 0.025
 
 
@@ -90,17 +87,15 @@ class EffectPlots:
 
     @staticmethod
     def _positions(variable: Variable, values: Array, ids: Ints, groups: Ints | None, group_count: int) -> Floats:
-        if not variable.is_category:
-            return values
-        x = places(variable, values) + jitter(ids) * 0.3 * _LEVEL_WIDTH / max(group_count, 1)
-        return x if groups is None else x + _dodge(groups, group_count)
+        x = scattered(variable, values, ids, 0.3 * LEVEL_WIDTH / max(group_count, 1))
+        return x + dodge(groups, group_count) if variable.is_category and groups is not None else x
 
     def _estimates(self, variable: Variable, at: dict[str, float], group: int | None, group_count: int) -> list[Layer]:
-        grid: Array = variable.codes if variable.is_category else np.linspace(*variable.extent, _CURVE_POINTS)
+        grid = grid_of(variable)
         estimates = self.fit.predict(self.fit.design.typical_frame(len(grid), {**at, variable.name: grid}), len(grid))
         middle, low, high = self.fit.on_own_scale(estimates, self.confidence)
         if variable.is_category:
-            x = np.arange(len(grid)) + (0.0 if group is None else _dodge(np.array(group), group_count))
+            x = np.arange(len(grid)) + (0.0 if group is None else dodge(group, group_count))
             return [Intervals(x, middle, low, high, group=group)]
         return [Band(grid, low, high, group=group), Line(grid, middle, group=group)]
 
@@ -117,29 +112,12 @@ class EffectPlots:
         return caption
 
 
-def axis_for(variable: Variable) -> Axis:
-    column = variable.column
-    levels = tuple(column.levels[code] for code in variable.codes) if variable.is_category else ()
-    return Axis(column.title, levels, dates=column.kind is Kind.DATE)
-
-
-def places(variable: Variable, codes: Array) -> Floats:
-    """Each level's place among those present, NaN for the others."""
-    found = np.full(len(variable.column.levels), np.nan)
-    found[variable.codes] = np.arange(len(variable.codes))
-    return found[codes]
-
-
 def _grouping(partner: Variable, values: Array) -> tuple[list[float], Ints]:
     """The values to draw lines for, and the one nearest to each row."""
     if partner.is_category:
         return partner.codes.tolist(), np.nan_to_num(places(partner, values), nan=-1).astype(np.int8)
     marks = np.array(partner.landmarks(0.1, 0.5, 0.9))
     return marks.tolist(), np.searchsorted((marks[1:] + marks[:-1]) / 2, values).astype(np.int8)
-
-
-def _dodge(groups: Ints, group_count: int) -> Floats:
-    return (groups - (group_count - 1) / 2) * _LEVEL_WIDTH / group_count
 
 
 def coefficient_offers(fit: Fit, confidence: float, standardising: Floats | None = None) -> list[PlotOffer]:

@@ -17,8 +17,9 @@ from core.data.column import Column, Kind
 from core.design.terms import term_key
 from core.design.variable import Variable
 from core.means.report import MeansReport
+from core.regression.axes import axis_for
 from core.regression.cases import Cases
-from core.regression.effect_plots import axis_for, effect_plot_key
+from core.regression.effect_plots import effect_plot_key
 from core.regression.redundancy import redundancy_notices
 from core.regression.saved import column_offers
 from core.regression.sentences import MOST_COLUMNS, untold

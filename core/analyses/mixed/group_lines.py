@@ -8,7 +8,7 @@ import numpy as np
 from core.analyses.mixed.fit import MixedFit
 from core.arrays import Array, Floats, Ints
 from core.design.variable import Variable
-from core.regression.effect_plots import axis_for, places
+from core.regression.axes import axis_for, places
 from core.results.plot import Axis, Layer, Line, PlotSpec, Points
 from core.stats.sampling import at_most
 from core.task import Task

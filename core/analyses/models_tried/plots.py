@@ -12,17 +12,15 @@ from core import words
 from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.models_tried.rivals import Rival
 from core.analyses.models_tried.tables import coefficients_of, numbered
-from core.arrays import Array, Floats
 from core.design.design import INTERCEPT
 from core.design.variable import Variable
-from core.regression.effect_plots import axis_for, places
+from core.regression.axes import axis_for, dodge, grid_of, scattered
 from core.regression.fit import Fit
 from core.results.plot import Axis, Intervals, Labels, Layer, Line, PlotSpec, Points, Rule
 from core.results.result import PlotOffer
-from core.stats.sampling import jitter
 from core.task import Task
 
-_CURVE_POINTS, _MOST_CURVE_PLOTS, _MOST_COEFFICIENTS = 100, 30, 12
+_MOST_CURVE_PLOTS, _MOST_COEFFICIENTS = 30, 12
 
 
 def offers(rivals: list[Rival]) -> list[PlotOffer]:
@@ -55,17 +53,10 @@ def _left_out(shown: list[Rival], rivals: list[Rival]) -> str:
     return f" Not on this scale: {numbered(others)}." if others else ""
 
 
-def _dodge(place: int, count: int) -> float:
-    return (place - (count - 1) / 2) * 0.7 / count
-
-
 def _curves(shown: list[Rival], rivals: list[Rival], variable: Variable, task: Task) -> PlotSpec:
     design, first = _fit(shown[0]).design, shown[0]
     outcome = design.data[first.options.outcome] if first.logged else _fit(first).outcome.column
-    grid: Array = variable.codes if variable.is_category else np.linspace(*variable.extent, _CURVE_POINTS)
-    x: Floats = variable.values
-    if variable.is_category:
-        x = places(variable, variable.values) + 0.35 * jitter(design.data.row_ids[design.rows])
+    grid, x = grid_of(variable), scattered(variable, variable.values, design.data.row_ids[design.rows], 0.35)
     layers: list[Layer] = [Points(x, outcome.values[design.rows], design.rows, faint=True)]
     for group, rival in enumerate(shown):
         task.check()
@@ -73,7 +64,7 @@ def _curves(shown: list[Rival], rivals: list[Rival], variable: Variable, task: T
         estimates = fit.predict(fit.design.typical_frame(len(grid), {variable.name: grid}), len(grid))
         middle, low, high = (np.exp(each) if rival.logged else each for each in fit.on_own_scale(estimates, 0.95))
         if variable.is_category:
-            along = np.arange(len(grid)) + _dodge(group, len(shown))
+            along = np.arange(len(grid)) + dodge(group, len(shown))
             layers.append(Intervals(along, middle, low, high, group=group))
             layers.append(Labels(along, high, (str(rival.number),) * len(grid), "above"))
         else:
@@ -97,7 +88,7 @@ def _coefficients(shown: list[Rival], rivals: list[Rival], task: Task) -> PlotSp
         middle, low, high = (
             np.array([own.get(name, {}).get(key) for name in names], float) for key in ("estimate", "ci_low", "ci_high")
         )
-        along = np.arange(len(names)) + _dodge(group, len(shown))
+        along = np.arange(len(names)) + dodge(group, len(shown))
         layers.append(Intervals(along, middle, low, high, lying=True, group=group))
         layers.append(Labels(high, along, (str(rival.number),) * len(names)))
     caption = "Bars: confidence intervals. A term that a model lacks has none." + _left_out(shown, rivals)

@@ -7,10 +7,10 @@ from core.analyses.sensitivity.effect import Effect
 from core.analyses.sensitivity.report import SAME, verdict
 from core.analyses.sensitivity.variants import Variant
 from core.arrays import Floats
-from core.regression.effect_plots import axis_for, places
+from core.regression.axes import axis_for, scattered
 from core.results.plot import Axis, Band, Intervals, Labels, Layer, PlotSpec, Points, Rule
 from core.results.result import PlotOffer
-from core.stats.sampling import jitter, largest
+from core.stats.sampling import largest
 
 # More lines would lose their labels in a plot panel of the usual size.
 _MOST_LINES, _MOST_NAMED = 11, 5
@@ -68,7 +68,7 @@ def _variants_plot(effect: Effect, shown: list[Variant], more: str) -> PlotSpec:
 def _pulls_plot(effect: Effect, variants: list[Variant], change: Floats) -> PlotSpec:
     design = effect.fit.design
     variable, ids = design.variables[effect.contrast.term[0]], design.data.row_ids
-    x = places(variable, variable.values) + 0.3 * jitter(ids[design.rows]) if variable.is_category else variable.values
+    x = scattered(variable, variable.values, ids[design.rows], 0.3)
     y, picked = -change / effect.fitted.se, next((each for each in variants if each.kind == "picked"), None)
     own = np.isin(design.rows, picked.removed if picked else design.rows[:0], kind="table")
     legend = ("Other rows", "Picked rows") if picked else ()

@@ -5,12 +5,10 @@ from itertools import combinations
 import numpy as np
 
 from core.analyses.what_if.profiler import Profiler, Values, position_of
-from core.arrays import Floats, Ints
 from core.design.variable import Variable
-from core.regression.effect_plots import axis_for, places
+from core.regression.axes import axis_for, scattered
 from core.results.plot import Axis, Intervals, PlotSpec, Points, Rule
 from core.results.result import PlotOffer
-from core.stats.sampling import jitter
 from core.task import Task
 
 _MOST_PAIRS = 28
@@ -49,7 +47,7 @@ def _rows_offer(profiler: Profiler, values: Values, one: Variable, other: Variab
         ids = design.data.row_ids[design.rows]
         x, y = (position_of(each, values.get(each.name, each.typical)) for each in (one, other))
         layers = (
-            Points(_positions(one, ids), _positions(other, ids**2), design.rows),
+            Points(scattered(one, one.values, ids, 0.25), scattered(other, other.values, ids**2, 0.25), design.rows),
             Rule(x, upright=True),
             *[Rule(y)] * (other in profiler.shown),
         )
@@ -57,7 +55,3 @@ def _rows_offer(profiler: Profiler, values: Values, one: Variable, other: Variab
         return PlotSpec(axis_for(one), axis_for(other), layers, design.data.row_ids, caption=caption)
 
     return PlotOffer(f"rows:{one.name}|{other.name}", f"The rows: {one.column.noun}, {other.column.noun}", build, 1)
-
-
-def _positions(variable: Variable, ids: Ints) -> Floats:
-    return places(variable, variable.values) + 0.25 * jitter(ids) if variable.is_category else variable.values

@@ -17,8 +17,8 @@ from core.design.variable import Variable
 from core.errors import UserError
 from core.means.scale import LinkScale, Scale, chance
 from core.options.model_fields import Case
+from core.regression.axes import axis_for
 from core.regression.cases import typed_value
-from core.regression.effect_plots import axis_for
 from core.results.plot import Axis, PlotSpec, Range
 from core.results.profile import Dial, Profile
 
