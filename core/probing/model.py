@@ -6,6 +6,8 @@ from weakref import WeakValueDictionary
 
 from core import words
 from core.analyses.glm.fit import GlmFit
+from core.analyses.glm.likelihood_fit import LikelihoodFit
+from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.linear.logarithm import on_scale
 from core.analysis import Context, Model, analysis_named
 from core.data.column import Kind
@@ -21,6 +23,7 @@ from core.prediction.model import study_key
 from core.regression.fit import Fit
 from core.regression.sentences import model_title
 from core.results.result import Findings, Result
+from core.stats.estimates import Coefficients
 from core.task import Task
 
 # Each lasts as long as a result made from it, so that changing a value or the effect needs no refit.
@@ -69,7 +72,7 @@ def probed(options: ProbeOptions, context: Context, task: Task) -> tuple[Model, 
         raise UserError(f"This uses the rows of {title}. Empty “Groups and filter” here, and filter that model.")
     if not forecaster.design.terms:
         raise UserError(f"{title} has no columns to explain its outcome with. Add some to it.")
-    if not getattr(forecaster.fit, "settled", True):
+    if isinstance(forecaster.fit, LikelihoodFit) and not forecaster.fit.settled:
         raise UserError(f"The fit of {title} did not settle, so it has no estimates. See its warning.")
     return model, forecaster
 
@@ -80,6 +83,10 @@ def scale_of(fit: Fit, options: Options) -> Scale:
         return fit.scale
     log = getattr(options, "log", "no").replace("take", "is_ln")
     return on_scale(fit.design.data, fit.outcome.name, log, fit.design.rows)[1]
+
+
+def equations_of(fit: Fit) -> list[Coefficients]:
+    return fit.equations if isinstance(fit, MultinomialFit) else [fit.coefficients]
 
 
 def is_at_edge(fit: Fit) -> bool:

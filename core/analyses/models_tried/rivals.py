@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.likelihood_fit import LikelihoodFit
 from core.analyses.mixed.options import MixedOptions
 from core.arrays import Bools
@@ -84,7 +85,7 @@ class Rival:
     @property
     def coefficient_scale(self) -> tuple[object, ...]:
         fit = self.result.fit
-        link = getattr(getattr(getattr(fit, "model", None), "link", None), "key", "identity")
+        link = fit.model.link.key if isinstance(fit, GlmFit) else "identity"
         return *self.predicts, "log" if self.logged else link
 
 

@@ -19,10 +19,10 @@ from core.design.terms import same_term, term_label
 from core.errors import UserError
 from core.means.scale import Scale
 from core.probing.fields import EffectName
-from core.probing.model import confidence_of, is_at_edge, scale_of
+from core.probing.model import confidence_of, equations_of, is_at_edge, scale_of
 from core.regression.contrasts import Contrast
 from core.regression.fit import Fit
-from core.stats.estimates import Coefficients, Estimates
+from core.stats.estimates import Estimates
 from core.stats.families import Gaussian, Observed
 from core.stats.likelihoods import Generalized, Likelihood
 from core.stats.links import LINKS
@@ -194,10 +194,6 @@ class Effect:
         return RowModel(
             lines, len(design.rows), likelihood, slopes, basis.inverse, root, contrast, dispersion, fit.coefficients.df
         )
-
-
-def equations_of(fit: Fit) -> list[Coefficients]:
-    return fit.equations if isinstance(fit, MultinomialFit) else [fit.coefficients]
 
 
 def chosen(effects: list[Effect], wanted: EffectName | None, title: str) -> Effect:

@@ -8,9 +8,10 @@ import numpy as np
 from core import words
 from core.analyses.mixed.fit import MixedFit
 from core.analyses.mixed.groupings import Random
-from core.analyses.sensitivity.effect import Effect, Reading, equations_of
+from core.analyses.sensitivity.effect import Effect, Reading
 from core.arrays import Floats, Ints
 from core.design.terms import Term, term_key, term_label, without_term
+from core.probing.model import equations_of
 from core.stats.estimates import Estimates
 from core.stats.resampling import MOST_UNITS, RESAMPLES, Pulls, bundles
 from core.stats.sampling import largest

@@ -13,6 +13,7 @@ from core.analyses.what_if.script import script
 from core.analysis import Analysis, Context
 from core.design.variable import Variable
 from core.errors import UserError
+from core.prediction.model import Equations
 from core.prediction.options import FAMILY
 from core.probing.fields import Choices, ProbedResult
 from core.probing.model import probed
@@ -70,7 +71,7 @@ def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
         notices=(report.coverage_notice(profiler, values, breach, offers[2].key),),
         tables=report.tables(profiler, values, found),
     )
-    targets = tuple(each.name for each in getattr(forecaster.fit, "outcomes", ()))
+    targets = tuple(each.name for each in forecaster.fit.outcomes) if isinstance(forecaster.fit, Equations) else ()
     typical = tuple(written(variables[name], variables[name].typical, False) for name in varied)
     choices = {
         "target": Choices(targets, targets, targets.index(options.target) if options.target in targets else 0),

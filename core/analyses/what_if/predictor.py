@@ -17,7 +17,7 @@ from core.design.variable import Variable
 from core.errors import UserError
 from core.means.scale import LinkScale, Scale
 from core.prediction.model import Equations
-from core.probing.model import confidence_of, is_at_edge, scale_of
+from core.probing.model import confidence_of, equations_of, is_at_edge, scale_of
 from core.regression.fit import Fit
 from core.stats.estimates import Estimates
 from core.stats.sampling import at_most
@@ -92,7 +92,7 @@ class Predictor:
         if isinstance(fit, Equations):
             slopes = np.pad(fit.slopes, ((0, 0), (1, 0)))
         else:
-            slopes = np.array([each.values for each in getattr(fit, "equations", [fit.coefficients])])
+            slopes = np.array([each.values for each in equations_of(fit)])
         lines, sizes = self.design.lines(*self._sample), dict.fromkeys(self.design.variables, 0.0)
         for term, columns in self.design.term_columns.items():
             size = float((slopes[:, columns] @ lines[columns]).std(axis=1).max())

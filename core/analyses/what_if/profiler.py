@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from core import words
+from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.what_if.coverage import Coverage
 from core.analyses.what_if.predictor import Predictions, Predictor
 from core.arrays import Array, Floats
@@ -52,7 +53,8 @@ class Profiler:
 
     @property
     def legend(self) -> tuple[str, ...]:
-        return tuple(getattr(self.predictor.fit, "levels", ()))
+        fit = self.predictor.fit
+        return tuple(fit.levels) if isinstance(fit, MultinomialFit) else ()
 
     def profiles(self, values: Values) -> list[Profile]:
         grids = [_grid(each, values.get(each.name, each.typical)) for each in self.shown]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core import words
+from core.analyses.mixed.fit import MixedFit
 from core.analyses.what_if.predictor import Predictions
 from core.analyses.what_if.profiler import Profiler, Values, written
 from core.data.column import Kind, with_unit
@@ -50,7 +51,7 @@ def context(profiler: Profiler, title: str, columns: int, found: Predictions) ->
         said.append("Columns that you have not set are at their average, or their commonest level.")
     if rest := columns - len(profiler.shown):
         said.append(f"The other {words.count(rest, 'column')} can be given a panel under “Columns to show”.")
-    if getattr(profiler.predictor.fit, "random", ()):
+    if isinstance(fit := profiler.predictor.fit, MixedFit) and fit.random:
         said.append("It predicts for an average group; a new row is taken to come from a new group.")
     if profiler.predictor.runs_away:
         said.append("It tells some rows for certain, and there its predictions have no interval and are too sure.")
