@@ -30,6 +30,10 @@ class Task:
         """A task whose 0 to 1 covers `start` to `end` of this one."""
         return _Part(self, start, end)
 
+    def share(self, place: int, count: int) -> "Task":
+        """One of `count` equal parts, counted from 0."""
+        return self.part(place / count, (place + 1) / count)
+
 
 class _Part(Task):
     def __init__(self, whole: Task, start: float, end: float) -> None:

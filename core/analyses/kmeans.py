@@ -123,7 +123,7 @@ class _Trials:
         if self._results is None:
             distances, most = Space.of(self._points).square(), self._most
             splits = [
-                kmeans(self._points, count + 1, _TRIAL_STARTS, self._seed, task.part(count / most, (count + 1) / most))
+                kmeans(self._points, count + 1, _TRIAL_STARTS, self._seed, task.share(count, most))
                 for count in range(most)
             ]
             widths = [silhouettes(distances, split.labels).mean() for split in splits]

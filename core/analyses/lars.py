@@ -75,7 +75,7 @@ class _Study:
         if np.isnan(cp[0]):
             totals, at = [], np.arange(len(cp))
             for fold, (rest, score) in enumerate(folds.splits(task)):
-                part = task.part(0.4, 1).part(fold / _FOLDS, (fold + 1) / _FOLDS)
+                part = task.part(0.4, 1).share(fold, _FOLDS)
                 totals.append(_losses(rest, score, int(folds.sizes[fold]), options.method, part).take(at, mode="clip"))
             curve = Curve.of(np.array(totals), folds.sizes)
         return cls(design, seed, whole.spread, steps, *whole.unscaled(whole.y_mean[0], steps.slopes), cp, curve)

@@ -75,7 +75,7 @@ class Engine:
         done, stage = self._latest_stage(versions) or (0, Stage(project.source.data))
         failure = None
         for index in range(done, len(project.steps)):
-            step, part = project.steps[index], task.part(index / len(versions), (index + 1) / len(versions))
+            step, part = project.steps[index], task.share(index, len(versions))
             part.progress(0)
             try:
                 stage = stage.after(step, StepContext(project.tables, part), project.excluded, versions[index])

@@ -64,7 +64,7 @@ def save_project(saved: SavedProject, path: Path, task: Task, last_check: Callab
         write_documents(saved, archive, path.resolve().parent)
         for i, (name, table) in enumerate(tables.items()):
             with archive.open(name, "w", force_zip64=True) as member:
-                write_table(table, member, task.part(i / len(tables), (i + 1) / len(tables)))
+                write_table(table, member, task.share(i, len(tables)))
 
 
 def tables_of(project: Project) -> dict[str, Dataset]:

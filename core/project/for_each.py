@@ -48,7 +48,7 @@ def for_each_group(run: Callable[[Context], Result], scope: Scope, context: Cont
     for done, (code, values) in enumerate(present.items()):
         key = words.unused_name("|".join(values), outcomes)
         title = ", ".join(f"{name} = {value}" for name, value in zip(scope.for_each, values, strict=True))
-        part = context.task.part(done / len(present), (done + 1) / len(present))
+        part = context.task.share(done, len(present))
         part.progress(0)
         try:
             result = run(

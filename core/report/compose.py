@@ -76,7 +76,7 @@ class Composer:
         entries, kept, sections = {entry.id: entry for entry in project.entries}, {}, {}
         wanted = [item for item in items if isinstance(item, AnalysisItem) and item.include]
         for done, item in enumerate(wanted):
-            entry, share = entries[item.id], task.part(done / len(wanted), (done + 1) / len(wanted))
+            entry, share = entries[item.id], task.share(done, len(wanted))
             share.progress(0)
             key = fingerprint(inputs_of(project, entry, self._data), entry.title, dict(entry.looks), item, setting)
             sections[item.id] = kept[key] = self.earlier.get(key) or self._section(entry, item, share)
@@ -129,7 +129,7 @@ class Composer:
         contents = parts_of(result, self.project.report.rows)
         chosen = chosen_parts(item, list(contents)) if self.render else list(contents)
         for done, part in enumerate(chosen):
-            share = task.part(0.4, 1).part(done / len(chosen), (done + 1) / len(chosen))
+            share = task.part(0.4, 1).share(done, len(chosen))
             share.progress(0)
             with or_else(f"{part.title} cannot be shown."):
                 blocks += self._part(entry, contents[part], style, share)

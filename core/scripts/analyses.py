@@ -50,7 +50,7 @@ def _for_each(page: Page, entry: Entry, context: Context) -> None:
     codes, groups = entry.scope.groups(data)
     scripts: dict[int, Script | str] = {}
     for done, code in enumerate(groups):
-        part = context.task.part(done / len(groups), (done + 1) / len(groups))
+        part = context.task.share(done, len(groups))
         own = replace(context, data=replace(data, filtered_out=data.filtered_out | (codes != code)), task=part)
         try:
             entry.analysis.run(entry.options, own)

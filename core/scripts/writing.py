@@ -52,7 +52,7 @@ def project_script(engine: Engine, project: Project, task: Task) -> Written:
     if several:
         page.add("prepared <- data", "prepared = data")
     for place, entry in enumerate(project.entries):
-        part = task.part(0.3, 1).part(place / len(project.entries), (place + 1) / len(project.entries))
+        part = task.part(0.3, 1).share(place, len(project.entries))
         page.heading(entry.title)
         start, files = (len(page.r), len(page.python)), dict(page.files)
         try:

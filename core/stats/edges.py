@@ -74,7 +74,7 @@ class EdgedProblem(Problem):
         assert isinstance(self.likelihood, Generalized)
         steps, found = 0, None
         for stage, barrier in enumerate(_BARRIERS):
-            part = task.part(0.2, 1).part(stage / len(_BARRIERS), (stage + 1) / len(_BARRIERS))
+            part = task.part(0.2, 1).share(stage, len(_BARRIERS))
             problem = replace(self, likelihood=_Barred.of(self.likelihood, barrier))
             start = problem.at(point.effects, part.part(0, 0.1))
             # With the last barrier's curvature, the first step goes along the path, and not over the edge.

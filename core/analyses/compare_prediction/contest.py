@@ -49,9 +49,7 @@ class Contest:
         models = []
         for place, entrant in enumerate(entrants):
             try:
-                models.append(
-                    Forecaster.of(entrant, task.part(0, 0.1).part(place / len(entrants), (place + 1) / len(entrants)))
-                )
+                models.append(Forecaster.of(entrant, task.part(0, 0.1).share(place, len(entrants))))
             except UserError as error:
                 failures[entrant.title] = str(error)
         _refuse_if_none(models, failures)
@@ -72,7 +70,7 @@ class Contest:
         others = np.array([(line.sum() - np.bincount(folds, line)) / sizes for line in weights * y])
         titles, kept, predicted = [BASELINE], [], [others[:, folds]]
         for place, model in enumerate(models):
-            part = task.part(0.1, 1).part(place / len(models), (place + 1) / len(models))
+            part = task.part(0.1, 1).share(place, len(models))
             try:
                 predicted.append(_held_out(model, rows, folds, part)[[places_of(each, model)[0] for each in targets]])
             except UserError as error:
@@ -179,6 +177,6 @@ def _shared_targets(models: list[Forecaster]) -> list[Column]:
 def _held_out(model: Forecaster, rows: Ints, folds: Ints, task: Task) -> Floats:
     predicted, count = np.empty((len(model.targets), len(rows))), folds.max() + 1
     for fold in range(count):
-        part, held = task.part(fold / count, (fold + 1) / count), folds == fold
+        part, held = task.share(fold, count), folds == fold
         predicted[:, held] = model.refitted(rows[~held], part.part(0, 0.9)).predict_rows(rows[held], part.part(0.9, 1))
     return predicted

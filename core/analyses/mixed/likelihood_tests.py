@@ -55,7 +55,7 @@ def random_tests_table(fit: MixedFit, task: Task) -> Table:
         if not term.slopes:
             smaller.append((term.key, f"Levels by {term.label}", others))
     tests = [
-        _Test.of(fit_mixed(fit.fixed, random, fit.reml, task.part(i / len(smaller), (i + 1) / len(smaller))), fit)
+        _Test.of(fit_mixed(fit.fixed, random, fit.reml, task.share(i, len(smaller))), fit)
         for i, (_, _, random) in enumerate(smaller)
     ]
     note = "Likelihood-ratio tests. The p-values allow for a variance being unable to fall below zero."

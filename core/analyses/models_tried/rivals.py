@@ -119,7 +119,7 @@ class Rivalry:
         rows = replace(data, excluded=np.zeros(len(data), bool), filtered_out=~shared)
         rivals = []
         for done, number in enumerate(usable):
-            options, part = _plain(models[number].options), task.part(done / len(usable), (done + 1) / len(usable))
+            options, part = _plain(models[number].options), task.share(done, len(usable))
             try:
                 rivals.append(Rival(number, models[number], options, models[number].run(options, rows, part)))
             except UserError as error:
@@ -154,7 +154,7 @@ class Rivalry:
         tests, pairs = [], self.nested_pairs
         for done, (large, small) in enumerate(pairs):
             options = large.options.changed(compare_with=small.options.terms)
-            result = large.model.run(options, self.data, task.part(done / len(pairs), (done + 1) / len(pairs)))
+            result = large.model.run(options, self.data, task.share(done, len(pairs)))
             tests.append(NestedTest(large, small, result.findings.table("model_comparison")))
         return tests
 

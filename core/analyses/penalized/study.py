@@ -169,7 +169,7 @@ class Study:
         else:
             totals = np.empty((folds.max() + 1, len(penalties)))
             for fold, (rest, score) in enumerate(splits):
-                part = task.part(0.3, 1).part(fold / len(totals), (fold + 1) / len(totals))
+                part = task.part(0.3, 1).share(fold, len(totals))
                 own = learner.path(rest, penalties, part)
                 totals[fold] = score(*rest.unscaled(own.intercepts, own.slopes), 0)
         curve, baseline = Curve.of(totals, np.bincount(folds)), learner.baseline(training.y[0], folds)
@@ -215,7 +215,7 @@ class Study:
             return np.mean([slopes != 0 for slopes in found], axis=0)
         for done, times in enumerate(draws):
             drawn = training.on_rows(np.repeat(np.arange(len(units)), times[units]), task)
-            stays += solve(drawn, task=task.part(done / resamples, (done + 1) / resamples)).slopes[0] != 0
+            stays += solve(drawn, task=task.share(done, resamples)).slopes[0] != 0
         return stays / resamples
 
 

@@ -162,7 +162,7 @@ class Variants:
         if alone != design.terms and alone not in smaller.values():
             wanted.append(("alone", "with no other columns", alone))
         for done, (key, phrase, terms) in enumerate(wanted):
-            refit = effect.refit(replace(design, terms=terms), task.part(done / len(wanted), (done + 1) / len(wanted)))
+            refit = effect.refit(replace(design, terms=terms), task.share(done, len(wanted)))
             self.found.append(Variant(key, "terms", words.capitalised(phrase), phrase, effect.reading_in(refit)))
 
     def _leaves_effect(self, term: Term) -> bool:
