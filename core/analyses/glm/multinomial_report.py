@@ -17,7 +17,7 @@ from core.data.column import Column, Kind
 from core.design.terms import term_key
 from core.design.variable import Variable
 from core.means.report import MeansReport
-from core.regression.axes import axis_for
+from core.regression.axes import axis_for, grid_of
 from core.regression.cases import Cases
 from core.regression.effect_plots import effect_plot_key
 from core.regression.redundancy import redundancy_notices
@@ -32,7 +32,7 @@ from core.stats.estimates import Estimates
 from core.stats.sampling import largest
 from core.task import Task
 
-_MOST_LEVELS_DRAWN, _CURVE_POINTS = 8, 100
+_MOST_LEVELS_DRAWN = 8
 
 
 def multinomial_result(fit: MultinomialFit, reason: str, seed: int, task: Task) -> Result:
@@ -130,7 +130,7 @@ def _predictions(fit: MultinomialFit) -> Table:
 
 
 def _plot(fit: MultinomialFit, variable: Variable, task: Task) -> PlotSpec:
-    grid: Array = variable.codes if variable.is_category else np.linspace(*variable.extent, _CURVE_POINTS)
+    grid = grid_of(variable)
     each, confidence = _along(fit, variable, grid), fit.options.confidence
     drawn = _commonest(fit)
     layers: list[Layer] = []
