@@ -67,7 +67,10 @@ int main(int count, char **arguments) {
     void (*set_home)(const wchar_t *) = dlsym(python, "Py_SetPythonHome");
     int (*run)(int, char **) = dlsym(python, "Py_BytesMain");
     const char *options[] = OPTIONS();
-    setlocale(LC_CTYPE, "");
+    // With no locale set, as in a scheduled job, Python takes names to be UTF-8. Its folder's must be read alike.
+    const char *locale = setlocale(LC_CTYPE, "");
+    if (!locale || !strcmp(locale, "C"))
+        setlocale(LC_CTYPE, "C.UTF-8");
     set_home(decode(home, NULL));
     return run(count + OPTION_COUNT, with_options(count, arguments, options));
 }

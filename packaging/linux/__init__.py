@@ -19,8 +19,8 @@ _PACKAGES = {
     **dict.fromkeys(("libglib-2.0", "libgthread-2.0"), "libglib2.0-0"),
     "libgcc_s": "libgcc-s1",
 }
-# Python has its own zlib, but Qt takes the system's.
-_ALSO_NEEDED = ("zlib1g", "fonts-dejavu-core")
+# Python has its own zlib and time zones, but Qt and Arrow take the system's.
+_ALSO_NEEDED = ("zlib1g", "tzdata", "fonts-dejavu-core")
 # Qt uses it where GTK is installed, and does without elsewhere.
 _OPTIONAL_PLUGIN = "libqgtk3.so"
 
