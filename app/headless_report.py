@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from core.files import refuse_original
 from core.project.engine import Engine
 from core.project.headless import Run
 from core.report.compose import Composer, numbered
 from core.report.document import Block, Drawing, Paragraph, Report
-from core.report.formats import format_of, refuse_source, write_report
+from core.report.formats import format_of, write_report
 from core.report.style import Style
 from core.task import Task
 
@@ -34,7 +35,7 @@ def _report(run: Run, engine: Engine, path: Path, suffix: str) -> Report:
     if run.project is None:
         failure = Paragraph.of("body", "This file could not be run.")
         return Report(run.name, "", Style.of_system(), (Paragraph.of("title", run.name), failure))
-    refuse_source(run.project, path)
+    refuse_original(path, Path(run.project.source.path))
 
     def render(drawing: Drawing, width: float, height: float) -> bytes | Drawing:
         _start_qt()

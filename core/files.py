@@ -33,6 +33,14 @@ def stamp_of(path: Path) -> Stamp | None:
     return facts.st_mtime_ns, facts.st_size
 
 
+def refuse_original(target: Path, *originals: Path) -> None:
+    """By the file and not its name, since a link or another case of the letters leads to it too."""
+    if target.is_file() and any(each.is_file() and target.samefile(each) for each in originals):
+        raise UserError(
+            f"{words.quoted(target.name)} is an original file, which is never changed. Choose another name."
+        )
+
+
 @contextmanager
 def replacing(target: Path, last_check: Callable[[], object] = lambda: None) -> Iterator[Path]:
     """

@@ -9,6 +9,8 @@ import numpy as np
 from app.workspace import Workspace
 from core import words
 from core.data.export import EXPORT_TYPES, export_table
+from core.files import refuse_original
+from core.task import Task
 from widgets.dialogs.files import choose_file_to_write
 from widgets.dialogs.messages import ask_which, tell
 
@@ -48,10 +50,9 @@ class ExportCommands:
             if remarks:
                 tell(self._space.window, f"{words.quoted(path.name)} was exported.", "\n".join(remarks))
 
-        if path.resolve() == Path(self._session.project.source.path):
-            tell(
-                self._space.window, _FAILURE, "That is the original file, which is never changed. Choose another name."
-            )
-        else:
-            work = partial(export_table, self._session.data, path, only_rows_in_use=only_in_use)
-            self._space.run_chore(f"Exporting {path.name}…", work, written, _FAILURE)
+        def work(task: Task) -> list[str]:
+            refuse_original(path, original)
+            return export_table(data, path, task, only_in_use)
+
+        data, original = self._session.data, Path(self._session.project.source.path)
+        self._space.run_chore(f"Exporting {path.name}…", work, written, _FAILURE)

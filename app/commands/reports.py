@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QMenu
 from app.workspace import Workspace
 from core import words
 from core.errors import message_for
+from core.files import refuse_original
 from core.report.compose import Composer, keeping_names
 from core.report.exhibits import grid_of
-from core.report.formats import FORMATS, format_of, refuse_source, write_report
+from core.report.formats import FORMATS, format_of, write_report
 from core.report.html import findings_html, pasted_html
 from core.report.style import Style
 from core.report.text import findings_text, table_cells
@@ -120,7 +121,7 @@ def _written(composer: partial[Composer], path: Path, task: Task) -> tuple[str, 
 
     suffix = format_of(path)
     making, share = composer(renderer(suffix)), 0.3 if suffix in (".pdf", ".xlsx") else 0.9
-    refuse_source(making.project, path)
+    refuse_original(path, Path(making.project.source.path))
     composed = making.compose(task.part(0, share))
     write_report(composed.report, path, pdf_of, task.part(share, 1))
     return composed.failures

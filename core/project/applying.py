@@ -17,6 +17,7 @@ from core.data.step import StepContext
 from core.data.steps.combine import Append
 from core.design.variable import Variable
 from core.errors import UserError
+from core.files import refuse_original
 from core.fingerprint import new_id
 from core.prediction.forecaster import Forecaster
 from core.project.engine import Engine
@@ -35,10 +36,7 @@ class Applied:
 
     def write(self, path: Path, task: Task) -> list[str]:
         """Gives all that there is to say."""
-        if any(path.exists() and each.exists() and path.samefile(each) for each in self.originals):
-            raise UserError(
-                f"{words.quoted(path.name)} is an original file, which is never changed. Choose another name."
-            )
+        refuse_original(path, *self.originals)
         return [*self.remarks, *export_table(self.data, path, task)]
 
 

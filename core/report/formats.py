@@ -6,7 +6,6 @@ from pathlib import Path
 from core import words
 from core.errors import UserError
 from core.files import replacing
-from core.project.project import Project
 from core.report.document import Report
 from core.report.html import html_of
 from core.report.markdown import markdown_of, write_figures
@@ -52,11 +51,3 @@ def write_report(report: Report, path: Path, pdf_of: Write, task: Task) -> None:
         draft.write_bytes(content)
         if suffix == ".md":
             write_figures(report, path)
-
-
-def refuse_source(project: Project, path: Path) -> None:
-    source = Path(project.source.path)
-    if source.is_file() and path.is_file() and path.samefile(source):
-        raise UserError(
-            f"{words.quoted(path.name)} is the data's own file, which is never changed. Choose another name."
-        )
