@@ -1,5 +1,6 @@
 """Plots that are offered only while a warning points to them."""
 
+from collections.abc import Collection
 from functools import partial
 
 import numpy as np
@@ -21,10 +22,11 @@ def groups_plot_key(name: str) -> str:
     return f"{GROUPS}:{name}"
 
 
-def offer_for(fit: Fit, key: str) -> PlotOffer | None:
+def offer_for(fit: Fit, key: str, analysed: Collection[str]) -> PlotOffer | None:
     kind, _, name = key.partition(":")
     if kind == GROUPS:
-        return PlotOffer(key, f"Residuals by {name}", partial(_groups_plot, fit, name), panel=1)
+        build = partial(_groups_plot, fit, name)
+        return PlotOffer(key, f"Residuals by {name}", build, panel=1, private=name not in analysed)
     if key == OVERLAP:
         return PlotOffer(key, "Overlap between columns", partial(_overlap_plot, fit), panel=1)
     if key == OBSERVED:

@@ -19,7 +19,7 @@ class Part:
 
 
 def parts_of(result: Result, rows: bool) -> dict[Part, Content]:
-    """Tables with a line for each row of the data are offered only with `rows`."""
+    """Tables with a line for each row of the data, and private plots, are offered only with `rows`."""
     findings, parts = result.findings, dict[Part, Content]()
     if findings.notices:
         parts[Part(CHECKS, "Checks", True)] = findings.notices
@@ -27,11 +27,12 @@ def parts_of(result: Result, rows: bool) -> dict[Part, Content]:
     for table in tables:
         main = table.unfolded or (table is tables[0] and not any(each.unfolded for each in tables))
         parts[Part(f"table:{table.key}", table.title, main)] = table
-    large = [offer for offer in result.plots if offer.large]
-    by_panel = {offer.panel: offer for offer in reversed(result.plots)}
+    plots = [offer for offer in result.plots if rows or not offer.private]
+    large = [offer for offer in plots if offer.large]
+    by_panel = {offer.panel: offer for offer in reversed(plots)}
     firsts = large[:1] or [by_panel[panel] for panel in (0, 1) if panel in by_panel]
     evidence = {notice.plot for notice in findings.notices if notice.level == "warning"}
-    for offer in result.plots:
+    for offer in plots:
         parts[Part(f"plot:{offer.key}", offer.title, offer in firsts or offer.key in evidence)] = offer
     return parts
 

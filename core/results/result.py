@@ -44,6 +44,8 @@ class PlotOffer:
     panel: int = 0
     # Shown large above the results, in no panel: for a plot that is the result itself.
     large: bool = False
+    # It shows the values of a column that the user did not choose, which may be people's names.
+    private: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -134,6 +134,16 @@ def test_no_part_of_any_analysis_names_a_row_unless_asked(key):
         assert not any(block.table.row_ids for block in made.report.blocks if isinstance(block, Grid))
 
 
+def test_a_check_names_no_one_from_a_column_that_is_not_analysed():
+    random, person = np.random.default_rng(1), np.arange(80) // 8
+    x = random.normal(size=80)
+    data = table({"who": [f"Patient{i}" for i in person], "x": x, "y": x + 3 * np.cos(person) + random.normal(size=80)})
+    project = project_of(data, {**MODEL, "outcome": "y", "terms": ["x"]})
+    private = all_text(composed(project).report)
+    assert "Rows come in groups" in private and "Patient" not in private
+    assert "Patient3" in all_text(composed(project, rows=True).report)
+
+
 def test_rows_are_named_if_asked():
     data = replace(table({"name": [f"Patient{i}" for i in range(ROWS)], **sample_columns()}), label_column="name")
     project = project_of(data, {**MODEL, "outcome": "y", "terms": ["x"]}, exclude=[3])
