@@ -11,6 +11,7 @@ from pathlib import Path
 
 import threadpoolctl
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from app.commands.desktop import Application
@@ -34,6 +35,8 @@ def prepare_application(app: QApplication, settings: Settings) -> None:
     app.setApplicationName("Plainfit")
     app.setWindowIcon(program_icon())
     app.setStyle("Fusion")
+    # Qt's own file dialog would stop to search the desktop's icon theme on disk, and has icons that serve.
+    QIcon.setThemeSearchPaths([":/icons"])
     Keyboard(app)
     apply_theme(app, settings.text("theme", "system"))
     app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(app, settings.text("theme", "system")))

@@ -21,6 +21,8 @@ from core.project.project import Project
 from widgets.table.model import Pending
 
 _MOST_INSERTED = 1000
+# In characters. More is read on a worker.
+_LONG_PASTE = 100_000
 
 
 class TableEditing:
@@ -100,25 +102,34 @@ class TableEditing:
             files = window_of(self._space).files
             files.once_safe(files.importing.paste)
             return
+        put = partial(self._paste_at, self._session.project, *self._table.block())
+        if len(text) > _LONG_PASTE:
+            self._space.run_chore("Pasting…", lambda _: _columns_in(text), put, "Nothing was pasted.")
+            return
         try:
-            block = clipboard.pasted(text)
+            put(_columns_in(text))
         except UserError as error:
             self._session.refused.emit(str(error))
+
+    def _paste_at(self, project: Project, lines: Ints, places: list[int], columns: list[tuple[str, ...]]) -> None:
+        model = self._model
+        if project is not self._session.project:
+            self._session.refused.emit("The project changed while the cells were being read. Paste them again.")
             return
-        lines, places = self._table.block()
-        if not block or not places or not len(lines):
+        if not columns or not places or not len(lines):
             return
-        if len(block) == len(block[0]) == 1:
+        height = len(columns[0])
+        if len(columns) == height == 1:
             # Selecting whole rows or columns takes in the spare ones, which are not meant.
             lines = lines[lines < model.filled_lines] if len(lines) == model.rowCount() else lines
             places = [p for p in places if p < model.filled_places] if len(places) == model.columnCount() else places
-            self._fill("Paste", lines, places, block[0][0])
-        elif model.order is not None and lines[0] + len(block) > model.filled_lines:
+            self._fill("Paste", lines, places, columns[0][0])
+        elif model.order is not None and lines[0] + height > model.filled_lines:
             self._session.refused.emit("That runs past the last row of a sorted view. Unsort the table first.")
         else:
             shown = (place for place in count(places[0]) if model.name_at(place) not in self._table.hidden)
-            lines = np.arange(len(block)) + lines[0]
-            self._put("Paste", lines, list(islice(shown, len(block[0]))), list(zip(*block, strict=True)))
+            lines = np.arange(height) + lines[0]
+            self._put("Paste", lines, list(islice(shown, len(columns))), columns)
 
     def _put(self, label: str, lines: Ints, places: list[int], columns: Sequence[Sequence[str]]) -> None:
         """Cells beyond the table make new rows and columns. They show at once, while the data is worked out."""
@@ -161,6 +172,10 @@ class TableEditing:
         data, ids = self._model.dataset, self._space.selection.ids
         self._space.selection.clear()
         self._session.apply(f"Delete {words.count(len(ids), 'Row')}", table_edits.delete_rows(data, ids))
+
+
+def _columns_in(text: str) -> list[tuple[str, ...]]:
+    return list(zip(*clipboard.pasted(text), strict=True))
 
 
 def _own_rules() -> Rules:

@@ -8,10 +8,10 @@ T = TypeVar("T")
 
 
 class Cache(Generic[T]):
-    """Drops the least recently used values once their weights pass the budget. The newest always stays."""
+    """Drops the least recently used values once their weights pass the budget. The `fewest` newest always stay."""
 
-    def __init__(self, budget: int) -> None:
-        self._budget = budget
+    def __init__(self, budget: int, fewest: int = 1) -> None:
+        self._budget, self._fewest = budget, fewest
         self._values: OrderedDict[str, tuple[T, int]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -27,5 +27,5 @@ class Cache(Generic[T]):
             self._values[key] = (value, weight)
             self._values.move_to_end(key)
             total = sum(each for _, each in self._values.values())
-            while total > self._budget and len(self._values) > 1:
+            while total > self._budget and len(self._values) > self._fewest:
                 total -= self._values.popitem(last=False)[1][1]

@@ -29,6 +29,8 @@ from core.task import Task
 
 # Cached values weigh their rows, and at least this much: so up to 60 small ones are kept, or three of a million rows.
 _CACHED_ROWS, _LEAST_WEIGHT = 3_000_000, 50_000
+# However long the table: a model, and one result that builds on it.
+_FEWEST_RESULTS = 2
 
 
 def inputs_of(project: Project, entry: Entry, data: Dataset) -> str:
@@ -67,7 +69,7 @@ def _tried(project: Project, entry: Entry) -> list[Tried]:
 class Engine:
     def __init__(self) -> None:
         self._stages: Cache[Stage] = Cache(_CACHED_ROWS)
-        self._results: Cache[Result] = Cache(_CACHED_ROWS)
+        self._results: Cache[Result] = Cache(_CACHED_ROWS, _FEWEST_RESULTS)
 
     def prepare(self, project: Project, task: Task, strict: bool = False) -> Dataset:
         """The source after every step, with the exclusions marked. A step that fails ends it, or if `strict` raises."""

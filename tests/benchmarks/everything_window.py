@@ -16,10 +16,11 @@ from core.project.recipe import entry_from_recipe
 from core.report.formats import FORMATS
 from tests.benchmarks import messy
 from tests.benchmarks.scaling import LARGE, MEDIUM, SMALL, WIDE
-from tests.benchmarks.scaling_cases import ANALYSES, PLOTS, PROJECT, STEPS, filled, other_tables
+from tests.benchmarks.scaling_cases import ANALYSES, MANY, PLOTS, PROJECT, STEPS, filled, other_tables
 from tests.benchmarks.scenes import Scene
 from tests.support import SAMPLE_MODELS, project_of
 from widgets.steps.dialog import StepDialog
+from widgets.theme import apply_theme
 
 SIZES = {
     "small": ("100 rows", SMALL),
@@ -29,6 +30,7 @@ SIZES = {
 }
 # A million rows of these take most of a minute to write, and are read and written in the same pieces as 100,000.
 SLOW_FILES = (".xlsx", ".ods")
+MOST_IN_A_MATRIX = 12
 
 
 def _start(stage, project):
@@ -61,6 +63,9 @@ def plots(stage, data, folder):
     _start(stage, project_of(data))
     for kind in KINDS:
         yield from _shown(stage, kind, {"analysis": "plot", "kind": kind, **PLOTS[kind]})
+    if len(numbers := filled({"more": MANY}, data)["more"]) > MOST_IN_A_MATRIX:
+        widest = {"analysis": "plot", "kind": "matrix", "more": numbers[:MOST_IN_A_MATRIX]}
+        yield from _shown(stage, f"matrix of {MOST_IN_A_MATRIX}", widest)
 
 
 def steps(stage, data, folder):
@@ -108,6 +113,8 @@ def dialogs(stage, data, folder):
     _start(stage, project_of(data, *PROJECT))
     for action in stage.window.menuBar().actions():
         yield from _asking(stage, QMenu.menuInAction(action))
+    for name in ("dark", "light"):
+        yield f"{name} theme", partial(apply_theme, QApplication.instance(), name)
 
 
 def _asking(stage, menu):

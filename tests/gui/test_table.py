@@ -120,6 +120,16 @@ def test_blocks_are_copied_pasted_past_the_end_and_cleared(small):
     assert cells(small, "g") == [""] * 5
 
 
+def test_a_long_paste_lands_at_the_cursor_as_one_undo(small):
+    table, before = small.space.table, cells(small, "x")
+    QApplication.clipboard().setText("".join(f"{i}\ta\n" for i in range(20_000)))
+    table.go_to(1, 0)
+    control(small, Qt.Key.Key_V)
+    assert small.session.data["x"].values.tolist() == [3, *range(20_000)]
+    small.menu("edit", "Undo")
+    assert cells(small, "x") == before
+
+
 def test_a_sorted_view_keeps_row_numbers_and_edits_the_row_that_is_seen(small):
     table = small.space.table
     small.column_menu("x", "Sort Descending")

@@ -16,6 +16,7 @@ from widgets.builder.form import OptionsForm
 from widgets.guide.cards import Card
 from widgets.guide.front_page import HEADING
 from widgets.icons import ACCENT, icon
+from widgets.laying_out import laid_out_once
 
 _GUESSED = "Filled in with a guess. Click a box to change it."
 
@@ -96,6 +97,10 @@ class GuideDialog(QDialog):
         self._suggestions = suggestions
         for card in self._cards.buttons():
             self._cards.removeButton(card)
+        with laid_out_once(self._found.parentWidget()):
+            self._fill(suggestions, message, was)
+
+    def _fill(self, suggestions: Sequence[Suggestion], message: str, was: str | None) -> None:
         clear(self._found)
         if message:
             self._found.addWidget(Text(message, scale=1.1))

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from core.results.result import Findings
 from core.results.table import Table
 from widgets.basics import Text, clear, column, discard, framed, push_button, row, scrolling
+from widgets.laying_out import laid_out_once
 from widgets.progress import ProgressStrip
 from widgets.results.change import ChangeCard
 from widgets.results.notices import NoticeList, message_card
@@ -23,7 +24,6 @@ class ResultsPanel(QFrame):
     rows_chosen = Signal(object)
     # Carries a table.
     copy_wanted = Signal(object)
-    _filled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,9 +42,7 @@ class ResultsPanel(QFrame):
         self._sentences, self._tables = column(spacing=7), column(spacing=0)
         self.change, self.notices = ChangeCard(), NoticeList()
         parts = self.change, self._sentences, self.notices, self._tables
-        self._lines = column(*parts, None, margins=(16, 10, 16, 10), spacing=10)
-        self.page = scrolling(self._lines)
-        self._filled.connect(self._lay_out, Qt.ConnectionType.QueuedConnection)
+        self.page = scrolling(column(*parts, None, margins=(16, 10, 16, 10), spacing=10))
         self.veil = Veil(self.page)
         self.setLayout(column(self.bar, self.progress, self._stopped, self.page, margins=1, spacing=0))
 
@@ -58,8 +56,12 @@ class ResultsPanel(QFrame):
         self.veil.set_drawn(state.stale)
         if state.findings is old.findings and state.message == old.message:
             return
-        # Qt shows new parts in its next turn, and would wrap all the page's text again for each one.
-        self._lines.setEnabled(False)
+        with laid_out_once(self.page.widget()):
+            self._fill(state)
+        if state.entry_id != old.entry_id:
+            self.page.verticalScrollBar().setValue(0)
+
+    def _fill(self, state: ResultState) -> None:
         clear(self._sentences)
         findings = state.findings or Findings(sentences=())
         self._show_message(state)
@@ -70,14 +72,6 @@ class ResultsPanel(QFrame):
             self._sentences.addWidget(Text(small_print, "muted", selectable=True))
         self.notices.show_notices(findings.notices)
         self._show_tables(findings.tables)
-        if state.entry_id != old.entry_id:
-            self.page.verticalScrollBar().setValue(0)
-        self._filled.emit()
-
-    def _lay_out(self) -> None:
-        self._lines.setEnabled(True)
-        self._lines.update()
-        self._lines.activate()
 
     def _show_message(self, state: ResultState) -> None:
         if state.status is Status.FAILED:

@@ -18,6 +18,7 @@ from core.data.readers.r_parsing import parsed
 from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored, with_levels
 
 _PLAIN_TYPES = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
+_FREED_AT_ONCE = 20_000
 _MISSING_INTEGER64 = -(2**63)
 
 
@@ -37,6 +38,7 @@ def read(path: Path, request: Request) -> Reading:
         request.task.progress(0.6 + 0.4 * fraction)
         shown = request.most_rows
         columns.append(column.take(np.arange(len(column))[:shown]) if shown and isinstance(column, Column) else column)
+    file.let_go()
     data = table_from_stored(columns, request.choices, sheet_notes(name, names, "table", request.choices))
     return Reading(data, msgspec.structs.replace(request.choices, sheet=name), names)
 
@@ -46,6 +48,13 @@ class _RFile:
 
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
+        self._texts: list[list[Any]] = []
+
+    def let_go(self) -> None:
+        """Of the text that was read, a little at a time, since freeing it holds the GIL."""
+        for texts in self._texts:
+            while texts:
+                del texts[-_FREED_AT_ONCE:]
 
     def named(self, pairs: RObject | None) -> dict[str, RObject]:
         """One of R's pair lists, such as a workspace or an object's attributes."""
@@ -139,7 +148,10 @@ class _RFile:
     def _values(self, vector: RObject | None) -> Any:
         if vector is None or vector.info.type not in _PLAIN_TYPES:
             return []
-        return list(map(self._string, vector.value)) if vector.info.type is RObjectType.STR else vector.value
+        if vector.info.type is not RObjectType.STR:
+            return vector.value
+        self._texts.append(vector.value)
+        return list(map(self._string, vector.value))
 
     def _string(self, string: RObject) -> str | None:
         if string.value is None:

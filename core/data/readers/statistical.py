@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyreadstat
 
@@ -16,7 +18,7 @@ from core.data.readers.limits import check_shape
 from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored
 from core.task import Task
 
-_BYTES_BETWEEN_REPORTS = 2**16
+_BYTES_BETWEEN_REPORTS, _FREED_AT_ONCE = 2**16, 50_000
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,23 @@ class _WatchedFile(io.BufferedReader):
         return super().read(size)
 
 
+class _EveryName:
+    """Nothing is read while pyreadstat compares each name with all before it. Its asking this lets the window run."""
+
+    def __eq__(self, _: object) -> bool:
+        return True
+
+
 def read(path: Path, request: Request) -> Reading:
     reader, program = _READERS[path.suffix.lower()]
-    options: dict[str, Any] = {"disable_datetime_conversion": True}
+    options: dict[str, Any] = {"disable_datetime_conversion": True, "usecols": [_EveryName()]}
     if request.choices.encoding and reader is not pyreadstat.read_por:
         options["encoding"] = request.choices.encoding
 
     def parsed(task: Task, **extent: Any) -> tuple[Any, Any]:
         try:
-            with _WatchedFile(path, task) as file:
+            # pandas would hold the GIL while it made an Arrow array of each whole column of text.
+            with _WatchedFile(path, task) as file, pd.option_context("future.infer_string", False):
                 return reader(file, **options, **extent)
         finally:
             task.check()  # pyreadstat turns a cancellation into a failure to read.
@@ -96,7 +106,11 @@ def read(path: Path, request: Request) -> Reading:
 def _cells(series: Any, kind: pa.DataType) -> Any:
     if series.dtype != object:
         return pa.array(series, from_pandas=True).cast(kind)
-    return array_of(series.to_numpy(), kind)
+    texts: Any = np.asarray(series.array)
+    cells = array_of(texts, kind)
+    for start in range(0, len(texts), _FREED_AT_ONCE):  # Freeing them holds the GIL too.
+        texts[start : start + _FREED_AT_ONCE] = None
+    return cells
 
 
 def _as_displayed(column: Column, display_format: str, program: _Program) -> Column:
