@@ -109,14 +109,7 @@ class Session(QObject):
     def trial_of(self, edit: Edit) -> Callable[[Task], Dataset]:
         """Work for the runner that gives the data as the edit would leave it, and raises if a step would fail."""
         engine, project = self.engine, self.project
-
-        def trial(task: Task) -> Dataset:
-            data = engine.prepare(edit(project), task)
-            if data.failure:
-                raise UserError(data.failure.text)
-            return data
-
-        return trial
+        return lambda task: engine.prepare_whole(edit(project), task)
 
     def preview_of(self, step: Step, tables: tuple[Dataset, ...]) -> Callable[[Task], Preview]:
         return partial(preview, self.engine, self.project, step, tables)

@@ -108,6 +108,10 @@ class Dataset:
     def excluding(self, ids: Ints) -> "Dataset":
         return replace(self, excluded=among(self.row_ids, ids))
 
+    def using_only(self, wanted: Bools) -> "Dataset":
+        """With just these rows in use, whether or not they were."""
+        return replace(self, excluded=np.zeros(len(self), bool), filtered_out=~wanted)
+
     def rows_of(self, ids: Ints | Sequence[int]) -> Ints:
         """The row of each id, or -1 for an id that is not in this table."""
         wanted = np.asarray(ids, np.int64)

@@ -95,6 +95,13 @@ class Engine:
             data, failure = stage.data.excluding(project.excluded), failure or _failure(error.step, error)
         return replace(data, notes=(*data.notes, failure)) if failure else data
 
+    def prepare_whole(self, project: Project, task: Task) -> Dataset:
+        """For work that a failed step rules out. It raises what the table would say."""
+        data = self.prepare(project, task)
+        if data.failure:
+            raise UserError(data.failure.text)
+        return data
+
     @staticmethod
     def _stage_versions(project: Project) -> list[str]:
         versions, exclusions = [project.source.data.version], fingerprint(project.excluded)

@@ -59,9 +59,7 @@ def run_file(path: Path, other_data: Path | None = None, engine: Engine | None =
     engine = engine or Engine()
     try:
         project, analyses = _open(path, other_data)
-        data = engine.prepare(project, Task())
-        if data.failure:
-            raise UserError(data.failure.text)
+        data = engine.prepare_whole(project, Task())
     except Exception as error:
         return Run(path.name, error=message_for(error))
     # Some analyses build on the others. One that cannot be read is reported in its own turn.

@@ -9,6 +9,8 @@ _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # R's text cannot hold a null, so scripts and their data have this in its place.
 FOR_NULL = "\N{SYMBOL FOR NULL}"
 _LINE_WIDTH = 90
+# A string, a quoted name or a comment, as they are written here.
+NOT_CODE = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*')
 
 
 def string(text: str) -> str:

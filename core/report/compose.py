@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 
 from core.data.dataset import Dataset
 from core.data.row_names import with_row_names, without_row_names
-from core.errors import UserError, message_for
+from core.errors import message_for
 from core.fingerprint import fingerprint
 from core.project.engine import Engine, inputs_of
 from core.project.project import Entry, Project
@@ -65,9 +65,7 @@ class Composer:
 
     def compose(self, task: Task) -> Composed:
         project, plan = self.project, self.project.report
-        data = self.engine.prepare(project, task.part(0, 0))
-        if data.failure:
-            raise UserError(data.failure.text)
+        data = self.engine.prepare_whole(project, task.part(0, 0))
         items = plan.arranged([entry.id for entry in project.entries])
         self._data = data if plan.rows else without_row_names(data)
         self._style = style = keeping_names(self.system.following(plan), project, self._data)

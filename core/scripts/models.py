@@ -38,7 +38,7 @@ def on_rows(data: Dataset, rows: Ints, which: str, names: Sequence[str] = ()) ->
     """The table with just these rows in use, and the lines to match. If any is not in use, `names` are read anew."""
     wanted = np.zeros(len(data), bool)
     wanted[rows] = True
-    narrowed, lines = replace(data, excluded=np.zeros(len(data), bool), filtered_out=~wanted), Script.saying(which)
+    narrowed, lines = data.using_only(wanted), Script.saying(which)
     if not data.in_use[rows].all():
         return narrowed, replace(lines, table=tuple(data[name].take(rows) for name in dict.fromkeys(names)))
     if not len(dropped := np.flatnonzero(~wanted[data.in_use])):

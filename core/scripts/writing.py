@@ -16,7 +16,7 @@ from core.data.dataset import Dataset
 from core.errors import UserError
 from core.project.engine import Engine
 from core.project.project import Entry, Project
-from core.report.code import comment, string
+from core.report.code import NOT_CODE, comment, string
 from core.scripts.analyses import is_import, write_analysis
 from core.scripts.page import STEM, Page, file_ending
 from core.scripts.preparation import write_preparation
@@ -25,7 +25,6 @@ from core.task import Task
 Language = Literal["r", "python"]
 SUFFIXES: dict[Language, str] = {"r": ".R", "python": ".py"}
 _USUAL = {"numpy": "np", "pandas": "pd", "statsmodels.api": "sm", "statsmodels.formula.api": "smf"}
-_NOT_CODE = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*')
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +44,7 @@ class Written:
 
 def project_script(engine: Engine, project: Project, task: Task) -> Written:
     """From the data as it was opened. An analysis that cannot be done is left out, with the reason."""
-    page, data, remarks = Page(), _prepared(engine, project, task.part(0, 0.1)), []
+    page, data, remarks = Page(), engine.prepare_whole(project, task.part(0, 0.1)), []
     if data.columns:
         write_preparation(page, project, task.part(0.1, 0.3))
     several = len(project.entries) > 1 and bool(data.columns)
@@ -72,7 +71,7 @@ def project_script(engine: Engine, project: Project, task: Task) -> Written:
 
 def analysis_script(engine: Engine, project: Project, entry: Entry, task: Task) -> Written:
     """From the prepared data, of which the file has only the rows in use and the columns that the analysis needs."""
-    page, data = Page(), _prepared(engine, project, task.part(0, 0.1))
+    page, data = Page(), engine.prepare_whole(project, task.part(0, 0.1))
     engine.analyse(project, entry, data, task.part(0.1, 0.5))
     context = _context(engine, project, entry, data, task.part(0.5, 1))
     users = [entry.options, entry.scope, *(model.options for model in context.models)]
@@ -95,13 +94,6 @@ def _with_levels_in_use(column: Column) -> Column:
     return column.changed(values=recoded(column.values, present.cumsum() - 1), levels=levels)
 
 
-def _prepared(engine: Engine, project: Project, task: Task) -> Dataset:
-    data = engine.prepare(project, task)
-    if data.failure:
-        raise UserError(data.failure.text)
-    return data
-
-
 def _context(engine: Engine, project: Project, entry: Entry, data: Dataset, task: Task) -> Context:
     return Context(data, task, project.seed, engine.models(project, entry, data))
 
@@ -112,14 +104,14 @@ def _finished(page: Page, remarks: list[str]) -> Written:
         comment(f"Written by Plainfit {VERSION}."),
         comment("Run it in the folder that holds its data." if page.files else "It needs no data."),
     ]
-    code = _NOT_CODE.sub("", "\n".join(page.r))
+    code = NOT_CODE.sub("", "\n".join(page.r))
     packages = sorted({one or other for one, other in re.findall(r"(\w+)::|library\((\w+)\)", code)})
     needs = [f"# If need be, first: install.packages(c({', '.join(map(string, packages))}))"] * bool(packages)
-    if not all(part.isascii() for part in _NOT_CODE.findall("\n".join(page.r)) if part[0] != "#"):
+    if not all(part.isascii() for part in NOT_CODE.findall("\n".join(page.r)) if part[0] != "#"):
         needs.append('if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))')
     body = [line for line in page.python if not is_import(line)]
     # A formula's np.log is within quotes.
-    code = _NOT_CODE.sub(lambda text: "np." * text[0].startswith('"np.log('), "\n".join(body))
+    code = NOT_CODE.sub(lambda text: "np." * text[0].startswith('"np.log('), "\n".join(body))
     imports = {line for line in page.python if is_import(line)}
     imports |= {f"import {name} as {short}" for name, short in _USUAL.items() if re.search(rf"\b{short}\.", code)}
     return Written(

@@ -1,6 +1,6 @@
 import pytest
 import xlsxwriter
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from core.data.readers import ReadChoices, read_file
 from core.task import Task
@@ -102,6 +102,17 @@ def test_the_rows_in_use_are_exported(user, tmp_path, kind, suffix):
     user.choose_file(tmp_path / "out")
     exported = read_file(tmp_path / f"out.{suffix}", ReadChoices(), Task())
     assert exported["weight"].values.tolist() == user.session.data["weight"].values[1:].tolist()
+
+
+def test_an_export_never_replaces_the_original_under_another_name(user, tmp_path):
+    original, other = tmp_path / "births.csv", tmp_path / "alias.csv"
+    original.write_bytes(BIRTHWEIGHT.read_bytes())
+    other.hardlink_to(original)
+    user.open(original)
+    user.menu("file", "Export the Data", "CSV")
+    user.dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    user.choose_file(other)
+    assert "never changed" in user.dialog.text() and other.samefile(original)
 
 
 def test_names_typed_in_the_first_row_of_a_new_sheet_become_the_names(user):

@@ -1,24 +1,22 @@
 """Shows a script in R or Python, to read, copy or export."""
 
-import re
-
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from core import words
+from core.report.code import NOT_CODE
 from widgets.basics import Combo, Text, column, form_label, push_button, row
 from widgets.progress import ProgressStrip
 from widgets.theme import colours
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*')
 # Laying out more than this would hold up the window. Copy and Export still give it all.
 _MOST_LINES = 600
 
 
 class _Highlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
-        for token in _TOKEN.finditer(text):
+        for token in NOT_CODE.finditer(text):
             colour = colours().muted if token[0][0] == "#" else colours().accent_text
             self.setFormat(_in_utf16(text[: token.start()]), _in_utf16(token[0]), QColor(colour))
 

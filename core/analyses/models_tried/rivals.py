@@ -1,6 +1,6 @@
 """The models tried, each fitted again to the rows that all of them can use."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 from typing import Any
@@ -116,7 +116,7 @@ class Rivalry:
         shared = np.logical_and.reduce([~data.filtered_out, *usable.values()])
         if not shared.any():
             raise UserError("These models have no row in common, so they cannot be compared. Untick one.")
-        rows = replace(data, excluded=np.zeros(len(data), bool), filtered_out=~shared)
+        rows = data.using_only(shared)
         rivals = []
         for done, number in enumerate(usable):
             options, part = _plain(models[number].options), task.share(done, len(usable))
