@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMenu, QToolButton, QWidgetAction
+from PySide6.QtWidgets import QMenu, QToolButton
 
+from app.commands.others import window_of
 from app.step_editing import StepEditing, choose_data_file
 from app.workspace import Workspace
 from core import words
@@ -43,9 +44,7 @@ class PreparationCommands:
         menus.data.addSeparator()
         menus.data.addActions(self.menu.actions())
         self.menu.setIcon(icon("funnel"))
-        # Before the gap that pushes the rest to the right.
-        gap = next(action for action in menus.toolbar.actions() if isinstance(action, QWidgetAction))
-        menus.toolbar.insertAction(gap, self.menu.menuAction())
+        menus.toolbar.insertAction(window_of(space).reports.toolbar_action, self.menu.menuAction())
         button = menus.toolbar.widgetForAction(self.menu.menuAction())
         assert isinstance(button, QToolButton)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

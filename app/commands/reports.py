@@ -47,6 +47,7 @@ class ReportCommands:
         menus.enable(exports.menuAction(), lambda: session.is_open and space.is_free)
         menus.file.insertActions(menus.after_exports, [compose, exports.menuAction()])
         menus.add_to_toolbar(compose, "Report")
+        self.toolbar_action = compose
         copy = menus.add(
             menus.analysis, "&Copy the Results", self.copy, "Ctrl+Shift+C", "copy", lambda: session.state.current_result
         )

@@ -95,6 +95,11 @@ def test_the_page_scrolls_to_the_current_cell_of_a_table(modelled):
     assert page.verticalScrollBar().value() and page.rect().contains(grid.viewport().mapTo(page, cell))
 
 
+def test_an_empty_search_box_leaves_undo_to_the_project(modelled):
+    press(modelled, "Ctrl+K", "Ctrl+Z")
+    assert modelled.session.entry.options.terms == (("age",),)
+
+
 def test_leaving_the_search_box_goes_back(modelled):
     assert press(modelled, "Ctrl+3", "Ctrl+K", "Esc") is modelled.space.table
 
