@@ -4,11 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
+from app.quick_start import start_quickly
 from core import VERSION
 
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] in (["run"], ["predict"], ["ask"], ["script"]):
+        start_quickly()
     if arguments[:1] == ["run"]:
         from app.run_command import run_command
 

@@ -62,7 +62,7 @@ def test_the_report_keeps_names_as_text(run, recipe, tmp_path):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("from app.cli import main; main(['run', sys.argv[1]])", "PySide6"),
+        ("from app.cli import main; main(['run', sys.argv[1]])", "PySide6 pandas scipy.stats core.analyses.pca"),
         ("import app.start", "scipy pandas pyqtgraph"),
     ],
 )

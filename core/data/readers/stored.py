@@ -37,7 +37,7 @@ def column_from_arrow(name: str, cells: pa.Array | pa.ChunkedArray) -> Column | 
         coded = whole(cells)
         return with_levels(name, coded.indices.cast(pa.int64()).fill_null(-1).to_numpy(), coded.dictionary)
     if types.is_timestamp(kind) or types.is_date(kind):
-        local = pc.local_timestamp(cells) if getattr(kind, "tz", None) else cells
+        local = on_local_clock(cells) if getattr(kind, "tz", None) else cells
         return Column(name, Kind.DATE, days_of(whole(local)))
     if types.is_duration(kind):
         seconds = whole(cells).cast(pa.int64()).to_numpy(zero_copy_only=False) * _SECONDS_IN[kind.unit]
@@ -57,6 +57,13 @@ def column_from_arrow(name: str, cells: pa.Array | pa.ChunkedArray) -> Column | 
     if (days := iso_dates(text)) is not None:
         return Column(name, Kind.DATE, days)
     return category_or_text(name, *encoded(text))
+
+
+def on_local_clock(moments: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    try:
+        return pc.local_timestamp(moments)
+    except pa.ArrowInvalid:  # Arrow needs the system's list of time zones, which some Windows lack. pandas has its own.
+        return pa.array(moments.to_pandas().dt.tz_localize(None))
 
 
 def with_levels(name: str, codes: Any, levels: pa.Array) -> Column:
