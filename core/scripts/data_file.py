@@ -22,10 +22,9 @@ _FOR_RETURN = "\N{SYMBOL FOR CARRIAGE RETURN}"
 def write(columns: Sequence[Column], path: Path, task: Task) -> None:
     with path.open("wb") as file:
         file.write(f"{','.join(_quoted(_names(columns)).to_pylist())}\n".encode())
-        for part in parts_of(columns, task):
-            cells = [column.as_text() if column.is_measured else _quoted(column.as_text()) for column in part]
+        for part in parts_of(columns, task, _quoted):
             # Arrow leaves out a row that is blank throughout, unless the blanks are filled.
-            lines = pc.binary_join_element_wise(*(each.fill_null("") for each in cells), ",")
+            lines = pc.binary_join_element_wise(*(column.as_text().fill_null("") for column in part), ",")
             file.write(offsets_and_bytes(pc.binary_join_element_wise(lines, "", "\n"))[1].data)
 
 

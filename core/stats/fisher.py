@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats, Ints
-from core.late import late
+from core.stats.roots import root_of
 from core.task import Task
 
 # The most part-filled tables that an exact answer beyond 2 × 2 may list.
@@ -45,7 +45,7 @@ def conditional_odds_ratio(table: Floats, confidence: float) -> tuple[float, flo
         def excess(log_ratio: float) -> float:
             return float(np.sum(special.softmax(logs + shifts * log_ratio) * weights)) - target
 
-        return math.exp(late("scipy.optimize").brentq(excess, guess - 40, guess + 40, xtol=1e-10))
+        return math.exp(root_of(excess, guess - 40, guess + 40, 1e-10))
 
     least, most, tail = shifts[0] == 0, shifts[-1] == 0, (1 - confidence) / 2
     return (

@@ -22,6 +22,7 @@ MOST_STEPS, _MOST_HALVINGS = 150, 30
 _SETTLED, _TOO_FINE = 1e-12, 1e-6
 # Information, against 1 at the start, below which a direction counts as flat.
 FLAT = 1e-8
+_MANY_ROWS, _MOST_MAGNIFIED = 20_000, 10
 
 # "separated": the deviance has reached its limit, but some estimates would grow without end.
 Status = Literal["converged", "separated", "not_converged"]
@@ -85,15 +86,26 @@ class Problem:
                 scores = scores + score.reshape(-1, lines.shape[1]) @ lines.T
             return deviances, (scores @ self.basis.inverse).reshape(effects.shape)
 
+    @cached_property
+    def _turned_last(self) -> bool:
+        """Whether to take sums into the orthonormal columns, not rows. That halves the work but magnifies rounding."""
+        triangle, inverse = self.basis.triangle, self.basis.inverse
+        if triangle.matrix.rows < _MANY_ROWS or len(inverse) > self.basis.rank:
+            return False
+        return bool(np.linalg.norm(triangle.norms[:-1, None] * inverse, 2) < _MOST_MAGNIFIED)
+
     def at(self, effects: Floats, task: Task) -> Point:
         deviance, score, information = 0.0, np.zeros(len(effects)), np.zeros((len(effects), len(effects)))
         with np.errstate(all="ignore"):
             for span, lines, linear in self._blocks(effects[None], task):
                 own, pull, products = self.likelihood.evaluate(linear, span)
-                along = self.basis.inverse.T @ lines
+                along = lines if self._turned_last else self.basis.inverse.T @ lines
                 deviance += float(own[0])
                 score += (pull[0] @ along.T).ravel()
                 information += products(along)
+            if self._turned_last:
+                turn = np.kron(np.eye(self.likelihood.equations), self.basis.inverse)
+                score, information = score @ turn, turn.T @ information @ turn
             if not np.isfinite(deviance + score.sum() + information.sum()):
                 deviance = np.inf
         point = Point(effects, deviance, score, information, deviance)

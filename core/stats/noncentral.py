@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from scipy import special
 
-from core.late import late
+from core.stats.roots import root_of
 
 Limits = tuple[float, float]
 
@@ -67,7 +67,7 @@ def _limits(below: Callable[[float], float], start: float, step: float, least: f
             low = max(start - 2 * (start - low), least)
         while below(high) > chance:
             high = start + 2 * (high - start)
-        return float(late("scipy.optimize").brentq(lambda shift: below(shift) - chance, low, high, xtol=1e-12))
+        return root_of(lambda shift: below(shift) - chance, low, high, 1e-12)
 
     return solve((1 + confidence) / 2), solve((1 - confidence) / 2)
 

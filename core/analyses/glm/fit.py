@@ -61,10 +61,10 @@ class GlmFit(LikelihoodFit):
     def of_chances(self) -> bool:
         return self.family.of_chances
 
-    @property
+    @cached_property
     def single_trials(self) -> bool:
         """Whether each row is one yes or no."""
-        return self.of_chances and not np.any(self.model.seen.y % 1) and not self.options.trials
+        return self.of_chances and not self.options.trials and np.array_equal(y := self.model.seen.y, np.rint(y))
 
     def response(self, linear: Floats) -> Floats:
         return self.model.link.back(linear)

@@ -1,9 +1,5 @@
 """Whether a number's slope is the same in every group, as a model without their interaction assumes."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from core import words
 from core.analyses.linear.fit import LinearFit
 from core.analyses.linear.term_tests import test_columns
@@ -33,10 +29,9 @@ def equal_slopes(fit: LinearFit, grouping: tuple[str, ...], task: Task) -> tuple
     if not pairs:
         return [], []
     try:
-        larger = fit.refit(replace(design, terms=(*design.terms, *pairs)), task)
+        tests = fit.tests_of_adding(pairs, task)
     except UserError:  # Too few rows, or too many coefficients, for a slope in each group.
         return [], []
-    tests = [larger.test(larger.design.term_columns[pair], np.empty(0, int), task, fit.robust) for pair in pairs]
     rows = [(term_key(pair), term_label(pair)) for pair in pairs]
     note = "Each tests the interaction that would give every group a slope of its own."
     table = Table.of("equal_slopes", "Test of equal slopes", "Term", rows, test_columns(tests), note=note)

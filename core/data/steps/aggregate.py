@@ -73,10 +73,12 @@ def _summary(statistic: str, values: Floats, groups: Ints, counts: Ints, sums: F
         return summary
     if statistic == "median":
         order = np.argsort(values)
-        # NumPy's stable sort is a radix sort for small integers.
-        order = order[np.argsort(groups[order].astype(np.min_scalar_type(len(counts))), kind="stable")]
+        # Sorting one number for each row's group and rank is several times quicker than a stable sort of the groups.
+        keys, bits = groups[order].astype(np.int64), len(order).bit_length()
+        ranks = np.sort(keys << bits | np.arange(len(order)))
         starts, sizes = (counts.cumsum() - counts)[counts > 0], counts[counts > 0]
-        summary[counts > 0] = (values[order[starts + (sizes - 1) // 2]] + values[order[starts + sizes // 2]]) / 2
+        low, high = (values[order[ranks[starts + middle // 2] % 2**bits]] for middle in (sizes - 1, sizes))
+        summary[counts > 0] = (low + high) / 2
         return summary
     if statistic != "sd":
         return sums if statistic == "sum" else sums / np.maximum(counts, 1)

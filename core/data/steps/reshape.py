@@ -12,7 +12,7 @@ from core import words
 from core.arrays import Array, Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.data.keys import cell_hashes, groups_of, made_ids, sorted_codes, text_hashes
+from core.data.keys import cell_hashes, groups_of, made_ids, text_hashes
 from core.data.stacking import check_size, picked, stacked
 from core.data.step import Step, StepContext
 from core.errors import UserError
@@ -151,8 +151,11 @@ class ToWide(Reshape, frozen=True, kw_only=True):
         """Those with one value for each new row, and the names of the rest."""
         steady, dropped, used = [], [], set(self.columns_used())
         for column in (column for column in data.columns if column.name not in used):
-            values = (sorted_codes(column)[0] if column.kind is Kind.TEXT else column.values)[rows]
-            if np.array_equal(values, values[leaders], equal_nan=True):
+            if column.kind is Kind.TEXT and column.text is not None:
+                is_steady = column.text.take(rows).equals(column.text.take(rows[leaders]))
+            else:
+                is_steady = np.array_equal(column.values[rows], column.values[rows[leaders]], equal_nan=True)
+            if is_steady:
                 steady.append(column)
             else:
                 dropped.append(column.name)

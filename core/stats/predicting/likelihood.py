@@ -1,5 +1,6 @@
 """Penalised logistic and Poisson regression, by Newton steps that are each a penalised quadratic."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -54,38 +55,49 @@ class Newton:
     """Follows the solution from penalty to penalty. The curvature is kept for as long as steps shrink quickly."""
 
     def __init__(self, likelihood: Likelihood, lines: Floats, y: Floats, intercept: float, slopes: Floats) -> None:
-        self._likelihood, self._lines, self._y = likelihood, lines, y
-        self.intercept, self.slopes, self.linear = intercept, slopes, intercept + slopes @ lines
-        self.deviance = float(likelihood.deviance(y, self.linear).mean())
+        self._likelihood, self._lines, self._y, self._average = likelihood, lines, y, _mean(y)
+        self.intercept, self.slopes, self._linear = intercept, slopes, intercept + slopes @ lines
+        self.deviance, self._sizes = _mean(likelihood.deviance(y, self._linear)), _sizes(slopes)
+        self._fitted = likelihood.mean(self._linear)
+        self.residuals = y - self._fitted
         self._curvature: tuple[Products, Floats, float] | None = None
 
     def settle(self, l1: float, l2: float, tolerance: float, task: Task) -> None:
-        def penalty(slopes: Floats) -> float:
-            return float(2 * l1 * np.abs(slopes).sum() + l2 * slopes @ slopes)
-
-        last = np.inf
+        last, likelihood, lines, count = np.inf, self._likelihood, self._lines, len(self._y)
         for _ in range(_MOST_STEPS):
             task.check()
-            mean = self._likelihood.mean(self.linear)
             products, centre, weight = self._curvature = self._curvature or curvature_of(
-                self._likelihood, self._lines, mean
+                likelihood, lines, self._fitted
             )
-            residuals, active = self._y - mean, self.slopes.nonzero()[0]
-            pull = np.dot(self._lines, residuals) / len(mean) - centre * residuals.mean()
+            miss, active = _mean(self.residuals), self.slopes.nonzero()[0]
+            pull = lines.dot(self.residuals) / count - centre * miss
             pull += products.times(active, self.slopes[active])
             step = minimum(products, pull, l1, l2, self.slopes, task) - self.slopes
-            lift = residuals.mean() / weight - centre @ step
-            move, before = lift + step @ self._lines, self.deviance + penalty(self.slopes)
+            lift = miss / weight - float(centre.dot(step))
+            move, before = step.dot(lines) + lift, self.deviance + 2 * l1 * self._sizes[0] + l2 * self._sizes[1]
+            size, most = math.sqrt(move.dot(move) / count), before + 1e-12 * (abs(before) + self._average)
             for halvings in range(_MOST_HALVINGS):
-                share = 0.5**halvings
-                deviance = float(self._likelihood.deviance(self._y, self.linear + share * move).mean())
-                if deviance + penalty(self.slopes + share * step) <= before + 1e-12 * (abs(before) + self._y.mean()):
+                if halvings:
+                    lift, step, move = lift / 2, step / 2, move / 2
+                linear, slopes = self._linear + move, self.slopes + step
+                deviance, sizes = _mean(likelihood.deviance(self._y, linear)), _sizes(slopes)
+                if deviance + 2 * l1 * sizes[0] + l2 * sizes[1] <= most:
                     break
-            self.intercept, self.slopes = self.intercept + share * lift, self.slopes + share * step
-            self.linear, self.deviance = self.linear + share * move, deviance
-            size = float(np.sqrt(move @ move / len(move)))
+            self.intercept, self.slopes, self._sizes = self.intercept + lift, slopes, sizes
+            self._linear, self.deviance, self._fitted = linear, deviance, likelihood.mean(linear)
+            self.residuals = self._y - self._fitted
             if size < tolerance:
                 return
             if halvings or size > last / 4:
                 self._curvature = None
             last = size
+
+
+def _mean(values: Floats) -> float:
+    """On a classroom's rows, most of the time of NumPy's own is overhead."""
+    return float(np.add.reduce(values)) / len(values)
+
+
+def _sizes(slopes: Floats) -> tuple[float, float]:
+    """What the lasso and ridge penalise."""
+    return float(np.add.reduce(np.abs(slopes))), float(slopes.dot(slopes))

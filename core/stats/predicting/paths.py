@@ -73,7 +73,7 @@ def likelihood_path(
         newton, found = Newton(family, lines if len(used) == len(lines) else lines[used], y, intercept, slopes), []
         for one, two in zip(l1[span], l2[span], strict=True):
             newton.settle(one, two, tolerance, task)
-            found.append((newton.intercept, newton.slopes, newton.deviance, y - family.mean(newton.linear)))
+            found.append((newton.intercept, newton.slopes, newton.deviance, newton.residuals))
         intercepts, all_slopes, losses, residuals = map(np.array, zip(*found, strict=True))
         return Path(intercepts, all_slopes, losses), np.dot(residuals, lines.T) / len(y)
 
