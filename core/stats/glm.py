@@ -88,7 +88,7 @@ class RowFit:
         seen, mean = model.seen, model.mean(linear)
         linear = linear if seen.offset is None else linear + seen.offset
         with np.errstate(all="ignore"):
-            _, misses, slopes, variances = model.parts(linear, seen.y)
+            _, misses, slopes, variances = model.parts(model.held(linear), seen.y)
             precision = np.sqrt(seen.weights / variances)
             return cls(model, linear, mean, misses * precision, (slopes * precision) ** 2)
 
@@ -118,7 +118,8 @@ class RowFit:
     def influence(self, matrix: BlockedMatrix, dispersion: float, task: Task) -> Influence:
         """That of the last least-squares step, whose weighted residuals are Pearson's."""
         weights = np.maximum(self.working_weights, 1e-12 * self.working_weights.mean())
-        working = self.pearson / np.sqrt(weights)
+        # A row whose weight is raised keeps its own pull on the fit.
+        working = self.pearson * np.sqrt(self.working_weights) / weights
         solution = LeastSquares.solve(triangle_of(matrix, working, weights, task.part(0, 0.5)), task)
         return replace(
             Influence.of(solution, working, weights, task.part(0.5, 1)), residuals=working, sigma=np.sqrt(dispersion)

@@ -48,9 +48,22 @@ class Generalized(Likelihood):
     seen: Observed
 
     def evaluate(self, linear: Floats, span: slice) -> Evaluation:
-        y, weights = self.seen.y[span], self.seen.weights[span]
         if self.seen.offset is not None:
             linear += self.seen.offset[span]
+        if self.levels_off or (linear.min() >= -FURTHEST_LOG and linear.max() <= FURTHEST_LOG):
+            return self._within_limits(linear, span)
+        # Past the limit a row's deviance goes on in a straight line. Were it cut off, it would belie its own slope.
+        held = self.held(linear)
+        beyond = (linear - held)[:, 0]
+        deviances, score, products = self._within_limits(held, span)
+        return deviances - 2 * np.sum(score[:, 0] * beyond, axis=1), score, products
+
+    def held(self, linear: Floats) -> Floats:
+        """Near enough to zero that a float holds the mean, its slope and its variance."""
+        return linear if self.levels_off else np.clip(linear, -FURTHEST_LOG, FURTHEST_LOG)
+
+    def _within_limits(self, linear: Floats, span: slice) -> Evaluation:
+        y, weights = self.seen.y[span], self.seen.weights[span]
         if self.link.key == "logit":
             return self._logistic(linear, y, weights, self._saturated[span])
         deviances, misses, slopes, variances = self.parts(linear, y)
@@ -106,7 +119,7 @@ class Generalized(Likelihood):
     @staticmethod
     def _logistic(linear: Floats, y: Floats, weights: Floats, entropy: Floats) -> Evaluation:
         """The commonest model, in a third of the operations."""
-        odds = np.exp(np.minimum(linear, FURTHEST_LOG, out=linear))
+        odds = np.exp(linear)
         total = odds + 1
         chance = np.divide(odds, total, out=odds)
         deviances = 2 * (np.log(total)[:, 0] @ weights - linear[:, 0] @ (weights * y) - weights @ entropy)

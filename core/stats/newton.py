@@ -137,7 +137,8 @@ class Problem:
         settled: float = _SETTLED,
     ) -> Optimum:
         free = None if without is None else scipy.linalg.qr(without, check_finite=False)[0][:, without.shape[1] :]
-        flat_steps = 0
+        # A search that halves step after step is getting nowhere, and each try is a pass over the rows.
+        flat_steps, halvings_left = 0, 2 * most_steps + most_halvings
         for steps in range(most_steps):
             part = task.part(1 - 0.8**steps, 1 - 0.8 ** (steps + 1))
             if not np.isfinite(point.objective):
@@ -150,12 +151,12 @@ class Problem:
                 return Optimum(point, "separated", steps)
             if gain <= settled * self.unit and not flat:
                 return self._ended(replace(point, effects=point.effects + step), 0 * step, "converged", steps)
-            for _ in range(most_halvings):
+            for _ in range(min(most_halvings, halvings_left)):
                 tried = self.at(point.effects + step, part)
                 fine = gain < _TOO_FINE * self.unit and tried.objective < point.objective + _TOO_FINE * self.unit
                 if fine or tried.objective <= point.objective + 1e-13 * abs(point.objective):
                     break
-                step /= 2
+                step, halvings_left = step / 2, halvings_left - 1
             else:
                 break
             # Scoring can overshoot from side to side for ever. The slopes at both ends say where the bottom is.

@@ -246,3 +246,22 @@ def test_several_columns_lead_with_their_directions(link):
     assert result.findings.sentences[0].endswith(
         "the average y rises with x and is lower where g is b. The data leave open whether it differs with noise."
     )
+
+
+@pytest.mark.parametrize(("family", "far", "seen"), [("binomial", 2000, 0), ("poisson", -2000, 1)])
+def test_a_row_very_far_out_counts_in_full(family, far, seen):
+    """Its linear predictor is past what a float can exponentiate. The rest are two groups, so the fit is exact."""
+    size, events = 40_000, np.array([10_000, 30_000])
+    x = np.append(np.repeat([0, 1], size), far)
+    y = np.append(np.arange(size) < events[:, None], seen)
+    result = analyse(table({"x": x, "y": y}), "glm", family=family, outcome="y", terms=["x"])
+    # The scores are zero where the far row's miss, of one, is made up by the two groups.
+    miss = 1 if seen else -1
+    means = (events + miss * np.array([1 - far, far])) / size
+    linear = np.log(means / (1 - means) if family == "binomial" else means)
+    assert estimates(result) == pytest.approx([linear[0], linear[1] - linear[0]])
+    own = stats.bernoulli.logpmf if family == "binomial" else stats.poisson.logpmf
+    likelihood = own(y[:-1], means[x[:-1]]).sum() - abs(linear[0] + far * (linear[1] - linear[0]))
+    gain = 2 * (likelihood - own(y, y.mean()).sum())
+    assert result.findings.table("anova").value("x", "statistic") == pytest.approx(gain)
+    assert "influential" in raised(result)
