@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.stats.least_squares import LeastSquares
 from core.task import Task
 
@@ -69,6 +69,11 @@ class Influence:
     def cooks_distance(self) -> Floats:
         return self.standardized**2 * self.leverage / (self._room * self.solution.rank)
 
+    def basis(self, some: Ints) -> Floats:
+        """These rows of an orthonormal basis for the weighted columns. For small models: it builds them all."""
+        lines = self.solution.inverse.T @ self.solution.triangle.shifted_block(slice(0, len(self.residuals)))
+        return (lines if self.root_weights is None else lines * self.root_weights).T[some]
+
     def hc3_root(self, task: Task) -> Floats:
         """Times its transpose, the HC3 covariance of the effects."""
         scale = self.leave_one_out if self.root_weights is None else self.leave_one_out * self.root_weights**2
@@ -81,14 +86,17 @@ class Influence:
 
     def candidates(self, block: Callable[[slice], Floats], task: Task) -> "Candidates":
         """Sums for further columns, given a block at a time like the model's own."""
-        with_model = with_residuals = squares = np.zeros(1)
+        with_model = with_residuals = squares = with_next = np.zeros(1)
         for span in self.solution.triangle.matrix.spans(task):
             lines = block(span)
             weighted = lines if self.root_weights is None else lines * self.root_weights[span] ** 2
             with_model = with_model + self.solution.triangle.shifted_block(span) @ weighted.T
             with_residuals = with_residuals + weighted @ self.residuals[span]
             squares = squares + np.einsum("ij,ij->i", lines, weighted)
-        return Candidates(squares, np.sum((self.solution.inverse.T @ with_model) ** 2, axis=0), with_residuals)
+            with_next = with_next + np.einsum("ij,ij->i", lines[:-1], weighted[1:]) if len(lines) > 1 else with_next[:0]
+        along = self.solution.inverse.T @ with_model
+        shared = with_next - np.sum(along[:, :-1] * along[:, 1:], axis=0)
+        return Candidates(squares, np.sum(along**2, axis=0), with_residuals, shared)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +106,21 @@ class Candidates:
     squares: Floats
     explained: Floats
     with_residuals: Floats
+    # The product of each with the next, less what the model explains of them.
+    with_next: Floats
+
+    @property
+    def new(self) -> Floats:
+        """What the model leaves of each; infinite if that is nothing, so that it gains nothing."""
+        new = self.squares - self.explained
+        return np.where(new > 1e-7 * self.squares, new, np.inf)
 
     @property
     def gain(self) -> Floats:
         """How far each would lower the residual sum of squares if it alone were added."""
-        new = self.squares - self.explained
-        return self.with_residuals**2 / np.where(new > 1e-7 * self.squares, new, np.inf)
+        return self.with_residuals**2 / self.new
+
+    @property
+    def angles(self) -> Floats:
+        """Between what the model leaves of each and of the next."""
+        return np.arccos(np.minimum(np.abs(self.with_next) / np.sqrt(self.new[:-1] * self.new[1:]), 1))

@@ -16,8 +16,8 @@ def warnings_of(made):
     return {notice.code for notice in notices if notice.level == "warning"}
 
 
-def trials(family, rows, fault, count, designs="report"):
-    return [warnings_of(study(family, rows, fault, seed, designs)) for seed in range(count)]
+def trials(family, rows, fault, seeds, designs="report"):
+    return [warnings_of(study(family, rows, fault, seed, designs)) for seed in seeds]
 
 
 def share_warned(found, fault):
@@ -25,8 +25,8 @@ def share_warned(found, fault):
     return float(np.mean([RIGHT[fault] in codes if fault in RIGHT else bool(codes) for codes in found]))
 
 
-def ideal_power(family, rows, fault, count, designs="report"):
-    return float(np.mean([_ideal_p(study(family, rows, fault, s, designs), fault) < _ALLOWANCE for s in range(count)]))
+def ideal_power(family, rows, fault, seeds, designs="report"):
+    return float(np.mean([_ideal_p(study(family, rows, fault, s, designs), fault) < _ALLOWANCE for s in seeds]))
 
 
 def _ideal_p(made, fault):

@@ -10,16 +10,17 @@ from core import words
 from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.likelihood_fit import LikelihoodFit
 from core.analyses.glm.sentences import is_table_of_counts
-from core.arrays import Floats, Ints
+from core.arrays import Floats
 from core.data.column import Kind
 from core.design.terms import term_label, with_term
 from core.design.variable import Variable
 from core.errors import UserError
-from core.regression.curvature import allowance, missed_curve, next_powers
+from core.regression.curvature import bends_to_try, evidence_for, missed_curve
 from core.regression.effect_plots import effect_plot_key
 from core.regression.grouping import Clusters, clusters_in
 from core.regression.redundancy import removal
 from core.regression.residual_checks import LEAST_SHIFT, influence_check, outlier_check, outlying, surprise_needed
+from core.regression.side_effects import LENIENCE, without_side_effects
 from core.results.notice import ChangeOptions, Notice, level_for, pack_ids, warning
 from core.stats.estimates import Coefficients
 from core.stats.families import LARGEST_SHAPE
@@ -28,8 +29,12 @@ from core.stats.sampling import largest
 from core.task import Task
 
 # The chances that a sound model is called overdispersed, or is said to miss a curve or a grouping.
-_FALSE_SPREAD, _FALSE_CURVE, _FALSE_GROUPING = 0.025, 0.02, 0.002
+_FALSE_SPREAD, _FALSE_CURVE, _FALSE_GROUPING = 0.025, 0.05, 0.002
+# Single yes/no outcomes have few other checks to raise false alarms, once there are enough of both not to separate.
+_FALSE_YES_NO_CURVE, _FALSE_CURVE_IN_FEW_EVENTS = 0.06, 0.03
 _FEW_DF, _ENOUGH_OF_EACH = 60, 18
+# A curve is judged against the rows' own spread if that is this unlikely under the family.
+_DOUBTFUL_SPREAD = 0.05
 # A grouping can be an ordinary term only with this many rows in each group, and no more groups than this.
 _ROWS_A_GROUP, _MOST_GROUPS = 20, 100
 _LEAST_OVERDISPERSION = 1.25
@@ -165,17 +170,17 @@ def event_checks(fit: GlmFit) -> list[Notice]:
     return enough_events(fit, np.array([events]), [fit.options.outcome or ""])
 
 
-def _chance_of_spread(fit: GlmFit, df: float) -> float:
+def _chance_of_spread(fit: GlmFit, chi_square: float, df: float) -> float:
     """With small counts, Pearson's statistic varies more than a chi-square, and counts as one with fewer df."""
     widening = 1.0
     if fit.family.key == "poisson":
         # Each row adds 1 / mean to its variance, of which the intercept takes up the part common to all.
         mean = np.maximum(fit.rows.mean, 1e-9)
         widening += max(np.mean(1 / np.maximum(mean, 0.1)) - fit.design.intercept / max(mean.mean(), 0.1), 0) / 2
-    return float(special.chdtrc(df / widening, fit.rows.chi_square / widening))
+    return float(special.chdtrc(df / widening, chi_square / widening))
 
 
-def spread_checks(fit: GlmFit) -> list[Notice]:
+def spread_checks(fit: GlmFit, lenience: float = 1) -> list[Notice]:
     if fit.shape == LARGEST_SHAPE:
         text = "The counts spread no more than a Poisson's, so the negative binomial adds nothing."
         remedy = ChangeOptions("Use Poisson", {"family": "poisson", "firth": False})
@@ -190,7 +195,8 @@ def spread_checks(fit: GlmFit) -> list[Notice]:
     if df < 1:
         return []
     ratio = fit.rows.chi_square / df
-    if ratio < _LEAST_OVERDISPERSION or _chance_of_spread(fit, df) > _FALSE_SPREAD * (2 if df < _FEW_DF else 1):
+    false_alarm = lenience * _FALSE_SPREAD * (2 if df < _FEW_DF else 1)
+    if ratio < _LEAST_OVERDISPERSION or _chance_of_spread(fit, fit.rows.chi_square, df) > false_alarm:
         text = (
             f"The rows' variance is {words.number(ratio, 2)} times what the family expects, which is no clear excess."
         )
@@ -211,24 +217,38 @@ def spread_checks(fit: GlmFit) -> list[Notice]:
     return [warning("overdispersed", "Overdispersion", text, "residuals", remedies)]
 
 
-def curve_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
-    """A score test of each number's next power, allowing for any excess spread."""
-    bends, powers = next_powers(fit)
+def curve_checks(fit: GlmFit, influence: Influence, task: Task, lenience: float = 1) -> list[Notice]:
+    """A score test of each bend, allowing for any excess spread."""
+    bends, shapes = bends_to_try(fit)
     if not bends or fit.df < 4:
         return []
-    gains = influence.candidates(lambda span: np.array(powers(span)), task).gain
-    least = (_LEAST_YES_NO_CURVATURE if fit.single_trials else _LEAST_CURVATURE) * fit.deviance
-    # Single yes/no outcomes have few other checks to raise false alarms, once there are enough of both not to separate.
-    seen = fit.model.seen
-    roomy = fit.single_trials and min(seen.weights @ seen.y, seen.weights @ (1 - seen.y)) >= _ENOUGH_OF_EACH
-    false_alarm, curved = _FALSE_CURVE * (3 if roomy else 1), {}
-    for bend, gain in zip(bends, gains, strict=True):
-        chance, left = allowance(bend, bends, false_alarm), (fit.rows.chi_square - gain) / (fit.df - 1)
-        spread = 1 if fit.single_trials else left if fit.family.free_dispersion else max(left, 1)
-        needed = special.fdtri(1, fit.df - 1, 1 - chance) if fit.family.free_dispersion else special.chdtri(1, chance)
-        if gain > max(spread * needed, least):
-            curved[bend] = gain / fit.deviance
+    least, false_alarm, seen, curved = _LEAST_CURVATURE, _FALSE_CURVE, fit.model.seen, {}
+    if fit.single_trials:
+        enough = min(seen.weights @ seen.y, seen.weights @ (1 - seen.y)) >= _ENOUGH_OF_EACH
+        least, false_alarm = _LEAST_YES_NO_CURVATURE, _FALSE_YES_NO_CURVE if enough else _FALSE_CURVE_IN_FEW_EVENTS
+    for bend, found in evidence_for(bends, influence.candidates(lambda span: np.array(shapes(span)), task)).items():
+        if found.gain > least * fit.deviance and found.is_clear(*_left_by(fit, found.gain), lenience * false_alarm):
+            curved[bend] = found.gain / fit.deviance
     return [missed_curve(fit, curved)]
+
+
+def _left_by(fit: GlmFit, gain: float) -> tuple[float, float]:
+    """The variance of a Pearson residual once a bend has taken its part, and the df that it is known to."""
+    left, df = max(fit.rows.chi_square - gain, 0), fit.df - 1
+    if fit.family.free_dispersion or (not fit.single_trials and _chance_of_spread(fit, left, df) < _DOUBTFUL_SPREAD):
+        return left / df, df
+    return 1, np.inf
+
+
+def first_causes(fit: GlmFit, notices: Sequence[Notice], task: Task) -> list[Notice]:
+    def recheck(other: GlmFit) -> list[Notice]:
+        if other.optimum.status != "converged" or other.optimum.at_edge or not other.deviance or other.df < 4:
+            return []
+        influence = other.rows.influence(other.design.matrix, other.dispersion, task)
+        curve = curve_checks(other, influence, task, LENIENCE)
+        return [*curve, *spread_checks(other, LENIENCE), _outlier_check(other, influence)]
+
+    return without_side_effects(fit, notices, recheck, task)
 
 
 def row_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
@@ -236,18 +256,22 @@ def row_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
     design, spread = fit.design, _spread_of(fit)
     influence = replace(influence, sigma=np.sqrt(spread))
     pulling = largest(influence.cooks_distance, _MOST_REFITS)
-    # One step of the fit understates a row's pull, so the search starts well short of what matters.
-    pulling = pulling[influence.solution.rank * influence.cooks_distance[pulling] > (LEAST_SHIFT / 2) ** 2]
+    # One step of the fit understates a row's pull, so the search starts well short of what matters. And a row that
+    # the fit calls impossible would by itself inflate the spread.
+    others = np.delete(fit.rows.pearson, pulling)
+    inflation = max(spread / max(others @ others / max(fit.df, 1), fit.dispersion), 1)
+    shifts = influence.solution.rank * influence.cooks_distance[pulling] * inflation
+    pulling = pulling[shifts > (LEAST_SHIFT / 2) ** 2]
     swaying = np.array([row for row in pulling if _sways(fit, influence, row, task)], int)
     notices = [influence_check(design, influence, swaying)]
     if fit.df >= 4:
-        notices.insert(0, outlier_check(design.data, design.rows[_outlying(fit, influence)], "residuals"))
-    return [*notices, *filter(None, [_grouping(fit)])]
+        notices.insert(0, _outlier_check(fit, influence))
+    return [*notices, *filter(None, [_grouping(fit, influence)])]
 
 
-def _grouping(fit: GlmFit) -> Notice | None:
+def _grouping(fit: GlmFit, influence: Influence) -> Notice | None:
     design = fit.design
-    found = clusters_in(design, fit.rows.pearson, fit.options.columns_used(), _FALSE_GROUPING)
+    found = clusters_in(design, influence, fit.options.columns_used(), _FALSE_GROUPING)
     if not isinstance(found, Clusters):
         return found
     name = found.column.name
@@ -262,7 +286,7 @@ def _spread_of(fit: GlmFit) -> float:
     return 1 if fit.single_trials else max(fit.dispersion, fit.rows.chi_square / max(fit.df, 1))
 
 
-def _outlying(fit: GlmFit, influence: Influence) -> Ints:
+def _outlier_check(fit: GlmFit, influence: Influence) -> Notice:
     """Deviance residuals, each against the spread of the other rows."""
     room = np.where(influence.decisive, np.nan, 1 - influence.leverage)
     residuals = fit.rows.deviance_residuals() / np.sqrt(room)
@@ -271,7 +295,8 @@ def _outlying(fit: GlmFit, influence: Influence) -> Ints:
     # In small counts, excess spread shows less in the deviance than in Pearson's statistic.
     pearson = (fit.rows.chi_square - fit.rows.pearson**2) / (fit.df - 1)
     spread = np.maximum(np.maximum(others, np.minimum(pearson, 2 * others)), 1e-300 if free else 1)
-    return outlying(residuals / (1 if fit.single_trials else np.sqrt(spread)), fit.df - 1 if free else np.inf)
+    far = outlying(residuals / (1 if fit.single_trials else np.sqrt(spread)), fit.df - 1 if free else np.inf)
+    return outlier_check(fit.design.data, fit.design.rows[far], "residuals")
 
 
 def _sways(fit: GlmFit, influence: Influence, row: int, task: Task) -> bool:

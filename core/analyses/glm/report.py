@@ -103,6 +103,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
         # In a table of counts every cell has a large pull, and none could be left out.
         if not (sentences.is_table_of_counts(fit) or fit.optimum.at_edge):
             notices += checks.row_checks(fit, influence, task.part(1, 1))
+            notices = checks.first_causes(fit, notices, task.part(1, 1))
         shown += [influence_table(design, influence, [(tables.PEARSON, fit.rows.pearson)]), *correlation_tables(fit)]
         plots += _residual_plots(fit, influence, residuals)
         saved += [

@@ -59,6 +59,7 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
         slope_tables, notices = equal_slopes(fit, options.grouping(data), task.part(0.8, 0.95))
         grouping = grouping_check(fit, options, context.data)
         notices += checks.assumption_checks(fit, options, tests, log_remedies(fit, scale), grouping, context.seed)
+        notices = checks.first_causes(fit, notices, options, context.seed, task.part(0.95, 0.95))
         shown += [*slope_tables, tests.table(len(rows.used))]
     else:
         notices = [perfect_fit(fit)]

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from core import words
+from core.analyses.linear.equal_slopes import equal_slopes
 from core.analyses.linear.fit import LinearFit
 from core.analyses.linear.logarithm import log_step
 from core.analyses.linear.options import LinearOptions
@@ -17,7 +18,7 @@ from core.analyses.linear.spread import spread_check
 from core.arrays import Ints
 from core.data.column import Kind
 from core.design.terms import term_label, with_term
-from core.regression.curvature import allowance, missed_curve
+from core.regression.curvature import Evidence, missed_curve
 from core.regression.residual_checks import (
     LEAST_SHIFT,
     bell_shape_check,
@@ -26,7 +27,9 @@ from core.regression.residual_checks import (
     outlying,
     surprise_needed,
 )
+from core.regression.side_effects import LENIENCE, without_side_effects
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
+from core.task import Task
 
 _FEWEST_DF = 4
 # The leverage past which the other rows have next to no say in a coefficient.
@@ -43,6 +46,7 @@ def assumption_checks(
     use_log: tuple[Remedy, ...],
     grouping: Notice | None,
     seed: int,
+    lenience: float = 1,
 ) -> list[Notice]:
     if fit.solution.df < _FEWEST_DF:
         text = (
@@ -53,19 +57,29 @@ def assumption_checks(
     # Outliers have their own warning, and should not set off the others.
     ordinary = np.delete(np.arange(len(fit.design.rows)), outliers if len(outliers) <= 3 else [])
     ordinary = ordinary[~fit.influence.decisive[ordinary]]
-    curve, many = _curvature(fit, tests, use_log), fit.solution.df >= 100
+    curve, many = _curvature(fit, tests, use_log, lenience), fit.solution.df >= 100
     # In sorted data, a missed curve or grouping would be reported twice.
     told = any(check and check.level == "warning" for check in (curve, grouping))
     checks = [
         grouping,
         curve,
-        spread_check(fit, ordinary, use_log, seed),
+        spread_check(fit, ordinary, use_log, seed, lenience),
         bell_shape_check(fit.influence.weighted[ordinary], fit.outcome.name, many, seed, "qq", for_skew=use_log),
         None if told else _independence(fit, options),
         outlier_check(fit.design.data, fit.design.rows[outliers], "residuals"),
         influence_check(fit.design, fit.influence, _swaying(fit)),
     ]
     return [check for check in checks if check]
+
+
+def first_causes(fit: LinearFit, notices: list[Notice], options: LinearOptions, seed: int, task: Task) -> list[Notice]:
+    def recheck(other: LinearFit) -> list[Notice]:
+        if not other.solution.rss:
+            return []
+        slopes = equal_slopes(other, options.grouping(other.design.data), task)[1]
+        return slopes + assumption_checks(other, options, ResidualTests.of(other, seed, task), (), None, seed, LENIENCE)
+
+    return without_side_effects(fit, notices, recheck, task)
 
 
 def _swaying(fit: LinearFit) -> Ints:
@@ -76,15 +90,17 @@ def _swaying(fit: LinearFit) -> Ints:
     return np.union1d(rows[p < surprise_needed(influence.leverage, rows)], np.flatnonzero(isolated))
 
 
-def _curvature(fit: LinearFit, tests: ResidualTests, use_log: tuple[Remedy, ...]) -> Notice | None:
-    def least(false_alarm: float) -> float:
-        f = special.fdtri(1, fit.solution.df - 1, 1 - false_alarm)
-        return max(f / (f + fit.solution.df - 1), _LEAST_CURVATURE)
+def _curvature(fit: LinearFit, tests: ResidualTests, use_log: tuple[Remedy, ...], lenience: float) -> Notice | None:
+    rss, df = fit.solution.rss, fit.solution.df - 1
 
-    if not (bends := tests.curvature):
+    def matters(found: Evidence, false_alarm: float) -> bool:
+        clear = found.is_clear((rss - found.gain) / df, df, lenience * false_alarm)
+        return clear and found.gain > _LEAST_CURVATURE * rss
+
+    if not tests.curvature:
         return None
-    curved = {bend: share for bend, share in bends.items() if share > least(allowance(bend, bends, _FALSE_CURVE))}
-    if curved or not tests.overall_curvature > least(_FALSE_OVERALL_CURVE):
+    curved = {bend: found.gain / rss for bend, found in tests.curvature.items() if matters(found, _FALSE_CURVE)}
+    if curved or not matters(tests.overall_curvature, _FALSE_OVERALL_CURVE):
         return missed_curve(fit, curved)
     text = (
         f"The residuals bend across the fitted values, though not along any one of "

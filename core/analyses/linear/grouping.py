@@ -11,14 +11,15 @@ from core.data.groupings import FEWEST_GROUPS
 from core.regression.grouping import Clusters, clusters_in
 from core.results.notice import AddAnalysis, Notice
 
-_FALSE_ALARM, _SLOPES_DIFFER = 0.01, 0.01
+_FEW_ROWS, _FALSE_ALARM_IN_FEW, _FALSE_ALARM, _SLOPES_DIFFER = 60, 0.02, 0.01, 0.01
 _SLOPES_TRIED = 10
 _CARRIED_OVER = ("terms", "references", "weights", "confidence", "intercept", "means", "within", "ss")
 
 
 def grouping_check(fit: LinearFit, options: LinearOptions, data: Dataset) -> Notice | None:
     """`data` is as the analysis was given it."""
-    found = clusters_in(fit.design, fit.influence.weighted, options.columns_used(), _FALSE_ALARM)
+    false_alarm = _FALSE_ALARM_IN_FEW if len(fit.design.rows) < _FEW_ROWS else _FALSE_ALARM
+    found = clusters_in(fit.design, fit.influence, options.columns_used(), false_alarm)
     if not isinstance(found, Clusters):
         return found
     name, slopes = found.column.name, _differing_slopes(fit, found)

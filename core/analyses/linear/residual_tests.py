@@ -7,7 +7,7 @@ from scipy import special
 
 from core.analyses.linear.fit import LinearFit
 from core.arrays import Floats
-from core.regression.curvature import Bend, next_powers
+from core.regression.curvature import Bend, Evidence, bends_to_try, evidence_for
 from core.regression.residual_checks import MOST_FOR_SHAPIRO, shapiro_wilk
 from core.regression.tables import P_VALUE
 from core.results.table import Heading, Table
@@ -16,9 +16,9 @@ from core.task import Task
 
 @dataclass(frozen=True, eq=False)
 class ResidualTests:
-    # The share of the residual variation that each bend would explain, and that the fitted values' square would.
-    curvature: dict[Bend, float]
-    overall_curvature: float
+    # For each bend, and for the fitted values' square.
+    curvature: dict[Bend, Evidence]
+    overall_curvature: Evidence
     breusch_pagan: tuple[float, float]
     shapiro_wilk: tuple[float, float]
     durbin_watson: float
@@ -26,7 +26,7 @@ class ResidualTests:
     @classmethod
     def of(cls, fit: LinearFit, seed: int, task: Task) -> "ResidualTests":
         influence, solution, design = fit.influence, fit.solution, fit.design
-        bends, powers = next_powers(fit)
+        bends, powers = bends_to_try(fit)
         fitted = (fit.fitted_values - fit.fitted_values.mean()) / (fit.fitted_values.std() or 1)
         squares = (influence.weighted / solution.sigma) ** 2
         squares -= squares.mean()
@@ -40,8 +40,8 @@ class ResidualTests:
             statistic = len(squares) * sums.explained[-1] / sums.squares[-1]
             breusch_pagan = (statistic, special.chdtrc(solution.rank - 1, statistic))
         return cls(
-            dict(zip(bends, sums.gain[:-2] / solution.rss, strict=True)),
-            sums.gain[-2] / solution.rss,
+            evidence_for(bends, sums),
+            Evidence(sums.gain[-2], angle=0, part=1),
             breusch_pagan,
             shapiro_wilk(influence.weighted, seed),
             float(np.sum(np.diff(influence.weighted) ** 2)) / solution.rss,
