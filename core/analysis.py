@@ -10,6 +10,7 @@ from core.arrays import Array
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import UserError
+from core.fingerprint import fingerprint
 from core.late import late
 from core.options.base import Options
 from core.plugins import module_names
@@ -39,6 +40,13 @@ class Context:
     seed: int
     # Those that a `ModelsField` of the options names, less any that are not in the project.
     models: tuple[Model, ...] = ()
+
+
+def study_key(options: Options, context: Context) -> str:
+    """A name for what work with these options depends on, for an analysis that keeps some between runs."""
+    data = context.data
+    versions = [data[name].version for name in (*options.columns_used(), data.label_column) if name and name in data]
+    return fingerprint(options, versions, data.rows_version, context.seed)
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from core import words
-from core.analysis import Analysis, Context, Script
+from core.analysis import Analysis, Context, Script, study_key
 from core.arrays import Floats
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField
 from core.prediction import report
 from core.prediction.design import ManyDesign, design_for, folds_for
-from core.prediction.model import Equations, PredictiveResult, study_key
+from core.prediction.model import Equations, PredictiveResult
 from core.prediction.options import FAMILY, ManyTerms
 from core.prediction.script import Tuned, predictors, python_fit
 from core.results.notice import Notice

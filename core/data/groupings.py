@@ -21,6 +21,11 @@ def could_group_rows(data: Dataset) -> list[Column]:
     return sorted(columns, key=lambda column: not _NAMES_A_GROUP.search(column.name))[:_MOST_FOUND]
 
 
+def groupings_version(data: Dataset) -> list[tuple[str, str]]:
+    """For the key of anything cached that read them. A column keeps its version when it is renamed."""
+    return [(column.name, column.version) for column in could_group_rows(data)]
+
+
 def _could_group(column: Column) -> bool:
     named = bool(_NAMES_A_GROUP.search(column.name))
     if column.kind is Kind.CATEGORY:

@@ -6,12 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis import Context
 from core.arrays import Floats
 from core.data.column import Column
 from core.design.design import Frame
-from core.fingerprint import fingerprint
-from core.options.base import Options
 from core.prediction.design import ManyDesign
 from core.results.result import Result
 from core.task import Task
@@ -57,9 +54,3 @@ class PredictiveResult(Result):
     equations: Equations
     # Keeps alive the work that a dragged line need not repeat.
     study: Any = None
-
-
-def study_key(options: Options, context: Context) -> str:
-    data = context.data
-    versions = [data[name].version for name in (*options.columns_used(), data.label_column) if name and name in data]
-    return fingerprint(options, versions, data.rows_version, context.seed)

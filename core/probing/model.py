@@ -9,7 +9,7 @@ from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.likelihood_fit import LikelihoodFit
 from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.linear.logarithm import on_scale
-from core.analysis import Context, Model, analysis_named
+from core.analysis import Context, Model, analysis_named, study_key
 from core.data.column import Kind
 from core.design.terms import Terms
 from core.errors import UserError
@@ -19,7 +19,6 @@ from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField
 from core.options.model_fields import TermsField
 from core.prediction.forecaster import Forecaster
-from core.prediction.model import study_key
 from core.regression.fit import Fit
 from core.regression.sentences import model_title
 from core.results.result import Findings, Result

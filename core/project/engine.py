@@ -8,7 +8,7 @@ import msgspec
 from core.analysis import Context, Model
 from core.data.conditions import absent_levels
 from core.data.dataset import Dataset, StepNote
-from core.data.groupings import could_group_rows
+from core.data.groupings import groupings_version
 from core.data.live import LiveStep
 from core.data.row_names import could_name_rows
 from core.data.step import Step, StepContext
@@ -42,8 +42,8 @@ def inputs_of(project: Project, entry: Entry, data: Dataset) -> str:
 
 def _result_inputs(project: Project, entry: Entry, data: Dataset) -> str:
     """A model's checks also read the columns that could group its rows."""
-    groupings = could_group_rows(data) if fits_a_model(entry.options) else []
-    return fingerprint(numbers_inputs(project, entry, data), [(each.name, each.version) for each in groupings])
+    groupings = groupings_version(data) if fits_a_model(entry.options) else []
+    return fingerprint(numbers_inputs(project, entry, data), groupings)
 
 
 def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:

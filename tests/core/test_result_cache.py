@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import numpy as np
+
 from core.data.step import step_from_recipe
 from core.project.engine import Engine
 from core.task import Task
@@ -14,3 +16,16 @@ def test_renaming_what_labels_the_rows_renews_a_result_that_names_them():
     for project, name in ((before, "Ayr"), (replace(before, steps=(edit,)), "Alloa")):
         result = engine.analyse(project, project.entries[0], engine.prepare(project, Task()), Task())
         assert name in result.findings.summary
+
+
+def test_renaming_a_grouping_that_a_logistic_model_leaves_out_renews_its_warning():
+    random, site = np.random.default_rng(1), np.arange(300) // 50
+    y = random.binomial(1, 0.1 + 0.16 * site)
+    columns = {"site": [f"s{i}" for i in site], "x": random.normal(size=300), "y": y}
+    before = project_of(table(columns), {"analysis": "logistic", "outcome": "y", "terms": ["x"]})
+    rename = step_from_recipe({"step": "rename_column", "column": "site", "name": "clinic"})
+    engine = Engine()
+    for project, name in ((before, "site"), (replace(before, steps=(rename,)), "clinic")):
+        result = engine.analyse(project, project.entries[0], engine.prepare(project, Task()), Task())
+        (warning,) = (notice for notice in result.findings.notices if notice.code == "grouped")
+        assert name in warning.text and [name] in map(list, warning.remedies[0].changes["terms"])

@@ -9,11 +9,11 @@ from core import words
 from core.analyses.component_regression.options import ComponentOptions
 from core.analyses.component_regression.script import script
 from core.analyses.component_regression.study import Study
-from core.analysis import Analysis, Context
+from core.analysis import Analysis, Context, study_key
 from core.arrays import Floats
 from core.prediction import report
 from core.prediction.design import design_for
-from core.prediction.model import Equations, PredictiveResult, study_key
+from core.prediction.model import Equations, PredictiveResult
 from core.prediction.options import FAMILY
 from core.regression.saved import column_offers
 from core.results.notice import Notice

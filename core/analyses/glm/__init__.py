@@ -13,8 +13,8 @@ from core.analyses.glm.multinomial_report import multinomial_result
 from core.analyses.glm.options import GlmOptions
 from core.analyses.glm.report import Report, report_of
 from core.analyses.glm.script import script
-from core.analysis import Analysis, Context
-from core.data.groupings import could_group_rows
+from core.analysis import Analysis, Context, study_key
+from core.data.groupings import groupings_version
 from core.fingerprint import fingerprint
 from core.regression.sentences import model_title
 from core.results.result import Result
@@ -25,9 +25,7 @@ _reports: WeakValueDictionary[str, Report] = WeakValueDictionary()
 
 def run(options: GlmOptions, context: Context) -> Result:
     data, task = context.data, context.task
-    versions = [data[name].version for name in (*options.columns_used(), data.label_column) if name and name in data]
-    versions += [column.version for column in could_group_rows(data)]
-    key = fingerprint(options.changed(threshold=0), versions, data.rows_version, context.seed)
+    key = fingerprint(study_key(options.changed(threshold=0), context), groupings_version(data))
     if (report := _reports.get(key)) is None:
         model = Model.of(options, data)
         if model.options.family == MULTINOMIAL:

@@ -10,11 +10,11 @@ from core import words
 from core.analyses.penalized.options import METHODS, RESAMPLES, PenalizedOptions
 from core.analyses.penalized.script import script
 from core.analyses.penalized.study import Learner, Study
-from core.analysis import Analysis, Context
+from core.analysis import Analysis, Context, study_key
 from core.arrays import Floats
 from core.prediction import report
 from core.prediction.design import design_for
-from core.prediction.model import Equations, PredictiveResult, study_key
+from core.prediction.model import Equations, PredictiveResult
 from core.prediction.options import FAMILY
 from core.results.notice import ChangeOptions, Notice
 from core.results.plot import Axis, Bars, Handle, Line, PlotSpec
