@@ -43,8 +43,10 @@ def is_unstarted(project: Project) -> bool:
     """Whether it has no analysis, or only the empty one that it began with."""
     if len(project.entries) != 1:
         return not project.entries
-    (entry,), (blank,) = project.entries, new_project(project.source).entries
-    return entry == replace(blank, id=entry.id)
+    (entry,) = project.entries
+    # The window asks this, and must not wait for every analysis to be imported if it can already tell.
+    is_empty = entry.options == entry.analysis.options()
+    return is_empty and entry == replace(new_project(project.source).entries[0], id=entry.id)
 
 
 def open_any(path: Path, task: Task) -> SavedProject:
