@@ -73,6 +73,8 @@ def apply_theme(app: QApplication, name: str) -> None:
     """`name` is a key of THEMES."""
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     chosen = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
+    # Replacing one sheet by another restyles each widget once for every widget that it is inside.
+    app.setStyleSheet("")
     app.setPalette(_palette(chosen))
     sheet = Template((resources.FOLDER / "styles" / "window.qss").read_text("utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(chosen), icons=(resources.FOLDER / "icons").as_posix()))

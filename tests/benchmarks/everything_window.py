@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from core.analyses.plot.kinds import KINDS
 from core.analysis import catalogue
+from core.data.dataset import Dataset
 from core.data.export import EXPORT_TYPES, export_table
 from core.data.readers import FILE_TYPES
 from core.data.step import step_from_recipe, step_types
@@ -28,8 +29,8 @@ SIZES = {
     "large": ("1M", LARGE),
     "wide": ("200 × 2,000", WIDE),
 }
-# A million rows of these take most of a minute to write, and are read and written in the same pieces as 100,000.
-SLOW_FILES = (".xlsx", ".ods")
+# What a million rows are exported and imported with, to save minutes: text, a number, a category and a date.
+FILED = ("id", "y", "group", "seen")
 MOST_IN_A_MATRIX = 12
 
 
@@ -56,7 +57,10 @@ def analyses(stage, data, folder):
     _start(stage, project_of(data, *SAMPLE_MODELS))
     for key, analysis in catalogue().items():
         if key != "plot":
-            yield from _shown(stage, key, {"analysis": key, **analysis.sample, **ANALYSES.get(key, [{}])[0]})
+            usual, variants = ANALYSES.get(key, ({}, {}))
+            # A tree of so many rows takes most of a minute, or is refused.
+            changes = variants["of columns"] if key == "hierarchical" and len(data) >= MEDIUM[0] else {}
+            yield from _shown(stage, key, {"analysis": key, **analysis.sample, **usual, **changes})
 
 
 def plots(stage, data, folder):
@@ -85,17 +89,15 @@ def steps(stage, data, folder):
 
 def files(stage, data, folder):
     session, window = stage.session, stage.window
-    skipped = SLOW_FILES if len(data) > MEDIUM[0] else ()
     _start(stage, project_of(data, *PROJECT))
     for suffix in FORMATS:
         yield f"report {suffix}", partial(window.reports.write, folder / f"report{suffix}")
     session.path = folder / f"all {len(data)}.plainfit"
     yield "save", window.files.save
     yield "open", partial(window.files.open, session.path)
+    data = Dataset.of(data[name] for name in FILED) if len(data) > MEDIUM[0] else data
     for suffixes in FILE_TYPES.values():
         path = folder / f"all{next(suffix for suffix in suffixes if suffix in messy.WRITABLE)}"
-        if path.suffix in skipped:
-            continue
         if path.suffix in EXPORT_TYPES.values():
             yield (
                 f"export {path.suffix}",
@@ -113,8 +115,11 @@ def dialogs(stage, data, folder):
     _start(stage, project_of(data, *PROJECT))
     for action in stage.window.menuBar().actions():
         yield from _asking(stage, QMenu.menuInAction(action))
+
+
+def themes(stage, data, folder):
     for name in ("dark", "light"):
-        yield f"{name} theme", partial(apply_theme, QApplication.instance(), name)
+        yield name, partial(apply_theme, QApplication.instance(), name)
 
 
 def _asking(stage, menu):
@@ -136,7 +141,7 @@ def _close_others(stage):
 
 def _play(title, shape, stage, folder):
     data = messy.messy(*shape)
-    for kind in (analyses, plots, steps, files, dialogs):
+    for kind in (analyses, plots, steps, files, dialogs, *[themes] * (shape == SMALL)):
         stage.time_worst(f"{title}, {kind.__name__}", kind(stage, data, folder))
 
 

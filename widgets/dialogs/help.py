@@ -113,9 +113,12 @@ class HelpWindow(QDialog):
         self._page = page
         self.browser.setMarkdown(page.markdown)
         # Qt sets Markdown solid, with headings tight against the text above.
+        whole = QTextCursor(self.browser.document())
+        whole.beginEditBlock()  # Or the page would be laid out again for each.
         for block in self._blocks():
             spacing = block.blockFormat()
             spacing.setTopMargin(18 if spacing.headingLevel() > 1 else 3)
             spacing.setBottomMargin(5)
             QTextCursor(block).setBlockFormat(spacing)
+        whole.endEditBlock()
         self._point_out_search()

@@ -15,7 +15,7 @@ from widgets.plots.style import Style, draw_symbols, faded, pen
 
 # A longer line is drawn thin, and one longer still as the outline of what it covers.
 _MOST_BOLD, _MOST_EXACT = 300, 5000
-_MOST_JOINED, _CROWDED, _BEADS = 200, 500, 5
+_MOST_JOINED, _MOST_TURNS, _CROWDED, _BEADS = 200, 30, 500, 5
 
 
 def _strokes(painter: QPainter, *ends: Floats) -> None:
@@ -97,7 +97,8 @@ class LineItem(_Curve):
         if self._covered is None:
             plain = self.opts["pen"].style() == Qt.PenStyle.SolidLine and not self._set_off
             in_pixels = sheet.painter.paintEngine().type() == QPaintEngine.Type.Raster
-            (self._piecewise if plain and in_pixels and len(self.xData) > _MOST_JOINED else super().draw)(sheet)
+            slow = len(self.xData) > _MOST_JOINED or np.count_nonzero(np.diff(np.diff(self.yData) > 0)) > _MOST_TURNS
+            (self._piecewise if plain and in_pixels and slow else super().draw)(sheet)
         elif covered := self.slow[0].get(sheet.frame, self._covered, sheet.for_file):
             self._columns(sheet, self._colour, *covered)
         if self.style.beaded and (group := self._line.group) is not None:

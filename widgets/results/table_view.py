@@ -66,7 +66,7 @@ class _Grid(QTableView):
         self.horizontalHeader().setMinimumSectionSize(10)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setStyleSheet("QTableView::item { padding: 0 5px; }")
+        self.setProperty("role", "results")
 
     def show_table(self, table: Table) -> None:
         replaced = (self.model(), self.selectionModel())
