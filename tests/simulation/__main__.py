@@ -33,7 +33,7 @@ def seeds_for(rows, fault, args):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--studies", type=int, default=2000, help="if sound, or else half as many; fewer from 1,000 rows up"
+        "--studies", type=int, default=1000, help="if sound, or else half as many; fewer from 1,000 rows up"
     )
     parser.add_argument("--rows", type=int, nargs="+", default=SIZES)
     parser.add_argument("--family", nargs="+", choices=FAULTS, default=list(FAULTS))

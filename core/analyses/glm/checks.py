@@ -32,6 +32,8 @@ from core.task import Task
 _FALSE_SPREAD, _FALSE_CURVE, _FALSE_GROUPING = 0.025, 0.05, 0.002
 # Single yes/no outcomes have few other checks to raise false alarms, once there are enough of both not to separate.
 _FALSE_YES_NO_CURVE, _FALSE_CURVE_IN_FEW_EVENTS = 0.06, 0.03
+# In few rows, overdispersion needs more of the allowance.
+_FALSE_CURVE_IN_FEW = 0.04
 _FEW_DF, _ENOUGH_OF_EACH = 60, 18
 # A curve is judged against the rows' own spread if that is this unlikely under the family.
 _DOUBTFUL_SPREAD = 0.05
@@ -222,7 +224,8 @@ def curve_checks(fit: GlmFit, influence: Influence, task: Task, lenience: float 
     bends, shapes = bends_to_try(fit)
     if not bends or fit.df < 4:
         return []
-    least, false_alarm, seen, curved = _LEAST_CURVATURE, _FALSE_CURVE, fit.model.seen, {}
+    least, seen, curved = _LEAST_CURVATURE, fit.model.seen, {}
+    false_alarm = _FALSE_CURVE_IN_FEW if fit.df < _FEW_DF else _FALSE_CURVE
     if fit.single_trials:
         enough = min(seen.weights @ seen.y, seen.weights @ (1 - seen.y)) >= _ENOUGH_OF_EACH
         least, false_alarm = _LEAST_YES_NO_CURVATURE, _FALSE_YES_NO_CURVE if enough else _FALSE_CURVE_IN_FEW_EVENTS
