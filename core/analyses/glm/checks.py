@@ -30,11 +30,11 @@ from core.task import Task
 
 # The chances that a sound model is called overdispersed, or is said to miss a curve or a grouping.
 _FALSE_SPREAD, _FALSE_CURVE, _FALSE_GROUPING = 0.025, 0.05, 0.002
-# Single yes/no outcomes have few other checks to raise false alarms, once there are enough of both not to separate.
-_FALSE_YES_NO_CURVE, _FALSE_CURVE_IN_FEW_EVENTS = 0.06, 0.03
 # In few rows, overdispersion needs more of the allowance.
-_FALSE_CURVE_IN_FEW = 0.04
-_FEW_DF, _ENOUGH_OF_EACH = 60, 18
+_FEW_DF, _FALSE_CURVE_IN_FEW = 60, 0.03
+# Single yes/no outcomes have few other checks. But in few rows, and above all with few events, sound ones separate.
+_FALSE_YES_NO_CURVE, _FALSE_YES_NO_CURVE_IN_FEW, _FALSE_CURVE_IN_FEW_EVENTS = 0.06, 0.045, 0.015
+_FEW_YES_NO_ROWS = 300
 # A curve is judged against the rows' own spread if that is this unlikely under the family.
 _DOUBTFUL_SPREAD = 0.05
 # A grouping can be an ordinary term only with this many rows in each group, and no more groups than this.
@@ -42,7 +42,7 @@ _ROWS_A_GROUP, _MOST_GROUPS = 20, 100
 _LEAST_OVERDISPERSION = 1.25
 # As shares of the deviance, most of which no model of single yes/no outcomes can explain.
 _LEAST_CURVATURE, _LEAST_YES_NO_CURVATURE = 0.02, 0.01
-_EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 1.5
+_EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 1
 # A row that moves an estimate this many SEs, and decides it, matters even if it does not clearly go against the rest.
 _GREAT_SHIFT = 3
 _FAR_OUT, _MOST_REFITS = 0.5, 2
@@ -224,15 +224,22 @@ def curve_checks(fit: GlmFit, influence: Influence, task: Task, lenience: float 
     bends, shapes = bends_to_try(fit)
     if not bends or fit.df < 4:
         return []
-    least, seen, curved = _LEAST_CURVATURE, fit.model.seen, {}
-    false_alarm = _FALSE_CURVE_IN_FEW if fit.df < _FEW_DF else _FALSE_CURVE
-    if fit.single_trials:
-        enough = min(seen.weights @ seen.y, seen.weights @ (1 - seen.y)) >= _ENOUGH_OF_EACH
-        least, false_alarm = _LEAST_YES_NO_CURVATURE, _FALSE_YES_NO_CURVE if enough else _FALSE_CURVE_IN_FEW_EVENTS
+    least = _LEAST_YES_NO_CURVATURE if fit.single_trials else _LEAST_CURVATURE
+    false_alarm, curved = lenience * _false_curve(fit), {}
     for bend, found in evidence_for(bends, influence.candidates(lambda span: np.array(shapes(span)), task)).items():
-        if found.gain > least * fit.deviance and found.is_clear(*_left_by(fit, found.gain), lenience * false_alarm):
+        if found.gain > least * fit.deviance and found.is_clear(*_left_by(fit, found.gain), false_alarm):
             curved[bend] = found.gain / fit.deviance
     return [missed_curve(fit, curved)]
+
+
+def _false_curve(fit: GlmFit) -> float:
+    if not fit.single_trials:
+        return _FALSE_CURVE_IN_FEW if fit.df < _FEW_DF else _FALSE_CURVE
+    if fit.df >= _FEW_YES_NO_ROWS:
+        return _FALSE_YES_NO_CURVE
+    seen, slopes = fit.model.seen, fit.problem.basis.rank - fit.design.intercept
+    few = min(seen.weights @ seen.y, seen.weights @ (1 - seen.y)) < _EVENTS_A_COEFFICIENT / 2 * slopes
+    return _FALSE_CURVE_IN_FEW_EVENTS if few else _FALSE_YES_NO_CURVE_IN_FEW
 
 
 def _left_by(fit: GlmFit, gain: float) -> tuple[float, float]:
@@ -262,7 +269,7 @@ def row_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
     # One step of the fit understates a row's pull, so the search starts well short of what matters. And a row that
     # the fit calls impossible would by itself inflate the spread.
     others = np.delete(fit.rows.pearson, pulling)
-    inflation = max(spread / max(others @ others / max(fit.df, 1), fit.dispersion), 1)
+    inflation = max(spread / max(float(others @ others) / max(fit.df, 1), fit.dispersion), 1)
     shifts = influence.solution.rank * influence.cooks_distance[pulling] * inflation
     pulling = pulling[shifts > (LEAST_SHIFT / 2) ** 2]
     swaying = np.array([row for row in pulling if _sways(fit, influence, row, task)], int)

@@ -13,7 +13,7 @@ from core.stats.uneven_spread import widening
 
 _MOST_ROWS = 5000
 # In few rows this is the hardest fault to see, and so gets most of the allowance of false alarms.
-_FEW_ROWS, _FALSE_ALARM_IN_FEW, _FALSE_ALARM = 60, 0.05, 0.035
+_FEW_ROWS, _FALSE_ALARM_IN_FEW, _FALSE_ALARM = 60, 0.04, 0.035
 _LEAST_RATIO, _LEAST_ERROR_RATIO = 1.5, 1.25
 _ENDS = ("low", "high")
 
