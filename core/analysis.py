@@ -31,6 +31,8 @@ class Model:
     title: str
     options: Options
     result: Callable[[Task], Result]
+    # Of its entry, if it is in the project.
+    id: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ def run(options: LarsOptions, context: Context) -> Result:
     notices = [*design.constant_notices(study.spread), *rows.notices]
     if curve:
         sentences.append(report.miss_sentence(equations.outcomes[0], curve.mean[step], curve.mean[0]))
-        notices.insert(0, report.skill_check(curve, curve.mean[step], "choice"))
+        notices.insert(0, report.skill_check(curve, curve.mean[step], "choice", len(study.spread)))
         how = f"predicted best in {curve.folds}-fold cross-validation, since this path has no Cp"
         choice = report.curve_plot(_AXIS, at, curve, "Mean squared error", handle)
     else:

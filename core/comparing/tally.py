@@ -16,7 +16,7 @@ from core.options.fields import NUMBERS, ColumnField
 from core.plots.shown import Levels, Shown
 from core.regression.tables import DEGREES
 from core.report.code import string
-from core.results.notice import Notice
+from core.results.notice import Notice, Remedy, level_for
 from core.results.table import Heading, Table
 from core.stats.chi_square import ChiSquare, is_sparse
 
@@ -85,7 +85,10 @@ def _weights(data: Dataset, name: str, rows: Ints) -> Floats:
     return weights
 
 
-def expected_count_check(expected: Floats, way_out: str) -> Notice:
+def expected_count_check(
+    expected: Floats, way_out: str, plot: str, remedies: tuple[Remedy, ...], exact: bool = False
+) -> Notice:
+    """If the findings rest on an `exact` test, the fault is already mended."""
     if not is_sparse(expected):
         text = f"The smallest expected count is {words.number(expected.min())}, which is enough for a chi-square test."
         return Notice(code="small_expected_counts", level="passed", title="Enough cases", text=text)
@@ -94,7 +97,8 @@ def expected_count_check(expected: Floats, way_out: str) -> Notice:
         f"{few:,} of the {expected.size:,} expected counts {'is' if few == 1 else 'are'} under 5 (the smallest is "
         f"{words.number(expected.min(), 2)}), so the chi-square p-value is only rough. {way_out}"
     )
-    return Notice(code="small_expected_counts", level="note", title="Small expected counts", text=text)
+    level, title = "note" if exact else level_for(remedies), "Small expected counts"
+    return Notice(code="small_expected_counts", level=level, title=title, text=text, plot=plot, remedies=remedies)
 
 
 def tests_table(tests: Sequence[tuple[str, str, ChiSquare | float]], note: str = "") -> Table:

@@ -13,7 +13,8 @@ from core.data.dataset import Dataset
 from core.prediction.design import ManyDesign
 from core.prediction.model import Equations
 from core.regression.saved import RowValues, column_offers
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
+from core.results.planning import plan_for
 from core.results.plot import Axis, Band, Handle, Layer, Line, PlotSpec, Points
 from core.results.result import ColumnOffer, PlotOffer
 from core.results.table import Heading, Table
@@ -68,16 +69,16 @@ def _per_sd(slopes: Floats, spread: Floats) -> Floats:
     return slopes * np.where(np.isinf(spread), 0, spread)
 
 
-def skill_check(curve: Curve, error: float, plot: str) -> Notice:
+def skill_check(curve: Curve, error: float, plot: str, predictors: int) -> Notice:
     """The curve starts with a model that knows next to nothing."""
     if error + curve.se[curve.mean.argmin()] < curve.mean[0]:
         text = "On held-out rows it does better than guessing, by more than one standard error."
         return Notice(code="no_skill", level="passed", title="Predicts held-out rows", text=text, plot=plot)
     text = (
         "On held-out rows this model does not clearly beat always guessing the average, so do not read much into "
-        "which columns it favours."
+        "which columns it favours. More rows, or other columns, may help."
     )
-    return Notice(code="no_skill", level="warning", title="No clear skill", text=text, plot=plot)
+    return warning("no_skill", "No clear skill", text, plot, plan_for("regression", predictors))
 
 
 def simpler(fewer: int, now: int, noun: str) -> list[Notice]:

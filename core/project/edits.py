@@ -16,6 +16,7 @@ from core.fingerprint import new_id
 from core.project.document import Edit
 from core.project.project import Entry, Project
 from core.project.renaming import followed, renaming_between
+from core.project.scope import Scope
 from core.results.notice import AddAnalysis, ExcludeRows, Notice, Remedy, RestoreRows
 
 
@@ -134,7 +135,9 @@ def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy) -> Edit:
         )
 
     def change(entry: Entry) -> Entry:
-        options = entry.analysis.options.from_recipe({**entry.options.to_recipe(), **remedy.changes})
-        return replace(entry, options=options.changed(), reason="")
+        own = {name: value for name, value in remedy.changes.items() if name not in Scope.__struct_fields__}
+        scope = Scope.from_recipe(entry.scope.to_recipe() | {k: v for k, v in remedy.changes.items() if k not in own})
+        options = entry.analysis.options.from_recipe(entry.options.to_recipe() | own)
+        return replace(entry, options=options.changed(), scope=scope, reason="")
 
     return together(*steps, change_entry(entry_id, change))

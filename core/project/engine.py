@@ -136,7 +136,7 @@ class Engine:
         return named + tuple(self._tried_model(project, tried, data) for tried in _tried(project, entry))
 
     def model(self, project: Project, entry: Entry, data: Dataset) -> Model:
-        return Model(entry.title, entry.options, partial(self.analyse, project, entry, data))
+        return Model(entry.title, entry.options, partial(self.analyse, project, entry, data), id=entry.id)
 
     def _tried_model(self, project: Project, tried: Tried, data: Dataset) -> TriedModel:
         def run(options: Options, rows: Dataset, task: Task) -> Result:

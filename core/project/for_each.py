@@ -1,7 +1,7 @@
 """Repeats any analysis for each group, and gathers what it finds into one result."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -12,15 +12,19 @@ from core import words
 from core.analysis import Context
 from core.arrays import Ints
 from core.data.column import Column
+from core.data.conditions import Condition
+from core.data.dataset import Dataset
 from core.data.stacking import picked, stacked
 from core.design.rows import left_out
 from core.errors import Incomplete, UserError
 from core.project.scope import Scope
-from core.results.notice import Notice, Remedy
+from core.results.notice import ChangeOptions, Notice, Remedy, warning
+from core.results.plot import Axis, Bars, Members, PlotSpec
 from core.results.result import ColumnOffer, Findings, PlotOffer, Result
 from core.results.table import Table
+from core.task import Task
 
-_MOST_SIDE_BY_SIDE = 4
+_MOST_SIDE_BY_SIDE, _SIZES = 4, "group_sizes"
 # Nobody reads more than this, and laying it all out would hold up the window.
 _MOST_IN_WORDS, _MOST_IN_A_NOTICE = 12, 4
 
@@ -64,11 +68,14 @@ def for_each_group(run: Callable[[Context], Result], scope: Scope, context: Cont
             outcomes[key] = result.findings
     if not groups:
         raise UserError(f"No group could be analysed. {_for_groups(failures, most=1)}")
-    notices = _notices(groups)
+    notices, plots = _notices(groups), _plots(groups)
     if failures:
-        notices.insert(
-            0, Notice(code="group_failed", level="warning", title="Groups left out", text=_for_groups(failures))
-        )
+        analysed = {group.code for group in groups}
+        failed = {code: values for code, values in present.items() if code not in analysed}
+        remedies = _without_groups(scope, [*failed.values()])
+        notices.insert(0, warning("group_failed", "Groups left out", _for_groups(failures), _SIZES, remedies))
+        sizes = partial(_sizes_plot, data, codes, present, failed.keys())
+        plots = (*plots, PlotOffer(_SIZES, "Rows in each group", sizes, panel=1))
     if len(homeless := np.flatnonzero((codes < 0) & data.in_use)):
         notices.append(left_out(data, homeless, f"for blanks in {words.listing(scope.for_each, 'or')}"))
     findings = Findings(
@@ -77,7 +84,28 @@ def for_each_group(run: Callable[[Context], Result], scope: Scope, context: Cont
         notices=tuple(notices),
         tables=_tables(groups, ", ".join(scope.for_each)),
     )
-    return GroupedResult(findings, _plots(groups), _columns(groups, codes), groups=outcomes)
+    return GroupedResult(findings, plots, _columns(groups, codes), groups=outcomes)
+
+
+def _without_groups(scope: Scope, failed: Sequence[tuple[str, ...]]) -> tuple[Remedy, ...]:
+    together = ChangeOptions("Analyse all groups as one", {"for_each": []})
+    if len(scope.for_each) > 1 or (len(scope.filter) > 1 and scope.filter_match != "all"):
+        return (together,)
+    others = Condition(scope.for_each[0], "is_not", tuple(value for (value,) in failed))
+    conditions = msgspec.to_builtins([*scope.filter, others])
+    return ChangeOptions("Filter them out", {"filter": conditions, "filter_match": "all"}), together
+
+
+def _sizes_plot(
+    data: Dataset, codes: Ints, present: Mapping[int, tuple[str, ...]], failed: Collection[int], task: Task
+) -> PlotSpec:
+    rows = np.flatnonzero(data.in_use & (codes >= 0))
+    places, at = np.searchsorted(list(present), codes[rows]), np.arange(len(present))
+    names = tuple(", ".join(values) + " (left out)" * (code in failed) for code, values in present.items())
+    sizes = np.bincount(places).astype(float)
+    bars = Bars(0.0 * at, sizes, at - 0.4, at + 0.4, lying=True, members=Members(rows, places))
+    axes = Axis("Rows"), Axis("", names, inverted=True)
+    return PlotSpec(*axes, (bars,), data.row_ids, caption="Click a bar to select its rows.")
 
 
 def _for_groups(texts: Sequence[tuple[str, str]], most: int = _MOST_IN_A_NOTICE) -> str:

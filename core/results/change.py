@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from core import words
-from core.results.notice import Remedy
+from core.results.notice import AddAnalysis, Remedy
 from core.results.result import Findings
 from core.results.table import Table
 
@@ -32,6 +32,11 @@ class _Estimate:
 
 def what_changed(before: Findings, after: Findings, remedy: Remedy) -> tuple[str, ...]:
     """A few short paragraphs: the warnings, the conclusion, and the estimates."""
+    if isinstance(remedy, AddAnalysis) and remedy.analysis == "power":
+        return (
+            "This is a plan for a new study, so the earlier result and its warning stand.",
+            "It supposes an effect of medium size. Change that to the smallest that would matter to you.",
+        )
     pairs = _pairs(before, after)
     said = [_warnings(before, after), _conclusion(pairs)]
     # Another outcome or link gives estimates in other units, which cannot be set side by side.

@@ -9,7 +9,7 @@ from core.arrays import Ints
 
 
 class ChangeOptions(msgspec.Struct, frozen=True, tag="change_options"):
-    """`changes` are options of the analysis, as a recipe writes them. `steps` are added to the data first."""
+    """`changes` are options of the analysis or its scope, as in a recipe. `steps` are added to the data first."""
 
     label: str
     changes: dict[str, Any]

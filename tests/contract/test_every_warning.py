@@ -10,8 +10,6 @@ from core.results.change import what_changed
 from core.task import Task
 from tests.support import results_of, sample_project, table
 
-# These say that there is no result worth having, or none at all, which no one click can mend.
-VERDICTS = {"no_skill", "model_failed", "group_failed"}
 ROWS = 48
 
 
@@ -115,8 +113,8 @@ def test_warnings_show_evidence_and_can_be_remedied(recipe):
         ran = True
         for notice in (each for each in result.findings.notices if each.level == "warning"):
             where, plots = (fault, notice.title), {offer.key: offer for offer in result.plots}
-            assert notice.plot in plots or notice.code in VERDICTS, where
-            assert notice.remedies or notice.code in VERDICTS, where
+            assert notice.plot in plots, where
+            assert notice.remedies, where
             for remedy in (each for each in notice.remedies if (notice.code, each.label) not in tried):
                 tried.add((notice.code, remedy.label))
                 spec = plots[notice.plot].build(Task())

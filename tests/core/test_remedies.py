@@ -104,3 +104,64 @@ def test_the_rank_test_can_lead(analysis, test):
     )
     assert all(part in after.findings.sentences[0] for part in ("median", " 1.6 ", " 21.6", test))
     assert raised(after)["non_normal"].level == "note"
+
+
+RARE = ["a"] * 20 + ["b"] * 14 + ["c", "c", "d"]
+
+
+def test_merging_rare_levels_keeps_their_expected_shares():
+    recipe = {"analysis": "proportion", "column": "g", "expected": {"a": 10, "b": 7, "c": 2, "d": 1}}
+    after, said = remedied({"g": RARE}, recipe, "small_expected_counts", "Merge the 2 rarest levels")
+    counts = after.findings.table("counts")
+    assert counts.value("Other", "count") == 3 and counts.value("Other", "expected") == pytest.approx(37 * 0.15)
+    assert "“Small expected counts” has gone" in said
+
+
+def test_merging_rare_levels_asked_twice_gives_the_exact_test():
+    recipe = {"analysis": "crosstab", "rows": "g", "columns": "h", "paired": True}
+    after, _ = remedied(
+        {"g": RARE, "h": RARE[3:] + ["b"] * 3}, recipe, "small_expected_counts", "Merge the 3 rarest levels"
+    )
+    # Three leave “a” and none join it.
+    assert after.findings.table("tests").value("mcnemar_exact", "p") == pytest.approx(2 / 2**3)
+
+
+def test_a_sparse_table_with_fishers_test_gets_only_a_note():
+    columns = {"g": ["a"] * 20 + ["b"] * 5 + ["c"] * 5, "h": ["p", "q"] * 15}
+    recipe = {"analysis": "crosstab", "rows": "g", "columns": "h", "reference": "c"}
+    assert raised(analyse(table(columns), **recipe))["small_expected_counts"].level == "note"
+    after, _ = remedied(columns, recipe, "small_expected_counts", "Merge the 2 rarest levels")
+    assert after.findings.table("counts").value("Other", "p") == 5 and not raised(after)
+
+
+@pytest.mark.parametrize(("label", "groups"), [("Filter them out", {"a"}), ("Analyse all groups as one", set())])
+def test_groups_that_cannot_be_analysed(label, groups):
+    columns, recipe = {"x": X, "y": CURVED, "g": ["a"] * 10 + ["b"]}, LINE | {"for_each": ["g"]}
+    before = analyse(table(columns), **recipe)
+    plot = next(offer for offer in before.plots if offer.key == raised(before)["group_failed"].plot).build(Task())
+    assert plot.ranges and "b (left out)" in str(plot)
+    after, said = remedied(columns, recipe, "group_failed", label)
+    assert set(getattr(after, "groups", ())) == groups and "group_failed" not in raised(after) and "gone" in said
+
+
+def test_a_model_that_cannot_be_compared_can_be_unticked():
+    compare = {"analysis": "compare_prediction", "models": ["good", "bad"], "folds": 3}
+    data = table({"x": X, "y": CURVED, "each": list("abcdefghijk")})
+    project = project_of(data, LINE | {"id": "good"}, LINE | {"id": "bad", "terms": ["each", "x"]}, compare)
+    engine, entry = Engine(), project.entries[-1]
+    notice = raised(engine.analyse(project, entry, engine.prepare(project, Task()), Task()))["model_failed"]
+    assert edits.apply_remedy(entry.id, notice, notice.remedies[0])(project).entries[-1].options.models == ("good",)
+
+
+def test_a_plan_for_more_rows_does_not_claim_to_mend_the_result():
+    after, said = remedied({"x": X[:5], "y": CURVED[:5]}, LINE, "few_rows", "Plan a sample size")
+    # pwr.f2.test(u = 1, f2 = 0.15, power = 0.8) gives v = 52.3.
+    assert "55" in after.findings.sentences[0] and "its warning stand" in said
+
+
+def test_gaps_are_a_warning_when_a_high_order_loses_many_values():
+    y = np.random.default_rng(1).normal(size=120)
+    y[5::10] = np.nan
+    recipe = {"analysis": "autoregression", "outcome": "y", "order": 4}
+    after, said = remedied({"y": y.tolist()}, recipe, "gaps", "Use order 1")
+    assert raised(after)["gaps"].level == "note" and "“Gaps in the series”" in said

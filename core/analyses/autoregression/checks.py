@@ -39,7 +39,9 @@ def _gaps(model: Model) -> Notice:
         f"The series has no value at {len(gaps):,} of its {len(series.values):,} steps: {where}. "
         f"Gaps are kept, not closed up or filled in{cost}."
     )
-    return Notice(code="gaps", level="note", title="Gaps in the series", text=text, plot="series")
+    # Gaps bias nothing here. The harm is in the values that a high order loses after each.
+    costly = order > 1 and lost > series.count / 5
+    return warning("gaps", "Gaps in the series", text, "series", (ChangeOptions("Use order 1", {"order": 1}),) * costly)
 
 
 def _row_order(model: Model) -> Notice | None:

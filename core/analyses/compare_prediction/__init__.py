@@ -15,7 +15,8 @@ from core.arrays import Floats
 from core.prediction import report
 from core.prediction.model import Equations
 from core.prediction.options import FAMILY
-from core.results.notice import ChangeOptions, Notice
+from core.results.notice import ChangeOptions, Notice, warning
+from core.results.planning import plan_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
@@ -42,7 +43,7 @@ def run(options: CompareOptions, context: Context) -> Result:
             *[f"Left out, being no longer in the project: {words.count(gone, 'model')}."] * bool(gone),
         ),
         notices=(
-            _skill_check(skill[best] > reach * se[best]),
+            _skill_check(skill[best] > reach * se[best], contest.models[best - 1].design.width - 1),
             *_groups(contest, options),
             *_by_hand(contest),
             *contest.notices,
@@ -95,12 +96,12 @@ def _rivals(contest: Contest, best: int, reach: float) -> list[str]:
     ]
 
 
-def _skill_check(clear: bool) -> Notice:
+def _skill_check(clear: bool, predictors: int) -> Notice:
     if clear:
         text = "The best model's lead over the baseline is more than the folds vary."
         return Notice(code="no_skill", level="passed", title="Beats the baseline", text=text, plot="skill")
     text = "No model clearly beats the baseline. More rows, or other columns, may help."
-    return Notice(code="no_skill", level="warning", title="No clear skill", text=text, plot="skill")
+    return warning("no_skill", "No clear skill", text, "skill", plan_for("regression", predictors))
 
 
 def _groups(contest: Contest, options: CompareOptions) -> list[Notice]:

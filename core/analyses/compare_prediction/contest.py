@@ -18,7 +18,7 @@ from core.design.variable import Variable
 from core.errors import UserError
 from core.prediction.design import FEWEST_ROWS, folds_for
 from core.prediction.forecaster import Forecaster
-from core.results.notice import Notice
+from core.results.notice import ChangeOptions, Notice, warning
 from core.results.result import Result
 from core.task import Task
 
@@ -92,7 +92,10 @@ class Contest:
                 )
             )
         for title, reason in failures.items():
-            notices.append(Notice(code="model_failed", level="warning", title=f"Not compared: {title}", text=reason))
+            # The usual models were not asked for by name, and one that does not suit the data is no fault.
+            unticked = [entrant.id for entrant in entrants if entrant.title != title]
+            remedies = (ChangeOptions("Compare without it", {"models": unticked}),) * bool(options.models and unticked)
+            notices.append(warning("model_failed", f"Not compared: {title}", reason, "skill", remedies))
         folds = np.unique(folds[scored], return_inverse=True)[1]
         weights, lines = weights[scored] / weights[scored].mean(), np.array(predicted)[:, :, scored]
         remarks = (*weighting.remarks, *(remark for model in kept for remark in model.remarks))

@@ -42,7 +42,7 @@ def run(options: ComponentOptions, context: Context) -> Result:
     for place, outcome in enumerate(study.outcomes[:_MOST_TOLD]):
         miss = report.miss_sentence(outcome, study.errors[place, count], study.errors[place, 0])
         sentences.append(f"{miss} {report.strongest(equations, study.spread, place)}".strip())
-    notices = [report.skill_check(study.curve, study.curve.mean[count], "validation")]
+    notices = [report.skill_check(study.curve, study.curve.mean[count], "validation", len(study.spread))]
     if options.components is None:
         notices += report.simpler(study.curve.choice(True, 1), count, "component")
     if count < (options.components or 0):

@@ -10,6 +10,7 @@ from core.analyses.correlation.sentences import CURVED, ONE_ROW, UNSTEADY, coeff
 from core.analysis import Context
 from core.arrays import Floats, Ints
 from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Notice, pack_ids, warning
+from core.results.planning import plan_for
 from core.stats.correlation import moments_of
 from core.stats.misleading import FEWEST_ROWS, curves, deciding_rows
 from core.stats.rank_correlation import ranks_of
@@ -71,8 +72,9 @@ class Checks:
     def notices(self) -> list[Notice]:
         if self.pairs.n.max() < FEWEST_ROWS:
             text = "There are too few rows to check for a curve or a deciding row. Treat this as a first look."
+            plot = self.pairs.plot_key(self.pairs.strongest[0]) if len(self.pairs.strongest) else "heat_map"
             return [
-                Notice(code="few_rows", level="note", title="Too few rows to check", text=text),
+                warning("few_rows", "Too few rows to check", text, plot, plan_for("correlation")),
                 *self._undefined(),
             ]
         return [self._curve(), self._one_row(), *self._undefined()]

@@ -15,7 +15,7 @@ from core.results.result import Result
 def run(options: CrosstabOptions, context: Context) -> Result:
     counts = counts_of(options, context.data)
     context.task.progress(0.2)
-    found = change(counts, options.confidence) if options.paired else association(counts, options.confidence, context)
+    found = change(counts, options) if options.paired else association(counts, options, context)
     tables = (*counts.count_tables(options.percentages), *found.tables)
     return Result(replace(found, notices=found.notices + counts.cases.notices, tables=tables), offers(counts, options))
 

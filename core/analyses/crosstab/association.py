@@ -6,19 +6,22 @@ import numpy as np
 
 from core import words
 from core.analyses.crosstab.counts import Counts
+from core.analyses.crosstab.options import CrosstabOptions
 from core.analysis import Context
 from core.comparing import wording
 from core.comparing.effects import effect_table
 from core.comparing.gap import Gap
+from core.comparing.merging import least_merger
 from core.comparing.tally import expected_count_check, tests_table
+from core.results.notice import Remedy
 from core.results.result import Findings
 from core.stats import chi_square, fisher, shares
 from core.stats.chi_square import ChiSquare
 from core.stats.shares import Estimate
 
 
-def association(counts: Counts, confidence: float, context: Context) -> Findings:
-    observed, expected = counts.observed, counts.expected
+def association(counts: Counts, options: CrosstabOptions, context: Context) -> Findings:
+    observed, expected, confidence = counts.observed, counts.expected, options.confidence
     df, two_by_two = (len(observed) - 1) * (observed.shape[1] - 1), observed.shape == (2, 2)
     pearson, sparse = chi_square.pearson(observed, expected, df), chi_square.is_sparse(expected)
     tests: list[tuple[str, str, ChiSquare | float]] = [
@@ -37,6 +40,9 @@ def association(counts: Counts, confidence: float, context: Context) -> Findings
     else:
         note = "Too many tables have these totals for Fisher’s exact test."
     way_out = "Merge rare levels, if that makes sense." if p is None else "Fisher’s test is given instead."
+    check = expected_count_check(
+        expected, way_out, "mosaic", _merging(counts, options) if sparse else (), p is not None
+    )
     if p is None or not sparse:
         name, p = wording.chi_square(pearson.statistic, df), pearson.p
 
@@ -57,9 +63,21 @@ def association(counts: Counts, confidence: float, context: Context) -> Findings
             wording.how_surprising(supposing, p, name),
             wording.NO_CAUSE,
         ),
-        notices=(expected_count_check(expected, way_out),),
+        notices=(check,),
         tables=(tests_table(tests, note), effect_table(effects, confidence, about), *counts.expected_tables()),
     )
+
+
+def _merging(counts: Counts, options: CrosstabOptions) -> tuple[Remedy, ...]:
+    """On whichever side takes fewer levels."""
+    data, expected = counts.cases.shown.data, counts.expected
+    down = least_merger(counts.row_names, expected.sum(axis=1), lambda to: not chi_square.is_sparse(to @ expected))
+    across = least_merger(
+        counts.column_names, expected.sum(axis=0), lambda to: not chi_square.is_sparse(to @ expected.T)
+    )
+    if down and not (across and len(across.rare) < len(down.rare)):
+        return down.remedy(data, {"rows": counts.down}, reference=down.level(options.reference))
+    return across.remedy(data, {"columns": counts.across}, event=across.level(options.event)) if across else ()
 
 
 def _ratios(counts: Counts, confidence: float) -> list[tuple[str, str, Estimate]]:

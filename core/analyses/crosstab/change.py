@@ -5,9 +5,12 @@ from scipy import special
 
 from core import words
 from core.analyses.crosstab.counts import Counts
+from core.analyses.crosstab.options import CrosstabOptions
+from core.arrays import Floats
 from core.comparing import wording
 from core.comparing.effects import effect_table
 from core.comparing.gap import Gap
+from core.comparing.merging import least_merger
 from core.comparing.tally import expected_count_check, tests_table
 from core.results.notice import Notice
 from core.results.result import Findings
@@ -15,8 +18,8 @@ from core.stats import chi_square, shares
 from core.stats.chi_square import ChiSquare
 
 
-def change(counts: Counts, confidence: float) -> Findings:
-    observed, names, total = counts.observed, counts.column_names, counts.total
+def change(counts: Counts, options: CrosstabOptions) -> Findings:
+    observed, names, total, confidence = counts.observed, counts.column_names, counts.total, options.confidence
     before, after, stayed = observed.sum(axis=1), observed.sum(axis=0), np.diag(observed)
     # Each level against all the others together.
     tables = np.array([[total - before - after + stayed, after - stayed], [before - stayed, stayed]]).transpose(2, 0, 1)
@@ -48,9 +51,7 @@ def change(counts: Counts, confidence: float) -> Findings:
             for level, difference in zip(names, differences, strict=True)
         ]
         note = "Each interval is for that level alone, without allowing for the others."
-        way_out = "Merge rare levels, if that makes sense."
-        either_way = (observed + observed.T)[np.triu_indices(len(names), 1)]
-        check = expected_count_check(np.repeat(either_way[either_way > 0] / 2, 2) if moved else np.zeros(2), way_out)
+        check = _enough_changes(counts, options)
     gap, share_of = Gap.of_shares(differences[told], confidence), f"the share that is {names[told]}"
     sentence = (
         f"{words.capitalised(share_of) if len(names) == 2 else f'The largest shift is in {share_of}, which'} goes from "
@@ -65,4 +66,23 @@ def change(counts: Counts, confidence: float) -> Findings:
         ),
         notices=(check,),
         tables=(tests_table(tests), effect_table(effects, confidence, note)),
+    )
+
+
+def _expected_changes(observed: Floats) -> Floats:
+    either_way = (observed + observed.T)[np.triu_indices(len(observed), 1)]
+    return np.repeat(either_way[either_way > 0] / 2, 2) if either_way.any() else np.zeros(2)
+
+
+def _enough_changes(counts: Counts, options: CrosstabOptions) -> Notice:
+    observed, both = counts.observed, {"rows": counts.down, "columns": counts.across}
+
+    def enough(to: Floats) -> bool:
+        """Two levels get the exact test."""
+        return len(to) == 2 or not chi_square.is_sparse(_expected_changes(to @ observed @ to.T))
+
+    merger = least_merger(counts.column_names, observed.sum(axis=0) + observed.sum(axis=1), enough)
+    remedies = merger.remedy(counts.cases.shown.data, both, event=merger.level(options.event)) if merger else ()
+    return expected_count_check(
+        _expected_changes(observed), "Merge rare levels, if that makes sense.", "mosaic", remedies
     )

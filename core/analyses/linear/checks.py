@@ -29,6 +29,7 @@ from core.regression.residual_checks import (
 )
 from core.regression.side_effects import LENIENCE, without_side_effects
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
+from core.results.planning import plan_for
 from core.task import Task
 
 _FEWEST_DF = 4
@@ -52,7 +53,15 @@ def assumption_checks(
         text = (
             "There are too few rows beyond the coefficients to check the model's assumptions. Treat it as a first look."
         )
-        return [Notice(code="few_rows", level="note", title="Too few rows to check", text=text, plot="residuals")]
+        return [
+            warning(
+                "few_rows",
+                "Too few rows to check",
+                text,
+                "residuals",
+                plan_for("regression", fit.solution.rank - fit.design.intercept),
+            )
+        ]
     outliers = outlying(fit.influence.studentized, fit.solution.df - 1)
     # Outliers have their own warning, and should not set off the others.
     ordinary = np.delete(np.arange(len(fit.design.rows)), outliers if len(outliers) <= 3 else [])

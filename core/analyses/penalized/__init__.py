@@ -71,7 +71,10 @@ def run(options: PenalizedOptions, context: Context) -> Result:
     if study.gcv is not None:
         gcv = PlotSpec(_AXIS, Axis("GCV"), (Line(study.penalties, study.gcv), handle), caption="Lower is better.")
         plots.append(PlotOffer("gcv", "Generalized cross-validation", lambda _: gcv, 1))
-    stays, notices = None, [report.skill_check(study.curve, error, "validation"), *_by_hand(options, study)]
+    stays, notices = (
+        None,
+        [report.skill_check(study.curve, error, "validation", len(study.spread)), *_by_hand(options, study)],
+    )
     if options.lasso_share:
         staying = partial(study.staying, penalty, scaled, options.resamples or RESAMPLES)
         small = len(rows.used) * len(scaled) <= _QUICK_CELLS and np.count_nonzero(scaled) <= _QUICK_KEPT

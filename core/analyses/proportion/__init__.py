@@ -13,9 +13,10 @@ from core.analysis import Analysis, Context, Script
 from core.comparing import code, wording
 from core.comparing.effects import effect_table
 from core.comparing.gap import Gap
+from core.comparing.merging import least_merger
 from core.comparing.tally import expected_count_check, python_cases, r_weights, tests_table
 from core.report.code import string
-from core.results.notice import Notice
+from core.results.notice import Notice, Remedy
 from core.results.result import Findings, PlotOffer, Result
 from core.stats import chi_square
 from core.stats.shares import exact_shares
@@ -104,9 +105,25 @@ def _fit(shares: Shares, confidence: float) -> Findings:
     return Findings(
         sentences=(furthest if pearson.statistic > 1e-12 else "Every level has just its expected share.", overall),
         context=(f"There are {shares.total:,} cases.", surprise),
-        notices=(expected_count_check(counts, "Merge rare levels, or test one level under “Share of”."),),
+        notices=(
+            expected_count_check(
+                counts, "Merge rare levels, or test one level under “Share of”.", "shares", _merging(shares)
+            ),
+        ),
         tables=(tests_table(tests), effect_table([("cohens_w", "Cohen’s w", w)], confidence, note)),
     )
+
+
+def _merging(shares: Shares) -> tuple[Remedy, ...]:
+    """Two levels get the exact test."""
+    counts = shares.expected * shares.total
+    merger = least_merger(shares.names, counts, lambda to: len(to) == 2 or not chi_square.is_sparse(to @ counts))
+    if not merger or not {*merger.rare} & {*shares.column.levels}:
+        return ()
+    expected: dict[str | None, float] = {}
+    for name, count in zip(shares.names, counts.tolist(), strict=True):
+        expected[merger.level(name)] = expected.get(merger.level(name), 0) + 100 * count / shares.total
+    return merger.remedy(shares.cases.shown.data, {"column": shares.column}, expected=expected)
 
 
 def script(options: ProportionOptions, context: Context) -> Script:

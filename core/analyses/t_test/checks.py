@@ -9,7 +9,8 @@ from core.arrays import Ints
 from core.comparing.ranks import USE_RANKS
 from core.comparing.wording import P
 from core.regression.residual_checks import MOST_FOR_SHAPIRO, outlier_check, outlying, shapiro_wilk
-from core.results.notice import Notice, level_for
+from core.results.notice import Notice, level_for, warning
+from core.results.planning import plan_for
 from core.results.table import Heading, Table
 from core.stats import t_tests
 from core.stats.one_way import studentized
@@ -29,7 +30,8 @@ def checks(report: Report, seed: int) -> tuple[list[Notice], Table]:
         lines.append(_levene(samples))
     if min(each.moments.n for each in samples.tested) < _FEWEST_ROWS:
         text = "With so few rows there is no telling whether the values are bell-shaped, as the test assumes."
-        notices = [Notice(code="few_rows", level="note", title="Too few rows to check", text=text, plot="data")]
+        test = "two_sample" if samples.group else "paired" if samples.paired_with else "one_sample"
+        notices = [warning("few_rows", "Too few rows to check", text, "data", plan_for(test))]
     else:
         outliers = [_outlying(each) for each in samples.tested]
         # A few outliers have their own warning, and should not set off this one.
