@@ -20,7 +20,7 @@ from core.project.recipe import open_source
 from core.task import Task
 
 
-def ask_command(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="plainfit ask", description="Suggests the analysis that answers a question.")
     questions = parser.add_subparsers(dest="question", required=True, metavar="QUESTION")
     for question in QUESTIONS.values():

@@ -2,32 +2,20 @@
 
 import argparse
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from app.quick_start import start_quickly
 from core import VERSION
 
+_COMMANDS = ("run", "ask", "predict", "script")
+
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if arguments[:1] in (["run"], ["predict"], ["ask"], ["script"]):
+    if arguments and (name := arguments[0]) in _COMMANDS:
         start_quickly()
-    if arguments[:1] == ["run"]:
-        from app.run_command import run_command
-
-        return run_command(arguments[1:])
-    if arguments[:1] == ["predict"]:
-        from app.predict_command import predict_command
-
-        return predict_command(arguments[1:])
-    if arguments[:1] == ["ask"]:
-        from app.ask_command import ask_command
-
-        return ask_command(arguments[1:])
-    if arguments[:1] == ["script"]:
-        from app.script_command import script_command
-
-        return script_command(arguments[1:])
+        return import_module(f"app.{name}_command").main(arguments[1:])
     parser = argparse.ArgumentParser(
         prog="plainfit",
         description="Opens the Plainfit window.",

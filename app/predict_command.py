@@ -16,7 +16,7 @@ from core.project.project import Entry
 from core.task import Task
 
 
-def predict_command(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="plainfit predict", description="Adds a model's predictions to a new file.")
     parser.add_argument("project", type=Path, help="a recipe (.json) or a .plainfit project")
     parser.add_argument("new", type=Path, help="the data file to predict for")

@@ -11,7 +11,7 @@ from core.report.json_line import json_line
 from core.report.text import run_text
 
 
-def run_command(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="plainfit run", description="Runs recipes or projects without the window.")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a recipe (.json) or a .plainfit project")
     parser.add_argument("--data", type=Path, metavar="FILE", help="use this data file instead of the recipe's own")

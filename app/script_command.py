@@ -15,7 +15,7 @@ from core.scripts.writing import analysis_script, project_script
 from core.task import Task
 
 
-def script_command(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="plainfit script", description="Writes a script, with its data beside it.")
     parser.add_argument("project", type=Path, help="a recipe (.json) or a .plainfit project")
     parser.add_argument("output", type=Path, help="the .R or .py file to write")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.predict_command import predict_command
+from app.cli import main
 from core.analyses import penalized
 from core.analyses.penalized import study
 from core.data.row_names import is_identifier
@@ -104,7 +104,7 @@ def predict(tmp_path, capfd):
         analysis = {"analysis": "linear", "outcome": "y", "terms": ["x", "site"], **model}
         (tmp_path / "recipe.json").write_text(json.dumps({"data": "old.csv", "steps": steps, "analyses": [analysis]}))
         (tmp_path / "new.csv").write_text(new)
-        failed = predict_command([str(tmp_path / name) for name in ("recipe.json", "new.csv", output)])
+        failed = main(["predict", *(str(tmp_path / name) for name in ("recipe.json", "new.csv", output))])
         assert (tmp_path / "new.csv").read_text() == new
         return None if failed else pd.read_csv(tmp_path / output)["Predicted y"].tolist(), "".join(capfd.readouterr())
 
@@ -184,7 +184,7 @@ def test_a_mixed_model_also_predicts_for_a_new_row_s_own_group(tmp_path):
     model = {"analysis": "mixed", "outcome": "y", "random": [{"group": "g"}]}
     (tmp_path / "recipe.json").write_text(json.dumps({"data": "old.csv", "analyses": [model]}))
     (tmp_path / "new.csv").write_text("g,w\n6,1\n99,1\n,1\n")
-    assert not predict_command([str(tmp_path / name) for name in ("recipe.json", "new.csv", "out.csv")])
+    assert not main(["predict", *(str(tmp_path / name) for name in ("recipe.json", "new.csv", "out.csv"))])
     # In a balanced design, a group keeps the share 1 − 1/F of its gap from the mean.
     kept = 1 - y.var(axis=1, ddof=1).mean() / (5 * y.mean(axis=1).var(ddof=1))
     found = pd.read_csv(tmp_path / "out.csv")
