@@ -78,8 +78,8 @@ def _how_many(tried: int, compared: int, outcome: str) -> str:
         return "A model is kept once you have stayed with it for a few seconds."
     shown = f", of which {compared} are compared here" * (1 < compared < tried)
     return (
-        f"You have tried {tried} models of {outcome}{shown}. The best of several looks better than it is, and its "
-        "p-values come out too small, so say how many you tried when you report one."
+        f"In all, {tried} models of {outcome} were tried{shown}. The best of several looks better than it is, and its "
+        "p-values come out too small. Say so when you report one."
     )
 
 

@@ -84,13 +84,12 @@ def _coefficients(shown: list[Rival], rivals: list[Rival], task: Task) -> PlotSp
     kept = {name for name, _ in uses.most_common(_MOST_COEFFICIENTS)}
     names = [name for name in uses if name in kept]
     layers: list[Layer] = [Rule(0, upright=True)]
-    for group, (rival, own) in enumerate(zip(shown, found, strict=True)):
+    for group, own in enumerate(found):
         middle, low, high = (
             np.array([own.get(name, {}).get(key) for name in names], float) for key in ("estimate", "ci_low", "ci_high")
         )
         along = np.arange(len(names)) + dodge(group, len(shown))
         layers.append(Intervals(along, middle, low, high, lying=True, group=group))
-        layers.append(Labels(high, along, (str(rival.number),) * len(names)))
     caption = "Bars: confidence intervals. A term that a model lacks has none." + _left_out(shown, rivals)
     if len(uses) > len(names):
         caption += f" Only {len(names)} coefficients are shown."
