@@ -15,11 +15,17 @@ from PySide6.QtWidgets import (
     QMenu,
 )
 
+from widgets.plots.points import PointsItem
+
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 def plain(text):
     return text.replace("&&", "\0").replace("&", "").replace("\0", "&")
+
+
+def point_items(canvas):
+    return [mark for mark in canvas.figure.marks if isinstance(mark, PointsItem)]
 
 
 def _surface(widget):
@@ -155,7 +161,7 @@ class Driver:
     def point_of(self, row_number, panel=0):
         """Where a row, counted from 1, is drawn."""
         canvas = self.canvas(panel)
-        for points in (item.points for item in canvas.point_items()):
+        for points in (item.points for item in point_items(canvas)):
             for i in np.flatnonzero(points.rows == row_number - 1):
                 return canvas.view.frame.point(points.x[i], points.y[i]).toPoint()
         raise LookupError(row_number)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 import resources
 from core.project import edits
 from core.project.recipe import entry_from_recipe
-from tests.gui.driver import plain
+from tests.gui.driver import plain, point_items
 from tests.support import BIRTHWEIGHT
 from widgets.keyboard import has_ring
 
@@ -106,7 +106,7 @@ def test_leaving_the_search_box_goes_back(modelled):
 
 def test_points_are_selected_from_the_top_and_excluded(modelled):
     press(modelled, "Ctrl+4", "PgDown", "Shift+PgDown")
-    points = modelled.canvas().point_items()[0].points
+    points = point_items(modelled.canvas())[0].points
     highest = points.rows[np.argsort(-points.y)[:2]]
     assert set(np.flatnonzero(modelled.space.selection.mask)) == set(highest)
     press(modelled, "Ctrl+E")

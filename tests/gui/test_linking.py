@@ -2,11 +2,12 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from core.project.file import SavedProject
+from tests.gui.driver import point_items
 from tests.support import project_of, table
 
 
 def selected_in(canvas):
-    return sorted(row + 1 for item in canvas.point_items() for row in item.points.rows[item.selected])
+    return sorted(row + 1 for item in point_items(canvas) for row in item.points.rows[item.selected])
 
 
 def test_a_drag_in_one_plot_selects_in_the_other_and_in_the_table(modelled):

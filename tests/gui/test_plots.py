@@ -11,7 +11,7 @@ from core.project.file import SavedProject
 from core.results.look import PlotLook
 from core.results.plot import Axis, Bars, Labels, Line, PlotSpec, Rule
 from core.task import Task
-from tests.gui.driver import LEFT, NO_KEY
+from tests.gui.driver import LEFT, NO_KEY, point_items
 from tests.support import analyse, project_of, table
 from widgets.plots.axis import PlotAxis
 from widgets.plots.export import Page, Picture, plot_image
@@ -70,7 +70,7 @@ def test_a_bar_and_a_legend_entry_select_their_rows(user):
     assert selected(user) == [2, 4, 6, 8]
     user.click(user.canvas(), at(user.canvas(), 3, 0.5))
     assert selected(user) == [2, 3]
-    assert np.flatnonzero(canvas.point_items()[0].selected).tolist() == [1, 2]
+    assert np.flatnonzero(point_items(canvas)[0].selected).tolist() == [1, 2]
 
 
 def test_a_lasso_takes_only_what_it_encloses(user):

@@ -28,12 +28,11 @@ from widgets.plots.box import Panel
 from widgets.plots.dials import Dials
 from widgets.plots.export import Picture
 from widgets.plots.figure import Figure, FigureView
-from widgets.plots.frame import NO_ROWS, Hit, Mark, Region
+from widgets.plots.frame import Hit, Mark, Region
 from widgets.plots.in_place import edit_at
 from widgets.plots.keys import ARROWS, Keys
 from widgets.plots.labels import HandleItem
-from widgets.plots.legend import Key
-from widgets.plots.points import PointsItem
+from widgets.plots.picking import handle_at, hit_at, key_at, rows_at
 from widgets.plots.style import SCREEN, Style, faded, pen
 from widgets.selection import RowSelection
 from widgets.theme import colours
@@ -109,9 +108,6 @@ class PlotCanvas(FigureView):
     @property
     def rendering(self) -> bool:
         return self._poll.isActive()
-
-    def point_items(self) -> list[PointsItem]:
-        return [mark for mark in self.figure.marks if isinstance(mark, PointsItem)]
 
     def picture(self) -> Picture:
         return Picture(self.spec, self.figure.look, colours(), dict(self.figure.zoom), self._selected)
@@ -193,33 +189,11 @@ class PlotCanvas(FigureView):
                 mark.select(panel.frame, region, mask)
             self._selection.select(self.spec.row_ids, mask, self)
 
-    def _hit(self, at: QPointF) -> Hit | None:
-        panel = self.figure.panel_near(at)
-        marks = panel.marks if panel.frame.area.contains(at) else []
-        hits = [hit for mark in reversed(marks) if (hit := mark.hit(panel.frame, at))]
-        return min(hits, key=lambda hit: hit.distance, default=None)
-
-    def _handle_at(self, at: QPointF) -> HandleItem | None:
-        panel = self.figure.panel_near(at)
-        handles = [mark for mark in panel.marks if isinstance(mark, HandleItem) and panel.frame.area.contains(at)]
-        return next((mark for mark in handles if mark.is_at(at)), None)
-
-    def _key_at(self, at: QPointF) -> Key | None:
-        keys = (key for key in self.figure.legend.keys if key.kind in ("colour", "shape"))
-        return next((key for key in keys if key.area.contains(at)), None)
-
-    def _rows_at(self, at: QPointF) -> Ints:
-        if key := self._key_at(at):
-            return np.concatenate(
-                [NO_ROWS, *(mark.rows_of(key.index, key.kind == "shape") for mark in self.figure.marks)]
-            )
-        return hit.rows() if (hit := self._hit(at)) else NO_ROWS
-
     def _click(self, at: QPointF, adding: bool) -> None:
-        if (hit := self._hit(at)) and hit.opens:
+        if (hit := hit_at(self.figure, at)) and hit.opens:
             self.plot_wanted.emit(hit.opens)
-        elif self._key_at(at) or self.figure.panel_near(at).frame.area.contains(at):
-            self.choose(self._rows_at(at), adding)
+        elif key_at(self.figure, at) or self.figure.panel_near(at).frame.area.contains(at):
+            self.choose(rows_at(self.figure, at), adding)
 
     def choose(self, rows: Ints, adding: bool) -> None:
         if self.spec.row_ids is not None:
@@ -230,7 +204,7 @@ class PlotCanvas(FigureView):
     def _begin_drag(self, start: QPointF, event: QMouseEvent) -> Drag:
         panel, keys = self.figure.panel_near(start), event.modifiers()
         area = panel.frame.area
-        if handle := self._handle_at(start):
+        if handle := handle_at(self.figure, start):
             return self._handle_drag(panel, handle, start)
         self.start_brush(bool(keys & _ADDING))
         path = [start]
@@ -264,7 +238,9 @@ class PlotCanvas(FigureView):
         at, area = event.position(), self.figure.panel_near(event.position()).frame.area
         by_hand = self.tool == "pan" or event.modifiers() & Qt.KeyboardModifier.AltModifier
         on_axis = at.x() < area.left() or at.y() > area.bottom()
-        return bool(by_hand or on_axis or event.button() == Qt.MouseButton.MiddleButton) and not self._handle_at(at)
+        return bool(by_hand or on_axis or event.button() == Qt.MouseButton.MiddleButton) and not handle_at(
+            self.figure, at
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Panning, like the wheel, is left to the ViewBoxes and their axes."""
@@ -307,9 +283,9 @@ class PlotCanvas(FigureView):
     def _show_cursor(self, at: QPointF) -> None:
         if cursor := self.dials.cursor_at(at):
             self.viewport().setCursor(cursor)
-        elif item := self._handle_at(at):
+        elif item := handle_at(self.figure, at):
             self.viewport().setCursor(_CURSOR.SplitHCursor if item.handle.upright else _CURSOR.SplitVCursor)
-        elif self._key_at(at):
+        elif key_at(self.figure, at):
             self.viewport().setCursor(_CURSOR.PointingHandCursor)
         else:
             self.viewport().setCursor(_CURSOR.OpenHandCursor if self.tool == "pan" else _CURSOR.ArrowCursor)
@@ -317,7 +293,7 @@ class PlotCanvas(FigureView):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         if by_mouse and self.spec.row_ids is not None:
-            rows = self._rows_at(QPointF(event.pos()))
+            rows = rows_at(self.figure, QPointF(event.pos()))
             if len(rows) and (self._selected is None or not self._selected[rows].any()):
                 self._selection.select_ids(self.spec.row_ids[rows])
         self.menu_wanted.emit(event.globalPos() if by_mouse else self.mapToGlobal(self.rect().center()))
@@ -333,11 +309,11 @@ class PlotCanvas(FigureView):
     def viewportEvent(self, event: QEvent) -> bool:
         if not (isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip):
             return super().viewportEvent(event)
-        if key := self._key_at(QPointF(event.pos())):
+        if key := key_at(self.figure, QPointF(event.pos())):
             name = (self.spec.shape_legend if key.kind == "shape" else self.spec.legend)[key.index]
             QToolTip.showText(event.globalPos(), tooltip(name), self)
         else:
-            self.describe(self._hit(QPointF(event.pos())), event.globalPos())
+            self.describe(hit_at(self.figure, QPointF(event.pos())), event.globalPos())
         return True
 
     def describe(self, hit: Hit | None, on_screen: QPoint) -> None:
