@@ -28,11 +28,17 @@ def _count(linear: Floats) -> Floats:
     return np.exp(np.minimum(linear, 200))
 
 
+def _chance(linear: Floats) -> Floats:
+    """Several times quicker than `expit`, as `log` is than `log1p`."""
+    odds = _count(linear)
+    return odds / (odds + 1)
+
+
 BINOMIAL = Likelihood(
     lambda mean: special.logit(np.clip(mean, _LEAST_MEAN, 1 - _LEAST_MEAN)),
-    special.expit,
+    _chance,
     lambda mean: mean * (1 - mean),
-    lambda y, linear: 2 * (np.log1p(np.exp(-np.abs(linear))) + np.maximum(linear, 0) - y * linear),
+    lambda y, linear: 2 * (np.log(1 + np.exp(-np.abs(linear))) + np.maximum(linear, 0) - y * linear),
 )
 POISSON = Likelihood(
     lambda mean: np.log(max(mean, _LEAST_MEAN)),
