@@ -67,8 +67,10 @@ def count(how_many: int, noun: str, plural: str = "") -> str:
 
 def listing(items: Sequence[str], joiner: str = "and", most: int = 6, total: int | None = None) -> str:
     """ "a, b and c", cut short with "and 12 more". `total` is for when `items` is only the start of the list."""
-    shown = list(items[:most])
-    if rest := (len(items) if total is None else total) - len(shown):
+    total = len(items) if total is None else total
+    # To name the last one takes no more room than "1 more".
+    shown = list(items[: most + (total == most + 1)])
+    if rest := total - len(shown):
         return f"{', '.join(shown)} {joiner} {rest:,} more"
     return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 

@@ -24,6 +24,7 @@ from widgets.basics import push_button, tooltip
 from widgets.guide.dialog import GuideDialog
 from widgets.guide.front_page import FrontPage
 from widgets.guide.notes import ProjectNotes
+from widgets.results.further_down import FurtherDown
 
 _LANE = "guide"
 _WITHOUT_DATA = next(question for question in QUESTIONS.values() if not question.needs_data)
@@ -62,6 +63,7 @@ class GuideCommands:
         assert isinstance(panel, QBoxLayout) and isinstance(page, QBoxLayout)
         panel.addWidget(self.front)
         page.insertWidget(0, self.notes)
+        self.further_down = FurtherDown(results.page, results.notices)
         self._session.changed.connect(self._follow_project)
         self._session.replaced.connect(self._forget)
         self._follow_project()

@@ -77,7 +77,7 @@ def models_for(problem: Problem) -> list[Suggestion]:
     elif outcome.role in GROUPS:
         found = [_choice(problem)]
     elif problem.repeats:
-        return _mixed(problem, problem.repeats)
+        return [_minding_counts(problem, each) for each in _mixed(problem, problem.repeats)]
     else:
         found = _amount(problem)
     if problem.is_crowded and not problem.out_of and len(problem.predictors) > 1:
@@ -134,6 +134,16 @@ def _amount(problem: Problem) -> list[Suggestion]:
         return [problem.suggestion("count_regression", "What raises or lowers the count", reason, family=family), plain]
     reason = f"For when {problem.name} counts how many times something happened."
     return [line, problem.suggestion("count_regression", "Treat it as a count", reason, family=family)]
+
+
+def _minding_counts(problem: Problem, mixed: Suggestion) -> Suggestion:
+    if problem.outcome.role is not Role.COUNT:
+        return mixed
+    caution = (
+        f" Take care: {problem.name} looks like a count, which this method treats as a measurement. That is only "
+        "rough if many of the counts are near zero."
+    )
+    return replace(mixed, reason=mixed.reason + caution)
 
 
 def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:

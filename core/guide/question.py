@@ -112,4 +112,4 @@ def codes_among(profiles: Sequence[Profile]) -> tuple[str, ...]:
 
 
 def named(profiles: Sequence[Profile]) -> str:
-    return words.listing([words.quoted(each.name) for each in profiles[:4]], most=4, total=len(profiles))
+    return words.listing([words.quoted(each.name) for each in profiles[:5]], most=4, total=len(profiles))

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 
+import msgspec
+
 from core.data.dataset import Dataset
 from core.data.row_names import with_row_names, without_row_names
 from core.errors import message_for
@@ -123,7 +125,9 @@ class Composer:
             result = self.engine.analyse(self.project, entry, self._data, task.part(0, 0.4))
         if result is None:
             return Section(tuple(blocks), tuple(failures))
-        blocks += sentences(result.findings, style)
+        # The reason for the method is the last of the small print, and the methods tell it if there are any.
+        small_print = result.findings.context[: -1 if entry.reason and self._has_methods else None]
+        blocks += sentences(msgspec.structs.replace(result.findings, context=small_print), style)
         contents = parts_of(result, self.project.report.rows)
         chosen = chosen_parts(item, list(contents)) if self.render else list(contents)
         for done, part in enumerate(chosen):

@@ -156,6 +156,11 @@ def test_two_times_in_rows_give_the_paired_t_interval():
     assert "Treat “group” as categories" in best.side_effects
 
 
+def test_repeated_counts_are_owned_up_to():
+    best = ask(table({"id": VISITS["id"], "week": VISITS["week"], "falls": FALLS}), "change")[0]
+    assert best.analysis == "mixed" and "“falls” looks like a count" in best.reason
+
+
 def test_repeated_rows_that_a_method_ignores_are_owned_up_to():
     (best,) = ask(table({"id": list(VISITS["id"]), "died": list(YES), "x": list(X)}), "explain")
     assert best.analysis == "logistic" and "each “id” has 4 rows" in best.reason

@@ -30,10 +30,12 @@ class NoticeList(QWidget):
     # Each carries the notice; the second also the remedy.
     evidence_wanted = Signal(object)
     remedy_chosen = Signal(object, object)
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[Sequence[Notice], Sequence[Notice]] = ((), ())
+        self.cards: list[tuple[Notice, QFrame]] = []
         self._cards, self._ticks = column(), Flow()
         self.setLayout(column(self._ticks, self._cards))
 
@@ -47,8 +49,10 @@ class NoticeList(QWidget):
                 self._ticks.addWidget(tool_button(notice.title, level_icon("passed"), show, notice.text, "check"))
         if raised != self._shown[1]:
             clear(self._cards)
-            for notice in raised:
-                self._cards.addWidget(self._card(notice))
+            self.cards = [(notice, self._card(notice)) for notice in raised]
+            for _, card in self.cards:
+                self._cards.addWidget(card)
+            self.changed.emit()
         self._shown = passed, raised
 
     def _card(self, notice: Notice) -> QFrame:

@@ -38,14 +38,15 @@ def _slope_sentences(fit: MixedFit, scale: Scale) -> list[str]:
         for (name,), columns in each.design.term_columns.items():
             variable, sd = each.design.variables[name], float(sds[columns].max())
             if variable.is_category:
-                size = f"{'up to ' * (len(columns) > 1)}{scale.miss(sd)}"
+                size = f"{'up to' if len(columns) > 1 else 'about'} {scale.miss(sd)}"
                 what = f"The differences by {variable.column.noun} vary"
             else:
                 step, unit = natural_step(variable), variable.column.noun_and_unit[1]
-                size = f"{scale.miss(sd * step)} per {f'{words.number(step)} {unit}'.strip() if step != 1 else 'unit'}"
+                per = f"{words.number(step)} {unit}".strip() if step != 1 else "unit"
+                size = f"about {scale.miss(sd * step)} per {per}"
                 what = f"The slope of {variable.column.noun} varies"
                 size += _usual_slopes(fit, name, sd, step)
-            sentences.append(f"{what} from one {each.term.label} to another, with an SD of about {size}.")
+            sentences.append(f"{what} from one {each.term.label} to another, with an SD of {size}.")
     return sentences
 
 

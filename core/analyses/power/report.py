@@ -37,11 +37,20 @@ def findings(plan: Plan) -> Findings:
         recruits = _cases(plan, plan.to_recruit)
         sentence += f" Allowing for {words.percent(options.dropout, 3)} dropout, {recruits} will be recruited."
     return Findings(
-        sentences=(sentence,),
+        sentences=(*_in_short(plan), sentence),
         context=tuple(_context(plan)),
         notices=tuple(_notices(plan)),
         tables=(_result(plan), _choices(plan)),
     )
+
+
+def _in_short(plan: Plan) -> list[str]:
+    """The answer for someone who does not yet know the words that a proposal needs."""
+    if plan.options.find != "n":
+        return []
+    needed = _cases(plan, plan.to_recruit if plan.options.dropout else plan.n)
+    chance = _rounded_down(plan.power, 2)
+    return [f"You need {needed}. If the effect is as large as planned, the chance of finding it is then {chance}."]
 
 
 def _rounded_down(share: float, digits: int) -> str:

@@ -88,15 +88,39 @@ def test_the_methods_tell_the_whole_story():
     )
     text = all_text(composed(project, source="From Dobson (1990).", decimal_mark=",").report)
     for told in (
-        "From Dobson (1990). Plainfit read the data from “birthweight.csv”, which has 24 rows and 3 columns.",
+        "From Dobson (1990). The data were read from “birthweight.csv”, which has 24 rows and 3 columns.",
         "Keep rows where",
         "Filtering left out 1. Row 4 was excluded (faulty scale v1.5).",
-        "Method: linear regression. Outcome: weight. Terms: age and sex. Settings chosen: robust errors",
-        "Defaults used: confidence level (95%)",
+        "A linear regression of weight on age and sex was fitted by ordinary least squares.",
+        "The reference level was “Female” for sex. Standard errors were heteroscedasticity-consistent (HC3).",
+        "Terms were assessed by Type II F tests. Intervals are at the 95% level.",
         f"Plainfit {VERSION}",
     ):
         assert told in text
     assert "Say so" not in text
+
+
+@pytest.mark.parametrize(
+    ("analysis", "told"),
+    [
+        ({**MODEL, "log": "take", "ss": 3}, "of the natural logarithm of weight on age and sex"),
+        ({**MODEL, "references": {"sex": "Male"}}, "The reference level was “Male” for sex."),
+        ({**MODEL, "means": ["sex"], "comparisons": "control"}, "by Dunnett's method."),
+        ({**MODEL, "predict": [{"age": 38, "sex": "Male"}]}, "“Predict for” was set to age = 38, sex = Male."),
+        ({**MODEL, "analysis": "glm", "family": "gamma", "link": "log"}, "the gamma family and the log link."),
+        ({"analysis": "logistic", "outcome": "sex", "terms": ["age"]}, "The event modelled was “Male”."),
+        ({"analysis": "t_test", "outcome": "weight", "group": "sex", "alternative": "less"}, "(lower) Welch's t"),
+        ({"analysis": "one_way", "outcome": "weight", "group": "sex", "equal_spread": True}, "assuming equal var"),
+    ],
+)
+def test_the_methods_follow_the_settings(analysis, told):
+    assert told in all_text(composed(births(analysis)).report)
+
+
+def test_the_reason_for_a_method_is_told_once():
+    project = births({**MODEL, "reason": "It suits."})
+    assert "95% level. It suits." in (text := all_text(composed(project).report)) and text.count("It suits.") == 1
+    assert "It suits." in all_text(composed(project, contents=(MethodsItem(include=False),)).report)
 
 
 def test_without_the_methods_an_exclusion_is_still_told():
