@@ -82,6 +82,9 @@ class GuideCommands:
             f"{_KNOWN} For {entries[0].analysis.method}, just double-click the columns." if entries else _KNOWN
         )
         self.notes.show_plan(session.project.report)
+        # A question about another tab's model leaves little room, and the notes are on that tab.
+        if session.entry and getattr(session.entry.options, "model", None):
+            self.notes.hide()
         if session.data is not self._data:
             self._data, self._survey = session.data, None
             if self.dialog:

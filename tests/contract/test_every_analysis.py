@@ -1,6 +1,7 @@
 """The battery that every analysis inherits, run on its `sample` options."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,8 @@ from core.project.project import Entry, Project, Source
 from core.project.recipe import entry_from_recipe
 from core.report.html import findings_html
 from core.report.json_line import json_line
+from core.report.methods import about_analysis
+from core.report.style import PLAIN
 from core.results.plot import Points
 from core.scripts.writing import analysis_script
 from core.task import Cancelled, Task
@@ -94,6 +97,12 @@ def numbers_in(result):
 
 def test_the_sample_gives_sentences(recipe):
     assert run_whole(sample_project(table(sample_columns()), recipe)).findings.sentences
+
+
+def test_its_methods_are_written_up(recipe):
+    project = sample_project(table(sample_columns()), recipe)
+    text = about_analysis(project, project.entries[0], results_of(project)[0], PLAIN).spans[1].text
+    assert text.endswith(".") and not re.search(r"None|The method was|  | [.,]|\{", text)
 
 
 def test_an_empty_form_says_what_to_do_or_gives_a_result(analysis):

@@ -157,7 +157,7 @@ def test_two_times_in_rows_give_the_paired_t_interval():
 
 
 def test_repeated_counts_are_owned_up_to():
-    best = ask(table({"id": VISITS["id"], "week": VISITS["week"], "falls": FALLS}), "change")[0]
+    best = ask(table({"id": list(VISITS["id"]), "week": list(VISITS["week"]), "falls": list(FALLS)}), "change")[0]
     assert best.analysis == "mixed" and "“falls” looks like a count" in best.reason
 
 

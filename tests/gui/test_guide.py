@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QApplication
 from core.project.opening import EXAMPLES
 from tests.support import BIRTHWEIGHT
 from widgets.guide.tour import Tour
+from widgets.results.further_down import FurtherDown
+from widgets.results.notices import NoticeList
 
 KEY, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 HEADING = "What do you want to find out?"
@@ -190,3 +192,17 @@ def test_the_tour_is_offered_once_and_can_be_finished_or_skipped(start):
     later.menu("help", "Take the Tour")
     later.keys(later.button("Next"), KEY.Key_Escape)
     assert not later.window.findChildren(Tour)
+
+
+def test_a_warning_below_long_findings_is_pointed_to(user, qtbot):
+    user.press("Open a file…")
+    user.choose_file(EXAMPLES / "airquality.csv")
+    user.window.resize(1366, 700)
+    user.press("What explains an outcome?")
+    user.press("Show the Answer")
+    pointer = user.window.findChild(FurtherDown)
+    qtbot.waitUntil(pointer.isVisible)
+    assert pointer.text().startswith("Missed curve, and ")
+    qtbot.mouseClick(pointer, Qt.MouseButton.LeftButton)
+    assert not pointer.isVisible()
+    assert not user.window.findChild(NoticeList).cards[0][1].visibleRegion().isEmpty()
