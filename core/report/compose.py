@@ -142,9 +142,8 @@ class Composer:
         if isinstance(content, Table):
             yield grid_of(content, style)
         elif not isinstance(content, PlotOffer):
-            yield from checks(
-                [each for each in content if each.code != "rows_excluded" or not self._has_methods], style
-            )
+            in_methods = {"rows_excluded", "rows_dropped"} if self._has_methods else set()
+            yield from checks([n for n in content if n.level == "warning" or n.code not in in_methods], style)
         elif self.render:
             look = entry.looks.get(content.key, PlotLook())
             yield figure_of(content.title, content.build(task), look, self._data, style, self.render)

@@ -12,7 +12,7 @@ from core.plots.styled import styled
 from core.report.document import MARGIN, Drawing, Figure, Grid, Span, Spans
 from core.report.style import PLAIN, Style
 from core.results.look import PlotLook
-from core.results.plot import Axis, Handle, Layer, PlotSpec
+from core.results.plot import Axis, Handle, Layer, PlotSpec, Points
 from core.results.table import ShownTable, Table
 
 # Gives a plot's PNG file at a width and a height, or else the drawing itself, to be painted later.
@@ -22,6 +22,7 @@ MOST_LINES, MOST_COLUMNS = 500, 50
 # Narrow, so that a sentence about a column called “Click rate” stays.
 _FOR_THE_SCREEN = re.compile(
     r"(?:^|(?<=\.) )(?:(?:Click|Right-click|Drag|Hover over) (?:an?|the|one|any) [^.]*|Say so when you report [^.]*"
+    r"|Check (?:it|them) for a typing [^.]*|See whether your conclusion [^.]*"
     r"|[^.]* (?:from New Analysis|under More options))\."
 )
 _SYMBOL = re.compile(r"(?<![^ ])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![^ ,²-])")
@@ -35,7 +36,7 @@ class _Column(NamedTuple):
 
 
 def on_paper(text: str, style: Style) -> str:
-    """Without the sentences that say what to do with the mouse."""
+    """Without the sentences that say what to do with the mouse, or that advise the author."""
     return style.text(_FOR_THE_SCREEN.sub("", text).strip())
 
 
@@ -106,11 +107,16 @@ def figure_of(title: str, plain: PlotSpec, look: PlotLook, data: Dataset, style:
     _ = drawing.spec.ranges  # A pass over every point, which the window's thread should be spared.
     return Figure(
         title=spec.title if look.title else style.text(title),
-        note=on_paper(spec.caption, PLAIN),
+        note=on_paper(spec.caption + " × marks an excluded row." * _has_crosses(spec), PLAIN),
         width=width,
         height=height,
         picture=render(drawing, width, height),
     )
+
+
+def _has_crosses(spec: PlotSpec) -> bool:
+    crossed = (layer.excluded for layer in spec.layers if isinstance(layer, Points))
+    return any(rows is not None and rows.any() for rows in crossed) or any(map(_has_crosses, spec.panels))
 
 
 def _height(spec: PlotSpec, width: float) -> float:

@@ -30,6 +30,7 @@ def _validation(given: Settings) -> str:
 
 def describe(given: Settings) -> Iterator[str]:
     yield f"Descriptive statistics were computed for {given.text('columns')}{_by(given)}."
+    yield from given.said(overall="All groups were also taken together.", percentiles="Percentiles were added at {}.")
 
 
 def frequencies(given: Settings) -> Iterator[str]:
@@ -159,8 +160,8 @@ def component_regression(given: Settings) -> Iterator[str]:
 
 
 def compare_prediction(given: Settings) -> Iterator[str]:
-    what = given.said(models=" {}", outcome=" for {}", terms=" from {}")
-    yield f"The predictions of the models{''.join(what)} were compared by {_validation(given)}."
+    what = given.text("models") or f"Several ways to predict {given['outcome']} from {given.text('terms')}"
+    yield f"{what} were compared by {_validation(given)}."
 
 
 def power(given: Settings) -> Iterator[str]:
@@ -172,6 +173,7 @@ def power(given: Settings) -> Iterator[str]:
 
 
 def sensitivity(given: Settings) -> Iterator[str]:
+    given.skip("effect")
     yield (
         f"To test how far it could be relied on, an effect in {_model(given)} was estimated again in other ways, "
         "such as by the bootstrap, without the most influential rows and without each other term."
@@ -180,20 +182,28 @@ def sensitivity(given: Settings) -> Iterator[str]:
 
 def what_if(given: Settings) -> Iterator[str]:
     yield f"Predictions were made from {_model(given)}, varying one column at a time."
+    yield from given.said(values="They were centred on {}.")
 
 
 def _model(given: Settings) -> str:
-    return f"the model {given.text('model')}" if given["model"] else f"a model of {given['outcome']}"
+    return (
+        f"the model {given.text('model')}"
+        if given["model"]
+        else f"a model of {given['outcome']} on {given.text('terms')}"
+    )
 
 
 def models_tried(given: Settings) -> Iterator[str]:
-    yield "The models tried were set side by side. Only those fitted to the same rows were compared by AIC or by test."
+    given.skip("models")
+    yield f"Models of {given['outcome']} were fitted again to the rows that all of them used, and compared by AIC."
+    yield "A model that held all of another's terms was also tested against it."
 
 
 def plot(given: Settings) -> Iterator[str]:
     columns = [text for text in (given.text("y"), given.text("x")) if text]
-    yield f"A plot was drawn of {' against '.join(columns) or 'the data'}."
+    looks = given.said(colour=", coloured by {}", shape=", shaped by {}", size=", sized by {}", panels=", for each {}")
+    yield f"A plot was drawn of {' against '.join(columns) or 'the data'}{''.join(looks)}."
 
 
 def unlisted(given: Settings) -> Iterator[str]:
-    yield f"The method was {words.quoted(given.entry.analysis.title)} ({given.entry.analysis.method})."
+    yield f"The method was {given.entry.analysis.method}."

@@ -107,5 +107,6 @@ def _comparisons(given: Settings) -> Iterator[str]:
         control = given["comparisons"] == "control"
         how = adjusted(key).replace("Tukey", "Dunnett") if control else adjusted(key)
         yield f"They were compared {'with the reference level' if control else 'in pairs'}, {how}."
+    yield from given.said(predict="Predictions were made for {}.")
     if given["compare_with"] is not None:
         yield f"The model was tested against one with {given.text('compare_with') or 'no terms'}."

@@ -106,7 +106,8 @@ def test_the_methods_tell_the_whole_story():
         ({**MODEL, "log": "take", "ss": 3}, "of the natural logarithm of weight on age and sex"),
         ({**MODEL, "references": {"sex": "Male"}}, "The reference level was “Male” for sex."),
         ({**MODEL, "means": ["sex"], "comparisons": "control"}, "by Dunnett's method."),
-        ({**MODEL, "predict": [{"age": 38, "sex": "Male"}]}, "“Predict for” was set to age = 38, sex = Male."),
+        ({**MODEL, "predict": [{"age": 38, "sex": "Male"}]}, "Predictions were made for age = 38, sex = Male."),
+        ({"analysis": "pca", "columns": ["age", "weight"], "components": 1}, "“Components” was set to 1."),
         ({**MODEL, "analysis": "glm", "family": "gamma", "link": "log"}, "the gamma family and the log link."),
         ({"analysis": "logistic", "outcome": "sex", "terms": ["age"]}, "The event modelled was “Male”."),
         ({"analysis": "t_test", "outcome": "weight", "group": "sex", "alternative": "less"}, "(lower) Welch's t"),
@@ -115,6 +116,14 @@ def test_the_methods_tell_the_whole_story():
 )
 def test_the_methods_follow_the_settings(analysis, told):
     assert told in all_text(composed(births(analysis)).report)
+
+
+def test_a_figure_says_what_its_crosses_are():
+    def notes(project):
+        return [block.note for block in composed(project).report.blocks if isinstance(block, Figure)]
+
+    assert all(note.endswith("× marks an excluded row.") for note in notes(births(exclude=[4])))
+    assert not any("×" in note for note in notes(births()))
 
 
 def test_the_reason_for_a_method_is_told_once():
