@@ -74,8 +74,8 @@ class TourCommands:
             Stop(
                 space.results,
                 "Read from the top",
-                "First what was found, in plain sentences. Then whether to trust it: a warning comes with a button "
-                "that deals with it. The tables are below, for when you want them.",
+                "First what was found. “95% CI” gives the range of true values that the data could support. Then "
+                "whether to trust it: a warning comes with a button that deals with it. The tables are below.",
             ),
             Stop(
                 space.builder,

@@ -10,6 +10,7 @@ from core.results.notice import Notice
 from widgets.basics import Text, clear, column, framed, push_button, row, tool_button
 from widgets.flow import Flow
 from widgets.icons import level_icon
+from widgets.results.sentence import Sentence
 
 # Buttons with more than this between them would squeeze the title, and go under the text.
 _MOST_LETTERS_BESIDE = 24
@@ -59,7 +60,7 @@ class NoticeList(QWidget):
         buttons = [push_button(r.label, partial(self.remedy_chosen.emit, notice, r)) for r in notice.remedies]
         if notice.plot or notice.packed_row_ids:
             buttons.insert(0, push_button("Show", partial(self.evidence_wanted.emit, notice)))
-        title, text, bar = Text(notice.title, bold=True), Text(notice.text, selectable=True), QWidget()
+        title, text, bar = Text(notice.title, bold=True), Sentence(notice.text), QWidget()
         for button in buttons:
             button.setAccessibleDescription(notice.title)
         if sum(len(button.text()) for button in buttons) <= _MOST_LETTERS_BESIDE:
