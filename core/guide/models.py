@@ -157,14 +157,17 @@ def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
     timed = hinted(varying, "time") or (varying if len(varying) == 1 else [])
     if not (timed and repeats.has_own_slope(timed[0])):
         return [level]
+    if timed[0].role in GROUPS:
+        what, title = "differences", f"The average differences, which may vary by {who}"
+        own = f"Each gets its own level and its own differences by {named(timed[:1])}."
+    else:
+        what, title = "change", f"The average change, with each {who} on its own line"
+        own = f"Each gets its own starting level and its own change with {named(timed[:1])}."
     slope = problem.suggestion(
-        "mixed",
-        f"The average change, with each {who} on its own line",
-        f"{reason} Each gets its own starting level and its own change with {named(timed[:1])}.",
-        random=[{"group": subject, "slopes": [timed[0].name]}],
+        "mixed", title, f"{reason} {own}", random=[{"group": subject, "slopes": [timed[0].name]}]
     )
-    simpler = f"Simpler, but it assumes that every {who} changes alike, and is too sure of itself if they do not."
-    return [slope, replace(level, title=f"The same change for every {who}", reason=simpler)]
+    simpler = f"Simpler, but it assumes the same {what} for every {who}, and is too sure of itself if that is wrong."
+    return [slope, replace(level, title=f"The same {what} for every {who}", reason=simpler)]
 
 
 def shrunk(problem: Problem) -> list[Suggestion]:

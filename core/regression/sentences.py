@@ -53,13 +53,18 @@ def average_sentences(fit: Fit, scale: Scale, confidence: float) -> list[str]:
 
 def _average_change(fit: Fit, scale: Scale, effect: Effect, confidence: float) -> str:
     variable, found, clauses = effect.variable, effect.differences, []
+    column = variable.column
+    # Several levels against one reference: it is named once.
+    one_start = variable.is_category and len(effect.comparisons) > 1 and not effect.comparisons[0].at
     for comparison, value, low, high in zip(effect.comparisons, found.value, *found.interval(confidence), strict=True):
         if not np.isnan(value):
             size, interval = scale.difference(value, low, high, confidence)
-            clauses.append(f"{size} {circumstance(fit, variable, comparison)} ({interval})")
+            where = f"for {column.spoken(comparison.end)}" if one_start else circumstance(fit, variable, comparison)
+            clauses.append(f"{size} {where} ({interval})")
     if not clauses:
         return inseparable(variable)
-    sentence = f"On average, {scale.noun} is {'; '.join(clauses)}{held_equal(fit, effect)}."
+    against = f"compared with rows where {column.noun} is {column.spoken(effect.comparisons[0].start)}, " * one_start
+    sentence = f"On average, {against}{scale.noun} is {'; '.join(clauses)}{held_equal(fit, effect)}."
     if not variable.is_category and fit.design.highest_power(variable.name) > 1:
         sentence = f"The relation with {variable.column.noun} is fitted as a curve. {sentence}"
     return sentence + open_ends(effect, confidence)

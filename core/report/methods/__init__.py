@@ -58,8 +58,8 @@ def about_data(project: Project, data: Dataset, style: Style, blanks: bool) -> I
         return
     size = style.text(f"{words.count(len(source.data), 'row')} and {words.count(len(source.data.columns), 'column')}")
     name = words.quoted(source.path if plan.paths else file_name(source.path))
-    origin = f"The data were read from {name}, which has {size}." if source.path else f"The data began with {size}."
-    prepared = "They were prepared as follows:" if project.steps else ""
+    origin = f"The data file, {name}, has {size}." if source.path else f"The data began with {size}."
+    prepared = "The data were prepared as follows:" if project.steps else ""
     yield _led("Data.", plan.source.strip(), origin, prepared)
     for step in project.steps:
         # A step's remarks may quote cells.

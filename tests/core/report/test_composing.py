@@ -88,7 +88,7 @@ def test_the_methods_tell_the_whole_story():
     )
     text = all_text(composed(project, source="From Dobson (1990).", decimal_mark=",").report)
     for told in (
-        "From Dobson (1990). The data were read from “birthweight.csv”, which has 24 rows and 3 columns.",
+        "From Dobson (1990). The data file, “birthweight.csv”, has 24 rows and 3 columns.",
         "Keep rows where",
         "Filtering left out 1. Row 4 was excluded (faulty scale v1.5).",
         "A linear regression of weight on age and sex was fitted by ordinary least squares.",
