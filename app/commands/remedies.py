@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from app.workspace import Workspace
 from core.project import edits
-from core.project.project import Project
 from core.results.change import what_changed
 from core.results.notice import Notice, Remedy
 from core.results.result import Findings
@@ -14,10 +13,10 @@ from core.results.result import Findings
 class _Applied:
     remedy: Remedy
     before: Findings
-    # The analysis that had the notice, and the one that shows the outcome, in the project as the remedy left it.
+    # The analysis that had the notice, and the one that shows the outcome.
     from_id: str
     to_id: str | None
-    project: Project
+    change: str | None
 
 
 class RemedyCommands:
@@ -43,13 +42,16 @@ class RemedyCommands:
         if result and entry_id:
             session.apply(remedy.label, edits.apply_remedy(entry_id, notice, remedy))
             if session.project is not project:
-                self._applied = _Applied(remedy, result.findings, entry_id, session.entry_id, session.project)
+                self._applied = _Applied(
+                    remedy, result.findings, entry_id, session.entry_id, session.document.last_change
+                )
                 self._show_change()
 
     def _show_change(self) -> None:
         """Only while the remedy is the last thing done, so that the card's Undo undoes just that."""
         session, applied, state = self._session, self._applied, self._session.state
-        if not applied or session.project is not applied.project or state.entry_id != applied.to_id or state.stale:
+        last = session.document.last_change
+        if not applied or last != applied.change or state.entry_id != applied.to_id or state.stale:
             self._card.hide()
         elif self._card.isHidden():
             failed = ("With this change there is no result, for the reason below.",)

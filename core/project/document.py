@@ -1,8 +1,9 @@
 """The one door for changes. Undo, the dirty mark and recomputation hang off it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from core.fingerprint import new_id
 from core.project.project import Project
 
 Edit = Callable[[Project], Project]
@@ -13,6 +14,7 @@ class _Change:
     label: str
     before: Project
     after: Project
+    id: str = field(default_factory=new_id)
 
 
 class Document:
@@ -39,7 +41,7 @@ class Document:
         amended = {state: edit(state) for state in states}
         self.project, self._saved = amended[self.project], amended[self._saved]
         for stack in (self._done, self._undone):
-            stack[:] = (_Change(each.label, amended[each.before], amended[each.after]) for each in stack)
+            stack[:] = (replace(each, before=amended[each.before], after=amended[each.after]) for each in stack)
 
     def undo(self) -> None:
         if self._done:
@@ -50,6 +52,11 @@ class Document:
         if self._undone:
             self._done.append(self._undone.pop())
             self._show(self._done[-1].after)
+
+    @property
+    def last_change(self) -> str | None:
+        """A name for what Undo would take back. Unlike the project's identity, it outlasts `amend`."""
+        return self._done[-1].id if self._done else None
 
     @property
     def undo_label(self) -> str | None:

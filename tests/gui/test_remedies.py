@@ -37,3 +37,15 @@ def test_the_card_goes_when_closed_or_at_the_next_edit(warned):
     assert "What changed after “Exclude”" in user.text_in(card)
     user.menu("analysis", "New Analysis", "Explain a number")
     assert not card.isVisible()
+
+
+def test_the_card_outlasts_the_keeping_of_the_model_as_tried(warned):
+    user, card, linear = warned, warned.space.results.change, warned.session.entry_id
+    user.press("Add the grouping")
+    mixed = user.session.entry_id
+    user.window.tried.timer.start(1)
+    user.qtbot.waitUntil(lambda: bool(user.session.project.tried) and user.session.project.tried[-1].entry.id == mixed)
+    for entry_id in (linear, mixed):
+        user.session.show_entry(entry_id)
+        user.settle()
+    assert card.isVisible()
