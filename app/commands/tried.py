@@ -57,7 +57,7 @@ class TriedCommands:
         """Outside Undo: a model that was tried and undone was still tried."""
         session = self._session
         if session.entry and session.state.current_result:
-            session.document.amend(tried.keep(tried.as_tried(session.project, session.entry)))
+            session.document.amend(tried.record(session.project, session.entry))
 
     def _listed(self, model: Tried) -> Listed:
         settings = "; ".join(tried.settings_in_words(model, self._session.data))

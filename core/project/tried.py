@@ -87,6 +87,18 @@ def keep(tried: Tried) -> Edit:
     return edit
 
 
+def record(now: Project, entry: Entry) -> Edit:
+    """For `Document.amend`. It passes over states in which the model's columns may have other names."""
+    kept, names = keep(as_tried(now, entry)), _renamings(now)
+    return lambda project: kept(project) if _renamings(project) == names else project
+
+
+def _renamings(project: Project) -> list[object]:
+    return [
+        renaming for step in project.steps if (renaming := step.renaming()) and (renaming.columns or renaming.levels)
+    ]
+
+
 def forget(tried: Tried) -> Edit:
     def edit(project: Project) -> Project:
         kept = tuple(each for each in project.tried if identity(each) != identity(tried))

@@ -8,6 +8,7 @@ import pytest
 from core.data.readers import ReadChoices, read_file
 from core.data.steps.edit_columns import RenameColumn
 from core.project import edits, tried
+from core.project.document import Document
 from core.project.file import SavedProject, load_project, save_project
 from core.project.opening import EXAMPLES
 from core.project.reasons import give_reason
@@ -112,3 +113,12 @@ def test_only_a_change_to_the_model_itself_makes_another(history):
     for changes, count in (({"confidence": 0.9}, 2), ({"robust": True}, 3)):
         assert len(tried.models_tried(edits.set_options(entry.id, **changes)(kept), "y")) == count
     assert len(tried.models_tried(replace(kept, entries=()), "y")) == 2
+
+
+def test_undoing_a_rename_leaves_no_model_under_the_new_name(history):
+    document = Document(history)
+    document.apply("Rename", edits.put_step(RenameColumn(column="z", name="dose")))
+    document.amend(tried.record(document.project, document.project.entries[0]))
+    assert [tried.terms_in_words(each) for each in document.project.tried] == ["x", "dose"]
+    document.undo()
+    assert [tried.terms_in_words(each) for each in tried.models_tried(document.project, "y")] == ["x", "z"]

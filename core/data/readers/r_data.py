@@ -8,14 +8,20 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from rdata.parser import CharFlags, RObject, RObjectType
 
 from core.data.column import Column, Kind
 from core.data.readers.base import Reading, Request, Undecided, Unreadable, chosen_sheet, sheet_notes
 from core.data.readers.limits import check_shape
 from core.data.readers.r_parsing import parsed
-from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored, with_levels
+from core.data.readers.stored import (
+    array_of,
+    column_from_arrow,
+    labelled,
+    on_local_clock,
+    table_from_stored,
+    with_levels,
+)
 
 _PLAIN_TYPES = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
 _FREED_AT_ONCE = 20_000
@@ -170,5 +176,5 @@ def _moments(seconds: Any, zone: str | None) -> pa.Array:
     blank = ~np.isfinite(seconds)
     moments = pa.array(np.rint(np.where(blank, 0, seconds) * 1000).astype(np.int64), pa.timestamp("ms"), mask=blank)
     with suppress(pa.ArrowInvalid):
-        return pc.local_timestamp(moments.cast(pa.timestamp("ms", zone))) if zone else moments
+        return on_local_clock(moments.cast(pa.timestamp("ms", zone))) if zone else moments
     return moments
