@@ -15,9 +15,9 @@ from core.task import Task
 
 # After the remedy, a fault needs only this many times its usual allowance of false alarms to keep its warning.
 LENIENCE = 2
-# What can be set off by any stray row, by one that is far out along a number, and by a curve.
-_OF_STRAYS = {"overdispersed"}
-_OF_FAR_STRAYS = {*_OF_STRAYS, "nonlinear", "unequal_variance", "unequal_slopes"}
+# What can be set off by any outlier, by a stray row that is far out along a number, and by a curve.
+_OF_OUTLIERS = {"overdispersed"}
+_OF_FAR_STRAYS = {*_OF_OUTLIERS, "nonlinear", "unequal_variance", "unequal_slopes"}
 _OF_CURVES = {"overdispersed", "unequal_variance", "unequal_slopes", "outlier"}
 # Each remedy that is tried costs a fit.
 _MOST_STRAYS, _MOST_ROWS_FOR_CURVES = 3, 200_000
@@ -45,7 +45,8 @@ def without_side_effects(
     if warned.keys() & _OF_FAR_STRAYS and 0 < len(np.unique(ids)) <= _MOST_STRAYS:
         strays = np.flatnonzero(np.isin(design.data.row_ids[design.rows], ids))
         far = any(_far_out(variable.values, strays) for variable in fit.predictors if not variable.is_category)
-        gone = mended_by(lambda: design.on_rows(np.delete(design.rows, strays)), _OF_FAR_STRAYS if far else _OF_STRAYS)
+        codes = _OF_FAR_STRAYS if far else _OF_OUTLIERS if "outlier" in warned else set()
+        gone = mended_by(lambda: design.on_rows(np.delete(design.rows, strays)), codes)
     if "nonlinear" in warned.keys() - gone and len(design.rows) <= _MOST_ROWS_FOR_CURVES:
         remedy = warned["nonlinear"].remedies[0]
         if isinstance(remedy, ChangeOptions) and "terms" in remedy.changes:

@@ -39,7 +39,7 @@ def main():
     parser.add_argument("--family", nargs="+", choices=FAULTS, default=list(FAULTS))
     parser.add_argument("--fault", nargs="+", choices=["sound", "trivial", *RIGHT])
     parser.add_argument("--designs", choices=DESIGNS, default="report")
-    parser.add_argument("--first-seed", type=int, default=20_000)
+    parser.add_argument("--first-seed", type=int, default=30_000)
     args = parser.parse_args()
     print(f"| Model | Study | {' | '.join(f'{rows:,} rows' for rows in args.rows)} | All sizes |")
     print("|---" * (3 + len(args.rows)) + "|")

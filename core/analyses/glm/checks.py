@@ -33,13 +33,15 @@ _FALSE_SPREAD, _FALSE_CURVE, _FALSE_GROUPING = 0.025, 0.05, 0.002
 # In few rows, overdispersion needs more of the allowance.
 _FEW_DF, _FALSE_CURVE_IN_FEW = 60, 0.03
 # Single yes/no outcomes have few other checks. But in few rows, and above all with few events, sound ones separate.
-_FALSE_YES_NO_CURVE, _FALSE_YES_NO_CURVE_IN_FEW, _FALSE_CURVE_IN_FEW_EVENTS = 0.06, 0.045, 0.015
+_FALSE_YES_NO_CURVE, _FALSE_YES_NO_CURVE_IN_FEW, _FALSE_CURVE_IN_FEW_EVENTS = 0.06, 0.04, 0.005
 _FEW_YES_NO_ROWS = 300
 # A curve is judged against the rows' own spread if that is this unlikely under the family.
 _DOUBTFUL_SPREAD = 0.05
 # A grouping can be an ordinary term only with this many rows in each group, and no more groups than this.
 _ROWS_A_GROUP, _MOST_GROUPS = 20, 100
 _LEAST_OVERDISPERSION = 1.25
+# In few rows, real overdispersion often shows in one row alone. So it is a side effect only if next to none is left.
+_SPREAD_LENIENCE = 8
 # As shares of the deviance, most of which no model of single yes/no outcomes can explain.
 _LEAST_CURVATURE, _LEAST_YES_NO_CURVATURE = 0.02, 0.01
 _EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 1
@@ -256,7 +258,7 @@ def first_causes(fit: GlmFit, notices: Sequence[Notice], task: Task) -> list[Not
             return []
         influence = other.rows.influence(other.design.matrix, other.dispersion, task)
         curve = curve_checks(other, influence, task, LENIENCE)
-        return [*curve, *spread_checks(other, LENIENCE), _outlier_check(other, influence)]
+        return [*curve, *spread_checks(other, _SPREAD_LENIENCE), _outlier_check(other, influence)]
 
     return without_side_effects(fit, notices, recheck, task)
 
