@@ -28,6 +28,7 @@ from widgets.welcome import program_icon
 
 _COLLECT_MS, _WARM_UP_MS = 500, 20
 _SWITCH_SECONDS = 0.0005
+_MOST_WALKED = 20_000
 _SAVE_CLEAN_UP_SECONDS = 0.5
 
 
@@ -49,7 +50,14 @@ def prepare_application(app: QApplication, settings: Settings) -> None:
     collector.start()
 
 
+def _chores() -> list[threading.Thread]:
+    return [thread for thread in threading.enumerate() if thread.name == "plainfit-chores"]
+
+
 def _collect_cycles() -> None:
+    # A reader's objects, one for each cell, go when it ends. Walking them meanwhile would hold up the window.
+    if gc.get_count()[0] > _MOST_WALKED and _chores():
+        return
     due = [i for i, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)) if count > limit]
     if due:
         gc.collect(due[-1])
@@ -91,9 +99,8 @@ def start_window(file: Path | None) -> int:
     window.files.recovery.offer_any()
     status = app.exec()
     deadline = time.monotonic() + _SAVE_CLEAN_UP_SECONDS
-    for thread in threading.enumerate():
-        if thread.name == "plainfit-chores":  # Windows cannot remove a draft until its writer has stopped.
-            thread.join(deadline - time.monotonic())
+    for thread in _chores():  # Windows cannot remove a draft until its writer has stopped.
+        thread.join(deadline - time.monotonic())
     abandon_drafts()
     logging.shutdown()
     # An ordinary exit would unload libraries under abandoned work that is still running in them.
