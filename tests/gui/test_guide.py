@@ -9,6 +9,7 @@ from tests.support import BIRTHWEIGHT
 from widgets.guide.tour import Tour
 from widgets.results.further_down import FurtherDown
 from widgets.results.notices import NoticeList
+from widgets.results.sentence import Sentence
 
 KEY, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 HEADING = "What do you want to find out?"
@@ -206,3 +207,20 @@ def test_a_warning_below_long_findings_is_pointed_to(user, qtbot):
     qtbot.mouseClick(pointer, Qt.MouseButton.LeftButton)
     assert not pointer.isVisible()
     assert not user.window.findChild(NoticeList).cards[0][1].visibleRegion().isEmpty()
+
+
+def test_a_finding_explains_its_technical_words_on_hover(user):
+    user.press("Open a file…")
+    user.choose_file(EXAMPLES / "default.csv")
+    user.press("What explains an outcome?")
+    user.press("Show the Answer")
+    sentences = user.window.findChildren(Sentence)
+    plain, with_odds = (next(s for s in sentences if part in s.text()) for part in ("held equal", "each extra 100"))
+    assert not plain.toolTip()
+    assert "confidence interval:" in with_odds.toolTip() and "Odds:" in with_odds.toolTip()
+
+
+def test_several_levels_are_told_against_one_reference(user):
+    user.press("Open a file…")
+    user.choose_file(EXAMPLES / "oats.json")
+    assert "where nitrogen is 0.0cwt, yield is about 19.5 higher for 0.2cwt (95% CI 11.0 to 28.0)" in user.results_text

@@ -12,6 +12,7 @@ from widgets.laying_out import laid_out_once
 from widgets.progress import ProgressStrip
 from widgets.results.change import ChangeCard
 from widgets.results.notices import NoticeList, message_card
+from widgets.results.sentence import Sentence
 from widgets.results.state import ResultState, Status
 from widgets.results.table_view import TableSection
 from widgets.results.tabs import AnalysisTabs
@@ -66,10 +67,10 @@ class ResultsPanel(QFrame):
         findings = state.findings or Findings(sentences=())
         self._show_message(state)
         for sentence in findings.sentences:
-            self._sentences.addWidget(Text(sentence, scale=1.15, selectable=True))
+            self._sentences.addWidget(Sentence(sentence, scale=1.15))
         if findings.context:
             small_print = " ".join(findings.context).replace(" Why this method: ", "\nWhy this method: ")
-            self._sentences.addWidget(Text(small_print, "muted", selectable=True))
+            self._sentences.addWidget(Sentence(small_print, "muted"))
         self.notices.show_notices(findings.notices)
         self._show_tables(findings.tables)
 

@@ -24,7 +24,7 @@ from core.stats.predicting.one_thread import one_thread
 from core.task import Task
 
 # Resampling is part of the first answer only for least squares, up to this many cells, and this many predictors kept.
-_QUICK_CELLS, _QUICK_KEPT, _MOST_BARS = 20_000, 30, 15
+_QUICK_CELLS, _QUICK_KEPT, _MOST_BARS = 20_000, 30, 12
 _AXIS = Axis("Penalty", log=True)
 _CHOSEN = {
     "best": "predicted best in {}-fold cross-validation",
@@ -160,7 +160,7 @@ def _staying_plot(study: Study, known: Floats | None, staying: Callable[[Task], 
     order = np.argsort(-stays, kind="stable")[:_MOST_BARS]
     at, names = np.arange(float(len(order))), tuple(study.design.predictor_names[place][1] for place in order)
     tips = tuple(f"{name}: {share:.0f}%" for name, share in zip(names, stays[order], strict=True))
-    some = f" The {_MOST_BARS} steadiest are shown; point at a bar for its name." if len(stays) > _MOST_BARS else ""
+    some = f" The {_MOST_BARS} steadiest are shown." if len(stays) > _MOST_BARS else ""
     return PlotSpec(
         Axis("Resamples in which it stays (%)", limits=(0, 100)),
         Axis("", categories=names, inverted=True),
