@@ -11,7 +11,7 @@ from core.analyses.penalized.options import METHODS, RESAMPLES, PenalizedOptions
 from core.analyses.penalized.script import script
 from core.analyses.penalized.study import Learner, Study
 from core.analysis import Analysis, Context, study_key
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.prediction import report
 from core.prediction.design import design_for
 from core.prediction.model import Equations, PredictiveResult
@@ -80,7 +80,9 @@ def run(options: PenalizedOptions, context: Context) -> Result:
         small = len(rows.used) * len(scaled) <= _QUICK_CELLS and np.count_nonzero(scaled) <= _QUICK_KEPT
         if options.resamples or (small and learner.likelihood is None):
             stays = staying(task.part(0.9, 1))
-        plots.append(PlotOffer("staying", "How often each stays", partial(_staying_plot, study, stays, staying), 1))
+        plots.append(
+            PlotOffer("staying", "How often each stays", partial(_staying_plot, study, scaled != 0, stays, staying), 1)
+        )
         notices += [*_simpler(options, study, scaled), *_steadiness(study, scaled, stays)]
     scale = "" if learner.likelihood is None else "'s log odds" if equations.of_chances else "'s logarithm"
     more = [] if stays is None else [(_STAYS, 100 * stays)]
@@ -155,12 +157,16 @@ def _steadiness(study: Study, scaled: Floats, stays: Floats | None) -> list[Noti
     ]
 
 
-def _staying_plot(study: Study, known: Floats | None, staying: Callable[[Task], Floats], task: Task) -> PlotSpec:
+def _staying_plot(
+    study: Study, kept: Bools, known: Floats | None, staying: Callable[[Task], Floats], task: Task
+) -> PlotSpec:
     stays = 100 * (staying(task) if known is None else known)
-    order = np.argsort(-stays, kind="stable")[:_MOST_BARS]
+    # The least steady of those kept come first, since a note may name them; then the steadiest of the rest.
+    shown = np.argsort(np.where(kept, stays, 200 - stays), kind="stable")[:_MOST_BARS]
+    order = shown[np.argsort(-stays[shown], kind="stable")]
     at, names = np.arange(float(len(order))), tuple(study.design.predictor_names[place][1] for place in order)
     tips = tuple(f"{name}: {share:.0f}%" for name, share in zip(names, stays[order], strict=True))
-    some = f" The {_MOST_BARS} steadiest are shown." if len(stays) > _MOST_BARS else ""
+    some = f" {_MOST_BARS} of {len(stays):,} are shown." if len(stays) > _MOST_BARS else ""
     return PlotSpec(
         Axis("Resamples in which it stays (%)", limits=(0, 100)),
         Axis("", categories=names, inverted=True),
