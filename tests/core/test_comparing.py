@@ -212,8 +212,8 @@ def test_an_expected_level_that_never_occurs_counts_against_the_fit():
 
 def test_the_sentence_for_a_proposal():
     assert power(difference=5, sd=10, unit="kg", power=0.8, dropout=0.2).findings.sentences == (
-        "You need 80 in each of 2 groups (160 in all). If the effect is as large as planned, the chance of finding it "
-        "is then 80%.",
+        "You need 80 in each of 2 groups (160 in all), allowing for dropout. If the effect is as large as planned, "
+        "the chance of finding it is then 80%.",
         "A sample of 64 in each of 2 groups (128 in all) gives 80.1% power to detect a difference of 5 kg between the "
         "means, assuming a standard deviation of 10 kg in each group (Cohen's d = 0.5), using a two-sided two-sample t "
         "test at the 5% significance level. Allowing for 20% dropout, 80 in each of 2 groups (160 in all) will be "

@@ -52,8 +52,9 @@ class Title(pg.GraphicsWidget):
         self._text, room, self._room = one_line(text, 300), self._room, 0.0
         self.fit(room)
 
-    def fit(self, room: float) -> None:
-        if room == self._room:
+    def fit(self, room: float, settling: bool = False) -> None:
+        """While `settling` it gives no room back, or it and the other axis's names could trade room for ever."""
+        if room == self._room or (settling and room > self._room):
             return
         self._room, metrics = room, QFontMetricsF(self.label.font())
         self.label.setTextWidth(room)

@@ -128,13 +128,13 @@ class Figure(pg.GraphicsLayout):
         if resized:
             yield from self._arrange(room)
             self.resize(size)
-        # Ticks depend on the panels' size, and that on the room that the ticks take.
-        for _ in range(3):
+        # Ticks depend on the panels' size, and that on the room that the ticks and the wrapped titles take.
+        for turn in range(5):
             yield
             self.layout.activate()
             yield
             self._set_ranges()
-            self._fit_axes(room)
+            self._fit_axes(room, settling=turn > 1)
             if self.layout.isActivated():
                 break
         self.layout.activate()
@@ -198,7 +198,7 @@ class Figure(pg.GraphicsLayout):
             self._unzoomed[key] = (math.nan, math.nan) if key in self.zoom else self._range(key)
             panel.take_frame()
 
-    def _fit_axes(self, room: QSizeF) -> None:
+    def _fit_axes(self, room: QSizeF, settling: bool) -> None:
         rulers: dict[tuple[int, int], Ruler] = {}
         for key, panel in self._leaders.items():
             scale, most = (panel.frame.y, room.width() * 0.4) if key[0] else (panel.frame.x, room.height() * 0.3)
@@ -209,7 +209,7 @@ class Figure(pg.GraphicsLayout):
             thickness = max(ruler.thickness for key, ruler in rulers.items() if key[0] == axis.side)
             axis.show_ruler(rulers[self.axis_key(axis.panel, axis.side)], thickness)
         self.axes["bottom"].fit(self._grid().width())
-        self.axes["left"].fit(self._grid().height())
+        self.axes["left"].fit(self._grid().height(), settling)
 
     def _grid(self) -> QRectF:
         corners = self.panels[0], self.panels[self._arranged[0] - 1], self.panels[-1]

@@ -102,6 +102,8 @@ def draw_symbols(painter: QPainter, x: Floats, y: Floats, shape: int, size: floa
     # Round points are the quickest to paint, but programs that edit drawings expect circles.
     if not hollow and not outline and painter.paintEngine().type() == QPaintEngine.Type.Raster:
         painter.setPen(QPen(colour, size, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+        # Qt reads the arrays' memory straight through, whatever their strides.
+        x, y = np.ascontiguousarray(x, float), np.ascontiguousarray(y, float)
         for start in range(0, len(x), 500):  # Each call holds the GIL.
             painter.drawPointsNp(x[start : start + 500], y[start : start + 500])  # type: ignore[arg-type]
         return

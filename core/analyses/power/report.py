@@ -49,6 +49,7 @@ def _in_short(plan: Plan) -> list[str]:
     if plan.options.find != "n":
         return []
     needed = _cases(plan, plan.to_recruit if plan.options.dropout else plan.n)
+    needed += ", allowing for dropout" * bool(plan.options.dropout)
     chance = _rounded_down(plan.power, 2)
     return [f"You need {needed}. If the effect is as large as planned, the chance of finding it is then {chance}."]
 
