@@ -22,7 +22,7 @@ MOST_LINES, MOST_COLUMNS = 500, 50
 # Narrow, so that a sentence about a column called “Click rate” stays.
 _FOR_THE_SCREEN = re.compile(
     r"(?:^|(?<=\.) )(?:(?:Click|Right-click|Drag|Hover over) (?:an?|the|one|any) [^.]*|Say so when you report [^.]*"
-    r"|Check (?:it|them) for a typing [^.]*|See whether your conclusion [^.]*"
+    r"|Check (?:it |them |that row )?for a typing [^.]*|See whether your conclusion [^.]*"
     r"|[^.]* (?:from New Analysis|under More options))\."
 )
 _SYMBOL = re.compile(r"(?<![^ ])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![^ ,²-])")
