@@ -42,6 +42,7 @@ from widgets.basics import tooltip
 from widgets.dialogs.fault import FaultDialog
 from widgets.dialogs.recovery import RecoveryDialog
 from widgets.keyboard import outwards
+from widgets.results.further_down import FurtherDown
 from widgets.section import Section
 from widgets.theme import DARK, LIGHT
 
@@ -62,7 +63,7 @@ def controls_in(window):
         for each in window.findChildren(QWidget)
         if isinstance(each, CONTROLS) and not isinstance(each, QHeaderView) and not is_a_part_of_another(each)
         if each.window() is window and each.isVisible() and each.isEnabled()
-        if not (isinstance(each, QScrollArea) and each.focusPolicy() == Qt.FocusPolicy.NoFocus)
+        if not (isinstance(each, QScrollArea | FurtherDown) and each.focusPolicy() == Qt.FocusPolicy.NoFocus)
         if not any(isinstance(holder, QDockWidget) and holder.visibleRegion().isEmpty() for holder in outwards(each))
     ]
 

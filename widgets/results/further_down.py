@@ -1,6 +1,6 @@
 """Points to warnings that lie below what is in view, so that long findings are not read without them."""
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
 
 from core.results.notice import Notice
@@ -16,6 +16,8 @@ class FurtherDown(QPushButton):
         super().__init__(page)
         self._page, self._notices = page, notices
         self.setToolTip("Scroll down to what the checks found.")
+        # Tab goes through the checks themselves, and scrolling to them takes this away.
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.hide()
         # Cards have no place until the layout has run.
         self._soon = QTimer(self, singleShot=True, interval=30)

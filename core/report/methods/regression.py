@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from core.analyses.glm.families import FAMILIES, MULTINOMIAL
-from core.analyses.glm.fit import GlmFit
 from core.report.methods.settings import Settings, listed
 
 _ADJUSTMENTS = {
@@ -41,6 +39,10 @@ def linear(given: Settings) -> Iterator[str]:
 
 
 def generalized(given: Settings) -> Iterator[str]:
+    # These bring in SciPy, which the window starts without.
+    from core.analyses.glm.families import FAMILIES, MULTINOMIAL
+    from core.analyses.glm.fit import GlmFit
+
     how = "Firth's penalised likelihood" if given["firth"] else "maximum likelihood"
     fit, family = given.result.fit, given["family"]
     # An analysis that is repeated for several groups has no one fit to ask.
