@@ -195,6 +195,7 @@ class RandomUser:
             if menu := getattr(control, "menu", lambda: None)() or self.action_menu(control):
                 menu.popup(self.user.window.pos())
             else:
+                control.setFocus()
                 control.click()
         elif isinstance(control, QComboBox):
             QTest.keyClick(control, self.random.choice([KEY.Key_Down, KEY.Key_Down, KEY.Key_Up, KEY.Key_End]))

@@ -90,6 +90,8 @@ def loose_objects(user):
     return [each for each in user.window.findChildren(QObject) if each not in inside]
 
 
+# Qt says this when asked to edit a name that is already being edited.
+@pytest.mark.qt_log_ignore("edit: editing failed", extend=True)
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + ACTIONS // SITTING))
 def test_at_every_rest_the_window_shows_what_a_fresh_run_gives(user, tmp_path, slow_fits, caplog, seed):
     person, compared, at_first = RandomUser(user, tmp_path, seed), 0, len(loose_objects(user))
