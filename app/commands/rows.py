@@ -106,6 +106,7 @@ class RowCommands:
 
         selection.changed.connect(lambda _: self._show_strip())
         self._session.changed.connect(self._show_strip)
+        space.results.notices.reason_wanted.connect(self._explain)
         space.plots.row_actions = self.actions
         self._show_strip()
 

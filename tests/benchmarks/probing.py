@@ -24,7 +24,7 @@ def in_the_window(stage, folder):
     space, path = stage.space, folder / "probing.csv"
     linear.table().to_csv(path, index=False)
     stage.do(lambda: stage.window.files.open(path))
-    stage.do(lambda: space.builder.form.place(["y", *linear.TERMS]))
+    stage.do(lambda: space.builder.form.place(["y"]), lambda: space.builder.form.place(linear.TERMS))
     model = stage.session.entry_id
     stage.time("1M, 30 coefficients: open What if", lambda: stage.window.probing.ask("what_if"))
     dials = space.plots.large.panel.canvas.dials

@@ -42,3 +42,6 @@ def test_an_exclusion_gets_a_reason_that_undo_takes_back(modelled):
     assert "row 4 (scales were faulty)" in modelled.results_text
     modelled.menu("edit", "Undo")
     assert "You excluded row 4. " in modelled.results_text
+    modelled.press("Say why…")
+    modelled.type_into(modelled.dialog.findChild(QLineEdit), "a twin")
+    assert "row 4 (a twin)" in modelled.results_text

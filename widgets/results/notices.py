@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from core.results.notice import Notice
+from core.results.notice import Notice, RestoreRows
 from widgets.basics import Text, clear, column, framed, push_button, row, tool_button
 from widgets.flow import Flow
 from widgets.icons import level_icon
@@ -31,6 +31,7 @@ class NoticeList(QWidget):
     # Each carries the notice; the second also the remedy.
     evidence_wanted = Signal(object)
     remedy_chosen = Signal(object, object)
+    reason_wanted = Signal()
     changed = Signal()
 
     def __init__(self) -> None:
@@ -58,6 +59,8 @@ class NoticeList(QWidget):
 
     def _card(self, notice: Notice) -> QFrame:
         buttons = [push_button(r.label, partial(self.remedy_chosen.emit, notice, r)) for r in notice.remedies]
+        if any(isinstance(remedy, RestoreRows) for remedy in notice.remedies):
+            buttons.append(push_button("Say why…", self.reason_wanted.emit))
         if notice.plot or notice.packed_row_ids:
             buttons.insert(0, push_button("Show", partial(self.evidence_wanted.emit, notice)))
         title, text, bar = Text(notice.title, bold=True), Sentence(notice.text), QWidget()
