@@ -32,6 +32,7 @@ ENCODINGS = {
 }
 _BLOCK_BYTES = 2**22
 _SAMPLE_BYTES = 2**16
+_MOST_MESS = 0.2
 
 
 def encoding_of(content: memoryview) -> str | None:
@@ -39,11 +40,13 @@ def encoding_of(content: memoryview) -> str | None:
     if not (sample := _telling_part(content)):
         return None
     likely = [codecs.lookup(name).name for name in ("utf-8", "utf-16", locale.getencoding(), "cp1252", "cp1251")]
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=likely, preemptive_behaviour=False)
-    if not matches:
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=likely, preemptive_behaviour=False, threshold=99)
+    mess = {codecs.lookup(match.encoding).name: match.chaos for match in matches}
+    # Emoji and symbols look like mess, but valid UTF-8 is hardly ever anything else.
+    mess = {name: chaos for name, chaos in mess.items() if name == "utf-8" or chaos < _MOST_MESS}
+    if not mess:
         raise Unreadable("is not text in a usual encoding. Choose its encoding, or save it again as CSV UTF-8.")
     # The library's own ranking guesses at the language, which a table has too few words for: it reads Zürich as Zьrich.
-    mess = {codecs.lookup(match.encoding).name: match.chaos for match in matches}
     return min(mess, key=lambda name: (name != "utf-8", mess[name], likely.index(name)))
 
 

@@ -104,6 +104,11 @@ def test_one_accented_word_is_enough(saved, word, encoding):
     assert read(saved(f"id,{word},y\n" + "1,2.5,3\n" * 20, encoding=encoding)).names[1] == word
 
 
+def test_emoji_do_not_make_utf8_look_like_another_encoding(saved):
+    label = "Dogi 👩\u200d💻 ✅"
+    assert read(saved("y,who\n" + f"2968,{label}\n3317,other\n" * 12))["who"].cell(0) == label
+
+
 def test_an_accent_far_down_a_file_and_a_stated_encoding(saved):
     assert read(saved("town\n" + "Bern\n" * 50_000 + "Zürich\n"))["town"].levels == ("Bern", "Zürich")
     assert read(saved("town\nŁódź\n", encoding="cp1250"), encoding="cp1250")["town"].levels == ("Łódź",)
