@@ -1,24 +1,21 @@
 """Columns that may say which person, site or batch each row is from."""
 
-import re
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.data.headings import FEWEST_GROUPS, says_group
 
-FEWEST_GROUPS = 5
 _COLUMNS_TRIED, _MOST_FOUND, _ROWS_TRIED = 200, 8, 200
-_NAMES_A_GROUP = re.compile(
-    r"(?i:(^|[^a-z])(id|subj|subject|participant|person|patient|student|child|animal|site|cent(re|er)|clinic|hospital"
-    r"|school|class|batch|block|plot|litter|family|household|cluster|group|team|store|lab)(?![a-z]))|[a-z]I[dD]$"
-)
+# Columns outlast most edits, and the window asks after each.
+_ranks: WeakKeyDictionary[Column, int] = WeakKeyDictionary()
 
 
 def could_group_rows(data: Dataset) -> list[Column]:
     """Judged by names, levels and the first few rows, so that it is quick at any size. Likeliest first."""
-    columns = [column for column in data.columns[:_COLUMNS_TRIED] if _could_group(column)]
-    return sorted(columns, key=lambda column: not _NAMES_A_GROUP.search(column.name))[:_MOST_FOUND]
+    return sorted(filter(_rank, data.columns[:_COLUMNS_TRIED]), key=_rank, reverse=True)[:_MOST_FOUND]
 
 
 def groupings_version(data: Dataset) -> list[tuple[str, str]]:
@@ -26,8 +23,15 @@ def groupings_version(data: Dataset) -> list[tuple[str, str]]:
     return [(column.name, column.version) for column in could_group_rows(data)]
 
 
-def _could_group(column: Column) -> bool:
-    named = bool(_NAMES_A_GROUP.search(column.name))
+def _rank(column: Column) -> int:
+    """0 if it cannot group the rows, 1 if it can, and 2 if its heading also says so."""
+    if column not in _ranks:
+        named = says_group(column)
+        _ranks[column] = _could_group(column, named) * (1 + named)
+    return _ranks[column]
+
+
+def _could_group(column: Column, named: bool) -> bool:
     if column.kind is Kind.CATEGORY:
         # One made in the project may well have been made from the outcome.
         return FEWEST_GROUPS <= len(column.levels) < len(column) and (named or not column.origin)

@@ -1,19 +1,14 @@
 """The column that names the rows, where the user has not chosen one."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.data.headings import says_id, says_row
 
 _COLUMNS_TRIED, _ROWS_TRIED = 3, 1000
-# "id", "patient_id", "PatientID", "row.names", "Case no.", and the heading that pandas gives its index.
-_ID_HEADING = re.compile(
-    r"(?i:(.*[\W_])?id|id[\W_].*|#|(no|nr)\.?|index|unnamed: 0|(row|case|obs|record|subject|patient|participant)"
-    r"[\W_]*(no\.?|nr|num|number|names?)?)|.*[a-z](ID|Id)"
-)
 
 
 def with_row_names(data: Dataset) -> Dataset:
@@ -52,7 +47,7 @@ def is_identifier(column: Column) -> bool:
     """Whether it names or numbers things, and measures nothing. Numbers need a heading that says so."""
     if not column.is_measured:
         return names_rows(column)
-    if column.kind is not Kind.NUMBER or not _ID_HEADING.fullmatch(column.name):
+    if column.kind is not Kind.NUMBER or not (says_id(column) or says_row(column)):
         return False
     tried = column.values[:: 1 + len(column) // _ROWS_TRIED]
     return not np.any(tried % 1 > 0) and len(np.unique(tried)) > max(len(tried) / 50, 2)

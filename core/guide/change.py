@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from core import words
+from core.data.headings import FEWEST_GROUPS, words_in
 from core.errors import UserError
 from core.guide.comparing import as_groups, with_means
 from core.guide.layouts import Repeats, likely_subject
@@ -15,7 +16,6 @@ from core.guide.models import Problem, likely_outcome, models_for
 from core.guide.question import Question, Suggestion, codes_among, named, usable
 from core.guide.roles import (
     AMOUNTS,
-    FEWEST_SUBJECTS,
     GROUPS,
     Profile,
     Role,
@@ -23,7 +23,6 @@ from core.guide.roles import (
     first_name,
     hinted,
     names,
-    words_in,
 )
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ChoiceField, ColumnField, ColumnsField
@@ -100,7 +99,7 @@ def _unnamed_subject(survey: Survey) -> str | None:
     found = [
         each
         for each in survey.having(Role.CATEGORY, *AMOUNTS)
-        if each.repeats and each.distinct >= FEWEST_SUBJECTS and "time" not in each.hints
+        if each.repeats and each.distinct >= FEWEST_GROUPS and "time" not in each.hints
         if each.role is Role.CATEGORY or (each.countable and _equally_common(survey, each))
     ]
     return first_name(sorted(found, key=lambda each: -each.distinct))

@@ -8,8 +8,9 @@ import numpy as np
 
 from core import words
 from core.arrays import Ints
+from core.data.headings import FEWEST_GROUPS
 from core.data.keys import groups_of
-from core.guide.roles import AMOUNTS, FEWEST_SUBJECTS, GROUPS, Profile, Role, Survey, first_name, hinted
+from core.guide.roles import AMOUNTS, GROUPS, Profile, Role, Survey, first_name, hinted
 
 _MOST_TALLIED = 10
 _ROWS_SAMPLED, _FEWEST_SAMPLED = 20_000, 20
@@ -59,7 +60,7 @@ class Repeats:
         """Whether there is enough within each subject to tell its own effect of `term` from noise."""
         values, (rows, subjects) = self.values_each(term.name), self._sample
         replicated, a_line = len(rows) / subjects >= 2 * values, term.role not in GROUPS and values >= 3
-        return self.subject.distinct >= FEWEST_SUBJECTS and values >= 1.5 and (replicated or a_line)
+        return self.subject.distinct >= FEWEST_GROUPS and values >= 1.5 and (replicated or a_line)
 
 
 def likely_subject(survey: Survey) -> str | None:

@@ -1,6 +1,5 @@
 """What each column is for, judged from its name and its cells."""
 
-import re
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
@@ -12,19 +11,16 @@ import pyarrow.compute as pc
 from core.arrays import Array
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.data.headings import FEWEST_GROUPS, says_id, says_subject, words_in
 from core.task import Task
 
-# More values than this are not groups to compare, and fewer subjects are too few to be a sample of subjects.
-MOST_GROUPS, FEWEST_SUBJECTS = 12, 5
+# More values than this are not groups to compare.
+MOST_GROUPS = 12
 # With more levels than this, a category in a model is more likely a mistake than a wish.
 MOST_LEVELS = 50
 _ROWS_GLANCED_AT, _SHORTEST_NUMBERING = 5000, 12
 
 _HINTS = {
-    "identifier": "id identifier index rowname name unnamed uuid key serial zip postcode phone",
-    "subject": "subject subj participant patient person respondent child pupil animal mouse rat chick dog cow "
-    "individual worker rater judge household family litter school classroom clinic hospital centre center site farm "
-    "field plot block batch plate cage tank tree stratum cluster sample",
     "group": "group grp treatment trt arm condition sex gender type class category code district region variety "
     "method race ethnicity species brand diet status",
     "time": "time date year yr month week wk day visit session wave period occasion quarter phase timepoint",
@@ -59,7 +55,7 @@ GROUPS, AMOUNTS = (Role.YES_NO, Role.CATEGORY), (Role.NUMBER, Role.COUNT)
 class Profile:
     column: Column
     role: Role
-    # The keys of `_HINTS` that its name suggests.
+    # What its name suggests: "identifier", "subject", or keys of `_HINTS`.
     hints: frozenset[str]
     filled: int
     # For numbers with fractions, at least this many.
@@ -124,27 +120,16 @@ def first_name(profiles: Iterable[Profile]) -> str | None:
     return next((each.name for each in profiles), None)
 
 
-def words_in(name: str) -> list[str]:
-    """`patientID`, `patient_id` and `Patient ID` all give "patient" and "id"."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
 _HINT_WORDS = {hint: frozenset(listed.split()) for hint, listed in _HINTS.items()}
 
 
 def _hints(column: Column) -> frozenset[str]:
     said = words_in(column.noun)
-    # One letter means something only as the whole name, and "no" or "number" after a subject numbers the subjects.
+    # One letter means something only as the whole name.
     known = {form for word in said if len(word) > 1 or len(said) == 1 for form in (word, word.removesuffix("s"))}
-    hints = {hint for hint, listed in _HINT_WORDS.items() if known & listed}
-    if "subject" in hints and said[-1] in ("no", "nr", "num", "number", "code"):
-        hints.add("identifier")
-    # "plot" names a plot, but "plot area" measures one, and "patients" counts them.
-    if column.is_measured and said and said[-1] not in _HINT_WORDS["subject"]:
-        hints.discard("subject")
-    if column.is_measured and "index" in said and len(said) > 1:
-        hints.discard("identifier")
-    return frozenset(hints)
+    found = {hint: bool(known & listed) for hint, listed in _HINT_WORDS.items()}
+    found |= {"identifier": says_id(column), "subject": says_subject(column)}
+    return frozenset(hint for hint, suggested in found.items() if suggested)
 
 
 def _profile(column: Column, data: Dataset) -> Profile:
@@ -165,7 +150,7 @@ def _worded_role(column: Column, hints: frozenset[str], filled: int, distinct: i
         return Role.CONSTANT
     if column.suspicion or distinct > filled * (0.9 if named else 0.6) > 3:
         return Role.LABEL
-    if named and distinct >= FEWEST_SUBJECTS:
+    if named and distinct >= FEWEST_GROUPS:
         return Role.SUBJECT
     if column.kind is Kind.TEXT:
         return Role.LABEL
@@ -193,7 +178,7 @@ def _whole_number_role(column: Column, values: Array, hints: frozenset[str], dis
     if hints & {"identifier", "subject"}:
         if distinct > 0.9 * len(values):
             return Role.LABEL
-        return Role.SUBJECT if distinct >= FEWEST_SUBJECTS else Role.YES_NO if distinct == 2 else Role.CATEGORY
+        return Role.SUBJECT if distinct >= FEWEST_GROUPS else Role.YES_NO if distinct == 2 else Role.CATEGORY
     if "time" not in hints and len(values) >= _SHORTEST_NUMBERING and values[0] <= 1 and np.all(np.diff(values) == 1):
         return Role.LABEL
     if distinct == 2 and (values.max() <= 2 or "group" in hints):

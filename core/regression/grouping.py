@@ -9,7 +9,8 @@ from scipy import special
 from core import words
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
-from core.data.groupings import FEWEST_GROUPS, could_group_rows
+from core.data.groupings import could_group_rows
+from core.data.headings import FEWEST_GROUPS
 from core.design.design import Design
 from core.regression.evidence import groups_plot_key
 from core.results.notice import Notice, Remedy, warning

@@ -7,7 +7,7 @@ from core.analyses.linear.fit import LinearFit
 from core.analyses.linear.logarithm import log_step
 from core.analyses.linear.options import LinearOptions
 from core.data.dataset import Dataset
-from core.data.groupings import FEWEST_GROUPS
+from core.data.headings import FEWEST_GROUPS
 from core.regression.grouping import Clusters, clusters_in
 from core.results.notice import AddAnalysis, Notice
 
