@@ -14,6 +14,7 @@ from core.options.base import Options
 from core.options.fields import ANY_KIND, ColumnField
 from core.regression.options import MORE
 from core.report.code import listed
+from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
 from core.results.result import Findings, PlotOffer, Result
@@ -32,7 +33,8 @@ class CanonicalOptions(Options, frozen=True, kw_only=True):
     left: Annotated[tuple[str, ...], columns_field("First set", "One set of numbers.", 1)] = ()
     right: Annotated[tuple[str, ...], columns_field("Second set", "The numbers to relate it to.", 1)] = ()
     colour: Annotated[
-        str | None, ColumnField("Colour by", "Colours the rows in the plots.", ANY_KIND, fewest=0, section=MORE)
+        str | None,
+        ColumnField("Colour by", "Colours the rows in the plots.", ANY_KIND, fewest=0, section=MORE, only_shown=True),
     ] = None
     components: Annotated[
         int | None,
@@ -118,7 +120,7 @@ def _width_notices(left: Measures, right: Measures, used: int, reduced_to: int) 
     if reduced_to:
         text = (
             f"Each set is boiled down to at most {words.count(reduced_to, 'principal component')}, so a link that "
-            "lies outside them is missed. Change this under More options."
+            f"lies outside them is missed. {Advice.CHANGE_THE_OPTION}"
         )
         notices.append(Notice(code="reduced", level="note", title="Sets boiled down", text=text))
     elif used < len(left.names) + len(right.names):

@@ -11,6 +11,7 @@ from core.arrays import Floats
 from core.options.base import Options
 from core.options.fields import NumberField
 from core.regression.options import MORE
+from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
 from core.results.result import ColumnOffer, Findings, PlotOffer, Result
@@ -156,7 +157,7 @@ def _fuzzy_fit(split: Split, memberships: Floats) -> _Fit:
         return told, cells, []
     text = (
         "Every row belongs almost equally to all clusters, as often happens with many columns. "
-        "Lower the fuzziness, under More options."
+        f"{Advice.LOWER_THE_FUZZINESS}"
     )
     remedy = ChangeOptions("Not fuzzy", {"fuzziness": None})
     return (

@@ -7,7 +7,7 @@ import numpy as np
 from core import words
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.plots.shown import LEVEL_WIDTH, tip
+from core.plots.shown import LEVEL_WIDTH, dodge, tip
 from core.results.plot import Axis, Bars, Intervals, Members, PlotSpec
 from core.stats.shares import exact_shares, wilson
 
@@ -28,7 +28,7 @@ def share_bars(
     line, place = np.divmod(np.arange(counts.size), counts.shape[1])
     flat, totals = counts.ravel(), counts.sum(axis=1)[line]
     width = LEVEL_WIDTH / counts.shape[1] if legend else LEVEL_WIDTH
-    middle = line + (place - (counts.shape[1] - 1) / 2) * width if legend else 1.0 * place
+    middle = line + dodge(place, counts.shape[1]) if legend else 1.0 * place
     names = [
         f"{x.categories[i]}, {legend[1][j]}" if legend else x.categories[j] for i, j in zip(line, place, strict=True)
     ]

@@ -1,6 +1,6 @@
 """Which rows an analysis uses, and what it tells the user about the others."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,10 @@ from core import words
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.errors import UserError
+from core.results.advice import Advice
 from core.results.notice import Notice, RestoreRows, pack_ids
+
+NO_REASON = "no reason given"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +65,18 @@ def left_out(data: Dataset, rows: Ints, reason: str) -> Notice:
     )
 
 
+def excluded_in_words(data: Dataset, by_reason: Mapping[str, Ints]) -> str:
+    """Rows with no reason are under an empty text."""
+    told = [data.name_rows(rows) + f" ({reason or NO_REASON})" * any(by_reason) for reason, rows in by_reason.items()]
+    return f"You excluded {words.listing(told)}. {Advice.DISCLOSE_THIS}"
+
+
 def _excluded_notice(data: Dataset, rows: Ints) -> Notice:
     return Notice(
         code="rows_excluded",
         level="note",
         title="Rows excluded",
-        text=f"You excluded {data.name_rows(rows)}. Say so when you report this result.",
+        text=excluded_in_words(data, {"": rows}),
         packed_row_ids=pack_ids(data.row_ids[rows]),
         remedies=(RestoreRows("Restore"),),
     )

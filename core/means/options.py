@@ -33,7 +33,11 @@ def _can_mark(options: Any) -> bool:
 
 def marks_field(**placing: Any) -> ChoiceField:
     return ChoiceField(
-        "Mark differences with", "How the plot of the means shows which groups differ clearly.", MARKS, **placing
+        "Mark differences with",
+        "How the plot of the means shows which groups differ clearly.",
+        MARKS,
+        only_shown=True,
+        **placing,
     )
 
 

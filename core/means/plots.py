@@ -10,7 +10,7 @@ from core.means.comparisons import Comparisons
 from core.means.groups import Groups
 from core.means.letters import letters
 from core.plots.groups import dots
-from core.plots.shown import Cells, Levels, Shown
+from core.plots.shown import Shown, dodge
 from core.results.plot import Axis, Brackets, Intervals, Labels, Layer, Line, PlotSpec, Rule, range_of
 from core.results.result import PlotOffer
 from core.stats.sampling import largest
@@ -37,11 +37,10 @@ class MeansPlots:
 
     def _means(self, task: Task) -> PlotSpec:
         groups, (along, *others) = self.groups, self.groups.factors
-        outcome, width, none = groups.scale.original(), len(along.levels), np.empty(0, int)
+        outcome, width = groups.scale.original(), len(along.levels)
         legend = tuple(", ".join(cell[1:]) for cell in groups.cells[::width])
-        cells = Cells(Levels(along.noun, along.levels, none), Levels("", legend, none), len(legend))
         colour, level = np.divmod(np.arange(len(groups.cells)), width)
-        x = cells.position(level * len(legend) + colour)
+        x = level + dodge(colour, len(legend))
         middle, low, high = groups.scale.with_interval(groups.means.value, *groups.means.interval(groups.confidence))
         layers: list[Layer] = []
         if len(others) < 2 and not any(self.shown.data[other.name].is_measured for other in others):
@@ -56,7 +55,7 @@ class MeansPlots:
         caption = f"Squares: {groups.scale.average}s, with {words.percent(groups.confidence, 6)} confidence intervals."
         caption += " Lines that are far from parallel suggest an interaction." * bool(others) + about_marks
         return PlotSpec(
-            cells.along.axis(),
+            Axis(along.noun, along.levels),
             Axis(outcome.title),
             (*layers, *marks),
             self.shown.data.row_ids,

@@ -40,6 +40,8 @@ class Field:
     _: KW_ONLY
     # The folded part of the form that holds it; empty for the part always shown.
     section: str = ""
+    # It changes what is drawn or listed and no number, so the methods of a report do not mention it.
+    only_shown: bool = False
     # Given the options. A field that does not apply is hidden and not checked.
     applies: Callable[[Any], bool] = lambda options: True
 

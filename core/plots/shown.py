@@ -108,6 +108,11 @@ def parts(codes: Ints) -> Iterator[tuple[int, Ints]]:
         yield code, order[ends[code] - counts[code] : ends[code]]
 
 
+def dodge(group: Ints | int, count: int) -> Floats:
+    """How far from its level each group goes, so that they stand side by side."""
+    return (np.asarray(group) - (count - 1) / 2) * LEVEL_WIDTH / count
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Levels along an axis, each split side by side among the colours."""
@@ -134,7 +139,7 @@ class Cells:
 
     def position(self, codes: Ints) -> Floats:
         level, group = np.divmod(codes, len(self.colours))
-        return level + (group - (self.side_by_side - 1) / 2) * self.width * (self.side_by_side > 1)
+        return level + dodge(group, self.side_by_side) * (self.side_by_side > 1)
 
     def name(self, code: int) -> str:
         level, group = divmod(code, len(self.colours))

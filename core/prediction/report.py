@@ -13,6 +13,7 @@ from core.data.dataset import Dataset
 from core.prediction.design import ManyDesign
 from core.prediction.model import Equations
 from core.regression.saved import RowValues, column_offers
+from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.planning import plan_for
 from core.results.plot import Axis, Band, Handle, Layer, Line, PlotSpec, Points
@@ -126,13 +127,13 @@ def path_plot(design: ManyDesign, axis: Axis, at: Floats, slopes: Floats, now: F
         Axis("Coefficient per SD", limits=(low - margin, high + margin)),
         (*layers, handle),
         legend=tuple(design.predictor_names[place][1] for place in named),
-        caption=f"Each line is one predictor. Drag the upright line to choose the model.{some}",
+        caption=f"Each line is one predictor. {Advice.DRAG_THE_MODEL}{some}",
     )
 
 
 def curve_plot(axis: Axis, at: Floats, curve: Curve, loss: str, handle: Handle) -> PlotSpec:
     layers = Band(at, curve.mean - curve.se, curve.mean + curve.se), Line(at, curve.mean), handle
-    caption = "The error on held-out rows, give or take one standard error. Lower is better. Drag the upright line."
+    caption = f"The error on held-out rows, give or take one standard error. Lower is better. {Advice.DRAG_THE_MODEL}"
     return PlotSpec(axis, Axis(loss), layers, caption=caption)
 
 

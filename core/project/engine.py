@@ -165,5 +165,4 @@ def _result(entry: Entry, context: Context) -> Result:
 def _with_reasons(result: Result, project: Project, entry: Entry, data: Dataset) -> Result:
     """Added after the cache, so that giving a reason refits nothing."""
     findings = with_reasons(result.findings, project, entry.scope.narrowed(data))
-    why = [f"Why this method: {entry.reason}"] * bool(entry.reason)
-    return replace(result, findings=msgspec.structs.replace(findings, context=(*findings.context, *why)))
+    return replace(result, findings=msgspec.structs.replace(findings, why=entry.why))

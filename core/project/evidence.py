@@ -17,6 +17,7 @@ from core.errors import UserError
 from core.options.base import Options
 from core.options.fields import ColumnsField
 from core.options.model_fields import TermsField
+from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, Remedy, level_for
 from core.results.plot import Axis, Bars, Members, PlotSpec
 from core.results.result import PlotOffer, Result
@@ -93,7 +94,7 @@ def _blanks_plot(data: Dataset, options: Options, ids: Ints, task: Task) -> Plot
     tips = tuple(f"{name}\n{words.count(count, 'blank')}" for name, count in counts.items())
     bars = Bars(0.0 * at, 100 * sizes / total, at - 0.4, at + 0.4, lying=True, tips=tips, members=members)
     axes = Axis("Rows that are blank (%)", limits=(0, 100)), Axis("", tuple(counts), inverted=True)
-    return PlotSpec(*axes, (bars,), data.row_ids, caption="Click a bar to select its rows.")
+    return PlotSpec(*axes, (bars,), data.row_ids, caption=Advice.CLICK_A_BAR)
 
 
 def _spreads_plot(data: Dataset, options: Options, task: Task) -> PlotSpec:

@@ -18,6 +18,7 @@ from core.data.stacking import picked, stacked
 from core.design.rows import left_out
 from core.errors import Incomplete, UserError
 from core.project.scope import Scope
+from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
 from core.results.plot import Axis, Bars, Members, PlotSpec
 from core.results.result import ColumnOffer, Findings, PlotOffer, Result
@@ -105,7 +106,7 @@ def _sizes_plot(
     sizes = np.bincount(places).astype(float)
     bars = Bars(0.0 * at, sizes, at - 0.4, at + 0.4, lying=True, members=Members(rows, places))
     axes = Axis("Rows"), Axis("", names, inverted=True)
-    return PlotSpec(*axes, (bars,), data.row_ids, caption="Click a bar to select its rows.")
+    return PlotSpec(*axes, (bars,), data.row_ids, caption=Advice.CLICK_A_BAR)
 
 
 def _for_groups(texts: Sequence[tuple[str, str]], most: int = _MOST_IN_A_NOTICE) -> str:

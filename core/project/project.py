@@ -49,6 +49,10 @@ class Entry:
         groups = f", for each {words.listing(self.scope.for_each)}" if self.scope.for_each else ""
         return self.name or self.analysis.title(self.options) + groups + (" (filtered)" if self.scope.filter else "")
 
+    @property
+    def why(self) -> str:
+        return self.reason and f"Why this method: {self.reason}"
+
     def renamed(self, renaming: Renaming) -> "Entry":
         looks = {key: look.renamed(renaming) for key, look in self.looks.items()}
         return replace(self, looks=looks, scope=self.scope.renamed(renaming)).with_options(

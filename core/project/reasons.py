@@ -5,14 +5,12 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from core import words
 from core.arrays import Ints, among
 from core.data.dataset import Dataset
+from core.design.rows import excluded_in_words
 from core.project.document import Edit
 from core.project.project import Project, Reason
 from core.results.result import Findings
-
-_MOST_TOLD = 6
 
 
 def give_reason(ids: Ints, text: str) -> Edit:
@@ -46,7 +44,6 @@ def with_reasons(findings: Findings, project: Project, data: Dataset) -> Finding
     """The notice of excluded rows also says why, where the user has."""
     if not project.reasons or not any(grouped := rows_by_reason(project, data)):
         return findings
-    told = [f"{data.name_rows(rows)} ({text or 'no reason given'})" for text, rows in grouped.items()]
-    text = f"You excluded {words.listing(told, most=_MOST_TOLD)}. Say so when you report this result."
+    text = excluded_in_words(data, grouped)
     notices = (msgspec.structs.replace(n, text=text) if n.code == "rows_excluded" else n for n in findings.notices)
     return msgspec.structs.replace(findings, notices=tuple(notices))

@@ -8,8 +8,6 @@ from core.design.variable import Variable
 from core.results.plot import Axis
 from core.stats.sampling import jitter
 
-# The share of the gap between two levels that one level's marks take up.
-LEVEL_WIDTH = 0.7
 _CURVE_POINTS = 100
 
 
@@ -29,11 +27,6 @@ def places(variable: Variable, codes: Array) -> Floats:
 def scattered(variable: Variable, values: Array, ids: Ints, reach: float) -> Floats:
     """Where rows go. Those of a level are spread up to `reach` to each side, by their ids."""
     return places(variable, values) + reach * jitter(ids) if variable.is_category else values
-
-
-def dodge(group: Ints | int, count: int) -> Floats:
-    """How far from its level each group goes, so that they stand side by side."""
-    return (np.asarray(group) - (count - 1) / 2) * LEVEL_WIDTH / count
 
 
 def grid_of(variable: Variable) -> Array:

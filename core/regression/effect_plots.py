@@ -8,7 +8,8 @@ import numpy as np
 from core import words
 from core.arrays import Array, Floats, Ints
 from core.design.variable import Variable
-from core.regression.axes import LEVEL_WIDTH, axis_for, dodge, grid_of, places, scattered
+from core.plots.shown import LEVEL_WIDTH, dodge
+from core.regression.axes import axis_for, grid_of, places, scattered
 from core.regression.fit import Fit
 from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec, Points, Rule, Stems
 from core.results.result import PlotOffer

@@ -12,8 +12,11 @@ from core.stats.least_squares import LeastSquares
 _HIGH_INFLATION = 10
 
 
-def removal(fit: Fit, term: Term) -> ChangeOptions:
-    return ChangeOptions(f"Remove {term_label(term)}", {"terms": without_term(fit.design.terms, term)})
+def removal(fit: Fit, term: Term | None) -> tuple[ChangeOptions, ...]:
+    """No remedy, if it would leave nothing to fit."""
+    if term is None or not ((rest := without_term(fit.design.terms, term)) or fit.design.intercept):
+        return ()
+    return (ChangeOptions(f"Remove {term_label(term)}", {"terms": rest}),)
 
 
 def redundancy_notices(fit: Fit, solution: LeastSquares) -> list[Notice]:
@@ -34,8 +37,7 @@ def redundancy_notices(fit: Fit, solution: LeastSquares) -> list[Notice]:
         f"intervals up to {words.number(np.sqrt(inflation.max()), 2)} times wider. Their separate effects are hard to "
         "tell apart, though predictions are not harmed."
     )
-    remedies = (removal(fit, high[0]),)
-    return [warning("collinear", "Overlapping columns", text, OVERLAP, remedies)]
+    return [warning("collinear", "Overlapping columns", text, OVERLAP, removal(fit, high[0]))]
 
 
 def _aliased(fit: Fit) -> Notice:
@@ -54,5 +56,5 @@ def _aliased(fit: Fit) -> Notice:
     ):
         text += " In an interaction, that usually means that some combinations have no rows."
     short = [term for term, columns in design.term_columns.items() if not coefficients.kept[columns].all()]
-    remedies = tuple(removal(fit, term) for term in fit.left_out_terms[:1] or short[-1:])
+    remedies = removal(fit, next(iter(fit.left_out_terms or short[-1:]), None))
     return warning("aliased", "Redundant columns", text, OVERLAP, remedies)

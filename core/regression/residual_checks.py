@@ -12,6 +12,7 @@ from core.design.terms import Term
 from core.regression.evidence import OBSERVED
 from core.regression.fit import Fit
 from core.regression.redundancy import removal
+from core.results.advice import Advice
 from core.results.notice import ExcludeRows, Notice, Remedy, level_for, pack_ids, warning
 from core.stats.influence import Influence
 from core.stats.sampling import at_most, largest
@@ -38,8 +39,7 @@ def perfect_fit(fit: Fit) -> Notice:
         spreads = [design.variables[name].spread for name in term if not design.variables[name].is_category]
         return float(np.abs(values[design.term_columns[term]]).max() * np.prod(spreads))
 
-    removable = design.terms if design.intercept or len(design.terms) > 1 else ()
-    remedies = tuple(removal(fit, term) for term in sorted(removable, key=part)[-1:])
+    remedies = removal(fit, max(reversed(design.terms), key=part, default=None))
     return warning("perfect_fit", "Perfect fit", text, OBSERVED, remedies)
 
 
@@ -77,10 +77,8 @@ def outlier_check(data: Dataset, rows: Ints, plot: str) -> Notice:
         text = "No row stands far apart from the rest."
         return Notice(code="outlier", level="passed", title="No outliers", text=text, plot=plot)
     one = len(rows) == 1
-    text = (
-        f"{'lies' if one else 'lie'} much further out than the others. Check {'it' if one else 'them'} for a "
-        "typing or measuring error, and exclude a row only for a reason that you can report."
-    )
+    advice = Advice.CHECK_THE_OUTLIER if one else Advice.CHECK_THE_OUTLIERS
+    text = f"{'lies' if one else 'lie'} much further out than the others. {advice}"
     return _about_rows(data, rows, "outlier", "Outlier", text, plot)
 
 
@@ -100,7 +98,7 @@ def influence_check(design: Design, influence: Influence, swaying: Ints) -> Noti
     one = len(found) == 1
     text = (
         f"{'has' if one else 'each have'} so much pull that part of the result rests on {'it' if one else 'one row'} "
-        f"alone. See whether your conclusion holds without {'it' if one else 'them'}."
+        f"alone. {Advice.TRY_WITHOUT_IT if one else Advice.TRY_WITHOUT_THEM}"
     )
     return _about_rows(design.data, design.rows[found], "influential", "Influential row", text, "leverage")
 

@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.design.design import Design
 from core.design.terms import Term, term_label
 from core.regression.fit import Fit
+from core.results.advice import Advice
 from core.results.table import Heading, Style, Table
 from core.stats.adjust import ADJUSTMENTS, adjusted
 from core.stats.estimates import Estimates
@@ -118,7 +119,7 @@ def influence_table(design: Design, influence: Influence | Pulls, residuals: Col
     whole = [(COOKS, influence.cooks_distance), (LEVERAGE, influence.leverage), *residuals]
     columns = [(heading, values[top]) for heading, values in whole]
     names = [(str(row + 1), data.row_name(row)) for row in rows]
-    note = "The rows that pull the fit most. Click one to select it."
+    note = f"The rows that pull the fit most. {Advice.CLICK_A_ROW}"
     return Table.of(
         "influence", "Influential rows", "Row", names, columns, note=note, row_ids=tuple(data.row_ids[rows].tolist())
     )

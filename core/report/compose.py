@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 
-import msgspec
-
 from core.data.dataset import Dataset
 from core.data.row_names import with_row_names, without_row_names
 from core.errors import message_for
@@ -125,9 +123,7 @@ class Composer:
             result = self.engine.analyse(self.project, entry, self._data, task.part(0, 0.4))
         if result is None:
             return Section(tuple(blocks), tuple(failures))
-        # The reason for the method is the last of the small print, and the methods tell it if there are any.
-        small_print = result.findings.context[: -1 if entry.reason and self._has_methods else None]
-        blocks += sentences(msgspec.structs.replace(result.findings, context=small_print), style)
+        blocks += sentences(result.findings, style, why=not self._has_methods)
         contents = parts_of(result, self.project.report.rows)
         chosen = chosen_parts(item, list(contents)) if self.render else list(contents)
         for done, part in enumerate(chosen):
@@ -160,8 +156,9 @@ def default_title(project: Project) -> str:
     return f"Analysis of {PureWindowsPath(project.source.path).stem}" if project.source.path else "Report"
 
 
-def sentences(findings: Findings, style: Style) -> list[Paragraph]:
-    texts = (on_paper(text, style) for text in (*findings.sentences, " ".join(findings.context)))
+def sentences(findings: Findings, style: Style, why: bool = True) -> list[Paragraph]:
+    small_print = " ".join([*findings.context, findings.why * why])
+    texts = (on_paper(text, style) for text in (*findings.sentences, small_print))
     return [Paragraph.of("body", text) for text in texts if text]
 
 

@@ -11,6 +11,7 @@ from core.data.dataset import Dataset
 from core.plots.styled import styled
 from core.report.document import MARGIN, Drawing, Figure, Grid, Span, Spans
 from core.report.style import PLAIN, Style
+from core.results.advice import without_advice
 from core.results.look import PlotLook
 from core.results.plot import Axis, Handle, Layer, PlotSpec, Points
 from core.results.table import ShownTable, Table
@@ -19,12 +20,6 @@ from core.results.table import ShownTable, Table
 Render = Callable[[Drawing, float, float], bytes | Drawing]
 
 MOST_LINES, MOST_COLUMNS = 500, 50
-# Narrow, so that a sentence about a column called “Click rate” stays.
-_FOR_THE_SCREEN = re.compile(
-    r"(?:^|(?<=\.) )(?:(?:Click|Right-click|Drag|Hover over) (?:an?|the|one|any) [^.]*|Say so when you report [^.]*"
-    r"|Check (?:it |them |that row )?for a typing [^.]*|See whether your conclusion [^.]*"
-    r"|[^.]* (?:from New Analysis|under More options))\."
-)
 _SYMBOL = re.compile(r"(?<![^ ])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![^ ,²-])")
 _PLOT_FONT, _PLOT_HEIGHT, _TALLEST_PLOT, _CATEGORY_HEIGHT = 9, 215, 560, 14
 
@@ -36,8 +31,7 @@ class _Column(NamedTuple):
 
 
 def on_paper(text: str, style: Style) -> str:
-    """Without the sentences that say what to do with the mouse, or that advise the author."""
-    return style.text(_FOR_THE_SCREEN.sub("", text).strip())
+    return style.text(without_advice(text))
 
 
 def _cell(shown: ShownTable, line: int, place: int, style: Style) -> str:

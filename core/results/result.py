@@ -22,12 +22,18 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     # The main findings, one sentence or two each, and then the smaller print.
     sentences: tuple[str, ...]
     context: tuple[str, ...] = ()
+    # Why the guide suggested this method.
+    why: str = ""
     notices: tuple[Notice, ...] = ()
     tables: tuple[Table, ...] = ()
 
     @property
+    def prose(self) -> tuple[str, ...]:
+        return (*self.sentences, *self.context, *filter(None, [self.why]))
+
+    @property
     def summary(self) -> str:
-        return " ".join(self.sentences + self.context)
+        return " ".join(self.prose)
 
     def table(self, key: str) -> Table:
         return {table.key: table for table in self.tables}[key]

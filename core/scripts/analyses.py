@@ -23,8 +23,8 @@ def write_analysis(page: Page, entry: Entry, context: Context) -> None:
     scope, data = entry.scope, entry.scope.narrowed(context.data)
     for options in (entry.options, *(model.options for model in context.models)):
         _check_choices(options, data)
-    if entry.reason:
-        page.say(f"Why this method: {entry.reason}")
+    if entry.why:
+        page.say(entry.why)
     if not entry.analysis.needs_data:
         page.extend(entry.analysis.script(entry.options, context))
         return

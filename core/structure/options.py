@@ -44,7 +44,10 @@ class ScoreOptions(Options, frozen=True, kw_only=True):
 
     columns: Annotated[tuple[str, ...], columns_field("Columns", "The numbers to look for patterns in.", 2)] = ()
     colour: Annotated[
-        str | None, ColumnField("Colour by", "Colours the rows in the plots. It changes no number.", ANY_KIND, fewest=0)
+        str | None,
+        ColumnField(
+            "Colour by", "Colours the rows in the plots. It changes no number.", ANY_KIND, fewest=0, only_shown=True
+        ),
     ] = None
     scale: Scale = True
     components: Annotated[
@@ -57,9 +60,14 @@ class ScoreOptions(Options, frozen=True, kw_only=True):
         ),
     ] = None
     across: Annotated[
-        int, count_field("Component across", "The component on the plots' horizontal axis.", MOST_COMPONENTS)
+        int,
+        count_field(
+            "Component across", "The component on the plots' horizontal axis.", MOST_COMPONENTS, only_shown=True
+        ),
     ] = 1
-    up: Annotated[int, count_field("Component up", "The component on the plots' vertical axis.", MOST_COMPONENTS)] = 2
+    up: Annotated[
+        int, count_field("Component up", "The component on the plots' vertical axis.", MOST_COMPONENTS, only_shown=True)
+    ] = 2
 
 
 def title_of(method: str, columns: tuple[str, ...]) -> str:

@@ -38,6 +38,7 @@ class AutoregressionOptions(Options, frozen=True, kw_only=True):
             "How many steps apart the autocorrelations go up to.",
             1,
             1000,
+            only_shown=True,
             whole=True,
             placeholder="Automatic",
             section=MORE,

@@ -39,6 +39,8 @@ class Contest:
     predicted: Floats
     notices: list[Notice]
     remarks: tuple[str, ...]
+    # False if the models also learnt from rows that they could not predict, which are not among `rows`.
+    all_scored: bool
 
     @classmethod
     def of(cls, options: CompareOptions, context: Context) -> "Contest":
@@ -99,7 +101,7 @@ class Contest:
         folds = np.unique(folds[scored], return_inverse=True)[1]
         weights, lines = weights[scored] / weights[scored].mean(), np.array(predicted)[:, :, scored]
         remarks = (*weighting.remarks, *(remark for model in kept for remark in model.remarks))
-        return cls(titles, kept, targets, rows[scored], folds, weights, lines, notices, remarks)
+        return cls(titles, kept, targets, rows[scored], folds, weights, lines, notices, remarks, bool(scored.all()))
 
     @property
     def of_chances(self) -> bool:

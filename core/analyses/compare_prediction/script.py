@@ -36,7 +36,7 @@ def script(options: CompareOptions, context: Context) -> Script:
             for each in models
         )
         models = [replace(model, options=options) for model, options in zip(models, unweighted, strict=True)]
-    if any("cannot predict" in notice.text for notice in contest.notices):
+    if not contest.all_scored:
         lines += Script.saying(
             "Plainfit also learnt from rows that it could not score, so its numbers differ a little."
         )

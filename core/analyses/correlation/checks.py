@@ -9,6 +9,7 @@ from core.analyses.correlation.pairs import Pairs
 from core.analyses.correlation.sentences import CURVED, ONE_ROW, UNSTEADY, coefficient
 from core.analysis import Context
 from core.arrays import Floats, Ints
+from core.results.advice import Advice
 from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Notice, pack_ids, warning
 from core.results.planning import plan_for
 from core.stats.correlation import moments_of
@@ -132,7 +133,7 @@ class Checks:
             level="warning",
             title="One row sways it",
             text=f"The correlation of {self._named(pair)} depends on {data.name_rows(row)}: {effect}. "
-            f"Check that row for a typing or measuring error.{self._others(found)}",
+            f"{Advice.CHECK_THE_ROW}{self._others(found)}",
             packed_row_ids=pack_ids(data.row_ids[row]),
             plot=pairs.plot_key(pair),
             remedies=(ExcludeRows("Exclude"), *([_USE_RANKS] if pearson and np.isfinite(without) else [])),

@@ -13,6 +13,7 @@ from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
+from core.results.advice import Advice
 from core.results.plot import Axis, ColourScale, HeatMap, Line, PlotSpec
 from core.results.result import PlotOffer
 from core.stats.smooth import trend
@@ -67,11 +68,10 @@ def _heat_map(pairs: Pairs, opened: list[int], task: Task) -> PlotSpec:
         opens[i * width + j] = opens[j * width + i] = pairs.plot_key(pair)
     written = matrix.ravel().tolist() if width <= _MOST_COLUMNS_WRITTEN else ()
     texts = tuple("" if np.isnan(r) else words.fixed(r, 2) for r in written)
-    which = "a cell" if len(opened) == len(pairs.strongest) else f"one of the {_MOST_SCATTERS} strongest cells"
     return PlotSpec(
         Axis("", names),
         Axis("", names, inverted=True),
         (HeatMap(matrix, texts, tuple(opens), tips=tuple(tips)),),
-        caption=f"Click {which} to see its scatter plot.",
+        caption=Advice.CLICK_A_CELL if len(opened) == len(pairs.strongest) else Advice.CLICK_A_STRONG_CELL,
         scale=ColourScale(symbol, -1, 1, diverging=True),
     )

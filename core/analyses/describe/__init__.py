@@ -12,6 +12,7 @@ from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
 from core.parallel import mapped
+from core.results.advice import Advice
 from core.results.result import Findings, Result
 from core.stats.partitions import spans
 
@@ -47,7 +48,7 @@ def run(options: DescribeOptions, context: Context) -> Result:
     if rest := len(summaries) - len(spoken):
         small_print.append(f"The table has {words.count(rest, 'more column')}.")
     if len(groupings[0].levels) > 1:
-        small_print.append("To judge whether a difference could be chance, use a t test or ANOVA from New Analysis.")
+        small_print.append(Advice.TEST_THE_DIFFERENCE)
     findings = Findings(
         sentences=tuple(sentences.sentence(each, by, options.confidence) for each in spoken),
         context=tuple(small_print),

@@ -9,6 +9,7 @@ from core.analyses.describe.summary import Summary
 from core.arrays import Ints
 from core.data.column import with_unit
 from core.data.dataset import Dataset
+from core.results.advice import Advice
 from core.results.notice import Notice, pack_ids
 
 MOST_SENTENCES = 4
@@ -94,7 +95,7 @@ def extremes_check(data: Dataset, summaries: Sequence[Summary]) -> Notice:
         code="outlier",
         level="note",
         title="Extreme values",
-        text=f"{words.listing(parts)}. That is far from the rest{among}{rest}. Check for a typing or measuring error.",
+        text=f"{words.listing(parts)}. That is far from the rest{among}{rest}. {Advice.CHECK_THE_VALUES}",
         packed_row_ids=pack_ids(data.row_ids[far]),
         plot=f"box:{next(iter(found))}",
     )

@@ -59,8 +59,7 @@ def _firth(fit: LikelihoodFit) -> tuple[ChangeOptions, ...]:
 def _simpler(fit: LikelihoodFit) -> tuple[ChangeOptions, ...]:
     """Without the last of the terms that need most coefficients."""
     design = fit.design
-    removable = design.terms if design.intercept or len(design.terms) > 1 else ()
-    return tuple(removal(fit, t) for t in sorted(removable, key=lambda term: len(design.term_columns[term]))[-1:])
+    return removal(fit, max(reversed(design.terms), key=lambda term: len(design.term_columns[term]), default=None))
 
 
 def _data_plot(fit: LikelihoodFit, name: str = "") -> str:
@@ -98,7 +97,7 @@ def _separation(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice
     text += "Firth's fit gives finite ones." if _firth(fit) else "Merge rare levels, or remove the term."
     text += " The tests of terms still hold."
     culprit = (next(iter(causes)),) if causes else terms[-1]
-    remedies = (*_firth(fit), *[removal(fit, culprit)] * (design.intercept or len(design.terms) > 1))
+    remedies = (*_firth(fit), *removal(fit, culprit))
     return Notice(
         code="separation",
         level="warning",

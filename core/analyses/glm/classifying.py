@@ -8,6 +8,7 @@ from scipy import special
 from core import words
 from core.analyses.glm.fit import GlmFit
 from core.arrays import Floats
+from core.results.advice import Advice
 from core.results.plot import Axis, Handle, Intervals, Labels, Line, PlotSpec
 from core.results.result import PlotOffer
 from core.results.table import Heading, Table
@@ -101,7 +102,7 @@ class Classifier:
             f"Threshold {words.percent(self.threshold, 6)}",
         )
         axes = Axis("Threshold", limits=_WHOLE), Axis("Share called rightly", limits=_WHOLE)
-        caption = "A lower threshold finds more events, and raises more false alarms. Drag the line to move it."
+        caption = f"A lower threshold finds more events, and raises more false alarms. {Advice.DRAG_THE_THRESHOLD}"
         return PlotSpec(*axes, (*lines, handle), None, "Truly", self.labels, caption)
 
     def _calibration(self, task: Task) -> PlotSpec:

@@ -152,6 +152,7 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
             "Residuals to plot",
             "Quantile residuals are bell-shaped under a sound model of any family.",
             RESIDUALS,
+            only_shown=True,
             section=MORE,
         ),
     ] = "quantile"

@@ -8,6 +8,7 @@ import numpy as np
 
 from core import words
 from core.arrays import Floats, Ints
+from core.results.advice import Advice
 from core.results.branches import Branches
 from core.results.plot import Axis, ColourScale, Handle, HeatMap, Members, PlotSpec
 from core.stats.descent import MOST_CLUSTERS
@@ -82,7 +83,7 @@ def dendrogram(drawing: Drawing, measures: Measures, count: int) -> PlotSpec:
     cut = Handle(
         bounds[count - 1 : count + 1].mean(), "clusters", clusters_at, words.count(count, "cluster"), lasting=True
     )
-    click = " Click a branch to select its rows." if drawing.rows is not None else ""
+    click = f" {Advice.CLICK_A_BRANCH}" if drawing.rows is not None else ""
     return PlotSpec(
         Axis("Height"),
         drawing.axis(),
@@ -90,7 +91,7 @@ def dendrogram(drawing: Drawing, measures: Measures, count: int) -> PlotSpec:
         measures.data.row_ids,
         "Cluster",
         cluster_names(count),
-        f"Drag the dashed line to cut the tree.{click}",
+        f"{Advice.DRAG_THE_CUT}{click}",
     )
 
 

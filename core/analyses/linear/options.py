@@ -49,7 +49,9 @@ class LinearOptions(MeansOptions, frozen=True, kw_only=True):
     ] = False
     residual_lines: Annotated[
         bool,
-        FlagField("Draw residuals", "Joins each point in an effect plot to its fitted value.", section=MORE),
+        FlagField(
+            "Draw residuals", "Joins each point in an effect plot to its fitted value.", section=MORE, only_shown=True
+        ),
     ] = False
     adjust_coefficients: Annotated[
         str,

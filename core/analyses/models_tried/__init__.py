@@ -11,6 +11,7 @@ from core.analysis import Analysis, Context
 from core.errors import Incomplete, UserError
 from core.options.tried_field import MOST_COMPARED, numbers_compared
 from core.project.tried import TriedModel, terms_in_words
+from core.results.advice import Advice
 from core.results.notice import Notice, pack_ids
 from core.results.result import Findings, Result
 
@@ -79,7 +80,7 @@ def _how_many(tried: int, compared: int, outcome: str) -> str:
     shown = f", of which {compared} are compared here" * (1 < compared < tried)
     return (
         f"In all, {tried} models of {outcome} were tried{shown}. The best of several looks better than it is, and its "
-        "p-values come out too small. Say so when you report one."
+        f"p-values come out too small. {Advice.DISCLOSE_ANY}"
     )
 
 

@@ -14,7 +14,8 @@ from core.analyses.models_tried.rivals import Rival
 from core.analyses.models_tried.tables import coefficients_of, numbered
 from core.design.design import INTERCEPT
 from core.design.variable import Variable
-from core.regression.axes import axis_for, dodge, grid_of, scattered
+from core.plots.shown import dodge
+from core.regression.axes import axis_for, grid_of, scattered
 from core.regression.fit import Fit
 from core.results.plot import Axis, Intervals, Labels, Layer, Line, PlotSpec, Points, Rule
 from core.results.result import PlotOffer

@@ -31,6 +31,7 @@ class WhatIfOptions(ProbeOptions, frozen=True, kw_only=True):
             "Columns to show",
             f"The columns that get a panel. Left empty, they are the {USUAL_PANELS} that move the prediction most.",
             PREDICTORS,
+            only_shown=True,
             fewest=0,
             section=MORE,
         ),

@@ -20,6 +20,7 @@ from core.means.scale import LinkScale, Scale, chance
 from core.options.model_fields import Case
 from core.regression.axes import axis_for
 from core.regression.cases import typed_value
+from core.results.advice import Advice
 from core.results.plot import Axis, PlotSpec, Range
 from core.results.profile import Dial, Profile
 
@@ -90,7 +91,7 @@ class Profiler:
         title += "  ⚠ Outside the data" * bool(self.coverage.outside(frame, 1)[0])
         level = words.percent(self.predictor.confidence, 6)
         shading = ["", f"Shading: {level} CI. ", f"Shading: {level} CI, and paler for one new row. "]
-        caption = f"Drag a line or click a level. {shading[len(first.intervals)]}Hatched: outside the data."
+        caption = f"{Advice.DRAG_A_VALUE} {shading[len(first.intervals)]}Hatched: outside the data."
         legend_title = self.predictor.scales[0].noun_and_unit[0] if self.legend else ""
         return PlotSpec(
             Axis(""),

@@ -8,6 +8,7 @@ import numpy as np
 from core import VERSION, words
 from core.data.conditions import in_words
 from core.data.dataset import Dataset
+from core.design.rows import NO_REASON
 from core.project.project import Entry, Project
 from core.project.reasons import rows_by_reason
 from core.project.tried import disclosure
@@ -80,7 +81,7 @@ def _rows_left_out(project: Project, data: Dataset, style: Style) -> Iterator[st
         yield style.text(f"Filtering left out {filtered:,}.")
     for reason, excluded in rows_by_reason(project, data).items():
         named = style.text(words.capitalised(data.name_rows(excluded)))
-        yield f"{named} {_was(len(excluded))} excluded ({reason or 'no reason given'})."
+        yield f"{named} {_was(len(excluded))} excluded ({reason or NO_REASON})."
 
 
 def _was(count: int) -> str:

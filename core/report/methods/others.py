@@ -71,8 +71,8 @@ def t_test(given: Settings) -> Iterator[str]:
 
 
 def one_way(given: Settings) -> Iterator[str]:
-    # A group with a single value forces the classical test.
-    if given["equal_spread"] or any("Fisher's test" in line for line in given.result.findings.context):
+    # A group with no spread forces the classical test.
+    if given["equal_spread"] or any(notice.code == "no_spread" for notice in given.result.findings.notices):
         test, pairs = "a one-way analysis of variance, assuming equal variances", "Tukey's method"
     else:
         test, pairs = "Welch's analysis of variance, which does not assume equal variances", "the Games-Howell method"

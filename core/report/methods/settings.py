@@ -18,8 +18,6 @@ from core.project.project import Entry, Project
 from core.results.result import Result
 
 _MOST_LISTED = 30
-# The labels of options that change a plot and no number.
-_ONLY_SHOWN = re.compile(r"^(Draw|Mark|Colour by|Component (across|up))\b|to (plot|show)$")
 # Other choices may start with someone's name.
 _COMMON_WORD = re.compile(r"^(After|Against|All|An?|As|By|Each|Either|Every|In|No|None|One|Rows|The|Two|With)\b")
 
@@ -52,7 +50,7 @@ class Settings:
         options, rest = self.entry.options, []
         for attribute, option in self._in_force.items():
             value, field = getattr(options, attribute), option.field
-            if attribute in self._told or value == option.default or _ONLY_SHOWN.search(field.label):
+            if attribute in self._told or value == option.default or field.only_shown:
                 continue
             label = field.caption(options) if isinstance(field, VaryingNumberField) else field.label
             if text := _setting(self._project, option, value):

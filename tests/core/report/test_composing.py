@@ -19,6 +19,7 @@ from core.report.exhibits import MOST_LINES, grid_of, on_paper
 from core.report.fitting import pieces
 from core.report.pages import Typesetter, Words
 from core.report.style import PLAIN, Style
+from core.results.advice import Advice
 from core.results.table import Heading, Table
 from core.task import Cancelled, Task
 from tests.contract.test_every_analysis import ROWS, sample_columns
@@ -205,8 +206,8 @@ def test_an_analysis_that_fails_does_not_stop_the_rest():
 
 
 def test_only_what_is_meant_for_the_mouse_is_dropped():
-    kept = "Click rate is higher. Drag force is 1.5 N."
-    assert on_paper(f"Drag the line to move it. {kept} Click one to select it.", PLAIN) == kept
+    kept = "Click rate is higher. Drag force is 1.5 N. Click a link is the commonest answer."
+    assert on_paper(f"{Advice.DRAG_THE_THRESHOLD} {kept} {Advice.CLICK_A_ROW}", PLAIN) == kept
 
 
 def test_only_what_has_changed_is_made_again():
