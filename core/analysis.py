@@ -1,7 +1,7 @@
 """What an analysis module provides, and the catalogue of them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -61,6 +61,8 @@ class Script:
     lists: Mapping[str, Array] = field(default_factory=dict)
     # What to read into `data` first, if the lines need rows that are not in use.
     table: tuple[Column, ...] = ()
+    # Of a regression's whole script, for analyses that build on the model.
+    fitting: "Fitting | None" = None
 
     @classmethod
     def saying(cls, sentence: str) -> "Script":
@@ -70,6 +72,27 @@ class Script:
         return Script(
             self.r + later.r, self.python + later.python, {**self.lists, **later.lists}, self.table or later.table
         )
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """A regression's lines as far as its fit: to `data` in R, and to `frame` in Python."""
+
+    setup: Script
+    # The calls that give the fit. Where statsmodels has none, `setup` says so.
+    r: str
+    python: str = ""
+
+    @property
+    def lines(self) -> Script:
+        return self.setup + self.where_fitted(Script((f"model <- {self.r}",), (f"model = {self.python}",)))
+
+    def where_fitted(self, later: Script) -> Script:
+        """Lines that need `model`, in the languages that have one."""
+        return later if self.python else replace(later, python=())
+
+    def reported(self, report: Script) -> Script:
+        return replace(self.lines + self.where_fitted(Script.saying("Results") + report), fitting=self)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -201,13 +201,14 @@ def tuned(options: LarsOptions, context: Context) -> Tuned:
     python: tuple[str, ...] = (
         f"# scikit-learn has no {_METHODS[options.method].lower()} path: the R script gives it.",
     )
-    if options.method in ("lasso", "lar"):
+    if in_python := options.method in ("lasso", "lar"):
         path = f'path = lars_path(z, y - y.mean(), method="{options.method}")[2]'
         found = "level, slopes = y.mean(), path[:, min(step, path.shape[1] - 1)]"
         python = ("from sklearn.linear_model import lars_path", python_fit("step", path, found))
     return Tuned(
         predictors(design, [options.outcome or ""]) + Script(r, python),
         lambda rows, task: _Study.of(options, rows, context.seed, task).step(options),
+        in_python=in_python,
     )
 
 

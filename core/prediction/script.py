@@ -24,10 +24,8 @@ class Tuned:
     setting: Callable[[ManyDesign, Task], float]
     # From the linear predictor, at the {} of each, to the outcome's scale: in R, and in Python.
     response: tuple[str, str] = ("{}", "{}")
-
-    @property
-    def in_python(self) -> bool:
-        return any(line.startswith("def fit") for line in self.lines.python)
+    # If not, its lines of Python only say so.
+    in_python: bool = True
 
 
 def with_folds(folds: Ints) -> Script:

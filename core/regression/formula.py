@@ -23,8 +23,6 @@ from core.stats.least_squares import LeastSquares
 from core.stats.triangle import triangle_of
 from core.task import Task
 
-# A regression's script has this between the lines that fit `model` and those that report on it.
-REPORT = Script.saying("Results")
 SHARED_COEFFICIENTS = (
     "# Some columns are redundant. statsmodels shares a coefficient among them, where Plainfit and R leave",
     "# the later one out, and its tests of terms are then wrong: the R script gives them.",

@@ -11,12 +11,11 @@ from core.analyses.component_regression.options import ComponentOptions
 from core.analyses.component_regression.script import tuned as tuned_components
 from core.analyses.penalized.options import PenalizedOptions
 from core.analyses.penalized.script import tuned as tuned_penalty
-from core.analysis import Context, Model, Script, catalogue
+from core.analysis import Context, Fitting, Model, Script, catalogue
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.prediction.forecaster import Forecaster
 from core.prediction.script import Tuned
-from core.regression.formula import REPORT
 
 _TUNED: dict[type, Callable[[Any, Context], Tuned]] = {
     PenalizedOptions: tuned_penalty,
@@ -47,16 +46,8 @@ def on_rows(data: Dataset, rows: Ints, which: str, names: Sequence[str] = ()) ->
     return narrowed, lines + Script((r,), (python,), {"left_out": dropped + 1})
 
 
-def fit_alone(model: Model, context: Context) -> Script:
-    """The lines of a regression as far as the one that leaves its fit in `model`."""
+def fitting_of(model: Model, context: Context) -> Fitting:
     analysis = next(each for each in catalogue().values() if each.options is type(model.options))
-    script = analysis.script(model.options, replace(context, models=()))
-
-    def before_report(lines: tuple[str, ...]) -> tuple[str, ...]:
-        return lines[: lines.index(REPORT.r[0])] if REPORT.r[0] in lines else lines
-
-    return Script(before_report(script.r), before_report(script.python), script.lists)
-
-
-def fits_in_python(script: Script) -> bool:
-    return any(line.startswith("model = ") for line in script.python)
+    fitting = analysis.script(model.options, replace(context, models=())).fitting
+    assert fitting is not None
+    return fitting

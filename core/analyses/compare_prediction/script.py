@@ -17,7 +17,7 @@ from core.prediction.model import Equations
 from core.prediction.script import with_folds
 from core.regression.formula import stand_in_names
 from core.report.code import indented, number, string, wrapped
-from core.scripts.models import fit_alone, fits_in_python, on_rows, tuned_of
+from core.scripts.models import fitting_of, on_rows, tuned_of
 from core.scripts.values import Code, cell, column_of
 
 
@@ -132,8 +132,7 @@ def _tuned(model: Model, forecaster: Forecaster, contest: Contest, context: Cont
 
 
 def _regression(model: Model, forecaster: Forecaster, contest: Contest, context: Context) -> tuple[Script, Script]:
-    """The last line of a model's script fits it, to `data` in R and to `frame` in Python."""
-    lines, fit = fit_alone(model, context), forecaster.fit
+    fitting, fit = fitting_of(model, context), forecaster.fit
     mixed = bool(getattr(model.options, "random", ()))
     r = f'predict(model, every[held, ], type = "response"{", allow.new.levels = TRUE" * mixed})'
     python = "model.predict(every[held])"
@@ -148,18 +147,16 @@ def _regression(model: Model, forecaster: Forecaster, contest: Contest, context:
     elif forecaster.exposure:
         stand_in = stand_in_names([*outcomes_of(model.options), forecaster.exposure])[forecaster.exposure]
         python = f"model.predict(every[held], exposure=every[held][{string(stand_in)}])"
-    setup, body = (
-        Script((*lines.r[:-1], "every <- data"), lines.python),
-        Script(("data <- every[!held, ]", lines.r[-1], r), ()),
+    setup, r_body = (
+        fitting.setup + Script(("every <- data",), ()),
+        ("data <- every[!held, ]", f"model <- {fitting.r}", r),
     )
     if mixed:
-        return replace(
-            setup, python=("# statsmodels does not predict with a row's own group: the R script does.",)
-        ), body
-    if not fits_in_python(lines):
-        return setup, body
-    python_body = ("global frame", "frame = every[~held]", lines.python[-1], f"return {python}")
-    return replace(setup, python=(*lines.python[:-1], "every = frame")), replace(body, python=python_body)
+        setup = replace(setup, python=("# statsmodels does not predict with a row's own group: the R script does.",))
+    if mixed or not fitting.python:
+        return setup, Script(r_body, ())
+    python_body = ("global frame", "frame = every[~held]", f"model = {fitting.python}", f"return {python}")
+    return setup + Script((), ("every = frame",)), Script(r_body, python_body)
 
 
 def _scores(of_chances: bool) -> Script:

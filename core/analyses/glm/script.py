@@ -6,11 +6,11 @@ from core.analyses.glm.families import FAMILIES, MULTINOMIAL
 from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.model import Model
 from core.analyses.glm.options import GlmOptions
-from core.analysis import Context, Script, analysis_named
+from core.analysis import Context, Fitting, Script, analysis_named
 from core.design.terms import Terms, term_label
 from core.design.variable import Variable
 from core.means.script import NO_MEANS, means_script
-from core.regression.formula import REPORT, SHARED_COEFFICIENTS, ModelCode, python_summary, r_stand_in, r_variable
+from core.regression.formula import SHARED_COEFFICIENTS, ModelCode, python_summary, r_stand_in, r_variable
 from core.report.code import number, string
 from core.scripts.values import r_column
 from core.task import Task
@@ -39,18 +39,23 @@ _NEGATIVE_BINOMIAL = "negative_binomial"
 
 def script(options: GlmOptions, context: Context) -> Script:
     lines = _Lines(Model.of(options, context.data), context.task)
-    if not lines.bounded:
-        return Script(lines.r(), lines.python())
+    fitting = _with_cautions(lines.fitting(), options, context) if lines.bounded else lines.fitting()
+    return fitting.reported(Script(lines.r(), lines.python() if fitting.python else ()))
+
+
+def _with_cautions(fitting: Fitting, options: GlmOptions, context: Context) -> Fitting:
+    """For a link that lets the mean leave its bounds."""
     result = analysis_named("glm").run(options, context)
-    fit, deviance = result.fit, result.findings.table("fit").as_json()["model"]["deviance"]
+    fit, deviance = result.fit, result.findings.table("fit").value("model", "deviance")
     if isinstance(fit, GlmFit) and fit.optimum.at_edge:
         rough = "# The fit is at the edge of what this link allows, where R agrees to about three digits."
-        return Script((rough, *lines.r()), ("# statsmodels cannot fit at the edge of this link: the R script does.",))
+        lacking = "# statsmodels cannot fit at the edge of this link: the R script does."
+        return Fitting(Script((rough, *fitting.setup.r), (lacking,)), fitting.r)
     caution = (
         "# With this link statsmodels can stop short of the best fit, which the R script finds.",
         f"# Trust these numbers only if the deviance is {deviance:.6g}.",
     )
-    return Script(lines.r(), (*caution, *lines.python()))
+    return replace(fitting, setup=Script((), caution) + fitting.setup)
 
 
 class _Lines:
@@ -70,12 +75,18 @@ class _Lines:
         self.bounded = self.link in _BOUNDED.get((options.family or "").removeprefix("quasi_"), ())
         self.free = not self.several and FAMILIES[options.family or ""].free_dispersion
 
-    def r(self) -> tuple[str, ...]:
-        options, fixed = self.options, ", dispersion = 1" * (self.options.family == "exponential")
+    def fitting(self) -> Fitting:
         y = r_column(r_stand_in(self.outcome))
         # Not within the formula, which emmeans takes apart as text.
-        event = [f"{y} <- as.numeric({y} == {self.event})"] * bool(self.event and not options.trials)
-        lines = [*self.code.frame().r, *event, f"model <- {self._r_fit()}", *REPORT.r, f"summary(model{fixed})"]
+        event = [f"{y} <- as.numeric({y} == {self.event})"] * bool(self.event and not self.options.trials)
+        r = (*self.code.frame().r, *event)
+        if lacks := self._python_lacks():
+            return Fitting(Script(r, (f"# statsmodels {lacks}: the R script gives it.",)), self._r_fit())
+        return Fitting(Script(r, self._python_setup()), self._r_fit(), f"fit({self._formula()})")
+
+    def r(self) -> tuple[str, ...]:
+        options, fixed = self.options, ", dispersion = 1" * (self.options.family == "exponential")
+        lines = [f"summary(model{fixed})"]
         if self.several:
             lines.append(f"confint(model, level = {options.confidence})")
         elif not fixed:
@@ -156,25 +167,35 @@ class _Lines:
         more = {exposure: [number(float(case.get(exposure, 1))) for case in typed]} if exposure else {}
         return self.code.cases(typed, more)
 
-    def python(self) -> tuple[str, ...]:
+    @property
+    def _repeats_rows(self) -> bool:
+        return bool(self.options.weights) and (self.several or self.options.family == _NEGATIVE_BINOMIAL)
+
+    def _python_lacks(self) -> str:
+        options = self.options
+        if options.firth:
+            return "has no Firth's fit"
+        if options.family == _NEGATIVE_BINOMIAL and self.link != "log":
+            return "has no negative binomial model with this link"
+        fractions = self._repeats_rows and (self.code.data[options.weights or ""].values[self.design.rows] % 1).any()
+        return "takes no weights for this model" if fractions else ""
+
+    def _python_setup(self) -> tuple[str, ...]:
         options, code = self.options, self.code
-        if options.firth or (options.family == _NEGATIVE_BINOMIAL and self.link != "log"):
-            lacks = "Firth's fit" if options.firth else "negative binomial model with this link"
-            return (f"# statsmodels has no {lacks}: the R script gives it.",)
         lines, y = [*code.frame().python], code.column(self.outcome)
         if options.trials:
             lines.append(f"{y} = {y} / {code.column(options.trials)}")
         elif self.event or self.several:
             lines.append(f"{y} = {y}.cat.codes" if self.several else f"{y} = ({y} == {self.event}).astype(float)")
-        if options.weights and (self.several or options.family == _NEGATIVE_BINOMIAL):
-            if (code.data[options.weights].values[self.design.rows] % 1).any():
-                return ("# statsmodels takes no weights for this model: the R script gives it.",)
+        if options.weights and self._repeats_rows:
             repeated = (
                 f"frame.loc[frame.index.repeat({code.column(options.weights)}.astype(int))].reset_index(drop=True)"
             )
             lines.append(f"frame = {repeated}  # statsmodels takes no weights here.")
-        lines += ["def fit(formula):", f"    return {self._python_fit()}"]
-        lines += [f"model = fit({self._formula()})", *REPORT.python]
+        return (*lines, "def fit(formula):", f"    return {self._python_fit()}")
+
+    def python(self) -> tuple[str, ...]:
+        options, code, lines = self.options, self.code, list[str]()
         if self.several:
             lines.append(
                 f"print(*model.summary2(alpha={1 - options.confidence:.10g}).tables[1:], model.llf, sep='\\n')"

@@ -2,13 +2,12 @@
 
 from core.analyses.linear.fit import fit_linear
 from core.analyses.linear.options import LinearOptions
-from core.analysis import Context, Script
+from core.analysis import Context, Fitting, Script
 from core.design.design import Design
 from core.design.terms import Terms, factors_of
 from core.means.script import R_ADJUSTMENTS, means_script
 from core.regression.formula import (
     LEAST_SQUARES,
-    REPORT,
     SHARED_COEFFICIENTS,
     ModelCode,
     level_orders,
@@ -27,11 +26,8 @@ def script(options: LinearOptions, context: Context) -> Script:
     fit = fit_linear(design, outcome, options.weights, False, context.task)
     lines = _Lines(options, ModelCode(design, [outcome], weights=options.weights), not fit.coefficients.kept.all())
     errors = ", vcov. = hc3" * options.robust
-    return (
-        lines.code.frame()
-        + Script((f"model <- {lines.r_fit()}",), (f"model = {lines.python_fit()}",))
-        + REPORT
-        + lines.coefficients()
+    return Fitting(lines.code.frame(), lines.r_fit(), lines.python_fit()).reported(
+        lines.coefficients()
         + lines.term_tests(errors, fit.solution.rss)
         + means_script(options, design, options.confidence, errors)
         + lines.extras()

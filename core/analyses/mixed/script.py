@@ -3,14 +3,14 @@
 import numpy as np
 
 from core.analyses.mixed.options import MixedOptions
-from core.analysis import Context, Script
+from core.analysis import Context, Fitting, Script
 from core.data.column import Kind
 from core.data.keys import groups_of
 from core.design.design import Design
 from core.design.terms import Terms
 from core.means.script import NO_MEANS, means_script
 from core.options.grouping_fields import RandomTerm, group_columns
-from core.regression.formula import LEAST_SQUARES, REPORT, ModelCode, python_summary, r_stand_in, r_variable
+from core.regression.formula import LEAST_SQUARES, ModelCode, python_summary, r_stand_in, r_variable
 from core.regression.rows import model_rows
 from core.report.code import listed, string
 from core.scripts.values import r_column
@@ -24,11 +24,10 @@ def script(options: MixedOptions, context: Context) -> Script:
     rows = model_rows(context.data, options.outcome, terms, options.weights, groups)
     design = Design(context.data, rows.used, terms, options.intercept, references=options.references)
     code = ModelCode(design, [options.outcome, *groups], weights=options.weights)
-    if code.is_redundant(context.task):
-        return Script(
-            _r(options, code), ("# statsmodels cannot fit redundant columns: the R script gives this model.",)
-        )
-    return Script(_r(options, code), _python(options, code))
+    python = ("# statsmodels cannot fit redundant columns: the R script gives this model.",), ""
+    setup, call = python if code.is_redundant(context.task) else _python_fit(options, code)
+    fitting = Fitting(Script(_r_setup(options, code), setup), _r_fit(options, code, options.terms), call)
+    return fitting.reported(Script(_r_report(options, code), _python_report(options)))
 
 
 def _r_random(term: RandomTerm, code: ModelCode) -> str:
@@ -69,15 +68,23 @@ def _r_fit(options: MixedOptions, code: ModelCode, terms: Terms) -> str:
     return f"lmerTest::lmer({given}, REML = {str(options.method == 'reml').upper()})" if random else f"lm({given})"
 
 
-def _r(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
-    groups = [name for name in group_columns(options.random) if name not in code.design.variables]
+def _only_groups(options: MixedOptions, code: ModelCode) -> list[str]:
+    return [name for name in group_columns(options.random) if name not in code.design.variables]
+
+
+def _r_setup(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
+    groups = _only_groups(options, code)
     numbered = [r_column(r_stand_in(name)) for name in groups if code.data[name].kind is not Kind.CATEGORY]
     lines = [*code.frame().r, *(f"{column} <- factor({column})" for column in numbered)]
     apart = {name for term in options.random if not term.correlated for name in term.slopes}
     lines += [
         f"{_levels_of(name, code)} <- levels({r_column(r_stand_in(name))})" for name in code.levels if name in apart
     ]
-    lines += [f"model <- {_r_fit(options, code, options.terms)}", *REPORT.r, "summary(model)"]
+    return tuple(lines)
+
+
+def _r_report(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
+    lines = ["summary(model)"]
     if options.terms and options.random:
         if options.ss == 2 and any(len(term) > 1 and set(term) - set(code.levels) for term in options.terms):
             lines.append(
@@ -88,7 +95,7 @@ def _r(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
         lines += [f"smaller <- {_r_fit(options, code, options.compare_with)}", "anova(smaller, model)"]
     if options.predict:
         cases = options.predict
-        named = {name: [_group_named(case.get(name)) for case in cases] for name in groups}
+        named = {name: [_group_named(case.get(name)) for case in cases] for name in _only_groups(options, code)}
         lines += [*code.cases(cases, named).r, "predict(model, new, allow.new.levels = TRUE)"]
     df = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' * bool(options.random)
     return (*lines, *means_script(options, code.design, options.confidence, df).r)
@@ -105,22 +112,18 @@ def _outermost(options: MixedOptions, code: ModelCode) -> RandomTerm | None:
     return next((term for term, holds in zip(options.random, holds_all, strict=True) if holds), None)
 
 
-def _python(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
+def _python_fit(options: MixedOptions, code: ModelCode) -> tuple[tuple[str, ...], str]:
+    """The lines that prepare for it, and the call."""
     formula, main = code.python_formula(code.names[options.outcome or ""], options.terms), _outermost(options, code)
     lines = [*code.frame().python]
     if not options.random:
         weights = f", weights={code.column(options.weights)}" if options.weights else ""
-        return (
-            *lines,
-            f"model = smf.wls({formula}, frame{weights}).fit()",
-            *REPORT.python,
-            *python_summary(options.confidence, *LEAST_SQUARES),
-        )
+        return tuple(lines), f"smf.wls({formula}, frame{weights}).fit()"
     together = [term for term in options.random if term.slopes and term.correlated]
     apart = [name for term in options.random if not term.correlated for name in term.slopes]
     if options.weights or any(term is not main for term in together) or np.isin(apart, list(code.levels)).any():
         lacks = "weights in a mixed model" if options.weights else "way to fit these slopes"
-        return (f"# statsmodels has no {lacks}: the R script gives this model.",)
+        return (f"# statsmodels has no {lacks}: the R script gives this model.",), ""
     components = dict[str, str]()
     for place, term in enumerate(options.random, 1):
         group = "groups" if term is main else f"_grouping{place}"
@@ -140,10 +143,13 @@ def _python(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
         given += (
             f",\n    vc_formula={{{', '.join(f'{string(key)}: {string(each)}' for key, each in components.items())}}}"
         )
+    return tuple(lines), f'smf.mixedlm({given},\n).fit(reml={options.method == "reml"}, method="powell", ftol=1e-12)'
+
+
+def _python_report(options: MixedOptions) -> tuple[str, ...]:
+    if not options.random:
+        return python_summary(options.confidence, *LEAST_SQUARES)
     return (
-        *lines,
-        f'model = smf.mixedlm({given},\n).fit(reml={options.method == "reml"}, method="powell", ftol=1e-12)',
-        *REPORT.python,
         "# statsmodels has no Satterthwaite's tests, and its standard errors differ a little. The R script gives ours.",
         f"print(model.summary(alpha={1 - options.confidence:.10g}))",
         "print(model.fe_params, model.cov_re, model.vcomp, model.scale, sep='\\n')",

@@ -11,7 +11,7 @@ from core.analysis import Context, Script
 from core.options.tried_field import numbers_compared
 from core.project.tried import TriedModel
 from core.report.code import number
-from core.scripts.models import fit_alone, fits_in_python, on_rows
+from core.scripts.models import fitting_of, on_rows
 
 # statsmodels estimates their spread in another way for the likelihood.
 _OTHER_AIC = ("gamma", "exponential", "inverse_gaussian")
@@ -32,15 +32,15 @@ def script(options: TriedOptions, context: Context) -> Script:
         if not rival.result.fit:
             lines += Script.saying("It has no AIC and no tests. Its own tab has its code.")
             continue
-        own = fit_alone(replace(rival.model, options=rival.options), replace(context, data=data))
-        lines += Script(("data <- shared",), ("data = shared",)) + own + _kept(rival, fits_in_python(own))
-        in_python |= {rival.number} if fits_in_python(own) else set()
+        own = fitting_of(replace(rival.model, options=rival.options), replace(context, data=data))
+        lines += Script(("data <- shared",), ("data = shared",)) + own.lines + own.where_fitted(_kept(rival))
+        in_python |= {rival.number} if own.python else set()
     for large, small in rivalry.nested_pairs:
         lines += _test(large, small, {large.number, small.number} <= in_python)
     return lines
 
 
-def _kept(rival: Rival, in_python: bool) -> Script:
+def _kept(rival: Rival) -> Script:
     name, stretch = f"model{rival.number}", ""
     if rival.stretch:
         stretch = f" + {number(rival.stretch)}  # Twice the sum of the logs, which puts it on the outcome's own scale."
@@ -50,7 +50,7 @@ def _kept(rival: Rival, in_python: bool) -> Script:
         spread = " + 2" * (rival.settings.get("family", "gaussian") == "gaussian" and not rival.settings.get("random"))
         python += ["# statsmodels' AIC does not count the spread as a parameter."] * bool(spread)
         python.append(f"print(model.aic{spread}{stretch.partition('  #')[0]})")
-    return Script(tuple(r), tuple(python) * in_python)
+    return Script(tuple(r), tuple(python))
 
 
 def _test(large: Rival, small: Rival, in_python: bool) -> Script:

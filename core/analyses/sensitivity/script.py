@@ -12,12 +12,11 @@ from core.analyses.mixed.fit import MixedFit
 from core.analyses.sensitivity.effect import Effect
 from core.analyses.sensitivity.variants import Variant
 from core.analysis import Context, Script
-from core.design.terms import Terms, term_key, without_term
 from core.options.analyses_field import outcomes_of
 from core.prediction.forecaster import Forecaster
 from core.regression.formula import ModelCode
 from core.report.code import number, wrapped
-from core.scripts.models import fit_alone, fits_in_python, on_own_rows
+from core.scripts.models import fitting_of, on_own_rows
 from core.stats.resampling import RESAMPLES, resampled
 
 _MOST_DRAWS = 2_000_000
@@ -29,7 +28,7 @@ def variants_script(effect: Effect, variants: Sequence[Variant], context: Contex
     if hasattr(model.options, "coding"):  # The effect is the same whatever the coding.
         model = replace(model, options=model.options.changed(coding="treatment"))
     context = replace(context, data=data)
-    fitting = fit_alone(model, context)
+    fitting = fitting_of(model, context)
     later = _effect(effect, forecaster.exposure) + Script((), ("every = frame",))
     if isinstance(effect.fit, MixedFit):
         later += Script((), ("# statsmodels' standard errors differ a little. The R script gives Plainfit's.",))
@@ -40,25 +39,16 @@ def variants_script(effect: Effect, variants: Sequence[Variant], context: Contex
         elif variant.kind == "errors":
             later += _errors(effect, variant, context.seed)
         elif variant.kind == "terms":
-            own = fit_alone(replace(model, options=model.options.changed(terms=_terms_of(effect, variant))), context)
-            r, python = own.r[-1].removeprefix("model <- "), own.python[-1].removeprefix("model = ")
-            later += Script((f"effect({r})",), ("frame = every", f"print(effect({python}))"))
+            own = fitting_of(replace(model, options=model.options.changed(terms=variant.terms)), context)
+            later += own.where_fitted(Script((f"effect({own.r})",), ("frame = every", f"print(effect({own.python}))")))
         else:
             name, rows = f"without_{variant.key}", np.searchsorted(effect.fit.design.rows, variant.removed) + 1
-            python = fitting.python[-1].removeprefix("model = ")
             later += Script(
                 (f"effect(update(model, data = data[-{name}, ]))",),
-                (f"frame = every.drop(index=every.index[{name} - 1])", f"print(effect({python}))"),
+                (f"frame = every.drop(index=every.index[{name} - 1])", f"print(effect({fitting.python}))"),
                 {name: rows},
             )
-    return lines + fitting + (later if fits_in_python(fitting) else replace(later, python=()))
-
-
-def _terms_of(effect: Effect, variant: Variant) -> Terms:
-    terms = effect.fit.design.terms
-    if left_out := next((term for term in terms if variant.key == f"without:{term_key(term)}"), None):
-        return without_term(terms, left_out)
-    return tuple(term for term in terms if set(term) <= set(effect.contrast.term))
+    return lines + fitting.lines + fitting.where_fitted(later)
 
 
 def _effect(effect: Effect, exposure: str | None) -> Script:

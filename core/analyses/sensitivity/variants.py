@@ -10,7 +10,7 @@ from core.analyses.mixed.fit import MixedFit
 from core.analyses.mixed.groupings import Random
 from core.analyses.sensitivity.effect import Effect, Reading
 from core.arrays import Floats, Ints
-from core.design.terms import Term, term_key, term_label, without_term
+from core.design.terms import Term, Terms, term_key, term_label, without_term
 from core.probing.model import equations_of
 from core.stats.estimates import Estimates
 from core.stats.resampling import MOST_UNITS, RESAMPLES, Pulls, bundles
@@ -32,6 +32,8 @@ class Variant:
     reading: Reading
     # Those of the table that it leaves out.
     removed: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    # Of a smaller model.
+    terms: Terms = ()
 
 
 @dataclass(eq=False)
@@ -163,7 +165,8 @@ class Variants:
             wanted.append(("alone", "with no other columns", alone))
         for done, (key, phrase, terms) in enumerate(wanted):
             refit = effect.refit(replace(design, terms=terms), task.share(done, len(wanted)))
-            self.found.append(Variant(key, "terms", words.capitalised(phrase), phrase, effect.reading_in(refit)))
+            reading = effect.reading_in(refit)
+            self.found.append(Variant(key, "terms", words.capitalised(phrase), phrase, reading, terms=terms))
 
     def _leaves_effect(self, term: Term) -> bool:
         return bool(without_term((self.effect.contrast.term,), term))

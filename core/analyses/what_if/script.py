@@ -14,7 +14,7 @@ from core.prediction.script import new_predictors
 from core.probing.model import confidence_of, probed
 from core.regression.formula import ModelCode
 from core.report.code import number
-from core.scripts.models import fit_alone, fits_in_python, on_own_rows, tuned_of
+from core.scripts.models import fitting_of, on_own_rows, tuned_of
 
 _BACK = {"take": "exp({})", "is_ln": "exp({})", "is_log10": "10 ** ({})", "is_log2": "2 ** ({})"}
 
@@ -35,9 +35,8 @@ def script(options: WhatIfOptions, context: Context) -> Script:
         r = tuned.response[0].format(f"sum(row * cbind({found})[seq_along(row), {place + 1}])")
         python = tuned.response[1].format(f"row @ {found}.reshape(len(row), -1)[:, {place}]")
         return lines + tuned.lines + new + new_predictors(code) + Script((r,), (f"print({python})",) * tuned.in_python)
-    fitting = fit_alone(model, replace(context, data=data))
-    asking = new + _prediction(model, forecaster, code)
-    return lines + fitting + (asking if fits_in_python(fitting) else replace(asking, python=()))
+    fitting = fitting_of(model, replace(context, data=data))
+    return lines + fitting.lines + fitting.where_fitted(new + _prediction(model, forecaster, code))
 
 
 def _prediction(model: Model, forecaster: Forecaster, code: ModelCode) -> Script:

@@ -13,7 +13,9 @@ from core.task import Task
 _CELLS_A_PART, _FEWEST_ROWS = 200_000, 500
 
 
-def parts_of(columns: Sequence[Column], task: Task, rewrite: Callable[[pa.Array], pa.Array]) -> Iterator[list[Column]]:
+def parts_of(
+    columns: Sequence[Column], task: Task, rewrite: Callable[[pa.Array], pa.Array] = lambda cells: cells
+) -> Iterator[list[Column]]:
     """Words come as text, after `rewrite`, which sees each level of a category only once."""
     rows, step = len(columns[0]), max(_FEWEST_ROWS, _CELLS_A_PART // len(columns))
     levels = {column: rewrite(_levels_in_use(column)) for column in columns if column.kind is Kind.CATEGORY}

@@ -35,7 +35,7 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
             sheet.set_column(i, i, min(40, max(len(column.name) + 2, 20 if column.kind is Kind.DATE else 10)))
             _write_text(sheet, 0, i, column.name, bold)
         writers, row = [_cell_writer(book, sheet, column) for column in columns], 1
-        for part in parts_of(columns, task.part(0, 0.9), lambda cells: cells):
+        for part in parts_of(columns, task.part(0, 0.9)):
             arrays = [column.values if column.is_measured else column.as_text() for column in part]
             for cells in zip(*(array.tolist() for array in arrays), strict=True):
                 for i, cell in enumerate(cells):
