@@ -62,6 +62,9 @@ def _pdf_of(report: Report, task: Task) -> bytes:
 def _start_qt() -> object:
     from PySide6.QtWidgets import QApplication
 
+    from app.thread_safety import ready_qt_for_threads
+
+    ready_qt_for_threads()
     # Other systems need no display, and find their fonts only through their own platform.
     platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
     return QApplication.instance() or QApplication(["plainfit", *platform])

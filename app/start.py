@@ -18,6 +18,7 @@ from app.commands.desktop import Application
 from app.faults import Faults
 from app.log import log_crashes, log_to_file
 from app.settings import Settings
+from app.thread_safety import ready_qt_for_threads
 from app.window import MainWindow
 from core.analysis import catalogue
 from core.errors import message_for
@@ -33,6 +34,7 @@ _SAVE_CLEAN_UP_SECONDS = 0.5
 
 
 def prepare_application(app: QApplication, settings: Settings) -> None:
+    ready_qt_for_threads()
     app.setApplicationName("Plainfit")
     app.setWindowIcon(program_icon())
     app.setStyle("Fusion")
