@@ -56,6 +56,11 @@ class Repeats:
         rows, subjects = self._sample
         return len(_grouped(self.survey, [self.subject.name, name], rows)[1]) / subjects
 
+    def comes_in_runs(self, name: str) -> bool:
+        """Whether a subject's rows with the same value lie together in the table, as those of one plot do."""
+        cells, firsts = _grouped(self.survey, [self.subject.name, name], self._sample[0])
+        return np.count_nonzero(np.diff(cells)) + 1 == len(firsts) <= len(cells) / 2
+
     def has_own_slope(self, term: Profile) -> bool:
         """Whether there is enough within each subject to tell its own effect of `term` from noise."""
         values, (rows, subjects) = self.values_each(term.name), self._sample

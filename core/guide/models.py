@@ -154,7 +154,8 @@ def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
     level = problem.suggestion(
         "mixed", f"Allow for each {who}", f"{reason} Each gets a level of its own.", random=[{"group": subject}]
     )
-    timed = hinted(varying, "time") or (varying if len(varying) == 1 else [])
+    whole_plots = (each for each in varying if each.role in GROUPS and repeats.comes_in_runs(each.name))
+    timed = hinted(varying, "time") or (varying if len(varying) == 1 else list(whole_plots))
     if not (timed and repeats.has_own_slope(timed[0])):
         return [level]
     if timed[0].role in GROUPS:
@@ -163,9 +164,11 @@ def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
     else:
         what, title = "change", f"The average change, with each {who} on its own line"
         own = f"Each gets its own starting level and its own change with {named(timed[:1])}."
-    slope = problem.suggestion(
-        "mixed", title, f"{reason} {own}", random=[{"group": subject, "slopes": [timed[0].name]}]
-    )
+    random: list[dict[str, Any]] = [{"group": subject, "slopes": [timed[0].name]}]
+    # Slopes for several levels need a correlation for each pair, which few subjects cannot support. This needs one SD.
+    if timed[0].role is Role.CATEGORY:
+        random = [{"group": subject}, {"group": [subject, timed[0].name]}]
+    slope = problem.suggestion("mixed", title, f"{reason} {own}", random=random)
     simpler = f"Simpler, but it assumes the same {what} for every {who}, and is too sure of itself if that is wrong."
     return [slope, replace(level, title=f"The same {what} for every {who}", reason=simpler)]
 

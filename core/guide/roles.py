@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -23,7 +23,7 @@ _ROWS_GLANCED_AT, _SHORTEST_NUMBERING = 5000, 12
 _HINTS = {
     "group": "group grp treatment trt arm condition sex gender type class category code district region variety "
     "method race ethnicity species brand diet status",
-    "time": "time date year yr month week wk day visit session wave period occasion quarter phase timepoint",
+    "time": "time date year yr month week wk day weekday visit session wave period occasion quarter phase timepoint",
     "count": "count freq frequency n number num claim event case death accident visit admission",
     "tally": "count freq frequency n",
     "trials": "total trial exposed tested prepared treated people n size attempt sown",
@@ -37,7 +37,7 @@ _HINTS = {
 class Role(Enum):
     # Blank, or the same in every row.
     CONSTANT = auto()
-    # Names or numbers the rows, or is free text.
+    # Names or numbers the rows, is free text, or is the day of the month.
     LABEL = auto()
     # Says which person or thing a row is about, and each has several rows.
     SUBJECT = auto()
@@ -92,6 +92,7 @@ class Survey:
         for place, column in enumerate(data.columns):
             task.progress(place / len(data.columns))
             self._profiles[column.name] = _profile(column, data)
+        self._profiles |= {each.name: each for each in _calendar_parts(list(self._profiles.values()))}
         self._offered = list(self._profiles.values())
 
     def __getitem__(self, name: str) -> Profile:
@@ -142,6 +143,24 @@ def _profile(column: Column, data: Dataset) -> Profile:
     else:
         distinct = int(np.count_nonzero(np.bincount(values)))
     return Profile(column, _worded_role(column, hints, len(values), distinct), hints, len(values), distinct)
+
+
+def _calendar_parts(profiles: list[Profile]) -> list[Profile]:
+    """Months and weekdays go round, so they are groups and not amounts. The day of the month only places a row."""
+    timed = {" ".join(words_in(each.name)): each for each in hinted(profiles, "time") if each.role in AMOUNTS}
+
+    def cycling(name: str, first: int, last: int) -> Profile | None:
+        if (each := timed.get(name)) and each.countable and each.repeats and each.smallest >= first:
+            return each if np.nanmax(each.column.values) <= last else None
+        return None
+
+    month, day = cycling("month", 1, 12), cycling("day", 1, 31)
+    # With people followed up and no other part of a date, it counts the months since they began.
+    if not (day or "year" in timed) and any(each.role is Role.SUBJECT for each in profiles):
+        month = None
+    cycles = filter(None, [month, cycling("weekday", 0, 7), cycling("day of week", 0, 7)])
+    parts = [replace(each, role=Role.YES_NO if each.distinct == 2 else Role.CATEGORY) for each in cycles]
+    return [*parts, replace(day, role=Role.LABEL)] if month and day else parts
 
 
 def _worded_role(column: Column, hints: frozenset[str], filled: int, distinct: int) -> Role:

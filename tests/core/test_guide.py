@@ -56,6 +56,10 @@ def findings(data, suggestion):
         ("body mass index", cycled(21, 25, 22, 30, 28, 27), Role.NUMBER),
         ("smoker", cycled(0, 1), Role.YES_NO),
         ("treatment", cycled(1, 2, 3), Role.CATEGORY),
+        ("Month", cycled(5, 6, 7, 8), Role.CATEGORY),
+        ("month", cycled(0, 3, 6, 12), Role.NUMBER),
+        ("day_of_week", cycled(*range(7)), Role.CATEGORY),
+        ("Day", cycled(*range(1, 16)), Role.NUMBER),
         ("dose", cycled(10, 20, 40), Role.NUMBER),
         ("absences", cycled(0, 0, 1, 0, 2, 7), Role.COUNT),
         ("rain (mm)", cycled(0, 0, 1, 0, 2, 7), Role.NUMBER),
@@ -65,6 +69,24 @@ def findings(data, suggestion):
 )
 def test_what_a_column_is_for(name, cells, role):
     assert Survey(table({name: list(cells)}), Task())[name].role is role
+
+
+def test_a_date_in_parts_is_not_taken_for_measurements():
+    best = ask(example("airquality"), "explain")[0]
+    assert set(best.options["terms"]) == {"Temp", "Wind", "Solar.R", "Month"} and best.codes == ("Month",)
+    assert ask(example("airquality"), "together")[0].options["columns"] == ("Ozone", "Solar.R", "Wind", "Temp")
+
+
+def test_months_of_follow_up_stay_a_number():
+    data = table({"id": np.repeat(np.arange(15), 4), "month": cycled(1, 2, 3, 4), "y": noise(1)})
+    assert ask(data, "change")[0].options["random"] == [{"group": "id", "slopes": ["month"]}]
+
+
+@pytest.mark.parametrize("key", ["compare", "explain", "change"])
+def test_split_plots_get_yates_s_model_and_a_fit_that_is_not_singular(key):
+    best = ask(example("oats"), key)[0]
+    assert best.options["random"] == [{"group": "block"}, {"group": ["block", "variety"]}]
+    assert "warning" not in {notice.level for notice in findings(example("oats"), best).notices}
 
 
 Y, X, IDS = noise(1), noise(2), list(range(1001, 1001 + N))
