@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 from scipy import special
 
@@ -90,11 +91,12 @@ def missed_curve(fit: Fit, curved: dict[Bend, float]) -> Notice:
         text = "The residuals show no clear bend along any number in the model."
         return Notice(code="nonlinear", level="passed", title="No missed curve", text=text, plot="residuals")
     best, *others = sorted(curved, key=lambda bend: -curved[bend] / (1 + bend.twice))
+    names = tuple(dict.fromkeys(bend.name for bend in (best, *others)))
     text = (
-        f"The relation with {words.quoted_listing(dict.fromkeys(bend.name for bend in (best, *others)))} bends in a "
+        f"The relation with {'each of ' * (len(names) > 1)}{words.quoted_listing(names)} bends in a "
         f"way that the model misses. A curve in {fit.design.variables[best.name].column.noun} would account for "
         f"{words.percent(min(curved[best], 1))} of what is now unexplained."
     )
     remedies = (ChangeOptions("Add the curve", {"terms": with_term(fit.design.terms, (best.name,) * best.power)}),)
-    plot = effect_plot_key(best.name)
-    return warning("nonlinear", "Missed curve", text, plot, remedies)
+    notice = warning("nonlinear", "Missed curve", text, effect_plot_key(best.name), remedies)
+    return msgspec.structs.replace(notice, columns=names)

@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from core import words
-from core.results.notice import AddAnalysis, Remedy
+from core.results.notice import AddAnalysis, Notice, Remedy
 from core.results.result import Findings
 from core.results.table import Table
 
@@ -50,18 +52,31 @@ def what_changed(before: Findings, after: Findings, remedy: Remedy) -> tuple[str
 
 
 def _warnings(before: Findings, after: Findings) -> str:
-    old, new = ({n.code: n.title for n in each.notices if n.level == "warning"} for each in (before, after))
+    old, new = ({n.code: n for n in each.notices if n.level == "warning"} for each in (before, after))
+    moved = {code: _moved(old[code], new[code]) for code in new if code in old}
     parts = [
         ([old[code] for code in old if code not in new], "The warning {} has gone.", "The warnings {} have gone."),
-        ([new[code] for code in new if code in old], "{} remains.", "{} remain."),
+        ([new[code] for code in moved if not moved[code]], "{} remains.", "{} remain."),
         ([new[code] for code in new if code not in old], "There is a new warning, {}.", "There are new warnings, {}."),
     ]
     said = [
-        (one if len(titles) == 1 else many).format(words.quoted_listing(titles))
-        for titles, one, many in parts
-        if titles
+        (one if len(notices) == 1 else many).format(words.quoted_listing(notice.title for notice in notices))
+        for notices, one, many in parts
+        if notices
     ]
-    return " ".join(said + ["No warning is left."] * bool(old and not new))
+    return " ".join([*filter(None, moved.values()), *said] + ["No warning is left."] * bool(old and not new))
+
+
+def _moved(old: Notice, new: Notice) -> str:
+    """If the remedy did its work, and the warning is now about something else."""
+    title = words.quoted(old.title)
+    if gone := [name for name in old.columns if name not in new.columns]:
+        now = "remains" if set(new.columns) <= set(old.columns) else "is now raised"
+        rest = f"{now} for {words.quoted_listing(new.columns)}" if new.columns else "remains for the model as a whole"
+        return f"{title} has gone for {words.quoted_listing(gone)}, but {rest}."
+    if len(old.row_ids) and len(new.row_ids) and not np.isin(new.row_ids, old.row_ids).any():
+        return f"{title} has gone for the rows that it named, but is now raised for others."
+    return ""
 
 
 def _pairs(before: Findings, after: Findings) -> list[tuple[_Estimate, _Estimate]]:

@@ -54,6 +54,8 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     # The key of the plot that shows the evidence.
     plot: str = ""
     remedies: tuple[Remedy, ...] = ()
+    # Those at fault, where each needs a remedy of its own.
+    columns: tuple[str, ...] = ()
 
     @property
     def row_ids(self) -> Ints:

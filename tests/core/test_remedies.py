@@ -44,6 +44,13 @@ def test_a_slope_is_not_compared_with_part_of_a_curve():
     assert "“Missed curve” has gone" in said and "Before, the finding was" in said and "The estimate" not in said
 
 
+def test_a_curve_in_another_column_is_not_said_to_be_the_same_one():
+    x, z, noise = np.random.default_rng(1).normal(size=(3, 300))
+    columns = {"x": x, "z": z, "y": 3 * x**2 + z**2 + noise}
+    _, said = remedied(columns, {**LINE, "terms": ["x", "z"]}, "nonlinear", "Add the curve")
+    assert "“Missed curve” has gone for “x”, but remains for “z”." in said
+
+
 def test_a_conclusion_that_rested_on_one_row_is_said_to_change():
     columns = {"x": [*range(12), 90], "y": [*[1, 2, 2, 1] * 3, 60]}
     _, said = remedied(columns, LINE, "influential", "Exclude")
