@@ -46,6 +46,18 @@ def estimate_with_interval(estimate: float, low: float, high: float, confidence:
     return fixed(estimate, decimals), f"{percent(confidence, 6)} CI {fixed(low, decimals)} to {fixed(high, decimals)}"
 
 
+def ratio_with_interval(ratio: float, low: float, high: float, confidence: float) -> tuple[str, str]:
+    """("1.77", "95% CI 1.70 to 1.86"), rounded alike and finely enough to show which side of 1 each end is on."""
+    if 0 < high < 1000 * low:
+        decimals = max(decimals_for(high - low, 2), decimals_for(low, 2), min(decimals_for(high), 2))
+        sides = (n for n in range(decimals, decimals + 3) if 1 not in (round(low, n), round(high, n)))
+        decimals = min(next(sides, decimals), max(8, decimals_for(low, 2)))
+        middle, least, most = (fixed(each, decimals) for each in (ratio, low, high))
+    else:
+        middle, least, most = (number(each, 2) for each in (ratio, low, high))
+    return middle, f"{percent(confidence, 6)} CI {least} to {most}"
+
+
 def percent(share: float, digits: int = 2) -> str:
     """A share short of the whole is never rounded up to 100%."""
     while digits < 6 and share < 1 and number(100 * share, digits) == "100":

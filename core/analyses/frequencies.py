@@ -80,7 +80,7 @@ def run(options: FrequencyOptions, context: Context) -> Result:
         tables.append(_table(tally, options.column, options.by))
         if min(shape) > 1:
             sentences.append(_group_sentence(tally, options.by))
-    small_print = f"{words.count(shape[0], 'different value')} in {words.count(len(rows.used), 'row')}."
+    small_print = f"Based on {words.count(len(rows.used), 'row')}, with {words.count(shape[0], 'different value')}."
     findings = Findings(sentences=tuple(sentences), context=(small_print,), notices=rows.notices, tables=tuple(tables))
     return Result(findings, _plots(data, overall, options.column, options.by))
 
@@ -111,15 +111,20 @@ def _plots(data: Dataset, overall: Tally, name: str, by: str | None) -> tuple[Pl
     return bars, PlotOffer("mosaic", f"Shares within each {by}", lambda task: mosaic(shown(), by, name), panel=1)
 
 
+def _percent(share: float) -> str:
+    """To one decimal, as in the table, unless that would read as none or all."""
+    return f"{100 * share:.1f}%" if 0.001 <= share <= 0.999 else words.percent(share)
+
+
 def _overall_sentence(tally: Tally, name: str) -> str:
     counts, labels, total = tally.values.sizes, tally.values.labels, len(tally.values.rows)
     if len(counts) == 1:
         return f"{name} is {labels[0]} in every row that has a value."
     order = np.argsort(-counts, kind="stable")
     top, tied = order[0], int(np.count_nonzero(counts == counts.max()))
-    low, high = (words.percent(end[top, 0], 3) for end in tally.interval())
+    low, high = (_percent(end[top, 0]) for end in tally.interval())
     share = (
-        f"{counts[top]:,} of {total:,} rows ({words.percent(counts[top] / total, 3)}, "
+        f"{counts[top]:,} of {total:,} rows ({_percent(counts[top] / total)}, "
         f"{words.percent(tally.confidence, 6)} CI {low} to {high})"
     )
     if tied == len(counts):
@@ -127,7 +132,7 @@ def _overall_sentence(tally: Tally, name: str) -> str:
     if tied > 1:
         leaders = words.listing([labels[i] for i in order[: min(tied, 4)]], most=4, total=tied)
         return f"The commonest values of {name} are {leaders}, each with {share}."
-    following = words.listing([f"{labels[i]} ({words.percent(counts[i] / total, 3)})" for i in order[1:3]])
+    following = words.listing([f"{labels[i]} ({_percent(counts[i] / total)})" for i in order[1:3]])
     return f"The commonest value of {name} is {labels[top]}, with {share}, followed by {following}."
 
 
@@ -138,7 +143,7 @@ def _group_sentence(tally: Tally, by: str) -> str:
     value = int(np.argmax(spreads))
     shares = tally.shares[value]
     low, high = (
-        f"{words.percent(shares[g], 3)} where {by} is {tally.groups.labels[g]} "
+        f"{_percent(shares[g])} where {by} is {tally.groups.labels[g]} "
         f"({tally.counts[value, g]:,} of {tally.groups.sizes[g]:,})"
         for g in (shares.argmin(), shares.argmax())
     )

@@ -12,6 +12,7 @@ from core.comparing.gap import Gap
 from core.data.column import Column, Kind, with_unit
 from core.stats.links import LINKS, Link
 
+_LEAST_CHANCE = 1e-5
 _LOG_IN_NAME = re.compile(r"(?:log(?:10|2|e)?|ln)(?:[ _.]+(?:of )?(.+)|\((.+)\))", re.IGNORECASE)
 
 
@@ -70,6 +71,12 @@ class Scale:
 
     def original(self) -> Column:
         return self.modelled.changed(name=self.name, values=self.back(self.modelled.values))
+
+    def times(self, value: float, low: float, high: float, confidence: float) -> tuple[str, str]:
+        """A difference as a ratio: ("1.77 times as high", "95% CI 1.70 to 1.86")."""
+        ratio, least, most = self.ratios(np.array([value, low, high])).tolist()
+        size, interval = words.ratio_with_interval(ratio, least, most, confidence)
+        return "about as high" if size.rstrip("0") == "1." else f"{size} times as high", interval
 
     def level(self, value: float, low: float, high: float, confidence: float) -> str:
         """ "5.53 kg (95% CI 5.12 to 5.93)"."""
@@ -136,12 +143,11 @@ class LinkScale(Scale):
     def level(self, value: float, low: float, high: float, confidence: float) -> str:
         value, low, high = map(float, self.with_interval(*map(np.array, (value, low, high))))
         if math.isnan(low):
-            value = round(value, 7)
-            return words.percent(value, 2) if self.event else with_unit(words.number(value), self.noun_and_unit[1])
+            size = words.fixed(value := round(value, 7), words.decimals_for(value))
+            return chances(value)[0] if self.event else with_unit(size, self.noun_and_unit[1])
         if self.event:
-            digits = next((n for n in range(2, 5) if len({chance(each, n) for each in (value, low, high)}) == 3), 4)
-            middle, least, most = (chance(each, digits) for each in (value, low, high))
-            return f"{middle} ({words.percent(confidence, 6)} CI {least} to {most})"
+            middle, least, most = chances(value, low, high)
+            return f"{middle} ({words.percent(confidence, 6)} CI {least} to {most})" if least != most else middle
         return Scale(self.modelled).level(value, low, high, confidence)
 
     def difference(self, value: float, low: float, high: float, confidence: float) -> tuple[str, str]:
@@ -153,7 +159,12 @@ class LinkScale(Scale):
         return size + (" in odds" if self.log_base else f" on the {self.line} scale" * bool(self.line)), interval
 
 
-def chance(share: float, digits: int) -> str:
-    if 0 <= share < 1e-5:
-        return "under 0.001%"
-    return "over 99.999%" if 0 <= 1 - share < 1e-5 else words.percent(share, digits)
+def chances(*shares: float) -> list[str]:
+    """Rounded alike: to two digits of the first, or enough to tell them from each other and from never and always."""
+    extremes = {share: "under 0.001%" for share in shares if 0 <= share < _LEAST_CHANCE}
+    extremes |= {share: "over 99.999%" for share in shares if 0 <= 1 - share < _LEAST_CHANCE}
+    plain = [100 * share for share in shares if share not in extremes]
+    fewest = min(words.decimals_for(100 * shares[0], 2), 4)
+    enough = (n for n in range(fewest, 5) if len({0, 100, *(round(each, n) for each in plain)}) == len(plain) + 2)
+    decimals = next(enough, 4)
+    return [extremes.get(share) or f"{words.fixed(100 * share, decimals)}%" for share in shares]

@@ -93,13 +93,15 @@ class Contrast:
 
     def statement(self, scale: Scale, value: float, low: float, high: float, confidence: float) -> str:
         """ "weight is about 121 g higher for each extra week of age (95% CI 78 to 163)"."""
-        ratio, least, most = scale.ratios(np.array([value, low, high])).tolist()
-        size, interval = words.estimate_with_interval(ratio, least, most, confidence)
         if len(self.term) > 1:
+            ratio, least, most = scale.ratios(np.array([value, low, high])).tolist()
+            written = words.ratio_with_interval if scale.ratio else words.estimate_with_interval
+            size, interval = written(ratio, least, most, confidence)
             what = f"{scale.ratio.lower()} of" if scale.ratio else "coefficient of"
             return f"the term {self.label} has {'an' if what[0] == 'o' else 'a'} {what} {size} ({interval})"
         if scale.ratio == "Odds ratio":
-            return f"the odds {scale.noun} are {size} times as high {self.where('as')} ({interval})"
+            size, interval = scale.times(value, low, high, confidence)
+            return f"the odds {scale.noun} are {size} {self.where('as')} ({interval})"
         size, interval = scale.difference(value, low, high, confidence)
         subject = f"the chance {scale.noun}" if scale.average == "chance" else scale.noun
         flipped = f", which means a {'lower' if value > 0 else 'higher'} average" * scale.line.startswith("inverse")

@@ -1,17 +1,22 @@
 """The parts of sentences that regressions share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from core import words
 from core.comparing.gap import DIRECTION_OPEN
+from core.data.column import with_unit
 from core.design.terms import Terms, columns_in
 from core.design.variable import Variable
 from core.means.scale import Scale
 from core.regression.effects import Comparison, Effect, effect_of, natural_step
 from core.regression.fit import Fit
 from core.results.table import Table
+
+# From a difference, its two ends and the confidence level: ("about 121 g higher", "95% CI 78 to 163").
+Sized = Callable[[float, float, float, float], tuple[str, str]]
 
 ADD_COLUMNS = "Add columns to “Explain with” to see what goes with higher or lower values."
 MOST_COLUMNS, _MOST_COMPARISONS = 6, 4
@@ -52,22 +57,33 @@ def average_sentences(fit: Fit, scale: Scale, confidence: float) -> list[str]:
 
 
 def _average_change(fit: Fit, scale: Scale, effect: Effect, confidence: float) -> str:
-    variable, found, clauses = effect.variable, effect.differences, []
-    column = variable.column
-    # Several levels against one reference: it is named once.
-    one_start = variable.is_category and len(effect.comparisons) > 1 and not effect.comparisons[0].at
-    for comparison, value, low, high in zip(effect.comparisons, found.value, *found.interval(confidence), strict=True):
-        if not np.isnan(value):
-            size, interval = scale.difference(value, low, high, confidence)
-            where = f"for {column.spoken(comparison.end)}" if one_start else circumstance(fit, variable, comparison)
-            clauses.append(f"{size} {where} ({interval})")
-    if not clauses:
+    variable = effect.variable
+    told = changes(fit, effect, f"{scale.noun} is", scale.difference, confidence)
+    if not told:
         return inseparable(variable)
-    against = f"compared with rows where {column.noun} is {column.spoken(effect.comparisons[0].start)}, " * one_start
-    sentence = f"On average, {against}{scale.noun} is {'; '.join(clauses)}{held_equal(fit, effect)}."
+    sentence = f"On average, {told}{held_equal(fit, effect)}."
     if not variable.is_category and fit.design.highest_power(variable.name) > 1:
         sentence = f"The relation with {variable.column.noun} is fitted as a curve. {sentence}"
     return sentence + open_ends(effect, confidence)
+
+
+def changes(fit: Fit, effect: Effect, subject: str, sized: Sized, confidence: float, than: str = "than") -> str:
+    """An effect's comparisons after `subject`, such as "weight is". What they all share is said once, before it."""
+    variable, found, first = effect.variable, effect.differences, effect.comparisons[0]
+    column, several = variable.column, len(effect.comparisons) > 1
+    opening, places = "", [circumstance(fit, variable, each, than) for each in effect.comparisons]
+    if several and variable.is_category and not first.at:
+        opening = f"compared with rows where {column.noun} is {column.spoken(first.start)}, "
+        places = [f"for {column.spoken(each.end)}" for each in effect.comparisons]
+    elif several and len({(each.start, each.end) for each in effect.comparisons}) == 1:
+        opening = f"{circumstance(fit, variable, replace(first, at={}), 'rather than')}, "
+        places = [setting(fit, each.at) for each in effect.comparisons]
+    clauses = []
+    for where, value, low, high in zip(places, found.value, *found.interval(confidence), strict=True):
+        if not np.isnan(value):
+            size, interval = sized(value, low, high, confidence)
+            clauses.append(f"{size} {where} ({interval})")
+    return f"{opening}{subject} {words.listing(clauses)}" if clauses else ""
 
 
 def inseparable(variable: Variable) -> str:
@@ -110,21 +126,26 @@ def circumstance(fit: Fit, variable: Variable, comparison: Comparison, than: str
     elif fit.design.highest_power(variable.name) > 1:
         change = f"at {column.noun} {end} {than} at {start}"
     else:
-        # "each extra day", rather than "each extra unit of days".
-        own_unit = column.name.lower() in _PLURAL_UNITS and not column.unit and natural_step(variable) == 1
-        change = f"for each extra {column.name.lower()[:-1] if own_unit else f'{_step(variable)} of {column.noun}'}"
-    partners = [fit.design.variables[name].column for name in comparison.at]
-    settings = [f"{partner.noun} is {partner.spoken(comparison.at[partner.name])}" for partner in partners]
-    return f"{change} when {words.listing(settings)}" if settings else change
+        change = f"for each extra {one_step(variable)}"
+    return f"{change} {setting(fit, comparison.at)}" if comparison.at else change
 
 
-def _step(variable: Variable) -> str:
-    step, unit = natural_step(variable), variable.column.noun_and_unit[1]
+def setting(fit: Fit, at: Mapping[str, float]) -> str:
+    """ "when sex is Male and age is 40"."""
+    columns = [fit.design.variables[name].column for name in at]
+    return f"when {words.listing([f'{column.noun} is {column.spoken(at[column.name])}' for column in columns])}"
+
+
+def one_step(variable: Variable) -> str:
+    """ "week of age", "100 lb of weight"; and "day" rather than "unit of days"."""
+    column, step = variable.column, natural_step(variable)
+    noun, unit = column.noun_and_unit
     if step != 1:
-        return f"{words.number(step)} {'percentage points' if unit == '%' else unit}".strip()
-    if unit == "%":
-        return "percentage point"
-    return (unit[:-1] if unit.lower() in _PLURAL_UNITS else unit) or "unit"
+        return f"{with_unit(words.number(step), 'percentage points' if unit == '%' else unit)} of {noun}"
+    if not unit and noun.lower() in _PLURAL_UNITS:
+        return noun.lower()[:-1]
+    one = "percentage point" if unit == "%" else unit[:-1] if unit.lower() in _PLURAL_UNITS else unit
+    return f"{one or 'unit'} of {noun}"
 
 
 def held_equal(fit: Fit, effect: Effect) -> str:

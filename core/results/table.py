@@ -148,4 +148,7 @@ def _written_alone(cell: float, style: Style) -> str:
         return words.scientific(cell)
     if style == "count" and cell == round(cell):
         return words.fixed(cell, 0)
+    # A ratio for one dollar of income is all in the digits after 1.000.
+    if style == "loose" and 1e-9 < abs(cell - 1) < 0.01:
+        return words.fixed(cell, words.decimals_for(cell - 1, 2))
     return words.fixed(cell, {"statistic": 2, "ratio": 3}.get(style) or words.decimals_for(cell, 4))

@@ -41,7 +41,7 @@ def test_a_large_p_leaves_the_direction_open():
         "On average, sleep is about 1.58 h lower where drug is A than where it is B "
         "(95% CI 3.37 lower to 0.21 higher). The data leave the direction open"
     )
-    assert "about 7.9% of such samples (Welch’s t(17.8) = −1.86, p = 0.079)" in findings.summary
+    assert "about 7.9% of such samples (Welch's t(17.8) = −1.86, p = 0.079)" in findings.summary
 
 
 def test_pairs_are_told_in_their_own_names():
@@ -147,7 +147,7 @@ def test_raw_rows_and_counts_give_the_same_findings():
 def test_a_perfectly_even_small_table_does_not_rule_out_a_link():
     result = crosstab(counted(np.full((3, 2), 4), "abc"))
     assert result.findings.table("effect").value("cramers_v", "ci_high") > 0.5
-    assert "Fisher’s exact test" in result.findings.summary
+    assert "Fisher's exact test" in result.findings.summary
     assert "small_expected_counts" in raised(result)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from core import words
 from core.errors import UserError
 from core.project.engine import Engine
 from core.task import Task
@@ -66,7 +67,28 @@ def test_an_unsuitable_outcome_is_refused_by_name(cells, options, said):
 def test_sentences_give_chances_then_odds():
     told = analyse(table(GROUPS), "glm", exclude=IN_C, outcome="y", terms=["g"]).findings.sentences[0]
     assert told.startswith("The chance that y is yes is 30% (95% CI 14% to 53%) where g is a and 75% (")
-    assert "The odds are 7 times as high where g is b as where it is a" in told
+    assert "The odds are 7.0 times as high where g is b as where it is a" in told
+
+
+def test_a_ratio_for_a_column_on_a_large_scale_is_told_for_a_step_that_can_be_read():
+    # The odds go from 3:7 to 3:1 over 100,000, so 10,000 multiplies them by 7 ** 0.1 and one by 7 ** 0.00001.
+    data = table({"income": [0] * 20 + [100_000] * 20, "y": GROUPS["y"][:40]})
+    found = analyse(data, "glm", outcome="y", terms=["income"]).findings
+    assert "1.21 times as high for each extra 10,000 of income" in found.sentences[0]
+    assert "each extra 10,000 of income, 1.21 (" in found.table("coefficients").note
+    assert found.table("coefficients").as_text()[2][:2] == ["income", "1.000019"]
+
+
+@pytest.mark.parametrize(
+    ("ends", "said"),
+    [
+        ((0.5237, 0.3296, 0.8322), ("0.52", "95% CI 0.33 to 0.83")),
+        ((1.2, 1.0021, 1.437), ("1.200", "95% CI 1.002 to 1.437")),
+        ((3, 0, math.inf), ("3", "95% CI 0 to ∞")),
+    ],
+)
+def test_a_ratio_and_its_ends_are_rounded_alike(ends, said):
+    assert words.ratio_with_interval(*ends, 0.95) == said
 
 
 @pytest.mark.parametrize("link", ["logit", "probit", "cloglog", "cauchit"])
@@ -222,7 +244,9 @@ def test_a_multinomial_says_when_its_widest_gap_may_be_chance(cells, left_open):
 
 def test_three_levels_are_told_once_and_unclear_differences_are_left_open():
     result = analyse(table({"g": list("abc") * 8, "y": [2, 3, 3, 4] * 6}), "glm", outcome="y", terms=["g"])
-    assert result.findings.sentences[0].endswith("where it is c. The data leave open whether the others differ from a.")
+    assert result.findings.sentences[0].endswith(
+        "where it is c. The data leave open whether the others differ from “a”."
+    )
 
 
 @pytest.mark.parametrize("family", ["binomial", "multinomial"])

@@ -37,8 +37,8 @@ def test_a_large_scale_gets_a_large_step():
 def test_an_interaction_gives_the_slope_in_each_group():
     columns = {"y": np.where(IS_B, 3, -1) * X + WOBBLE, "x": X, "g": GROUP}
     slopes = sentences(columns, terms=["x", "g", ["x", "g"]])[0]
-    assert "1.000 lower for each extra unit of x when g is a" in slopes
-    assert "3.000 higher for each extra unit of x when g is b" in slopes
+    assert "for each extra unit of x, y is about 1.000 lower when g is a" in slopes
+    assert "3.000 higher when g is b" in slopes
 
 
 def test_an_interval_around_zero_is_not_called_no_effect():

@@ -25,21 +25,21 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
     df, two_by_two = (len(observed) - 1) * (observed.shape[1] - 1), observed.shape == (2, 2)
     pearson, sparse = chi_square.pearson(observed, expected, df), chi_square.is_sparse(expected)
     tests: list[tuple[str, str, ChiSquare | float]] = [
-        ("pearson", "Pearson’s chi-square", pearson),
+        ("pearson", "Pearson's chi-square", pearson),
         ("likelihood_ratio", "Likelihood ratio", chi_square.likelihood_ratio(observed, expected, df)),
     ]
     if two_by_two:
-        tests.append(("yates", "With Yates’s correction", chi_square.pearson(observed, expected, df, yates=True)))
-    name, note = "Fisher’s exact test", ""
+        tests.append(("yates", "With Yates's correction", chi_square.pearson(observed, expected, df, yates=True)))
+    name, note = "Fisher's exact test", ""
     if (p := fisher.exact_p(observed, context.task.part(0.2, 0.6))) is not None:
         tests.append(("fisher", name, p))
     elif sparse and (p := fisher.simulated_p(observed, context.seed, context.task.part(0.6, 1))) is not None:
-        tests.append(("fisher_simulated", name := "Fisher’s test, simulated", p))
+        tests.append(("fisher_simulated", name := "Fisher's test, simulated", p))
         margin = words.number(2 * math.sqrt(p * (1 - p) / fisher.DRAWS), 1)
-        note = f"Too many tables have these totals to list, so Fisher’s p is from {fisher.DRAWS:,} of them (±{margin})."
+        note = f"Too many tables have these totals to list, so Fisher's p is from {fisher.DRAWS:,} of them (±{margin})."
     else:
-        note = "Too many tables have these totals for Fisher’s exact test."
-    way_out = "Merge rare levels, if that makes sense." if p is None else "Fisher’s test is given instead."
+        note = "Too many tables have these totals for Fisher's exact test."
+    way_out = "Merge rare levels, if that makes sense." if p is None else "Fisher's test is given instead."
     check = expected_count_check(
         expected, way_out, "mosaic", _merging(counts, options) if sparse else (), p is not None
     )
@@ -47,8 +47,8 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
         name, p = wording.chi_square(pearson.statistic, df), pearson.p
 
     v, low, high = pearson.effect(counts.total * (min(observed.shape) - 1), confidence)
-    effects: list[tuple[str, str, Estimate]] = [("cramers_v", "Cramér’s V", (v, min(low, 1), min(high, 1)))]
-    about = "Cramér’s V runs from 0 (unrelated) to 1 (one column tells the other)."
+    effects: list[tuple[str, str, Estimate]] = [("cramers_v", "Cramér's V", (v, min(low, 1), min(high, 1)))]
+    about = "Cramér's V runs from 0 (unrelated) to 1 (one column tells the other)."
     if two_by_two:
         sentences, effects = _two_shares(counts, confidence, p), [*_ratios(counts, confidence), *effects]
         first, second = counts.row_names
@@ -112,7 +112,7 @@ def _pattern(counts: Counts, v: Estimate, confidence: float, p: float) -> tuple[
     size, interval = words.estimate_with_interval(*v, confidence)
     sentence = (
         f"On a scale from 0 (unrelated) to 1, {down} and {across} go together with a strength of about {size} "
-        f"(Cramér’s V, {interval})."
+        f"(Cramér's V, {interval})."
     )
     if not v[1] or p > 1 - confidence:
         return (f"{sentence} The data leave it open whether they are related at all.",)

@@ -29,11 +29,11 @@ def change(counts: Counts, options: CrosstabOptions) -> Findings:
     tests: list[tuple[str, str, ChiSquare | float]]
     if len(names) == 2:
         fewer = min(observed[0, 1], observed[1, 0])
-        name, p = "McNemar’s exact test", min(2 * special.betainc(moved - fewer, fewer + 1, 0.5), 1) if moved else 1
+        name, p = "McNemar's exact test", min(2 * special.betainc(moved - fewer, fewer + 1, 0.5), 1) if moved else 1
         corrected = chi_square.symmetry(observed, corrected=True)
         tests = [
             ("mcnemar_exact", name, p),
-            ("mcnemar", "McNemar’s chi-square", test),
+            ("mcnemar", "McNemar's chi-square", test),
             ("mcnemar_corrected", "With continuity correction", corrected),
         ]
         effects = [

@@ -46,7 +46,7 @@ def run(options: DescribeOptions, context: Context) -> Result:
     fewest, most = (int(end(each["n"].sum() for each in summaries)) for end in (min, max))
     small_print = [f"Based on {f'{fewest:,} to ' if fewest < most else ''}{words.count(most, 'row')}."]
     if rest := len(summaries) - len(spoken):
-        small_print.append(f"The table has {words.count(rest, 'more column')}.")
+        small_print.append(f"The table also summarises {words.count(rest, 'more column')}.")
     if len(groupings[0].levels) > 1:
         small_print.append(Advice.TEST_THE_DIFFERENCE)
     findings = Findings(

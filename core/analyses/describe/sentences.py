@@ -83,8 +83,8 @@ def extremes_check(data: Dataset, summaries: Sequence[Summary]) -> Notice:
         text = "No value is more than three interquartile ranges beyond the quartiles."
         return Notice(code="outlier", level="passed", title="No extreme values", text=text)
     parts = [
-        f"{name} is {data[name].spoken(data[name].values[rows[0]])} in {data.name_rows(rows[:1])}"
-        + (f" ({len(rows) - 1:,} more far out)" if len(rows) > 1 else "")
+        f"{data[name].noun} is {data[name].spoken(data[name].values[rows[0]])} in {data.name_rows(rows[:1])}"
+        + (f" (and far out in {words.count(len(rows) - 1, 'more row')})" if len(rows) > 1 else "")
         for name, rows in list(found.items())[:3]
     ]
     rest = f", as are values in {words.count(len(found) - 3, 'more column')}" if len(found) > 3 else ""

@@ -70,7 +70,7 @@ def _data_plot(fit: LikelihoodFit, name: str = "") -> str:
 
 def settling(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice:
     if fit.optimum.status == "converged":
-        text = f"The fit settled after {words.count(fit.optimum.steps + 1, 'step')}, and no estimate runs away."
+        text = f"It took {words.count(fit.optimum.steps + 1, 'step')}, and no estimate runs away."
         return Notice(code="not_converged", level="passed", title="The fit settled", text=text)
     if fit.optimum.status == "separated":
         return _separation(fit, equations)

@@ -22,7 +22,7 @@ from core.regression.cases import Cases
 from core.regression.effect_plots import effect_plot_key
 from core.regression.redundancy import redundancy_notices
 from core.regression.saved import column_offers
-from core.regression.sentences import MOST_COLUMNS, untold
+from core.regression.sentences import MOST_COLUMNS, setting, untold
 from core.regression.tables import Columns, coding_note, interval_columns
 from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec
 from core.results.result import ColumnOffer, Findings, PlotOffer, Result
@@ -100,8 +100,7 @@ def _sentences(fit: MultinomialFit, tests: Table | None) -> list[str]:
         amounts = sentences.amounts(
             scale, variable, values[ends], Estimates(found.value[ends], found.se[ends], np.inf), confidence
         )
-        held = sentences.held_typical(fit, {variable.name})
-        told.append((ranges[level], f"The chance {scale.noun} is {amounts}{held}.{_left_open(fit, variable, tests)}"))
+        told.append((ranges[level], f"The chance {scale.noun} is {amounts}.{_left_open(fit, variable, tests)}"))
     kept = sorted(told, reverse=True)[:MOST_COLUMNS]
     return [*sentences.unsettled(fit), *(text for size, text in told if (size, text) in kept), *untold(len(told))]
 
@@ -112,7 +111,13 @@ def _coefficients(fit: MultinomialFit) -> Table:
     about = "The change in the log-odds of this category against the baseline, for one more of this term."
     rows = [(f"{level}|{key}", f"{level} · {label}") for level in fit.levels[1:] for key, label in fit.design.names]
     columns = tables.with_ratios(found, "Odds ratio", confidence, about)
+    steps = [
+        f"{level} · {line}"
+        for level, own in zip(fit.levels[1:], each, strict=True)
+        for line in tables.step_ratios(fit, own, confidence)
+    ]
     note = f"Odds are of each category against {words.quoted(fit.levels[0])}. {coding_note(fit)}".strip()
+    note += tables.steps_note("Odds ratio", steps)
     return Table.of("coefficients", "Coefficients", "Category · term", rows, columns, note=note, unfolded=True)
 
 
@@ -143,11 +148,18 @@ def _plot(fit: MultinomialFit, variable: Variable, task: Task) -> PlotSpec:
             layers += [Band(grid, low, high, group=group), Line(grid, middle, group=group)]
     caption = (
         f"Each category's chance, with its {words.percent(confidence, 6)} confidence "
-        f"interval{sentences.held_typical(fit, {variable.name})}."
+        f"interval{_held_typical(fit, variable)}."
     )
     caption += f" Only the {len(drawn)} commonest are shown." * (len(drawn) < len(each))
     legend = tuple(fit.levels[level] for level in drawn)
     return PlotSpec(axis_for(variable), Axis("Chance"), tuple(layers), None, fit.outcome.name, legend, caption)
+
+
+def _held_typical(fit: MultinomialFit, variable: Variable) -> str:
+    others = [other for other in fit.predictors if other.name != variable.name]
+    if len(others) > 2:
+        return ", at typical values of the other columns"
+    return f", {setting(fit, {other.name: other.typical for other in others})}" if others else ""
 
 
 def _commonest(fit: MultinomialFit) -> Ints:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -14,17 +15,18 @@ from core.means.scale import LinkScale
 from core.regression.effects import Effect
 from core.regression.sentences import (
     ADD_COLUMNS,
-    circumstance,
+    changes,
     closing_sentences,
     effect_sentences,
     inseparable,
     more_to_see,
     open_ends,
+    setting,
 )
 from core.results.table import Table
 from core.stats.estimates import Estimates
 
-_MOST_LEVELS, _MOST_SETTINGS = 5, 2
+_MOST_LEVELS, _MOST_SETTINGS, _MOST_HELD = 5, 2, 4
 
 
 def unsettled(fit: LikelihoodFit) -> list[str]:
@@ -53,14 +55,14 @@ def overall(scale: LinkScale, found: Estimates, confidence: float) -> str:
 
 
 def context(fit: LikelihoodFit, model: str, more: list[str], comparison: Table | None) -> list[str]:
-    sentences = [f"This is {model}."]
+    sentences = [*_held_typical(fit), f"This is {model}."]
     if not fit.predictors:
         return [*sentences, ADD_COLUMNS]
     if np.isfinite(fit.explained):
         share = words.percent(round(fit.explained, 6))
-        sentences.append(
-            f"Across {words.count(len(fit.design.rows), 'row')}, it accounts for {share} of the deviance, or misfit."
-        )
+        rows = words.count(len(fit.design.rows), "row")
+        cases = f" ({words.number(fit.cases)} cases)" * (fit.cases != len(fit.design.rows))
+        sentences.append(f"Across {rows}{cases}, it accounts for {share} of the deviance, or misfit.")
     return [*sentences, *more, *closing_sentences(comparison)]
 
 
@@ -93,79 +95,67 @@ def amounts(scale: LinkScale, variable: Variable, values: Array, found: Estimate
     return words.listing(clauses)
 
 
-def held_typical(fit: LikelihoodFit, spoken_of: set[str]) -> str:
-    others = [other for other in fit.predictors if other.name not in spoken_of]
-    if len(others) > 2:
-        return ", at typical values of the other columns"
-    settings = [
-        f"{other.column.noun} {'set to' if other.is_category else 'at'} {other.column.spoken(other.typical)}"
-        for other in others
-    ]
-    return f", with {words.listing(settings)}" if others else ""
+def _held_typical(fit: LikelihoodFit) -> list[str]:
+    if len(fit.predictors) < 2 or not fit.settled:
+        return []
+    held = "numbers at their average and categories at their commonest level"
+    if len(fit.predictors) <= _MOST_HELD:
+        held = words.listing([f"{each.column.noun} {each.column.spoken(each.typical)}" for each in fit.predictors])
+    return [f"In the sentences on each column, those not named are held at typical values: {held}."]
 
 
 def _effect_sentence(fit: GlmFit, effect: Effect) -> str:
-    variable, design, scale, confidence = effect.variable, fit.design, fit.scale, fit.options.confidence
+    variable, scale, confidence = effect.variable, fit.scale, fit.options.confidence
     if np.isnan(effect.differences.value).all():
-        if fit.optimum.status == "separated":
-            return ""
-        return inseparable(variable)
+        return "" if fit.optimum.status == "separated" else inseparable(variable)
+    if fit.optimum.at_edge:
+        return _amounts_sentences(fit, effect, intervals=False)
+    many_levels, change = variable.is_category and len(variable.codes) > 2, _change_sentence(fit, effect)
+    # Among several columns, one interval for each is as much as can be read.
+    told = _amounts_sentences(fit, effect, intervals=many_levels or not change or len(fit.predictors) == 1)
+    # Said of three levels or more, the ratios would bury the amounts that they repeat.
+    if many_levels and told:
+        return told + _open_levels(effect, confidence) + more_to_see(effect)
+    where = f"Where an interval includes {'1' if scale.link.key == 'logit' else 'zero'}"
+    return f"{told} {change}".strip() + open_ends(effect, confidence, where if change else "For some of these")
+
+
+def _amounts_sentences(fit: GlmFit, effect: Effect, intervals: bool) -> str:
+    """One for each setting of the columns that it interacts with."""
+    variable, design, scale = effect.variable, fit.design, fit.scale
     if variable.is_category:
         values = variable.model_codes[:_MOST_LEVELS]
     else:
         values = np.array(
             variable.landmarks(*((0.1, 0.5, 0.9) if design.highest_power(variable.name) > 1 else (0.1, 0.9)))
         )
-    settings = list({tuple(each.at.items()): each.at for each in effect.comparisons}.values())[:_MOST_SETTINGS]
-    clauses = []
-    for at in settings:
+    told: list[str] = []
+    for at in list({tuple(each.at.items()): each.at for each in effect.comparisons}.values())[:_MOST_SETTINGS]:
         found = fit.predict(design.typical_frame(len(values), {**at, variable.name: values}), len(values))
-        partners = [
-            f"{design.variables[n].column.noun} is {design.variables[n].column.spoken(v)}" for n, v in at.items()
-        ]
-        found = replace(found, se=found.se * np.nan) if fit.optimum.at_edge else found
-        if told := amounts(scale, variable, values, found, confidence):
-            clauses.append(told + (f", when {words.listing(partners)}" if at else ""))
-    held = held_typical(fit, {variable.name, *settings[0]})
-    sentence = f"The {scale.average} {scale.noun} is {'; '.join(clauses)}{held}. " if clauses else ""
-    if fit.optimum.at_edge:
-        return sentence.strip()
-    # Said of three levels or more, the ratios would bury the amounts that they repeat.
-    repeats = variable.is_category and len(values) > 2 and clauses
-    sentence += (changes := "" if repeats else _changes(fit, effect))
-    against = f" from {variable.column.spoken(values[0])}" if variable.is_category else ""
-    open_where = f"Where an interval includes {'1' if scale.link.key == 'logit' else 'zero'}"
-    if repeats and not np.any(effect.differences.p < 1 - confidence):
-        return f"{sentence}The data leave open whether the others differ{against}.{more_to_see(effect)}"
-    return sentence.strip() + open_ends(
-        effect, confidence, open_where if changes else f"For some of the differences{against}"
-    )
+        found = found if intervals else replace(found, se=found.se * np.nan)
+        if clauses := amounts(scale, variable, values, found, fit.options.confidence):
+            subject = "it" if told else f"the {scale.average} {scale.noun}"
+            told.append(words.capitalised(f"{f'{setting(fit, at)}, ' if at else ''}{subject} is {clauses}."))
+    return " ".join(told)
 
 
-def _changes(fit: GlmFit, effect: Effect) -> str:
+def _open_levels(effect: Effect, confidence: float) -> str:
+    column, unclear = effect.variable.column, effect.differences.p >= 1 - confidence
+    against = words.quoted(column.spoken(effect.comparisons[0].start))
+    if not np.any(effect.differences.p < 1 - confidence):
+        return f" The data leave open whether the others differ from {against}."
+    if not unclear.any():
+        return ""
+    levels = words.quoted_listing(column.spoken(each.end) for each in compress(effect.comparisons, unclear))
+    which = "some of these" if effect.comparisons[0].at else levels
+    return f" Against {column.noun} {against}, the data leave the direction open for {which}."
+
+
+def _change_sentence(fit: GlmFit, effect: Effect) -> str:
     """On the links that give a change a plain meaning."""
-    scale, confidence, found = fit.scale, fit.options.confidence, effect.differences
+    scale, confidence = fit.scale, fit.options.confidence
     if scale.line and not scale.ratio:
         return ""
-    clauses = []
-    for comparison, value, low, high in zip(effect.comparisons, found.value, *found.interval(confidence), strict=True):
-        if np.isnan(value):
-            continue
-        if scale.link.key == "logit":
-            size, interval = _times(*scale.ratios(np.array([value, low, high])), confidence=confidence)
-            where = circumstance(fit, effect.variable, comparison, than="as")
-        else:
-            size, interval = scale.difference(value, low, high, confidence)
-            where = circumstance(fit, effect.variable, comparison)
-        clauses.append(f"{size} {where} ({interval})")
-    return f"{'The odds are' if scale.link.key == 'logit' else 'It is'} {'; '.join(clauses)}."
-
-
-def _times(*ratio_and_ends: float, confidence: float) -> tuple[str, str]:
-    _, low, high = ratio_and_ends
-    digits = min(2 + words.decimals_for(1 - low / high if 0 < high < math.inf else 1, 1), 5)
-    ratio, least, most = (words.number(each, digits) for each in ratio_and_ends)
-    return (
-        "about as high" if ratio == "1" else f"{ratio} times as high",
-        f"{words.percent(confidence, 6)} CI {least} to {most}",
-    )
+    if scale.link.key == "logit":
+        return f"{words.capitalised(changes(fit, effect, 'the odds are', scale.times, confidence, than='as'))}."
+    return f"{words.capitalised(changes(fit, effect, 'it is', scale.difference, confidence))}."

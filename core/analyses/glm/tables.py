@@ -13,6 +13,8 @@ from core.data.column import Kind
 from core.errors import UserError
 from core.options.model_fields import Case
 from core.regression.cases import Cases
+from core.regression.effects import natural_step
+from core.regression.sentences import one_step
 from core.regression.tables import (
     AIC,
     BIC,
@@ -32,7 +34,7 @@ CHANCE = Heading("estimate", "Chance", "The predicted chance, from 0 to 1.", "es
 PEARSON = Heading(
     "pearson", "Pearson residual", "The observed less the fitted value, in units of its expected spread.", "statistic"
 )
-_MOST_DOSE_GROUPS = 8
+_MOST_DOSE_GROUPS, _MOST_STEPS = 8, 6
 
 
 def with_ratios(found: Estimates, name: str, confidence: float, about: str) -> Columns:
@@ -45,24 +47,39 @@ def with_ratios(found: Estimates, name: str, confidence: float, about: str) -> C
     return [(Heading("ratio", name, meaning, "loose"), ratio), *ends, p, *estimates]
 
 
+def step_ratios(fit: LikelihoodFit, found: Estimates, confidence: float) -> list[str]:
+    """For the numbers of which one unit is too small or too large a step for its ratio to be read."""
+    design, lines = fit.design, []
+    for variable in fit.predictors:
+        terms = [term for term in design.terms if variable.name in term]
+        if variable.is_category or terms != [(variable.name,)] or (step := natural_step(variable)) == 1:
+            continue
+        (place,) = design.term_columns[terms[0]]
+        with np.errstate(over="ignore"):
+            ratio, low, high = (np.exp(step * each[place]) for each in (found.value, *found.interval(confidence)))
+        if not np.isnan(low):
+            size, interval = words.ratio_with_interval(ratio, low, high, confidence)
+            lines.append(f"each extra {one_step(variable)}, {size} ({interval})")
+    return lines
+
+
+def steps_note(name: str, lines: list[str]) -> str:
+    return f" {name}s are for one unit. For a more telling step: {'; '.join(lines[:_MOST_STEPS])}." * bool(lines)
+
+
 def coefficients(fit: GlmFit) -> Table:
     scale, each, confidence = fit.scale, fit.coefficients.each, fit.options.confidence
     on = f" on the {scale.line} scale" * bool(scale.line)
     about = f"The change{on} for one more of this term, the rest fixed."
     name = "Risk ratio" if fit.of_chances else "Rate ratio" if fit.family.of_counts else "Ratio"
     columns = estimate_columns(each, confidence, about)
-    if scale.ratio:
-        columns = with_ratios(each, name if scale.link.key == "log" else scale.ratio, confidence, about)
     note = f"The model is of the {scale.average} {scale.noun}." + f" Estimates are{on}." * bool(on)
-    return Table.of(
-        "coefficients",
-        "Coefficients",
-        "Term",
-        fit.design.names,
-        columns,
-        note=f"{note} {coding_note(fit)}".strip(),
-        unfolded=True,
-    )
+    note = f"{note} {coding_note(fit)}".strip()
+    if scale.ratio:
+        name = name if scale.link.key == "log" else scale.ratio
+        columns = with_ratios(each, name, confidence, about)
+        note += steps_note(name, step_ratios(fit, each, confidence))
+    return Table.of("coefficients", "Coefficients", "Term", fit.design.names, columns, note=note, unfolded=True)
 
 
 def fit_table(fit: LikelihoodFit, more: Columns) -> Table:

@@ -8,7 +8,7 @@ from core.analyses.mixed.structure import layout_sentence
 from core.analyses.mixed.tables import Shares
 from core.means.scale import Scale
 from core.regression.effects import natural_step
-from core.regression.sentences import ADD_COLUMNS, closing_sentences
+from core.regression.sentences import ADD_COLUMNS, closing_sentences, one_step
 from core.results.table import Table
 
 _MOST_SLOPES = 3
@@ -41,9 +41,8 @@ def _slope_sentences(fit: MixedFit, scale: Scale) -> list[str]:
                 size = f"{'up to' if len(columns) > 1 else 'about'} {scale.miss(sd)}"
                 what = f"The differences by {variable.column.noun} vary"
             else:
-                step, unit = natural_step(variable), variable.column.noun_and_unit[1]
-                per = f"{words.number(step)} {unit}".strip() if step != 1 else "unit"
-                size = f"about {scale.miss(sd * step)} per {per}"
+                step = natural_step(variable)
+                size = f"about {scale.miss(sd * step)} for each {one_step(variable)}"
                 what = f"The slope of {variable.column.noun} varies"
                 size += _usual_slopes(fit, name, sd, step)
             sentences.append(f"{what} from one {each.term.label} to another, with an SD of {size}.")

@@ -52,7 +52,7 @@ def _spread(sample: Sample, pooled: bool, use_ranks: tuple[Remedy, ...]) -> Noti
         return Notice(code="unequal_variance", level="passed", title="Even spread", text=text, plot="box")
     times = words.number(sd.max() / sd.min(), 2)
     wide, narrow = sample.levels[sd.argmax()], sample.levels[sd.argmin()]
-    text = f"{words.quoted(wide)} is about {times} times as spread out as {words.quoted(narrow)}. "
+    text = f"The group {words.quoted(wide)} is about {times} times as spread out as {words.quoted(narrow)}. "
     if not pooled:
         text += "Welch's test and the comparisons allow for this."
         return Notice(code="unequal_variance", level="note", title="Uneven spread", text=text, plot="box")

@@ -41,11 +41,10 @@ def _commonest(shown: Shown, name: str | None, other: str | None) -> str:
     share = (
         f"{counts.max():,} of {words.count(len(shown.rows), 'row')} ({words.percent(counts.max() / len(shown.rows))})"
     )
-    return (
-        f"The most common is {names}, with {share}."
-        if len(most) == 1
-        else f"The most common are {names}, each with {share}."
-    )
+    what, of = ("combination", f"{name} and {other}") if other else ("value", name)
+    if len(most) == 1:
+        return f"The commonest {what} of {of} is {names}, with {share}."
+    return f"The commonest {what}s of {of} are {names}, each with {share}."
 
 
 def _together(shown: Shown, x: str, y: str) -> str:

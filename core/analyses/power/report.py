@@ -15,7 +15,7 @@ _TEST_NAMES = {
     "paired": "paired t test",
     "one_sample": "one-sample t test",
     "anova": "one-way ANOVA",
-    "correlation": "test of Pearson’s correlation",
+    "correlation": "test of Pearson's correlation",
     "regression": "regression F test",
     "proportions": "test of two proportions (arcsine method)",
 }

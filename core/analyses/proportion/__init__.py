@@ -43,7 +43,7 @@ def _side(options: ProportionOptions) -> str:
 def _chi_squares(shares: Shares) -> list[tuple[str, str, chi_square.ChiSquare]]:
     arguments = shares.observed, shares.expected * shares.total, len(shares.names) - 1
     return [
-        ("pearson", "Pearson’s chi-square", chi_square.pearson(*arguments)),
+        ("pearson", "Pearson's chi-square", chi_square.pearson(*arguments)),
         ("likelihood_ratio", "Likelihood ratio", chi_square.likelihood_ratio(*arguments)),
     ]
 
@@ -91,7 +91,7 @@ def _fit(shares: Shares, confidence: float) -> Findings:
     misfit, around = words.estimate_with_interval(*w, confidence)
     overall = (
         f"Over all {len(counts):,} levels, the misfit is about {misfit}, on a scale where 0 is a perfect match "
-        f"(Cohen’s w, {around})."
+        f"(Cohen's w, {around})."
     )
     if not w[1]:
         overall += " The data leave it open whether the true shares differ from those expected at all."
@@ -110,7 +110,7 @@ def _fit(shares: Shares, confidence: float) -> Findings:
                 counts, "Merge rare levels, or test one level under “Share of”.", "shares", _merging(shares)
             ),
         ),
-        tables=(tests_table(tests), effect_table([("cohens_w", "Cohen’s w", w)], confidence, note)),
+        tables=(tests_table(tests), effect_table([("cohens_w", "Cohen's w", w)], confidence, note)),
     )
 
 

@@ -95,10 +95,10 @@ def _spread(samples: Samples, p: float) -> Notice:
     narrow, wide = sorted(samples.tested, key=lambda each: each.moments.sd)
     sds = words.listing([f"{words.number(each.moments.sd)} for {each.name}" for each in (wide, narrow)])
     if not (p < 0.05 and wide.moments.sd > _UNEVEN * narrow.moments.sd):
-        text = f"The standard deviations ({sds}) are not clearly far apart. Welch’s test holds either way."
+        text = f"The standard deviations ({sds}) are not clearly far apart. Welch's test holds either way."
         return Notice(code="unequal_variance", level="passed", title="Similar spread", text=text, plot="data")
     text = (
-        f"The standard deviation is {sds}. Welch’s test, reported here, allows for that. Student’s test and "
+        f"The standard deviation is {sds}. Welch's test, reported here, allows for that. Student's test and "
         "Cohen's d do not."
     )
     return Notice(code="unequal_variance", level="note", title="Uneven spread", text=text, plot="data")

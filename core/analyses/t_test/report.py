@@ -119,7 +119,7 @@ class Report:
             size = f"The averages are {means[0]} and {means[1]}, from {counted}. {gap} ({d})."
         else:
             size = f"Across {n:,} rows, the average is {apart} from the test value of {value} ({d})."
-        name = f"{'Welch’s ' if self.welch else 'paired ' if samples.paired_with else ''}t"
+        name = "Welch's t" if self.welch else "paired t" if samples.paired_with else "t"
         statistic = f"{name}({words.number(test.df)}) = {words.fixed(test.statistic, 2)}"
         supposing = f"the true {'difference' if pair else 'average'} were {value}"
         lines = [size, wording.how_surprising(supposing, test.p, statistic, options.alternative)]
@@ -137,7 +137,7 @@ class Report:
         tests = [("student", "Paired t" if samples.paired_with else "One-sample t", self.student)]
         estimate = f"The average of {samples.noun}."
         if self.welch:
-            tests = [("welch", "Welch’s t", self.welch), ("student", "Student’s t", self.student)]
+            tests = [("welch", "Welch's t", self.welch), ("student", "Student's t", self.student)]
             estimate = "The average for {} minus that for {}.".format(*(each.name for each in samples.tested))
         lines: list[tuple[float, ...]] = [
             (t.estimate, *t.interval(confidence), t.se, t.statistic, t.df, t.p) for *_, t in tests
@@ -154,7 +154,7 @@ class Report:
         ]
         rows = [*(test[:2] for test in tests), ("rank", f"{self.rank_name} {'U' if self.welch else 'V'}")]
         how = "exact" if self.rank.exact else "from the normal curve, corrected for ties and continuity"
-        note = f"{estimate} The rank test’s p is {how}."
+        note = f"{estimate} The rank test's p is {how}."
         return Table.of("tests", "Tests", "Test", rows, columns, note=note, unfolded=True)
 
     def _groups(self) -> Table:

@@ -16,7 +16,7 @@ from core.data.column import Column, Kind, date_text
 from core.design.design import Frame
 from core.design.variable import Variable
 from core.errors import UserError
-from core.means.scale import LinkScale, Scale, chance
+from core.means.scale import LinkScale, Scale, chances
 from core.options.model_fields import Case
 from core.regression.axes import axis_for
 from core.regression.cases import typed_value
@@ -120,7 +120,7 @@ class Profiler:
     def _amount(self, scale: Scale, value: float, ends: list[float]) -> str:
         column = Column("", Kind.NUMBER, np.empty(0), unit=scale.noun_and_unit[1])
         if not ends or np.isnan(ends).any():
-            return chance(value, 2) if self.predictor.of_chances else column.spoken(value)
+            return chances(value)[0] if self.predictor.of_chances else column.spoken(value)
         plain = LinkScale(column, event=scale.noun if self.predictor.of_chances else "")
         return plain.level(value, ends[0], ends[1], self.predictor.confidence)
 
@@ -129,7 +129,7 @@ class Profiler:
             return "No prediction"
         if self.legend:
             likeliest = np.sort(np.argsort(-found.value[:, 0])[:_MOST_LEVELS_TOLD])
-            return " · ".join(f"{self.legend[line]} {chance(found.value[line, 0], 2)}" for line in likeliest)
+            return " · ".join(f"{self.legend[line]} {chances(found.value[line, 0])[0]}" for line in likeliest)
         noun = self.predictor.scales[0].noun
         return f"{'Chance' if self.predictor.of_chances else 'Predicted'} {noun}: {self.amounts(found)[0]}"
 
