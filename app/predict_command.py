@@ -7,7 +7,7 @@ from app.console import complain, say
 from app.log import log_to_file
 from core import words
 from core.errors import UserError
-from core.options.analyses_field import fits_a_model
+from core.options.models import fits_a_model
 from core.prediction.forecaster import Forecaster
 from core.project.applying import apply_to_file
 from core.project.engine import Engine

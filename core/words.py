@@ -87,6 +87,11 @@ def listing(items: Sequence[str], joiner: str = "and", most: int = 6, total: int
     return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def long_listing(items: Iterable[str]) -> str:
+    """For a record of what was done, which names more than a finding would. Empty items are passed over."""
+    return listing([item for item in items if item], most=30)
+
+
 def quoted(name: str) -> str:
     return f"“{name}”"
 

@@ -9,7 +9,7 @@ from core import words
 from core.analysis import Model
 from core.data.export import EXPORT_TYPES
 from core.data.readers.formats import SUFFIXES
-from core.options.analyses_field import fits_a_model
+from core.options.models import fits_a_model
 from core.task import Task
 from widgets.builder.editors.models import ModelsEditor
 from widgets.builder.editors.probing import ModelEditor

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QBoxLayout
 from app.workspace import Workspace
 from core import words
 from core.analysis import analysis_named
-from core.options.analyses_field import fits_a_model, model_asked_about
+from core.options.analyses_field import model_asked_about
+from core.options.models import fits_a_model
 from core.probing.fields import Choices, ProbedResult
 from core.project import edits
 from core.project.project import Entry

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from app.workspace import Workspace
 from core.analysis import analysis_named
-from core.options.analyses_field import outcomes_of
+from core.options.models import outcomes_of
 from core.options.tried_field import outcome_compared
 from core.project import edits, tried
 from core.project.project import Entry, Tried
@@ -60,8 +60,8 @@ class TriedCommands:
             session.document.amend(tried.record(session.project, session.entry))
 
     def _listed(self, model: Tried) -> Listed:
-        settings = "; ".join(tried.settings_in_words(model, self._session.data))
-        return Listed(tried.terms_in_words(model), settings, not tried.holder_of(self._session.project, model))
+        holder = tried.holder_of(self._session.project, model)
+        return Listed(tried.terms_in_words(model), tried.settings_in_words(model, self._session.data), not holder)
 
     def _fill(self, menu: QMenu) -> None:
         if self._space.is_free:
@@ -70,11 +70,10 @@ class TriedCommands:
         add_item(menu, "Compare Side by Side", self._compare if models else None)
         menu.addSeparator()
         for number, model in [*enumerate(models, 1)][-_MOST_LISTED:]:
-            holder, listed = tried.holder_of(self._session.project, model), self._listed(model)
+            holder = tried.holder_of(self._session.project, model)
             in_view = holder is not None and holder.id == self._session.entry_id
-            add_item(
-                menu, f"{number}. {listed.terms} ({listed.settings})", partial(self._return, number), None, in_view
-            )
+            text = f"{number}. {tried.in_full(model, self._session.data)}"
+            add_item(menu, text, partial(self._return, number), None, in_view)
 
     def _compare(self) -> None:
         session, outcome = self._session, self._outcome

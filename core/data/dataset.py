@@ -77,6 +77,10 @@ class Dataset:
         return tuple(self._by_name)
 
     @cached_property
+    def versions(self) -> dict[str | None, str]:
+        return {column.name: column.version for column in self.columns}
+
+    @cached_property
     def in_use(self) -> Bools:
         return ~(self.excluded | self.filtered_out)
 

@@ -22,7 +22,7 @@ class StepContext:
     task: Task
 
 
-class Step(Options, frozen=True, kw_only=True, dict=True):
+class Step(Options, frozen=True, kw_only=True):
     """A subclass in a module of `core.data.steps` is found by its `key`, which recipes give as `"step"`."""
 
     key: ClassVar[str]

@@ -1,7 +1,5 @@
 """Fields that name other analyses of the project."""
 
-from typing import Any
-
 from core.options.base import Options
 from core.options.fields import Field
 
@@ -27,15 +25,3 @@ def models_named(options: Options) -> list[str]:
 
 def model_asked_about(options: Options) -> str | None:
     return next((value for field, value in options.applicable() if isinstance(field, ModelField)), None)
-
-
-def fits_a_model(options: Options) -> bool:
-    """It has terms, and builds on no other analysis, which rules out cycles."""
-    return hasattr(options, "terms") and not any(isinstance(option.field, ModelsField) for option in options.form())
-
-
-def outcomes_of(options: Any) -> tuple[str, ...]:
-    """Empty unless they are a model's."""
-    if not fits_a_model(options):
-        return ()
-    return tuple(options.outcomes) if hasattr(options, "outcomes") else tuple(filter(None, [options.outcome]))

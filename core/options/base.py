@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self, get_type_hints
 
 import msgspec
@@ -22,7 +22,7 @@ class Option:
     default: Any
 
 
-class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
     """Subclasses declare `name: Annotated[type, SomeField(...)] = default`."""
 
     @classmethod
@@ -56,6 +56,11 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         return [o.field for o in self.form() if o.field.applies(self) and getattr(self, o.attribute) != o.default]
 
     def columns_used(self) -> tuple[str, ...]:
+        return self._columns_used
+
+    @cached_property
+    def _columns_used(self) -> tuple[str, ...]:
+        """Kept, since there may be thousands, and they are asked for after every edit."""
         return tuple(dict.fromkeys(name for field, value in self.applicable() for name in field.columns(value)))
 
     def check(self, data: Dataset) -> None:

@@ -4,9 +4,12 @@ The kinds of field that an options class is annotated with.
 A field says how its value is labelled, checked and renamed. The window has one editor for each kind.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
+
+import msgspec
 
 from core import words
 from core.data.column import Column, Kind
@@ -17,6 +20,8 @@ NUMBERS = (Kind.NUMBER,)
 CATEGORIES = (Kind.CATEGORY,)
 PREDICTORS = (Kind.NUMBER, Kind.CATEGORY, Kind.DATE)
 ANY_KIND = tuple(Kind)
+# Other choices may start with someone's name.
+_COMMON_WORD = re.compile(r"^(After|Against|All|An?|As|By|Each|Either|Every|In|No|None|One|Rows|The|Two|With)\b")
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,16 @@ class Field:
 
     def check(self, value: Any, options: Any, data: Dataset) -> None:
         """Raises UserError if the value cannot be used."""
+
+    def in_words(self, value: Any) -> str:
+        """The value as the middle of a sentence has it."""
+        if isinstance(value, msgspec.Struct):
+            value = msgspec.structs.asdict(value)
+        if isinstance(value, Mapping):
+            return ", ".join(f"{key} = {text}" for key, each in value.items() if (text := self.in_words(each)))
+        if isinstance(value, tuple):
+            return words.long_listing(map(self.in_words, value))
+        return "" if value is None else words.number(value, 6) if isinstance(value, float) else str(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +154,9 @@ class ChoiceField(Field):
 
     choices: Mapping[Any, str]
 
+    def in_words(self, value: Any) -> str:
+        return _COMMON_WORD.sub(lambda word: word[0].lower(), self.choices.get(value, ""))
+
     def check(self, value: Any, options: Any, data: Dataset) -> None:
         if value not in self.choices:
             known = words.listing([str(key) for key in self.choices if key is not None], "or", most=20)
@@ -156,6 +174,9 @@ class NumberField(Field):
     # Stored as a share, shown as a percentage.
     percentage: bool = False
     placeholder: str = ""
+
+    def in_words(self, value: float | None) -> str:
+        return words.percent(value, 6) if self.percentage and value is not None else super().in_words(value)
 
     def check(self, value: float | None, options: Any, data: Dataset) -> None:
         if value is not None and not self.low <= value <= self.high:

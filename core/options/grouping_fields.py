@@ -77,6 +77,13 @@ class GroupingsField(Slot):
             for term in value
         )
 
+    def in_words(self, value: RandomTerms) -> str:
+        def told(term: RandomTerm) -> str:
+            slopes = f" and {'' if term.correlated else 'uncorrelated '}slope of {words.long_listing(term.slopes)}"
+            return f"a random intercept{slopes * bool(term.slopes)} for each {term.label}"
+
+        return words.long_listing(map(told, value))
+
     def check(self, value: RandomTerms, options: Any, data: Dataset) -> None:
         super().check(value, options, data)
         if options.outcome in self.columns(value):

@@ -46,6 +46,9 @@ class TermsField(Slot):
     def renamed(self, value: Terms, options: Any, renaming: Renaming) -> Terms:
         return _renamed_terms(value, renaming)
 
+    def in_words(self, value: Terms) -> str:
+        return words.long_listing(map(term_label, value))
+
     def check(self, value: Terms, options: Any, data: Dataset) -> None:
         super().check(value, options, data)
         for term in value:
@@ -70,6 +73,9 @@ class SmallerModelField(Field):
 
     def tidied(self, value: Terms | None, options: Any) -> Terms | None:
         return None if value is None else tuple(term for term in value if self._has(options, term))
+
+    def in_words(self, value: Terms | None) -> str:
+        return words.long_listing(map(term_label, value or ()))
 
     def check(self, value: Terms | None, options: Any, data: Dataset) -> None:
         for term in value or ():

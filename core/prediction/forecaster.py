@@ -19,7 +19,7 @@ from core.design.design import Design, Frame
 from core.design.groups import Groups
 from core.design.terms import columns_in
 from core.errors import Incomplete, UserError
-from core.options.analyses_field import outcomes_of
+from core.options.models import outcomes_of
 from core.prediction.model import Equations, PredictiveResult
 from core.regression.fit import Fit
 from core.task import Task

@@ -14,8 +14,9 @@ from core.data.row_names import could_name_rows
 from core.data.step import Step, StepContext
 from core.errors import UserError
 from core.fingerprint import fingerprint
-from core.options.analyses_field import fits_a_model, models_named
+from core.options.analyses_field import models_named
 from core.options.base import Options
+from core.options.models import fits_a_model
 from core.options.tried_field import outcome_compared
 from core.project.cache import Cache
 from core.project.evidence import with_evidence
@@ -51,7 +52,7 @@ def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
     names = (*entry.options.columns_used(), *entry.scope.columns_used(), data.label_column)
     # Some analyses name their rows from one of the leading columns of words.
     names += tuple(column.name for column in could_name_rows(data))
-    versions = [data[name].version if name and name in data else None for name in names]
+    versions = list(map(data.versions.get, names))
     options = entry.analysis.key, entry.options, entry.scope
     models = [(model.title, numbers_inputs(project, model, data)) for model in _models_of(project, entry)]
     models += [(each.exclusions_digest, numbers_inputs(project, each.entry, data)) for each in _tried(project, entry)]
@@ -104,7 +105,7 @@ class Engine:
 
     @staticmethod
     def _stage_versions(project: Project) -> list[str]:
-        versions, exclusions = [project.source.data.version], fingerprint(project.excluded)
+        versions, exclusions = [project.source.data.version], project.exclusions_digest
         for step in project.steps:
             reads = step.reads_exclusions or (isinstance(step, LiveStep) and step.reads_rows())
             versions.append(fingerprint(versions[-1], step.digest, exclusions if reads else None))

@@ -16,6 +16,7 @@ from core.data.step import Step
 from core.fingerprint import fingerprint, new_id
 from core.options.base import Options
 from core.options.fields import Renaming
+from core.options.models import settings_of, term_set
 from core.project.report_plan import ReportPlan
 from core.project.scope import Scope
 from core.results.look import PlotLook
@@ -53,6 +54,16 @@ class Entry:
     def why(self) -> str:
         return self.reason and f"Why this method: {self.reason}"
 
+    @cached_property
+    def bare(self) -> "Entry":
+        """As the record of models tried holds it."""
+        return replace(self, name="", looks={}, reason="")
+
+    @cached_property
+    def model_digest(self) -> str:
+        """Of a model: the same for any two that differ only in what they tell of it."""
+        return fingerprint(self.analysis.key, settings_of(self.options), sorted(term_set(self.options)), self.scope)
+
     def renamed(self, renaming: Renaming) -> "Entry":
         looks = {key: look.renamed(renaming) for key, look in self.looks.items()}
         return replace(self, looks=looks, scope=self.scope.renamed(renaming)).with_options(
@@ -76,6 +87,10 @@ class Tried:
     @cached_property
     def exclusions_digest(self) -> str:
         return fingerprint(self.excluded)
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.entry.model_digest, self.exclusions_digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +118,10 @@ class Project:
     reasons: tuple[Reason, ...] = ()
     tried: tuple[Tried, ...] = ()
     report: ReportPlan = field(default_factory=ReportPlan)
+
+    @cached_property
+    def exclusions_digest(self) -> str:
+        return fingerprint(self.excluded)
 
     def entry(self, entry_id: str | None) -> Entry | None:
         return next((entry for entry in self.entries if entry.id == entry_id), None)

@@ -11,20 +11,15 @@ from core.analysis import Model
 from core.data.conditions import in_words
 from core.data.dataset import Dataset
 from core.design.terms import term_label
-from core.fingerprint import fingerprint, new_id
-from core.options.analyses_field import outcomes_of
+from core.fingerprint import new_id
 from core.options.base import Options
 from core.options.fields import ChoiceField
+from core.options.models import outcomes_explained, outcomes_of, settings_of
 from core.project.document import Edit
 from core.project.project import Entry, Project, Tried
 from core.results.result import Result
 from core.task import Task
 
-# Beside the terms, the options that make it another model. The rest only change what is told of one.
-_DEFINING = (
-    *("outcome", "outcomes", "log", "family", "link", "event", "trials", "exposure", "random", "weights"),
-    *("intercept", "robust", "firth", "method", "mix", "penalty", "step", "components", "choose"),
-)
 _MOST_TERMS_NAMED = 8
 
 
@@ -37,52 +32,45 @@ class TriedModel(Model):
     run: Callable[[Options, Dataset, Task], Result]
 
 
-def settings_of(options: Options) -> dict[str, Any]:
-    """The defining options that apply."""
-    applying = (o.attribute for o in options.form() if o.attribute in _DEFINING and o.field.applies(options))
-    return {name: getattr(options, name) for name in applying}
-
-
-def term_set(options: Any) -> frozenset[tuple[str, ...]]:
-    return frozenset(tuple(sorted(term)) for term in options.terms)
-
-
-def identity(tried: Tried) -> str:
-    entry = tried.entry
-    model = entry.analysis.key, settings_of(entry.options), sorted(term_set(entry.options))
-    return fingerprint(model, entry.scope, tried.exclusions_digest)
-
-
 def as_tried(project: Project, entry: Entry) -> Tried:
-    return Tried(replace(entry, name="", looks={}, reason=""), project.excluded)
+    return Tried(entry.bare, project.excluded)
 
 
 def models_tried(project: Project, outcome: str) -> list[Tried]:
     """Those kept, oldest first, and then any others that an analysis of the project holds now."""
-    found: dict[str, Tried] = {}
-    for tried in (*project.tried, *(as_tried(project, entry) for entry in project.entries)):
-        if outcome in outcomes_of(tried.entry.options) and term_set(tried.entry.options):
-            found.setdefault(identity(tried), tried)
+    found: dict[tuple[str, str], Tried] = {}
+    for tried in project.tried:
+        if outcome in outcomes_explained(tried.entry.options):
+            found.setdefault(tried.identity, tried)
+    for entry in project.entries:
+        if outcome in outcomes_explained(entry.options):
+            found.setdefault(_identity(project, entry), as_tried(project, entry))
     return list(found.values())
 
 
+def _identity(project: Project, entry: Entry) -> tuple[str, str]:
+    """That of `as_tried`, from digests that outlast the call."""
+    return entry.bare.model_digest, project.exclusions_digest
+
+
 def outcomes_tried(project: Project) -> list[str]:
-    every = (entry.options for entry in (*(tried.entry for tried in project.tried), *project.entries))
-    return list(dict.fromkeys(name for options in every for name in outcomes_of(options) if term_set(options)))
+    every = (*(tried.entry for tried in project.tried), *project.entries)
+    return list(dict.fromkeys(name for entry in every for name in outcomes_explained(entry.options)))
 
 
 def holder_of(project: Project, tried: Tried) -> Entry | None:
     """The analysis that holds this very model now."""
     models = (entry for entry in project.entries if outcomes_of(entry.options))
-    return next((entry for entry in models if identity(as_tried(project, entry)) == identity(tried)), None)
+    return next((entry for entry in models if _identity(project, entry) == tried.identity), None)
 
 
 def keep(tried: Tried) -> Edit:
     def edit(project: Project) -> Project:
-        if not outcomes_of(tried.entry.options) or not term_set(tried.entry.options):
+        if not outcomes_explained(tried.entry.options) or any(
+            each.identity == tried.identity for each in project.tried
+        ):
             return project
-        known = identity(tried) in map(identity, project.tried)
-        return project if known else replace(project, tried=(*project.tried, tried))
+        return replace(project, tried=(*project.tried, tried))
 
     return edit
 
@@ -101,7 +89,7 @@ def _renamings(project: Project) -> list[object]:
 
 def forget(tried: Tried) -> Edit:
     def edit(project: Project) -> Project:
-        kept = tuple(each for each in project.tried if identity(each) != identity(tried))
+        kept = tuple(each for each in project.tried if each.identity != tried.identity)
         return project if len(kept) == len(project.tried) else replace(project, tried=kept)
 
     return edit
@@ -131,7 +119,7 @@ def terms_in_words(tried: Tried) -> str:
     return " + ".join(labels + [f"{rest:,} more"] * bool(rest))
 
 
-def settings_in_words(tried: Tried, data: Dataset) -> list[str]:
+def settings_in_words(tried: Tried, data: Dataset) -> str:
     """The method, and whatever else sets it apart from the usual model of that method on every row."""
     options, scope, said = tried.entry.options, tried.entry.scope, [tried.entry.analysis.method]
     settings = settings_of(options)
@@ -144,14 +132,11 @@ def settings_in_words(tried: Tried, data: Dataset) -> list[str]:
             said.append(label if value else f"no {label}")
         elif option.attribute == "log":
             said.append("log outcome")
-        elif isinstance(option.field, ChoiceField):
-            said.append(f"{label} {option.field.choices.get(value, str(value)).partition(':')[0]}")
-        elif option.attribute == "random":
-            slopes = (f" with slopes of {words.listing(term.slopes)}" * bool(term.slopes) for term in value)
-            said += [f"groups {term.label}{own}" for term, own in zip(value, slopes, strict=True)]
         else:
-            shown = words.listing(value) if isinstance(value, tuple) else value
-            said.append(f"{label} {words.number(shown) if isinstance(shown, float) else shown}")
+            # After a colon, a choice explains itself.
+            text = option.field.in_words(value)
+            text = text.partition(":")[0] if isinstance(option.field, ChoiceField) else text
+            said.append(text if option.attribute == "random" else f"{label} {text}")
     if scope.filter:
         said.append(f"only where {in_words(scope.filter, scope.filter_match)}")
     if scope.for_each:
@@ -159,13 +144,17 @@ def settings_in_words(tried: Tried, data: Dataset) -> list[str]:
     if excluded := len(tried.excluded):
         few = excluded <= 3 and (rows := data.rows_of(tried.excluded)).min() >= 0
         said.append(f"without {data.name_rows(rows) if few else words.count(excluded, 'excluded row')}")
-    return said
+    return "; ".join(said)
+
+
+def in_full(tried: Tried, data: Dataset) -> str:
+    return f"{terms_in_words(tried)} ({settings_in_words(tried, data)})"
 
 
 def disclosure(project: Project, data: Dataset) -> dict[str, list[str]]:
     """By outcome, each model tried, in words. Outcomes with only one model are left out."""
     return {
-        outcome: [f"{terms_in_words(tried)} ({'; '.join(settings_in_words(tried, data))})" for tried in models]
+        outcome: [in_full(tried, data) for tried in models]
         for outcome in outcomes_tried(project)
         if len(models := models_tried(project, outcome)) > 1
     }

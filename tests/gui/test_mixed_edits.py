@@ -5,10 +5,8 @@ import random
 
 import pytest
 
-from core.project.file import SavedProject, save_project
-from core.project.headless import run_file
-from core.task import Task
-from tests.gui.meddler import ROWS, Meddler, cells, write
+from tests.gui.fresh_run import check_against_a_fresh_run
+from tests.gui.meddler import ROWS, Meddler, write
 
 
 def keys_by_id(data):
@@ -26,19 +24,9 @@ def test_after_any_edits_the_window_shows_what_a_fresh_run_gives(user, tmp_path,
         user.settle()
         if user.dialog:
             user.dialog.reject()
-        save_project(SavedProject(session.project), tmp_path / "check.plainfit", Task())
-        fresh, shown = run_file(tmp_path / "check.plainfit"), user.space.table.source.dataset
-        assert session.data_is_current and shown is session.data
-        for row_id, key in keys_by_id(shown).items():
+        check_against_a_fresh_run(user, tmp_path / "check.plainfit")
+        for row_id, key in keys_by_id(session.data).items():
             assert known.setdefault(row_id, key) == key
-        if shown.failure:
-            assert fresh.error == shown.failure.text and session.state.current_result is None
+        if session.data.failure:
             session.document.undo()
             user.settle()
-            continue
-        assert cells(shown) == cells(fresh.data) and shown.notes == fresh.data.notes
-        assert shown.in_use.tolist() == fresh.data.in_use.tolist()
-        if result := fresh.outcomes[0].result:
-            assert repr(session.state.current_result.findings) == repr(result.findings)
-        else:
-            assert session.state.message == fresh.outcomes[0].error

@@ -122,3 +122,11 @@ def test_undoing_a_rename_leaves_no_model_under_the_new_name(history):
     assert [tried.terms_in_words(each) for each in document.project.tried] == ["x", "dose"]
     document.undo()
     assert [tried.terms_in_words(each) for each in tried.models_tried(document.project, "y")] == ["x", "z"]
+
+
+def test_models_that_differ_are_worded_differently(history):
+    groupings = [[{"group": "g", "slopes": "x", "correlated": each}] for each in (True, False)]
+    recipes = [{"analysis": "mixed", "outcome": "y", "terms": ["x"], "random": each} for each in groupings]
+    assert tried.disclosure(project_of(history.source.data, *recipes), history.source.data)["y"] == [
+        f"x (mixed model; a random intercept and {slope} of x for each g)" for slope in ("slope", "uncorrelated slope")
+    ]

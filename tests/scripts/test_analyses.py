@@ -10,9 +10,9 @@ from core.project.engine import Engine
 from core.scripts.writing import analysis_script
 from core.task import Task
 from tests.scripts.awkward import made_awkward
-from tests.scripts.case import sample
+from tests.scripts.case import Case, sample
 from tests.scripts.running import R_PREFIX
-from tests.support import project_of
+from tests.support import project_of, table
 
 CASES = {
     f"{file.stem}-{name}": case
@@ -57,3 +57,10 @@ def test_awkward_names_and_levels_stay_text(name, run, language):
 @pytest.mark.skipif(not R_PREFIX, reason="Part of .ci/scripts")
 def test_every_analysis_has_a_case():
     assert {case.recipe["analysis"] for case in CASES.values()} == set(catalogue())
+
+
+def test_a_group_with_no_spread_gets_the_same_test_in_the_script(run, language):
+    data = table({"y": [3, 3, 3, 4, 6, 5.5, 9, 7, 12], "group": [*"aaabbbccc"]})
+    recipe = {"analysis": "one_way", "outcome": "y", "group": "group"}
+    case = Case(recipe, {"tests/fisher": "statistic p", "comparisons": "p_adjusted"})
+    check(case, project_of(data, recipe), run, language)

@@ -11,7 +11,7 @@ from core.analyses.glm.multinomial import MultinomialFit
 from core.analysis import Context, Model, Script
 from core.data.column import Column
 from core.data.dataset import Dataset
-from core.options.analyses_field import outcomes_of
+from core.options.models import outcomes_of
 from core.prediction.forecaster import Forecaster
 from core.prediction.model import Equations
 from core.prediction.script import with_folds

@@ -15,7 +15,8 @@ from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.errors import UserError
 from core.options.base import Options
-from core.project.tried import TriedModel, settings_of, term_set
+from core.options.models import settings_of, term_set
+from core.project.tried import TriedModel
 from core.results.result import Result
 from core.results.table import Table
 from core.task import Task

@@ -7,7 +7,8 @@ import numpy as np
 from core import words
 from core.analyses.models_tried.rivals import NestedTest, Rival, Rivalry
 from core.design.terms import term_label
-from core.project.tried import settings_in_words, term_set, terms_in_words
+from core.options.models import term_set
+from core.project.tried import settings_in_words, terms_in_words
 from core.regression.tables import AIC, BIC, DEGREES, P_VALUE, Columns
 from core.results.table import Cell, Heading, Table
 
@@ -29,7 +30,7 @@ def models_table(rivalry: Rivalry) -> Table:
         ),
         (
             Heading("settings", "How it was fitted", "The method, and any setting that is not the usual one.", "text"),
-            ["; ".join(settings_in_words(rival.model.tried, rivalry.data)) for rival in rivals],
+            [settings_in_words(rival.model.tried, rivalry.data) for rival in rivals],
         ),
     ]
     notes = [f"All are fitted to the same {words.count(rivalry.rows, 'row')}."]

@@ -10,8 +10,9 @@ from core.analyses.one_way.sample import Sample
 from core.analyses.one_way.tables import effect_table, rank_table, size_columns, tests_table
 from core.analysis import Analysis, Context, Script
 from core.data.column import Kind
+from core.data.dataset import Dataset
 from core.data.kinds import converted
-from core.design.rows import complete_rows
+from core.design.rows import Rows, complete_rows
 from core.errors import UserError
 from core.means.adjusted import MOST_MEANS
 from core.means.comparisons import compare
@@ -25,20 +26,29 @@ from core.report.code import string
 from core.results.result import Findings, PlotOffer, Result
 
 
-def run(options: OneWayOptions, context: Context) -> Result:
-    outcome, group, data, task = options.outcome, options.group, context.data, context.task
+def _sample(options: OneWayOptions, data: Dataset) -> tuple[Sample, Rows]:
+    outcome, group = options.outcome, options.group
     assert outcome is not None and group is not None
     if outcome == group:
         raise UserError(f"{words.quoted(outcome)} cannot be both the outcome and the groups. Take it out of one.")
     data = data.with_column(converted(data[group], Kind.CATEGORY))
     rows = complete_rows(data, [outcome, group])
-    sample = Sample.of(data, rows.used, outcome, group)
+    return Sample.of(data, rows.used, outcome, group), rows
+
+
+def _is_pooled(options: OneWayOptions, sample: Sample) -> bool:
+    return options.equal_spread or bool(sample.without_spread)
+
+
+def run(options: OneWayOptions, context: Context) -> Result:
+    (sample, rows), task = _sample(options, context.data), context.task
+    outcome, group, data = sample.outcome.name, sample.group.name, sample.data
     if len(sample.levels) > MOST_MEANS:
         raise UserError(
             f"{words.quoted(group)} has {len(sample.levels):,} levels, and the limit is {MOST_MEANS:,}. Merge some."
         )
     task.progress(0.2)
-    pooled, moments = options.equal_spread or bool(sample.without_spread), sample.moments
+    pooled, moments = _is_pooled(options, sample), sample.moments
     factor = Factor(group, data[group].noun, sample.levels)
     groups = Groups((factor,), moments.mean_errors(pooled), Scale(data[outcome]), options.confidence)
     pairs = None
@@ -63,8 +73,8 @@ def run(options: OneWayOptions, context: Context) -> Result:
 
 
 def script(options: OneWayOptions, context: Context) -> Script:
-    outcome, group, equal = string(options.outcome or ""), string(options.group or ""), options.equal_spread
-    level = options.confidence
+    outcome, group, level = string(options.outcome or ""), string(options.group or ""), options.confidence
+    equal = _is_pooled(options, _sample(options, context.data)[0])
     games_howell = (
         "# Games and Howell's comparisons, which base R lacks",
         "squared_se <- variances / n",

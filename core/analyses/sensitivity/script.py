@@ -12,7 +12,7 @@ from core.analyses.mixed.fit import MixedFit
 from core.analyses.sensitivity.effect import Effect
 from core.analyses.sensitivity.variants import Variant
 from core.analysis import Context, Script
-from core.options.analyses_field import outcomes_of
+from core.options.models import outcomes_of
 from core.prediction.forecaster import Forecaster
 from core.regression.formula import ModelCode
 from core.report.code import number, wrapped

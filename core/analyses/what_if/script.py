@@ -7,7 +7,7 @@ from core.analyses.linear.fit import LinearFit
 from core.analyses.mixed.fit import MixedFit
 from core.analyses.what_if.options import WhatIfOptions
 from core.analysis import Context, Model, Script
-from core.options.analyses_field import outcomes_of
+from core.options.models import outcomes_of
 from core.prediction.forecaster import Forecaster
 from core.prediction.model import Equations
 from core.prediction.script import new_predictors

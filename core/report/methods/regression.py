@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from core.report.methods.settings import Settings, listed
+from core import words
+from core.report.methods.settings import Settings
 
 _ADJUSTMENTS = {
     "tukey": "Tukey's method",
@@ -98,7 +99,7 @@ def _design(given: Settings) -> Iterator[str]:
         levels = [f"“{each.column.levels[each.model_codes[0]]}” for {each.name}" for each in categories]
         if levels:
             given.skip("references")
-            yield f"The reference {'levels were' if len(levels) > 1 else 'level was'} {listed(levels)}."
+            yield f"The reference {'levels were' if len(levels) > 1 else 'level was'} {words.long_listing(levels)}."
 
 
 def _comparisons(given: Settings) -> Iterator[str]:
