@@ -17,8 +17,8 @@ _LANE = "autosave"
 
 
 class Autosave:
-    def __init__(self, space: Workspace, snapshot: Callable[[], SavedProject], name: Callable[[], str]) -> None:
-        self._space, self._session, self._snapshot, self._name = space, space.session, snapshot, name
+    def __init__(self, space: Workspace, snapshot: Callable[[], SavedProject]) -> None:
+        self._space, self._session, self._snapshot = space, space.session, snapshot
         self._spare: HeldSpare | None = None
         self._kept: tuple[Project, object] | None = None
         self._failures = 0
@@ -48,7 +48,7 @@ class Autosave:
             except OSError as error:
                 self._fail(error)
                 return
-            work = partial(self._spare.write, self._snapshot(), self._name(), session.path)
+            work = partial(self._spare.write, self._snapshot(), session.name, session.path)
             self._space.runner.submit(_LANE, work, partial(self._written, now), self._fail)
 
     def _written(self, kept: tuple[Project, object], _: None) -> None:

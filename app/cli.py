@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from app.quick_start import start_quickly
+from app.console.quick_start import start_quickly
 from core import VERSION
 
 _COMMANDS = ("run", "ask", "predict", "script")
@@ -15,7 +15,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and (name := arguments[0]) in _COMMANDS:
         start_quickly()
-        return import_module(f"app.{name}_command").main(arguments[1:])
+        return import_module(f"app.console.{name}").main(arguments[1:])
     parser = argparse.ArgumentParser(
         prog="plainfit",
         description="Opens the Plainfit window.",

@@ -17,10 +17,10 @@ from core.project.document import Document, Edit
 from core.project.engine import Engine, inputs_of
 from core.project.file import SavedProject
 from core.project.importing import settled
+from core.project.opening import open_source
 from core.project.other_source import source_like, swapped_source
 from core.project.preview import Preview, preview
 from core.project.project import Entry, Project
-from core.project.recipe import open_source
 from core.results.result import Findings, Result
 from core.task import Task
 from widgets.results.state import ResultState, Status
@@ -66,6 +66,10 @@ class Session(QObject):
     @property
     def project(self) -> Project:
         return self.document.project
+
+    @property
+    def name(self) -> str:
+        return (self.path or Path(self.project.source.path or "Untitled")).stem
 
     @property
     def entry(self) -> Entry | None:

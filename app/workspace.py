@@ -17,6 +17,7 @@ from core.data.dataset import Dataset
 from core.data.step import Step
 from core.errors import message_for
 from core.project import edits
+from core.project.document import Edit
 from core.project.saved_columns import outdated_columns
 from core.project.scope import Scope
 from core.task import Task
@@ -33,6 +34,7 @@ from widgets.welcome import Welcome
 T = TypeVar("T")
 
 CHORES = "chores"
+_REFUSED = "That cannot be done."
 
 
 class Workspace:
@@ -70,7 +72,7 @@ class Workspace:
         session.changed.connect(self._show_project)
         session.result_changed.connect(self._show_result)
         session.progressed.connect(results.progress.advance)
-        session.refused.connect(lambda message: tell(self.window, "That cannot be done.", message))
+        session.refused.connect(lambda message: tell(self.window, _REFUSED, message))
         self.selection.changed.connect(lambda _: self.menus.refresh())
         self.builder.edited.connect(session.apply)
         results.progress.cancelled.connect(session.stop)
@@ -98,14 +100,17 @@ class Workspace:
         self.menus.refresh()
 
     def add_step(self, step: Step, *tables: Dataset) -> None:
-        """Tries the step first, so that one that cannot be done is refused and leaves the project as it was."""
-        edit = edits.put_step(step, *tables)
-        self.run_chore(
-            f"{step.describe()}…",
-            self.session.trial_of(edit),
-            lambda _: self.session.apply(step.describe(), edit),
-            "That cannot be done.",
-        )
+        self.try_and_apply(step.describe(), edits.put_step(step, *tables))
+
+    def try_and_apply(self, label: str, edit: Edit) -> None:
+        """If a step could then not be done, it is refused and the project stays as it was."""
+        self.run_chore(f"{label}…", self.session.trial_of(edit), lambda _: self.session.apply(label, edit), _REFUSED)
+
+    def is_free_or_tells(self, failure: str) -> bool:
+        """For a chore whose command stays enabled. Starting would cancel what is running, which may be a save."""
+        if not (free := self.is_free):
+            tell(self.window, failure, "Wait for the work shown in the status bar to finish, and try again.")
+        return free
 
     def advance_work(self) -> list[Callable[[], object]]:
         """Short jobs that build hidden parts before they are first needed."""

@@ -104,6 +104,10 @@ def capitalised(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
+def uncapitalised(phrase: str) -> str:
+    return phrase[:1].lower() + phrase[1:]
+
+
 def unused_name(wanted: str, taken: Collection[str]) -> str:
     name, copy = wanted, 1
     while name in taken:

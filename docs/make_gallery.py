@@ -9,7 +9,7 @@ import resources
 from core.data.column import Column, Kind
 from core.plots.styled import styled
 from core.project.engine import Engine
-from core.project.opening import EXAMPLES, open_any
+from core.project.opening import EXAMPLES, open_project
 from core.project.recipe import entry_from_recipe
 from core.results.look import PlotLook
 from core.task import Task
@@ -39,7 +39,7 @@ PLOTS = [
 
 def picture_of(example: str, options: dict) -> Picture:
     engine, task = Engine(), Task()
-    project = open_any(EXAMPLES / f"{example}.json", task).project
+    project = open_project(EXAMPLES / f"{example}.json", task).project
     data = engine.prepare(project, task)
     if example == "airquality":  # A row a day.
         first = np.datetime64("1973-05-01").astype(float)

@@ -106,9 +106,8 @@ class ColumnCommands:
         elif len(steps) > _MOST_AT_ONCE:
             self._session.refused.emit(f"At most {_MOST_AT_ONCE} columns can change kind at once. Select fewer.")
         else:
-            edit, label = edits.together(*map(edits.put_step, steps)), f"Treat {len(steps)} columns as {kind.noun}"
-            apply = partial(self._session.apply, label, edit)
-            self._space.run_chore(f"{label}…", self._session.trial_of(edit), lambda _: apply(), "That cannot be done.")
+            label = f"Treat {len(steps)} columns as {kind.noun}"
+            self._space.try_and_apply(label, edits.together(*map(edits.put_step, steps)))
 
     def _name_heading(self, place: int) -> None:
         if self._space.is_free and (name := self._table.source.name_at(place)):

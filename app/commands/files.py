@@ -18,7 +18,7 @@ from core import words
 from core.data.readers import SUFFIXES, ChoiceNeeded
 from core.files import Stamp
 from core.project.file import SUFFIX, SavedProject, is_project
-from core.project.opening import EXAMPLES, examples, open_any
+from core.project.opening import EXAMPLES, examples, holds_project, open_project
 from core.project.saving import Clash, free_name_beside, save_guarded
 from core.task import Task
 from widgets.basics import add_item, filled_on_show
@@ -47,7 +47,7 @@ class FileCommands:
         menu.addSeparator()
         self.save_action = menus.add(menu, "&Save", self.save, _KEY.Save, "floppy-disk", can_save)
         menus.add(menu, "Save &As…", self.save_as, "Ctrl+Shift+S", when=can_save)
-        self.exporting = ExportCommands(space, lambda: self._folder_to_save_in() / self.name)
+        self.exporting = ExportCommands(space, lambda: self._folder_to_save_in() / self._session.name)
         menu.addAction(menus.after_exports)
         menus.add(menu, "&Close Project", self.close_project, "Ctrl+W", when=can_save)
         menus.add(menu, "&Quit", space.window.close, "Ctrl+Q")
@@ -60,10 +60,6 @@ class FileCommands:
         space.welcome.show_recent(space.settings.recent_files())
         self._session.changed.connect(self._show_title)
         self._show_title()
-
-    @property
-    def name(self) -> str:
-        return (self._session.path or Path(self._session.project.source.path or "Untitled")).stem
 
     @property
     def last_folder(self) -> Path:
@@ -79,8 +75,8 @@ class FileCommands:
             self.once_safe(partial(self._load, path.resolve()))
 
     def _load(self, path: Path) -> None:
-        if is_project(path) or path.suffix.lower() == ".json":
-            self.load(path, partial(open_any, path))
+        if holds_project(path):
+            self.load(path, partial(open_project, path))
         else:
             self.importing.open_data(path)
 
@@ -109,7 +105,7 @@ class FileCommands:
         """Goes on when there is no unsaved work, or the user has saved it or given it up."""
         self._space.table.editor.end()
         if self._session.document.dirty:
-            ask_to_save(self._space.window, words.quoted(self.name), partial(self.save, then), then)
+            ask_to_save(self._space.window, words.quoted(self._session.name), partial(self.save, then), then)
         else:
             then()
 
@@ -120,7 +116,7 @@ class FileCommands:
             self.save_as(then)
 
     def save_as(self, then: Then | None = None) -> None:
-        suggested = self._session.path or self._folder_to_save_in() / f"{self.name}{SUFFIX}"
+        suggested = self._session.path or self._folder_to_save_in() / f"{self._session.name}{SUFFIX}"
         kinds = {SUFFIX: "Plainfit project"}
         choose_file_to_write(self._space.window, "Save Project", suggested, kinds, partial(self._write, then))
 
@@ -173,7 +169,7 @@ class FileCommands:
 
     def _show_title(self) -> None:
         # Qt puts the mark of unsaved work at [*], and takes a doubled one as plain text.
-        name = self.name.replace("[*]", "[*][*]")
+        name = self._session.name.replace("[*]", "[*][*]")
         self._space.window.setWindowTitle(f"{name}[*] – Plainfit" if self._session.is_open else "Plainfit[*]")
         self._space.window.setWindowModified(self._session.document.dirty)
 

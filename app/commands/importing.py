@@ -16,9 +16,8 @@ from core.data.steps.set_column import SetColumn
 from core.errors import message_for
 from core.project.file import SavedProject
 from core.project.importing import settled
-from core.project.opening import new_project
+from core.project.opening import new_project, open_source
 from core.project.project import Project, Source
-from core.project.recipe import open_source
 from core.task import Task
 from widgets.dialogs.files import choose_file_to_open
 from widgets.dialogs.import_preview import ImportPreview

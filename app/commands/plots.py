@@ -24,7 +24,6 @@ from core.results.result import PlotOffer
 from core.task import Task
 from widgets.basics import add_item, pop_up
 from widgets.dialogs.files import choose_file_to_write, folder_beside
-from widgets.dialogs.messages import tell
 from widgets.icons import icon
 from widgets.plots.export import FORMATS, MM_AN_INCH, PIXELS_AN_INCH, Page, Picture, plot_image, render_plot
 from widgets.plots.export_dialog import ExportDialog
@@ -168,10 +167,8 @@ class PlotCommands:
         )
 
     def _chore(self, doing: str, work: Callable[[Task], T], done: Callable[[T], object], failure: str) -> None:
-        if self._space.is_free:
+        if self._space.is_free_or_tells(failure):
             self._space.run_chore(doing, work, done, failure)
-        else:  # Starting would cancel what is running, which may be a save.
-            tell(self._space.window, failure, "Wait for the work shown in the status bar to finish, and try again.")
 
     def _preview(self, names: list[str]) -> None:
         data = self._session.data

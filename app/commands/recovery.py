@@ -27,7 +27,7 @@ _TAKEN = "Another Plainfit window has already recovered or deleted it."
 class RecoveryCommands:
     def __init__(self, space: Workspace, files: "FileCommands") -> None:
         self._space, self._session, self._files = space, space.session, files
-        self.autosave = Autosave(space, files.snapshot, lambda: files.name)
+        self.autosave = Autosave(space, files.snapshot)
         offer = partial(self.offer_any, asked=True)
         space.menus.add(space.menus.file, "Recover &Unsaved Work…", offer, when=lambda: space.is_free)
 
@@ -77,7 +77,7 @@ class RecoveryCommands:
         self._session.changed.emit()
         if crashed_before:
             self._session.stop()
-        self._space.say(f"Recovered {words.quoted(self._files.name)}. Save it to keep it.")
+        self._space.say(f"Recovered {words.quoted(self._space.session.name)}. Save it to keep it.")
 
     def _delete(self, folder: Path) -> None:
         if (spare := HeldSpare(folder)).take():

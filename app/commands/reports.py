@@ -65,14 +65,13 @@ class ReportCommands:
         if composing:
             composing.finish_typing()
         folder = self._folder or folder_beside(session.path)
-        stem = (session.path or Path(session.project.source.path or "Untitled")).stem
+        stem = session.name
         name = f"{stem} {'tables' if suffix == '.xlsx' else 'report'}{suffix}"
         parent = composing or self._space.window
         choose_file_to_write(parent, "Export the Report", folder / name, {suffix: FORMATS[suffix]}, self.write)
 
     def write(self, path: Path) -> None:
-        if not self._space.is_free:  # Starting would cancel what is running, which may be a save.
-            tell(self._space.window, _FAILURE, "Wait for the work shown in the status bar to finish, and try again.")
+        if not self._space.is_free_or_tells(_FAILURE):
             return
         if self.view:  # It would hide the progress.
             self.view.window.close()

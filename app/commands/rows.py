@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.plot_view import PlotView
 from app.workspace import Workspace
@@ -99,9 +98,7 @@ class RowCommands:
             clear,
             margins=(10, 0, 0, 0),
         )
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        menus.toolbar.addWidget(gap)
+        menus.add_toolbar_gap()
         self._strip = menus.toolbar.addWidget(framed("selection", strip))
 
         selection.changed.connect(lambda _: self._show_strip())

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 
-from app.commands.others import window_of
 from app.workspace import Workspace
 from core import words
 from core.errors import message_for
@@ -57,7 +56,7 @@ class ScriptCommands:
 
     @property
     def _suggested(self) -> Path:
-        return folder_beside(self._session.path) / f"{window_of(self._space).files.name}{SUFFIXES[self._language]}"
+        return folder_beside(self._session.path) / f"{self._session.name}{SUFFIXES[self._language]}"
 
     def _refresh(self) -> None:
         if not (dialog := self.dialog) or not dialog.isVisible():

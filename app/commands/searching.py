@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu
 
 from app.commands.others import window_of
 from app.workspace import Workspace
@@ -28,9 +28,7 @@ class SearchCommands:
         self._space, self._ask, menus = space, ask, space.menus
         self._pages: list[Command] = []
         self.box, self.welcome_box = SearchBox(), SearchBox()
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        menus.toolbar.addWidget(gap)
+        menus.add_toolbar_gap()
         menus.toolbar.addWidget(self.box)
         space.welcome.heading.addWidget(self.welcome_box)
         for box in (self.box, self.welcome_box):

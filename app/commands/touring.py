@@ -8,7 +8,7 @@ from shiboken6 import isValid
 
 from app.workspace import Workspace
 from core.project.file import SavedProject
-from core.project.opening import EXAMPLES, examples, open_any
+from core.project.opening import EXAMPLES, examples, open_project
 from widgets.basics import Text, framed, push_button, row
 from widgets.guide.tour import Stop, Tour
 
@@ -60,7 +60,7 @@ class TourCommands:
         if self._space.session.is_open:
             self._tour = Tour(self._space.window, self._stops())
         elif self._space.is_free:
-            work = partial(open_any, EXAMPLES / examples()[0].recipe)
+            work = partial(open_project, EXAMPLES / examples()[0].recipe)
             self._space.run_chore("Opening an example…", work, opened, "The tour could not start.")
 
     def _stops(self) -> list[Stop]:

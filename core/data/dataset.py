@@ -112,6 +112,10 @@ class Dataset:
     def excluding(self, ids: Ints) -> "Dataset":
         return replace(self, excluded=among(self.row_ids, ids))
 
+    def keeping(self, passing: Bools) -> "Dataset":
+        """With one more filter."""
+        return replace(self, filtered_out=self.filtered_out | ~passing)
+
     def using_only(self, wanted: Bools) -> "Dataset":
         """With just these rows in use, whether or not they were."""
         return replace(self, excluded=np.zeros(len(self), bool), filtered_out=~wanted)

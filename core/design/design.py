@@ -241,6 +241,10 @@ def refuse_constant(variable: Variable, consequence: str) -> None:
         )
 
 
+def refuse_constant_outcome(outcome: Variable) -> None:
+    refuse_constant(outcome, "so there is nothing to explain. Choose another outcome")
+
+
 def refuse_extreme(variable: Variable, power: int = 1) -> None:
     size = max(map(abs, variable.extent))
     if size and abs(math.log10(size)) * power > _LARGEST_MAGNITUDE:

@@ -43,7 +43,7 @@ def complete_rows(data: Dataset, names: Sequence[str]) -> Rows:
         raise UserError(f"No row has a value in all of {words.quoted_listing(blanks)}. Remove one of these columns.")
     notices = []
     if blanks:
-        where = words.listing([f"{name} ({count:,})" for name, count in blanks.items()])
+        where = words.listing([name + f" ({count:,})" * (len(blanks) > 1) for name, count in blanks.items()])
         notices.append(left_out(data, np.flatnonzero(data.in_use & ~complete), f"for blanks in {where}"))
     excluded = data.excluded & ~data.filtered_out
     if excluded.any():

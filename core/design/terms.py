@@ -1,6 +1,7 @@
 """A term is a tuple of column names: one is a main effect, several their interaction, and a repeat is a power."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import combinations
 
 from core.errors import UserError
@@ -47,6 +48,11 @@ def term_label(term: Term) -> str:
 
 def term_key(term: Term) -> str:
     return ":".join(power_key(*factor) for factor in factors_of(term))
+
+
+def term_rows(terms: Iterable[Term]) -> list[tuple[str, str]]:
+    """As a table of terms names its lines."""
+    return [(term_key(term), term_label(term)) for term in terms]
 
 
 def with_term(terms: Terms, term: Term) -> Terms:

@@ -100,7 +100,7 @@ def _size(answers: SizeAnswers, survey: Survey) -> list[Suggestion]:
         Suggestion(
             "power",
             title,
-            f"The study will {study[0].lower()}{study[1:]}. {aim}{basis}",
+            f"The study will {words.uncapitalised(study)}. {aim}{basis}",
             {**plan, "power": power},
         )
         for title, power, aim in (

@@ -116,5 +116,5 @@ def decoded(raw: Any, wanted: Any) -> Any:
             kinds = words.listing([_TYPE_WORDS.get(kind, kind) for kind in mismatch[1].split(" | ")], "or")
             message = f"{where} should be {kinds}, not {_TYPE_WORDS.get(mismatch[2], mismatch[2])}."
         else:
-            message = f"{where} cannot be used: {fault[:1].lower()}{fault[1:]}."
+            message = f"{where} cannot be used: {words.uncapitalised(fault)}."
         raise UserError(message) from None

@@ -37,6 +37,9 @@ class Renaming:
     def level(self, column: str, level: Any) -> Any:
         return self.levels.get(column, {}).get(level, level)
 
+    def values(self, by_column: Mapping[str, Any]) -> dict[str, Any]:
+        return {self.column(name): self.level(name, value) for name, value in by_column.items()}
+
 
 @dataclass(frozen=True, eq=False)
 class Field:

@@ -21,10 +21,6 @@ def _renamed_terms(terms: Terms, renaming: Renaming) -> Terms:
     return tuple(tuple(map(renaming.column, term)) for term in terms)
 
 
-def _renamed_values(values: Mapping[str, Any], renaming: Renaming) -> dict[str, Any]:
-    return {renaming.column(name): renaming.level(name, value) for name, value in values.items()}
-
-
 def _in_model(values: Mapping[str, Any], options: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name in columns_in(options.terms)}
 
@@ -94,7 +90,7 @@ class ReferencesField(Field):
     """`dict[str, str]`: for a category among the terms, the level that the others are compared with."""
 
     def renamed(self, value: dict[str, str], options: Any, renaming: Renaming) -> dict[str, str]:
-        return _renamed_values(value, renaming)
+        return renaming.values(value)
 
     def tidied(self, value: dict[str, str], options: Any) -> dict[str, str]:
         return _in_model(value, options)
@@ -112,7 +108,7 @@ class CasesField(Field):
     """`tuple[Case, ...]`: typed-in values of the model's columns."""
 
     def renamed(self, value: tuple[Case, ...], options: Any, renaming: Renaming) -> tuple[Case, ...]:
-        return tuple(_renamed_values(case, renaming) for case in value)
+        return tuple(renaming.values(case) for case in value)
 
     def tidied(self, value: tuple[Case, ...], options: Any) -> tuple[Case, ...]:
         wanted = {*columns_in(options.terms), getattr(options, "exposure", None)}

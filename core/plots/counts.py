@@ -59,11 +59,9 @@ def _rows(count: float) -> str:
     return f"Count: {words.number(count, 6)}"
 
 
-def histogram(
-    shown: Shown, name: str, colour: str | None = None, width: float | None = None, edges: Floats | None = None
-) -> PlotSpec:
+def histogram(shown: Shown, name: str, colour: str | None = None, width: float | None = None) -> PlotSpec:
     column, colours = shown.data[name], shown.levels(colour)
-    edges = bin_edges(column, shown.whole.values(name), width) if edges is None else edges
+    edges = bin_edges(column, shown.whole.values(name), width)
     present, counts, marks = _tallied(bins_of(shown.values(name), edges) * len(colours) + colours.codes)
     bins, groups = np.divmod(present, len(colours))
     bottom, ends = _stacked(bins, counts), [column.spoken(edge) for edge in edges]
@@ -83,21 +81,12 @@ def histogram(
     return shown.spec(shown.axis(name), COUNT, [bars], colour, "The colours are stacked." if colour else "")
 
 
-def count_bars(
-    shown: Shown,
-    name: str,
-    colour: str | None = None,
-    weights: str | None = None,
-    lying: bool = False,
-    stacked: bool = False,
-) -> PlotSpec:
-    """A bar for each level. With `weights`, a row counts as many times as that column says."""
+def count_bars(shown: Shown, name: str, colour: str | None = None, lying: bool = False) -> PlotSpec:
+    """A bar for each level."""
     cells = Cells.of(shown, name, colour)
-    cells = replace(cells, side_by_side=1) if stacked else cells
-    present, counts, marks = _tallied(cells.codes, shown.values(weights) if weights else None)
-    start = _stacked(present // len(cells.colours), counts) if stacked else np.zeros(len(counts))
+    present, counts, marks = _tallied(cells.codes)
     middle = cells.position(present)
-    across, along = (middle - cells.width / 2, middle + cells.width / 2), (start, start + counts)
+    across, along = (middle - cells.width / 2, middle + cells.width / 2), (0 * counts, counts)
     (left, right), (bottom, top) = (along, across) if lying else (across, along)
     bars = Bars(
         left,

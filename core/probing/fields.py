@@ -51,15 +51,11 @@ class EffectField(OfferedField):
         return {**raw, "term": [raw["term"]]} if isinstance(raw, dict) and isinstance(raw.get("term"), str) else raw
 
     def renamed(self, value: EffectName | None, options: Any, renaming: Renaming) -> EffectName | None:
-        return value and EffectName(tuple(map(renaming.column, value.term)), _renamed(value.levels, renaming))
+        return value and EffectName(tuple(map(renaming.column, value.term)), renaming.values(value.levels))
 
 
 class SettingsField(Field):
     """`Case`: values of the model's columns. Its `Choices` are those columns, and the typical value of each."""
 
     def renamed(self, value: Case, options: Any, renaming: Renaming) -> Case:
-        return _renamed(value, renaming)
-
-
-def _renamed(values: Mapping[str, Any], renaming: Renaming) -> dict[str, Any]:
-    return {renaming.column(name): renaming.level(name, value) for name, value in values.items()}
+        return renaming.values(value)

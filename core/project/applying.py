@@ -87,7 +87,9 @@ def apply_to_file(project: Project, model: Forecaster, path: Path, task: Task) -
     if prepared:
         remarks.append(f"The project's steps were used to prepare {words.quoted_listing(prepared)}.")
     for target, values in zip(model.targets, predicted, strict=True):
-        name = target.name if target.name.startswith("Chance that ") else f"Predicted {target.name}"
+        # That of an event is already named as a chance.
+        of_event = model.of_chances and not np.any(target.values[model.design.rows] % 1)
+        name = target.name if of_event else f"Predicted {target.name}"
         new = new.with_column(Column(words.unused_name(name, new.names), Kind.NUMBER, values))
     if model.groupings:
         columns = {name: prepared.get(name) or new[name] for name in model.groupings if name in prepared or name in new}

@@ -17,9 +17,10 @@ from core.errors import UserError
 from core.options.base import Options
 from core.options.fields import ColumnsField
 from core.options.model_fields import TermsField
+from core.plots.bars import lying_bars
 from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, Remedy, level_for
-from core.results.plot import Axis, Bars, Members, PlotSpec
+from core.results.plot import Axis, Members, PlotSpec
 from core.results.result import PlotOffer, Result
 from core.stats.sampling import largest
 from core.task import Task
@@ -92,7 +93,7 @@ def _blanks_plot(data: Dataset, options: Options, ids: Ints, task: Task) -> Plot
     at, sizes = np.arange(len(counts)), np.array(list(counts.values()))
     members = Members(np.concatenate(blank), np.repeat(at, sizes))
     tips = tuple(f"{name}\n{words.count(count, 'blank')}" for name, count in counts.items())
-    bars = Bars(0.0 * at, 100 * sizes / total, at - 0.4, at + 0.4, lying=True, tips=tips, members=members)
+    bars = lying_bars(100 * sizes / total, tips, members)
     axes = Axis("Rows that are blank (%)", limits=(0, 100)), Axis("", tuple(counts), inverted=True)
     return PlotSpec(*axes, (bars,), data.row_ids, caption=Advice.CLICK_A_BAR)
 
@@ -102,7 +103,6 @@ def _spreads_plot(data: Dataset, options: Options, task: Task) -> PlotSpec:
     rows = complete_rows(data, names).used
     sds = np.array([data[name].values[rows].std(ddof=1) for name in names])
     drawn = largest(sds, _MOST_BARS)
-    at = np.arange(len(drawn))
-    bars = Bars(0.0 * at, sds[drawn], at - 0.4, at + 0.4, lying=True)
+    bars = lying_bars(sds[drawn])
     axes = Axis("Standard deviation"), Axis("", tuple(names[i] for i in drawn), inverted=True)
     return PlotSpec(*axes, (bars,), caption="Unscaled, a column counts for the square of its bar.")

@@ -17,10 +17,11 @@ from core.data.dataset import Dataset
 from core.data.stacking import picked, stacked
 from core.design.rows import left_out
 from core.errors import Incomplete, UserError
+from core.plots.bars import lying_bars
 from core.project.scope import Scope
 from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
-from core.results.plot import Axis, Bars, Members, PlotSpec
+from core.results.plot import Axis, Members, PlotSpec
 from core.results.result import ColumnOffer, Findings, PlotOffer, Result
 from core.results.table import Table
 from core.task import Task
@@ -56,9 +57,7 @@ def for_each_group(run: Callable[[Context], Result], scope: Scope, context: Cont
         part = context.task.share(done, len(present))
         part.progress(0)
         try:
-            result = run(
-                replace(context, data=replace(data, filtered_out=data.filtered_out | (codes != code)), task=part)
-            )
+            result = run(replace(context, data=data.keeping(codes == code), task=part))
         except Incomplete:
             raise
         except UserError as error:
@@ -101,10 +100,10 @@ def _sizes_plot(
     data: Dataset, codes: Ints, present: Mapping[int, tuple[str, ...]], failed: Collection[int], task: Task
 ) -> PlotSpec:
     rows = np.flatnonzero(data.in_use & (codes >= 0))
-    places, at = np.searchsorted(list(present), codes[rows]), np.arange(len(present))
+    places = np.searchsorted(list(present), codes[rows])
     names = tuple(", ".join(values) + " (left out)" * (code in failed) for code, values in present.items())
     sizes = np.bincount(places).astype(float)
-    bars = Bars(0.0 * at, sizes, at - 0.4, at + 0.4, lying=True, members=Members(rows, places))
+    bars = lying_bars(sizes, members=Members(rows, places))
     axes = Axis("Rows"), Axis("", names, inverted=True)
     return PlotSpec(*axes, (bars,), data.row_ids, caption=Advice.CLICK_A_BAR)
 

@@ -12,17 +12,13 @@ from core.fingerprint import new_id
 from core.late import working_time
 from core.project.engine import Engine
 from core.project.file import is_project, load_project
-from core.project.other_source import source_like
+from core.project.opening import open_source, prepared_by, source_of
+from core.project.other_source import source_like, swapped_source
 from core.project.project import Project, Source
 from core.project.recipe import (
     entry_from_recipe,
     load_recipe,
-    open_source,
-    project_from_recipe,
     recipe_of,
-    source_of,
-    with_named_files,
-    with_other_source,
 )
 from core.results.result import Result
 from core.task import Task
@@ -79,7 +75,7 @@ def _open(path: Path, other_data: Path | None) -> tuple[Project, list[dict[str, 
     else:
         recipe = load_recipe(path)
         source = Source(Dataset.of([]), choices=recipe.read) if other_data else source_of(recipe, path.parent, Task())
-        project, analyses = with_named_files(project_from_recipe(recipe, source), path.parent, Task()), recipe.analyses
+        project, analyses = prepared_by(recipe, source, path.parent, Task()), recipe.analyses
     if other_data:
         if is_project(path):
             source = source_like(project.source, other_data, Task())
@@ -87,7 +83,7 @@ def _open(path: Path, other_data: Path | None) -> tuple[Project, list[dict[str, 
             source = open_source(other_data, project.source.choices, Task())
         if len(project.excluded):
             source = replace(source, data=source.data.noting("exclude", _NOT_EXCLUDED))
-        project = with_other_source(replace(project, excluded=project.excluded[:0]), source)
+        project = swapped_source(replace(project, excluded=project.excluded[:0]), source, Engine(), Task())[0]
     return project, analyses
 
 

@@ -10,21 +10,16 @@ import numpy as np
 from core import words
 from core.analysis import analysis_named
 from core.arrays import Ints
-from core.data.readers import ReadChoices, read_file
+from core.data.readers import ReadChoices
 from core.data.step import Step, step_from_recipe
-from core.data.steps.combine import FileStep
 from core.data.steps.set_column import SetColumn
 from core.errors import UserError
 from core.fingerprint import new_id
 from core.options.base import decoded
-from core.project.edits import put_step
-from core.project.engine import Engine
-from core.project.other_source import swapped_source
 from core.project.project import Entry, Project, Reason, Source, Tried
 from core.project.report_plan import ReportPlan
 from core.project.scope import Scope
 from core.results.look import PlotLook
-from core.task import Task
 
 
 class Recipe(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -48,33 +43,6 @@ def load_recipe(path: Path) -> Recipe:
     except (ValueError, RecursionError) as error:
         raise UserError(f"{words.quoted(path.name)} is not a recipe, since it is not valid JSON ({error}).") from None
     return decoded(raw, Recipe)
-
-
-def open_source(path: Path, choices: ReadChoices, task: Task) -> Source:
-    return Source(read_file(path, choices, task), str(path.resolve()), choices)
-
-
-def source_of(recipe: Recipe, folder: Path, task: Task) -> Source:
-    source = open_source(folder / recipe.data, recipe.read, task) if recipe.data else Project().source
-    # Steps can make rows of their own, with other ids.
-    if absent := [row for row in recipe.exclude if not recipe.steps and not 1 <= row <= len(source.data)]:
-        rows = words.count(len(source.data), "row")
-        raise UserError(f"The recipe excludes row {absent[0]}, but the data has {rows}, counted from 1.")
-    return source
-
-
-def with_other_source(project: Project, source: Source) -> Project:
-    """What does not carry over is said in the notes of the source and of the steps."""
-    return swapped_source(project, source, Engine(), Task())[0]
-
-
-def with_named_files(project: Project, folder: Path, task: Task) -> Project:
-    """Reads the files that a recipe's steps name. A project file holds its own copies, and never comes here."""
-    for step in project.steps:
-        if isinstance(step, FileStep) and step.file:
-            table = read_file(folder / step.file, step.read, task)
-            project = put_step(step.changed(file=Path(step.file).name, table=table.version), table)(project)
-    return project
 
 
 def entry_from_recipe(raw: Mapping[str, Any]) -> Entry:

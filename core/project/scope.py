@@ -1,6 +1,5 @@
 """Which rows one analysis uses, and the groups that it is repeated for."""
 
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -41,7 +40,7 @@ class Scope(Options, frozen=True, kw_only=True):
     def narrowed(self, data: Dataset) -> Dataset:
         if not self.filter:
             return data
-        return replace(data, filtered_out=data.filtered_out | ~rows_passing(data, self.filter, self.filter_match))
+        return data.keeping(rows_passing(data, self.filter, self.filter_match))
 
     def disclosure(self, narrowed: Dataset) -> str:
         """So that a result, wherever it is pasted, says that it is not about all the rows."""

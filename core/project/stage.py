@@ -202,8 +202,7 @@ def _left_out(step: Step, data: Dataset, context: StepContext) -> Ints | None:
 def _again(live: _Live, data: Dataset, context: StepContext) -> tuple[Dataset, _Live]:
     context.task.check()
     if live.paused:
-        still_out = False if live.left_out is None else among(data.row_ids, live.left_out)
-        return replace(data, filtered_out=data.filtered_out | still_out), live
+        return data if live.left_out is None else data.keeping(~among(data.row_ids, live.left_out)), live
     if not (name := live.step.column_made()):
         return _done(live.step, data, context), live
     if (inputs := live.inputs_in(data)) == live.inputs:

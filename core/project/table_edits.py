@@ -22,8 +22,7 @@ from core.project.project import Project
 
 def _end(project: Project, shown: Dataset, passing: tuple[type[Step], ...] = ()) -> int:
     """How many steps lie behind the table on screen, less any of the kinds `passing` at their end."""
-    failed = shown.failure.step_id if shown.failure else None
-    end = next((place for place, step in enumerate(project.steps) if step.id == failed), len(project.steps))
+    end = project.place_of(shown.failure.step_id) if shown.failure else len(project.steps)
     while end and isinstance(project.steps[end - 1], passing):
         end -= 1
     return end

@@ -127,7 +127,7 @@ def settings_in_words(tried: Tried, data: Dataset) -> str:
         value, label = settings.get(option.attribute, option.default), option.field.label
         if value == option.default or option.attribute == "outcome":
             continue
-        label = label if label.startswith("Firth") else label[0].lower() + label[1:]
+        label = label if option.attribute == "firth" else words.uncapitalised(label)
         if isinstance(value, bool):
             said.append(label if value else f"no {label}")
         elif option.attribute == "log":

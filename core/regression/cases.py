@@ -1,18 +1,20 @@
 """Typed-in values to predict for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core import words
-from core.arrays import Array
+from core.arrays import Array, Floats
+from core.data.cells.rules import as_cell
 from core.data.column import MILLISECONDS_A_DAY, Kind
 from core.design.design import Design
 from core.design.variable import Variable
 from core.errors import UserError
 from core.options.model_fields import Case
-from core.regression.tables import Columns
-from core.results.table import Table
+from core.regression.tables import Columns, interval_columns
+from core.results.table import Heading, Table
+from core.stats.estimates import Estimates
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,15 @@ class Cases:
         return Table.of("predictions", "Predictions", "For", rows, columns, note=note, unfolded=True)
 
 
+def predicted_columns(mean: Estimates, one_row_se: Floats, confidence: float) -> Columns:
+    one_row = replace(mean, se=one_row_se)
+    return [
+        (Heading("estimate", "Predicted", "The model's best guess of the outcome.", "estimate"), mean.value),
+        *interval_columns(*mean.interval(confidence), confidence, "ci", "Where the average of many such rows lies."),
+        *interval_columns(*one_row.interval(confidence), confidence, "pi", "Where one new such row is likely to fall."),
+    ]
+
+
 def _within(variable: Variable, values: Array) -> bool:
     if variable.is_category:
         return bool(np.isin(values, variable.codes).all())
@@ -57,7 +68,7 @@ def typed_value(variable: Variable, typed: float | str | None) -> float:
         return variable.typical
     try:
         if variable.is_category:
-            return column.levels.index(typed if isinstance(typed, str) else f"{typed:.15g}")
+            return column.levels.index(as_cell(typed))
         if column.kind is Kind.DATE:
             value = float(np.datetime64(str(typed), "ms").astype(np.int64)) / MILLISECONDS_A_DAY
         else:

@@ -8,10 +8,20 @@ import numpy as np
 from core.arrays import Floats
 from core.data.column import Column, Kind
 from core.design.design import Design
+from core.regression.tables import COOKS, LEVERAGE
 from core.results.result import ColumnOffer
+from core.stats.influence import Influence
+from core.stats.multinomial_rows import Pulls
 
 # The key, the menu's text, the column's name, and what gives the values of the rows used.
 RowValues = tuple[str, str, str, Callable[[], Floats]]
+
+
+def pull_values(pulls: Influence | Pulls) -> list[RowValues]:
+    return [
+        (LEVERAGE.key, LEVERAGE.label, LEVERAGE.label, lambda: pulls.leverage),
+        (COOKS.key, COOKS.label, COOKS.label, lambda: pulls.cooks_distance),
+    ]
 
 
 def column_offers(design: Design, offered: Iterable[RowValues]) -> tuple[ColumnOffer, ...]:

@@ -19,6 +19,7 @@ from core.report.document import Block, Exhibit, Paragraph, Report, Span
 from core.report.exhibits import Render, figure_of, grid_of, on_paper
 from core.report.parts import Content, Part, chosen_parts, parts_of
 from core.report.style import Style
+from core.results.advice import without_advice
 from core.results.look import PlotLook
 from core.results.notice import Notice
 from core.results.result import Findings, PlotOffer
@@ -169,9 +170,13 @@ def checks(notices: Iterable[Notice], style: Style) -> list[Paragraph]:
         return Paragraph("bullet", (Span(f"{_VERDICTS[level]}:", bold=True), Span(f" {on_paper(text, style)}")))
 
     ordered = sorted(notices, key=lambda notice: notice.level != "warning")
-    lines = [line(each.level, f"{each.title}. {each.text}") for each in ordered if each.level != "passed"]
+    lines = [line(each.level, f"{each.title}. {each.text}") for each in ordered if _is_told(each)]
     passed = "; ".join(each.title for each in ordered if each.level == "passed")
     return lines + ([line("passed", f"{passed}.")] if passed else [])
+
+
+def _is_told(notice: Notice) -> bool:
+    return notice.level != "passed" and bool(without_advice(notice.text))
 
 
 def numbered(blocks: Iterable[Block]) -> tuple[Block, ...]:

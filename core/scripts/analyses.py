@@ -51,7 +51,7 @@ def _for_each(page: Page, entry: Entry, context: Context) -> None:
     scripts: dict[int, Script | str] = {}
     for done, code in enumerate(groups):
         part = context.task.share(done, len(groups))
-        own = replace(context, data=replace(data, filtered_out=data.filtered_out | (codes != code)), task=part)
+        own = replace(context, data=data.keeping(codes == code), task=part)
         try:
             entry.analysis.run(entry.options, own)
             scripts[code] = entry.analysis.script(entry.options, own)

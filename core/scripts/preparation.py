@@ -159,7 +159,7 @@ class _Preparation:
                 elif (out := among(data.row_ids, live.left_out)).any():
                     test, data = (
                         self._flags(out).within("!{}", "~{}"),
-                        replace(data, filtered_out=data.filtered_out | out),
+                        data.keeping(~out),
                     )
                 else:
                     continue

@@ -9,10 +9,11 @@ from core import words
 from core.arrays import Floats
 from core.data.row_names import names_rows
 from core.errors import UserError
+from core.plots.bars import lying_bars
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
 from core.results.notice import ExcludeRows, Notice, pack_ids
-from core.results.plot import Axis, Bars, Labels, Line, PlotSpec, Points, Rule
+from core.results.plot import Axis, Labels, Line, PlotSpec, Points, Rule
 from core.results.result import ColumnOffer, PlotOffer
 from core.results.table import Heading, Table
 from core.stats.components import scores_of
@@ -88,9 +89,9 @@ class Scores:
         loadings = self.loadings[:, component]
         drawn = largest(np.abs(loadings), _MOST_BARS)
         drawn = drawn[np.argsort(-loadings[drawn])]
-        names, at, sizes = tuple(self.measures.names[i] for i in drawn), np.arange(len(drawn)), loadings[drawn]
+        names, sizes = tuple(self.measures.names[i] for i in drawn), loadings[drawn]
         tips = tuple(f"{name}\n{words.number(size)}" for name, size in zip(names, sizes, strict=True))
-        bars = Bars(sizes.clip(max=0), sizes.clip(0), at - 0.4, at + 0.4, lying=True, tips=tips)
+        bars = lying_bars(sizes, tips)
         caption = f"The {len(drawn)} largest of {len(loadings):,}." if len(drawn) < len(loadings) else ""
         x = Axis(f"Loading on {self.keys[component]}")
         return PlotSpec(x, Axis("", names, inverted=True), (bars, Rule(0, upright=True)), caption=caption)

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from core.data.readers import ReadChoices
 from core.project.engine import Engine
+from core.project.opening import open_source
 from core.project.project import Project
-from core.project.recipe import entry_from_recipe, open_source
+from core.project.recipe import entry_from_recipe
 from core.task import Task
 
 RUNS = 3

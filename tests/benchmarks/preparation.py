@@ -14,8 +14,8 @@ from core.data.steps.reshape import ToLong
 from core.data.steps.set_column import SetColumn
 from core.project import edits
 from core.project.engine import Engine
+from core.project.opening import open_source
 from core.project.project import Project
-from core.project.recipe import open_source
 from core.task import Task
 from tests.benchmarks.harness import Workload
 from tests.benchmarks.scenes import Scene

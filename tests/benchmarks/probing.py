@@ -4,8 +4,9 @@ from PySide6.QtCore import QPointF
 
 from core.data.readers import ReadChoices
 from core.project.engine import Engine
+from core.project.opening import open_source
 from core.project.project import Project
-from core.project.recipe import entry_from_recipe, open_source
+from core.project.recipe import entry_from_recipe
 from core.task import Task
 from tests.benchmarks import linear
 from tests.benchmarks.harness import Workload

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from app.headless_report import write_runs
+from app.console.report import write_runs
 from core.analyses.plot.kinds import KINDS
 from core.analysis import catalogue
 from core.data.dataset import Dataset

@@ -14,7 +14,7 @@ from core.guide.question import answered
 from core.guide.questions import QUESTIONS
 from core.guide.roles import Role, Survey
 from core.guide.search import Findable, search
-from core.project.opening import EXAMPLES, examples, open_any
+from core.project.opening import EXAMPLES, examples, open_project
 from core.task import Task
 from tests.support import project_of, results_of, table
 
@@ -285,7 +285,7 @@ def test_keywords_are_for_analyses_that_exist():
 def test_the_examples_are_finished_and_cover_every_family():
     families = set()
     for each in examples():
-        project = open_any(EXAMPLES / each.recipe, Task()).project
+        project = open_project(EXAMPLES / each.recipe, Task()).project
         assert project.report.title == each.question and project.report.notes and project.report.source
         assert all(result.findings.sentences for result in results_of(project))
         families |= {entry.analysis.family for entry in project.entries}

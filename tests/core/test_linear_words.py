@@ -78,7 +78,7 @@ FAULTS = {
     "influential": ({"y": SHUFFLED + noise(), "x": spiked(SHUFFLED, 9, 150)}, "Row 9"),
     "collinear": ({"y": SHUFFLED + noise(), "x": SHUFFLED, "z": SHUFFLED + noise(1)}, "“z”"),
     "perfect_fit": ({"y": 0.1 * X + 0.3, "x": X}, "exactly"),
-    "rows_dropped": ({"y": SHUFFLED + noise(), "x": spiked(SHUFFLED, 3, np.nan)}, "x (1): row 3"),
+    "rows_dropped": ({"y": SHUFFLED + noise(), "x": spiked(SHUFFLED, 3, np.nan)}, "x: row 3"),
 }
 
 

@@ -9,7 +9,7 @@ from core.options.fields import Renaming
 from core.plots.styled import styled
 from core.plots.ticks import date_ticks, log_ticks, number_ticks
 from core.project.engine import Engine
-from core.project.opening import EXAMPLES, open_any
+from core.project.opening import EXAMPLES, open_project
 from core.results.look import AxisLook, PlotLook
 from core.results.plot import Area, Band, Bars, Boxes, HeatMap, Intervals, Labels, Line, Points
 from core.stats.smooth import local_fit
@@ -21,7 +21,7 @@ MPG, WEIGHT = "mileage (mpg)", "weight (lb)"
 
 @pytest.fixture(scope="module")
 def cars():
-    return Engine().prepare(open_any(EXAMPLES / "mtcars.json", Task()).project, Task())
+    return Engine().prepare(open_project(EXAMPLES / "mtcars.json", Task()).project, Task())
 
 
 def drawn(data, **options):

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from core.errors import UserError
 from core.project import file
+from core.project.engine import Engine
 from core.project.file import SavedProject, load_project, save_project
+from core.project.saved_columns import outdated_columns, saving_step
 from core.task import Cancelled, Task
 from tests.support import about, project_of, results_of, table
 
@@ -93,3 +95,10 @@ def test_a_kept_project_opens_whole_and_gives_the_numbers_that_it_was_saved_with
             now = result.findings.table(old.key).as_json()
             for row, cells in old.as_json().items():
                 assert [now[row][key] for key in cells] == about(cells.values(), rel=1e-4, abs=slack)
+
+
+def test_a_column_that_an_earlier_version_saved_is_not_called_outdated():
+    project = load_project(RELEASED[0].with_name("format-1-every-analysis.plainfit"), Task()).project
+    data = Engine().prepare(project, Task())
+    assert any(saving_step(project, column) for column in data.columns)
+    assert not outdated_columns(project, data)

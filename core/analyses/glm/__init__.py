@@ -5,6 +5,7 @@ from weakref import WeakValueDictionary
 
 import msgspec
 
+from core import words
 from core.analyses.glm.families import MULTINOMIAL
 from core.analyses.glm.fit import fit_glm
 from core.analyses.glm.model import Model
@@ -54,7 +55,7 @@ def asked_as(
         place=place,
         options=options,
         run=run,
-        title=lambda options: model_title(options.outcome or "", options.terms) or method[0].upper() + method[1:],
+        title=lambda options: model_title(options.outcome or "", options.terms) or words.capitalised(method),
         script=script,
         sample=sample,
     )

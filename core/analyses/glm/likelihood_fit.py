@@ -9,7 +9,7 @@ from scipy import special
 from core.analyses.glm.options import GlmOptions
 from core.arrays import Floats
 from core.design.design import Design
-from core.design.terms import Term, distinct, term_key, term_label
+from core.design.terms import Term, distinct, term_rows
 from core.errors import UserError
 from core.regression.fit import Fit
 from core.regression.tables import AIC_WITHOUT, DEGREES, P_VALUE, Columns, smaller_model_table
@@ -127,7 +127,7 @@ class LikelihoodFit(Fit):
             columns.append(
                 (AIC_WITHOUT, np.where([bool(others) for others in beyond], np.nan, self.aic + gains - 2 * df))
             )
-        rows = [(term_key(term), term_label(term)) for term in design.terms]
+        rows = term_rows(design.terms)
         return Table.of(
             "anova", "Analysis of deviance" if kind == 1 else "Tests of terms", "Term", rows, columns, note=note
         )

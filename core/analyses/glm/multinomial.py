@@ -11,7 +11,7 @@ from core.analyses.glm.likelihood_fit import LikelihoodFit, equations_of, refuse
 from core.analyses.glm.options import GlmOptions
 from core.analyses.glm.outcome import prior_weights
 from core.arrays import Floats
-from core.design.design import MOST_COEFFICIENTS, Design, Frame, refuse_constant
+from core.design.design import MOST_COEFFICIENTS, Design, Frame, refuse_constant_outcome
 from core.design.variable import Variable
 from core.errors import UserError
 from core.means.scale import LinkScale
@@ -107,7 +107,7 @@ def fit_multinomial(design: Design, options: GlmOptions, task: Task) -> Multinom
             f"{name} holds numbers, but the multinomial family takes categories. Right-click its "
             "heading to treat it as such."
         )
-    refuse_constant(outcome, "so there is nothing to explain. Choose another outcome")
+    refuse_constant_outcome(outcome)
     levels = len(outcome.codes)
     if levels > MOST_CATEGORIES:
         raise UserError(f"{name} has {levels:,} categories, and the limit is {MOST_CATEGORIES}. Merge some of them.")

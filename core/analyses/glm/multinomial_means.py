@@ -110,7 +110,7 @@ def _told(fit: MultinomialFit, comparisons: Comparisons) -> tuple[str, ...]:
         return f"the chance {event} is {gap.size} for {first} {gap.than} for {second} ({gap.interval})"
 
     sentence, by = differences_sentence(comparisons, told), words.listing([each.noun for each in groups.compared])
-    return (f"By {by}, {sentence[0].lower()}{sentence[1:]}",) if sentence else ()
+    return (f"By {by}, {words.uncapitalised(sentence)}",) if sentence else ()
 
 
 def _averaged(fit: MultinomialFit, rows: Floats) -> tuple[Floats, Floats]:

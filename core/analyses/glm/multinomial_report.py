@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from core import words
-from core.analyses.glm import checks, sentences, tables
+from core.analyses.glm import sentences, tables
 from core.analyses.glm.classifying import roc_plot
 from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.glm.multinomial_means import adjusted_chances
 from core.analyses.glm.multinomial_rows import MultinomialRows
 from core.analyses.glm.outcome import prior_weights
+from core.analyses.glm.settling import enough_events, settling
 from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
 from core.design.terms import term_key
@@ -52,9 +53,9 @@ def multinomial_result(fit: MultinomialFit, reason: str, seed: int, task: Task) 
         sentences=(*_sentences(fit, tests), *means.sentences),
         context=tuple(sentences.context(fit, model, [], comparison)),
         notices=(
-            checks.settling(fit, fit.equations),
+            settling(fit, fit.equations),
             *redundancy_notices(fit, fit.problem.basis),
-            *checks.enough_events(fit, fit.totals, fit.levels),
+            *enough_events(fit, fit.totals, fit.levels),
         ),
         tables=tuple(shown),
     )

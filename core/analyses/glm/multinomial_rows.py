@@ -9,7 +9,7 @@ from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.glm.options import RESIDUALS
 from core.arrays import Floats
 from core.regression.residual_plots import named_points, quantile_plot
-from core.regression.saved import RowValues
+from core.regression.saved import RowValues, pull_values
 from core.regression.tables import COOKS, LEVERAGE, influence_table
 from core.results.plot import Axis, PlotSpec
 from core.results.result import PlotOffer
@@ -46,8 +46,7 @@ class MultinomialRows:
                 (key, f"{name} residuals", f"{name} residual", partial(self._residuals, key, Task()))
                 for key, name in RESIDUALS.items()
             ),
-            ("leverage", "Leverage", LEVERAGE.label, lambda: self.pulls.leverage),
-            ("cooks_d", "Cook's distance", COOKS.label, lambda: self.pulls.cooks_distance),
+            *pull_values(self.pulls),
         ]
 
     def _residuals(self, kind: str, task: Task) -> Floats:

@@ -10,7 +10,7 @@ from core.analyses.glm.options import GlmOptions
 from core.arrays import Bools, Floats, Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.design.design import refuse_constant, refuse_extreme
+from core.design.design import refuse_constant_outcome, refuse_extreme
 from core.design.variable import Variable
 from core.errors import UserError
 from core.stats.families import Observed
@@ -58,7 +58,7 @@ def outcome_of(data: Dataset, rows: Ints, options: GlmOptions, family: Family) -
 
     name = options.trials or options.exposure
     if name is None:
-        refuse_constant(variable, "so there is nothing to explain. Choose another outcome")
+        refuse_constant_outcome(variable)
         if not family.of_chances:
             return Outcome(column, Observed(y, weights))
         way_out = (
@@ -80,7 +80,7 @@ def outcome_of(data: Dataset, rows: Ints, options: GlmOptions, family: Family) -
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = np.where(sizes.column.values > 0, column.values / sizes.column.values, np.nan)
     if not y.any():
-        refuse_constant(variable, "so there is nothing to explain. Choose another outcome")
+        refuse_constant_outcome(variable)
     if options.exposure:
         rate = Column(f"{column.noun} per unit of {sizes.column.noun}", Kind.NUMBER, ratios)
         return Outcome(rate, Observed(y, weights, offset=np.log(sizes.values)))
@@ -112,7 +112,7 @@ def _yes_or_no(variable: Variable, options: GlmOptions, family: Family, weights:
     if not family.of_chances or options.trials:
         way_out = "Empty “Trials”" if options.trials else "Choose the binomial or the multinomial family"
         raise UserError(f"{name} holds categories, not counts or amounts. {way_out}, or choose a column of numbers.")
-    refuse_constant(variable, "so there is nothing to explain. Choose another outcome")
+    refuse_constant_outcome(variable)
     codes = {column.spoken(code): code for code in variable.codes} if variable.is_category else {"0": 0, "1": 1}
     if options.event is None and len(codes) > 2:
         raise UserError(

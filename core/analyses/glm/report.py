@@ -11,10 +11,11 @@ from scipy import special
 from core import words
 from core.analyses.glm import checks, sentences, tables
 from core.analyses.glm.classifying import AUC, Classifier, ranking_of
-from core.analyses.glm.edge import edge_notice
 from core.analyses.glm.fit import GlmFit
 from core.analyses.glm.gist import gist
 from core.analyses.glm.options import RESIDUALS
+from core.analyses.glm.row_checks import row_checks
+from core.analyses.glm.settling import edge_notice, event_checks, settling
 from core.analysis import Context
 from core.arrays import Floats
 from core.design.rows import Rows
@@ -26,8 +27,8 @@ from core.regression.redundancy import redundancy_notices
 from core.regression.residual_checks import perfect_fit
 from core.regression.residual_plots import ResidualPlots
 from core.regression.reversal import reversal_notices
-from core.regression.saved import RowValues, column_offers
-from core.regression.tables import COOKS, LEVERAGE, correlation_tables, influence_table
+from core.regression.saved import RowValues, column_offers, pull_values
+from core.regression.tables import correlation_tables, influence_table
 from core.results.plot import PlotSpec
 from core.results.result import Findings, PlotOffer, Result
 from core.stats.classification import Ranking
@@ -69,7 +70,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
     shown.append(tables.fit_table(fit, [*tables.goodness_columns(fit), *([(AUC, ranking.auc)] if ranking else [])]))
     if design.terms:
         shown.append(fit.term_table(task.part(0.2, 0.8)))
-    notices = [checks.settling(fit, [fit.coefficients])]
+    notices = [settling(fit, [fit.coefficients])]
     if fit.optimum.at_edge:
         notices = [*(notice for notice in notices if notice.level != "passed"), edge_notice(fit)]
     plots = [*means.plots, *EffectPlots(fit, rows.excluded, confidence, stems=False).offers()]
@@ -89,7 +90,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
         saved.append(
             ("fitted", "Predicted chances" if fit.of_chances else "Fitted values", name, lambda: fit.rows.mean)
         )
-        notices += [*checks.spread_checks(fit), *checks.event_checks(fit)]
+        notices += [*checks.spread_checks(fit), *event_checks(fit)]
     if fit.settled and not fit.dispersion:
         notices.append(perfect_fit(fit))
     elif fit.deviance > 0 and fit.df and fit.optimum.status == "converged":
@@ -102,17 +103,14 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
             notices += checks.curve_checks(fit, influence, task.part(0.93, 1))
         # In a table of counts every cell has a large pull, and none could be left out.
         if not (sentences.is_table_of_counts(fit) or fit.optimum.at_edge):
-            notices += checks.row_checks(fit, influence, task.part(1, 1))
+            notices += row_checks(fit, influence, task.part(1, 1))
             notices = checks.first_causes(fit, notices, task.part(1, 1))
         shown += [influence_table(design, influence, [(tables.PEARSON, fit.rows.pearson)]), *correlation_tables(fit)]
         plots += _residual_plots(fit, influence, residuals)
         saved += [
             (key, f"{RESIDUALS[key]} residuals", f"{RESIDUALS[key]} residual", own) for key, own in residuals.items()
         ]
-        saved += [
-            ("leverage", "Leverage", LEVERAGE.label, lambda: influence.leverage),
-            ("cooks_d", "Cook's distance", COOKS.label, lambda: influence.cooks_distance),
-        ]
+        saved += pull_values(influence)
     findings = Findings(
         sentences=(*gist(fit), *sentences.findings(fit), *(() if fit.optimum.at_edge else means.sentences)),
         context=tuple(sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison)),

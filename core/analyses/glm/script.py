@@ -146,8 +146,8 @@ class _Lines:
     def _nested(self) -> list[tuple[str, Terms, Terms]]:
         """For each term's test, the model without it and the model with it."""
         design, pairs = self.design, []
-        for place, term in enumerate(design.terms):
-            beyond = design.terms[place + 1 :] if self.options.ss == 1 else design.containing(term)
+        for term in design.terms:
+            beyond = design.tested_without(term, 1 if self.options.ss == 1 else 2)
             larger = tuple(other for other in design.terms if other not in beyond)
             if len(larger) > 1 or design.intercept:
                 pairs.append((term_label(term), tuple(other for other in larger if other != term), larger))

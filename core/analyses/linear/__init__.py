@@ -23,9 +23,9 @@ from core.regression.residual_checks import perfect_fit
 from core.regression.residual_plots import ResidualPlots
 from core.regression.reversal import reversal_notices
 from core.regression.rows import model_rows
-from core.regression.saved import RowValues, column_offers
+from core.regression.saved import RowValues, column_offers, pull_values
 from core.regression.sentences import average_sentences, model_title
-from core.regression.tables import COOKS, LEVERAGE, correlation_tables, influence_table
+from core.regression.tables import correlation_tables, influence_table
 from core.results.result import ColumnOffer, Findings, PlotOffer, Result
 from core.task import Task
 
@@ -98,8 +98,7 @@ def _columns(fit: LinearFit) -> tuple[ColumnOffer, ...]:
         ("residual", "Residuals", f"Residual {noun}", lambda: influence.residuals),
         ("studentized", "Studentized residuals", tables.STUDENTIZED.label, lambda: influence.studentized),
         ("leave_one_out", "Leave-one-out residuals", tables.LEAVE_ONE_OUT.label, lambda: influence.leave_one_out),
-        ("leverage", "Leverage", LEVERAGE.label, lambda: influence.leverage),
-        ("cooks_d", "Cook's distance", COOKS.label, lambda: influence.cooks_distance),
+        *pull_values(influence),
     ]
     return column_offers(fit.design, offered)
 

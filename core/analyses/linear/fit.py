@@ -9,7 +9,7 @@ from scipy import special
 
 from core import words
 from core.arrays import Floats, Ints
-from core.design.design import Design, refuse_constant, refuse_extreme
+from core.design.design import Design, refuse_constant_outcome, refuse_extreme
 from core.design.terms import Term
 from core.design.variable import Variable
 from core.errors import UserError
@@ -106,7 +106,7 @@ def fit_linear(design: Design, outcome_name: str, weights_name: str | None, robu
     if len(rows) == 1:
         raise UserError("Only one row can be used, and a model needs several. Add rows, or fill in blanks.")
     outcome = Variable.of(data[outcome_name], rows)
-    refuse_constant(outcome, "so there is nothing to explain. Choose another outcome")
+    refuse_constant_outcome(outcome)
     refuse_extreme(outcome)
     weights = Variable.of(data[weights_name], rows) if weights_name else None
     if weights:

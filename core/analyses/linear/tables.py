@@ -8,9 +8,9 @@ from core.analyses.linear.fit import LinearFit
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.term_tests import aic
 from core.arrays import Floats
-from core.design.terms import term_key, term_label
+from core.design.terms import term_rows
 from core.means.scale import Scale
-from core.regression.cases import Cases
+from core.regression.cases import Cases, predicted_columns
 from core.regression.tables import (
     AIC,
     BIC,
@@ -24,7 +24,6 @@ from core.regression.tables import (
     interval_columns,
 )
 from core.results.table import Heading, Table
-from core.stats.estimates import Estimates
 from core.stats.influence import Influence
 from core.task import Task
 
@@ -109,7 +108,7 @@ def collinearity_tables(fit: LinearFit) -> list[Table]:
             inflation ** (0.5 / df),
         ),
     ]
-    rows = [(term_key(term), term_label(term)) for term in design.terms]
+    rows = term_rows(design.terms)
     note = "Powers and interactions are bound to overlap with their parts, which harms nothing."
     note = note if any(len(term) > 1 for term in design.terms) else ""
     return [Table.of("collinearity", "Overlap between terms (VIF)", "Term", rows, columns, note=note)]
@@ -119,12 +118,7 @@ def prediction_table(fit: LinearFit, options: LinearOptions, scale: Scale) -> Ta
     cases, confidence = Cases.of(fit.design, options.predict), options.confidence
     design_rows = fit.design.lines(cases.frame, len(cases.labels)).T
     mean = fit.classical.combine(design_rows, fit.left_out_columns)
-    one_row = Estimates(mean.value, np.hypot(mean.se, fit.solution.sigma), mean.df)
-    columns: Columns = [
-        (Heading("estimate", "Predicted", "The model's best guess of the outcome.", "estimate"), mean.value),
-        *interval_columns(*mean.interval(confidence), confidence, "ci", "Where the average of many such rows lies."),
-        *interval_columns(*one_row.interval(confidence), confidence, "pi", "Where one new such row is likely to fall."),
-    ]
+    columns = predicted_columns(mean, np.hypot(mean.se, fit.solution.sigma), confidence)
     note = (
         f"The confidence interval (CI) is for the {scale.average} {scale.noun} of many such rows. The prediction "
         "interval (PI) is for one new row, so it is wider: it includes the scatter of rows around that average."

@@ -9,7 +9,7 @@ from core import words
 from core.analyses.linear.fit import FTest, LinearFit
 from core.analyses.linear.options import SUMS_OF_SQUARES
 from core.design.design import Design
-from core.design.terms import Terms, distinct, factors_of, term_key, term_label
+from core.design.terms import Terms, distinct, factors_of, term_rows
 from core.means.shares import share_columns
 from core.regression.tables import AIC_WITHOUT, DEGREES, F_RATIO, P_VALUE, Columns, smaller_model_table
 from core.results.table import Heading, Table
@@ -68,7 +68,7 @@ def anova_table(fit: LinearFit, kind: int, confidence: float, task: Task) -> Tab
         [*ratios, np.nan], [*(test.df for test in tests), 0], solution.df, len(design.rows), confidence
     )
     columns.append((AIC_WITHOUT, [*aics, np.nan]))
-    rows = [*((term_key(term), term_label(term)) for term in design.terms), ("Residuals", "Residuals")]
+    rows = [*term_rows(design.terms), ("Residuals", "Residuals")]
     note = f"{SUMS_OF_SQUARES[kind].partition(':')[0]} sums of squares{'; F uses robust errors' if fit.robust else ''}."
     if solution.rss:
         note += f" The model's own AIC is {words.fixed(aic(fit, solution.rss, solution.rank), 2)}."

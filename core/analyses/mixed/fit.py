@@ -10,7 +10,7 @@ from scipy import special
 from core import words
 from core.analyses.mixed.groupings import Random
 from core.arrays import Bools, Floats, Ints
-from core.design.design import Design, refuse_constant, refuse_extreme
+from core.design.design import Design, refuse_constant_outcome, refuse_extreme
 from core.design.variable import Variable
 from core.errors import UserError
 from core.regression.fit import Fit
@@ -57,7 +57,7 @@ class FixedPart:
     def of(cls, design: Design, outcome_name: str, weights_name: str | None, task: Task) -> "FixedPart":
         outcome = Variable.of(design.data[outcome_name], design.rows)
         weights = Variable.of(design.data[weights_name], design.rows) if weights_name else None
-        refuse_constant(outcome, "so there is nothing to explain. Choose another outcome")
+        refuse_constant_outcome(outcome)
         for variable in filter(None, (outcome, weights)):
             refuse_extreme(variable)
         design.check()

@@ -7,7 +7,7 @@ from scipy import special
 
 from core.analyses.mixed.fit import MixedFit, fit_mixed
 from core.analyses.mixed.groupings import Random
-from core.design.terms import Terms, distinct, same_term, term_key, term_label
+from core.design.terms import Terms, distinct, term_rows
 from core.regression.tables import DEGREES, P_VALUE, Columns, smaller_model_table
 from core.results.table import Heading, Table
 from core.task import Task
@@ -79,7 +79,7 @@ def fixed_test_tables(fit: MixedFit, compare_with: Terms | None, each_term: bool
 
     if compare_with is not None:
         test = against(distinct(compare_with), task.part(0.3, 0.5))
-        dropped = [term for term in design.terms if not any(same_term(term, kept) for kept in compare_with)]
+        dropped = design.lacking(compare_with)
         *columns, (_, aic_change), _ = _columns(fit, [test], [test.p])
         tables.append(smaller_model_table(design, dropped, [("test", "Both refitted by ML")], columns, aic_change))
     if droppable:
@@ -89,7 +89,7 @@ def fixed_test_tables(fit: MixedFit, compare_with: Terms | None, each_term: bool
             against(tuple(other for other in design.terms if other != term), task.part(*ends[i : i + 2]))
             for i, term in enumerate(droppable)
         ]
-        rows = [(term_key(term), term_label(term)) for term in droppable]
+        rows = term_rows(droppable)
         columns = _columns(fit, tests, [test.p for test in tests])
         tables.append(
             Table.of("likelihood_tests", "Likelihood-ratio tests", "Without", rows, columns, note=note, unfolded=True)

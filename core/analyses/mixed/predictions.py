@@ -8,11 +8,11 @@ from core import words
 from core.analyses.mixed.fit import MixedFit
 from core.analyses.mixed.groupings import Random
 from core.analyses.mixed.tables import group_name
+from core.data.cells.rules import as_cell
 from core.errors import UserError
 from core.options.model_fields import Case
-from core.regression.cases import Cases
-from core.regression.tables import interval_columns
-from core.results.table import Heading, Table
+from core.regression.cases import Cases, predicted_columns
+from core.results.table import Table
 from core.stats.estimates import Estimates
 
 
@@ -35,23 +35,15 @@ def prediction_table(fit: MixedFit, typed: tuple[Case, ...], confidence: float) 
                 names.append(f"a new {each.term.label}")
         known = {place: (group, lines[place][:, i]) for place, group in groups.items()}
         errors[i] = fit.unit * np.sqrt(fit.solution.error_variance(along[i], known))
-        labels.append(", ".join(filter(None, [cases.labels[i], *names])) or "Any row")
-    mean = Estimates(values, errors, overall.df)
-    one_row = replace(mean, se=np.sqrt(errors**2 + unseen + fit.sigma_at_unit_weight**2))
-    columns = [
-        (Heading("estimate", "Predicted", "The model's best guess of the outcome.", "estimate"), values),
-        *interval_columns(*mean.interval(confidence), confidence, "ci", "Where the average of many such rows lies."),
-        *interval_columns(*one_row.interval(confidence), confidence, "pi", "Where one new such row is likely to fall."),
-    ]
+        labels.append(", ".join(filter(None, [cases.labels[i], *names])))
+    one_row = np.sqrt(errors**2 + unseen + fit.sigma_at_unit_weight**2)
+    columns = predicted_columns(Estimates(values, errors, overall.df), one_row, confidence)
     note = (
         "The confidence interval (CI) is for the average of a named group, or else of all groups. The prediction "
         "interval (PI) is for one new row: it adds the scatter of rows and, for a new group, that of groups."
     )
     note += " The new row is taken to have a weight of 1." * bool(fit.fixed.weights)
-    if cases.outside:
-        note += f" Take care: {words.quoted_listing(cases.outside)} is set outside what the model has seen."
-    rows = [(str(i), label) for i, label in enumerate(labels, 1)]
-    return Table.of("predictions", "Predictions", "For", rows, columns, note=note, unfolded=True)
+    return replace(cases, labels=labels).table(columns, note)
 
 
 def _known_groups(fit: MixedFit, case: Case) -> dict[int, int]:
@@ -71,8 +63,7 @@ def _known_groups(fit: MixedFit, case: Case) -> dict[int, int]:
 
 
 def _group(each: Random, case: Case) -> int:
-    typed = (case[name] for name in dict.fromkeys(each.term.group))
-    levels = tuple(level if isinstance(level, str) else f"{level:.15g}" for level in typed)
+    levels = tuple(as_cell(case[name]) for name in dict.fromkeys(each.term.group))
     if levels not in each.groups.levels:
         raise UserError(
             f"A prediction is for {group_name(each.term.group, levels)}, which is not in the rows used. Correct it, or "

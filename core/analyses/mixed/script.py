@@ -4,6 +4,7 @@ import numpy as np
 
 from core.analyses.mixed.options import MixedOptions
 from core.analysis import Context, Fitting, Script
+from core.data.cells.rules import as_cell
 from core.data.column import Kind
 from core.data.keys import groups_of
 from core.design.design import Design
@@ -102,7 +103,7 @@ def _r_report(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
 
 
 def _group_named(typed: float | str | None) -> str:
-    return string("a new group" if typed is None else typed if isinstance(typed, str) else f"{typed:.15g}")
+    return string("a new group" if typed is None else as_cell(typed))
 
 
 def _outermost(options: MixedOptions, code: ModelCode) -> RandomTerm | None:

@@ -8,7 +8,7 @@ from scipy import special
 from core.analyses.linear.options import SUMS_OF_SQUARES
 from core.analyses.mixed.fit import MixedFit
 from core.arrays import Floats
-from core.design.terms import term_key, term_label
+from core.design.terms import term_rows
 from core.regression.tables import DEGREES, F_RATIO, P_VALUE
 from core.results.table import Heading, Table
 from core.stats.mixed.columns import hypothesis
@@ -25,10 +25,9 @@ def anova_table(fit: MixedFit, kind: int, task: Task) -> Table:
     # Each column of the design, along the directions of the orthonormal basis.
     own = ordinary.basis.T @ ordinary.triangle.r
     triangle = _summed_to_zero(fit, task) if kind == 3 else replace(ordinary.triangle, r=own)
-    for i, term in enumerate(design.terms):
-        beyond = design.terms[i + 1 :] if kind == 1 else design.containing(term) if kind == 2 else []
-        later = np.concatenate([np.empty(0, int), *(design.term_columns[other] for other in beyond)])
-        directions, columns = hypothesis(triangle, design.term_columns[term], later, task)
+    for term in design.terms:
+        beyond = design.tested_without(term, kind)
+        directions, columns = hypothesis(triangle, design.term_columns[term], design.columns_of(beyond), task)
         # The error df depends on how the hypothesis is written: these are lmerTest's ways.
         block = directions.T @ own[:, columns]
         if kind == 1 or beyond:
@@ -37,7 +36,7 @@ def anova_table(fit: MixedFit, kind: int, task: Task) -> Table:
             directions = np.linalg.solve(block, directions.T).T
         tests.append(_f_test(fit, directions.T))
     headings = (F_RATIO, DEGREES, _DENOMINATOR, P_VALUE)
-    rows = [(term_key(term), term_label(term)) for term in design.terms]
+    rows = term_rows(design.terms)
     note = f"{SUMS_OF_SQUARES[kind].partition(':')[0]} tests, with Satterthwaite's degrees of freedom."
     return Table.of(
         "anova", "Tests of terms", "Term", rows, zip(headings, zip(*tests, strict=True), strict=True), note=note

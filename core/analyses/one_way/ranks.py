@@ -4,12 +4,11 @@ import numpy as np
 
 from core import words
 from core.analyses.one_way.sample import Sample
-from core.plots.shown import parts
 
 
 def rank_sentence(sample: Sample, confidence: float) -> str:
     column, p = sample.outcome.column, sample.ranks.kruskal_wallis().p
-    medians = np.array([np.median(sample.outcome.values[own]) for _, own in parts(sample.codes)])
+    medians = sample.medians
     low, *_, high = (f"{column.spoken(medians[i])} for {sample.levels[i]}" for i in np.argsort(medians, kind="stable"))
     verdict = (
         "the groups differ by more than chance would explain" if p < 1 - confidence else "whether they differ is open"

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core import words
-from core.arrays import Ints
+from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.design.design import refuse_constant, refuse_extreme
 from core.design.variable import Variable
@@ -52,9 +52,12 @@ class Sample:
         return GroupRanks.of(self.outcome.values, self.codes)
 
     @cached_property
+    def medians(self) -> Floats:
+        return np.array([np.median(self.outcome.values[own]) for _, own in parts(self.codes)])
+
+    @cached_property
     def levene(self) -> Test:
-        medians = np.array([np.median(self.outcome.values[own]) for _, own in parts(self.codes)])
-        return GroupMoments.of(np.abs(self.outcome.values - medians[self.codes]), self.codes).fisher()
+        return GroupMoments.of(np.abs(self.outcome.values - self.medians[self.codes]), self.codes).fisher()
 
     @property
     def without_spread(self) -> list[str]:

@@ -12,12 +12,13 @@ from core.analyses.penalized.script import script
 from core.analyses.penalized.study import Learner, Study
 from core.analysis import Analysis, Context, study_key
 from core.arrays import Bools, Floats
+from core.plots.bars import lying_bars
 from core.prediction import report
 from core.prediction.design import design_for
 from core.prediction.model import Equations, PredictiveResult
 from core.prediction.options import FAMILY
 from core.results.notice import ChangeOptions, Notice
-from core.results.plot import Axis, Bars, Handle, Line, PlotSpec
+from core.results.plot import Axis, Handle, Line, PlotSpec
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
 from core.stats.predicting.one_thread import one_thread
@@ -114,7 +115,7 @@ def _accuracy(study: Study, equations: Equations, penalty: float, error: float) 
 def _context(options: PenalizedOptions, study: Study, equations: Equations, penalty: float) -> tuple[str, ...]:
     how = "was set by you" if options.penalty is not None else _CHOSEN[options.choose].format(study.curve.folds)
     noun = study.learner.outcome.noun
-    predicted = f"the c{noun[1:]}" if equations.of_chances else noun
+    predicted = f"the {words.uncapitalised(noun)}" if equations.of_chances else noun
     return (
         f"Fitted to {words.count(len(study.design.rows), 'row')} to predict {predicted}. "
         f"The penalty, {words.number(penalty)}, {how}.",
@@ -164,13 +165,13 @@ def _staying_plot(
     # The least steady of those kept come first, since a note may name them; then the steadiest of the rest.
     shown = np.argsort(np.where(kept, stays, 200 - stays), kind="stable")[:_MOST_BARS]
     order = shown[np.argsort(-stays[shown], kind="stable")]
-    at, names = np.arange(float(len(order))), tuple(study.design.predictor_names[place][1] for place in order)
+    names = tuple(study.design.predictor_names[place][1] for place in order)
     tips = tuple(f"{name}: {share:.0f}%" for name, share in zip(names, stays[order], strict=True))
     some = f" {_MOST_BARS} of {len(stays):,} are shown." if len(stays) > _MOST_BARS else ""
     return PlotSpec(
         Axis("Resamples in which it stays (%)", limits=(0, 100)),
         Axis("", categories=names, inverted=True),
-        (Bars(0 * at, stays[order], at - 0.4, at + 0.4, lying=True, tips=tips),),
+        (lying_bars(stays[order], tips),),
         caption=f"From refits at this penalty.{some}",
     )
 

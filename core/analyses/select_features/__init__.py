@@ -10,12 +10,13 @@ from core.analysis import Analysis, Context
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
+from core.plots.bars import lying_bars
 from core.plots.counts import histogram
 from core.plots.groups import box_plot
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
 from core.results.notice import AddAnalysis, Notice
-from core.results.plot import Axis, Bars, PlotSpec
+from core.results.plot import Axis, PlotSpec
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Table
 from core.structure.options import FAMILY, title_of
@@ -62,9 +63,9 @@ def _next_step(chosen: list[str], options: FeatureOptions, data: Dataset) -> lis
 
 def _ranking_plot(choice: Choice) -> PlotSpec:
     heading, names = choice.columns[0][0], tuple(choice.names[:_MOST_BARS])
-    sizes, at = np.array(choice.columns[0][1][:_MOST_BARS], float), np.arange(len(names))
+    sizes = np.array(choice.columns[0][1][:_MOST_BARS], float)
     tips = tuple(f"{name}\n{words.number(size)}" for name, size in zip(names, sizes, strict=True))
-    bars = Bars(0 * sizes, sizes, at - 0.4, at + 0.4, lying=True, tips=tips)
+    bars = lying_bars(sizes, tips)
     return PlotSpec(Axis(heading.label), Axis("", names, inverted=True), (bars,))
 
 

@@ -12,7 +12,7 @@ from core.comparing import wording
 from core.comparing.effects import effect_table
 from core.comparing.gap import Gap
 from core.data.column import with_unit
-from core.regression.tables import DEGREES, interval_columns
+from core.regression.tables import DEGREES, STANDARD_ERROR, interval_columns
 from core.results.table import Heading, Table
 from core.stats import t_tests
 from core.stats.rank_tests import RankTest, rank_sum, signed_rank
@@ -20,11 +20,11 @@ from core.stats.shares import Estimate
 from core.stats.t_tests import TTest
 
 _OF_A_TEST = [
-    Heading("se", "SE", "Standard error: how much the estimate would vary from sample to sample.", "estimate"),
+    STANDARD_ERROR,
     Heading(
         "statistic", "Statistic", "t is how many standard errors lie between estimate and test value.", "statistic"
     ),
-    Heading("df", "df", DEGREES.help, "count"),
+    DEGREES,
     wording.P,
 ]
 

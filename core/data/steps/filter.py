@@ -1,6 +1,5 @@
 """The project's filter. It marks rows, so they stay in the table and come back when it is removed."""
 
-from dataclasses import replace
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -28,5 +27,5 @@ class Filter(LiveStep, frozen=True, kw_only=True):
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
         passing = rows_passing(data, self.conditions, self.match)
         count = f"It lets through {np.count_nonzero(passing):,} of {words.count(len(data), 'row')}."
-        filtered = replace(data, filtered_out=data.filtered_out | ~passing)
+        filtered = data.keeping(passing)
         return filtered.noting(self.id, count, absent_levels(data, self.conditions))

@@ -9,9 +9,9 @@ from core.project import edits
 from core.project.engine import Engine
 from core.project.file import SavedProject, save_project
 from core.project.headless import run_file
+from core.project.opening import open_source
 from core.project.other_source import swapped_source
 from core.project.project import Project, Source
-from core.project.recipe import open_source
 from core.task import Task
 from tests.core.preparation.helpers import cells, data_of, prepared, said, with_steps
 from tests.support import project_of, table

@@ -9,7 +9,7 @@ from core.errors import UserError
 from core.project import edits
 from core.project.file import SavedProject, load_project, save_project
 from core.project.headless import run_file
-from core.project.opening import open_any
+from core.project.opening import open_project
 from core.task import Task
 from tests.core.preparation.helpers import cells, data_of, keep, prepared, said, with_steps
 from tests.support import project_of, table
@@ -134,7 +134,7 @@ def test_a_recipe_names_files_by_path_and_a_project_keeps_copies(tmp_path):
         (tmp_path / name).write_text(text)
     expected = {"id": ["p", "q"], "x": [1, 2], "y": [10, 20]}
     assert contents(run_file(tmp_path / "recipe.json").data) == expected
-    project = open_any(tmp_path / "recipe.json", Task()).project
+    project = open_project(tmp_path / "recipe.json", Task()).project
     save_project(SavedProject(project), tmp_path / "p.plainfit", Task())
     for name in files:
         (tmp_path / name).unlink()

@@ -10,8 +10,9 @@ from core.analysis import catalogue
 from core.data.step import step_from_recipe
 from core.project import edits
 from core.project.engine import Engine
+from core.project.opening import open_source
 from core.project.reasons import give_reason
-from core.project.recipe import ReadChoices, open_source
+from core.project.recipe import ReadChoices
 from core.project.report_plan import AnalysisItem, HeadingItem, MethodsItem, NoteItem, ReportPlan
 from core.report.compose import Composer
 from core.report.document import Figure, Grid, Paragraph, plain

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
+from core.data.cells.rules import as_cell
 from core.data.column import Column, Kind
 from core.options.model_fields import CasesField
 from widgets.basics import Combo, Text, clear, column, form, form_label, framed, one_line, row, tool_button
@@ -34,7 +35,7 @@ class CasesEditor(Editor[CasesField]):
                 current = 0 if typed is None else levels.index(typed) + 1 if typed in levels else -1
                 field.offer(["(commonest)", *map(one_line, levels)], current)
             elif not field.isModified():
-                field.setText("" if typed is None else typed if isinstance(typed, str) else f"{typed:.15g}")
+                field.setText("" if typed is None else as_cell(typed))
 
     def _rebuild(self, columns: list[Column]) -> None:
         self.inputs = {}

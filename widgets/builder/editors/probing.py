@@ -6,6 +6,7 @@ from typing import Any, Generic
 
 from PySide6.QtWidgets import QLineEdit
 
+from core.data.cells.rules import as_cell
 from core.data.column import Kind
 from core.options.analyses_field import ModelField
 from core.probing.fields import Choices, OfferedField, SettingsField
@@ -109,7 +110,7 @@ class SettingsEditor(ChoicesEditor[SettingsField]):
                 field.offer(list(map(one_line, levels)), levels.index(level) if level in levels else -1)
             elif not field.isModified():
                 field.setPlaceholderText(f"{typical.get(name, '')} (average)".strip())
-                field.setText("" if typed is None else typed if isinstance(typed, str) else f"{typed:.15g}")
+                field.setText("" if typed is None else as_cell(typed))
 
     def copy_row(self, row: int) -> None:
         columns = [self.data[name] for name in self.inputs if not self.data[name].blank[row]]

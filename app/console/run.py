@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from app.console import complain, say
+from app.console.printing import complain, say
 from app.log import log_to_file
 from core.project.engine import Engine
 from core.project.headless import run_file
@@ -39,7 +39,7 @@ def _run(files: list[Path], other_data: Path | None, as_json: bool, reports: lis
         if reports:
             reported.append((run, engine))
     for path in reports:
-        from app.headless_report import write_runs
+        from app.console.report import write_runs
 
         try:
             write_runs(reported, path)

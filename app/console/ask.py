@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from app.console import complain, say
+from app.console.printing import complain, say
 from app.log import log_to_file
 from core.data.readers import ReadChoices
 from core.guide.question import Question, Suggestion, answered
@@ -15,8 +15,8 @@ from core.guide.questions import QUESTIONS
 from core.guide.roles import Survey
 from core.options.base import Option
 from core.options.fields import ChoiceField, ColumnsField, NumberField
+from core.project.opening import open_source
 from core.project.project import Project
-from core.project.recipe import open_source
 from core.task import Task
 
 

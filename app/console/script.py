@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from app.console import complain, say
+from app.console.printing import complain, say
 from app.log import log_to_file
 from core import words
 from core.errors import UserError
