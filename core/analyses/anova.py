@@ -16,6 +16,7 @@ from core.errors import Incomplete
 from core.means.shares import told_share
 from core.options.fields import PREDICTORS
 from core.options.model_fields import TermsField
+from core.results.advice import Advice
 from core.results.result import Result
 from core.results.table import Table
 
@@ -58,9 +59,7 @@ def run(options: AnovaOptions, context: Context) -> Result:
 def _other_groupings(options: AnovaOptions, data: Dataset) -> list[str]:
     told = (*options.grouping(data), options.within)
     others = [name for name in columns_in(options.terms) if data[name].kind is Kind.CATEGORY and name not in told]
-    if options.means or not others:
-        return []
-    return [f"To compare the levels of {words.listing(others, 'or')}, tick it under “Compare groups”, “Means by”."]
+    return [Advice.TICK_OTHER_MEANS] if others and not options.means else []
 
 
 def _shares(anova: Table, options: AnovaOptions) -> list[str]:

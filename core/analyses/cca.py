@@ -79,8 +79,8 @@ def run(options: CanonicalOptions, context: Context) -> Result:
     findings = Findings(
         sentences=_sentences(fit, left, right, clear),
         context=(
-            f"{clear} of {words.count(len(fit.r), 'pair')} of blends {'is' if clear == 1 else 'are'} clearly "
-            f"correlated. Based on {words.count(count, 'row')}; the tests assume roughly bell-shaped data.",
+            f"The correlation is clear for {clear} of {words.count(len(fit.r), 'pair')} of blends."
+            f" Based on {words.count(count, 'row')}; the tests assume roughly bell-shaped data.",
         ),
         notices=(
             *_width_notices(left.measures, right.measures, used, most if reduced else 0),

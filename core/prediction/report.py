@@ -92,7 +92,7 @@ def simpler(fewer: int, now: int, noun: str) -> list[Notice]:
 
 
 def flattery(chosen: str) -> str:
-    return f"The same rows chose {chosen}, which flatters the error a little: “Compare for prediction” allows for that."
+    return f"The same rows chose {chosen}, which flatters the error a little. {Advice.COMPARE_UNFLATTERED}"
 
 
 def coefficient_table(equations: Equations, spread: Floats, *more: tuple[Heading, Floats], scale: str = "") -> Table:

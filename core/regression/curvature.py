@@ -94,8 +94,8 @@ def missed_curve(fit: Fit, curved: dict[Bend, float]) -> Notice:
     names = tuple(dict.fromkeys(bend.name for bend in (best, *others)))
     text = (
         f"The relation with {'each of ' * (len(names) > 1)}{words.quoted_listing(names)} bends in a "
-        f"way that the model misses. A curve in {fit.design.variables[best.name].column.noun} would account for "
-        f"{words.percent(min(curved[best], 1))} of what is now unexplained."
+        f"way that the model misses. A curve in {fit.design.variables[best.name].column.noun} could account for "
+        f"as much as {words.percent(min(curved[best], 1))} of what is now unexplained."
     )
     remedies = (ChangeOptions("Add the curve", {"terms": with_term(fit.design.terms, (best.name,) * best.power)}),)
     notice = warning("nonlinear", "Missed curve", text, effect_plot_key(best.name), remedies)

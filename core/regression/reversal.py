@@ -10,6 +10,7 @@ from core.errors import UserError
 from core.means.scale import Scale
 from core.regression.contrasts import Contrast
 from core.regression.fit import Fit
+from core.results.advice import Advice
 from core.results.notice import Notice
 from core.stats.least_squares import LeastSquares
 from core.task import Task
@@ -69,6 +70,6 @@ def _confirmed(
     alike = f"with the same {words.listing(others)}" if len(others) < 4 else "alike in the other columns"
     text = (
         f"Taken alone, {before}. But among rows {alike}, {after}. That is {'mainly ' * (len(fit.design.terms) > 2)}"
-        f"because {name} goes with {other}. Both are true: report the one that answers your question."
+        f"because {name} goes with {other}. Both are true. {Advice.REPORT_EITHER}"
     )
     return Notice(code="reversal", level="note", title=f"The effect of {name} reverses with {other}", text=text)

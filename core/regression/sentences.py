@@ -18,7 +18,6 @@ from core.results.table import Table
 # From a difference, its two ends and the confidence level: ("about 121 g higher", "95% CI 78 to 163").
 Sized = Callable[[float, float, float, float], tuple[str, str]]
 
-ADD_COLUMNS = "Add columns to “Explain with” to see what goes with higher or lower values."
 MOST_COLUMNS, _MOST_COMPARISONS = 6, 4
 _PLURAL_UNITS = (
     "seconds",

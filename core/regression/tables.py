@@ -132,5 +132,5 @@ def smaller_model_table(
     columns = [*tests, (Heading("aic_change", "AIC change", about, "statistic"), aic_change)]
     lacking = words.listing([term_label(term) for term in dropped])
     note = f"The smaller model lacks {lacking}, and uses the same {len(design.rows):,} rows."
-    note = note if dropped else "The two models are the same. Untick the terms to be tested."
+    note = note if dropped else f"The two models are the same. {Advice.UNTICK_TERMS}"
     return Table.of("model_comparison", "Against a smaller model", "", rows, columns, note=note, unfolded=True)

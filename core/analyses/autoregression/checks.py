@@ -5,6 +5,7 @@ from scipy import special
 
 from core import words
 from core.analyses.autoregression.model import Model
+from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, pack_ids, warning
 from core.stats.time_series import autocorrelations, ljung_box
 from core.task import Task
@@ -47,7 +48,7 @@ def _gaps(model: Model) -> Notice:
 def _row_order(model: Model) -> Notice | None:
     if model.series.line.column:
         return None
-    text = "Rows are taken in the table's order, one step apart. Put a date or year in Time to check for missing times."
+    text = f"Rows are taken in the table's order, one step apart. {Advice.ADD_A_TIME}"
     return Notice(code="row_order", level="note", title="No time column", text=text)
 
 
@@ -118,7 +119,7 @@ def _shocks(model: Model) -> Notice:
     places = fit.places[far[np.argsort(-sizes[far])]]
     where = words.listing([series.line.name(place) for place in places[:4]], total=len(places))
     text = (
-        f"The series is much further from its forecast than usual at {where}. Check for an error or a special event. "
+        f"The series is much further from its forecast than usual at {where}. {Advice.CHECK_THE_JUMP} "
         "If such jumps recur, values will fall outside the intervals more often than stated."
     )
     ids = pack_ids(series.data.row_ids[series.line.rows[np.searchsorted(series.line.places, places)]])
@@ -130,6 +131,6 @@ def _below_zero(model: Model) -> Notice | None:
         return None
     text = (
         f"Some intervals reach below zero, though {words.quoted(model.series.column.name)} never has. "
-        "If it cannot, forecast a column of its square root or logarithm."
+        f"{Advice.FORECAST_A_ROOT}"
     )
     return Notice(code="below_zero", level="note", title="Below zero", text=text, plot="series")

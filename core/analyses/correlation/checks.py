@@ -84,7 +84,7 @@ class Checks:
         return words.quoted_listing(self.pairs.names(pair))
 
     def _others(self, found: Ints) -> str:
-        return f" The table of pairs marks {len(found) - 1:,} more." if len(found) > 1 else ""
+        return f" The table of pairs marks {words.count(len(found) - 1, 'more pair')}." if len(found) > 1 else ""
 
     def _curve(self) -> Notice:
         if not len(found := self.curved):

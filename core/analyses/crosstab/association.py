@@ -38,7 +38,7 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
         margin = words.number(2 * math.sqrt(p * (1 - p) / fisher.DRAWS), 1)
         note = f"Too many tables have these totals to list, so Fisher's p is from {fisher.DRAWS:,} of them (±{margin})."
     else:
-        note = "Too many tables have these totals for Fisher's exact test."
+        note = "There are too many cases for Fisher's exact test to be worked out."
     way_out = "Merge rare levels, if that makes sense." if p is None else "Fisher's test is given instead."
     check = expected_count_check(
         expected, way_out, "mosaic", _merging(counts, options) if sparse else (), p is not None

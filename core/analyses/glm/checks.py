@@ -89,7 +89,8 @@ def curve_checks(fit: GlmFit, influence: Influence, task: Task, lenience: float 
     false_alarm, curved = lenience * _false_curve(fit), {}
     for bend, found in evidence_for(bends, influence.candidates(lambda span: np.array(shapes(span)), task)).items():
         if found.gain > least * fit.deviance and found.is_clear(*_left_by(fit, found.gain), false_alarm):
-            curved[bend] = found.gain / fit.deviance
+            # The gain is a part of Pearson's χ², which a few far rows can make much larger than the deviance.
+            curved[bend] = found.gain / max(fit.deviance, 0 if fit.single_trials else fit.rows.chi_square)
     return [missed_curve(fit, curved)]
 
 

@@ -65,7 +65,7 @@ class Classifier:
             note += f", and {words.percent(counts[0, 0] / called, 3)} of those called {event}"
         note += (
             ". These are the rows that the model was fitted to, so it will do a little worse on new ones. "
-            "Move the threshold under Classify."
+            f"{Advice.MOVE_THE_THRESHOLD}"
         )
         return Table.of(
             "confusion",

@@ -14,7 +14,6 @@ from core.design.variable import Variable
 from core.means.scale import LinkScale
 from core.regression.effects import Effect
 from core.regression.sentences import (
-    ADD_COLUMNS,
     changes,
     closing_sentences,
     effect_sentences,
@@ -23,6 +22,7 @@ from core.regression.sentences import (
     open_ends,
     setting,
 )
+from core.results.advice import Advice
 from core.results.table import Table
 from core.stats.estimates import Estimates
 
@@ -57,7 +57,7 @@ def overall(scale: LinkScale, found: Estimates, confidence: float) -> str:
 def context(fit: LikelihoodFit, model: str, more: list[str], comparison: Table | None) -> list[str]:
     sentences = [*_held_typical(fit), f"This is {model}."]
     if not fit.predictors:
-        return [*sentences, ADD_COLUMNS]
+        return [*sentences, Advice.ADD_COLUMNS]
     if np.isfinite(fit.explained):
         share = words.percent(round(fit.explained, 6))
         rows = words.count(len(fit.design.rows), "row")

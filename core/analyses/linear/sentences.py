@@ -6,15 +6,15 @@ from core import words
 from core.analyses.linear.fit import LinearFit
 from core.means.scale import Scale
 from core.regression.sentences import (
-    ADD_COLUMNS,
     closing_sentences,
 )
+from core.results.advice import Advice
 from core.results.table import Table
 
 
 def context(fit: LinearFit, scale: Scale, comparison: Table | None) -> list[str]:
     if not fit.predictors:
-        return [ADD_COLUMNS]
+        return [Advice.ADD_COLUMNS]
     noun = fit.outcome.column.noun
     rows = words.count(len(fit.design.rows), "row")
     miss = scale.miss(float(np.sqrt(np.sum(fit.influence.residuals**2) / fit.solution.df)))

@@ -8,7 +8,8 @@ from core.analyses.mixed.structure import layout_sentence
 from core.analyses.mixed.tables import Shares
 from core.means.scale import Scale
 from core.regression.effects import natural_step
-from core.regression.sentences import ADD_COLUMNS, closing_sentences, one_step
+from core.regression.sentences import closing_sentences, one_step
+from core.results.advice import Advice
 from core.results.table import Table
 
 _MOST_SLOPES = 3
@@ -64,7 +65,7 @@ def context(fit: MixedFit, shares: Shares, comparison: Table | None) -> list[str
         return ["With no groups in the model, every row counts as independent, as in linear regression."]
     sentences = [layout_sentence(fit.random, len(fit.design.rows))]
     if not fit.predictors:
-        return [*sentences, ADD_COLUMNS]
+        return [*sentences, Advice.ADD_COLUMNS]
     alone, together = (words.percent(round(share, 4)) for share in (shares.terms, 1 - shares.residual))
     noun = fit.outcome.column.noun
     sentences.append(f"The model accounts for {together} of the variation in {noun}, or {alone} without the groups.")

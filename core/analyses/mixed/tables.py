@@ -62,7 +62,7 @@ def variance_table(fit: MixedFit) -> Table:
         (Heading("share", "Share", about, "percent"), [*shares, 100 * fit.sigma**2 / total]),
         (Heading("groups", "Groups", "How many there are in the rows used.", "count"), [*counts, None]),
     ]
-    note = "A level is a group's value where its sloped columns are zero." * any(e.term.slopes for e in fit.random)
+    note = "A level is a group's value where the columns with slopes are zero." * any(e.term.slopes for e in fit.random)
     rows.append(("Residual", "Rows (residual)"))
     return Table.of("variances", "Variation between groups", "Between", rows, columns, note=note, unfolded=True)
 

@@ -56,7 +56,7 @@ def _ranking(rivalry: Rivalry, outcome: str) -> str:
     if len(rivalry.rivals) == 1:
         return f"There is only {_named(rivalry.rivals[0])} so far. Other models of {outcome} will be set beside it."
     if len(rivalry.by_aic) < 2:
-        return "These models cannot be ranked by AIC. “Compare for prediction” can rank any models of one outcome."
+        return f"These models cannot be ranked by AIC. {Advice.COMPARE_WITHOUT_AIC}"
     best, *others = rivalry.by_aic
     said = [f"By AIC, {_named(best)} strikes the best balance of fit and simplicity."]
     verdicts = ((-1, _LEVEL, "about as good"), (_LEVEL, _CLEAR, "somewhat worse"), (_CLEAR, np.inf, "clearly worse"))

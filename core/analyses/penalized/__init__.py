@@ -147,7 +147,7 @@ def _steadiness(study: Study, scaled: Floats, stays: Floats | None) -> list[Noti
     if stays is None:
         text = "Other rows might keep other columns. Refitting to resamples shows how often each stays."
         remedy = ChangeOptions("Count how often each stays", {"resamples": RESAMPLES})
-        return [notice(level="note", title="How steady is the choice?", text=text, remedies=(remedy,))]
+        return [notice(level="note", title="The choice may vary", text=text, remedies=(remedy,))]
     if shaky := [study.design.predictor_names[place][1] for place in np.flatnonzero((scaled != 0) & (stays < 0.75))]:
         text = f"Kept here, but dropped in over a quarter of resamples of the rows: {words.listing(shaky)}."
         return [notice(level="note", title="Some columns come and go", text=text)]

@@ -15,6 +15,7 @@ from core.plots.counts import histogram
 from core.plots.groups import box_plot
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
+from core.results.advice import Advice
 from core.results.notice import AddAnalysis, Notice
 from core.results.plot import Axis, PlotSpec
 from core.results.result import Findings, PlotOffer, Result
@@ -22,6 +23,7 @@ from core.results.table import Table
 from core.structure.options import FAMILY, title_of
 
 _MOST_BARS, _ROWS_A_TERM, _MOST_TERMS = 10, 10, 100
+_FLATTERED = "As they were picked for going with the outcome, they will seem to fit it better than they would new rows."
 
 
 def run(options: FeatureOptions, context: Context) -> Result:
@@ -29,6 +31,7 @@ def run(options: FeatureOptions, context: Context) -> Result:
     chosen, rows = choice.names[: choice.kept], [(name, name) for name in choice.names]
     findings = Findings(
         sentences=(choice.sentence, *[f"Chosen: {words.listing(chosen, most=10)}."] * bool(chosen)),
+        context=(_FLATTERED,) if chosen and options.method == "association" else (),
         notices=(*_next_step(chosen, options, context.data), *choice.notices),
         tables=(Table.of("features", "Best columns", "Column", rows, choice.columns, unfolded=True),),
     )
@@ -48,16 +51,16 @@ def _next_step(chosen: list[str], options: FeatureOptions, data: Dataset) -> lis
         AddAnalysis("k-means", "kmeans", {"columns": chosen, **known}),
         AddAnalysis("Tree", "hierarchical", {"columns": chosen, **known}),
     ]
-    text = f"Each button starts a new analysis of the {words.count(len(chosen), 'chosen column')}."
     if outcome is not None:
-        text += f" As they were picked for going with {outcome.noun}, they will seem to fit it better than on new rows."
         model = "linear" if not known else "logistic" if len(outcome.levels) == 2 else "multinomial"
         # Few enough for a model to be fitted, which all that pass on wide data never are.
         rows = int(np.count_nonzero(data.in_use & ~outcome.blank))
         terms = chosen[: min(max(rows // _ROWS_A_TERM, 1), _MOST_TERMS)]
         label = "Regression" if terms == chosen else f"Regression on the top {len(terms)}"
         remedies.append(AddAnalysis(label, model, {"outcome": outcome.name, "terms": terms}))
-    notice = Notice(code="chosen", level="note", title="Use them in", text=text, remedies=tuple(remedies))
+    notice = Notice(
+        code="chosen", level="note", title="Use them in", text=Advice.START_ANOTHER, remedies=tuple(remedies)
+    )
     return [notice] if chosen else []
 
 

@@ -59,7 +59,7 @@ def _variants_plot(effect: Effect, shown: list[Variant], more: str) -> PlotSpec:
         layers.append(Intervals(own.astype(float), ends[own, 0], ends[own, 1], ends[own, 2], lying=True, group=group))
     labels = tuple("⚠ " * flag + each.label for each, flag in zip(shown, changed, strict=True))
     caption = f"{words.percent(effect.confidence, 6)} CIs. Dashes: no effect."
-    caption += " ⚠: it changes." * any(changed) + more
+    caption += " ⚠: another conclusion." * any(changed) + more
     what = scale.ratio or ("Effect" if len(effect.contrast.term) > 1 else scale.difference_title)
     x = Axis(f"{what} for {effect.label}", log=bool(scale.ratio))
     return PlotSpec(x, Axis("", labels, inverted=True), tuple(layers), caption=caption)

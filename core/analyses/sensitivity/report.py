@@ -9,6 +9,7 @@ from core.analyses.sensitivity.variants import Variant
 from core.data.column import Kind
 from core.options.models import outcomes_of
 from core.regression.tables import P_VALUE, interval_columns
+from core.results.advice import Advice
 from core.results.notice import Notice, pack_ids
 from core.results.table import Heading, Table
 
@@ -88,7 +89,7 @@ def notices(effect: Effect, variants: list[Variant]) -> list[Notice]:
         count, goal = len(each.removed), _goals(effect)[each.key]
         few = count <= max(_FEW_ROWS, _SMALL_SHARE * len(design.rows)) and each.key == "significance"
         text = f"Refitted without {design.data.name_rows(np.sort(each.removed))}, {effect.statement(each.reading)}."
-        advice = " Look for mistakes there, but do not exclude rows for what they do to the result."
+        advice = f" {Advice.CHECK_THE_PICKED}"
         found.append(
             Notice(
                 code=f"overturned_{each.key}",

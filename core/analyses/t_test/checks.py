@@ -9,6 +9,7 @@ from core.arrays import Ints
 from core.comparing.ranks import USE_RANKS
 from core.comparing.wording import P
 from core.regression.residual_checks import MOST_FOR_SHAPIRO, outlier_check, outlying, shapiro_wilk
+from core.results.advice import Advice
 from core.results.notice import Notice, level_for, warning
 from core.results.planning import plan_for
 from core.results.table import Heading, Table
@@ -111,6 +112,6 @@ def _disagreement(report: Report) -> list[Notice]:
     text = (
         f"The t test ({words.p_statement(report.leading.p)}) and the {report.rank_name} test "
         f"({words.p_statement(report.rank.p)}) point different ways, usually because of skew or a few extreme "
-        "values. Look at the plot, and report the test that you planned rather than the one that you prefer."
+        f"values. {Advice.REPORT_THE_PLANNED}"
     )
     return [Notice(code="tests_disagree", level="note", title="The tests disagree", text=text, plot="data")]

@@ -51,7 +51,7 @@ def _rows_offer(profiler: Profiler, values: Values, one: Variable, other: Variab
             Rule(x, upright=True),
             *[Rule(y)] * (other in profiler.shown),
         )
-        caption = "Dashes mark your values. Far from any point, a prediction is a guess."
+        caption = "Dashes mark the values given. Far from any point, a prediction is a guess."
         return PlotSpec(axis_for(one), axis_for(other), layers, design.data.row_ids, caption=caption)
 
     return PlotOffer(f"rows:{one.name}|{other.name}", f"The rows: {one.column.noun}, {other.column.noun}", build, 1)

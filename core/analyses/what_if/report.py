@@ -9,6 +9,7 @@ from core.analyses.what_if.profiler import Profiler, Values, written
 from core.data.column import Kind, with_unit
 from core.design.variable import Variable
 from core.regression.tables import interval_columns
+from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading, Table
 
@@ -48,9 +49,9 @@ def _setting(variable: Variable, values: Values) -> str:
 def context(profiler: Profiler, title: str, columns: int, found: Predictions) -> list[str]:
     said = [f"This is the model {words.quoted(title)}."]
     if columns > _MOST_TOLD:
-        said.append("Columns that you have not set are at their average, or their commonest level.")
-    if rest := columns - len(profiler.shown):
-        said.append(f"The other {words.count(rest, 'column')} can be given a panel under “Columns to show”.")
+        said.append("Columns with no value given are at their average, or their commonest level.")
+    if columns > len(profiler.shown):
+        said.append(Advice.SHOW_MORE_PANELS)
     if isinstance(fit := profiler.predictor.fit, MixedFit) and fit.random:
         said.append("It predicts for an average group; a new row is taken to come from a new group.")
     if profiler.predictor.runs_away:
