@@ -50,7 +50,11 @@ def picture_of(example: str, options: dict) -> Picture:
 
 def main() -> None:
     (HELP / "gallery").mkdir(exist_ok=True)
-    lines = ["# Gallery", "Each of these is what [Draw a plot](plot.md) gives on the example data, with no editing."]
+    lines = [
+        "# Gallery",
+        "Each of these is what [Draw a plot](plot.md) gives on the example data, with no restyling. Some need their\n"
+        "**Kind of plot** or **Line** chosen, and for Lines a column of dates was added.",
+    ]
     for title, example, options in PLOTS:
         name = f"gallery/{title.lower().replace(' ', '-')}.png"
         plot_image(picture_of(example, options), PAGE).save(str(HELP / name), quality=0)

@@ -63,6 +63,12 @@ def test_each_part_of_the_window_has_its_topic(topic):
     assert all(f"# {mark}" in page.markdown for mark in topic.marks)
 
 
+def test_no_page_has_a_heading_twice():
+    for page in manual.pages():
+        headings = re.findall(r"^## .+", page.markdown, re.MULTILINE)
+        assert len(headings) == len(set(headings)), page.key
+
+
 def test_every_link_in_the_manual_leads_somewhere():
     links = {link for page in manual.pages() for link in re.findall(r"\]\(([^)#]+)", page.markdown)}
     assert links and [link for link in links if not (resources.FOLDER / "help" / link).exists()] == []
