@@ -135,7 +135,7 @@ def run(options: LarsOptions, context: Context) -> Result:
     findings = Findings(
         sentences=tuple(sentences),
         context=(
-            f"The step {how if options.step is None else 'was set by you'}. It accounts for {explained} of the "
+            f"This step {how if options.step is None else 'was set by hand'}. It accounts for {explained} of the "
             f"variation in the {words.count(len(rows.used), 'row')} that it was fitted to; expect less in new rows.",
         ),
         notices=tuple(notices),

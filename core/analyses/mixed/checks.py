@@ -69,7 +69,7 @@ def _convergence(fit: MixedFit, terms: RandomTerms) -> Notice:
     text = "The search stopped before it reached the best fit, so these numbers may be off. Try a simpler model."
     widest = int(np.argmax([each.grouping.width for each in fit.random]))
     remedies = tuple(_simpler(fit, widest, terms))
-    return warning("not_converged", "Did not converge", text, evidence(fit.random[widest].term), remedies)
+    return warning("not_converged", "The fit did not settle", text, evidence(fit.random[widest].term), remedies)
 
 
 def _spread(fit: MixedFit) -> Notice:
