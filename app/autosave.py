@@ -74,9 +74,13 @@ class Autosave:
         """The open project has just been read from it, so it stays on disk through any further crash."""
         self._spare, self._kept = spare, (self._session.project, self._session.stamp)
 
-    def forget(self) -> None:
+    def forget(self, quitting: bool = False) -> None:
         self.timer.stop()
         self._space.runner.cancel(_LANE)
-        if self._spare:
-            self._spare.delete()
+        if (spare := self._spare) and quitting:
+            spare.delete()
+        elif spare:
+            spare.withdraw()
+            # Removing a large file takes a while.
+            self._space.runner.submit(f"deleting {spare.folder.name}", lambda _: spare.delete(), bool, message_for)
         self._spare = self._kept = None

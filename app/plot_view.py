@@ -43,6 +43,11 @@ class PlotView:
         canvas.handle_dragged.connect(self._drag)
         canvas.dial_turned.connect(self._set)
         canvas.plot_wanted.connect(self.panel.plot_wanted)
+        canvas.theme_changed.connect(self._recolour)
+
+    def _recolour(self) -> None:
+        if (plain := self._plain) and not self._session.runner.is_busy(self._lane):
+            self._build(lambda _: plain, True)
 
     def show(self, offer: PlotOffer, previewed: tuple[str, ...] = ()) -> None:
         entry = self._session.entry

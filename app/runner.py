@@ -22,6 +22,13 @@ _PROGRESS_SECONDS, _TURN_SECONDS = 0.05, 0.005
 _NICENESS = 5
 # In one lane, counting abandoned work that has not yet stopped. Each may hold gigabytes.
 MOST_AT_ONCE = MOST_UNSTOPPABLE + 2
+# The lane of opening, saving and the like.
+CHORES = "chores"
+
+
+def workers(lane: str = "") -> list[threading.Thread]:
+    """Those of the lane, or of every lane, abandoned ones too."""
+    return [thread for thread in threading.enumerate() if thread.name.startswith(f"plainfit-{lane}")]
 
 
 @dataclass(frozen=True)

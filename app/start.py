@@ -5,7 +5,6 @@ import importlib
 import logging
 import os
 import sys
-import threading
 import time
 from pathlib import Path
 
@@ -17,8 +16,9 @@ from PySide6.QtWidgets import QApplication
 from app.commands.desktop import Application
 from app.faults import Faults
 from app.log import log_crashes, log_to_file
+from app.runner import CHORES, workers
 from app.settings import Settings
-from app.thread_safety import ready_qt_for_threads
+from app.threads import favour_the_window, ready_qt_for_threads
 from app.window import MainWindow
 from core.analysis import catalogue
 from core.errors import message_for
@@ -27,9 +27,7 @@ from widgets.keyboard import Keyboard
 from widgets.theme import apply_theme
 from widgets.welcome import program_icon
 
-_COLLECT_MS, _WARM_UP_MS = 500, 20
-_SWITCH_SECONDS = 0.0005
-_MOST_WALKED = 20_000
+_WARM_UP_MS = 20
 _SAVE_CLEAN_UP_SECONDS = 0.5
 
 
@@ -43,26 +41,7 @@ def prepare_application(app: QApplication, settings: Settings) -> None:
     Keyboard(app)
     apply_theme(app, settings.text("theme", "system"))
     app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(app, settings.text("theme", "system")))
-    # Lets the window's thread get a turn sooner while a worker is running Python.
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    # Left to itself, the cycle collector could run on a worker and destroy Qt objects there.
-    gc.disable()
-    collector = QTimer(app, interval=_COLLECT_MS)
-    collector.timeout.connect(_collect_cycles)
-    collector.start()
-
-
-def _chores() -> list[threading.Thread]:
-    return [thread for thread in threading.enumerate() if thread.name == "plainfit-chores"]
-
-
-def _collect_cycles() -> None:
-    # A reader's objects, one for each cell, go when it ends. Walking them meanwhile would hold up the window.
-    if gc.get_count()[0] > _MOST_WALKED and _chores():
-        return
-    due = [i for i, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)) if count > limit]
-    if due:
-        gc.collect(due[-1])
+    favour_the_window(app)
 
 
 def import_the_rest() -> None:
@@ -101,7 +80,7 @@ def start_window(file: Path | None) -> int:
     window.files.recovery.offer_any()
     status = app.exec()
     deadline = time.monotonic() + _SAVE_CLEAN_UP_SECONDS
-    for thread in _chores():  # Windows cannot remove a draft until its writer has stopped.
+    for thread in workers(CHORES):  # Windows cannot remove a draft until its writer has stopped.
         thread.join(deadline - time.monotonic())
     abandon_drafts()
     logging.shutdown()

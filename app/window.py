@@ -68,9 +68,10 @@ class MainWindow(QMainWindow):
             self.files.once_safe(self._close_anyway)
             return
         self.space.runner.cancel()
-        self.files.recovery.autosave.forget()
+        self.files.recovery.autosave.forget(quitting=True)
         self.view.remember_layout()
         self.space.settings.set_text("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
+        self.space.settings.write()
 
     def _close_anyway(self) -> None:
         self._may_close = True

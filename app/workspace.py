@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 from app.layout import Layout
 from app.menus import Menus
 from app.plot_docks import PlotDocks
-from app.runner import Runner
+from app.runner import CHORES, Runner
 from app.session import Session
 from app.settings import Settings
 from core.analysis import catalogue
@@ -33,7 +33,6 @@ from widgets.welcome import Welcome
 
 T = TypeVar("T")
 
-CHORES = "chores"
 _REFUSED = "That cannot be done."
 
 

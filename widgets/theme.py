@@ -1,12 +1,14 @@
 """The light and dark looks. Widgets that paint themselves read `colours()` each time."""
 
-from dataclasses import asdict, dataclass
-from functools import cache
+import time
+from dataclasses import dataclass
+from functools import cache, partial
 from string import Template
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
 
 import resources
 
@@ -63,6 +65,23 @@ DARK = Colours(
     series=("#56b4e9", "#e69f00", "#2fc497", "#e092bd", "#5d86e8", "#f0772a", "#b5b5b5", "#f0e442"),
 )
 THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
+# The style sheet finds each colour in the palette, under these roles, and so is the same for both themes.
+_ROLES = {
+    "window": "window",
+    "base": "base",
+    "hover": "midlight",
+    "grid": "light",
+    "border": "mid",
+    "outline": "dark",
+    "faint": "shadow",
+    "muted": "placeholder-text",
+    "text": "text",
+    "accent": "accent",
+    "accent_text": "link",
+    "accent_soft": "highlight",
+    "warning_soft": "link-visited",
+}
+_TURN_SECONDS = 0.008
 
 
 def colours() -> Colours:
@@ -72,30 +91,37 @@ def colours() -> Colours:
 def apply_theme(app: QApplication, name: str) -> None:
     """`name` is a key of THEMES."""
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    chosen = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
-    # Replacing one sheet by another restyles each widget once for every widget that it is inside.
-    app.setStyleSheet("")
-    app.setPalette(_palette(chosen))
-    sheet = Template((resources.FOLDER / "styles" / "window.qss").read_text("utf-8"))
-    app.setStyleSheet(sheet.substitute(asdict(chosen), icons=(resources.FOLDER / "icons").as_posix()))
+    app.setPalette(_palette(DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT))
+    if app.styleSheet():
+        _restyle(sorted(app.allWidgets(), key=QWidget.isVisible))
+    else:
+        sheet = Template((resources.FOLDER / "styles" / "window.qss").read_text("utf-8"))
+        roles = {colour: f"palette({role})" for colour, role in _ROLES.items()}
+        app.setStyleSheet(sheet.substitute(roles, icons=(resources.FOLDER / "icons").as_posix()))
+
+
+def _restyle(widgets: list[QWidget]) -> None:
+    """From the end, for one short turn at a time. A new sheet would do all at once, and hold up the window."""
+    until = time.monotonic() + _TURN_SECONDS
+    while widgets and time.monotonic() < until:
+        if isValid(widget := widgets.pop()):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
+            QWidget.update(widget)
+    if widgets:
+        QTimer.singleShot(1, partial(_restyle, widgets))
 
 
 def _palette(chosen: Colours) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(QColor(chosen.window), QColor(chosen.window))
+    for colour, name in _ROLES.items():
+        palette.setColor(role[name.title().replace("-", "")], QColor(getattr(chosen, colour)))
     texts = (role.WindowText, role.Text, role.ButtonText)
-    assigned = {
-        chosen.base: (role.Base, role.ToolTipBase),
-        chosen.window: (role.AlternateBase,),
-        chosen.text: (*texts, role.ToolTipText, role.HighlightedText),
-        chosen.accent_soft: (role.Highlight,),
-        chosen.muted: (role.PlaceholderText,),
-    }
-    for colour, roles in assigned.items():
-        for each in roles:
-            palette.setColor(each, QColor(colour))
-    palette.setColor(role.Link, QColor(chosen.accent_text))
-    palette.setColor(role.Accent, QColor(chosen.accent))
+    for each in (*texts, role.ToolTipText, role.HighlightedText):
+        palette.setColor(each, QColor(chosen.text))
+    palette.setColor(role.ToolTipBase, QColor(chosen.base))
+    palette.setColor(role.AlternateBase, QColor(chosen.window))
     for each in texts:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.faint))
     return palette

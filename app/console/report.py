@@ -62,7 +62,7 @@ def _pdf_of(report: Report, task: Task) -> bytes:
 def _start_qt() -> object:
     from PySide6.QtWidgets import QApplication
 
-    from app.thread_safety import ready_qt_for_threads
+    from app.threads import ready_qt_for_threads
 
     ready_qt_for_threads()
     # Other systems need no display, and find their fonts only through their own platform.

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from time import sleep
 
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -120,6 +121,7 @@ def dialogs(stage, data, folder):
 def themes(stage, data, folder):
     for name in ("dark", "light"):
         yield name, partial(apply_theme, QApplication.instance(), name)
+        yield f"{name}, the hidden parts", partial(stage.space.runner.submit, "wait", lambda _: sleep(0.5), bool, print)
 
 
 def _asking(stage, menu):

@@ -1,10 +1,10 @@
 import gc
-import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
+from app.runner import workers
 from app.settings import Settings
 from app.start import import_the_rest, prepare_application
 from app.window import MainWindow
@@ -44,7 +44,7 @@ def start(application, qtbot, tmp_path, caplog):
     for window in windows:
         window.space.runner.cancel()
         window.hide()
-    qtbot.waitUntil(lambda: not any(thread.name.startswith("plainfit-") for thread in threading.enumerate()))
+    qtbot.waitUntil(lambda: not workers())
     while windows:
         windows.pop().deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

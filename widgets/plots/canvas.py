@@ -60,6 +60,8 @@ class PlotCanvas(FigureView):
     # Carries the label for Undo and the new look.
     look_edited = Signal(str, object)
     copy_wanted = Signal()
+    # The plot is still in the colours of the theme before.
+    theme_changed = Signal()
 
     def __init__(self, selection: RowSelection) -> None:
         super().__init__()
@@ -154,7 +156,7 @@ class PlotCanvas(FigureView):
         if self._figure is None:
             return
         if self._figure.style.theme is not colours():
-            list(self.showing(self.spec, self._figure.look, keep_zoom=True))
+            self.theme_changed.emit()
         figure = self.figure
         figure.style.medium = replace(figure.style.medium, ratio=self.devicePixelRatioF())
         for mark in figure.marks:
