@@ -36,9 +36,17 @@ class Task:
 
 
 class _Part(Task):
+    """It speaks straight to the whole task, however deeply it is nested."""
+
     def __init__(self, whole: Task, start: float, end: float) -> None:
-        super().__init__(lambda fraction: whole.progress(start + fraction * (end - start)))
-        self._whole = whole
+        super().__init__()
+        self._whole, self._start, self._length = whole, start, end - start
 
     def check(self) -> None:
         self._whole.check()
+
+    def progress(self, fraction: float) -> None:
+        self._whole.progress(self._start + fraction * self._length)
+
+    def part(self, start: float, end: float) -> Task:
+        return _Part(self._whole, self._start + start * self._length, self._start + end * self._length)

@@ -14,7 +14,7 @@ from core.arrays import Floats
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField
 from core.prediction import report
-from core.prediction.design import ManyDesign, design_for, folds_for
+from core.prediction.design import ManyDesign, design_for
 from core.prediction.model import Equations, PredictiveResult
 from core.prediction.options import FAMILY, ManyTerms
 from core.prediction.script import Tuned, predictors, python_fit
@@ -25,7 +25,7 @@ from core.results.table import Heading, Table
 from core.stats.predicting.folds import Curve
 from core.stats.predicting.least_angle import MOST_STEPS, Steps, least_angle
 from core.stats.predicting.one_thread import one_thread
-from core.stats.predicting.training import Moments, Scorer, SquaresFolds
+from core.stats.predicting.training import Moments, Scorer
 from core.task import Task
 
 _METHODS = {"lasso": "Lasso", "lar": "Least angle", "stagewise": "Forward stagewise", "stepwise": "Forward stepwise"}
@@ -68,7 +68,7 @@ class _Study:
     @classmethod
     def of(cls, options: LarsOptions, design: ManyDesign, seed: int, task: Task) -> "_Study":
         training = design.training([design.data[options.outcome or ""]], task)
-        folds = SquaresFolds(training, folds_for(design.data, design.rows, _FOLDS, seed, None), task.part(0, 0.2))
+        folds = design.squares(training, design.folds(_FOLDS, seed, None), task.part(0, 0.2))
         whole, curve = folds.whole, None
         steps = least_angle(whole, options.method, task.part(0.2, 0.4))
         cp = steps.cp(whole.count)

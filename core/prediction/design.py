@@ -1,8 +1,9 @@
 """The design of a model that may have thousands of columns, and more of them than rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,15 +20,21 @@ from core.errors import UserError
 from core.regression.rows import model_rows
 from core.results.notice import Notice
 from core.stats.predicting.folds import dealt
-from core.stats.predicting.training import Training
+from core.stats.predicting.training import SquaresFolds, Training
 from core.task import Task
 
 FEWEST_ROWS, MOST_CELLS, MOST_ON_SHORTER_SIDE = 3, 300_000_000, 5000
+Made = TypeVar("Made")
+# For each kind of work, what it was last done for and what it gave.
+Shared = dict[str, tuple[Hashable, Any]]
 
 
 @dataclass(frozen=True, eq=False)
 class ManyDesign(Design):
     """Columns that enter just as they are need no coding, which for thousands would take longer than the fit."""
+
+    # Given to models that learn from the same rows, so that they need prepare them only once.
+    shared: Shared | None = None
 
     @cached_property
     def _as_they_are(self) -> bool:
@@ -49,7 +56,25 @@ class ManyDesign(Design):
         """`lines` without the intercept."""
         return np.array([frame[name] for (name,) in self.terms]) if self._as_they_are else self.lines(frame, length)[1:]
 
+    def _once(self, work: str, key: Hashable, make: Callable[[], Made]) -> Made:
+        if self.shared is None:
+            return make()
+        if work not in self.shared or self.shared[work][0] != key:
+            self.shared[work] = key, make()
+        return self.shared[work][1]
+
+    def folds(self, count: int, seed: int, together: str | None, strata: Array | None = None) -> Ints:
+        key = count, seed, together, None if strata is None else strata.tobytes()
+        return self._once("folds", key, lambda: folds_for(self.data, self.rows, count, seed, together, strata))
+
+    def squares(self, training: Training, folds: Ints, task: Task) -> SquaresFolds:
+        return self._once("squares", (training, folds.tobytes()), lambda: SquaresFolds(training, folds, task))
+
     def training(self, outcomes: Sequence[Column], task: Task) -> Training:
+        y = np.array([outcome.values[self.rows] for outcome in outcomes])
+        return self._once("training", (self.terms, y.tobytes()), lambda: self._training(y, task))
+
+    def _training(self, y: Floats, task: Task) -> Training:
         count, width = len(self.rows), self.width - 1
         if count < FEWEST_ROWS:
             raise UserError(
@@ -61,17 +86,23 @@ class ManyDesign(Design):
                 f"This model has {count:,} rows and {width:,} coefficients. One of the two must be at most "
                 f"{MOST_ON_SHORTER_SIDE:,}, and their product at most {MOST_CELLS:,}. {self.way_to_shrink()}"
             )
-        whole = count == len(self.data)
-        frame = {name: self.data[name].values for name in columns_in(self.terms)} if whole else self.frame(self.rows)
-        y = np.array([outcome.values[self.rows] for outcome in outcomes])
         with np.errstate(all="ignore"):
-            training = Training.of(self.predictors(frame, count), y, task)
+            training = Training.of(self._own_predictors(task), y, task)
         if not np.all((training.spread < 1e90) & (training.spread > 1e-90)):
             for name, power in (factor for term in self.terms for factor in factors_of(term)):
                 refuse_extreme(self.variables[name], power)
         if not np.isfinite(training.spread).any():
             raise UserError(f"{_constant(columns_in(self.terms))}, so there is nothing to predict from. Add a column.")
         return training
+
+    def _own_predictors(self, task: Task) -> Floats:
+        if not self._as_they_are:
+            return self.predictors(self.frame(self.rows), len(self.rows))
+        lines = np.empty((len(self.terms), len(self.rows)))
+        for line, (name,) in zip(lines, self.terms, strict=True):
+            task.check()
+            self.data[name].values.take(self.rows, out=line, mode="clip")
+        return lines
 
     def constant_notices(self, spread: Floats) -> list[Notice]:
         if not (names := [self.predictor_names[place][1] for place in np.flatnonzero(np.isinf(spread))]):

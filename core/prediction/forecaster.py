@@ -20,6 +20,7 @@ from core.design.groups import Groups
 from core.design.terms import columns_in
 from core.errors import Incomplete, UserError
 from core.options.models import outcomes_of
+from core.prediction.design import Shared
 from core.prediction.model import Equations, PredictiveResult
 from core.regression.fit import Fit
 from core.task import Task
@@ -102,10 +103,11 @@ class Forecaster:
             return self
         return replace(self, fit=replace(self.fit, options=self.fit.options.changed(weights=None)))
 
-    def refitted(self, rows: Ints, task: Task) -> "Forecaster":
+    def refitted(self, rows: Ints, shared: Shared, task: Task) -> "Forecaster":
+        """`shared` starts empty, and goes to every model that is refitted to these rows."""
         fit = self.fit
         if isinstance(fit, Equations):
-            return replace(self, fit=fit.refit(replace(fit.design, rows=rows), task))
+            return replace(self, fit=fit.refit(replace(fit.design, rows=rows, shared=shared), task))
         return replace(self, fit=fit.refit(fit.design.on_rows(rows), task))
 
     def predict(self, frame: Frame, length: int, task: Task) -> Floats:
@@ -125,7 +127,7 @@ class Forecaster:
         """A row of a group that the fit knows gets that group's own effects."""
         if isinstance(self.fit, MixedFit):
             return self.fit.for_other_rows(rows, task)[0][None]
-        names = [*self.design.variables, *filter(None, [self.exposure])]
+        names = [*columns_in(self.design.terms), *filter(None, [self.exposure])]
         return self.predict({name: self.design.data[name].values[rows] for name in names}, len(rows), task)
 
     def group_shifts(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:

@@ -16,7 +16,7 @@ from core.data.column import Column, Kind
 from core.design.rows import complete_rows, left_out
 from core.design.variable import Variable
 from core.errors import UserError
-from core.prediction.design import FEWEST_ROWS, folds_for
+from core.prediction.design import FEWEST_ROWS, Shared, folds_for
 from core.prediction.forecaster import Forecaster
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.result import Result
@@ -71,15 +71,10 @@ class Contest:
         sizes = weights.sum() - np.bincount(folds, weights)
         others = np.array([(line.sum() - np.bincount(folds, line)) / sizes for line in weights * y])
         titles, kept, predicted = [BASELINE], [], [others[:, folds]]
-        for place, model in enumerate(models):
-            part = task.part(0.1, 1).share(place, len(models))
-            try:
-                predicted.append(_held_out(model, rows, folds, part)[[places_of(each, model)[0] for each in targets]])
-            except UserError as error:
-                failures[model.title] = f"It cannot be fitted without one of the folds. {error}"
-            else:
-                titles.append(words.unused_name(model.title, titles))
-                kept.append(model)
+        for model, lines in _held_out(models, rows, folds, failures, task.part(0.1, 1)).items():
+            predicted.append(lines[[places_of(each, model)[0] for each in targets]])
+            titles.append(words.unused_name(model.title, titles))
+            kept.append(model)
         _refuse_if_none(kept, failures)
         scored = np.isfinite(predicted).all(axis=(0, 1))
         if len(np.unique(folds[scored])) < 2:
@@ -179,9 +174,21 @@ def _shared_targets(models: list[Forecaster]) -> list[Column]:
     return shared if first.of_chances else shared[:1]
 
 
-def _held_out(model: Forecaster, rows: Ints, folds: Ints, task: Task) -> Floats:
-    predicted, count = np.empty((len(model.targets), len(rows))), folds.max() + 1
+def _held_out(
+    models: list[Forecaster], rows: Ints, folds: Ints, failures: dict[str, str], task: Task
+) -> dict[Forecaster, Floats]:
+    """A model that cannot be fitted goes to `failures` instead."""
+    predicted: dict[Forecaster, Floats] = {model: np.empty((len(model.targets), len(rows))) for model in models}
+    count = folds.max() + 1
     for fold in range(count):
-        part, held = task.share(fold, count), folds == fold
-        predicted[:, held] = model.refitted(rows[~held], part.part(0, 0.9)).predict_rows(rows[held], part.part(0.9, 1))
+        held, others, shared = np.flatnonzero(folds == fold), rows[folds != fold], Shared()
+        for place, (model, lines) in enumerate(left := list(predicted.items())):
+            part = task.share(fold, count).share(place, len(left))
+            try:
+                lines[:, held] = model.refitted(others, shared, part.part(0, 0.9)).predict_rows(
+                    rows[held], part.part(0.9, 1)
+                )
+            except UserError as error:
+                failures[model.title] = f"It cannot be fitted without one of the folds. {error}"
+                del predicted[model]
     return predicted

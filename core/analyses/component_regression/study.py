@@ -10,11 +10,10 @@ from core.analyses.component_regression.options import ComponentOptions
 from core.arrays import Floats, Ints
 from core.data.column import Column
 from core.errors import UserError
-from core.prediction.design import ManyDesign, folds_for
+from core.prediction.design import ManyDesign
 from core.prediction.model import Equations, blocks_of
 from core.stats.predicting import latent
 from core.stats.predicting.folds import Curve
-from core.stats.predicting.training import SquaresFolds
 from core.task import Task
 
 _MOST_LEFT_OUT = 10_000
@@ -25,7 +24,7 @@ def dealt(options: ComponentOptions, design: ManyDesign, seed: int) -> Ints:
     one_by_one, count = options.validation == "leave_one_out", len(design.rows)
     if one_by_one and count > _MOST_LEFT_OUT:
         raise UserError(f"Leaving out one row at a time is for up to {_MOST_LEFT_OUT:,} rows. Cross-validate in folds.")
-    return folds_for(design.data, design.rows, count if one_by_one else options.folds, seed, options.keep_together)
+    return design.folds(count if one_by_one else options.folds, seed, options.keep_together)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ class Study:
     @classmethod
     def of(cls, options: ComponentOptions, design: ManyDesign, seed: int, task: Task) -> "Study":
         outcomes, count = tuple(design.data[name] for name in dict.fromkeys(options.outcomes)), len(design.rows)
-        folds = SquaresFolds(design.training(outcomes, task), dealt(options, design, seed), task.part(0, 0.5))
+        folds = design.squares(design.training(outcomes, task), dealt(options, design, seed), task.part(0, 0.5))
         whole, extract = folds.whole, latent.partial if options.method == "pls" else latent.principal
         found = extract(whole, min(options.most_tried, len(whole.spread), count - 1), task)
         if not (most := len(found.variances)):

@@ -6,7 +6,7 @@ from core.analyses.penalized.options import RESAMPLES, PenalizedOptions
 from core.analyses.penalized.study import Learner, Study
 from core.analysis import Context, Script, analysis_named
 from core.data.column import Kind
-from core.prediction.design import ManyDesign, design_for, folds_for
+from core.prediction.design import ManyDesign, design_for
 from core.prediction.model import PredictiveResult
 from core.prediction.script import Tuned, predictors, python_fit, with_folds
 from core.report.code import number, string
@@ -153,7 +153,7 @@ def _choosing(options: PenalizedOptions, family: str, study: Study) -> Script:
         gcv = "gcv <- MASS::lm.ridge(y ~ x, lambda = penalties)$GCV"
         return given + Script((*grid.r, gcv, "penalty <- penalties[which.min(gcv)]", "penalty"), ())
     strata = learner.outcome.values[design.rows] if family == "binomial" else None
-    folds = with_folds(folds_for(design.data, design.rows, options.folds, learner.seed, options.keep_together, strata))
+    folds = with_folds(design.folds(options.folds, learner.seed, options.keep_together, strata))
     r = _r_by_hand(options, family) if options.method == "ridge" else _r_validation(options, family)
     if family != "gaussian":
         near = "# With so many rows Plainfit approximates these errors, so it may have chosen the next penalty."

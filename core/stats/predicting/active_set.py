@@ -44,3 +44,33 @@ def minimum(products: Products, pull: Floats, l1: float, l2: float, start: Float
     solution = np.zeros(len(pull))
     solution[active] = values
     return solution
+
+
+def minima(curvatures: Floats, pulls: Floats, l1: Floats, starts: Floats, task: Task) -> Floats:
+    """The same for a stack of small problems. Each coefficient has its own `l1`, and the curvatures hold the ridge."""
+    if not l1.any():
+        return np.linalg.solve(curvatures, pulls[..., None])[..., 0]
+    found, left, every = starts.copy(), np.arange(len(starts)), np.arange(starts.shape[1])
+    values, signs = starts, np.sign(starts) * (l1 > 0)
+    limits = l1 + 1e-10 * np.abs(pulls * (l1 > 0)).max(axis=1, keepdims=True)
+    for _ in range(_MOST_ROUNDS):
+        task.check()
+        active = (signs != 0) | (l1 == 0)
+        system = curvatures * active[:, None]
+        system[:, every, every] += ~active
+        # With the others' columns swapped for the identity's, their part of the solution is how hard they pull.
+        solved = np.linalg.solve(system, (pulls - l1 * signs)[..., None])[..., 0]
+        target = solved * active
+        crossing = target * signs < 0
+        shares = np.divide(values, values - target, out=np.ones_like(values), where=crossing)
+        share, crossed = shares.min(axis=1, keepdims=True), crossing.any(axis=1)
+        staying = ~crossing | (shares > share)
+        found[left] = values = (values * (1 - share) + target * share) * staying
+        entering = ~active & (np.abs(solved) > limits) & ~crossed[:, None]
+        signs = np.where(entering, np.sign(solved), signs * staying)
+        if not len(on := (crossed | entering.any(axis=1)).nonzero()[0]):
+            break
+        left, curvatures, pulls, l1, limits, values, signs = (
+            each[on] for each in (left, curvatures, pulls, l1, limits, values, signs)
+        )
+    return found

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy import special
 
 from core.arrays import Floats
-from core.stats.predicting.active_set import minimum
-from core.stats.predicting.products import Products, products_of
+from core.stats.predicting.active_set import LEAST_RIDGE, minimum
+from core.stats.predicting.products import Implied, Products, Whole
 from core.stats.predicting.training import Loss
 from core.task import Task
 
-_MOST_STEPS, _MOST_HALVINGS, _LEAST_MEAN = 100, 30, 1e-9
+MOST_STEPS, _MOST_HALVINGS, LEAST_MEAN = 100, 30, 1e-9
+_CELLS_A_BLOCK = 2**16
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Likelihood:
     mean: Callable[[Floats], Floats]
     variance: Callable[[Floats], Floats]
     deviance: Loss
+    # Given the linear predictors, the part of half the deviance that y has no share in; and its slope, the mean.
+    cumulant: Callable[[Floats], tuple[Floats, Floats]]
 
 
 def _count(linear: Floats) -> Floats:
@@ -34,27 +38,45 @@ def _chance(linear: Floats) -> Floats:
     return odds / (odds + 1)
 
 
+def _chance_cumulant(linear: Floats) -> tuple[Floats, Floats]:
+    odds = _count(linear)
+    total = odds + 1
+    odds /= total
+    return np.maximum(np.log(total, out=total), linear, out=total), odds
+
+
 BINOMIAL = Likelihood(
-    lambda mean: special.logit(np.clip(mean, _LEAST_MEAN, 1 - _LEAST_MEAN)),
+    lambda mean: special.logit(np.clip(mean, LEAST_MEAN, 1 - LEAST_MEAN)),
     _chance,
     lambda mean: mean * (1 - mean),
     lambda y, linear: 2 * (np.log(1 + np.exp(-np.abs(linear))) + np.maximum(linear, 0) - y * linear),
+    _chance_cumulant,
 )
 POISSON = Likelihood(
-    lambda mean: np.log(max(mean, _LEAST_MEAN)),
+    lambda mean: np.log(max(mean, LEAST_MEAN)),
     _count,
     lambda mean: mean,
     lambda y, linear: 2 * (special.xlogy(y, y) - y * linear - y + _count(linear)),
+    lambda linear: ((mean := _count(linear)), mean.copy()),
 )
 
 
 def curvature_of(likelihood: Likelihood, lines: Floats, mean: Floats) -> tuple[Products, Floats, float]:
     """The weighted cross-products, the weighted means that they are about, and the mean weight."""
-    weights = np.maximum(likelihood.variance(mean), _LEAST_MEAN)
+    weights = np.maximum(likelihood.variance(mean), LEAST_MEAN)
     centre = np.dot(lines, weights) / weights.sum()
-    weighted = lines - centre[:, None]
-    weighted *= np.sqrt(weights)
-    return products_of(weighted), centre, float(weights.mean())
+    (width, count), roots = lines.shape, np.sqrt(weights)
+
+    def weighted(span: slice) -> Floats:
+        some = lines[:, span] - centre[:, None]
+        some *= roots[span]
+        return some
+
+    if width >= count:
+        return Implied(weighted(slice(None)), count), centre, float(weights.mean())
+    size = max(_CELLS_A_BLOCK // max(width, 1), 4 * width)
+    blocks = (weighted(slice(start, start + size)) for start in range(0, count, size))
+    return Whole(reduce(np.add, (np.dot(some, some.T) for some in blocks)) / count), centre, float(weights.mean())
 
 
 class Newton:
@@ -70,7 +92,7 @@ class Newton:
 
     def settle(self, l1: float, l2: float, tolerance: float, task: Task) -> None:
         last, likelihood, lines, count = np.inf, self._likelihood, self._lines, len(self._y)
-        for _ in range(_MOST_STEPS):
+        for _ in range(MOST_STEPS):
             task.check()
             products, centre, weight = self._curvature = self._curvature or curvature_of(
                 likelihood, lines, self._fitted
@@ -78,7 +100,7 @@ class Newton:
             miss, active = _mean(self.residuals), self.slopes.nonzero()[0]
             pull = lines.dot(self.residuals) / count - centre * miss
             pull += products.times(active, self.slopes[active])
-            step = minimum(products, pull, l1, l2, self.slopes, task) - self.slopes
+            step = minimum(products, pull, l1, max(l2, LEAST_RIDGE * weight), self.slopes, task) - self.slopes
             lift = miss / weight - float(centre.dot(step))
             move, before = step.dot(lines) + lift, self.deviance + 2 * l1 * self._sizes[0] + l2 * self._sizes[1]
             size, most = math.sqrt(move.dot(move) / count), before + 1e-12 * (abs(before) + self._average)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.stats.predicting.active_set import minimum
+from core.stats.predicting.active_set import LEAST_RIDGE, minimum
 from core.stats.predicting.likelihood import Likelihood, curvature_of
 from core.stats.predicting.paths import Path
 from core.stats.predicting.products import products_of
@@ -51,15 +51,15 @@ def linearised_losses(
     losses, sums, pulls = _fold_sums(training, likelihood, path, folds, task.part(0, 0.7))
     sizes, every = np.bincount(folds), np.arange(len(training.lines))
     for at, slopes in enumerate(path.slopes):
-        task.progress(0.7 + 0.3 * at / len(l1))
+        task.progress(0.7 + 0.3 * at / len(path.slopes))
         if not at % _PENALTIES_A_CURVATURE:
-            middle = min(at + _PENALTIES_A_CURVATURE // 2, len(l1) - 1)
+            middle = min(at + _PENALTIES_A_CURVATURE // 2, len(path.slopes) - 1)
             mean = likelihood.mean(path.intercepts[middle] + path.slopes[middle] @ training.lines)
             products, centre, weight = curvature_of(likelihood, training.lines, mean)
         own, held = pulls[:, at] - np.outer(sums[:, at], centre), products.times(every, slopes)
         for fold, size in enumerate(sizes):
             pull = held + (own.sum(axis=0) - own[fold]) / (len(folds) - size)
-            step = minimum(products, pull, l1[at], l2[at], slopes, task) - slopes
+            step = minimum(products, pull, l1[at], max(l2[at], LEAST_RIDGE * weight), slopes, task) - slopes
             lift = (sums[:, at].sum() - sums[fold, at]) / (len(folds) - size) / weight
             bend = step @ products.times(every, step) + weight * lift**2
             losses[fold, at] += size * bend - 2 * (own[fold] @ step + sums[fold, at] * lift)

@@ -1,8 +1,8 @@
 """Rows to learn from, centred and scaled by themselves, and the rows held out from them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -76,18 +76,21 @@ class Training(Scaling):
         products = products or products_of(self.lines)
         return Moments(self.centre, self.spread, count, self.y.mean(axis=1), self.y.var(axis=1), xy / count, products)
 
+    def scorer(self, held: Ints, loss: Loss) -> Scorer:
+        def score(intercepts: Floats, slopes: Floats, outcome: int) -> Floats:
+            size, totals = max(_CELLS_A_BLOCK // len(slopes), 1), np.zeros(len(slopes))
+            for start in range(0, len(held), size):
+                rows = held[start : start + size]
+                linear = intercepts[:, None] + slopes @ self.lines.take(rows, 1)
+                totals += loss(self.y[outcome, rows], linear).sum(axis=1)
+            return totals
+
+        return score
+
     def splits(self, folds: Ints, loss: Loss, task: Task) -> Iterator[tuple["Training", Scorer]]:
         """For each fold, the other rows, and what scores their models (once `unscaled`) on the fold."""
         for fold in range(folds.max() + 1):
-            held = np.flatnonzero(folds == fold)
-
-            def score(intercepts: Floats, slopes: Floats, outcome: int, held: Ints = held) -> Floats:
-                blocks = np.array_split(held, 1 + len(held) * len(slopes) // _CELLS_A_BLOCK)
-                linear = (intercepts[:, None] + slopes @ self.lines.take(rows, 1) for rows in blocks)
-                losses = (loss(self.y[outcome, rows], each) for rows, each in zip(blocks, linear, strict=True))
-                return np.sum([each.sum(axis=1) for each in losses], axis=0)
-
-            yield self.on_rows(np.flatnonzero(folds != fold), task), score
+            yield self.on_rows(np.flatnonzero(folds != fold), task), self.scorer(np.flatnonzero(folds == fold), loss)
 
 
 def squared_error(y: Floats, predicted: Floats) -> Floats:
@@ -101,26 +104,34 @@ class SquaresFolds:
         self._training, self._folds = training, folds
         self.sizes = np.bincount(folds)
         width, count = training.lines.shape
-        self._kept: list[Floats] = []
+        self._kept: Floats | None = None
         self._total: Floats | None = None
         if width >= count:
             self.whole = training.moments()
             return
-        self._total = np.zeros((1 + width + len(training.y),) * 2)
-        for fold in range(len(self.sizes)):
-            task.progress(fold / len(self.sizes))
-            self._total += (sums := self._sums(fold))
-            if len(self.sizes) * sums.size <= _MOST_CELLS_KEPT:
-                self._kept.append(sums)
+        side, every = 1 + width + len(training.y), range(len(self.sizes))
+        if len(every) * side**2 <= _MOST_CELLS_KEPT:
+            self._kept = self._sums(every, task)
+            self._total = self._kept.sum(axis=0)
+        else:
+            self._total = reduce(np.add, (self._sums([fold], task.share(fold, len(every)))[0] for fold in every))
         self.whole = training.moments(Whole(self._total[1 : 1 + width, 1 : 1 + width] / count))
 
-    def _sums(self, fold: int) -> Floats:
-        """The cross-products of a line of ones, the predictors and the outcomes."""
-        lines, y, rows = self._training.lines, self._training.centred_y, np.flatnonzero(self._folds == fold)
-        block = np.ones((1 + len(lines) + len(y), len(rows)))
-        lines.take(rows, 1, out=block[1 : 1 + len(lines)], mode="clip")
-        block[1 + len(lines) :] = y.take(rows, 1)
-        return np.dot(block, block.T)
+    def _sums(self, folds: Sequence[int], task: Task) -> Floats:
+        """For each fold, the cross-products of a line of ones, the predictors and the outcomes."""
+        lines, y = self._training.lines, self._training.centred_y
+        side = 1 + len(lines) + len(y)
+        # Each fold takes its rows from a stretch of the table while that is in the cache.
+        sums, size = np.zeros((len(folds), side, side)), max(4 * _CELLS_A_BLOCK // side, 2 * side * len(self.sizes))
+        for start in range(0, len(self._folds), size):
+            for own, fold in zip(sums, folds, strict=True):
+                task.progress(start / len(self._folds))
+                rows = start + np.flatnonzero(self._folds[start : start + size] == fold)
+                block = np.empty((side, len(rows)))
+                lines.take(rows, 1, out=block[1 : 1 + len(lines)], mode="clip")
+                block[0], block[1 + len(lines) :] = 1, y.take(rows, 1)
+                own += np.dot(block, block.T)
+        return sums
 
     def splits(self, task: Task) -> Iterator[tuple[Moments, Scorer]]:
         if self._total is None:
@@ -130,7 +141,7 @@ class SquaresFolds:
             return
         width, offsets = len(self._training.lines), self.whole.y_mean
         for fold in range(len(self.sizes)):
-            held = self._kept[fold] if self._kept else self._sums(fold)
+            held = self._sums([fold], Task())[0] if self._kept is None else self._kept[fold]
 
             def score(intercepts: Floats, slopes: Floats, outcome: int, held: Floats = held) -> Floats:
                 weights = np.zeros((len(slopes), len(held)))
