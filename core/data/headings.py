@@ -1,6 +1,7 @@
 """Whether a column's heading says that it tells people, places or rows apart, and measures nothing."""
 
 import re
+from functools import lru_cache
 
 from core.data.column import Column
 
@@ -15,14 +16,17 @@ _SUBJECTS = {
     *("center", "site", "farm", "field", "plot", "block", "batch", "plate", "cage", "tank", "stratum", "cluster"),
 }
 _ROWS = {"row", "case", "obs", "record", "subject", "patient", "participant"}
+_GROUPS, _ROW_MARKS = _SUBJECTS | {"group", "class"}, _ROWS | {"#", "no", "nr"}
 _NUMBERINGS = {"no", "nr", "num", "number", "code"}
 # The heading that pandas gives its index.
-_UNNAMED = ["unnamed", "0"]
+_UNNAMED = "unnamed", "0"
+_WORD, _HUMP = re.compile(r"[^\W\d_]+|\d+"), re.compile("(?<=[a-z])(?=[A-Z])")
 
 
-def words_in(name: str) -> list[str]:
+@lru_cache(maxsize=16)
+def words_in(name: str) -> tuple[str, ...]:
     """`patientID`, `patient_id` and `Patient ID` all give "patient" and "id"."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return tuple(_WORD.findall(_HUMP.sub(" ", name).casefold()))
 
 
 def says_id(column: Column) -> bool:
@@ -43,12 +47,12 @@ def says_subject(column: Column) -> bool:
 
 def says_group(column: Column) -> bool:
     """Anything that rows may share, or be known by."""
-    return says_id(column) or _is_about(column, _SUBJECTS | {"group", "class"})
+    return says_id(column) or _is_about(column, _GROUPS)
 
 
 def says_row(column: Column) -> bool:
     """Such as "#" or "obs", which may number the rows, or may be a count or a code."""
-    return column.name.casefold().removesuffix(".") in _ROWS | {"#", "no", "nr"}
+    return column.name.casefold().removesuffix(".") in _ROW_MARKS
 
 
 def _is_about(column: Column, nouns: set[str]) -> bool:

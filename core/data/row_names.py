@@ -1,5 +1,6 @@
 """The column that names the rows, where the user has not chosen one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.headings import says_id, says_row
 
-_COLUMNS_TRIED, _ROWS_TRIED = 3, 1000
+_COLUMNS_TRIED, _TRIED_AT_EACH_END, _ROWS_TRIED = 3, 150, 1000
 
 
 def with_row_names(data: Dataset) -> Dataset:
@@ -41,6 +42,12 @@ def names_rows(column: Column) -> bool:
     rows = range(0, len(column), 1 + len(column) // _ROWS_TRIED)
     cells = [cell for cell in map(column.cell, rows) if cell]
     return len(set(cells)) == len(cells) > len(rows) / 2
+
+
+def identifiers_among(data: Dataset, names: Sequence[str]) -> set[str]:
+    """Of thousands, only those at either end are looked at, which is where identifiers are kept."""
+    ends = {*names[:_TRIED_AT_EACH_END], *names[-_TRIED_AT_EACH_END:]}
+    return {name for name in ends if is_identifier(data[name])}
 
 
 def is_identifier(column: Column) -> bool:

@@ -8,17 +8,17 @@ from enum import Enum, auto
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Array
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.headings import FEWEST_GROUPS, says_id, says_subject, words_in
+from core.guide.numbers import Numbers, numbers_in
 from core.task import Task
 
 # More values than this are not groups to compare.
 MOST_GROUPS = 12
 # With more levels than this, a category in a model is more likely a mistake than a wish.
 MOST_LEVELS = 50
-_ROWS_GLANCED_AT, _SHORTEST_NUMBERING = 5000, 12
+_SHORTEST_NUMBERING = 12
 
 _HINTS = {
     "group": "group grp treatment trt arm condition sex gender type class category code district region variety "
@@ -87,11 +87,15 @@ class Survey:
     """Every column's profile, over the rows in use."""
 
     def __init__(self, data: Dataset, task: Task) -> None:
-        self.data, self.rows = data, int(np.count_nonzero(data.in_use))
+        rows, measured = np.flatnonzero(data.in_use), [column for column in data.columns if column.is_measured]
+        self.data, self.rows = data, len(rows)
+        numbers = dict(zip(measured, numbers_in(measured, rows, MOST_GROUPS, task.part(0, 0.5)), strict=True))
         self._profiles: dict[str, Profile] = {}
         for place, column in enumerate(data.columns):
-            task.progress(place / len(data.columns))
-            self._profiles[column.name] = _profile(column, data)
+            task.progress((1 + place / len(data.columns)) / 2)
+            self._profiles[column.name] = (
+                _measured(column, numbers[column]) if column in numbers else _worded(column, data)
+            )
         self._profiles |= {each.name: each for each in _calendar_parts(list(self._profiles.values()))}
         self._offered = list(self._profiles.values())
 
@@ -133,11 +137,9 @@ def _hints(column: Column) -> frozenset[str]:
     return frozenset(hint for hint, suggested in found.items() if suggested)
 
 
-def _profile(column: Column, data: Dataset) -> Profile:
+def _worded(column: Column, data: Dataset) -> Profile:
     used, hints = data.in_use & ~column.blank, _hints(column)
     values = column.values[used]
-    if column.is_measured:
-        return _measured(column, values, hints)
     if column.text is not None and column.kind is Kind.TEXT:
         distinct = pc.count_distinct(column.text.filter(used)).as_py()
     else:
@@ -178,32 +180,28 @@ def _worded_role(column: Column, hints: frozenset[str], filled: int, distinct: i
     return Role.YES_NO if distinct == 2 else Role.CATEGORY
 
 
-def _measured(column: Column, values: Array, hints: frozenset[str]) -> Profile:
-    glance = values[:: len(values) // _ROWS_GLANCED_AT + 1]
-    distinct = len(np.unique(glance))
-    whole = bool(np.all(glance == np.rint(glance)) and np.all(values == np.rint(values)))
-    if len(glance) < len(values) and (whole or column.kind is Kind.DATE or distinct <= MOST_GROUPS):
-        ordered = np.sort(values)
-        distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+def _measured(column: Column, seen: Numbers) -> Profile:
+    hints, filled, distinct = _hints(column), seen.filled, seen.distinct
     if distinct < 2 or column.kind is Kind.DATE:
-        return Profile(column, Role.CONSTANT if distinct < 2 else Role.DATE, hints | {"time"}, len(values), distinct)
-    countable = whole and bool(values.min() >= 0 and values.max() < 1e15)
-    dispersion = float(values.var() / values.mean()) if countable else 0
-    role = _whole_number_role(column, values, hints, distinct) if countable else Role.NUMBER
-    return Profile(column, role, hints, len(values), distinct, countable, dispersion, float(values.min()))
+        return Profile(column, Role.CONSTANT if distinct < 2 else Role.DATE, hints | {"time"}, filled, distinct)
+    countable = seen.whole and seen.smallest >= 0 and seen.largest < 1e15
+    dispersion = seen.variance / seen.mean if countable else 0
+    role = _whole_number_role(column, seen, hints) if countable else Role.NUMBER
+    return Profile(column, role, hints, filled, distinct, countable, dispersion, seen.smallest)
 
 
-def _whole_number_role(column: Column, values: Array, hints: frozenset[str], distinct: int) -> Role:
+def _whole_number_role(column: Column, seen: Numbers, hints: frozenset[str]) -> Role:
+    filled, distinct = seen.filled, seen.distinct
     if hints & {"identifier", "subject"}:
-        if distinct > 0.9 * len(values):
+        if distinct > 0.9 * filled:
             return Role.LABEL
         return Role.SUBJECT if distinct >= FEWEST_GROUPS else Role.YES_NO if distinct == 2 else Role.CATEGORY
-    if "time" not in hints and len(values) >= _SHORTEST_NUMBERING and values[0] <= 1 and np.all(np.diff(values) == 1):
+    if "time" not in hints and filled >= _SHORTEST_NUMBERING and seen.smallest <= 1 and seen.counts_up:
         return Role.LABEL
-    if distinct == 2 and (values.max() <= 2 or "group" in hints):
+    if distinct == 2 and (seen.largest <= 2 or "group" in hints):
         return Role.YES_NO
-    if column.level_codes or ("group" in hints and distinct <= min(MOST_GROUPS, len(values) / 2)):
+    if column.level_codes or ("group" in hints and distinct <= min(MOST_GROUPS, filled / 2)):
         return Role.CATEGORY
-    piled_at_zero = values.min() == 0 and np.median(values) < min(values.mean(), values.max() / 3)
+    piled_at_zero = seen.smallest == 0 and seen.median < min(seen.mean, seen.largest / 3)
     has_unit = bool(column.noun_and_unit[1])
     return Role.COUNT if "count" in hints or (piled_at_zero and not has_unit) else Role.NUMBER

@@ -7,6 +7,8 @@ import pytest
 
 from app.cli import main
 from core.analysis import FAMILIES, catalogue
+from core.data.column import Column, Kind
+from core.data.dataset import Dataset
 from core.data.readers import ReadChoices, read_file
 from core.errors import Incomplete, UserError
 from core.guide import keywords
@@ -290,3 +292,26 @@ def test_the_examples_are_finished_and_cover_every_family():
         assert all(result.findings.sentences for result in results_of(project))
         families |= {entry.analysis.family for entry in project.entries}
     assert len(examples()) >= 12 and families == set(FAMILIES)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 40, 12_000])
+def test_the_survey_counts_what_is_in_use(rows):
+    random = np.random.default_rng(rows)
+    drawn = {"a": random.poisson(3, rows), "b": random.normal(size=rows), "c": np.arange(rows), "d": np.zeros(rows)}
+    columns = [
+        Column(name, Kind.NUMBER, np.where(random.random(rows) < 0.2, np.nan, each)) for name, each in drawn.items()
+    ]
+    data = Dataset.of([*columns, Column("e", Kind.NUMBER, np.arange(rows) - 1.0)]).excluding(np.array([1]))
+    survey = Survey(data, Task())
+    for column in data.columns:
+        values, profile = column.values[data.in_use & ~column.blank], survey[column.name]
+        assert profile.filled == len(values)
+        assert (profile.role is Role.CONSTANT) == (len(set(values)) < 2)
+        if profile.role is not Role.CONSTANT:
+            assert (profile.smallest, profile.countable) == (values.min(), column.name != "b")
+            assert (profile.role is Role.LABEL) == (column.name == "e")
+        if profile.countable:
+            assert (profile.distinct, profile.dispersion) == (
+                len(set(values)),
+                pytest.approx(values.var() / values.mean()),
+            )

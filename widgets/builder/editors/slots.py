@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from core import words
 from core.data.column import Kind
-from core.data.row_names import is_identifier
+from core.data.row_names import identifiers_among
 from core.options.fields import ColumnField, ColumnsField, Slot
 from widgets.basics import Text, add_item, column, pop_up
 from widgets.builder.chips import MOST_LINES, ChipBox
@@ -66,7 +66,7 @@ class ColumnsEditor(Editor[Slot]):
         """One that is chosen by itself is meant, and so is any for a slot that takes text."""
         if len(names) < 2 or Kind.TEXT in self.field.kinds:
             return names
-        found = {name for name in names if is_identifier(self.data[name])}
+        found = identifiers_among(self.data, names)
         if len(found) == len(names):
             return names
         if told := [name for name in names if name in found and self.field.takes(self.data[name])]:
