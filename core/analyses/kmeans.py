@@ -170,7 +170,7 @@ def _fuzzy_fit(split: Split, memberships: Floats) -> _Fit:
 def _steadiness(split: Split, starts: int, count: int) -> list[Notice]:
     fewer = (ChangeOptions(f"Try {count - 1} clusters", {"clusters": count - 1}),) * (count > 2)
     if not split.converged:
-        text = "The centres were still moving when the search was stopped. Try fewer clusters."
+        text = f"The centres were still moving when the search was stopped. {Advice.TRY_FEWER_CLUSTERS}"
         return [warning("not_converged", "The search did not settle", text, "clusters", fewer)]
     if split.rival_agreement >= _SAME_SPLIT:
         text = f"None of the {starts} starts gave a clearly different split that fits about as well."

@@ -93,6 +93,10 @@ class Scale:
         gap = Gap(value, low, high, confidence, self.noun_and_unit[1], relative=bool(self.log_base))
         return gap.amount, gap.interval
 
+    def turned_round(self, difference: float) -> str:
+        """A clause to follow a difference, where higher on the model's scale is lower on the outcome's."""
+        return f", which means a {'lower' if difference > 0 else 'higher'} average" * self.line.startswith("inverse")
+
     def miss(self, sd: float) -> str:
         if self.log_base:
             return words.percent(math.expm1(min(self.log_base * sd, 100)))

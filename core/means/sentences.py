@@ -17,7 +17,7 @@ def means_sentence(groups: Groups, allowing_for: list[str]) -> str:
     values, (lows, highs) = groups.means.value, groups.means.interval(groups.confidence)
     what = words.listing([factor.noun for factor in groups.factors])
     if np.count_nonzero(~np.isnan(values)) < 2:
-        return f"The rows cannot tell the averages by {what}, because some combinations have none."
+        return f"The averages by {what} cannot be told: some combinations have no rows, or no finite estimate."
 
     def told(group: int) -> str:
         level = groups.scale.level(values[group], lows[group], highs[group], groups.confidence)
@@ -34,11 +34,13 @@ def means_sentence(groups: Groups, allowing_for: list[str]) -> str:
 
 def _difference(comparisons: Comparisons, i: int) -> str:
     groups = comparisons.groups
-    size, interval = groups.scale.difference(
-        comparisons.differences.value[i], comparisons.low[i], comparisons.high[i], groups.confidence
-    )
-    first, second = comparisons.spoken(i)
-    return f"{first} is {size} than {second}{groups.setting(comparisons.first[i])} ({interval})"
+    scale, ends = groups.scale, (comparisons.differences.value[i], comparisons.low[i], comparisons.high[i])
+    (first, second), setting = comparisons.spoken(i), groups.setting(comparisons.first[i])
+    if scale.ratio == "Odds ratio":
+        size, interval = scale.times(*ends, groups.confidence)
+        return f"the odds for {first} are {size} as for {second}{setting} ({interval})"
+    size, interval = scale.difference(*ends, groups.confidence)
+    return f"{first} is {size} than {second}{setting} ({interval}){scale.turned_round(ends[0])}"
 
 
 def differences_sentence(comparisons: Comparisons, told: Callable[[int], str] | None = None) -> str:

@@ -104,5 +104,4 @@ class Contrast:
             return f"the odds {scale.noun} are {size} {self.where('as')} ({interval})"
         size, interval = scale.difference(value, low, high, confidence)
         subject = f"the chance {scale.noun}" if scale.average == "chance" else scale.noun
-        flipped = f", which means a {'lower' if value > 0 else 'higher'} average" * scale.line.startswith("inverse")
-        return f"{subject} is {size} {self.where()} ({interval}){flipped}"
+        return f"{subject} is {size} {self.where()} ({interval}){scale.turned_round(value)}"

@@ -91,7 +91,7 @@ def influence_check(design: Design, influence: Influence, swaying: Ints) -> Noti
         if not cook[most[0]] > 1:
             text = f"No one row decides the result. {named} matters most."
             return Notice(code="influential", level="passed", title="No row dominates", text=text, plot="leverage")
-        text = "has unusual values and so much pull, though it does not clearly go against the other rows."
+        text = "has unusual values and therefore much pull, though it does not clearly go against the other rows."
         notice = _about_rows(design.data, design.rows[most], "influential", "A row with much pull", text, "leverage")
         return msgspec.structs.replace(notice, level="note")
     found = found[np.argsort(-np.nan_to_num(cook[found], nan=np.inf), kind="stable")]

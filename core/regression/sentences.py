@@ -56,7 +56,10 @@ def average_sentences(fit: Fit, scale: Scale, confidence: float) -> list[str]:
 
 
 def _average_change(fit: Fit, scale: Scale, effect: Effect, confidence: float) -> str:
-    variable = effect.variable
+    variable, found = effect.variable, effect.differences
+    # In a perfect fit, what is left of no difference is rounding error with an interval of no width.
+    if np.all(np.abs(found.value) + found.se < 1e-12 * fit.outcome.spread):
+        return f"On average, {scale.noun} does not differ with {variable.column.noun}{held_equal(fit, effect)}."
     told = changes(fit, effect, f"{scale.noun} is", scale.difference, confidence)
     if not told:
         return inseparable(variable)
@@ -71,12 +74,12 @@ def changes(fit: Fit, effect: Effect, subject: str, sized: Sized, confidence: fl
     variable, found, first = effect.variable, effect.differences, effect.comparisons[0]
     column, several = variable.column, len(effect.comparisons) > 1
     opening, places = "", [circumstance(fit, variable, each, than) for each in effect.comparisons]
-    if several and variable.is_category and not first.at:
-        opening = f"compared with rows where {column.noun} is {column.spoken(first.start)}, "
-        places = [f"for {column.spoken(each.end)}" for each in effect.comparisons]
-    elif several and len({(each.start, each.end) for each in effect.comparisons}) == 1:
+    if several and len({(each.start, each.end) for each in effect.comparisons}) == 1:
         opening = f"{circumstance(fit, variable, replace(first, at={}), 'rather than')}, "
         places = [setting(fit, each.at) for each in effect.comparisons]
+    elif several and variable.is_category:
+        opening = f"compared with rows where {column.noun} is {column.spoken(first.start)}, "
+        places = [f"for {column.spoken(each.end)} {setting(fit, each.at)}".strip() for each in effect.comparisons]
     clauses = []
     for where, value, low, high in zip(places, found.value, *found.interval(confidence), strict=True):
         if not np.isnan(value):
@@ -126,13 +129,14 @@ def circumstance(fit: Fit, variable: Variable, comparison: Comparison, than: str
         change = f"at {column.noun} {end} {than} at {start}"
     else:
         change = f"for each extra {one_step(variable)}"
-    return f"{change} {setting(fit, comparison.at)}" if comparison.at else change
+    return f"{change} {setting(fit, comparison.at)}".strip()
 
 
 def setting(fit: Fit, at: Mapping[str, float]) -> str:
-    """ "when sex is Male and age is 40"."""
+    """ "when sex is Male and age is 40", or nothing."""
     columns = [fit.design.variables[name].column for name in at]
-    return f"when {words.listing([f'{column.noun} is {column.spoken(at[column.name])}' for column in columns])}"
+    clauses = [f"{column.noun} is {column.spoken(at[column.name])}" for column in columns]
+    return f"when {words.listing(clauses)}" if at else ""
 
 
 def one_step(variable: Variable) -> str:

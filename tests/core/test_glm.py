@@ -79,6 +79,14 @@ def test_a_ratio_for_a_column_on_a_large_scale_is_told_for_a_step_that_can_be_re
     assert found.table("coefficients").as_text()[2][:2] == ["income", "1.000019"]
 
 
+def test_groups_are_compared_in_words_that_point_the_way_of_their_averages():
+    odds = analyse(table(GROUPS), "glm", exclude=IN_C, outcome="y", terms=["g"], means=["g"]).findings.summary
+    assert "the odds for a are 0.143 times as high as for b" in odds
+    amounts = table({"g": ["a", "a", "b", "b"] * 5, "y": [1, 3, 7, 9] * 5})
+    inverse = analyse(amounts, "glm", outcome="y", terms=["g"], means=["g"], family="gamma").findings.summary
+    assert "a is about 0.375 higher on the inverse scale" in inverse and "which means a lower average" in inverse
+
+
 @pytest.mark.parametrize(
     ("ends", "said"),
     [

@@ -41,6 +41,11 @@ def test_an_interaction_gives_the_slope_in_each_group():
     assert "3.000 higher when g is b" in slopes
 
 
+def test_rounding_error_in_a_perfect_fit_is_not_told_as_a_difference():
+    told = sentences({"y": 20 + X / 3, "x": X, "g": GROUP}, terms=["x", "g"])[1]
+    assert told == "On average, y does not differ with g, among rows with the same x."
+
+
 def test_an_interval_around_zero_is_not_called_no_effect():
     assert "leave the direction open" in sentences({"y": 0.001 * X + WOBBLE, "x": X}, terms=["x"])[0]
 

@@ -79,7 +79,7 @@ def _level(model: Model) -> Notice:
         return Notice(code="non_stationary", level="passed", title="Steady level", text=text, plot="series")
     text = (
         f"{words.quoted(model.series.column.name)} may trend, wander or grow without returning to one level. Then "
-        "the p-values and the distant forecasts cannot be trusted. Try a column of its differences from step to step."
+        f"the p-values and the distant forecasts cannot be trusted. {Advice.TRY_DIFFERENCES}"
     )
     column, time = model.series.column.name, model.series.line.column
     name = words.unused_name(f"change in {column}", model.series.data.names)
@@ -99,7 +99,7 @@ def _left_over(model: Model) -> Notice | None:
         return Notice(code="autocorrelated", level="passed", title="No pattern left", text=text, plot=plot)
     text = (
         f"Misses {words.count(lag + 1, 'step')} apart have a correlation of {words.fixed(acf[lag], 2)}, so the model "
-        "overlooks a pattern, such as a season, and its intervals may be off. Try a higher order."
+        f"overlooks a pattern, such as a season, and its intervals may be off. {Advice.TRY_A_HIGHER_ORDER}"
     )
     remedies: tuple[ChangeOptions, ...] = (
         () if len(model.aics) else (ChangeOptions("Choose the order", {"order": None}),)

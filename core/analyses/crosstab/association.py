@@ -115,7 +115,7 @@ def _pattern(counts: Counts, v: Estimate, confidence: float, p: float) -> tuple[
         f"(Cramér's V, {interval})."
     )
     if not v[1] or p > 1 - confidence:
-        return (f"{sentence} The data leave it open whether they are related at all.",)
+        return (f"{sentence} The data leave open whether they are related at all.",)
     row, column = np.unravel_index(np.argmax(counts.residuals), observed.shape)
     within = words.percent(observed[row, column] / observed[row].sum())
     elsewhere = words.percent(

@@ -150,7 +150,7 @@ def _which_is_meant(outer: Random, inner: Random, terms: RandomTerms) -> Notice:
         changing("The same one", terms, inner.term, inner.term.changed(crossed=True)),
         changing("Each has its own", terms, inner.term, inner.term.nested_in(outer.term)),
     )
-    return warning("nested_or_crossed", "Which is meant?", text, evidence(inner.term), remedies)
+    return warning("nested_or_crossed", "The groups can be read two ways", text, evidence(inner.term), remedies)
 
 
 def layout_sentence(random: Sequence[Random], rows: int) -> str:

@@ -94,7 +94,7 @@ def _fit(shares: Shares, confidence: float) -> Findings:
         f"(Cohen's w, {around})."
     )
     if not w[1]:
-        overall += " The data leave it open whether the true shares differ from those expected at all."
+        overall += " The data leave open whether the true shares differ from those expected at all."
     furthest = (
         f"The level of {shares.column.noun} furthest from its expected share is {shares.names[most]}, with {size}% of "
         f"cases ({interval}%) against an expected {words.percent(shares.expected[most], 3)}."
