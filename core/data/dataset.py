@@ -1,6 +1,6 @@
 """An immutable table whose rows have stable ids."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -98,6 +98,9 @@ class Dataset:
             return replace(self, columns=(*self.columns, column))
         return replace(self, columns=tuple(column if old.name == column.name else old for old in self.columns))
 
+    def without(self, names: Container[str]) -> "Dataset":
+        return replace(self, columns=tuple(column for column in self.columns if column.name not in names))
+
     def noting(self, step_id: str, *texts: str) -> "Dataset":
         """With these as all that the step has to say. Empty ones are dropped."""
         others = [note for note in self.notes if note.step_id != step_id]
@@ -115,6 +118,9 @@ class Dataset:
     def keeping(self, passing: Bools) -> "Dataset":
         """With one more filter."""
         return replace(self, filtered_out=self.filtered_out | ~passing)
+
+    def unfiltered(self) -> "Dataset":
+        return replace(self, filtered_out=np.zeros(len(self), bool))
 
     def using_only(self, wanted: Bools) -> "Dataset":
         """With just these rows in use, whether or not they were."""

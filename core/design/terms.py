@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import chain, combinations
 
 from core.errors import UserError
 
@@ -20,7 +20,7 @@ def factors_of(term: Term) -> tuple[Factor, ...]:
 
 
 def columns_in(terms: Terms) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for term in terms for name in term))
+    return tuple(dict.fromkeys(chain.from_iterable(terms)))
 
 
 def same_term(one: Term, other: Term) -> bool:
@@ -43,6 +43,8 @@ def power_key(name: str, power: int) -> str:
 
 
 def term_label(term: Term) -> str:
+    if len(term) == 1:  # There may be thousands to label after each edit.
+        return term[0]
     return " × ".join(power_label(*factor) for factor in factors_of(term))
 
 

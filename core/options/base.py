@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any, Self, get_type_hints
 
 import msgspec
@@ -61,7 +62,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     @cached_property
     def _columns_used(self) -> tuple[str, ...]:
         """Kept, since there may be thousands, and they are asked for after every edit."""
-        return tuple(dict.fromkeys(name for field, value in self.applicable() for name in field.columns(value)))
+        return tuple(dict.fromkeys(chain.from_iterable(field.columns(value) for field, value in self.applicable())))
 
     def check(self, data: Dataset) -> None:
         """Raises for the first thing that is wrong, or else for the first that is still to be filled in."""

@@ -27,7 +27,7 @@ def save_column(project: Project, entry: Entry, data: Dataset, offer: ColumnOffe
 
 
 def saving_step(project: Project, column: Column) -> SavedColumn | None:
-    step = project.step(column.origin) if column.origin else None
+    step = project.step(column.origin)
     return step if isinstance(step, SavedColumn) else None
 
 
@@ -36,7 +36,8 @@ def outdated_columns(project: Project, data: Dataset) -> set[str]:
     return {
         column.name
         for column in data.columns
-        if (step := saving_step(project, column))
+        if column.origin
+        and (step := saving_step(project, column))
         and (entry := project.entry(step.analysis))
         and numbers_inputs(project, entry, data) != step.inputs
     }

@@ -57,14 +57,20 @@ class Stage:
     past_rows: tuple[Ints, ...] = ()
 
     def after(self, step: Step, context: StepContext, excluded: Ints, version: str) -> "Stage":
-        needs_values = isinstance(step, LiveStep) or step.reads_exclusions
-        if needs_values or any(step.mentions(name) for each in self.live if (name := each.step.column_made())):
+        if isinstance(step, LiveStep) or step.reads_exclusions or self.has_live_column_of(step):
             return self.settled(context, excluded)._after(step, context, version)
         after = self._after(step, context, version)
-        if sum(each.paused for each in after.live) > sum(each.paused for each in self.live):
+        if after.paused > self.paused:
             # Whatever can no longer follow must be left with its latest values.
             return self.settled(context, excluded)._after(step, context, version)
         return after
+
+    def has_live_column_of(self, step: Step) -> bool:
+        return any(step.mentions(name) for each in self.live if (name := each.step.column_made()))
+
+    @property
+    def paused(self) -> int:
+        return sum(each.paused for each in self.live)
 
     def _after(self, step: Step, context: StepContext, version: str) -> "Stage":
         step.check(self.data)
@@ -126,7 +132,7 @@ class Stage:
         data = with_suspects_left(self._excluding(excluded))
         if not self.live:
             return replace(self, data=data)
-        data = replace(data, filtered_out=np.zeros(len(data), bool))
+        data = data.unfiltered()
         live = {id(each): each for each in self.live}
         for each, step in self.in_order():
             if step is each.step:
@@ -178,10 +184,9 @@ def _kinds(step: Step, data: Dataset) -> list[Kind]:
 
 def _done(step: Step, data: Dataset, context: StepContext) -> Dataset:
     """Done afresh, on data that may already have its column."""
-    name = step.column_made()
     try:
         step.check(data)
-        return step.apply(replace(data, columns=tuple(c for c in data.columns if c.name != name)), context)
+        return step.apply(data.without({step.column_made()}), context)
     except UserError as error:
         raise StepFailure(step, error) from None
 
@@ -196,7 +201,7 @@ def _can_be_done(step: Step, data: Dataset, context: StepContext) -> bool:
 def _left_out(step: Step, data: Dataset, context: StepContext) -> Ints | None:
     if not isinstance(step, Filter):
         return None
-    return data.row_ids[_done(step, replace(data, filtered_out=np.zeros(len(data), bool)), context).filtered_out]
+    return data.row_ids[_done(step, data.unfiltered(), context).filtered_out]
 
 
 def _again(live: _Live, data: Dataset, context: StepContext) -> tuple[Dataset, _Live]:

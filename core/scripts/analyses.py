@@ -30,8 +30,7 @@ def write_analysis(page: Page, entry: Entry, context: Context) -> None:
         return
     if scope.filter:
         page.say(f"Only the rows where {in_words(scope.filter, scope.filter_match)}")
-        test = passing(data, scope.filter, scope.filter_match)
-        page.add(f"data <- data[{test.r}, , drop = FALSE]", f"data = data[{test.python}].reset_index(drop=True)")
+        page.keep_rows(passing(data, scope.filter, scope.filter_match))
     if scope.for_each:
         _for_each(page, entry, replace(context, data=data))
     else:

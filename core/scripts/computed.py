@@ -30,10 +30,15 @@ class Marks:
     excluded: bool = False
 
     @property
-    def used(self) -> Code:
-        """The subscript for the rows in use, or nothing if all are."""
+    def in_use(self) -> Code:
+        """The test of a row, or nothing if all are in use."""
         test = " & ".join(["keep"] * self.keep + ["!excluded"] * self.excluded)
-        return Code(f"[{test}]", f"[{test.replace('!', '~')}]") if test else Code("", "")
+        return Code(test, test.replace("!", "~"))
+
+    @property
+    def used(self) -> Code:
+        """That as a subscript."""
+        return self.in_use.within("[{}]", "[{}]") if self.in_use.r else self.in_use
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,7 @@ def _transform(step: Transform, at: Setting) -> Code:
     if step.function == "rank":
         if column.origin:
             x = rounded(x, decimals_for_ties(column.values, column.values, True))
-        r = f"replace({x.r}, !({used.r[1:-1]}), NA)" if used.r else x.r
+        r = f"replace({x.r}, !({at.marks.in_use.r}), NA)" if used.r else x.r
         return Code(f'rank({r}, na.last = "keep")', f"{x.python}{used.python}.rank()")
     r, python = x.r + used.r, x.python + used.python
     centred = Code(f"{x.r} - mean({r}, na.rm = TRUE)", f"{x.python} - {python}.mean()")

@@ -71,6 +71,9 @@ class Page:
         target = column_of(name, frame)
         self.add(f"{target.r} <- {value.r}", f"{target.python} = {value.python}")
 
+    def keep_rows(self, test: Code) -> None:
+        self.add(f"data <- data[{test.r}, , drop = FALSE]", f"data = data[{test.python}].reset_index(drop=True)")
+
     def read(self, columns: Sequence[Column], label: str, frame: str) -> None:
         """Puts the columns in a file, and reads it into `frame`."""
         label = words.unused_name(label, self.files)

@@ -84,7 +84,7 @@ class _Preparation:
             )
 
     def _held(self, data: Dataset) -> Dataset:
-        return replace(data, columns=tuple(column for column in data.columns if column.name not in self._absent))
+        return data.without(self._absent)
 
     def _take(self, step: Step, version: str) -> None:
         after = self._stage.after(step, self._context, self._project.excluded, version)
@@ -93,9 +93,7 @@ class _Preparation:
         elif step.reshapes:
             self._reshape(step, self._keep_rows_in_use(), after.data)
         else:
-            live = self._stage.live
-            stops = sum(each.paused for each in after.live) > sum(each.paused for each in live)
-            if stops or any(step.mentions(name) for each in live if (name := each.step.column_made())):
+            if after.paused > self._stage.paused or self._stage.has_live_column_of(step):
                 self._catch_up(for_rows=False)
                 after = self._stage.after(step, self._context, self._project.excluded, version)
             self._edit(step, after.data)
@@ -130,16 +128,15 @@ class _Preparation:
             del page.r[-2:], page.python[-2:]
 
     def _keep_rows_in_use(self) -> Dataset:
-        if used := self._catch_up(for_rows=True).used.r:
+        if (test := self._catch_up(for_rows=True).in_use).r:
             self._page.begin("Only the rows in use go on")
-            python = used.replace("!", "~")
-            self._page.add(f"data <- data{used[:-1]}, , drop = FALSE]", f"data = data{python}.reset_index(drop=True)")
+            self._page.keep_rows(test)
         return self._stage.data
 
     def _catch_up(self, for_rows: bool) -> Marks:
         """Writes the live steps that the script lacks, and if `for_rows` all the filters."""
         self._stage = stage = self._stage.settled(self._context, self._project.excluded)
-        data = replace(stage.data, filtered_out=np.zeros(len(stage.data), bool))
+        data = stage.data.unfiltered()
         stale = [each for each in stage.live if isinstance(each.step, Computed) and not each.paused]
         stale = [each for each in stale if self._written.get(each.step.id) != each.inputs]
         needs_rows = for_rows or any(each.step.reads_rows() for each in stale)
@@ -157,10 +154,7 @@ class _Preparation:
                 if live.left_out is None:
                     test, data = passing(data, step.conditions, step.match), step.apply(data, self._context)
                 elif (out := among(data.row_ids, live.left_out)).any():
-                    test, data = (
-                        self._flags(out).within("!{}", "~{}"),
-                        data.keeping(~out),
-                    )
+                    test, data = self._flags(out).within("!{}", "~{}"), data.keeping(~out)
                 else:
                     continue
                 test = test.within("keep & ({})", "keep & ({})") if marks.keep else test
@@ -177,7 +171,7 @@ class _Preparation:
 
     def _compute(self, step: Computed, data: Dataset, marks: Marks) -> None:
         page, name = self._page, step.column_made()
-        others = replace(data, columns=tuple(column for column in data.columns if column.name != name))
+        others = data.without({name})
         page.begin(step.describe())
         self._absent.discard(name)
         with suppress(NoTranslation, UserError):
