@@ -28,7 +28,8 @@ def _multiples(step: float, low: float, high: float) -> list[float]:
 
 def number_ticks(low: float, high: float, most: float, whole: bool = False) -> Ticks:
     step = round_step((high - low) / max(most, 1))
-    while len(_multiples(step, low, high)) < 2:
+    # Two ticks alone are hard to read between, so there are more wherever they have room.
+    while len(_multiples(step, low, high)) < (3 if most >= 3 else 2):
         step = round_step(step / 2.6)
     step = max(step, 1) if whole else step
     values, decimals = _multiples(step, low, high), words.decimals_for(step, 1)

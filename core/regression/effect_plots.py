@@ -67,7 +67,7 @@ class EffectPlots:
         settings, groups = _grouping(partner, shown[partner.name]) if partner else ([], None)
         x = self._positions(variable, shown[variable.name], design.data.row_ids[rows], groups, len(settings))
         excluded = np.arange(len(rows)) >= len(design.rows) if len(self.excluded) else None
-        layers: list[Layer] = [Points(x, y, rows, groups, excluded)]
+        layers: list[Layer] = [Points(x, y, rows, groups, excluded, faint=variable.is_category)]
         if self.stems:
             some = at_most(_MOST_STEMS, len(design.rows), seed=1)
             layers.insert(0, Stems(x[some], on_line[some], y[some]))

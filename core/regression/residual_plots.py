@@ -87,7 +87,7 @@ class ResidualPlots:
         layers += named_points(
             self.fit.design, influence.leverage, y, np.where(influence.decisive, np.inf, influence.cooks_distance)
         )
-        caption = "Rows far to the right and far from zero pull the fit. Dashed curves mark a Cook's distance of 1."
+        caption = "Rows far to the right and far from zero pull the fit. Any dashed curve marks a Cook's distance of 1."
         return self._spec("Leverage", "Standardised residual", layers, caption)
 
 

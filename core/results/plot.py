@@ -91,7 +91,8 @@ class Line(Layer):
     x: Floats
     y: Floats
     # A "guide" is thin, dashed and grey, and does not widen the view. A "trend" is a smoother laid over the points.
-    role: Literal["estimate", "guide", "trend"] = "estimate"
+    # A "member" is one of many thin, pale lines, and the "overall" line is the bold one that they vary about.
+    role: Literal["estimate", "guide", "trend", "member", "overall"] = "estimate"
 
     def reach(self) -> tuple[list[Floats], list[Floats]]:
         return ([], []) if self.role == "guide" else ([self.x], [self.y])
@@ -161,8 +162,9 @@ class Labels(Layer):
     x: Floats
     y: Floats
     texts: tuple[str, ...]
-    # "beside" names a point, and gives way to earlier labels. The others are centred over or on the position.
-    place: Literal["beside", "above", "centre"] = "beside"
+    # "beside" names a point, and gives way to earlier labels; "outward" does so on the side away from the origin.
+    # The others are centred over or on the position.
+    place: Literal["beside", "outward", "above", "centre"] = "beside"
 
     def reach(self) -> tuple[list[Floats], list[Floats]]:
         return ([self.x], [self.y]) if self.place == "above" else ([], [])

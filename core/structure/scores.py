@@ -80,7 +80,7 @@ class Scores:
         reach = np.abs(loadings[drawn]).max(axis=0).clip(1e-12)
         x, y = (loadings[drawn] * np.min(0.85 * np.abs(scores).max(axis=0) / reach)).T
         spokes = Line(np.outer(x, [0, 1, np.nan]).ravel(), np.outer(y, [0, 1, np.nan]).ravel(), "trend")
-        names = Labels(x, y, tuple(self.measures.names[i] for i in drawn))
+        names = Labels(x, y, tuple(self.measures.names[i] for i in drawn), "outward")
         which = f"the {len(drawn)} leading columns" if len(drawn) < len(loadings) else "the columns"
         spec = self.plot(across, up, colour).adding(spokes, names)
         return replace(spec, caption=f"Points are rows. Lines point the way in which {which} rise.")

@@ -19,7 +19,7 @@ _MOST_CELLS_SINGLY = 1600
 # A point within this many pixels wins over the block that it lies on.
 _BLOCK_DISTANCE = 6
 _LEAST_HATCHED = 3
-_CLEARLY_BELOW = 0.45 * SHADES
+_CLEARLY_BELOW, _THINNEST_SIGNED = 0.45 * SHADES, 6
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -210,7 +210,8 @@ class HeatMapItem(BlocksItem):
     @staticmethod
     def _write_minus(sheet: Sheet, placed: Floats) -> None:
         """Without colour, the two ends of a diverging scale look alike."""
-        left, right, top, bottom = placed
+        # In thin rows the signs would run together, and hide the colours.
+        left, right, top, bottom = placed[:, np.abs(placed[3] - placed[2]) >= _THINNEST_SIGNED]
         x, y, arm = (left + right) / 2, (top + bottom) / 2, np.minimum((right - left) / 4, 4)
         sheet.painter.drawLines(list(map(QLineF, *np.array([x - arm, y, x + arm, y]).tolist())))
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog, QDoubleSpinBox, QLabel, QWidget
 
-from widgets.basics import Combo, Text, column, form, push_button, row
+from widgets.basics import Combo, Text, column, dialog_buttons, form, push_button, row
 from widgets.plots.export import FORMATS, MM_AN_INCH, Page, Picture
 from widgets.theme import LIGHT
 
@@ -51,7 +51,7 @@ class ExportDialog(QDialog):
         for name, widget in zip(names, (self.format, *self.sides, self.units, self.resolution), strict=True):
             widget.setAccessibleName(name)
             lines.addRow(name, widget)
-        buttons = row(self._copy, None, push_button("Cancel", self.reject), self._save)
+        buttons = dialog_buttons(self._save, push_button("Cancel", self.reject), self._copy)
         choices = column(lines, self.white, self._size, None)
         self.setLayout(column(row(choices, self._preview, spacing=16), buttons, margins=14, spacing=12))
         self.white.setVisible(picture.theme is not LIGHT)

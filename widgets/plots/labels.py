@@ -8,7 +8,7 @@ from core.results.plot import Brackets, Handle, Labels
 from widgets.basics import one_line
 from widgets.plots.frame import Drawn, Sheet
 from widgets.plots.lines import RuleItem
-from widgets.plots.style import Style, pen, polygon
+from widgets.plots.style import Style, faded, pen, polygon
 
 _GRIP_REACH = 6
 
@@ -16,6 +16,12 @@ _GRIP_REACH = 6
 def kept_in(box: QRectF, area: QRectF) -> QRectF:
     left = max(min(box.left(), area.right() - box.width()), area.left())
     return QRectF(QPointF(left, max(min(box.top(), area.bottom() - box.height()), area.top())), box.size())
+
+
+def _write_backed(sheet: Sheet, style: Style, box: QRectF, text: str) -> None:
+    """Over a veil, so that the marks behind it do not make it unreadable."""
+    sheet.painter.fillRect(box.adjusted(0, 2, 0, -1), faded(style.theme.base, 0.75))
+    sheet.painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 
 def _write_above(sheet: Sheet, style: Style, at: QPointF, text: str) -> None:
@@ -59,13 +65,14 @@ class LabelsItem(Drawn):
     def draw(self, sheet: Sheet) -> None:
         labels, area, height = self._labels, sheet.frame.area, self.style.line * 0.9
         sheet.painter.setPen(QColor(self.style.theme.text if labels.place != "beside" else self.style.theme.muted))
-        beside = zip(labels.x, labels.y, strict=True) if labels.place == "beside" else ()
+        at_a_side = labels.place in ("beside", "outward")
+        beside = zip(labels.x, labels.y, strict=True) if at_a_side else ()
         dots = [QRectF(-3, -3, 6, 6).translated(sheet.frame.point(x, y)) for x, y in beside if np.isfinite(x + y)]
         for x, y, full_text in zip(labels.x, labels.y, labels.texts, strict=True):
             at = sheet.frame.point(x, y)
             if not np.isfinite(x + y):
                 continue
-            if labels.place != "beside":
+            if not at_a_side:
                 _write_above(
                     sheet, self.style, at + QPointF(0, -3 if labels.place == "above" else height / 2), full_text
                 )
@@ -73,11 +80,15 @@ class LabelsItem(Drawn):
             text, spot = one_line(full_text, 24), QRectF(at, at + QPointF(0.01, 0.01))
             width = self.style.width(text)
             corners = ((7, -height / 2), (-7 - width, -height / 2), (-width / 2, -5 - height), (-width / 2, 5))
-            sides = (QRectF(at.x() + left, at.y() + top, width, height) for left, top in corners)
+            sides = [QRectF(at.x() + left, at.y() + top, width, height) for left, top in corners]
+            if labels.place == "outward":
+                away = at - sheet.frame.point(0, 0)
+                sides += [box.translated(0, down * height) for box in sides[:2] for down in (-1, 1)]
+                sides.sort(key=lambda box: -QPointF.dotProduct(box.center(), away))
             free = (box for box in sides if area.contains(box) and not any(map(box.intersects, sheet.taken + dots)))
             if spot not in sheet.taken and (box := next(free, None)):
                 sheet.taken.extend((box, spot))
-                sheet.painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+                _write_backed(sheet, self.style, box, text)
 
 
 class BracketsItem(Drawn):

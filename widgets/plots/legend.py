@@ -13,6 +13,7 @@ from core.data.column import date_text
 from core.results.plot import Area, Blocks, Intervals, Line, Points
 from widgets.plots.axis import set_thickness
 from widgets.plots.hatching import hatch
+from widgets.plots.lines import pen_for
 from widgets.plots.points import drawn_singly, size_for
 from widgets.plots.style import Style, draw_symbols, faded, pen
 
@@ -38,8 +39,12 @@ class Legend(pg.GraphicsWidget):
         self._wanted: list[Key] = []
         layers = () if spec.matrix else spec.all_layers
         self._blocks, self._areas = (any(isinstance(layer, kind) for layer in layers) for kind in (Blocks, Area))
-        self._lines = any(isinstance(layer, Line) and layer.group is not None for layer in layers)
+        lines = {layer.group: layer for layer in layers if isinstance(layer, Line) and layer.group is not None}
+        self._lines = bool(lines)
+        # Lines that are told apart by their weight. The points among them belong to neither.
+        self._weighted = {group: line for group, line in lines.items() if line.role in ("member", "overall")}
         self._symbols = style.beaded or not self._lines or any(isinstance(each, Points | Intervals) for each in layers)
+        self._symbols &= not self._weighted
         # Dashes need some length to be told apart, and more with a symbol on them.
         self._swatch = (
             36 if self._lines and self._symbols else 26 if self._lines or self._areas or self._blocks else _SWATCH
@@ -167,7 +172,8 @@ class Legend(pg.GraphicsWidget):
             painter.fillRect(QRectF(x - 11, y - 4, 22, 10), faded(colour, 0.28))
         if key.kind == "colour" and (self._lines or self._areas):
             height = y - 4 * self._areas
-            painter.setPen(style.stroke(key.index, colour, 1.6))
+            line = self._weighted.get(key.index)
+            painter.setPen(pen_for(line, style) if line else style.stroke(key.index, colour, 1.6))
             painter.drawLine(QPointF(x - self._swatch / 2 + 2, height), QPointF(x + self._swatch / 2 - 2, height))
         if key.kind != "colour" or (self._symbols and not self._areas):
             draw_symbols(painter, np.array([x]), np.array([y]), shape, size, colour)

@@ -1,5 +1,6 @@
 """The marks that stand for no rows: lines, bands, stems, intervals and rules."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -51,13 +52,25 @@ class _Curve(Mark, pg.PlotCurveItem):
         pg.PlotCurveItem.paint(self, sheet.painter, None, None)
 
 
+def pen_for(line: Line, style: Style) -> QPen:
+    if line.role == "guide":
+        return pen(style.theme.faint, 1, Qt.PenStyle.DashLine)
+    if line.role == "member":
+        return pen(faded(style.colour(line.group), 0.55))
+    if line.role == "overall":
+        own = style.look.colours.get(style.spec.legend[line.group or 0])
+        return pen(own or style.theme.text, 1 if style.spec.panels else 3)
+    colour = QColor(style.theme.series[5]) if line.role == "trend" else style.colour(line.group)
+    return style.stroke(line.group, colour, 1 if len(line.x) > _MOST_BOLD else 1.6 if line.role == "trend" else 2)
+
+
 class LineItem(_Curve):
     def __init__(self, line: Line, style: Style, crowd: int) -> None:
         super().__init__(style, antialias=True, connect="finite")
         # A fitted line would be lost among many points of its own colour.
-        self._set_off = crowd > _CROWDED and line.role != "guide" and len(line.x) <= _MOST_BOLD
+        self._set_off = crowd > _CROWDED and line.role not in ("guide", "member") and len(line.x) <= _MOST_BOLD
         self._line, self.depth = line, 0 if line.role == "guide" else 3
-        self._colour = QColor(style.theme.series[5]) if line.role == "trend" else style.colour(line.group)
+        self._colour = pen_for(line, style).color()
         self.slow = (Slow[tuple[Floats, Floats, Floats]](),)
 
     @cached_property
@@ -78,10 +91,8 @@ class LineItem(_Curve):
             return
         if len(x) == 2:  # A log axis bends a straight line.
             x, y = np.linspace(x[0], x[1], 100), np.linspace(y[0], y[1], 100)
-        width = 1 if len(x) > _MOST_BOLD else 1.6 if line.role == "trend" else 2
-        guide = pen(style.theme.faint, 1, Qt.PenStyle.DashLine)
-        self.setPen(guide if line.role == "guide" else style.stroke(line.group, self._colour, width))
-        self.setShadowPen(pen(faded(style.theme.base, 0.85), width + 3) if self._set_off else None)
+        self.setPen(stroke := pen_for(replace(line, x=x, y=y), style))
+        self.setShadowPen(pen(faded(style.theme.base, 0.85), stroke.widthF() + 3) if self._set_off else None)
         known = np.isfinite(frame.x.places(x) + frame.y.places(y))
         self.setData(frame.x.near_places(x), np.where(known, frame.y.near_places(y), np.nan))
 

@@ -180,6 +180,7 @@ class LookEditor(QDialog):
         for key, text in texts.items():
             if not self.lines[key].isModified() and self.lines[key].text() != text:
                 self.lines[key].setText(text)
+                self.lines[key].setCursorPosition(0)
         self.lines["Legend title"].setEnabled(bool(spec.legend))
         self.colours.setEnabled(spec.scale is None)
         self.legend.offer(list(_LEGENDS.values()), list(_LEGENDS).index(look.legend))

@@ -1,6 +1,6 @@
 """Each group's fitted line over its rows, beside the overall line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,7 +27,8 @@ class GroupLines:
         points, lines = zip(*(self._own(group, task) for group in self._shown), strict=True)
         x, y, rows = (np.concatenate(parts) for parts in zip(*((p.x, p.y, p.rows) for p in points), strict=True))
         crossed = np.isin(rows, self.excluded) if len(self.excluded) else None
-        return self._spec((Points(x, y, rows, excluded=crossed, faint=True), *lines, self._overall(task)), ())
+        members = (replace(line, role="member") for line in lines)
+        return self._spec((Points(x, y, rows, excluded=crossed, faint=True), *members, self._overall(task)), ())
 
     def in_panels(self, task: Task) -> PlotSpec:
         overall, levels = self._overall(task), self.fit.random[self.place].groups.levels
@@ -89,7 +90,7 @@ class GroupLines:
         return Line(self._positions(grid), self._heights(grid, group, task), group=int(group is None))
 
     def _overall(self, task: Task) -> Line:
-        return self._line(self.variable.values, None, task)
+        return replace(self._line(self.variable.values, None, task), role="overall")
 
     def _own(self, group: int, task: Task) -> tuple[Points, Line]:
         fit = self.fit

@@ -34,7 +34,7 @@ class MixedPlots:
             others = [v for v in self.fit.predictors if v.name not in (*each.term.slopes, *each.term.group)]
             for variable in [*each.design.variables.values(), *sorted(others, key=lambda v: v.is_category)]:
                 title, view = (
-                    f"{variable.column.noun} for each {label}",
+                    f"Effect of {variable.column.noun} for each {label}",
                     GroupLines(self.fit, place, variable, self.excluded),
                 )
                 lines.append(PlotOffer(f"lines:{key}|{variable.name}", title, view.together))
