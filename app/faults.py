@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from app.log import about_this_program, log_path
 from core.errors import FAULT, message_for
 from widgets.dialogs.fault import FaultDialog
-from widgets.dialogs.messages import tell, withdraw
+from widgets.dialogs.messages import Message, tell, withdraw
 
 # A fault that comes back this soon after its dialog closed, as one in painting would, must not trap the user.
 _QUIET_SECONDS = 10
@@ -50,7 +50,7 @@ class Faults(QObject):
             self._refused.emit(message)
 
     def _show_refusal(self, message: str) -> None:
-        if not isinstance(modal := QApplication.activeModalWidget(), QMessageBox):
+        if not isinstance(modal := QApplication.activeModalWidget(), Message):
             tell(modal or self._window, "That did not work.", message)
 
     def _show_fault(self, trace: str) -> None:

@@ -10,6 +10,8 @@ from app.plot_docks import PlotDocks
 
 _AREA = Qt.DockWidgetArea
 _STANDARD_PLOTS = 2
+# On a short screen the data gives way, so that the results keep about this many lines of text.
+_LINES_ABOVE_DATA = 33
 
 
 class Layout:
@@ -18,8 +20,11 @@ class Layout:
         self.builder, self.table = self._dock("Model builder", "builder", builder), self._dock("Data", "data", table)
         self.steps = self._dock("Steps", "steps", steps)
         self._has_steps = False
+        # The Data panel's height before it was last given more, and since.
+        self._lent: tuple[int, int] | None = None
         plots.ensure(_STANDARD_PLOTS)
         window.setDockNestingEnabled(True)
+        window.statusBar().setSizeGripEnabled(False)
         window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
 
@@ -49,13 +54,39 @@ class Layout:
         first, second = self.docks[len(areas) :][:_STANDARD_PLOTS]
         widths = [max(window.fontMetrics().height() * 16, window.width() // 6), window.width() * 3 // 10]
         window.resizeDocks([self.builder, first], widths, Qt.Orientation.Horizontal)
-        window.resizeDocks([self.table], [window.height() * 27 // 100], Qt.Orientation.Vertical)
+        self._size_table(self.usual_table_height)
         window.resizeDocks([first, second], [window.height()] * 2, Qt.Orientation.Vertical)
+
+    @property
+    def usual_table_height(self) -> int:
+        height = self._window.height()
+        spare = height - self._window.fontMetrics().height() * _LINES_ABOVE_DATA
+        return max(min(height * 27 // 100, spare), height // 5)
+
+    def _size_table(self, height: int) -> None:
+        self._window.resizeDocks([self.table], [height], Qt.Orientation.Vertical)
+
+    def lend_to_table(self, height: int) -> None:
+        if self.table.height() < height:
+            self._lent = self.table.height(), height
+            self._size_table(height)
+
+    def take_back_from_table(self) -> None:
+        """Unless the user has since given it a height of their own."""
+        if self._lent and abs(self.table.height() - self._lent[1]) <= 2:  # Qt shares out the room roughly.
+            self._size_table(self._lent[0])
+        self._lent = None
+
+    @property
+    def under_results(self) -> list[QDockWidget]:
+        """The open panels that take height from the results."""
+        below = (dock for dock in self.docks if self._window.dockWidgetArea(dock) == _AREA.BottomDockWidgetArea)
+        return [dock for dock in below if not dock.isHidden() and not dock.isFloating()]
 
     def offer_steps(self, has_steps: bool) -> None:
         """The steps take no room until there are some, and then wait on a tab behind the data."""
         self._has_steps = has_steps
-        self.steps.setVisible(has_steps)
+        self.steps.setVisible(has_steps and not self.table.isHidden())
         self.table.raise_()
 
     def capture(self) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from widgets.results.state import Status
 from widgets.selection import RowSelection
 
 MOST_PANELS = 6
+_PREVIEW_HINT = "\nTo see a column now, click its heading in the data."
 
 
 class PlotDock(PlotView):
@@ -138,7 +139,8 @@ class PlotDocks(QObject):
                 each.panel.show_offers(offers, offer)
                 if offer is None:
                     done = f"This analysis has no {'other ' if large else ''}plot."
-                    each.say(done if state.status is Status.CURRENT else "Plots appear here with the results.")
+                    hint = _PREVIEW_HINT * (each is first and len(self._session.data) > 0)
+                    each.say(done if state.status is Status.CURRENT else f"Plots appear here with the results.{hint}")
                 elif not each.dock.isHidden():
                     each.show(offer)
 

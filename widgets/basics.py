@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QIcon, QWheelEvent
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
     QComboBox,
+    QDialogButtonBox,
     QFormLayout,
     QFrame,
     QHBoxLayout,
@@ -18,6 +19,8 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QStyle,
+    QStyleOptionComboBox,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -62,6 +65,10 @@ class Text(QLabel):
             self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
 
+def dialog_heading(text: str) -> Text:
+    return Text(text, scale=1.15, bold=True)
+
+
 class Combo(QComboBox):
     """Never wider than its panel, and not changed by a wheel that is only scrolling past."""
 
@@ -78,6 +85,23 @@ class Combo(QComboBox):
             self.clear()
             self.addItems(texts)
         self.setCurrentIndex(current)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As Qt's own, which would cut a long text off in the middle of a letter."""
+        option: Any = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        whole, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(whole, option, field, self).width()
+        text = option.currentText or self.placeholderText()
+        option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(whole, option, painter, self)
+            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
+
+    def showPopup(self) -> None:
+        longest = max(map(self.itemText, range(self.count())), key=len, default="")
+        self.view().setMinimumWidth(self.fontMetrics().horizontalAdvance(one_line(longest, 70)) + 32)
+        super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -189,6 +213,17 @@ def push_button(text: str, clicked: Callable[[], object]) -> QPushButton:
     button = QPushButton(button_text(text, 32))
     button.clicked.connect(lambda: clicked())
     return button
+
+
+def dialog_buttons(main: QPushButton, leave: QPushButton | None, *others: QPushButton) -> QDialogButtonBox:
+    """In the system's own order, with the others set apart."""
+    box, role = QDialogButtonBox(), QDialogButtonBox.ButtonRole
+    box.addButton(main, role.AcceptRole)
+    if leave:
+        box.addButton(leave, role.RejectRole)
+    for button in others:
+        box.addButton(button, role.ResetRole)
+    return box
 
 
 def filled_on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QLayout, QLayoutItem
 
 
 class Flow(QLayout):
-    def __init__(self, spacing: int = 4) -> None:
+    def __init__(self, spacing: int = 4, leading: int = 0) -> None:
         super().__init__()
         self.setContentsMargins(0, 0, 0, 0)
-        self._gap = spacing
+        self._gap, self._leading = spacing, leading
         self._items: list[QLayoutItem] = []
 
     def addItem(self, item: QLayoutItem) -> None:
@@ -41,7 +41,7 @@ class Flow(QLayout):
         places, x, y, bottom = [], 0, 0, 0
         for size in (item.sizeHint() for item in self._items):
             if x and x + size.width() > width:
-                x, y = 0, bottom
+                x, y = 0, bottom + self._leading
             places.append(QRect(QPoint(x, y), size))
             x, bottom = x + size.width() + self._gap, max(bottom, y + size.height())
         return places

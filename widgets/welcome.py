@@ -1,15 +1,16 @@
 """What the window shows until some data is open."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QWidget
 
 import resources
 from widgets.basics import Text, column, framed, one_line, push_button, row, tooltip
 from widgets.icons import icon
+from widgets.two_lines import TitledItems
 
 # A title, a line about it, and the file.
 Choice = tuple[str, str, Path]
@@ -28,6 +29,7 @@ class _Choices(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSpacing(2)
+        self.setItemDelegate(TitledItems(self))
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._picture = picture
         self._paths: list[Path] = []
@@ -70,14 +72,10 @@ class Welcome(QWidget):
         self.heading.setStretch(1, 1)
         self.open_button = push_button("Open a file…", self.open_wanted.emit)
         self.open_button.setProperty("role", "primary")
-        others = (
-            push_button("Paste a table", self.paste_wanted.emit),
-            push_button("Type in data", self.sheet_wanted.emit),
-        )
-        for button in others:
-            button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.starts = row(self.open_button, *others, Text("or drop a file anywhere here", "muted"), spacing=10)
-        self.starts.setStretch(3, 1)
+        self.starts = row(self.open_button, Text("or drop a file anywhere here", "muted"), spacing=10)
+        self.starts.setStretch(1, 1)
+        self.add_start("Paste a table", self.paste_wanted.emit)
+        self.add_start("Type in data", self.sheet_wanted.emit)
         QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self.paste_wanted)
 
         self.recent = _Choices("Recent files", "clock-counter-clockwise")
@@ -94,6 +92,13 @@ class Welcome(QWidget):
         across = row(None, page, None, margins=20)
         across.setStretch(1, 50)
         self.setLayout(across)
+
+    def add_start(self, text: str, clicked: Callable[[], object]) -> QPushButton:
+        """Another way to begin, for those with no file."""
+        button = push_button(text, clicked)
+        button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.starts.addWidget(button)
+        return button
 
     def show_recent(self, paths: Sequence[Path]) -> None:
         self.recent.offer([(path.name, str(path.parent), path) for path in paths])

@@ -20,11 +20,10 @@ from core.project.file import SavedProject
 from core.project.opening import is_unstarted
 from core.project.project import Project
 from core.task import Task
-from widgets.basics import push_button, tooltip
+from widgets.basics import tooltip
 from widgets.guide.dialog import GuideDialog
 from widgets.guide.front_page import FrontPage
 from widgets.guide.notes import ProjectNotes
-from widgets.results.further_down import FurtherDown
 
 _LANE = "guide"
 _WITHOUT_DATA = next(question for question in QUESTIONS.values() if not question.needs_data)
@@ -53,9 +52,8 @@ class GuideCommands:
         menus.analysis.insertAction(catalogue_action, self.action)
         menus.toolbar.insertAction(catalogue_action, self.action)
         self.button = menus.toolbar.widgetForAction(self.action)
-        plan = push_button("Plan a study…", partial(self.ask, _WITHOUT_DATA.key))
+        plan = space.welcome.add_start("Plan a study…", partial(self.ask, _WITHOUT_DATA.key))
         plan.setToolTip(tooltip(f"{_WITHOUT_DATA.text} This needs no data."))
-        space.welcome.starts.addWidget(plan)
 
         self.front, self.notes = FrontPage(), ProjectNotes()
         self.front.chosen.connect(self.ask)
@@ -63,7 +61,6 @@ class GuideCommands:
         assert isinstance(panel, QBoxLayout) and isinstance(page, QBoxLayout)
         panel.addWidget(self.front)
         page.insertWidget(0, self.notes)
-        self.further_down = FurtherDown(results.page, results.notices)
         self._session.changed.connect(self._follow_project)
         self._session.replaced.connect(self._forget)
         self._follow_project()

@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import cast
-
-from PySide6.QtWidgets import QBoxLayout
 
 from app.workspace import Workspace
 from core import words
@@ -14,7 +11,7 @@ from core.options.models import fits_a_model
 from core.probing.fields import Choices, ProbedResult
 from core.project import edits
 from core.project.project import Entry
-from widgets.basics import framed, row, tool_button
+from widgets.basics import tool_button
 from widgets.builder.editors.probing import ChoicesEditor, SettingsEditor
 from widgets.icons import ACCENT, icon
 
@@ -37,10 +34,8 @@ class ProbingCommands:
             ask = partial(self.ask, key)
             menus.add(menus.analysis, item, ask, None, picture, partial(self._can_ask, key))
             self.buttons[key] = tool_button(item.replace("&", "").capitalize(), icon(picture, ACCENT), ask, tip, "link")
-        # Under the result, since beside the tabs they would leave those no room.
-        self._footer = framed("note", row(*self.buttons.values(), None, margins=(10, 2, 10, 2), spacing=10))
-        self._footer.hide()
-        cast(QBoxLayout, space.results.layout()).addWidget(self._footer)
+            self.buttons[key].hide()
+            space.results.questions.insertWidget(len(self.buttons) - 1, self.buttons[key])
         self._session.changed.connect(self._offer_row)
         space.selection.changed.connect(lambda _: self._offer_row())
         space.plots.large.panel.canvas_made.connect(self._veil_while_dragging)
@@ -80,7 +75,6 @@ class ProbingCommands:
     def _follow_result(self) -> None:
         for key, button in self.buttons.items():
             button.setVisible(self._can_ask(key))
-        self._footer.setVisible(any(map(self._can_ask, self.buttons)))
         result = self._session.state.result
         choices = result.choices if isinstance(result, ProbedResult) else {}
         for attribute, editor in self._space.builder.editors(ChoicesEditor).items():

@@ -16,7 +16,7 @@ from app.workspace import Workspace
 from widgets.basics import pop_up
 
 _KEY = QKeySequence.StandardKey
-# The least share of the window's height that the table takes when it has a message, or is being typed from nothing.
+# The least share of the window's height that the table takes when it is being typed from nothing.
 _ROOMY = 0.42
 
 
@@ -31,7 +31,7 @@ class TableCommands:
         self._space, self._session, self._table = space, space.session, space.table
         self._has_made_room = False
         self.editing, self.looking = TableEditing(space), TableLooking(space)
-        self.notices = TableNotices(space, self._make_room)
+        self.notices = TableNotices(space, self._make_room, self._give_room_back)
         around = self._table.parentWidget().layout()  # type: ignore[union-attr]
         assert isinstance(around, QBoxLayout)
         around.setSpacing(2)
@@ -105,12 +105,17 @@ class TableCommands:
             self._make_room()
 
     def _make_room(self) -> None:
-        window, dock = self._space.window, self._space.layout.table
+        """Once for each file, so that a message over the table does not leave it without rows."""
+        window, layout, banner = self._space.window, self._space.layout, self.notices.banner
 
         def grow() -> None:
-            if dock.height() < (wanted := round(window.height() * _ROOMY)):
-                window.resizeDocks([dock], [wanted], Qt.Orientation.Vertical)
+            for_message = layout.usual_table_height + banner.heightForWidth(self._table.width())
+            layout.lend_to_table(for_message if banner.isVisible() else round(window.height() * _ROOMY))
 
         if not self._has_made_room:
             self._has_made_room = True
             QTimer.singleShot(0, window, grow)
+
+    def _give_room_back(self) -> None:
+        if self._session.project.source.data.columns:
+            self._space.layout.take_back_from_table()

@@ -23,8 +23,9 @@ _MOST_SLIPS = 1000
 
 
 class TableNotices:
-    def __init__(self, space: Workspace, make_room: Callable[[], object]) -> None:
+    def __init__(self, space: Workspace, make_room: Callable[[], object], emptied: Callable[[], object]) -> None:
         self._space, self._session, self._make_room = space, space.session, make_room
+        self._emptied = emptied
         self.banner = Banner()
         # The texts of notes, and the names of columns.
         self.dismissed: set[str] = set()
@@ -64,6 +65,7 @@ class TableNotices:
         self._space.runner.cancel(_LANE)
         if not self._items:
             self.banner.hide()
+            self._emptied()
             return
         self._place = place % len(self._items)
         item = self._items[self._place]

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from app.plot_docks import MOST_PANELS
 from app.workspace import Workspace
-from widgets.basics import add_item, filled_on_show
+from widgets.basics import add_item, filled_on_show, tool_button, tooltip
+from widgets.icons import icon
 from widgets.theme import THEMES, apply_theme
 
 
@@ -23,14 +24,39 @@ class ViewCommands:
         )
         menus.add(menus.view, "&Reset the Layout", space.layout.reset, None, "layout", lambda: session.is_open)
         filled_on_show(menus.view.addMenu("&Theme"), self._fill_themes)
+        self._room = tool_button("", None, self._toggle_room)
+        space.results.bar.insertWidget(space.results.bar.count() - 1, self._room)
+        for dock in (space.layout.table, space.layout.steps):
+            dock.visibilityChanged.connect(self._follow_room)
+        self._follow_room()
         session.replaced.connect(self._arrange)
         session.changed.connect(self._follow_data)
         self._arrange()
 
     def remember_layout(self) -> None:
         """Not that of a study plan, say, whose closed Data panel would not suit the next file."""
+        self._space.layout.take_back_from_table()
         if self._had_columns:
             self._space.settings.set_text("layout", msgspec.json.encode(self._space.layout.capture()).decode())
+
+    def _toggle_room(self) -> None:
+        layout = self._space.layout
+        if below := layout.under_results:
+            for dock in below:
+                dock.hide()
+        else:
+            layout.table.show()
+            layout.offer_steps(bool(self._space.session.project.steps))
+        self._follow_room()
+
+    def _follow_room(self) -> None:
+        layout = self._space.layout
+        shared = bool(layout.under_results)
+        name = "Give the results the full height" if shared else "Show the data"
+        self._room.setIcon(icon("arrows-out-line-vertical" if shared else "arrows-in-line-vertical"))
+        self._room.setAccessibleName(name)
+        self._room.setToolTip(tooltip(name))
+        self._room.setVisible(shared or layout.table.isHidden())
 
     def _follow_data(self) -> None:
         self._had_columns = bool(self._space.session.data.columns)
@@ -46,6 +72,8 @@ class ViewCommands:
             with suppress(msgspec.DecodeError):
                 layout = layout or msgspec.json.decode(space.settings.text("layout"))
             space.layout.restore(layout)
+            if not view.get("layout"):  # New data is there to be looked at.
+                space.layout.table.show()
             space.layout.offer_steps(bool(space.session.project.steps))
             space.plots.restore_choices(view.get("plots"))
             unfolded = view.get("unfolded")

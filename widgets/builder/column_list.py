@@ -15,6 +15,7 @@ from widgets.icons import icon, kind_icon, level_icon
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_ITEM_PADDING, _TALLEST = 6, 100_000
 
 
 def about_column(shown: Column) -> str:
@@ -62,8 +63,9 @@ class ColumnList(QWidget):
     # By a double click or by Enter. Carries a list of names.
     picked = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, snug: bool = False) -> None:
         super().__init__()
+        self._snug = snug
         self._all: tuple[Column, ...] = ()
         self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a column")
@@ -72,6 +74,9 @@ class ColumnList(QWidget):
         self._model = _Columns(self)
         self.view = QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
         self.view.setAccessibleName("Columns")
+        self.view.setProperty("role", "tight")
+        self.view.setMinimumHeight(self.fontMetrics().height() * 2)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.view.setModel(self._model)
         self.view.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.view.setDragDropMode(QListView.DragDropMode.DragOnly)
@@ -82,7 +87,14 @@ class ColumnList(QWidget):
     def show_data(self, data: Dataset) -> None:
         if data.columns is not self._all:
             self._all = data.columns
+            self._fit()
             self._filter()
+
+    def _fit(self) -> None:
+        """A few columns leave their spare room to what is below."""
+        if self._snug:
+            lines = max(len(self._all), 2) * (self.fontMetrics().height() + _ITEM_PADDING)
+            self.setMaximumHeight(min(self.search.sizeHint().height() + lines + 2 * _ITEM_PADDING, _TALLEST))
 
     def selected(self) -> list[str]:
         return [shown.name for span in selected_spans(self.view) for shown in self._model.columns[span]]

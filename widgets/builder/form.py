@@ -26,8 +26,8 @@ class OptionsForm(QWidget):
         self.editors: dict[str, Editor[Any]] = {}
         self.sections: dict[str, Section] = {}
         self._shown: tuple[Options, Dataset] | None = None
-        always, folded = column(spacing=8), column(spacing=0)
-        self.setLayout(column(always, folded, spacing=8))
+        self._always, folded = column(spacing=8), column(spacing=0)
+        self.setLayout(column(self._always, folded, spacing=8))
         for option in options_type.form():
             editor = self.editors[option.attribute] = editor_for(option.field)
             editor.edited.connect(partial(self._forward, option.attribute))
@@ -36,7 +36,11 @@ class OptionsForm(QWidget):
                 self.sections[title] = Section(title)
                 self.sections[title].toggled.connect(self._refresh)
                 folded.addWidget(self.sections[title])
-            (self.sections[title].body if title else always).addWidget(editor)
+            (self.sections[title].body if title else self._always).addWidget(editor)
+
+    def put_last(self, attribute: str) -> None:
+        self._always.removeWidget(self.editors[attribute])
+        self._always.addWidget(self.editors[attribute])
 
     def show_options(self, options: Options, data: Dataset) -> None:
         self._shown = options, data

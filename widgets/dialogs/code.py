@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from core import words
 from core.report.code import NOT_CODE
-from widgets.basics import Combo, Text, column, form_label, push_button, row
+from widgets.basics import Combo, Text, column, dialog_buttons, form_label, push_button, row
 from widgets.progress import ProgressStrip
 from widgets.theme import colours
 
@@ -56,9 +56,9 @@ class CodeDialog(QDialog):
         self.progress.cancelled.connect(self.reject)
         self.copy = push_button("Copy", self.copy_wanted.emit)
         self.export = push_button("Export with Its Data…", self.export_wanted.emit)
+        buttons = dialog_buttons(self.export, push_button("Close", self.reject), self.copy)
+        self.setLayout(column(choices, self.code, self.remark, self.progress, buttons, margins=14, spacing=10))
         self.export.setDefault(True)
-        buttons = row(self.progress, None, self.copy, self.export, push_button("Close", self.reject))
-        self.setLayout(column(choices, self.code, self.remark, buttons, margins=14, spacing=10))
 
     @property
     def in_python(self) -> bool:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QDesktopServices, QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QLayout, QPlainTextEdit, QWidget
 
 from core.errors import FAULT
-from widgets.basics import Text, column, push_button, row
+from widgets.basics import Text, column, dialog_buttons, dialog_heading, push_button
 
 
 class FaultDialog(QDialog):
@@ -25,15 +25,14 @@ class FaultDialog(QDialog):
         folder = QUrl.fromLocalFile(str(log.parent))
         find = push_button("Find the Log", lambda: QDesktopServices.openUrl(folder))
         carry_on = push_button("Carry On", self.accept)
-        carry_on.setProperty("role", "primary")
         explanation = Text(f"{FAULT} You can go on working, and save as usual.")
         explanation.setMinimumWidth(520)
         layout = column(
-            Text("That did not work.", scale=1.15, bold=True),
+            dialog_heading("That did not work."),
             explanation,
             Text("If you report it, include the details. They may quote your data, and are sent nowhere.", "muted"),
             self.details,
-            row(self._show, self._copy, find, None, carry_on),
+            dialog_buttons(carry_on, None, self._show, self._copy, find),
             margins=16,
             spacing=10,
         )

@@ -6,25 +6,38 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QTimer, QUrl
-from PySide6.QtGui import QKeySequence, QShortcut, QTextBlock, QTextCursor, QTextFormat
+from PySide6.QtGui import (
+    QColor,
+    QKeySequence,
+    QShortcut,
+    QTextBlock,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextFormat,
+    QTextLength,
+    QTextTable,
+    QTextTableFormat,
+)
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
 
 import resources
 from core.manual import Page, Topic
 from widgets.basics import column, row
-from widgets.theme import font
+from widgets.icons import icon
+from widgets.theme import colours, font
 
 
 class HelpWindow(QDialog):
     def __init__(self, pages: list[Page], parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Plainfit Help")
-        self.resize(920, 620)
+        self.resize(980, 640)
         # For each line of the contents; a chapter's heading has none.
         self._pages: list[Page | None] = []
         self._page = pages[0]
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
+        self.search.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.textChanged.connect(self._narrow)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self.topics = QListWidget()
@@ -50,6 +63,7 @@ class HelpWindow(QDialog):
         self.browser.setFont(font(1.05))
         self.browser.setSearchPaths([str(resources.FOLDER / "help")])
         self.browser.document().setDocumentMargin(18)
+        self.browser.document().setIndentWidth(20)
         self.browser.anchorClicked.connect(self._follow)
         self.setLayout(row(column(self.search, self.topics), self.browser, margins=10, spacing=10))
 
@@ -119,6 +133,16 @@ class HelpWindow(QDialog):
             spacing = block.blockFormat()
             spacing.setTopMargin(18 if spacing.headingLevel() > 1 else 3)
             spacing.setBottomMargin(5)
+            spacing.setLineHeight(2, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
             QTextCursor(block).setBlockFormat(spacing)
+        for table in self.browser.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                ruling = table.format()
+                ruling.setBorderBrush(QColor(colours().border))
+                ruling.setBorderStyle(QTextTableFormat.BorderStyle.BorderStyle_Solid)
+                ruling.setBorderCollapse(True)
+                ruling.setCellPadding(4)
+                ruling.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+                table.setFormat(ruling)
         whole.endEditBlock()
         self._point_out_search()

@@ -26,10 +26,11 @@ from core.data.readers import ReadChoices, Reading, choices_for
 from core.data.readers.decoding import ENCODINGS
 from core.data.readers.separator import SEPARATORS
 from core.data.steps.set_column import SetColumn
-from widgets.basics import Combo, Text, column, framed, one_line, row, tooltip
+from widgets.basics import Combo, Text, column, dialog_heading, framed, one_line, row, tooltip
 from widgets.selection import RowSelection
 from widgets.table.banner import Banner
 from widgets.table.view import DataTable
+from widgets.theme import font
 
 _TOP_ROWS, _TOP_COLUMNS = 50, 30
 _ROWS = {number: f"Row {number}" for number in range(1, _TOP_ROWS + 1)}
@@ -57,7 +58,7 @@ class ImportPreview(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Preview of {one_line(path.name)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(min(1000, parent.width() - 40), min(580, parent.height() - 40))
+        self.resize(min(1120, parent.width() - 40), min(580, parent.height() - 40))
         self.choices, self._found = choices, ReadChoices()
         self.settlements: list[SetColumn] = []
         self._sheets: Sequence[str] = ()
@@ -71,6 +72,9 @@ class ImportPreview(QDialog):
         self.written.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.written.setTabKeyNavigation(False)
         self.written.horizontalHeader().hide()
+        self.written.horizontalHeader().setDefaultSectionSize(self.fontMetrics().height() * 8)
+        self.written.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.written.setWordWrap(False)
         self.written.cellDoubleClicked.connect(lambda line, _: self._choose("header_row", line + 1))
         self._pages = QTabWidget(documentMode=True)
         self._pages.addTab(framed("card", column(self.table, margins=2)), "As it will open")
@@ -82,7 +86,7 @@ class ImportPreview(QDialog):
         self.open_button.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self._size, why = Text("Reading…", "muted"), Text(reason, bold=True)
+        self._size, why = Text("Reading…", "muted"), dialog_heading(reason)
         body, foot = (
             row(self._form(choices_for(path)), right := column(self.banner, self._pages), spacing=14),
             row(self._size, buttons),
@@ -100,14 +104,14 @@ class ImportPreview(QDialog):
         for name, box in self.lists.items():
             box.setToolTip(tooltip(_LISTS[name][1]))
             box.activated.connect(lambda place, name=name: self._choose(name, [None, *self._offered(name)][place]))
-            lines.addLayout(column(Text(_LISTS[name][0], "muted"), box, margins=(0, 0, 0, 5), spacing=1))
+            lines.addLayout(column(Text(_LISTS[name][0], bold=True), box, margins=(0, 0, 0, 6), spacing=3))
         self.missing = QLineEdit("; ".join(map(str, self.choices.missing)), placeholderText="such as -99; unknown")
         self.missing.setAccessibleName("Codes for a blank")
         self.missing.setToolTip(tooltip("Cells that hold one of these are blank. Put a semicolon between them."))
         self.missing.textEdited.connect(
             lambda text: self._choose("missing", tuple(filter(None, map(str.strip, text.split(";")))))
         )
-        lines.addLayout(column(Text("Codes for a blank", "muted"), self.missing, margins=(0, 0, 0, 5), spacing=1))
+        lines.addLayout(column(Text("Codes for a blank", bold=True), self.missing, margins=(0, 0, 0, 6), spacing=3))
         if "keep_footer" in wanted:
             footer = QCheckBox("Keep totals and footnotes")
             footer.setToolTip(tooltip("Takes a last row of totals, and notes under the table, as data."))
@@ -149,19 +153,28 @@ class ImportPreview(QDialog):
     def show_reading(self, reading: Reading) -> None:
         data, self._found, self._sheets = reading.data, reading.choices, reading.sheets
         self._show_data(data)
-        self._size.setText(
-            f"{words.count(len(data.columns), 'column')}, judged on the first {words.count(len(data), 'row')}"
-        )
+        judged = f"judged on the first {words.count(len(data), 'row')}" if len(data) else "and no rows"
+        self._size.setText(f"{words.count(len(data.columns), 'column')}, {judged}")
         top = [cells[:_TOP_COLUMNS] for cells in reading.top_rows[:_TOP_ROWS]]
+        self._show_written(top)
+        self._pages.setTabVisible(1, bool(top))
+        self._remarks = [*(each for each in data.columns if each.suspicion), *data.notes]
+        self._show_remark(0)
+
+    def _show_written(self, top: Sequence[Sequence[str]]) -> None:
+        """The row of names is bold, and the other rows above the data are grey."""
+        names = self._found.header_row if self.choices.header_row is None else self.choices.header_row
+        first = self.choices.first_data_row or self._found.first_data_row or 0
         self.written.clear()
         self.written.setRowCount(len(top))
         self.written.setColumnCount(max(map(len, top), default=0))
         for line, cells in enumerate(top):
             for place, cell in enumerate(cells):
-                self.written.setItem(line, place, QTableWidgetItem(one_line(cell)))
-        self._pages.setTabVisible(1, bool(top))
-        self._remarks = [*(each for each in data.columns if each.suspicion), *data.notes]
-        self._show_remark(0)
+                self.written.setItem(line, place, item := QTableWidgetItem(one_line(cell)))
+                if line + 1 == names:
+                    item.setFont(font(bold=True))
+                elif line + 1 < first:
+                    item.setForeground(self.palette().placeholderText())
 
     def show_failure(self, message: str) -> None:
         self._show_data(Dataset.of([]))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidge
 from core import words
 from core.data.column import Column
 from core.data.steps.edit_columns import EditLevels
-from widgets.basics import Text, column, framed, one_line, push_button, row, tooltip
+from widgets.basics import Text, column, one_line, push_button, row, tooltip
 
 # An item's original levels, and the last name that it was rightly given.
 _LEVELS, _NAME = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
@@ -27,6 +27,7 @@ class LevelsDialog(QDialog):
         self._column, self._counts, self._done = edited, dict(zip(edited.levels, counts, strict=True)), done
         self.list = QListWidget()
         self.list.setAccessibleName("Levels")
+        self.list.setProperty("role", "boxed")
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setStyleSheet("QLineEdit { padding: 0 2px; }")
@@ -55,7 +56,7 @@ class LevelsDialog(QDialog):
         self.accepted.connect(self._finish)
         self.list.itemChanged.connect(self._check_name)
         self.list.itemSelectionChanged.connect(self._describe)
-        body = row(framed("card", column(self.list, margins=3)), column(*tools, None), spacing=10)
+        body = row(self.list, column(*tools, None), spacing=10)
         self.setLayout(column(Text(_HELP), body, self._about, buttons, margins=14, spacing=10))
         self.list.setCurrentRow(0)
 

@@ -1,74 +1,101 @@
 """Short questions and messages. None waits in a loop of its own: the answer comes to a callback."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QDialogButtonBox, QLineEdit, QWidget
 
-from widgets.basics import Text, column
+from widgets.basics import Text, column, dialog_heading, scrolling
+
+_ROLE = QDialogButtonBox.ButtonRole
+_LINES_WIDE, _MOST_LINES_HIGH, _MARGIN = 27, 24, 16
 
 
-def _box(parent: QWidget | None, heading: str, text: str) -> QMessageBox:
-    box = QMessageBox(QMessageBox.Icon.NoIcon, "Plainfit", "", parent=parent)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{heading}\n\n{text}")
-    return box
+class Message(QDialog):
+    """A heading, what there is to say, and buttons. The first button is the default."""
+
+    def __init__(self, parent: QWidget | None, heading: str, text: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Plainfit")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAccessibleName(heading)
+        self.setAccessibleDescription(text)
+        self._box, said, line = QDialogButtonBox(), Text(text, selectable=True), self.fontMetrics().height()
+        body: QWidget = said
+        if said.heightForWidth(line * _LINES_WIDE) > line * _MOST_LINES_HIGH:
+            body = scrolling(column(said))
+            body.setFixedHeight(line * _MOST_LINES_HIGH)
+        self.lines = column(dialog_heading(heading), body, column(self._box, margins=(0, 8, 0, 0)), margins=_MARGIN)
+        self.setLayout(self.lines)
+        self.setFixedWidth(line * _LINES_WIDE + 2 * _MARGIN)
+
+    def text(self) -> str:
+        return f"{self.accessibleName()}\n\n{self.accessibleDescription()}"
+
+    def buttons(self) -> list[QAbstractButton]:
+        return self._box.buttons()
+
+    def add(self, label: str, role: QDialogButtonBox.ButtonRole, do: Callable[[], object] | None = None) -> None:
+        button = self._box.addButton(label, role)
+        button.clicked.connect(partial(self._answer, do))
+        if len(self.buttons()) == 1:
+            button.setDefault(True)
+            button.setFocus()
+
+    def _answer(self, do: Callable[[], object] | None) -> None:
+        self.accept()
+        if do:
+            do()
+
+    def open(self) -> None:
+        self.setFixedHeight(self.heightForWidth(self.width()))
+        super().open()
 
 
 def tell(parent: QWidget | None, heading: str, text: str) -> None:
-    _box(parent, heading, text).open()
+    message = Message(parent, heading, text)
+    message.add("OK", _ROLE.AcceptRole)
+    message.open()
 
 
 def withdraw(text: str) -> None:
     """Closes any message that ends with the text, to make way for a fuller one."""
-    for box in QApplication.topLevelWidgets():
-        if isinstance(box, QMessageBox) and box.text().endswith(text):
-            box.close()
+    for message in QApplication.topLevelWidgets():
+        if isinstance(message, Message) and message.text().endswith(text):
+            message.close()
 
 
 def ask_to_save(parent: QWidget, name: str, save: Callable[[], object], discard: Callable[[], object]) -> None:
-    box = _box(parent, f"Save the changes to {name}?", "They will be lost if you do not.")
-    button = QMessageBox.StandardButton
-    box.setStandardButtons(button.Save | button.Discard | button.Cancel)
-    box.button(button.Discard).setText("Do&n't Save")
-    box.setDefaultButton(button.Save)
-    actions = {button.Save.value: save, button.Discard.value: discard}
-    box.finished.connect(lambda answer: actions[answer]() if answer in actions else None)
-    box.open()
+    message = Message(parent, f"Save the changes to {name}?", "They will be lost if you do not.")
+    message.add("&Save", _ROLE.AcceptRole, save)
+    message.add("Do&n't Save", _ROLE.DestructiveRole, discard)
+    message.add("Cancel", _ROLE.RejectRole)
+    message.open()
 
 
 def ask_before_deleting(parent: QWidget, heading: str, text: str, delete: Callable[[], object]) -> None:
-    box = _box(parent, heading, text)
-    agreed = box.addButton("&Delete", QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.finished.connect(lambda _: delete() if box.clickedButton() is agreed else None)
-    box.open()
+    message = Message(parent, heading, text)
+    message.add("Cancel", _ROLE.RejectRole)
+    message.add("&Delete", _ROLE.DestructiveRole, delete)
+    message.open()
 
 
 def ask_which(parent: QWidget, heading: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
     """The first answer is the default."""
-    box = _box(parent, heading, text)
-    actions = {box.addButton(label, QMessageBox.ButtonRole.AcceptRole): do for label, do in answers.items()}
-    box.setDefaultButton(next(iter(actions)))
-    box.addButton(QMessageBox.StandardButton.Cancel)
-    box.finished.connect(
-        lambda _: next((do() for button, do in actions.items() if button is box.clickedButton()), None)
-    )
-    box.open()
+    message = Message(parent, heading, text)
+    for label, do in answers.items():
+        message.add(label, _ROLE.AcceptRole, do)
+    message.add("Cancel", _ROLE.RejectRole)
+    message.open()
 
 
 def ask_for_text(parent: QWidget, title: str, question: str, text: str, answered: Callable[[str], object]) -> None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setMinimumWidth(360)
-    line = QLineEdit(text)
+    message, line = Message(parent, title, question), QLineEdit(text)
     line.setAccessibleName(question)
     line.selectAll()
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    dialog.accepted.connect(lambda: answered(line.text()))
-    dialog.setLayout(column(Text(question), line, buttons, margins=14, spacing=10))
-    dialog.open()
+    message.lines.insertWidget(2, line)
+    message.add("OK", _ROLE.AcceptRole, lambda: answered(line.text()))
+    message.add("Cancel", _ROLE.RejectRole)
+    line.setFocus()
+    message.open()

@@ -7,9 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from core import words
-from widgets.basics import Text, column, one_line, push_button, row, tooltip
+from widgets.basics import Text, column, dialog_buttons, dialog_heading, one_line, push_button, tooltip
 from widgets.dialogs.messages import ask_before_deleting
 from widgets.icons import icon
+from widgets.two_lines import TitledItems
 
 
 class RecoveryDialog(QDialog):
@@ -27,19 +28,22 @@ class RecoveryDialog(QDialog):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setSpacing(2)
+        self.list.setProperty("role", "boxed")
+        self.list.setItemDelegate(TitledItems(self.list))
         for name, about, _ in choices:
             item = QListWidgetItem(icon("clock-counter-clockwise"), f"{one_line(name)}\n{about}", self.list)
             item.setToolTip(tooltip(about))
         self.list.setCurrentRow(0)
         self.list.itemDoubleClicked.connect(self.accept)
         recover = push_button("Recover", self.accept)
-        recover.setProperty("role", "primary")
         self.setLayout(
             column(
-                Text("Plainfit closed before this work was saved.", scale=1.15, bold=True),
+                dialog_heading("Plainfit closed before this work was saved."),
                 Text("It is kept until you recover or delete it, under File > Recover Unsaved Work.", "muted"),
                 self.list,
-                row(push_button("Delete…", self._ask_to_delete), None, push_button("Not Now", self.reject), recover),
+                dialog_buttons(
+                    recover, push_button("Not Now", self.reject), push_button("Delete…", self._ask_to_delete)
+                ),
                 margins=16,
                 spacing=10,
             )

@@ -16,7 +16,7 @@ class Card(QPushButton):
         self._picture, self.title, self.about = QLabel(), Text(bold=True), Text(role="muted")
         self.set_picture(picture)
         self.lines = column(self.title, self.about, spacing=1)
-        self._parts = row(self._picture, self.lines, margins=(10, 6, 10, 6), spacing=10)
+        self._parts = row(self._picture, column(None, self.lines, None, spacing=0), margins=(10, 6, 10, 6), spacing=10)
         self._parts.setStretch(1, 1)
         self.setLayout(self._parts)
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QIcon, QKeyEvent, QKeySequence, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QSizePolicy, QStyledItemDelegate
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QSizePolicy
 
 from core.guide.search import Findable, search
 from widgets.basics import one_line, tooltip
 from widgets.icons import icon
+from widgets.two_lines import TitledItems
 
 _MOST_SHOWN, _LIST_LETTERS_WIDE = 9, 72
 
@@ -40,7 +41,7 @@ class SearchBox(QLineEdit):
         self._completer.setMaxVisibleItems(_MOST_SHOWN)
         self.list = QListView()
         self._completer.setPopup(self.list)
-        self.list.setItemDelegate(QStyledItemDelegate(self.list))
+        self.list.setItemDelegate(TitledItems(self.list))
         self.list.setAccessibleName("Found")
         self.list.setProperty("role", "found")
         self._completer.activated[QModelIndex].connect(self._choose)  # type: ignore[index]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QTabWidget, QWidget
 from core.project.report_plan import ReportPlan
 from core.report.formats import FORMATS
 from core.report.parts import Part
-from widgets.basics import Combo, Text, column, form, framed, push_button, row, tooltip
+from widgets.basics import Combo, Text, column, dialog_buttons, form, framed, push_button, row, tooltip
 from widgets.progress import ProgressStrip
 from widgets.report.contents import ContentsEditor
 from widgets.report.controls import TextBox
@@ -65,11 +65,11 @@ class ReportWindow(QDialog):
         self.format.setMinimumContentsLength(22)
         close = push_button("Close", self.reject)
         self.export = push_button("Export…", lambda: export(list(FORMATS)[self.format.currentIndex()]))
-        self.export.setDefault(True)
         self.progress.cancel_button.hide()
-        bottom = row(self.status, self.progress, self.format, close, self.export)
+        bottom = row(self.status, self.progress, self.format, dialog_buttons(self.export, close))
         bottom.setStretch(0, 1)
         self.setLayout(column(row(self.tabs, self.preview, spacing=12), bottom, margins=12, spacing=10))
+        self.export.setDefault(True)
         self.resize(_SIZE.boundedTo(self.screen().availableSize() - QSize(40, 70)))
 
     def _opening(self) -> QWidget:

@@ -1,9 +1,10 @@
-"""Points to warnings that lie below what is in view, so that long findings are not read without them."""
+"""A strip under the results that points to warnings out of view, so that long findings are not read without them."""
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy
 
 from core.results.notice import Notice
+from widgets.basics import button_text
 from widgets.icons import level_icon
 from widgets.results.notices import NoticeList
 
@@ -13,9 +14,12 @@ _TITLE_HEIGHT, _MARGIN, _MOST_LETTERS = 30, 6, 44
 
 class FurtherDown(QPushButton):
     def __init__(self, page: QScrollArea, notices: NoticeList) -> None:
-        super().__init__(page)
+        super().__init__()
         self._page, self._notices = page, notices
+        self.setProperty("role", "strip")
         self.setToolTip("Scroll down to what the checks found.")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         # Tab goes through the checks themselves, and scrolling to them takes this away.
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.hide()
@@ -24,7 +28,7 @@ class FurtherDown(QPushButton):
         self._soon.timeout.connect(self._follow)
         self.clicked.connect(self._scroll)
         notices.changed.connect(self._soon.start)
-        page.verticalScrollBar().valueChanged.connect(self._follow)
+        page.verticalScrollBar().valueChanged.connect(lambda _: self._soon.start())
         for watched in (page, notices):
             watched.installEventFilter(self)
 
@@ -36,26 +40,23 @@ class FurtherDown(QPushButton):
     def _top(self, card: QFrame) -> int:
         return card.mapTo(self._page.widget(), QPoint()).y()
 
-    def _below(self) -> list[tuple[Notice, QFrame]]:
-        bottom = self._page.verticalScrollBar().value() + self._page.viewport().height()
-        return [(notice, card) for notice, card in self._notices.cards if self._top(card) + _TITLE_HEIGHT > bottom]
+    def _first_unseen(self) -> tuple[Notice, QFrame] | None:
+        """Once the first card is in view, the reader has found them. The room that this takes counts as in view."""
+        bottom = self._page.verticalScrollBar().value() + self._page.height() + self.height() * self.isVisible()
+        return next((each for each in self._notices.cards[:1] if self._top(each[1]) + _TITLE_HEIGHT > bottom), None)
 
     def _follow(self) -> None:
-        below = self._below()
-        # Once the first card is in view, the reader has found them.
-        wanted = bool(below) and len(below) == len(self._notices.cards)
-        if wanted:
-            first, view = below[0][0], self._page.viewport().geometry()
-            title = first.title if len(first.title) <= _MOST_LETTERS else f"{first.title[:_MOST_LETTERS]}…"
-            more = f", and {len(below) - 1} more" * (len(below) > 1)
+        if unseen := self._first_unseen():
+            first, others = unseen[0], len(self._notices.cards) - 1
             self.setIcon(level_icon(first.level))
-            self.setText(f"{title.replace('&', '&&')}{more} ↓")
-            self.adjustSize()
-            self.move(view.right() - self.width() - _MARGIN, view.bottom() - self.height() - _MARGIN)
-            self.raise_()
-        self.setVisible(wanted)
+            self.setText(f"{button_text(first.title, _MOST_LETTERS)}{f', and {others} more' * bool(others)} ↓")
+            if self.property("level") != first.level:
+                self.setProperty("level", first.level)
+                self.style().polish(self)
+        self.setVisible(unseen is not None)
 
     def _scroll(self) -> None:
-        if below := self._below():
+        if unseen := self._first_unseen():
             self._page.setFocus()
-            self._page.verticalScrollBar().setValue(self._top(below[0][1]) - _MARGIN)
+            self._page.verticalScrollBar().setValue(self._top(unseen[1]) - _MARGIN)
+            self.hide()

@@ -70,7 +70,7 @@ class NoticeList(QWidget):
             bar.setLayout(line := row(title, *buttons))
             line.setStretch(0, 1)
             return message_card(notice.level, bar, text)
-        bar.setLayout(flow := Flow())
+        bar.setLayout(flow := Flow(6, 4))
         for button in buttons:
             flow.addWidget(button)
         return message_card(notice.level, title, text, bar)

@@ -11,6 +11,7 @@ from widgets.basics import Text, clear, column, discard, framed, push_button, ro
 from widgets.laying_out import laid_out_once
 from widgets.progress import ProgressStrip
 from widgets.results.change import ChangeCard
+from widgets.results.further_down import FurtherDown
 from widgets.results.notices import NoticeList, message_card
 from widgets.results.sentence import Sentence
 from widgets.results.state import ResultState, Status
@@ -40,12 +41,15 @@ class ResultsPanel(QFrame):
         stopped = row(Text("Stopped. What is shown is out of date."), update, margins=(12, 4, 6, 4))
         self._stopped = framed("warning", stopped)
         self._stopped.hide()
-        self._sentences, self._tables = column(spacing=7), column(spacing=0)
+        self._sentences, self._tables = column(spacing=9), column(spacing=0)
         self.change, self.notices = ChangeCard(), NoticeList()
-        parts = self.change, self._sentences, self.notices, self._tables
+        # For buttons that ask something further of the result.
+        self.questions = row(None, spacing=4)
+        parts = self.change, self._sentences, self.notices, self.questions, self._tables
         self.page = scrolling(column(*parts, None, margins=(16, 10, 16, 10), spacing=10))
         self.veil = Veil(self.page)
-        self.setLayout(column(self.bar, self.progress, self._stopped, self.page, margins=1, spacing=0))
+        further = FurtherDown(self.page, self.notices)
+        self.setLayout(column(self.bar, self.progress, self._stopped, self.page, further, margins=1, spacing=0))
 
     def show_state(self, state: ResultState) -> None:
         old, self.state = self.state, state
@@ -74,10 +78,9 @@ class ResultsPanel(QFrame):
         self._show_tables(findings.tables)
 
     def _show_message(self, state: ResultState) -> None:
-        if state.status is Status.FAILED:
-            self._sentences.addWidget(message_card("warning", Text(state.message, scale=1.1, selectable=True)))
-        elif state.message:
-            self._sentences.addWidget(Text(state.message, scale=1.15))
+        if state.message:
+            level = "warning" if state.status is Status.FAILED else "note"
+            self._sentences.addWidget(message_card(level, Text(state.message, scale=1.1, selectable=True)))
 
     def _show_tables(self, tables: tuple[Table, ...]) -> None:
         spare, self.sections = self.sections, {}

@@ -13,15 +13,27 @@ from widgets.section import Section
 from widgets.table.model import Index
 from widgets.theme import font
 
-_MOST_LINES, _WIDEST, _PADDING = 24, 320, 18
-_MEASURED_COLUMNS, _MEASURED_CELLS = 60, 1200
+_MOST_LINES, _WIDEST, _PADDING = 24, 360, 18
+_MEASURED_COLUMNS, _MEASURED_CELLS, _MEASURED_SHAPES = 60, 1200, 8
+_SHORT_HEADING = 8
 _ROOT = QModelIndex()
+_ALIKE = str.maketrans("123456789", "0" * 9)
+
+
+def _on_two_lines(heading: str) -> str:
+    """Broken at the space nearest its middle."""
+    spaces = [place for place, letter in enumerate(heading) if letter == " "]
+    if not spaces or len(heading) <= _SHORT_HEADING:
+        return heading
+    cut = min(spaces, key=lambda place: abs(2 * place - len(heading)))
+    return f"{heading[:cut]}\n{heading[cut + 1 :]}"
 
 
 class _Lines(QAbstractTableModel):
     def __init__(self, table: Table, parent: QObject) -> None:
         super().__init__(parent)
         self.shown = ShownTable(table)
+        self.wraps_headings = False
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self.shown.height - 1
@@ -37,11 +49,12 @@ class _Lines(QAbstractTableModel):
 
     def _about(self, line: int, place: int, role: int) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
-            return one_line(self.shown.text(line, place), 200)
+            text = one_line(self.shown.text(line, place), 200)
+            return _on_two_lines(text) if self.wraps_headings and place and not line else text
         table = self.shown.table
         if role == Qt.ItemDataRole.TextAlignmentRole:
             side = Qt.AlignmentFlag.AlignLeft if self.shown.is_worded(place) else Qt.AlignmentFlag.AlignRight
-            return side | Qt.AlignmentFlag.AlignVCenter
+            return side | (Qt.AlignmentFlag.AlignVCenter if line else Qt.AlignmentFlag.AlignBottom)
         if role != Qt.ItemDataRole.ToolTipRole:
             return None
         row, column = self.shown.source(line, place)
@@ -67,10 +80,11 @@ class _Grid(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setProperty("role", "results")
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
     def show_table(self, table: Table) -> None:
         replaced = (self.model(), self.selectionModel())
-        lines = _Lines(table, self)
+        self._lines = lines = _Lines(table, self)
         self.setModel(lines)
         for part in filter(None, replaced):
             part.deleteLater()
@@ -78,15 +92,32 @@ class _Grid(QTableView):
         shown = lines.shown
         measured = min(shown.width, _MEASURED_COLUMNS)
         step = max(1, shown.height * measured // _MEASURED_CELLS)
+        # Of each column's cells. Where not every line is measured, there is room for a longer number.
+        self._widths = []
         for place in range(measured):
-            cells = [shown.text(line, place) for line in (*range(0, shown.height, step), shown.height - 1)]
-            widest = max(map(self.fontMetrics().horizontalAdvance, (cells[0], *sorted(cells, key=len)[-3:])))
-            # Where not every line was measured, there is room for a longer number.
-            self.setColumnWidth(place, min(widest + _PADDING * (1 if step == 1 else 2), _WIDEST))
-        self._fit_height()
+            cells = (shown.text(line, place) for line in (*range(1, shown.height, step), shown.height - 1))
+            shapes = sorted({cell if shown.is_worded(place) else cell.translate(_ALIKE) for cell in cells}, key=len)
+            self._widths.append(self._width_of(*shapes[-_MEASURED_SHAPES:]) + _PADDING * (step > 1))
+        self._roomy = self._fit_columns(wrap=False)
+        self._fit()
 
-    def _fit_height(self) -> None:
-        count = self.model().rowCount() if self.model() else 0
+    def _width_of(self, *texts: str) -> int:
+        return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING, _WIDEST)
+
+    def _fit_columns(self, wrap: bool) -> int:
+        lines = self._lines
+        lines.wraps_headings = wrap
+        for place, width in enumerate(self._widths):
+            heading = lines.headerData(place, Qt.Orientation.Horizontal)
+            self.setColumnWidth(place, max(width, self._width_of(*heading.split("\n"))))
+        lines.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, lines.columnCount() - 1)
+        return self.horizontalHeader().length()
+
+    def _fit(self) -> None:
+        """Long headings take two lines where the table would not fit otherwise."""
+        if (wrap := self._roomy > self.width()) != self._lines.wraps_headings:
+            self._fit_columns(wrap)
+        count = self._lines.rowCount()
         scrolls = count > _MOST_LINES
         policy = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff)
@@ -97,7 +128,7 @@ class _Grid(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_height()
+        self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

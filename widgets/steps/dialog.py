@@ -1,8 +1,9 @@
 """Makes or edits one step: its form beside a preview of what it gives."""
 
+import sys
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from core.data.live import Computed
@@ -40,6 +41,8 @@ class StepDialog(QDialog):
         self.form, self.columns, self.sample = OptionsForm(type(step)), ColumnList(), SampleTable()
         self.form.edited.connect(lambda _, changes: self.change(self.step.changed(**changes)))
         self.form.hide()
+        if isinstance(step, Computed):  # Its usual name follows from the other fields.
+            self.form.put_last("name")
         self.columns.picked.connect(self._place)
         self._said, self._fault = Text("Working it out…", selectable=True), Text(selectable=True)
         self._cards = message_card("note", self._said), message_card("warning", self._fault)
@@ -52,7 +55,7 @@ class StepDialog(QDialog):
 
     def _lay_out(self, file_bar: QWidget | None, buttons: QDialogButtonBox) -> None:
         unit = self.fontMetrics().height()
-        self.columns.setFixedWidth(unit * 10)
+        self.columns.setFixedWidth(unit * 11)
         fields = scrolling(column(*filter(None, [file_bar]), self.form, None, margins=(0, 0, 4, 0), spacing=8))
         fields.setFixedWidth(unit * 19)
         editors = self.form.editors.values()
@@ -63,8 +66,8 @@ class StepDialog(QDialog):
         outcome.setStretch(2, 1)
         middle = row(inputs, outcome, spacing=10)
         middle.setStretch(1, 1)
-        self.setLayout(column(Text(self.step.dialog_help, "muted"), middle, buttons, margins=12, spacing=10))
-        self.resize(unit * 60, unit * 31)
+        self.setLayout(column(Text(self.step.dialog_help, "muted"), middle, buttons, margins=14, spacing=10))
+        self.resize(QSize(unit * 68, unit * 31).boundedTo(self.screen().availableSize() - QSize(40, 70)))
 
     def change(self, step: Step) -> None:
         self.step, self._current, self._accepting = step, False, False
@@ -88,7 +91,8 @@ class StepDialog(QDialog):
         for editor in self.form.editors.values():
             if isinstance(editor, ListedEditor):
                 editor.offer(preview.choices)
-        self.sample.show_sample(preview.sample)
+        # A reshape numbers its rows afresh.
+        self.sample.show_sample(preview.sample, sys.maxsize if self.step.reshapes else len(preview.before))
         self._veil.set_drawn(False)
         self.say(preview.message, preview.failed or (self._accepting and preview.step is None))
         if self._accepting and preview.step:

@@ -48,6 +48,7 @@ class ConditionCard(QFrame):
         self.test.activated.connect(self._change_test)
         self.levels = push_button("", lambda: None)
         self.levels.setAccessibleName("Values")
+        self.levels.setProperty("role", "choice")
         self.levels.setAutoDefault(False)
         self.levels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.levels.setMenu(filled_on_show(QMenu(self.levels), self._fill_levels))

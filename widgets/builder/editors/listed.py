@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLabel, QTableWidget, QTableWidgetItem
 
 from core.data.step_fields import KeysField, RecodingField, TicksField
 from widgets.basics import Combo, Text, button_text, clear, column, row, tool_button
@@ -44,6 +44,8 @@ class RecodingEditor(ListedEditor):
         self.grid.setAccessibleName(self.field.label)
         self.grid.setHorizontalHeaderLabels(["Value", "Becomes"])
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.grid.setProperty("role", "results")
         self.grid.verticalHeader().hide()
         self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.grid.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
@@ -89,7 +91,9 @@ class KeysEditor(ListedEditor):
                 combo.offer(list(names), names.index(pair[side]) if pair[side] in names else -1)
                 combo.textActivated.connect(partial(self._choose, place, side))
             remove = tool_button("", "x", partial(self._replace, place), "Do not match on this")
-            self._pairs.addLayout(row(*combos, remove, spacing=4))
+            self._pairs.addLayout(line := row(combos[0], QLabel("="), combos[1], remove, spacing=4))
+            for side in (0, 2):
+                line.setStretch(side, 1)
 
     def _add(self) -> None:
         unused = [name for name in self.choices if name in self.data and (name, name) not in self.value]

@@ -13,10 +13,12 @@ class SuitedEditor(Editor[SuitedField]):
     field_type = SuitedField
 
     def build(self) -> None:
-        flow = Flow(2)
+        flow = Flow(3, 3)
         self.setLayout(column(self.caption(), flow, spacing=3))
         self.buttons = {
-            key: tool_button(text, None, partial(self._choose, key)) for key, text in self.field.choices.items() if key
+            key: tool_button(text, None, partial(self._choose, key), role="option")
+            for key, text in self.field.choices.items()
+            if key
         }
         for button in self.buttons.values():
             button.setCheckable(True)

@@ -1,0 +1,79 @@
+"""What has to fit, and stay readable, at 1366 by 768."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
+
+from core.project.opening import EXAMPLES
+from core.results.plot import Line
+from widgets.dialogs.messages import tell
+from widgets.plots.lines import pen_for
+from widgets.results.further_down import FurtherDown
+
+FULL_HEIGHT = "Give the results the full height"
+
+
+def test_the_results_can_have_the_full_height_and_give_it_back(user):
+    user.open(EXAMPLES / "sleepstudy.json")
+    page, layout = user.space.results.page, user.space.layout
+    shared, table = page.height(), layout.table.height()
+    assert shared > user.window.height() / 2
+    user.press(FULL_HEIGHT)
+    assert layout.table.isHidden() and layout.steps.isHidden() and page.height() >= shared + table
+    user.press("Show the data")
+    assert not user.space.table.visibleRegion().isEmpty() and not layout.steps.isHidden()
+    user.press(FULL_HEIGHT)
+    user.open(EXAMPLES / "trees.csv")
+    assert user.space.table.isVisible()
+
+
+def test_the_table_gives_back_the_room_that_a_message_took(user, tmp_path):
+    (tmp_path / "slip.csv").write_text("dose,y\n" + "".join(f"{i},{i % 7}\n" for i in range(30)) + "3o,4\n")
+    user.open(tmp_path / "slip.csv")
+    layout = user.space.layout
+    assert layout.table.height() > layout.usual_table_height
+    user.press("Dismiss this message")
+    assert abs(layout.table.height() - layout.usual_table_height) <= 2
+
+
+def test_the_pointer_to_a_warning_covers_no_text(user, qtbot):
+    user.window.resize(1366, 600)
+    user.open(EXAMPLES / "sleepstudy.json")
+    pointer, results = user.window.findChild(FurtherDown), user.space.results
+    qtbot.waitUntil(pointer.isVisible)
+    user.settle()
+    assert pointer.y() >= results.page.mapTo(results, results.page.rect().bottomLeft()).y()
+
+
+def test_long_headings_take_two_lines_only_where_the_table_would_not_fit(user):
+    user.open(EXAMPLES / "savings.json")
+    sections = user.space.results.sections
+    key = next(key for key, section in sections.items() if section.table.title == "Correlation matrix")
+    user.table_lines(key)
+    grid = sections[key].grid
+    assert "\n" not in grid.model().headerData(1, Qt.Orientation.Horizontal)
+    grid.setFixedWidth(400)
+    user.settle()
+    assert grid.model().headerData(1, Qt.Orientation.Horizontal) == "savings\n(%)"
+
+
+def test_every_number_has_room_in_its_cell(user):
+    user.open(EXAMPLES / "default.json")
+    for key, section in user.space.results.sections.items():
+        for line in user.table_lines(key):
+            widths = map(QFontMetrics(section.grid.font()).horizontalAdvance, line[1:])
+            assert all(width + 16 <= section.grid.columnWidth(place) for place, width in enumerate(widths, 1))
+
+
+def test_a_long_message_stays_on_the_screen(user):
+    tell(user.window, "Much happened.", "\n\n".join(["One more thing was not applied."] * 60))
+    assert user.dialog.height() < 600
+    user.keys(user.dialog, Qt.Key.Key_Return)
+    assert user.dialog is None
+
+
+def test_the_overall_line_stands_out_from_the_groups(user):
+    user.open(EXAMPLES / "sleepstudy.json")
+    style = user.canvas().figure.marks[0].style
+    *groups, overall = (pen_for(layer, style) for layer in style.spec.layers if isinstance(layer, Line))
+    assert len(groups) == 18 and overall.style() == Qt.PenStyle.SolidLine
+    assert all(overall.widthF() >= 3 * each.widthF() for each in groups)

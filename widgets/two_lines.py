@@ -1,0 +1,30 @@
+"""Draws an item of a list as a title, with what follows its first line set more quietly beneath."""
+
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from widgets.theme import colours, font
+
+
+class TitledItems(QStyledItemDelegate):
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        item: Any = QStyleOptionViewItem(option)
+        self.initStyleOption(item, index)
+        style, lines, theme = item.widget.style(), index.data().split("\n"), colours()
+        area = style.subElementRect(QStyle.SubElement.SE_ItemViewItemText, item, item.widget).adjusted(5, 0, -2, 0)
+        item.text = ""
+        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, item, painter, item.widget)
+        height, enabled = item.fontMetrics.height(), index.flags() & Qt.ItemFlag.ItemIsEnabled
+        area.setTop(area.top() + (area.height() - height * len(lines)) // 2)
+        painter.save()
+        for place, line in enumerate(lines):
+            painter.setFont(font(bold=not place))
+            painter.setPen(QColor(theme.text if enabled and not place else theme.muted))
+            line = painter.fontMetrics().elidedText(line, item.textElideMode, area.width())
+            painter.drawText(area.translated(0, place * height), Qt.AlignmentFlag.AlignTop, line)
+        painter.restore()
