@@ -34,8 +34,8 @@ def number(value: float, digits: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
-def estimate_with_interval(estimate: float, low: float, high: float, confidence: float) -> tuple[str, str]:
-    """("121", "95% CI 78 to 163"), all three rounded alike and finely enough to tell the ends apart."""
+def rounded_alike(estimate: float, low: float, high: float) -> tuple[str, str, str]:
+    """Finely enough to tell the ends apart."""
     size = max((abs(value) for value in (estimate, low, high) if math.isfinite(value)), default=0)
     decimals = decimals_for(size)
     if high - low > 1e-9 * size:
@@ -43,7 +43,13 @@ def estimate_with_interval(estimate: float, low: float, high: float, confidence:
     # An end that rounds to zero would hide which side of zero it is on.
     while decimals < decimals_for(size) + 3 and any(value and not round(value, decimals) for value in (low, high)):
         decimals += 1
-    return fixed(estimate, decimals), f"{percent(confidence, 6)} CI {fixed(low, decimals)} to {fixed(high, decimals)}"
+    return fixed(estimate, decimals), fixed(low, decimals), fixed(high, decimals)
+
+
+def estimate_with_interval(estimate: float, low: float, high: float, confidence: float) -> tuple[str, str]:
+    """("121", "95% CI 78 to 163")."""
+    middle, least, most = rounded_alike(estimate, low, high)
+    return middle, f"{percent(confidence, 6)} CI {least} to {most}"
 
 
 def ratio_with_interval(ratio: float, low: float, high: float, confidence: float) -> tuple[str, str]:

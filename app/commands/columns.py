@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
@@ -138,7 +137,7 @@ class ColumnCommands:
         def counted(task: Task) -> list[int]:
             if len(column.levels) > MOST_LEVELS:
                 raise UserError(f"{words.quoted(column.name)} has more than {MOST_LEVELS:,} levels. Recode it instead.")
-            return np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:].tolist()
+            return column.level_counts().tolist()
 
         def ask(counts: list[int]) -> None:
             LevelsDialog(self._space.window, column, counts, self._space.add_step).open()

@@ -38,8 +38,7 @@ def sided_interval(
 ) -> tuple[str, str]:
     """As `words.estimate_with_interval`, but a one-sided interval gives only the end that it has."""
     size, interval = words.estimate_with_interval(value, low, high, confidence)
-    level, ends = interval.split(" CI ")
-    least, most = ends.split(" to ")
+    level, (_, least, most) = words.percent(confidence, 6), words.rounded_alike(value, low, high)
     bound = {"greater": f"at least {least}", "less": f"at most {most}"}.get(alternative)
     return size + unit, (f"one-sided {level} CI: {bound}" if bound else interval) + unit
 

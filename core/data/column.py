@@ -75,6 +75,9 @@ class Column:
     def blank_count(self) -> int:
         return int(np.count_nonzero(self.blank))
 
+    def level_counts(self) -> Ints:
+        return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
+
     @cached_property
     def doubt(self) -> Doubt | None:
         """The suspicion in words, with the column's name and rows as they are now."""

@@ -53,6 +53,9 @@ class Field:
     # Given the options. A field that does not apply is hidden and not checked.
     applies: Callable[[Any], bool] = lambda options: True
 
+    def label_in(self, options: Any) -> str:
+        return self.label
+
     def normalised(self, raw: Any) -> Any:
         """Spells out any shorthand that a recipe may use."""
         return raw

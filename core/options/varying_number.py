@@ -12,3 +12,6 @@ class VaryingNumberField(NumberField):
     _: KW_ONLY
     # Given the options, what the form calls it.
     caption: Callable[[Any], str]
+
+    def label_in(self, options: Any) -> str:
+        return self.caption(options)

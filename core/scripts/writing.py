@@ -89,7 +89,7 @@ def _with_levels_in_use(column: Column) -> Column:
     """A level such as a patient's name must not give away a row that is left out."""
     if not column.levels:
         return column
-    present = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:] > 0
+    present = column.level_counts() > 0
     levels = tuple(level for level, there in zip(column.levels, present, strict=True) if there)
     return column.changed(values=recoded(column.values, present.cumsum() - 1), levels=levels)
 

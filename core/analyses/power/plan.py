@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from core import words
 from core.analyses.power.options import OF_MEANS, PowerOptions
 from core.errors import Incomplete, UserError
-from core.options.varying_number import VaryingNumberField
 from core.stats.power import LARGEST_N, Study
 
 
@@ -55,11 +54,7 @@ def _difference_for_unit_effect(options: PowerOptions) -> float:
 
 
 def plan_of(options: PowerOptions) -> Plan:
-    empty = [
-        field.caption(options) if isinstance(field, VaryingNumberField) else field.label
-        for field, value in options.applicable()
-        if value is None
-    ]
+    empty = [field.label_in(options) for field, value in options.applicable() if value is None]
     if empty:
         hint = "" if options.find == "effect" else " Plan for the smallest effect that would matter."
         raise Incomplete(f"Type a number for {words.quoted_listing(empty)}.{hint}")

@@ -34,5 +34,5 @@ def parts_of(
 
 def _levels_in_use(column: Column) -> pa.Array:
     """The others are blank, so that `rewrite` cannot object to them."""
-    counts = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:]
+    counts = column.level_counts()
     return pa.array(column.levels, pa.string(), mask=counts == 0)

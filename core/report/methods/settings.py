@@ -6,7 +6,6 @@ from core import words
 from core.options.analyses_field import ModelsField
 from core.options.base import Option
 from core.options.fields import ChoiceField, FlagField
-from core.options.varying_number import VaryingNumberField
 from core.project.project import Entry, Project
 from core.results.result import Result
 
@@ -41,7 +40,7 @@ class Settings:
             value, field = getattr(options, attribute), option.field
             if attribute in self._told or value == option.default or field.only_shown:
                 continue
-            label = field.caption(options) if isinstance(field, VaryingNumberField) else field.label
+            label = field.label_in(options)
             if text := _setting(self._project, option, value):
                 rest.append(f"{words.quoted(label.removesuffix(' (optional)'))} was set to {text}")
         return f"{'; '.join(rest)}." if rest else ""

@@ -9,7 +9,7 @@ from core.data.column import Column, Kind
 from core.options.model_fields import CasesField
 from widgets.basics import Combo, Text, clear, column, form, form_label, framed, one_line, row, tool_button
 from widgets.builder.editor import Editor
-from widgets.builder.editors.plain import typed_number
+from widgets.builder.editors.plain import value_typed_in
 
 
 class CasesEditor(Editor[CasesField]):
@@ -62,9 +62,7 @@ class CasesEditor(Editor[CasesField]):
 
     def _read(self, line: QLineEdit, place: int, about: Column) -> None:
         if line.isModified() and self.inputs.get((place, about.name)) is line:
-            line.setModified(False)
-            number = typed_number(line.text()) if about.kind is Kind.NUMBER else None
-            self._set(place, about.name, (line.text().strip() or None) if number is None else number)
+            self._set(place, about.name, value_typed_in(line, about.kind))
 
     def _set(self, place: int, name: str, typed: float | str | None) -> None:
         case = {key: value for key, value in {**self.value[place], name: typed}.items() if value is not None}

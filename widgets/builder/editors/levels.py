@@ -1,36 +1,32 @@
 """Editors for one level of a column, and for a share for each level."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
 from core.options.level_fields import LevelField, SharesField
-from widgets.basics import Combo, clear, column, form, form_label, one_line
+from widgets.basics import clear, column, form, form_label, one_line
 from widgets.builder.editor import Editor
+from widgets.builder.editors.choosing import ComboEditor
 from widgets.builder.editors.plain import explain_beside, typed_number
 
 _MOST_LISTED, _MOST_TYPED = 2000, 60
 
 
-class LevelEditor(Editor[LevelField]):
+class LevelEditor(ComboEditor[LevelField]):
     field_type = LevelField
 
-    def build(self) -> None:
-        self.combo = Combo(self.field.label)
-        self.combo.activated.connect(lambda place: self.propose(self._choices()[place]))
-        self.setLayout(column(self.caption(), self.combo, spacing=3))
-
-    def _choices(self) -> list[str | None]:
-        return [None, *self.field.offered(self.options, self.data)[:_MOST_LISTED]]
+    def listed(self) -> Sequence[tuple[Any, str]]:
+        levels = self.field.offered(self.options, self.data)
+        return [
+            (None, one_line(self.field.unset_text(levels))),
+            *((each, one_line(each)) for each in levels[:_MOST_LISTED]),
+        ]
 
     def is_empty(self) -> bool:
         return self.value is None and not self.field.wanted(self.options, self.field.offered(self.options, self.data))
-
-    def refresh(self) -> None:
-        choices = self._choices()
-        unset = self.field.unset_text(self.field.offered(self.options, self.data))
-        texts = [one_line(unset if level is None else level) for level in choices]
-        self.combo.offer(texts, choices.index(self.value) if self.value in choices else -1)
 
 
 class SharesEditor(Editor[SharesField]):

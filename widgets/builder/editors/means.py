@@ -1,24 +1,22 @@
 """Editors for which of a model's groups to compare, and where."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from core.data.column import Column, Kind
 from core.design.terms import columns_in
 from core.options.means_fields import GroupsField, ValuesField, WithinField
-from widgets.basics import Combo, button_text, clear, column, form, form_label, one_line
+from widgets.basics import clear, column, form, form_label, one_line
 from widgets.builder.editor import Editor
+from widgets.builder.editors.choosing import ComboEditor, TickListEditor
 from widgets.builder.editors.number_list import list_text, typed_list
 
 
-class GroupsEditor(Editor[GroupsField]):
+class GroupsEditor(TickListEditor[GroupsField]):
     field_type = GroupsField
-
-    def build(self) -> None:
-        self.boxes: dict[str, QCheckBox] = {}
-        self._list = column(spacing=4)
-        self.setLayout(column(self.caption(), self._list, spacing=3))
 
     def _names(self) -> list[str]:
         categories = [each.name for each in self.model_columns() if each.kind is Kind.CATEGORY]
@@ -28,37 +26,21 @@ class GroupsEditor(Editor[GroupsField]):
         return not self._names()
 
     def refresh(self) -> None:
-        if self._names() != list(self.boxes):
-            clear(self._list)
-            self.boxes = {name: QCheckBox(button_text(name, 30)) for name in self._names()}
-            for box in self.boxes.values():
-                box.clicked.connect(self._read)
-                self._list.addWidget(box)
-        for name, box in self.boxes.items():
-            box.setChecked(name in self.options.grouping(self.data))
-
-    def _read(self) -> None:
-        self.propose(tuple(name for name, box in self.boxes.items() if box.isChecked()))
-        self.refresh()
+        self.show_ticks({name: name for name in self._names()}, self.options.grouping(self.data))
 
 
-class WithinEditor(Editor[WithinField]):
+class WithinEditor(ComboEditor[WithinField]):
     field_type = WithinField
 
-    def build(self) -> None:
-        self.combo = Combo(self.field.label)
-        self.combo.activated.connect(lambda place: self.propose((None, *self._names())[place]))
-        self.setLayout(column(self.caption(), self.combo, spacing=3))
+    def listed(self) -> Sequence[tuple[Any, str]]:
+        names = [each.name for each in self.model_columns() if each.name not in self.options.grouping(self.data)]
+        return [(None, "No"), *((name, one_line(name)) for name in names)]
 
-    def _names(self) -> list[str]:
-        return [each.name for each in self.model_columns() if each.name not in self.options.grouping(self.data)]
+    def place_if_unlisted(self) -> int:
+        return 0
 
     def is_empty(self) -> bool:
-        return not self._names()
-
-    def refresh(self) -> None:
-        names = self._names()
-        self.combo.offer(["No", *map(one_line, names)], names.index(self.value) + 1 if self.value in names else 0)
+        return len(self.listed()) == 1
 
 
 class ValuesEditor(Editor[ValuesField]):

@@ -2,41 +2,27 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
-
 from core.options.analyses_field import ModelsField
-from widgets.basics import Text, button_text, clear, column, tooltip
-from widgets.builder.editor import Editor
+from widgets.basics import Text
+from widgets.builder.editors.choosing import TickListEditor
 
 
-class ModelsEditor(Editor[ModelsField]):
+class ModelsEditor(TickListEditor[ModelsField]):
     field_type = ModelsField
 
     def build(self) -> None:
-        self.boxes: dict[str, QCheckBox] = {}
-        self._offered: list[tuple[str, str]] = []
-        self._list, self._hint = column(spacing=4), Text(role="muted")
-        self.setLayout(column(self.caption(), self._list, self._hint, spacing=3))
+        super().build()
+        self._titles: Mapping[str, str] = {}
+        self._hint = Text(role="muted")
+        self.lines.addWidget(self._hint)
 
     def offer(self, titles: Mapping[str, str]) -> None:
         """By the analyses' ids."""
-        if self._offered != list(titles.items()):
-            self._offered = list(titles.items())
-            clear(self._list)
-            self.boxes = {entry_id: QCheckBox(button_text(title, 30)) for entry_id, title in titles.items()}
-            for entry_id, box in self.boxes.items():
-                box.setToolTip(tooltip(titles[entry_id]))
-                box.clicked.connect(self._tick)
-                self._list.addWidget(box, alignment=Qt.AlignmentFlag.AlignLeft)
+        self._titles = titles
         self.refresh()
 
     def refresh(self) -> None:
-        for entry_id, box in self.boxes.items():
-            box.setChecked(entry_id in self.value)
+        self.show_ticks(self._titles, self.value)
         start = "Tick some, or choose" if self.boxes else "Your regressions will be listed here. Or choose"
         self._hint.setText(f"{start} columns below to try the usual models.")
         self._hint.setVisible(not self.value)
-
-    def _tick(self) -> None:
-        self.propose(tuple(entry_id for entry_id, box in self.boxes.items() if box.isChecked()))

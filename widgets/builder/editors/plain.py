@@ -1,13 +1,17 @@
 """Editors for a flag, a choice, a number and a line of text."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QToolTip, QWidget
 
 from core import words
+from core.data.column import Kind
 from core.options.fields import ChoiceField, FlagField, NumberField, TextField
-from core.options.varying_number import VaryingNumberField
-from widgets.basics import Combo, button_text, column, row, tooltip
+from widgets.basics import button_text, column, row, tooltip
 from widgets.builder.editor import Editor
+from widgets.builder.editors.choosing import ComboEditor
 
 
 def typed_number(text: str) -> float | None:
@@ -18,6 +22,13 @@ def typed_number(text: str) -> float | None:
         if understood and abs(value) < float("inf"):
             return value
     return None
+
+
+def value_typed_in(line: QLineEdit, kind: Kind) -> float | str | None:
+    """For a column of this kind. What is no number stays as text, for the analysis to say what is wrong with it."""
+    line.setModified(False)
+    number = typed_number(line.text()) if kind is Kind.NUMBER else None
+    return (line.text().strip() or None) if number is None else number
 
 
 def explain_beside(widget: QWidget, text: str) -> None:
@@ -36,17 +47,11 @@ class FlagEditor(Editor[FlagField]):
         self.box.setChecked(self.value)
 
 
-class ChoiceEditor(Editor[ChoiceField]):
+class ChoiceEditor(ComboEditor[ChoiceField]):
     field_type = ChoiceField
 
-    def build(self) -> None:
-        self.combo = Combo(self.field.label)
-        self.combo.activated.connect(lambda place: self.propose(list(self.field.choices)[place]))
-        self.setLayout(column(self.caption(), self.combo, spacing=3))
-
-    def refresh(self) -> None:
-        keys = list(self.field.choices)
-        self.combo.offer(list(self.field.choices.values()), keys.index(self.value) if self.value in keys else -1)
+    def listed(self) -> Sequence[tuple[Any, str]]:
+        return list(self.field.choices.items())
 
 
 class NumberEditor(Editor[NumberField]):
@@ -62,9 +67,8 @@ class NumberEditor(Editor[NumberField]):
         self.setLayout(row(self._caption, self.line))
 
     def refresh(self) -> None:
-        if isinstance(self.field, VaryingNumberField):
-            self._caption.setText(self.field.caption(self.options))
-            self.line.setAccessibleName(self._caption.text())
+        self._caption.setText(self.field.label_in(self.options))
+        self.line.setAccessibleName(self._caption.text())
         self.line.setText("" if self.value is None else f"{self.value * self._scale:.10g}{self._sign}")
 
     def _read(self) -> None:

@@ -1,6 +1,6 @@
 """The editors of the analyses that ask about one model. Their choices come from the project or from the result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Generic
 
@@ -12,29 +12,24 @@ from core.options.analyses_field import ModelField
 from core.probing.fields import Choices, OfferedField, SettingsField
 from widgets.basics import Combo, clear, column, form, form_label, one_line, row, tool_button
 from widgets.builder.editor import Editor, FieldT
-from widgets.builder.editors.plain import typed_number
+from widgets.builder.editors.choosing import ComboEditor
+from widgets.builder.editors.plain import value_typed_in
 
 
-class ModelEditor(Editor[ModelField]):
+class ModelEditor(ComboEditor[ModelField]):
     field_type = ModelField
-
-    def build(self) -> None:
-        self._titles: dict[str | None, str] = {}
-        self.combo = Combo(self.field.label)
-        self.combo.activated.connect(lambda place: self.propose(list(self._titles)[place]))
-        self.setLayout(column(self.caption(), self.combo, spacing=3))
+    _titles: Mapping[str, str] = {}
 
     def offer(self, titles: Mapping[str, str]) -> None:
         """By the analyses' ids."""
-        self._titles = {
-            **{entry_id: one_line(title) for entry_id, title in titles.items()},
-            None: "Choose columns here",
-        }
+        self._titles = titles
         self.refresh()
 
-    def refresh(self) -> None:
-        ids = list(self._titles)
-        self.combo.offer(list(self._titles.values()), ids.index(self.value) if self.value in ids else -1)
+    def listed(self) -> Sequence[tuple[Any, str]]:
+        return [
+            *((entry_id, one_line(title)) for entry_id, title in self._titles.items()),
+            (None, "Choose columns here"),
+        ]
 
 
 class ChoicesEditor(Editor[FieldT], Generic[FieldT]):
@@ -46,26 +41,19 @@ class ChoicesEditor(Editor[FieldT], Generic[FieldT]):
         self.setVisible(not self.is_empty())
 
 
-class OfferedEditor(ChoicesEditor[OfferedField]):
+class OfferedEditor(ChoicesEditor[OfferedField], ComboEditor[OfferedField]):
     field_type = OfferedField
 
-    def build(self) -> None:
-        self.combo = Combo(self.field.label)
-        self.combo.activated.connect(lambda place: self.propose(self._offered.values[place]))
-        self.setLayout(column(self.caption(), self.combo, spacing=3))
-
-    @property
-    def _offered(self) -> Choices:
+    def listed(self) -> Sequence[tuple[Any, str]]:
         """With no result to offer any, a choice that has stopped working can still be taken back."""
-        return self.choices if self.choices.labels else Choices(("Choose for me",), (None,), -1)
+        labels = [one_line(label, 90) for label in self.choices.labels]
+        return list(zip(self.choices.values, labels, strict=True)) or [(None, "Choose for me")]
+
+    def place_if_unlisted(self) -> int:
+        return self.choices.current if self.choices.labels else -1
 
     def is_empty(self) -> bool:
         return len(self.choices.labels) < 2 and (self.value is None or bool(self.choices.labels))
-
-    def refresh(self) -> None:
-        offered = self._offered
-        current = offered.values.index(self.value) if self.value in offered.values else offered.current
-        self.combo.offer([one_line(label, 90) for label in offered.labels], current)
 
 
 class SettingsEditor(ChoicesEditor[SettingsField]):
@@ -129,9 +117,7 @@ class SettingsEditor(ChoicesEditor[SettingsField]):
 
     def _read(self, line: QLineEdit, name: str, kind: Kind) -> None:
         if line.isModified() and self.inputs.get(name) is line:
-            line.setModified(False)
-            number = typed_number(line.text()) if kind is Kind.NUMBER else None
-            self._set(name, (line.text().strip() or None) if number is None else number)
+            self._set(name, value_typed_in(line, kind))
 
     def _set(self, name: str, typed: Any) -> None:
         self.propose({key: value for key, value in {**self.value, name: typed}.items() if value is not None})

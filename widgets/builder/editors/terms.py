@@ -1,5 +1,6 @@
 """The editor for a model's terms: columns, with menus that add interactions and curves."""
 
+from collections.abc import Iterator
 from functools import partial, reduce
 from itertools import combinations, islice
 
@@ -40,7 +41,7 @@ class TermsEditor(ColumnsEditor):
     def refresh(self) -> None:
         super().refresh()
         self.interaction_button.setEnabled(len(columns_in(self.value)) > 1)
-        self.curve_button.setEnabled(bool(self._numbers(self.value)))
+        self.curve_button.setEnabled(any(self._numbers(self.value)))
 
     def fill_commands(self, menu: QMenu) -> None:
         chosen = self._chosen()
@@ -60,8 +61,8 @@ class TermsEditor(ColumnsEditor):
     def _chosen(self) -> Terms:
         return tuple(self.value[place] for place in self.box.selected())
 
-    def _numbers(self, terms: Terms) -> list[str]:
-        return [name for name in columns_in(terms) if name in self.data and self.data[name].is_measured]
+    def _numbers(self, terms: Terms) -> Iterator[str]:
+        return (name for name in columns_in(terms) if name in self.data and self.data[name].is_measured)
 
     def _has(self, term: Term) -> bool:
         return any(same_term(term, own) for own in self.value)
@@ -92,5 +93,5 @@ class TermsEditor(ColumnsEditor):
             self._offer(menu, names)
 
     def _fill_curves(self, menu: QMenu, among: Terms | None = None) -> None:
-        for name in self._numbers(self.value if among is None else among)[:_MOST_PAIRS]:
+        for name in islice(self._numbers(self.value if among is None else among), _MOST_PAIRS):
             self._offer(menu, (name,) * (max(term.count(name) for term in self.value) + 1))
