@@ -61,7 +61,8 @@ class Gap:
         if self.low < 0 < self.high:
             return f"{level} {self._directed(self.low)} to {self._directed(self.high)}"
         near, far = sorted((self.low, self.high), key=abs)
-        return f"{level} {self._written(near)} to {self._written(far)}{'%' * self.relative}"
+        sign = "%" * self.relative
+        return f"{level} {self._written(near)}{sign} to {self._written(far)}{sign}"
 
     def caution(self, p: float = 0) -> str:
         """What to add unless the difference is clear. `p` is of any test that the interval does not come from."""

@@ -37,10 +37,10 @@ def sided_interval(
     value: float, low: float, high: float, confidence: float, alternative: str, unit: str = ""
 ) -> tuple[str, str]:
     """As `words.estimate_with_interval`, but a one-sided interval gives only the end that it has."""
-    size, interval = words.estimate_with_interval(value, low, high, confidence)
-    level, (_, least, most) = words.percent(confidence, 6), words.rounded_alike(value, low, high)
+    size, least, most = (each + unit for each in words.rounded_alike(value, low, high))
     bound = {"greater": f"at least {least}", "less": f"at most {most}"}.get(alternative)
-    return size + unit, (f"one-sided {level} CI: {bound}" if bound else interval) + unit
+    level = words.percent(confidence, 6)
+    return size, f"one-sided {level} CI: {bound}" if bound else f"{level} CI {least} to {most}"
 
 
 def chi_square(statistic: float, df: int) -> str:

@@ -82,7 +82,9 @@ def _columns_over_time(survey: Survey) -> list[Profile]:
             numbered[tuple(word for word in said if not word.isdigit())].append(each)
     # x1 and x2 are different things, but score1 and score2 are probably one.
     runs = [run for stem, run in numbered.items() if 1 < len(run) <= _MOST_TRIED and not _ALGEBRA.issuperset(stem)]
-    return next((run for run in runs if "time" in run[0].hints), next(filter(_counts_from_one, runs), []))
+    if timed := next((run for run in runs if run[0].hints & {"time", "occasion"}), None):
+        return [each for each in hinted(found, "before") if each.role in AMOUNTS and each not in timed][:1] + timed
+    return next(filter(_counts_from_one, runs), [])
 
 
 def _counts_from_one(run: Sequence[Profile]) -> bool:
@@ -110,7 +112,9 @@ def _guess(survey: Survey) -> ChangeAnswers:
     subject = likely_subject(survey) or (None if times else _unnamed_subject(survey))
     repeats = Repeats.of(survey, subject)
     # With before and after side by side, rows that share a school or a clinic are still different people.
-    if not repeats or (times and not hinted(survey.having(*AMOUNTS, *GROUPS, Role.DATE, but=names(times)), "time")):
+    one_row_each = any(not each.repeats for each in hinted(survey.having(Role.LABEL), "subject"))
+    timed = hinted(survey.having(*AMOUNTS, *GROUPS, Role.DATE, but=names(times)), "time")
+    if not repeats or (times and (one_row_each or not timed)):
         group = first_name(hinted(survey.having(*GROUPS, but=names(times)), "group")) if times else None
         return ChangeAnswers(layout="columns", times=names(times), group=group)
     rest = survey.among(names(survey.having(*AMOUNTS, *GROUPS, but=[subject])))

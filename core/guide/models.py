@@ -46,7 +46,7 @@ def likely_outcome(survey: Survey, *roles: Role) -> str | None:
     found = survey.having(*roles, but=[tally_column(survey)]) or survey.having(*roles)
     found = [each for each in found if not each.hints & {"group", "trials", "exposure"}] or found
     counted = [each for each in found[:_MANY] if "count" in each.hints or likely_total(survey, each.name)]
-    chosen = hinted(found, "outcome") + counted
+    chosen = hinted(found, "outcome") + hinted(found, "occasion")[::-1] + counted
     if chosen or not found:
         return first_name(chosen)
     amounts = [each for each in found if each.role in AMOUNTS and not (each.could_group and "time" in each.hints)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -55,7 +56,7 @@ GROUPS, AMOUNTS = (Role.YES_NO, Role.CATEGORY), (Role.NUMBER, Role.COUNT)
 class Profile:
     column: Column
     role: Role
-    # What its name suggests: "identifier", "subject", or keys of `_HINTS`.
+    # What its name suggests: "identifier", "subject", "occasion", or keys of `_HINTS`.
     hints: frozenset[str]
     filled: int
     # For numbers with fractions, at least this many.
@@ -134,6 +135,9 @@ def _hints(column: Column) -> frozenset[str]:
     known = {form for word in said if len(word) > 1 or len(said) == 1 for form in (word, word.removesuffix("s"))}
     found = {hint: bool(known & listed) for hint, listed in _HINT_WORDS.items()}
     found |= {"identifier": says_id(column), "subject": says_subject(column)}
+    # "BP week 4" is measured at a time, and is not one.
+    if any(word in _HINT_WORDS["time"] and following.isdigit() for word, following in pairwise(said)):
+        found |= {"time": False, "count": False, "occasion": True}
     return frozenset(hint for hint, suggested in found.items() if suggested)
 
 

@@ -151,7 +151,7 @@ def observed_offers(equations: Equations) -> list[PlotOffer]:
         return observed_plot(design.data, design.rows, outcomes[place], equations.fitted_rows(task)[place], caption)
 
     offers = [
-        PlotOffer(f"observed_{i}", "Predicted against observed", partial(build, i), 1) for i in range(len(outcomes))
+        PlotOffer(f"observed_{i}", "Observed against predicted", partial(build, i), 1) for i in range(len(outcomes))
     ]
     if len(outcomes) == 1:
         return offers

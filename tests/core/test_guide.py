@@ -79,6 +79,14 @@ def test_a_date_in_parts_is_not_taken_for_measurements():
     assert ask(example("airquality"), "together")[0].options["columns"] == ("Ozone", "Solar.R", "Wind", "Temp")
 
 
+def test_a_trial_with_a_column_for_each_week_is_read_as_one_row_a_patient():
+    people = {"Patient ID": [f"P{i}" for i in range(N)], "Clinic": cycled(*"abcde"), "Visits": cycled(0, 1, 1, 4)}
+    survey = Survey(table({**people, "BP at baseline": noise(1), "BP week 4": noise(2), "BP week 8": noise(3)}), Task())
+    assert QUESTIONS["change"].guess(survey).times == ("BP at baseline", "BP week 4", "BP week 8")
+    assert QUESTIONS["explain"].guess(survey).outcome == "BP week 8"
+    assert QUESTIONS["series"].guess(survey).time != "BP week 4"
+
+
 def test_months_of_follow_up_stay_a_number():
     data = table({"id": np.repeat(np.arange(15), 4), "month": cycled(1, 2, 3, 4), "y": noise(1)})
     assert ask(data, "change")[0].options["random"] == [{"group": "id", "slopes": ["month"]}]

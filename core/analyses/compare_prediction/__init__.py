@@ -60,7 +60,7 @@ def run(options: CompareOptions, context: Context) -> Result:
     plots = [PlotOffer("skill", "Skill of each model", lambda _: _skill_plot(contest, order, skill, reach * se))]
     plots += [
         PlotOffer(
-            f"observed_{place}", f"Predicted against observed: {contest.titles[place]}", partial(observed, place), 1
+            f"observed_{place}", f"Observed against predicted: {contest.titles[place]}", partial(observed, place), 1
         )
         for place in order
         if place

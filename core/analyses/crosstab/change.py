@@ -42,7 +42,7 @@ def change(counts: Counts, options: CrosstabOptions) -> Findings:
         ]
         note = f"The odds ratio is the number of changes to {names[1]} for each change to {names[0]}."
         text = "The exact test holds however few cases changed."
-        check = Notice(code="small_expected_counts", level="passed", title="Exact test", text=text)
+        check = Notice(code="small_expected_counts", level="passed", title="Holds for any number of cases", text=text)
     else:
         name, p = f"McNemar-Bowker {wording.chi_square(test.statistic, test.df)}", test.p
         tests = [("mcnemar", "McNemar-Bowker", test)]

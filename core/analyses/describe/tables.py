@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from core import words
 from core.analyses.describe.options import DescribeOptions
@@ -68,6 +69,8 @@ def tables(summaries: Sequence[Summary], options: DescribeOptions) -> tuple[Tabl
         filled[heading.key] = (heading, values)
     corner = ", ".join(options.by) if options.by and not several else "Column"
     leading = [filled[key] for key in (*_LEADING, *(heading.key for heading in percentiles))]
+    # Rounded alike, so that a mean shows as many decimals as the SD that it is read with.
+    leading = [(replace(each, style="estimate") if each.style == "number" else each, own) for each, own in leading]
     sideways = len(lines) <= _MOST_SIDEWAYS
     return (
         Table.of("overview", "Summary", corner, lines, leading, unfolded=len(lines) <= _MOST_UNFOLDED),

@@ -108,7 +108,7 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
     dose_for: Annotated[
         float,
         ShareField(
-            "Dose for a chance of",
+            "Value (dose) for a chance of",
             "Finds the value of each number at which the event has this chance.",
             1e-6,
             1 - 1e-6,

@@ -214,5 +214,7 @@ def dose_tables(fit: GlmFit) -> list[Table]:
     if outside:
         note += f" Take care: for {words.quoted_listing(dict.fromkeys(outside))} the value lies outside the data."
     return [
-        Table.of("doses", f"Dose for a {words.percent(options.dose_for, 6)} chance", "Column", rows, columns, note=note)
+        Table.of(
+            "doses", f"Value for a {words.percent(options.dose_for, 6)} chance", "Column", rows, columns, note=note
+        )
     ]

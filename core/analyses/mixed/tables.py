@@ -114,7 +114,7 @@ def fit_table(fit: MixedFit, shares: Shares) -> Table:
         ("icc", "ICC", "The share of what the terms leave that lies between groups.", "ratio", shares.icc),
         ("r2_marginal", "Marginal R²", "The share of the variation that goes with the terms.", "ratio", shares.terms),
         ("r2_conditional", "Conditional R²", "The share for terms and groups together.", "ratio", 1 - shares.residual),
-        ("log_likelihood", "Log likelihood", "How probable the model makes the data.", "statistic", -criterion / 2),
+        ("log_likelihood", "Log-likelihood", "How probable the model makes the data.", "statistic", -criterion / 2),
         (
             "aic",
             "AIC",

@@ -70,7 +70,9 @@ def _one_share(shares: Shares, side: str, confidence: float) -> Findings:
     return Findings(
         sentences=(sentence,),
         context=(wording.how_surprising(f"the true share were {expected}", p, name, side),),
-        notices=(Notice(code="small_expected_counts", level="passed", title="Exact test", text=text),),
+        notices=(
+            Notice(code="small_expected_counts", level="passed", title="Holds for any number of cases", text=text),
+        ),
         tables=(
             tests_table(
                 [("binomial", words.capitalised(name), p), *_chi_squares(shares)],
@@ -87,7 +89,7 @@ def _fit(shares: Shares, confidence: float) -> Findings:
     w = pearson.effect(shares.total, confidence)
     most = int(np.argmax(np.abs(shares.residuals)))
     share, low, high = (100 * float(each) for each in exact_shares(shares.observed[most], shares.total, confidence))
-    size, interval = words.estimate_with_interval(share, low, high, confidence)
+    size, interval = wording.sided_interval(share, low, high, confidence, "two_sided", "%")
     misfit, around = words.estimate_with_interval(*w, confidence)
     overall = (
         f"Over all {len(counts):,} levels, the misfit is about {misfit}, on a scale where 0 is a perfect match "
@@ -96,8 +98,8 @@ def _fit(shares: Shares, confidence: float) -> Findings:
     if not w[1]:
         overall += " The data leave open whether the true shares differ from those expected at all."
     furthest = (
-        f"The level of {shares.column.noun} furthest from its expected share is {shares.names[most]}, with {size}% of "
-        f"cases ({interval}%) against an expected {words.percent(shares.expected[most], 3)}."
+        f"The level of {shares.column.noun} furthest from its expected share is {shares.names[most]}, with {size} of "
+        f"cases ({interval}) against an expected {words.percent(shares.expected[most], 3)}."
     )
     test = wording.chi_square(pearson.statistic, pearson.df)
     surprise = wording.how_surprising("the true shares were as expected", pearson.p, test)

@@ -46,7 +46,7 @@ class Shares:
         residual = "How far the count is from that expected, in standard errors. Beyond about ±2 stands out."
         columns = [
             (Heading("count", "Count", "The number of cases.", "count"), self.observed.astype(np.int64)),
-            (Heading("percent", "%", "The share of all cases.", "estimate"), share),
+            (Heading("percent", "Percent", "The share of all cases.", "estimate"), share),
             *interval_columns(low, high, confidence),
             (Heading("expected_percent", "Expected %", "The share tested.", "estimate"), 100 * self.expected),
             (Heading("expected", "Expected count", "The count at the share tested.", "statistic"), counts),

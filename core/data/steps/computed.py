@@ -41,7 +41,10 @@ def values_in_use(data: Dataset, column: Column) -> Floats:
 class Transform(Computed, frozen=True, kw_only=True):
     key: ClassVar[str] = "transform"
     dialog_title: ClassVar[str] = "Log, Root, Z-score or Rank"
-    dialog_help: ClassVar[str] = "Z-scores and ranks use the rows that pass the filter and are not excluded."
+    dialog_help: ClassVar[str] = (
+        "Puts a column's numbers on another scale. "
+        "Z-scores and ranks use the rows that pass the filter and are not excluded."
+    )
 
     column: _Numbers = None
     function: Annotated[
@@ -178,7 +181,10 @@ class Bins(Computed, frozen=True, kw_only=True):
 class Reverse(Computed, frozen=True, kw_only=True):
     key: ClassVar[str] = "reverse"
     dialog_title: ClassVar[str] = "Reverse Scoring"
-    dialog_help: ClassVar[str] = "Give the ends of the scale as it was asked, even if nobody chose them."
+    dialog_help: ClassVar[str] = (
+        "Turns a rating round, so that high becomes low. "
+        "Give the ends of the scale as it was asked, even if nobody chose them."
+    )
 
     column: _Numbers = None
     lowest: Annotated[float, NumberField("Lowest possible score", "It becomes the highest.")] = 1

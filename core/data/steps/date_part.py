@@ -32,7 +32,10 @@ _LEVELS = {"quarter": "Q1 Q2 Q3 Q4", "month": MONTHS, "weekday": WEEKDAYS}
 class DatePart(Computed, frozen=True, kw_only=True):
     key: ClassVar[str] = "date_part"
     dialog_title: ClassVar[str] = "Part of a Date"
-    dialog_help: ClassVar[str] = "Weeks start on Monday, and week 1 is the one with the year's first Thursday."
+    dialog_help: ClassVar[str] = (
+        "Takes the year, month, weekday or the like from a date. "
+        "Weeks start on Monday, and week 1 is the one with the year's first Thursday."
+    )
 
     column: Annotated[str | None, ColumnField("Column", "The dates to start from.", (Kind.DATE,))] = None
     part: Annotated[str, ChoiceField("Part", "Quarters, months and weekdays become categories.", PARTS)] = "year"

@@ -18,7 +18,10 @@ from core.options.fields import ColumnField, ColumnsField, FlagField, NumberFiel
 class Lag(Computed, frozen=True, kw_only=True):
     key: ClassVar[str] = "lag"
     dialog_title: ClassVar[str] = "Lag or Difference"
-    dialog_help: ClassVar[str] = "Rows that are filtered out are skipped. An excluded row keeps its place, as a blank."
+    dialog_help: ClassVar[str] = (
+        "Gives each row an earlier row's value, or the change since. "
+        "Rows that are filtered out are skipped. An excluded row keeps its place, as a blank."
+    )
 
     column: Annotated[str | None, ColumnField("Column", "The values to look back at.")] = None
     rows: Annotated[

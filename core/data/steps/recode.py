@@ -37,7 +37,10 @@ def as_levels(column: Column) -> Column:
 class Recode(Computed, frozen=True, kw_only=True):
     key: ClassVar[str] = "recode"
     dialog_title: ClassVar[str] = "Recode"
-    dialog_help: ClassVar[str] = "Give several values the same new one to merge them. All numbers make a number column."
+    dialog_help: ClassVar[str] = (
+        "Replaces values with new ones, in a new column. "
+        "Give several values the same new one to merge them. All numbers make a number column."
+    )
 
     column: Annotated[str | None, ColumnField("Column", "The values to replace.")] = None
     values: Annotated[dict[str, str], RecodingField("New values", "Type what each value becomes.")] = {}
