@@ -11,42 +11,18 @@ import numpy as np
 from core import words
 from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
-from core.design.terms import Factor, Term, Terms, columns_in, factors_of, power_key, power_label, same_term, term_label
+from core.design.parts import Frame as Frame
+from core.design.parts import Part, combined, compact_of, lines_of
+from core.design.terms import Factor, Term, Terms, columns_in, factors_of, power_label, same_term, term_label
 from core.design.variable import Variable
 from core.errors import UserError
 from core.stats.blocks import BlockedMatrix
+from core.task import Task
 
 MOST_COEFFICIENTS = 2000
 INTERCEPT = "(Intercept)"
 # Sums of squares of larger values would overflow, and of smaller ones vanish.
 _LARGEST_MAGNITUDE = 100
-
-# Values of the model's columns for some rows, real or made up. Categories are the column's codes.
-Frame = Mapping[str, Array]
-
-
-@dataclass(frozen=True, eq=False)
-class _Part:
-    """One factor of one term."""
-
-    name: str
-    power: int
-    # For a category, what `Variable.coded` gives.
-    table: Floats | None = None
-    levels: list[str] = field(default_factory=list)
-
-    def lines(self, frame: Frame) -> Floats:
-        if self.table is not None and self.name not in frame:
-            return np.nanmean(self.table, axis=1, keepdims=True)
-        if self.table is not None:
-            return self.table.take(frame[self.name], axis=1)
-        values = frame[self.name][None, :]
-        return values if self.power == 1 else values**self.power
-
-    def names(self) -> list[tuple[str, str]]:
-        if self.table is None:
-            return [(power_key(self.name, self.power), power_label(self.name, self.power))]
-        return [(f"{self.name}[{level}]", f"{self.name}: {level}") for level in self.levels]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +97,10 @@ class Design:
         return {t: np.arange(end - width, end) for t, width, end in zip(self.terms, self._widths, ends, strict=True)}
 
     @cached_property
-    def _parts(self) -> list[list[_Part]]:
-        def part(name: str, power: int, coding: str | None) -> _Part:
+    def _parts(self) -> list[list[Part]]:
+        def part(name: str, power: int, coding: str | None) -> Part:
             variable = self.variables[name]
-            return _Part(name, power, *variable.coded(coding)) if variable.is_category else _Part(name, power)
+            return Part(name, power, *variable.coded(coding)) if variable.is_category else Part(name, power)
 
         return [[part(*factor, coding) for factor, coding in own.items()] for own in self._codings]
 
@@ -159,38 +135,29 @@ class Design:
 
     def lines(self, frame: Frame, length: int) -> Floats:
         """The design matrix of the frame, transposed. A category that the frame lacks is averaged over its levels."""
-        matrix, start = np.empty((self.width, length)), int(self.intercept)
-        matrix[:start] = 1
-        for first, *others in self._parts:
-            if not others and first.table is None and first.power == 1:
-                matrix[start] = frame[first.name]
-                start += 1
-                continue
-            lines = first.lines(frame)
-            for part in others:
-                lines = part.lines(frame)[:, None, :] * lines[None, :, :]
-                lines = lines.reshape(-1, lines.shape[-1])
-            matrix[start : start + len(lines)] = lines
-            start += len(lines)
-        return matrix
+        return lines_of(self._parts, self.intercept, frame, length)
 
     def averaged_rows(self, given: Mapping[str, Array], length: int) -> Floats:
         """Design rows for the given values, with other numbers at their means and other levels counting equally."""
         frame = self.typical_frame(length, given)
         return self.lines({n: v for n, v in frame.items() if n in given or not self.variables[n].is_category}, length).T
 
-    def blocked(self, frame: Frame, length: int) -> BlockedMatrix:
-        def block(span: slice) -> Floats:
-            return self.lines({name: values[span] for name, values in frame.items()}, len(range(length)[span]))
+    def combined(self, slopes: Floats, shift: Floats, frame: Frame, length: int, task: Task) -> Floats:
+        """Each line of `slopes` times the frame's `lines` less `shift`, for any number of rows."""
+        return combined(self._parts, self.intercept, slopes, shift, frame, length, task)
 
-        powers = np.zeros(self.width, bool)
+    @cached_property
+    def matrix(self) -> BlockedMatrix:
+        frame, length = {name: variable.values for name, variable in self.variables.items()}, len(self.rows)
+        parts, intercept, powers = self._parts, self.intercept, np.zeros(self.width, bool)
         for term, columns in self.term_columns.items():
             powers[columns] = len(set(term)) < len(term)
-        return BlockedMatrix(block, length, self.intercept, powers)
 
-    @property
-    def matrix(self) -> BlockedMatrix:
-        return self.blocked({name: variable.values for name, variable in self.variables.items()}, len(self.rows))
+        def block(span: slice) -> Floats:
+            some = {name: values[span] for name, values in frame.items()}
+            return lines_of(parts, intercept, some, len(range(length)[span]))
+
+        return BlockedMatrix(block, length, intercept, powers, compact_of(parts, intercept, frame, length))
 
     def columns_of(self, terms: Iterable[Term]) -> Ints:
         return np.concatenate([np.empty(0, int), *(self.term_columns[term] for term in terms)])

@@ -24,7 +24,7 @@ class Variable:
 
     @classmethod
     def of(cls, column: Column, rows: Ints, reference: str | None = None) -> "Variable":
-        return cls(column, column.values if len(rows) == len(column) else column.values[rows], reference)
+        return cls(column, column.values if _is_every_row(rows, len(column)) else column.values[rows], reference)
 
     @property
     def name(self) -> str:
@@ -92,3 +92,8 @@ class Variable:
         table = np.full((len(lines), len(self.column.levels)), np.nan)
         table[:, self.model_codes] = lines
         return table, [self.column.levels[code] for code in named]
+
+
+def _is_every_row(rows: Ints, count: int) -> bool:
+    """Rows that are repeated, for the cases in a table of counts, may be as many by chance."""
+    return len(rows) == count and bool(np.all(rows[1:] > rows[:-1]))

@@ -13,6 +13,7 @@ from core.design.terms import with_term
 from core.regression.effect_plots import effect_plot_key
 from core.regression.fit import Fit
 from core.results.notice import ChangeOptions, Notice, warning
+from core.stats.blocks import Selection
 from core.stats.influence import Candidates
 
 # In a model with more numbers than this, only single bends are looked for.
@@ -56,7 +57,7 @@ def _power(power: int) -> tuple[Shape, ...]:
     return ((lambda z: z * z * z) if power == 3 else (lambda z: z**power),)
 
 
-def bends_to_try(fit: Fit) -> tuple[list[Bend], Callable[[slice], list[Floats]]]:
+def bends_to_try(fit: Fit) -> tuple[list[Bend], Callable[[Selection], list[Floats]]]:
     """And for a block of rows, the column of each of their shapes."""
     numbers = [variable for variable in fit.predictors if not variable.is_category and variable.spread]
     few = len(numbers) <= _MOST_FOR_S_SHAPES
@@ -65,7 +66,7 @@ def bends_to_try(fit: Fit) -> tuple[list[Bend], Callable[[slice], list[Floats]]]
     bends = [Bend(name, n, False, _SINGLE_BENDS if shaped and n == 2 else _power(n)) for name, n in powers.items()]
     bends += [Bend(name, 3, True, _power(3)) for name, n in powers.items() if few and n == 2]
 
-    def block(span: slice) -> list[Floats]:
+    def block(span: Selection) -> list[Floats]:
         z = {v.name: (v.values[span] - v.typical) / v.spread for v in numbers}
         return [shape(z[bend.name]) for bend in bends for shape in bend.shapes]
 

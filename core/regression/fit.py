@@ -66,10 +66,8 @@ class Fit(ABC):
 
     def fitted(self, frame: Frame, length: int, task: Task) -> Floats:
         """Predictions without their errors, on the outcome's scale, for any number of rows."""
-        matrix, linear = self.design.blocked(frame, length), np.empty(length)
-        for span in matrix.spans(task):
-            linear[span] = self.coefficients.values @ (matrix.block(span) - self.coefficients.shift[:, None])
-        return self.response(linear)
+        own = self.coefficients
+        return self.response(self.design.combined(own.values[None], own.shift, frame, length, task)[0])
 
     def fitted_rows(self, rows: Ints, task: Task) -> Floats:
         return self.fitted(self.design.frame(rows), len(rows), task)

@@ -3,10 +3,20 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.task import Task
 
 _CELLS_A_BLOCK = 2**17
+Selection = slice | Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Compact:
+    """The rows in an order that leaves each block few of the categories' levels, and so few lines."""
+
+    # For a span of that order: which rows, lines whose first is all ones, and what takes those to the columns.
+    block: Callable[[slice], tuple[Ints, Floats, Floats]]
+    size: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,13 +28,15 @@ class BlockedMatrix:
     intercept: bool
     # Marks powers of a measured column. They add no rounding of their own, so less of them needs to be new.
     powers: Bools
+    # Only where it saves much.
+    compact: Compact | None = None
 
     @property
     def width(self) -> int:
         return len(self.powers)
 
-    def spans(self, task: Task) -> Iterator[slice]:
-        size = max(_CELLS_A_BLOCK // (self.width + 1), 2 * self.width)
+    def spans(self, task: Task, compact: Compact | None = None) -> Iterator[slice]:
+        size = compact.size if compact else max(_CELLS_A_BLOCK // (self.width + 1), 2 * self.width)
         for start in range(0, self.rows, size):
             task.progress(start / self.rows)
             yield slice(start, start + size)

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Floats
+from core.stats.blocks import Selection
 from core.stats.families import Binomial
 from core.stats.likelihoods import Evaluation, Generalized, weighted_products
 from core.stats.newton import Optimum, Point, Problem
@@ -50,8 +51,8 @@ class _Barred(Generalized):
         y = np.clip(model.seen.y, low * barrier * _typical(model), 1 - barrier if high else np.inf)
         return cls(model.distribution, model.link, replace(model.seen, y=y))
 
-    def evaluate(self, linear: Floats, span: slice) -> Evaluation:
-        y, weights, variance = self.seen.y[span], self.seen.weights[span], self.distribution.variance
+    def evaluate(self, linear: Floats, rows: Selection) -> Evaluation:
+        y, weights, variance = self.seen.y[rows], self.seen.weights[rows], self.distribution.variance
         deviances, misses, slopes, variances = self.parts(linear, y)
         mean, pull = self.link.mean(linear), slopes / variances
         # The variance is a quadratic, so this slope of it is exact.

@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.stats.blocks import Selection
 from core.stats.least_squares import LeastSquares
+from core.stats.pieces import orthonormal, orthonormal_pieces, shifted_pieces
 from core.task import Task
 
 _FULL_LEVERAGE = 1 - 1e-9
@@ -24,13 +26,11 @@ class Influence:
 
     @classmethod
     def of(cls, solution: LeastSquares, y: Floats, weights: Floats | None, task: Task) -> "Influence":
-        matrix, shift = solution.triangle.matrix, solution.triangle.shift
-        residuals, leverage = y - shift[-1], np.empty(len(y))
-        for span in matrix.spans(task):
-            lines = solution.triangle.shifted_block(span)
-            residuals[span] -= solution.slopes @ lines
-            along = solution.inverse.T @ lines
-            leverage[span] = np.einsum("ij,ij->j", along, along)
+        residuals, leverage = y - solution.triangle.shift[-1], np.empty(len(y))
+        for piece in shifted_pieces(solution, task):
+            residuals[piece.rows] -= piece.combined(solution.slopes)
+            along = orthonormal(solution, piece).lines
+            leverage[piece.rows] = np.einsum("ij,ij->j", along, along)
         if weights is not None:
             leverage *= weights
         leverage[leverage > _FULL_LEVERAGE] = 1
@@ -78,23 +78,23 @@ class Influence:
         """Times its transpose, the HC3 covariance of the effects."""
         scale = self.leave_one_out if self.root_weights is None else self.leave_one_out * self.root_weights**2
         meat = np.zeros((self.solution.rank, self.solution.rank))
-        for span in self.solution.triangle.matrix.spans(task):
-            along = self.solution.inverse.T @ self.solution.triangle.shifted_block(span) * scale[span]
-            meat += along @ along.T
+        for piece in orthonormal_pieces(self.solution, task):
+            along = piece.lines * scale[piece.rows]
+            meat += piece.square_for_columns(along @ along.T)
         sizes, axes = np.linalg.eigh(meat)
         return axes * np.sqrt(np.maximum(sizes, 0))
 
-    def candidates(self, block: Callable[[slice], Floats], task: Task) -> "Candidates":
+    def candidates(self, block: Callable[[Selection], Floats], task: Task) -> "Candidates":
         """Sums for further columns, given a block at a time like the model's own."""
         with_model = with_residuals = squares = with_next = np.zeros(1)
-        for span in self.solution.triangle.matrix.spans(task):
-            lines = block(span)
-            weighted = lines if self.root_weights is None else lines * self.root_weights[span] ** 2
-            with_model = with_model + self.solution.triangle.shifted_block(span) @ weighted.T
-            with_residuals = with_residuals + weighted @ self.residuals[span]
+        for piece in shifted_pieces(self.solution, task):
+            lines = block(piece.rows)
+            weighted = lines if self.root_weights is None else lines * self.root_weights[piece.rows] ** 2
+            with_model = with_model + piece.for_columns(weighted @ piece.lines.T)
+            with_residuals = with_residuals + weighted @ self.residuals[piece.rows]
             squares = squares + np.einsum("ij,ij->i", lines, weighted)
             with_next = with_next + np.einsum("ij,ij->i", lines[:-1], weighted[1:]) if len(lines) > 1 else with_next[:0]
-        along = self.solution.inverse.T @ with_model
+        along = self.solution.inverse.T @ with_model.T
         shared = with_next - np.sum(along[:, :-1] * along[:, 1:], axis=0)
         return Candidates(squares, np.sum(along**2, axis=0), with_residuals, shared)
 

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats, Ints
+from core.stats.blocks import Selection
 from core.stats.families import TINY, Binomial, Distribution, NegativeBinomial, Observed
 from core.stats.links import FURTHEST_LOG, Link
 
@@ -28,12 +29,12 @@ class Likelihood(ABC):
         return False
 
     @abstractmethod
-    def evaluate(self, linear: Floats, span: slice) -> Evaluation:
+    def evaluate(self, linear: Floats, rows: Selection) -> Evaluation:
         """`linear` is models × equations × rows, and may be overwritten. An impossible model's deviance is NaN."""
 
     @abstractmethod
-    def firth(self, linear: Floats, span: slice, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | float]:
-        """What Firth's penalty adds to one model's score, and to its information."""
+    def firth(self, linear: Floats, rows: Selection, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
+        """What Firth's penalty adds to each equation's score, and to the information."""
 
 
 def weighted_products(lines: Floats, weights: Floats) -> Floats:
@@ -47,37 +48,37 @@ class Generalized(Likelihood):
     link: Link
     seen: Observed
 
-    def evaluate(self, linear: Floats, span: slice) -> Evaluation:
+    def evaluate(self, linear: Floats, rows: Selection) -> Evaluation:
         if self.seen.offset is not None:
-            linear += self.seen.offset[span]
+            linear += self.seen.offset[rows]
         if self.levels_off or (linear.min() >= -FURTHEST_LOG and linear.max() <= FURTHEST_LOG):
-            return self._within_limits(linear, span)
+            return self._within_limits(linear, rows)
         # Past the limit a row's deviance goes on in a straight line. Were it cut off, it would belie its own slope.
         held = self.held(linear)
         beyond = (linear - held)[:, 0]
-        deviances, score, products = self._within_limits(held, span)
+        deviances, score, products = self._within_limits(held, rows)
         return deviances - 2 * np.sum(score[:, 0] * beyond, axis=1), score, products
 
     def held(self, linear: Floats) -> Floats:
         """Near enough to zero that a float holds the mean, its slope and its variance."""
         return linear if self.levels_off else np.clip(linear, -FURTHEST_LOG, FURTHEST_LOG)
 
-    def _within_limits(self, linear: Floats, span: slice) -> Evaluation:
-        y, weights = self.seen.y[span], self.seen.weights[span]
+    def _within_limits(self, linear: Floats, rows: Selection) -> Evaluation:
+        y, weights = self.seen.y[rows], self.seen.weights[rows]
         if self.link.key == "logit":
-            return self._logistic(linear, y, weights, self._saturated[span])
+            return self._logistic(linear, y, weights, self._saturated[rows])
         deviances, misses, slopes, variances = self.parts(linear, y)
         pull = weights * slopes / variances
         return deviances[:, 0] @ weights, pull * misses, lambda lines: weighted_products(lines, (pull * slopes)[0])
 
-    def firth(self, linear: Floats, span: slice, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | float]:
+    def firth(self, linear: Floats, rows: Selection, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
         """It acts as half a further event (and half a non-event) for each unit of a row's leverage."""
-        mean = self.link.mean(linear[0] + (0 if self.seen.offset is None else self.seen.offset[span]))
+        mean = self.link.mean(linear[0] + (0 if self.seen.offset is None else self.seen.offset[rows]))
         variance = self.distribution.variance(mean)
-        leverage = self.seen.weights[span] * variance * np.einsum("ij,ij->j", covariance @ lines, lines)
+        leverage = self.seen.weights[rows] * variance * np.einsum("ij,ij->j", covariance @ lines, lines)
         if self.link.key == "logit":
             return lines @ (leverage * (0.5 - mean)), weighted_products(lines, leverage * variance)
-        return lines @ leverage / 2, 0
+        return lines @ leverage / 2, None
 
     @property
     def levels_off(self) -> bool:
@@ -144,9 +145,9 @@ class Multinomial(Likelihood):
     def equations(self) -> int:
         return self.levels - 1
 
-    def evaluate(self, linear: Floats, span: slice) -> Evaluation:
-        weights = self.weights[span]
-        seen = (self.y[span] == np.arange(1, self.levels)[:, None]) * weights
+    def evaluate(self, linear: Floats, rows: Selection) -> Evaluation:
+        weights = self.weights[rows]
+        seen = (self.y[rows] == np.arange(1, self.levels)[:, None]) * weights
         top = np.maximum(linear.max(axis=1, keepdims=True), 0)
         chances = np.exp(linear - top)
         total = chances.sum(axis=1, keepdims=True) + np.exp(-top)
@@ -164,10 +165,10 @@ class Multinomial(Likelihood):
 
         return deviances, seen - chances * weights, information
 
-    def firth(self, linear: Floats, span: slice, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | float]:
+    def firth(self, linear: Floats, rows: Selection, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
         """Half the slope of the information's log determinant."""
         chances, count, width = softmax(linear)[1:], self.equations, len(lines)
         blocks = np.einsum("aiaj->aij", covariance.reshape(count, width, count, width))
         with_mean = (covariance @ (chances[:, None] * lines).reshape(count * width, -1)).reshape(count, width, -1)
         slopes = chances * np.einsum("ain,in->an", blocks @ lines - 2 * with_mean, lines)
-        return ((slopes - chances * slopes.sum(axis=0)) * self.weights[span] / 2 @ lines.T).ravel(), 0
+        return (slopes - chances * slopes.sum(axis=0)) * self.weights[rows] / 2 @ lines.T, None

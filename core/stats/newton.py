@@ -3,7 +3,6 @@ Maximum likelihood by Fisher scoring. It works on the effects of a first least-s
 columns are then orthonormal, so the information is well conditioned unless an estimate is running away.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -13,7 +12,8 @@ import scipy.linalg
 
 from core.arrays import Floats
 from core.stats.least_squares import LeastSquares
-from core.stats.likelihoods import Likelihood
+from core.stats.likelihoods import Evaluation, Likelihood
+from core.stats.pieces import Piece, orthonormal, shifted_piece, shifted_pieces, spans_of, turned
 from core.task import Task
 
 MOST_STEPS, _MOST_HALVINGS = 150, 30
@@ -22,7 +22,7 @@ MOST_STEPS, _MOST_HALVINGS = 150, 30
 _SETTLED, _TOO_FINE = 1e-12, 1e-6
 # Information, against 1 at the start, below which a direction counts as flat.
 FLAT = 1e-8
-_MANY_ROWS, _MOST_MAGNIFIED = 20_000, 10
+MANY_ROWS, _MOST_MAGNIFIED, _MOST_REMEMBERED = 20_000, 10, 4
 
 # "separated": the deviance has reached its limit, but some estimates would grow without end.
 Status = Literal["converged", "separated", "not_converged"]
@@ -65,61 +65,87 @@ class Problem:
     # Firth's penalty, for a logistic, a multinomial or a log-linear Poisson model.
     firth: bool = False
 
-    def _blocks(self, effects: Floats, task: Task) -> Iterator[tuple[slice, Floats, Floats]]:
-        """The shifted columns and the linear predictors, for effects that are models × (equations · rank)."""
-        slopes = effects.reshape(-1, self.basis.rank) @ self.basis.inverse.T
-        for span in self.basis.triangle.matrix.spans(task):
-            lines = self.basis.triangle.shifted_block(span)
-            yield span, lines, (slopes @ lines).reshape(len(effects), self.likelihood.equations, -1)
-
-    def linear(self, effects: Floats, task: Task) -> Floats:
-        """Equations × rows, without any offset."""
-        return np.hstack([linear[0] for _, _, linear in self._blocks(effects[None], task)])
-
-    def slopes_at(self, effects: Floats, task: Task) -> tuple[Floats, Floats]:
-        """The deviance and the score of many models, in one pass."""
-        deviances, scores = np.zeros(len(effects)), np.zeros(1)
-        with np.errstate(all="ignore"):
-            for span, lines, linear in self._blocks(effects, task):
-                own, score, _ = self.likelihood.evaluate(linear, span)
-                deviances += own
-                scores = scores + score.reshape(-1, lines.shape[1]) @ lines.T
-            return deviances, (scores @ self.basis.inverse).reshape(effects.shape)
-
     @cached_property
     def _turned_last(self) -> bool:
         """Whether to take sums into the orthonormal columns, not rows. That halves the work but magnifies rounding."""
         triangle, inverse = self.basis.triangle, self.basis.inverse
-        if triangle.matrix.rows < _MANY_ROWS or len(inverse) > self.basis.rank:
+        if triangle.matrix.rows < MANY_ROWS or len(inverse) > self.basis.rank:
             return False
         return bool(np.linalg.norm(triangle.norms[:-1, None] * inverse, 2) < _MOST_MAGNIFIED)
 
-    def at(self, effects: Floats, task: Task) -> Point:
-        deviance, score, information = 0.0, np.zeros(len(effects)), np.zeros((len(effects), len(effects)))
+    def _piece(self, span: slice) -> Piece:
+        piece = shifted_piece(self.basis, span)
+        return piece if self._turned_last else orthonormal(self.basis, piece)
+
+    @property
+    def _turn(self) -> Floats:
+        """Takes the columns of such a piece to the orthonormal ones."""
+        return self.basis.inverse if self._turned_last else np.eye(self.basis.rank)
+
+    def _evaluated(self, piece: Piece, slopes: Floats) -> Evaluation:
+        """`slopes` has a line for each equation of each model."""
+        linear = piece.combined(slopes).reshape(-1, self.likelihood.equations, piece.lines.shape[1])
+        return self.likelihood.evaluate(linear, piece.rows)
+
+    def linear(self, effects: Floats, task: Task) -> Floats:
+        """Equations × rows, without any offset."""
+        slopes = effects.reshape(-1, self.basis.rank) @ self.basis.inverse.T
+        linear = np.empty((len(slopes), self.basis.triangle.matrix.rows))
+        for piece in shifted_pieces(self.basis, task):
+            linear[:, piece.rows] = piece.combined(slopes)
+        return linear
+
+    def slopes_at(self, effects: Floats, task: Task) -> tuple[Floats, Floats]:
+        """The deviance and the score of many models, in one pass."""
+        slopes = effects.reshape(-1, self.basis.rank) @ self.basis.inverse.T
+        deviances, scores = np.zeros(len(effects)), np.zeros(slopes.shape)
         with np.errstate(all="ignore"):
-            for span, lines, linear in self._blocks(effects[None], task):
-                own, pull, products = self.likelihood.evaluate(linear, span)
-                along = lines if self._turned_last else self.basis.inverse.T @ lines
-                deviance += float(own[0])
-                score += (pull[0] @ along.T).ravel()
-                information += products(along)
-            if self._turned_last:
-                turn = np.kron(np.eye(self.likelihood.equations), self.basis.inverse)
-                score, information = score @ turn, turn.T @ information @ turn
+            for piece in shifted_pieces(self.basis, task):
+                own, pulls, _ = self._evaluated(piece, slopes)
+                deviances += own
+                scores += piece.for_columns(pulls.reshape(len(slopes), -1) @ piece.lines.T)
+            return deviances, (scores @ self.basis.inverse).reshape(effects.shape)
+
+    @cached_property
+    def _impossible(self) -> list[slice]:
+        """The spans where a step has lately made a mean impossible. One that is too long mostly fails there again."""
+        return []
+
+    def at(self, effects: Floats, task: Task) -> Point:
+        turn = self._turn
+        slopes = effects.reshape(-1, self.basis.rank) @ turn.T
+        deviance, score, information = 0.0, np.zeros(slopes.shape), np.zeros((slopes.size, slopes.size))
+        impossible = Point(effects, np.inf, np.full(len(effects), np.nan), np.eye(len(effects)), np.inf)
+        with np.errstate(all="ignore"):
+            if any(np.isnan(self._evaluated(self._piece(span), slopes)[0][0]) for span in self._impossible):
+                return impossible
+            for span in spans_of(self.basis, task):
+                own, pulls, products = self._evaluated(piece := self._piece(span), slopes)
+                if np.isnan(deviance := deviance + float(own[0])):
+                    if self.basis.triangle.matrix.rows >= MANY_ROWS:
+                        self._impossible[:] = span, *self._impossible[: _MOST_REMEMBERED - 1]
+                    return impossible
+                score += piece.for_columns(pulls[0] @ piece.lines.T)
+                information += piece.square_for_columns(products(piece.lines))
             if not np.isfinite(deviance + score.sum() + information.sum()):
-                deviance = np.inf
-        point = Point(effects, deviance, score, information, deviance)
-        return self._penalised(point, task) if self.firth and np.isfinite(deviance) else point
+                return impossible
+            point = Point(effects, deviance, (score @ turn).ravel(), turned(information, turn), deviance)
+        return self._penalised(point, task) if self.firth else point
 
     def _penalised(self, point: Point, task: Task) -> Point:
         sizes, axes = np.linalg.eigh(point.information)
         if sizes[0] <= 0:
             return replace(point, objective=np.inf)
-        score, information, covariance = point.score.copy(), point.information.copy(), axes / sizes @ axes.T
-        for span, lines, linear in self._blocks(point.effects[None], task):
-            pull, curvature = self.likelihood.firth(linear[0], span, self.basis.inverse.T @ lines, covariance)
-            score += pull
-            information += curvature
+        turn = self._turn
+        slopes, covariance = point.effects.reshape(-1, self.basis.rank) @ turn.T, turned(axes / sizes @ axes.T, turn.T)
+        score, information = np.zeros(slopes.shape), np.zeros(covariance.shape)
+        for piece in map(self._piece, spans_of(self.basis, task)):
+            own = piece.square_for_lines(covariance)
+            pulls, curvature = self.likelihood.firth(piece.combined(slopes), piece.rows, piece.lines, own)
+            score += piece.for_columns(pulls)
+            if curvature is not None:
+                information += piece.square_for_columns(curvature)
+        score, information = point.score + (score @ turn).ravel(), point.information + turned(information, turn)
         return Point(point.effects, point.deviance, score, information, point.deviance - float(np.log(sizes).sum()))
 
     def minimise(self, point: Point, task: Task, without: Floats | None = None) -> Optimum:

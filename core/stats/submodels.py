@@ -25,6 +25,7 @@ def submodel_objectives(problem: Problem, full: Optimum, null: Floats, removed: 
     )
     afresh = full.at_edge or (full.status == "separated" and problem.likelihood.levels_off)
     at_once, found = int(np.clip(_MOST_CELLS / size**2, 1, _MOST_AT_ONCE)), np.full(len(removed), np.nan)
+    at_null = None
     for first in range(0, len(removed), at_once):
         batch = removed[first : first + at_once]
         part = task.part(first / len(removed), (first + len(batch)) / len(removed))
@@ -37,7 +38,8 @@ def submodel_objectives(problem: Problem, full: Optimum, null: Floats, removed: 
             )
         for i in np.flatnonzero(np.isnan(found[first : first + len(batch)])):
             own = part.part(0.8 + 0.2 * i / len(batch), 0.8 + 0.2 * (i + 1) / len(batch))
-            starts = [problem.at(each, own.part(0, 0)) for each in ([null] if afresh else [effects[i], null])]
+            at_null = at_null or problem.at(null, own.part(0, 0))
+            starts = [at_null] if afresh else [problem.at(effects[i], own.part(0, 0)), at_null]
             for start in sorted(starts, key=lambda start: start.objective):
                 if (optimum := problem.minimise(start, own, batch[i])).status != "not_converged":
                     found[first + i] = optimum.point.objective

@@ -1,5 +1,6 @@
 """Reduces the rows of a least-squares problem to one small triangular matrix."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -81,17 +82,40 @@ def triangle_of(matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: 
             lines *= np.sqrt(weights[span])
         return lines
 
+    def blocks(task: Task) -> Iterator[Floats]:
+        return map(block, matrix.spans(task)) if matrix.compact is None else _reduced(matrix, y, weights, shift, task)
+
     r = None
     if matrix.rows * matrix.width**2 > _CHEAP_QR:
-        blocks = map(block, matrix.spans(task.part(0, 0.6)))
-        r = _cholesky_if_safe(sum((lines @ lines.T for lines in blocks), np.zeros((len(shift), len(shift)))))
+        products = (lines @ lines.T for lines in blocks(task.part(0, 0.6)))
+        r = _cholesky_if_safe(sum(products, np.zeros((len(shift), len(shift)))))
     if r is None:
         r = np.zeros((len(shift), len(shift)))
-        for span in matrix.spans(task.part(0.6, 1)):
-            stacked = np.hstack([r.T, block(span)]).T
-            # SciPy's QR lets other threads run; NumPy's does not.
-            r = scipy.linalg.qr(stacked, overwrite_a=True, mode="raw", check_finite=False)[1]
+        for lines in blocks(task.part(0.6, 1)):
+            r = _upper(np.hstack([r.T, lines]))
     return Triangle(r, shift, matrix)
+
+
+def _upper(fresh: Floats) -> Floats:
+    # SciPy's QR lets other threads run; NumPy's does not.
+    return scipy.linalg.qr(fresh.T, overwrite_a=True, mode="raw", check_finite=False)[1]
+
+
+def _reduced(matrix: BlockedMatrix, y: Floats, weights: Floats | None, shift: Floats, task: Task) -> Iterator[Floats]:
+    """For a compact matrix, a few made-up rows that have the same cross-products as its own."""
+    assert matrix.compact
+    waiting: list[Floats] = []
+    for span in matrix.spans(task, matrix.compact):
+        rows, lines, spread = matrix.compact.block(span)
+        spread[:, 0] -= shift[:-1]
+        lines = np.vstack([lines, y[rows] - shift[-1]])
+        if weights is not None:
+            lines *= np.sqrt(weights[rows])
+        few = _upper(lines).T
+        waiting.append(np.vstack([spread @ few[:-1], few[-1]]))
+        if span.stop >= matrix.rows or sum(each.shape[1] for each in waiting) > matrix.width:
+            yield np.hstack(waiting)
+            waiting = []
 
 
 def _cholesky_if_safe(gram: Floats) -> Floats | None:

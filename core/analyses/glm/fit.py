@@ -15,9 +15,11 @@ from core.design.design import Design
 from core.design.variable import Variable
 from core.errors import UserError
 from core.means.scale import LinkScale
+from core.stats.estimates import Coefficients
 from core.stats.families import NegativeBinomial
 from core.stats.glm import RowFit, first_fit, solve
 from core.stats.likelihoods import Generalized
+from core.stats.newton import MANY_ROWS
 from core.task import Task
 
 
@@ -76,10 +78,13 @@ class GlmFit(LikelihoodFit):
             return observed / fitted * elsewhere
 
     def refit(self, design: Design, task: Task) -> "GlmFit":
-        return fit_glm(design, self.options, task)
+        # With few rows there is little to save, and other rows' fit may be far from this one.
+        is_near = len(design.rows) >= MANY_ROWS and self.optimum.status == "converged" and not self.optimum.at_edge
+        near = self.coefficients if is_near and design.names == self.design.names else None
+        return fit_glm(design, self.options, task, near)
 
 
-def fit_glm(design: Design, options: GlmOptions, task: Task) -> GlmFit:
+def fit_glm(design: Design, options: GlmOptions, task: Task, near: Coefficients | None = None) -> GlmFit:
     family = FAMILIES[options.family or ""]
     link = family.link(options.link)
     if options.exposure and link.key != "log":
@@ -102,6 +107,10 @@ def fit_glm(design: Design, options: GlmOptions, task: Task) -> GlmFit:
             f"{len(design.rows):,} rows, and the {family.name} family needs more rows than "
             f"that. {design.way_to_shrink()}"
         )
+    if near:
+        slopes = near.values.copy()
+        slopes[0] += near.values @ (basis.triangle.shift[:-1] - near.shift)
+        start = basis.effects_of(slopes)
     found = solve(basis, start, model, options.firth, design.intercept, task.part(0.1, 1))
     problem, optimum, rows, null_deviance = found.problem, found.optimum, found.rows, found.null_deviance
     dispersion, df = 1.0, np.inf

@@ -63,11 +63,8 @@ class MultinomialFit(LikelihoodFit):
 
     def chances(self, frame: Frame, length: int, task: Task) -> Floats:
         """Levels × rows."""
-        matrix, chances = self.design.blocked(frame, length), np.empty((len(self.levels), length))
         slopes = np.array([equation.values for equation in self.equations])
-        for span in matrix.spans(task):
-            chances[:, span] = softmax(slopes @ (matrix.block(span) - self.coefficients.shift[:, None]))
-        return chances
+        return softmax(self.design.combined(slopes, self.coefficients.shift, frame, length, task))
 
     def fitted(self, frame: Frame, length: int, task: Task) -> Floats:
         """The code of the likeliest level."""

@@ -11,6 +11,7 @@ from core.regression.curvature import Bend, Evidence, bends_to_try, evidence_for
 from core.regression.residual_checks import MOST_FOR_SHAPIRO, shapiro_wilk
 from core.regression.tables import P_VALUE
 from core.results.table import Heading, Table
+from core.stats.blocks import Selection
 from core.task import Task
 
 
@@ -31,7 +32,7 @@ class ResidualTests:
         squares = (influence.weighted / solution.sigma) ** 2
         squares -= squares.mean()
 
-        def block(span: slice) -> Floats:
+        def block(span: Selection) -> Floats:
             return np.array([*powers(span), fitted[span] ** 2, squares[span]])
 
         sums = influence.candidates(block, task)

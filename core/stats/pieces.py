@@ -1,0 +1,80 @@
+"""A pass over the rows of a least-squares fit, a piece at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import scipy.linalg
+
+from core.arrays import Floats
+from core.stats.blocks import Selection
+from core.stats.least_squares import LeastSquares
+from core.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Some rows. With several equations, a square has a run of lines and of columns for each."""
+
+    rows: Selection
+    lines: Floats
+    # If there are fewer lines than columns, how much of each line is in every column.
+    axes: Floats | None = None
+
+    def combined(self, effects: Floats) -> Floats:
+        """The columns times each line of effects."""
+        return (effects if self.axes is None else effects @ self.axes.T) @ self.lines
+
+    def for_columns(self, sums: Floats) -> Floats:
+        """From sums with the lines."""
+        return sums if self.axes is None else sums @ self.axes
+
+    def square_for_columns(self, square: Floats) -> Floats:
+        return square if self.axes is None else turned(square, self.axes)
+
+    def square_for_lines(self, square: Floats) -> Floats:
+        return square if self.axes is None else turned(square, self.axes.T)
+
+    def root_for_lines(self, root: Floats) -> Floats:
+        """Of a square. Both are equations × lines × as many directions as it takes."""
+        if self.axes is None:
+            return root
+        own = (self.axes @ root).reshape(len(root) * len(self.axes), -1)
+        return scipy.linalg.qr(own.T, mode="raw", check_finite=False)[1].T.reshape(len(root), len(self.axes), -1)
+
+
+def turned(square: Floats, turn: Floats) -> Floats:
+    """`turn.T @ part @ turn`, for each part of the square that is as wide as `turn` is long."""
+    count = len(square) // len(turn)
+    right = (square.reshape(-1, len(turn)) @ turn).reshape(count, len(turn), -1)
+    return (turn.T @ right).reshape(count * turn.shape[1], -1)
+
+
+def spans_of(solution: LeastSquares, task: Task) -> Iterator[slice]:
+    matrix = solution.triangle.matrix
+    return matrix.spans(task, matrix.compact)
+
+
+def shifted_piece(solution: LeastSquares, span: slice) -> Piece:
+    """Of the shifted columns, which are quicker to have than the orthonormal ones but magnify rounding in products."""
+    triangle = solution.triangle
+    if not (compact := triangle.matrix.compact):
+        return Piece(span, triangle.shifted_block(span))
+    rows, lines, spread = compact.block(span)
+    spread[:, 0] -= triangle.shift[:-1]
+    return Piece(rows, lines, spread.T)
+
+
+def orthonormal(solution: LeastSquares, shifted: Piece) -> Piece:
+    """Its axes are orthonormal too, so a row's lines have the same sum of squares as its columns."""
+    if shifted.axes is None:
+        return Piece(shifted.rows, solution.inverse.T @ shifted.lines)
+    axes, sizes = scipy.linalg.qr((shifted.axes @ solution.inverse).T, mode="economic", check_finite=False)
+    return Piece(shifted.rows, sizes @ shifted.lines, axes.T)
+
+
+def shifted_pieces(solution: LeastSquares, task: Task) -> Iterator[Piece]:
+    return (shifted_piece(solution, span) for span in spans_of(solution, task))
+
+
+def orthonormal_pieces(solution: LeastSquares, task: Task) -> Iterator[Piece]:
+    return (orthonormal(solution, piece) for piece in shifted_pieces(solution, task))
