@@ -50,8 +50,8 @@ class Runner(QObject):
         # Callbacks stay here, on the window's thread, so that a worker never holds the last reference to a widget.
         self._requests: dict[int, _Request] = {}
         self._places: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(MOST_AT_ONCE))
-        # One answer a turn of the event loop, so that painting and the user's input come between them.
-        self._arrived: deque[tuple[int, Iterator[None]]] = deque()
+        # One start or answer a turn of the event loop, so that painting and the user's input come between them.
+        self._waiting: deque[tuple[int, Iterator[None]]] = deque()
         self._turn = QTimer(self, singleShot=True, interval=1, timerType=Qt.TimerType.PreciseTimer)
         self._turn.timeout.connect(self._take_turn)
         self._finished.connect(self._queue, Qt.ConnectionType.QueuedConnection)
@@ -77,12 +77,18 @@ class Runner(QObject):
 
         task = Task(report if progressed else None)
         self._requests[number] = _Request(lane, task, done, failed, progressed)
-        # A thread each, so that a library call that cannot be stopped holds up neither the next request nor Quit.
-        arguments = number, work, task, self._places[lane]
+        # Once the window has painted what led to this, which takes far longer beside a worker that wants the GIL.
+        self._in_turn(number, self._starting(number, work))
+
+    def _starting(self, number: int, work: Callable[[Task], object]) -> Iterator[None]:
+        """A thread each, so that a library call that cannot be stopped holds up neither the next request nor Quit."""
+        request = self._requests[number]
+        arguments = number, work, request.task, self._places[request.lane]
         try:
-            threading.Thread(target=self._work, args=arguments, name=f"plainfit-{lane}", daemon=True).start()
+            threading.Thread(target=self._work, args=arguments, name=f"plainfit-{request.lane}", daemon=True).start()
         except RuntimeError:  # There is no room for its stack.
             self._finished.emit(number, None, MemoryError())
+        yield from ()
 
     def cancel(self, lane: str | None = None) -> None:
         """Cancels what is running in the lane, or in every lane."""
@@ -114,7 +120,10 @@ class Runner(QObject):
             self._finished.emit(number, answer, failure)
 
     def _queue(self, number: int, answer: object, failure: Exception | None) -> None:
-        self._arrived.append((number, self._delivery(number, answer, failure)))
+        self._in_turn(number, self._delivery(number, answer, failure))
+
+    def _in_turn(self, number: int, steps: Iterator[None]) -> None:
+        self._waiting.append((number, steps))
         self._turn.start()
 
     def _delivery(self, number: int, answer: object, failure: Exception | None) -> Iterator[None]:
@@ -128,14 +137,14 @@ class Runner(QObject):
                 self._requests.pop(number, None)
 
     def _take_turn(self) -> None:
-        (number, steps), until = self._arrived.popleft(), time.monotonic() + _TURN_SECONDS
+        (number, steps), until = self._waiting.popleft(), time.monotonic() + _TURN_SECONDS
         try:
             for _ in steps if number in self._requests else ():
                 if time.monotonic() > until or number not in self._requests:
-                    self._arrived.appendleft((number, steps))
+                    self._waiting.appendleft((number, steps))
                     break
         finally:
-            if self._arrived:
+            if self._waiting:
                 self._turn.start()
 
     def _advance(self, number: int, fraction: float) -> None:
