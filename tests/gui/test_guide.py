@@ -171,7 +171,9 @@ def test_search_on_the_welcome_screen_reaches_into_menus_and_says_what_needs_dat
 
 
 def test_a_declined_tour_stays_away(start):
-    start().press("No thanks")
+    first = start()
+    first.press("No thanks")
+    first.window.close()
     later = start()
     assert "New here?" not in later.text_in(later.window)
 
