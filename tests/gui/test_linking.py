@@ -1,9 +1,15 @@
+import threading
+
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QToolButton
 
+from app import plot_view
+from core.project import edits
 from core.project.file import SavedProject
+from core.project.recipe import entry_from_recipe
 from tests.gui.driver import point_items
-from tests.support import project_of, table
+from tests.support import BIRTHWEIGHT, project_of, table
 
 
 def selected_in(canvas):
@@ -54,3 +60,16 @@ def test_among_many_points_a_lone_one_is_drawn_and_can_be_clicked(user):
     user.qtbot.waitUntil(lambda: canvas.grab().toImage().pixelColor(user.point_of(10)).red() < 220)
     user.click_point(10)
     assert user.space.selection.ids.tolist() == [10]
+
+
+def test_a_plot_that_is_still_being_made_cannot_be_exported(user, monkeypatch):
+    user.open(BIRTHWEIGHT)
+    gate, built, panel = threading.Event(), plot_view._built, user.space.plots.docks[0].panel
+    monkeypatch.setattr(plot_view, "_built", lambda *arguments: gate.wait() and built(*arguments))
+    user.session.apply("Add", edits.add_entry(entry_from_recipe({"analysis": "linear", "outcome": "weight"})))
+    (export,) = (each for each in panel.findChildren(QToolButton) if each.accessibleName().startswith("Export"))
+    user.qtbot.waitUntil(export.isVisible)
+    was_enabled = export.isEnabled()
+    gate.set()
+    user.settle()
+    assert not was_enabled and export.isEnabled()

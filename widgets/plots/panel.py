@@ -53,15 +53,13 @@ class PlotPanel(QFrame):
         self.resizer = tool_button("", "arrows-out-simple", self.resize_wanted.emit, "Enlarge")
         self.put_back = tool_button("", "x", None, "Put the plot back in its panel")
         self.put_back.hide()
-        buttons = (
+        self._for_a_plot = (
             self._tool,
             tool_button("", "house", lambda: self.canvas.reset_view(), _HOW_TO),
             tool_button("", "paint-brush", self.edit_wanted.emit, "Edit the plot"),
             tool_button("", "export", self.export_wanted.emit, "Export or copy the plot"),
-            self.resizer,
-            self.put_back,
         )
-        self._tools = framed("", row(*buttons, spacing=0))
+        self._tools = framed("", row(*self._for_a_plot, self.resizer, self.put_back, spacing=0))
         self._message = Text(role="muted")
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._message.setMargin(16)
@@ -79,6 +77,7 @@ class PlotPanel(QFrame):
         self.veil = Veil(body)
         self.setLayout(column(self.bar, body, margins=2, spacing=2))
         self.show_offers((), None)
+        self.show_message("")
 
     @cached_property
     def canvas(self) -> "PlotCanvas":
@@ -124,6 +123,8 @@ class PlotPanel(QFrame):
         self.veil.set_drawn(False)
         self._message.setVisible(not shown)
         self._caption.setVisible(self._large or bool(self._caption.text()))
+        for button in self._for_a_plot:
+            button.setEnabled(shown)
         if shown != self.has_plot:
             self.has_plot = shown
             self.canvas.setVisible(shown)
