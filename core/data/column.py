@@ -58,7 +58,7 @@ class Column:
     @classmethod
     def of_text(cls, name: str, cells: pa.Array) -> "Column":
         blank = cells.is_null().to_numpy(zero_copy_only=False)
-        return cls(name, Kind.TEXT, -blank.astype(np.int32), text=cells)
+        return cls(name, Kind.TEXT, np.negative(blank, dtype=np.int32), text=cells)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -70,6 +70,10 @@ class Column:
     @cached_property
     def blank(self) -> Bools:
         return ~np.isfinite(self.values) if self.is_measured else self.values < 0
+
+    @property
+    def blank_value(self) -> Array:
+        return np.array(np.nan if self.is_measured else -1, self.values.dtype)
 
     @cached_property
     def blank_count(self) -> int:
@@ -133,8 +137,9 @@ class Column:
             return self.levels[int(value)]
         if self.kind is Kind.DATE:
             return date_text(value)
-        unit = self.noun_and_unit[1]
-        return with_unit(words.number(value, 4), unit)
+        noun, unit = self.noun_and_unit
+        text = words.number(value, 4)
+        return text.replace(",", "") if noun.casefold() == "year" else with_unit(text, unit)
 
     def to_arrow(self) -> pa.Array:
         if self.kind is Kind.TEXT:
@@ -178,4 +183,7 @@ def date_text(days: float) -> str:
 
 
 def with_unit(amount: str, unit: str) -> str:
+    if unit in ("$", "£", "€", "¥"):
+        digits = amount.removeprefix(words.MINUS)
+        return amount.removesuffix(digits) + unit + digits
     return f"{amount} {unit}" if unit not in ("", "%") else amount + unit

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
-from core.data.cells.categories import MOST_LEVELS, category, encoded, recoded, with_level_order
+from core.data.cells.categories import MOST_LEVELS, category, encoded, recoded, with_level_order, with_levels_in_order
 from core.data.cells.dates import SPREADSHEET_EPOCH
 from core.data.cells.decide import decided
 from core.data.cells.measures import Cells, measures_in
 from core.data.cells.rules import Rules, as_cell
-from core.data.cells.text import as_list, blanked, flags
+from core.data.cells.text import blanked, flags
 from core.data.column import Column, Kind, numbers_as_text
 from core.errors import UserError
 
@@ -75,8 +75,7 @@ def with_blanks_for(column: Column, codes: Sequence[str | float]) -> Column:
         values = measures_in(Cells.of(texts), column.kind, _NO_RULES, requested=True).column(column.name).values
         coded = coded | np.isin(column.values, values)
     text = None if column.text is None else blanked(column.text, coded)
-    blank = np.array(np.nan if column.is_measured else -1, column.values.dtype)
-    return column.changed(values=np.where(coded, blank, column.values), text=text)
+    return column.changed(values=np.where(coded, column.blank_value, column.values), text=text)
 
 
 def with_contents(column: Column, made: Column) -> Column:
@@ -115,15 +114,21 @@ def _swapped(cells: pa.Array, old: pa.Array, new: pa.Array) -> pa.Array:
 
 
 def _as_category(column: Column) -> Column:
-    cells = _as_written(column)
     if not column.is_measured:
-        return category(column.name, *encoded(cells))
-    distinct, codes = encoded(cells)
+        return category(column.name, *encoded(_as_written(column)))
+    if column.text is not None:
+        return _in_order_of_size(column)
+    # So that each different value is written out only once.
+    distinct, codes = encoded(pa.array(column.values, mask=column.blank))
+    made = _in_order_of_size(column.changed(values=distinct.to_numpy()))
+    return made.changed(values=recoded(codes, made.values))
+
+
+def _in_order_of_size(column: Column) -> Column:
+    distinct, codes = encoded(_as_written(column))
     value_of_level = np.empty(len(distinct) + 1)
     value_of_level[codes] = column.values
-    order = np.argsort(value_of_level[:-1], kind="stable")
-    levels = tuple(as_list(distinct.take(order)))
-    return Column(column.name, Kind.CATEGORY, recoded(codes, np.argsort(order)), levels)
+    return with_levels_in_order(column.name, distinct, codes, np.argsort(value_of_level[:-1], kind="stable"))
 
 
 def _as_measured(column: Column, kind: Kind, rules: Rules, blank_misfits: bool) -> tuple[Column, str]:

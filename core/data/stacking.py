@@ -17,9 +17,11 @@ from core.errors import UserError
 
 def picked(column: Column, rows: Ints) -> Column:
     """The cells in these rows, with a blank for row −1."""
-    blank = np.array(np.nan if column.is_measured else -1, column.values.dtype)
-    text = None if column.text is None else column.text.take(pa.array(rows, mask=rows < 0))
-    return column.changed(values=np.append(column.values, blank)[rows], text=text, suspicion=column.suspicion)
+    gaps = rows < 0
+    values = column.values[rows] if len(column) else np.empty(len(rows), column.values.dtype)
+    values[gaps] = column.blank_value
+    text = None if column.text is None else column.text.take(pa.array(rows, mask=gaps))
+    return column.changed(values=values, text=text, suspicion=column.suspicion)
 
 
 def blanks_like(column: Column, length: int) -> Column:
@@ -44,7 +46,7 @@ def stacked(parts: Sequence[Column]) -> Column:
     """Under the name, and as far as may be in the kind, of the first part that is not all blank."""
     model = next((part for part in parts if part.blank_count < len(part)), parts[0])
     parts = [made_alike(part, model) for part in parts]
-    if model.is_measured:
+    if model.is_measured or all(part.kind is Kind.CATEGORY and part.levels == model.levels for part in parts):
         return model.changed(values=np.concatenate([part.values for part in parts]))
     if any(part.kind is Kind.TEXT for part in parts):
         text = Column.of_text("", pa.concat_arrays([part.as_text().cast(pa.string()) for part in parts]))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Ints
-from core.data.cells.text import as_list, offsets_and_bytes, whole
+from core.data.cells.text import as_list, byte_order, offsets_and_bytes, whole
 from core.data.column import Column, Kind
 
 # Words are categories if there are at most this many different ones, or if they repeat a lot.
@@ -19,7 +19,7 @@ _LABELS_AT_ONCE, _ZERO = 4000, ord("0")
 def natural_order(labels: pa.Array) -> Ints:
     """Ignoring case, and with runs of digits by size: `w2` before `w10`."""
     parts = [_sort_keys(labels[start : start + _LABELS_AT_ONCE]) for start in range(0, len(labels), _LABELS_AT_ONCE)]
-    return pc.array_sort_indices(pa.concat_arrays(parts)).to_numpy() if parts else np.empty(0, int)
+    return byte_order(pa.concat_arrays(parts)) if parts else np.empty(0, int)
 
 
 def _sort_keys(labels: pa.Array) -> pa.Array:
@@ -56,7 +56,7 @@ def encoded(cells: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
 
 def recoded(codes: Ints, new_codes: Ints | Sequence[int]) -> Ints:
     """Blanks, being -1, land on the -1 added at the end."""
-    return np.append(new_codes, -1).astype(np.int32).take(codes)
+    return np.append(new_codes, -1).astype(np.int32)[codes]
 
 
 def spelt_out(distinct: pa.Array, codes: Ints) -> pa.Array:
@@ -64,14 +64,33 @@ def spelt_out(distinct: pa.Array, codes: Ints) -> pa.Array:
 
 
 def category(name: str, distinct: pa.Array, codes: Ints) -> Column:
-    order = natural_order(distinct)
-    return Column(name, Kind.CATEGORY, recoded(codes, np.argsort(order)), tuple(as_list(distinct.take(order))))
+    return with_levels_in_order(name, distinct, codes, natural_order(distinct))
+
+
+def with_levels_in_order(name: str, distinct: pa.Array, codes: Ints, order: Ints) -> Column:
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return Column(name, Kind.CATEGORY, recoded(codes, places), tuple(as_list(distinct.take(order))))
 
 
 def category_or_text(name: str, distinct: pa.Array, codes: Ints) -> Column:
     if len(distinct) <= max(MOST_LEVELS, min(len(codes) // 2, _MOST_REPEATED_LEVELS)):
         return category(name, distinct, codes)
     return Column.of_text(name, spelt_out(distinct, codes))
+
+
+def starts_varied(cells: pa.ChunkedArray) -> bool:
+    """Whether the column is long, and hardly any of its first cells repeat."""
+    if len(cells) - cells.null_count <= 2 * _MOST_REPEATED_LEVELS:
+        return False
+    top = cells[:_LABELS_AT_ONCE].drop_null()
+    return len(top.unique()) > 0.99 * len(top)
+
+
+def surely_text(cells: pa.ChunkedArray) -> bool:
+    """Whether the top alone has too many different cells for categories. Finding them all takes much more memory."""
+    rows = int(1.2 * _MOST_REPEATED_LEVELS * len(cells) / max(1, len(cells) - cells.null_count))
+    return pc.count_distinct(cells[:rows]).as_py() > _MOST_REPEATED_LEVELS
 
 
 def with_level_order(column: Column, first: Sequence[str]) -> Column:

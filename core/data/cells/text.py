@@ -14,6 +14,7 @@ _INVISIBLE = " \t\r\n\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA_START = r"'*[=+\-@\t\r]"
 _CELLS_AT_ONCE = 10_000
+_WORD = 8
 
 
 def offsets_and_bytes(cells: pa.Array) -> tuple[Ints, Ints]:
@@ -45,7 +46,7 @@ def blanked(cells: pa.Array, where: pa.Array | Bools) -> pa.Array:
 def trimmed(cells: pa.Array) -> pa.Array:
     """Without the space around them, and null if that is all there is."""
     cells = pc.utf8_trim(cells, _INVISIBLE)
-    return blanked(cells, pc.equal(cells, ""))
+    return blanked(cells, empty) if pc.any(empty := pc.equal(cells, "")).as_py() else cells
 
 
 def tidied(cells: pa.Array) -> pa.Array:
@@ -75,6 +76,29 @@ def rewritten(cells: pa.Array, where: pa.Array, rewrite: Callable[[str], str]) -
 def _normalised(cells: pa.Array, pattern: str, form: Literal["NFC", "NFKC"]) -> pa.Array:
     found = pc.and_(pc.match_substring_regex(cells, pattern), pc.invert(pc.string_is_ascii(cells)))
     return rewritten(cells, found, lambda cell: unicodedata.normalize(form, cell))
+
+
+def byte_order(cells: pa.Array) -> Ints:
+    """
+    The positions that sort these, which have no nulls. Arrow's sort reaches all over memory for every comparison, so
+    many cells are first sorted as numbers, by the eight bytes that follow what they all start with.
+    """
+    if len(cells) <= _CELLS_AT_ONCE:
+        return pc.array_sort_indices(cells).to_numpy()
+    cells = cells.cast(pa.binary())
+    offsets, data = offsets_and_bytes(cells)
+    least, most = pc.min_max(cells).as_py().values()
+    starts = offsets[:-1] + next((i for i, byte in enumerate(least) if byte != most[i]), len(least))
+    words = np.ndarray(len(data) + 1, f">u{_WORD}", np.append(data, np.zeros(_WORD, np.uint8)), strides=(1,))[starts]
+    bits_past_the_end = (8 * (_WORD - (offsets[1:] - starts).clip(max=_WORD))).astype(np.uint8)
+    words = words >> bits_past_the_end << bits_past_the_end
+    order = np.argsort(words)
+    words.sort()
+    tied = np.append(False, words[1:] == words[:-1])
+    tied[:-1] |= tied[1:]
+    rows = np.sort(order[tied])
+    order[tied] = rows[pc.array_sort_indices(cells.take(rows)).to_numpy()]
+    return order
 
 
 def as_list(cells: pa.Array) -> list[str]:

@@ -11,7 +11,7 @@ from core.data.dataset import Dataset
 from core.data.keys import cell_hashes, groups_of
 from core.data.step import StepContext
 from core.data.step_fields import TicksField
-from core.data.steps.reshape import Reshape
+from core.data.steps.reshape import Reshape, in_rows
 from core.options.fields import NUMBERS, ColumnsField
 
 _STATISTICS = {
@@ -44,14 +44,13 @@ class Aggregate(Reshape, frozen=True, kw_only=True):
         return f"{what} for each {words.quoted_listing(self.by)}"
 
     def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> Dataset:
-        whole = len(rows) == len(data)
-        keys = [data[name] if whole else data[name].take(rows) for name in self.by]
+        keys = [in_rows(data[name], rows) for name in self.by]
         groups, first = groups_of(keys, len(rows))
         keys, sizes = [key.take(first) for key in keys], np.bincount(groups)
         columns = [*keys, Column(words.unused_name("rows", self.by), Kind.NUMBER, sizes.astype(float))]
         for done, column in enumerate(data[name] for name in self.columns):
             context.task.progress(done / len(self.columns))
-            values, members, counts = column.values if whole else column.values[rows], groups, sizes
+            values, members, counts = in_rows(column, rows).values, groups, sizes
             if column.blank_count:
                 present = np.isfinite(values)
                 values, members = values[present], groups[present]
@@ -61,7 +60,7 @@ class Aggregate(Reshape, frozen=True, kw_only=True):
                 summary = _summary(statistic, values, members, counts, sums)
                 name, unit = (column.noun, "") if statistic == "count" else (column.name, column.unit)
                 columns.append(Column(f"{statistic} {name}", Kind.NUMBER, summary, unit=unit))
-        return self.table(columns, [*map(cell_hashes, keys)], self.by)
+        return self.table(columns, self.ids(map(cell_hashes, keys), len(first), self.by))
 
 
 def _summary(statistic: str, values: Floats, groups: Ints, counts: Ints, sums: Floats) -> Floats:

@@ -10,7 +10,7 @@ from core import words
 from core.arrays import Bools, Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.data.keys import groups_of, made_ids
+from core.data.keys import made_ids, unordered_groups
 from core.data.kinds import converted
 from core.data.readers import ReadChoices
 from core.data.stacking import blanks_like, check_size, picked, stacked
@@ -162,9 +162,9 @@ class Join(FileStep, frozen=True, kw_only=True):
     def matches(self, data: Dataset, other: Dataset) -> Ints:
         """For each row, the file's row with its key, or −1."""
         keys = [_both_keys(data[own], other[theirs]) for own, theirs in self.on]
-        groups, first = groups_of(keys, len(data) + len(other))
-        groups[np.any([key.blank for key in keys], axis=0)] = len(first)
-        return self._rows_by_group(other, groups[len(data) :], len(first))[groups[: len(data)]]
+        groups, count = unordered_groups(keys, len(data) + len(other))
+        groups[np.any([key.blank for key in keys], axis=0)] = count
+        return self._rows_by_group(other, groups[len(data) :], count)[groups[: len(data)]]
 
     def _rows_by_group(self, other: Dataset, groups: Ints, blank_group: int) -> Ints:
         rows = np.full(blank_group + 1, -1)

@@ -56,7 +56,7 @@ class InsertRows(Step, frozen=True, kw_only=True):
             text = column.text
             if text is not None:
                 text = pa.concat_arrays([text[:at], pa.nulls(len(ids), text.type), text[at:]])
-            return column.changed(values=opened(column.values, np.nan if column.is_measured else -1), text=text)
+            return column.changed(values=opened(column.values, column.blank_value), text=text)
 
         return replace(
             data,

@@ -1,7 +1,7 @@
 """Steps that make another table from the rows in use: long, wide, and turned on its side."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated, ClassVar
 
@@ -41,14 +41,16 @@ class Reshape(Step, frozen=True, kw_only=True):
         label = data.label_column if data.label_column in made else made.label_column
         return replace(made, notes=data.notes, label_column=label).noting(self.id, size, *(n.text for n in made.notes))
 
-    def table(self, columns: Sequence[Column], identity: Sequence[Array], keys: Sequence[str] = ()) -> Dataset:
+    def ids(self, identity: Iterable[Array], length: int, keys: Sequence[str] = ()) -> Ints:
         """`identity` says what each row stands for, in terms of the columns called `keys` if there are any."""
+        return made_ids(identity, length, fingerprint(self.key, self.id, keys))
+
+    def table(self, columns: Sequence[Column], ids: Ints) -> Dataset:
         for name, count in Counter(column.name for column in columns).items():
             if not name:
                 raise UserError("A new column has no name. Give it one.")
             if count > 1:
                 raise UserError(f"Two columns would be called {words.quoted(name)}. Rename one of them.")
-        ids = made_ids(identity, len(columns[0]), fingerprint(self.key, self.id, keys))
         return replace(Dataset.of([], ids), columns=tuple(column.changed(origin="") for column in columns))
 
 
@@ -67,11 +69,27 @@ def _check_width(count: int, what: str) -> None:
         raise UserError(f"{what} would make {count:,} columns, and the limit is {MOST_NEW_COLUMNS:,}. Filter first.")
 
 
+def in_rows(column: Column, rows: Ints) -> Column:
+    """`rows` are in order, so if there are as many as the column has there is nothing to copy."""
+    return column if len(rows) == len(column) else column.take(rows)
+
+
 def _end_to_end(data: Dataset, names: Sequence[str], rows: Ints) -> Column:
-    parts = [data[name].take(rows) for name in names]
+    parts = [in_rows(data[name], rows) for name in names]
     _check_alike(parts)
     units = {part.noun_and_unit[1] for part in parts if part.kind is Kind.NUMBER}
     return stacked(parts).changed(label="", unit=units.pop() if len(units) == 1 else "")
+
+
+def _interleaved(column: Column, parts: int) -> Column:
+    """The first cell of each of its equal parts, then the second of each, and so on."""
+
+    def woven(array: Array) -> Array:
+        return array.reshape(parts, -1).T.ravel()
+
+    if column.text is None:
+        return column.changed(values=woven(column.values))
+    return column.take(woven(np.arange(len(column))))
 
 
 class ToLong(Reshape, frozen=True, kw_only=True):
@@ -93,15 +111,17 @@ class ToLong(Reshape, frozen=True, kw_only=True):
         stacking = set(names)
         kept = [column for column in data.columns if column.name not in stacking]
         check_size(len(rows) * len(names), len(kept) + 2)
-        old_rows, which = np.repeat(rows, len(names)), np.tile(np.arange(len(names), dtype=np.int32), len(rows))
-        order = np.arange(len(old_rows)).reshape(len(names), -1).T.ravel()
+        times = len(names)
+        which = np.tile(np.arange(times, dtype=np.int32), len(rows))
+        # These two come first, so that the memory that they borrow is not added to the whole table's.
+        ids = self.ids([data.row_ids[rows].repeat(times), text_hashes(names)[which]], len(which))
+        stack = _interleaved(_end_to_end(data, names, rows), times).changed(name=self.values_to)
+        old_rows = rows.repeat(times)
         columns: list[Column] = []
         for column in kept:
             context.task.progress(len(columns) / (len(kept) + 2))
             columns.append(column.take(old_rows))
-        columns.append(Column(self.names_to, Kind.CATEGORY, which, names))
-        columns.append(_end_to_end(data, names, rows).take(order).changed(name=self.values_to))
-        return self.table(columns, [data.row_ids[old_rows], text_hashes(names)[which]])
+        return self.table([*columns, Column(self.names_to, Kind.CATEGORY, which, names), stack], ids)
 
 
 class ToWide(Reshape, frozen=True, kw_only=True):
@@ -120,7 +140,7 @@ class ToWide(Reshape, frozen=True, kw_only=True):
     def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> Dataset:
         if len(self.columns_used()) < len(self.keys) + 1 + len(self.values_from):
             raise UserError("A column is in more than one box. Keep it in just one.")
-        keys, namer = [data[name].take(rows) for name in self.keys], data[self.names_from or ""].take(rows)
+        keys, namer = [in_rows(data[name], rows) for name in self.keys], in_rows(data[self.names_from or ""], rows)
         (line, first), (place, named) = groups_of(keys, len(rows)), groups_of([namer], len(rows))
         _check_width(len(named) * len(self.values_from), words.quoted(namer.name))
         check_size(len(first), len(named) * len(self.values_from))
@@ -134,27 +154,28 @@ class ToWide(Reshape, frozen=True, kw_only=True):
                 "Add a column that tells them apart, or aggregate first."
             )
         keys = [key.take(first) for key in keys]
-        steady, dropped = self._other_columns(data, rows, first[line])
-        columns = [*keys, *(column.take(rows[first]) for column in steady)]
+        (steady, dropped), leaders = self._other_columns(data, rows, rows[first[line]]), rows[first]
+        columns = [*keys, *(column.take(leaders) for column in steady)]
         for name in self.values_from:
-            context.task.check()
-            cells = picked(data[name], grid.ravel())
-            for i, row in enumerate(named):
+            for row, cells in zip(named, grid, strict=True):
+                context.task.check()
                 label = namer.cell(row) or "blank"
                 label = f"{namer.name} {label}" if namer.kind is Kind.NUMBER else label
-                part = cells.take(np.arange(i * len(first), (i + 1) * len(first)))
-                columns.append(part.changed(name=f"{name} {label}" if len(self.values_from) > 1 else label))
+                label = f"{name} {label}" if len(self.values_from) > 1 else label
+                columns.append(picked(data[name], cells).changed(name=label))
         remark = f"Left out, since a new row would need several values of each: {words.quoted_listing(dropped)}."
-        return self.table(columns, [*map(cell_hashes, keys)], self.keys).noting(self.id, remark if dropped else "")
+        ids = self.ids(map(cell_hashes, keys), len(first), self.keys)
+        return self.table(columns, ids).noting(self.id, remark if dropped else "")
 
     def _other_columns(self, data: Dataset, rows: Ints, leaders: Ints) -> tuple[list[Column], list[str]]:
         """Those with one value for each new row, and the names of the rest."""
         steady, dropped, used = [], [], set(self.columns_used())
+        rows, leaders = rows[follows := rows != leaders], leaders[follows]
         for column in (column for column in data.columns if column.name not in used):
             if column.kind is Kind.TEXT and column.text is not None:
-                is_steady = column.text.take(rows).equals(column.text.take(rows[leaders]))
+                is_steady = column.text.take(rows).equals(column.text.take(leaders))
             else:
-                is_steady = np.array_equal(column.values[rows], column.values[rows[leaders]], equal_nan=True)
+                is_steady = np.array_equal(column.values[rows], column.values[leaders], equal_nan=True)
             if is_steady:
                 steady.append(column)
             else:
@@ -189,4 +210,4 @@ class Transpose(Reshape, frozen=True, kw_only=True):
             context.task.check()
             name = data[self.names_from].cell(row) if self.names_from else ""
             columns.append(cells.take(starts + i).changed(name=name or f"row {row + 1}"))
-        return replace(self.table(columns, [text_hashes(names)]), label_column=self.names_to)
+        return replace(self.table(columns, self.ids([text_hashes(names)], len(names))), label_column=self.names_to)

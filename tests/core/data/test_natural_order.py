@@ -1,9 +1,12 @@
+import random
 import re
 
+import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.data.cells.categories import in_natural_order
+from core.data.cells.text import byte_order
 
 
 def test_numbers_go_by_size_and_case_is_ignored():
@@ -19,3 +22,10 @@ def test_it_is_the_order_of_the_labels_with_their_numbers_padded(labels):
         return re.sub("[0-9]+", lambda run: f"\1{int(run[0]):09}", label.casefold()), label
 
     assert in_natural_order(labels) == sorted(labels, key=padded)
+
+
+def test_many_cells_sort_as_python_sorts_them():
+    draw = random.Random(1)
+    for start in ("", "the same start "):
+        cells = [start + "".join(draw.choices("\0abé", k=draw.randrange(12))) for _ in range(12_000)]
+        assert byte_order(pa.array(["sliced off", *cells])[1:]).tolist() == sorted(range(12_000), key=cells.__getitem__)
