@@ -1,7 +1,7 @@
 """A table as Parquet bytes, exactly as it is in memory: nothing is worked out again on reading."""
 
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -11,11 +11,10 @@ import pyarrow.parquet as pq
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset, StepNote
 from core.data.doubt import Suspicion
-from core.parallel import mapped
 from core.task import Task
 
 _METADATA_KEY = b"plainfit"
-_ROWS_A_GROUP = 200_000
+_ROWS_A_GROUP, _ROWS_A_BATCH = 200_000, 2**15
 # Parquet's own count of bytes includes its bookkeeping, which must not tip a table that was saved over the limit.
 _LEAST_KEPT = 0.9
 
@@ -63,27 +62,42 @@ def size_of(data: Dataset) -> int:
 
 
 def read_table(content: bytes, most_bytes: int, task: Task) -> Dataset:
-    file = pq.ParquetFile(pa.BufferReader(content))
+    file = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False)
     facts, schema = file.metadata, file.schema_arrow
     groups = range(facts.num_row_groups)
     # Two reckonings, since a column of one repeated value is stored in next to nothing.
     fixed_bytes = facts.num_rows * sum(kind.byte_width for kind in schema.types if pa.types.is_primitive(kind))
     if max(fixed_bytes, sum(facts.row_group(i).total_byte_size for i in groups) * _LEAST_KEPT) > most_bytes:
         raise TooLarge
-    parts = mapped(file.read_row_group, groups, task.part(0, 0.8), in_parallel=False)
-    table = pa.concat_tables(parts) if parts else schema.empty_table()
     stored = msgspec.json.decode((schema.metadata or {})[_METADATA_KEY], type=_StoredTable)
-    names = set(table.column_names)
-
-    def column(i: int) -> Column:
-        text = table[f"text{i}"].combine_chunks() if f"text{i}" in names else None
-        return Column(values=table[f"values{i}"].to_numpy(), text=text, **msgspec.structs.asdict(stored.columns[i]))
-
-    columns = mapped(column, range(len(stored.columns)), task.part(0.8, 1), in_parallel=False)
-    data = Dataset.of(columns, table["id"].to_numpy().astype(np.int64), stored.version)
+    arrays = _arrays_in(file, task)
+    columns = [
+        Column(values=arrays[f"values{i}"], text=arrays.get(f"text{i}"), **msgspec.structs.asdict(column))
+        for i, column in enumerate(stored.columns)
+    ]
+    data = Dataset.of(columns, arrays["id"].astype(np.int64, copy=False), stored.version)
     if len(data.names) < len(columns) or not all(map(_is_sound, columns)):
         raise ValueError("The columns are not as described")
     return replace(data, label_column=stored.label_column, notes=stored.notes)
+
+
+def _arrays_in(file: pq.ParquetFile, task: Task) -> dict[str, Any]:
+    """By name. Numbers go to their place a few rows at a time, so that the table is never held twice."""
+    rows, start = file.metadata.num_rows, 0
+    texts = {field.name: [pa.nulls(0, field.type)] for field in file.schema_arrow if field.name.startswith("text")}
+    others = [field for field in file.schema_arrow if field.name not in texts]
+    numbers = {field.name: np.empty(rows, pa.nulls(0, field.type).to_numpy().dtype) for field in others}
+    for batch in file.iter_batches(_ROWS_A_BATCH, use_threads=False):
+        task.progress(start / rows)
+        for name, cells in zip(batch.schema.names, batch.columns, strict=True):
+            if name in texts:
+                texts[name].append(cells)
+            else:
+                numbers[name][start : start + len(batch)] = cells.to_numpy()
+        start += len(batch)
+    if start != rows:
+        raise ValueError("Rows are missing")
+    return numbers | {name: pa.concat_arrays(texts.pop(name)) for name in list(texts)}
 
 
 def _is_sound(column: Column) -> bool:
