@@ -1,12 +1,14 @@
 """Writes an SPSS file. Categories become numbers with value labels."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyreadstat
 
 from core import words
@@ -19,6 +21,8 @@ _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or"
 # In bytes. A name may have 64, which leaves room to number it.
 _LONGEST_NAME, _LONGEST_VALUE_LABEL, _LONGEST_LABEL = 58, 120, 255
 _CELLS_BETWEEN_REPORTS = 50_000
+# How SPSS stores a blank. Given NaN instead, pyreadstat asks pandas about every cell of the column.
+_BLANK = -sys.float_info.max
 
 
 def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
@@ -30,17 +34,17 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
         task.progress(0.3 * i / len(columns))
         labels[name] = _cut(column.label or (column.name if name != column.name else ""), _LONGEST_LABEL) or None
         if column.kind is Kind.DATE:
-            frame[name] = np.round((column.values - SPSS_EPOCH) * SECONDS_A_DAY, 3)
+            frame[name] = np.where(column.blank, _BLANK, np.round((column.values - SPSS_EPOCH) * SECONDS_A_DAY, 3))
             formats[name] = "DATETIME20" if np.any(column.values[~column.blank] % 1) else "DATE11"
         elif column.kind is Kind.NUMBER:
-            frame[name] = np.where(column.blank, np.nan, column.values)
+            frame[name] = np.where(column.blank, _BLANK, column.values)
             value_labels[name] = {code: _cut(label, _LONGEST_VALUE_LABEL) for label, code in column.level_codes}
         elif column.levels and all(len(level.encode()) <= _LONGEST_VALUE_LABEL for level in column.levels):
             codes = _codes_of(column)
-            frame[name], formats[name] = np.append(codes, np.nan)[column.values], "F8.0"
+            frame[name], formats[name] = np.append(codes, _BLANK)[column.values], "F8.0"
             value_labels[name] = dict(zip(codes, column.levels, strict=True))
         else:
-            frame[name] = column.as_text().fill_null("").to_pandas()
+            frame[name] = column.as_text().fill_null("")
     task.progress(0.3)
     try:
         pyreadstat.write_sav(
@@ -72,13 +76,13 @@ def _watched(columns: dict[str, Any], task: Task) -> pd.DataFrame:
             return Watched
 
         def itertuples(self, *arguments: Any, **options: Any) -> Iterator[tuple[Any, ...]]:
-            step = _CELLS_BETWEEN_REPORTS // self.shape[1] + 1
-            for i, row in enumerate(super().itertuples(*arguments, **options)):
-                if not i % step:
-                    task.progress(i / len(self))
-                yield row
+            step = _CELLS_BETWEEN_REPORTS // len(columns) + 1
+            for start in range(0, len(self), step):
+                task.progress(start / len(self))
+                yield from zip(*(cells[start : start + step].tolist() for cells in columns.values()), strict=True)
 
-    return Watched(columns, copy=False)
+    texts = {name: cells.to_pandas() for name, cells in columns.items() if isinstance(cells, pa.Array)}
+    return Watched(columns | texts, copy=False)
 
 
 def _codes_of(column: Column) -> list[float]:

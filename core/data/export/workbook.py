@@ -67,7 +67,8 @@ def _cell_writer(book: Any, sheet: Any, column: Column) -> Callable[[int, int, A
 
 
 def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
-    if len(text) > _LONGEST_TEXT:
+    # Excel counts an emoji as two characters, and XlsxWriter would cut off what is over.
+    if 2 * len(text) > _LONGEST_TEXT and len(text.encode("utf-16-le")) > 2 * _LONGEST_TEXT:
         raise UserError(f"The cell that starts {words.quoted(text[:30])} is too long for Excel. {_WAY_OUT}")
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for markup of its own, and write it unescaped.
