@@ -23,7 +23,7 @@ from core.analysis import catalogue
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.export import export_table
-from core.data.readers import ChoiceNeeded, ReadChoices, limits, r_parsing, read_file
+from core.data.readers import ChoiceNeeded, ReadChoices, limits, r_parsing, read_file, sheet_extent
 from core.design.terms import with_term
 from core.errors import UserError
 from core.options.fields import Renaming
@@ -31,6 +31,7 @@ from core.parallel import MOST_UNSTOPPABLE, unstoppable
 from core.project.project import Entry, Project, Source
 from core.project.recipe import entry_from_recipe
 from core.task import Cancelled, Task
+from tests.core.data.binary_workbooks import xls, xlsb
 from tests.support import results_of, table
 
 STATED = {
@@ -157,6 +158,26 @@ def test_a_far_cell_is_refused_but_a_far_format_or_another_sheet_is_not(tmp_path
     assert len(read(styled)) == 2
 
 
+SMALL_TABLE = {(0, 0): 1, (0, 1): 2, (1, 0): 3, (1, 1): 4}
+
+
+def test_a_far_cell_in_a_binary_workbook_is_refused_but_a_far_format_is_not(tmp_path):
+    with pytest.raises(UserError, match="row 900,000 and column 90, but has something in only 5 cells"):
+        read(xlsb(tmp_path / "stray.xlsb", SMALL_TABLE | {(899_999, 89): 5}))
+    assert read(xlsb(tmp_path / "styled.xlsb", SMALL_TABLE, (899_999, 89))).columns[1].values.tolist() == [2, 4]
+
+
+def test_an_xls_file_is_read_only_if_there_is_room_for_all_that_its_sheets_span(tmp_path, monkeypatch):
+    def with_a_gigabyte(size):
+        if size > 2**30:
+            raise MemoryError
+
+    monkeypatch.setattr(sheet_extent, "check_memory", with_a_gigabyte)
+    assert read(xls(tmp_path / "near.xls", SMALL_TABLE, sheets=3)).columns[1].values.tolist() == [2, 4]
+    with pytest.raises(UserError, match="does not fit in memory"):
+        read(xls(tmp_path / "far.xls", SMALL_TABLE | {(65_535, 255): 5}, sheets=3))
+
+
 def open_document(path, *rows):
     """Each row is how often it repeats, then its runs of cells: how many, and whether they hold a number."""
     cell = '<table:table-cell table:number-columns-repeated="{}"{}/>'
@@ -245,7 +266,7 @@ def cancelled_between(low, high):
 
 def test_reading_an_r_files_text_can_be_cancelled_half_way(tmp_path):
     with pytest.raises(Cancelled):
-        read(r_matrix(tmp_path / "a.rds", ["yes", "no"] * 50_000), cancelled_between(0.3, 0.5))
+        read(r_matrix(tmp_path / "a.rds", ["yes", "no"] * 250_000), cancelled_between(0.3, 0.5))
 
 
 def test_an_spss_export_can_be_cancelled_half_way(tmp_path):

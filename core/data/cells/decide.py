@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from core.data.cells.categories import category_or_text
+from core.arrays import Bools, Ints
+from core.data.cells.categories import category_or_text, encoded, starts_varied, surely_text
 from core.data.cells.dates import date_form
 from core.data.cells.measures import Cells, measures_in
 from core.data.cells.numbers import MARKS, number_form
 from core.data.cells.plain import finite_values, iso_dates, plain_numbers
 from core.data.cells.rules import Rules, is_filled
 from core.data.cells.shapes import LONGEST_SHAPE, shape_of
-from core.data.cells.text import whole
+from core.data.cells.text import flags, tidied, whole
 from core.data.column import Column, Kind
 
 _SAMPLED_ROWS = 400
@@ -42,7 +43,12 @@ def decided(name: str, cells: pa.Array | pa.ChunkedArray, rules: Rules) -> Decis
             return Decision(Column(name, Kind.NUMBER, plain.values, text=whole(chunks)), two_ways=True)
     elif (days := iso_dates(chunks)) is not None:
         return Decision(Column(name, Kind.DATE, days))
-    return _looked_at_closely(name, Cells.of(chunks), rules)
+    if not starts_varied(chunks):
+        return _looked_at_closely(name, Cells.of(chunks), rules)
+    tidy = pa.chunked_array(map(tidied, chunks.chunks), pa.string())
+    if surely_text(tidy) and _are_words([tidy[int(row)].as_py() for row in _sampled(flags(tidy.is_valid()))]):
+        return Decision(Column.of_text(name, whole(tidy)))
+    return _looked_at_closely(name, Cells(*encoded(tidy)), rules)
 
 
 def looks_measured(cell: str, with_units: bool = False) -> bool:
@@ -70,6 +76,13 @@ def _surely_words(cells: Cells) -> bool:
     if len(cells.distinct) <= _SAMPLED_ROWS:
         texts = cells.distinct.to_pylist()
         return not any(looks_measured(text, True) for text in texts) and any(map(is_filled, texts))
-    sample = np.random.default_rng(0).choice(cells.codes[cells.codes >= 0], _SAMPLED_ROWS)
-    texts = list(filter(is_filled, cells.distinct.take(sample).to_pylist()))
+    return _are_words(cells.distinct.take(cells.codes[_sampled(cells.codes >= 0)]).to_pylist())
+
+
+def _sampled(filled: Bools) -> Ints:
+    return np.random.default_rng(0).choice(np.flatnonzero(filled), _SAMPLED_ROWS)
+
+
+def _are_words(sample: list[str]) -> bool:
+    texts = list(filter(is_filled, sample))
     return len(texts) > _SAMPLED_ROWS / 2 and sum(looks_measured(text, True) for text in texts) < len(texts) / 10

@@ -44,13 +44,12 @@ def preview_file(path: Path, choices: ReadChoices, task: Task, rows: int = PREVI
 
 
 def read_pasted(text: str, choices: ReadChoices | None = None, task: Task | None = None) -> Dataset:
-    from core.data.readers.delimited import read_text
+    from core.data.readers import delimited
 
     with _explained("The pasted text"):
         if not text.strip():
             raise UserError("There is nothing to paste. Copy some cells first.")
-        content = memoryview(text.encode(errors="replace"))
-        return read_text(content, Request(choices or ReadChoices(), task or Task()), pasted=True).data
+        return delimited.read_pasted(text, Request(choices or ReadChoices(), task or Task())).data
 
 
 def _read(path: Path, request: Request) -> Reading:

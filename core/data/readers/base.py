@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
+import pyarrow as pa
 
 from core import words
 from core.data.cells.rules import DateOrder, DecimalMark
@@ -12,6 +13,8 @@ from core.data.column import Column
 from core.data.dataset import Dataset, StepNote
 from core.data.readers.suspects import with_suspects
 from core.task import Task
+
+_BYTES_AT_ONCE = 2**22
 
 
 class ReadChoices(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -63,6 +66,15 @@ class Unreadable(Exception):
 
 class Undecided(Unreadable):
     """Other choices may mend it."""
+
+
+def loaded(file: Any, size: int, task: Task) -> memoryview:
+    """Up to `size` bytes, in Arrow's memory, which is several times quicker to fill than a new `bytes`."""
+    content, filled = memoryview(pa.allocate_buffer(size)).cast("B"), 0
+    while filled < size and (arrived := file.readinto(content[filled : filled + _BYTES_AT_ONCE])):
+        filled += arrived
+        task.progress(filled / size)
+    return content[:filled]
 
 
 def table_of(columns: Iterable[Column], notes: Iterable[str]) -> Dataset:

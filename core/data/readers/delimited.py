@@ -4,26 +4,24 @@ import codecs
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 
 from core import words
 from core.data.cells.plain import plain_numbers
 from core.data.cells.rules import Rules
 from core.data.dataset import StepNote
-from core.data.readers.base import Reading, Request, Undecided, Unreadable, table_of
+from core.data.readers.base import Reading, Request, Undecided, Unreadable, loaded, table_of
 from core.data.readers.decoding import ENCODINGS, as_utf8, encoding_of, to_a_character
 from core.data.readers.grid import columns_of, filled_rows, table_from_grid
 from core.data.readers.header import TOP_ROWS, Header, header_in
 from core.data.readers.limits import check_shape
 from core.data.readers.records import Block, UnclosedQuote, line_end, records, split
 from core.data.readers.separator import SEPARATORS, separator_of
-from core.task import Task
 
 _PREVIEW_BYTES = 2**24
 _TOP_BYTES, _FEWEST_TOP_ROWS = 2**19, 8
@@ -31,10 +29,41 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?:\r\n?|\n)')
 _MARKUP = re.compile(rb"\s*(?:<(?:!doctype|html|\?xml|table|head|meta)|\[\s*[{\[]|\{\s*\"|%PDF|\{\\rtf)", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class _Grid:
+    """All that is still needed of the text, so that its memory is free before the columns take theirs."""
+
+    header: Header
+    block: Block
+    # What most rows have.
+    width: int
+    separator: str
+    top_rows: list[list[str]]
+
+
 def read(path: Path, request: Request) -> Reading:
+    content, encoding = _text_of(path, request)
+    grid = _grid_in(content, request.part(0.1, 0.55), pasted=False)
+    del content
+    reading = _table_of(grid, request.part(0.55, 1))
+    data = reading.data
+    if encoding and not request.choices.encoding and not encoding.startswith("utf"):
+        note = f"The text was read as {ENCODINGS.get(encoding, encoding)}. If letters look wrong, change the encoding."
+        data = replace(data, notes=(StepNote("", note), *data.notes))
+    return replace(reading, data=data, choices=msgspec.structs.replace(reading.choices, encoding=encoding))
+
+
+def read_pasted(text: str, request: Request) -> Reading:
+    grid = _grid_in(memoryview(text.encode(errors="replace")), request.part(0, 0.5), pasted=True)
+    return _table_of(grid, request.part(0.5, 1))
+
+
+def _text_of(path: Path, request: Request) -> tuple[memoryview, str | None]:
+    """As UTF-8, with the encoding that it had."""
     size = path.stat().st_size
     is_whole = request.most_rows is None or size <= _PREVIEW_BYTES
-    content = _loaded(path, size if is_whole else _PREVIEW_BYTES, request.task.part(0, 0.05))
+    with path.open("rb") as file:
+        content = loaded(file, size if is_whole else _PREVIEW_BYTES, request.task.part(0, 0.05))
     if not is_whole:
         content = to_a_character(content)
     encoding = request.choices.encoding or encoding_of(content)
@@ -46,28 +75,12 @@ def read(path: Path, request: Request) -> Reading:
         )
     if _MARKUP.match(opening):
         raise Unreadable("holds a web page, JSON or a document, not a plain table. Save the table as CSV or xlsx.")
-    reading = read_text(content, request.part(0.1, 1), pasted=False)
-    data = reading.data
-    if encoding and not request.choices.encoding and not encoding.startswith("utf"):
-        note = f"The text was read as {ENCODINGS.get(encoding, encoding)}. If letters look wrong, change the encoding."
-        data = replace(data, notes=(StepNote("", note), *data.notes))
-    return replace(reading, data=data, choices=msgspec.structs.replace(reading.choices, encoding=encoding))
+    return content, encoding
 
 
-def _loaded(path: Path, size: int, task: Task) -> memoryview:
-    """Into Arrow's memory, which is several times quicker to fill than a new `bytes`."""
-    content, filled = memoryview(pa.allocate_buffer(size)).cast("B"), 0
-    with path.open("rb") as file:
-        while filled < size and (arrived := file.readinto(content[filled : filled + _PREVIEW_BYTES])):
-            filled += arrived
-            task.progress(filled / size)
-    return content[:filled]
-
-
-def read_text(content: memoryview, request: Request, pasted: bool) -> Reading:
-    """`content` is UTF-8."""
+def _grid_in(content: memoryview, request: Request, pasted: bool) -> _Grid:
     try:
-        return _read_table(content, request, pasted)
+        return _split_under_header(content, request, pasted)
     except UnclosedQuote as unclosed:
         before = np.frombuffer(content, np.uint8, unclosed.args[0])
         line = 1 + max(np.count_nonzero(before == end) for end in b"\r\n")
@@ -76,7 +89,7 @@ def read_text(content: memoryview, request: Request, pasted: bool) -> Reading:
         ) from None
 
 
-def _read_table(content: memoryview, request: Request, pasted: bool) -> Reading:
+def _split_under_header(content: memoryview, request: Request, pasted: bool) -> _Grid:
     choices = request.choices
     start, separator = len(codecs.BOM_UTF8) * (bytes(content[:3]) == codecs.BOM_UTF8), choices.separator
     if declared := _SEPARATOR_LINE.match(content, start):
@@ -98,13 +111,17 @@ def _read_table(content: memoryview, request: Request, pasted: bool) -> Reading:
         content = content[: max((end for _, end in sample), default=0)]
     is_long = len(content) - ends[-1] > _TOP_BYTES and len(top) >= TOP_ROWS
     decimals = _decimal_columns(top[first:]) if is_long and not choices.missing else set()
-    block = split(content, separator, ends[first], width, request.task.part(0, 0.5), decimals)
-    header = _fitted(header, block, width, separator)
-    rules = Rules(point_is_usual=separator != ";")
-    columns, table_notes = table_from_grid(header, block.columns, rules, request.part(0.5, 1))
-    notes = table_notes + _short_row_notes(header, block, width)
-    worked_out = {"separator": separator, "header_row": header.row, "first_data_row": header.first_data_row}
-    return Reading(table_of(columns, notes), msgspec.structs.replace(choices, **worked_out), top_rows=top)
+    block = split(content, separator, ends[first], width, request.task, decimals)
+    return _Grid(_fitted(header, block, width, separator), block, width, separator, top)
+
+
+def _table_of(grid: _Grid, request: Request) -> Reading:
+    header, rules = grid.header, Rules(point_is_usual=grid.separator != ";")
+    columns, table_notes = table_from_grid(header, grid.block.columns, rules, request)
+    notes = table_notes + _short_row_notes(header, grid.block, grid.width)
+    worked_out = {"separator": grid.separator, "header_row": header.row, "first_data_row": header.first_data_row}
+    choices = msgspec.structs.replace(request.choices, **worked_out)
+    return Reading(table_of(columns, notes), choices, top_rows=grid.top_rows)
 
 
 def _top_rows(content: memoryview, separator: str, start: int, beyond: int) -> tuple[list[list[str]], list[int]]:

@@ -35,8 +35,8 @@ def columns_of(rows: Sequence[Sequence[str]]) -> list[pa.ChunkedArray]:
         return []
     width = max(1, max(map(len, rows)))
     step = max(1, _CELLS_AT_ONCE // width)
-    padded = [list(chain(row, repeat("", width - len(row)))) for row in rows]
-    parts = [pa.array(chain.from_iterable(padded[i : i + step]), pa.string()) for i in range(0, len(rows), step)]
+    padded = [row if len(row) == width else [*row, *repeat("", width - len(row))] for row in rows]
+    parts = [pa.array([*chain.from_iterable(padded[i : i + step])], pa.string()) for i in range(0, len(rows), step)]
     cells = pa.concat_arrays(parts).take(np.arange(len(rows) * width).reshape(-1, width).T.ravel())
     cells = blanked(cells, pc.equal(cells, ""))
     return [pa.chunked_array([cells.slice(i * len(rows), len(rows))]) for i in range(width)]

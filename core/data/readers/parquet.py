@@ -18,24 +18,29 @@ _ROWS_SAMPLED, _SAMPLING_ERROR = 200, 2
 
 def read(path: Path, request: Request) -> Reading:
     with pq.ParquetFile(path) as file:
-        facts, batches, rows, size = file.metadata, [], 0, 0
-        check_shape(facts.num_rows, facts.num_columns)
-        check_bytes(sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups)), "unpacks to")
-        # A long text that repeats is stored once, so only reading shows what it takes.
-        sample = next(file.iter_batches(_ROWS_SAMPLED), None)
-        bytes_a_row = max(1, _bytes_of(sample) // len(sample) if sample else 0)
-        check_bytes(bytes_a_row * facts.num_rows // _SAMPLING_ERROR, "unpacks to")
-        for batch in file.iter_batches(request.most_rows or min(_ROWS_A_BATCH, _BYTES_A_BATCH // bytes_a_row + 1)):
-            batches.append(batch)
-            rows += len(batch)
-            check_bytes(size := size + _bytes_of(batch), "unpacks to")
-            request.task.progress(0.5 * rows / facts.num_rows)
-            if request.most_rows:
-                break
-        table = pa.Table.from_batches(batches, file.schema_arrow)
-    fields = list(enumerate(table.schema))
-    columns = mapped(lambda pair: _column(pair[1], table.column(pair[0])), fields, request.task.part(0.5, 1), False)
+        stored = _stored_columns(file, request)
+        fields = list(file.schema_arrow)
+    # Each is let go once it is converted.
+    columns = mapped(lambda field: _column(field, stored.pop(0)), fields, request.task.part(0.5, 1), False)
     return Reading(table_from_stored(columns, request.choices), request.choices)
+
+
+def _stored_columns(file: pq.ParquetFile, request: Request) -> list[pa.ChunkedArray]:
+    facts, batches, rows, size = file.metadata, [], 0, 0
+    check_shape(facts.num_rows, facts.num_columns)
+    check_bytes(sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups)), "unpacks to")
+    # A long text that repeats is stored once, so only reading shows what it takes.
+    sample = next(file.iter_batches(_ROWS_SAMPLED), None)
+    bytes_a_row = max(1, _bytes_of(sample) // len(sample) if sample else 0)
+    check_bytes(bytes_a_row * facts.num_rows // _SAMPLING_ERROR, "unpacks to")
+    for batch in file.iter_batches(request.most_rows or min(_ROWS_A_BATCH, _BYTES_A_BATCH // bytes_a_row + 1)):
+        batches.append(batch)
+        rows += len(batch)
+        check_bytes(size := size + _bytes_of(batch), "unpacks to")
+        request.task.progress(0.5 * rows / facts.num_rows)
+        if request.most_rows:
+            break
+    return pa.Table.from_batches(batches, file.schema_arrow).columns
 
 
 def _bytes_of(batch: pa.RecordBatch) -> int:

@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 from rdata.parser import CharFlags, RObject, RObjectType
 
+from core.data.cells.text import as_list
 from core.data.column import Column, Kind
 from core.data.readers.base import Reading, Request, Undecided, Unreadable, chosen_sheet, sheet_notes
 from core.data.readers.limits import check_shape
-from core.data.readers.r_parsing import parsed
+from core.data.readers.r_parsing import LongText, parsed
 from core.data.readers.stored import (
     array_of,
     column_from_arrow,
@@ -24,7 +25,7 @@ from core.data.readers.stored import (
 )
 
 _PLAIN_TYPES = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
-_FREED_AT_ONCE = 20_000
+_UTF8, _LATIN1 = CharFlags.UTF8.value, CharFlags.LATIN1.value
 _MISSING_INTEGER64 = -(2**63)
 
 
@@ -44,7 +45,6 @@ def read(path: Path, request: Request) -> Reading:
         request.task.progress(0.6 + 0.4 * fraction)
         shown = request.most_rows
         columns.append(column.take(np.arange(len(column))[:shown]) if shown and isinstance(column, Column) else column)
-    file.let_go()
     data = table_from_stored(columns, request.choices, sheet_notes(name, names, "table", request.choices))
     return Reading(data, msgspec.structs.replace(request.choices, sheet=name), names)
 
@@ -54,13 +54,6 @@ class _RFile:
 
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
-        self._texts: list[list[Any]] = []
-
-    def let_go(self) -> None:
-        """Of the text that was read, a little at a time, since freeing it holds the GIL."""
-        for texts in self._texts:
-            while texts:
-                del texts[-_FREED_AT_ONCE:]
 
     def named(self, pairs: RObject | None) -> dict[str, RObject]:
         """One of R's pair lists, such as a workspace or an object's attributes."""
@@ -90,7 +83,7 @@ class _RFile:
         else:
             row_names, members, names = self._dimension_names(table)[0], [table], [""]
         if row_names is not None and row_names.info.type is RObjectType.STR:
-            yield 0, self._column("Row name", row_names, self._values(row_names))
+            yield 0, self._column("Row name", row_names, self._contents(row_names))
         for i, (name, member) in enumerate(zip(names, members, strict=True)):
             for column in self._spread(name or "", member, len(members)):
                 yield i / len(members), column
@@ -101,7 +94,7 @@ class _RFile:
         if vector.info.type not in _PLAIN_TYPES or len(shape) > 2:
             yield name
             return
-        values = self._values(vector)
+        values = self._contents(vector)
         rows, width = map(int, shape) if len(shape) == 2 else (len(values), 1)
         check_shape(rows, max(width, siblings))
         names = self._values(self._dimension_names(vector)[1]) if len(shape) == 2 else []
@@ -120,14 +113,15 @@ class _RFile:
         def attribute(key: str) -> Any:
             return self._values(attributes.get(key))
 
-        classes, cells = attribute("class"), self._cells(vector, values)
+        classes, is_text = attribute("class"), vector.info.type is RObjectType.STR
+        cells = values if is_text else pa.array(np.ma.getdata(values), mask=np.ma.getmaskarray(values))
         if "integer64" in classes:
             integers = np.ascontiguousarray(values, float).view(np.int64)
             cells = pa.array(integers, mask=integers == _MISSING_INTEGER64)
         elif "POSIXct" in classes:
             cells = _moments(values, next(iter(attribute("tzone")), None))
         if "factor" in classes:
-            column = with_levels(name, cells.fill_null(0).to_numpy() - 1, pa.array(attribute("levels"), pa.string()))
+            column = with_levels(name, cells.fill_null(0).to_numpy() - 1, self._text(attributes.get("levels")))
         elif (made := column_from_arrow(name, cells)) is None:
             return name
         else:
@@ -145,29 +139,36 @@ class _RFile:
         label, unit = (str(next(iter(attribute(key)), None) or "") for key in ("label", "units"))
         return column.changed(label=label, unit=unit)
 
-    @staticmethod
-    def _cells(vector: RObject, values: Any) -> Any:
-        if vector.info.type is RObjectType.STR:
-            return array_of(values, pa.string())
-        return pa.array(np.ma.getdata(values), mask=np.ma.getmaskarray(values))
+    def _contents(self, vector: RObject) -> Any:
+        return self._text(vector) if vector.info.type is RObjectType.STR else vector.value
+
+    def _text(self, vector: RObject | None) -> pa.ChunkedArray:
+        text, is_utf8 = vector and vector.value, self._encoding.lower() in ("utf-8", "utf8")
+        if isinstance(text, LongText) and is_utf8 and not (text.marks & _LATIN1).any():
+            with suppress(pa.ArrowInvalid):
+                return text.undecoded.cast(pa.string())
+        return array_of(self._values(vector), pa.string())
 
     def _values(self, vector: RObject | None) -> Any:
         if vector is None or vector.info.type not in _PLAIN_TYPES:
             return []
         if vector.info.type is not RObjectType.STR:
             return vector.value
-        self._texts.append(vector.value)
+        if isinstance(text := vector.value, LongText):
+            return list(map(self._decoded, as_list(text.undecoded), text.marks.tolist()))
         return list(map(self._string, vector.value))
 
     def _string(self, string: RObject) -> str | None:
-        if string.value is None:
+        return self._decoded(string.value, string.info.gp)
+
+    def _decoded(self, text: Any, marks: int) -> str | None:
+        if text is None:
             return None
-        marks = string.info.gp
-        encoding = "utf-8" if marks & int(CharFlags.UTF8) else "cp1252" if marks & int(CharFlags.LATIN1) else None
+        encoding = "utf-8" if marks & _UTF8 else "cp1252" if marks & _LATIN1 else self._encoding
         try:
-            return string.value.decode(encoding or self._encoding)
+            return text.decode(encoding)
         except (UnicodeError, LookupError):
-            raise Undecided(f"has text that is not {encoding or self._encoding}. Choose its encoding.") from None
+            raise Undecided(f"has text that is not {encoding}. Choose its encoding.") from None
 
 
 def _moments(seconds: Any, zone: str | None) -> pa.Array:

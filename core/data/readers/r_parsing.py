@@ -2,16 +2,20 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import struct
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from rdata.parser import DEFAULT_ALTREP_MAP, RData, RObject, RObjectInfo, RObjectType, parse_data
 from rdata.parser._xdr import ParserXDR
 
+from core.arrays import Ints
 from core.data.readers.limits import check_bytes, check_memory, check_shape
 from core.parallel import mapped
 from core.task import Task
@@ -22,6 +26,16 @@ _ITEMS_BETWEEN_REPORTS = 2**14
 _FLAGS_AND_LENGTH = struct.Struct(">ii")
 # The bits of an object's flags that give its type, and whether it has a class, attributes or a tag.
 _SORT_BITS, _MARKS_AT = 0xFFF, 12
+_CHAR, _HEAD = RObjectType.CHAR.value, _FLAGS_AND_LENGTH.size
+
+
+@dataclass(frozen=True)
+class LongText:
+    """The value of a long character vector, in place of an object for each string."""
+
+    undecoded: pa.ChunkedArray
+    # Each string's `CharFlags`.
+    marks: Ints
 
 
 def parsed(path: Path, task: Task) -> tuple[RData, bool]:
@@ -39,14 +53,16 @@ def parsed(path: Path, task: Task) -> tuple[RData, bool]:
 
 def _unpacked(path: Path, task: Task) -> bytes:
     """A file does not state its full size, so a large one is measured before it is held."""
-    held, size = [], 0
+    held, size = io.BytesIO(), 0
     for block in _blocks(path, task):
         check_bytes(size := size + len(block), "unpacks to")
-        held.append(block)
-        if size > _MOST_UNMEASURED_BYTES:
-            held.clear()
+        if size <= _MOST_UNMEASURED_BYTES:
+            held.write(block)
     check_memory(2 * size)
-    return b"".join(held if size <= _MOST_UNMEASURED_BYTES else _blocks(path, task))
+    if size > _MOST_UNMEASURED_BYTES:
+        held.seek(0)
+        held.writelines(_blocks(path, task))
+    return held.getvalue()
 
 
 def _blocks(path: Path, task: Task) -> Iterator[bytes]:
@@ -85,17 +101,19 @@ class _Parser(ParserXDR):
         self.file.seek(start)
         self._content, self._task = content, task
 
-    def _parse_vector_value(self, reference_list: Any, bytecode_rep_list: Any = None) -> list[RObject]:
+    def _parse_vector_value(self, reference_list: Any, bytecode_rep_list: Any = None) -> Any:
         content, items = self._content, []
         infos: dict[int, RObjectInfo] = {}
         strings: dict[bytes, RObject] = {}
         count, at = self.parse_int(), self.file.tell()
+        if count > _ITEMS_BETWEEN_REPORTS and (text := self._long_text(count, at)):
+            return text
         for i in range(count):
             if not i % _ITEMS_BETWEEN_REPORTS:
                 self._task.progress(at / len(content))
                 strings.clear()
             flags, length = _FLAGS_AND_LENGTH.unpack_from(content, at) if at + 8 <= len(content) else (0, 0)
-            if flags & _SORT_BITS == RObjectType.CHAR.value:
+            if flags & _SORT_BITS == _CHAR:
                 stored = content[at : (at := at + 8 + max(length, 0))]
                 if (item := strings.get(stored)) is None:
                     if flags not in infos:
@@ -110,3 +128,31 @@ class _Parser(ParserXDR):
             raise EOFError
         self.file.seek(at)
         return items
+
+    def _long_text(self, count: int, at: int) -> LongText | None:
+        """
+        Many strings at once. Each follows a head that starts with a zero, which no string holds, so the heads can be
+        searched for. None unless each string so found ends where the next head starts.
+        """
+        parts, marks = [], []
+        while count:
+            self._task.progress(at / len(self._content))
+            block = np.frombuffer(self._content, np.uint8)[at : at + _BLOCK_BYTES // 4]
+            if len(block) < _HEAD or block[3] != _CHAR:
+                return None
+            heads = np.flatnonzero((block[:-7] == 0) & (block[3:-4] == _CHAR))
+            # A length of 9 looks like a head too.
+            heads = heads[np.diff(heads, prepend=-_HEAD) >= _HEAD][:count]
+            integers = np.ndarray(len(block) - 3, ">i4", block, strides=(1,))
+            flags, lengths = integers[heads], integers[heads + 4]
+            ends = heads + _HEAD + lengths.clip(0)
+            is_chain = np.array_equal(heads, np.append(0, ends)[:-1]) and (flags & _SORT_BITS == _CHAR).all()
+            if not is_chain or not (whole := int(np.count_nonzero(ends <= len(block)))):
+                return None
+            cuts = np.append(0, np.column_stack([heads + _HEAD, ends])[:whole]).astype(np.int32)
+            both = pa.Array.from_buffers(pa.binary(), 2 * whole, [None, pa.py_buffer(cuts), pa.py_buffer(block)])
+            parts.append(both.take(pa.array(np.arange(1, 2 * whole, 2), mask=lengths[:whole] < 0)))
+            marks.append((flags[:whole] >> _MARKS_AT).astype(np.uint8))
+            count, at = count - whole, at + int(cuts[-1])
+        self.file.seek(at)
+        return LongText(pa.chunked_array(parts), np.concatenate(marks))

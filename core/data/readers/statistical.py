@@ -2,12 +2,12 @@
 
 import io
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyreadstat
 
@@ -18,7 +18,10 @@ from core.data.readers.limits import check_shape
 from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored
 from core.task import Task
 
-_BYTES_BETWEEN_REPORTS, _FREED_AT_ONCE = 2**16, 50_000
+_BYTES_BETWEEN_REPORTS = 2**18
+# pyreadstat makes a Python object of every cell, so a large file is read in parts. They are few, since to reach a
+# part it goes through all the rows before it.
+_MOST_PARTS, _FEWEST_CELLS_A_PART = 5, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -52,19 +55,16 @@ _READERS = {
 }
 
 
-class _WatchedFile(io.BufferedReader):
+class _WatchedFile(io.FileIO):
     """pyreadstat holds the GIL throughout. Each read through Python lets the window run, and can cancel."""
 
     def __init__(self, path: Path, task: Task) -> None:
-        super().__init__(io.FileIO(path))
-        self._task, self._size, self._unreported = task, path.stat().st_size, 0
+        super().__init__(path)
+        self._task, self._size = task, path.stat().st_size
 
-    def read(self, size: int | None = -1, /) -> bytes:
-        self._unreported += size or 0
-        if self._unreported > _BYTES_BETWEEN_REPORTS:
-            self._task.progress(self.tell() / self._size)
-            self._unreported = 0
-        return super().read(size)
+    def readinto(self, buffer: Any, /) -> int | None:
+        self._task.progress(self.tell() / self._size)
+        return super().readinto(buffer)
 
 
 class _EveryName:
@@ -76,41 +76,49 @@ class _EveryName:
 
 def read(path: Path, request: Request) -> Reading:
     reader, program = _READERS[path.suffix.lower()]
-    options: dict[str, Any] = {"disable_datetime_conversion": True, "usecols": [_EveryName()]}
+    options: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True, "usecols": [_EveryName()]}
     if request.choices.encoding and reader is not pyreadstat.read_por:
         options["encoding"] = request.choices.encoding
 
     def parsed(task: Task, **extent: Any) -> tuple[Any, Any]:
         try:
-            # pandas would hold the GIL while it made an Arrow array of each whole column of text.
-            with _WatchedFile(path, task) as file, pd.option_context("future.infer_string", False):
+            with io.BufferedReader(_WatchedFile(path, task), _BYTES_BETWEEN_REPORTS) as file:
                 return reader(file, **options, **extent)
         finally:
             task.check()  # pyreadstat turns a cancellation into a failure to read.
 
     facts = parsed(request.task.part(0, 0), metadataonly=True)[1]
     check_shape(facts.number_rows or 0, facts.number_columns)
-    values, facts = parsed(request.task.part(0, 0.7), row_limit=request.most_rows or 0)
+    cells = _cells(parsed, facts, path.stat().st_size, request.part(0, 0.8))
     value_labels = {**_catalogue_labels(path, facts), **facts.variable_value_labels}
     columns = []
     for i, name in enumerate(facts.column_names):
-        request.task.progress(0.7 + 0.3 * i / len(facts.column_names))
-        kind = pa.string() if facts.readstat_variable_types[name] == "string" else pa.float64()
-        column = column_from_arrow(name, _cells(values[name], kind))
+        request.task.progress(0.8 + 0.2 * i / len(facts.column_names))
+        column = column_from_arrow(name, cells.pop(name))
         assert column is not None
         column = _as_displayed(column, facts.original_variable_types.get(name) or "", program)
         columns.append(labelled(column, value_labels.get(name, {})).changed(label=facts.column_labels[i] or ""))
     return Reading(table_from_stored(columns, request.choices), request.choices)
 
 
-def _cells(series: Any, kind: pa.DataType) -> Any:
-    if series.dtype != object:
-        return pa.array(series, from_pandas=True).cast(kind)
-    texts: Any = np.asarray(series.array)
-    cells = array_of(texts, kind)
-    for start in range(0, len(texts), _FREED_AT_ONCE):  # Freeing them holds the GIL too.
-        texts[start : start + _FREED_AT_ONCE] = None
-    return cells
+def _cells(parsed: Callable[..., Any], facts: Any, file_size: int, request: Request) -> dict[str, pa.ChunkedArray]:
+    types = facts.readstat_variable_types
+    kinds = {name: pa.string() if types[name] == "string" else pa.float64() for name in facts.column_names}
+    # Some formats do not say.
+    expected = facts.number_rows or file_size // max(1, sum(facts.variable_storage_width.values()))
+    step = request.most_rows or max(expected // _MOST_PARTS, _FEWEST_CELLS_A_PART // max(1, len(kinds))) + 1
+    chunks: dict[str, list[pa.Array]] = {name: [] for name in kinds}
+    for start in count(0, step):
+        # Progress is counted in the file, of which each part reads what the last one did and then some more.
+        done, reach = (min(1, rows / max(1, expected)) for rows in (start, start + step))
+        task = request.task.part(done, done + (reach - done) / reach)
+        values, part = parsed(task, row_offset=start, row_limit=step)
+        for name, kind in kinds.items():
+            request.task.check()
+            chunks[name] += array_of(values.pop(name), kind).chunks
+        if request.most_rows or part.number_rows < step or start + step == facts.number_rows:
+            break
+    return {name: pa.chunked_array(chunks[name], kind) for name, kind in kinds.items()}
 
 
 def _as_displayed(column: Column, display_format: str, program: _Program) -> Column:

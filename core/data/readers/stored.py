@@ -9,25 +9,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
-from core.data.cells.categories import category_or_text, encoded, recoded, with_level_order
+from core.data.cells.categories import category_or_text, encoded, recoded, starts_varied, surely_text, with_level_order
 from core.data.cells.plain import days_of, finite_values, iso_dates
-from core.data.cells.text import trimmed, whole
+from core.data.cells.text import as_list, flags, trimmed, whole
 from core.data.column import Column, Kind, numbers_as_text
 from core.data.dataset import Dataset
 from core.data.kinds import converted, with_blanks_for
 from core.data.readers.base import ReadChoices, distinct_names, table_of
 
 _LARGEST_EXACT = 2**53
-_VALUES_AT_ONCE = 100_000
+_VALUES_AT_ONCE = 50_000
 _SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 
 
 def array_of(values: Sequence[Any], kind: pa.DataType) -> pa.ChunkedArray:
     """A part at a time, since Arrow holds the GIL while it reads a list."""
-    starts = range(0, len(values), _VALUES_AT_ONCE)
-    return pa.chunked_array(
-        [pa.array(values[start : start + _VALUES_AT_ONCE], kind, from_pandas=True) for start in starts], kind
-    )
+    parts = (values[start : start + _VALUES_AT_ONCE] for start in range(0, len(values), _VALUES_AT_ONCE))
+    return pa.chunked_array([pa.array(part, kind) for part in parts], kind)
 
 
 def column_from_arrow(name: str, cells: pa.Array | pa.ChunkedArray) -> Column | None:
@@ -35,7 +33,7 @@ def column_from_arrow(name: str, cells: pa.Array | pa.ChunkedArray) -> Column | 
     kind, types = cells.type, pa.types
     if types.is_dictionary(kind):
         coded = whole(cells)
-        return with_levels(name, coded.indices.cast(pa.int64()).fill_null(-1).to_numpy(), coded.dictionary)
+        return with_levels(name, coded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), coded.dictionary)
     if types.is_timestamp(kind) or types.is_date(kind):
         local = on_local_clock(cells) if getattr(kind, "tz", None) else cells
         return Column(name, Kind.DATE, days_of(whole(local)))
@@ -56,6 +54,8 @@ def column_from_arrow(name: str, cells: pa.Array | pa.ChunkedArray) -> Column | 
     text = trimmed(text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text]))
     if (days := iso_dates(text)) is not None:
         return Column(name, Kind.DATE, days)
+    if starts_varied(text) and surely_text(text):
+        return Column.of_text(name, whole(text))
     return category_or_text(name, *encoded(text))
 
 
@@ -66,10 +66,10 @@ def on_local_clock(moments: pa.Array | pa.ChunkedArray) -> pa.Array | pa.Chunked
         return pa.array(moments.to_pandas().dt.tz_localize(None))
 
 
-def with_levels(name: str, codes: Any, levels: pa.Array) -> Column:
+def with_levels(name: str, codes: Any, levels: pa.Array | pa.ChunkedArray) -> Column:
     """`codes` are positions in `levels`, or -1."""
     distinct, merged = encoded(trimmed(levels.cast(pa.string())))
-    return Column(name, Kind.CATEGORY, recoded(codes, merged), tuple(distinct.to_pylist()))
+    return Column(name, Kind.CATEGORY, recoded(codes, merged), tuple(as_list(distinct)))
 
 
 def labelled(column: Column, value_labels: Mapping[Any, str]) -> Column:
@@ -77,13 +77,14 @@ def labelled(column: Column, value_labels: Mapping[Any, str]) -> Column:
     if column.kind is Kind.CATEGORY:
         labels = _distinct_labels({str(code).strip(): label for code, label in value_labels.items()}, column.levels)
         column = column.changed(levels=tuple(labels.get(level, level) for level in column.levels))
-        return with_level_order(column, [label for label in labels.values() if label in column.levels])
+        return with_level_order(column, list(filter(set(column.levels).__contains__, labels.values())))
     if column.kind is not Kind.NUMBER or not value_labels:
         return column
-    present = np.unique(column.values[~column.blank])
-    codes = np.array([code for code in value_labels if not isinstance(code, str) and code in present], float)
+    present = pc.unique(pa.array(column.values + 0.0, mask=column.blank)).drop_null()
+    codes = np.array([code for code in value_labels if not isinstance(code, str)], float)
+    codes = codes[flags(pc.is_in(pa.array(codes + 0.0), present))]
     spelt = numbers_as_text(codes).to_pylist()
-    labels = _distinct_labels({text: value_labels[code] for text, code in zip(spelt, codes, strict=True)}, ())
+    labels = _distinct_labels({text: value_labels[code] for text, code in zip(spelt, codes.tolist(), strict=True)}, ())
     column = column.changed(level_codes=tuple(zip(labels.values(), codes.tolist(), strict=True)))
     return converted(column, Kind.CATEGORY) if len(codes) == len(present) > 0 else column
 

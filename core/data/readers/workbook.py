@@ -18,7 +18,13 @@ from core.data.readers.base import Reading, Request, Undecided, Unreadable, chos
 from core.data.readers.grid import columns_of, stacked, table_from_grid
 from core.data.readers.header import TOP_ROWS, header_in
 from core.data.readers.limits import check_archive
-from core.data.readers.sheet_extent import MOST_SHEET_CELLS, STRAY_WAY_OUT, check_excel_sheet, check_open_document
+from core.data.readers.sheet_extent import (
+    MOST_SHEET_CELLS,
+    STRAY_WAY_OUT,
+    check_excel_sheet,
+    check_old_workbook,
+    check_open_document,
+)
 
 _CELLS_A_BATCH = 50_000
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -53,6 +59,8 @@ def _chosen(path: Path, request: Request) -> tuple[tuple[str, ...], calamine.Cal
             check_archive(archive)
             if "content.xml" in archive.namelist():
                 check_open_document(archive, request.task.part(0, 0.1))
+    else:
+        check_old_workbook(path)
 
     def read_sheet(name: str) -> calamine.CalamineSheet:
         if zipfile.is_zipfile(path):

@@ -139,3 +139,11 @@ def test_no_cell_with_a_digit_goes_blank(cells):
     column = column_of(*cells)
     for cell, blank in zip(cells, column.blank, strict=True):
         assert not blank or "e" in cell or not any(map(str.isdigit, cell))
+
+
+def test_a_long_column_whose_cells_all_differ():
+    rows = range(210_000)
+    assert column_of(*(f" note {row}" for row in rows)).text.to_pylist() == [f"note {row}" for row in rows]
+    assert column_of(*(f"${row}" for row in rows)).values.tolist() == list(rows)
+    # Different only until they are trimmed.
+    assert len(column_of(*(f"a{row % 70_000}" + " " * (row // 70_000) for row in rows)).levels) == 70_000

@@ -3,6 +3,7 @@ import decimal
 import json
 import struct
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
-from core.data.readers import SUFFIXES, ReadChoices, preview_file, read_file
+from core.data.readers import SUFFIXES, ReadChoices, preview_file, read_file, statistical
 from core.errors import UserError
 from core.task import Cancelled, Task
 from tests.core.data.tables import cells_of, contents, notes_of, read, set_column
@@ -63,8 +64,37 @@ def test_dates_and_times(tmp_path, suffix, write):
     ]
 
 
+def write_uncounted_sav(frame, path, **options):
+    """As some programs do, with -1 for the number of rows."""
+    pyreadstat.write_sav(frame, path, **options)
+    content = path.read_bytes()
+    path.write_bytes(content[:80] + struct.pack("<i", -1) + content[84:])
+
+
+@pytest.mark.parametrize("rows", [11, 12, 13])
+@pytest.mark.parametrize(
+    ("suffix", "write"),
+    [
+        ("sav", pyreadstat.write_sav),
+        ("sav", write_uncounted_sav),
+        ("sav", partial(write_uncounted_sav, row_compress=True)),
+        ("zsav", partial(pyreadstat.write_sav, compress=True)),
+        ("por", pyreadstat.write_por),
+        ("dta", pyreadstat.write_dta),
+        ("xpt", pyreadstat.write_xport),
+    ],
+)
+def test_a_file_read_in_parts_has_each_row_once(tmp_path, monkeypatch, suffix, write, rows):
+    monkeypatch.setattr(statistical, "_FEWEST_CELLS_A_PART", 6)
+    monkeypatch.setattr(statistical, "_MOST_PARTS", 100)
+    numbers = [str(row) for row in range(rows)]
+    words = [f"w{row}" for row in range(rows)]
+    write(pd.DataFrame({"N": map(float, numbers), "W": words}), tmp_path / f"d.{suffix}")
+    assert contents(read(tmp_path / f"d.{suffix}")) == {"N": ("number", numbers), "W": ("category", words)}
+
+
 def test_a_long_spss_read_can_be_cancelled(tmp_path):
-    pyreadstat.write_sav(pd.DataFrame({"x": range(50_000)}), tmp_path / "d.sav")
+    pyreadstat.write_sav(pd.DataFrame({"x": range(200_000)}), tmp_path / "d.sav")
     task = Task(lambda fraction: 0 < fraction < 0.5 and task.cancel())
     with pytest.raises(Cancelled):
         read_file(tmp_path / "d.sav", ReadChoices(), task)
@@ -85,6 +115,15 @@ def test_r_data_frame():
     }
     assert (data["factor"].levels, data["asked"].label) == (("low", "high"), "Was asked")
     assert "“list”" in notes_of(data)
+
+
+def test_long_vectors_of_text_from_r():
+    assert contents(read(FROM_R / "long.rds")) == {
+        "usual": ("category", ["nine long", "é", "", "", "x" * 265] * 4000),
+        "latin": ("category", ["é", "a"] * 10_000),
+        "tabs": ("category", ["", "a\tb"] * 10_000),
+        "after": ("number", ["1", "2"] * 10_000),
+    }
 
 
 def test_r_workspace():

@@ -1,4 +1,4 @@
-# Writes the two files beside it. Run it in this folder, in a UTF-8 locale.
+# Writes the files beside it. Run it in this folder, in a UTF-8 locale.
 kinds <- data.frame(
   number = c(1.5, NA, Inf),
   integer = c(1L, NA, 3L),
@@ -13,6 +13,15 @@ kinds$list <- list(1, 2, 3)
 kinds$asked <- structure(c(1, 2, 9), labels = c(No = 1, Yes = 2), na_values = 9, label = "Was asked",
                          class = c("haven_labelled_spss", "haven_labelled"))
 saveRDS(kinds, "kinds.rds")
+
+# Long vectors of text are read another way, unless they hold something unusual.
+long <- data.frame(
+  usual = rep(c("nine long", "é", NA, "", strrep("x", 265)), 4000),
+  latin = rep(c(iconv("é", "UTF-8", "latin1"), "a"), 10000),
+  tabs = rep(c("\t", "a\tb"), 10000),
+  after = 1:2
+)
+saveRDS(long, "long.rds", compress = "xz")
 
 double <- function(x) 2 * x
 grid <- matrix(1:4, 2, dimnames = list(c("a", "b"), c("x", "y")))
