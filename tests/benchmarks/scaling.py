@@ -18,7 +18,7 @@ from tests.benchmarks.scaling_cases import cases
 
 SMALL, MEDIUM, LARGE, WIDE = SHAPES = (100, 0), (100_000, 0), (1_000_000, 0), (200, 2_000)
 HEADINGS = ("Headless", "100 rows", "100k", "1M", "Growth", "Memory at 1M", "200 × 2,000", "Slowest variant")
-# Seconds. What takes longer on 100,000 rows, with its setting up, is not tried on a million.
+# Seconds. What takes longer on 100,000 rows, with its setting up, is tried on a million only by the patient.
 PATIENCE = 1.5
 
 
@@ -43,7 +43,7 @@ def cost_of(call, clock):
     return Cost(clock() - started, _resident("VmHWM") - before)
 
 
-def costs_of(case, tables, clock):
+def costs_of(case, tables, clock, patient):
     """By shape: a `Cost`, or why there is none. Only the small table is run twice, the first time to import."""
     costs, slow = {}, False
     for shape, data in tables.items():
@@ -59,7 +59,7 @@ def costs_of(case, tables, clock):
                 costs[shape] = cost_of(call, clock)
             except UserError:
                 costs[shape] = "refused"
-            slow = shape == MEDIUM and clock() - started > PATIENCE
+            slow = not patient and shape == MEDIUM and clock() - started > PATIENCE
     return costs
 
 
@@ -86,7 +86,7 @@ def _slowest(variants):
     return max(runs, default=(0, ""))[1]
 
 
-def lines(only="", clock=time.perf_counter):
+def lines(only="", clock=time.perf_counter, patient=False):
     """One for each subject that matches `only`. Every variant's own line goes to standard error as it is measured."""
     tables, measured = {shape: messy(*shape) for shape in SHAPES}, []
     gc.freeze()
@@ -94,7 +94,7 @@ def lines(only="", clock=time.perf_counter):
     for subject, group in groupby(wanted, lambda case: case.subject):
         variants = {}
         for case in group:
-            variants[case.variant] = costs_of(case, tables, clock)
+            variants[case.variant] = costs_of(case, tables, clock, patient)
             print(*_line(f"{subject} {case.variant}", variants[case.variant]), sep=" | ", file=sys.stderr)
         measured.append((*_line(subject, variants[""]), _slowest(variants)))
     gc.unfreeze()
