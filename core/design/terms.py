@@ -1,7 +1,8 @@
 """A term is a tuple of column names: one is a main effect, several their interaction, and a repeat is a power."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import chain, combinations
 
 from core.errors import UserError
@@ -71,6 +72,20 @@ def with_term(terms: Terms, term: Term) -> Terms:
             place = next(larger, len(terms))
             terms = (*terms[:place], part, *terms[place:])
     return terms
+
+
+def with_columns(terms: Terms, names: Iterable[str]) -> Terms:
+    """As `with_term` for each, but quick for thousands."""
+    wanted, built_on = dict.fromkeys((name,) for name in names), set(columns_in(tuple(t for t in terms if len(t) > 1)))
+    terms = reduce(with_term, (term for term in wanted if term[0] in built_on), terms)
+    return tuple(dict.fromkeys([*terms, *wanted]))
+
+
+def without_terms(terms: Terms, gone: Sequence[Term]) -> Terms:
+    """As `without_term` for each, but quick for thousands of columns."""
+    columns = {term[0] for term in gone if len(term) == 1}
+    rest = tuple(term for term in terms if columns.isdisjoint(term))
+    return reduce(without_term, (term for term in gone if len(term) > 1), rest)
 
 
 def without_term(terms: Terms, term: Term) -> Terms:

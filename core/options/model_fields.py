@@ -6,7 +6,7 @@ from typing import Any
 from core import words
 from core.data.column import Kind
 from core.data.dataset import Dataset
-from core.design.terms import Terms, columns_in, same_term, term_label, with_term
+from core.design.terms import Terms, columns_in, same_term, term_label, with_columns
 from core.errors import UserError
 from core.options.fields import Field, Renaming, Slot
 
@@ -35,9 +35,7 @@ class TermsField(Slot):
         return columns_in(value)
 
     def adding(self, value: Terms, names: list[str]) -> Terms:
-        for name in names:
-            value = with_term(value, (name,))
-        return value
+        return with_columns(value, names)
 
     def renamed(self, value: Terms, options: Any, renaming: Renaming) -> Terms:
         return _renamed_terms(value, renaming)

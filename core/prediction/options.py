@@ -1,6 +1,5 @@
 """Fields that the analyses for prediction share."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from core.design.terms import Terms
@@ -12,17 +11,9 @@ FAMILY = "Predict"
 RULES = {"best": "The best in cross-validation", "one_se": "The simplest within one SE"}
 
 
-@dataclass(frozen=True, eq=False)
-class ManyTermsField(TermsField):
-    """Takes thousands of columns at once."""
-
-    def adding(self, value: Terms, names: list[str]) -> Terms:
-        return tuple(dict.fromkeys([*value, *((name,) for name in names)]))
-
-
-def terms_field(**extras: Any) -> ManyTermsField:
+def terms_field(**extras: Any) -> TermsField:
     about = "The columns to predict from. To add many, search the list of columns and press Ctrl+A in it, then Enter."
-    return ManyTermsField("Predict from", about, PREDICTORS, **extras)
+    return TermsField("Predict from", about, PREDICTORS, **extras)
 
 
 ManyTerms = Annotated[Terms, terms_field()]

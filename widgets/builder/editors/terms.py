@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu
 
-from core.design.terms import Term, Terms, columns_in, same_term, term_label, with_term, without_term
+from core.design.terms import Term, Terms, columns_in, same_term, term_label, with_term, without_terms
 from core.options.model_fields import TermsField
 from widgets.basics import add_item, menu_button, row
 from widgets.builder.editors.slots import ColumnsEditor
@@ -36,7 +36,7 @@ class TermsEditor(ColumnsEditor):
         return icon("intersect" if len(set(item)) > 1 else "activity")
 
     def without(self, gone: list[Term]) -> Terms:
-        return reduce(without_term, gone, self.value)
+        return without_terms(self.value, gone)
 
     def refresh(self) -> None:
         super().refresh()
