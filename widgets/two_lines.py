@@ -4,12 +4,16 @@ from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from widgets.theme import colours, font
 
 
 class TitledItems(QStyledItemDelegate):
+    def __init__(self, view: QWidget, bold: bool = True) -> None:
+        super().__init__(view)
+        self._bold = bold
+
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
@@ -23,7 +27,7 @@ class TitledItems(QStyledItemDelegate):
         area.setTop(area.top() + (area.height() - height * len(lines)) // 2)
         painter.save()
         for place, line in enumerate(lines):
-            painter.setFont(font(bold=not place))
+            painter.setFont(font(bold=self._bold and not place))
             painter.setPen(QColor(theme.text if enabled and not place else theme.muted))
             line = painter.fontMetrics().elidedText(line, item.textElideMode, area.width())
             painter.drawText(area.translated(0, place * height), Qt.AlignmentFlag.AlignTop, line)

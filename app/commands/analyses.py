@@ -45,7 +45,7 @@ class AnalysisCommands:
             menus.add(menu, "&Previous Analysis", partial(self.turn, -1), "Ctrl+PgUp", when=lambda: self._can_go(-1)),
             menus.add(menu, "Ne&xt Analysis", partial(self.turn, 1), "Ctrl+PgDown", when=lambda: self._can_go(1)),
         ]
-        self._columns_menu = filled_on_show(menu.addMenu(icon("table"), "Add to the &Table"), self._fill_columns)
+        self._columns_menu = filled_on_show(menu.addMenu(icon("table"), "Add to &Table"), self._fill_columns)
         menus.enable(self._columns_menu.menuAction(), has_result)
 
         tabs.closed.connect(self.delete)

@@ -156,6 +156,7 @@ class GuideCommands:
                 self._session.apply("Add Analysis", suggestion.edit())
             else:
                 self._session.open(SavedProject(suggestion.edit()(Project())), None)
+            self._space.results.page.setFocus()
 
 
 def _thought(

@@ -5,6 +5,7 @@ from PySide6.QtGui import QFontMetrics
 
 from core.project.opening import EXAMPLES
 from core.results.plot import Line
+from widgets.decimal_point import most_decimals, padded
 from widgets.dialogs.messages import tell
 from widgets.plots.lines import pen_for
 from widgets.results.further_down import FurtherDown
@@ -77,3 +78,12 @@ def test_the_overall_line_stands_out_from_the_groups(user):
     *groups, overall = (pen_for(layer, style) for layer in style.spec.layers if isinstance(layer, Line))
     assert len(groups) == 18 and overall.style() == Qt.PenStyle.SolidLine
     assert all(overall.widthF() >= 3 * each.widthF() for each in groups)
+
+
+def test_numbers_line_up_on_the_point():
+    cells = ["1,204", "−0.25", "< 0.001", "3.3e−06", "n/a"]
+    assert [padded(cell, most_decimals(cells)) for cell in cells] == [
+        "1,204\u2008\u2007\u2007\u2007",
+        "−0.25\u2007",
+        *cells[2:],
+    ]

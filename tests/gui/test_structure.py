@@ -27,7 +27,7 @@ def test_double_clicks_fill_the_columns_and_scores_reach_the_table(user):
     user.double_click_columns(*MEASURES, "species")
     assert "The first 2 components hold 96%" in user.results_text
     assert user.canvas().spec.legend == ("setosa", "versicolor", "virginica")
-    user.menu("analysis", "Add to the Table", "Scores on PC1")
+    user.menu("analysis", "Add to Table", "Scores on PC1")
     assert round(user.session.data["PC1"].values[0], 3) == -2.257
 
 

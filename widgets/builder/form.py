@@ -38,6 +38,9 @@ class OptionsForm(QWidget):
                 folded.addWidget(self.sections[title])
             (self.sections[title].body if title else self._always).addWidget(editor)
 
+        if not self.sections:  # The first heading of the form below would touch the last field.
+            self._always.setContentsMargins(0, 0, 0, 8)
+
     def put_last(self, attribute: str) -> None:
         self._always.removeWidget(self.editors[attribute])
         self._always.addWidget(self.editors[attribute])

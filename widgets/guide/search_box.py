@@ -41,7 +41,7 @@ class SearchBox(QLineEdit):
         self._completer.setMaxVisibleItems(_MOST_SHOWN)
         self.list = QListView()
         self._completer.setPopup(self.list)
-        self.list.setItemDelegate(TitledItems(self.list))
+        self.list.setItemDelegate(TitledItems(self.list, bold=False))
         self.list.setAccessibleName("Found")
         self.list.setProperty("role", "found")
         self._completer.activated[QModelIndex].connect(self._choose)  # type: ignore[index]

@@ -32,6 +32,10 @@ def _write_above(sheet: Sheet, style: Style, at: QPointF, text: str) -> None:
         sheet.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
+def _furthest_first(boxes: list[QRectF], way: QPointF) -> list[QRectF]:
+    return sorted(boxes, key=lambda box: -QPointF.dotProduct(box.center(), way))
+
+
 def write_tag(sheet: Sheet, style: Style, at: QPointF, group: int) -> None:
     """Names a group where it lies, or just under the names already there."""
     area, text = sheet.frame.area, one_line(style.spec.legend[group], 20)
@@ -83,8 +87,8 @@ class LabelsItem(Drawn):
             sides = [QRectF(at.x() + left, at.y() + top, width, height) for left, top in corners]
             if labels.place == "outward":
                 away = at - sheet.frame.point(0, 0)
-                sides += [box.translated(0, down * height) for box in sides[:2] for down in (-1, 1)]
-                sides.sort(key=lambda box: -QPointF.dotProduct(box.center(), away))
+                nudged = [box.translated(0, down * height) for box in sides[:2] for down in (-1, 1)]
+                sides = [*_furthest_first(sides, away)[:3], *_furthest_first(nudged, away)]
             free = (box for box in sides if area.contains(box) and not any(map(box.intersects, sheet.taken + dots)))
             if spot not in sheet.taken and (box := next(free, None)):
                 sheet.taken.extend((box, spot))

@@ -39,6 +39,7 @@ class ResultsPanel(QFrame):
         self.progress = ProgressStrip()
         update = push_button("Update", self.update_wanted.emit)
         stopped = row(Text("Stopped. What is shown is out of date."), update, margins=(12, 4, 6, 4))
+        stopped.setStretch(0, 1)
         self._stopped = framed("warning", stopped)
         self._stopped.hide()
         self._sentences, self._tables = column(spacing=9), column(spacing=0)
@@ -49,7 +50,9 @@ class ResultsPanel(QFrame):
         self.page = scrolling(column(*parts, None, margins=(16, 10, 16, 10), spacing=10))
         self.veil = Veil(self.page)
         further = FurtherDown(self.page, self.notices)
-        self.setLayout(column(self.bar, self.progress, self._stopped, self.page, further, margins=1, spacing=0))
+        self.setLayout(
+            column(framed("bar", self.bar), self.progress, self._stopped, self.page, further, margins=1, spacing=0)
+        )
 
     def show_state(self, state: ResultState) -> None:
         old, self.state = self.state, state

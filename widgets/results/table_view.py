@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QTableView
 
 from core.results.table import ShownTable, Table
 from widgets.basics import Text, one_line, tool_button, tooltip
+from widgets.decimal_point import most_decimals, padded
 from widgets.section import Section
 from widgets.table.model import Index
 from widgets.theme import font
@@ -64,6 +65,19 @@ class _Lines(QAbstractTableModel):
         return tooltip(table.headings[column].help + (f"\n{exact:.10g}" if isinstance(exact, float) else ""))
 
 
+class _OnThePoint(QStyledItemDelegate):
+    """Pads only what is drawn, so that what is read out or copied stays as it is."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        # By the column's place.
+        self.decimals: dict[int, int] = {}
+
+    def initStyleOption(self, option: Any, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = padded(option.text, self.decimals.get(index.column(), 0))
+
+
 class _Grid(QTableView):
     """As tall as its lines, up to a limit, so that the page scrolls and it does not."""
 
@@ -80,6 +94,8 @@ class _Grid(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setProperty("role", "results")
+        self._drawing = _OnThePoint(self)
+        self.setItemDelegate(self._drawing)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
     def show_table(self, table: Table) -> None:
@@ -93,11 +109,14 @@ class _Grid(QTableView):
         measured = min(shown.width, _MEASURED_COLUMNS)
         step = max(1, shown.height * measured // _MEASURED_CELLS)
         # Of each column's cells. Where not every line is measured, there is room for a longer number.
-        self._widths = []
+        self._widths, self._drawing.decimals = [], {}
         for place in range(measured):
-            cells = (shown.text(line, place) for line in (*range(1, shown.height, step), shown.height - 1))
-            shapes = sorted({cell if shown.is_worded(place) else cell.translate(_ALIKE) for cell in cells}, key=len)
-            self._widths.append(self._width_of(*shapes[-_MEASURED_SHAPES:]) + _PADDING * (step > 1))
+            cells = {shown.text(line, place) for line in (*range(1, shown.height, step), shown.height - 1)}
+            if not shown.is_worded(place):
+                cells = {cell.translate(_ALIKE) for cell in cells}
+                decimals = self._drawing.decimals[place] = most_decimals(cells)
+                cells = {padded(cell, decimals) for cell in cells}
+            self._widths.append(self._width_of(*sorted(cells, key=len)[-_MEASURED_SHAPES:]) + _PADDING * (step > 1))
         self._roomy = self._fit_columns(wrap=False)
         self._fit()
 
@@ -147,6 +166,7 @@ class TableSection(Section):
         super().__init__(table.title, unfolded)
         self.grid: _Grid | None = None
         self._note = Text(role="muted", scale=0.92)
+        self._note.setIndent(6)
         self._copy = tool_button("", "copy", self.copy, "Copy this table")
         self.bar.addWidget(self._copy)
         self.body.addWidget(self._note)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QTableView
 
 from core.project.preview import Sample
 from widgets.basics import one_line
+from widgets.decimal_point import most_decimals, padded
 from widgets.theme import colours, font
 
 Index = QModelIndex | QPersistentModelIndex
@@ -16,13 +17,8 @@ _NARROWEST, _WIDEST, _PADDING = 56, 250, 24
 
 
 def _on_the_point(cells: tuple[str, ...]) -> tuple[str, ...]:
-    """Numbers, padded on the right with spaces as wide as the point and the digits that they lack."""
-    decimals = [len(cell.partition(".")[2]) for cell in cells]
-    most = max(decimals, default=0)
-    return tuple(
-        cell + "\u2008" * (not own and most > 0) + "\u2007" * (most - own)
-        for cell, own in zip(cells, decimals, strict=True)
-    )
+    decimals = most_decimals(cells)
+    return tuple(padded(cell, decimals) for cell in cells)
 
 
 class _Cells(QAbstractTableModel):
