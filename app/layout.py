@@ -72,8 +72,8 @@ class Layout:
             self._size_table(height)
 
     def take_back_from_table(self) -> None:
-        """Unless the user has since given it a height of their own."""
-        if self._lent and abs(self.table.height() - self._lent[1]) <= 2:  # Qt shares out the room roughly.
+        """Unless the user has since made it taller still."""
+        if self._lent and self._lent[0] < self.table.height() <= self._lent[1] + 1:
             self._size_table(self._lent[0])
         self._lent = None
 

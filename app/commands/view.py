@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 import msgspec
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy
 
 from app.plot_docks import MOST_PANELS
 from app.workspace import Workspace
@@ -67,6 +67,9 @@ class ViewCommands:
         self.remember_layout()
         is_open = space.session.is_open
         space.pages.setCurrentWidget(space.results if is_open else space.welcome)
+        # Even hidden, the welcome page would keep the panels from growing into the room that it needs.
+        policy = QSizePolicy.Policy.Ignored if is_open else QSizePolicy.Policy.Preferred
+        space.welcome.setSizePolicy(policy, policy)
         if is_open:
             layout = view.get("layout")
             with suppress(msgspec.DecodeError):

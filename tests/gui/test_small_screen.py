@@ -36,6 +36,13 @@ def test_the_table_gives_back_the_room_that_a_message_took(user, tmp_path):
     assert abs(layout.table.height() - layout.usual_table_height) <= 2
 
 
+def test_the_data_can_be_given_most_of_the_height(modelled):
+    table = modelled.space.layout.table
+    modelled.window.resizeDocks([table], [480], Qt.Orientation.Vertical)
+    modelled.settle()
+    assert table.height() >= 478
+
+
 def test_the_pointer_to_a_warning_covers_no_text(user, qtbot):
     user.window.resize(1366, 600)
     user.open(EXAMPLES / "sleepstudy.json")

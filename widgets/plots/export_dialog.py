@@ -45,7 +45,6 @@ class ExportDialog(QDialog):
         self._preview.setFixedSize(_PREVIEW)
         self._save = push_button("Save…", lambda: self._finish(lambda: save(self.picture, self.suffix, self.page)))
         self._copy = push_button("Copy", lambda: self._finish(lambda: copy(self.picture, self.page)))
-        self._save.setDefault(True)
         lines = form()
         names = ("Format", "Width", "Height", "Units", "Resolution")
         for name, widget in zip(names, (self.format, *self.sides, self.units, self.resolution), strict=True):
@@ -54,6 +53,7 @@ class ExportDialog(QDialog):
         buttons = dialog_buttons(self._save, push_button("Cancel", self.reject), self._copy)
         choices = column(lines, self.white, self._size, None)
         self.setLayout(column(row(choices, self._preview, spacing=16), buttons, margins=14, spacing=12))
+        self._save.setDefault(True)
         self.white.setVisible(picture.theme is not LIGHT)
         self.units.activated.connect(lambda _: self._show_size(self.page))
         for changed in (*(side.valueChanged for side in self.sides), self.white.toggled):

@@ -21,7 +21,8 @@ SHADES = 64
 # Stops along viridis, and from blue through the background to vermilion. Both survive colour blindness.
 _SEQUENTIAL = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#f1e01d")
 _DIVERGING = ("#b8430f", "#ec9a62", "", "#74add8", "#0b5ca8")
-# On a dark ground it is the brightest that must stand for the most.
+# On a dark ground, the low end of viridis would vanish, and it is the brightest that must stand for the most.
+_SEQUENTIAL_ON_DARK = ("#6a5fc7", "#3a88b8", "#22a884", "#7ad151", "#f1e01d")
 _DIVERGING_ON_DARK = ("#ffb27a", "#b8561f", "", "#2a6fb5", "#9ccdf5")
 _MOST_COLOURS = 40
 # Lengths on and off, in widths of the line.
@@ -127,8 +128,9 @@ class Style:
         self.metrics = QFontMetricsF(self.small)
         self.line = self.metrics.height()
         diverging = spec.scale is not None and spec.scale.diverging
-        both_ways = _DIVERGING_ON_DARK if QColor(theme.base).lightness() < 128 else _DIVERGING
-        self.shading = pg.ColorMap(None, [name or theme.window for name in (both_ways if diverging else _SEQUENTIAL)])
+        dark = QColor(theme.base).lightness() < 128
+        stops = ((_SEQUENTIAL, _DIVERGING), (_SEQUENTIAL_ON_DARK, _DIVERGING_ON_DARK))[dark][diverging]
+        self.shading = pg.ColorMap(None, [name or theme.window for name in stops])
         self.rgba = self.shading.getLookupTable(nPts=SHADES + 1, alpha=True)
         self.ramp = [QColor(*shade) for shade in self.rgba.tolist()]
         # Colours that only repeat the names along an axis need no key, and no second sign.
