@@ -186,6 +186,7 @@ def test_the_tour_is_offered_once_and_can_be_finished_or_skipped(start):
     assert "5 of 5" in user.text_in(user.window)
     user.press("Done")
     assert not user.window.findChildren(Tour) and not user.window.isWindowModified()
+    user.window.close()
 
     later = start()
     assert "New here?" not in later.text_in(later.window)
