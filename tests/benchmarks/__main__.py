@@ -62,6 +62,7 @@ def main():
     parser.add_argument("--write", action="store_true", help="put the lines measured in docs/performance.md")
     parser.add_argument("--only", default="", metavar="PATTERN", help="the lines of `scaling` to measure")
     parser.add_argument("--cpu", action="store_true", help="`scaling` counts processor time, for a busy machine")
+    parser.add_argument("--patient", action="store_true", help="`scaling` tries even slow cases on a million rows")
     arguments = parser.parse_args()
 
     def wanted(key):
@@ -76,7 +77,7 @@ def main():
             "start": start_up.lines(folder) if wanted("start") else [],
             "window": [line for each in listed("SCENES") if wanted(each.key) for line in scene_lines(each, folder)],
             "workloads": [workload_line(each, folder) for each in listed("WORKLOADS") if wanted(each.key)],
-            "scaling": scaling.lines(arguments.only, clock) if wanted("scaling") else [],
+            "scaling": scaling.lines(arguments.only, clock, arguments.patient) if wanted("scaling") else [],
         }
     for key, lines in measured.items():
         if lines:
