@@ -20,9 +20,13 @@ class Piece:
     # If there are fewer lines than columns, how much of each line is in every column.
     axes: Floats | None = None
 
-    def combined(self, effects: Floats) -> Floats:
-        """The columns times each line of effects."""
-        return (effects if self.axes is None else effects @ self.axes.T) @ self.lines
+    def combined(self, slopes: Floats) -> Floats:
+        """The columns times each line of slopes."""
+        return self.for_lines(slopes) @ self.lines
+
+    def for_lines(self, slopes: Floats) -> Floats:
+        """From slopes for the columns."""
+        return slopes if self.axes is None else slopes @ self.axes.T
 
     def for_columns(self, sums: Floats) -> Floats:
         """From sums with the lines."""

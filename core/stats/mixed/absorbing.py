@@ -24,7 +24,7 @@ class Absorbed:
     log_determinant: float
 
 
-def absorb(tier: Tier, products: Floats, factor: Floats, later: list[Floats], tail: Floats) -> Absorbed:
+def absorb(tier: Tier, products: Floats, factor: Floats, later: list[Floats], tail: Floats, task: Task) -> Absorbed:
     """Changes `later`, the products of the later tiers, and `tail` in place."""
     width = len(factor)
     a, b = products[:, :width], products[:, width:]
@@ -36,7 +36,7 @@ def absorb(tier: Tier, products: Floats, factor: Floats, later: list[Floats], ta
         outer -= _summed(lost, parents, outer.shape[-1])
         start += len(outer)
     if tier.crossing:
-        tier.crossing.subtract(k, tail)
+        tier.crossing.subtract(k, tail, task)
     else:
         tail -= sum(left @ right.T for left, right in zip(b[:, start:], kb[:, start:], strict=True))
     return Absorbed(tier, a, b, k, log_determinant)

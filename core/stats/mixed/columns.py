@@ -4,18 +4,18 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.stats.least_squares import LeastSquares
+from core.stats.pieces import shifted_pieces
 from core.stats.triangle import Triangle
 from core.task import Task
 
 
 def orthonormal_columns(ordinary: LeastSquares, y: Floats, task: Task) -> Floats:
     """[X y], with a line for each row."""
-    matrix, shift = ordinary.triangle.matrix, ordinary.triangle.shift
-    columns = np.empty((matrix.rows, ordinary.rank + 1))
-    for span in matrix.spans(task):
-        lines = matrix.block(span) - shift[:-1, None]
-        columns[span, :-1] = lines.T @ ordinary.inverse
-        columns[span, -1] = (y[span] - shift[-1] - ordinary.slopes @ lines) / ordinary.sigma
+    columns = np.empty((len(y), ordinary.rank + 1))
+    for piece in shifted_pieces(ordinary, task):
+        columns[piece.rows, :-1] = piece.lines.T @ piece.for_lines(ordinary.inverse.T).T
+        misses = y[piece.rows] - ordinary.triangle.shift[-1] - piece.combined(ordinary.slopes)
+        columns[piece.rows, -1] = misses / ordinary.sigma
     return columns
 
 

@@ -33,7 +33,7 @@ class Factored:
         """Raises LinAlgError where rounding leaves nothing of the residuals."""
         task.check()
         held, tail = [tier.products.copy() for tier in products.tiers], products.tail.copy()
-        steps = [absorb(t, held[i], factors[t.place], held[i + 1 :], tail) for i, t in enumerate(products.tiers)]
+        steps = [absorb(t, held[i], factors[t.place], held[i + 1 :], tail, task) for i, t in enumerate(products.tiers)]
         transposed = [factor.T for factor in factors]
         half_scaled = _scale_columns(products, factors, tail)
         whole = scaled(products, transposed, half_scaled)

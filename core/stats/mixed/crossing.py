@@ -1,52 +1,74 @@
 """A tier's sparse products B with a large tail, and the two things that are done with them at every step."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
+from functools import reduce
+from itertools import combinations_with_replacement, pairwise
+from operator import add
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from core.arrays import Floats
+from core.parallel import mapped
 from core.task import Task
 
-_MOST_PAIRS, _CELLS_A_BLOCK = 2e7, 2**18
+_MOST_PAIRS, _PAIRS_A_RUN, _CELLS_A_BLOCK = 3e7, 2**19, 2**18
 
 
 @dataclass(frozen=True, eq=False)
 class Crossing:
     # For each effect, a sparse [group, column].
     lines: list[Any]
+    # For each effect with itself and each later one, every group's outer product as one sparse line. Much quicker,
+    # but empty unless there is room.
+    pairs: dict[tuple[int, int], Any]
 
-    @cached_property
-    def _pairs(self) -> dict[tuple[int, int], Any] | None:
-        """For each two effects, each group's outer product as one sparse line. Much quicker, where there is room."""
-        if np.sum(sum(np.diff(line.indptr).astype(float) for line in self.lines) ** 2) > _MOST_PAIRS:
-            return None
-        return {(i, j): _outer(a, b) for (i, a), (j, b) in product(enumerate(self.lines), repeat=2)}
+    @classmethod
+    def of(cls, lines: list[Any], task: Task) -> "Crossing":
+        both = list(combinations_with_replacement(range(len(lines)), 2))
+        counts = [np.diff(line.indptr).astype(float) for line in lines]
+        if (cells := np.cumsum(sum(counts[i] * counts[j] for i, j in both)))[-1] > _MOST_PAIRS:
+            return cls(lines, {})
+        # In runs of groups, since repeating holds the GIL.
+        ends = [0, *(np.flatnonzero(np.diff(cells // _PAIRS_A_RUN)) + 1), len(cells)]
+        runs = [slice(*each) for each in pairwise(ends)]
+        return cls(lines, {(i, j): _outers(lines[i], lines[j], runs, task) for i, j in both})
 
-    def subtract(self, k: Floats, tail: Floats) -> None:
+    def subtract(self, k: Floats, tail: Floats, task: Task) -> None:
         """Takes every group's BᵀKB from the tail."""
-        for (i, left), (j, right) in product(enumerate(self.lines), repeat=2):
-            if self._pairs:
-                tail -= (k[i, j] @ self._pairs[i, j]).reshape(tail.shape)
-            else:
-                tail -= (left.T @ right.multiply(k[i, j][:, None])).toarray()
+        for (i, j), pairs in self.pairs.items():
+            task.check()
+            tail -= (lost := (k[i, j] @ pairs).reshape(tail.shape))
+            if i != j:
+                tail -= lost.T
+        for own, left in zip(k, () if self.pairs else self.lines, strict=False):
+            task.check()
+            pulled = reduce(
+                add, (sparse.diags_array(each) @ right for each, right in zip(own, self.lines, strict=True))
+            )
+            tail -= (left.T @ pulled).toarray()
 
     def forms(self, matrix: Floats, task: Task) -> Floats:
-        """B M Bᵀ for each group."""
+        """B M Bᵀ for each group, where M is symmetric."""
         width, count = len(self.lines), self.lines[0].shape[0]
-        if self._pairs:
-            return np.reshape([pairs @ matrix.ravel() for pairs in self._pairs.values()], (width, width, count))
         forms, size = np.empty((width, width, count)), max(_CELLS_A_BLOCK // len(matrix), 1)
+        if self.pairs:
+            for (i, j), pairs in self.pairs.items():
+                forms[i, j] = forms[j, i] = pairs @ matrix.ravel()
+            return forms
         for span in (slice(start, start + size) for start in range(0, count, size)):
             task.check()
             lines = [line[span] for line in self.lines]
             for i, line in enumerate(lines):
                 pulled = line @ matrix
-                forms[i, :, span] = [other.multiply(pulled).sum(axis=1) for other in lines]
+                for j in range(i + 1):
+                    forms[i, j, span] = forms[j, i, span] = lines[j].multiply(pulled).sum(axis=1)
         return forms
+
+
+def _outers(left: Any, right: Any, runs: list[slice], task: Task) -> Any:
+    return sparse.vstack(mapped(lambda run: _outer(left[run], right[run]), runs, task.part(0, 0), False), "csr")
 
 
 def _outer(left: Any, right: Any) -> Any:

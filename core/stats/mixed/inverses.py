@@ -1,5 +1,7 @@
 """Inverses of positive definite matrices: very many small ones, or one large one."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from core.arrays import Floats
@@ -34,23 +36,31 @@ def inverse_cholesky(matrix: Floats, task: Task) -> Floats:
     cancelled between, and LAPACK through SciPy does neither.
     """
     if len(matrix) <= _SMALL:
-        matrix[:] = np.tril(np.linalg.inv(np.linalg.cholesky(matrix)))
+        matrix[:] = np.tril(np.linalg.inv(np.linalg.cholesky(matrix.T)))
         return matrix
-    task.check()
     half = len(matrix) // 2
     first = inverse_cholesky(matrix[:half, :half], task)
-    beside = _lower_times(first, matrix[:half, half:])
-    matrix[half:, half:] -= beside.T @ beside
-    second = inverse_cholesky(matrix[half:, half:], task)
-    matrix[half:, :half], matrix[:half, half:] = -_lower_times(second, beside.T @ first), 0
+    beside = _lower_times(first, matrix[:half, half:], task)
+    second, back = matrix[half:, half:], np.empty(beside.shape)
+    # Only the upper triangle of what is left is ever read.
+    for start, end in _bands(len(second), task):
+        second[start:end, start:] -= beside[:, start:end].T @ beside[:, start:]
+    for start, end in _bands(half, task):
+        np.matmul(first[start:, start:end].T, beside[start:], out=back[start:end])
+    matrix[half:, :half], matrix[:half, half:] = -_lower_times(inverse_cholesky(second, task), back.T, task), 0
     return matrix
 
 
-def _lower_times(lower: Floats, right: Floats) -> Floats:
+def _bands(count: int, task: Task) -> Iterator[tuple[int, int]]:
+    for start in range(0, count, _BAND):
+        task.check()
+        yield start, start + _BAND
+
+
+def _lower_times(lower: Floats, right: Floats, task: Task) -> Floats:
     """A product that skips most of the zeros."""
     product = np.empty(right.shape)
-    for start in range(0, len(lower), _BAND):
-        end = start + _BAND
+    for start, end in _bands(len(lower), task):
         np.matmul(lower[start:end, :end], right[:end], out=product[start:end])
     return product
 
@@ -58,9 +68,7 @@ def _lower_times(lower: Floats, right: Floats) -> Floats:
 def lower_gram(lower: Floats, task: Task) -> Floats:
     """LᵀL for a lower triangular L."""
     gram = np.empty(lower.shape)
-    for start in range(0, len(lower), _BAND):
-        task.check()
-        end = start + _BAND
+    for start, end in _bands(len(lower), task):
         np.matmul(lower[start:, start:end].T, lower[start:, :end], out=gram[start:end, :end])
         gram[:start, start:end] = gram[start:end, :start].T
     return gram

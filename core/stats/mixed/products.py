@@ -20,6 +20,7 @@ from core.task import Task
 MOST_CROSSED = 8000
 # A tier's products with the tail are held dense when few effects are crossed, and always in a longer chain.
 _FEW_CROSSED, _MOST_DENSE_CELLS = 64, 2e7
+_CELLS_A_BLOCK = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,10 @@ def products_of(groupings: Sequence[Grouping], columns: Floats, weights: Floats 
     root = 1.0 if weights is None else np.sqrt(weights)
     columns = columns if weights is None else columns * np.sqrt(weights)[:, None]
     chain, crossed = arranged(groupings)
-    tail, z_crossed = columns.T @ columns, None
+    tail, z_crossed = np.zeros((columns.shape[1],) * 2), None
+    for some in np.array_split(columns, 1 + columns.size // _CELLS_A_BLOCK):
+        task.check()
+        tail += np.dot(some.T, some)
     if crossed:
         z_crossed = sparse.hstack([groupings[place].matrix(root) for place in crossed], "csr")
         beside = z_crossed.T @ columns
@@ -132,7 +136,7 @@ def products_of(groupings: Sequence[Grouping], columns: Floats, weights: Floats 
             parts += [(z @ z_crossed).toarray(), z @ columns]
         else:
             whole = sparse.hstack([z @ z_crossed, sparse.csr_array(z @ columns)], "csr")
-            crossing = Crossing([whole[start : start + own.count] for start in range(0, own.size, own.count)])
+            crossing = Crossing.of([whole[start : start + own.count] for start in range(0, own.size, own.count)], task)
         products = np.hstack(parts).reshape(own.width, own.count, -1).transpose(0, 2, 1).copy()
         parents = [found for each in outer if (found := own.within(each)) is not None]
         tiers.append(Tier(place, products, parents, crossing))

@@ -23,6 +23,9 @@ class Whole:
         """Times a vector, or each line of a matrix, that is zero except at these places."""
         return values @ self.matrix.take(places, 0)
 
+    def between(self, places: Ints, other: int) -> Floats:
+        return self.matrix[other].take(places)
+
     def solve(self, places: Ints, ridge: float, right: Floats) -> Floats:
         return _solved(self.only(places).matrix, ridge, right)
 
@@ -46,6 +49,9 @@ class Implied:
     def times(self, places: Ints, values: Floats) -> Floats:
         some = self.lines if len(places) == len(self.lines) and _in_order(places) else self.lines.take(places, 0)
         return (values @ some / self.count) @ self.lines.T
+
+    def between(self, places: Ints, other: int) -> Floats:
+        return self.lines.take(places, 0) @ self.lines[other] / self.count
 
     def solve(self, places: Ints, ridge: float, right: Floats) -> Floats:
         some, ridge, right = self.lines.take(places, 0), ridge * self.count, right * self.count
