@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.arrays import Floats
-from core.stats.predicting.products import Products
+from core.arrays import Floats, Ints
+from core.stats.predicting.products import Products, Solve
 from core.task import Task
 
 # With this much ridge, dependent columns give a long step that ends where one of them reaches zero.
@@ -11,43 +11,50 @@ LEAST_RIDGE = 1e-12
 _MOST_ROUNDS = 1000
 
 
-def minimum(products: Products, pull: Floats, l1: float, l2: float, start: Floats, task: Task) -> Floats:
-    """Minimises b·Gb/2 − pull·b + l1·Σ|b| + l2·b·b/2. Each move lowers it, as in Osborne, Presnell and Turlach."""
-    ridge = max(l2, LEAST_RIDGE)
-    if not l1:
-        return products.solve(np.arange(len(pull)), ridge, pull)
-    active = start.nonzero()[0]
-    values, limit = start[active], l1 + 1e-10 * np.abs(pull).max(initial=0)
-    for done in range(_MOST_ROUNDS):
-        task.check()
+class Quadratic:
+    """Keeps its last factoring, since one problem mostly starts with the columns that the last ended with."""
+
+    def __init__(self, products: Products) -> None:
+        self.products = products
+        self._last: tuple[tuple[bytes, float], Solve] | None = None
+
+    def _solve(self, places: Ints, ridge: float, right: Floats) -> Floats:
+        key = places.tobytes(), ridge
+        if not self._last or self._last[0] != key:
+            self._last = key, self.products.solver(places, ridge)
+        return self._last[1](right)
+
+    def minimum(self, pull: Floats, l1: float, l2: float, start: Floats, task: Task) -> Floats:
+        """Of b·Gb/2 − pull·b + l1·Σ|b| + l2·b·b/2. Each move lowers it, as in Osborne, Presnell and Turlach."""
+        ridge = max(l2, LEAST_RIDGE)
+        if not l1:
+            return self._solve(np.arange(len(pull)), ridge, pull)
+        solution, signs, limit = start.copy(), np.sign(start), l1 + 1e-10 * np.abs(pull).max(initial=0)
         # The first round only moves the columns already in to this penalty: judged before that, too many would enter.
-        slope = pull - products.times(active, values) if done else np.zeros(len(pull))
-        slope[active] = 0
-        entering = (np.abs(slope) > limit).nonzero()[0]
-        if done and not len(entering):
-            break
-        if len(entering) > (most := 4 + len(active) // 4):
-            entering = entering[np.argsort(-np.abs(slope[entering]))[:most]]
-        signs = np.sign(np.concatenate([values, slope[entering]]))
-        active, values = np.concatenate([active, entering]), np.concatenate([values, np.zeros(len(entering))])
-        while len(active):
-            target = products.solve(active, ridge, pull[active] - l1 * signs)
-            crossing = (target * signs < 0).nonzero()[0]
-            if not len(crossing):
-                values = target
+        for _ in range(_MOST_ROUNDS):
+            while len(active := signs.nonzero()[0]):
+                task.check()
+                target = self._solve(active, ridge, pull[active] - l1 * (own := signs[active]))
+                if not len(crossing := (target * own < 0).nonzero()[0]):
+                    solution[active] = target
+                    break
+                values = solution[active]
+                shares = values[crossing] / (values[crossing] - target[crossing])
+                solution[active] = values + (share := shares.min()) * (target - values)
+                leaving = active[crossing[shares == share]]
+                solution[leaving] = signs[leaving] = 0
+            slope = pull - self.products.times(active, solution[active])
+            slope[active] = 0
+            if not len(entering := (np.abs(slope) > limit).nonzero()[0]):
                 break
-            task.check()
-            shares = values[crossing] / (values[crossing] - target[crossing])
-            share, staying = shares.min(), np.ones(len(active), bool)
-            staying[crossing[shares == share]] = False
-            active, signs, values = active[staying], signs[staying], (values + share * (target - values))[staying]
-    solution = np.zeros(len(pull))
-    solution[active] = values
-    return solution
+            if len(entering) > (most := 4 + len(active) // 4):
+                entering = entering[np.argsort(-np.abs(slope[entering]))[:most]]
+            signs[entering] = np.sign(slope[entering])
+        return solution
 
 
 def minima(curvatures: Floats, pulls: Floats, l1: Floats, starts: Floats, task: Task) -> Floats:
-    """The same for a stack of small problems. Each coefficient has its own `l1`, and the curvatures hold the ridge."""
+    """`Quadratic.minimum` for a stack of small problems. Each coefficient has its own `l1`; the curvatures hold l2."""
     if not l1.any():
         return np.linalg.solve(curvatures, pulls[..., None])[..., 0]
     found, left, every = starts.copy(), np.arange(len(starts)), np.arange(starts.shape[1])

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats
-from core.stats.predicting.active_set import LEAST_RIDGE, minimum
-from core.stats.predicting.products import Implied, Products, Whole
+from core.stats.predicting.active_set import LEAST_RIDGE, Quadratic
+from core.stats.predicting.products import Implied, Whole
 from core.stats.predicting.training import Loss
 from core.task import Task
 
@@ -61,7 +61,7 @@ POISSON = Likelihood(
 )
 
 
-def curvature_of(likelihood: Likelihood, lines: Floats, mean: Floats) -> tuple[Products, Floats, float]:
+def curvature_of(likelihood: Likelihood, lines: Floats, mean: Floats) -> tuple[Quadratic, Floats, float]:
     """The weighted cross-products, the weighted means that they are about, and the mean weight."""
     weights = np.maximum(likelihood.variance(mean), LEAST_MEAN)
     centre = np.dot(lines, weights) / weights.sum()
@@ -73,10 +73,11 @@ def curvature_of(likelihood: Likelihood, lines: Floats, mean: Floats) -> tuple[P
         return some
 
     if width >= count:
-        return Implied(weighted(slice(None)), count), centre, float(weights.mean())
+        return Quadratic(Implied(weighted(slice(None)), count)), centre, float(weights.mean())
     size = max(_CELLS_A_BLOCK // max(width, 1), 4 * width)
     blocks = (weighted(slice(start, start + size)) for start in range(0, count, size))
-    return Whole(reduce(np.add, (np.dot(some, some.T) for some in blocks)) / count), centre, float(weights.mean())
+    sums = reduce(np.add, (np.dot(some, some.T) for some in blocks))
+    return Quadratic(Whole(sums / count)), centre, float(weights.mean())
 
 
 class Newton:
@@ -88,19 +89,19 @@ class Newton:
         self.deviance, self._sizes = _mean(likelihood.deviance(y, self._linear)), _sizes(slopes)
         self._fitted = likelihood.mean(self._linear)
         self.residuals = y - self._fitted
-        self._curvature: tuple[Products, Floats, float] | None = None
+        self._curvature: tuple[Quadratic, Floats, float] | None = None
 
     def settle(self, l1: float, l2: float, tolerance: float, task: Task) -> None:
         last, likelihood, lines, count = np.inf, self._likelihood, self._lines, len(self._y)
         for _ in range(MOST_STEPS):
             task.check()
-            products, centre, weight = self._curvature = self._curvature or curvature_of(
+            quadratic, centre, weight = self._curvature = self._curvature or curvature_of(
                 likelihood, lines, self._fitted
             )
             miss, active = _mean(self.residuals), self.slopes.nonzero()[0]
             pull = lines.dot(self.residuals) / count - centre * miss
-            pull += products.times(active, self.slopes[active])
-            step = minimum(products, pull, l1, max(l2, LEAST_RIDGE * weight), self.slopes, task) - self.slopes
+            pull += quadratic.products.times(active, self.slopes[active])
+            step = quadratic.minimum(pull, l1, max(l2, LEAST_RIDGE * weight), self.slopes, task) - self.slopes
             lift = miss / weight - float(centre.dot(step))
             move, before = step.dot(lines) + lift, self.deviance + 2 * l1 * self._sizes[0] + l2 * self._sizes[1]
             size, most = math.sqrt(move.dot(move) / count), before + 1e-12 * (abs(before) + self._average)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.stats.predicting.active_set import LEAST_RIDGE, minimum
+from core.stats.predicting.active_set import LEAST_RIDGE, Quadratic
 from core.stats.predicting.likelihood import Likelihood, Newton
 from core.stats.predicting.products import Implied
 from core.stats.predicting.training import Moments, Training
 from core.task import Task
 
 # Columns are screened once for this many penalties, and kept if they pull with this share of the last.
-_STRETCH, _SCREEN = 6, 0.9
+_FOR_SQUARES, _FOR_LIKELIHOODS = (8, 1.0), (6, 0.9)
 _ALL_EXPLAINED, _LEAST_GAIN = 0.999, 1e-5
 
 
@@ -41,16 +41,16 @@ def squares_path(moments: Moments, l1: Floats, l2: Floats, task: Task, start: Fl
         return Path(np.full(len(l2), mean), (along * shrunk) @ axes, losses.clip(0))
 
     def stretch(used: Ints, span: slice, _: float, slopes: Floats) -> tuple[Path, Floats]:
-        own, pull, found = products.only(used), xy[used], []
+        own, pull, found = Quadratic(products.only(used)), xy[used], []
         for one, two in zip(l1[span], l2[span], strict=True):
-            found.append(slopes := minimum(own, pull, one, two, slopes, task))
+            found.append(slopes := own.minimum(pull, one, two, slopes, task))
         lines = np.array(found)
         active = lines.any(axis=0)
         pulls = xy - products.times(used[active], lines[:, active])
         losses = variance - np.einsum("ij,ij->i", lines, pull + pulls[:, used])
         return Path(np.full(len(lines), mean), lines, losses.clip(0)), pulls
 
-    return _screened(stretch, l1, xy, mean, start, task)
+    return _screened(stretch, _FOR_SQUARES, l1, xy, mean, start, task)
 
 
 def likelihood_path(
@@ -77,19 +77,29 @@ def likelihood_path(
         intercepts, all_slopes, losses, residuals = map(np.array, zip(*found, strict=True))
         return Path(intercepts, all_slopes, losses), np.dot(residuals, lines.T) / len(y)
 
-    path = _screened(stretch, l1, np.dot(lines, training.centred_y[0]) / len(y), intercept, start, task)
+    path = _screened(
+        stretch, _FOR_LIKELIHOODS, l1, np.dot(lines, training.centred_y[0]) / len(y), intercept, start, task
+    )
     return path if axes is None else Path(path.intercepts, path.slopes @ axes, path.losses)
 
 
-def _screened(stretch: _Stretch, l1: Floats, pull: Floats, intercept: float, start: Floats | None, task: Task) -> Path:
+def _screened(
+    stretch: _Stretch,
+    screen: tuple[int, float],
+    l1: Floats,
+    pull: Floats,
+    intercept: float,
+    start: Floats | None,
+    task: Task,
+) -> Path:
     """Solves on the columns likely to matter, and goes back for any other that turns out to."""
     path = Path(np.empty(len(l1)), np.zeros((len(l1), len(pull))), np.empty(len(l1)))
     slopes, done, slack = np.zeros(len(pull)) if start is None else start, 0, 1e-9 * np.abs(pull).max(initial=0)
-    wanted = np.zeros(len(pull), bool)
+    (length, share), wanted = screen, np.zeros(len(pull), bool)
     while done < len(l1):
         task.progress(done / len(l1))
-        span = slice(done, done + _STRETCH)
-        wanted |= (slopes != 0) | (np.abs(pull) >= _SCREEN * l1[span][-1])
+        span = slice(done, done + length)
+        wanted |= (slopes != 0) | (np.abs(pull) >= share * l1[span][-1])
         used = wanted.nonzero()[0]
         found, pulls = stretch(used, span, intercept, slopes[used])
         missed = (np.abs(pulls) > l1[span, None] + slack) & ~wanted

@@ -1,6 +1,8 @@
 """The predictors' cross-products: held whole when there are more rows than predictors, and implied otherwise."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -10,6 +12,7 @@ from core.arrays import Floats, Ints
 # SciPy's Cholesky is the quicker, but holds the GIL.
 _MOST_FOR_SCIPY = 400
 _NEGLIGIBLE = 1e-12
+Solve = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +29,8 @@ class Whole:
     def between(self, places: Ints, other: int) -> Floats:
         return self.matrix[other].take(places)
 
-    def solve(self, places: Ints, ridge: float, right: Floats) -> Floats:
-        return _solved(self.only(places).matrix, ridge, right)
+    def solver(self, places: Ints, ridge: float) -> Solve:
+        return _solver(self.only(places).matrix, ridge)
 
     def axes(self) -> tuple[Floats, Floats]:
         """The eigenvalues above zero, largest first, and a line for each eigenvector."""
@@ -53,11 +56,13 @@ class Implied:
     def between(self, places: Ints, other: int) -> Floats:
         return self.lines.take(places, 0) @ self.lines[other] / self.count
 
-    def solve(self, places: Ints, ridge: float, right: Floats) -> Floats:
-        some, ridge, right = self.lines.take(places, 0), ridge * self.count, right * self.count
-        if len(places) <= self.count or ridge < 1e-5 * self.count:
-            return _solved(some @ some.T, ridge, right)
-        return (right - some @ _solved(some.T @ some, ridge, right @ some)) / ridge
+    def solver(self, places: Ints, ridge: float) -> Solve:
+        some, count = self.lines.take(places, 0), self.count
+        if len(places) <= count or ridge < 1e-5:
+            direct = _solver(np.dot(some, some.T), ridge * count)
+            return lambda right: direct(right * count)
+        by_rows = _solver(np.dot(some.T, some), ridge * count)
+        return lambda right: (right - some @ by_rows(right @ some)) / ridge
 
     def axes(self) -> tuple[Floats, Floats]:
         values, vectors = Whole(self.lines.T @ self.lines / self.count).axes()
@@ -76,10 +81,15 @@ def _in_order(places: Ints) -> bool:
     return bool(np.all(places[1:] > places[:-1]))
 
 
-def _solved(fresh: Floats, ridge: float, right: Floats) -> Floats:
+def _solver(fresh: Floats, ridge: float) -> Solve:
     fresh.flat[:: len(fresh) + 1] += ridge
-    if 0 < len(fresh) <= _MOST_FOR_SCIPY:
-        _, solution, failed = lapack.dposv(fresh.T, right, lower=True)
-        if not failed:
-            return solution
-    return np.linalg.solve(fresh, right)
+    try:
+        if len(fresh) > _MOST_FOR_SCIPY:
+            upper = np.linalg.cholesky(fresh).T
+            return lambda right: lapack.dpotrs(upper, right)[0]
+    except np.linalg.LinAlgError:
+        return partial(np.linalg.solve, fresh)
+    lower, failed = lapack.dpotrf(fresh.T, lower=True, clean=False)
+    if failed or not len(fresh):
+        return partial(np.linalg.solve, fresh)
+    return lambda right: lapack.dpotrs(lower, right, lower=True)[0]

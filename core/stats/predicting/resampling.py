@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.stats.predicting.active_set import LEAST_RIDGE, minimum
+from core.stats.predicting.active_set import LEAST_RIDGE, Quadratic
 from core.stats.predicting.likelihood import Likelihood, curvature_of
 from core.stats.predicting.paths import Path
 from core.stats.predicting.products import products_of
@@ -31,17 +31,17 @@ def linearised_slopes(
     lines, slopes = training.lines, fit.slopes[0]
     mean = fit.intercepts[0] + slopes @ lines
     if likelihood is None:
-        products, centre = products_of(lines), lines.mean(axis=1)
+        quadratic, centre = Quadratic(products_of(lines)), lines.mean(axis=1)
     else:
         mean = likelihood.mean(mean)
-        products, centre, _ = curvature_of(likelihood, lines, mean)
+        quadratic, centre, _ = curvature_of(likelihood, lines, mean)
     residuals, pulls = (training.y[0] - mean) / len(mean), np.empty((len(lines), blocks.max() + 1))
     for place, line in enumerate(lines):
         task.progress(place / len(lines))
         pulls[place] = np.bincount(blocks, (line - centre[place]) * residuals)
-    held = products.times(np.arange(len(slopes)), slopes)
+    held = quadratic.products.times(np.arange(len(slopes)), slopes)
     for times in draws:
-        yield minimum(products, held + pulls @ times, *penalties, slopes, task)
+        yield quadratic.minimum(held + pulls @ times, *penalties, slopes, task)
 
 
 def linearised_losses(
@@ -55,13 +55,13 @@ def linearised_losses(
         if not at % _PENALTIES_A_CURVATURE:
             middle = min(at + _PENALTIES_A_CURVATURE // 2, len(path.slopes) - 1)
             mean = likelihood.mean(path.intercepts[middle] + path.slopes[middle] @ training.lines)
-            products, centre, weight = curvature_of(likelihood, training.lines, mean)
-        own, held = pulls[:, at] - np.outer(sums[:, at], centre), products.times(every, slopes)
+            quadratic, centre, weight = curvature_of(likelihood, training.lines, mean)
+        own, held = pulls[:, at] - np.outer(sums[:, at], centre), quadratic.products.times(every, slopes)
         for fold, size in enumerate(sizes):
             pull = held + (own.sum(axis=0) - own[fold]) / (len(folds) - size)
-            step = minimum(products, pull, l1[at], max(l2[at], LEAST_RIDGE * weight), slopes, task) - slopes
+            step = quadratic.minimum(pull, l1[at], max(l2[at], LEAST_RIDGE * weight), slopes, task) - slopes
             lift = (sums[:, at].sum() - sums[fold, at]) / (len(folds) - size) / weight
-            bend = step @ products.times(every, step) + weight * lift**2
+            bend = step @ quadratic.products.times(every, step) + weight * lift**2
             losses[fold, at] += size * bend - 2 * (own[fold] @ step + sums[fold, at] * lift)
     return losses
 
