@@ -14,6 +14,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from app.commands.desktop import Application
+from app.crash_guard import guarded
 from app.faults import Faults
 from app.log import log_crashes, log_to_file
 from app.runner import CHORES, workers
@@ -65,6 +66,7 @@ def warm_up(window: MainWindow) -> None:
     window.space.runner.submit("imports", lambda _: import_the_rest(), build_hidden_parts, message_for)
 
 
+@guarded
 def start_window(file: Path | None) -> int:
     log_to_file()
     log_crashes()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from app.crash_guard import guarded
 from core.files import refuse_original
 from core.project.engine import Engine
 from core.project.headless import Run
@@ -16,6 +17,7 @@ from core.report.style import Style
 from core.task import Task
 
 
+@guarded
 def write_runs(runs: list[tuple[Run, Engine]], path: Path) -> None:
     """Several files' reports follow each other in one."""
     suffix, collecting = format_of(path), gc.isenabled()

@@ -106,6 +106,12 @@ def test_abandoned_work_does_not_pile_up(user):
     assert started == [*range(MOST_AT_ONCE), 11] and answers == [11]
 
 
+def started_apart(code, folder):
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120)
+
+
 _CRASH = """
 import os
 from PySide6.QtCore import QSettings
@@ -124,11 +130,7 @@ start.start_window(None)
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems would report the crash, or log in the user's folder")
 def test_a_hard_crash_leaves_a_trace_in_the_log(tmp_path):
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    ended = subprocess.run(
-        [sys.executable, "-c", _CRASH], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    log = Path(ended.stdout.strip())
+    log = Path(started_apart(_CRASH, tmp_path).stdout.strip())
     assert log.is_relative_to(tmp_path.parent)
     assert all(part in log.read_text() for part in ("Started Plainfit", "Fatal Python error", "in doomed"))
 
@@ -141,3 +143,36 @@ def test_work_that_reports_nothing_gets_a_moving_bar_and_cancel_frees_the_user(u
     user.press("Cancel", within=user.window.statusBar())
     assert user.window.files.open_action.isEnabled() and not bar.isVisible()
     gate.set()
+
+
+_FAULT_IN_PAINTING = """
+import os
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QWidget
+from app import start
+from app.log import log_path
+from widgets.dialogs.fault import FaultDialog
+
+class Faulty(QWidget):
+    def paintEvent(self, event):
+        [][0]
+
+def leave_once_told(window):
+    if window.findChild(FaultDialog):
+        print(log_path().read_text(), flush=True)
+        os._exit(0)
+
+def spoil(window):
+    QTimer.singleShot(0, lambda: Faulty(window).grab())
+    QTimer(window, interval=10, timeout=lambda: leave_once_told(window)).start()
+
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.getcwd())
+start.warm_up = spoil
+start.start_window(None)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems would log in the user's folder")
+def test_a_fault_in_painting_is_told_and_does_not_crash(tmp_path):
+    ended = started_apart(_FAULT_IN_PAINTING, tmp_path)
+    assert ended.returncode == 0 and "IndexError" in ended.stdout and "Guard" not in ended.stdout

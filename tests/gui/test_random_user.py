@@ -12,6 +12,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDockWidget
 
+from app.crash_guard import guarded
 from core.project.engine import Engine
 from tests.gui.fresh_run import check_against_a_fresh_run
 from tests.gui.random_user import RandomUser
@@ -54,6 +55,7 @@ def loose_objects(user):
 # Qt says this when asked to edit a name that is already being edited.
 @pytest.mark.qt_log_ignore("edit: editing failed", extend=True)
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + ACTIONS // SITTING))
+@guarded
 def test_at_every_rest_the_window_shows_what_a_fresh_run_gives(user, tmp_path, slow_fits, caplog, seed):
     person, compared, at_first = RandomUser(user, tmp_path, seed), 0, len(loose_objects(user))
     for done in range(SITTING):

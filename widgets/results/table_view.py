@@ -101,9 +101,6 @@ class _Grid(QTableView):
     def show_table(self, table: Table) -> None:
         replaced = (self.model(), self.selectionModel())
         self._lines = lines = _Lines(table, self)
-        self.setModel(lines)
-        for part in filter(None, replaced):
-            part.deleteLater()
         self.setAccessibleName(table.title)
         shown = lines.shown
         measured = min(shown.width, _MEASURED_COLUMNS)
@@ -117,6 +114,10 @@ class _Grid(QTableView):
                 decimals = self._drawing.decimals[place] = most_decimals(cells)
                 cells = {padded(cell, decimals) for cell in cells}
             self._widths.append(self._width_of(*sorted(cells, key=len)[-_MEASURED_SHAPES:]) + _PADDING * (step > 1))
+        # Only now, since it may resize this, which fits the columns to those widths.
+        self.setModel(lines)
+        for part in filter(None, replaced):
+            part.deleteLater()
         self._roomy = self._fit_columns(wrap=False)
         self._fit()
 
