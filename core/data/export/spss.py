@@ -21,6 +21,8 @@ _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or"
 # In bytes. A name may have 64, which leaves room to number it.
 _LONGEST_NAME, _LONGEST_VALUE_LABEL, _LONGEST_LABEL = 58, 120, 255
 _CELLS_BETWEEN_REPORTS = 50_000
+# More are identifiers or remarks, and pyreadstat holds the GIL for as long as it writes value labels.
+_MOST_LABELLED_LEVELS = 5000
 # How SPSS stores a blank. Given NaN instead, pyreadstat asks pandas about every cell of the column.
 _BLANK = -sys.float_info.max
 
@@ -39,7 +41,7 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
         elif column.kind is Kind.NUMBER:
             frame[name] = np.where(column.blank, _BLANK, column.values)
             value_labels[name] = {code: _cut(label, _LONGEST_VALUE_LABEL) for label, code in column.level_codes}
-        elif column.levels and all(len(level.encode()) <= _LONGEST_VALUE_LABEL for level in column.levels):
+        elif _suits_value_labels(column):
             codes = _codes_of(column)
             frame[name], formats[name] = np.append(codes, _BLANK)[column.values], "F8.0"
             value_labels[name] = dict(zip(codes, column.levels, strict=True))
@@ -64,7 +66,10 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
     renamed = [
         f"{words.quoted(c.name)} is {words.quoted(n)}" for n, c in zip(names, columns, strict=True) if n != c.name
     ]
-    return [f"SPSS allows only simple names, so {words.listing(renamed)}."] if renamed else []
+    notes = [f"SPSS allows only simple names, so {words.listing(renamed)}."] if renamed else []
+    if as_text := [column.name for column in columns if column.levels and not _suits_value_labels(column)]:
+        notes.append(f"Written as text, with levels too many or too long to label: {words.quoted_listing(as_text)}.")
+    return notes
 
 
 def _watched(columns: dict[str, Any], task: Task) -> pd.DataFrame:
@@ -79,10 +84,18 @@ def _watched(columns: dict[str, Any], task: Task) -> pd.DataFrame:
             step = _CELLS_BETWEEN_REPORTS // len(columns) + 1
             for start in range(0, len(self), step):
                 task.progress(start / len(self))
-                yield from zip(*(cells[start : start + step].tolist() for cells in columns.values()), strict=True)
+                part = [cells[start : start + step].tolist() for cells in columns.values()]
+                # Row by row, since Python offers the GIL only between its own steps.
+                yield from (row for row in zip(*part, strict=True))
 
     texts = {name: cells.to_pandas() for name, cells in columns.items() if isinstance(cells, pa.Array)}
     return Watched(columns | texts, copy=False)
+
+
+def _suits_value_labels(column: Column) -> bool:
+    if not column.levels or (len(column.levels) > _MOST_LABELLED_LEVELS and not column.level_codes):
+        return False
+    return all(len(level.encode()) <= _LONGEST_VALUE_LABEL for level in column.levels)
 
 
 def _codes_of(column: Column) -> list[float]:

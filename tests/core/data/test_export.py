@@ -84,6 +84,20 @@ def test_spss_gets_names_that_it_allows(tmp_path):
     assert facts.column_labels == names and "“weight (kg)” is “weight_kg”" in notes[0]
 
 
+def test_spss_gets_thousands_of_levels_as_text_and_says_so(tmp_path):
+    people = [f"person {i}" for i in range(6000)] * 2
+    data = Dataset.of([column_of(*people, name="who"), column_of(*["a", "b"] * 6000, name="arm")])
+    (note,) = export_table(data, tmp_path / "out.sav", Task())
+    frame, facts = pyreadstat.read_sav(tmp_path / "out.sav")
+    assert (frame["who"].tolist(), list(facts.variable_value_labels)) == (people, ["arm"])
+    assert note.endswith("“who”.") and contents(read(tmp_path / "out.sav")) == contents(data)
+
+
+def test_text_too_long_for_excel_is_refused_and_never_cut(tmp_path):
+    with pytest.raises(UserError, match="too long for Excel"):
+        export_table(Dataset.of([column_of("🙂" * 20_000)]), tmp_path / "out.xlsx", Task())
+
+
 def test_a_failed_export_leaves_the_old_file(tmp_path):
     (path := tmp_path / "out.xlsx").write_text("old")
     with pytest.raises(UserError, match="an Excel sheet holds 1,048,575"):
