@@ -87,7 +87,7 @@ def _arrays_in(file: pq.ParquetFile, task: Task) -> dict[str, Any]:
     texts = {field.name: [pa.nulls(0, field.type)] for field in file.schema_arrow if field.name.startswith("text")}
     others = [field for field in file.schema_arrow if field.name not in texts]
     numbers = {field.name: np.empty(rows, pa.nulls(0, field.type).to_numpy().dtype) for field in others}
-    for batch in file.iter_batches(_ROWS_A_BATCH, use_threads=False):
+    for batch in file.iter_batches(_ROWS_A_BATCH):
         task.progress(start / rows)
         for name, cells in zip(batch.schema.names, batch.columns, strict=True):
             if name in texts:

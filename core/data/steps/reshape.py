@@ -111,12 +111,15 @@ class ToLong(Reshape, frozen=True, kw_only=True):
         stacking = set(names)
         kept = [column for column in data.columns if column.name not in stacking]
         check_size(len(rows) * len(names), len(kept) + 2)
-        times = len(names)
-        which = np.tile(np.arange(times, dtype=np.int32), len(rows))
+
+        def spread(cells: Array) -> Array:
+            """As `np.repeat` or `np.tile`, which hold the GIL."""
+            return np.broadcast_to(cells, (len(rows), len(names))).flatten()
+
+        old_rows, which = spread(rows[:, None]), spread(np.arange(len(names), dtype=np.int32))
         # These two come first, so that the memory that they borrow is not added to the whole table's.
-        ids = self.ids([data.row_ids[rows].repeat(times), text_hashes(names)[which]], len(which))
-        stack = _interleaved(_end_to_end(data, names, rows), times).changed(name=self.values_to)
-        old_rows = rows.repeat(times)
+        ids = self.ids([data.row_ids[old_rows], spread(text_hashes(names))], len(which))
+        stack = _interleaved(_end_to_end(data, names, rows), len(names)).changed(name=self.values_to)
         columns: list[Column] = []
         for column in kept:
             context.task.progress(len(columns) / (len(kept) + 2))

@@ -82,6 +82,8 @@ def write_uncounted_sav(frame, path, **options):
         ("por", pyreadstat.write_por),
         ("dta", pyreadstat.write_dta),
         ("xpt", pyreadstat.write_xport),
+        ("xpt", partial(pyreadstat.write_xport, file_format_version=5)),
+        ("xpt", partial(pyreadstat.write_xport, column_labels={"N": "A label with a record of its own. " * 3})),
     ],
 )
 def test_a_file_read_in_parts_has_each_row_once(tmp_path, monkeypatch, suffix, write, rows):
