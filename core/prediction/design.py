@@ -24,6 +24,8 @@ from core.stats.predicting.training import SquaresFolds, Training
 from core.task import Task
 
 FEWEST_ROWS, MOST_CELLS, MOST_ON_SHORTER_SIDE = 3, 300_000_000, 5000
+# With fewer rows, taking them column by column would be mostly overhead.
+_SHORT = 1000
 Made = TypeVar("Made")
 # For each kind of work, what it was last done for and what it gave.
 Shared = dict[str, tuple[Hashable, Any]]
@@ -98,6 +100,8 @@ class ManyDesign(Design):
     def _own_predictors(self, task: Task) -> Floats:
         if not self._as_they_are:
             return self.predictors(self.frame(self.rows), len(self.rows))
+        if len(self.data) < _SHORT:
+            return np.array([self.data[name].values for (name,) in self.terms]).take(self.rows, 1)
         lines = np.empty((len(self.terms), len(self.rows)))
         for line, (name,) in zip(lines, self.terms, strict=True):
             task.check()

@@ -54,15 +54,16 @@ class Table(msgspec.Struct, frozen=True, kw_only=True):
     ) -> "Table":
         """From (key, label) for each row and (heading, values) for each column. One value stands for a list of it."""
         named, filled = list(rows), list(columns)
-        keys: dict[str, None] = {}
-        for row_key, _ in named:
-            keys[words.unused_name(row_key, keys)] = None
+        if len(keys := dict(named)) < len(named):
+            keys = {}
+            for row_key, label in named:
+                keys[words.unused_name(row_key, keys)] = label
         return cls(
             key=key,
             title=title,
             row_heading=row_heading,
             row_keys=tuple(keys),
-            row_labels=tuple(label for _, label in named),
+            row_labels=tuple(keys.values()),
             headings=tuple(heading for heading, _ in filled),
             columns=tuple(_cells(values, len(named)) for _, values in filled),
             **extras,
@@ -134,7 +135,7 @@ def _cells(values: Any, length: int) -> tuple[Cell, ...]:
         if values.dtype.kind in "fiu":
             cells = values.astype(object)
             cells[~np.isfinite(values)] = None
-            return tuple(cells)
+            return tuple(cells.tolist())
     plain = (cell.item() if isinstance(cell, np.generic) else cell for cell in values)
     return tuple(None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in plain)
 

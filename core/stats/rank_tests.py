@@ -39,16 +39,13 @@ def signed_rank(values: Floats, made_from: Floats, alternative: str) -> RankTest
 
 
 def rank_sum(a: Floats, b: Floats, shift: float, alternative: str) -> RankTest:
-    """The Mann-Whitney test of `a` less `shift` against `b`."""
+    """The Mann-Whitney test of `a` less `shift` against `b`. Both are sorted, so that they need only merging."""
     m, n = len(a), len(b)
     pooled = np.concatenate([a - shift, b])
-    # Sorting each and then merging them is quicker than ranking all at once.
-    pooled[:m].sort()
-    pooled[m:].sort()
     order = np.argsort(pooled, kind="stable")
     sizes, middles = tie_groups(pooled[order], abs(shift))
-    of_a = np.add.reduceat(order < m, np.cumsum(sizes) - sizes, dtype=np.int32)
-    statistic, ties = float(np.sum(of_a * middles)) - m * (m + 1) / 2, tie_sum(sizes)
+    ranks = middles if len(sizes) == m + n else np.repeat(middles, sizes)
+    statistic, ties = float(np.dot(ranks, order < m)) - m * (m + 1) / 2, tie_sum(sizes)
     if max(m, n) < EXACT_BELOW and not ties:
         # Line k counts, by their statistic, the orderings of k values of `a` among the values of `b` so far.
         ways = np.zeros((m + 1, m * n + 1))

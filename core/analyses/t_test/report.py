@@ -44,7 +44,7 @@ class Report:
         if samples.group:
             a, b = samples.tested
             student, welch = (test(a.moments, b.moments, null, side) for test in (t_tests.student, t_tests.welch))
-            rank = rank_sum(a.values, b.values, null, side)
+            rank = rank_sum(a.ordered, b.ordered, null, side)
         else:
             (only,) = samples.tested
             student, welch = t_tests.one_sample(only.moments, null, side), None

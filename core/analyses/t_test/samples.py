@@ -31,8 +31,13 @@ class Sample:
         return Moments.of(self.values)
 
     @cached_property
+    def ordered(self) -> Floats:
+        return np.sort(self.values)
+
+    @property
     def median(self) -> float:
-        return float(np.median(self.values))
+        count = len(self.values)
+        return float(self.ordered[(count - 1) // 2 : count // 2 + 1].mean())
 
 
 @dataclass(frozen=True, eq=False)
