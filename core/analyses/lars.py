@@ -22,9 +22,9 @@ from core.results.notice import Notice
 from core.results.plot import Axis, Handle, Line, PlotSpec
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
+from core.stats.one_thread import one_thread
 from core.stats.predicting.folds import Curve
 from core.stats.predicting.least_angle import MOST_STEPS, Steps, least_angle
-from core.stats.predicting.one_thread import one_thread
 from core.stats.predicting.training import Moments, Scorer
 from core.task import Task
 

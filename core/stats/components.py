@@ -5,23 +5,18 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
-from threading import Lock
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from core.arrays import Floats
 from core.late import late
 from core.parallel import unstoppable
+from core.stats.one_thread import one_thread
 from core.task import Task
 
 _MOST_QUICK = 2000
 _CELLS_A_BLOCK, _FEWEST_ROWS_A_BLOCK = 2**20, 1000
 _FEWEST_SHARED, _WIDEST_SHARED = 4, 500
-_limiting = Lock()
-# Finding the BLAS libraries takes milliseconds.
-_thread_pools = cache(ThreadpoolController)
 # Cross-products square the condition number. A variance below this share of the largest needs the SVD.
 _SMALLEST_FROM_PRODUCTS = 1e-8
 _NEGLIGIBLE_SD = 1e-11
@@ -85,17 +80,15 @@ def scores_of(x: Floats, weights: Floats) -> Floats:
 @contextmanager
 def _sharing_out(blocks: int, width: int) -> Iterator[Callable[..., Iterator[Floats]]]:
     """BLAS shares a product among cores by its result, which gains little if that is narrow. This shares out blocks."""
-    # The limit holds for the whole process, so one caller at a time sets and restores it.
-    if width > _WIDEST_SHARED or not _limiting.acquire(blocking=False):
+    if width > _WIDEST_SHARED:
         yield map
         return
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_thread():
             yield pool.map if blocks >= _FEWEST_SHARED else map
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        _limiting.release()
 
 
 def _triangle(blocks: list[Floats], task: Task) -> Floats:

@@ -21,7 +21,7 @@ from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
 from core.stats.classification import Ranking
-from core.stats.predicting.one_thread import one_thread
+from core.stats.one_thread import one_thread
 from core.task import Task
 
 

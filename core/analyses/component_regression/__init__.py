@@ -20,7 +20,7 @@ from core.results.notice import Notice
 from core.results.plot import Axis, Bars, Handle, Line, PlotSpec, Points
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.stats.predicting.one_thread import one_thread
+from core.stats.one_thread import one_thread
 from core.task import Task
 
 _MOST_SHOWN, _MOST_TOLD, _MOST_BARS = 10, 3, 30

@@ -21,7 +21,7 @@ from core.results.notice import ChangeOptions, Notice
 from core.results.plot import Axis, Handle, Line, PlotSpec
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.stats.predicting.one_thread import one_thread
+from core.stats.one_thread import one_thread
 from core.task import Task
 
 # Resampling is part of the first answer only for least squares, up to this many cells, and this many predictors kept.

@@ -16,9 +16,9 @@ from core.data.column import Column, Kind
 from core.errors import UserError
 from core.prediction.design import ManyDesign
 from core.prediction.model import Equations
+from core.stats.one_thread import one_thread
 from core.stats.predicting.folds import Curve
 from core.stats.predicting.likelihood import BINOMIAL, POISSON, Likelihood
-from core.stats.predicting.one_thread import one_thread
 from core.stats.predicting.paths import Path, likelihood_path, squares_path, worthwhile
 from core.stats.predicting.products import Whole
 from core.stats.predicting.resampling import linearised_losses, linearised_slopes

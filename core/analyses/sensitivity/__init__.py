@@ -16,7 +16,7 @@ from core.probing.fields import Choices, EffectField, EffectName, ProbedResult
 from core.probing.model import ProbeOptions, probed
 from core.regression.fit import Fit
 from core.results.result import Findings
-from core.stats.predicting.one_thread import one_thread
+from core.stats.one_thread import one_thread
 
 
 class SensitivityOptions(ProbeOptions, frozen=True, kw_only=True):
