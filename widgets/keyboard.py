@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QCursor,
     QFocusEvent,
     QKeyEvent,
+    QKeySequence,
     QPainter,
     QPaintEvent,
     QPen,
@@ -161,6 +162,8 @@ class Keyboard(QObject):
             self._in_use &= event.reason() != _REASON.MouseFocusReason
         elif kind == QEvent.Type.ShortcutOverride:
             self._in_use, self._pointer = True, QCursor.pos()
+            # On Linux a line of text would take Ctrl+K for itself, and then what was meant for the search box.
+            return isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.DeleteEndOfLine)
         elif kind == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and isinstance(watched, QWidget):
             if isinstance(watched, QAbstractItemView):  # Once the key has moved its current cell.
                 QTimer.singleShot(0, watched, lambda: _scroll_to(watched))

@@ -20,7 +20,7 @@ def kept_in(box: QRectF, area: QRectF) -> QRectF:
 
 def _write_backed(sheet: Sheet, style: Style, box: QRectF, text: str) -> None:
     """Over a veil, so that the marks behind it do not make it unreadable."""
-    sheet.painter.fillRect(box.adjusted(0, 2, 0, -1), faded(style.theme.base, 0.75))
+    sheet.painter.fillRect(box.adjusted(0, 2, 0, -1), faded(style.theme.base, 0.68))
     sheet.painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 

@@ -100,7 +100,7 @@ class GroupingsEditor(ColumnsEditor):
         if term.slopes:
             tip = "Lets groups that start high also have steeper, or flatter, slopes (correlated effects)."
             about = f"Correlation by {term.label}"
-            parts.append(self._tick("It may go with their level", about, term.correlated, tip, with_correlation))
+            parts.append(self._tick("Linked to where they start", about, term.correlated, tip, with_correlation))
         return parts
 
     def _whole_plots(self, term: RandomTerm) -> list[QWidget]:
