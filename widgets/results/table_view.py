@@ -94,6 +94,8 @@ class _Grid(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setProperty("role", "results")
+        # Its width with each heading on one line.
+        self._roomy = 0
         self._drawing = _OnThePoint(self)
         self.setItemDelegate(self._drawing)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
