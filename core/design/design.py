@@ -201,8 +201,9 @@ class Design:
 
 
 def refuse_constant(variable: Variable, consequence: str) -> None:
+    """Also one that varies only by rounding error, as a computed column may."""
     low, high = variable.extent
-    if low == high:
+    if high - low <= 8 * math.ulp(high):
         raise UserError(
             f"{words.quoted(variable.name)} is {variable.column.spoken(low)} in every row used, {consequence}."
         )

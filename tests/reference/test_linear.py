@@ -10,6 +10,7 @@ import pytest
 from core.data.column import Kind
 from core.data.readers import ReadChoices, read_file
 from core.data.steps.set_column import SetColumn
+from core.errors import UserError
 from core.project.opening import EXAMPLES
 from core.stats import blocks, triangle
 from core.task import Task
@@ -69,3 +70,10 @@ def test_a_difference_of_timestamps_is_redundant_despite_rounding(route):
     assert result.findings.table("coefficients").value("length", "estimate") is None
     assert "“length” is left out" in raised(result)["aliased"].text
     assert "from “start” and “end”" in raised(result)["aliased"].text
+
+
+@pytest.mark.parametrize(("outcome", "terms"), [("flat", []), ("flat", ["x"]), ("x", ["flat"])])
+def test_a_column_that_varies_only_by_rounding_is_refused(outcome, terms):
+    data = table({"flat": [0.1 + 0.2, 0.3] * 3, "x": [2, 1, 4, 3, 6, 5]})
+    with pytest.raises(UserError, match=r"“flat” is 0\.3 in every row used"):
+        analyse(data, "linear", outcome=outcome, terms=terms)

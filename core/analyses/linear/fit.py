@@ -56,7 +56,7 @@ class LinearFit(Fit):
     @cached_property
     def r2(self) -> float:
         explained = float(np.sum(self.solution.effects[int(self.design.intercept) :] ** 2))
-        return explained / (explained + self.solution.rss)
+        return explained / (explained + self.solution.rss or np.nan)
 
     def log_likelihood(self, rss: float) -> float:
         n = len(self.design.rows)
