@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from app.plot_docks import PlotDocks
+from widgets.dock import Dock
 
 _AREA = Qt.DockWidgetArea
 _STANDARD_PLOTS = 2
@@ -29,12 +30,7 @@ class Layout:
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
 
     def _dock(self, title: str, name: str, content: QWidget) -> QDockWidget:
-        dock = QDockWidget(title, self._window)
-        dock.setObjectName(name)
-        dock.setWidget(content)
-        dock.hide()
-        self._window.addDockWidget(_AREA.LeftDockWidgetArea, dock)
-        return dock
+        return Dock(title, name, content, self._window, _AREA.LeftDockWidgetArea)
 
     @property
     def docks(self) -> list[QDockWidget]:

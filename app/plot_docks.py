@@ -6,11 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDockWidget, QMainWindow
+from PySide6.QtWidgets import QMainWindow
 
 from app.plot_view import PlotView
 from app.session import Session
 from core.results.result import PlotOffer
+from widgets.dock import Dock
 from widgets.plots.panel import PlotPanel
 from widgets.results.state import Status
 from widgets.selection import RowSelection
@@ -22,11 +23,8 @@ _PREVIEW_HINT = "\nTo see a column now, click its heading in the data."
 class PlotDock(PlotView):
     def __init__(self, session: Session, panel: PlotPanel, place: int, window: QMainWindow) -> None:
         super().__init__(session, panel, f"plot{place}")
-        self.place, self.dock = place, QDockWidget(f"Plot {place + 1}", window)
-        self.dock.setObjectName(f"plot{place}")
-        self.dock.setWidget(panel)
-        self.dock.hide()
-        window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+        self.place = place
+        self.dock = Dock(f"Plot {place + 1}", f"plot{place}", panel, window, Qt.DockWidgetArea.RightDockWidgetArea)
 
 
 class PlotDocks(QObject):

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QAbstractButton
 
 from core.project.opening import EXAMPLES
 from core.results.plot import Line
@@ -94,3 +95,15 @@ def test_numbers_line_up_on_the_point():
         "−0.25\u2007",
         *cells[2:],
     ]
+
+
+def test_a_floated_panel_steps_aside_and_comes_back_where_it_was_left(modelled):
+    layout, dock = modelled.space.layout, modelled.space.plots.docks[0].dock
+    docked_at = dock.mapToGlobal(dock.rect().topLeft())
+    modelled.click(dock.findChild(QAbstractButton, "qt_dockwidget_floatbutton"))
+    assert dock.x() < docked_at.x() - 20
+    dock.move(100, 120)
+    left_at, captured = dock.pos(), layout.capture()
+    layout.reset()
+    layout.restore(captured)
+    assert dock.isFloating() and (dock.pos() - left_at).manhattanLength() < 10
