@@ -5,7 +5,7 @@ their time would be overhead. A few penalties are solved first, and the others s
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -104,7 +104,7 @@ class _Sets:
 
     def blocks(self, problems: int, task: Task) -> Iterator[tuple[Floats, Floats, Floats]]:
         """The predictors below a line of ones, the outcome, and each set's line of weights, 1 or 0."""
-        size, without = max(_CELLS_A_BLOCK // max(problems, 32), 128), np.arange(-1, len(self.sizes) - 1)[:, None]
+        size, without = max(_CELLS_A_BLOCK // max(problems, 64), 128), np.arange(-1, len(self.sizes) - 1)[:, None]
         for start in range(0, len(self.y), size):
             task.progress(start / len(self.y))
             y = self.y[span := slice(start, start + size)]
@@ -132,8 +132,12 @@ class _Sets:
 
     def fitted(self, paths: Ints, found: Floats, curved: bool, task: Task) -> tuple[Floats, Floats, Floats | None]:
         """For each problem: the mean deviance, how hard each coefficient is pulled, and if `curved` the curvature."""
-        first, second, unpacked = _triangle(found.shape[1])
-        cumulants, slopes, packed = np.zeros(len(found)), np.zeros(found.shape), np.zeros((len(found), len(first)))
+        unpacked = _triangle(found.shape[1])
+        cumulants, slopes, packed = (
+            np.zeros(len(found)),
+            np.zeros(found.shape),
+            np.zeros((len(found), unpacked[-1, -1] + 1)),
+        )
         for lines, _, weights in self.blocks(len(found), task):
             cumulant, mean = self.likelihood.cumulant(found @ lines)
             if self.folds is not None:
@@ -143,20 +147,20 @@ class _Sets:
             cumulants += cumulant @ lines[0]
             slopes += mean @ lines.T
             if curved:
-                pairs = lines[first]
-                pairs *= lines[second]
+                pairs = np.empty((packed.shape[1], lines.shape[1]))
+                for last, start in enumerate(unpacked[0]):
+                    np.multiply(lines[: last + 1], lines[last], out=pairs[start : start + last + 1])
                 packed += np.maximum(self.likelihood.variance(mean), LEAST_MEAN) @ pairs.T
         sizes, (xy, alone) = self.sizes[paths], (each[paths] for each in self._with_y)
         losses = alone + 2 * (cumulants / sizes - _dots(found, xy))
         return losses, xy - slopes / sizes[:, None], (packed / sizes[:, None])[:, unpacked] if curved else None
 
 
-@cache
-def _triangle(width: int) -> tuple[Ints, Ints, Ints]:
-    """The two lines of each distinct product, and which product goes in each cell of the square."""
-    (first, second), places = np.tril_indices(width), np.empty((width, width), int)
-    places[first, second] = places[second, first] = np.arange(len(first))
-    return first, second, places
+def _triangle(width: int) -> Ints:
+    """For each cell of a symmetric square, its place among the distinct ones."""
+    every = np.arange(width)
+    later, earlier = np.maximum.outer(every, every), np.minimum.outer(every, every)
+    return later * (later + 1) // 2 + earlier
 
 
 class _Stack:
@@ -203,7 +207,8 @@ class _Stack:
         self.found[paths, at, 0] = np.array([*map(sets.likelihood.link, sets.averages)])[paths]
 
     def _settle(self, paths: Ints, at: Ints, near: bool, task: Task) -> None:
-        """A start that is `near` comes with a curvature that will do for the first step."""
+        """A start that is `near` comes with a curvature that will do for a step, or for two if they are dear."""
+        borrowed = near * (1 + (len(self._sets.y) >= 10 * _ROWS_TO_START))
         tried, best = self.found[paths, at], np.full(len(paths), np.inf)
         # The size of the sums that a loss is the difference of.
         rounding = 1e-11 * (1 + self._sets.averages[0])
@@ -211,7 +216,7 @@ class _Stack:
             if not len(tried):
                 return
             part = task.part(1 - 0.6**done, 1 - 0.6 ** (done + 1))
-            losses, pulls, curvatures = self._sets.fitted(paths, tried, bool(done) or not near, part)
+            losses, pulls, curvatures = self._sets.fitted(paths, tried, done >= borrowed, part)
             l1, l2 = self._l1[paths, at], self._l2[paths, at]
             objective = losses + _dots(tried, 2 * l1 * np.sign(tried) + l2 * tried)
             going = ~(better := objective <= best + rounding)
