@@ -1,6 +1,6 @@
 """The design of a model that may have thousands of columns, and more of them than rows."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -26,6 +26,7 @@ from core.task import Task
 FEWEST_ROWS, MOST_CELLS, MOST_ON_SHORTER_SIDE = 3, 300_000_000, 5000
 # With fewer rows, taking them column by column would be mostly overhead.
 _SHORT = 1000
+_CELLS_A_BLOCK = 2**19
 Made = TypeVar("Made")
 # For each kind of work, what it was last done for and what it gave.
 Shared = dict[str, tuple[Hashable, Any]]
@@ -57,6 +58,14 @@ class ManyDesign(Design):
     def predictors(self, frame: Frame, length: int) -> Floats:
         """`lines` without the intercept."""
         return np.array([frame[name] for (name,) in self.terms]) if self._as_they_are else self.lines(frame, length)[1:]
+
+    def blocks(self, frame: Frame, length: int, task: Task) -> Iterator[tuple[slice, Floats]]:
+        """The `predictors`, some rows at a time."""
+        size = max(_CELLS_A_BLOCK // self.width, 200)
+        for start in range(0, length, size):
+            task.progress(start / length)
+            some = {name: values[start : start + size] for name, values in frame.items()}
+            yield slice(start, start + size), self.predictors(some, min(size, length - start))
 
     def _once(self, work: str, key: Hashable, make: Callable[[], Made]) -> Made:
         if self.shared is None:
@@ -98,14 +107,16 @@ class ManyDesign(Design):
         return training
 
     def _own_predictors(self, task: Task) -> Floats:
-        if not self._as_they_are:
-            return self.predictors(self.frame(self.rows), len(self.rows))
-        if len(self.data) < _SHORT:
+        if self._as_they_are and len(self.data) < _SHORT:
             return np.array([self.data[name].values for (name,) in self.terms]).take(self.rows, 1)
-        lines = np.empty((len(self.terms), len(self.rows)))
-        for line, (name,) in zip(lines, self.terms, strict=True):
-            task.check()
-            self.data[name].values.take(self.rows, out=line, mode="clip")
+        lines = np.empty((self.width - 1, len(self.rows)))
+        if self._as_they_are:
+            for line, (name,) in zip(lines, self.terms, strict=True):
+                task.check()
+                self.data[name].values.take(self.rows, out=line, mode="clip")
+        else:
+            for span, some in self.blocks(self.frame(self.rows), len(self.rows), task.part(0, 0)):
+                lines[:, span] = some
         return lines
 
     def constant_notices(self, spread: Floats) -> list[Notice]:

@@ -1,6 +1,6 @@
 """A model that predicts but has no standard errors, and the result that carries it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,6 @@ from core.design.design import Frame
 from core.prediction.design import ManyDesign
 from core.results.result import Result
 from core.task import Task
-
-_CELLS_A_BLOCK = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +32,11 @@ class Equations:
 
     def fitted(self, frame: Frame, length: int, task: Task) -> Floats:
         """A line for each outcome."""
-        blocks = [self.slopes @ lines for lines in blocks_of(self.design, frame, length, task)]
+        blocks = [self.slopes @ lines for _, lines in self.design.blocks(frame, length, task)]
         return self.response(self.intercepts[:, None] + np.hstack(blocks))
 
     def fitted_rows(self, task: Task) -> Floats:
         return self.fitted(self.design.frame(self.design.rows), len(self.design.rows), task)
-
-
-def blocks_of(design: ManyDesign, frame: Frame, length: int, task: Task) -> Iterator[Floats]:
-    size = max(_CELLS_A_BLOCK // design.width, 200)
-    for start in range(0, length, size):
-        task.progress(start / length)
-        some = {name: values[start : start + size] for name, values in frame.items()}
-        yield design.predictors(some, min(size, length - start))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

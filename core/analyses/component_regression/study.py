@@ -11,7 +11,7 @@ from core.arrays import Floats, Ints
 from core.data.column import Column
 from core.errors import UserError
 from core.prediction.design import ManyDesign
-from core.prediction.model import Equations, blocks_of
+from core.prediction.model import Equations
 from core.stats.predicting import latent
 from core.stats.predicting.folds import Curve
 from core.task import Task
@@ -74,8 +74,8 @@ class Study:
 
     def scores(self, component: int, task: Task) -> Floats:
         design, weights = self.design, self.found.weights[component] / self.spread
-        blocks = blocks_of(design, design.frame(design.rows), len(design.rows), task)
-        scores = np.concatenate([weights @ lines for lines in blocks]) - weights @ self.centre
+        blocks = design.blocks(design.frame(design.rows), len(design.rows), task)
+        scores = np.concatenate([weights @ lines for _, lines in blocks]) - weights @ self.centre
         # As in R, whose standard deviations divide by one less than the rows.
         return scores * np.sqrt(1 - 1 / len(scores))
 
