@@ -16,7 +16,7 @@ from core.design.parts import Part, combined, compact_of, lines_of
 from core.design.terms import Factor, Term, Terms, columns_in, factors_of, power_label, same_term, term_label
 from core.design.variable import Variable
 from core.errors import UserError
-from core.stats.blocks import BlockedMatrix
+from core.stats.blocks import BlockedMatrix, Selection
 from core.task import Task
 
 MOST_COEFFICIENTS = 2000
@@ -153,9 +153,9 @@ class Design:
         for term, columns in self.term_columns.items():
             powers[columns] = len(set(term)) < len(term)
 
-        def block(span: slice) -> Floats:
-            some = {name: values[span] for name, values in frame.items()}
-            return lines_of(parts, intercept, some, len(range(length)[span]))
+        def block(rows: Selection) -> Floats:
+            count = len(range(length)[rows] if isinstance(rows, slice) else rows)
+            return lines_of(parts, intercept, {name: values[rows] for name, values in frame.items()}, count)
 
         return BlockedMatrix(block, length, intercept, powers, compact_of(parts, intercept, frame, length))
 

@@ -115,6 +115,10 @@ class ManyDesign(Design):
                 task.check()
                 self.data[name].values.take(self.rows, out=line, mode="clip")
         else:
+            # Else the first block would wait, beyond the reach of Cancel, for the system to find all the memory.
+            for line in lines:
+                task.check()
+                line.fill(0)
             for span, some in self.blocks(self.frame(self.rows), len(self.rows), task.part(0, 0)):
                 lines[:, span] = some
         return lines

@@ -22,7 +22,7 @@ class Compact:
 @dataclass(frozen=True, eq=False)
 class BlockedMatrix:
     # Gives a fresh array for some rows, transposed: one line for each column.
-    block: Callable[[slice], Floats]
+    block: Callable[[Selection], Floats]
     rows: int
     # If so, it is the first column.
     intercept: bool

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import scipy.linalg
 
 from core.arrays import Floats
 from core.stats.blocks import Selection
 from core.stats.least_squares import LeastSquares
+from core.stats.triangle import upper_of
 from core.task import Task
+
+_MOST_CELLS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +41,6 @@ class Piece:
 
     def square_for_lines(self, square: Floats) -> Floats:
         return square if self.axes is None else turned(square, self.axes.T)
-
-    def root_for_lines(self, root: Floats) -> Floats:
-        """Of a square. Both are equations × lines × as many directions as it takes."""
-        if self.axes is None:
-            return root
-        own = (self.axes @ root).reshape(len(root) * len(self.axes), -1)
-        return scipy.linalg.qr(own.T, mode="raw", check_finite=False)[1].T.reshape(len(root), len(self.axes), -1)
 
 
 def turned(square: Floats, turn: Floats) -> Floats:
@@ -82,3 +79,23 @@ def shifted_pieces(solution: LeastSquares, task: Task) -> Iterator[Piece]:
 
 def orthonormal_pieces(solution: LeastSquares, task: Task) -> Iterator[Piece]:
     return (orthonormal(solution, piece) for piece in shifted_pieces(solution, task))
+
+
+def row_covariances(solution: LeastSquares, root: Floats, task: Task) -> Iterator[tuple[Piece, Floats]]:
+    """
+    `root` times its transpose is the covariance of every equation's effects. Gives a few rows at a time, of the shifted
+    columns, and the covariance of each one's linear predictors: rows × equations × equations.
+    """
+    equations = len(root) // solution.rank
+    whole: Floats = solution.inverse @ root.reshape(equations, solution.rank, -1)
+    for piece in shifted_pieces(solution, task):
+        own, count = whole, piece.lines.shape[1]
+        if piece.axes is not None:
+            stacked = (piece.axes @ whole).reshape(equations * len(piece.axes), -1)
+            own = upper_of(stacked).T.reshape(equations, len(piece.axes), -1)
+        rows = piece.rows.start + np.arange(count) if isinstance(piece.rows, slice) else piece.rows
+        size = max(_MOST_CELLS // (equations * max(own.shape[2], equations)), 20)
+        for some in (slice(start, start + size) for start in range(0, count, size)):
+            task.check()
+            spread = (piece.lines[:, some].T @ own).transpose(1, 0, 2)
+            yield Piece(rows[some], piece.lines[:, some], piece.axes), spread @ spread.transpose(0, 2, 1)

@@ -1,13 +1,15 @@
 """Each row's pull on one estimate of a linear, generalized or multinomial model, and the bootstrap of that estimate."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats
+from core.stats.blocks import Selection
+from core.stats.least_squares import LeastSquares
 from core.stats.likelihoods import Generalized, Likelihood, Multinomial
+from core.stats.pieces import row_covariances
 from core.stats.resampling import RESAMPLES, RIDGE, UNTOLD, Pulls, UnitSums, bundles, resampled
 from core.task import Task
 
@@ -18,14 +20,11 @@ _MOST_REFITTED, _MOST_STEPS, _SETTLED = 40_000, 25, 1e-4
 
 @dataclass(frozen=True, eq=False)
 class RowModel:
-    # For some rows, the shifted columns, transposed.
-    lines: Callable[[slice | Ints], Floats]
-    rows: int
+    # Its orthonormal columns are the coordinates of one equation.
+    basis: LeastSquares
     likelihood: Likelihood
     # Equations × columns: the fitted coefficients.
     slopes: Floats
-    # Takes coordinates that are about orthonormal to one equation's coefficients.
-    inverse: Floats
     # On those of all the equations: times its transpose, the inverse of the information.
     root: Floats
     # The estimate's weights on the coefficients: equations × columns.
@@ -37,10 +36,14 @@ class RowModel:
     cases: Floats | None = None
 
     @property
-    def _weights(self) -> Floats:
-        return (self.contrast @ self.inverse).ravel() @ self.root
+    def rows(self) -> int:
+        return self.basis.triangle.matrix.rows
 
-    def _derivatives(self, linear: Floats, rows: slice | Ints) -> tuple[Floats, Floats, Floats]:
+    @property
+    def _weights(self) -> Floats:
+        return (self.contrast @ self.basis.inverse).ravel() @ self.root
+
+    def _derivatives(self, linear: Floats, rows: Selection) -> tuple[Floats, Floats, Floats]:
         """From models × equations × rows, each row's deviance, score and information (equations × equations)."""
         model = self.likelihood
         if isinstance(model, Multinomial):
@@ -66,31 +69,28 @@ class RowModel:
     @np.errstate(all="ignore")
     def pulls(self, task: Task) -> Pulls:
         equations, weights = len(self.slopes), self._weights
-        roots = self.inverse @ self.root.reshape(equations, -1, len(weights))
-        change, widening = np.empty((2, self.rows))
-        size, unit = max(_CELLS_A_BLOCK // (equations * len(weights)), 50), np.eye(equations)
-        for start in range(0, self.rows, size):
-            task.progress(start / self.rows)
-            lines = self.lines(span := slice(start, start + size))
-            _, (scores,), (spreads,) = self._derivatives((self.slopes @ lines)[None], span)
+        reaching = (self.root @ weights).reshape(equations, -1) @ self.basis.inverse.T
+        (change, widening), unit = np.empty((2, self.rows)), np.eye(equations)
+        for piece, covariance in row_covariances(self.basis, self.root, task):
+            rows, reach = piece.rows, piece.combined(reaching)
+            _, (scores,), (spreads,) = self._derivatives(piece.combined(self.slopes)[None], rows)
             if self.cases is not None:
-                scores, spreads = scores / self.cases[span], spreads / self.cases[span]
-            whitened = roots.transpose(0, 2, 1) @ lines
-            reach = weights @ whitened
-            room = unit[:, :, None] - np.einsum("efn,fgn->egn", spreads, np.einsum("ekn,fkn->efn", whitened, whitened))
+                scores, spreads = scores / self.cases[rows], spreads / self.cases[rows]
+            room = unit[:, :, None] - np.einsum("efn,nfg->egn", spreads, covariance)
             pulled = np.array([scores, np.einsum("efn,fn->en", spreads, reach)])
             if equations == 1:
                 decisive, solved = room[0, 0] < 1e-9, pulled / room[0]
             else:
                 decisive = np.linalg.slogdet(room.T)[1] < np.log(1e-9) * equations
                 solved = np.linalg.solve(np.where(decisive, unit[:, :, None], room).transpose(2, 0, 1), pulled.T).T
-            change[span], growth = np.einsum("en,sen->sn", reach, solved)
-            widening[span] = growth / (weights @ weights)
+            moves, growth = np.einsum("en,sen->sn", reach, solved)
+            growth /= weights @ weights
             if np.isfinite(self.df):
-                widening[span] += (1 - scores[0] * solved[0, 0] / (spreads[0, 0] * self.dispersion)) / self.df
+                growth += (1 - scores[0] * solved[0, 0] / (spreads[0, 0] * self.dispersion)) / self.df
             # A row that alone fixes some other coefficient has no say in this one.
             needed = np.einsum("en,en->n", reach, pulled[1])[decisive] > 1e-12 * (weights @ weights)
-            change[span][decisive] = widening[span][decisive] = np.where(needed, np.nan, 0)
+            moves[decisive] = growth[decisive] = np.where(needed, np.nan, 0)
+            change[rows], widening[rows] = moves, growth
         return Pulls(change, widening)
 
     @property
@@ -106,7 +106,7 @@ class RowModel:
         """How far the estimate moves in each resample of the rows; NaN where it cannot be told."""
         if not self.refits_resamples:
             return self._bundled(seed, task.part(0, 0.8)).bootstrap(seed, task.part(0.8, 1))
-        random, lines, moves = np.random.default_rng(abs(seed)), self.lines(slice(None)), []
+        random, lines, moves = np.random.default_rng(abs(seed)), self.basis.triangle.shifted_block(slice(None)), []
         size = max(2 * _CELLS_A_BLOCK // self._work, 1)
         for done in range(0, RESAMPLES, size):
             task.progress(done / RESAMPLES)
@@ -123,14 +123,16 @@ class RowModel:
         members = np.split(np.argsort(dealt.astype(np.int16), kind="stable"), np.cumsum(np.bincount(dealt))[:-1])
         for done, rows in enumerate(members):
             task.progress(done / len(members))
-            lines = self.lines(rows)
-            sums.append(self._sums(self.inverse.T @ lines, *self._derivatives((self.slopes @ lines)[None], rows)[1:]))
+            lines = self.basis.triangle.shifted_block(rows)
+            sums.append(
+                self._sums(self.basis.inverse.T @ lines, *self._derivatives((self.slopes @ lines)[None], rows)[1:])
+            )
         information, scores = map(np.concatenate, zip(*sums, strict=True))
         return UnitSums(information, scores, self._weights)
 
     def _refitted(self, lines: Floats, counts: Floats) -> Floats:
         """Fisher scoring of many resamples at once. A step that makes a fit worse is halved."""
-        along, fitted, weights = self.inverse.T @ lines, self.slopes @ lines, self._weights
+        along, fitted, weights = self.basis.inverse.T @ lines, self.slopes @ lines, self._weights
         moves, steps = np.zeros((2, len(counts), len(weights)))
         best, going, ridge = np.full(len(counts), np.inf), np.arange(len(counts)), RIDGE * np.eye(len(weights))
         for turn in range(_MOST_STEPS):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats, Ints
-from core.stats.blocks import BlockedMatrix
+from core.stats.blocks import BlockedMatrix, Selection
 from core.stats.estimates import Coefficients
 from core.stats.least_squares import LeastSquares
 from core.stats.triangle import triangle_of
@@ -74,7 +74,7 @@ class Autoregression:
         places = np.flatnonzero(run_lengths(series) >= order)
         windows = np.lib.stride_tricks.sliding_window_view(series, order + 1)[:, ::-1]
 
-        def block(span: slice) -> Floats:
+        def block(span: Selection) -> Floats:
             lines = windows[places[span] - order].T
             lines[0] = 1
             return lines

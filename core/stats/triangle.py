@@ -8,7 +8,7 @@ import numpy as np
 import scipy.linalg
 
 from core.arrays import Floats, Ints
-from core.stats.blocks import BlockedMatrix
+from core.stats.blocks import BlockedMatrix, Selection
 from core.task import Task
 
 # Cross-products square the condition number: below this, ten digits survive.
@@ -46,8 +46,8 @@ class Triangle:
     def full_rank(self) -> bool:
         return bool(np.all(np.abs(np.diag(self.r))[:-1] > self.tolerances))
 
-    def shifted_block(self, span: slice) -> Floats:
-        lines = self.matrix.block(span)
+    def shifted_block(self, rows: Selection) -> Floats:
+        lines = self.matrix.block(rows)
         lines -= self.shift[:-1, None]
         return lines
 
@@ -92,12 +92,12 @@ def triangle_of(matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: 
     if r is None:
         r = np.zeros((len(shift), len(shift)))
         for lines in blocks(task.part(0.6, 1)):
-            r = _upper(np.hstack([r.T, lines]))
+            r = upper_of(np.hstack([r.T, lines]))
     return Triangle(r, shift, matrix)
 
 
-def _upper(fresh: Floats) -> Floats:
-    # SciPy's QR lets other threads run; NumPy's does not.
+def upper_of(fresh: Floats) -> Floats:
+    """The triangle of the lines' QR. SciPy's lets other threads run; NumPy's does not."""
     return scipy.linalg.qr(fresh.T, overwrite_a=True, mode="raw", check_finite=False)[1]
 
 
@@ -111,7 +111,7 @@ def _reduced(matrix: BlockedMatrix, y: Floats, weights: Floats | None, shift: Fl
         lines = np.vstack([lines, y[rows] - shift[-1]])
         if weights is not None:
             lines *= np.sqrt(weights[rows])
-        few = _upper(lines).T
+        few = upper_of(lines).T
         waiting.append(np.vstack([spread @ few[:-1], few[-1]]))
         if span.stop >= matrix.rows or sum(each.shape[1] for each in waiting) > matrix.width:
             yield np.hstack(waiting)

@@ -184,16 +184,9 @@ class Effect:
             assert isinstance(fit, GlmFit | MultinomialFit)
             likelihood, basis = fit.problem.likelihood, fit.problem.basis
             root, dispersion = fit.optimum.root_and_runaway[0], fit.dispersion
-
-        def lines(rows: slice | Ints) -> Floats:
-            frame = {name: variable.values[rows] for name, variable in design.variables.items()}
-            return design.lines(frame, len(design.rows[rows])) - fit.coefficients.shift[:, None]
-
         contrast = np.zeros(slopes.shape)
         contrast[self.equation_in(fit)] = self.contrast.weights(design)
-        return RowModel(
-            lines, len(design.rows), likelihood, slopes, basis.inverse, root, contrast, dispersion, fit.coefficients.df
-        )
+        return RowModel(basis, likelihood, slopes, root, contrast, dispersion, fit.coefficients.df)
 
 
 def chosen(effects: list[Effect], wanted: EffectName | None, title: str) -> Effect:
