@@ -75,7 +75,7 @@ class Generalized(Likelihood):
         """It acts as half a further event (and half a non-event) for each unit of a row's leverage."""
         mean = self.link.mean(linear[0] + (0 if self.seen.offset is None else self.seen.offset[rows]))
         variance = self.distribution.variance(mean)
-        leverage = self.seen.weights[rows] * variance * np.einsum("ij,ij->j", covariance @ lines, lines)
+        leverage = self.seen.weights[rows] * variance * np.einsum("ij,ij->j", covariance @ lines, lines).clip(0)
         if self.link.key == "logit":
             return lines @ (leverage * (0.5 - mean)), weighted_products(lines, leverage * variance)
         return lines @ leverage / 2, None
