@@ -36,6 +36,7 @@ class Factored:
         steps = [absorb(t, held[i], factors[t.place], held[i + 1 :], tail, task) for i, t in enumerate(products.tiers)]
         transposed = [factor.T for factor in factors]
         half_scaled = _scale_columns(products, factors, tail)
+        task.check()
         whole = scaled(products, transposed, half_scaled)
         crossed = np.arange(products.fixed.start)
         whole[crossed, crossed] += 1
@@ -79,9 +80,12 @@ class Factored:
         """The derivatives by each Λ, and by each group's products with itself."""
         products, factors = self.products, self.factors
         whole_bar = lower_gram(np.sqrt(weights)[:, None] * self.inverse, task)
-        tail_bar = _scale_columns(products, [factor.T for factor in factors], scaled(products, factors, whole_bar))
+        tail_bar = scaled(products, factors, whole_bar)
+        task.check()
+        _scale_columns(products, [factor.T for factor in factors], tail_bar)
         by_factor, by_block = {}, {}
         for place, span in products.spans.items():
+            task.check()
             width, count = products.groupings[place].width, products.groupings[place].count
             by_factor[place] = 2 * self.half_scaled[span].reshape(width, -1) @ whole_bar[span].reshape(width, -1).T
             by_block[place] = np.einsum("igjg->ijg", tail_bar[span, span].reshape(width, count, width, count))

@@ -55,6 +55,7 @@ class Crossing:
         forms, size = np.empty((width, width, count)), max(_CELLS_A_BLOCK // len(matrix), 1)
         if self.pairs:
             for (i, j), pairs in self.pairs.items():
+                task.check()
                 forms[i, j] = forms[j, i] = pairs @ matrix.ravel()
             return forms
         for span in (slice(start, start + size) for start in range(0, count, size)):

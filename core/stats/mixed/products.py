@@ -123,6 +123,7 @@ def products_of(groupings: Sequence[Grouping], columns: Floats, weights: Floats 
     if crossed:
         z_crossed = sparse.hstack([groupings[place].matrix(root) for place in crossed], "csr")
         beside = z_crossed.T @ columns
+        task.check()
         tail = np.block([[(z_crossed.T @ z_crossed).toarray(), beside], [beside.T, tail]])
     tiers = []
     for depth, place in enumerate(chain):
