@@ -4,6 +4,7 @@ import logging
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -48,6 +49,8 @@ class Faults(QObject):
     def _uncaught(self, error: BaseException) -> None:
         if (message := message_for(error)) != FAULT:
             self._refused.emit(message)
+        # Python keeps the last traceback. PySide would take what Qt lent to its frames for whatever next lies there.
+        traceback.clear_frames(error.__traceback__)
 
     def _show_refusal(self, message: str) -> None:
         if not isinstance(modal := QApplication.activeModalWidget(), Message):
