@@ -52,7 +52,13 @@ class PlotDocks(QObject):
         self._soon = QTimer(self, singleShot=True, interval=1)
         self._soon.timeout.connect(self.refresh)
         session.result_changed.connect(self._soon.start)
-        session.changed.connect(lambda: self.preview(None))
+        session.changed.connect(self._follow_change)
+
+    def _follow_change(self) -> None:
+        self.preview(None)
+        # At once, or a plot that is about to go would first be laid out again for its new neighbours.
+        if self._session.entry_id != self._session.state.entry_id:
+            self._refresh_large(())
 
     @property
     def views(self) -> list[PlotView]:

@@ -118,8 +118,8 @@ class Workspace:
             partial(self.builder.form_for, first.options),
             partial(self.builder.form_for, Scope),
             *(each.panel.make_canvas for each in self.plots.docks),
-            *(partial(_polish, dock) for dock in self.layout.docks),
-            partial(_polish, self.results),
+            *(partial(_rehearse, dock) for dock in self.layout.docks),
+            partial(_rehearse, self.results),
         ]
 
     @property
@@ -169,6 +169,6 @@ def _close_popups() -> None:
         popup.hide()
 
 
-def _polish(widget: QWidget) -> None:
-    widget.ensurePolished()
-    widget.sizeHint()
+def _rehearse(widget: QWidget) -> None:
+    """The first painting is the slowest, since it loads fonts, icons and styles."""
+    widget.grab()

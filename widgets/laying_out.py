@@ -1,9 +1,9 @@
-"""Lays a widget out once after many changes. Qt would do so, and wrap all its text again, for each part that shows."""
+"""Keeps the laying out and painting that follow many changes from holding up the window."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
 
@@ -24,7 +24,10 @@ class _Release(QObject):
 
 @contextmanager
 def laid_out_once(widget: QWidget) -> Iterator[None]:
-    """Qt shows new parts in its next turn, so the layout waits until just after that, and before any painting."""
+    """
+    Qt would lay it out, and wrap all its text again, for each part that shows. It shows new parts in its next turn, so
+    the layout waits until just after that, and before any painting.
+    """
     layout = widget.layout()
     assert layout is not None
     layout.setEnabled(False)
@@ -32,3 +35,19 @@ def laid_out_once(widget: QWidget) -> Iterator[None]:
         yield
     finally:
         _Release(layout).due.emit()
+
+
+class PaintLater(QObject):
+    """Puts off a window's next painting by one turn of the event loop, so that input is heard before it."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.UpdateRequest:
+            return False
+        watched.removeEventFilter(self)
+        QTimer.singleShot(1, watched, lambda: QCoreApplication.postEvent(watched, QEvent(QEvent.Type.UpdateRequest)))
+        self.deleteLater()
+        return True

@@ -10,6 +10,7 @@ from app.plot_docks import MOST_PANELS
 from app.workspace import Workspace
 from widgets.basics import add_item, filled_on_show, tool_button, tooltip
 from widgets.icons import icon
+from widgets.laying_out import PaintLater
 from widgets.theme import THEMES, apply_theme
 
 
@@ -83,6 +84,8 @@ class ViewCommands:
             space.results.unfolded = {k: bool(v) for k, v in unfolded.items()} if isinstance(unfolded, dict) else {}
             space.builder.columns.search.clear()
             space.builder.columns.view.setFocus()
+            # Filling every panel takes about as long as painting them all.
+            PaintLater(space.window)
         else:
             space.layout.hide()
         space.menus.toolbar.setVisible(is_open)
