@@ -61,8 +61,7 @@ def least_angle(moments: Moments, method: str, task: Task, held_out: Callable[[F
                 usable[new] = len(active) < rank and active.add(new)
             if len(active) == before and method == "stepwise":
                 continue
-        if method == "stagewise":
-            active.keep_with_their_pull(pull)
+        resting = active.keep_with_their_pull(pull) if method == "stagewise" else []
         # A whole step reaches least squares on the active predictors, whose pulls fall in proportion on the way.
         direction = active.solve(pull[places := active.places])
         fall, share = products.times(places, direction), 1.0
@@ -70,6 +69,8 @@ def least_angle(moments: Moments, method: str, task: Task, held_out: Callable[[F
             if method != "stepwise" and len(active) < rank:
                 ties = np.array([(top - pull) / (top - fall), (top + pull) / (top + fall)])
                 ties[:, places] = 1
+                for each in resting:  # It is falling behind, though rounding may say that it ties again at once.
+                    ties[int(pull[each] < 0), each] = 1
                 ties[~((ties > _LEAST_NEW) & usable)] = 1
                 share = first if (first := ties.min()) < 1 - _LEAST_NEW else 1.0
             zeros = -slopes[places] / direction
@@ -129,8 +130,8 @@ class _Active:
             root -= (root @ mirror)[:, None] * (mirror * (2 / (mirror @ mirror)))
             self.places = np.delete(self.places, at)
 
-    def keep_with_their_pull(self, pull: Floats) -> None:
-        """Drops those that would move against their pull, by Lawson and Hanson's method, from the last rates."""
+    def keep_with_their_pull(self, pull: Floats) -> list[int]:
+        """Drops and gives those that would move against their pull: Lawson and Hanson's method, from the last rates."""
         rates, resting = np.array([self._rates.get(place, 0) for place in self.places.tolist()]), list[int]()
         for _ in range(_MOST_ROUNDS):
             signs = np.sign(pull[self.places])
@@ -151,3 +152,4 @@ class _Active:
             if self.add(resting.pop(int(np.argmin(falls)))):
                 rates = np.append(rates, 0)
         self._rates = dict(zip(self.places.tolist(), rates.tolist(), strict=True))
+        return resting

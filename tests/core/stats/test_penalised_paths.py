@@ -1,10 +1,13 @@
 """Each fit along a path must meet the conditions that define it, on its own rows as scaled by themselves."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from core.stats.predicting import stacked
 from core.stats.predicting.folds import dealt
+from core.stats.predicting.least_angle import least_angle
 from core.stats.predicting.likelihood import BINOMIAL, POISSON
 from core.stats.predicting.paths import likelihood_path
 from core.stats.predicting.training import SquaresFolds, Training
@@ -70,3 +73,21 @@ def test_a_copied_column_does_not_stop_a_path_of_large_counts():
     path = likelihood_path(training, POISSON, l1, 0 * l1, 1e-9, Task())
     residuals = y - np.exp(path.intercepts[:, None] + path.slopes @ x)
     assert worst_breach(x, residuals, path.slopes, l1, 0 * l1) < 1e-7 * y.mean()
+
+
+@pytest.mark.parametrize("method", ["lasso", "stagewise"])
+@pytest.mark.parametrize("count", [30, 60])
+def test_only_the_hardest_pulled_predictors_move_along_a_least_angle_path(method, count):
+    random = np.random.default_rng(4)
+    x = random.normal(size=(50, count)) + 5 * random.normal(size=count)
+    y = x[0] - x[1] + x[2] + random.normal(size=count)
+    training = Training.of(x, y[None], Task())
+    steps = least_angle(training.moments(), method, Task())
+    pulls = (y - y.mean() - steps.slopes[:-1] @ x) @ x.T / count
+    moves, hardest = np.diff(steps.slopes, axis=0), np.abs(pulls).max(axis=1, keepdims=True)
+    assert np.all((hardest - np.abs(pulls))[moves != 0] < 1e-9)
+    assert np.all((moves if method == "stagewise" else steps.slopes[1:]) * pulls > -1e-9)
+    assert any(len(later) <= len(earlier) for earlier, later in pairwise(steps.moving))
+    assert steps.rss[-1] == pytest.approx(
+        np.sum((y - y.mean() - np.linalg.lstsq(x.T, y - y.mean())[0] @ x) ** 2), abs=1e-6
+    )
