@@ -11,6 +11,7 @@ from core.analyses.glm.families import FAMILIES
 from core.analyses.glm.options import GlmOptions
 from core.analyses.glm.outcome import outcome_of
 from core.analyses.penalized.options import PenalizedOptions
+from core.analyses.penalized.validation import Splits, validated
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
 from core.errors import UserError
@@ -19,18 +20,16 @@ from core.prediction.model import Equations
 from core.stats.one_thread import one_thread
 from core.stats.predicting.folds import Curve
 from core.stats.predicting.likelihood import BINOMIAL, POISSON, Likelihood
-from core.stats.predicting.paths import Path, likelihood_path, squares_path, worthwhile
+from core.stats.predicting.paths import Path, likelihood_path, squares_path
 from core.stats.predicting.products import Whole
-from core.stats.predicting.resampling import linearised_losses, linearised_slopes
-from core.stats.predicting.stacked import is_stackable, likelihood_paths, linearised_path, squares_paths
-from core.stats.predicting.training import Moments, Scorer, Training
+from core.stats.predicting.resampling import linearised_slopes
+from core.stats.predicting.training import Moments, Training
 from core.task import Task
 
 _PENALTIES, _ROUGH, _FINE = 100, 1e-3, 1e-9
 # With this many rows, and this many rows or events for each predictor, resampling is linearised.
 _TALL, _ROWS_A_PREDICTOR, _BLOCKS = 2000, 50, 1000
 _LIKELIHOODS = {"binomial": BINOMIAL, "poisson": POISSON}
-_Splits = Iterator[tuple[Training | Moments, Scorer]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +90,7 @@ class Learner:
 
     def splits(
         self, design: ManyDesign, training: Training, folds: Ints, task: Task
-    ) -> tuple[Training | Moments, _Splits]:
+    ) -> tuple[Training | Moments, Splits]:
         """All the rows, and each fold's other rows, in the form that is quickest to learn from."""
         if self.likelihood is not None:
             return training, training.splits(folds, self.likelihood.deviance, task)
@@ -160,18 +159,7 @@ class Study:
         training = design.training([learner.outcome], task)
         strata = training.y[0] if likelihood is BINOMIAL else None
         folds = design.folds(options.folds, learner.seed, options.keep_together, strata)
-        whole, splits = learner.splits(design, training, folds, task.part(0, 0.1))
-        penalties, rest = learner.penalties(whole, training), task.part(0.1, 1)
-        stackable = is_stackable(len(training.lines), folds.max() + 2, len(penalties))
-        if likelihood and learner.is_tall(design) and not options.keep_together:
-            path, totals = _linearised(learner, training, folds, penalties, rest)
-        elif stackable and likelihood and _varies_without_each(training.y[0], folds):
-            path, totals = _stacked_likelihoods(learner, training, folds, penalties, rest)
-        elif stackable and not likelihood and options.lasso_share:
-            path, totals = _stacked_squares(learner, whole, splits, penalties, rest)
-        else:
-            path, totals = _fold_by_fold(learner, whole, splits, folds.max() + 1, penalties, rest)
-        penalties = penalties[: len(path.losses)]
+        whole, penalties, path, totals = validated(learner, design, training, folds, task)
         curve, baseline = Curve.of(totals, np.bincount(folds)), learner.baseline(training.y[0], folds)
         gcv = _gcv(whole, penalties, path) if options.method == "ridge" and isinstance(whole, Moments) else None
         small = whole if isinstance(whole, Moments) and isinstance(whole.products, Whole) else None
@@ -217,71 +205,6 @@ class Study:
             drawn = training.on_rows(np.repeat(np.arange(len(units)), times[units]), task)
             stays += solve(drawn, task=task.share(done, resamples)).slopes[0] != 0
         return stays / resamples
-
-
-def _varies_without_each(y: Floats, folds: Ints) -> bool:
-    """If it does not, a likelihood has no maximum there."""
-    return all(np.count_nonzero(np.bincount(folds, y != limit)) > 1 for limit in (0, 1))
-
-
-def _useful(learner: Learner, path: Path) -> Path:
-    kept = slice(worthwhile(path) if learner.options.lasso_share else None)
-    return Path(path.intercepts[kept], path.slopes[kept], path.losses[kept])
-
-
-# Each of these four gives the path of all the rows, and every fold's (lines) held-out loss along it.
-
-
-def _fold_by_fold(
-    learner: Learner, whole: Training | Moments, splits: _Splits, folds: int, penalties: Floats, task: Task
-) -> tuple[Path, Floats]:
-    path, totals = _useful(learner, learner.path(whole, penalties, task.share(0, folds + 1))), []
-    for fold, (rest, score) in enumerate(splits):
-        own = learner.path(rest, penalties[: len(path.losses)], task.share(fold + 1, folds + 1))
-        totals.append(score(*rest.unscaled(own.intercepts, own.slopes), 0))
-    return path, np.array(totals)
-
-
-def _stacked_squares(
-    learner: Learner, whole: Training | Moments, splits: _Splits, penalties: Floats, task: Task
-) -> tuple[Path, Floats]:
-    rests, scores = zip(*splits, strict=True)
-    l1, l2 = zip(*(learner.split(rows, penalties) for rows in (whole, *rests)), strict=True)
-    assert isinstance(whole, Moments)
-    path, *others = squares_paths([whole, *rests], l1[0], np.array(l2), task)
-    totals = [
-        score(*rest.unscaled(own.intercepts, own.slopes), 0)
-        for rest, score, own in zip(rests, scores, others, strict=True)
-    ]
-    return (path := _useful(learner, path)), np.array(totals)[:, : len(path.losses)]
-
-
-def _stacked_likelihoods(
-    learner: Learner, training: Training, folds: Ints, penalties: Floats, task: Task
-) -> tuple[Path, Floats]:
-    assert learner.likelihood
-    (l1, l2), held = learner.split(training, penalties), np.append(0, np.bincount(folds)) / len(folds)
-    l2 = learner.without(held[:, None], l2)
-    path, *others = likelihood_paths(training, learner.likelihood, folds, l1, l2, task.part(0, 0.9))
-    path, totals = _useful(learner, path), []
-    for fold, own in enumerate(others):
-        task.progress(0.9 + 0.1 * fold / len(others))
-        score = training.scorer(np.flatnonzero(folds == fold), learner.likelihood.deviance)
-        totals.append(score(own.intercepts[: len(path.losses)], own.slopes[: len(path.losses)], 0))
-    return path, np.array(totals)
-
-
-def _linearised(
-    learner: Learner, training: Training, folds: Ints, penalties: Floats, task: Task
-) -> tuple[Path, Floats]:
-    assert learner.likelihood
-    l1, l2 = learner.split(training, penalties)
-    fold_l2 = learner.without(1 / learner.options.folds, l2)
-    if is_stackable(len(training.lines), 1, len(penalties)):
-        path, totals = linearised_path(training, learner.likelihood, folds, l1, l2, fold_l2, task)
-        return (path := _useful(learner, path)), totals[:, : len(path.losses)]
-    path = _useful(learner, learner.path(training, penalties, task.part(0, 0.7)))
-    return path, linearised_losses(training, learner.likelihood, path, l1, fold_l2, folds, task.part(0.7, 1))
 
 
 def _gcv(moments: Moments, penalties: Floats, path: Path) -> Floats:
