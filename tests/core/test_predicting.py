@@ -206,6 +206,7 @@ def test_resampling_blocks_of_many_rows_agrees_with_refitting(family, monkeypatc
 
     quick = stays()
     monkeypatch.setattr(study, "_TALL", 10**9)
+    monkeypatch.setattr(penalized, "_studies", {})
     assert quick == pytest.approx(stays(), abs=10)
     assert max(quick) > 90 > 40 > min(quick)
 
@@ -246,6 +247,21 @@ def test_folds_of_many_rows_agree_with_refitting(family, method, monkeypatch):
     monkeypatch.setattr(penalized, "_studies", {})
     assert quick != (exact := curve())
     assert quick == pytest.approx(exact, rel=5e-4)
+
+
+def test_with_a_far_row_every_fold_of_many_rows_is_refitted(monkeypatch):
+    chance = np.random.default_rng(5)
+    x, far = chance.normal(size=3000), np.exp(2 * chance.normal(size=3000))
+    data = table({"y": chance.poisson(np.exp(0.6 * x + 0.15 * far.clip(max=8))), "x": x, "far": far})
+
+    def curve():
+        result = analyse(data, "penalized", outcome="y", terms=["x", "far"], family="poisson")
+        return repr(result.findings.table("validation"))
+
+    usual = curve()
+    monkeypatch.setattr(study, "_TALL", 10**9)
+    monkeypatch.setattr(penalized, "_studies", {})
+    assert usual == curve()
 
 
 def test_the_auc_is_that_of_the_held_out_chances():

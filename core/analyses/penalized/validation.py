@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from core.analyses.penalized.study import Learner
 
 Splits = Iterator[tuple[Training | Moments, Scorer]]
+# The share of a predictor's variance that one row may hold.
+_MOST_OF_A_SPREAD = 0.05
 
 
 def validated(
@@ -27,7 +29,7 @@ def validated(
     whole, splits = learner.splits(design, training, folds, task.part(0, 0.1))
     penalties, rest = learner.penalties(whole, training), task.part(0.1, 1)
     stackable = is_stackable(len(training.lines), folds.max() + 2, len(penalties))
-    if likelihood and learner.is_tall(design) and not options.keep_together:
+    if likelihood and learner.is_tall(design) and not options.keep_together and _no_row_stands_out(training):
         path, totals = _linearised(learner, training, folds, penalties, rest)
     elif stackable and likelihood and _varies_without_each(training.y[0], folds):
         path, totals = _stacked_likelihoods(learner, training, folds, penalties, rest)
@@ -36,6 +38,12 @@ def validated(
     else:
         path, totals = _fold_by_fold(learner, whole, splits, folds.max() + 1, penalties, rest)
     return whole, penalties[: len(path.losses)], path, totals
+
+
+def _no_row_stands_out(training: Training) -> bool:
+    """Without one that does, a fold's fit is too far from the whole's to be reached in a step."""
+    farthest = max(training.lines.max(), -training.lines.min())
+    return bool(farthest**2 <= _MOST_OF_A_SPREAD * training.lines.shape[1])
 
 
 def _varies_without_each(y: Floats, folds: Ints) -> bool:
