@@ -14,8 +14,8 @@ from core.fingerprint import fingerprint
 from core.late import late
 from core.options.base import Options
 from core.plugins import module_names
-from core.report.code import comment
 from core.results.result import Result
+from core.scripts.code import comment
 from core.task import Task
 
 OptionsT = TypeVar("OptionsT", bound=Options)

@@ -13,12 +13,12 @@ from core.errors import UserError
 from core.options.base import Options
 from core.options.fields import ANY_KIND, ColumnField
 from core.regression.options import MORE
-from core.report.code import listed
 from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
+from core.scripts.code import listed
 from core.stats.canonical import Canonical, canonical_correlations
 from core.stats.components import largest_signs, principal_components
 from core.structure.matrix import Measures, measure

@@ -19,10 +19,10 @@ from core.options.fields import ColumnField, FlagField
 from core.plots.counts import count_bars, mosaic
 from core.plots.shown import Shown
 from core.regression.options import Confidence
-from core.report.code import string
 from core.results.plot import Axis, Members, PlotSpec
 from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
+from core.scripts.code import string
 from core.stats.shares import wilson
 from core.task import Task
 

@@ -1,7 +1,7 @@
 """Pieces of R and Python that the scripts share."""
 
 from core.data.column import Column, Kind
-from core.report.code import number, string
+from core.scripts.code import number, string
 
 
 def r_alternative(alternative: str) -> str:

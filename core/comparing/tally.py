@@ -15,9 +15,9 @@ from core.errors import UserError
 from core.options.fields import NUMBERS, ColumnField
 from core.plots.shown import Levels, Shown
 from core.regression.tables import DEGREES
-from core.report.code import string
 from core.results.notice import Notice, Remedy, level_for
 from core.results.table import Heading, Table
+from core.scripts.code import string
 from core.stats.chi_square import ChiSquare, is_sparse
 
 MOST_CASES, MOST_LEVELS = 100_000_000_000, 500

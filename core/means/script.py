@@ -7,7 +7,7 @@ from core.design.design import Design
 from core.means.adjusted import settings_of
 from core.means.options import MeansOptions
 from core.regression.formula import level_orders, r_stand_in, r_variable
-from core.report.code import listed, number, r_name, string
+from core.scripts.code import listed, number, r_name, string
 
 R_ADJUSTMENTS = {"bh": "BH", "by": "BY"}
 NO_MEANS = "# statsmodels has no adjusted means: the R script gives them."

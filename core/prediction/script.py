@@ -7,7 +7,7 @@ from core.analysis import Script
 from core.arrays import Ints
 from core.prediction.design import ManyDesign
 from core.regression.formula import ModelCode, r_stand_in, r_terms
-from core.report.code import indented, listed, string
+from core.scripts.code import indented, listed, string
 from core.scripts.values import r_column
 from core.task import Task
 

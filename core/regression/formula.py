@@ -17,7 +17,7 @@ from core.design.design import Design, Frame
 from core.design.terms import Terms, factors_of
 from core.options.model_fields import Case
 from core.regression.cases import Cases
-from core.report.code import listed, number, r_name, string, wrapped
+from core.scripts.code import listed, number, r_name, string, wrapped
 from core.scripts.values import r_column
 from core.stats.least_squares import LeastSquares
 from core.stats.triangle import triangle_of

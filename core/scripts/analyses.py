@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.options.base import Options
 from core.options.fields import ChoiceField
 from core.project.project import Entry
-from core.report.code import indented, listed
+from core.scripts.code import indented, listed
 from core.scripts.conditions import passing
 from core.scripts.page import Page
 from core.scripts.values import cell, column_of

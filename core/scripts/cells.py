@@ -8,7 +8,7 @@ from core.data.cells.text import flags
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.keys import groups_of
-from core.report.code import string
+from core.scripts.code import string
 from core.scripts.page import MOST_LISTED, Page
 from core.scripts.values import Code, blank, column_of
 

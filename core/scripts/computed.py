@@ -15,8 +15,8 @@ from core.data.steps.formula import Formula
 from core.data.steps.lag import Lag
 from core.data.steps.recode import Recode
 from core.data.steps.row_number import RowNumber
-from core.report.code import listed, number, string, wrapped
 from core.scripts.cells import looked_up
+from core.scripts.code import listed, number, string, wrapped
 from core.scripts.formulas import METHODS, NoTranslation, across, filled, finite, translated
 from core.scripts.page import Page
 from core.scripts.values import Code, column_of, decimals_for_ties, r_column, rounded

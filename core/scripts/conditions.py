@@ -7,7 +7,7 @@ import numpy as np
 from core.data.column import Column, Kind
 from core.data.conditions import Condition, Match, measure_in
 from core.data.dataset import Dataset
-from core.report.code import string
+from core.scripts.code import string
 from core.scripts.values import Code, column_of, decimals_for_ties, has_times, measure, rounded, vector
 
 _SIGNS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}

@@ -11,7 +11,7 @@ from core.analysis import Script
 from core.data.cells.text import guarded, offsets_and_bytes
 from core.data.column import Column, Kind
 from core.data.export.parts import parts_of
-from core.report.code import FOR_NULL, listed, string, wrapped
+from core.scripts.code import FOR_NULL, listed, string, wrapped
 from core.scripts.values import column_of, has_times
 from core.task import Task
 

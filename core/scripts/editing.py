@@ -13,8 +13,8 @@ from core.data.steps.combine import Append, Join
 from core.data.steps.edit_columns import DeleteColumns, EditLevels, RenameColumn
 from core.data.steps.edit_rows import DeleteRows, InsertRows, SortRows
 from core.data.steps.set_column import SetColumn
-from core.report.code import listed, string
 from core.scripts.cells import change, looked_up, reconcile
+from core.scripts.code import listed, string
 from core.scripts.page import Page
 from core.scripts.values import Code, column_of, r_column
 

@@ -10,7 +10,7 @@ from core.data.dataset import Dataset
 from core.data.formula.evaluate import Value, worked
 from core.data.formula.functions import ARITHMETIC, FUNCTIONS, SUMMARIES, D, N, T
 from core.data.formula.syntax import Instruction
-from core.report.code import string, wrapped
+from core.scripts.code import string, wrapped
 from core.scripts.conditions import contains
 from core.scripts.page import Page
 from core.scripts.values import Code, blank, column_of, decimals_for_ties, measure, rounded

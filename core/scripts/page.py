@@ -9,8 +9,8 @@ from core import words
 from core.analysis import Script
 from core.arrays import Ints
 from core.data.column import Column, Kind
-from core.report.code import comment, string, wrapped
 from core.scripts import data_file
+from core.scripts.code import comment, string, wrapped
 from core.scripts.values import Code, cell, column_of, vector
 
 # Stands for the start of the data files' names, which is settled last. No text of the user's can hold it.

@@ -7,7 +7,7 @@ from core.data.dataset import Dataset
 from core.data.step import Step
 from core.data.steps.aggregate import Aggregate
 from core.data.steps.reshape import ToLong, ToWide, Transpose
-from core.report.code import listed, r_name, string
+from core.scripts.code import listed, r_name, string
 from core.scripts.formulas import NoTranslation
 from core.scripts.page import Page
 from core.scripts.values import Code, column_of

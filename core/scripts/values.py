@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.column import Column, Kind, date_text
 from core.data.conditions import compared
-from core.report.code import number, r_name, string, wrapped
+from core.scripts.code import number, r_name, string, wrapped
 
 _BLANKS = {
     Kind.NUMBER: ("NA_real_", "np.nan"),

@@ -16,8 +16,8 @@ from core.data.dataset import Dataset
 from core.errors import UserError
 from core.project.engine import Engine
 from core.project.project import Entry, Project
-from core.report.code import NOT_CODE, comment, string
 from core.scripts.analyses import is_import, write_analysis
+from core.scripts.code import NOT_CODE, comment, string
 from core.scripts.page import STEM, Page, file_ending
 from core.scripts.preparation import write_preparation
 from core.task import Task

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.analysis import Script
 from core.arrays import Floats
-from core.report.code import listed
+from core.scripts.code import listed
 
 
 def on_matrix(columns: Sequence[str], scale: bool, r: Sequence[str], python: Sequence[str]) -> Script:

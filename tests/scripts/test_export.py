@@ -14,7 +14,7 @@ from core.errors import UserError
 from core.project.engine import Engine
 from core.project.opening import EXAMPLES, open_project
 from core.project.project import Reason
-from core.report.code import comment, r_name, string
+from core.scripts.code import comment, r_name, string
 from core.scripts.export import export_script
 from core.scripts.writing import analysis_script, project_script
 from core.task import Task

@@ -6,7 +6,7 @@ from core.analyses.autoregression.model import Series
 from core.analyses.autoregression.options import AutoregressionOptions
 from core.analysis import Context, Script, analysis_named
 from core.regression.formula import LEAST_SQUARES, python_summary
-from core.report.code import string, wrapped
+from core.scripts.code import string, wrapped
 
 
 def script(options: AutoregressionOptions, context: Context) -> Script:

@@ -16,7 +16,7 @@ from core.prediction.forecaster import Forecaster
 from core.prediction.model import Equations
 from core.prediction.script import with_folds
 from core.regression.formula import stand_in_names
-from core.report.code import indented, number, string, wrapped
+from core.scripts.code import indented, number, string, wrapped
 from core.scripts.models import fitting_of, on_rows, tuned_of
 from core.scripts.values import Code, cell, column_of
 

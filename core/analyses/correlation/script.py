@@ -3,7 +3,7 @@
 from core.analyses.correlation.options import CorrelationOptions
 from core.analysis import Context, Script
 from core.means.script import R_ADJUSTMENTS
-from core.report.code import listed
+from core.scripts.code import listed
 
 _PYTHON_ADJUSTMENTS = {"bh": "fdr_bh", "by": "fdr_by"}
 _PYTHON_TESTS = {

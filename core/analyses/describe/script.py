@@ -2,7 +2,7 @@
 
 from core.analyses.describe.options import DescribeOptions
 from core.analysis import Context, Script
-from core.report.code import listed
+from core.scripts.code import listed
 
 
 def script(options: DescribeOptions, context: Context) -> Script:

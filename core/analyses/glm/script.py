@@ -11,7 +11,7 @@ from core.design.terms import Terms, term_label
 from core.design.variable import Variable
 from core.means.script import NO_MEANS, means_script
 from core.regression.formula import SHARED_COEFFICIENTS, ModelCode, python_summary, r_stand_in, r_variable
-from core.report.code import number, string
+from core.scripts.code import number, string
 from core.scripts.values import r_column
 from core.task import Task
 

@@ -13,7 +13,7 @@ from core.means.script import NO_MEANS, means_script
 from core.options.grouping_fields import RandomTerm, group_columns
 from core.regression.formula import LEAST_SQUARES, ModelCode, python_summary, r_stand_in, r_variable
 from core.regression.rows import model_rows
-from core.report.code import listed, string
+from core.scripts.code import listed, string
 from core.scripts.values import r_column
 
 

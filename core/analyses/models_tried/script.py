@@ -10,7 +10,7 @@ from core.analyses.models_tried.rivals import Rival, Rivalry
 from core.analysis import Context, Script
 from core.options.tried_field import numbers_compared
 from core.project.tried import TriedModel
-from core.report.code import number
+from core.scripts.code import number
 from core.scripts.models import fitting_of, on_rows
 
 # statsmodels estimates their spread in another way for the likelihood.

@@ -22,8 +22,8 @@ from core.means.scale import Scale
 from core.means.shares import told_share
 from core.plots.groups import box_plot
 from core.plots.shown import Shown
-from core.report.code import string
 from core.results.result import Findings, PlotOffer, Result
+from core.scripts.code import string
 
 
 def _sample(options: OneWayOptions, data: Dataset) -> tuple[Sample, Rows]:

@@ -9,7 +9,7 @@ from core.data.column import Kind
 from core.prediction.design import ManyDesign, design_for
 from core.prediction.model import PredictiveResult
 from core.prediction.script import Tuned, predictors, python_fit, with_folds
-from core.report.code import number, string
+from core.scripts.code import number, string
 from core.task import Task
 
 _MOST_DRAWS = 5_000_000

@@ -9,7 +9,7 @@ from core.analysis import Context, Script
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.plots.shown import Shown
-from core.report.code import r_name, string
+from core.scripts.code import r_name, string
 
 
 def script(options: PlotOptions, context: Context) -> Script:

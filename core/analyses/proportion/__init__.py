@@ -15,9 +15,9 @@ from core.comparing.effects import effect_table
 from core.comparing.gap import Gap
 from core.comparing.merging import least_merger
 from core.comparing.tally import expected_count_check, python_cases, r_weights, tests_table
-from core.report.code import string
 from core.results.notice import Notice, Remedy
 from core.results.result import Findings, PlotOffer, Result
+from core.scripts.code import string
 from core.stats import chi_square
 from core.stats.shares import exact_shares
 

@@ -3,7 +3,7 @@
 from core.analyses.select_features.options import FeatureOptions
 from core.analysis import Context, Script
 from core.data.column import Kind
-from core.report.code import listed, string
+from core.scripts.code import listed, string
 from core.structure.script import on_matrix
 
 

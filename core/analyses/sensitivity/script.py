@@ -15,7 +15,7 @@ from core.analysis import Context, Script
 from core.options.models import outcomes_of
 from core.prediction.forecaster import Forecaster
 from core.regression.formula import ModelCode
-from core.report.code import number, wrapped
+from core.scripts.code import number, wrapped
 from core.scripts.models import fitting_of, on_own_rows
 from core.stats.resampling import RESAMPLES, resampled
 

@@ -5,7 +5,7 @@ from core.analyses.t_test.report import Report
 from core.analyses.t_test.samples import samples_of
 from core.analysis import Context, Script
 from core.comparing.code import level_literals, python_alternative, python_levels, r_alternative
-from core.report.code import string
+from core.scripts.code import string
 
 
 def script(options: TTestOptions, context: Context) -> Script:

@@ -13,7 +13,7 @@ from core.prediction.model import Equations
 from core.prediction.script import new_predictors
 from core.probing.model import confidence_of, probed
 from core.regression.formula import ModelCode
-from core.report.code import number
+from core.scripts.code import number
 from core.scripts.models import fitting_of, on_own_rows, tuned_of
 
 _BACK = {"take": "exp({})", "is_ln": "exp({})", "is_log10": "10 ** ({})", "is_log2": "2 ** ({})"}
