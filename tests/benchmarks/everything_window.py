@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from time import sleep
 
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -118,10 +117,10 @@ def dialogs(stage, data, folder):
         yield from _asking(stage, QMenu.menuInAction(action))
 
 
-def themes(stage, data, folder):
-    for name in ("dark", "light"):
-        yield name, partial(apply_theme, QApplication.instance(), name)
-        yield f"{name}, the hidden parts", partial(stage.space.runner.submit, "wait", lambda _: sleep(0.5), bool, print)
+def _change_theme(stage, name):
+    taken, stall = stage.do(partial(apply_theme, QApplication.instance(), name))
+    # Hidden widgets follow, in turns that nothing waits for.
+    stage.record(f"Change to the {name} theme", taken, max(stall, stage.do(*[lambda: None] * 200)[1]))
 
 
 def _asking(stage, menu):
@@ -143,8 +142,10 @@ def _close_others(stage):
 
 def _play(title, shape, stage, folder):
     data = messy.messy(*shape)
-    for kind in (analyses, plots, steps, files, dialogs, *[themes] * (shape == SMALL)):
+    for kind in (analyses, plots, steps, files, dialogs):
         stage.time_worst(f"{title}, {kind.__name__}", kind(stage, data, folder))
+    for name in ("dark", "light") if shape == SMALL else ():
+        _change_theme(stage, name)
 
 
 SCENES = [Scene(f"everything_{key}", partial(_play, *size)) for key, size in SIZES.items()]

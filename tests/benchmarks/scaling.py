@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from core.errors import UserError
@@ -56,6 +57,9 @@ def costs_of(case, tables, clock, patient):
                 call = case.prepare(data, Path(folder))
                 if shape == SMALL:
                     call()
+                if shape == LARGE:
+                    # A virtual machine may hand idle memory back, and take two seconds to regain a gigabyte.
+                    np.ones(2**27)
                 costs[shape] = cost_of(call, clock)
             except UserError:
                 costs[shape] = "refused"

@@ -58,7 +58,9 @@ class Stage:
         return ticks[-1] - ticks[0], max(later - earlier for earlier, later in pairwise(ticks))
 
     def time(self, title, action):
-        taken, stall = self.do(action)
+        self.record(title, *self.do(action))
+
+    def record(self, title, taken, stall):
         self.lines.append((title, f"{taken * 1000:,.0f} ms", f"{stall * 1000:.0f} ms"))
 
     def time_worst(self, title, actions):
