@@ -56,7 +56,7 @@ def encoded(cells: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
 
 def recoded(codes: Ints, new_codes: Ints | Sequence[int]) -> Ints:
     """Blanks, being -1, land on the -1 added at the end."""
-    return np.append(new_codes, -1).astype(np.int32)[codes]
+    return np.append(new_codes, [-1]).astype(np.int32)[codes]
 
 
 def spelt_out(distinct: pa.Array, codes: Ints) -> pa.Array:
