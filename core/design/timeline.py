@@ -79,7 +79,7 @@ def _calendar(days: Floats) -> tuple[Array, str, Callable[[Floats], Floats]]:
     dates = np.floor(days).astype("datetime64[D]")
     if len(days) > 1 and np.diff(days).min() >= _SHORTEST_MONTH - 4:
         months = dates.astype("datetime64[M]")
-        into, short_of = (dates - months).astype(int), ((months + 1) - dates).astype(int)
+        into, short_of = (dates - months).astype(int), (months + np.timedelta64(1, "M") - dates).astype(int)
         # Four-weekly dates drift through the month, where monthly ones stay within a weekend of one day.
         regular = np.ptp(np.diff(days)) == 0 and np.ptp(into) > 0 and np.ptp(short_of) > 0
         if min(np.ptp(into), np.ptp(short_of)) <= 4 and not regular:
@@ -87,7 +87,7 @@ def _calendar(days: Floats) -> tuple[Array, str, Callable[[Floats], Floats]]:
 
             def day_of(ticks: Floats) -> Floats:
                 first, following = (
-                    (np.rint(ticks).astype("datetime64[M]") + later).astype("datetime64[D]").astype(float)
+                    (np.rint(ticks) + later).astype("datetime64[M]").astype("datetime64[D]").astype(float)
                     for later in (0, 1)
                 )
                 return following - short_of.min() if from_end else np.minimum(first + into.min(), following - 1)

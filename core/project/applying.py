@@ -119,7 +119,7 @@ def _as_known(column: Column, known: Variable) -> tuple[Array, Bools]:
         return column.values, np.zeros(len(column), bool)
     seen = pa.array([known.column.levels[code] for code in known.codes], pa.string())
     places = pc.index_in(pa.array(column.levels, pa.string()), seen).fill_null(-1).to_numpy()
-    places = np.append(places, -1)[column.values]
+    places = np.append(places, [-1])[column.values]
     return known.codes[places], (places < 0) & ~column.blank
 
 

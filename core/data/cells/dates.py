@@ -118,8 +118,10 @@ def _days(form: re.Match[str], digits: Ints, order: str) -> Floats:
     month = field(place.get("m", "month"), _month(parts.get("name", "")) or 1)
     if len(parts[place.get("y", "year")]) <= 2:
         year = FIRST_TWO_DIGIT_YEAR + (year - FIRST_TWO_DIGIT_YEAR) % 100
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    start, next_start = (moment.astype("datetime64[D]").astype(np.int64) for moment in (months, months + 1))
+    months = (year - 1970) * 12 + month - 1
+    start, next_start = (
+        each.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64) for each in (months, months + 1)
+    )
     hour, minute, second = field("hour"), field("minute"), field("second")
     real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= next_start - start) & (minute < 60) & (second < 61)
     real &= hour <= (12 if "half" in parts else 24)
