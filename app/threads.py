@@ -32,9 +32,11 @@ def favour_the_window(app: QtWidgets.QApplication) -> None:
 
 
 def _collect_cycles() -> None:
-    due = [i for i, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)) if count > limit]
-    if workers():
-        # A reader's objects, one for each cell, go when it ends. Walking them meanwhile would hold up the window.
-        due = [] if gc.get_count()[0] > _MOST_WALKED and workers(CHORES) else [i for i in due if i < _OLDEST]
-    if due:
+    counts, limits = gc.get_count(), gc.get_threshold()
+    # A reader's objects, one for each cell, go when it ends. Walking them meanwhile would hold up the window.
+    if counts[0] > _MOST_WALKED and workers(CHORES):
+        return
+    # The oldest generation takes longest, and so waits until nothing is running.
+    generations = range(_OLDEST if workers() else _OLDEST + 1)
+    if due := [each for each in generations if counts[each] > limits[each]]:
         gc.collect(due[-1])

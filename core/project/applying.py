@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from core import words
 from core.arrays import Array, Bools, Floats
+from core.data.cells.categories import recoded
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.export import export_table
@@ -119,7 +120,7 @@ def _as_known(column: Column, known: Variable) -> tuple[Array, Bools]:
         return column.values, np.zeros(len(column), bool)
     seen = pa.array([known.column.levels[code] for code in known.codes], pa.string())
     places = pc.index_in(pa.array(column.levels, pa.string()), seen).fill_null(-1).to_numpy()
-    places = np.append(places, [-1])[column.values]
+    places = recoded(column.values, places)
     return known.codes[places], (places < 0) & ~column.blank
 
 

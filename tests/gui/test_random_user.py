@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDockWidget
 
 from app.crash_guard import guarded
+from app.runner import workers
 from core.project.engine import Engine
 from tests.gui.fresh_run import check_against_a_fresh_run
 from tests.gui.random_user import RandomUser
@@ -63,7 +64,7 @@ def test_at_every_rest_the_window_shows_what_a_fresh_run_gives(user, tmp_path, s
         QTest.qWait(person.random.choice([0, 1, 10]))
         if person.random.random() < 0.3:
             user.settle()
-            user.qtbot.waitUntil(lambda: not any(each.name.startswith("plainfit-") for each in threading.enumerate()))
+            user.qtbot.waitUntil(lambda: not workers())
             if user.session.is_open and not (QApplication.activeModalWidget() or QApplication.activePopupWidget()):
                 compared += check_against_a_fresh_run(user, tmp_path / "check.plainfit")
         assert not [record.exc_info for record in caplog.records if record.name == "plainfit"]

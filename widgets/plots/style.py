@@ -15,7 +15,7 @@ from core.results.look import PlotLook
 from core.results.plot import Line, PlotSpec
 from widgets.basics import one_line
 from widgets.plots.hatching import PATTERNS, Pattern
-from widgets.theme import Colours, font
+from widgets.theme import DARK, Colours, font
 
 SHADES = 64
 # Stops along viridis, and from blue through the background to vermilion. Both survive colour blindness.
@@ -128,8 +128,11 @@ class Style:
         self.metrics = QFontMetricsF(self.small)
         self.line = self.metrics.height()
         diverging = spec.scale is not None and spec.scale.diverging
-        dark = QColor(theme.base).lightness() < 128
-        stops = ((_SEQUENTIAL, _DIVERGING), (_SEQUENTIAL_ON_DARK, _DIVERGING_ON_DARK))[dark][diverging]
+        stops: tuple[str, ...]
+        if theme is DARK:
+            stops = _DIVERGING_ON_DARK if diverging else _SEQUENTIAL_ON_DARK
+        else:
+            stops = _DIVERGING if diverging else _SEQUENTIAL
         self.shading = pg.ColorMap(None, [name or theme.window for name in stops])
         self.rgba = self.shading.getLookupTable(nPts=SHADES + 1, alpha=True)
         self.ramp = [QColor(*shade) for shade in self.rgba.tolist()]
