@@ -34,7 +34,8 @@ class Autosave:
 
     def catch_up(self) -> None:
         session = self._session
-        if self._space.runner.is_busy(_LANE):
+        # Keys that are waiting change the project soon, and the next tick copies it with them.
+        if self._space.runner.is_busy(_LANE) or (self._space.table.is_behind and not session.document.dirty):
             return
         if not session.document.dirty:
             self.timer.stop()

@@ -31,6 +31,8 @@ PARTS = {
     "widgets.plots.look_editor": Topic("plots", ("Editing",)),
     "widgets.plots": Topic("plots"),
     "widgets.steps": Topic(manual.PREPARING),
+    "widgets.builder.preparation": Topic("tables"),
+    "widgets.table.tabs": Topic("tables"),
     "widgets.table": Topic("the-table"),
 }
 

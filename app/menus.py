@@ -1,6 +1,7 @@
 """The menus and the toolbar, which each group of commands adds its own to."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -12,7 +13,8 @@ Keys = str | QKeySequence.StandardKey
 
 
 class Menus:
-    def __init__(self, window: QMainWindow) -> None:
+    def __init__(self, window: QMainWindow, after_typing: Callable[[Callable[[], object]], object]) -> None:
+        self._after_typing = after_typing
         self._window = window
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         bar = window.menuBar()
@@ -41,7 +43,7 @@ class Menus:
     ) -> QAction:
         """A command that is enabled only `when` that is true."""
         action = QAction(text, self._window)
-        action.triggered.connect(lambda: do())
+        action.triggered.connect(lambda: self._after_typing(partial(self._run, action, do)))
         if isinstance(keys, str):
             action.setShortcut(keys)
         elif keys is not None:
@@ -52,6 +54,11 @@ class Menus:
         if when:
             self.enable(action, when)
         return action
+
+    def _run(self, action: QAction, do: Callable[[], object]) -> None:
+        """The typing that it came after may have left it nothing to do."""
+        if action.isEnabled():
+            do()
 
     def enable(self, action: QAction, when: Callable[[], object]) -> None:
         self._conditions.append((action, when))

@@ -80,7 +80,7 @@ class PlotView:
             self._plain = specs[0]
             yield from self.panel.showing(specs[1], look.on(specs[0]), keep_zoom)
 
-        work = partial(_built, build, look, self._session.data)
+        work = partial(_built, build, look, self._session.analysis_data)
         self._session.runner.submit(self._lane, work, built, lambda error: self.panel.show_message(message_for(error)))
 
     def restyling(self, look: PlotLook) -> Edit:
@@ -116,7 +116,7 @@ class PlotView:
             self._session.apply(f"Change {field.label}", edits.set_options(entry.id, **{option: value}))
 
     def _describe_row(self, at: QPoint, row_id: int) -> None:
-        data, entry = self._session.data, self._session.entry
+        data, entry = self._session.analysis_data, self._session.entry
         if (row := int(data.rows_of([row_id])[0])) >= 0:
             used = self.previewed or (entry.options.columns_used() if entry else ())
             names = [name for name in used[:_MOST_HOVER_VALUES] if name in data]

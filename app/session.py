@@ -1,4 +1,4 @@
-"""The open project, and the data and the result that follow from it."""
+"""The open project, the table and the analysis in view, and the data and the result that follow from them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,30 +8,33 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from app.runner import Runner
-from core.data.dataset import Dataset
+from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.readers import ReadChoices
 from core.data.step import Step
 from core.data.steps.set_column import SetColumn
 from core.errors import Incomplete, UserError, message_for
 from core.project.document import Document, Edit
-from core.project.engine import Engine, inputs_of
+from core.project.engine import Engine, inputs_of, stepped
 from core.project.file import SavedProject
 from core.project.importing import settled
 from core.project.opening import open_source
 from core.project.other_source import source_like, swapped_source
 from core.project.preview import Preview, preview
 from core.project.project import Entry, Project
+from core.project.table import Table
 from core.results.result import Findings, Result
 from core.task import Task
 from widgets.results.state import ResultState, Status
 
 _LANE = "results"
-_NO_ANALYSIS = "There is no analysis yet. Choose one from New Analysis."
+_NO_ANALYSIS = "This table has no analysis yet. Choose one from New Analysis."
 
 
 class Session(QObject):
     # A project was opened or closed.
     replaced = Signal()
+    # Another table is in view. Comes before `changed`, and carries the id of the one that was.
+    turned = Signal(str)
     # The project, the analysis in view or the data changed.
     changed = Signal()
     result_changed = Signal()
@@ -50,16 +53,22 @@ class Session(QObject):
         saved = saved or SavedProject(Project())
         self.document = Document(saved.project, self._follow_edit)
         self.view, self.stamp = saved.view, saved.stamp
-        self.data = saved.project.source.data
         self.state = ResultState(Status.PROMPT)
         self.engine = Engine()
         self._last_seen: dict[str, Findings] = dict(saved.findings)
         self._seen_in: dict[str, str] = {}
-        self._prepared_for: Project | None = None
+        # By table id: its data as last worked out, and the project that this was of.
+        self._prepared: dict[str, tuple[Dataset, Project]] = {}
+        # The data after an analysis's own steps, and what that was made from.
+        self._own: tuple[Dataset, Dataset, tuple[Step, ...]] | None = None
         self._inputs: tuple[str, str] | None = None
-        self._entries = saved.project.entries
-        ids = [entry.id for entry in self._entries]
-        self.entry_id = wanted if (wanted := saved.view.get("analysis")) in ids else next(iter(ids), None)
+        # By table id, the analysis that was last in view.
+        self._last_in: dict[str, str] = {}
+        project = self._before = saved.project
+        entry = project.entry(saved.view.get("analysis")) or next(iter(project.entries), None)
+        self.entry_id: str | None = entry.id if entry else None
+        self.table_id = entry.table if entry else FIRST_TABLE
+        self.data = self._data_to_show()
         self.replaced.emit()
         self.update()
 
@@ -69,18 +78,43 @@ class Session(QObject):
 
     @property
     def name(self) -> str:
-        return (self.path or Path(self.project.source.path or "Untitled")).stem
+        return (self.path or Path(self.project.first.source.path or "Untitled")).stem
 
     @property
     def entry(self) -> Entry | None:
         return self.project.entry(self.entry_id)
 
     @property
+    def table(self) -> Table:
+        """The one in view. The analysis in view, if there is one, belongs to it."""
+        return self.project.table(self.table_id)
+
+    @property
     def data_is_current(self) -> bool:
-        now, then = self.project, self._prepared_for
-        return (
-            then is not None and now.source is then.source and now.steps is then.steps and now.excluded is then.excluded
-        )
+        return self._current_data(self.table_id) is not None
+
+    def _current_data(self, table_id: str) -> Dataset | None:
+        data, then = self._prepared.get(table_id, (None, None))
+        if then is None:
+            return None
+        pairs = zip(self.project.ancestry(table_id), then.ancestry(table_id), strict=True)
+        return data if all(now.gives_the_data_of(was) for now, was in pairs) else None
+
+    def _data_to_show(self) -> Dataset:
+        """Until the table in view has been worked out."""
+        if self.table_id in self._prepared:
+            return self._prepared[self.table_id][0]
+        data = self.table.source.data
+        return data if data.table == self.table_id else replace(data, table=self.table_id)
+
+    @property
+    def analysis_data(self) -> Dataset:
+        """As the analysis in view reads it."""
+        return self._own[0] if self._own and self._has_own_data else self.data
+
+    @property
+    def _has_own_data(self) -> bool:
+        return bool(self._own and self.entry and self._own[1] is self.data and self._own[2] == self.entry.steps)
 
     def apply(self, label: str, edit: Edit) -> None:
         try:
@@ -89,9 +123,23 @@ class Session(QObject):
             self.refused.emit(str(error))
 
     def show_entry(self, entry_id: str) -> None:
-        if entry_id != self.entry_id:
-            self.entry_id = entry_id
-            self.update()
+        if entry_id != self.entry_id and (entry := self.project.entry(entry_id)):
+            self._look_at(entry.table, entry)
+
+    def show_table(self, table_id: str) -> None:
+        if table_id != self.table_id and self.project.has_table(table_id):
+            self._look_at(table_id, None)
+
+    def _look_at(self, table_id: str, entry: Entry | None) -> None:
+        """With no entry, at the one that was last in view with that table."""
+        own, was = self.project.entries_of(table_id), self.table_id
+        self._last_in[was] = self.entry_id or ""
+        entry = entry or max(own, key=lambda each: each.id == self._last_in.get(table_id), default=None)
+        self.table_id, self.entry_id = table_id, entry.id if entry else None
+        if table_id != was:
+            self.data = self._data_to_show()
+            self.turned.emit(was)
+        self.update()
 
     def findings_to_save(self) -> dict[str, Findings]:
         """Those last seen, less any that later edits have outdated."""
@@ -104,31 +152,32 @@ class Session(QObject):
     def _still_holds(self, entry: Entry) -> bool:
         if entry.id not in self._seen_in:
             return self.document.undo_label is None
-        return self.data_is_current and self._seen_in[entry.id] == inputs_of(self.project, entry, self.data)
+        data = self._current_data(entry.table)
+        return data is not None and self._seen_in[entry.id] == inputs_of(self.project, entry, data)
 
     def result_of(self, entry: Entry) -> Callable[[Task], Result]:
-        """Work for the runner that gives any analysis's result, on the data as it is now."""
+        """Work for the runner that gives the result of any analysis of the table in view, as that is now."""
         return partial(self.engine.analyse, self.project, entry, self.data)
 
     def trial_of(self, edit: Edit) -> Callable[[Task], Dataset]:
         """Work for the runner that gives the data as the edit would leave it, and raises if a step would fail."""
-        engine, project = self.engine, self.project
-        return lambda task: engine.prepare_whole(edit(project), task)
+        engine, project, table_id = self.engine, self.project, self.table_id
+        return lambda task: engine.prepare_whole(edit(project), task, table_id)
 
-    def preview_of(self, step: Step, tables: tuple[Dataset, ...]) -> Callable[[Task], Preview]:
-        return partial(preview, self.engine, self.project, step, tables)
+    def preview_of(self, step: Step, snapshots: tuple[Dataset, ...]) -> Callable[[Task], Preview]:
+        return partial(preview, self.engine, self.project, self.table_id, step, snapshots)
 
     def swap_for(
-        self, path: Path, choices: ReadChoices | None, settlements: Sequence[SetColumn]
+        self, table: Table, path: Path, choices: ReadChoices | None, settlements: Sequence[SetColumn]
     ) -> Callable[[Task], tuple[Project, list[str]]]:
         """Work for the runner that gives the project on that file's data, and a report on what carried over."""
         engine, project = self.engine, self.project
 
         def swap(task: Task) -> tuple[Project, list[str]]:
             part = task.part(0, 0.6)
-            source = source_like(project.source, path, part) if choices is None else open_source(path, choices, part)
+            source = source_like(table.source, path, part) if choices is None else open_source(path, choices, part)
             first = settled(source.data, settlements, task.part(0.6, 0.6))[1]
-            return swapped_source(project, source, engine, task.part(0.6, 1), first)
+            return swapped_source(project, table.id, source, engine, task.part(0.6, 1), first)
 
         return swap
 
@@ -140,28 +189,50 @@ class Session(QObject):
 
     def update(self) -> None:
         self.changed.emit()
-        if self.data_is_current:
+        work: Callable[[Task], Dataset]
+        if not self.data_is_current:
+            work, done = (
+                partial(_prepared, self.engine, self.project, self.table_id),
+                partial(self._take_data, self.project),
+            )
+        elif self.entry and self.entry.steps and not self._has_own_data:
+            work, done = partial(stepped, self.data, self.entry.steps), partial(self._take_own_data, self.entry.steps)
+        else:
             self._analyse()
             return
         self._inputs = None
         self._show_working()
-        work, done = partial(_prepared, self.engine, self.project), partial(self._take_data, self.project)
         self.runner.submit(_LANE, work, done, self._fail, self.progressed.emit)
 
     def _follow_edit(self) -> None:
-        """Brings into view the analysis that an edit, Undo or Redo has added or changed."""
-        old, new = self._entries, self.project.entries
-        self._entries = new
-        touched = [entry.id for entry in new if entry not in old]
+        """Brings into view the table or the analysis that an edit, Undo or Redo has added or changed."""
+        old, new = self._before, self.project
+        self._before = new
+        self._prepared = {table_id: each for table_id, each in self._prepared.items() if new.has_table(table_id)}
+        table_id = next(table.id for table in (*old.ancestry(self.table_id), new.first) if new.has_table(table.id))
+        added = [table.id for table in new.tables if not old.has_table(table.id)]
+        altered = [t.id for t in new.tables if t.id not in added and not t.gives_the_data_of(old.table(t.id))]
+        if added or (altered and not any(table.id in altered for table in new.ancestry(table_id))):
+            table_id = (added or altered)[0]
+        touched = [e for e in new.entries if e not in old.entries and (e.table == table_id or not altered)]
         if len(touched) == 1:
-            self.entry_id = touched[0]
-        elif self.entry is None:
-            place = next((i for i, entry in enumerate(old) if entry.id == self.entry_id), 0)
-            self.entry_id = new[min(place, len(new) - 1)].id if new else None
-        self.update()
+            self._look_at(touched[0].table, touched[0])
+        elif self.entry and not (added or altered):
+            self._look_at(self.entry.table, self.entry)
+        elif self.entry and self.entry.table == table_id:
+            self._look_at(table_id, self.entry)
+        elif (gone := old.entry(self.entry_id)) and not self.entry and new.entries and not (added or altered):
+            beside = new.entries[min(old.entries.index(gone), len(new.entries) - 1)]
+            self._look_at(beside.table, beside)
+        else:
+            self._look_at(table_id, None)
 
     def _take_data(self, project: Project, data: Dataset) -> None:
-        self.data, self._prepared_for = data, project
+        self.data, self._prepared[data.table] = data, (data, project)
+        self.update()
+
+    def _take_own_data(self, steps: tuple[Step, ...], data: Dataset) -> None:
+        self._own = data, self.data, steps
         self.update()
 
     def _analyse(self) -> None:
@@ -198,8 +269,8 @@ class Session(QObject):
         self.result_changed.emit()
 
 
-def _prepared(engine: Engine, project: Project, task: Task) -> Dataset:
-    data = engine.prepare(project, task)
+def _prepared(engine: Engine, project: Project, table_id: str, task: Task) -> Dataset:
+    data = engine.prepare(project, task, table_id)
     # Worked out now, on the worker, because the window asks for it at once.
     _ = data.rows_version, data.in_use
     return data

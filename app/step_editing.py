@@ -16,6 +16,7 @@ from core.data.steps.combine import FileStep
 from core.errors import message_for
 from core.fingerprint import new_id
 from core.project import edits
+from core.project.opening import starting_on_the_last_table
 from core.task import Task
 from widgets.basics import Combo, Text, column, push_button, row
 from widgets.dialogs.files import choose_file_to_open
@@ -25,7 +26,7 @@ _PREVIEW, _READING = "preview", "other-file"
 
 
 def choose_data_file(space: Workspace, parent: QWidget, title: str, chosen: Callable[[Path], object]) -> None:
-    source = space.session.project.source.path
+    source = space.session.project.ancestry(space.session.table_id)[-1].source.path
     choose_file_to_open(parent, title, Path(source).parent if source else Path.cwd(), "Data", SUFFIXES, chosen)
 
 
@@ -62,7 +63,12 @@ class StepEditing(QObject):
         if self._is_new and step.column_made():
             self._space.table.reveal_new_column()
         label = step.dialog_title if self._is_new else "Edit Step"
-        self._space.session.apply(label, edits.put_step(step, *self._tables))
+        table = self._space.session.table_id
+        if self._is_new and step.reshapes:
+            edit = edits.together(edits.derive_table(table, step), starting_on_the_last_table)
+        else:
+            edit = edits.put_step(step, *self._tables, table=table)
+        self._space.session.apply(label, edit)
 
     def _file_bar(self, step: FileStep) -> QWidget:
         self._name, self._sheet, bar = Text(step.file or "None yet"), Combo("Sheet"), QWidget()

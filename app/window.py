@@ -23,10 +23,12 @@ from app.commands.reports import ReportCommands
 from app.commands.rows import RowCommands
 from app.commands.scripts import ScriptCommands
 from app.commands.table import TableCommands
+from app.commands.tables import TablesCommands
 from app.commands.tried import TriedCommands
 from app.commands.view import ViewCommands
 from app.settings import Settings
 from app.workspace import Workspace
+from widgets.dialogs.messages import ask_which
 
 _FIRST_SIZE = QSize(1500, 920)
 
@@ -49,6 +51,8 @@ class MainWindow(QMainWindow):
         self.predicting = PredictionCommands(self.space)
         self.rows = RowCommands(self.space)
         self.columns = ColumnCommands(self.space)
+        # First, so that it sees what was selected before the view of the table is cleared.
+        self.tables = TablesCommands(self.space, self.files.importing)
         self.table = TableCommands(self.space)
         self.preparation = PreparationCommands(self.space)
         self.plots = PlotCommands(self.space)
@@ -63,6 +67,15 @@ class MainWindow(QMainWindow):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - QSize(8, 36)))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        table = self.space.table
+        if table.is_behind and not self._may_close:
+            event.ignore()
+            if table.awaits(self._close_soon):
+                text = "The table is still being worked out, and what you typed last has not reached it."
+                ask_which(self, "Quit without your latest typing?", text, {"&Quit Anyway": self._give_up_typing})
+            else:
+                table.after_typing(self._close_soon)
+            return
         if self.space.session.document.dirty and not self._may_close:
             event.ignore()
             self.files.once_safe(self._close_anyway)
@@ -75,6 +88,13 @@ class MainWindow(QMainWindow):
 
     def _close_anyway(self) -> None:
         self._may_close = True
+        self._close_soon()
+
+    def _give_up_typing(self) -> None:
+        self.space.table.drop_typing()
+        self._close_soon()
+
+    def _close_soon(self) -> None:
         QTimer.singleShot(0, self, self.close)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

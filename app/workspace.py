@@ -18,6 +18,7 @@ from core.data.step import Step
 from core.errors import message_for
 from core.project import edits
 from core.project.document import Edit
+from core.project.project import Project
 from core.project.saved_columns import outdated_columns
 from core.project.scope import Scope
 from core.task import Task
@@ -34,6 +35,7 @@ from widgets.welcome import Welcome
 T = TypeVar("T")
 
 _REFUSED = "That cannot be done."
+_ROWS_AT_ONCE = 100_000
 
 
 class Workspace:
@@ -44,9 +46,9 @@ class Workspace:
         self.runner = Runner(window)
         self.session = Session(self.runner, window)
         self.selection = RowSelection(window)
-        self.menus = Menus(window)
-        self.welcome, self.results = Welcome(), ResultsPanel()
         self.builder, self.table = BuilderPanel(), DataTable(self.selection)
+        self.menus = Menus(window, self.table.after_typing)
+        self.welcome, self.results = Welcome(), ResultsPanel()
         self.plots = PlotDocks(window, self.session, self.selection)
         self.steps = StepsPanel()
         self.layout = Layout(
@@ -73,10 +75,11 @@ class Workspace:
         session.progressed.connect(results.progress.advance)
         session.refused.connect(lambda message: tell(self.window, _REFUSED, message))
         self.selection.changed.connect(lambda _: self.menus.refresh())
+        self.table.waiting_changed.connect(self.menus.refresh)
         self.builder.edited.connect(session.apply)
         results.progress.cancelled.connect(session.stop)
         results.update_wanted.connect(session.update)
-        results.tabs.chosen.connect(session.show_entry)
+        results.tabs.chosen.connect(lambda entry_id: self.table.after_typing(partial(session.show_entry, entry_id)))
         results.rows_chosen.connect(self.selection.select_ids)
         self._progress.cancelled.connect(self._cancel_chore)
 
@@ -98,8 +101,21 @@ class Workspace:
         )
         self.menus.refresh()
 
-    def add_step(self, step: Step, *tables: Dataset) -> None:
-        self.try_and_apply(step.describe(), edits.put_step(step, *tables))
+    def add_step(self, step: Step, *snapshots: Dataset) -> None:
+        self.try_and_apply(step.describe(), edits.put_step(step, *snapshots, table=self.session.table_id))
+
+    def apply_across_tables(self, label: str, edit: Edit, then: Callable[[], object]) -> None:
+        """For an edit that carries rows up to the tables that this one is made from, which takes a pass over each."""
+        session, project = self.session, self.session.project
+
+        def edited(after: Project) -> None:
+            session.apply(label, (lambda _: after) if session.project is project else edit)
+            then()
+
+        if session.data.lineage and len(session.data.lineage.made) > _ROWS_AT_ONCE and self.is_free:
+            self.run_chore(f"{label}…", lambda _: edit(project), edited, _REFUSED)
+        else:
+            edited(edit(project))
 
     def try_and_apply(self, label: str, edit: Edit) -> None:
         """If a step could then not be done, it is refused and the project stays as it was."""
@@ -151,8 +167,9 @@ class Workspace:
         if data.names != self._names:
             self._names = data.names
             _close_popups()
-        self.results.tabs.show_entries(session.project.entries, session.entry_id)
-        self.builder.show_entry(session.entry, data)
+        self.results.tabs.show_entries(session.project, session.entry_id)
+        self.builder.show_entry(session.entry, session.analysis_data)
+        self.builder.preparation.show_entry(session.entry, session.project.tables)
         self.table.show_data(data, outdated_columns(session.project, data) if session.data_is_current else set())
         self.selection.follow(data.row_ids)
         self._counts.setText(data.size_in_words() if data.columns else "")

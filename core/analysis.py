@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, reduce
 from typing import Any, Generic, TypeVar
 
 from core import words
@@ -33,6 +33,12 @@ class Model:
     result: Callable[[Task], Result]
     # Of its entry, if it is in the project.
     id: str = field(default="", kw_only=True)
+    # Gives the columns that its own steps make or change.
+    own_columns: Callable[[], tuple[Column, ...]] = field(default=tuple, kw_only=True)
+
+    def reading(self, data: Dataset) -> Dataset:
+        """Its table, with whichever rows in use, as this model sees it."""
+        return reduce(Dataset.with_column, self.own_columns(), data)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from core.data.dataset import Dataset
 from core.data.kinds import converted
 from core.options.analyses_field import ModelsField
 from core.options.tried_field import TriedField
+from core.project.edits import apply_remedy
 from core.project.engine import Engine
 from core.project.opening import EXAMPLES
-from core.project.project import Project, Source
+from core.project.project import Project
 from core.project.recipe import entry_from_recipe
+from core.project.table import Source, Table
 from core.task import Task
 
 BIRTHWEIGHT = EXAMPLES / "birthweight.csv"
@@ -36,7 +38,7 @@ def table(columns):
 
 def project_of(data, *analyses, exclude=(), steps=()):
     entries = tuple(entry_from_recipe(analysis) for analysis in analyses)
-    return Project(Source(data), tuple(steps), np.array(sorted(exclude), np.int64), entries)
+    return Project((Table(Source(data), tuple(steps), np.array(sorted(exclude), np.int64)),), entries)
 
 
 def sample_project(data, recipe, exclude=()):
@@ -48,8 +50,13 @@ def sample_project(data, recipe, exclude=()):
 
 def results_of(project, task=None):
     engine, task = Engine(), task or Task()
-    data = engine.prepare(project, task)
-    return [engine.analyse(project, entry, data, task) for entry in project.entries]
+    data = {table.id: engine.prepare(project, task, table.id) for table in project.tables}
+    return [engine.analyse(project, entry, data[entry.table], task) for entry in project.entries]
+
+
+def remedied(project, notice, remedy, place=0):
+    entry = project.entries[place]
+    return apply_remedy(entry.id, notice, remedy, Engine().prepare(project, Task(), entry.table))(project)
 
 
 def analyse(data, analysis, exclude=(), **options):

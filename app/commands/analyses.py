@@ -37,8 +37,20 @@ class AnalysisCommands:
         self._about_tab = [
             menus.add(menu, "&Rename…", self.rename, "F2", "pencil-simple", has_entry),
             menus.add(menu, "D&uplicate", self.duplicate, "Ctrl+D", "copy-simple", has_entry),
-            menus.add(menu, "Move &Left", partial(self.move, -1), "Ctrl+Shift+PgUp", when=lambda: self._can_go(-1)),
-            menus.add(menu, "Move Ri&ght", partial(self.move, 1), "Ctrl+Shift+PgDown", when=lambda: self._can_go(1)),
+            menus.add(
+                menu,
+                "Move &Left",
+                partial(self.move, -1),
+                "Ctrl+Shift+PgUp",
+                when=lambda: has_entry() and self._can_go(-1),
+            ),
+            menus.add(
+                menu,
+                "Move Ri&ght",
+                partial(self.move, 1),
+                "Ctrl+Shift+PgDown",
+                when=lambda: has_entry() and self._can_go(1),
+            ),
             menus.add(menu, "&Delete", lambda: self.delete(session.entry_id or ""), None, "trash", has_entry),
         ]
         self._turns = [
@@ -68,7 +80,7 @@ class AnalysisCommands:
         session.changed.connect(self._follow_planning)
 
     def add(self, analysis: Analysis[Any]) -> None:
-        entry = Entry(analysis, analysis.options())
+        entry = Entry(analysis, analysis.options(), table=self._session.table_id)
         if self._session.is_open:
             self._session.apply("Add Analysis", edits.add_entry(entry))
         else:

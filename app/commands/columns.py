@@ -51,7 +51,7 @@ class ColumnCommands:
         looking, add_step = window.table.looking, self._space.add_step
         chosen = self._table.whole_columns if name in self._table.whole_columns else (name,)
         these = "This Column" if len(chosen) == 1 else f"These {len(chosen):,} Columns"
-        if saved := saving_step(self._session.project, column):
+        if saved := saving_step(self._session.table, column):
             refresh = partial(self.refresh, saved) if name in self._table.source.outdated else None
             add_item(menu, "Refresh from Its Analysis", refresh, icon("arrows-clockwise"))
         add_item(menu, "Rename…", partial(self._ask_for_name, name), icon("pencil-simple"))
@@ -75,8 +75,8 @@ class ColumnCommands:
         self._fill_placing(menu, chosen)
         add_item(menu, f"Hide {these}", partial(looking.hide, self._table.hidden | set(chosen)), icon("eye-slash"))
         # Once other steps follow, they may name it.
-        if saved and len(chosen) == 1 and saved is self._session.project.steps[-1]:
-            remove = partial(self._session.apply, f"Remove {name}", edits.remove_step(saved.id))
+        if saved and len(chosen) == 1 and saved is self._session.table.steps[-1]:
+            remove = partial(self._session.apply, f"Remove {name}", edits.remove_step(saved.id, data.table))
             add_item(menu, "Remove This Column", remove, icon("trash"))
         else:
             add_item(menu, f"Delete {these}", partial(add_step, DeleteColumns(columns=chosen)), icon("trash"))
@@ -106,7 +106,9 @@ class ColumnCommands:
             self._session.refused.emit(f"At most {_MOST_AT_ONCE} columns can change kind at once. Select fewer.")
         else:
             label = f"Treat {len(steps)} columns as {kind.noun}"
-            self._space.try_and_apply(label, edits.together(*map(edits.put_step, steps)))
+            self._space.try_and_apply(
+                label, edits.together(*(edits.put_step(step, table=self._session.table_id) for step in steps))
+            )
 
     def _name_heading(self, place: int) -> None:
         if self._space.is_free and (name := self._table.source.name_at(place)):

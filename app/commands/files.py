@@ -86,7 +86,7 @@ class FileCommands:
         def loaded(saved: SavedProject | ChoiceNeeded) -> None:
             if isinstance(saved, ChoiceNeeded):
                 self.importing.preview(path, str(saved))
-            elif self._session.project is before:
+            elif self._session.project is before and not self._space.table.is_behind:
                 self._take(path, saved)
             else:  # Edited while the other file was being read.
                 self.once_safe(partial(self._take, path, saved))
@@ -103,7 +103,9 @@ class FileCommands:
 
     def once_safe(self, then: Then) -> None:
         """Goes on when there is no unsaved work, or the user has saved it or given it up."""
-        self._space.table.editor.end()
+        self._space.table.after_typing(partial(self._ask_if_unsaved, then))
+
+    def _ask_if_unsaved(self, then: Then) -> None:
         if self._session.document.dirty:
             ask_to_save(self._space.window, words.quoted(self._session.name), partial(self.save, then), then)
         else:
@@ -122,7 +124,7 @@ class FileCommands:
 
     def _folder_to_save_in(self) -> Path:
         """Beside the data, unless that is an example or a folder not meant to be written to."""
-        source = self._session.project.source.path
+        source = self._session.project.first.source.path
         for folder in ([Path(source).parent] if source else []) + [documents_folder()]:
             if folder != EXAMPLES.resolve() and os.access(folder, os.W_OK) and folder.stat().st_mode & stat.S_IWUSR:
                 return folder
@@ -130,11 +132,13 @@ class FileCommands:
 
     def snapshot(self) -> SavedProject:
         session = self._session
-        view = self._space.capture_view() | {"table": window_of(self._space).table.capture_view()}
+        view = self._space.capture_view() | window_of(self._space).table.capture_view()
         return SavedProject(session.project, session.findings_to_save(), view, session.stamp)
 
     def _write(self, then: Then | None, path: Path, may_replace: bool = False) -> None:
-        self._space.table.editor.end()
+        self._space.table.after_typing(partial(self._write_now, then, path, may_replace))
+
+    def _write_now(self, then: Then | None, path: Path, may_replace: bool) -> None:
         session, document, saved = self._session, self._session.document, self.snapshot()
 
         def written(outcome: Stamp | Clash | None) -> None:

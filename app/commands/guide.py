@@ -24,6 +24,7 @@ from widgets.basics import tooltip
 from widgets.guide.dialog import GuideDialog
 from widgets.guide.front_page import FrontPage
 from widgets.guide.notes import ProjectNotes
+from widgets.results.tabs import START
 
 _LANE = "guide"
 _WITHOUT_DATA = next(question for question in QUESTIONS.values() if not question.needs_data)
@@ -69,12 +70,13 @@ class GuideCommands:
 
     def _follow_project(self) -> None:
         session = self._session
-        entries = session.project.entries
-        in_front = bool(session.data.columns) and is_unstarted(session.project) and not session.data.failure
+        entries = session.project.entries_of(session.table_id)
+        has_begun = bool(entries) and not is_unstarted(session.project)
+        in_front = bool(session.data.columns) and not has_begun and not session.data.failure
         self._space.results.page.setVisible(not in_front)
         self.front.setVisible(in_front)
         if in_front and entries:
-            self._space.results.tabs.setTabText(0, "Start here")
+            self._space.results.tabs.setTabText(0, START)
         self.front.shortcut.setText(
             f"{_KNOWN} For {entries[0].analysis.method}, just double-click the columns." if entries else _KNOWN
         )
@@ -153,9 +155,9 @@ class GuideCommands:
         if not self._show_when_ready and (suggestion := self.dialog.chosen):
             self.dialog.accept()
             if self._session.is_open:
-                self._session.apply("Add Analysis", suggestion.edit())
+                self._session.apply("Add Analysis", suggestion.edit(self._session.table_id))
             else:
-                self._session.open(SavedProject(suggestion.edit()(Project())), None)
+                self._session.open(SavedProject(suggestion.edit(self._session.table_id)(Project())), None)
             self._space.results.page.setFocus()
 
 

@@ -10,14 +10,15 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 
 from app.commands.others import window_of
 from app.workspace import Workspace
-from core.data.dataset import Dataset
+from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.readers import SUFFIXES, ChoiceNeeded, ReadChoices, Reading, preview_file, read_file, read_pasted
 from core.data.steps.set_column import SetColumn
 from core.errors import message_for
 from core.project.file import SavedProject
 from core.project.importing import settled
 from core.project.opening import new_project, open_source
-from core.project.project import Project, Source
+from core.project.project import Project
+from core.project.table import Source
 from core.task import Task
 from widgets.dialogs.files import choose_file_to_open
 from widgets.dialogs.import_preview import ImportPreview
@@ -43,7 +44,7 @@ class ImportCommands:
         space.welcome.paste_wanted.connect(paste.trigger)
 
     def _can_reread(self) -> bool:
-        return self._space.is_free and bool(self._session.project.source.path)
+        return self._space.is_free and bool(self._session.table.source.path)
 
     def open_data(self, path: Path) -> None:
         """An ordinary file opens with no questions."""
@@ -67,17 +68,19 @@ class ImportCommands:
     def preview(self, path: Path, reason: str = "") -> None:
         def opened(choices: ReadChoices, settlements: Sequence[SetColumn], task: Task) -> SavedProject:
             source = open_source(path, choices, task)
-            return SavedProject(replace(new_project(source), steps=settled(source.data, settlements, task)[1]))
+            return SavedProject(
+                new_project(source).with_table(FIRST_TABLE, steps=settled(source.data, settlements, task)[1])
+            )
 
-        self._ask(path, ReadChoices(), reason, "Open", lambda *chosen: self._files.load(path, partial(opened, *chosen)))
+        self.ask(path, ReadChoices(), reason, "Open", lambda *chosen: self._files.load(path, partial(opened, *chosen)))
 
     def reread(self) -> None:
         """The steps and analyses stay, as when another file is swapped in."""
-        path = Path(self._session.project.source.path)
-        swap = partial(window_of(self._space).preparation.swap, path)
-        self._ask(path, self._session.project.source.choices, "", "Read Again", swap)
+        path = Path(self._session.table.source.path)
+        swap = partial(window_of(self._space).preparation.swap, self._session.table_id, path)
+        self.ask(path, self._session.table.source.choices, "", "Read Again", swap)
 
-    def _ask(self, path: Path, choices: ReadChoices, reason: str, verb: str, chosen: Chosen) -> None:
+    def ask(self, path: Path, choices: ReadChoices, reason: str, verb: str, chosen: Chosen) -> None:
         dialog, runner = ImportPreview(self._space.window, path, choices, reason, verb), self._space.runner
 
         def look() -> None:

@@ -1,7 +1,7 @@
 """Restyling, copying and exporting plots, and previewing the columns selected in the table."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from core.errors import message_for
 from core.files import replacing
 from core.plots.preview import preview_recipe
 from core.project import edits
+from core.project.project import Entry
 from core.project.recipe import entry_from_recipe
 from core.results.plot import PlotSpec
 from core.results.result import PlotOffer
@@ -175,7 +176,7 @@ class PlotCommands:
         if not names or not all(name in data for name in names):
             self._plots.preview(None)
             return
-        entry = entry_from_recipe(preview_recipe(data, names))
+        entry = self._plot_of(names)
         result = self._session.result_of(entry)
 
         def build(task: Task) -> PlotSpec:
@@ -184,5 +185,7 @@ class PlotCommands:
         self._plots.preview(PlotOffer("preview", entry.title, build), tuple(names))
 
     def _keep(self, view: PlotView) -> None:
-        entry = entry_from_recipe(preview_recipe(self._session.data, view.previewed))
-        self._session.apply("Add Plot", edits.add_entry(entry))
+        self._session.apply("Add Plot", edits.add_entry(self._plot_of(view.previewed)))
+
+    def _plot_of(self, names: Sequence[str]) -> Entry:
+        return replace(entry_from_recipe(preview_recipe(self._session.data, names)), table=self._session.table_id)

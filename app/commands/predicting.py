@@ -32,7 +32,7 @@ class PredictionCommands:
         space.session.changed.connect(self._offer_models)
 
     def _offer_models(self) -> None:
-        builder, entries = self._space.builder, self._session.project.entries
+        builder, entries = self._space.builder, self._session.project.entries_of(self._session.table_id)
         for editor in (builder.editors(ModelsEditor) | builder.editors(ModelEditor)).values():
             editor.offer({entry.id: entry.title for entry in entries if fits_a_model(entry.options)})
 
@@ -43,7 +43,7 @@ class PredictionCommands:
         )
 
     def _choose_file(self) -> None:
-        folder = Path(self._session.project.source.path).parent
+        folder = Path(self._session.project.first.source.path).parent
         choose_file_to_open(self._space.window, "Choose the File to Predict For", folder, "Data", SUFFIXES, self._apply)
 
     def _apply(self, path: Path) -> None:
@@ -56,7 +56,7 @@ class PredictionCommands:
             from core.prediction.forecaster import Forecaster
             from core.project.applying import apply_to_file
 
-            return apply_to_file(project, Forecaster.of(model, task.part(0, 0.1)), path, task.part(0.1, 1))
+            return apply_to_file(project, entry, Forecaster.of(model, task.part(0, 0.1)), path, task.part(0.1, 1))
 
         self._space.run_chore(f"Predicting for {path.name}…", work, partial(self._ask_where, path), _FAILURE)
 

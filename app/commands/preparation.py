@@ -28,6 +28,7 @@ from core.data.steps.set_column import SetColumn
 from core.project import edits
 from core.project.preview import with_free_name
 from core.project.project import Project
+from core.project.table import Table
 from widgets.basics import add_item, menu_button
 from widgets.dialogs.messages import tell
 from widgets.icons import icon
@@ -84,8 +85,13 @@ class PreparationCommands:
     def _ready(self) -> bool:
         return self._session.is_open and self._space.is_free
 
+    @property
+    def _file_table(self) -> Table:
+        """The one in view, or the one that it follows from."""
+        return self._session.project.ancestry(self._session.table_id)[-1]
+
     def _has_file(self) -> bool:
-        return self._ready() and bool(self._session.project.source.path)
+        return self._ready() and bool(self._file_table.source.path)
 
     def fill_compute_menu(self, menu: QMenu, column_name: str) -> None:
         """Adds the new columns that can be worked out from this one."""
@@ -116,11 +122,12 @@ class PreparationCommands:
 
     def filter_rows(self) -> None:
         """Goes back to the filter if that was the last thing done."""
-        last = self._session.project.steps[-1:]
+        last = self._session.table.steps[-1:]
         self.open_dialog(last[0] if last and isinstance(last[0], Filter) else Filter())
 
     def remove(self, step: Step) -> None:
-        self._session.apply("Remove Step", edits.remove_step(step.id))
+        edit = edits.remove_step(step.id, self._session.table_id)
+        self._space.table.after_typing(partial(self._session.apply, "Remove Step", edit))
         self._space.say("Step removed. Undo brings it back.")
 
     def show_steps(self) -> None:
@@ -133,19 +140,24 @@ class PreparationCommands:
         self._space.builder.reveal_scope(attribute)
 
     def reload(self) -> None:
-        source = self._session.project.source
-        self.swap(Path(source.path), source.choices)
+        table = self._file_table
+        self.swap(table.id, Path(table.source.path), table.source.choices)
 
     def choose_and_swap(self) -> None:
-        choose_data_file(self._space, self._space.window, "Swap in Another File", self.swap)
+        choose_data_file(
+            self._space, self._space.window, "Swap in Another File", partial(self.swap, self._file_table.id)
+        )
 
-    def swap(self, path: Path, choices: ReadChoices | None = None, settlements: Sequence[SetColumn] = ()) -> None:
+    def swap(
+        self, table_id: str, path: Path, choices: ReadChoices | None = None, settlements: Sequence[SetColumn] = ()
+    ) -> None:
         before = self._session.project
 
         def swapped(answer: tuple[Project, list[str]]) -> None:
             project, report = answer
             if self._session.project is not before:  # Edited while the file was being read.
-                self.swap(path, choices, settlements)
+                if self._session.project.has_table(table_id):
+                    self.swap(table_id, path, choices, settlements)
                 return
             self._session.apply(f"Load {path.name}", lambda _: project)
             if len(report) == 1:
@@ -155,14 +167,19 @@ class PreparationCommands:
             text = "\n\n".join(report[:_MOST_REPORTED] + more)
             tell(self._space.window, f"The project now uses {words.quoted(path.name)}. Undo goes back.", text)
 
-        work = self._session.swap_for(path, choices, settlements)
-        self._space.run_chore(f"Reading {path.name}…", work, swapped, "The data was not replaced.")
+        work = self._session.swap_for(before.table(table_id), path, choices, settlements)
+        self._space.run_chore(
+            f"Reading {path.name}…",
+            work,
+            lambda answer: self._space.table.after_typing(partial(swapped, answer)),
+            "The data was not replaced.",
+        )
 
     def _show_steps(self) -> None:
         session, dock = self._session, self._space.layout.steps
         if session.data_is_current:
             self._space.steps.show_steps(session.project, session.data)
-            count = len(session.project.steps)
+            count = len(session.table.steps)
             if count and not self._count:
                 self._space.layout.offer_steps(True)
             self._count = count

@@ -61,7 +61,7 @@ class ProbingCommands:
         if old := next((each for each in asked if model_asked_about(each.options) == session.entry_id), None):
             session.show_entry(old.id)
         else:
-            entry = Entry(analysis, analysis.options().changed(model=session.entry_id))
+            entry = Entry(analysis, analysis.options().changed(model=session.entry_id), table=session.table_id)
             if entry.title in (titles := {each.title for each in session.project.entries}):
                 entry = replace(entry, name=words.unused_name(entry.title, titles))
             session.apply("Add Analysis", edits.add_entry(entry))

@@ -59,7 +59,7 @@ class RecoveryCommands:
                 spare.release()  # The answer may be cancelled or declined.
 
         def loaded(work: tuple[SavedProject, Path | None]) -> None:
-            if self._session.project is before:
+            if self._session.project is before and not self._space.table.is_behind:
                 self._take(spare, *work)
             else:  # Edited while the copy was being read.
                 self._files.once_safe(partial(self._take, spare, *work))

@@ -29,7 +29,7 @@ class RemedyCommands:
         space.session.result_changed.connect(self._show_change)
         space.session.replaced.connect(self._forget)
         self._card.dismissed.connect(self._forget)
-        self._card.undo_wanted.connect(self._undo)
+        self._card.undo_wanted.connect(lambda: space.table.after_typing(self._undo))
 
     def _show_evidence(self, notice: Notice) -> None:
         if notice.packed_row_ids:
@@ -40,7 +40,7 @@ class RemedyCommands:
         session = self._session
         result, entry_id, project = session.state.current_result, session.entry_id, session.project
         if result and entry_id:
-            session.apply(remedy.label, edits.apply_remedy(entry_id, notice, remedy))
+            session.apply(remedy.label, edits.apply_remedy(entry_id, notice, remedy, session.data))
             if session.project is not project:
                 self._applied = _Applied(
                     remedy, result.findings, entry_id, session.entry_id, session.document.last_change
@@ -64,6 +64,6 @@ class RemedyCommands:
         self._card.hide()
 
     def _undo(self) -> None:
-        if self._applied:
+        if self._applied and self._applied.change == self._session.document.last_change:
             self._session.document.undo()
             self._session.show_entry(self._applied.from_id)

@@ -121,7 +121,7 @@ def _written(composer: partial[Composer], path: Path, task: Task) -> tuple[str, 
 
     suffix = format_of(path)
     making, share = composer(renderer(suffix)), 0.3 if suffix in (".pdf", ".xlsx") else 0.9
-    refuse_original(path, Path(making.project.source.path))
+    refuse_original(path, *making.project.files)
     composed = making.compose(task.part(0, share))
     write_report(composed.report, path, pdf_of, task.part(share, 1))
     return composed.failures

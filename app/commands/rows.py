@@ -10,7 +10,8 @@ from core import words
 from core.arrays import among
 from core.data.steps.selection_column import selection_step
 from core.project import edits
-from core.project.reasons import give_reason, rows_by_reason
+from core.project.document import Edit
+from core.project.exclusion import exclude_rows, give_reason, restore_rows, rows_by_reason
 from core.results.look import MOST_LABELLED
 from core.results.plot import Points
 from widgets.basics import Text, framed, menu_button, one_line, row, tool_button
@@ -34,7 +35,10 @@ class RowCommands:
             lambda: self._selected(True),
         )
         self.restore_all = menus.add(
-            menus.data, "Restore &All Rows", self._restore_all, when=lambda: len(self._session.project.excluded)
+            menus.data,
+            "Restore &All Rows",
+            self._restore_all,
+            when=lambda: len(self._session.table.excluded) or self._session.data.excluded.any(),
         )
         self.explain = menus.add(
             menus.data,
@@ -119,14 +123,27 @@ class RowCommands:
             return one_line(f"Row {self._session.data.row_name(int(self._selection.mask.argmax()))}", 40)
         return words.count(self._selection.count, "row")
 
+    def _apply(self, label: str, edit: Edit) -> None:
+        """It says so if another table's exclusions change too."""
+        session, before, table_id = self._session, self._session.project, self._session.table_id
+
+        def told() -> None:
+            for table in before.ancestry(table_id)[1:]:
+                if more := len(session.project.table(table.id).excluded) - len(table.excluded):
+                    rows, title = words.count(abs(more), "row"), words.quoted(table.title)
+                    self._space.say(f"This also {'excludes' if more > 0 else 'restores'} {rows} of {title}.")
+
+        self._space.apply_across_tables(label, edit, told)
+
     def _exclude(self) -> None:
-        self._session.apply(f"Exclude {self._name()}", edits.exclude_rows(self._selection.ids))
+        self._apply(f"Exclude {self._name()}", exclude_rows(self._session.data, self._selection.ids))
 
     def _restore(self) -> None:
-        self._session.apply(f"Restore {self._name()}", edits.restore_rows(self._selection.ids))
+        self._apply(f"Restore {self._name()}", restore_rows(self._session.data, self._selection.ids))
 
     def _restore_all(self) -> None:
-        self._session.apply("Restore All Rows", edits.restore_rows(self._session.project.excluded))
+        data, own = self._session.data, self._session.table.excluded
+        self._apply("Restore All Rows", restore_rows(data, np.concatenate([own, data.row_ids[data.excluded]])))
 
     def _explain(self) -> None:
         """For the excluded rows among those selected, or else for those that have no reason yet, or else for all."""
@@ -137,14 +154,14 @@ class RowCommands:
         old = next((text for text, own in by_reason.items() if among(rows, own).all()), "")
 
         def answered(text: str) -> None:
-            self._session.apply("Give a Reason", give_reason(data.row_ids[rows], text))
+            self._apply("Give a Reason", give_reason(data, data.row_ids[rows], text))
 
         question = f"Why did you exclude {data.name_rows(rows)}? Results and reports will give the reason."
         ask_for_text(self._window, "Say Why Rows Are Excluded", question, old, answered)
 
     def _keep(self) -> None:
         others = self._session.data.row_ids[~self._selection.mask]
-        self._session.apply(f"Keep Only {self._name()}", edits.exclude_rows(others))
+        self._apply(f"Keep Only {self._name()}", exclude_rows(self._session.data, others))
         self._selection.clear()
 
     def _with_points(self) -> list[PlotView]:

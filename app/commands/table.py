@@ -1,5 +1,6 @@
 """The table's menus, the strips around it, and what a project remembers of how it was viewed."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from app.commands.table_editing import TableEditing
 from app.commands.table_looking import TableLooking
 from app.commands.table_notices import TableNotices
 from app.workspace import Workspace
+from core.data.dataset import FIRST_TABLE
 from widgets.basics import pop_up
 
 _KEY = QKeySequence.StandardKey
@@ -36,12 +38,15 @@ class TableCommands:
         assert isinstance(around, QBoxLayout)
         around.setSpacing(2)
         around.setStretchFactor(self._table, 1)
-        around.insertWidget(0, self.notices.banner)
+        around.insertWidget(around.indexOf(self._table), self.notices.banner)
         around.addWidget(self.looking.banner)
         around.addWidget(self.looking.find_bar)
         self._add_actions()
         self._table.cell_menu_wanted.connect(self._offer)
+        # By table id, how each was last viewed.
+        self._views: dict[str, _View] = {}
         self._session.replaced.connect(self._start_afresh)
+        self._session.turned.connect(self._turn_from)
 
     def _add_actions(self) -> None:
         menus, editing, session, model = self._space.menus, self.editing, self._session, self._table.source
@@ -49,8 +54,14 @@ class TableCommands:
         def is_settled() -> bool:
             return editing.is_ready and session.data_is_current
 
+        def can_edit() -> bool:
+            return session.is_open and self._space.is_free
+
+        def on_cells(do: Callable[..., object], *arguments: object) -> Callable[[], object]:
+            return partial(self._table.when_ready, partial(do, *arguments))
+
         def can_insert() -> bool:
-            return editing.is_ready and model.order is None
+            return can_edit() and model.order is None
 
         def can_delete() -> bool:
             return is_settled() and self._space.selection.count > 0
@@ -61,13 +72,13 @@ class TableCommands:
             add("Cu&t", partial(editing.copy, cut=True), _KEY.Cut, "scissors", is_settled),
             add("&Copy", editing.copy, _KEY.Copy, "copy", is_settled),
             add("Copy with &Names", partial(editing.copy, with_names=True), when=is_settled),
-            add("&Paste", editing.paste, _KEY.Paste, "clipboard-text", lambda: editing.is_ready),
-            add("C&lear Cells\tDel", editing.clear, when=lambda: editing.is_ready),
+            add("&Paste", on_cells(editing.paste), _KEY.Paste, "clipboard-text", can_edit),
+            add("C&lear Cells\tDel", on_cells(editing.clear), when=can_edit),
         ]
         menus.edit.addSeparator()
         self._of_rows = [
-            add("Insert Rows &Above", partial(editing.insert_rows, False), "Ctrl+I", when=can_insert),
-            add("Insert Rows &Below", partial(editing.insert_rows, True), "Ctrl+Shift+I", when=can_insert),
+            add("Insert Rows &Above", on_cells(editing.insert_rows, False), "Ctrl+I", when=can_insert),
+            add("Insert Rows &Below", on_cells(editing.insert_rows, True), "Ctrl+Shift+I", when=can_insert),
             add("&Delete Rows", editing.delete_rows, "Ctrl+Del", "trash", can_delete),
         ]
         for action in (*self._of_cells, *self._of_rows):
@@ -85,24 +96,35 @@ class TableCommands:
 
         pop_up(self._space.window, at, fill)
 
+    def _view(self) -> _View:
+        return _View(self.looking.keys, sorted(self._table.hidden), sorted(self.notices.dismissed))
+
     def capture_view(self) -> dict[str, Any]:
-        view = _View(self.looking.keys, sorted(self._table.hidden), sorted(self.notices.dismissed))
-        return msgspec.to_builtins(view)
+        views = self._views | {self._session.table_id: self._view()}
+        return msgspec.to_builtins({"table": views.pop(FIRST_TABLE, _View()), "tables": views})
 
     def _start_afresh(self) -> None:
         session = self._session
         try:
-            view = msgspec.convert(session.view.get("table", {}), _View)
+            self._views = msgspec.convert(session.view.get("tables", {}), dict[str, _View])
+            self._views[FIRST_TABLE] = msgspec.convert(session.view.get("table", {}), _View)
         except msgspec.ValidationError:
-            view = _View()
-        is_sheet = session.is_open and not session.project.source.data.columns
-        self._table.start_afresh(is_sheet)
-        self.looking.start_afresh(view.sort, view.hidden)
-        self.notices.dismissed = set(view.dismissed)
+            self._views = {}
+        self._show_view()
         # A saved project comes with its own layout.
         self._has_made_room = bool(session.view)
-        if is_sheet:
+        if self._table.source.is_sheet:
             self._make_room()
+
+    def _turn_from(self, table_id: str) -> None:
+        self._views[table_id] = self._view()
+        self._show_view()
+
+    def _show_view(self) -> None:
+        session, view = self._session, self._views.get(self._session.table_id, _View())
+        self._table.start_afresh(session.is_open and session.table.is_typed)
+        self.looking.start_afresh(view.sort, view.hidden)
+        self.notices.dismissed = set(view.dismissed)
 
     def _make_room(self) -> None:
         """Once for each file, so that a message over the table does not leave it without rows."""
@@ -117,5 +139,5 @@ class TableCommands:
             QTimer.singleShot(0, window, grow)
 
     def _give_room_back(self) -> None:
-        if self._session.project.source.data.columns:
+        if not self._session.table.is_typed:
             self._space.layout.take_back_from_table()

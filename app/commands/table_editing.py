@@ -18,6 +18,7 @@ from core.data.steps.edit_rows import new_row_ids
 from core.errors import UserError
 from core.project import edits, table_edits
 from core.project.project import Project
+from core.project.table import Table
 from widgets.table.model import Pending
 
 _MOST_INSERTED = 1000
@@ -34,6 +35,7 @@ class TableEditing:
         self._table.typed.connect(self._type)
         self._table.clear_wanted.connect(self.clear)
         self._session.changed.connect(self._follow)
+        self._session.turned.connect(lambda _: setattr(self, "_typed", None))
 
     @property
     def is_ready(self) -> bool:
@@ -48,8 +50,15 @@ class TableEditing:
 
     @property
     def _shows_typing(self) -> bool:
-        now, typed = self._session.project, self._typed
-        return typed is not None and now.steps is typed.steps and now.source is typed.source
+        session, typed = self._session, self._typed
+        if typed is None or not typed.has_table(session.table_id):
+            return False
+        (now, *above), (then, *was_above) = (each.ancestry(session.table_id) for each in (session.project, typed))
+        return (
+            now.steps is then.steps
+            and now.source is then.source
+            and all(map(Table.gives_the_data_of, above, was_above))
+        )
 
     def _resumes(self) -> bool:
         if not self.is_ready and not self._space.runner.is_busy():  # The work was cancelled.
@@ -98,7 +107,7 @@ class TableEditing:
 
     def paste(self) -> None:
         text, model = QGuiApplication.clipboard().text(), self._model
-        if not model.filled_places and "\n" in text.strip():
+        if not model.filled_places and "\n" in text.strip() and len(self._session.project.tables) == 1:
             files = window_of(self._space).files
             files.once_safe(files.importing.paste)
             return

@@ -99,7 +99,7 @@ class TableLooking:
         if hidden:
             said.append(f"{words.count(hidden, 'column')} hidden.")
             buttons.append(("Unhide", partial(self.hide, ())))
-        if not self._session.data.columns and self._session.is_open:
+        if not self._session.data.columns and self._session.is_open and self._session.table.is_typed:
             said.append("Type or paste into the cells. Double-click a heading to name its column.")
         if not said:
             self.banner.hide()

@@ -38,11 +38,11 @@ class TableNotices:
 
     def _follow(self) -> None:
         data = self._session.data
-        if not self._session.data_is_current and data is not self._session.project.source.data:
+        if not self._session.data_is_current and data.version != self._session.table.source.data.version:
             return
         doubtful = [column for column in data.columns if column.suspicion]
         # The Steps panel has what the other steps say.
-        others = {s.id for s in self._session.project.steps if not isinstance(s, EditCells | InsertRows | DeleteRows)}
+        others = {s.id for s in self._session.table.steps if not isinstance(s, EditCells | InsertRows | DeleteRows)}
         notes = [note for note in data.notes if note.step_id not in others and not note.failed]
         every: list[Column | StepNote] = [*doubtful, *notes]
         items = [item for item in every if _key(item) not in self.dismissed]
@@ -71,7 +71,7 @@ class TableNotices:
         item = self._items[self._place]
         if isinstance(item, StepNote):
             reread = window_of(self._space).files.importing.reread_action
-            can_change = not item.step_id and self._session.project.source.path
+            can_change = not item.step_id and self._session.table.source.path
             self._say("note", item.text, [("Change…", reread.trigger)] if can_change else [])
         else:
             # Finding the cells takes a pass over the column.
@@ -86,7 +86,7 @@ class TableNotices:
         assert doubt is not None
         ways = [(each.label, partial(self._choose, name, doubt, each)) for each in doubt.settlements]
         buttons: list[Button] = [("Show", partial(self._go_to_next, name, doubt)), *ways]
-        if len(doubt.rows) == 1 and doubt.rows[0] == 0 and not self._session.project.source.data.columns:
+        if len(doubt.rows) == 1 and doubt.rows[0] == 0 and self._session.table.is_typed:
             buttons.insert(0, ("Use row 1 as the names", self._take_names))
         self._say("warning", doubt.text, buttons)
 
@@ -106,7 +106,7 @@ class TableNotices:
             return
         slips = data.row_ids[np.asarray(doubt.rows)[: _MOST_SLIPS + 1]].tolist()
         only_blanks = step.misfits == "blank" and sum("misfits" in way.choices for way in doubt.settlements) == 1
-        if only_blanks and len(slips) <= _MOST_SLIPS and typed_in(session.project, data, name, slips):
+        if only_blanks and len(slips) <= _MOST_SLIPS and typed_in(session.table, data, name, slips):
             session.apply("Clear Cells", edit_cells(data, {name: dict.fromkeys(slips, "")}, Rules()))
         elif data.failure:
             session.apply(step.describe(), mend(data, step))

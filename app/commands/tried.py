@@ -44,7 +44,7 @@ class TriedCommands:
 
     @property
     def _models(self) -> list[Tried]:
-        return tried.models_tried(self._session.project, self._outcome) if self._outcome else []
+        return tried.models_tried(self._session.project, self._session.table_id, self._outcome) if self._outcome else []
 
     def _wait(self) -> None:
         self.timer.start() if self._session.state.current_result else self.timer.stop()
@@ -77,22 +77,23 @@ class TriedCommands:
 
     def _compare(self) -> None:
         session, outcome = self._session, self._outcome
-        analysis, entries = analysis_named("models_tried"), session.project.entries
+        analysis, entries = analysis_named("models_tried"), session.project.entries_of(session.table_id)
         if existing := next((entry for entry in entries if outcome_compared(entry.options) == outcome), None):
             session.show_entry(existing.id)
         else:
             session.apply(
-                "Compare the Models Tried", edits.add_entry(Entry(analysis, analysis.options(outcome=outcome)))
+                "Compare the Models Tried",
+                edits.add_entry(Entry(analysis, analysis.options(outcome=outcome), table=session.table_id)),
             )
 
     def _return(self, number: int) -> None:
         session, model = self._session, self._models[number - 1]
-        before = session.project.excluded
+        before = session.table.excluded
         if not tried.holder_of(session.project, model):
             session.apply(f"Return to Model {number}", tried.return_to(model))
         if holder := tried.holder_of(session.project, model):
             session.show_entry(holder.id)
-        if session.project.excluded is not before:
+        if session.table.excluded is not before:
             self._space.say("The same rows are excluded as when this model was tried.")
 
     def _forget(self, number: int) -> None:

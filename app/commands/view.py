@@ -47,7 +47,7 @@ class ViewCommands:
                 dock.hide()
         else:
             layout.table.show()
-            layout.offer_steps(bool(self._space.session.project.steps))
+            layout.offer_steps(bool(self._space.session.table.steps))
         self._follow_room()
 
     def _follow_room(self) -> None:
@@ -78,7 +78,7 @@ class ViewCommands:
             space.layout.restore(layout)
             if not view.get("layout"):  # New data is there to be looked at.
                 space.layout.table.show()
-            space.layout.offer_steps(bool(space.session.project.steps))
+            space.layout.offer_steps(bool(space.session.table.steps))
             space.plots.restore_choices(view.get("plots"))
             unfolded = view.get("unfolded")
             space.results.unfolded = {k: bool(v) for k, v in unfolded.items()} if isinstance(unfolded, dict) else {}

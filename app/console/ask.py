@@ -16,7 +16,7 @@ from core.guide.roles import Survey
 from core.options.base import Option
 from core.options.fields import ChoiceField, ColumnsField, NumberField
 from core.project.opening import open_source
-from core.project.project import Project
+from core.project.table import NO_SOURCE
 from core.task import Task
 
 
@@ -53,17 +53,17 @@ def _parsing(option: Option) -> dict[str, Any]:
 
 
 def _suggestions(question: Question[Any], path: Path | None, given: dict[str, Any]) -> Sequence[Suggestion]:
-    source = open_source(path, ReadChoices(), Task()) if path else Project().source
+    source = open_source(path, ReadChoices(), Task()) if path else NO_SOURCE
     survey = Survey(source.data, Task())
     changes = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
     return question.suggest(answered(question.guess(survey), changes), survey)
 
 
 def _told(suggestion: Suggestion) -> str:
-    lines = f"{suggestion.title} ({suggestion.method})", suggestion.reason, suggestion.side_effects
+    lines = f"{suggestion.title} ({suggestion.method})", suggestion.reason, suggestion.preparation
     return "\n  ".join(filter(None, lines))
 
 
 def _recipe(suggestion: Suggestion, path: Path | None) -> str:
-    recipe = {"data": path and str(path.resolve()), "steps": suggestion.steps, "analyses": [suggestion.to_recipe()]}
+    recipe = {"data": path and str(path.resolve()), **suggestion.to_recipe()}
     return msgspec.json.format(msgspec.json.encode(recipe)).decode()

@@ -26,8 +26,9 @@ def main(arguments: list[str]) -> int:
     log_to_file()
     try:
         project = open_project(options.project, task).project
-        model = engine.model(project, _chosen(project.entries, options.model), engine.prepare(project, task))
-        remarks = apply_to_file(project, Forecaster.of(model, task), options.new, task).write(options.output, task)
+        entry = _chosen(project.entries, options.model)
+        model = Forecaster.of(engine.model(project, entry, engine.prepare(project, task, entry.table)), task)
+        remarks = apply_to_file(project, entry, model, options.new, task).write(options.output, task)
     except Exception as error:
         complain(error)
         return 1

@@ -37,7 +37,7 @@ def _report(run: Run, engine: Engine, path: Path, suffix: str) -> Report:
     if run.project is None:
         failure = Paragraph.of("body", "This file could not be run.")
         return Report(run.name, "", Style.of_system(), (Paragraph.of("title", run.name), failure))
-    refuse_original(path, Path(run.project.source.path))
+    refuse_original(path, *run.project.files)
 
     def render(drawing: Drawing, width: float, height: float) -> bytes | Drawing:
         _start_qt()

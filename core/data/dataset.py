@@ -12,6 +12,8 @@ from core.data.column import Column
 from core.errors import UserError
 from core.fingerprint import fingerprint, new_id
 
+FIRST_TABLE = ""
+
 
 @dataclass(frozen=True)
 class StepNote:
@@ -20,6 +22,43 @@ class StepNote:
     step_id: str
     text: str
     failed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Lineage:
+    """Which rows of another table each row was made from, as pairs of ids."""
+
+    parent: "Dataset"
+    sources: Ints
+    made: Ints
+    # The rows that were made from excluded ones alone, and so are excluded too.
+    excluded: Ints
+
+    @classmethod
+    def of_same_rows(cls, parent: "Dataset") -> "Lineage":
+        return cls(parent, parent.row_ids, parent.row_ids, parent.row_ids[parent.excluded])
+
+    @property
+    def has_same_rows(self) -> bool:
+        return self.made is self.sources
+
+    def made_from(self, ids: Ints) -> Ints:
+        return self.made[among(self.sources, ids)]
+
+    def sources_of(self, ids: Ints) -> Ints:
+        return self.sources[among(self.made, ids)]
+
+    def made_only_from(self, ids: Ints) -> Ints:
+        return _paired_only(self.made, among(self.sources, ids))
+
+    def sources_only_of(self, ids: Ints) -> Ints:
+        return _paired_only(self.sources, among(self.made, ids))
+
+
+def _paired_only(ids: Ints, wanted: Bools) -> Ints:
+    """The ids whose every pair is wanted."""
+    found = np.unique(ids[wanted])
+    return found[~among(found, ids[~wanted & among(ids, found)])] if len(found) else found
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +75,9 @@ class Dataset:
     filtered_out: Bools
     label_column: str | None = None
     notes: tuple[StepNote, ...] = field(default=())
+    # The id of the project's table that this is the prepared data of, and how that follows from another.
+    table: str = FIRST_TABLE
+    lineage: Lineage | None = None
 
     @classmethod
     def of(cls, columns: Iterable[Column], row_ids: Ints | None = None, version: str = "") -> "Dataset":
@@ -113,6 +155,8 @@ class Dataset:
             raise UserError(f"There is already a column called {words.quoted(name)}. Choose another name.")
 
     def excluding(self, ids: Ints) -> "Dataset":
+        """And those that the table it is made from excludes."""
+        ids = np.concatenate([ids, self.lineage.excluded]) if self.lineage else ids
         return replace(self, excluded=among(self.row_ids, ids))
 
     def keeping(self, passing: Bools) -> "Dataset":

@@ -17,7 +17,7 @@ from core.task import Task
 
 @dataclass(frozen=True)
 class StepContext:
-    # The project's other tables, by version.
+    # The project's snapshots, by version.
     tables: Mapping[str, Dataset]
     task: Task
 
@@ -55,6 +55,20 @@ class Step(Options, frozen=True, kw_only=True):
         merged into is listed as renamed to itself.
         """
         return None
+
+    def passing_on(self, renaming: Renaming) -> Renaming:
+        """What a renaming that comes before this step amounts to after it."""
+        # What this step renames has the same name afterwards either way.
+        own = self.renaming() or Renaming({}, {})
+        made = self.column_made()
+        return Renaming(
+            {old: new for old, new in renaming.columns.items() if old not in own.columns and old != made},
+            {
+                own.column(name): {old: new for old, new in levels.items() if old not in own.levels.get(name, {})}
+                for name, levels in renaming.levels.items()
+                if name != made
+            },
+        )
 
     def column_made(self) -> str:
         """The name of its one new column, if it has one. Editing that name is followed as a renaming."""

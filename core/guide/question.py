@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from core import words
 from core.analysis import analysis_named
-from core.data.step import step_from_recipe
+from core.data.step import Step, step_from_recipe
 from core.errors import UserError
 from core.guide.roles import AMOUNTS, Profile, Role, Survey
 from core.options.base import Options
@@ -38,28 +38,40 @@ class Suggestion:
         return words.capitalised(analysis_named(self.analysis).method)
 
     @property
-    def steps(self) -> list[Mapping[str, Any]]:
-        kinds: list[Mapping[str, Any]] = [{"step": "set_column", "column": n, "kind": "category"} for n in self.codes]
-        return [*kinds, self.reshape] if self.reshape else kinds
+    def _own_steps(self) -> list[Mapping[str, Any]]:
+        return [{"step": "set_column", "column": name, "kind": "category"} for name in self.codes]
 
     @property
-    def side_effects(self) -> str:
-        """What it does to the table, which the project's other analyses will see too."""
-        done = [step_from_recipe(raw).describe() for raw in self.steps]
-        return f"It changes the table for every analysis: {'; '.join(done)}." if done else ""
+    def _steps(self) -> list[Step]:
+        return [step_from_recipe(raw) for raw in filter(None, [self.reshape, *self._own_steps])]
+
+    @property
+    def preparation(self) -> str:
+        """What is done to the data for it."""
+        said = (
+            f"{'In a new table' if s.reshapes else 'For this analysis alone'}: {s.describe()}." for s in self._steps
+        )
+        return " ".join(said)
+
+    def _analysis(self, **more: Any) -> dict[str, Any]:
+        """With lists for tuples, as a recipe has them."""
+        return json.loads(json.dumps({"analysis": self.analysis, **self.options, "reason": self.reason, **more}))
 
     def to_recipe(self) -> dict[str, Any]:
-        """With lists for tuples, as a recipe has them."""
-        return json.loads(json.dumps({"analysis": self.analysis, **self.options, "reason": self.reason}))
+        """All of a recipe but its data."""
+        if not self.reshape:
+            return {"analyses": [self._analysis(steps=self._own_steps)]}
+        table = {"name": "long", "steps": [self.reshape]}
+        return {"tables": [table], "analyses": [self._analysis(table=table["name"], steps=self._own_steps)]}
 
-    def edit(self) -> Edit:
-        """Adds it, in place of the empty analysis that a new project has."""
+    def edit(self, table_id: str) -> Edit:
+        """Adds it to that table, in place of the empty analysis that a new project has."""
+        entry = replace(entry_from_recipe(self._analysis()), table=table_id)
 
         def add(project: Project) -> Project:
-            kept = () if is_unstarted(project) else project.entries
-            return replace(project, entries=(*kept, entry_from_recipe(self.to_recipe())))
+            return replace(project, entries=(*(() if is_unstarted(project) else project.entries), entry))
 
-        return edits.together(*(edits.put_step(step_from_recipe(raw)) for raw in self.steps), add)
+        return edits.together(add, edits.prepare_for(entry.id, self._steps))
 
 
 @dataclass(frozen=True, kw_only=True)

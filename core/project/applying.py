@@ -11,7 +11,7 @@ from core import words
 from core.arrays import Array, Bools, Floats
 from core.data.cells.categories import recoded
 from core.data.column import Column, Kind
-from core.data.dataset import Dataset
+from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.export import export_table
 from core.data.kinds import converted
 from core.data.step import StepContext
@@ -23,7 +23,8 @@ from core.fingerprint import new_id
 from core.prediction.forecaster import Forecaster
 from core.project.engine import Engine
 from core.project.other_source import source_like
-from core.project.project import Project, Source
+from core.project.project import Entry, Project
+from core.project.table import Source, Table
 from core.task import Task
 
 
@@ -41,13 +42,17 @@ class Applied:
         return [*self.remarks, *export_table(self.data, path, task)]
 
 
-def apply_to_file(project: Project, model: Forecaster, path: Path, task: Task) -> Applied:
-    new = source_like(project.source, path, task.part(0, 0.4)).data
+def apply_to_file(project: Project, entry: Entry, model: Forecaster, path: Path, task: Task) -> Applied:
+    """`model` is the entry's."""
+    new = source_like(project.ancestry(entry.table)[-1].source, path, task.part(0, 0.4)).data
     if not len(new):
         raise UserError(f"{words.quoted(path.name)} has no rows. Choose a file that has data under its headings.")
-    prepared = _through_steps(project, model, new, task.part(0.4, 0.7))
+    alone = _standing_alone(project, entry, task.part(0.4, 0.4))
+    prepared = _through_steps(alone, model, new, task.part(0.4, 0.7))
     if missing := [name for name in model.needs if name not in prepared and name not in new]:
-        made = " or the columns that the project makes them from," * any(n not in project.source.data for n in missing)
+        made = " or the columns that the project makes them from," * any(
+            n not in alone.first.source.data for n in missing
+        )
         raise UserError(
             f"The model needs {words.quoted_listing(missing)},{made} which {words.quoted(path.name)} lacks. "
             f"Its columns are {words.quoted_listing(new.names)}. Add or rename columns to match."
@@ -97,7 +102,7 @@ def apply_to_file(project: Project, model: Forecaster, path: Path, task: Task) -
         new, remark = _with_own_groups(model, new, columns, frame, predicted[0])
         remarks.append(remark)
     done = f"There are predictions for {np.isfinite(predicted[0]).sum():,} of {words.count(len(new), 'row')}."
-    return Applied(new, (done, *remarks, *model.remarks), (path, Path(project.source.path)))
+    return Applied(new, (done, *remarks, *model.remarks), (path, *project.files))
 
 
 def _with_own_groups(
@@ -124,12 +129,24 @@ def _as_known(column: Column, known: Variable) -> tuple[Array, Bools]:
     return known.codes[places], (places < 0) & ~column.blank
 
 
+def _standing_alone(project: Project, entry: Entry, task: Task) -> Project:
+    """With one table, whose source is what a new file should be like, and whose steps end with the entry's own."""
+    table = project.table(entry.table)
+    source, steps, excluded = table.source, table.steps, table.excluded
+    if table.parent is not None:
+        count = max((place + 1 for place, step in enumerate(steps) if step.reshapes), default=0)
+        start = Engine().prepare_whole(project.with_table(table.id, steps=steps[:count]), task, table.id)
+        source, steps = Source(replace(start, lineage=None)), steps[count:]
+        excluded = np.union1d(excluded, start.row_ids[start.excluded])
+    return Project((Table(source, (*steps, *entry.steps), excluded),), snapshots=project.snapshots)
+
+
 def _through_steps(project: Project, model: Forecaster, new: Dataset, task: Task) -> dict[str, Column]:
     """
     The needed columns that steps make or change. The new rows go through those steps as excluded rows under the old,
     so that a mean or a cut point is still that of the rows fitted.
     """
-    source, fitted = project.source.data, model.design.data
+    source, fitted = project.first.source.data, model.design.data
     used = dict.fromkeys([*model.needs, *(name for name in model.groupings if name in new)])
     wanted = [n for n in used if (fitted[n].version != source[n].version if n in source else n not in new)]
     shared = []
@@ -148,7 +165,9 @@ def _through_steps(project: Project, model: Forecaster, new: Dataset, task: Task
         source, StepContext({table.version: table}, task.part(0, 0.2))
     )
     ids = both.row_ids[len(source) :]
-    longer = replace(project, source=Source(both.stamped(new_id())), excluded=np.union1d(project.excluded, ids))
+    longer = project.with_table(
+        FIRST_TABLE, source=Source(both.stamped(new_id())), excluded=np.union1d(project.first.excluded, ids)
+    )
     data = Engine().prepare(longer, task.part(0.2, 1), strict=True)
     rows, old_rows = data.rows_of(ids), data.rows_of(fitted.row_ids[model.design.rows])
     if min(rows.min(), old_rows.min()) < 0:

@@ -1,23 +1,28 @@
 """Edits for `Document.apply`: each function returns one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from core import words
 from core.analysis import analysis_named
-from core.arrays import Ints, among
-from core.data.dataset import Dataset
+from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.step import Step, step_from_recipe
+from core.data.steps.reshape import Reshape
+from core.errors import UserError
 from core.fingerprint import new_id
+from core.options.fields import Renaming
 from core.project.document import Edit
+from core.project.exclusion import exclude_rows, restore_rows
 from core.project.project import Entry, Project
 from core.project.renaming import followed, renaming_between
 from core.project.scope import Scope
+from core.project.table import Source, Table
 from core.results.notice import AddAnalysis, ExcludeRows, Notice, Remedy, RestoreRows
+
+MOST_TABLES = 100
 
 
 def together(*edits: Edit) -> Edit:
@@ -71,73 +76,160 @@ def move_entry(entry_id: str, place: int) -> Edit:
 
 
 def set_options(entry_id: str, **changes: Any) -> Edit:
-    return change_entry(entry_id, lambda entry: entry.with_options(entry.options.changed(**changes)))
+    return change_entry(entry_id, lambda entry: entry.changed(options=entry.options.changed(**changes)))
 
 
 def set_scope(entry_id: str, **changes: Any) -> Edit:
-    return change_entry(entry_id, lambda entry: replace(entry, scope=entry.scope.changed(**changes)))
+    return change_entry(entry_id, lambda entry: entry.changed(scope=entry.scope.changed(**changes)))
 
 
-def _exclusions(change: Callable[[Ints], Ints]) -> Edit:
+def _with_step_at(project: Project, table: Table, place: int, step: Step | None, *snapshots: Dataset) -> Project:
+    """Adds, replaces or removes one step. Later steps, tables and analyses follow any names that this changes."""
+    old = table.steps[place] if place < len(table.steps) else None
+    if step == old:
+        return project
+    later, renaming = followed(table.steps[place + 1 :], renaming_between(old, step))
+    project = project.with_table(table.id, steps=(*table.steps[:place], *([step] if step else []), *later))
+    return _with_snapshots(_following(project, table.id, renaming), *snapshots)
+
+
+def _following(project: Project, table_id: str, renaming: Renaming) -> Project:
+    if not renaming.columns and not renaming.levels:
+        return project
+
+    def renamed(entry: Entry) -> Entry:
+        return entry.renamed(renaming) if entry.table == table_id else entry
+
+    tried = tuple(replace(each, entry=renamed(each.entry)) for each in project.tried)
+    project = _entries(lambda entries: [*map(renamed, entries)])(replace(project, tried=tried))
+    for child in (table for table in project.tables if table.parent == table_id):
+        steps, left = followed(child.steps, renaming)
+        project = _following(project.with_table(child.id, steps=tuple(steps)), child.id, left)
+    return project
+
+
+def _with_snapshots(project: Project, *snapshots: Dataset) -> Project:
+    """With just those that its steps refer to."""
+    known = {**project.snapshots, **{each.version: each for each in snapshots}}
+    used = (version for table in project.tables for step in table.steps for version in step.tables_used())
+    return replace(project, snapshots={version: known[version] for version in used if version in known})
+
+
+def _identified(step: Step) -> Step:
+    return step if step.id else msgspec.structs.replace(step, id=new_id())
+
+
+def put_step(step: Step, *snapshots: Dataset, table: str = FIRST_TABLE) -> Edit:
+    """Replaces the step with the same id, or adds it at the end. `snapshots` are those it refers to."""
+    step = _identified(step)
+
     def edit(project: Project) -> Project:
-        excluded = change(project.excluded)
-        return project if len(excluded) == len(project.excluded) else replace(project, excluded=excluded)
+        own = project.table(table)
+        return _with_step_at(project, own, own.place_of(step.id), step, *snapshots)
 
     return edit
 
 
-def exclude_rows(ids: Ints) -> Edit:
-    # A stable sort merges the two ordered runs in one pass, where `np.union1d` would hold up the window.
-    return _exclusions(lambda old: np.sort(np.concatenate([old, ids[~among(ids, old)]]), kind="stable"))
+def remove_step(step_id: str, table: str = FIRST_TABLE) -> Edit:
+    return lambda project: _with_step_at(project, own := project.table(table), own.place_of(step_id), None)
 
 
-def restore_rows(ids: Ints) -> Edit:
-    return _exclusions(lambda old: old[~among(old, ids)])
+def _with_new_table(project: Project, name: str, **parts: Any) -> Project:
+    if len(project.tables) >= MOST_TABLES:
+        raise UserError(f"A project can hold at most {MOST_TABLES} tables. Delete one, or start another project.")
+    table = Table(id=new_id(), name=words.unused_name(name, {table.title for table in project.tables}), **parts)
+    return replace(project, tables=(*project.tables, table))
 
 
-def _with_step_at(project: Project, place: int, step: Step | None, tables: tuple[Dataset, ...] = ()) -> Project:
-    """Adds, replaces or removes one step. Later steps and the analyses follow any names that this changes."""
-    old = project.steps[place] if place < len(project.steps) else None
-    if step == old:
-        return project
-    later, renaming = followed(project.steps[place + 1 :], renaming_between(old, step))
-    steps = (*project.steps[:place], *([step] if step else []), *later)
-    known = {**project.tables, **{table.version: table for table in tables}}
-    used = {version: known[version] for each in steps for version in each.tables_used() if version in known}
-    rename = _entries(lambda entries: [entry.renamed(renaming) for entry in entries])
-    tried = project.tried
-    if renaming.columns or renaming.levels:
-        tried = tuple(replace(each, entry=each.entry.renamed(renaming)) for each in tried)
-    return rename(replace(project, steps=steps, tables=used, tried=tried))
+def add_table(source: Source, steps: Sequence[Step] = ()) -> Edit:
+    name = str(source.choices.sheet or Table(source).title)
+    return lambda project: _with_new_table(project, name, source=source, steps=tuple(steps))
 
 
-def put_step(step: Step, *tables: Dataset) -> Edit:
-    """Replaces the step with the same id, or adds it at the end. `tables` are those it refers to."""
-    step = step if step.id else msgspec.structs.replace(step, id=new_id())
-    return lambda project: _with_step_at(project, project.place_of(step.id), step, tables)
+def derive_table(parent: str, *steps: Step) -> Edit:
+    """Adds a table that follows `parent`. The last of the steps is a reshape."""
+    last = steps[-1]
+    assert isinstance(last, Reshape)
+
+    def edit(project: Project) -> Project:
+        name = f"{project.table(parent).title} {last.name_ending}"
+        return _with_new_table(project, name, parent=parent, steps=tuple(map(_identified, steps)))
+
+    return edit
 
 
-def remove_step(step_id: str) -> Edit:
-    return lambda project: _with_step_at(project, project.place_of(step_id), None)
+def rename_table(table_id: str, name: str) -> Edit:
+    def edit(project: Project) -> Project:
+        new = " ".join(name.split())
+        if new in ("", project.table(table_id).title):
+            return project
+        if any(table.title == new for table in project.tables):
+            raise UserError(f"There is already a table called {words.quoted(new)}. Choose another name.")
+        return project.with_table(table_id, name=new)
+
+    return edit
 
 
-def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy) -> Edit:
-    if isinstance(remedy, ExcludeRows):
-        return exclude_rows(notice.row_ids)
-    if isinstance(remedy, RestoreRows):
-        return restore_rows(notice.row_ids)
-    steps = [put_step(step_from_recipe(raw)) for raw in remedy.steps]
-    if isinstance(remedy, AddAnalysis):
-        analysis = analysis_named(remedy.analysis)
-        added = Entry(analysis, analysis.options.from_recipe(remedy.options))
-        return together(
-            *steps, _entries(lambda old: [*old, *(replace(added, scope=e.scope) for e in old if e.id == entry_id)])
+def remove_table(table_id: str) -> Edit:
+    """With the tables that follow from it, and the analyses of them all."""
+
+    def edit(project: Project) -> Project:
+        gone = {table.id for table in project.family(table_id)}
+        return _with_snapshots(
+            replace(
+                project,
+                tables=tuple(table for table in project.tables if table.id not in gone),
+                entries=tuple(entry for entry in project.entries if entry.table not in gone),
+                tried=tuple(each for each in project.tried if each.entry.table not in gone),
+            )
         )
+
+    return edit
+
+
+def prepare_for(entry_id: str, steps: Sequence[Step]) -> Edit:
+    """
+    Gives one analysis the data that it needs, and leaves every other's alone. Steps as far as the last reshape make a
+    table for it, unless the project has just that table already, and the rest become its own.
+    """
+    count = max((place + 1 for place, step in enumerate(steps) if step.reshapes), default=0)
+
+    def edit(project: Project) -> Project:
+        if (entry := project.entry(entry_id)) is None:
+            return project
+        table, shared = entry.table, list(steps[:count])
+        if shared:
+            alike = (each for each in project.tables if each.parent == table and not len(each.excluded))
+            twin = next((each for each in alike if [s.changed(id="") for s in each.steps] == shared), None)
+            project = project if twin else derive_table(table, *shared)(project)
+            table = (twin or project.tables[-1]).id
+        own = (*entry.steps, *(step for step in steps[count:] if step not in entry.steps))
+        return change_entry(entry_id, lambda entry: replace(entry, table=table, steps=own))(project)
+
+    return edit
+
+
+def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy, data: Dataset) -> Edit:
+    """`data` is that of the analysis's table."""
+    if isinstance(remedy, ExcludeRows):
+        return exclude_rows(data, notice.row_ids)
+    if isinstance(remedy, RestoreRows):
+        return restore_rows(data, notice.row_ids)
+    steps = [step_from_recipe(raw) for raw in remedy.steps]
+    if isinstance(remedy, AddAnalysis):
+        analysis, added = analysis_named(remedy.analysis), new_id()
+        options = analysis.options.from_recipe(remedy.options)
+
+        def like(entry: Entry) -> Entry:
+            return entry.bare.changed(analysis=analysis, options=options, id=added)
+
+        add = _entries(lambda old: [*old, *(like(entry) for entry in old if entry.id == entry_id)])
+        return together(add, prepare_for(added, steps))
 
     def change(entry: Entry) -> Entry:
         own = {name: value for name, value in remedy.changes.items() if name not in Scope.__struct_fields__}
         scope = Scope.from_recipe(entry.scope.to_recipe() | {k: v for k, v in remedy.changes.items() if k not in own})
         options = entry.analysis.options.from_recipe(entry.options.to_recipe() | own)
-        return replace(entry, options=options.changed(), scope=scope, reason="")
+        return entry.changed(options=options.changed(), scope=scope, reason="")
 
-    return together(*steps, change_entry(entry_id, change))
+    return together(prepare_for(entry_id, steps), change_entry(entry_id, change))

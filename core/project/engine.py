@@ -1,29 +1,34 @@
 """Turns a project into its data and its results. The window and `plainfit run` both go through it."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import msgspec
+import numpy as np
 
+from core import words
 from core.analysis import Context, Model
+from core.data.column import Column
 from core.data.conditions import absent_levels
-from core.data.dataset import Dataset, StepNote
+from core.data.dataset import FIRST_TABLE, Dataset, StepNote
 from core.data.groupings import groupings_version
 from core.data.live import LiveStep
 from core.data.row_names import could_name_rows
 from core.data.step import Step, StepContext
 from core.errors import UserError
 from core.fingerprint import fingerprint
-from core.options.analyses_field import models_named
+from core.options.analyses_field import model_asked_about, models_named
 from core.options.base import Options
 from core.options.models import fits_a_model
 from core.options.tried_field import outcome_compared
 from core.project.cache import Cache
 from core.project.evidence import with_evidence
+from core.project.exclusion import with_reasons
 from core.project.for_each import for_each_group
 from core.project.project import Entry, Project, Tried
-from core.project.reasons import with_reasons
 from core.project.stage import Stage, StepFailure
+from core.project.table import Table
 from core.project.tried import TriedModel, models_tried
 from core.results.result import Result
 from core.task import Task
@@ -32,13 +37,14 @@ from core.task import Task
 _CACHED_ROWS, _LEAST_WEIGHT = 3_000_000, 50_000
 # However long the table: a model, and one result that builds on it.
 _FEWEST_RESULTS = 2
+# And a table, and one that is made from it.
+_FEWEST_STAGES = 2
 
 
 def inputs_of(project: Project, entry: Entry, data: Dataset) -> str:
     """A name for everything that the entry's result depends on."""
-    return fingerprint(
-        _result_inputs(project, entry, data), entry.reason, [reason.digest for reason in project.reasons]
-    )
+    reasons = [reason.digest for table in project.ancestry(entry.table) for reason in table.reasons]
+    return fingerprint(_result_inputs(project, entry, data), entry.reason, reasons, _provenance(project, data))
 
 
 def _result_inputs(project: Project, entry: Entry, data: Dataset) -> str:
@@ -49,39 +55,79 @@ def _result_inputs(project: Project, entry: Entry, data: Dataset) -> str:
 
 def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
     """A name for what its numbers depend on. Saved columns hold it, so the same inputs must keep the same name."""
-    names = (*entry.options.columns_used(), *entry.scope.columns_used(), data.label_column)
+    names = (*entry.columns_used(), data.label_column)
     # Some analyses name their rows from one of the leading columns of words.
     names += tuple(column.name for column in could_name_rows(data))
     versions = list(map(data.versions.get, names))
-    options = entry.analysis.key, entry.options, entry.scope
+    options = entry.analysis.key, entry.options, entry.scope, *entry.steps
     models = [(model.title, numbers_inputs(project, model, data)) for model in _models_of(project, entry)]
     models += [(each.exclusions_digest, numbers_inputs(project, each.entry, data)) for each in _tried(project, entry)]
     return fingerprint(options, versions, data.rows_version, project.seed, data.failure, *models)
 
 
 def _models_of(project: Project, entry: Entry) -> list[Entry]:
-    return [model for model in map(project.entry, models_named(entry.options)) if model and fits_a_model(model.options)]
+    named = map(project.entry, models_named(entry.options))
+    return [model for model in named if model and model.table == entry.table and fits_a_model(model.options)]
 
 
 def _tried(project: Project, entry: Entry) -> list[Tried]:
-    return models_tried(project, outcome) if (outcome := outcome_compared(entry.options)) else []
+    return models_tried(project, entry.table, outcome) if (outcome := outcome_compared(entry.options)) else []
+
+
+def own_steps(project: Project, entry: Entry) -> tuple[Step, ...]:
+    """With those of the model that it asks about. Several models may read a column in different ways."""
+    models = [*_models_of(project, entry), *(tried.entry for tried in _tried(project, entry))]
+    alone = model_asked_about(entry.options) is not None
+    steps = [step for model in models for step in model.steps if alone or step.column_made()]
+    return tuple({step.digest: step for step in (*steps, *entry.steps)}.values())
+
+
+def stepped(data: Dataset, steps: tuple[Step, ...], task: Task) -> Dataset:
+    """After an analysis's own steps. A column that one makes hides any that the table has of that name."""
+    if data.failure:
+        raise UserError(data.failure.text)
+    for step in steps:
+        try:
+            step.check(data)
+            inputs = [data[name].version for name in step.columns_used()]
+            made = step.apply(data.without({step.column_made()}), StepContext({}, task))
+        except UserError as error:
+            raise UserError(f"A step of this analysis cannot be done: {step.describe()}. {error}") from None
+        rows = data.rows_version if isinstance(step, LiveStep) and step.reads_rows() else None
+        version = fingerprint(step.digest, inputs, rows)
+        columns = (column if column.version else replace(column, version=version) for column in made.columns)
+        data = replace(data, columns=tuple(columns))
+    return data
 
 
 class Engine:
     def __init__(self) -> None:
-        self._stages: Cache[Stage] = Cache(_CACHED_ROWS)
+        self._stages: Cache[Stage] = Cache(_CACHED_ROWS, _FEWEST_STAGES)
         self._results: Cache[Result] = Cache(_CACHED_ROWS, _FEWEST_RESULTS)
 
-    def prepare(self, project: Project, task: Task, strict: bool = False) -> Dataset:
-        """The source after every step, with the exclusions marked. A step that fails ends it, or if `strict` raises."""
-        versions = self._stage_versions(project)
-        done, stage = self._latest_stage(versions) or (0, Stage(project.source.data))
+    def prepare(self, project: Project, task: Task, table_id: str = FIRST_TABLE, strict: bool = False) -> Dataset:
+        """The table after every step, with the exclusions marked. A step that fails ends it, or if `strict` raises."""
+        table = project.table(table_id)
+        start = Stage(table.source.data)
+        if table.parent is not None:
+            parent, task = self.prepare(project, task.part(0, 0.3), table.parent, strict), task.part(0.3, 1)
+            if parent.failure:
+                text = (
+                    f"This table is made from {words.quoted(project.table(table.parent).title)}. {parent.failure.text}"
+                )
+                return replace(start.data, table=table_id, notes=(StepNote("", text, failed=True),))
+            start = Stage.following(parent, task.part(0, 0))
+        return replace(self._after_steps(start, table, project, task, strict), table=table_id)
+
+    def _after_steps(self, start: Stage, table: Table, project: Project, task: Task, strict: bool) -> Dataset:
+        versions = self._stage_versions(start, table)
+        done, stage = self._latest_stage(versions) or (0, start)
         failure = None
-        for index in range(done, len(project.steps)):
-            step, part = project.steps[index], task.share(index, len(versions))
+        for index in range(done, len(table.steps)):
+            step, part = table.steps[index], task.share(index, len(versions))
             part.progress(0)
             try:
-                stage = stage.after(step, StepContext(project.tables, part), project.excluded, versions[index])
+                stage = stage.after(step, StepContext(project.snapshots, part), table.excluded, versions[index])
             except UserError as error:
                 if strict:
                     raise
@@ -89,24 +135,24 @@ class Engine:
                 break
             self._stages.put(versions[index], stage, max(len(stage.data), _LEAST_WEIGHT))
         try:
-            data = stage.settled(StepContext(project.tables, task.part(1, 1)), project.excluded).data
+            data = stage.settled(StepContext(project.snapshots, task.part(1, 1)), table.excluded).data
         except StepFailure as error:
             if strict:
                 raise UserError(_failure(error.step, error).text) from None
-            data, failure = stage.data.excluding(project.excluded), failure or _failure(error.step, error)
+            data, failure = stage.data.excluding(table.excluded), failure or _failure(error.step, error)
         return replace(data, notes=(*data.notes, failure)) if failure else data
 
-    def prepare_whole(self, project: Project, task: Task) -> Dataset:
+    def prepare_whole(self, project: Project, task: Task, table_id: str = FIRST_TABLE) -> Dataset:
         """For work that a failed step rules out. It raises what the table would say."""
-        data = self.prepare(project, task)
+        data = self.prepare(project, task, table_id)
         if data.failure:
             raise UserError(data.failure.text)
         return data
 
     @staticmethod
-    def _stage_versions(project: Project) -> list[str]:
-        versions, exclusions = [project.source.data.version], project.exclusions_digest
-        for step in project.steps:
+    def _stage_versions(start: Stage, table: Table) -> list[str]:
+        versions, exclusions = [start.data.version], table.exclusions_digest
+        for step in table.steps:
             reads = step.reads_exclusions or (isinstance(step, LiveStep) and step.reads_rows())
             versions.append(fingerprint(versions[-1], step.digest, exclusions if reads else None))
         return versions[1:]
@@ -118,18 +164,17 @@ class Engine:
         return None
 
     def analyse(self, project: Project, entry: Entry, data: Dataset, task: Task) -> Result:
-        """`data` is what `prepare` gave for this project."""
-        if data.failure:
-            raise UserError(data.failure.text)
-        entry.options.check(data)
-        entry.scope.check(data)
+        """`data` is what `prepare` gave for its table."""
+        own = stepped(data, own_steps(project, entry), task.part(0, 0))
+        entry.options.check(own)
+        entry.scope.check(own)
         inputs = _result_inputs(project, entry, data)
         if (result := self._results.get(inputs)) is None:
             task.progress(0)
             models = self.models(project, entry, data)
-            result = _result(entry, Context(entry.scope.narrowed(data), task, project.seed, models))
+            result = _result(entry, Context(entry.scope.narrowed(own), task, project.seed, models))
             self._results.put(inputs, result, max(len(data), _LEAST_WEIGHT))
-        return _with_reasons(result, project, entry, data) if project.reasons or entry.reason else result
+        return _explained(result, project, entry, own)
 
     def models(self, project: Project, entry: Entry, data: Dataset) -> tuple[Model, ...]:
         """Those that the entry builds on."""
@@ -137,16 +182,28 @@ class Engine:
         return named + tuple(self._tried_model(project, tried, data) for tried in _tried(project, entry))
 
     def model(self, project: Project, entry: Entry, data: Dataset) -> Model:
-        return Model(entry.title, entry.options, partial(self.analyse, project, entry, data), id=entry.id)
+        result = partial(self.analyse, project, entry, data)
+        return Model(entry.title, entry.options, result, id=entry.id, own_columns=_own_columns(entry, data))
 
     def _tried_model(self, project: Project, tried: Tried, data: Dataset) -> TriedModel:
+        entry = tried.entry
+
         def run(options: Options, rows: Dataset, task: Task) -> Result:
-            return self.analyse(project, Entry(tried.entry.analysis, options), rows, task)
+            return self.analyse(project, Entry(entry.analysis, options, table=entry.table), model.reading(rows), task)
 
         def as_tried(task: Task) -> Result:
-            return self.analyse(project, tried.entry, data.excluding(tried.excluded), task)
+            return self.analyse(project, entry, data.excluding(tried.excluded), task)
 
-        return TriedModel(tried.entry.title, tried.entry.options, as_tried, tried, run)
+        model = TriedModel(entry.title, entry.options, as_tried, tried, run, own_columns=_own_columns(entry, data))
+        return model
+
+
+def _own_columns(entry: Entry, data: Dataset) -> Callable[[], tuple[Column, ...]]:
+    def columns() -> tuple[Column, ...]:
+        own = stepped(data, entry.steps, Task())
+        return tuple(column for column in own.columns if column.version != data.versions.get(column.name))
+
+    return cache(columns) if entry.steps else tuple
 
 
 def _failure(step: Step, error: UserError) -> StepNote:
@@ -163,7 +220,25 @@ def _result(entry: Entry, context: Context) -> Result:
     return replace(result, findings=msgspec.structs.replace(result.findings, context=(*result.findings.context, *said)))
 
 
-def _with_reasons(result: Result, project: Project, entry: Entry, data: Dataset) -> Result:
-    """Added after the cache, so that giving a reason refits nothing."""
-    findings = with_reasons(result.findings, project, entry.scope.narrowed(data))
-    return replace(result, findings=msgspec.structs.replace(findings, why=entry.why))
+def _explained(result: Result, project: Project, entry: Entry, data: Dataset) -> Result:
+    """Added after the cache, so that giving a reason or renaming a table refits nothing."""
+    findings, provenance = result.findings, _provenance(project, data) if entry.analysis.needs_data else ""
+    if any(table.reasons for table in project.ancestry(entry.table)):
+        findings = with_reasons(findings, project, entry.scope.narrowed(data))
+    if entry.reason or provenance:
+        context = (*findings.context, *filter(None, [provenance]))
+        findings = msgspec.structs.replace(findings, why=entry.why, context=context)
+    return result if findings is result.findings else replace(result, findings=findings)
+
+
+def _provenance(project: Project, data: Dataset) -> str:
+    """So that a result, wherever it is pasted, says which table it is of, and what was left out on the way."""
+    if data.table == FIRST_TABLE:
+        return ""
+    said = f"From the table {words.quoted(project.table(data.table).title)}"
+    while data.lineage:
+        data = data.lineage.parent
+        said += f", made from {words.quoted(project.table(data.table).title)}"
+        if unused := len(data) - int(np.count_nonzero(data.in_use)):
+            said += f" without {words.count(unused, 'row that is', 'rows that are')} excluded or filtered out"
+    return f"{said}."

@@ -15,18 +15,18 @@ from core import VERSION, words
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.files import Stamp, replacing, stamp_of
-from core.project.project import Project, Source
-from core.project.recipe import Recipe, entry_from_recipe, project_from_recipe, recipe_of
+from core.project.project import Project
+from core.project.recipe import Recipe, TableRecipe, entry_from_recipe, project_from_recipe, recipe_of
 from core.project.stored_table import TooLarge, read_table, size_of, write_table
+from core.project.table import Source
 from core.results.result import Findings
 from core.task import Cancelled, Task
 
 SUFFIX = ".plainfit"
-FORMAT = 2
+FORMAT = 3
 MOST_UNPACKED_BYTES = 8 * 2**30
 # Of the recipe, the results or the view. As Python objects they take ten times as much.
 MOST_DOCUMENT_BYTES = 2**29
-_SOURCE = "data.parquet"
 
 
 @dataclass(frozen=True)
@@ -69,14 +69,14 @@ def save_project(saved: SavedProject, path: Path, task: Task, last_check: Callab
 
 def tables_of(project: Project) -> dict[str, Dataset]:
     """By their names in the file."""
-    return {_SOURCE: project.source.data} | {_table_name(version): table for version, table in project.tables.items()}
+    sources = {_source_name(place): t.source.data for place, t in enumerate(project.tables) if t.parent is None}
+    return sources | {_table_name(version): table for version, table in project.snapshots.items()}
 
 
 def write_documents(saved: SavedProject, archive: zipfile.ZipFile, folder: Path) -> None:
     """Everything but the tables."""
-    recipe = recipe_of(saved.project)
     # A project is passed on to others, who have no business with the folders of this machine.
-    recipe.data = recipe.data and relative_path(Path(recipe.data), folder)
+    recipe = recipe_of(saved.project, lambda path: relative_path(Path(path), folder))
     documents = {
         "manifest.json": _Manifest(FORMAT, VERSION),
         "recipe.json": recipe,
@@ -148,20 +148,32 @@ def read_members(archive: zipfile.ZipFile, content: Callable[[str], bytes], fold
     """`content` gives the bytes of a table, by its name."""
     recipe, room = _document(archive, "recipe.json", Recipe), MOST_UNPACKED_BYTES
     task.progress(0.05)
-    origin = os.path.normpath(folder / recipe.data) if recipe.data else ""
-    data = read_table(content(_SOURCE), room, task.part(0.1, 0.8))
-    project = project_from_recipe(recipe, Source(data, origin, recipe.read))
-    tables = {}
-    for version in dict.fromkeys(version for step in project.steps for version in step.tables_used()):
+
+    def stored(name: str, part: Task) -> Dataset:
+        nonlocal room
+        data = read_table(content(name), room, part)
         room -= size_of(data)
-        tables[version] = data = read_table(content(_table_name(version)), room, task.part(0.8, 0.8))
-    project = replace(project, entries=tuple(map(entry_from_recipe, recipe.analyses)), tables=tables)
+        return data
+
+    def source_of(table: TableRecipe, place: int) -> Source:
+        data = stored(_source_name(place), task.part(0.8 if place else 0.1, 0.8))
+        return Source(data, os.path.normpath(folder / table.data) if table.data else "", table.read)
+
+    project = project_from_recipe(recipe, source_of)
+    used = dict.fromkeys(version for table in project.tables for step in table.steps for version in step.tables_used())
+    snapshots = {version: stored(_table_name(version), task.part(0.8, 0.8)) for version in used}
+    entries = tuple(entry_from_recipe(raw, project.tables) for raw in recipe.analyses)
+    project = replace(project, entries=entries, snapshots=snapshots)
     findings = _document(archive, "results.json", dict[str, Findings])
     for table in (table for each in findings.values() for table in each.tables):
         lengths = {len(cells) for cells in (table.row_keys, table.row_labels, *table.columns)}
         if len(lengths) > 1 or len(table.columns) != len(table.headings):
             raise ValueError("A table of results is ragged")
     return SavedProject(project, findings, _document(archive, "view.json", dict[str, Any]))
+
+
+def _source_name(place: int) -> str:
+    return f"data{place or ''}.parquet"
 
 
 def _table_name(version: str) -> str:

@@ -2,24 +2,25 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from core.data.dataset import Dataset
+from core.data.dataset import FIRST_TABLE, Dataset
 from core.errors import UserError, message_for
 from core.fingerprint import new_id
 from core.late import working_time
 from core.project.engine import Engine
 from core.project.file import is_project, load_project
-from core.project.opening import open_source, prepared_by, source_of
+from core.project.opening import open_source, prepared_by
 from core.project.other_source import source_like, swapped_source
-from core.project.project import Project, Source
+from core.project.project import Project
 from core.project.recipe import (
     entry_from_recipe,
     load_recipe,
     recipe_of,
 )
+from core.project.table import Source
 from core.results.result import Result
 from core.task import Task
 
@@ -45,10 +46,13 @@ class Run:
     outcomes: tuple[Outcome, ...] = ()
     error: str = ""
     project: Project | None = None
+    # The further tables, by name.
+    tables: Mapping[str, Dataset] = field(default_factory=dict)
 
     @property
     def succeeded(self) -> bool:
-        return not self.error and all(outcome.result for outcome in self.outcomes)
+        failed = self.error or any(data.failure for data in self.tables.values())
+        return not failed and all(outcome.result for outcome in self.outcomes)
 
 
 def run_file(path: Path, other_data: Path | None = None, engine: Engine | None = None) -> Run:
@@ -56,6 +60,7 @@ def run_file(path: Path, other_data: Path | None = None, engine: Engine | None =
     try:
         project, analyses = _open(path, other_data)
         data = engine.prepare_whole(project, Task())
+        prepared = {FIRST_TABLE: data} | {t.id: engine.prepare(project, Task(), t.id) for t in project.tables[1:]}
     except Exception as error:
         return Run(path.name, error=message_for(error))
     # Some analyses build on the others. One that cannot be read is reported in its own turn.
@@ -64,8 +69,9 @@ def run_file(path: Path, other_data: Path | None = None, engine: Engine | None =
         if not raw.get("id") or project.entry(str(raw["id"])):
             analyses[place] = {**raw, "id": new_id()}
         with suppress(UserError):
-            project = replace(project, entries=(*project.entries, entry_from_recipe(analyses[place])))
-    return Run(path.name, data, tuple(_run_analysis(engine, project, data, raw) for raw in analyses), project=project)
+            project = replace(project, entries=(*project.entries, entry_from_recipe(analyses[place], project.tables)))
+    outcomes = tuple(_run_analysis(engine, project, prepared, raw) for raw in analyses)
+    return Run(path.name, data, outcomes, project=project, tables={t.name: prepared[t.id] for t in project.tables[1:]})
 
 
 def _open(path: Path, other_data: Path | None) -> tuple[Project, list[dict[str, Any]]]:
@@ -74,25 +80,27 @@ def _open(path: Path, other_data: Path | None) -> tuple[Project, list[dict[str, 
         analyses = recipe_of(project).analyses
     else:
         recipe = load_recipe(path)
-        source = Source(Dataset.of([]), choices=recipe.read) if other_data else source_of(recipe, path.parent, Task())
-        project, analyses = prepared_by(recipe, source, path.parent, Task()), recipe.analyses
+        first = Source(Dataset.of([]), choices=recipe.read) if other_data else None
+        project, analyses = prepared_by(recipe, path.parent, Task(), first), recipe.analyses
     if other_data:
         if is_project(path):
-            source = source_like(project.source, other_data, Task())
+            source = source_like(project.first.source, other_data, Task())
         else:
-            source = open_source(other_data, project.source.choices, Task())
-        if len(project.excluded):
-            source = replace(source, data=source.data.noting("exclude", _NOT_EXCLUDED))
-        project = swapped_source(replace(project, excluded=project.excluded[:0]), source, Engine(), Task())[0]
+            source = open_source(other_data, project.first.source.choices, Task())
+        for table in project.family(FIRST_TABLE):
+            if len(table.excluded):
+                source = replace(source, data=source.data.noting("exclude", _NOT_EXCLUDED))
+                project = project.with_table(table.id, excluded=table.excluded[:0])
+        project = swapped_source(project, FIRST_TABLE, source, Engine(), Task())[0]
     return project, analyses
 
 
-def _run_analysis(engine: Engine, project: Project, data: Dataset, raw: Mapping[str, Any]) -> Outcome:
+def _run_analysis(engine: Engine, project: Project, prepared: Mapping[str, Dataset], raw: Mapping[str, Any]) -> Outcome:
     title, started, entry = str(raw.get("name") or raw.get("analysis")), working_time(), None
     try:
-        entry = entry_from_recipe(raw)
+        entry = entry_from_recipe(raw, project.tables)
         title = entry.title
-        result = engine.analyse(project, entry, data, Task())
+        result = engine.analyse(project, entry, prepared[entry.table], Task())
         return Outcome(title, result, seconds=working_time() - started)
     except Exception as error:
         return Outcome(title, error=message_for(error), understood=entry is not None)

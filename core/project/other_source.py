@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import msgspec
@@ -18,9 +19,10 @@ from core.data.step import Step
 from core.errors import UserError
 from core.fingerprint import new_id
 from core.project.engine import Engine
-from core.project.project import Project, Source
+from core.project.project import Project
 from core.project.renaming import renaming_between
 from core.project.stage import LOST_EXCLUSIONS
+from core.project.table import Source, Table
 from core.task import Task
 
 # Beyond any file's row numbers, and below the ids of typed-in rows.
@@ -29,33 +31,34 @@ _NOTE_ID = "other source"
 
 
 def swapped_source(
-    project: Project, source: Source, engine: Engine, task: Task, first: tuple[Step, ...] = ()
+    project: Project, table_id: str, source: Source, engine: Engine, task: Task, first: tuple[Step, ...] = ()
 ) -> tuple[Project, list[str]]:
-    """The project on the new data, with `first` before its steps, and sentences on what did and did not carry over."""
-    before = engine.prepare(project, task.part(0, 0.1))
-    old, new = project.source.data, source.data
-    label = _source_label(project, engine, task)
+    """With the table on the new data and `first` before its steps; and sentences on what did and did not carry over."""
+    table, before = project.table(table_id), engine.prepare(project, task.part(0, 0.1), table_id)
+    old, new = table.source.data, source.data
+    label = _source_label(project, table, engine, task)
     twins = _twins(old, new, label, task.part(0.1, 0.6))
     # From a random start, so that no id is one that a row of any earlier file had.
     ids = np.arange(len(new)) + _FIRST_ID + secrets.randbelow(_FIRST_ID // 2)
     ids[twins >= 0] = old.row_ids[twins[twins >= 0]]
-    swapped = replace(project, source=replace(source, data=replace(new, row_ids=ids)), steps=first + project.steps)
-    after = engine.prepare(swapped, task.part(0.6, 1))
+    new, excluded = replace(new, row_ids=ids), table.excluded
+    swapped = project.with_table(table_id, source=replace(source, data=new), steps=first + table.steps)
+    after = engine.prepare(swapped, task.part(0.6, 1), table_id)
     how = f"by {words.quoted(label)} or as identical" if label in new and label else "as identical"
     report = [f"The file has {words.count(len(new), 'row')}, with {np.count_nonzero(twins >= 0):,} recognised {how}."]
     if gone := [name for name in old.names if name not in new]:
         report.append(f"It lacks {words.quoted_listing(gone)}.")
     unapplied = []
     # The source's own rows, and then those that steps make. After a failed step, the latter are unknown.
-    for then, now in [(old, swapped.source.data), *([] if after.failure else [(before, after)])]:
-        rows = np.flatnonzero(among(then.row_ids, swapped.excluded))
+    for then, now in [(old, new), *([] if after.failure else [(before, after)])]:
+        rows = np.flatnonzero(among(then.row_ids, excluded))
         if len(lost := rows[now.rows_of(then.row_ids[rows]) < 0]):
             unapplied.append(f"Not applied, for want of a match: the exclusion of what was {then.name_rows(lost)}.")
-            swapped = replace(swapped, excluded=np.setdiff1d(swapped.excluded, then.row_ids[lost]))
+            excluded = np.setdiff1d(excluded, then.row_ids[lost])
     if unapplied:
         # Under a new version, or the steps' cached data would lack the note.
-        noted = swapped.source.data.noting(_NOTE_ID, *unapplied).stamped(new_id())
-        swapped = replace(swapped, source=replace(source, data=noted))
+        noted = new.noting(_NOTE_ID, *unapplied).stamped(new_id())
+        swapped = swapped.with_table(table_id, source=replace(source, data=noted), excluded=excluded)
     news = [note.text for note in after.notes if note not in before.notes and note.step_id != LOST_EXCLUSIONS]
     return swapped, report + unapplied + news
 
@@ -71,13 +74,13 @@ def source_like(old: Source, path: Path, task: Task) -> Source:
     return Source(read_file(path, choices, task), str(path.resolve()), choices)
 
 
-def _source_label(project: Project, engine: Engine, task: Task) -> str | None:
+def _source_label(project: Project, table: Table, engine: Engine, task: Task) -> str | None:
     """What the source calls the column that labels its rows."""
-    count = next((place for place, step in enumerate(project.steps) if step.reshapes), len(project.steps))
-    label = engine.prepare(replace(project, steps=project.steps[:count]), task.part(0.1, 0.1)).label_column
-    for step in reversed(project.steps[:count]):
+    steps = tuple(takewhile(lambda step: not step.reshapes, table.steps))
+    label = engine.prepare(project.with_table(table.id, steps=steps), task.part(0.1, 0.1), table.id).label_column
+    for step in reversed(steps):
         label = label and renaming_between(step, None).column(label)
-    return label if label in project.source.data else None
+    return label if label in table.source.data else None
 
 
 def _twins(old: Dataset, new: Dataset, label: str | None, task: Task) -> Ints:

@@ -41,18 +41,21 @@ class Preview:
     failed: bool = False
 
 
-def preview(engine: Engine, project: Project, step: Step, tables: tuple[Dataset, ...], task: Task) -> Preview:
+def preview(
+    engine: Engine, project: Project, table_id: str, step: Step, snapshots: tuple[Dataset, ...], task: Task
+) -> Preview:
     """The step replaces the one with its id, or else goes last. Any later steps are not tried."""
-    earlier = project.steps[: project.place_of(step.id)]
-    project = replace(project, steps=earlier, tables={**project.tables, **{each.version: each for each in tables}})
-    before, choices = engine.prepare(project, task), tuple[str, ...]()
+    table = project.table(table_id)
+    earlier = table.steps[: table.place_of(step.id)]
+    project = replace(project, snapshots={**project.snapshots, **{each.version: each for each in snapshots}})
+    before, choices = engine.prepare(project.with_table(table_id, steps=earlier), task, table_id), tuple[str, ...]()
     try:
         if before.failure:
             raise UserError(f"{before.failure.text} Edit or remove that step first.")
         step = with_free_name(step, before)
-        choices = step.choices(before, StepContext(project.tables, task))
+        choices = step.choices(before, StepContext(project.snapshots, task))
         step.check(before)
-        after = engine.prepare(replace(project, steps=(*earlier, step)), task, strict=True)
+        after = engine.prepare(project.with_table(table_id, steps=(*earlier, step)), task, table_id, strict=True)
     except UserError as error:
         return Preview(
             before, _sample(step, before, before), str(error), choices, None, not isinstance(error, Incomplete)

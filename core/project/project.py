@@ -3,32 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from core import words
 from core.analysis import Analysis
 from core.arrays import Ints
-from core.data.dataset import Dataset
-from core.data.readers import ReadChoices
+from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.step import Step
 from core.fingerprint import fingerprint, new_id
 from core.options.base import Options
 from core.options.fields import Renaming
 from core.options.models import settings_of, term_set
+from core.project.renaming import followed
 from core.project.report_plan import ReportPlan
 from core.project.scope import Scope
+from core.project.table import Table
 from core.results.look import PlotLook
-
-
-@dataclass(frozen=True)
-class Source:
-    """The data as read, which nothing changes."""
-
-    data: Dataset
-    path: str = ""
-    choices: ReadChoices = field(default_factory=ReadChoices)
 
 
 @dataclass(frozen=True)
@@ -44,6 +35,9 @@ class Entry:
     scope: Scope = field(default_factory=Scope)
     # Why the guide suggested it.
     reason: str = ""
+    table: str = FIRST_TABLE
+    # Done to its table for this analysis alone. Each adds a column, or reads one in another way.
+    steps: tuple[Step, ...] = ()
 
     @property
     def title(self) -> str:
@@ -62,18 +56,37 @@ class Entry:
     @cached_property
     def model_digest(self) -> str:
         """Of a model: the same for any two that differ only in what they tell of it."""
-        return fingerprint(self.analysis.key, settings_of(self.options), sorted(term_set(self.options)), self.scope)
+        settings, terms = settings_of(self.options), sorted(term_set(self.options))
+        return fingerprint(self.analysis.key, settings, terms, self.scope, self.table, self.steps)
+
+    def columns_used(self) -> tuple[str, ...]:
+        stepped = (name for step in self.steps for name in step.columns_used())
+        return (*self.options.columns_used(), *self.scope.columns_used(), *stepped)
 
     def renamed(self, renaming: Renaming) -> "Entry":
+        steps, renaming = followed(self.steps, renaming)
         looks = {key: look.renamed(renaming) for key, look in self.looks.items()}
-        return replace(self, looks=looks, scope=self.scope.renamed(renaming)).with_options(
-            self.options.renamed(renaming)
+        options = self.options.renamed(renaming)
+        reason = self.reason * (options.columns_used() == self.options.columns_used())
+        scope = self.scope.renamed(renaming)
+        return replace(self, options=options, looks=looks, scope=scope, reason=reason, steps=tuple(steps))
+
+    def changed(self, **changes: Any) -> "Entry":
+        """Its reason and its own steps speak of columns, and go when those do."""
+        new = replace(self, **changes)
+        same_columns = set(new.options.columns_used()) == set(self.options.columns_used())
+        spare = self._steps_needed() - new._steps_needed()
+        return replace(
+            new, reason=new.reason * same_columns, steps=tuple(step for step in new.steps if step.digest not in spare)
         )
 
-    def with_options(self, options: Options) -> "Entry":
-        """The reason speaks of the columns, so it goes when they change."""
-        same_columns = set(options.columns_used()) == set(self.options.columns_used())
-        return replace(self, options=options, reason=self.reason * same_columns)
+    def _steps_needed(self) -> set[str]:
+        names, needed = {*self.options.columns_used(), *self.scope.columns_used()} if self.steps else set(), set()
+        for step in reversed(self.steps):
+            if not names.isdisjoint([step.column_made()] if step.column_made() else step.columns_used()):
+                needed.add(step.digest)
+                names.update(step.columns_used())
+        return needed
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +94,7 @@ class Tried:
     """A model that the user settled on. Its entry's id is that of the analysis it was in."""
 
     entry: Entry
-    # The ids of the rows that were excluded at the time.
+    # The ids of the rows that were excluded in its table at the time.
     excluded: Ints
 
     @cached_property
@@ -94,41 +107,45 @@ class Tried:
 
 
 @dataclass(frozen=True, eq=False)
-class Reason:
-    """Why some rows are excluded. It outlasts the exclusion, since returning to a model can bring that back."""
-
-    text: str
-    ids: Ints
-
-    @cached_property
-    def digest(self) -> str:
-        return fingerprint(self.text, self.ids)
-
-
-@dataclass(frozen=True, eq=False)
 class Project:
-    source: Source = field(default_factory=lambda: Source(Dataset.of([])))
-    steps: tuple[Step, ...] = ()
-    # Row ids, sorted.
-    excluded: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    # Each comes after the one that it is made from.
+    tables: tuple[Table, ...] = (Table(),)
     entries: tuple[Entry, ...] = ()
-    # Other tables that steps refer to, by version.
-    tables: Mapping[str, Dataset] = field(default_factory=dict)
+    # The data that steps refer to, such as joined files and saved columns, by version.
+    snapshots: Mapping[str, Dataset] = field(default_factory=dict)
     seed: int = 1
-    reasons: tuple[Reason, ...] = ()
     tried: tuple[Tried, ...] = ()
     report: ReportPlan = field(default_factory=ReportPlan)
 
-    @cached_property
-    def exclusions_digest(self) -> str:
-        return fingerprint(self.excluded)
+    @property
+    def first(self) -> Table:
+        return self.tables[0]
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that its tables were read from."""
+        return [Path(table.source.path) for table in self.tables if table.source.path]
 
     def entry(self, entry_id: str | None) -> Entry | None:
         return next((entry for entry in self.entries if entry.id == entry_id), None)
 
-    def step(self, step_id: str) -> Step | None:
-        return next((step for step in self.steps if step.id == step_id), None)
+    def entries_of(self, table_id: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.table == table_id]
 
-    def place_of(self, step_id: str) -> int:
-        """Where that step is, or else where a new one goes."""
-        return next((place for place, step in enumerate(self.steps) if step.id == step_id), len(self.steps))
+    def has_table(self, table_id: object) -> bool:
+        return any(table.id == table_id for table in self.tables)
+
+    def table(self, table_id: str) -> Table:
+        return {table.id: table for table in self.tables}[table_id]
+
+    def with_table(self, table_id: str, **changes: Any) -> "Project":
+        return replace(self, tables=tuple(replace(t, **changes) if t.id == table_id else t for t in self.tables))
+
+    def ancestry(self, table_id: str) -> list[Table]:
+        """The table, the one that it is made from, and so on."""
+        table = self.table(table_id)
+        return [table, *([] if table.parent is None else self.ancestry(table.parent))]
+
+    def family(self, table_id: str) -> list[Table]:
+        """The table, and all that follow from it."""
+        return [table for table in self.tables if any(each.id == table_id for each in self.ancestry(table.id))]

@@ -1,6 +1,6 @@
 """A project as JSON: what `plainfit run` takes, and what a project file stores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +10,44 @@ import numpy as np
 from core import words
 from core.analysis import analysis_named
 from core.arrays import Ints
+from core.data.dataset import FIRST_TABLE
+from core.data.live import Computed
 from core.data.readers import ReadChoices
 from core.data.step import Step, step_from_recipe
 from core.data.steps.set_column import SetColumn
 from core.errors import UserError
 from core.fingerprint import new_id
 from core.options.base import decoded
-from core.project.project import Entry, Project, Reason, Source, Tried
+from core.project.edits import MOST_TABLES
+from core.project.project import Entry, Project, Tried
 from core.project.report_plan import ReportPlan
 from core.project.scope import Scope
+from core.project.table import NO_SOURCE, Reason, Source, Table
 from core.results.look import PlotLook
 
+_NOT_OPTIONS = ("analysis", "id", "name", "looks", "reason", "table", "steps")
 
-class Recipe(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+
+class TableRecipe(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    name: str = ""
     data: str | None = None
     read: ReadChoices = msgspec.field(default_factory=ReadChoices)
     columns: dict[str, dict[str, Any]] = {}
     steps: list[dict[str, Any]] = []
     exclude: list[int] = []
     reasons: dict[str, list[int]] = {}
+
+
+class FurtherTable(TableRecipe, kw_only=True):
+    id: str = ""
+    # The name or id of the table that it is made from, unless it has `data`.
+    parent: str = msgspec.field(default=FIRST_TABLE, name="from")
+
+
+class Recipe(TableRecipe, kw_only=True):
+    """It is its own first table."""
+
+    tables: list[FurtherTable] = []
     analyses: list[dict[str, Any]] = []
     tried: list[dict[str, Any]] = []
     seed: int = 1
@@ -45,9 +64,28 @@ def load_recipe(path: Path) -> Recipe:
     return decoded(raw, Recipe)
 
 
-def entry_from_recipe(raw: Mapping[str, Any]) -> Entry:
+def _table_called(wanted: object, tables: Sequence[Table]) -> str:
+    """The id of the table with that id, or else of that name."""
+    found = [table.id for table in tables if table.id == wanted] + [t.id for t in tables if t.title == wanted]
+    if not found and wanted != FIRST_TABLE:
+        known = words.quoted_listing([table.title for table in tables], "or")
+        raise UserError(f"There is no table called {words.quoted(str(wanted))}. Choose {known}.")
+    return next(iter(found), FIRST_TABLE)
+
+
+def _own_step(raw: Mapping[str, Any]) -> Step:
+    if not isinstance(step := step_from_recipe(raw), Computed | SetColumn):
+        raise UserError(
+            f"An analysis's own steps can only add a column or say what one holds, which {words.quoted(step.key)} does "
+            "not. Put it among the steps of a table."
+        )
+    return step
+
+
+def entry_from_recipe(raw: Mapping[str, Any], tables: Sequence[Table] = ()) -> Entry:
+    """`tables` are those that it may name."""
     analysis = analysis_named(raw.get("analysis"))
-    options = {name: value for name, value in raw.items() if name not in ("analysis", "id", "name", "looks", "reason")}
+    options = {name: value for name, value in raw.items() if name not in _NOT_OPTIONS}
     scope = {name: options.pop(name) for name in Scope.__struct_fields__ if name in options}
     looks = decoded(raw.get("looks", {}), dict[str, dict[str, Any]])
     return Entry(
@@ -58,6 +96,8 @@ def entry_from_recipe(raw: Mapping[str, Any]) -> Entry:
         {key: PlotLook.from_recipe(look) for key, look in looks.items()},
         Scope.from_recipe(scope),
         str(raw.get("reason", "")),
+        _table_called(raw.get("table", FIRST_TABLE), tables),
+        tuple(map(_own_step, decoded(raw.get("steps", []), list[dict[str, Any]]))),
     )
 
 
@@ -69,30 +109,48 @@ def entry_to_recipe(entry: Entry) -> dict[str, Any]:
         "name": entry.name,
         "looks": looks,
         "reason": entry.reason,
+        "table": entry.table,
+        "steps": [step.to_recipe() for step in entry.steps],
         **entry.options.to_recipe(),
         **entry.scope.to_recipe(),
     }
 
 
-def steps_from_recipe(recipe: Recipe) -> tuple[Step, ...]:
+def _steps_of(recipe: TableRecipe, prefix: str) -> tuple[Step, ...]:
     described = [{"step": SetColumn.key, "column": name, **facts} for name, facts in recipe.columns.items()]
-    steps = tuple(step_from_recipe({"id": f"step{i}", **raw}) for i, raw in enumerate(described + recipe.steps, 1))
+    steps = tuple(
+        step_from_recipe({"id": f"{prefix}step{i}", **raw}) for i, raw in enumerate(described + recipe.steps, 1)
+    )
     if len({step.id for step in steps} - {""}) < len(steps):
         raise UserError("Each step of a recipe needs an id of its own. Leave the ids out, and they are made for you.")
     return steps
 
 
-def project_from_recipe(recipe: Recipe, source: Source) -> Project:
-    """Without the analyses, which `entry_from_recipe` reads one by one so that a bad one need not stop the rest."""
-    return Project(
-        source,
-        steps_from_recipe(recipe),
-        _ids(recipe.exclude),
-        reasons=tuple(Reason(text, _ids(rows)) for text, rows in recipe.reasons.items() if text),
-        tried=tuple(_tried_from_recipe(recipe.tried)),
-        seed=recipe.seed,
-        report=recipe.report,
-    )
+def project_from_recipe(recipe: Recipe, source_of: Callable[[TableRecipe, int], Source]) -> Project:
+    """
+    Without the analyses, which `entry_from_recipe` reads one by one so that a bad one need not stop the rest.
+    `source_of` is given each table that is not made from another, and its place.
+    """
+    if len(recipe.tables) >= MOST_TABLES:
+        raise UserError(f"A recipe can have at most {MOST_TABLES} tables. Split it into several.")
+    tables = [_table(recipe, source_of(recipe, 0))]
+    for place, each in enumerate(recipe.tables, 1):
+        if each.data is not None and each.parent:
+            raise UserError(f"The table {words.quoted(each.name)} has both “data” and “from”. Keep one of them.")
+        parent = _table_called(each.parent, tables) if each.data is None else None
+        table = _table(
+            each, source_of(each, place) if parent is None else NO_SOURCE, each.id or f"table{place}", parent
+        )
+        if not table.name or any(table.id == other.id or table.name == other.name for other in tables):
+            raise UserError("Each of a recipe's further tables needs a “name” that no other has.")
+        tables.append(table)
+    tried = tuple(_tried_from_recipe(recipe.tried, tables))
+    return Project(tuple(tables), tried=tried, seed=recipe.seed, report=recipe.report)
+
+
+def _table(recipe: TableRecipe, source: Source, table_id: str = FIRST_TABLE, parent: str | None = None) -> Table:
+    reasons = tuple(Reason(text, _ids(rows)) for text, rows in recipe.reasons.items() if text)
+    return Table(source, _steps_of(recipe, table_id), _ids(recipe.exclude), reasons, table_id, recipe.name, parent)
 
 
 def _ids(rows: list[int]) -> Ints:
@@ -102,12 +160,14 @@ def _ids(rows: list[int]) -> Ints:
         raise UserError("The recipe names a row with too large a number. Rows are counted from 1.") from None
 
 
-def _tried_from_recipe(models: list[dict[str, Any]]) -> Iterator[Tried]:
+def _tried_from_recipe(models: list[dict[str, Any]], tables: Sequence[Table]) -> Iterator[Tried]:
     """One without `exclude` has the exclusions of the one before, so that a long list is written once."""
     excluded = _ids([])
     for raw in models:
         excluded = _ids(decoded(raw["exclude"], list[int])) if "exclude" in raw else excluded
-        yield Tried(entry_from_recipe({name: value for name, value in raw.items() if name != "exclude"}), excluded)
+        yield Tried(
+            entry_from_recipe({name: value for name, value in raw.items() if name != "exclude"}, tables), excluded
+        )
 
 
 def _tried_to_recipe(models: tuple[Tried, ...]) -> Iterator[dict[str, Any]]:
@@ -117,13 +177,22 @@ def _tried_to_recipe(models: tuple[Tried, ...]) -> Iterator[dict[str, Any]]:
         yield entry_to_recipe(tried.entry) | ({"exclude": before.tolist()} if changed else {})
 
 
-def recipe_of(project: Project) -> Recipe:
+def _parts_of(table: Table, written: Callable[[str], str]) -> dict[str, Any]:
+    return {
+        "name": table.name,
+        "data": None if table.parent is not None else table.source.path and written(table.source.path),
+        "read": table.source.choices,
+        "steps": [step.to_recipe() for step in table.steps],
+        "exclude": table.excluded.tolist(),
+        "reasons": {reason.text: reason.ids.tolist() for reason in table.reasons},
+    }
+
+
+def recipe_of(project: Project, written: Callable[[str], str] = str) -> Recipe:
+    """`written` says how to write a data file's path."""
     return Recipe(
-        data=project.source.path or None,
-        read=project.source.choices,
-        steps=[step.to_recipe() for step in project.steps],
-        exclude=project.excluded.tolist(),
-        reasons={reason.text: reason.ids.tolist() for reason in project.reasons},
+        **_parts_of(project.first, written),
+        tables=[FurtherTable(**_parts_of(t, written), id=t.id, parent=t.parent or "") for t in project.tables[1:]],
         analyses=[entry_to_recipe(entry) for entry in project.entries],
         tried=list(_tried_to_recipe(project.tried)),
         seed=project.seed,

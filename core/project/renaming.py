@@ -37,13 +37,5 @@ def followed(steps: Sequence[Step], renaming: Renaming) -> tuple[list[Step], Ren
             renamed.append(step)
             continue
         renamed.append(step.renamed(renaming))
-        # What this step renames has the same name afterwards either way.
-        own = step.renaming() or _NONE
-        renaming = Renaming(
-            {old: new for old, new in renaming.columns.items() if old not in own.columns},
-            {
-                own.column(name): {old: new for old, new in levels.items() if old not in own.levels.get(name, {})}
-                for name, levels in renaming.levels.items()
-            },
-        )
+        renaming = step.passing_on(renaming)
     return renamed, renaming

@@ -8,6 +8,7 @@ from core.project import edits
 from core.project.document import Edit
 from core.project.engine import numbers_inputs
 from core.project.project import Entry, Project
+from core.project.table import Table
 from core.results.result import ColumnOffer
 
 
@@ -23,11 +24,11 @@ def save_column(project: Project, entry: Entry, data: Dataset, offer: ColumnOffe
         output=offer.key,
         inputs=numbers_inputs(project, entry, data),
     )
-    return edits.put_step(step, snapshot)
+    return edits.put_step(step, snapshot, table=entry.table)
 
 
-def saving_step(project: Project, column: Column) -> SavedColumn | None:
-    step = project.step(column.origin)
+def saving_step(table: Table, column: Column) -> SavedColumn | None:
+    step = table.step(column.origin)
     return step if isinstance(step, SavedColumn) else None
 
 
@@ -37,7 +38,8 @@ def outdated_columns(project: Project, data: Dataset) -> set[str]:
         column.name
         for column in data.columns
         if column.origin
-        and (step := saving_step(project, column))
+        and (step := saving_step(project.table(data.table), column))
         and (entry := project.entry(step.analysis))
+        and entry.table == data.table
         and numbers_inputs(project, entry, data) != step.inputs
     }

@@ -31,6 +31,8 @@ class _Note(msgspec.Struct):
     source: str
     # For each table, the file that holds it.
     files: dict[str, str]
+    # As `source`, for each further table.
+    sources: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ class Spare:
         tables = tables_of(saved.project)
         self._files = {table: self._file_for(table, task) for table in dict.fromkeys(tables.values())}
         files = {member: self._files[table] for member, table in tables.items()}
-        note = _Note(name, str(path) if path else None, saved.stamp, saved.project.source.path, files)
+        source, *others = (table.source.path for table in saved.project.tables)
+        note = _Note(name, str(path) if path else None, saved.stamp, source, files, others)
         with replacing(self._index, task.check) as draft, zipfile.ZipFile(draft, "w") as archive:
             write_documents(saved, archive, self.folder)
             archive.writestr(_NOTE, msgspec.json.encode(note))
@@ -92,7 +95,9 @@ class Spare:
             note = msgspec.json.decode(archive.read(_NOTE), type=_Note)
             files = {member: Path(name).name for member, name in note.files.items()}
             saved = read_members(archive, lambda member: (self.folder / files[member]).read_bytes(), self.folder, task)
-        project = replace(saved.project, source=replace(saved.project.source, path=note.source))
+        project = saved.project
+        for table, source in zip(project.tables, [note.source, *note.sources], strict=False):
+            project = project.with_table(table.id, source=replace(table.source, path=source))
         self._files = {table: files[member] for member, table in tables_of(project).items()}
         return replace(saved, project=project, stamp=note.stamp), Path(note.path) if note.path else None
 

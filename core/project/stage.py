@@ -14,15 +14,17 @@ import numpy as np
 from core import words
 from core.arrays import Ints, among
 from core.data.column import Kind
-from core.data.dataset import Dataset
+from core.data.dataset import Dataset, Lineage
 from core.data.live import LiveStep
 from core.data.readers.suspects import with_suspects_left
 from core.data.step import Step, StepContext
 from core.data.steps.combine import Join
+from core.data.steps.edit_rows import taken
 from core.data.steps.filter import Filter
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.project.joined import Joined
+from core.task import Task
 
 LOST_EXCLUSIONS = "lost exclusions"
 
@@ -55,6 +57,13 @@ class Stage:
     joins: tuple[Joined, ...] = ()
     # The ids of the rows that were deleted or reshaped on the way here.
     past_rows: tuple[Ints, ...] = ()
+
+    @classmethod
+    def following(cls, parent: Dataset, task: Task) -> "Stage":
+        """Where a table starts that is made from another: with the rows that pass that one's filters."""
+        version = fingerprint(parent.table, parent.version, [*parent.versions.items()], parent.rows_version)
+        data = taken(parent, np.flatnonzero(~parent.filtered_out), task) if parent.filtered_out.any() else parent
+        return cls(replace(data, notes=(), lineage=Lineage.of_same_rows(parent)).stamped(version))
 
     def after(self, step: Step, context: StepContext, excluded: Ints, version: str) -> "Stage":
         if isinstance(step, LiveStep) or step.reads_exclusions or self.has_live_column_of(step):
@@ -121,7 +130,7 @@ class Stage:
 
     def _excluding(self, excluded: Ints) -> Dataset:
         data = self.data.excluding(excluded)
-        lost = len(excluded) - int(np.count_nonzero(data.excluded))
+        lost = len(excluded) - int(np.count_nonzero(among(data.row_ids[data.excluded], excluded)))
         for ids in self.past_rows if lost else ():
             lost -= int(np.count_nonzero(among(excluded, ids)))
         said = f"Not applied: the exclusion of {words.count(lost, 'row')} that the steps no longer make."

@@ -1,7 +1,6 @@
 """Edits made in the table. A run of typing grows the steps that it began, and does not add one for each cell."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec.structs import replace as changed
 
@@ -17,28 +16,32 @@ from core.data.steps.edit_rows import DeleteRows, InsertRows
 from core.fingerprint import new_id
 from core.project import edits
 from core.project.document import Edit
-from core.project.project import Project
+from core.project.table import Table
 
 
-def _end(project: Project, shown: Dataset, passing: tuple[type[Step], ...] = ()) -> int:
+def _end(table: Table, shown: Dataset, passing: tuple[type[Step], ...] = ()) -> int:
     """How many steps lie behind the table on screen, less any of the kinds `passing` at their end."""
-    end = project.place_of(shown.failure.step_id) if shown.failure else len(project.steps)
-    while end and isinstance(project.steps[end - 1], passing):
+    end = table.place_of(shown.failure.step_id) if shown.failure else len(table.steps)
+    while end and isinstance(table.steps[end - 1], passing):
         end -= 1
     return end
 
 
-def _inserted(project: Project, place: int, step: Step) -> Project:
-    return replace(project, steps=(*project.steps[:place], changed(step, id=new_id()), *project.steps[place:]))
+def _of_steps(shown: Dataset, change: Callable[[Table], tuple[Step, ...]]) -> Edit:
+    return lambda project: project.with_table(shown.table, steps=change(project.table(shown.table)))
 
 
-def _replaced(project: Project, old: Step, new: Step) -> Project:
-    return replace(project, steps=tuple(new if step is old else step for step in project.steps))
+def _inserted(table: Table, place: int, step: Step) -> tuple[Step, ...]:
+    return (*table.steps[:place], changed(step, id=new_id()), *table.steps[place:])
 
 
-def typed_in(project: Project, shown: Dataset, name: str, ids: Collection[int]) -> EditCells | None:
+def _replaced(table: Table, old: Step, new: Step) -> tuple[Step, ...]:
+    return tuple(new if step is old else step for step in table.steps)
+
+
+def typed_in(table: Table, shown: Dataset, name: str, ids: Collection[int]) -> EditCells | None:
     """The step in which all of these cells were typed, if nothing has changed the column since."""
-    for step in reversed(project.steps[: _end(project, shown)]):
+    for step in reversed(table.steps[: _end(table, shown)]):
         if isinstance(step, EditCells):
             rows = set(step.columns[name].rows) if name in step.columns else set()
             if not rows.isdisjoint(ids):
@@ -52,59 +55,59 @@ def edit_cells(shown: Dataset, cells: Mapping[str, Mapping[int, str]], rules: Ru
     """`cells` are by column name, and then by row id."""
     columns = {name: Typed.of(typed) for name, typed in cells.items()}
 
-    def edit(project: Project) -> Project:
-        end, name = _end(project, shown), next(iter(cells))
-        run = project.steps[end - 1] if end else None
+    def edit(table: Table) -> tuple[Step, ...]:
+        end, name = _end(table, shown), next(iter(cells))
+        run = table.steps[end - 1] if end else None
         if isinstance(run, EditCells) and run.size > LONG_RUN:
             run = None
         if len(cells) == 1 and name in shown and shown[name].suspicion:
             # A slip is mended where it was made. Filters and computed columns cannot follow a column past it.
-            run = typed_in(project, shown, name, cells[name]) or run
+            run = typed_in(table, shown, name, cells[name]) or run
         if isinstance(run, EditCells):
             joined = {name: run.columns[name].then(new) for name, new in columns.items() if name in run.columns}
-            return _replaced(project, run, changed(run, columns=run.columns | columns | joined))
+            return _replaced(table, run, changed(run, columns=run.columns | columns | joined))
         step = EditCells(columns=columns, decimal_mark=rules.decimal_mark, date_order=rules.date_order)
-        return _inserted(project, end, step)
+        return _inserted(table, end, step)
 
-    return edit
+    return _of_steps(shown, edit)
 
 
 def mend(shown: Dataset, step: Step) -> Edit:
     """Puts it before the step that fails for want of it."""
-    return lambda project: _inserted(project, _end(project, shown), step)
+    return _of_steps(shown, lambda table: _inserted(table, _end(table, shown), step))
 
 
 def insert_rows(shown: Dataset, ids: Sequence[int], below: int | None) -> Edit:
-    def edit(project: Project) -> Project:
-        end = _end(project, shown, (EditCells,))
-        if end and isinstance(run := project.steps[end - 1], InsertRows) and below in (run.below, *run.rows):
+    def edit(table: Table) -> tuple[Step, ...]:
+        end = _end(table, shown, (EditCells,))
+        if end and isinstance(run := table.steps[end - 1], InsertRows) and below in (run.below, *run.rows):
             at = 0 if below is None or below == run.below else run.rows.index(below) + 1
-            return _replaced(project, run, changed(run, rows=(*run.rows[:at], *ids, *run.rows[at:])))
-        return _inserted(project, end, InsertRows(rows=tuple(ids), below=below))
+            return _replaced(table, run, changed(run, rows=(*run.rows[:at], *ids, *run.rows[at:])))
+        return _inserted(table, end, InsertRows(rows=tuple(ids), below=below))
 
-    return edit
+    return _of_steps(shown, edit)
 
 
 def delete_rows(shown: Dataset, ids: Ints) -> Edit:
-    def edit(project: Project) -> Project:
-        end = _end(project, shown)
-        if end and isinstance(run := project.steps[end - 1], DeleteRows):
-            return _replaced(project, run, run.adding(ids))
-        return _inserted(project, end, DeleteRows().adding(ids))
+    def edit(table: Table) -> tuple[Step, ...]:
+        end = _end(table, shown)
+        if end and isinstance(run := table.steps[end - 1], DeleteRows):
+            return _replaced(table, run, run.adding(ids))
+        return _inserted(table, end, DeleteRows().adding(ids))
 
-    return edit
+    return _of_steps(shown, edit)
 
 
 def add_columns(shown: Dataset, names: Sequence[str]) -> Edit:
     """At the right, as typing past the last column does."""
 
-    def edit(project: Project) -> Project:
-        end = _end(project, shown, (EditCells, InsertRows))
-        if end and isinstance(run := project.steps[end - 1], InsertColumns) and run.before is None:
-            return _replaced(project, run, changed(run, names=(*run.names, *names)))
-        return _inserted(project, end, InsertColumns(names=tuple(names)))
+    def edit(table: Table) -> tuple[Step, ...]:
+        end = _end(table, shown, (EditCells, InsertRows))
+        if end and isinstance(run := table.steps[end - 1], InsertColumns) and run.before is None:
+            return _replaced(table, run, changed(run, names=(*run.names, *names)))
+        return _inserted(table, end, InsertColumns(names=tuple(names)))
 
-    return edit
+    return _of_steps(shown, edit)
 
 
 def first_row_as_names(shown: Dataset) -> Edit:
@@ -113,7 +116,7 @@ def first_row_as_names(shown: Dataset) -> Edit:
     for column in shown.columns:
         if (name := " ".join(column.cell(0).split())) and name != column.name:
             taken.add(name := words.unused_name(name, taken))
-            renamings.append(edits.put_step(RenameColumn(column=column.name, name=name)))
+            renamings.append(edits.put_step(RenameColumn(column=column.name, name=name), table=shown.table))
     # Cleared first, so that the names leave no levels behind.
     cleared = edit_cells(shown, {name: {int(shown.row_ids[0]): ""} for name in shown.names}, Rules())
     return edits.together(cleared, delete_rows(shown, shown.row_ids[:1]), *renamings)

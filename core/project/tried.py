@@ -33,16 +33,16 @@ class TriedModel(Model):
 
 
 def as_tried(project: Project, entry: Entry) -> Tried:
-    return Tried(entry.bare, project.excluded)
+    return Tried(entry.bare, project.table(entry.table).excluded)
 
 
-def models_tried(project: Project, outcome: str) -> list[Tried]:
+def models_tried(project: Project, table_id: str, outcome: str) -> list[Tried]:
     """Those kept, oldest first, and then any others that an analysis of the project holds now."""
     found: dict[tuple[str, str], Tried] = {}
     for tried in project.tried:
-        if outcome in outcomes_explained(tried.entry.options):
+        if tried.entry.table == table_id and outcome in outcomes_explained(tried.entry.options):
             found.setdefault(tried.identity, tried)
-    for entry in project.entries:
+    for entry in project.entries_of(table_id):
         if outcome in outcomes_explained(entry.options):
             found.setdefault(_identity(project, entry), as_tried(project, entry))
     return list(found.values())
@@ -50,7 +50,7 @@ def models_tried(project: Project, outcome: str) -> list[Tried]:
 
 def _identity(project: Project, entry: Entry) -> tuple[str, str]:
     """That of `as_tried`, from digests that outlast the call."""
-    return entry.bare.model_digest, project.exclusions_digest
+    return entry.bare.model_digest, project.table(entry.table).exclusions_digest
 
 
 def outcomes_tried(project: Project) -> list[str]:
@@ -77,14 +77,15 @@ def keep(tried: Tried) -> Edit:
 
 def record(now: Project, entry: Entry) -> Edit:
     """For `Document.amend`. It passes over states in which the model's columns may have other names."""
-    kept, names = keep(as_tried(now, entry)), _renamings(now)
-    return lambda project: kept(project) if _renamings(project) == names else project
+    kept, names = keep(as_tried(now, entry)), _renamings(now, entry.table)
+    return lambda project: kept(project) if _renamings(project, entry.table) == names else project
 
 
-def _renamings(project: Project) -> list[object]:
-    return [
-        renaming for step in project.steps if (renaming := step.renaming()) and (renaming.columns or renaming.levels)
-    ]
+def _renamings(project: Project, table_id: str) -> list[object] | None:
+    if not project.has_table(table_id):
+        return None
+    renamings = (step.renaming() for table in project.ancestry(table_id) for step in table.steps)
+    return [renaming for renaming in renamings if renaming and (renaming.columns or renaming.levels)]
 
 
 def forget(tried: Tried) -> Edit:
@@ -99,15 +100,16 @@ def return_to(tried: Tried) -> Edit:
     """Puts it back in its tab, or in a new one, with the rows excluded as they were. What it displaces is kept."""
 
     def edit(project: Project) -> Project:
-        tab = holder_of(replace(project, excluded=tried.excluded), tried) or project.entry(tried.entry.id)
-        if tab and set(outcomes_of(tab.options)) & set(outcomes_of(tried.entry.options)):
+        table = project.table(tried.entry.table)
+        excluded = table.excluded if np.array_equal(table.excluded, tried.excluded) else tried.excluded
+        tab = holder_of(project.with_table(table.id, excluded=excluded), tried) or project.entry(tried.entry.id)
+        if tab and tab.table == table.id and set(outcomes_of(tab.options)) & set(outcomes_of(tried.entry.options)):
             project = keep(as_tried(project, tab))(project)
             back = replace(tried.entry, id=tab.id, name=tab.name, looks=tab.looks)
             entries = tuple(back if entry is tab else entry for entry in project.entries)
         else:
             entries = (*project.entries, replace(tried.entry, id=new_id()))
-        same_rows = np.array_equal(project.excluded, tried.excluded)
-        return replace(project, entries=entries, excluded=project.excluded if same_rows else tried.excluded)
+        return replace(project, entries=entries).with_table(table.id, excluded=excluded)
 
     return edit
 
@@ -137,6 +139,7 @@ def settings_in_words(tried: Tried, data: Dataset) -> str:
             text = option.field.in_words(value)
             text = text.partition(":")[0] if isinstance(option.field, ChoiceField) else text
             said.append(text if option.attribute == "random" else f"{label} {text}")
+    said += [words.uncapitalised(step.describe()) for step in tried.entry.steps if not step.column_made()]
     if scope.filter:
         said.append(f"only where {in_words(scope.filter, scope.filter_match)}")
     if scope.for_each:
@@ -152,9 +155,9 @@ def in_full(tried: Tried, data: Dataset) -> str:
 
 
 def disclosure(project: Project, data: Dataset) -> dict[str, list[str]]:
-    """By outcome, each model tried, in words. Outcomes with only one model are left out."""
+    """By outcome, each model tried on this table, in words. Outcomes with only one model are left out."""
     return {
         outcome: [in_full(tried, data) for tried in models]
         for outcome in outcomes_tried(project)
-        if len(models := models_tried(project, outcome)) > 1
+        if len(models := models_tried(project, data.table, outcome)) > 1
     }

@@ -11,7 +11,7 @@ from core.data.dataset import Dataset
 from core.data.row_names import with_row_names, without_row_names
 from core.errors import message_for
 from core.fingerprint import fingerprint
-from core.project.engine import Engine, inputs_of
+from core.project.engine import Engine, inputs_of, own_steps, stepped
 from core.project.project import Entry, Project
 from core.project.report_plan import AnalysisItem, HeadingItem, Item, MethodsItem, NoteItem
 from core.report import methods
@@ -66,10 +66,10 @@ class Composer:
 
     def compose(self, task: Task) -> Composed:
         project, plan = self.project, self.project.report
-        data = self.engine.prepare_whole(project, task.part(0, 0))
+        prepared = [self.engine.prepare_whole(project, task.part(0, 0), table.id) for table in project.tables]
         items = plan.arranged([entry.id for entry in project.entries])
-        self._data = data if plan.rows else without_row_names(data)
-        self._style = style = keeping_names(self.system.following(plan), project, self._data)
+        self._data = {data.table: data if plan.rows else without_row_names(data) for data in prepared}
+        self._style = style = keeping_names(self.system.following(plan), project, *self._data.values())
         self._has_methods = MethodsItem() in items
         setting = fingerprint(repr(style), sorted(style.names), plan.rows, self._has_methods)
         entries, kept, sections = {entry.id: entry for entry in project.entries}, {}, {}
@@ -77,7 +77,9 @@ class Composer:
         for done, item in enumerate(wanted):
             entry, share = entries[item.id], task.share(done, len(wanted))
             share.progress(0)
-            key = fingerprint(inputs_of(project, entry, self._data), entry.title, dict(entry.looks), item, setting)
+            key = fingerprint(
+                inputs_of(project, entry, self._data[entry.table]), entry.title, dict(entry.looks), item, setting
+            )
             sections[item.id] = kept[key] = self.earlier.get(key) or self._section(entry, item, share)
         title = plan.title.strip() or default_title(project)
         blocks: list[Block] = [Paragraph.of("title", title)]
@@ -99,11 +101,14 @@ class Composer:
         elif isinstance(item, NoteItem):
             yield from _paragraphs(item.text)
         elif isinstance(item, MethodsItem) and item.include:
-            project, data, style = self.project, self._data, self._style
+            project, style = self.project, self._style
             yield Paragraph.of("heading", "Methods")
-            yield from methods.about_data(project, data, style, any(each.drops_rows for each in sections.values()))
+            for table_id, data in self._data.items():
+                own = (sections[entry.id] for entry in project.entries_of(table_id) if entry.id in sections)
+                yield from methods.about_data(project, data, style, any(each.drops_rows for each in own))
             yield from (section.method for section in sections.values() if section.method)
-            yield from methods.about_models_tried(project, data, style)
+            for data in self._data.values():
+                yield from methods.about_models_tried(project, data, style)
             yield methods.about_program(project)
 
     def _section(self, entry: Entry, item: AnalysisItem, task: Task) -> Section:
@@ -121,7 +126,7 @@ class Composer:
                 blocks.append(Paragraph.of("body", apology))
 
         with or_else("This analysis has no result."):
-            result = self.engine.analyse(self.project, entry, self._data, task.part(0, 0.4))
+            result = self.engine.analyse(self.project, entry, self._data[entry.table], task.part(0, 0.4))
         if result is None:
             return Section(tuple(blocks), tuple(failures))
         blocks += sentences(result.findings, style, why=not self._has_methods)
@@ -143,18 +148,22 @@ class Composer:
             yield from checks([n for n in content if n.level == "warning" or n.code not in in_methods], style)
         elif self.render:
             look = entry.looks.get(content.key, PlotLook())
-            yield figure_of(content.title, content.build(task), look, self._data, style, self.render)
+            data = stepped(self._data[entry.table], own_steps(self.project, entry), task.part(0, 0))
+            yield figure_of(content.title, content.build(task), look, data, style, self.render)
 
 
-def keeping_names(style: Style, project: Project, data: Dataset) -> Style:
-    entries, labels = project.entries, with_row_names(data).label_column or ""
-    used = {name for each in entries for name in (*each.options.columns_used(), *each.scope.columns_used())}
-    typed = [*(each.name for each in entries), *(reason.text for reason in project.reasons)]
-    return style.for_data(data, {*used, labels}).keeping([*typed, *data.names])
+def keeping_names(style: Style, project: Project, *prepared: Dataset) -> Style:
+    for data in prepared:
+        table, entries = project.table(data.table), project.entries_of(data.table)
+        used = {with_row_names(data).label_column or "", *(name for each in entries for name in each.columns_used())}
+        typed = [table.name, *(each.name for each in entries), *(reason.text for reason in table.reasons)]
+        style = style.for_data(data, used).keeping([*typed, *data.names])
+    return style
 
 
 def default_title(project: Project) -> str:
-    return f"Analysis of {PureWindowsPath(project.source.path).stem}" if project.source.path else "Report"
+    path = project.first.source.path
+    return f"Analysis of {PureWindowsPath(path).stem}" if path else "Report"
 
 
 def sentences(findings: Findings, style: Style, why: bool = True) -> list[Paragraph]:

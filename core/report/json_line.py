@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from core.data.column import Column, Kind, date_text
+from core.data.dataset import Dataset
 from core.project.for_each import GroupedResult
 from core.project.headless import Outcome, Run
 from core.results.result import Findings
@@ -13,12 +14,20 @@ from core.results.result import Findings
 def json_line(run: Run) -> str:
     if run.data is None:
         return _encoded({"error": run.error})
-    data = {
-        "rows": len(run.data),
-        "columns": {column.name: _column_facts(column) for column in run.data.columns},
-        "notes": [note.text for note in run.data.notes],
+    line = {"data": _table_facts(run.data), "results": [_outcome_facts(outcome) for outcome in run.outcomes]}
+    return _encoded(
+        line | ({"tables": {name: _table_facts(data) for name, data in run.tables.items()}} if run.tables else {})
+    )
+
+
+def _table_facts(data: Dataset) -> dict[str, Any]:
+    if data.failure:
+        return {"error": data.failure.text}
+    return {
+        "rows": len(data),
+        "columns": {column.name: _column_facts(column) for column in data.columns},
+        "notes": [note.text for note in data.notes],
     }
-    return _encoded({"data": data, "results": [_outcome_facts(outcome) for outcome in run.outcomes]})
 
 
 def _encoded(value: object) -> str:

@@ -14,6 +14,7 @@ _MARKS = {"passed": "✓", "note": "i", "warning": "!"}
 
 def run_text(run: Run) -> str:
     parts = [f"# {run.name}", *([run.error] if run.data is None else [note.text for note in run.data.notes])]
+    parts += [f"{name}: {note.text}" for name, data in run.tables.items() for note in data.notes]
     for outcome in run.outcomes:
         parts += [f"## {outcome.title}", findings_text(outcome.result.findings) if outcome.result else outcome.error]
     # A name in a data file must not be able to send commands to the terminal.

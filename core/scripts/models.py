@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from core import words
 from core.analyses import lars
 from core.analyses.component_regression.options import ComponentOptions
 from core.analyses.component_regression.script import tuned as tuned_components
@@ -14,8 +15,11 @@ from core.analyses.penalized.script import tuned as tuned_penalty
 from core.analysis import Context, Fitting, Model, Script, catalogue
 from core.arrays import Ints
 from core.data.dataset import Dataset
+from core.errors import UserError
 from core.prediction.forecaster import Forecaster
 from core.prediction.script import Tuned
+from core.scripts.cells import change
+from core.scripts.page import Page
 
 _TUNED: dict[type, Callable[[Any, Context], Tuned]] = {
     PenalizedOptions: tuned_penalty,
@@ -25,7 +29,19 @@ _TUNED: dict[type, Callable[[Any, Context], Tuned]] = {
 
 
 def tuned_of(model: Model, context: Context) -> Tuned:
-    return _TUNED[type(model.options)](model.options, context)
+    return _TUNED[type(model.options)](model.options, replace(context, data=model.reading(context.data)))
+
+
+def own_reading(model: Model, data: Dataset) -> Script:
+    """The lines that read the script's columns as this model does."""
+    page = Page()
+    for column in model.own_columns():
+        if column.version != data[column.name].version:
+            rows = np.flatnonzero(data.in_use)
+            change(page, data[column.name].take(rows), column.take(rows))
+    if page.files:
+        raise UserError(f"{words.quoted(model.title)} prepares a column in its own way. Its own tab has its code.")
+    return Script(tuple(page.r), tuple(page.python))
 
 
 def on_own_rows(model: Forecaster, data: Dataset) -> tuple[Dataset, Script]:
@@ -48,6 +64,6 @@ def on_rows(data: Dataset, rows: Ints, which: str, names: Sequence[str] = ()) ->
 
 def fitting_of(model: Model, context: Context) -> Fitting:
     analysis = next(each for each in catalogue().values() if each.options is type(model.options))
-    fitting = analysis.script(model.options, replace(context, models=())).fitting
+    fitting = analysis.script(model.options, replace(context, data=model.reading(context.data), models=())).fitting
     assert fitting is not None
-    return fitting
+    return replace(fitting, setup=own_reading(model, context.data) + fitting.setup)

@@ -19,11 +19,13 @@ from core.data.step import Step, StepContext
 from core.data.steps.combine import FileStep
 from core.data.steps.edit_columns import DeleteColumns
 from core.data.steps.filter import Filter
+from core.data.steps.reshape import Reshape
 from core.errors import UserError
 from core.fingerprint import fingerprint
+from core.project.exclusion import rows_by_reason
 from core.project.project import Project
-from core.project.reasons import rows_by_reason
 from core.project.stage import Stage
+from core.project.table import Table
 from core.scripts.cells import change, reconcile, stored
 from core.scripts.computed import Marks, Setting, computing
 from core.scripts.conditions import passing
@@ -35,16 +37,36 @@ from core.scripts.values import Code
 from core.task import Task
 
 
-def write_preparation(page: Page, project: Project, task: Task) -> None:
-    """Leaves the rows in use in `data`."""
-    _Preparation(page, project, task).write()
+def write_preparation(page: Page, project: Project, data: Dataset, task: Task, passing_as: str = "") -> None:
+    """
+    Leaves the table's rows in use in `data`, and all that pass its filters in `passing_as`. If the table is made from
+    another, the script's `data` must hold the passing rows of that one.
+    """
+    table = project.table(data.table)
+    if data.lineage:
+        preparation = _Preparation(page, project, table, Stage.following(data.lineage.parent, task), task)
+    else:
+        preparation = _Preparation(page, project, table, Stage(table.source.data), task)
+        preparation.read_source()
+    preparation.write(passing_as)
 
 
-def _deleted_unused(project: Project) -> set[str]:
+def write_own_steps(page: Page, project: Project, data: Dataset, steps: tuple[Step, ...], task: Task) -> None:
+    """The script's `data` holds the rows that pass the table's filters, and is left with those in use."""
+    start = Stage.following(data, task).data.without({step.column_made() for step in steps})
+    own = tuple(step.changed(id=str(place)) for place, step in enumerate(steps))
+    unexplained = Project(snapshots=project.snapshots)
+    start = replace(start, lineage=None)
+    _Preparation(
+        page, unexplained, Table(steps=own, excluded=start.row_ids[start.excluded]), Stage(start), task
+    ).write()
+
+
+def _deleted_unused(table: Table) -> set[str]:
     """Columns that were deleted, perhaps for privacy, and that no step needs. They stay out of the file."""
-    unused, deleted = set(project.source.data.names), set[str]()
-    doomed = {name for step in project.steps if isinstance(step, DeleteColumns) for name in step.columns} & unused
-    for step in project.steps:
+    unused, deleted = set(table.source.data.names), set[str]()
+    doomed = {name for step in table.steps if isinstance(step, DeleteColumns) for name in step.columns} & unused
+    for step in table.steps:
         if isinstance(step, DeleteColumns):
             deleted |= doomed.intersection(step.columns)
         doomed = {name for name in doomed if not step.reshapes and not step.mentions(name)}
@@ -57,22 +79,29 @@ def _suit_dplyr(*tables: Dataset) -> bool:
 
 
 class _Preparation:
-    def __init__(self, page: Page, project: Project, task: Task) -> None:
-        self._page, self._project, self._task = page, project, task
-        self._context = StepContext(project.tables, task.part(1, 1))
-        self._stage = Stage(project.source.data)
+    def __init__(self, page: Page, project: Project, table: Table, start: Stage, task: Task) -> None:
+        self._page, self._project, self._table, self._task = page, project, table, task
+        self._context = StepContext(project.snapshots, task.part(1, 1))
+        self._stage = start
         # The columns that Plainfit has and the script has not.
-        self._absent = _deleted_unused(project)
+        self._absent = _deleted_unused(table)
         # For each computed column that the script has, what it was worked out from.
         self._written: dict[str, str] = {}
 
-    def write(self) -> None:
+    def read_source(self) -> None:
         self._page.begin("The data, as it was opened")
         self._read(self._held(self._stage.data), "data")
-        for place, step in enumerate(self._project.steps):
-            self._task.progress(place / len(self._project.steps))
+
+    def write(self, passing_as: str = "") -> None:
+        for place, step in enumerate(self._table.steps):
+            self._task.progress(place / len(self._table.steps))
             self._take(step, fingerprint(self._stage.data.version, step.digest))
-        self._keep_rows_in_use()
+        marks = self._catch_up(for_rows=True)
+        if passing_as:
+            self._page.begin("With the excluded rows, for what is made from this table")
+            r, python = ("[keep, , drop = FALSE]", "[keep].reset_index(drop=True)") if marks.keep else ("", ".copy()")
+            self._page.add(f"{passing_as} <- data{r}", f"{passing_as} = data{python}")
+        self._keep(marks.in_use)
 
     def _read(self, data: Dataset, label: str) -> None:
         if data.columns:
@@ -87,15 +116,15 @@ class _Preparation:
         return data.without(self._absent)
 
     def _take(self, step: Step, version: str) -> None:
-        after = self._stage.after(step, self._context, self._project.excluded, version)
+        after = self._stage.after(step, self._context, self._table.excluded, version)
         if isinstance(step, LiveStep):
             self._absent |= {step.column_made()} - {""}
-        elif step.reshapes:
-            self._reshape(step, self._keep_rows_in_use(), after.data)
+        elif isinstance(step, Reshape):
+            self._reshape(step, self._keep_rows_for(step), after.data)
         else:
             if after.paused > self._stage.paused or self._stage.has_live_column_of(step):
                 self._catch_up(for_rows=False)
-                after = self._stage.after(step, self._context, self._project.excluded, version)
+                after = self._stage.after(step, self._context, self._table.excluded, version)
             self._edit(step, after.data)
         self._stage = after
 
@@ -127,15 +156,24 @@ class _Preparation:
         if lengths == (len(page.r), len(page.python)):
             del page.r[-2:], page.python[-2:]
 
-    def _keep_rows_in_use(self) -> Dataset:
-        if (test := self._catch_up(for_rows=True).in_use).r:
+    def _keep(self, test: Code) -> None:
+        if test.r:
             self._page.begin("Only the rows in use go on")
             self._page.keep_rows(test)
-        return self._stage.data
+
+    def _keep_rows_for(self, step: Reshape) -> Dataset:
+        marks, data = self._catch_up(for_rows=True), self._stage.data
+        if np.any((taken := step.rows_taken(data)) != data.in_use):
+            self._page.say("Excluded rows that make new rows by themselves go on, to be excluded there.")
+            if not taken.all():
+                self._page.keep_rows(self._flags(~taken).within("!{}", "~{}"))
+        else:
+            self._keep(marks.in_use)
+        return data
 
     def _catch_up(self, for_rows: bool) -> Marks:
         """Writes the live steps that the script lacks, and if `for_rows` all the filters."""
-        self._stage = stage = self._stage.settled(self._context, self._project.excluded)
+        self._stage = stage = self._stage.settled(self._context, self._table.excluded)
         data = stage.data.unfiltered()
         stale = [each for each in stage.live if isinstance(each.step, Computed) and not each.paused]
         stale = [each for each in stale if self._written.get(each.step.id) != each.inputs]
@@ -143,7 +181,7 @@ class _Preparation:
         marks = Marks(excluded=needs_rows and bool(data.excluded.any()))
         if marks.excluded:
             self._page.begin("Rows excluded by hand")
-            for reason, rows in rows_by_reason(self._project, data).items():
+            for reason, rows in rows_by_reason(self._project, replace(data, table=self._table.id)).items():
                 if reason:
                     self._page.say(f"{words.capitalised(replace(data, label_column=None).name_rows(rows))}: {reason}")
             flags = self._flags(data.excluded)

@@ -8,18 +8,18 @@ from typing import Literal
 
 import numpy as np
 
-from core import VERSION
+from core import VERSION, words
 from core.analysis import Context
 from core.data.cells.categories import recoded
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import UserError
-from core.project.engine import Engine
+from core.project.engine import Engine, own_steps, stepped
 from core.project.project import Entry, Project
 from core.scripts.analyses import is_import, write_analysis
 from core.scripts.code import NOT_CODE, comment, string
 from core.scripts.page import STEM, Page, file_ending
-from core.scripts.preparation import write_preparation
+from core.scripts.preparation import write_own_steps, write_preparation
 from core.task import Task
 
 Language = Literal["r", "python"]
@@ -44,22 +44,37 @@ class Written:
 
 def project_script(engine: Engine, project: Project, task: Task) -> Written:
     """From the data as it was opened. An analysis that cannot be done is left out, with the reason."""
-    page, data, remarks = Page(), engine.prepare_whole(project, task.part(0, 0.1)), []
-    if data.columns:
-        write_preparation(page, project, task.part(0.1, 0.3))
-    several = len(project.entries) > 1 and bool(data.columns)
-    if several:
-        page.add("prepared <- data", "prepared = data")
+    page, remarks, prepared = Page(), [], dict[str, Dataset]()
+    stepping = {entry.table for entry in project.entries if own_steps(project, entry)}
+    followed = stepping | {table.parent for table in project.tables}
+    number = {table.id: str(place) * (place > 1) for place, table in enumerate(project.tables, 1)}
+    several = len(project.entries) > 1 or len(project.tables) > 1
+    for place, table in enumerate(project.tables):
+        part = task.part(0, 0.3).share(place, len(project.tables))
+        data = prepared[table.id] = engine.prepare_whole(project, part.part(0, 0.3), table.id)
+        if not data.columns:
+            continue
+        if len(project.tables) > 1:
+            page.heading(f"The table {words.quoted(table.title)}")
+        if table.parent is not None:
+            _start_from(page, f"passing{number[table.parent]}")
+        write_preparation(page, project, data, part.part(0.3, 1), f"passing{number[table.id]}" * (table.id in followed))
+        if several:
+            page.add(f"prepared{number[table.id]} <- data", f"prepared{number[table.id]} = data")
     for place, entry in enumerate(project.entries):
         part = task.part(0.3, 1).share(place, len(project.entries))
+        data, steps = prepared[entry.table], own_steps(project, entry)
         page.heading(entry.title)
         start, files = (len(page.r), len(page.python)), dict(page.files)
         try:
             engine.analyse(project, entry, data, part.part(0, 0.5))
             if len(project.entries) > 1:
                 page.announce(entry.title)
-            if several and entry.analysis.needs_data:
-                page.add("data <- prepared", "data = prepared.copy()")
+            if steps:
+                _start_from(page, f"passing{number[entry.table]}")
+                write_own_steps(page, project, data, steps, part.part(0.5, 0.5))
+            elif several and entry.analysis.needs_data:
+                _start_from(page, f"prepared{number[entry.table]}")
             write_analysis(page, entry, _context(engine, project, entry, data, part.part(0.5, 1)))
         except UserError as error:
             del page.r[start[0] :], page.python[start[1] :]
@@ -69,11 +84,16 @@ def project_script(engine: Engine, project: Project, task: Task) -> Written:
     return _finished(page, remarks)
 
 
+def _start_from(page: Page, frame: str) -> None:
+    page.add(f"data <- {frame}", f"data = {frame}.copy()")
+
+
 def analysis_script(engine: Engine, project: Project, entry: Entry, task: Task) -> Written:
     """From the prepared data, of which the file has only the rows in use and the columns that the analysis needs."""
-    page, data = Page(), engine.prepare_whole(project, task.part(0, 0.1))
+    page, data = Page(), engine.prepare_whole(project, task.part(0, 0.1), entry.table)
     engine.analyse(project, entry, data, task.part(0.1, 0.5))
     context = _context(engine, project, entry, data, task.part(0.5, 1))
+    data = context.data
     users = [entry.options, entry.scope, *(model.options for model in context.models)]
     names = dict.fromkeys(name for options in users for name in options.columns_used() if name in data)
     if entry.analysis.needs_data and names:
@@ -95,7 +115,8 @@ def _with_levels_in_use(column: Column) -> Column:
 
 
 def _context(engine: Engine, project: Project, entry: Entry, data: Dataset, task: Task) -> Context:
-    return Context(data, task, project.seed, engine.models(project, entry, data))
+    own = stepped(data, own_steps(project, entry), task.part(0, 0))
+    return Context(own, task, project.seed, engine.models(project, entry, data))
 
 
 def _finished(page: Page, remarks: list[str]) -> Written:

@@ -74,7 +74,7 @@ def plots(stage, data, folder):
 
 def steps(stage, data, folder):
     session = stage.session
-    _start(stage, project := replace(project_of(data), tables=other_tables(data)))
+    _start(stage, project := replace(project_of(data), snapshots=other_tables(data)))
     for key in sorted(step_types()):
         step = step_from_recipe(filled({"step": key, "id": key, **STEPS[key]}, data))
         if step.form():

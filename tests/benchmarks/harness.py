@@ -15,6 +15,7 @@ from core.project.engine import Engine
 from core.project.opening import open_source
 from core.project.project import Project
 from core.project.recipe import entry_from_recipe
+from core.project.table import Table
 from core.task import Task
 
 RUNS = 3
@@ -42,9 +43,9 @@ def analysis_run(*recipes):
     """For `ours`: the analyses as the window runs them, checks and sentences included, with nothing cached."""
 
     def prepare(path):
-        project = Project(open_source(path, ReadChoices(), Task()))
+        project = Project((Table(open_source(path, ReadChoices(), Task())),))
         entries = [entry_from_recipe(recipe) for recipe in recipes]
-        return lambda: [Engine().analyse(project, entry, project.source.data, Task()) for entry in entries]
+        return lambda: [Engine().analyse(project, entry, project.first.source.data, Task()) for entry in entries]
 
     return prepare
 

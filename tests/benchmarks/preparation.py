@@ -16,6 +16,7 @@ from core.project import edits
 from core.project.engine import Engine
 from core.project.opening import open_source
 from core.project.project import Project
+from core.project.table import Table
 from core.task import Task
 from tests.benchmarks.harness import Workload
 from tests.benchmarks.scenes import Scene
@@ -35,7 +36,9 @@ def table(rows=1_000_000):
 
 def steps_run(*steps):
     def prepare(path):
-        project = edits.together(*map(edits.put_step, steps))(Project(open_source(path, ReadChoices(), Task())))
+        project = edits.together(*map(edits.put_step, steps))(
+            Project((Table(open_source(path, ReadChoices(), Task())),))
+        )
         return lambda: Engine().prepare(project, Task(), strict=True)
 
     return prepare

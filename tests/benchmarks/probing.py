@@ -7,6 +7,7 @@ from core.project.engine import Engine
 from core.project.opening import open_source
 from core.project.project import Project
 from core.project.recipe import entry_from_recipe
+from core.project.table import Table
 from core.task import Task
 from tests.benchmarks import linear
 from tests.benchmarks.harness import Workload
@@ -17,8 +18,8 @@ TERMS = ["x0", "x1", "x2", "x3", "site"]
 
 def ours(path):
     entry = entry_from_recipe({"analysis": "sensitivity", "outcome": "y", "terms": TERMS})
-    project = Project(open_source(path, ReadChoices(), Task()))
-    return lambda: Engine().analyse(project, entry, project.source.data, Task())
+    project = Project((Table(open_source(path, ReadChoices(), Task())),))
+    return lambda: Engine().analyse(project, entry, project.first.source.data, Task())
 
 
 def in_the_window(stage, folder):

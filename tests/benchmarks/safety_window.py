@@ -16,7 +16,7 @@ def autosave(stage, folder):
     open_csv.table().to_parquet(folder / "safety.parquet")
     stage.do(partial(stage.window.files.open, folder / "safety.parquet"))
     for row, title in enumerate(["1M × 14: the first autosave", "1M × 14: each later autosave"], 1):
-        stage.do(partial(session.apply, "Exclude", edits.exclude_rows(np.array([row]))))
+        stage.do(partial(session.apply, "Exclude", edits.exclude_rows(session.data, np.array([row]))))
         stage.time(title, catch_up)
     session.document.mark_saved(session.project)
     export_table(session.data, folder / "safety.sav", Task())

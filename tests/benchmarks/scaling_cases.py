@@ -187,7 +187,7 @@ def other_tables(data):
 
 
 def _step(recipe, data, folder):
-    project = replace(project_of(data, steps=[step_from_recipe(filled(recipe, data))]), tables=other_tables(data))
+    project = replace(project_of(data, steps=[step_from_recipe(filled(recipe, data))]), snapshots=other_tables(data))
     return lambda: Engine().prepare(project, Task(), strict=True)
 
 
@@ -236,7 +236,7 @@ def _undo(data, folder):
     document = Document(project)
 
     def run():
-        document.apply("Exclude", edits.exclude_rows(data.row_ids[::3]))
+        document.apply("Exclude", edits.exclude_rows(data, data.row_ids[::3]))
         document.undo()
         prepared = engine.prepare(document.project, Task())
         return [engine.analyse(document.project, entry, prepared, Task()) for entry in project.entries]

@@ -8,7 +8,7 @@ from core.data.dataset import Dataset
 from core.data.steps.edit_columns import RenameColumn
 from core.project.file import SavedProject
 from core.project.opening import new_project
-from core.project.project import Source
+from core.project.table import Source
 from tests.benchmarks.scenes import Scene
 
 

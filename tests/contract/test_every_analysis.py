@@ -15,8 +15,9 @@ from core.options.fields import Renaming
 from core.project.engine import Engine
 from core.project.file import SavedProject, load_project, save_project
 from core.project.headless import run_file
-from core.project.project import Entry, Project, Source
+from core.project.project import Entry, Project
 from core.project.recipe import entry_from_recipe
+from core.project.table import Source, Table
 from core.report.html import findings_html
 from core.report.json_line import json_line
 from core.report.methods import about_analysis
@@ -67,7 +68,7 @@ def recipe(analysis):
 def run_whole(project):
     """Runs it, and builds everything that it offers."""
     result = results_of(project)[0]
-    rows = len(project.source.data)
+    rows = len(project.first.source.data)
     for offer in result.plots:
         spec = offer.build(Task())
         assert np.isfinite(spec.ranges).all()
@@ -106,7 +107,7 @@ def test_its_methods_are_written_up(recipe):
 
 
 def test_an_empty_form_says_what_to_do_or_gives_a_result(analysis):
-    project = Project(Source(table(sample_columns())), entries=(Entry(analysis, analysis.options()),))
+    project = Project((Table(Source(table(sample_columns()))),), entries=(Entry(analysis, analysis.options()),))
     try:
         assert run_whole(project).findings.sentences
     except UserError as refusal:

@@ -5,10 +5,9 @@ import pytest
 
 from core.analysis import catalogue
 from core.errors import UserError
-from core.project import edits
 from core.results.change import what_changed
 from core.task import Task
-from tests.support import results_of, sample_project, table
+from tests.support import remedied, results_of, sample_project, table
 
 ROWS = 48
 
@@ -119,7 +118,7 @@ def test_warnings_show_evidence_and_can_be_remedied(recipe):
                 tried.add((notice.code, remedy.label))
                 spec = plots[notice.plot].build(Task())
                 assert spec.all_layers and np.isfinite(spec.ranges).all(), where
-                mended = edits.apply_remedy(project.entries[0].id, notice, remedy)(project)
+                mended = remedied(project, notice, remedy)
                 after = results_of(mended)[-1 if len(mended.entries) > len(project.entries) else 0]
                 assert after.findings != result.findings, where
                 assert what_changed(result.findings, after.findings, remedy), where

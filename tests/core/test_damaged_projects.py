@@ -93,8 +93,8 @@ def refusal_of(content, path):
         assert path.read_bytes() == content
         return str(refusal)
     assert all(map(findings_html, opened.findings.values()))
-    for column in opened.project.source.data.columns:
-        assert len(column.as_text()) == len(opened.project.source.data)
+    for column in opened.project.first.source.data.columns:
+        assert len(column.as_text()) == len(opened.project.first.source.data)
     with suppress(UserError):
         results_of(opened.project)
     return None
@@ -106,7 +106,7 @@ def test_damage_anywhere_in_the_file_never_changes_the_data_unnoticed(original, 
         if refusal_of(with_spoilt_bytes(original.read_bytes(), chance), path):
             refused += 1
         else:
-            assert load_project(path, Task()).project.source.data["y"].values.tolist() == [1, 3, 2, 5, 4, 9]
+            assert load_project(path, Task()).project.first.source.data["y"].values.tolist() == [1, 3, 2, 5, 4, 9]
     assert refused > 150
 
 

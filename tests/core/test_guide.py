@@ -41,7 +41,7 @@ def ask(data, key, **given):
 
 
 def findings(data, suggestion):
-    return results_of(suggestion.edit()(project_of(data)))[0].findings
+    return results_of(suggestion.edit("")(project_of(data)))[0].findings
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ WIDE = {"y": Y, **{f"gene{i}": noise(10 + i) for i in range(80)}}
 def test_the_best_suits_the_table_and_every_suggestion_runs(columns, key, given, analysis, options):
     data = table({name: list(cells) for name, cells in columns.items()})
     found = ask(data, key, **given)
-    recipe = found[0].to_recipe()
+    recipe = found[0].to_recipe()["analyses"][0]
     assert {name: recipe[name] for name in ("analysis", *options)} == {"analysis": analysis, **options}
     for suggestion in found:
         assert suggestion.reason in findings(data, suggestion).summary
@@ -185,7 +185,7 @@ def test_two_times_in_rows_give_the_paired_t_interval():
     best = ask(data, "change")[0]
     # R: t.test(extra ~ group, paired = TRUE) gives 0.7001 to 2.4599.
     assert "(95% CI 0.70 to 2.46)" in findings(data, best).sentences[0]
-    assert "Treat “group” as categories" in best.side_effects
+    assert "Treat “group” as categories" in best.preparation
 
 
 def test_repeated_counts_are_owned_up_to():

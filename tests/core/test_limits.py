@@ -28,8 +28,9 @@ from core.design.terms import with_term
 from core.errors import UserError
 from core.options.fields import Renaming
 from core.parallel import MOST_UNSTOPPABLE, unstoppable
-from core.project.project import Entry, Project, Source
+from core.project.project import Entry, Project
 from core.project.recipe import entry_from_recipe
+from core.project.table import Source, Table
 from core.task import Cancelled, Task
 from tests.core.data.binary_workbooks import xls, xlsb
 from tests.support import results_of, table
@@ -120,7 +121,7 @@ def test_an_identifier_in_place_of_a_category_is_refused_or_cheap(with_identifie
     options = entry.options.renamed(Renaming({name: "person"}, {}))
     tracemalloc.start()
     try:
-        results_of(Project(Source(with_identifier), entries=(Entry(entry.analysis, options),)))
+        results_of(Project((Table(Source(with_identifier)),), entries=(Entry(entry.analysis, options),)))
     except UserError as refusal:
         assert ". " in str(refusal), "It gives a reason, and then a way forward"
     finally:

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from core.errors import UserError
-from core.project.edits import apply_remedy
 from core.results.plot import Points
 from core.task import Task
-from tests.support import analyse, project_of, raised, results_of, table
+from tests.support import analyse, project_of, raised, remedied, results_of, table
 
 ROWS = np.arange(72)
 
@@ -24,7 +23,7 @@ def after_remedy(data, code, label, **options):
     project = project_of(data, {"analysis": "mixed", **options})
     notice = raised(results_of(project)[0])[code]
     remedy = next(remedy for remedy in notice.remedies if remedy.label == label)
-    return results_of(apply_remedy(project.entries[0].id, notice, remedy)(project))[0]
+    return results_of(remedied(project, notice, remedy))[0]
 
 
 def test_repeated_labels_are_asked_about_and_either_answer_settles_it():

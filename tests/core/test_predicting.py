@@ -90,7 +90,7 @@ def test_other_outcomes_are_refused_and_a_changed_model_outdates_the_comparison(
     with pytest.raises(UserError, match="one outcome"):
         results_of(project)
     changed = edits.set_options("B", outcome="y")(project)
-    assert len({inputs_of(each, each.entries[0], each.source.data) for each in (project, changed)}) == 2
+    assert len({inputs_of(each, each.entries[0], each.first.source.data) for each in (project, changed)}) == 2
 
 
 @pytest.fixture

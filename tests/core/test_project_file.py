@@ -32,8 +32,8 @@ def test_data_comes_back_exactly(tmp_path_factory, rows, name):
     path = tmp_path_factory.mktemp("exact") / "data.plainfit"
     save_project(SavedProject(project_of(data, exclude=[1])), path, Task())
     reopened = load_project(path, Task()).project
-    assert reopened.excluded.tolist() == [1]
-    for before, after in zip(data.columns, reopened.source.data.columns, strict=True):
+    assert reopened.first.excluded.tolist() == [1]
+    for before, after in zip(data.columns, reopened.first.source.data.columns, strict=True):
         assert (before.name, before.kind, before.levels) == (after.name, after.kind, after.levels)
         assert np.array_equal(before.values, after.values, equal_nan=True)
 
@@ -100,5 +100,5 @@ def test_a_kept_project_opens_whole_and_gives_the_numbers_that_it_was_saved_with
 def test_a_column_that_an_earlier_version_saved_is_not_called_outdated():
     project = load_project(RELEASED[0].with_name("format-1-every-analysis.plainfit"), Task()).project
     data = Engine().prepare(project, Task())
-    assert any(saving_step(project, column) for column in data.columns)
+    assert any(saving_step(project.first, column) for column in data.columns)
     assert not outdated_columns(project, data)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from core.data.column import Column, Kind
-from core.project import edits
 from core.project.engine import Engine
 from core.results.change import what_changed
 from core.task import Task
+from tests import support
 from tests.support import analyse, project_of, raised, results_of, table
 
 LINE = {"analysis": "linear", "outcome": "y", "terms": ["x"]}
@@ -22,7 +22,7 @@ def remedied(columns, recipe, code, label):
     (before,) = results_of(project)
     notice = raised(before)[code]
     remedy = next(each for each in notice.remedies if each.label == label)
-    after = results_of(edits.apply_remedy(project.entries[0].id, notice, remedy)(project))[-1]
+    after = results_of(support.remedied(project, notice, remedy))[-1]
     return after, " ".join(what_changed(before.findings, after.findings, remedy))
 
 
@@ -86,7 +86,7 @@ def test_a_grouping_of_yes_no_outcomes_becomes_a_term():
 def test_a_change_to_the_grouping_column_is_noticed(analysis):
     engine, project = Engine(), project_of(table(in_sites()), LINE | {"analysis": analysis})
     shuffled = Column("site", Kind.NUMBER, np.arange(400) // 40 * 1.0, version="shuffled")
-    tables = project.source.data, project.source.data.with_column(shuffled)
+    tables = project.first.source.data, project.first.source.data.with_column(shuffled)
     results = [engine.analyse(project, project.entries[0], data, Task()) for data in tables]
     assert ["grouped" in raised(result) for result in results] == [True, False]
 
@@ -157,7 +157,7 @@ def test_a_model_that_cannot_be_compared_can_be_unticked():
     project = project_of(data, LINE | {"id": "good"}, LINE | {"id": "bad", "terms": ["each", "x"]}, compare)
     engine, entry = Engine(), project.entries[-1]
     notice = raised(engine.analyse(project, entry, engine.prepare(project, Task()), Task()))["model_failed"]
-    assert edits.apply_remedy(entry.id, notice, notice.remedies[0])(project).entries[-1].options.models == ("good",)
+    assert support.remedied(project, notice, notice.remedies[0], -1).entries[-1].options.models == ("good",)
 
 
 def test_a_plan_for_more_rows_does_not_claim_to_mend_the_result():

@@ -1,7 +1,6 @@
-from dataclasses import replace
-
 import numpy as np
 
+from core.data.dataset import FIRST_TABLE
 from core.data.step import step_from_recipe
 from core.project.engine import Engine
 from core.task import Task
@@ -13,7 +12,7 @@ def test_renaming_what_labels_the_rows_renews_a_result_that_names_them():
     before = project_of(data, {"analysis": "hierarchical", "columns": ["x", "y"], "clusters": 2})
     edit = step_from_recipe({"step": "edit_cells", "columns": {"town": {"rows": [1], "cells": ["Alloa"]}}})
     engine = Engine()
-    for project, name in ((before, "Ayr"), (replace(before, steps=(edit,)), "Alloa")):
+    for project, name in ((before, "Ayr"), (before.with_table(FIRST_TABLE, steps=(edit,)), "Alloa")):
         result = engine.analyse(project, project.entries[0], engine.prepare(project, Task()), Task())
         assert name in result.findings.summary
 
@@ -25,7 +24,7 @@ def test_renaming_a_grouping_that_a_logistic_model_leaves_out_renews_its_warning
     before = project_of(table(columns), {"analysis": "logistic", "outcome": "y", "terms": ["x"]})
     rename = step_from_recipe({"step": "rename_column", "column": "site", "name": "clinic"})
     engine = Engine()
-    for project, name in ((before, "site"), (replace(before, steps=(rename,)), "clinic")):
+    for project, name in ((before, "site"), (before.with_table(FIRST_TABLE, steps=(rename,)), "clinic")):
         result = engine.analyse(project, project.entries[0], engine.prepare(project, Task()), Task())
         (warning,) = (notice for notice in result.findings.notices if notice.code == "grouped")
         assert name in warning.text and [name] in map(list, warning.remedies[0].changes["terms"])

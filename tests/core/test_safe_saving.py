@@ -34,8 +34,10 @@ VERSIONS = {number: version(number) for number in (1, 2)}
 
 
 def whole_version(saved):
-    (number,) = saved.project.excluded
-    assert np.array_equal(saved.project.source.data["y"].values, VERSIONS[number].project.source.data["y"].values)
+    (number,) = saved.project.first.excluded
+    assert np.array_equal(
+        saved.project.first.source.data["y"].values, VERSIONS[number].project.first.source.data["y"].values
+    )
     return number
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from core.errors import UserError
+from core.project.engine import Engine
 from core.project.file import SavedProject, save_project
 from core.project.headless import run_file
 from core.task import Task
@@ -19,11 +20,15 @@ def check_against_a_fresh_run(user, path):
     save_project(SavedProject(session.project), path, Task())
     fresh, shown = run_file(path), user.space.table.source.dataset
     assert session.data_is_current and shown is session.data
-    if shown.failure:
-        assert fresh.error == shown.failure.text and session.state.current_result is None
+    assert shown.table == session.table_id and (session.entry is None or session.entry.table == shown.table)
+    if fresh.error:
+        assert fresh.error == Engine().prepare(session.project, Task()).failure.text
+        if session.project.first in session.project.ancestry(shown.table):
+            assert shown.failure.text.endswith(fresh.error) and session.state.current_result is None
         return False
-    assert cells(shown) == cells(fresh.data) and shown.in_use.tolist() == fresh.data.in_use.tolist()
-    assert shown.notes == fresh.data.notes
+    data = fresh.tables.get(session.table.name, fresh.data) if shown.table else fresh.data
+    assert cells(shown) == cells(data) and shown.in_use.tolist() == data.in_use.tolist()
+    assert shown.notes == data.notes
     if session.entry is None:
         return False
     outcome = fresh.outcomes[session.project.entries.index(session.entry)]

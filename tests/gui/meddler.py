@@ -67,7 +67,7 @@ class Meddler:
 
     def exclude(self):
         ids = np.array([self._random.choice(self._session.data.row_ids)])
-        self._session.apply("Exclude", edits.exclude_rows(ids))
+        self._session.apply("Exclude", edits.exclude_rows(self._session.data, ids))
 
     def compute(self):
         number, name = self._column("number"), self._name()
@@ -102,6 +102,19 @@ class Meddler:
             {"step": "aggregate", "by": ["key"], "columns": [self._column("number")]},
         )
 
+    def derive(self):
+        step = self._random.choice(
+            [
+                {"step": "to_long", "columns": [self._column("number"), self._column("number")]},
+                {"step": "aggregate", "by": [self._column("category")], "columns": [self._column("number")]},
+            ]
+        )
+        if len(self._session.project.tables) < 4:
+            self._session.apply("Reshape", edits.derive_table(self._session.table_id, step_from_recipe(step)))
+
+    def turn(self):
+        self._session.show_table(self._random.choice(self._session.project.tables).id)
+
     def join(self):
         other = table({"g": ["a", "b", "7"], "q": [1, 2, 3]})
         self._user.space.add_step(Join(file="other", table=other.version, on=((self._column("category"), "g"),)), other)
@@ -112,12 +125,12 @@ class Meddler:
         self._session.apply("Change the Model", change)
 
     def remove_step(self):
-        if steps := self._session.project.steps:
+        if steps := self._session.table.steps:
             self._user.window.preparation.remove(self._random.choice(steps))
 
     def swap(self):
         numbers = self._random.sample(range(ROWS + 3), ROWS)
-        self._user.window.preparation.swap(write(self._folder / "other.csv", numbers))
+        self._user.window.preparation.swap("", write(self._folder / "other.csv", numbers))
 
     def undo(self):
         self._session.document.undo()

@@ -1,6 +1,8 @@
 """A seeded user who clicks and types at whatever the real window offers, often without waiting for it."""
 
 import random
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
@@ -23,8 +25,12 @@ from PySide6.QtWidgets import (
 )
 
 from core.analysis import catalogue
+from core.errors import UserError
+from core.guide.questions import QUESTIONS
+from core.guide.roles import Survey
 from core.project import edits
 from core.project.recipe import entry_from_recipe
+from core.task import Task
 from tests.gui.driver import LEFT, NO_KEY, plain
 from tests.gui.meddler import Meddler
 
@@ -32,6 +38,10 @@ KEY = Qt.Key
 TYPED = ("0", "1", "2", "3", "0.5", "-1", "95", "1e9", "", "a", "x", "y", "<b>&=1+1", "[x] + 1")
 KEYS = (KEY.Key_Down, KEY.Key_Up, KEY.Key_Left, KEY.Key_Right, KEY.Key_Space, KEY.Key_Delete, KEY.Key_Return)
 CONTROLS = (QAbstractButton, QComboBox, QLineEdit, QAbstractItemView, QAbstractSlider, QTabBar, QGraphicsView)
+QUESTIONS_ASKED = (
+    ("change", {"layout": "columns", "times": ("x", "y", "z"), "group": "arm"}),
+    ("change", {"outcome": "y", "when": "count", "subject": "group"}),
+)
 EDITS = [name for name in vars(Meddler) if name[0] != "_" and name != "reopen"]
 
 
@@ -63,6 +73,7 @@ class RandomUser:
         moves = {
             self.edit_data: 14,
             self.add_analysis: 5,
+            self.take_a_suggestion: 3,
             self.place_column: 8,
             partial(self.poke, self.space.builder): 14,
             partial(self.poke, self.space.results): 10,
@@ -98,8 +109,20 @@ class RandomUser:
         analysis = self.random.choice(list(catalogue().values()))
         if len(entries := self.session.project.entries) > 5:
             self.user.window.analyses.delete(self.random.choice(entries).id)
-        self.session.apply("Add", edits.add_entry(entry_from_recipe({"analysis": analysis.key, **analysis.sample})))
+        entry = entry_from_recipe({"analysis": analysis.key, **analysis.sample})
+        self.session.apply("Add", edits.add_entry(replace(entry, table=self.session.table_id)))
         return f"add {analysis.key}"
+
+    def take_a_suggestion(self):
+        """Those that stack columns or read numbers as categories are seldom reached by clicking at random."""
+        key, given = self.random.choice(QUESTIONS_ASKED)
+        if len(self.session.project.entries) > 6 or len(self.session.project.tables) > 4:
+            return "wait"
+        question, survey = QUESTIONS[key], Survey(self.session.data, Task())
+        with suppress(UserError):
+            suggestion = self.random.choice(question.suggest(question.answers(**given), survey))
+            self.session.apply("Add", suggestion.edit(self.session.table_id))
+        return f"ask {key}"
 
     def place_column(self):
         view = self.space.builder.columns.view

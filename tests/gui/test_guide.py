@@ -92,9 +92,9 @@ def test_a_guess_is_changed_a_runner_up_chosen_and_it_all_undone_and_saved(start
     user.press("Do the same people or things change?")
     user.press("Compare the times one by one")
     user.press("Show the Answer")
-    assert len(user.session.data["Days"].levels) == 10
+    assert len(user.session.analysis_data["Days"].levels) == 10 and user.session.data["Days"].is_measured
     user.press("Undo")
-    assert not user.session.project.steps and HEADING in user.results_text
+    assert not user.session.table.steps and HEADING in user.results_text
 
     user.open(BIRTHWEIGHT)
     user.press("What explains an outcome?")

@@ -45,7 +45,7 @@ def test_several_sheets_with_data_ask_which_but_empty_ones_do_not(user, tmp_path
     user.pick(user.dialog.lists["sheet"], "second")
     assert user.dialog.table.model().index(0, 1).data() == "6"
     user.press("Open", within=user.dialog)
-    assert user.session.data.names == ("c", "d") and user.session.project.source.choices.sheet == "second"
+    assert user.session.data.names == ("c", "d") and user.session.table.source.choices.sheet == "second"
 
 
 def test_a_failure_that_a_choice_can_mend_opens_the_preview(user, tmp_path):

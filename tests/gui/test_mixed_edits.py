@@ -10,6 +10,8 @@ from tests.gui.meddler import ROWS, Meddler, write
 
 
 def keys_by_id(data):
+    if "key" not in data:  # A table of groups.
+        return {}
     return dict(zip(data.row_ids.tolist(), data["key"].as_text().to_pylist(), strict=True))
 
 

@@ -30,7 +30,7 @@ def test_a_filter_is_built_by_clicking_then_edited_removed_and_undone(modelled):
     user.press("OK", user.dialog)
     assert "Finish the condition" in user.text_in(user.dialog)
     user.choose(user.dialog.form.editors["conditions"].cards[0].levels.menu(), "Male")
-    assert "12 of 24 rows" in user.text_in(user.dialog) and not user.session.project.steps
+    assert "12 of 24 rows" in user.text_in(user.dialog) and not user.session.table.steps
     user.press("OK", user.dialog)
     assert listed(user) == ["Keep rows where “sex” is Male\nIt lets through 12 of 24 rows."]
 
@@ -124,7 +124,7 @@ def test_reloading_keeps_the_steps_and_reports_what_was_not_applied(user, tmp_pa
     user.open(path)
     user.double_click_columns("weight", "age")
     user.column_menu("age", "New Column", "Rank")
-    user.session.apply("Exclude", edits.exclude_rows(user.session.data.row_ids[:2]))
+    user.session.apply("Exclude", edits.exclude_rows(user.session.data, user.session.data.row_ids[:2]))
     heading, _, *rows = path.read_text().splitlines()
     path.write_text("\n".join([heading, *reversed(rows)]))
     user.settle()

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QDockWidget
 from app.crash_guard import guarded
 from app.runner import workers
 from core.project.engine import Engine
+from tests.gui.bystanders import Bystanders
 from tests.gui.fresh_run import check_against_a_fresh_run
 from tests.gui.random_user import RandomUser
 from widgets.builder.form import OptionsForm
@@ -59,17 +60,19 @@ def loose_objects(user):
 @guarded
 def test_at_every_rest_the_window_shows_what_a_fresh_run_gives(user, tmp_path, slow_fits, caplog, seed):
     person, compared, at_first = RandomUser(user, tmp_path, seed), 0, len(loose_objects(user))
+    bystanders = Bystanders(user.session)
     for done in range(SITTING):
         print(done, person.act())
         QTest.qWait(person.random.choice([0, 1, 10]))
         if person.random.random() < 0.3:
             user.settle()
             user.qtbot.waitUntil(lambda: not workers())
+            bystanders.check()
             if user.session.is_open and not (QApplication.activeModalWidget() or QApplication.activePopupWidget()):
                 compared += check_against_a_fresh_run(user, tmp_path / "check.plainfit")
         assert not [record.exc_info for record in caplog.records if record.name == "plainfit"]
-    print("Results compared:", compared)
+    print("Results compared:", compared, "and left alone:", bystanders.checked)
     # In a long run, a step that fails may leave a whole sitting without a result.
-    assert compared or ACTIONS > SITTING
+    assert (compared and bystanders.checked) or ACTIONS > SITTING
     # Menus that are filled when shown keep their last items.
     assert len(loose_objects(user)) < at_first + 400

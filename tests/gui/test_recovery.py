@@ -72,7 +72,7 @@ def started_again(start):
 
 def edited(user, path, row=1):
     user.open(path)
-    user.session.apply("Exclude", edits.exclude_rows(np.array([row])))
+    user.session.apply("Exclude", edits.exclude_rows(user.session.data, np.array([row])))
     autosaved(user)
     return user
 
@@ -100,7 +100,7 @@ def test_the_timer_runs_from_the_first_change_and_well_within_30_seconds(user, p
     autosaved(user)
     assert not copies(path.parent)
     timer = user.window.files.recovery.autosave.timer
-    user.session.apply("Exclude", edits.exclude_rows(np.array([1])))
+    user.session.apply("Exclude", edits.exclude_rows(user.session.data, np.array([1])))
     assert timer.isActive() and timer.interval() == 1000 * autosave.SECONDS_BETWEEN <= 15_000
 
 
@@ -110,9 +110,9 @@ def test_unchanged_data_is_written_once_and_privately(user, path):
     written = data.stat().st_mtime_ns
     user.menu("file", "Save")
     assert not copies(path.parent)
-    user.session.apply("Exclude", edits.exclude_rows(np.array([2])))
+    user.session.apply("Exclude", edits.exclude_rows(user.session.data, np.array([2])))
     autosaved(user)
-    assert Spare(data.parent).read(Task())[0].project.excluded.tolist() == [1, 2]
+    assert Spare(data.parent).read(Task())[0].project.first.excluded.tolist() == [1, 2]
     assert list(data.parent.glob("*.parquet")) == [data] and data.stat().st_mtime_ns == written
     assert os.name != "posix" or not (path.parent / "recovery").stat().st_mode & 0o077
 
@@ -129,7 +129,7 @@ def test_work_outlasts_a_dismissed_offer_and_a_second_crash(start, tmp_path):
     user = start()
     user.menu("file", "Recover Unsaved Work")
     user.press("Recover", within=user.dialog)
-    assert "about 121" in user.results_text and user.session.project.source.path == str(BIRTHWEIGHT.resolve())
+    assert "about 121" in user.results_text and user.session.table.source.path == str(BIRTHWEIGHT.resolve())
     crash(user)
     user = started_again(start)
     user.press("Recover", within=user.dialog)
@@ -172,7 +172,7 @@ def test_recovered_work_does_not_silently_replace_a_newer_file(start, path):
     user.press("Recover", within=user.dialog)
     user.menu("file", "Save")
     assert "has changed since" in user.dialog.text()
-    assert load_project(path, Task()).project.excluded.tolist() == [2]
+    assert load_project(path, Task()).project.first.excluded.tolist() == [2]
 
 
 def test_a_damaged_copy_is_explained_and_kept(start, path):
@@ -200,9 +200,9 @@ def test_a_failing_autosave_is_said_once_and_resumes(user, path):
 def test_autosave_goes_on_after_its_folder_is_cleared(user, path):
     edited(user, path)
     shutil.rmtree(path.parent / "recovery")
-    user.session.apply("Exclude", edits.exclude_rows(np.array([2])))
+    user.session.apply("Exclude", edits.exclude_rows(user.session.data, np.array([2])))
     autosaved(user)
-    assert Spare(copies(path.parent)[0].parent).read(Task())[0].project.excluded.tolist() == [1, 2]
+    assert Spare(copies(path.parent)[0].parent).read(Task())[0].project.first.excluded.tolist() == [1, 2]
     assert not left_behind(path.parent / "recovery")
 
 
@@ -215,7 +215,9 @@ def test_saving_over_a_file_that_changed_asks(start, path, answer, expected):
     edited(start(), path, row=2).menu("file", "Save")
     user.menu("file", "Save")
     user.press(answer, within=user.dialog)
-    found = {each.stem: load_project(each, Task()).project.excluded.tolist() for each in path.parent.glob("*.plainfit")}
+    found = {
+        each.stem: load_project(each, Task()).project.first.excluded.tolist() for each in path.parent.glob("*.plainfit")
+    }
     assert found == expected and user.window.isWindowModified() == (answer == "Cancel")
 
 

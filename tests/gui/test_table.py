@@ -65,7 +65,7 @@ def test_typing_a_sheet_faster_than_it_is_worked_out_loses_nothing(user, gate, t
     user.settle()
     assert [column.kind for column in user.session.data.columns] == ["number", "category", "date"]
     assert cells(user, "Column 1") == ["1.5", "2", "3"] and cells(user, "Column 3") == ["2024-01-31", "", "2024-03-01"]
-    assert [step.key for step in user.session.project.steps] == ["insert_columns", "insert_rows", "edit_cells"]
+    assert [step.key for step in user.session.table.steps] == ["insert_columns", "insert_rows", "edit_cells"]
     user.menu("edit", "Undo")
     assert cells(user, "Column 3") == ["2024-01-31", "", ""]
     user.menu("file", "Save")
@@ -134,7 +134,7 @@ def test_a_sorted_view_keeps_row_numbers_and_edits_the_row_that_is_seen(small):
     table = small.space.table
     small.column_menu("x", "Sort Descending")
     assert [table.model().headerData(line, Qt.Orientation.Vertical) for line in range(4)] == [3, 1, 4, 2]
-    assert not small.session.project.steps
+    assert not small.session.table.steps
     small.click_item(table, 0)
     assert small.space.selection.ids.tolist() == [3]
     type_fast(small, "0\n")

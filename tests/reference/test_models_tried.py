@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.data.dataset import FIRST_TABLE
 from core.data.readers import ReadChoices, read_file
 from core.data.steps.edit_columns import RenameColumn
 from core.project import edits, tried
 from core.project.document import Document
+from core.project.exclusion import give_reason
 from core.project.file import SavedProject, load_project, save_project
 from core.project.opening import EXAMPLES
-from core.project.reasons import give_reason
 from core.task import Task
 from tests.support import about, project_of, raised, results_of, table
 
@@ -74,14 +75,14 @@ def test_logistic_models_are_tested_by_their_likelihood_ratio_under_either_name(
 def history():
     """y by x was tried without row 2, and y by z is in its tab now, with every row."""
     columns = {"y": [1, 9, 2, 5, 4, 7], "x": [1, 2, 3, 4, 5, 6], "z": [2, 1, 4, 3, 3, 8]}
-    project = give_reason(np.array([2]), "a <b>typing</b> error")(
+    project = give_reason(table(columns), np.array([2]), "a <b>typing</b> error")(
         project_of(table(columns), model("y", "x"), exclude=[2])
     )
     (entry,) = project.entries
     return edits.together(
         tried.keep(tried.as_tried(project, entry)),
         edits.set_options(entry.id, terms=(("z",),)),
-        edits.restore_rows(project.excluded),
+        edits.restore_rows(table(columns), project.first.excluded),
     )(project)
 
 
@@ -89,7 +90,7 @@ def test_the_history_survives_saving_and_a_renamed_column(history, tmp_path):
     renamed = edits.put_step(RenameColumn(column="x", name="dose"))(history)
     save_project(SavedProject(renamed), tmp_path / "kept.plainfit", Task())
     project = load_project(tmp_path / "kept.plainfit", Task()).project
-    assert tried.disclosure(project, project.source.data) == {
+    assert tried.disclosure(project, project.first.source.data) == {
         "y": ["dose (linear regression; without row 2)", "z (linear regression)"]
     }
 
@@ -98,11 +99,11 @@ def test_returning_brings_back_the_exclusion_and_its_reason_and_keeps_what_it_di
     back = tried.return_to(history.tried[0])(history)
     assert [entry.options.terms for entry in back.entries] == [(("x",),)]
     assert "row 2 (a <b>typing</b> error)" in raised(results_of(back)[0])["rows_excluded"].text
-    assert [tried.terms_in_words(each) for each in tried.models_tried(back, "y")] == ["x", "z"]
+    assert [tried.terms_in_words(each) for each in tried.models_tried(back, FIRST_TABLE, "y")] == ["x", "z"]
 
 
 def test_a_row_that_one_model_excluded_is_left_out_of_all(history):
-    entry = project_of(history.source.data, {"analysis": "models_tried", "outcome": "y"}).entries[0]
+    entry = project_of(history.first.source.data, {"analysis": "models_tried", "outcome": "y"}).entries[0]
     result = results_of(edits.add_entry(entry)(history))[1]
     assert raised(result)["same_rows"].row_ids.tolist() == [2]
 
@@ -111,8 +112,8 @@ def test_only_a_change_to_the_model_itself_makes_another(history):
     (entry,) = history.entries
     kept = tried.keep(tried.as_tried(history, entry))(history)
     for changes, count in (({"confidence": 0.9}, 2), ({"robust": True}, 3)):
-        assert len(tried.models_tried(edits.set_options(entry.id, **changes)(kept), "y")) == count
-    assert len(tried.models_tried(replace(kept, entries=()), "y")) == 2
+        assert len(tried.models_tried(edits.set_options(entry.id, **changes)(kept), FIRST_TABLE, "y")) == count
+    assert len(tried.models_tried(replace(kept, entries=()), FIRST_TABLE, "y")) == 2
 
 
 def test_undoing_a_rename_leaves_no_model_under_the_new_name(history):
@@ -121,12 +122,12 @@ def test_undoing_a_rename_leaves_no_model_under_the_new_name(history):
     document.amend(tried.record(document.project, document.project.entries[0]))
     assert [tried.terms_in_words(each) for each in document.project.tried] == ["x", "dose"]
     document.undo()
-    assert [tried.terms_in_words(each) for each in tried.models_tried(document.project, "y")] == ["x", "z"]
+    assert [tried.terms_in_words(each) for each in tried.models_tried(document.project, FIRST_TABLE, "y")] == ["x", "z"]
 
 
 def test_models_that_differ_are_worded_differently(history):
     groupings = [[{"group": "g", "slopes": "x", "correlated": each}] for each in (True, False)]
     recipes = [{"analysis": "mixed", "outcome": "y", "terms": ["x"], "random": each} for each in groupings]
-    assert tried.disclosure(project_of(history.source.data, *recipes), history.source.data)["y"] == [
+    assert tried.disclosure(project_of(history.first.source.data, *recipes), history.first.source.data)["y"] == [
         f"x (mixed model; a random intercept and {slope} of x for each g)" for slope in ("slope", "uncorrelated slope")
     ]

@@ -14,11 +14,10 @@ from core.data.dataset import Dataset
 from core.data.readers import ReadChoices, read_file
 from core.data.row_names import names_rows
 from core.errors import UserError
-from core.project.edits import apply_remedy
 from core.project.opening import EXAMPLES
 from core.results.plot import HeatMap
 from core.task import Task
-from tests.support import about, analyse, project_of, raised, results_of, table
+from tests.support import about, analyse, project_of, raised, remedied, results_of, table
 
 CASES = json.loads(Path(__file__).with_name("structure.json").read_text())
 
@@ -207,7 +206,7 @@ def test_every_next_step_runs_on_the_chosen_columns(outcome):
     project = project_of(data, {"analysis": "select_features", **options})
     notice = raised(results_of(project)[0])["chosen"]
     for remedy in notice.remedies:
-        project = apply_remedy(project.entries[0].id, notice, remedy)(project)
+        project = remedied(project, notice, remedy)
     assert len(results_of(project)) == 5
     assert all({"a", "b"} <= set(entry.options.columns_used()) for entry in project.entries)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.options.fields import Renaming
-from core.project.project import Source
+from core.project.table import Source
 
 NAMES = {
     "y": 'say "hi" \\ `there`',
@@ -43,7 +43,6 @@ def made_awkward(project):
         return column.changed(name=NAMES.get(column.name, column.name), levels=levels)
 
     entries = tuple(replace(entry.renamed(RENAMING), name='"\nstop("ran")\n') for entry in project.entries)
-    source = Source(Dataset.of(map(renamed, project.source.data.columns)))
-    return replace(
-        project, source=source, entries=entries, steps=tuple(step.renamed(RENAMING) for step in project.steps)
-    )
+    source = Source(Dataset.of(map(renamed, project.first.source.data.columns)))
+    steps = tuple(step.renamed(RENAMING) for step in project.first.steps)
+    return replace(project, entries=entries).with_table("", source=source, steps=steps)

@@ -13,7 +13,7 @@ from app.cli import main
 from core.errors import UserError
 from core.project.engine import Engine
 from core.project.opening import EXAMPLES, open_project
-from core.project.project import Reason
+from core.project.table import Reason
 from core.scripts.code import comment, r_name, string
 from core.scripts.export import export_script
 from core.scripts.writing import analysis_script, project_script
@@ -110,8 +110,8 @@ def test_a_perfect_fit_does_not_stop_the_script(run):
 def test_notes_stay_in_their_comments(run):
     note = '<b>=1+1</b> 体重\u2028"\rquit()\nquit()'
     project = project_of(sample(), {"analysis": "describe", "columns": ["y"]}, exclude=[2])
-    project = replace(
-        project, entries=(replace(project.entries[0], reason=note),), reasons=(Reason(note, project.excluded),)
+    project = replace(project, entries=(replace(project.entries[0], reason=note),)).with_table(
+        "", reasons=(Reason(note, project.first.excluded),)
     )
     outcome = run(project_script(Engine(), project, Task()))
     assert outcome.text.count('<b>=1+1</b> 体重 " quit() quit()') == 2 and outcome.shows(89, 0)

@@ -191,7 +191,7 @@ PLAIN_ONLY = {"to_wide_with_blanks", "append", "join_dropping"}
 
 def project_with(steps, data=None, exclude=(4, 20)):
     made = [step_from_recipe({"id": f"step{place}", **raw}) for place, raw in enumerate(steps)]
-    return replace(project_of(sample() if data is None else data, exclude=exclude, steps=made), tables=TABLES)
+    return replace(project_of(sample() if data is None else data, exclude=exclude, steps=made), snapshots=TABLES)
 
 
 def check(project, run):

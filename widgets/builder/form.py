@@ -106,6 +106,11 @@ class OptionsForm(QWidget):
         open_to = [slot for slot in suited if slot.several or slot.field.fewest or slot in above]
         wanting = [slot for slot in open_to if len(slot.items()) < max(slot.field.fewest, 1)]
         slot = wanting[0] if wanting else several or suited[-1]
-        slot.add(names)
-        if len(names) > 1 and not slot.several and self._shown[0] is not options:
+        # They are shared out only if there is room for them all. Otherwise the slot asks which is meant.
+        has_room = any(each.several for each in slots) or len(names) <= sum(not each.items() for each in slots)
+        if slot.several or not has_room:
+            slot.add(names)
+            return
+        slot.add([name for name in names if slot.field.takes(data[name])][:1] or names[:1])
+        if len(names) > 1 and self._shown[0] is not options:
             self.place([name for name in names if name not in slot.items()])

@@ -8,7 +8,9 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter
 
 from core import words
+from core.data.column import Kind
 from core.data.dataset import Dataset
+from core.data.steps.set_column import SetColumn
 from core.options.analyses_field import model_asked_about
 from core.options.base import Options
 from core.project import edits
@@ -18,9 +20,11 @@ from core.project.scope import SECTION, Scope
 from widgets.basics import Text, add_item, column, pop_up, row, scrolling, tool_button
 from widgets.builder.column_list import ColumnList
 from widgets.builder.form import OptionsForm
+from widgets.builder.preparation import OwnPreparation
 from widgets.tab_order import stops_in
 
 EditorT = TypeVar("EditorT")
+_MOST_READ_ANEW = 20
 
 
 class BuilderPanel(QFrame):
@@ -37,6 +41,9 @@ class BuilderPanel(QFrame):
         self._entry_id = ""
         self._question, self._method = Text(scale=1.1, bold=True), Text(role="muted")
         help_button = tool_button("", "question", self.help_wanted.emit, "Help on this analysis (F1)")
+        self.preparation = OwnPreparation()
+        self.preparation.edited.connect(self.edited)
+        self._data = Dataset.of([])
         self.columns = ColumnList(snug=True)
         self.columns.picked.connect(self._place)
         self.columns.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -50,9 +57,10 @@ class BuilderPanel(QFrame):
         self._split.addWidget(self.scroller)
         self._split.setSizes([1000, 2000])
         heading = row(column(self._question, self._method, spacing=0), help_button, margins=(10, 8, 6, 0))
-        self.setLayout(column(heading, self._split, spacing=8))
+        self.setLayout(column(heading, self.preparation, self._split, spacing=8))
 
     def show_entry(self, entry: Entry | None, data: Dataset) -> None:
+        self._data = data
         self.columns.show_data(data)
         self.columns.setVisible(entry is None or entry.analysis.needs_data)
         self._question.setText(entry.analysis.question if entry else "No analysis yet")
@@ -111,5 +119,10 @@ class BuilderPanel(QFrame):
                     add_item(menu, f"Put in {slot.field.label}", partial(slot.add, names))
                 for slot in self.scope_form.slots() if self.scope_form else ():
                     add_item(menu, f"{slot.field.label} {words.listing(names, most=2)}", partial(slot.add, names))
+                if numbers := [name for name in names[:_MOST_READ_ANEW] if self._data[name].kind is Kind.NUMBER]:
+                    steps = [SetColumn(column=name, kind=Kind.CATEGORY) for name in numbers]
+                    read = partial(self.edited.emit, "Read as Categories", edits.prepare_for(self._entry_id, steps))
+                    menu.addSeparator()
+                    add_item(menu, "Read as Categories in This Analysis", read)
 
         pop_up(self, self.columns.view.viewport().mapToGlobal(at), fill)

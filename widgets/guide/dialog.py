@@ -124,7 +124,7 @@ def _card_for(suggestion: Suggestion) -> Card:
     card.setCheckable(True)
     card.set_texts(suggestion.title, suggestion.reason)
     card.about.setProperty("role", "")
-    for line in filter(None, (f"Method: {suggestion.method}", suggestion.side_effects)):
+    for line in filter(None, (f"Method: {suggestion.method}", suggestion.preparation)):
         card.lines.addWidget(Text(line, "muted"))
     card.lines.setSpacing(4)
     return card

@@ -1,13 +1,13 @@
 """One tab for each analysis."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QTabBar
 
-from core.project.project import Entry
+from core.project.project import Project
 from widgets.basics import button_text, tooltip
+
+START = "Start here"
 
 
 class AnalysisTabs(QTabBar):
@@ -21,22 +21,32 @@ class AnalysisTabs(QTabBar):
         self.setAccessibleName("Analyses")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._order: list[str] = []
-        self.currentChanged.connect(lambda place: self.chosen.emit(self.tabData(place)))
+        self.currentChanged.connect(lambda place: self.chosen.emit(self.tabData(place) or ""))
         self.tabCloseRequested.connect(lambda place: self.closed.emit(self.tabData(place)))
 
-    def show_entries(self, entries: Sequence[Entry], current: str | None) -> None:
-        self._order = [entry.id for entry in entries]
+    def show_entries(self, project: Project, current: str | None) -> None:
+        """If none is current, as with a table that has none, a last tab stands in for it."""
+        entries, waiting = project.entries, current is None and bool(project.entries)
+        self._order = [entry.id for entry in entries] + [""] * waiting
         with QSignalBlocker(self):
-            while self.count() > len(entries):
+            while self.count() > len(self._order):
                 self.removeTab(self.count() - 1)
-            for place, entry in enumerate(entries):
+            for place, entry_id in enumerate(self._order):
                 if place == self.count():
                     self.addTab("")
-                self.setTabText(place, button_text(entry.title, 34))
-                self.setTabToolTip(place, tooltip(f"{entry.title}\n{entry.analysis.menu_text}"))
-                self.setTabData(place, entry.id)
-            if current in self._order:
-                self.setCurrentIndex(self._order.index(current))
+                text, tip = START, ""
+                if entry_id:
+                    text, tip = entries[place].title, f"{entries[place].title}\n{entries[place].analysis.menu_text}"
+                    tip += f"\nTable: {project.table(entries[place].table).title}" * (len(project.tables) > 1)
+                self.setTabText(place, button_text(text, 34))
+                self.setTabToolTip(place, tooltip(tip))
+                self.setTabData(place, entry_id)
+                for side in QTabBar.ButtonPosition:
+                    if closer := self.tabButton(place, side):
+                        closer.setVisible(bool(entry_id))
+            self.setMovable(not waiting)
+            if self._order:
+                self.setCurrentIndex(self._order.index(current or ""))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.RightButton and (place := self.tabAt(event.position().toPoint())) >= 0:

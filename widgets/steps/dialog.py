@@ -66,7 +66,10 @@ class StepDialog(QDialog):
         outcome.setStretch(2, 1)
         middle = row(inputs, outcome, spacing=10)
         middle.setStretch(1, 1)
-        self.setLayout(column(Text(self.step.dialog_help, "muted"), middle, buttons, margins=14, spacing=10))
+        about = (
+            self.step.dialog_help + " The result is a table of its own, which follows this one." * self.step.reshapes
+        )
+        self.setLayout(column(Text(about, "muted"), middle, buttons, margins=14, spacing=10))
         self.resize(QSize(unit * 68, unit * 31).boundedTo(self.screen().availableSize() - QSize(40, 70)))
 
     def change(self, step: Step) -> None:

@@ -40,22 +40,25 @@ class Line:
 
 
 def lines_of(project: Project, data: Dataset) -> list[Line]:
-    said = defaultdict(list)
+    table, said = project.table(data.table), defaultdict(list)
     for note in data.notes:
         # A failure starts by naming its step, which the list has just done.
-        step = project.step(note.step_id) if note.failed else None
+        step = table.step(note.step_id) if note.failed else None
         said[note.step_id].append(note.text.split(f"{step.describe()}. ", 1)[-1] if step else note.text)
     failure = data.failure
-    failed = project.place_of(failure.step_id) if failure else len(project.steps)
+    failed = table.place_of(failure.step_id) if failure else len(table.steps)
     lines = [
         Line(step, " ".join(said[step.id]), failed=place == failed, waiting=place > failed)
-        for place, step in enumerate(project.steps)
+        for place, step in enumerate(table.steps)
     ]
-    source = project.source
+    source = table.source
     name = words.quoted(Path(source.path).name) if source.path else "the table"
-    own = {step.id for step in project.steps}
+    own = {step.id for step in table.steps}
     notes = " ".join(note.text for note in data.notes if note.step_id not in own)
-    return [Line(None, notes, f"Start from {name}: {source.data.size_in_words()}"), *lines]
+    start = f"Start from {name}: {source.data.size_in_words()}"
+    if table.parent is not None:
+        start = f"Start from the table {words.quoted(project.table(table.parent).title)}, and follow its changes"
+    return [Line(None, notes, start), *lines]
 
 
 class _Lines(QAbstractListModel):

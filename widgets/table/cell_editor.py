@@ -32,7 +32,9 @@ class CellEditor(QLineEdit):
         self.is_open, self._before = True, None if text is None else self.text()
         self.window().installEventFilter(self)
         self.show()
-        self.setFocus()
+        # Keys that had to wait must not pull the cursor back from wherever the user has gone since.
+        if self.window().focusWidget() in (self._table, None):
+            self.setFocus()
 
     def end(self, keep: bool = True) -> None:
         if self.is_open:

@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, QTimer, Signal
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
 from widgets.table.cell_editor import CellEditor
@@ -15,10 +16,20 @@ _EDITING = (_KEY.Key_F2, _KEY.Key_Delete, _KEY.Key_Backspace)
 _RETRY_MS = 10
 
 
+@dataclass(frozen=True)
+class _OnCells:
+    do: Callable[[], object]
+
+    def __call__(self) -> None:
+        self.do()
+
+
 class Grid(QTableView):
     # Carries the line, the place and the text.
     typed = Signal(int, int, str)
     clear_wanted = Signal()
+    # Keys have begun to wait, or have all arrived.
+    waiting_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,7 +43,8 @@ class Grid(QTableView):
         self.editor.left_by.connect(self._press)
         # Where a run of Tabs began, which is where Enter returns to.
         self._first_place: int | None = None
-        self._waiting: deque[QKeyEvent] = deque()
+        # Keys, and the commands that were given after them.
+        self._waiting: deque[QKeyEvent | Callable[[], object]] = deque()
         self._retry = QTimer(self, interval=_RETRY_MS)
         self._retry.timeout.connect(self._catch_up)
         self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
@@ -52,8 +64,38 @@ class Grid(QTableView):
             self._place_editor()
             self.editor.begin(None if replacing else self.source.text_at(*self._edited))
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether keys have been typed that have not yet reached a cell."""
+        return bool(self._waiting)
+
+    def awaits(self, do: Callable[[], object]) -> bool:
+        return do in self._waiting
+
+    def after_typing(self, do: Callable[[], object]) -> None:
+        """At once, unless keys are waiting. Either way, all that was typed before is in the project by then."""
+        if self._waiting:
+            self._waiting.append(do)
+        else:
+            self.editor.end()
+            do()
+
+    def when_ready(self, do: Callable[[], object]) -> None:
+        """For a command on the cells, which waits for the table just as a key does."""
+        if self.is_ready():
+            do()
+        else:
+            self._wait(_OnCells(do))
+
+    def _wait(self, item: QKeyEvent | _OnCells) -> None:
+        self._waiting.append(item)
+        if not self._retry.isActive():
+            self._retry.start()
+            self.waiting_changed.emit()
+
     def drop_typing(self) -> None:
-        self._waiting.clear()
+        """Commands that came after it still follow."""
+        self._waiting = deque(each for each in self._waiting if not isinstance(each, QKeyEvent | _OnCells))
         self.editor.end(keep=False)
 
     def repaint_all(self) -> None:
@@ -86,8 +128,7 @@ class Grid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._waiting or ((_is_writing(event) or event.key() in _EDITING) and not self.is_ready()):
-            self._waiting.append(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
-            self._retry.start()
+            self._wait(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
         elif not self.editor.is_open:
             self._press(event)
 
@@ -102,11 +143,28 @@ class Grid(QTableView):
             QApplication.sendEvent(self.editor, event)
 
     def _catch_up(self) -> None:
-        while self._waiting and (self.editor.is_open or self.is_ready()):
-            event = self._waiting.popleft()
-            self.editor.event(event) if self.editor.is_open else self._press(event)
-        if not self._waiting:
-            self._retry.stop()
+        while self._waiting:
+            if not isinstance(first := self._waiting[0], QKeyEvent):
+                self.editor.end()
+            if isinstance(first, QKeyEvent | _OnCells) and not (self.editor.is_open or self.is_ready()):
+                return
+            self._waiting.popleft()
+            if isinstance(first, QKeyEvent):
+                self.editor.event(first) if self.editor.is_open else self._press(first)
+            else:
+                # What it does in turn comes before the keys that were typed after it.
+                later, self._waiting = self._waiting, deque()
+                try:
+                    first()
+                finally:
+                    self._waiting += later
+        self._retry.stop()
+        self.waiting_changed.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if self._waiting and not self.editor.is_open:  # As it would end an edit that had begun.
+            self._waiting.append(self.editor.end)
 
     def _press(self, event: QKeyEvent) -> None:
         key, held = event.key(), event.modifiers()

@@ -58,7 +58,7 @@ class DataTable(Grid):
         selection.changed.connect(self._follow_selection)
 
     def start_afresh(self, is_sheet: bool) -> None:
-        """For another project."""
+        """For another table."""
         self.drop_typing()
         self.selectionModel().clear()
         self.source.is_sheet, self.source.pending, self.hidden = is_sheet, Pending(), frozenset()
@@ -206,6 +206,8 @@ class DataTable(Grid):
         self.repaint_all()
 
     def _offer_cells(self, at: QPoint) -> None:
+        if self.is_behind:  # Waiting keys belong where the cursor is.
+            return
         line, place = self.rowAt(at.y()), self.columnAt(at.x())
         row, on_heading = self.source.row_at(line), self.sender() is self.verticalHeader()
         in_rows = row is not None and self.selection.has(row)
@@ -215,7 +217,7 @@ class DataTable(Grid):
         self.cell_menu_wanted.emit((self.verticalHeader() if on_heading else self).viewport().mapToGlobal(at))
 
     def _offer_column(self, at: QPoint) -> None:
-        if (column := self.source.column_at(self.columnAt(at.x()))) is not None:
+        if (column := self.source.column_at(self.columnAt(at.x()))) is not None and not self.is_behind:
             self.column_menu_wanted.emit(self.headings.mapToGlobal(at), column.name)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -17,7 +17,7 @@ from core.prediction.model import Equations
 from core.prediction.script import with_folds
 from core.regression.formula import stand_in_names
 from core.scripts.code import indented, number, string, wrapped
-from core.scripts.models import fitting_of, on_rows, tuned_of
+from core.scripts.models import fitting_of, on_rows, own_reading, tuned_of
 from core.scripts.values import Code, cell, column_of
 
 
@@ -128,7 +128,9 @@ def _tuned(model: Model, forecaster: Forecaster, contest: Contest, context: Cont
         )
         * tuned.in_python,
     )
-    return tuned.lines + said + Script((f"settings <- c({settings})",), (f"settings = [{settings}]",)), body
+    return own_reading(model, context.data) + tuned.lines + said + Script(
+        (f"settings <- c({settings})",), (f"settings = [{settings}]",)
+    ), body
 
 
 def _regression(model: Model, forecaster: Forecaster, contest: Contest, context: Context) -> tuple[Script, Script]:

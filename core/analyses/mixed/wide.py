@@ -25,10 +25,10 @@ def stacking_offer(options: MixedOptions, data: Dataset) -> Result:
     changes = {"occasions": [], "outcome": value, "terms": [[occasion], *kept], "random": in_recipe(random)}
     text = (
         f"{words.quoted_listing(names)} will become one column, {words.quoted(value)}, with {words.quoted(occasion)} "
-        "saying which is which. This changes the table for every analysis in the project. Undo takes it back."
+        "saying which is which. They go in a new table that follows this one, and no other analysis changes."
     )
     remedy = ChangeOptions("Stack them", changes, steps[named:])
-    notice = Notice(code="wide", level="note", title="Reshape the table", text=text, remedies=(remedy,))
+    notice = Notice(code="wide", level="note", title="Stack the columns", text=text, remedies=(remedy,))
     return Result(Findings(sentences=("A mixed model needs one row for each measurement.",), notices=(notice,)))
 
 

@@ -164,6 +164,7 @@ def _usable_rows(model: TriedModel, data: Dataset) -> Bools:
     scope, options = model.tried.entry.scope, _plain(model.options)
     if scope.for_each:
         raise UserError("It is several models, one for each group.")
+    data = model.reading(data)
     options.check(data)
     scope.check(data)
     usable = np.zeros(len(data), bool)

@@ -39,6 +39,11 @@ def choices_for(path: Path) -> tuple[str, ...]:
     return (*_CHOICES.get(reader, ()), "missing")
 
 
+def may_hold_several(path: Path) -> bool:
+    """Going by its suffix, whether it can have several sheets or tables."""
+    return path.suffix.lower() == ".xpt" or _READERS.get(path.suffix.lower()) in ("workbook", "r_data")
+
+
 def reader_for(path: Path) -> str:
     """By its suffix, except that workbooks and text are often saved under each other's."""
     reader = _READERS.get(path.suffix.lower(), "delimited")

@@ -5,14 +5,14 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from core import words
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.keys import cell_hashes, groups_of
 from core.data.step import StepContext
 from core.data.step_fields import TicksField
-from core.data.steps.reshape import Reshape, in_rows
-from core.options.fields import NUMBERS, ColumnsField
+from core.data.steps.reshape import Reshape, in_groups_wholly_excluded, in_rows
+from core.options.fields import NUMBERS, ColumnsField, Renaming
 
 _STATISTICS = {
     "mean": "Mean",
@@ -27,6 +27,7 @@ _STATISTICS = {
 
 class Aggregate(Reshape, frozen=True, kw_only=True):
     key: ClassVar[str] = "aggregate"
+    name_ending: ClassVar[str] = "by group"
     dialog_title: ClassVar[str] = "Aggregate by Group"
     dialog_help: ClassVar[str] = "Makes a table with one row for each group. Blanks are left out of each summary."
 
@@ -43,7 +44,19 @@ class Aggregate(Reshape, frozen=True, kw_only=True):
         what = f"Summarise {words.quoted_listing(self.columns)}" if self.columns else "Count the rows"
         return f"{what} for each {words.quoted_listing(self.by)}"
 
-    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> Dataset:
+    def passing_on(self, renaming: Renaming) -> Renaming:
+        summaries = {
+            f"{statistic} {name}": f"{statistic} {renaming.column(name)}"
+            for name in self.columns
+            for statistic in self.statistics
+            if name in renaming.columns
+        }
+        return Renaming({**renaming.columns, **summaries}, renaming.levels)
+
+    def shown_as_excluded(self, data: Dataset) -> Bools:
+        return in_groups_wholly_excluded(data, self.by)
+
+    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> tuple[Dataset, Ints, Ints]:
         keys = [in_rows(data[name], rows) for name in self.by]
         groups, first = groups_of(keys, len(rows))
         keys, sizes = [key.take(first) for key in keys], np.bincount(groups)
@@ -60,7 +73,7 @@ class Aggregate(Reshape, frozen=True, kw_only=True):
                 summary = _summary(statistic, values, members, counts, sums)
                 name, unit = (column.noun, "") if statistic == "count" else (column.name, column.unit)
                 columns.append(Column(f"{statistic} {name}", Kind.NUMBER, summary, unit=unit))
-        return self.table(columns, self.ids(map(cell_hashes, keys), len(first), self.by))
+        return self.table(columns, self.ids(map(cell_hashes, keys), len(first), self.by)), rows, groups
 
 
 def _summary(statistic: str, values: Floats, groups: Ints, counts: Ints, sums: Floats) -> Floats:

@@ -87,7 +87,7 @@ class DeleteRows(Step, frozen=True, kw_only=True):
         rows, kept = data.rows_of(np.concatenate([row_ids(self.rows), packed])), np.ones(len(data), bool)
         kept[rows[rows >= 0]] = False
         absent = int(np.count_nonzero(rows < 0))
-        data = _taken(data, np.flatnonzero(kept), context.task)
+        data = taken(data, np.flatnonzero(kept), context.task)
         data = replace(data, columns=tuple(map(reconsidered, data.columns)))
         if not absent:
             return data
@@ -113,10 +113,10 @@ class SortRows(Step, frozen=True, kw_only=True):
         )
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
-        return _taken(data, sorted_rows(data, [(name, name in self.descending) for name in self.by]), context.task)
+        return taken(data, sorted_rows(data, [(name, name in self.descending) for name in self.by]), context.task)
 
 
-def _taken(data: Dataset, rows: Ints, task: Task) -> Dataset:
+def taken(data: Dataset, rows: Ints, task: Task) -> Dataset:
     columns = []
     for done, column in enumerate(data.columns):
         task.progress(done / len(data.columns))

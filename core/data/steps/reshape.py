@@ -3,21 +3,22 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 
 from core import words
-from core.arrays import Array, Ints
+from core.arrays import Array, Bools, Ints
 from core.data.column import Column, Kind
-from core.data.dataset import Dataset
+from core.data.dataset import Dataset, Lineage
 from core.data.keys import cell_hashes, groups_of, made_ids, text_hashes
 from core.data.stacking import check_size, picked, stacked
 from core.data.step import Step, StepContext
 from core.errors import UserError
 from core.fingerprint import fingerprint
-from core.options.fields import ColumnField, ColumnsField, TextField
+from core.options.fields import ColumnField, ColumnsField, Renaming, TextField
 
 MOST_NEW_COLUMNS = 20_000
 
@@ -26,24 +27,55 @@ class Reshape(Step, frozen=True, kw_only=True):
     reads_exclusions: ClassVar[bool] = True
     reshapes: ClassVar[bool] = True
 
-    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> Dataset:
-        """The new table, made by `table` from these rows."""
+    # How a table that it makes is named, after the one that it is made from.
+    name_ending: ClassVar[str]
+
+    # For columns renamed since it was made, the names that its rows' ids were drawn from.
+    first_names: dict[str, str] | msgspec.UnsetType = msgspec.UNSET
+
+    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> tuple[Dataset, Ints, Ints]:
+        """The new table, made by `table` from these rows; and in pairs, old rows and the new that they went into."""
         raise NotImplementedError
 
+    def shown_as_excluded(self, data: Dataset) -> Bools:
+        """The excluded rows that make new rows among themselves."""
+        return np.zeros(len(data), bool)
+
+    def rows_taken(self, data: Dataset) -> Bools:
+        """In a table that follows another, excluded rows are kept where they can be, so that they can be restored."""
+        is_linked = data.lineage is not None and data.lineage.has_same_rows
+        return data.in_use | self.shown_as_excluded(data) if is_linked and data.excluded.any() else data.in_use
+
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
-        rows = np.flatnonzero(data.in_use)
+        rows = np.flatnonzero(self.rows_taken(data))
         if not len(rows):
             raise UserError("No row is in use. Restore some rows, or loosen the filter.")
-        made = self.reshaped(data, rows, context)
+        made, old, new = self.reshaped(data, rows, context)
         unused = words.count(len(data) - len(rows), "row that is", "rows that are")
         size = f"It makes {words.count(len(made), 'row')} and {words.count(len(made.columns), 'column')}"
         size += f", leaving out {unused} excluded or filtered out." if len(rows) < len(data) else "."
         label = data.label_column if data.label_column in made else made.label_column
-        return replace(made, notes=data.notes, label_column=label).noting(self.id, size, *(n.text for n in made.notes))
+        lineage = data.lineage
+        if lineage:
+            old, new = (old, new) if lineage.has_same_rows else (old[:0], new[:0])
+            ids = made.row_ids[new]
+            lineage = Lineage(lineage.parent, data.row_ids[old], ids, ids[data.excluded[old]])
+        said = (size, *(note.text for note in made.notes))
+        return replace(made, notes=data.notes, label_column=label, lineage=lineage).noting(self.id, *said)
+
+    def renamed(self, renaming: Renaming) -> Self:
+        renamed = super().renamed(renaming)
+        if renamed == self:
+            return self
+        first = {renaming.column(name): self.first_name(name) for name in self.columns_used()}
+        return msgspec.structs.replace(renamed, first_names={now: was for now, was in first.items() if now != was})
+
+    def first_name(self, name: str) -> str:
+        return (self.first_names or {}).get(name, name)
 
     def ids(self, identity: Iterable[Array], length: int, keys: Sequence[str] = ()) -> Ints:
         """`identity` says what each row stands for, in terms of the columns called `keys` if there are any."""
-        return made_ids(identity, length, fingerprint(self.key, self.id, keys))
+        return made_ids(identity, length, fingerprint(self.key, self.id, [*map(self.first_name, keys)]))
 
     def table(self, columns: Sequence[Column], ids: Ints) -> Dataset:
         for name, count in Counter(column.name for column in columns).items():
@@ -52,6 +84,11 @@ class Reshape(Step, frozen=True, kw_only=True):
             if count > 1:
                 raise UserError(f"Two columns would be called {words.quoted(name)}. Rename one of them.")
         return replace(Dataset.of([], ids), columns=tuple(column.changed(origin="") for column in columns))
+
+
+def in_groups_wholly_excluded(data: Dataset, keys: Sequence[str]) -> Bools:
+    groups, first = groups_of([data[name] for name in keys], len(data))
+    return ~data.filtered_out & (np.bincount(groups[data.in_use], minlength=len(first)) == 0)[groups]
 
 
 def _check_alike(columns: Sequence[Column]) -> None:
@@ -94,6 +131,7 @@ def _interleaved(column: Column, parts: int) -> Column:
 
 class ToLong(Reshape, frozen=True, kw_only=True):
     key: ClassVar[str] = "to_long"
+    name_ending: ClassVar[str] = "long"
     dialog_title: ClassVar[str] = "Wide to Long"
     dialog_help: ClassVar[str] = "Stacks several columns into one, such as week 1, week 2… into one row for each week."
 
@@ -106,7 +144,15 @@ class ToLong(Reshape, frozen=True, kw_only=True):
     def describe(self) -> str:
         return f"Stack {words.quoted_listing(self.columns)} into {words.quoted(self.values_to)}"
 
-    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> Dataset:
+    def passing_on(self, renaming: Renaming) -> Renaming:
+        stacked = {name: renaming.column(name) for name in self.columns if name in renaming.columns}
+        columns = {old: new for old, new in renaming.columns.items() if old not in stacked}
+        return Renaming(columns, {**renaming.levels, self.names_to: stacked} if stacked else renaming.levels)
+
+    def shown_as_excluded(self, data: Dataset) -> Bools:
+        return ~data.filtered_out
+
+    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> tuple[Dataset, Ints, Ints]:
         names = self.columns_used()
         stacking = set(names)
         kept = [column for column in data.columns if column.name not in stacking]
@@ -118,17 +164,19 @@ class ToLong(Reshape, frozen=True, kw_only=True):
 
         old_rows, which = spread(rows[:, None]), spread(np.arange(len(names), dtype=np.int32))
         # These two come first, so that the memory that they borrow is not added to the whole table's.
-        ids = self.ids([data.row_ids[old_rows], spread(text_hashes(names))], len(which))
+        ids = self.ids([data.row_ids[old_rows], spread(text_hashes([*map(self.first_name, names)]))], len(which))
         stack = _interleaved(_end_to_end(data, names, rows), len(names)).changed(name=self.values_to)
         columns: list[Column] = []
         for column in kept:
             context.task.progress(len(columns) / (len(kept) + 2))
             columns.append(column.take(old_rows))
-        return self.table([*columns, Column(self.names_to, Kind.CATEGORY, which, names), stack], ids)
+        made = self.table([*columns, Column(self.names_to, Kind.CATEGORY, which, names), stack], ids)
+        return made, old_rows, np.arange(len(made), dtype=np.int32)
 
 
 class ToWide(Reshape, frozen=True, kw_only=True):
     key: ClassVar[str] = "to_wide"
+    name_ending: ClassVar[str] = "wide"
     dialog_title: ClassVar[str] = "Long to Wide"
     dialog_help: ClassVar[str] = "Spreads rows into columns, such as a row for each person and a column for each week."
 
@@ -140,7 +188,27 @@ class ToWide(Reshape, frozen=True, kw_only=True):
         values, names = words.quoted_listing(self.values_from), words.quoted(self.names_from or "")
         return f"Spread {values} into a column for each {names}"
 
-    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> Dataset:
+    def passing_on(self, renaming: Renaming) -> Renaming:
+        levels = renaming.levels.get(self.names_from or "", {})
+        spread = {
+            self._heading(name, old): self._heading(renaming.column(name), new)
+            for name in self.values_from
+            for old, new in levels.items()
+        }
+        return Renaming({**renaming.columns, **spread}, renaming.levels)
+
+    def _heading(self, name: str, label: str) -> str:
+        return f"{name} {label}" if len(self.values_from) > 1 else label
+
+    def shown_as_excluded(self, data: Dataset) -> Bools:
+        """Less any that would add a column, or land in one cell with another."""
+        namer = self.names_from or ""
+        rows = np.flatnonzero(in_groups_wholly_excluded(data, self.keys) & ~in_groups_wholly_excluded(data, [namer]))
+        shown = np.zeros(len(data), bool)
+        shown[rows[groups_of([data[name].take(rows) for name in (*self.keys, namer)], len(rows))[1]]] = True
+        return shown
+
+    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> tuple[Dataset, Ints, Ints]:
         if len(self.columns_used()) < len(self.keys) + 1 + len(self.values_from):
             raise UserError("A column is in more than one box. Keep it in just one.")
         keys, namer = [in_rows(data[name], rows) for name in self.keys], in_rows(data[self.names_from or ""], rows)
@@ -164,11 +232,10 @@ class ToWide(Reshape, frozen=True, kw_only=True):
                 context.task.check()
                 label = namer.cell(row) or "blank"
                 label = f"{namer.name} {label}" if namer.kind is Kind.NUMBER else label
-                label = f"{name} {label}" if len(self.values_from) > 1 else label
-                columns.append(picked(data[name], cells).changed(name=label))
+                columns.append(picked(data[name], cells).changed(name=self._heading(name, label)))
         remark = f"Left out, since a new row would need several values of each: {words.quoted_listing(dropped)}."
         ids = self.ids(map(cell_hashes, keys), len(first), self.keys)
-        return self.table(columns, ids).noting(self.id, remark if dropped else "")
+        return self.table(columns, ids).noting(self.id, remark if dropped else ""), rows, line
 
     def _other_columns(self, data: Dataset, rows: Ints, leaders: Ints) -> tuple[list[Column], list[str]]:
         """Those with one value for each new row, and the names of the rest."""
@@ -188,6 +255,7 @@ class ToWide(Reshape, frozen=True, kw_only=True):
 
 class Transpose(Reshape, frozen=True, kw_only=True):
     key: ClassVar[str] = "transpose"
+    name_ending: ClassVar[str] = "transposed"
     dialog_title: ClassVar[str] = "Transpose"
     dialog_help: ClassVar[str] = "Turns the table on its side: each row becomes a column, and each column a row."
 
@@ -202,7 +270,7 @@ class Transpose(Reshape, frozen=True, kw_only=True):
     def describe(self) -> str:
         return "Turn rows into columns" + (f", named from {words.quoted(self.names_from)}" if self.names_from else "")
 
-    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> Dataset:
+    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> tuple[Dataset, Ints, Ints]:
         _check_width(len(rows), "The rows")
         names = [name for name in dict.fromkeys(self.columns or data.names) if name != self.names_from]
         if not names:
@@ -213,4 +281,5 @@ class Transpose(Reshape, frozen=True, kw_only=True):
             context.task.check()
             name = data[self.names_from].cell(row) if self.names_from else ""
             columns.append(cells.take(starts + i).changed(name=name or f"row {row + 1}"))
-        return replace(self.table(columns, self.ids([text_hashes(names)], len(names))), label_column=self.names_to)
+        made = self.table(columns, self.ids([text_hashes([*map(self.first_name, names)])], len(names)))
+        return replace(made, label_column=self.names_to), rows[:0], rows[:0]

@@ -42,6 +42,9 @@ class SetColumn(Step, frozen=True, kw_only=True):
             return f"Treat cells that do not fit {name} as blank"
         return f"Set the {'unit' if self.label is None else 'label'} of {name}"
 
+    def columns_used(self) -> tuple[str, ...]:
+        return (self.column,)
+
     def renamed(self, renaming: Renaming) -> Self:
         levels = tuple(renaming.level(self.column, level) for level in self.levels)
         return msgspec.structs.replace(self, column=renaming.column(self.column), levels=levels)

@@ -9,8 +9,8 @@ from core import VERSION, words
 from core.data.conditions import in_words
 from core.data.dataset import Dataset
 from core.design.rows import NO_REASON
+from core.project.exclusion import rows_by_reason
 from core.project.project import Entry, Project
-from core.project.reasons import rows_by_reason
 from core.project.tried import disclosure
 from core.report.document import Paragraph, Span
 from core.report.methods import others, regression
@@ -54,15 +54,19 @@ def file_name(path: str) -> str:
 
 def about_data(project: Project, data: Dataset, style: Style, blanks: bool) -> Iterator[Paragraph]:
     """`blanks` says whether any analysis left out rows of its own."""
-    plan, source = project.report, project.source
+    plan, table = project.report, project.table(data.table)
+    source = table.source
     if not source.data.columns and not data.columns:
         return
     size = style.text(f"{words.count(len(source.data), 'row')} and {words.count(len(source.data.columns), 'column')}")
     name = words.quoted(source.path if plan.paths else file_name(source.path))
     origin = f"The data file, {name}, has {size}." if source.path else f"The data began with {size}."
-    prepared = "The data were prepared as follows:" if project.steps else ""
-    yield _led("Data.", plan.source.strip(), origin, prepared)
-    for step in project.steps:
+    if table.parent is not None:
+        origin = f"It was made from {words.quoted(project.table(table.parent).title)}."
+    prepared = "The data were prepared as follows:" if table.steps else ""
+    lead = f"The table {words.quoted(table.title)}." if len(project.tables) > 1 else "Data."
+    yield _led(lead, plan.source.strip() * (table is project.first), origin, prepared)
+    for step in table.steps:
         # A step's remarks may quote cells.
         said = [style.text(note.text) for note in data.notes if note.step_id == step.id and plan.rows]
         yield Paragraph.of("bullet", " ".join([f"{step.describe()}.", *said]))
@@ -71,7 +75,7 @@ def about_data(project: Project, data: Dataset, style: Style, blanks: bool) -> I
 
 def _rows_left_out(project: Project, data: Dataset, style: Style) -> Iterator[str]:
     rows, kept = words.count(len(data), "row"), int(np.count_nonzero(data.in_use))
-    if len(data) != len(project.source.data):
+    if len(data) != len(project.table(data.table).source.data):
         yield style.text(f"After preparation there were {rows}.")
     if kept == len(data):
         yield "No row was excluded by hand or by a filter."
@@ -91,6 +95,8 @@ def _was(count: int) -> str:
 def about_analysis(project: Project, entry: Entry, result: Result, style: Style) -> Paragraph:
     given, scope = Settings(project, entry, result), entry.scope
     sentences = [
+        f"It used the table {words.quoted(project.table(entry.table).title)}." * (len(project.tables) > 1),
+        *(f"For this analysis alone: {words.uncapitalised(step.describe())}." for step in entry.steps),
         *_PROSE.get(entry.analysis.key, others.unlisted)(given),
         *given.said(confidence="Intervals are at the {} level."),
         given.untold(),

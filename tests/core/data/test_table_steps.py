@@ -106,7 +106,7 @@ def test_edits_to_rows_that_are_gone_are_reported_and_land_nowhere():
 
 def test_many_deleted_rows_survive_a_recipe():
     data = table({"x": np.arange(5000)})
-    step = table_edits.delete_rows(data, data.row_ids[::2])(project_of(data)).steps[0]
+    step = table_edits.delete_rows(data, data.row_ids[::2])(project_of(data)).first.steps[0]
     assert after(json.loads(json.dumps(step.to_recipe())), data=data)["x"].values.tolist() == list(range(1, 5000, 2))
 
 
@@ -188,6 +188,6 @@ def test_a_heading_shows_counts_and_blanks():
 def test_typing_after_a_large_paste_leaves_the_paste_and_its_fingerprint_alone():
     data = table({"x": [0] * 6000})
     pasted = table_edits.edit_cells(data, {"x": dict.fromkeys(range(1, 6001), "1")}, Rules())(project_of(data))
-    digest = pasted.steps[0].digest
+    digest = pasted.first.steps[0].digest
     typed = table_edits.edit_cells(data, {"x": {2: "5"}}, Rules())(pasted)
-    assert typed.steps[0].digest is digest and cells(data_of(typed)["x"])[:3] == ["1", "5", "1"]
+    assert typed.first.steps[0].digest is digest and cells(data_of(typed)["x"])[:3] == ["1", "5", "1"]

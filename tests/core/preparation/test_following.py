@@ -4,12 +4,13 @@ from itertools import permutations
 
 import pytest
 
+from core.data.dataset import FIRST_TABLE
 from core.data.steps.saved_column import SavedColumn
 from core.project import edits
 from core.project.engine import Engine
 from core.project.other_source import swapped_source
-from core.project.project import Source
 from core.project.saved_columns import outdated_columns, save_column
+from core.project.table import Source
 from core.task import Task
 from tests.core.preparation.helpers import cells, data_of, keep, prepared, said, with_steps
 from tests.support import project_of, results_of, table
@@ -34,7 +35,7 @@ def test_a_z_score_uses_the_rows_in_use_whatever_the_order(steps):
 def test_excluding_a_row_later_changes_the_z_score():
     engine, project = Engine(), with_steps(project_of(table(X)), Z, keep("g", "is", "a"))
     engine.prepare(project, Task())
-    project = edits.exclude_rows(project.source.data.row_ids[4:])(project)
+    project = edits.exclude_rows(project.first.source.data, project.first.source.data.row_ids[4:])(project)
     assert cells(engine.prepare(project, Task()))[:3] == [-1, 0, 1]
 
 
@@ -79,7 +80,7 @@ def test_analyses_and_later_steps_follow_a_renaming_as_it_is_added_changed_and_r
 
     def names(project):
         entry = project.entries[0]
-        return {entry.options.terms[0][0], *entry.scope.columns_used(), *project.steps[-1].columns_used()}
+        return {entry.options.terms[0][0], *entry.scope.columns_used(), *project.first.steps[-1].columns_used()}
 
     assert names(project) == {"dose"}
     assert names(with_steps(project, {**RENAME, "name": "the dose"})) == {"the dose"}
@@ -92,7 +93,7 @@ def test_an_analysis_follows_a_computed_column_that_is_given_another_name():
 
 
 def swapped(project, columns):
-    project, report = swapped_source(project, Source(table(columns)), Engine(), Task())
+    project, report = swapped_source(project, FIRST_TABLE, Source(table(columns)), Engine(), Task())
     return project, data_of(project), " ".join(report)
 
 
@@ -103,7 +104,7 @@ def test_with_new_data_exclusions_edits_and_saved_columns_follow_identical_rows(
         project
     )
     project, data, report = swapped(project, {"who": ["cy", "bo", "ann"], "x": [3, 22, 1], "y": [5, 1, 2]})
-    assert data.excluded.tolist() == [False, False, True] and project.excluded.tolist() == [1]
+    assert data.excluded.tolist() == [False, False, True] and project.first.excluded.tolist() == [1]
     assert cells(data, "y") == [50, 1, 2] and cells(data, "s") == [30, None, 10]
     assert "exclusion of what was row 2" in report and "Not applied: 1 edit" in report
 

@@ -3,6 +3,7 @@
 import pytest
 import xlsxwriter
 
+from core.data.dataset import FIRST_TABLE
 from core.data.readers import ReadChoices, read_pasted
 from core.data.steps.combine import Join
 from core.project import edits
@@ -11,7 +12,8 @@ from core.project.file import SavedProject, save_project
 from core.project.headless import run_file
 from core.project.opening import open_source
 from core.project.other_source import swapped_source
-from core.project.project import Project, Source
+from core.project.project import Project
+from core.project.table import Source, Table
 from core.task import Task
 from tests.core.preparation.helpers import cells, data_of, prepared, said, with_steps
 from tests.support import project_of, table
@@ -68,15 +70,15 @@ def test_the_advice_to_merge_levels_goes_once_they_are_merged():
 def test_an_exclusion_whose_row_the_steps_no_longer_make_is_reported():
     project = project_of(table(TOWNS), exclude=[1, 2])
     project = with_steps(project, {"step": "delete_rows", "rows": [1]}, {"step": "aggregate", "by": ["town"]})
-    project = edits.exclude_rows(data_of(project).row_ids)(project)
+    project = edits.exclude_rows(data_of(project), data_of(project).row_ids)(project)
     assert "Not applied" not in said(data_of(project))
-    regrouped = data_of(with_steps(project, project.steps[-1].changed(by=("x",))))
+    regrouped = data_of(with_steps(project, project.first.steps[-1].changed(by=("x",))))
     assert "Not applied: the exclusion of 1 row" in said(regrouped) and not regrouped.excluded.any()
 
 
 def test_an_exclusion_lost_in_a_swap_is_noted_though_the_steps_are_cached():
     engine, project = Engine(), with_steps(project_of(table(TOWNS), exclude=[1]), renamed("x", "y"))
-    swapped, report = swapped_source(project, Source(table({"town": ["Sion"], "x": [3]})), engine, Task())
+    swapped, report = swapped_source(project, FIRST_TABLE, Source(table({"town": ["Sion"], "x": [3]})), engine, Task())
     assert report[1:] == [said(engine.prepare(swapped, Task()))] and "what was row 1" in report[1]
 
 
@@ -89,5 +91,5 @@ def test_other_data_is_read_as_the_projects_own_was(tmp_path, other):
                 book.add_worksheet(sheet).write_column(0, 0, ["x", 1 if sheet == "old" else 2, -99, 4])
     (tmp_path / "text.csv").write_text("x\n2\n-99\n4\n")
     source = open_source(tmp_path / "own.xlsx", ReadChoices(sheet="new", missing=(-99,)), Task())
-    save_project(SavedProject(Project(source)), tmp_path / "p.plainfit", Task())
+    save_project(SavedProject(Project((Table(source),))), tmp_path / "p.plainfit", Task())
     assert cells(run_file(tmp_path / "p.plainfit", tmp_path / other).data) == [2, None, 4]

@@ -7,11 +7,12 @@ import pytest
 
 from core import VERSION
 from core.analysis import catalogue
+from core.data.dataset import Dataset
 from core.data.step import step_from_recipe
 from core.project import edits
 from core.project.engine import Engine
+from core.project.exclusion import give_reason
 from core.project.opening import open_source
-from core.project.reasons import give_reason
 from core.project.recipe import ReadChoices
 from core.project.report_plan import AnalysisItem, HeadingItem, MethodsItem, NoteItem, ReportPlan
 from core.report.compose import Composer
@@ -31,7 +32,7 @@ MODEL = {"analysis": "linear", "id": "m", "outcome": "weight", "terms": ["age", 
 
 def births(*analyses, **more):
     source = open_source(BIRTHWEIGHT, ReadChoices(), Task())
-    return replace(project_of(source.data, *(analyses or [MODEL]), **more), source=source)
+    return project_of(source.data, *(analyses or [MODEL]), **more).with_table("", source=source)
 
 
 def composed(project, engine=None, system=Style(), task=None, **plan):  # noqa: B008
@@ -85,7 +86,7 @@ def test_parts_come_in_the_order_chosen():
 
 def test_the_methods_tell_the_whole_story():
     step = step_from_recipe({"step": "filter", "conditions": [{"column": "age", "test": "below", "values": ["42"]}]})
-    project = give_reason(np.array([4]), "faulty scale v1.5")(
+    project = give_reason(Dataset.of([]), np.array([4]), "faulty scale v1.5")(
         births({**MODEL, "robust": True}, exclude=[4], steps=[step])
     )
     text = all_text(composed(project, source="From Dobson (1990).", decimal_mark=",").report)
@@ -147,7 +148,7 @@ def test_the_models_tried_are_told_unless_turned_off():
 @pytest.mark.parametrize("path", ["/home/someone/private/births.csv", r"C:\Users\someone\private\births.csv"])
 def test_the_folder_is_told_only_if_asked(path):
     project = births()
-    project = replace(project, source=replace(project.source, path=path))
+    project = project.with_table("", source=replace(project.first.source, path=path))
     report = composed(project).report
     assert "births.csv" in all_text(report) and "someone" not in all_text(report) + report.title
     assert path in all_text(composed(project, paths=True).report)

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QLabel, QTableWidget, QTableWidgetItem
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLabel, QStyledItemDelegate, QTableWidget, QTableWidgetItem
 
 from core.data.step_fields import KeysField, RecodingField, TicksField
 from widgets.basics import Combo, Text, button_text, clear, column, row, tool_button
@@ -36,6 +37,26 @@ class ListedEditor(Editor[Any]):
             self.refresh()
 
 
+class _GoingOn(QStyledItemDelegate):
+    """Enter takes the value at once, and goes on to the next."""
+
+    def __init__(self, grid: QTableWidget) -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if not (is_press and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):  # type: ignore[attr-defined]
+            return super().eventFilter(editor, event)
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
+        if (below := self._grid.currentRow() + 1) < self._grid.rowCount():
+            self._grid.setCurrentCell(below, 1)
+        else:  # Left in the grid, more typing would overwrite the last value.
+            self._grid.focusNextChild()
+        return True
+
+
 class RecodingEditor(ListedEditor):
     field_type = RecodingField
 
@@ -52,6 +73,7 @@ class RecodingEditor(ListedEditor):
         self.grid.setTabKeyNavigation(False)
         self.grid.setMinimumHeight(self.fontMetrics().height() * 11)
         self.grid.itemChanged.connect(self._read)
+        self.grid.setItemDelegate(_GoingOn(self.grid))
         self._shown: tuple[str, ...] = ()
         self.setLayout(column(self.caption(), self.grid, spacing=3))
 

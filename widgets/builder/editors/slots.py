@@ -76,9 +76,21 @@ class ColumnsEditor(Editor[Slot]):
     def add(self, names: list[str]) -> None:
         """Of several columns, only those that suit, so that selecting all is a way to add every number."""
         names = self.without_identifiers([name for name in names if self.field.takes(self.data[name])] or names)
-        if names:
-            what = words.listing(names if self.several else names[:1], most=2)
-            self.propose(self.field.adding(self.value, names), f"Put {what} in {self.field.label}")
+        if len(names) > 1 and not self.several:
+            self._ask_which(names)
+        elif names:
+            self.propose(
+                self.field.adding(self.value, names), f"Put {words.listing(names, most=2)} in {self.field.label}"
+            )
+
+    def _ask_which(self, names: list[str]) -> None:
+        def fill(menu: QMenu) -> None:
+            add_item(menu, f"{self.field.label} takes one column. Which of these {len(names):,}?", None)
+            menu.addSeparator()
+            for name in names[: _FIRST_FEW if len(names) > _MOST_IN_MENU else None]:
+                add_item(menu, name, partial(self.add, [name]), kind_icon(self.data[name].kind))
+
+        pop_up(self, self.box.mapToGlobal(self.box.rect().bottomLeft()), fill)
 
     def _remove(self, places: list[int]) -> None:
         items = self.items()
