@@ -48,7 +48,9 @@ class Layout:
         window.tabifyDockWidget(self.table, self.steps)
         self.offer_steps(self._has_steps)
         first, second = self.docks[len(areas) :][:_STANDARD_PLOTS]
-        widths = [max(window.fontMetrics().height() * 16, window.width() // 6), window.width() * 3 // 10]
+        letters = window.fontMetrics()
+        form = max(letters.height() * 16, letters.horizontalAdvance("n" * 35), window.width() // 6)
+        widths = [form, window.width() * 3 // 10]
         window.resizeDocks([self.builder, first], widths, Qt.Orientation.Horizontal)
         self._size_table(self.usual_table_height)
         window.resizeDocks([first, second], [window.height()] * 2, Qt.Orientation.Vertical)

@@ -31,7 +31,11 @@ class HeldSpare(Spare):
 
     def take(self) -> bool:
         """False if a running window has it."""
-        return self._lock.tryLock(0)
+        # Qt judges by the process named in the file, which a power cut can leave empty, and which means nothing on
+        # another machine. But it removes no file that a running program has locked.
+        return self._lock.tryLock(0) or (
+            not self._lock.isLocked() and self._lock.removeStaleLockFile() and self._lock.tryLock(0)
+        )
 
     def release(self) -> None:
         self._lock.unlock()

@@ -8,7 +8,8 @@ from PySide6 import QtCore, QtGui, QtSvg, QtWidgets
 from app.runner import CHORES, workers
 
 _COLLECT_MS = 500
-_SWITCH_SECONDS = 0.00005
+# Windows waits in whole milliseconds, rounding down, so that with less a thread that wants the GIL would spin.
+_SWITCH_SECONDS = 0.0011 if sys.platform == "win32" else 0.00005
 _MOST_WALKED, _OLDEST = 20_000, 2
 
 

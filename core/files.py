@@ -2,7 +2,8 @@
 
 import errno
 import os
-import shutil
+import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from core import words
 from core.errors import UserError
+from core.file_attributes import copy_access, copy_flags
 from core.fingerprint import fingerprint, new_id
 
 # When a file was last written, and its size.
@@ -22,6 +24,8 @@ _READ_ONLY = "it or its folder is read-only, or another program has it open", "C
 _FAULTS = {errno.ENOSPC: _FULL, errno.EDQUOT: _FULL} | dict.fromkeys(
     [errno.EACCES, errno.EPERM, errno.EROFS], _READ_ONLY
 )
+# In seconds, between tries.
+PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5) if sys.platform == "win32" else ()
 _under_way: set[Path] = set()
 
 
@@ -31,6 +35,11 @@ def stamp_of(path: Path) -> Stamp | None:
     except OSError:
         return None
     return facts.st_mtime_ns, facts.st_size
+
+
+def can_write_in(folder: Path) -> bool:
+    """Windows marks Documents and the like read-only, which there only means that they have a look of their own."""
+    return os.access(folder, os.W_OK) and (sys.platform == "win32" or bool(folder.stat().st_mode & stat.S_IWUSR))
 
 
 def refuse_original(target: Path, *originals: Path) -> None:
@@ -56,14 +65,14 @@ def replacing(target: Path, last_check: Callable[[], object] = lambda: None) -> 
         draft.touch()
         if target.exists():
             # Renaming would succeed over a file that was made read-only to protect it.
-            target.open("ab").close()
+            _patiently(lambda: target.open("ab").close())
             # Before anything is written, so that a private file's contents are never open to others.
-            shutil.copymode(target, draft)
+            copy_access(target, draft)
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        last_check()
-        draft.replace(target)
+        _patiently(lambda: _sync(draft))
+        if target.exists():
+            copy_flags(target, draft)
+        _patiently(lambda: (last_check(), draft.replace(target)))
         _sync_folder(target.parent)
     except OSError as error:
         cause, way_out = _FAULTS.get(error.errno or 0, (error.strerror or str(error), "Try another folder or drive"))
@@ -75,6 +84,21 @@ def replacing(target: Path, last_check: Callable[[], object] = lambda: None) -> 
         _under_way.discard(draft)
         with suppress(OSError):
             draft.unlink()
+
+
+def _patiently(do: Callable[[], object]) -> None:
+    """On Windows, a virus scanner or an indexer holds a file for a moment after each write."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            do()
+            return
+        time.sleep(pause)
+    do()
+
+
+def _sync(draft: Path) -> None:
+    with draft.open("rb+") as written:
+        os.fsync(written.fileno())
 
 
 def abandon_drafts() -> None:

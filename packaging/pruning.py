@@ -20,7 +20,7 @@ _FOR_COMPILERS = ".a .c .cpp .h .lib .pdb .pxd .pxi .pyi .pyx .tp"
 _QT_FOR_PYQTGRAPH = ("QtOpenGL", "QtOpenGLWidgets", "QtSvg", "QtTest")
 _FROM_QT = "*.app doc glue metatypes qml resources scripts support translations typesystems libexec"
 _QT_PLUGINS = """platforms/offscreen platforms/xcb platforms/windows platforms/cocoa iconengines/svgicon
-    imageformats/svg imageformats/jpeg platformthemes/gtk3 platformthemes/xdgdesktopportal
+    imageformats/svg imageformats/jpeg imageformats/tiff platformthemes/gtk3 platformthemes/xdgdesktopportal
     platforminputcontexts/composeplatforminputcontextplugin platforminputcontexts/ibusplatforminputcontextplugin"""
 _EXTENSION = re.compile(r".*\.(pyd|abi3\.so|cpython-[\w-]+\.so)")
 _INTERPRETERS = (f"bin/python{PYTHON}", "python.exe")

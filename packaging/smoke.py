@@ -7,9 +7,11 @@ import ast
 import importlib
 import logging
 import os
+import stat
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import traceback
 import zipfile
@@ -20,14 +22,22 @@ from pathlib import Path
 import pandas
 import pyreadstat
 from PySide6.QtCore import QSettings
+from PySide6.QtGui import QImage
 
 import resources
 from app.commands.desktop import Application
 from app.settings import Settings
 from app.start import import_the_rest, prepare_application
 from app.window import MainWindow
+from core.data.export import EXPORT_TYPES, export_table
+from core.data.readers import ReadChoices, read_file
+from core.files import replacing
 from core.project.opening import EXAMPLES, examples
+from core.report import formats as report_formats
+from core.scripts.writing import SUFFIXES
+from core.task import Task
 from widgets.dialogs.licences import LicencesWindow
+from widgets.plots import export
 
 SITE = resources.FOLDER.parent
 SAMPLE = {"année": [1.5, 2.5, 4.0], "ville": ["Genève", "Łódź", "Genève"]}
@@ -73,6 +83,7 @@ class Smoke:
         licences = self.window.findChild(LicencesWindow)
         assert licences and "MIT License" in licences.text.toPlainText()
         licences.close()
+        assert "Unicode, Inc." in (resources.LICENCES / "Qt, other code inside it.txt").read_text("utf-8")
 
     def an_excel_file_loads(self) -> None:
         pandas.DataFrame(SAMPLE).to_excel(self.folder / "relevés d'été.xlsx", index=False, engine="xlsxwriter")
@@ -104,15 +115,46 @@ class Smoke:
     def the_command_runs_a_project(self) -> None:
         assert ITS_SLOPE in self._run(self.project)
 
-    def a_word_report_exports(self) -> None:
-        self._run(self.project, "--report", report := self.folder / "résumé final.docx")
-        with zipfile.ZipFile(report) as parts:
+    def every_format_of_report_exports(self) -> None:
+        reports = {suffix: self.folder / f"résumé final{suffix}" for suffix in report_formats.FORMATS}
+        self._run(self.project, *(part for path in reports.values() for part in ("--report", path)))
+        with zipfile.ZipFile(reports.pop(".docx")) as parts:
             assert ITS_SLOPE in parts.read("word/document.xml").decode()
             assert any(name.startswith("word/media/") for name in parts.namelist()), "It has no plots"
+        pdf = reports.pop(".pdf").read_bytes()
+        assert pdf.startswith(b"%PDF") and b"/FontFile" in pdf
+        assert len(read_file(reports.pop(".xlsx"), ReadChoices(), Task()))
+        for path in reports.values():
+            assert ITS_SLOPE in path.read_text("utf-8"), path.name
 
-    def a_pdf_report_exports(self) -> None:
-        self._run(self.project, "--report", report := self.folder / "résumé final.pdf")
-        assert report.read_bytes().startswith(b"%PDF") and b"/FontFile" in report.read_bytes()
+    def every_format_of_plot_exports(self) -> None:
+        picture, page = self.window.space.plots.showing[0].panel.canvas.picture(), export.Page(80, 60, 127)
+        for suffix in export.FORMATS:
+            content = export.render_plot(picture, suffix, page)
+            is_drawing = content.startswith((b"%PDF", b"<?xml"))
+            assert len(content) > 1000 if is_drawing else QImage.fromData(content).width() == 400, suffix
+
+    def every_format_of_data_exports(self) -> None:
+        data = self.session.data
+        for suffix in EXPORT_TYPES.values():
+            export_table(data, path := self.folder / f"données{suffix}", Task())
+            assert read_file(path, ReadChoices(), Task())["weight"].values.tolist() == data["weight"].values.tolist()
+
+    def both_scripts_export(self) -> None:
+        for suffix in SUFFIXES.values():
+            self._run(self.project, script := self.folder / f"étude{suffix}", command="script")
+            assert "weight" in script.read_text("utf-8") and list(self.folder.glob("étude-*.csv"))
+
+    def a_file_that_is_held_for_a_moment_is_still_saved(self) -> None:
+        """As a virus scanner holds one on Windows, where its attributes must also outlast the save."""
+        if sys.platform == "win32":
+            subprocess.run(["attrib", "+h", self.project], check=True)
+        threading.Timer(0.5, self.project.open("rb").close).start()
+        with replacing(self.project) as draft:
+            draft.write_bytes(self.project.read_bytes())
+        if sys.platform == "win32":
+            assert self.project.stat().st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN
+            subprocess.run(["attrib", "-h", self.project], check=True)
 
     def a_double_click_opens_a_project(self) -> None:
         """The real program, started as the desktop starts it, shows that it has opened the file by listing it."""
@@ -142,9 +184,9 @@ class Smoke:
         assert list(self.session.data.names) == list(SAMPLE)
         assert self.session.data["année"].values.tolist() == SAMPLE["année"]
 
-    def _run(self, *arguments: str | Path) -> str:
+    def _run(self, *arguments: str | Path, command: str = "run") -> str:
         no_screen = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
-        done = subprocess.run([self.command, "run", *arguments], capture_output=True, env=no_screen, timeout=600)
+        done = subprocess.run([self.command, command, *arguments], capture_output=True, env=no_screen, timeout=600)
         assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
         return done.stdout.decode()
 

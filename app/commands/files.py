@@ -1,7 +1,5 @@
 """Opening, saving and closing, without ever losing work unasked."""
 
-import os
-import stat
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,7 +14,7 @@ from app.commands.recovery import RecoveryCommands
 from app.workspace import Workspace
 from core import words
 from core.data.readers import SUFFIXES, ChoiceNeeded
-from core.files import Stamp
+from core.files import Stamp, can_write_in
 from core.project.file import SUFFIX, SavedProject, is_project
 from core.project.opening import EXAMPLES, examples, holds_project, open_project
 from core.project.saving import Clash, free_name_beside, save_guarded
@@ -126,7 +124,7 @@ class FileCommands:
         """Beside the data, unless that is an example or a folder not meant to be written to."""
         source = self._session.project.first.source.path
         for folder in ([Path(source).parent] if source else []) + [documents_folder()]:
-            if folder != EXAMPLES.resolve() and os.access(folder, os.W_OK) and folder.stat().st_mode & stat.S_IWUSR:
+            if folder != EXAMPLES.resolve() and can_write_in(folder):
                 return folder
         return Path.home()
 

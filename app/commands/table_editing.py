@@ -68,6 +68,11 @@ class TableEditing:
     def _follow(self) -> None:
         if self._session.data_is_current:
             self._typed = self._session.project
+            if self._model.dataset is self._session.data and self._model.pending.cells:
+                # Undo came before the typed cells' data did, so no new data will take their place.
+                self._model.pending = Pending()
+                self._model.resize()
+                self._table.repaint_all()
         elif not self._shows_typing:
             # Undo, say, is about to put other rows under the cell being typed.
             self._typed = None
@@ -102,7 +107,7 @@ class TableEditing:
                 self._fill("Cut", lines[: len(rows)], places[: len(columns)], "")
 
         if columns and len(rows):
-            work = partial(clipboard.copied, columns, rows, with_names)
+            work = partial(clipboard.copied, columns, rows, with_names, _own_rules().decimal_mark or ".")
             self._space.run_chore("Copying…", work, copied, "Nothing was copied.")
 
     def paste(self) -> None:

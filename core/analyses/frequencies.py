@@ -208,8 +208,14 @@ def script(options: FrequencyOptions, context: Context) -> Script:
         )
     by = string(options.by)
     return Script(
-        (f"counts <- table(data[c({name}, {by})])", "addmargins(counts, 2)", "100 * proportions(counts, 2)"),
-        (f"counts = pd.crosstab(data[{name}], data[{by}])", "print(counts, 100 * counts / counts.sum(), sep='\\n')"),
+        (
+            f"counts <- table(data[c({name}, {by})])",
+            "list(count = addmargins(counts, 2), percent = 100 * proportions(counts, 2))",
+        ),
+        (
+            f"counts = pd.crosstab(data[{name}], data[{by}])",
+            "print('Count:', counts, 'Percent:', 100 * counts / counts.sum(), sep='\\n')",
+        ),
     )
 
 

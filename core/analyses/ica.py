@@ -125,6 +125,7 @@ def script(options: ScoreOptions, context: Context) -> Script:
             f"whitening <- fastICA::fastICA(x, {count}, maxit = 1)$K",
             f"start <- matrix(loadings, {count}, byrow = TRUE) %*% whitening",
             f"model <- fastICA::fastICA(x, {count}, w.init = start, tol = 1e-12, maxit = 1000)",
+            f'colnames(model$S) <- paste0("IC", 1:{count})',
             "cov(x, scale(model$S))",
         ),
         python=(
@@ -133,7 +134,8 @@ def script(options: ScoreOptions, context: Context) -> Script:
             "white = axes.transform(x) / axes.transform(x).std(axis=0)",
             f"start = loadings.reshape({count}, -1) @ axes.components_.T / np.sqrt(axes.explained_variance_)",
             "sources = FastICA(whiten=False, w_init=start, tol=1e-12, max_iter=1000).fit_transform(white)",
-            "print(x.T @ (sources / sources.std(axis=0, ddof=1)) / (len(x) - 1))",
+            "found = x.T @ (sources / sources.std(axis=0, ddof=1)) / (len(x) - 1)",
+            'print(found.rename(columns=lambda k: f"IC{k + 1}"))',
         ),
     )
 

@@ -200,7 +200,8 @@ def script(options: KMeansOptions, context: Context) -> Script:
     python = [
         "from sklearn.cluster import KMeans",
         f"model = KMeans({len(centres)}, init=centres.reshape({len(centres)}, -1), n_init=1, tol=0).fit(x)",
-        "print(model.inertia_, np.bincount(model.labels_))",
+        'print("Within-cluster sum of squares:", model.inertia_)',
+        'print(pd.DataFrame({"size": np.bincount(model.labels_)}))',
         "print(pd.DataFrame(model.cluster_centers_, columns=x.columns))",
     ]
     if options.fuzziness:

@@ -218,8 +218,12 @@ def script(options: LarsOptions, context: Context) -> Script:
     cp = ["# Plainfit's Cp counts the coefficients that are not zero, so it may differ."] * (
         options.method == "stagewise"
     )
-    python = (f"print(pd.Series(fit(x, y, step={step}), names))",) * (options.method in ("lasso", "lar"))
-    return model.lines + Script((*cp, "summary(path(x, y))", "coef(path(x, y))", f"fit(x, y, step = {step})"), python)
+    python = (f'print(pd.DataFrame({{"estimate": fit(x, y, step={step})}}, names))',) * (
+        options.method in ("lasso", "lar")
+    )
+    return model.lines + Script(
+        (*cp, "summary(path(x, y))", "coef(path(x, y))", f"cbind(estimate = fit(x, y, step = {step}))"), python
+    )
 
 
 ANALYSIS = Analysis(

@@ -96,7 +96,7 @@ def script(options: ScoreOptions, context: Context) -> Script:
             "from sklearn.decomposition import PCA",
             'model = PCA(svd_solver="full").fit(x)',
             'print(pd.DataFrame({"sd": model.explained_variance_**0.5, "share": model.explained_variance_ratio_}))',
-            "print(pd.DataFrame(model.components_.T, x.columns))",
+            "print(pd.DataFrame(model.components_.T, x.columns).rename(columns=lambda k: f'PC{k + 1}'))",
         ),
     )
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from core import words
 from core.arrays import Array, Bools, Floats, Ints
+from core.data.codebook import Codebook
 from core.data.doubt import Doubt, Suspicion, worded
 
 SECONDS_A_DAY = 86_400
@@ -54,6 +55,8 @@ class Column:
     level_codes: tuple[tuple[str, float], ...] = ()
     # Set on a text column that looks like numbers or dates, but cannot be read as such without a guess.
     suspicion: Suspicion | None = None
+    # What an SPSS file said of it beyond its cells, for writing it out again.
+    codebook: Codebook | None = None
 
     @classmethod
     def of_text(cls, name: str, cells: pa.Array) -> "Column":
@@ -116,6 +119,10 @@ class Column:
             changes = {"text": None, "suspicion": None, **changes}
         return replace(self, version="", **changes)  # type: ignore[arg-type]
 
+    def coded_for(self, rows: Ints, ids: Ints) -> "Column":
+        """A column of a file, once its `rows` have been given those ids."""
+        return replace(self, codebook=self.codebook.for_rows(rows, ids)) if self.codebook else self
+
     def take(self, rows: Ints) -> "Column":
         return self.changed(values=self.values[rows], text=None if self.text is None else self.text.take(rows))
 
@@ -174,6 +181,11 @@ def numbers_as_text(values: Floats) -> pa.Array:
     whole = (np.abs(values) < 10.0**EXACT_DIGITS) & (values == np.rint(values))
     wholes = pa.array(np.where(whole, values, 0).astype(np.int64), mask=~whole).cast(pa.string())
     return pc.coalesce(wholes, pa.array(values, mask=whole | ~np.isfinite(values)).cast(pa.string()))
+
+
+def to_the_millisecond(days: Floats) -> Floats:
+    """For arithmetic on dates, so that an hour is the same 1/24 whichever two times it lies between."""
+    return np.rint(days * MILLISECONDS_A_DAY) / MILLISECONDS_A_DAY
 
 
 def date_text(days: float) -> str:

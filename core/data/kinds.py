@@ -1,5 +1,6 @@
 """Gives a column of text its kind, and converts columns between kinds."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ __all__ = [
     "column_from_text",
     "conversion",
     "converted",
+    "numbered_levels",
     "reconsidered",
     "with_blanks_for",
     "with_contents",
@@ -76,6 +78,13 @@ def with_blanks_for(column: Column, codes: Sequence[str | float]) -> Column:
         coded = coded | np.isin(column.values, values)
     text = None if column.text is None else blanked(column.text, coded)
     return column.changed(values=np.where(coded, column.blank_value, column.values), text=text)
+
+
+def numbered_levels(column: Column) -> tuple[tuple[str, float], ...]:
+    """Each level with its number, if all are plain numbers."""
+    if not all(re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d*[1-9])?", level) for level in column.levels):
+        return ()
+    return tuple((level, float(level)) for level in column.levels)
 
 
 def with_contents(column: Column, made: Column) -> Column:
@@ -148,6 +157,6 @@ def _as_measured(column: Column, kind: Kind, rules: Rules, blank_misfits: bool) 
     remarks = [found.assumption] if found.assumption else []
     if misfits:
         remarks.append(f"{words.count(misfits, 'cell')} that did not fit {'is' if misfits == 1 else 'are'} left blank")
-    if kind is Kind.NUMBER and found.cells.are_identifiers:
+    if kind is Kind.NUMBER and found.cells.has_digits_to_lose:
         remarks.append("leading zeros and digits past the fifteenth are not shown until it is made text again")
     return with_contents(column, made), f"In {name}, {words.listing(remarks)}." if remarks else ""

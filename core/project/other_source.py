@@ -41,7 +41,8 @@ def swapped_source(
     # From a random start, so that no id is one that a row of any earlier file had.
     ids = np.arange(len(new)) + _FIRST_ID + secrets.randbelow(_FIRST_ID // 2)
     ids[twins >= 0] = old.row_ids[twins[twins >= 0]]
-    new, excluded = replace(new, row_ids=ids), table.excluded
+    columns = tuple(column.coded_for(np.arange(len(new)), ids) for column in new.columns)
+    new, excluded = replace(new, row_ids=ids, columns=columns), table.excluded
     swapped = project.with_table(table_id, source=replace(source, data=new), steps=first + table.steps)
     after = engine.prepare(swapped, task.part(0.6, 1), table_id)
     how = f"by {words.quoted(label)} or as identical" if label in new and label else "as identical"

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from core.data.codebook import Codebook
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset, StepNote
 from core.data.doubt import Suspicion
@@ -32,6 +33,7 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     unit: str = ""
     level_codes: tuple[tuple[str, float], ...] = ()
     suspicion: Suspicion | None = None
+    codebook: Codebook | None = None
 
 
 class _StoredTable(msgspec.Struct, omit_defaults=True):

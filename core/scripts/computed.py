@@ -19,7 +19,7 @@ from core.scripts.cells import looked_up
 from core.scripts.code import listed, number, string, wrapped
 from core.scripts.formulas import METHODS, NoTranslation, across, filled, finite, translated
 from core.scripts.page import Page
-from core.scripts.values import Code, column_of, decimals_for_ties, r_column, rounded
+from core.scripts.values import Code, as_short_as, column_of, decimals_for_ties, r_column, rounded
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,10 @@ class Setting:
     # What Plainfit makes of the step.
     made: Column
 
+    def exact(self, code: Code, *names: str) -> Code:
+        """For arithmetic on these columns."""
+        return as_short_as(code, self.made.values, [self.data[name].values for name in names])
+
 
 @singledispatch
 def computing(step: Computed, at: Setting) -> Code:
@@ -70,10 +74,11 @@ def _across(step: Across, at: Setting) -> Code:
     names = step.columns_used()
     columns, needed = [column_of(name) for name in names], step.fewest or len(names)
     r, items = across(step.statistic, columns).r, f"data[[{listed(names)}]]"
-    return Code(
+    code = Code(
         f"ifelse(rowSums(!is.na(data[c({listed(names)})])) >= {needed},\n  {r}, NA)",
         f"{items}.{step.statistic}(axis=1).where({items}.count(axis=1) >= {needed})",
     )
+    return at.exact(code, *names) if step.statistic in ("sum", "mean") else code
 
 
 @computing.register
@@ -91,7 +96,7 @@ def _transform(step: Transform, at: Setting) -> Code:
     r, python = x.r + used.r, x.python + used.python
     centred = Code(f"{x.r} - mean({r}, na.rm = TRUE)", f"{x.python} - {python}.mean()")
     if step.function == "centre":
-        return centred
+        return at.exact(centred, column.name)
     return Code(f"({centred.r}) / sd({r}, na.rm = TRUE)", f"({centred.python}) / {python}.std()")
 
 
@@ -112,10 +117,11 @@ def _bins(step: Bins, at: Setting) -> Code:
 @computing.register
 def _reverse(step: Reverse, at: Setting) -> Code:
     (r, python), low, high = column_of(step.column or ""), number(step.lowest), number(step.highest or 0)
-    return Code(
+    code = Code(
         f"ifelse({r} >= {low} & {r} <= {high}, {low} + {high} - {r}, NA)",
         f"({low} + {high} - {python}).where({python}.between({low}, {high}))",
     )
+    return at.exact(code, step.column or "")
 
 
 _DATE_PARTS = {
@@ -178,4 +184,8 @@ def _lag(step: Lag, at: Setting) -> Code:
         return earlier
     change = Code(f"{x.r} - {earlier.r}", f"{x.python} - {earlier.python}")
     is_date = at.data[step.column or ""].kind is Kind.DATE
-    return change.within("as.numeric({})", "({}) / pd.Timedelta(days=1)") if is_date else change
+    return (
+        change.within("as.numeric({})", "({}) / pd.Timedelta(days=1)")
+        if is_date
+        else at.exact(change, step.column or "")
+    )

@@ -1,6 +1,7 @@
 """Writes a script and its data, without ever replacing a data file."""
 
 import filecmp
+import shutil
 import tempfile
 from itertools import count
 from pathlib import Path
@@ -37,7 +38,9 @@ def export_script(written: Written, path: Path, task: Task) -> list[str]:
         script.write_text(written.text(language, stem), "utf-8")
         for ending, draft in drafts.items():
             if not (target := path.with_name(stem + ending)).exists():
-                draft.rename(target)
+                # Moved, it would keep the temporary folder's rights on Windows, which are its owner's alone.
+                with replacing(target) as copy:
+                    shutil.copyfile(draft, copy)
     return [stem + ending for ending in files]
 
 

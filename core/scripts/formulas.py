@@ -7,17 +7,19 @@ import numpy as np
 from core.data.column import Kind
 from core.data.conditions import measure_in
 from core.data.dataset import Dataset
+from core.data.decimals import places_of
 from core.data.formula.evaluate import Value, worked
 from core.data.formula.functions import ARITHMETIC, FUNCTIONS, SUMMARIES, D, N, T
 from core.data.formula.syntax import Instruction
 from core.scripts.code import string, wrapped
 from core.scripts.conditions import contains
 from core.scripts.page import Page
-from core.scripts.values import Code, blank, column_of, decimals_for_ties, measure, rounded
+from core.scripts.values import Code, as_short_as, blank, column_of, decimals_for_ties, measure, rounded
 
 _COMPARISONS = {"=": ("==", "eq"), "<>": ("!=", "ne"), "<": ("<", "lt"), "<=": ("<=", "le"), ">": (">", "gt")}
 _COMPARISONS[">="] = (">=", "ge")
 _STRENGTHS = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
+_INEXACT = ("POWER", "MOD", "LOG", "SQRT", "SUM", "AVERAGE", "MEAN", "MEDIAN")
 _WHOLE, _LONGEST = 9, 20_000
 _PLAIN = {
     "ABS": ("abs({0})", "np.abs({0})"),
@@ -125,6 +127,8 @@ def translated(formula: str, data: Dataset, used: Code, page: Page) -> Code:
         part = writer.part(instruction, stack[first:], value)
         if len(part.code.r) > _LONGEST or (undefined and value.kind is D and instruction.text != "DATE"):
             raise NoTranslation
+        if value.kind is N and (instruction.text in ARITHMETIC or instruction.text in _INEXACT) and stack[first:]:
+            part = _rounded_as_here(part, instruction.text, stack[first:])
         stack[first:] = [_Part(finite(part.code, page), value) if undefined and value.kind is N else part]
     (whole,) = stack
     if whole.value.kind is T:
@@ -134,6 +138,15 @@ def translated(formula: str, data: Dataset, used: Code, page: Page) -> Code:
         return whole.as_column().within("as.numeric({})", "{}.astype(float)")
     is_test = instruction.text in (*_COMPARISONS, "AND", "OR", "NOT", "ISBLANK", "CONTAINS", "IF", "IFBLANK")
     return whole.code.within("as.numeric({})", "{}") if is_test and whole.value.kind is not D else whole.code
+
+
+def _rounded_as_here(part: _Part, name: str, given: list[_Part]) -> _Part:
+    cells = [each.value.cells for each in given if each.value.kind in (N, D)]
+    if name == "MOD" and len(cells) == 2 and np.any(np.abs(np.mod(*cells) - part.value.cells) > np.abs(cells[1]) / 2):
+        raise NoTranslation
+    is_negation = name == "-" and given[0].code.r == "0"
+    code = part.code if is_negation else as_short_as(part.code, part.value.cells, cells)
+    return part if code is part.code else _Part(code, part.value)
 
 
 class _Writer:
@@ -244,6 +257,10 @@ class _Writer:
         if name == "ROUND":
             self._page.define(*_ROUND)
             rest = rest or [Code("0", "0")]
+        if name in ("FLOOR", "INT", "CEILING") and given[0].worked_out and places_of(given[0].value.cells) is None:
+            # Among fractions that are no short decimals, those that are whole may be a hair out.
+            whole = given[0].value.cells == np.rint(given[0].value.cells)
+            return filled(_PLAIN[name], rounded(given[0].code, 10 if whole.any() else None))
         return filled(
             _PLAIN["LOG10" if name == "LOG" and not rest else name], *(each.code for each in given[:1]), *rest
         )

@@ -10,7 +10,7 @@ from core.data.steps.reshape import ToLong, ToWide, Transpose
 from core.scripts.code import listed, r_name, string
 from core.scripts.formulas import NoTranslation
 from core.scripts.page import Page
-from core.scripts.values import Code, column_of
+from core.scripts.values import Code, as_short_as, column_of
 
 
 @singledispatch
@@ -92,3 +92,7 @@ def _aggregate(step: Aggregate, page: Page, before: Dataset, after: Dataset) -> 
         f"data = pd.DataFrame({{\n{''.join(python)}    {string(counts.name)}: groups.size(),\n"
         "}).astype(float).reset_index()",
     )
+    for (name, statistic), made in zip(asked, summaries, strict=True):
+        code = as_short_as(plain := column_of(made.name), made.values, [before[name].values])
+        if code is not plain and statistic in ("sum", "mean", "median"):
+            page.assign(made.name, code)

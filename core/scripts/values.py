@@ -1,5 +1,6 @@
 """Columns and their cells as expressions in both languages."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.column import Column, Kind, date_text
 from core.data.conditions import compared
+from core.data.decimals import places_of
 from core.scripts.code import number, r_name, string, wrapped
 
 _BLANKS = {
@@ -73,6 +75,12 @@ def decimals_for_ties(values: Floats, others: Floats | float, worked_out: bool) 
     if not (np.any(values[tied] != others[tied]) or (worked_out and np.any(values[tied] % 0.5))):
         return None
     return 11 - int(np.log10(np.abs(values[tied]).max()))
+
+
+def as_short_as(code: Code, values: Floats, made_from: Sequence[Floats]) -> Code:
+    """Rounded, if arithmetic on fractions gives these short decimals, which other programs would leave a hair out."""
+    has_fractions = any(np.any(each[np.isfinite(each)] % 0.25) for each in (values, *made_from))
+    return rounded(code, places_of(values) if has_fractions else None)
 
 
 def rounded(code: Code, decimals: int | None) -> Code:

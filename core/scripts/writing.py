@@ -24,6 +24,10 @@ from core.task import Task
 
 Language = Literal["r", "python"]
 SUFFIXES: dict[Language, str] = {"r": ".R", "python": ".py"}
+# Left to itself, pandas prints "..." for the middle columns of a table, where t and p are.
+_IN_FULL = (
+    'pd.set_option("max_colwidth", None, "display.max_columns", None, "display.max_rows", 500, "display.width", 250)'
+)
 _USUAL = {"numpy": "np", "pandas": "pd", "statsmodels.api": "sm", "statsmodels.formula.api": "smf"}
 
 
@@ -133,6 +137,8 @@ def _finished(page: Page, remarks: list[str]) -> Written:
     body = [line for line in page.python if not is_import(line)]
     # A formula's np.log is within quotes.
     code = NOT_CODE.sub(lambda text: "np." * text[0].startswith('"np.log('), "\n".join(body))
+    if re.search(r"\bprint\(", code):
+        body, code = [_IN_FULL, *body], f"{code} pd."
     imports = {line for line in page.python if is_import(line)}
     imports |= {f"import {name} as {short}" for name, short in _USUAL.items() if re.search(rf"\b{short}\.", code)}
     return Written(

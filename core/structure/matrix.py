@@ -16,6 +16,7 @@ from core.errors import UserError
 from core.parallel import mapped
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.result import ColumnOffer
+from core.stats.exact_sums import exact_means, exact_sums
 from core.stats.partitions import spans
 from core.task import Task
 
@@ -132,10 +133,10 @@ def measure(
 
     def standardise(span: slice, some: Floats) -> None:
         with np.errstate(over="ignore", invalid="ignore"):
-            means[span] = some.mean(axis=1, dtype=np.longdouble if as_r else float)
+            means[span] = exact_means(some) if as_r else some.mean(axis=1)
             some -= means[span, None]
-            squares = np.sum(some * some, 1, np.longdouble) if as_r else np.einsum("ij,ij->i", some, some)
-            spread = np.sqrt(squares.astype(float) / (count - 1))
+            squares = exact_sums(some * some) if as_r else np.einsum("ij,ij->i", some, some)
+            spread = np.sqrt(squares / (count - 1))
         check_sizes(names[span], spread)
         sds[span] = spread = np.where(spread > 1e-14 * np.abs(means[span]), spread, 0)
         units = np.where(spread > 0, spread if scale else 1, np.inf)[:, None]

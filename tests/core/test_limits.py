@@ -51,6 +51,7 @@ STATED = {
     "Models set side by side": "core.options.tried_field:MOST_COMPARED",
     "Columns with a what-if panel": "core.analyses.what_if.options:MOST_PANELS",
     "Pixels in an exported plot": "widgets.plots.export:MOST_PIXELS",
+    "Tables in a project": "core.project.edits:MOST_TABLES",
     "Columns made by a reshape": "core.data.steps.reshape:MOST_NEW_COLUMNS",
     "Values to recode or reorder": "core.data.cells.categories:MOST_LEVELS",
     "Bins": "core.data.steps.computed:MOST_BINS",

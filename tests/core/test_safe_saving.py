@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import sys
 import tempfile
 import time
 from itertools import cycle
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core import files
 from core.errors import UserError
 from core.files import abandon_drafts, replacing, stamp_of
 from core.project import file
@@ -173,3 +175,28 @@ def test_a_save_cancelled_at_its_very_end_replaces_nothing(path, monkeypatch):
     with pytest.raises(Cancelled):
         save_guarded(VERSIONS[2], path, True, task)
     assert whole_version(load_project(path, Task())) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="gives a file to another group")
+def test_a_save_keeps_the_group_and_the_attributes(tmp_path):
+    (path := tmp_path / "shared.txt").write_text("old")
+    os.chown(path, 1234, 4321)
+    os.setxattr(path, "user.tag", b"thesis")
+    with files.replacing(path) as draft:
+        draft.write_text("new")
+    assert (path.stat().st_uid, path.stat().st_gid, os.getxattr(path, "user.tag")) == (1234, 4321, b"thesis")
+
+
+def test_a_rename_that_is_blocked_for_a_moment_is_tried_again(tmp_path, monkeypatch):
+    rename, refusals = Path.replace, [PermissionError(13, "held")] * 2
+
+    def scanned(draft, target):
+        if refusals:
+            raise refusals.pop()
+        return rename(draft, target)
+
+    monkeypatch.setattr(files, "PAUSES", (0, 0))
+    monkeypatch.setattr(Path, "replace", scanned)
+    with files.replacing(tmp_path / "out.txt") as draft:
+        draft.write_text("new")
+    assert (tmp_path / "out.txt").read_text() == "new"

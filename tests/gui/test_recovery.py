@@ -231,3 +231,11 @@ def test_save_as_does_not_overwrite_a_damaged_project(modelled, path):
     assert [button.text() for button in modelled.dialog.buttons()] == ["&Keep Both", "Cancel"]
     modelled.press("Keep Both", within=modelled.dialog)
     assert path.read_bytes() == damaged and modelled.session.path.name == "study (2).plainfit"
+
+
+@pytest.mark.parametrize("lock", ["", "1\nplainfit\nanother-machine\n0123\n4567\n"])
+def test_a_copy_is_offered_whatever_its_lock_file_says(tmp_path, lock):
+    (folder := tmp_path / "recovery" / "abc").mkdir(parents=True)
+    Spare(folder).write(SavedProject(project_of(table({"y": [1]}))), "work", None, Task())
+    folder.with_suffix(".lock").write_text(lock)
+    assert list(left_behind(tmp_path / "recovery")) == [folder]

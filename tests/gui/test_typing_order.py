@@ -59,6 +59,7 @@ def test_undo_takes_back_the_typing_and_not_the_row(behind):
     press(behind, Qt.Key.Key_Z)
     behind.finish()
     assert cells(behind, "x") == ["1", "", "2", "3"]
+    assert behind.space.table.source.text_at(1, 0) == ""
 
 
 def test_undo_redo_and_more_typing_keep_their_order(behind):

@@ -48,3 +48,19 @@ def test_one_changed_byte_breaks_a_mac_signature(load):
     is_intact = load("macos.inspection").is_signature_intact
     assert is_intact(signed, len(code))
     assert not is_intact(signed[:4999] + b"!" + signed[5000:], len(code))
+
+
+def test_code_inside_a_library_gets_its_holders_and_a_licence_that_is_not_gpl(load):
+    components = load("components")
+    bill = """
+PackageName: Gui_Attribution_raster
+PackageLicenseConcluded: GPL-2.0-only OR FTL
+PackageCopyrightText: <text>Copyright Ann
+Copyright Bo</text>
+PackageName: Network_Attribution_unshipped
+PackageLicenseConcluded: GPL-3.0-only
+"""
+    notice = components.notice_for(list(components.in_qt(bill)), {})
+    assert notice.startswith("raster, under FTL\nCopyright Ann\nCopyright Bo") and "The FreeType Project" in notice
+    with pytest.raises(SystemExit, match="is GPL"):
+        components.notice_for([components.Component("x", "MIT AND GPL-3", "")], {})

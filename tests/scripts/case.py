@@ -15,7 +15,7 @@ ROWS = 90
 
 @dataclass(frozen=True)
 class Case:
-    """Our numbers in the named columns of the named tables must all be among those that the script prints."""
+    """Our numbers in the named columns of the named tables must all be printed, each under its label."""
 
     recipe: dict
     # From a table's key to its headings' keys, such as {"coefficients": "estimate se"}. "tests/welch" is one row.

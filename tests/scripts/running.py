@@ -4,11 +4,11 @@ import contextlib
 import io
 import json
 import os
-import re
 import runpy
 import subprocess
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +17,10 @@ import pandas as pd
 from core.scripts.export import export_script
 from core.scripts.writing import SUFFIXES
 from core.task import Task
+from tests.scripts.printed import numbers_in
 
 R_PREFIX = os.environ.get("PLAINFIT_R")
 LANGUAGES = ["python", "r"] if R_PREFIX else ["python"]
-_NUMBER = re.compile(r"(?<![\w.])(-?)(\d*\.?\d+|\d+\.)(?:e([-+]?\d+))?")
 
 
 @dataclass
@@ -30,18 +30,13 @@ class Outcome:
     # By column: the kind, levels and cells of `data` as the script left it.
     data: dict
 
+    @cached_property
+    def numbers(self):
+        return list(numbers_in(self.printed))
+
     def shows(self, value, tolerance, signs=True, is_p=False):
-        """To the digits printed, which must be at least three, unless it is a p or the number is exact."""
-        if is_p and value < 1e-4 and re.search(r"< ?(\.0001|2(\.\d+)?e-16)", self.printed):
-            return True
-        for sign, digits, power in _NUMBER.findall(self.printed):
-            gap = abs(float(f"{sign * signs}{digits}e{power or 0}") - (value if signs else abs(value)))
-            decimals = len(digits.partition(".")[2])
-            precise = len(digits.replace(".", "").lstrip("0")) >= 3 or (is_p and (decimals >= 4 or bool(power)))
-            rounding = 0.51 * 10.0 ** (min(int(power or 0), 300) - decimals) if precise and (decimals or power) else 0
-            if gap <= tolerance * abs(value) + rounding + 1e-11:
-                return True
-        return False
+        """Each place where the value is printed."""
+        return [each for each in self.numbers if each.is_about(value, tolerance, signs, is_p)]
 
 
 class Runner:
@@ -80,7 +75,8 @@ def _in_python(path):
     import matplotlib.pyplot as plt
 
     plt.switch_backend("agg")
-    shown = ("display.precision", 12, "display.max_rows", None, "display.max_columns", None, "display.width", 250)
+    # But for the digits, as narrow as a terminal leaves them. The script has to widen them itself.
+    shown = ("display.precision", 12, "display.max_rows", 60, "display.max_columns", 4, "display.width", 80)
     with (
         contextlib.chdir(path.parent),
         contextlib.redirect_stdout(io.StringIO()) as printed,

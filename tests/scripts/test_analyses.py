@@ -11,6 +11,7 @@ from core.scripts.writing import analysis_script
 from core.task import Task
 from tests.scripts.awkward import made_awkward
 from tests.scripts.case import Case, sample
+from tests.scripts.printed import is_in_row, stands_for
 from tests.scripts.running import R_PREFIX
 from tests.support import project_of, table
 
@@ -24,19 +25,26 @@ AWKWARD = {case.recipe["analysis"]: name for name, case in reversed(CASES.items(
 AWKWARD = sorted({*AWKWARD, *(name for name in CASES if name.endswith("names"))})
 
 
-def check(case, project, run, language):
+def check(case, project, run, language, by_label=True):
     engine, entry = Engine(), project.entries[-1]
     findings = engine.analyse(project, entry, engine.prepare(project, Task()), Task()).findings
     outcome, absent = run(analysis_script(engine, project, entry, Task())), []
     for where, headings in [*case.both.items(), *(case.r_only.items() if language == "r" else ())]:
         key, _, row = where.partition("/")
         table = findings.table(key).as_json()
-        lines = [table[row]] if row else table.values()
+        lines = {row: table[row]} if row else table
         for heading in [each.key for each in findings.table(key).headings] if headings == "*" else headings.split():
-            values = [line[heading] for line in lines if line[heading] is not None]
+            values = {name: line[heading] for name, line in lines.items() if line[heading] is not None}
             assert values, f"We have no {heading} in {where}"
             is_p = heading in ("p", "p_adjusted")
-            absent += [(where, heading, v) for v in values if not outcome.shows(v, case.tolerance, case.signs, is_p)]
+            # Where a difference is taken the other way round, the ends of its interval change places.
+            labels = ("ci_low", "ci_high") if heading.startswith("ci_") and not case.signs else (heading,)
+            for name, value in values.items():
+                found = outcome.shows(value, case.tolerance, case.signs, is_p)
+                if by_label:
+                    found = [each for each in found if any(stands_for(each, label) for label in labels)]
+                    found = [each for each in found if key != "coefficients" or is_in_row(each, name)]
+                absent += [(where, name, heading, value)] * (not found)
     assert not absent, f"{absent[:6]} not in:\n{outcome.printed}"
     if language == "python" and case.r_only.keys() - case.both.keys():
         assert "R script" in outcome.text
@@ -51,7 +59,7 @@ def test_the_script_prints_our_numbers(name, run, language):
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_names_and_levels_stay_text(name, run, language):
     case = CASES[name]
-    check(case, made_awkward(project_of(sample(), *case.before, case.recipe)), run, language)
+    check(case, made_awkward(project_of(sample(), *case.before, case.recipe)), run, language, by_label=False)
 
 
 @pytest.mark.skipif(not R_PREFIX, reason="Part of .ci/scripts")

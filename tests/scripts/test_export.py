@@ -32,10 +32,11 @@ PROJECTS += [path for path in sorted(EXAMPLES.glob("*.json")) if path.stem != "i
 def test_a_whole_project_runs_and_prints_its_coefficients(path, run, language):
     project, engine = open_project(path, Task()).project, Engine()
     written = project_script(engine, project, Task())
-    outcome, data = run(written), engine.prepare(project, Task())
+    outcome = run(written)
     assert not written.remarks
     assert str(path.parent) not in outcome.text and "import plainfit" not in outcome.text.lower()
     for entry in project.entries:
+        data = engine.prepare(project, Task(), table_id=entry.table)
         for own in engine.analyse(project, entry, data, Task()).findings.tables:
             if own.key == "coefficients" and (language == "r" or "R script" not in outcome.text):
                 estimates = [value for line in own.as_json().values() if (value := line.get("estimate"))]

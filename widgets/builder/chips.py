@@ -129,7 +129,9 @@ class ChipBox(QListView):
             line = QRect(8, filled * self.line_height, self.viewport().width() - 12, self.line_height)
             hint = "Drop more here" if filled else f"Drop {'columns' if self._several else 'a column'} here"
             clicking = f"Click to {'add more' if filled else 'choose'}"
-            hint = f"{hint}, or click to choose" if self.acceptDrops() else clicking
+            both = f"{hint}, or click to choose"
+            fits = self.fontMetrics().horizontalAdvance(both) <= line.width()
+            hint = (both if fits else f"Drop or {clicking.lower()}") if self.acceptDrops() else clicking
             if has_ring(self):
                 hint = f"Press Enter to {'add more' if filled else 'choose'}"
             with QPainter(self.viewport()) as painter:

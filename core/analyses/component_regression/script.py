@@ -7,6 +7,7 @@ from core.analyses.component_regression.study import Study, dealt
 from core.analysis import Context, Script
 from core.prediction.design import design_for
 from core.prediction.script import Tuned, predictors, python_fit, with_folds
+from core.scripts.code import listed
 
 _IN_R = {"pls": "kernelpls", "pcr": "svdpc"}
 
@@ -39,13 +40,16 @@ def script(options: ComponentOptions, context: Context) -> Script:
     study, rows = Study.of(options, design, context.seed, context.task), design.rows
     folds = dealt(options, design, context.seed)
     count, most = study.count(options), min(len(study.found.variances), len(rows) - np.bincount(folds).max() - 1)
+    outcomes = listed(options.outcomes)
     r = (
         "library(pls)",
         f'tried <- pls::mvr(y ~ x, ncomp = {most}, scale = TRUE, method = "{_IN_R[options.method]}",',
         '  validation = "CV", segments = split(seq_along(folds), folds))',
         "pls::explvar(tried) / 100",
         'pls::RMSEP(tried, estimate = "CV", intercept = FALSE)',
-        f"fit(x, y, components = {count})",
+        f"estimates <- cbind(fit(x, y, components = {count}))",
+        f"colnames(estimates) <- c({outcomes})",
+        "estimates",
     )
     python = (
         f"for components in range(1, {most + 1}):",
@@ -54,6 +58,6 @@ def script(options: ComponentOptions, context: Context) -> Script:
         "        found = fit(x[~held], y[~held], components)",
         "        misses[held] = y[held] - found[0] - x[held] @ found[1:]",
         '    print(components, "RMSEP", np.sqrt(np.mean(misses**2, axis=0)))',
-        f"print(pd.DataFrame(fit(x, y, components={count}), names))",
+        f"print(pd.DataFrame(fit(x, y, components={count}), names, [{outcomes}]))",
     )
     return tuned(options, context).lines + with_folds(folds) + Script(r, python)

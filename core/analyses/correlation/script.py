@@ -27,7 +27,7 @@ def script(options: CorrelationOptions, context: Context) -> Script:
         "}))",
         f'pairs$p_adjusted <- p.adjust(pairs$p, "{R_ADJUSTMENTS.get(adjust, adjust)}")',
         "pairs",
-        'cov(data[columns], use = "pairwise.complete.obs")',
+        'list(covariance = cov(data[columns], use = "pairwise.complete.obs"))',
     )
     adjusting = (
         "from statsmodels.stats.multitest import multipletests",
@@ -45,6 +45,6 @@ def script(options: CorrelationOptions, context: Context) -> Script:
         "    lines.append((*pair, test.statistic, len(x), test.pvalue))",
         'pairs = pd.DataFrame(lines, columns=["x", "y", "r", "n", "p"]).dropna()',
         *(adjusting if adjust != "none" else ()),
-        "print(pairs, data[columns].cov(), sep='\\n')",
+        "print(pairs, 'Covariance:', data[columns].cov(), sep='\\n')",
     )
     return Script(r, python)

@@ -101,7 +101,8 @@ class _Lines:
             test = "" if options.family == _NEGATIVE_BINOMIAL else f', test = "Chisq"{fixed}'
             lines += [f"smaller <- {self._r_fit(options.compare_with)}", f"anova(smaller, model{test})"]
         if options.predict:
-            lines += [*self._cases().r, f'predict(model, new, type = "{"probs" if self.several else "response"}")']
+            chances, fit = 'predict(model, new, type = "probs")', 'cbind(fit = predict(model, new, type = "response"))'
+            lines += [*self._cases().r, chances if self.several else fit]
         return (*lines, *self._r_means())
 
     def _r_fit(self, terms: Terms | None = None) -> str:
@@ -139,7 +140,7 @@ class _Lines:
             test = f', test = "Chisq"{fixed}'
             return [f"anova({self._r_fit(small)},\n  {self._r_fit(large)}{test})" for _, small, large in self._nested()]
         if self.options.ss == 1:
-            scaled = ["anova(model)$Deviance / summary(model)$dispersion"] * self.free
+            scaled = ["cbind(Chisq = anova(model)$Deviance / summary(model)$dispersion)"] * self.free
             return ['anova(model, test = "Chisq")', *scaled]
         return ["car::Anova(model, type = 2)"]
 
@@ -220,7 +221,8 @@ class _Lines:
             lines += self._python_tests(self._nested() + smaller, by_likelihood=self.several)
         if options.predict:
             exposure = f", exposure=new[{string(code.names[options.exposure])}]" if options.exposure else ""
-            lines += [*self._cases().python, f"print(model.predict(new{exposure}))"]
+            named = '.to_frame("fit")' * (not self.several)
+            lines += [*self._cases().python, f"print(model.predict(new{exposure}){named})"]
         return (*lines, *[NO_MEANS] * bool(options.means))
 
     def _formula(self, terms: Terms | None = None) -> str:
@@ -254,5 +256,5 @@ class _Lines:
             "]:",
             "    smaller, larger = map(fit, formulas)",
             f"    gain, df = {gain}, smaller.df_resid - larger.df_resid",
-            "    print(term, gain, df, stats.chi2.sf(gain, df))",
+            '    print(f"{term}: Chisq = {gain}, df = {df}, p = {stats.chi2.sf(gain, df)}")',
         ]

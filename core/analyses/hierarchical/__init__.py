@@ -162,17 +162,17 @@ def script(options: TreeOptions, context: Context) -> Script:
             f'tree <- hclust({in_r}{"^2" * squared}, "{"ward.D2" if linkage == "ward" else linkage}")',
             *["tree$height <- sqrt(tree$height)"] * squared,
             "plot(tree)",
-            "head(rev(tree$height), 50)",
-            f"table(cutree(tree, {count}))",
+            "cbind(height = head(rev(tree$height), 50))",
+            f"cbind(size = table(cutree(tree, {count})))",
         ),
         python=(
             "from scipy.cluster.hierarchy import fcluster, linkage",
             "from scipy.spatial.distance import pdist",
             *["x = x.T"] * turned,
             f'tree = linkage({in_python}, "{"weighted" if linkage == "mcquitty" else linkage}")',
-            "print(tree[::-1, 2][:50])",
+            'print(pd.DataFrame({"height": tree[::-1, 2][:50]}))',
             "tree[:, 2] = range(len(tree))  # So that the cut follows the order of the merges.",
-            f'print(np.bincount(fcluster(tree, {count}, "maxclust"))[1:])',
+            f'print(pd.Series(fcluster(tree, {count}, "maxclust")).value_counts().sort_index().to_frame("size"))',
         ),
     )
 

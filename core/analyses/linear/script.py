@@ -63,7 +63,7 @@ class _Lines:
         r.append(f"confint({'robust' if options.robust else 'model'}, level = {options.confidence})")
         if (adjust := options.adjust_coefficients) != "none":
             p = f"{'robust' if options.robust else 'coef(summary(model))'}[{'-1' * options.intercept}, 4]"
-            r.append(f'p.adjust({p}, "{R_ADJUSTMENTS.get(adjust, adjust)}")')
+            r.append(f'cbind(p_adjusted = p.adjust({p}, "{R_ADJUSTMENTS.get(adjust, adjust)}"))')
         return Script((*r, "c(AIC = AIC(model), BIC = BIC(model))"), python_summary(options.confidence, *LEAST_SQUARES))
 
     def term_tests(self, errors: str, unexplained: float) -> Script:

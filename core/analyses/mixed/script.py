@@ -97,7 +97,7 @@ def _r_report(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
     if options.predict:
         cases = options.predict
         named = {name: [_group_named(case.get(name)) for case in cases] for name in _only_groups(options, code)}
-        lines += [*code.cases(cases, named).r, "predict(model, new, allow.new.levels = TRUE)"]
+        lines += [*code.cases(cases, named).r, "cbind(fit = predict(model, new, allow.new.levels = TRUE))"]
     df = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' * bool(options.random)
     return (*lines, *means_script(options, code.design, options.confidence, df).r)
 
@@ -153,6 +153,9 @@ def _python_report(options: MixedOptions) -> tuple[str, ...]:
     return (
         "# statsmodels has no Satterthwaite's tests, and its standard errors differ a little. The R script gives ours.",
         f"print(model.summary(alpha={1 - options.confidence:.10g}))",
-        "print(model.fe_params, model.cov_re, model.vcomp, model.scale, sep='\\n')",
+        'print(model.fe_params.to_frame("estimate"))',
+        'print("Variances of the random effects:", model.cov_re, sep="\\n")',
+        'print(pd.DataFrame({"variance": model.vcomp}, model.model.exog_vc.names))',
+        'print("Residual variance:", model.scale)',
         *[NO_MEANS] * bool(options.means),
     )

@@ -44,12 +44,12 @@ def _kept(rival: Rival) -> Script:
     name, stretch = f"model{rival.number}", ""
     if rival.stretch:
         stretch = f" + {number(rival.stretch)}  # Twice the sum of the logs, which puts it on the outcome's own scale."
-    r = [f"{name} <- model", "coef(summary(model))", *[f"AIC(model){stretch}"] * bool(np.isfinite(rival.aic))]
+    r = [f"{name} <- model", "coef(summary(model))", *[f"c(AIC = AIC(model)){stretch}"] * bool(np.isfinite(rival.aic))]
     python = [f"{name} = model", "print(model.params)"]
     if np.isfinite(rival.aic) and rival.settings.get("family", "gaussian") not in _OTHER_AIC:
         spread = " + 2" * (rival.settings.get("family", "gaussian") == "gaussian" and not rival.settings.get("random"))
         python += ["# statsmodels' AIC does not count the spread as a parameter."] * bool(spread)
-        python.append(f"print(model.aic{spread}{stretch.partition('  #')[0]})")
+        python.append(f"print('AIC:', model.aic{spread}{stretch.partition('  #')[0]})")
     return Script(tuple(r), tuple(python))
 
 
@@ -65,6 +65,6 @@ def _test(large: Rival, small: Rival, in_python: bool) -> Script:
         "from scipy import stats",
         f"smaller, larger = {pair}",
         f"gain = {'(smaller.deviance - larger.deviance) / larger.scale' if free else '2 * (larger.llf - smaller.llf)'}",
-        "print(gain, stats.chi2.sf(gain, larger.params.size - smaller.params.size))",
+        'print(f"Chisq = {gain}, p = {stats.chi2.sf(gain, larger.params.size - smaller.params.size)}")',
     )
     return Script((f"anova({pair}{test})",), python * in_python)

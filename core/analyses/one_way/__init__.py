@@ -78,12 +78,13 @@ def script(options: OneWayOptions, context: Context) -> Script:
     games_howell = (
         "# Games and Howell's comparisons, which base R lacks",
         "squared_se <- variances / n",
-        "t(combn(levels(group), 2, function(pair) {",
+        "do.call(rbind, combn(levels(group), 2, simplify = FALSE, function(pair) {",
         "  gap <- means[[pair[1]]] - means[[pair[2]]]",
         "  se <- sqrt(sum(squared_se[pair]))",
         "  df <- se^4 / sum(squared_se[pair]^2 / (n[pair] - 1))",
         "  p <- ptukey(sqrt(2) * abs(gap) / se, nlevels(group), df, lower.tail = FALSE)",
-        "  list(first = pair[1], second = pair[2], difference = gap, se = se, df = df, p = p)",
+        f"  reach <- qtukey({level}, nlevels(group), df) * se / sqrt(2)",
+        "  data.frame(first = pair[1], second = pair[2], diff = gap, lwr = gap - reach, upr = gap + reach, p_adj = p)",
         "}))",
     )
     tukey = ("# R takes the earlier level from the later.", f"TukeyHSD(aov(y ~ group), conf.level = {level})")
@@ -108,7 +109,11 @@ def script(options: OneWayOptions, context: Context) -> Script:
             "groups = [values for _, values in grouped]",
             f"print(stats.f_oneway(*groups, equal_var={equal}))",
             f"pairs = stats.tukey_hsd(*groups, equal_var={equal})",
-            f"print(pairs.statistic, pairs.pvalue, pairs.confidence_interval({level}), sep='\\n')",
+            f"ends, names = pairs.confidence_interval({level}), pd.Index(grouped.size().index.tolist())",
+            'found = {"diff": pairs.statistic, "low": ends.low, "high": ends.high, "p_adj": pairs.pvalue}',
+            "first, second = np.triu_indices(len(groups), 1)",
+            "found = {name: each[first, second] for name, each in found.items()}",
+            "print(pd.DataFrame(found, [names[first], names[second]]))",
             "print(stats.kruskal(*groups))",
             "print(stats.levene(*groups))",
         ),

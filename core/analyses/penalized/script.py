@@ -27,7 +27,9 @@ def script(options: PenalizedOptions, context: Context) -> Script:
         lines += Script((f"penalty <- {number(options.penalty)}",), (f"penalty = {number(options.penalty)}",))
     else:
         lines += _choosing(options, _family(options, context), result.study)
-    lines += Script(("fit(x, y, penalty)",), ("print(pd.Series(fit(x, y, penalty), names))",))
+    lines += Script(
+        ("cbind(estimate = fit(x, y, penalty))",), ('print(pd.DataFrame({"estimate": fit(x, y, penalty)}, names))',)
+    )
     counted = any(heading.key == "stays" for heading in result.findings.table("coefficients").headings)
     return lines + _staying(result.study, options.resamples or RESAMPLES) if counted else lines
 
@@ -44,12 +46,12 @@ def _staying(study: Study, resamples: int) -> Script:
             "  drawn <- rep(seq_len(nrow(x)), times)",
             "  fit(x[drawn, ], y[drawn], penalty)[-1] != 0",
             "})",
-            "100 * rowMeans(stays)",
+            "cbind(stays = 100 * rowMeans(stays))",
         ),
         (
             "resamples = draws.reshape(-1, len(y))",
             "stays = [fit(x.repeat(times, axis=0), y.repeat(times), penalty)[1:] != 0 for times in resamples]",
-            "print(pd.Series(100 * np.mean(stays, axis=0), names[1:]))",
+            'print(pd.DataFrame({"stays": 100 * np.mean(stays, axis=0)}, names[1:]))',
         ),
         {"draws": np.concatenate([draw[units] for draw in draws])},
     )
@@ -96,7 +98,11 @@ def _r_fit(options: PenalizedOptions, family: str, one_column: bool) -> tuple[st
             "}",
         )
     if (options.method, family) == ("ridge", "gaussian"):
-        return ("fit <- function(x, y, penalty) coef(MASS::lm.ridge(y ~ x, lambda = penalty))",)
+        return (
+            "fit <- function(x, y, penalty) {",
+            '  setNames(coef(MASS::lm.ridge(y ~ x, lambda = penalty)), c("(Intercept)", colnames(x)))',
+            "}",
+        )
     given = _glmnet(options, family, "penalty / nrow(x)" if options.method == "ridge" else "penalty")
     return (
         *["x <- cbind(x, 0)  # glmnet needs two columns."] * one_column,

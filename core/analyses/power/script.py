@@ -60,4 +60,9 @@ def _python(plan: Plan) -> tuple[str, ...]:
         "effect": f"optimize.brentq(lambda effect: power({plan.n}, effect) - {options.power}, 1e-9, {top})",
     }[options.find]
     imports = ("from bisect import bisect_left", "from scipy import optimize, stats")
-    return (*imports, "def power(n, effect):", *(f"    {line}" for line in body), f"print({answer})")
+    return (
+        *imports,
+        "def power(n, effect):",
+        *(f"    {line}" for line in body),
+        f'print("{options.find} =", {answer})',
+    )

@@ -135,12 +135,12 @@ def script(options: ProportionOptions, context: Context) -> Script:
     r = [
         f"cases <- xtabs({r_weights(options.count)} ~ data[[{string(column.name)}]])",
         f"counts <- sapply(c({levels}), function(level) sum(cases[names(cases) == level]))",
-        "counts",
+        "cbind(count = counts)",
     ]
     python = [
         *python_cases([column.name], options.count),
         f"counts = [weights[{code.python_levels(column)} == level].sum() for level in [{levels}]]",
-        "print(counts)",
+        f'print(pd.DataFrame({{"count": counts}}, [{levels}]))',
     ]
     if two:
         null, confidence = shares.expected[0], options.confidence

@@ -16,8 +16,8 @@ def script(options: FeatureOptions, context: Context) -> Script:
     )
     if options.method == "variance":
         return Script(
-            r=(f"head(sort(sapply(data[c({names})], var, na.rm = TRUE), TRUE), {keep})",),
-            python=(f"print(data[[{names}]].var().nlargest({keep}))",),
+            r=(f"cbind(variance = head(sort(sapply(data[c({names})], var, na.rm = TRUE), TRUE), {keep}))",),
+            python=(f'print(data[[{names}]].var().nlargest({keep}).to_frame("variance"))',),
         )
     if options.method == "cluster":
         euclidean = options.distance == "euclidean"
@@ -41,7 +41,7 @@ def script(options: FeatureOptions, context: Context) -> Script:
                 "for own in (clusters == cluster for cluster in np.unique(clusters)):",
                 "    members = x.loc[:, own]",
                 "    central = members.columns[squareform(gaps)[own][:, own].sum(axis=1).argmin()]",
-                "    print(central, list(members.columns), members.corrwith(x[central]).abs().mean())",
+                '    print(central, list(members.columns), "likeness:", members.corrwith(x[central]).abs().mean())',
             ),
         )
     test = "f_classif" if data[options.outcome or ""].kind is Kind.CATEGORY else "f_regression"
@@ -49,7 +49,7 @@ def script(options: FeatureOptions, context: Context) -> Script:
         r=(
             f"outcome <- data[[{outcome}]]",
             f'p <- sapply(data[c({names})], function(x) anova(lm(x ~ outcome))[1, "Pr(>F)"])',
-            'sort(p.adjust(p, "BH"))',
+            'cbind(p_adjusted = sort(p.adjust(p, "BH")))',
         ),
         python=(
             "from scipy.stats import false_discovery_control",
@@ -57,6 +57,6 @@ def script(options: FeatureOptions, context: Context) -> Script:
             f"pairs = [data[[name, {outcome}]].dropna() for name in [{names}]]",
             f"p = {{pair.columns[0]: {test}(pair.iloc[:, :1], pair.iloc[:, 1])[1][0] for pair in pairs}}",
             "p = pd.Series(p).dropna()",
-            "print(pd.Series(false_discovery_control(p), p.index).sort_values())",
+            'print(pd.Series(false_discovery_control(p), p.index).sort_values().to_frame("p_adjusted"))',
         ),
     )

@@ -13,8 +13,10 @@ def script(options: TTestOptions, context: Context) -> Script:
     samples = samples_of(options, data)
     outcome, null, confidence = string(samples.outcome.name), options.null_value, options.confidence
     r_test, side = f"mu = {null}, {r_alternative(options.alternative)}", python_alternative(options.alternative)
-    # SciPy chooses between the exact and the approximate rank test by another rule than R.
-    method = f'method="{"exact" if Report.of(samples, options).rank.exact else "asymptotic"}"'
+    # SciPy, R 4.5 and R 4.6 each choose between the exact and the approximate rank test by a rule of their own.
+    exact = Report.of(samples, options).rank.exact
+    method = f'method="{"exact" if exact else "asymptotic"}"'
+    r_ranks = f"exact = {str(exact).upper()}, correct = TRUE, digits.rank = 12"
     python = [
         "from scipy import stats",
         'def rounded(values): return [float(f"{value:.12g}") for value in values]',
@@ -26,13 +28,14 @@ def script(options: TTestOptions, context: Context) -> Script:
         r += [
             f"t.test(x, y, {r_test}, conf.level = {confidence})",
             f"t.test(x, y, {r_test}, conf.level = {confidence}, var.equal = TRUE)",
-            f"wilcox.test(x, y, {r_test}, digits.rank = 12)",
+            f"wilcox.test(x, y, {r_test}, {r_ranks})",
         ]
         python += [f"{name} = frame[{outcome}][{python_levels(group)} == {level}]" for name, level in levels]
         x = f"x - {null}" if null else "x"
         python += [
             f"test = stats.ttest_ind({x}, y, equal_var=False, {side})",
-            f"print(test, [end + {null} for end in test.confidence_interval({confidence})])",
+            f"low, high = np.add(test.confidence_interval({confidence}), {null})",
+            'print(test, f"low = {low}, high = {high}")',
             f"print(stats.ttest_ind({x}, y, {side}))",
             f"print(stats.mannwhitneyu(rounded({x}), rounded(y), {side}, {method}))",
         ]
@@ -41,7 +44,7 @@ def script(options: TTestOptions, context: Context) -> Script:
     r = [
         "x <- " + " - ".join(f"data[[{name}]]" for name in columns),
         f"t.test(x, {r_test}, conf.level = {confidence})",
-        f"wilcox.test(x, {r_test}, digits.rank = 12)",
+        f"wilcox.test(x, {r_test}, {r_ranks})",
     ]
     python += [
         "x = " + " - ".join(f"frame[{name}]" for name in columns),

@@ -34,7 +34,13 @@ def script(options: WhatIfOptions, context: Context) -> Script:
         found = f"fit(x, y, {number(tuned.setting(fit.design, context.task))})"
         r = tuned.response[0].format(f"sum(row * cbind({found})[seq_along(row), {place + 1}])")
         python = tuned.response[1].format(f"row @ {found}.reshape(len(row), -1)[:, {place}]")
-        return lines + tuned.lines + new + new_predictors(code) + Script((r,), (f"print({python})",) * tuned.in_python)
+        return (
+            lines
+            + tuned.lines
+            + new
+            + new_predictors(code)
+            + Script((f"c(fit = {r})",), (f'print("fit:", {python})',) * tuned.in_python)
+        )
     fitting = fitting_of(model, replace(context, data=data))
     return lines + fitting.lines + fitting.where_fitted(new + _prediction(model, forecaster, code))
 
@@ -42,9 +48,15 @@ def script(options: WhatIfOptions, context: Context) -> Script:
 def _prediction(model: Model, forecaster: Forecaster, code: ModelCode) -> Script:
     fit, level = forecaster.fit, confidence_of(model)
     if isinstance(fit, MultinomialFit):
-        return Script(('predict(model, new, type = "probs")',), ("print(model.predict(new))",))
+        return Script(
+            ('cbind(prob = predict(model, new, type = "probs"))',),
+            ('print(model.predict(new).iloc[0].to_frame("prob"))',),
+        )
     if isinstance(fit, MixedFit):
-        return Script((f"predict(model, new{', re.form = NA' * bool(fit.random)})",), ("print(model.predict(new))",))
+        return Script(
+            (f"cbind(fit = predict(model, new{', re.form = NA' * bool(fit.random)}))",),
+            ('print(model.predict(new).to_frame("fit"))',),
+        )
     if isinstance(fit, LinearFit):
         back = _BACK.get(getattr(model.options, "log", ""), "{}")
         r = [f'predict(model, new, interval = "{kind}", level = {level})' for kind in ("confidence", "prediction")]
@@ -60,7 +72,8 @@ def _prediction(model: Model, forecaster: Forecaster, code: ModelCode) -> Script
         (
             "link <- predict(model, new, se.fit = TRUE)",
             f"reach <- qt({(1 + level) / 2:.10g}, {number(fit.coefficients.df).replace('inf', 'Inf')}) * link$se.fit",
-            "family(model)$linkinv(c(estimate = link$fit, ends = link$fit + c(-1, 1) * reach))",
+            "ends <- sort(family(model)$linkinv(link$fit + c(-1, 1) * reach), na.last = TRUE)",
+            "cbind(fit = family(model)$linkinv(link$fit), lwr = ends[1], upr = ends[2])",
         ),
-        (f"print(model.predict(new{exposure}))",),
+        (f'print(model.predict(new{exposure}).to_frame("fit"))',),
     )

@@ -33,7 +33,8 @@ _MONTH_NAMES = (
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
     r"(?:(?:[t:]|,?\s+(?:at )?)(?P<hour>99?):(?P<minute>99)(?::(?P<second>99)(?:[.,](?P<fraction>9{1,9}))?)?"
-    r"\s?(?P<half>[ap])?(?(half)\.?m\.?)\s?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hour>99):?(?P<zone_minute>99)?)?)?"
+    r"\s?(?P<half>[ap])?(?(half)\.?m\.?)\s?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hour>99?)(?::?(?P<zone_minute>99))?)?"
+    r"(?P<zone_name> ?\(?[a-z]{1,3}t\)?)?)?"
 )
 _NAME, _YEAR = r"(?P<name>[^\W\d_]{3,})\.?", r"(?P<year>9999|99)"
 _DAY = r"(?P<day>99?)(?:st|nd|rd|th|er|\.)?"
@@ -94,6 +95,8 @@ def assumption_in(groups: Sequence[Group], requested: bool) -> str:
             return f"two-digit years are taken to lie between {FIRST_TWO_DIGIT_YEAR} and {FIRST_TWO_DIGIT_YEAR + 99}"
         if parts.get("sign"):
             return "times with a time zone are given in UTC"
+        if parts.get("zone_name"):
+            return "times are taken as they are written, whatever their time zone"
         if parts.get("serial"):
             return "numbers are taken as a spreadsheet's count of days"
     return ""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.arrays import Bools, Ints
 from core.data.cells.categories import category_or_text, encoded, starts_varied, surely_text
@@ -17,6 +18,9 @@ from core.data.cells.text import flags, tidied, whole
 from core.data.column import Column, Kind
 
 _SAMPLED_ROWS = 400
+_TICKED = "cells such as 1,3 are taken as lists of ticked options, not as decimals"
+_NO_LIST = r"\d{3}|\b0|-"
+_PADDED = "a rare leading zero is taken as a slip, and not as the sign of a code"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Decision:
     # Whether the cells allow two conventions, so that what the rest of the table proves matters.
     two_ways: bool = False
     assumption: str = ""
+    # Numbers with a decimal comma, unless the rest of the table has decimal points.
+    could_be_ticks: bool = False
 
 
 def decided(name: str, cells: pa.Array | pa.ChunkedArray, rules: Rules) -> Decision:
@@ -36,7 +42,10 @@ def decided(name: str, cells: pa.Array | pa.ChunkedArray, rules: Rules) -> Decis
         return Decision(Column(name, Kind.NUMBER, finite_values(chunks)), ".")
     if chunks.type != pa.string():
         chunks = chunks.cast(pa.string())
-    if (plain := plain_numbers(chunks)) and (chunks.null_count == len(chunks) or not np.isnan(plain.values).all()):
+    plain = plain_numbers(chunks)
+    if plain and plain.mark == "," and not pc.any(pc.match_substring_regex(chunks[:_SAMPLED_ROWS], _NO_LIST)).as_py():
+        return _looked_at_closely(name, Cells.of(chunks), rules)
+    if plain and (chunks.null_count == len(chunks) or not np.isnan(plain.values).all()):
         if plain.certain:
             return Decision(Column(name, Kind.NUMBER, plain.values), plain.mark)
         if plain.mark == (rules.decimal_mark or ("." if rules.point_is_usual else "")):
@@ -59,6 +68,9 @@ def looks_measured(cell: str, with_units: bool = False) -> bool:
 
 
 def _looked_at_closely(name: str, cells: Cells, rules: Rules) -> Decision:
+    could_be_ticks = rules.decimal_mark != "," and cells.ticked_codes != "no"
+    if could_be_ticks and (cells.ticked_codes == "surely" or rules.decimal_mark == "."):
+        return Decision(category_or_text(name, cells.distinct, cells.codes), assumption=_TICKED)
     if not _surely_words(cells):
         # A column that says only "None" is an answer, not an absence of answers.
         if cells.missing.all() and not cells.match("(?i)^none$").any():
@@ -67,7 +79,9 @@ def _looked_at_closely(name: str, cells: Cells, rules: Rules) -> Decision:
             found = measures_in(cells, kind, rules)
             if found.is_likely:
                 column = found.doubtful_column(name) if found.is_doubtful else found.column(name)
-                return Decision(column, found.convention if found.proven else "", found.two_ways, found.assumption)
+                proves = found.convention if found.proven and not could_be_ticks else ""
+                slip = _PADDED if kind is Kind.NUMBER and len(cells.padded) else ""
+                return Decision(column, proves, found.two_ways, found.assumption or slip, could_be_ticks)
     return Decision(category_or_text(name, cells.distinct, cells.codes))
 
 

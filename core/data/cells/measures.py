@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,9 @@ SETTING = {Kind.NUMBER: "decimal_mark", Kind.DATE: "date_order"}
 _MOST_GROUPS = 12
 # Where each convention reads cells that the other cannot, one wins only by this factor.
 _CLEAR_LEAD = 4
+# Longer numbers with a leading zero are postcodes or the like, however few.
+_FEWEST_FOR_A_SLIP, _LONGEST_SLIP = 5, 4
+_MOST_TICKED, _FEWEST_RISING = 20_000, 10
 
 
 @dataclass(frozen=True)
@@ -53,15 +57,51 @@ class Cells:
         return list(groups_in(self.distinct))
 
     @cached_property
-    def are_identifiers(self) -> bool:
-        """Whole numbers of which some have leading zeros, or more digits than a float holds."""
+    def _whole_numbers(self) -> list[Group]:
+        """None if any cell has a decimal mark."""
         if any("." in group.shape or "," in group.shape for group in self.groups):
-            return False
-        figures = (group for group in self.groups if set(group.shape.lstrip("+-")) == {"9"} and len(group.shape) > 1)
-        return any(
-            group.shape.count("9") > EXACT_DIGITS or (group.shape[0] == "9" and not group.digits()[:, 0].all())
-            for group in figures
-        )
+            return []
+        return [group for group in self.groups if set(group.shape.lstrip("+-")) == {"9"}]
+
+    @cached_property
+    def padded(self) -> Ints:
+        """The distinct cells that are whole numbers with a leading zero."""
+        unsigned = (group for group in self._whole_numbers if group.shape.startswith("99"))
+        return np.concatenate([np.empty(0, int), *(group.positions[group.digits()[:, 0] == 0] for group in unsigned)])
+
+    @cached_property
+    def has_digits_to_lose(self) -> bool:
+        """Whole numbers of which some have leading zeros, or more digits than a float holds."""
+        return bool(len(self.padded)) or any(group.shape.count("9") > EXACT_DIGITS for group in self._whole_numbers)
+
+    @cached_property
+    def are_identifiers(self) -> bool:
+        """Codes are padded to one length throughout. Among measurements, a rare leading zero is only a slip."""
+        widths = {group.shape.count("9") for group in self._whole_numbers}
+        if not len(self.padded) or max(widths) > EXACT_DIGITS:
+            return self.has_digits_to_lose
+        rows, padded_width = self.counts.sum(), max(map(len, self.distinct.take(self.padded).to_pylist()[:100]))
+        is_rare = rows >= _FEWEST_FOR_A_SLIP and self.counts[self.padded].sum() <= max(1, rows / 20)
+        return not (is_rare and padded_width <= _LONGEST_SLIP and (len(widths) > 1 or padded_width <= 3))
+
+    @cached_property
+    def ticked_codes(self) -> Literal["no", "perhaps", "surely"]:
+        """Whether they are lists of the options ticked, such as 1,3 and 2,10, and not numbers with a decimal comma."""
+        if len(self.distinct) > _MOST_TICKED or not any("," in group.shape for group in self.groups):
+            return "no"
+        if not (self.match(r"^[1-9]\d?(, ?[1-9]\d?)*$") | self.missing).all():
+            return "no"
+        lists = [[*map(int, cell.split(","))] for cell in self.distinct.filter(~self.missing).to_pylist()]
+        pairs = [codes for codes in lists if len(codes) == 2]
+        if sum(len(codes) > 2 for codes in lists) > 1 and all(len(set(codes)) == len(codes) for codes in lists):
+            return "surely"
+        if any(codes != sorted(set(codes)) for codes in lists):
+            return "no"
+        # Whoever writes 2 and 1,3 would write 1,1 and not 1,10. And decimals would not always rise past the comma.
+        is_unpadded = len(pairs) < len(lists) or any(codes[1] < 10 for codes in pairs)
+        has_tenth = is_unpadded and any(codes[1] % 10 == 0 for codes in pairs)
+        is_varied = len(pairs) >= _FEWEST_RISING and len(pairs) < len(lists) and len({c[0] for c in pairs}) > 2
+        return "surely" if has_tenth or is_varied or max(map(len, lists)) > 2 else "perhaps"
 
     def text(self) -> pa.Array:
         return spelt_out(self.distinct, self.codes)
@@ -114,7 +154,7 @@ class Measures:
         """Cells that do not fit are blank. The text is kept if the values alone would lose something."""
         values = self.readings[self.convention]
         values = np.append(np.where(np.isinf(values), np.nan, values), np.nan)[self.cells.codes]
-        lossy = self.two_ways or self.assumption or self.misfit.any() or self.cells.are_identifiers
+        lossy = self.two_ways or self.assumption or self.misfit.any() or self.cells.has_digits_to_lose
         return Column(name, self.kind, values, text=self.cells.text() if lossy else None, unit=self.unit)
 
     def doubtful_column(self, name: str) -> Column:

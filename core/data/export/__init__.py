@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from core import words
+from core.arrays import Ints
+from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.files import replacing
@@ -29,9 +31,22 @@ def export_table(data: Dataset, path: Path, task: Task, only_rows_in_use: bool =
         raise UserError(f"{words.quoted(path.name)} is not a kind of file that can be exported. End it in {suffixes}.")
     if not data.columns:
         raise UserError("There is no data to export. Open or type some first.")
-    columns = data.columns
+    columns, rows = data.columns, np.arange(len(data))
     if only_rows_in_use:
         rows = np.flatnonzero(data.in_use)
         columns = tuple(column.take(rows) for column in columns)
+    if module == "spss":
+        columns = tuple(_by_row(column, data, rows) for column in columns)
     with replacing(path, task.check) as draft:
         return importlib.import_module(f"{__name__}.{module}").write(columns, draft, task)
+
+
+def _by_row(column: Column, data: Dataset, rows: Ints) -> Column:
+    """With its missing codes at their places among the rows written, counted from 1."""
+    if not column.codebook or not column.codebook.packed_cells:
+        return column
+    ids, which = column.codebook.cells
+    places = np.zeros(len(data) + 1, np.int64)
+    places[rows] = np.arange(1, len(rows) + 1)
+    found = places[data.rows_of(ids)]
+    return column.changed(codebook=column.codebook.with_cells(found[found > 0], which[found > 0]))

@@ -1,8 +1,9 @@
-"""Writes an SPSS file. Categories become numbers with value labels."""
+"""Writes an SPSS file. Categories become numbers with value labels, under any codes that they came with."""
 
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ import pyreadstat
 
 from core import words
 from core.data.cells.dates import SPSS_EPOCH
+from core.data.codebook import Code, Codebook
 from core.data.column import SECONDS_A_DAY, Column, Kind
+from core.data.kinds import numbered_levels
 from core.errors import UserError
 from core.task import Task
 
@@ -30,23 +33,37 @@ _BLANK = -sys.float_info.max
 def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
     names = _permitted_names(columns)
     frame: dict[str, Any] = {}
-    value_labels: dict[str, dict[float, str]] = {}
-    formats, labels = {}, {}
+    value_labels: dict[str, dict[Code, str]] = {}
+    formats, labels, missing, measures = {}, {}, {}, {}
     for i, (name, column) in enumerate(zip(names, columns, strict=True)):
         task.progress(0.3 * i / len(columns))
         labels[name] = _cut(column.label or (column.name if name != column.name else ""), _LONGEST_LABEL) or None
+        book = column.codebook or Codebook()
         if column.kind is Kind.DATE:
             frame[name] = np.where(column.blank, _BLANK, np.round((column.values - SPSS_EPOCH) * SECONDS_A_DAY, 3))
             formats[name] = "DATETIME20" if np.any(column.values[~column.blank] % 1) else "DATE11"
         elif column.kind is Kind.NUMBER:
             frame[name] = np.where(column.blank, _BLANK, column.values)
             value_labels[name] = {code: _cut(label, _LONGEST_VALUE_LABEL) for label, code in column.level_codes}
+        elif letters := _letter_codes(column, book):
+            frame[name] = column.changed(levels=letters).as_text().fill_null("")
         elif _suits_value_labels(column):
-            codes = _codes_of(column)
-            frame[name], formats[name] = np.append(codes, _BLANK)[column.values], "F8.0"
-            value_labels[name] = dict(zip(codes, column.levels, strict=True))
+            codes = _codes_of(column, book)
+            frame[name] = np.append(codes, _BLANK)[column.values]
+            formats[name] = "F8.2" if np.any(np.array(codes) % 1) else "F8.0"
+            value_labels[name] = {
+                c: level for c, level in zip(codes, column.levels, strict=True) if level != f"{c:.15g}"
+            }
         else:
             frame[name] = column.as_text().fill_null("")
+        is_text = isinstance(frame[name], pa.Array)
+        value_labels[name] = {c: text for c, text in book.labels if isinstance(c, str) == is_text} | value_labels.get(
+            name, {}
+        )
+        if book.missing and is_text == any(isinstance(end, str) for end in book.missing[0]):
+            frame[name], missing[name] = _with_missing_codes(frame[name], column, book), _declared(book)
+        usual = "scale" if column.is_measured else "nominal"
+        measures[name] = book.measure if book.measure in ("nominal", "ordinal", "scale") else usual
     task.progress(0.3)
     try:
         pyreadstat.write_sav(
@@ -55,7 +72,8 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
             column_labels=labels,
             row_compress=True,
             variable_value_labels={name: found for name, found in value_labels.items() if found},
-            variable_measure={n: "scale" if c.is_measured else "nominal" for n, c in zip(names, columns, strict=True)},
+            variable_measure=measures,
+            missing_ranges=missing,
             variable_format=formats,
         )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
@@ -98,12 +116,39 @@ def _suits_value_labels(column: Column) -> bool:
     return all(len(level.encode()) <= _LONGEST_VALUE_LABEL for level in column.levels)
 
 
-def _codes_of(column: Column) -> list[float]:
-    """The codes that the levels came with, if every level has one and they still give the levels' order."""
-    known = dict(column.level_codes)
-    codes = [known[level] for level in column.levels if level in known]
-    in_order = len(codes) == len(column.levels) and codes == sorted(set(codes))
-    return codes if in_order else [float(code) for code in range(1, len(column.levels) + 1)]
+def _letter_codes(column: Column, book: Codebook) -> tuple[str, ...]:
+    """For a column of text with labels or missing codes, what each level was in the file."""
+    known = [*(code for code, _ in book.labels), *(low for low, _ in book.missing)]
+    if not any(isinstance(code, str) for code in known):
+        return ()
+    codes = {label.strip(): str(code) for code, label in book.labels}
+    return tuple(codes.get(level, level) for level in column.levels)
+
+
+def _codes_of(column: Column, book: Codebook) -> list[float]:
+    """A level keeps the code that it came with, whatever its place. A new one gets the next that is free."""
+    known = dict(column.level_codes or numbered_levels(column))
+    labelled = {label.strip(): code for code, label in book.labels if not isinstance(code, str)}
+    known = {label: code for label, code in labelled.items() if code not in known.values()} | known
+    taken = {*known.values(), *labelled.values(), *book.codes, *(end for ends in book.missing for end in ends)}
+    first = int(max((known[level] for level in column.levels if level in known), default=0)) + 1
+    free = (float(code) for code in count(first) if code not in taken)
+    return [known[level] if level in known else next(free) for level in column.levels]
+
+
+def _with_missing_codes(cells: Any, column: Column, book: Codebook) -> Any:
+    """In the cells that had one and are still blank."""
+    (places, which), values = book.cells, np.array(cells, object if isinstance(cells, pa.Array) else float)
+    still = column.blank[places - 1]
+    values[places[still] - 1] = np.array(book.codes, values.dtype)[which[still]]
+    return pa.array(values, pa.string()) if isinstance(cells, pa.Array) else values
+
+
+def _declared(book: Codebook) -> list[Any]:
+    return [
+        low if low == high else {"lo": -np.inf if low is None else low, "hi": np.inf if high is None else high}
+        for low, high in book.missing
+    ]
 
 
 def _permitted_names(columns: Sequence[Column]) -> list[str]:

@@ -15,7 +15,7 @@ from core import words
 from core.arrays import Bools
 from core.data.cells.categories import category_or_text, encoded
 from core.data.cells.text import flags
-from core.data.column import Column, Kind
+from core.data.column import Column, Kind, to_the_millisecond
 from core.data.conditions import compared, measure_in
 from core.data.dataset import Dataset
 from core.data.formula.functions import ARITHMETIC, FUNCTIONS, SUMMARIES, USAGES, D, N, T, across, as_numbers
@@ -175,7 +175,7 @@ def _check_call(name: str, count: int) -> None:
 
 def _arithmetic(sign: str, left: Value, right: Value) -> Value:
     if kind := _DATE_ARITHMETIC.get((left.kind or N, sign, right.kind or N)):
-        return Value(kind, ARITHMETIC[sign](left.cells, right.cells))
+        return Value(kind, to_the_millisecond(left.cells + right.cells if sign == "+" else left.cells - right.cells))
     return Value(N, ARITHMETIC[sign](*(side.of_kind(N, words.quoted(sign)) for side in (left, right))))
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from core.arrays import Floats
 from core.data.calendar import date_of, date_part
 from core.data.column import Kind
+from core.data.decimals import added, as_decimals, as_total, subtracted
 from core.errors import UserError
 
 N, D, T = Kind.NUMBER, Kind.DATE, Kind.TEXT
@@ -36,8 +37,23 @@ def across(statistic: str, columns: Sequence[Floats]) -> tuple[Floats, Floats]:
         return present.astype(float), present
     if statistic in ("min", "max"):
         return reduce(np.fmin if statistic == "min" else np.fmax, columns), present
-    total = sum(np.where(np.isfinite(values), values, 0) for values in columns)
-    return np.where(present > 0, total / present if statistic == "mean" else total, np.nan), present
+    total: Any = sum(np.where(np.isfinite(values), values, 0) for values in columns)
+    total = as_total(total, sum(np.where(np.isfinite(values), np.abs(values), 0) for values in columns))
+    return np.where(present > 0, as_decimals(total / present) if statistic == "mean" else total, np.nan), present
+
+
+def total_of(values: Floats) -> float:
+    return float(as_total(values.sum(keepdims=True), np.abs(values).sum(keepdims=True))[0])
+
+
+def mean_of(values: Floats) -> float:
+    return float(as_decimals(np.array([total_of(values) / len(values)]))[0])
+
+
+def _remainder(values: Floats, divisors: Floats) -> Floats:
+    """np.mod(0.3, 0.1) is a hair under 0.1."""
+    left = as_decimals(np.mod(values, divisors), np.abs(values))
+    return np.where(left == divisors, 0, left)
 
 
 def _rounded(values: Floats, decimals: Any = 0) -> Floats:
@@ -50,12 +66,13 @@ def _rounded(values: Floats, decimals: Any = 0) -> Floats:
 
 
 def _log(values: Floats, base: Floats | None = None) -> Floats:
-    return np.log10(values) if base is None else np.log2(values) / np.log2(np.where(base > 0, base, np.nan))
+    logs = np.log10(values) if base is None else np.log2(values) / np.log2(np.where(base > 0, base, np.nan))
+    return as_decimals(logs)
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:
     # NumPy gives 1 for a blank to the power 0.
-    return np.where(np.isnan(base) | np.isnan(exponent), np.nan, base**exponent)
+    return np.where(np.isnan(base) | np.isnan(exponent), np.nan, as_decimals(base**exponent))
 
 
 def _count(values: Floats) -> int:
@@ -95,7 +112,7 @@ FUNCTIONS = {
     function.usage.partition("(")[0]: function
     for function in (
         _of_number("ABS(x)", "Without its sign", np.abs),
-        _of_number("SQRT(x)", "The square root", np.sqrt),
+        _of_number("SQRT(x)", "The square root", lambda values: as_decimals(np.sqrt(values))),
         _of_number("LN(x)", "The natural log", np.log),
         Function("LOG(x, base)", "The log, to base 10 unless one is given", (N, N), N, _log, optional=1),
         _of_number("LOG10(x)", "The log to base 10", np.log10),
@@ -105,7 +122,7 @@ FUNCTIONS = {
         _of_number("FLOOR(x)", "Rounded down", np.floor),
         _of_number("INT(x)", "The same as FLOOR", np.floor),
         _of_number("CEILING(x)", "Rounded up", np.ceil),
-        _of_number("MOD(x, y)", "The remainder of x / y", np.mod),
+        _of_number("MOD(x, y)", "The remainder of x / y", _remainder),
         _of_number("SIN(x)", "The sine, of radians", np.sin),
         _of_number("COS(x)", "The cosine, of radians", np.cos),
         _of_number("TAN(x)", "The tangent, of radians", np.tan),
@@ -128,21 +145,21 @@ FUNCTIONS = {
     )
 }
 ARITHMETIC: dict[str, Callable[..., Any]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.divide,
+    "+": added,
+    "-": subtracted,
+    "*": lambda one, other: as_decimals(one * other),
+    "/": lambda one, other: as_decimals(one / other),
     "^": _power,
 }
 # Given one column these go down it, over the rows in use. Given several, those with a name for it go across each row.
 SUMMARIES: dict[str, tuple[Callable[..., Any], str]] = {
-    "SUM": (np.sum, "sum"),
-    "AVERAGE": (np.mean, "mean"),
-    "MEAN": (np.mean, "mean"),
+    "SUM": (total_of, "sum"),
+    "AVERAGE": (mean_of, "mean"),
+    "MEAN": (mean_of, "mean"),
     "MIN": (np.min, "min"),
     "MAX": (np.max, "max"),
     "COUNT": (len, "count"),
-    "MEDIAN": (np.median, ""),
+    "MEDIAN": (lambda values: as_decimals(np.median(values, keepdims=True))[0], ""),
     "STDEV": (lambda values: np.std(values, ddof=1) if len(values) > 1 else np.nan, ""),
 }
 

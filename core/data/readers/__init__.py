@@ -1,14 +1,18 @@
 """Reads a data file, or pasted text, into a table."""
 
+import gzip
 import importlib
 import logging
+import lzma
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from core import words
 from core.data.dataset import Dataset
-from core.data.readers.base import ReadChoices, Reading, Request, Undecided, Unreadable
+from core.data.readers.base import Damaged, ReadChoices, Reading, Request, Undecided, Unreadable
 from core.data.readers.formats import FILE_TYPES, SUFFIXES, choices_for, reader_for
 from core.data.readers.limits import check_bytes
 from core.errors import UserError
@@ -27,6 +31,14 @@ __all__ = [
 ]
 
 PREVIEW_ROWS = 200
+_DAMAGED = (
+    "is damaged, cut short, or not the kind of file that its name says. "
+    "Get another copy, or save it again from the program that made it."
+)
+_UNKNOWN = (
+    "could not be read. If it opens in the program that made it, it holds something that Plainfit does not know: "
+    "save just the table from there, as CSV. If not, get another copy."
+)
 
 
 class ChoiceNeeded(UserError):
@@ -71,10 +83,12 @@ def _read(path: Path, request: Request) -> Reading:
             if name == "delimited" or isinstance(error, PermissionError):
                 raise
             logging.getLogger("plainfit").info("Could not read %s", path.name, exc_info=error)
-            raise Unreadable(
-                "is damaged, cut short, or not the kind of file that its name says. "
-                "Get another copy, or save it again from the program that made it."
-            ) from None
+            raise Unreadable(_DAMAGED if _shows_damage(error) else _UNKNOWN) from None
+
+
+def _shows_damage(error: Exception) -> bool:
+    """Other failures may be ours, on a sound file."""
+    return isinstance(error, EOFError | zipfile.BadZipFile | zlib.error | gzip.BadGzipFile | lzma.LZMAError | Damaged)
 
 
 @contextmanager

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from core import words
 from core.data.cells.rules import DateOrder, DecimalMark
-from core.data.column import Column
+from core.data.column import Column, Kind
 from core.data.dataset import Dataset, StepNote
+from core.data.decimals import without_noise
 from core.data.readers.suspects import with_suspects
 from core.task import Task
 
@@ -68,6 +69,10 @@ class Undecided(Unreadable):
     """Other choices may mend it."""
 
 
+class Damaged(Exception):
+    """The file breaks its own format, as by ending early."""
+
+
 def loaded(file: Any, size: int, task: Task) -> memoryview:
     """Up to `size` bytes, in Arrow's memory, which is several times quicker to fill than a new `bytes`."""
     content, filled = memoryview(pa.allocate_buffer(size)).cast("B"), 0
@@ -79,6 +84,7 @@ def loaded(file: Any, size: int, task: Task) -> memoryview:
 
 def table_of(columns: Iterable[Column], notes: Iterable[str]) -> Dataset:
     """What the reader has to say is kept with the notes of the steps, under no step."""
+    columns = (replace(c, values=without_noise(c.values)) if c.kind is Kind.NUMBER else c for c in columns)
     return with_suspects(replace(Dataset.of(columns), notes=tuple(StepNote("", note) for note in notes)))
 
 

@@ -22,6 +22,7 @@ from core.data.readers.header import TOP_ROWS, Header, header_in
 from core.data.readers.limits import check_shape
 from core.data.readers.records import Block, UnclosedQuote, line_end, records, split
 from core.data.readers.separator import SEPARATORS, separator_of
+from core.data.stray_quotes import with_strays_quoted
 
 _PREVIEW_BYTES = 2**24
 _TOP_BYTES, _FEWEST_TOP_ROWS = 2**19, 8
@@ -99,6 +100,8 @@ def _split_under_header(content: memoryview, request: Request, pasted: bool) -> 
         separator = separator_of(
             lambda mark: [row for row, _ in _first_records(content, mark, start, end, TOP_ROWS)], pasted
         )
+    if separator == "\t" or (pasted and not separator):
+        content, start = with_strays_quoted(content[start:]), 0
     top, ends = _top_rows(content, separator, start, max(choices.header_row or 0, choices.first_data_row or 0))
     check_shape(0, max(map(len, top), default=0))
     header = header_in(top, choices)

@@ -36,7 +36,7 @@ def choices_for(path: Path) -> tuple[str, ...]:
         reader = reader_for(path)
     except (OSError, Unreadable):  # Reading it will say why.
         return ()
-    return (*_CHOICES.get(reader, ()), "missing")
+    return (*["sheet"] * (path.suffix.lower() == ".xpt"), *_CHOICES.get(reader, ()), "missing")
 
 
 def may_hold_several(path: Path) -> bool:

@@ -27,6 +27,7 @@ from core.parallel import mapped
 # Shorter columns are mostly Python's work, which threads cannot share.
 _ROWS_WORTH_THREADS = 20_000
 _CELLS_AT_ONCE = 100_000
+_DITTOS = ('"', "''", "”", "〃", '-"-')
 
 
 def columns_of(rows: Sequence[Sequence[str]]) -> list[pa.ChunkedArray]:
@@ -114,6 +115,10 @@ def _decisions(
     """Each column by itself; then those that read two ways again, by what the other columns prove."""
     long = bool(cells) and len(cells[0]) >= _ROWS_WORTH_THREADS
     decisions = mapped(lambda i: decided(names[i], cells[i], rules), range(len(names)), request.task.part(0, 0.9), long)
+    if dittoed := [i for i, decision in enumerate(decisions) if _has_dittos(decision.column)]:
+        cells = [_without_dittos(column) if i in dittoed else column for i, column in enumerate(cells)]
+        for i in dittoed:
+            decisions[i] = decided(names[i], cells[i], rules)
     proven: set[Any] = {decision.proves for decision in decisions}
     marks, orders = proven.intersection(MARKS if share_marks else ()), proven.intersection(ORDERS)
     informed = Rules(
@@ -124,18 +129,29 @@ def _decisions(
 
     def could_change(decision: Decision) -> bool:
         read_as_usual = decision.column.kind is Kind.NUMBER and informed.point_is_usual
-        return decision.two_ways and informed != rules and not read_as_usual
+        is_ticks = decision.could_be_ticks and informed.decimal_mark == "."
+        return is_ticks or (decision.two_ways and informed != rules and not read_as_usual)
 
     again = [i for i, decision in enumerate(decisions) if could_change(decision)]
     redecided = mapped(lambda i: decided(names[i], cells[i], informed), again, request.task.part(0.9, 1), long)
     for i, decision in zip(again, redecided, strict=True):
         decisions[i] = decision
-    assumed: dict[str, list[str]] = {}
+    assumed = {"a ditto mark stands for the cell above it": [names[i] for i in dittoed]} if dittoed else {}
     for decision in decisions:
         by_custom = decision.two_ways and decision.column.kind is Kind.NUMBER and not informed.decimal_mark
         if assumption := "the point is taken as the decimal mark" if by_custom else decision.assumption:
             assumed.setdefault(assumption, []).append(decision.column.name)
     return decisions, [f"In {words.quoted_listing(where)}, {what}." for what, where in assumed.items()]
+
+
+def _has_dittos(column: Column) -> bool:
+    odd = column.suspicion.misfits if column.suspicion else column.levels
+    return any(mark in odd for mark in _DITTOS) and column.cell(0) not in _DITTOS
+
+
+def _without_dittos(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    is_ditto = flags(pc.is_in(trimmed(cells), pa.array(_DITTOS)))
+    return cells.take(np.maximum.accumulate(np.where(is_ditto, 0, np.arange(len(cells)))))
 
 
 def _described(column: Column, header: Header, position: int) -> Column:

@@ -9,8 +9,8 @@ from core import words
 from core.data.cells.decide import looks_measured
 from core.data.cells.rules import is_filled
 from core.data.readers.base import ReadChoices, Unreadable
+from core.data.readers.stacked_names import Merge, Rows, stacked_names
 
-Rows = Sequence[Sequence[str]]
 TOP_ROWS = 200
 _COLUMNS_JUDGED = 60
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,16})[)\]]")
@@ -44,19 +44,28 @@ class Header:
     notes: list[str] = field(default_factory=list)
 
 
-def header_in(top: Rows, choices: ReadChoices) -> Header:
+def header_in(top: Rows, choices: ReadChoices, merges: Sequence[Merge] = ()) -> Header:
     rows = [[cell.strip() for cell in row] for row in top]
     if not any(map(any, rows)):
         raise Unreadable("is empty. Check that it was saved or exported completely.")
     notes, row = [], choices.header_row
+    start = _table_start(rows) if row is None else row - 1
+    stack = stacked_names(rows, start, merges) if 0 <= start < len(rows) else None
+    if stack and (
+        (choices.first_data_row or len(rows)) <= stack.last + 1 or _units(rows[stack.last], rows[stack.last + 1 :])
+    ):
+        stack = None
     if row is None:
-        start = _table_start(rows)
-        above = [next(filter(None, cells)) for cells in rows[:start] if any(cells)]
+        above = [next(filter(None, cells)) for cells in rows[: stack.first if stack else start] if any(cells)]
         if above:
             notes.append(
                 f"{words.count(len(above), 'row')} above the table, from {words.quoted(above[0][:60])}, "
                 f"{'was' if len(above) == 1 else 'were'} left out."
             )
+    if stack:
+        notes.append(f"Rows {stack.first + 1} to {stack.last + 1} together were taken as the header.")
+        return Header(start + 1, choices.first_data_row or stack.last + 2, stack.names, [], stack.labels, notes)
+    if row is None:
         verdict = _is_header(rows[start], rows[start + 1 :])
         if verdict is False:
             notes.append("The first row looks like data, so the columns were given names of their own.")
@@ -92,6 +101,9 @@ def header_in(top: Rows, choices: ReadChoices) -> Header:
         units, labels = [], []
     elif first > row + 1:
         notes.append(f"Row {row + 1} was taken as the columns' {'units' if units else 'labels'}, not as data.")
+    for (top_row, left), (_, right) in merges:
+        if top_row == row - 1 and left < len(names):
+            names = [names[left] if left < place <= right else name for place, name in enumerate(names)]
     return Header(row, choices.first_data_row or first, names, units, labels, notes)
 
 
@@ -155,7 +167,11 @@ def _is_second_header(row: Sequence[str], below: Rows) -> bool:
     """Unlike a row of data that says "absent" or "<5" throughout, it has different words, seen nowhere under it."""
     measures = [cell for cell in _over_measures(row, below) if cell]
     recurs = any(cell and cell == under for other in below for cell, under in zip(row, other, strict=False))
-    return len(set(measures)) > 1 and all(cell[0].isalpha() for cell in measures) and not recurs
+    return len(set(measures)) > 1 and all(map(_could_name, measures)) and not recurs
+
+
+def _could_name(cell: str) -> bool:
+    return cell[0].isalnum() and any(map(str.isalpha, cell)) and not looks_measured(cell, with_units=True)
 
 
 def _names_and_labels(upper: Sequence[str], lower: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:

@@ -3,7 +3,9 @@
 import operator
 import re
 import zipfile
+from functools import reduce
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,6 +14,7 @@ import pyarrow.compute as pc
 
 from core import words
 from core.arrays import Array, Bools, Ints
+from core.data.cells.categories import with_level_order
 from core.data.cells.text import as_list, blanked
 from core.data.column import Column, Kind
 from core.data.readers.base import Reading, Request, loaded
@@ -29,7 +32,9 @@ _TESTS = {
     "<": operator.lt,
     ">": operator.gt,
 }
-_MISSING_RULE = re.compile(r"\s*(?P<test>[=!<>]=|[<>])\s*(?:(?P<number>-?\d*\.?\d+)|(['\"])(?P<text>.*)\3)\s*")
+_MISSING_RULE = re.compile(
+    r"\s*(?P<test>[=!<>]=|[<>])\s*(?:(?P<number>-?\d*\.?\d+(?:[eE][-+]?\d+)?)|(['\"])(?P<text>.*)\3)\s*"
+)
 
 
 class _Field(msgspec.Struct, rename="camel"):
@@ -45,6 +50,13 @@ class _Field(msgspec.Struct, rename="camel"):
 class _DataSet(msgspec.Struct, rename="camel"):
     row_count: int
     fields: list[_Field]
+
+
+class _Level(NamedTuple):
+    code: int
+    label: str
+    # As it was in the file that jamovi read, before any relabelling.
+    imported: str = ""
 
 
 class _Strings:
@@ -84,37 +96,65 @@ def read(path: Path, request: Request) -> Reading:
                 request.task.progress(0.2 + 0.8 * i / len(facts.fields))
                 kind = np.dtype("<f8" if field.type == "number" else "<i4")
                 values = np.frombuffer(stored.read(facts.row_count * kind.itemsize), kind, facts.row_count)
-                labels = {code: label for code, label, *_ in extras.get(field.name, {}).get("labels", ())}
+                levels = [_Level(*level[:3]) for level in extras.get(field.name, {}).get("labels", ())]
                 if field.column_type != "Filter":
-                    column = _column(field, values[: request.most_rows], labels, strings)
+                    column = _column(field, values[: request.most_rows], levels, strings)
                     columns.append(column.changed(label=field.description))
     filters = [field.name for field in facts.fields if field.column_type == "Filter"]
     notes = [f"Every row was read: jamovi's filters ({words.quoted_listing(filters)}) were not."] if filters else []
     return Reading(table_from_stored(columns, request.choices, notes), request.choices)
 
 
-def _column(field: _Field, values: Array, labels: dict[int, str], strings: _Strings) -> Column:
+def _column(field: _Field, values: Array, levels: list[_Level], strings: _Strings) -> Column:
     if field.type == "string":
         cells = strings.at(values)
         if field.missing_values:
-            cells = blanked(cells, _declared_missing(field, np.array(as_list(cells), object), "text"))
+            texts = np.array(as_list(cells), object)
+            cells = blanked(cells, _missing_as_text(field, texts) | _missing_as_number(field, _numbers_in(texts)))
         return column_from_arrow(field.name, cells) or Column.of_text(field.name, cells)
-    names, codes = np.array(list(labels.values()), object), np.array(list(labels), float)
-    blank = (values == _BLANK_INTEGER) | np.isin(values, codes[_declared_missing(field, names, "text")])
-    if field.data_type != "Text" and field.measure_type != "NominalText":
-        blank |= _declared_missing(field, values, "number") | ~np.isfinite(values)
-        column = Column(field.name, Kind.NUMBER, np.where(blank, np.nan, values.astype(float)))
-        # jamovi calls any few whole numbers nominal, and labels each with itself.
-        return column if all(label == str(code) for code, label in labels.items()) else labelled(column, labels)
-    kept = ~_declared_missing(field, names, "text")
-    positions = pc.index_in(pa.array(values.astype(float), mask=blank), pa.array(codes[kept]))
-    return with_levels(field.name, positions.fill_null(-1).to_numpy(), pa.array(names[kept], pa.string()))
+    names, imported = (np.array([str(level[part] or level.label) for level in levels], object) for part in (1, 2))
+    codes, is_text = np.array([level.code for level in levels], float), "Text" in field.data_type + field.measure_type
+    dropped = _missing_as_text(field, names, imported) | _missing_as_number(
+        field, _numbers_in(imported) if is_text else codes
+    )
+    blank = (values == _BLANK_INTEGER) | np.isin(values, codes[dropped])
+    if is_text:
+        positions = pc.index_in(pa.array(values.astype(float), mask=blank), pa.array(codes[~dropped]))
+        return with_levels(field.name, positions.fill_null(-1).to_numpy(), pa.array(names[~dropped], pa.string()))
+    blank |= _missing_as_number(field, values) | ~np.isfinite(values)
+    # A number in quotation marks is compared with how each cell is written.
+    quoted = [rule["text"] for rule in _rules(field) if rule["test"] == "==" and rule["text"] is not None]
+    blank |= np.isin(values, _numbers_in(np.array(quoted, object)))
+    column = Column(field.name, Kind.NUMBER, np.where(blank, np.nan, values.astype(float)))
+    # jamovi calls any few whole numbers nominal, and labels each with itself.
+    if all(level.label == str(level.code) for level in levels):
+        return column
+    column = labelled(column, {level.code: level.label for level in levels})
+    by_code = {code: label for label, code in column.level_codes}
+    order = [by_code[level.code] for level in levels if level.code in by_code]
+    return with_level_order(column, order) if column.kind is Kind.CATEGORY else column
 
 
-def _declared_missing(field: _Field, values: Array, sort: str) -> Bools:
-    """jamovi writes them as tests, such as `>= 99` or `== 'refused'`. `sort` is "number" or "text"."""
-    missing = np.zeros(len(values), bool)
-    for rule in filter(None, map(_MISSING_RULE.fullmatch, field.missing_values)):
-        if rule[sort] is not None:
-            missing |= _TESTS[rule["test"]](values, float(rule[sort]) if sort == "number" else rule[sort])
+def _rules(field: _Field) -> list[re.Match[str]]:
+    """jamovi writes them as tests, such as `>= 99` or `== 'refused'`."""
+    return list(filter(None, map(_MISSING_RULE.fullmatch, field.missing_values)))
+
+
+def _numbers_in(texts: Array) -> Array:
+    cells = pa.array(texts, pa.string())
+    plain = pc.if_else(pc.match_substring_regex(cells, r"^-?\d*\.?\d+$"), cells, None)
+    return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def _missing_as_number(field: _Field, numbers: Array) -> Bools:
+    tests = (_TESTS[rule["test"]](numbers, float(rule["number"])) for rule in _rules(field) if rule["number"])
+    return reduce(np.logical_or, tests, np.zeros(len(numbers), bool)) & ~np.isnan(numbers)
+
+
+def _missing_as_text(field: _Field, texts: Array, imported: Array | None = None) -> Bools:
+    missing = np.zeros(len(texts), bool)
+    for rule in (rule for rule in _rules(field) if rule["text"] is not None):
+        missing |= _TESTS[rule["test"]](texts, rule["text"])
+        if rule["test"] == "==" and imported is not None:
+            missing |= imported == rule["text"]
     return missing

@@ -2,21 +2,29 @@
 
 from pathlib import Path
 
+import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from core.data.column import Column, Kind
 from core.data.kinds import converted
-from core.data.readers.base import Reading, Request
+from core.data.readers.base import Damaged, Reading, Request
 from core.data.readers.limits import check_bytes, check_shape
 from core.data.readers.stored import column_from_arrow, table_from_stored
+from core.late import late
 from core.parallel import mapped
 
 _ROWS_A_BATCH, _BYTES_A_BATCH = 2**17, 2**27
 _ROWS_SAMPLED, _SAMPLING_ERROR = 200, 2
+_MARK = b"PAR1"
 
 
 def read(path: Path, request: Request) -> Reading:
+    with path.open("rb") as raw:
+        raw.seek(max(path.stat().st_size - len(_MARK), 0))
+        if raw.read() not in (_MARK, b"PARE"):
+            raise Damaged
     with pq.ParquetFile(path) as file:
         stored = _stored_columns(file, request)
         fields = list(file.schema_arrow)
@@ -48,7 +56,21 @@ def _bytes_of(batch: pa.RecordBatch) -> int:
     return sum(getattr(cells, "indices", cells).nbytes for cells in batch.columns)
 
 
+def _period_starts(field: pa.Field, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """pandas stores a month or a quarter as its count since 1970. Arrow knows the type only once pandas has told it."""
+    facts = field.metadata or {}
+    if getattr(field.type, "extension_name", "") == "pandas.period":
+        frequency, cells = field.type.freq, cells.cast(pa.int64())
+    elif facts.get(b"ARROW:extension:name") == b"pandas.period":
+        frequency = msgspec.json.decode(facts[b"ARROW:extension:metadata"])["freq"]
+    else:
+        return cells
+    counts = cells.fill_null(np.iinfo(np.int64).min).to_numpy()
+    return pa.chunked_array([late("pandas").PeriodIndex.from_ordinals(counts, freq=frequency).to_timestamp()])
+
+
 def _column(field: pa.Field, cells: pa.ChunkedArray) -> Column | str:
+    cells = _period_starts(field, cells)
     # pandas' name for an index that has none.
     column = column_from_arrow("" if field.name.startswith("__index_level_") else field.name, cells)
     if column is None:

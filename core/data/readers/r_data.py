@@ -1,5 +1,6 @@
 """Reads a data frame or a matrix from an R file. The file is only parsed: no function in it is ever made or run."""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,9 +9,11 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from rdata.parser import CharFlags, RObject, RObjectType
 
-from core.data.cells.text import as_list
+from core import words
+from core.data.cells.text import as_list, blanked
 from core.data.column import Column, Kind
 from core.data.readers.base import Reading, Request, Undecided, Unreadable, chosen_sheet, sheet_notes
 from core.data.readers.limits import check_shape
@@ -27,6 +30,10 @@ from core.data.readers.stored import (
 _PLAIN_TYPES = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
 _UTF8, _LATIN1 = CharFlags.UTF8.value, CharFlags.LATIN1.value
 _MISSING_INTEGER64 = -(2**63)
+# The seconds in each part of one of lubridate's periods, as its period_to_seconds counts them.
+_PERIOD = {"minute": 60, "hour": 3600, "day": 86_400, "month": 2_629_800, "year": 31_557_600}
+# No zone changes its clocks at any other time than on the quarter hour.
+_QUARTER_HOUR = 900
 
 
 def read(path: Path, request: Request) -> Reading:
@@ -45,7 +52,12 @@ def read(path: Path, request: Request) -> Reading:
         request.task.progress(0.6 + 0.4 * fraction)
         shown = request.most_rows
         columns.append(column.take(np.arange(len(column))[:shown]) if shown and isinstance(column, Column) else column)
-    data = table_from_stored(columns, request.choices, sheet_notes(name, names, "table", request.choices))
+    notes = sheet_notes(name, names, "table", request.choices)
+    if file.local_times:
+        notes.append(
+            f"No time zone is named for {words.quoted_listing(file.local_times)}, so this computer's is used, as in R."
+        )
+    data = table_from_stored(columns, request.choices, notes)
     return Reading(data, msgspec.structs.replace(request.choices, sheet=name), names)
 
 
@@ -54,6 +66,8 @@ class _RFile:
 
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
+        # The columns whose times were put on this computer's clock.
+        self.local_times: list[str] = []
 
     def named(self, pairs: RObject | None) -> dict[str, RObject]:
         """One of R's pair lists, such as a workspace or an object's attributes."""
@@ -119,7 +133,15 @@ class _RFile:
             integers = np.ascontiguousarray(values, float).view(np.int64)
             cells = pa.array(integers, mask=integers == _MISSING_INTEGER64)
         elif "POSIXct" in classes:
-            cells = _moments(values, next(iter(attribute("tzone")), None))
+            zone = next(iter(attribute("tzone")), None)
+            cells = _moments(values, zone)
+            self.local_times += [name] * (not zone)
+        elif "Period" in classes:
+            cells = pa.array(
+                values + sum(np.ma.filled(attribute(part), np.nan) * each for part, each in _PERIOD.items())
+            )
+        elif is_text and "na_values" in attributes:
+            cells = blanked(cells, pc.is_in(cells, pa.array(attribute("na_values"), pa.string())))
         if "factor" in classes:
             column = with_levels(name, cells.fill_null(0).to_numpy() - 1, self._text(attributes.get("levels")))
         elif (made := column_from_arrow(name, cells)) is None:
@@ -137,7 +159,7 @@ class _RFile:
             labels = self._values(self.named(attributes["labels"].attributes).get("names"))
             column = labelled(column, dict(zip(attribute("labels"), labels, strict=False)))
         label, unit = (str(next(iter(attribute(key)), None) or "") for key in ("label", "units"))
-        return column.changed(label=label, unit=unit)
+        return column.changed(label=label, unit="s" if {"Period", "Duration", "Interval"} & set(classes) else unit)
 
     def _contents(self, vector: RObject) -> Any:
         return self._text(vector) if vector.info.type is RObjectType.STR else vector.value
@@ -171,11 +193,22 @@ class _RFile:
             raise Undecided(f"has text that is not {encoding}. Choose its encoding.") from None
 
 
+def _ahead_of_utc(moment: float) -> int:
+    try:
+        return time.localtime(moment).tm_gmtoff
+    except (OSError, OverflowError):  # Windows knows no time before 1970.
+        return -time.timezone
+
+
 def _moments(seconds: Any, zone: str | None) -> pa.Array:
-    """On the clock of the column's own time zone, or of UTC if it names none that is known."""
+    """On the clock of the column's own time zone: this computer's if it names none, and UTC's if that is unknown."""
     seconds = np.ma.filled(np.ma.asarray(seconds, float), np.nan)
     blank = ~np.isfinite(seconds)
-    moments = pa.array(np.rint(np.where(blank, 0, seconds) * 1000).astype(np.int64), pa.timestamp("ms"), mask=blank)
+    seconds = np.where(blank, 0, seconds)
+    if not zone:
+        quarters, places = np.unique(seconds // _QUARTER_HOUR, return_inverse=True)
+        seconds = seconds + np.array([_ahead_of_utc(each * _QUARTER_HOUR) for each in quarters.tolist()])[places]
+    moments = pa.array(np.rint(seconds * 1000).astype(np.int64), pa.timestamp("ms"), mask=blank)
     with suppress(pa.ArrowInvalid):
         return on_local_clock(moments.cast(pa.timestamp("ms", zone))) if zone else moments
     return moments

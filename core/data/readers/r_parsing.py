@@ -16,16 +16,24 @@ from rdata.parser import DEFAULT_ALTREP_MAP, RData, RObject, RObjectInfo, RObjec
 from rdata.parser._xdr import ParserXDR
 
 from core.arrays import Ints
+from core.data.readers.base import Damaged
 from core.data.readers.limits import check_bytes, check_memory, check_shape
 from core.parallel import mapped
 from core.task import Task
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
+_UNPACKERS[b"\x28\xb5"] = lambda file: pa.CompressedInputStream(file, "zstd")
 _BLOCK_BYTES, _MOST_UNMEASURED_BYTES = 2**22, 2**29
 _ITEMS_BETWEEN_REPORTS = 2**14
 _FLAGS_AND_LENGTH = struct.Struct(">ii")
 # The bits of an object's flags that give its type, and whether it has a class, attributes or a tag.
 _SORT_BITS, _MARKS_AT = 0xFFF, 12
+# R's numbers for sorts of object, from its serialize.c.
+_PAIRS = {2, 3, 5, 6, 17}
+_BYTECODE, _WEAK_REFERENCE, _RAW = 21, 23, 24
+_BARE, _NAMED = {250, 252}, {247, 248}
+_CALL, _PAIR, _CALL_WITH_ATTRIBUTES, _PAIR_WITH_ATTRIBUTES, _SHARED, _SHARED_AGAIN = 6, 2, 240, 239, 244, 243
+_HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
 _CHAR, _HEAD = RObjectType.CHAR.value, _FLAGS_AND_LENGTH.size
 
 
@@ -45,6 +53,8 @@ def parsed(path: Path, task: Task) -> tuple[RData, bool]:
     start = len(b"RDX3\n") * is_workspace
     if content.startswith(b"X\n", start):
         return _Parser(content, start + 2, task).parse_all(), is_workspace
+    if content[start : start + 1] not in (b"A", b"B"):
+        raise Damaged
     # The rare text and native forms cannot be interrupted.
     extension = ".rda" if is_workspace else ".rds"
     (tree,) = mapped(lambda raw: parse_data(raw, altrep_constructor_dict=_ALTREP, extension=extension), [content], task)
@@ -74,13 +84,17 @@ def _blocks(path: Path, task: Task) -> Iterator[bytes]:
             yield block
 
 
+def _info(kind: RObjectType) -> RObjectInfo:
+    return RObjectInfo(kind, False, False, False, 0, 0)
+
+
 def _sequence(kind: RObjectType, dtype: type) -> Any:
     """R stores 1:n as three numbers, however large n is."""
 
     def expanded(state: RObject) -> tuple[RObjectInfo, Any]:
         length, first, step = state.value
         check_shape(int(length), 1)
-        return RObjectInfo(kind, False, False, False, 0, 0), (first + step * np.arange(int(length))).astype(dtype)
+        return _info(kind), (first + step * np.arange(int(length))).astype(dtype)
 
     return expanded
 
@@ -93,13 +107,91 @@ _ALTREP = {
 
 
 class _Parser(ParserXDR):
-    """Also reads text several times faster, and holds each repeated string once."""
+    """
+    Also reads text several times faster, holds each repeated string once, and passes over what rdata cannot parse, such
+    as the compiled functions in a model or a plot.
+    """
 
     def __init__(self, content: bytes, start: int, task: Task) -> None:
         # Given bytes and not a view of them, rdata does not copy the file.
         super().__init__(content, expand_altrep=True, altrep_constructor_dict=_ALTREP)
         self.file.seek(start)
         self._content, self._task = content, task
+
+    def _parse_array_values(self, dtype: Any, length: int) -> Any:
+        if not 0 <= length * np.dtype(dtype).itemsize <= len(self._content) - self.file.tell():
+            raise Damaged
+        return super()._parse_array_values(dtype, length)
+
+    def parse_int(self) -> int:
+        if len(four := self.file.read(4)) < 4:
+            raise Damaged
+        return int.from_bytes(four, "big", signed=True)
+
+    def _next_flags(self) -> int:
+        return int.from_bytes(self._content[self.file.tell() : self.file.tell() + 4], "big")
+
+    def parse_R_object(self, reference_list: Any = None, bytecode_rep_list: Any = None) -> RObject:
+        known, flags = [] if reference_list is None else reference_list, self._next_flags()
+        if (sort := flags & 0xFF) in _PAIRS:
+            return self._pairs(known)
+        if sort not in (_BYTECODE, _WEAK_REFERENCE, _RAW, *_BARE, *_NAMED):
+            return super().parse_R_object(known)
+        self.parse_int()
+        nothing = RObject(_info(RObjectType.NILVALUE), None, None)
+        if sort == _BYTECODE:
+            self.parse_int()
+            self._pass_bytecode(known)
+        elif sort == _RAW:
+            self._parse_array(np.uint8)
+        elif sort in _NAMED:
+            self.parse_int()
+            self._parse_vector_value(known)
+        if sort in (_WEAK_REFERENCE, *_NAMED):
+            known.append(nothing)
+        if flags & _HAS_ATTRIBUTES:
+            self.parse_R_object(known)
+        return nothing
+
+    def _pairs(self, known: list[RObject]) -> RObject:
+        """In a loop, since a workspace of a thousand objects is a chain too long to recurse down."""
+        links = []
+        while self._next_flags() & 0xFF in _PAIRS:
+            flags = self.parse_int()
+            attributes, tag = (
+                self.parse_R_object(known) if flags & bit else None for bit in (_HAS_ATTRIBUTES, _HAS_TAG)
+            )
+            links.append((_info(RObjectType(flags & 0xFF)), attributes, tag, self.parse_R_object(known)))
+        rest = self.parse_R_object(known)
+        for info, attributes, tag, value in reversed(links):
+            rest = RObject(info, (value, rest), attributes, tag)
+        return rest
+
+    def _pass_bytecode(self, known: list[RObject]) -> None:
+        self.parse_R_object(known)
+        for _ in range(self.parse_int()):
+            if (sort := self.parse_int()) == _BYTECODE:
+                self._pass_bytecode(known)
+            else:
+                self._pass_constant(sort, known)
+
+    def _pass_constant(self, sort: int, known: list[RObject]) -> None:
+        while sort in (_CALL, _PAIR, _CALL_WITH_ATTRIBUTES, _PAIR_WITH_ATTRIBUTES, _SHARED):
+            if sort == _SHARED:
+                _, sort = self.parse_int(), self.parse_int()
+            if sort in (_CALL_WITH_ATTRIBUTES, _PAIR_WITH_ATTRIBUTES):
+                self.parse_R_object(known)
+            self.parse_R_object(known)
+            self._pass_constant(self.parse_int(), known)
+            sort = self.parse_int()
+        self.parse_int() if sort == _SHARED_AGAIN else self.parse_R_object(known)
+
+    def expand_altrep_to_object(self, info: RObject, state: RObject) -> tuple[RObjectInfo, Any]:
+        """A package's own kind of vector is left out, as a list would be."""
+        try:
+            return super().expand_altrep_to_object(info, state)
+        except KeyError:
+            return _info(RObjectType.NILVALUE), None
 
     def _parse_vector_value(self, reference_list: Any, bytecode_rep_list: Any = None) -> Any:
         content, items = self._content, []
@@ -122,7 +214,7 @@ class _Parser(ParserXDR):
             else:
                 self._task.progress(at / len(content))
                 self.file.seek(at)
-                item, at = self.parse_R_object(reference_list, bytecode_rep_list), self.file.tell()
+                item, at = self.parse_R_object(reference_list), self.file.tell()
             items.append(item)
         if at > len(content):
             raise EOFError

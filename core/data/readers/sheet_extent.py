@@ -7,6 +7,7 @@ import io
 import re
 import struct
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +56,7 @@ class _Extent:
 
 
 def check_excel_sheet(archive: zipfile.ZipFile, name: str, task: Task) -> None:
-    if member := _member_of(archive, name):
+    if member := member_of(archive, name):
         span_of = _span_of_binary if member.filename.endswith(".bin") else _span_of_xml
         check_memory(span_of(archive, member, task) * _BYTES_A_CELL)
 
@@ -68,7 +69,7 @@ def _span_of_xml(archive: zipfile.ZipFile, member: zipfile.ZipInfo, task: Task) 
     # The stated end also counts cells that only have a format, so it can raise a suspicion but not settle one.
     if span > max(MOST_SPARSE_CELLS, most_filled) or ((span <= 1 or not stated) and member.file_size < _BLOCK_BYTES):
         extent = _Extent()
-        for block in _blocks(archive, member, b"row>", task):
+        for block in blocks_of(archive, member, b"row>", task):
             if cells := _FILLED_CELL.findall(block):
                 extent.add(int(cells[-1][1]), max(map(_column_number, {letters for letters, _ in cells})), len(cells))
         return extent.check()
@@ -119,19 +120,25 @@ def check_old_workbook(path: Path) -> None:
 
 def check_open_document(archive: zipfile.ZipFile, task: Task) -> None:
     """Every sheet, since all are read at once. A run of equal rows or cells is written once, with a count."""
-    extents, row = [_Extent()], 0
-    for block in _blocks(archive, archive.getinfo("content.xml"), b"</table:table-row>", task):
+    extents = defaultdict[int, _Extent](_Extent)
+    for sheet, row, repeats, xml in open_document_rows(archive, task):
+        if (last := xml.rfind(_ODS_FILLED)) >= 0:
+            width, filled = _width_and_filled(xml[: xml.find(b">", last)])
+            extents[sheet].add(row + repeats, width, filled * repeats)
+    check_memory(sum(extent.check() for extent in extents.values()) * _BYTES_A_CELL)
+
+
+def open_document_rows(archive: zipfile.ZipFile, task: Task) -> Iterator[tuple[int, int, int, bytes]]:
+    """For each run of equal rows: its sheet and its first row, both from 0, how many rows it is, and its XML."""
+    sheet, row = -1, 0
+    for block in blocks_of(archive, archive.getinfo("content.xml"), b"</table:table-row>", task):
         for xml in block.replace(b"<table:table ", _ODS_ROW + b"!").split(_ODS_ROW)[1:]:
             if xml.startswith(b"!"):
-                extents.append(_Extent())
-                row = 0
+                sheet, row = sheet + 1, 0
             elif not xml.startswith((b"s", b"-")):  # Groups of rows.
                 repeats = int(match[1]) if (match := _ROW_REPEATS.match(xml)) else 1
+                yield sheet, row, repeats, xml
                 row += repeats
-                if (last := xml.rfind(_ODS_FILLED)) >= 0:
-                    width, filled = _width_and_filled(xml[: xml.find(b">", last)])
-                    extents[-1].add(row, width, filled * repeats)
-    check_memory(sum(extent.check() for extent in extents) * _BYTES_A_CELL)
 
 
 def _width_and_filled(cells: bytes) -> tuple[int, int]:
@@ -143,7 +150,7 @@ def _width_and_filled(cells: bytes) -> tuple[int, int]:
     return width, filled
 
 
-def _member_of(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo | None:
+def member_of(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo | None:
     """None for a workbook laid out as Excel never does it."""
     book = "workbook.bin" if "xl/workbook.bin" in archive.namelist() else "workbook.xml"
     try:
@@ -169,7 +176,7 @@ def _links_to_sheets(archive: zipfile.ZipFile, book: zipfile.ZipInfo) -> dict[st
     return links
 
 
-def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo, row_end: bytes, task: Task) -> Iterator[bytes]:
+def blocks_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo, row_end: bytes, task: Task) -> Iterator[bytes]:
     """Of whole rows."""
     with archive.open(member) as xml:
         held: list[bytes] = []

@@ -3,22 +3,35 @@
 import io
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import msgspec
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyreadstat
 
+from core import words
+from core.arrays import Floats
+from core.data.cells.categories import encoded
 from core.data.cells.dates import SPSS_EPOCH, STATA_AND_SAS_EPOCH
+from core.data.cells.text import flags
+from core.data.codebook import Code, Codebook
 from core.data.column import SECONDS_A_DAY, Column, Kind
-from core.data.readers.base import Reading, Request
+from core.data.dataset import StepNote
+from core.data.decimals import as_decimals, from_single_precision
+from core.data.readers.base import Damaged, Reading, Request, Undecided, chosen_sheet, sheet_notes
 from core.data.readers.limits import check_shape
 from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored
+from core.data.readers.transport import members_of
 from core.task import Task
 
 _BYTES_BETWEEN_REPORTS = 2**18
+# ReadStat's errors come only as text. These are the ones for a file that ends early or contradicts itself.
+_BROKEN = re.compile("Unable to read from file|Unable to seek|expected number|expected length")
 # pyreadstat makes a Python object of every cell, so a large file is read in parts. They are few, since to reach a
 # part it goes through all the rows before it.
 _MOST_PARTS, _FEWEST_CELLS_A_PART = 5, 2_000_000
@@ -54,17 +67,32 @@ _READERS = {
     ".xpt": (pyreadstat.read_xport, _SAS),
 }
 
+_STARTS = {".sav": rb"\$FL|\x5b\xc6", ".zsav": rb"\$FL", ".dta": b"<stata_dta>|[f-s]", ".sas7bdat": rb".{12}\xc2\xea"}
 
-class _WatchedFile(io.FileIO):
+
+class _Watched(io.RawIOBase):
     """pyreadstat holds the GIL throughout. Each read through Python lets the window run, and can cancel."""
 
-    def __init__(self, path: Path, task: Task) -> None:
-        super().__init__(path)
-        self._task, self._size = task, path.stat().st_size
+    def __init__(self, file: io.FileIO | io.BytesIO, task: Task) -> None:
+        self._file, self._task, self._size = file, task, file.seek(0, io.SEEK_END)
+        file.seek(0)
 
     def readinto(self, buffer: Any, /) -> int | None:
-        self._task.progress(self.tell() / self._size)
-        return super().readinto(buffer)
+        self._task.progress(self._file.tell() / self._size)
+        return self._file.readinto(buffer)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        return self._file.seek(offset, whence)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
 
 
 class _EveryName:
@@ -75,30 +103,97 @@ class _EveryName:
 
 
 def read(path: Path, request: Request) -> Reading:
-    reader, program = _READERS[path.suffix.lower()]
+    with path.open("rb") as file:
+        if not re.match(_STARTS.get(path.suffix.lower(), b""), file.read(16), re.DOTALL):
+            raise Damaged
+    try:
+        return _read(path, request, request.choices.encoding)
+    except (UnicodeDecodeError, pyreadstat.ReadstatError) as error:
+        if isinstance(error, pyreadstat.ReadstatError) and "byte sequence" not in str(error):
+            raise (Damaged if _BROKEN.search(str(error)) else error) from error
+        if request.choices.encoding:
+            raise Undecided(f"has text that is not {request.choices.encoding}. Choose another encoding.") from None
+    # Transport files and older Stata files do not say what theirs is.
+    note = "The text was read as Western European (Windows). If letters look wrong, change the encoding."
+    reading = read(path, replace(request, choices=msgspec.structs.replace(request.choices, encoding="cp1252")))
+    return replace(reading, data=replace(reading.data, notes=(StepNote("", note), *reading.data.notes)))
+
+
+def _read(path: Path, request: Request, encoding: str | None) -> Reading:
+    (reader, program), choices = _READERS[path.suffix.lower()], request.choices
     options: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True, "usecols": [_EveryName()]}
-    if request.choices.encoding and reader is not pyreadstat.read_por:
-        options["encoding"] = request.choices.encoding
+    if encoding and reader is not pyreadstat.read_por:
+        options["encoding"] = encoding
+    if reader is pyreadstat.read_sav:
+        options["user_missing"] = True
+    members = members_of(path, request.task.part(0, 0)) if reader is pyreadstat.read_xport else {}
+    notes, content, tables = [], None, tuple(members)
+    if members:
+        if request.can_ask and len(members) > 1:
+            raise Undecided("holds several tables. Choose one.")
+        table = tables[0] if choices.sheet is None else chosen_sheet(choices.sheet, tables, "table")
+        notes, choices = sheet_notes(table, tables, "table", choices), msgspec.structs.replace(choices, sheet=table)
+        content = members[table].alone(path) if len(members) > 1 else None
 
     def parsed(task: Task, **extent: Any) -> tuple[Any, Any]:
         try:
-            with io.BufferedReader(_WatchedFile(path, task), _BYTES_BETWEEN_REPORTS) as file:
+            with io.BufferedReader(
+                _Watched(io.BytesIO(content) if content else io.FileIO(path), task), _BYTES_BETWEEN_REPORTS
+            ) as file:
                 return reader(file, **options, **extent)
         finally:
             task.check()  # pyreadstat turns a cancellation into a failure to read.
 
     facts = parsed(request.task.part(0, 0), metadataonly=True)[1]
     check_shape(facts.number_rows or 0, facts.number_columns)
+    if members:
+        members[table].check_whole(path, sum(facts.variable_storage_width.values()))
     cells = _cells(parsed, facts, path.stat().st_size, request.part(0, 0.8))
-    value_labels = {**_catalogue_labels(path, facts), **facts.variable_value_labels}
+    value_labels = {**_catalogue_labels(path, facts, notes), **facts.variable_value_labels}
     columns = []
     for i, name in enumerate(facts.column_names):
         request.task.progress(0.8 + 0.2 * i / len(facts.column_names))
-        column = column_from_arrow(name, cells.pop(name))
+        own, codebook = _without_missing(name, cells.pop(name), facts) if program is _SPSS else (cells.pop(name), None)
+        column = column_from_arrow(name, own)
         assert column is not None
+        if column.kind is Kind.NUMBER:
+            column = column.changed(values=_as_written(column.values, name, facts, program))
         column = _as_displayed(column, facts.original_variable_types.get(name) or "", program)
-        columns.append(labelled(column, value_labels.get(name, {})).changed(label=facts.column_labels[i] or ""))
-    return Reading(table_from_stored(columns, request.choices), request.choices)
+        column = labelled(column, value_labels.get(name, {}))
+        columns.append(column.changed(label=facts.column_labels[i] or "", codebook=codebook))
+    return Reading(table_from_stored(columns, request.choices, notes), choices, tables)
+
+
+def _without_missing(name: str, cells: pa.ChunkedArray, facts: Any) -> tuple[pa.ChunkedArray, Codebook]:
+    """With blanks for SPSS's declared missing codes, and all that it takes to put them back."""
+    ranges = [(each["lo"], each["hi"]) for each in facts.missing_ranges.get(name, ())]
+    codebook = Codebook(
+        tuple(facts.variable_value_labels.get(name, {}).items()),
+        tuple((_bounded(low), _bounded(high)) for low, high in ranges),
+        facts.variable_measure.get(name, ""),
+    )
+    if not ranges:
+        return cells, codebook
+    declared = np.any(
+        [flags(pc.and_(pc.greater_equal(cells, low), pc.less_equal(cells, high))) for low, high in ranges], 0
+    )
+    codes, which = encoded(cells.filter(declared))
+    codebook = msgspec.structs.replace(codebook, codes=tuple(codes.to_pylist()))
+    return pc.if_else(declared, None, cells), codebook.with_cells(np.flatnonzero(declared) + 1, which)
+
+
+def _bounded(end: Code) -> Code | None:
+    return end if isinstance(end, str) or abs(end) < 1e308 else None
+
+
+def _as_written(values: Floats, name: str, facts: Any, program: _Program) -> Floats:
+    """Stata stores most numbers in single precision, and SAS can drop their last bytes."""
+    if facts.readstat_variable_types[name] == "float":
+        return from_single_precision(values)
+    if program is _SAS and 2 < (width := facts.variable_storage_width.get(name, 8)) < 8:
+        error = 2.0 ** (12 - 8 * width)
+        return np.where(values % 1, as_decimals(values, 0, error, int(-np.log10(error))), values)
+    return values
 
 
 def _cells(parsed: Callable[..., Any], facts: Any, file_size: int, request: Request) -> dict[str, pa.ChunkedArray]:
@@ -133,11 +228,19 @@ def _as_displayed(column: Column, display_format: str, program: _Program) -> Col
     return column
 
 
-def _catalogue_labels(path: Path, facts: Any) -> dict[str, dict[Any, str]]:
+def _catalogue_labels(path: Path, facts: Any, notes: list[str]) -> dict[str, dict[Any, str]]:
     """SAS keeps value labels in a file of their own."""
     beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
     catalogue = next(filter(Path.is_file, beside), None) if path.suffix.lower() == ".sas7bdat" else None
     if catalogue is None:
         return {}
-    formats = pyreadstat.read_sas7bcat(catalogue, output_format="dict")[1].value_labels
-    return {name: formats[used] for name, used in facts.variable_to_label.items() if used in formats}
+    try:
+        with catalogue.open("rb") as file:
+            labels = pyreadstat.read_sas7bcat(file, output_format="dict")[1].value_labels
+    except (OSError, ValueError, pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
+        notes.append(f"{words.quoted(catalogue.name)} could not be read, so the values have no labels.")
+        return {}
+    # A column may name its format with a width, as in SEXF8.
+    formats = {name.upper(): each for name, each in labels.items()}
+    used = {name: used.upper().rstrip(".0123456789") for name, used in facts.variable_to_label.items()}
+    return {name: formats[each] for name, each in used.items() if each in formats}

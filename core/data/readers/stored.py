@@ -14,6 +14,7 @@ from core.data.cells.plain import days_of, finite_values, iso_dates
 from core.data.cells.text import as_list, flags, trimmed, whole
 from core.data.column import Column, Kind, numbers_as_text
 from core.data.dataset import Dataset
+from core.data.decimals import from_single_precision
 from core.data.kinds import converted, with_blanks_for
 from core.data.readers.base import ReadChoices, distinct_names, table_of
 
@@ -44,6 +45,7 @@ def column_from_arrow(name: str, cells: pa.Array | pa.ChunkedArray) -> Column | 
         cells = cells.cast(pa.string())  # Arrow's direct cast can miss the nearest float.
     if types.is_decimal(kind) or types.is_integer(kind) or types.is_floating(kind) or types.is_null(kind):
         values = finite_values(cells.cast(pa.float64(), safe=False))
+        values = from_single_precision(values) if kind == pa.float32() else values
         is_whole = types.is_integer(kind) or (types.is_decimal(kind) and not kind.scale)
         if not (is_whole and np.any(np.abs(values) >= _LARGEST_EXACT)):
             return Column(name, Kind.NUMBER, values)

@@ -1,6 +1,6 @@
 """One row for each group."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from core import words
 from core.arrays import Bools, Floats, Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.data.decimals import added, as_decimals, as_total
 from core.data.keys import cell_hashes, groups_of
 from core.data.step import StepContext
 from core.data.step_fields import TicksField
@@ -68,7 +69,9 @@ class Aggregate(Reshape, frozen=True, kw_only=True):
                 present = np.isfinite(values)
                 values, members = values[present], groups[present]
                 counts = np.bincount(members, minlength=len(first))
-            sums = np.where(counts > 0, np.bincount(members, values, len(first)), np.nan)
+            sums: Any = np.bincount(members, values, len(first))
+            sizes_added: Any = np.bincount(members, np.abs(values), len(first)) if values.min(initial=0) < 0 else sums
+            sums = np.where(counts > 0, as_total(sums, sizes_added), np.nan)
             for statistic in self.statistics:
                 summary = _summary(statistic, values, members, counts, sums)
                 name, unit = (column.noun, "") if statistic == "count" else (column.name, column.unit)
@@ -90,10 +93,10 @@ def _summary(statistic: str, values: Floats, groups: Ints, counts: Ints, sums: F
         ranks = np.sort(keys << bits | np.arange(len(order)))
         starts, sizes = (counts.cumsum() - counts)[counts > 0], counts[counts > 0]
         low, high = (values[order[ranks[starts + middle // 2] % 2**bits]] for middle in (sizes - 1, sizes))
-        summary[counts > 0] = (low + high) / 2
+        summary[counts > 0] = added(low, high) / 2
         return summary
     if statistic != "sd":
-        return sums if statistic == "sum" else sums / np.maximum(counts, 1)
+        return sums if statistic == "sum" else as_decimals(sums / np.maximum(counts, 1))
     distances = (sums / np.maximum(counts, 1)).take(groups)
     distances -= values
     squares = np.bincount(groups, np.square(distances, out=distances), len(counts))

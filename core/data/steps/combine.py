@@ -146,7 +146,7 @@ class Join(FileStep, frozen=True, kw_only=True):
         for column in self.brought(other):
             context.task.progress(len(added) / len(other.columns))
             taken.add(name := words.unused_name(column.name, taken))
-            added.append(picked(column, matches).changed(name=name))
+            added.append(picked(column, matches).changed(name=name).coded_for(matches, data.row_ids))
             renamed += [name] * (name != column.name)
         joined = replace(data, columns=(*data.columns, *added)).noting(
             self.id,

@@ -10,6 +10,8 @@ from core.arrays import Floats
 from core.data.column import Column, Kind
 from core.data.conditions import compared
 from core.data.dataset import Dataset
+from core.data.decimals import added, as_total, subtracted
+from core.data.formula.functions import mean_of
 from core.data.live import Computed, left_blank
 from core.errors import Incomplete, UserError
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField
@@ -83,15 +85,15 @@ class Transform(Computed, frozen=True, kw_only=True):
             return _ranks(data, column), ""
         if self.reads_rows():
             return self._standardised(data, column)
-        values = getattr(np, self.function)(column.values + self.add)
+        values = getattr(np, self.function)(added(column.values, self.add) if self.add else column.values)
         why = "negative numbers have no square root" if self.function == "sqrt" else "only numbers above 0 have a log"
         return Column("", Kind.NUMBER, values), left_blank(data, ~np.isfinite(values) & ~column.blank, why)
 
     def _standardised(self, data: Dataset, column: Column) -> tuple[Column, str]:
         used = values_in_use(data, column)
-        mean, rows = used.mean(), words.count(len(used), "row")
+        mean, rows = mean_of(used), words.count(len(used), "row")
         if self.function == "centre":
-            centred = Column("", Kind.NUMBER, column.values - mean, unit=column.unit)
+            centred = Column("", Kind.NUMBER, subtracted(column.values, mean), unit=column.unit)
             return centred, f"The mean is {column.spoken(mean)}, from {rows}."
         if used.min() == used.max():
             raise UserError(f"{words.quoted(column.name)} does not vary in the rows in use, so it has no z-scores.")
@@ -175,7 +177,8 @@ class Bins(Computed, frozen=True, kw_only=True):
                 raise UserError(f"There can be at most {MOST_BINS} bins. Give fewer cuts.")
             return np.unique(self.cuts)
         used, shares = values_in_use(data, column), np.arange(1, self.bins) / self.bins
-        return np.unique(np.quantile(used, shares) if self.method == "count" else used.min() + shares * np.ptp(used))
+        cuts = np.quantile(used, shares) if self.method == "count" else used.min() + shares * np.ptp(used)
+        return np.unique(as_total(cuts, np.abs(used).max()))
 
 
 class Reverse(Computed, frozen=True, kw_only=True):
@@ -205,5 +208,5 @@ class Reverse(Computed, frozen=True, kw_only=True):
         if self.highest <= self.lowest:
             raise UserError("The highest possible score must be above the lowest. Change one of them.")
         off_scale = (column.values < self.lowest) | (column.values > self.highest)
-        values = np.where(off_scale, np.nan, self.lowest + self.highest - column.values)
+        values = np.where(off_scale, np.nan, added(added(-column.values, self.lowest), self.highest))
         return Column("", Kind.NUMBER, values), left_blank(data, off_scale, "the score is off the scale")

@@ -10,6 +10,7 @@ from core.data.cell_edits import blank_column
 from core.data.cells.categories import recoded, with_level_order
 from core.data.column import Column
 from core.data.dataset import Dataset
+from core.data.kinds import numbered_levels
 from core.data.step import Step, StepContext
 from core.errors import UserError
 from core.options.fields import CATEGORIES, ColumnField, ColumnsField, Renaming, TextField
@@ -124,7 +125,7 @@ class EditLevels(Step, frozen=True, kw_only=True):
         names = [self.names.get(level, level) for level in column.levels]
         levels = {name: code for code, name in enumerate(dict.fromkeys(names))}
         # Merged levels no longer stand for one of the file's numbers.
-        codes = column.level_codes if len(levels) == len(names) else ()
+        codes = (column.level_codes or numbered_levels(column)) if len(levels) == len(names) else ()
         column = column.changed(
             values=recoded(column.values, [levels[name] for name in names]),
             levels=tuple(levels),

@@ -6,8 +6,9 @@ import numpy as np
 
 from core import words
 from core.arrays import Ints
-from core.data.column import Column, Kind
+from core.data.column import Column, Kind, to_the_millisecond
 from core.data.dataset import Dataset
+from core.data.decimals import subtracted
 from core.data.keys import groups_of
 from core.data.live import Computed
 from core.data.stacking import picked
@@ -54,13 +55,14 @@ class Lag(Computed, frozen=True, kw_only=True):
 
     def compute(self, data: Dataset) -> tuple[Column, str]:
         column = data[self.column or ""]
-        earlier = picked(column, self._earlier_rows(data)).changed(label="")
+        earlier = picked(column, self._earlier_rows(data)).changed(label="", codebook=None)
         if not self.difference:
             return earlier, ""
         if not column.is_measured:
             raise UserError(f"{words.quoted(column.name)} holds {column.kind.noun}, which have no differences.")
-        unit = "days" if column.kind is Kind.DATE else column.unit
-        return Column("", Kind.NUMBER, column.values - earlier.values, unit=unit), ""
+        if column.kind is Kind.DATE:
+            return Column("", Kind.NUMBER, to_the_millisecond(column.values - earlier.values), unit="days"), ""
+        return Column("", Kind.NUMBER, subtracted(column.values, earlier.values), unit=column.unit), ""
 
     def _earlier_rows(self, data: Dataset) -> Ints:
         keys = [data[name] for name in (*self.within, self.order_by) if name]

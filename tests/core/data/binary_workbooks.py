@@ -7,7 +7,7 @@ _SECTOR = 512
 _END, _FREE, _IS_TABLE = -2, -1, -3
 
 
-def xlsb(path, cells, formatted=(0, 0)):
+def xlsb(path, cells, formatted=(0, 0), hidden=()):
     """`formatted` is a blank cell that counts towards the sheet's stated end."""
 
     def record(kind, body=b""):
@@ -19,7 +19,8 @@ def xlsb(path, cells, formatted=(0, 0)):
     rows, columns = zip(*cells, formatted, strict=True)
     reach = record(148, struct.pack("<4I", min(rows), max(rows), min(columns), max(columns)))
     body = b"".join(
-        record(0, struct.pack("<I13x", row)) + record(5, struct.pack("<I4xd", column, value))
+        record(0, struct.pack("<I7xBxI8x", row, 0x10 * (row in hidden), 1))
+        + record(5, struct.pack("<I4xd", column, value))
         for (row, column), value in cells.items()
     )
     with zipfile.ZipFile(path, "w") as archive:
@@ -35,7 +36,9 @@ def xlsb(path, cells, formatted=(0, 0)):
         )
         sheets = record(143) + record(156, bytes(8) + text("r1") + text("Data")) + record(144)
         archive.writestr("xl/workbook.bin", record(131) + sheets + record(157) + record(132))
-        archive.writestr("xl/worksheets/sheet1.bin", record(129) + reach + record(145) + body + record(146))
+        archive.writestr(
+            "xl/worksheets/sheet1.bin", record(129) + reach + record(145) + body + record(146) + record(130)
+        )
     return path
 
 

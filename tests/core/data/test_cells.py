@@ -105,7 +105,7 @@ def test_one_spelling_for_what_looks_the_same():
     assert column_of("Zürich HB", " Zu\u0308rich\u00a0HB\0").levels == ("Zürich HB",)
 
 
-@pytest.mark.parametrize(("last", "kind"), [("0123", "category"), ("12o", "text"), ("1,5", "number")])
+@pytest.mark.parametrize(("last", "kind"), [("1" * 17, "category"), ("12o", "text"), ("1,5", "number")])
 def test_the_last_of_many_cells_counts(last, kind):
     cells = pa.chunked_array([["12"] * 3000, ["13"] * 3000 + [last]])
     assert column_from_text("x", cells).kind == kind

@@ -155,7 +155,7 @@ def test_inserted_rows_land_where_they_were_asked_for():
 
 def test_a_block_survives_the_clipboard_and_runs_no_formula():
     data = table({"n": [-1.5, None, 0.1 + 0.2], "t": ['say "hi"', "two\nlines", "=1+1"]})
-    text = clipboard.copied(data.columns, np.arange(3), True, Task())
+    text = clipboard.copied(data.columns, np.arange(3), True, ".", Task())
     expected = [["n", "t"], ["-1.5", 'say "hi"'], ["", "two\nlines"], ["0.30000000000000004", "'=1+1"]]
     assert clipboard.pasted(text) == expected
     assert typed_over(["a"], "'=1+1").cell(0) == "=1+1"

@@ -41,7 +41,7 @@ def test_cells_mean_what_they_do_in_text_files(tmp_path):
 
 def test_a_true_number_is_never_taken_for_thousands(tmp_path):
     data = read(workbook(tmp_path / "b.xlsx", Data=[["a", "b"], [1.125, "1.200"], ["2,5", "3.400"], ["3,5", None]]))
-    assert "row 1" in data["a"].doubt.text and "1.2 or 1200" in data["b"].doubt.text
+    assert cells_of(data["a"]) == ["1.125", "2.5", "3.5"] and "1.2 or 1200" in data["b"].doubt.text
 
 
 def test_choosing_the_sheet_and_the_header(tmp_path):

@@ -26,3 +26,20 @@ saveRDS(long, "long.rds", compress = "xz")
 double <- function(x) 2 * x
 grid <- matrix(1:4, 2, dimnames = list(c("a", "b"), c("x", "y")))
 save(double, cars, grid, file = "workspace.RData", compress = "xz")
+
+# These need R 4.5 with zstd, and the packages lubridate and rlang.
+Sys.setenv(TZ = "Asia/Kolkata")
+times <- data.frame(at = as.POSIXct(c("2024-07-01 12:30:00", NA)))
+times$lap <- lubridate::hms(c("1:02:03", "0:45:10"))
+times$said <- structure(c("yes", "n/k"), na_values = "n/k", class = c("haven_labelled_spss", "haven_labelled"))
+saveRDS(times, "times.rds", compress = "zstd")
+
+doses <- data.frame(x = 1:4, y = c(0, 1, 0, 1))
+for (i in 1:1500) assign(paste0("n", i), i)
+# Compiled, as the functions in a fitted model or a plot are.
+compiled <- compiler::cmpfun(function(x, link = "logit") {
+  inner <- function(mu) if (any(mu < 0)) stop("negative") else mu * (1 - mu)
+  switch(link, logit = inner(x), log = y ~ x, for (i in x) inner(inner(i)))
+})
+odd <- list(as.raw(1:3), .BaseNamespaceEnv, as.environment("package:stats"), rlang::new_weakref(globalenv()))
+save(list = c("compiled", "odd", paste0("n", 1:1500), "doses"), file = "cluttered.RData", compress = "xz")
