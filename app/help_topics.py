@@ -6,10 +6,10 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from core import manual
-from core.data.step import Step
 from core.manual import Topic
-from core.project.scope import SECTION, Scope
 from core.results.table import ShownTable
+from core.steps.base import Step
+from core.steps.scope import SECTION, Scope
 from widgets.builder.editor import Editor
 from widgets.keyboard import outwards
 from widgets.results.table_view import TableSection

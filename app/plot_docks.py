@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from app.plot_view import PlotView
 from app.session import Session
-from core.results.result import PlotOffer
+from core.results.findings import PlotOffer
 from widgets.dock import Dock
 from widgets.plots.panel import PlotPanel
 from widgets.results.state import Status

@@ -9,14 +9,15 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QToolTip
 
 from app.session import Session
+from core.analysis.result import Result
 from core.data.dataset import Dataset
 from core.errors import UserError, message_for
 from core.plots.styled import styled
 from core.project import edits
 from core.project.document import Edit
+from core.results.findings import PlotOffer
 from core.results.look import PlotLook
 from core.results.plot import Handle, PlotSpec
-from core.results.result import PlotOffer, Result
 from core.task import Task
 from widgets.basics import tooltip
 from widgets.plots.panel import PlotPanel

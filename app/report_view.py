@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage, QShortcut
 from app.workspace import Workspace
 from core import words
 from core.errors import message_for
+from core.export.report.compose import Composed, Composer, default_title
+from core.export.report.pages import Mark, Typesetter
 from core.project.document import Document
 from core.project.project import Project
-from core.report.compose import Composed, Composer, default_title
-from core.report.pages import Mark, Typesetter
 from core.task import Task
 from widgets.basics import tooltip
 from widgets.report.figures import for_pages

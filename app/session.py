@@ -8,10 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from app.runner import Runner
+from core.analysis.result import Result
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.readers import ReadChoices
-from core.data.step import Step
-from core.data.steps.set_column import SetColumn
 from core.errors import Incomplete, UserError, message_for
 from core.project.document import Document, Edit
 from core.project.engine import Engine, inputs_of, stepped
@@ -22,7 +21,9 @@ from core.project.other_source import source_like, swapped_source
 from core.project.preview import Preview, preview
 from core.project.project import Entry, Project
 from core.project.table import Table
-from core.results.result import Findings, Result
+from core.results.findings import Findings
+from core.steps.base import Step
+from core.steps.set_column import SetColumn
 from core.task import Task
 from widgets.results.state import ResultState, Status
 

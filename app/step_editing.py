@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from app.workspace import Workspace
 from core.data.dataset import Dataset
-from core.data.live import Computed
 from core.data.readers import SUFFIXES, ReadChoices, Reading, preview_file, read_file
-from core.data.step import Step
-from core.data.steps.combine import FileStep
 from core.errors import message_for
 from core.fingerprint import new_id
 from core.project import edits
 from core.project.opening import starting_on_the_last_table
+from core.steps.base import Step
+from core.steps.combine import FileStep
+from core.steps.live import Computed
 from core.task import Task
 from widgets.basics import Combo, Text, column, push_button, row
 from widgets.dialogs.files import choose_file_to_open

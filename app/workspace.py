@@ -14,13 +14,13 @@ from app.session import Session
 from app.settings import Settings
 from core.analysis import catalogue
 from core.data.dataset import Dataset
-from core.data.step import Step
 from core.errors import message_for
 from core.project import edits
 from core.project.document import Edit
 from core.project.project import Project
 from core.project.saved_columns import outdated_columns
-from core.project.scope import Scope
+from core.steps.base import Step
+from core.steps.scope import Scope
 from core.task import Task
 from widgets.basics import Text, column, framed
 from widgets.builder.panel import BuilderPanel

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import resources
 from core.analysis import catalogue
-from core.data.step import step_types
 from core.options.base import Options
-from core.project.scope import SECTION, Scope
+from core.steps.base import step_types
+from core.steps.scope import SECTION, Scope
 
 FIRST_PAGE, GLOSSARY, PREPARING, KEYBOARD = "getting-started", "statistics", "preparing-data", "keyboard"
 # The analyses follow, under their families, and then the rest.

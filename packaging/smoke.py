@@ -31,10 +31,10 @@ from app.start import import_the_rest, prepare_application
 from app.window import MainWindow
 from core.data.export import EXPORT_TYPES, export_table
 from core.data.readers import ReadChoices, read_file
+from core.export.report import formats as report_formats
+from core.export.scripts.writing import SUFFIXES
 from core.files import replacing
 from core.project.opening import EXAMPLES, examples
-from core.report import formats as report_formats
-from core.scripts.writing import SUFFIXES
 from core.task import Task
 from widgets.dialogs.licences import LicencesWindow
 from widgets.plots import export

@@ -12,7 +12,7 @@ from core.project import edits
 from core.project.file import SavedProject
 from core.project.project import Entry, Project
 from core.project.saved_columns import save_column
-from core.results.result import ColumnOffer
+from core.results.findings import ColumnOffer
 from widgets.basics import add_item, filled_on_show, menu_button, pop_up
 from widgets.dialogs.messages import ask_for_text
 from widgets.icons import icon

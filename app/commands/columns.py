@@ -11,13 +11,13 @@ from app.workspace import Workspace
 from core import words
 from core.data.column import Column, Kind
 from core.data.kinds import MOST_LEVELS
-from core.data.steps.edit_columns import DeleteColumns, InsertColumns, LabelRows, MoveColumns, RenameColumn
-from core.data.steps.saved_column import SavedColumn
-from core.data.steps.set_column import SetColumn
 from core.errors import UserError
 from core.project import edits
 from core.project.document import Edit
 from core.project.saved_columns import save_column, saving_step
+from core.steps.edit_columns import DeleteColumns, InsertColumns, LabelRows, MoveColumns, RenameColumn
+from core.steps.saved_column import SavedColumn
+from core.steps.set_column import SetColumn
 from core.task import Task
 from widgets.basics import add_item, filled_on_show, pop_up
 from widgets.dialogs.levels import LevelsDialog

@@ -12,13 +12,13 @@ from app.commands.others import window_of
 from app.workspace import Workspace
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.readers import SUFFIXES, ChoiceNeeded, ReadChoices, Reading, preview_file, read_file, read_pasted
-from core.data.steps.set_column import SetColumn
 from core.errors import message_for
 from core.project.file import SavedProject
 from core.project.importing import settled
 from core.project.opening import new_project, open_source
 from core.project.project import Project
 from core.project.table import Source
+from core.steps.set_column import SetColumn
 from core.task import Task
 from widgets.dialogs.files import choose_file_to_open
 from widgets.dialogs.import_preview import ImportPreview

@@ -20,8 +20,8 @@ from core.plots.preview import preview_recipe
 from core.project import edits
 from core.project.project import Entry
 from core.project.recipe import entry_from_recipe
+from core.results.findings import PlotOffer
 from core.results.plot import PlotSpec
-from core.results.result import PlotOffer
 from core.task import Task
 from widgets.basics import add_item, pop_up
 from widgets.dialogs.files import choose_file_to_write, folder_beside

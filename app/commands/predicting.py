@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from app.workspace import Workspace
 from core import words
-from core.analysis import Model
+from core.analysis import ModelSource
 from core.data.export import EXPORT_TYPES
 from core.data.readers.formats import SUFFIXES
 from core.options.models import fits_a_model
@@ -49,14 +49,14 @@ class PredictionCommands:
     def _apply(self, path: Path) -> None:
         project, entry = self._session.project, self._session.entry
         assert entry is not None
-        model = Model(entry.title, entry.options, self._session.result_of(entry))
+        model = ModelSource(entry.title, entry.analysis, entry.options, self._session.result_of(entry))
 
         def work(task: Task) -> "Applied":
             # Imported here because they need SciPy, which the first window does not wait for.
-            from core.prediction.forecaster import Forecaster
+            from core.inference.validation.named_model import NamedModel
             from core.project.applying import apply_to_file
 
-            return apply_to_file(project, entry, Forecaster.of(model, task.part(0, 0.1)), path, task.part(0.1, 1))
+            return apply_to_file(project, entry, NamedModel.of(model, task.part(0, 0.1)), path, task.part(0.1, 1))
 
         self._space.run_chore(f"Predicting for {path.name}…", work, partial(self._ask_where, path), _FAILURE)
 

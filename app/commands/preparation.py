@@ -11,24 +11,24 @@ from app.step_editing import StepEditing, choose_data_file
 from app.workspace import Workspace
 from core import words
 from core.data.column import Kind
-from core.data.formula.syntax import written_name
 from core.data.readers import ReadChoices
-from core.data.step import Step
-from core.data.steps.across import Across
-from core.data.steps.aggregate import Aggregate
-from core.data.steps.combine import Append, FileStep, Join
-from core.data.steps.computed import FUNCTIONS, Bins, Reverse, Transform
-from core.data.steps.date_part import PARTS, DatePart
-from core.data.steps.filter import Filter
-from core.data.steps.formula import Formula
-from core.data.steps.lag import Lag
-from core.data.steps.recode import Recode
-from core.data.steps.reshape import ToLong, ToWide, Transpose
-from core.data.steps.set_column import SetColumn
 from core.project import edits
 from core.project.preview import with_free_name
 from core.project.project import Project
 from core.project.table import Table
+from core.steps.across import Across
+from core.steps.aggregate import Aggregate
+from core.steps.base import Step
+from core.steps.combine import Append, FileStep, Join
+from core.steps.computed import FUNCTIONS, Bins, Reverse, Transform
+from core.steps.date_part import PARTS, DatePart
+from core.steps.filter import Filter
+from core.steps.formula.syntax import written_name
+from core.steps.formula_column import Formula
+from core.steps.lag import Lag
+from core.steps.recode import Recode
+from core.steps.reshape import ToLong, ToWide, Transpose
+from core.steps.set_column import SetColumn
 from widgets.basics import add_item, menu_button
 from widgets.dialogs.messages import tell
 from widgets.icons import icon

@@ -6,9 +6,9 @@ from functools import partial
 from app.workspace import Workspace
 from core import words
 from core.analysis import analysis_named
+from core.inference.probing.fields import Choices, ProbedResult
 from core.options.analyses_field import model_asked_about
 from core.options.models import fits_a_model
-from core.probing.fields import Choices, ProbedResult
 from core.project import edits
 from core.project.project import Entry
 from widgets.basics import tool_button
@@ -51,8 +51,7 @@ class ProbingCommands:
         entry, result = self._session.entry, self._session.state.result
         if entry is None or result is None or not fits_a_model(entry.options):
             return False
-        fit = result.fit or (key == "what_if" and getattr(result, "equations", None))
-        return bool(fit and fit.design.terms)
+        return bool(result.fit and result.fit.design.terms and (key == "what_if" or result.fit.equations))
 
     def ask(self, key: str) -> None:
         """Goes back to the answer for the model in view, if the project has one already."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from app.workspace import Workspace
 from core.project import edits
 from core.results.change import what_changed
+from core.results.findings import Findings
 from core.results.notice import Notice, Remedy
-from core.results.result import Findings
 
 
 @dataclass(frozen=True, eq=False)

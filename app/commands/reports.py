@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QMenu
 from app.workspace import Workspace
 from core import words
 from core.errors import message_for
+from core.export.report.compose import Composer, keeping_names
+from core.export.report.exhibits import grid_of
+from core.export.report.formats import FORMATS, format_of, write_report
+from core.export.report.html import findings_html, pasted_html
+from core.export.report.style import Style
+from core.export.report.text import findings_text, table_cells
 from core.files import refuse_original
-from core.report.compose import Composer, keeping_names
-from core.report.exhibits import grid_of
-from core.report.formats import FORMATS, format_of, write_report
-from core.report.html import findings_html, pasted_html
-from core.report.style import Style
-from core.report.text import findings_text, table_cells
 from core.results.table import Table
 from core.task import Task
 from widgets.dialogs.files import choose_file_to_write, folder_beside

@@ -8,12 +8,12 @@ from app.plot_view import PlotView
 from app.workspace import Workspace
 from core import words
 from core.arrays import among
-from core.data.steps.selection_column import selection_step
 from core.project import edits
 from core.project.document import Edit
 from core.project.exclusion import exclude_rows, give_reason, restore_rows, rows_by_reason
 from core.results.look import MOST_LABELLED
 from core.results.plot import Points
+from core.steps.selection_column import selection_step
 from widgets.basics import Text, framed, menu_button, one_line, row, tool_button
 from widgets.dialogs.messages import ask_for_text
 

@@ -8,8 +8,8 @@ from PySide6.QtGui import QGuiApplication
 from app.workspace import Workspace
 from core import words
 from core.errors import message_for
-from core.scripts.export import export_script
-from core.scripts.writing import SUFFIXES, Language, Written, analysis_script, project_script
+from core.export.scripts.export import export_script
+from core.export.scripts.writing import SUFFIXES, Language, Written, analysis_script, project_script
 from widgets.dialogs.code import CodeDialog
 from widgets.dialogs.files import choose_file_to_write, folder_beside
 from widgets.dialogs.messages import tell

@@ -49,7 +49,7 @@ class SearchCommands:
                 Command(
                     title=page.title,
                     place="Manual",
-                    keywords=keywords.ANALYSES.get(page.key, ""),
+                    keywords=catalogue()[page.key].other_names if page.key in catalogue() else "",
                     body=page.markdown,
                     weight=0.55,
                     picture=icon("book-open"),
@@ -84,7 +84,7 @@ class SearchCommands:
             yield Command(
                 title=each.menu_text,
                 place=f"New Analysis › {each.family}",
-                keywords=keywords.ANALYSES.get(each.key, ""),
+                keywords=each.other_names,
                 picture=icon("plus"),
                 do=self._if_usable(each.needs_data, partial(add, each)),
             )

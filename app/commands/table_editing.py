@@ -14,11 +14,11 @@ from core import words
 from core.arrays import Ints
 from core.data import clipboard
 from core.data.cells.rules import Rules
-from core.data.steps.edit_rows import new_row_ids
 from core.errors import UserError
 from core.project import edits, table_edits
 from core.project.project import Project
 from core.project.table import Table
+from core.steps.edit_rows import new_row_ids
 from widgets.table.model import Pending
 
 _MOST_INSERTED = 1000

@@ -9,8 +9,8 @@ from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.data.finding import Match, find
 from core.data.ordering import sorted_rows
-from core.data.steps.edit_rows import SortRows
 from core.errors import message_for
+from core.steps.edit_rows import SortRows
 from widgets.table.banner import Banner, Button
 from widgets.table.find_bar import FindBar
 

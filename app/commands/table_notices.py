@@ -11,11 +11,11 @@ from core.data.cells.rules import Rules
 from core.data.column import Column
 from core.data.dataset import StepNote
 from core.data.doubt import Doubt, Settlement
-from core.data.steps.edit_cells import EditCells
-from core.data.steps.edit_rows import DeleteRows, InsertRows
-from core.data.steps.set_column import SetColumn
 from core.errors import message_for
 from core.project.table_edits import edit_cells, first_row_as_names, mend, typed_in
+from core.steps.edit_cells import EditCells
+from core.steps.edit_rows import DeleteRows, InsertRows
+from core.steps.set_column import SetColumn
 from widgets.table.banner import Banner, Button
 
 _LANE = "doubt"

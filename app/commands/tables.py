@@ -16,13 +16,13 @@ from core.data.dataset import Dataset
 from core.data.readers import ChoiceNeeded, ReadChoices, read_file
 from core.data.readers.formats import may_hold_several
 from core.data.related_rows import related_rows
-from core.data.steps.set_column import SetColumn
 from core.errors import message_for
 from core.project import edits
 from core.project.document import Edit
 from core.project.importing import settled
 from core.project.opening import starting_on_the_last_table
 from core.project.table import Source
+from core.steps.set_column import SetColumn
 from core.task import Task
 from widgets.basics import pop_up
 from widgets.dialogs.messages import ask_before_deleting, ask_for_text

@@ -7,8 +7,8 @@ from app.console.printing import complain, say
 from app.log import log_to_file
 from core import words
 from core.errors import UserError
+from core.inference.validation.named_model import NamedModel
 from core.options.models import fits_a_model
-from core.prediction.forecaster import Forecaster
 from core.project.applying import apply_to_file
 from core.project.engine import Engine
 from core.project.opening import open_project
@@ -27,7 +27,7 @@ def main(arguments: list[str]) -> int:
     try:
         project = open_project(options.project, task).project
         entry = _chosen(project.entries, options.model)
-        model = Forecaster.of(engine.model(project, entry, engine.prepare(project, task, entry.table)), task)
+        model = NamedModel.of(engine.model(project, entry, engine.prepare(project, task, entry.table)), task)
         remarks = apply_to_file(project, entry, model, options.new, task).write(options.output, task)
     except Exception as error:
         complain(error)

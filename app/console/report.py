@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 
 from app.crash_guard import guarded
+from core.export.report.compose import Composer, numbered
+from core.export.report.document import Block, Drawing, Paragraph, Report
+from core.export.report.formats import format_of, write_report
+from core.export.report.style import Style
 from core.files import refuse_original
 from core.project.engine import Engine
 from core.project.headless import Run
-from core.report.compose import Composer, numbered
-from core.report.document import Block, Drawing, Paragraph, Report
-from core.report.formats import format_of, write_report
-from core.report.style import Style
 from core.task import Task
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from app.console.printing import complain, say
 from app.log import log_to_file
+from core.export.report.json_line import json_line
+from core.export.report.text import run_text
 from core.project.engine import Engine
 from core.project.headless import run_file
-from core.report.json_line import json_line
-from core.report.text import run_text
 
 
 def main(arguments: list[str]) -> int:

@@ -7,11 +7,11 @@ from app.console.printing import complain, say
 from app.log import log_to_file
 from core import words
 from core.errors import UserError
+from core.export.scripts.export import export_script, language_of
+from core.export.scripts.writing import analysis_script, project_script
 from core.project.engine import Engine
 from core.project.opening import open_project
 from core.project.project import Entry
-from core.scripts.export import export_script, language_of
-from core.scripts.writing import analysis_script, project_script
 from core.task import Task
 
 

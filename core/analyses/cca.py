@@ -1,29 +1,33 @@
 """Canonical correlation between two sets of columns."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
 import numpy as np
 
 from core import words
-from core.analysis import Analysis, Context, Script
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.inference.multivariate.matrix import Measures, measure
+from core.inference.multivariate.options import FAMILY, MOST_COMPONENTS, columns_field, count_field
+from core.inference.multivariate.scores import Scores, pattern, points_plot
+from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import ANY_KIND, ColumnField
-from core.regression.options import MORE
 from core.results.advice import Advice
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.scripts.code import listed
-from core.stats.canonical import Canonical, canonical_correlations
-from core.stats.components import largest_signs, principal_components
-from core.structure.matrix import Measures, measure
-from core.structure.options import FAMILY, MOST_COMPONENTS, columns_field, count_field
-from core.structure.scores import Scores, pattern, points_plot
+from core.scripting.code import listed
+from core.scripting.script import Script
+from core.stats.multivariate.canonical import Canonical, canonical_correlations
+from core.stats.multivariate.pca import largest_signs, principal_components
 from core.task import Task
 
 _MOST_PAIRS, _MOST_DESCRIBED, _ROWS_A_COLUMN, _LEVEL = 10, 3, 10, 0.05
@@ -186,15 +190,21 @@ def script(options: CanonicalOptions, context: Context) -> Script:
     )
 
 
+def methods(given: Settings) -> Iterator[str]:
+    yield f"Canonical correlation analysis related one set ({given.text('left')}) to another ({given.text('right')})."
+
+
 ANALYSIS = Analysis(
     key="cca",
     question="Relate two sets of columns",
     method="canonical correlation",
+    other_names="CCA",
     family=FAMILY,
     place=60,
     options=CanonicalOptions,
     run=run,
     title=lambda options: "Canonical correlation",
     script=script,
+    methods=methods,
     sample={"left": ["y", "count"], "right": ["x", "z"]},
 )

@@ -1,29 +1,34 @@
 """How often each value of a column occurs, overall or by group."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
 from core import words
-from core.analysis import Analysis, Context, Script
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats, Ints
-from core.comparing.share_bars import share_bars
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.inference.group_tests.share_bars import share_bars
+from core.inference.methods import separately_by
+from core.inference.regression.options import Confidence
 from core.options.base import Options
 from core.options.fields import ColumnField, FlagField
 from core.plots.counts import count_bars, mosaic
 from core.plots.shown import Shown
-from core.regression.options import Confidence
+from core.results.findings import Findings, PlotOffer
 from core.results.plot import Axis, Members, PlotSpec
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.scripts.code import string
-from core.stats.shares import wilson
+from core.scripting.code import string
+from core.scripting.script import Script
+from core.stats.tests.proportions import wilson
 from core.task import Task
 
 MOST_LINES = 100_000
@@ -223,15 +228,21 @@ def title(options: FrequencyOptions) -> str:
     return "Counts" + (f" of {options.column}" if options.column else "") + (f" by {options.by}" if options.by else "")
 
 
+def methods(given: Settings) -> Iterator[str]:
+    yield f"The values of {given['column']} were counted{separately_by(given)}, with Wilson's intervals for the shares."
+
+
 ANALYSIS = Analysis(
     key="frequencies",
     question="Count each value",
     method="frequencies",
+    other_names="frequency table, tally, percentages, mode",
     family="Describe and explore",
     place=20,
     options=FrequencyOptions,
     run=run,
     title=title,
     script=script,
+    methods=methods,
     sample={"column": "group", "by": "arm"},
 )

@@ -1,22 +1,28 @@
 """Independent components: the separate signals that the columns are mixtures of."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import special
 
 from core import words
-from core.analysis import Analysis, Context, Script
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.errors import UserError
+from core.inference.methods import scaled_first
+from core.inference.multivariate.matrix import measure
+from core.inference.multivariate.options import FAMILY, ScoreOptions, title_of
+from core.inference.multivariate.scores import Scores, check_axes, fewer_than_asked
+from core.inference.multivariate.script import on_matrix, starting_from
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import AddAnalysis, ChangeOptions, Notice, Remedy, warning
 from core.results.plot import MOST_SYMBOLS, Axis, Layer, Line, PlotSpec, Points
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.stats.components import above_noise, largest_signs, principal_components
+from core.scripting.script import Script
 from core.stats.independent import unmixing
-from core.structure.matrix import measure
-from core.structure.options import FAMILY, ScoreOptions, title_of
-from core.structure.scores import Scores, check_axes, fewer_than_asked
-from core.structure.script import on_matrix, starting_from
+from core.stats.multivariate.pca import above_noise, largest_signs, principal_components
 
 _MOST_SOURCES, _MOST_AUTOMATIC, _MOST_DESCRIBED, _MOST_TRACED = 100, 8, 4, 6
 # Stricter than 0.05, since the search looks for whatever is least normal.
@@ -140,15 +146,22 @@ def script(options: ScoreOptions, context: Context) -> Script:
     )
 
 
+def methods(given: Settings) -> Iterator[str]:
+    yield f"Independent components (FastICA) were extracted from {given.text('columns')}."
+    yield scaled_first(given)
+
+
 ANALYSIS = Analysis(
     key="ica",
     question="Separate mixed signals",
     method="independent components",
+    other_names="ICA, source separation",
     family=FAMILY,
     place=50,
     options=ScoreOptions,
     run=run,
     title=lambda options: title_of("ICA", options.columns),
     script=script,
+    methods=methods,
     sample={"columns": ["y", "x", "z"], "colour": "x"},
 )

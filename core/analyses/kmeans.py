@@ -1,32 +1,45 @@
 """k-means and fuzzy k-means."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
 import numpy as np
 
 from core import words
-from core.analysis import Analysis, Context, Script
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats
+from core.inference.methods import of_clusters
+from core.inference.multivariate import clusters as shared
+from core.inference.multivariate.matrix import Measures, measure
+from core.inference.multivariate.options import (
+    FAMILY,
+    Clusters,
+    Scale,
+    columns_field,
+    count_field,
+    known_groups_field,
+    title_of,
+)
+from core.inference.multivariate.script import on_matrix, starting_from
+from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import NumberField
-from core.regression.options import MORE
 from core.results.advice import Advice
+from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
-from core.results.result import ColumnOffer, Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.stats.cloud import Split
-from core.stats.components import compacted
-from core.stats.distances import Space
-from core.stats.fuzzy import fuzzy_kmeans
-from core.stats.kmeans import kmeans, starts_for
-from core.stats.partitions import order_by_size, silhouettes
+from core.scripting.script import Script
+from core.stats.cluster.distances import Space
+from core.stats.cluster.fuzzy import fuzzy_kmeans
+from core.stats.cluster.kmeans import kmeans, starts_for
+from core.stats.cluster.partitions import order_by_size, silhouettes
+from core.stats.cluster.starts import Split
+from core.stats.multivariate.pca import compacted
 from core.stats.sampling import at_most
-from core.structure import clusters as shared
-from core.structure.matrix import Measures, measure
-from core.structure.options import FAMILY, Clusters, Scale, columns_field, count_field, known_groups_field, title_of
-from core.structure.script import on_matrix, starting_from
 from core.task import Task
 
 _MOST_STARTS, _FUZZY_STARTS, _TRIAL_STARTS, _MOST_OFFERED = 1000, 30, 10, 20
@@ -219,15 +232,21 @@ def script(options: KMeansOptions, context: Context) -> Script:
     return starting_from("centres", centres) + on_matrix(options.columns, options.scale, r, python)
 
 
+def methods(given: Settings) -> Iterator[str]:
+    return of_clusters(given, "k-means, keeping the best of several starts")
+
+
 ANALYSIS = Analysis(
     key="kmeans",
     question="Sort rows into groups",
     method="k-means",
+    other_names="cluster, clustering, cluster analysis, segments, fuzzy",
     family=FAMILY,
     place=20,
     options=KMeansOptions,
     run=run,
     title=lambda options: title_of("k-means", options.columns),
     script=script,
+    methods=methods,
     sample={"columns": ["y", "x", "z"], "clusters": 3, "known_groups": "group"},
 )

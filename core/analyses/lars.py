@@ -1,6 +1,7 @@
 """Least-angle regression, and the lasso, forward-stagewise and stepwise paths that it leads to."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Annotated
@@ -9,23 +10,26 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from core import words
-from core.analysis import Analysis, Context, Script, study_key
+from core.analysis import Analysis, Context, study_key
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats
+from core.design.wide import WideDesign, design_for
+from core.inference.validation import report
+from core.inference.validation.options import FAMILY, ManyTerms
+from core.inference.validation.script import predictors, python_fit
+from core.models.regularized import RegularizedFit
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField
-from core.prediction import report
-from core.prediction.design import ManyDesign, design_for
-from core.prediction.model import Equations, PredictiveResult
-from core.prediction.options import FAMILY, ManyTerms
-from core.prediction.script import Tuned, predictors, python_fit
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import Notice
 from core.results.plot import Axis, Handle, Line, PlotSpec
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
+from core.scripting.script import Script, Tuned
 from core.stats.one_thread import one_thread
-from core.stats.predicting.folds import Curve
-from core.stats.predicting.least_angle import MOST_STEPS, Steps, least_angle
-from core.stats.predicting.training import Moments, Scorer
+from core.stats.penalized.folds import Curve
+from core.stats.penalized.least_angle import MOST_STEPS, Steps, least_angle
+from core.stats.penalized.training import Moments, Scorer
 from core.task import Task
 
 _METHODS = {"lasso": "Lasso", "lar": "Least angle", "stagewise": "Forward stagewise", "stepwise": "Forward stepwise"}
@@ -54,7 +58,7 @@ class LarsOptions(Options, frozen=True, kw_only=True):
 
 @dataclass(frozen=True, eq=False)
 class _Study:
-    design: ManyDesign
+    design: WideDesign
     seed: int
     spread: Floats
     steps: Steps
@@ -66,7 +70,7 @@ class _Study:
     curve: Curve | None
 
     @classmethod
-    def of(cls, options: LarsOptions, design: ManyDesign, seed: int, task: Task) -> "_Study":
+    def of(cls, options: LarsOptions, design: WideDesign, seed: int, task: Task) -> "_Study":
         training = design.training([design.data[options.outcome or ""]], task)
         folds = design.squares(training, design.folds(_FOLDS, seed, None), task.part(0, 0.2))
         whole, curve = folds.whole, None
@@ -85,10 +89,12 @@ class _Study:
             return min(options.step, len(self.cp) - 1)
         return self.curve.choice(False) if self.curve else int(self.cp.argmin())
 
-    def equations(self, options: LarsOptions) -> Equations:
+    def fit(self, options: LarsOptions) -> RegularizedFit:
         at, outcome = [self.step(options)], self.design.data[options.outcome or ""]
         refit = partial(_refit, options, self.seed)
-        return Equations(self.design, (outcome,), self.intercepts[at], self.slopes[at], refit, options.step is not None)
+        return RegularizedFit(
+            self.design, (outcome,), self.intercepts[at], self.slopes[at], refit, options.step is not None
+        )
 
 
 def _losses(rest: Moments, score: Scorer, held: int, method: str, task: Task) -> Floats:
@@ -100,8 +106,8 @@ def _losses(rest: Moments, score: Scorer, held: int, method: str, task: Task) ->
     return losses(least_angle(rest, method, task, lambda slopes: losses(slopes[None])[0] / held).slopes)
 
 
-def _refit(options: LarsOptions, seed: int, design: ManyDesign, task: Task) -> Equations:
-    return _Study.of(options, design, seed, task).equations(options)
+def _refit(options: LarsOptions, seed: int, design: WideDesign, task: Task) -> RegularizedFit:
+    return _Study.of(options, design, seed, task).fit(options)
 
 
 _studies: WeakValueDictionary[str, _Study] = WeakValueDictionary()
@@ -113,15 +119,15 @@ def run(options: LarsOptions, context: Context) -> Result:
     key = study_key(options.changed(step=None), context)
     if (study := _studies.get(key)) is None:
         study = _studies[key] = _Study.of(options, design, context.seed, context.task)
-    step, equations, steps, curve = study.step(options), study.equations(options), study.steps, study.curve
+    step, fit, steps, curve = study.step(options), study.fit(options), study.steps, study.curve
     last, at = len(study.cp) - 1, np.arange(float(len(study.cp)))
     handle = Handle(step, "step", lambda x: int(np.clip(round(x), 0, last)), f"Step {step}", lasting=True)
     entered = [design.predictor_names[place][1] for place in dict.fromkeys(np.concatenate(steps.moving).tolist())]
-    sentences = [report.kept_sentence(f"Step {step} of {last}", equations, study.spread)]
+    sentences = [report.kept_sentence(f"Step {step} of {last}", fit, study.spread)]
     sentences += [f"The order of entry is {words.listing(entered)}."] * (len(entered) > 1)
     notices = [*design.constant_notices(study.spread), *rows.notices]
     if curve:
-        sentences.append(report.miss_sentence(equations.outcomes[0], curve.mean[step], curve.mean[0]))
+        sentences.append(report.miss_sentence(fit.outcomes[0], curve.mean[step], curve.mean[0]))
         notices.insert(0, report.skill_check(curve, curve.mean[step], "choice", len(study.spread)))
         how = f"predicted best in {curve.folds}-fold cross-validation, since this path has no Cp"
         choice = report.curve_plot(_AXIS, at, curve, "Mean squared error", handle)
@@ -139,7 +145,7 @@ def run(options: LarsOptions, context: Context) -> Result:
             f"variation in the {words.count(len(rows.used), 'row')} that it was fitted to; expect less in new rows.",
         ),
         notices=tuple(notices),
-        tables=(report.coefficient_table(equations, study.spread), _steps_table(study), _path_table(study)),
+        tables=(report.coefficient_table(fit, study.spread), _steps_table(study), _path_table(study)),
     )
     plots = (
         PlotOffer(
@@ -148,9 +154,9 @@ def run(options: LarsOptions, context: Context) -> Result:
             lambda _: report.path_plot(design, _AXIS, at, steps.slopes, steps.slopes[step], handle),
         ),
         PlotOffer("choice", "Cross-validation" if curve else "Cp", lambda _: choice, 1),
-        *report.observed_offers(equations),
+        *report.observed_offers(fit),
     )
-    return PredictiveResult(findings, plots, report.fitted_columns(equations), equations=equations, study=study)
+    return Result(findings, plots, report.fitted_columns(fit), fit, keeps_alive=study)
 
 
 def _steps_table(study: _Study) -> Table:
@@ -207,14 +213,16 @@ def tuned(options: LarsOptions, context: Context) -> Tuned:
         python = ("from sklearn.linear_model import lars_path", python_fit("step", path, found))
     return Tuned(
         predictors(design, [options.outcome or ""]) + Script(r, python),
-        lambda rows, task: _Study.of(options, rows, context.seed, task).step(options),
+        lambda rows, task: _Study.of(options, replace(design, rows=rows), context.seed, task).step(options),
         in_python=in_python,
     )
 
 
 def script(options: LarsOptions, context: Context) -> Script:
     model = tuned(options, context)
-    step = int(model.setting(design_for(context.data, [options.outcome or ""], options.terms, None)[0], context.task))
+    step = int(
+        model.setting(design_for(context.data, [options.outcome or ""], options.terms, None)[1].used, context.task)
+    )
     cp = ["# Plainfit's Cp counts the coefficients that are not zero, so it may differ."] * (
         options.method == "stagewise"
     )
@@ -226,15 +234,23 @@ def script(options: LarsOptions, context: Context) -> Script:
     )
 
 
+def methods(given: Settings) -> Iterator[str]:
+    path = given.text("method").lower()
+    yield f"The {path} path was traced for predicting {given['outcome']} from {given.text('terms')}."
+
+
 ANALYSIS = Analysis(
     key="lars",
     question="See which columns enter first",
     method="least-angle regression",
+    other_names="LARS, stepwise, forward selection",
     family=FAMILY,
     place=20,
     options=LarsOptions,
     run=run,
     title=lambda options: report.title_of("LARS", [options.outcome]),
     script=script,
+    tuned=tuned,
+    methods=methods,
     sample={"outcome": "y", "terms": ["x", "z", "group"]},
 )

@@ -1,17 +1,23 @@
 """Principal components."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from core import words
-from core.analysis import Analysis, Context, Script
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
+from core.inference.methods import scaled_first
+from core.inference.multivariate.matrix import measure
+from core.inference.multivariate.options import FAMILY, ScoreOptions, title_of
+from core.inference.multivariate.scores import Scores, check_axes, fewer_than_asked
+from core.inference.multivariate.script import on_matrix
+from core.results.findings import Findings, PlotOffer
 from core.results.plot import Axis, Bars, Layer, Line, PlotSpec, Rule
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.stats.components import Components, above_noise, principal_components
-from core.structure.matrix import measure
-from core.structure.options import FAMILY, ScoreOptions, title_of
-from core.structure.scores import Scores, check_axes, fewer_than_asked
-from core.structure.script import on_matrix
+from core.scripting.script import Script
+from core.stats.multivariate.pca import Components, above_noise, principal_components
 
 _MOST_SUGGESTED, _MOST_DESCRIBED, _LISTED, _MOST_IN_SCREE, _MOST_FOR_BIPLOT = 10, 4, 20, 30, 30
 _MOST_OF_IT = 0.8
@@ -101,15 +107,22 @@ def script(options: ScoreOptions, context: Context) -> Script:
     )
 
 
+def methods(given: Settings) -> Iterator[str]:
+    yield f"Unrotated principal components were extracted from {given.text('columns')}."
+    yield scaled_first(given)
+
+
 ANALYSIS = Analysis(
     key="pca",
     question="Boil many columns down to a few",
     method="principal components",
+    other_names="PCA, dimension reduction, biplot, scree, loadings",
     family=FAMILY,
     place=10,
     options=ScoreOptions,
     run=run,
     title=lambda options: title_of("PCA", options.columns),
     script=script,
+    methods=methods,
     sample={"columns": ["y", "x", "z"], "colour": "group"},
 )

@@ -13,10 +13,10 @@ from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.design.parts import Frame as Frame
 from core.design.parts import Part, combined, compact_of, lines_of
-from core.design.terms import Factor, Term, Terms, columns_in, factors_of, power_label, same_term, term_label
 from core.design.variable import Variable
 from core.errors import UserError
-from core.stats.blocks import BlockedMatrix, Selection
+from core.options.terms import Factor, Term, Terms, columns_in, factors_of, power_label, same_term, term_label
+from core.stats.linear.blocks import BlockedMatrix, Selection
 from core.task import Task
 
 MOST_COEFFICIENTS = 2000
@@ -133,17 +133,19 @@ class Design:
     def _typical_frames(self) -> dict[int, dict[str, Array]]:
         return {}
 
-    def lines(self, frame: Frame, length: int) -> Floats:
-        """The design matrix of the frame, transposed. A category that the frame lacks is averaged over its levels."""
+    def model_matrix(self, frame: Frame, length: int) -> Floats:
+        """Of the frame, as columns × rows. A category that the frame lacks is averaged over its levels."""
         return lines_of(self._parts, self.intercept, frame, length)
 
     def averaged_rows(self, given: Mapping[str, Array], length: int) -> Floats:
         """Design rows for the given values, with other numbers at their means and other levels counting equally."""
         frame = self.typical_frame(length, given)
-        return self.lines({n: v for n, v in frame.items() if n in given or not self.variables[n].is_category}, length).T
+        return self.model_matrix(
+            {n: v for n, v in frame.items() if n in given or not self.variables[n].is_category}, length
+        ).T
 
     def combined(self, slopes: Floats, shift: Floats, frame: Frame, length: int, task: Task) -> Floats:
-        """Each line of `slopes` times the frame's `lines` less `shift`, for any number of rows."""
+        """Each line of `slopes` times the frame's `model_matrix` less `shift`, for any number of rows."""
         return combined(self._parts, self.intercept, slopes, shift, frame, length, task)
 
     @cached_property

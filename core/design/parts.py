@@ -8,8 +8,8 @@ from functools import reduce
 import numpy as np
 
 from core.arrays import Array, Floats, Ints
-from core.design.terms import power_key, power_label
-from core.stats.blocks import Compact
+from core.options.terms import power_key, power_label
+from core.stats.linear.blocks import Compact
 from core.task import Task
 
 # Values of the model's columns for some rows, real or made up. Categories are the column's codes.

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Ints
 from core.data.column import Column, Kind
-from core.stats.partitions import spans
+from core.stats.cluster.partitions import spans
 from core.task import Task
 
 _ROWS_GLANCED_AT = 5000

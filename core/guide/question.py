@@ -7,7 +7,6 @@ from typing import Any, Generic, TypeVar
 
 from core import words
 from core.analysis import analysis_named
-from core.data.step import Step, step_from_recipe
 from core.errors import UserError
 from core.guide.roles import AMOUNTS, Profile, Role, Survey
 from core.options.base import Options
@@ -17,6 +16,7 @@ from core.project.document import Edit
 from core.project.opening import is_unstarted
 from core.project.project import Project
 from core.project.recipe import entry_from_recipe
+from core.steps.base import Step, step_from_recipe
 
 AnswersT = TypeVar("AnswersT", bound=Options)
 

@@ -6,10 +6,10 @@ import msgspec
 
 from core import words
 from core.data.dataset import Dataset
-from core.design.terms import columns_in
 from core.errors import UserError
 from core.options.fields import PREDICTORS, Renaming, Slot
 from core.options.model_fields import Case, CasesField
+from core.options.terms import columns_in
 
 
 class RandomTerm(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -7,9 +7,9 @@ import msgspec
 from core import words
 from core.data.column import Kind
 from core.data.dataset import Dataset
-from core.design.terms import columns_in
 from core.errors import UserError
 from core.options.fields import Field, Renaming
+from core.options.terms import columns_in
 
 
 class Contrast(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

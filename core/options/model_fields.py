@@ -6,9 +6,9 @@ from typing import Any
 from core import words
 from core.data.column import Kind
 from core.data.dataset import Dataset
-from core.design.terms import Terms, columns_in, same_term, term_label, with_columns
 from core.errors import UserError
 from core.options.fields import Field, Renaming, Slot
+from core.options.terms import Terms, columns_in, same_term, term_label, with_columns
 
 Case = dict[str, float | str]
 

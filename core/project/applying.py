@@ -14,17 +14,17 @@ from core.data.column import Column, Kind
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.export import export_table
 from core.data.kinds import converted
-from core.data.step import StepContext
-from core.data.steps.combine import Append
 from core.design.variable import Variable
 from core.errors import UserError
 from core.files import refuse_original
 from core.fingerprint import new_id
-from core.prediction.forecaster import Forecaster
+from core.inference.validation.named_model import NamedModel
 from core.project.engine import Engine
 from core.project.other_source import source_like
 from core.project.project import Entry, Project
 from core.project.table import Source, Table
+from core.steps.base import StepContext
+from core.steps.combine import Append
 from core.task import Task
 
 
@@ -42,7 +42,7 @@ class Applied:
         return [*self.remarks, *export_table(self.data, path, task)]
 
 
-def apply_to_file(project: Project, entry: Entry, model: Forecaster, path: Path, task: Task) -> Applied:
+def apply_to_file(project: Project, entry: Entry, model: NamedModel, path: Path, task: Task) -> Applied:
     """`model` is the entry's."""
     new = source_like(project.ancestry(entry.table)[-1].source, path, task.part(0, 0.4)).data
     if not len(new):
@@ -94,7 +94,7 @@ def apply_to_file(project: Project, entry: Entry, model: Forecaster, path: Path,
         remarks.append(f"The project's steps were used to prepare {words.quoted_listing(prepared)}.")
     for target, values in zip(model.targets, predicted, strict=True):
         # That of an event is already named as a chance.
-        of_event = model.of_chances and not np.any(target.values[model.design.rows] % 1)
+        of_event = model.fit.predicts_chances and not np.any(target.values[model.design.rows] % 1)
         name = target.name if of_event else f"Predicted {target.name}"
         new = new.with_column(Column(words.unused_name(name, new.names), Kind.NUMBER, values))
     if model.groupings:
@@ -106,13 +106,18 @@ def apply_to_file(project: Project, entry: Entry, model: Forecaster, path: Path,
 
 
 def _with_own_groups(
-    model: Forecaster, new: Dataset, columns: dict[str, Column], frame: dict[str, Array], average: Floats
+    model: NamedModel, new: Dataset, columns: dict[str, Column], frame: dict[str, Array], average: Floats
 ) -> tuple[Dataset, str]:
     """A mixed model's second prediction, if the file says which groups its rows are in; and how to read the two."""
     groups, remark = words.listing(model.groupings), f"{words.quoted(new.names[-1])} is for an average group."
-    if len(columns) < len(model.groupings) or not model.slopes <= frame.keys():
+    effects = model.fit.random_effects
+    assert effects is not None
+    if (
+        len(columns) < len(model.groupings)
+        or not {n for each in effects.random for n in each.term.slopes} <= frame.keys()
+    ):
         return new, remark
-    shifts, unknown = model.group_shifts(columns, frame, len(new))
+    shifts, unknown = effects.blups(columns, frame, len(new))
     name = words.unused_name(f"Predicted {model.targets[0].name} for its {groups}", new.names)
     remark += f" {words.quoted(name)} adds what the model learnt of the row's own"
     remark += f", if anything: that is new in {new.name_rows(np.flatnonzero(unknown))}." if unknown.any() else "."
@@ -141,7 +146,7 @@ def _standing_alone(project: Project, entry: Entry, task: Task) -> Project:
     return Project((Table(source, (*steps, *entry.steps), excluded),), snapshots=project.snapshots)
 
 
-def _through_steps(project: Project, model: Forecaster, new: Dataset, task: Task) -> dict[str, Column]:
+def _through_steps(project: Project, model: NamedModel, new: Dataset, task: Task) -> dict[str, Column]:
     """
     The needed columns that steps make or change. The new rows go through those steps as excluded rows under the old,
     so that a mean or a cut point is still that of the rows fitted.

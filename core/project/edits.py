@@ -9,8 +9,6 @@ import msgspec
 from core import words
 from core.analysis import analysis_named
 from core.data.dataset import FIRST_TABLE, Dataset
-from core.data.step import Step, step_from_recipe
-from core.data.steps.reshape import Reshape
 from core.errors import UserError
 from core.fingerprint import new_id
 from core.options.fields import Renaming
@@ -18,9 +16,11 @@ from core.project.document import Edit
 from core.project.exclusion import exclude_rows, restore_rows
 from core.project.project import Entry, Project
 from core.project.renaming import followed, renaming_between
-from core.project.scope import Scope
 from core.project.table import Source, Table
 from core.results.notice import AddAnalysis, ExcludeRows, Notice, Remedy, RestoreRows
+from core.steps.base import Step, step_from_recipe
+from core.steps.reshape import Reshape
+from core.steps.scope import Scope
 
 MOST_TABLES = 100
 

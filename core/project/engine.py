@@ -8,14 +8,12 @@ import msgspec
 import numpy as np
 
 from core import words
-from core.analysis import Context, Model
+from core.analysis import Context, ModelSource, TriedModel
+from core.analysis.result import Result
 from core.data.column import Column
-from core.data.conditions import absent_levels
 from core.data.dataset import FIRST_TABLE, Dataset, StepNote
 from core.data.groupings import groupings_version
-from core.data.live import LiveStep
 from core.data.row_names import could_name_rows
-from core.data.step import Step, StepContext
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.options.analyses_field import model_asked_about, models_named
@@ -29,8 +27,10 @@ from core.project.for_each import for_each_group
 from core.project.project import Entry, Project, Tried
 from core.project.stage import Stage, StepFailure
 from core.project.table import Table
-from core.project.tried import TriedModel, models_tried
-from core.results.result import Result
+from core.project.tried import models_tried, settings_in_words, terms_in_words
+from core.steps.base import Step, StepContext
+from core.steps.conditions import absent_levels
+from core.steps.live import LiveStep
 from core.task import Task
 
 # Cached values weigh their rows, and at least this much: so up to 60 small ones are kept, or three of a million rows.
@@ -176,14 +176,16 @@ class Engine:
             self._results.put(inputs, result, max(len(data), _LEAST_WEIGHT))
         return _explained(result, project, entry, own)
 
-    def models(self, project: Project, entry: Entry, data: Dataset) -> tuple[Model, ...]:
+    def models(self, project: Project, entry: Entry, data: Dataset) -> tuple[ModelSource, ...]:
         """Those that the entry builds on."""
         named = tuple(self.model(project, model, data) for model in _models_of(project, entry))
         return named + tuple(self._tried_model(project, tried, data) for tried in _tried(project, entry))
 
-    def model(self, project: Project, entry: Entry, data: Dataset) -> Model:
+    def model(self, project: Project, entry: Entry, data: Dataset) -> ModelSource:
         result = partial(self.analyse, project, entry, data)
-        return Model(entry.title, entry.options, result, id=entry.id, own_columns=_own_columns(entry, data))
+        return ModelSource(
+            entry.title, entry.analysis, entry.options, result, id=entry.id, own_columns=_own_columns(entry, data)
+        )
 
     def _tried_model(self, project: Project, tried: Tried, data: Dataset) -> TriedModel:
         entry = tried.entry
@@ -194,7 +196,18 @@ class Engine:
         def as_tried(task: Task) -> Result:
             return self.analyse(project, entry, data.excluding(tried.excluded), task)
 
-        model = TriedModel(entry.title, entry.options, as_tried, tried, run, own_columns=_own_columns(entry, data))
+        model = TriedModel(
+            entry.title,
+            entry.analysis,
+            entry.options,
+            as_tried,
+            entry.scope,
+            tried.excluded,
+            terms_in_words(tried),
+            partial(settings_in_words, tried),
+            run,
+            own_columns=_own_columns(entry, data),
+        )
         return model
 
 

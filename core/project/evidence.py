@@ -10,6 +10,7 @@ import numpy as np
 
 from core import words
 from core.analysis import Context
+from core.analysis.result import Result
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
@@ -19,9 +20,9 @@ from core.options.fields import ColumnsField
 from core.options.model_fields import TermsField
 from core.plots.bars import lying_bars
 from core.results.advice import Advice
+from core.results.findings import PlotOffer
 from core.results.notice import ChangeOptions, Notice, Remedy, level_for
 from core.results.plot import Axis, Members, PlotSpec
-from core.results.result import PlotOffer, Result
 from core.stats.sampling import largest
 from core.task import Task
 
@@ -43,14 +44,18 @@ def with_evidence(run: Callable[[Any, Context], Result], options: Options, conte
 
 def _offer(notice: Notice, result: Result, options: Options, data: Dataset) -> PlotOffer | None:
     # These need SciPy, which the first window must not wait for.
-    from core.regression.evidence import offer_for
-    from core.structure.matrix import SPREADS
+    from core.inference.checks.evidence import offer_for
+    from core.inference.multivariate.matrix import SPREADS
 
     if notice.plot == _BLANKS:
         return PlotOffer(_BLANKS, "Blanks", partial(_blanks_plot, data, options, notice.row_ids), panel=1)
     if notice.plot == SPREADS:
         return PlotOffer(SPREADS, "Spread of each column", partial(_spreads_plot, data, options), panel=1)
-    return offer_for(result.fit, notice.plot, options.columns_used()) if result.fit else None
+    return (
+        offer_for(result.fit.equations[0], notice.plot, options.columns_used())
+        if result.fit and result.fit.equations
+        else None
+    )
 
 
 def _blank_counts(data: Dataset, options: Options, rows: Ints) -> dict[str, int]:

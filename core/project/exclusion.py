@@ -16,7 +16,7 @@ from core.design.rows import excluded_in_words
 from core.project.document import Edit
 from core.project.project import Project
 from core.project.table import Reason
-from core.results.result import Findings
+from core.results.findings import Findings
 
 
 def _merged(old: Ints, new: Ints) -> Ints:

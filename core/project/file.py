@@ -19,7 +19,7 @@ from core.project.project import Project
 from core.project.recipe import Recipe, TableRecipe, entry_from_recipe, project_from_recipe, recipe_of
 from core.project.stored_table import TooLarge, read_table, size_of, write_table
 from core.project.table import Source
-from core.results.result import Findings
+from core.results.findings import Findings
 from core.task import Cancelled, Task
 
 SUFFIX = ".plainfit"

@@ -10,20 +10,21 @@ import numpy as np
 
 from core import words
 from core.analysis import Context
+from core.analysis.result import Result
 from core.arrays import Ints
 from core.data.column import Column
-from core.data.conditions import Condition
 from core.data.dataset import Dataset
 from core.data.stacking import picked, stacked
 from core.design.rows import left_out
 from core.errors import Incomplete, UserError
 from core.plots.bars import lying_bars
-from core.project.scope import Scope
 from core.results.advice import Advice
+from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
 from core.results.plot import Axis, Members, PlotSpec
-from core.results.result import ColumnOffer, Findings, PlotOffer, Result
 from core.results.table import Table
+from core.steps.conditions import Condition
+from core.steps.scope import Scope
 from core.task import Task
 
 _MOST_SIDE_BY_SIDE, _SIZES = 4, "group_sizes"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from core.analysis.result import Result
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.errors import UserError, message_for
 from core.fingerprint import new_id
@@ -21,7 +22,6 @@ from core.project.recipe import (
     recipe_of,
 )
 from core.project.table import Source
-from core.results.result import Result
 from core.task import Task
 
 _NOT_EXCLUDED = "The excluded rows belong to the other file, so no row of this one is excluded."

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from core.data.dataset import Dataset
-from core.data.step import StepContext
-from core.data.steps.set_column import SetColumn
 from core.errors import UserError
 from core.fingerprint import new_id
+from core.steps.base import StepContext
+from core.steps.set_column import SetColumn
 from core.task import Task
 
 

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from core.arrays import Bools, among
 from core.data.dataset import Dataset
 from core.data.stacking import picked, stacked
-from core.data.step import Step, StepContext
-from core.data.steps.combine import Join
-from core.data.steps.edit_cells import EditCells, row_ids
 from core.errors import UserError
+from core.steps.base import Step, StepContext
+from core.steps.combine import Join
+from core.steps.edit_cells import EditCells, row_ids
 
 
 @dataclass(frozen=True)

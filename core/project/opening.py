@@ -9,13 +9,13 @@ import resources
 from core import words
 from core.analysis import catalogue
 from core.data.readers import ReadChoices, read_file
-from core.data.steps.combine import FileStep
 from core.errors import UserError
 from core.project.edits import put_step
 from core.project.file import SavedProject, is_project, load_project
 from core.project.project import Entry, Project
 from core.project.recipe import Recipe, TableRecipe, entry_from_recipe, load_recipe, project_from_recipe
 from core.project.table import NO_SOURCE, Source, Table
+from core.steps.combine import FileStep
 from core.task import Task
 
 EXAMPLES = resources.FOLDER / "examples"

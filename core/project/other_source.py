@@ -15,7 +15,6 @@ from core.data.dataset import Dataset
 from core.data.keys import cell_hashes, groups_of, row_hashes, sorted_codes
 from core.data.readers import ReadChoices, preview_file, read_file
 from core.data.stacking import stacked
-from core.data.step import Step
 from core.errors import UserError
 from core.fingerprint import new_id
 from core.project.engine import Engine
@@ -23,6 +22,7 @@ from core.project.project import Project
 from core.project.renaming import renaming_between
 from core.project.stage import LOST_EXCLUSIONS
 from core.project.table import Source, Table
+from core.steps.base import Step
 from core.task import Task
 
 # Beyond any file's row numbers, and below the ids of typed-in rows.

@@ -7,12 +7,12 @@ import numpy as np
 from core import words
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.data.live import Computed
-from core.data.step import Step, StepContext
-from core.data.steps.filter import Filter
 from core.errors import Incomplete, UserError
 from core.project.engine import Engine
 from core.project.project import Project
+from core.steps.base import Step, StepContext
+from core.steps.filter import Filter
+from core.steps.live import Computed
 from core.task import Task
 
 _FIRST_ROWS, _LAST_ROWS, _MOST_COLUMNS = 80, 20, 40

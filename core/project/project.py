@@ -10,16 +10,16 @@ from core import words
 from core.analysis import Analysis
 from core.arrays import Ints
 from core.data.dataset import FIRST_TABLE, Dataset
-from core.data.step import Step
 from core.fingerprint import fingerprint, new_id
 from core.options.base import Options
 from core.options.fields import Renaming
 from core.options.models import settings_of, term_set
 from core.project.renaming import followed
 from core.project.report_plan import ReportPlan
-from core.project.scope import Scope
 from core.project.table import Table
 from core.results.look import PlotLook
+from core.steps.base import Step
+from core.steps.scope import Scope
 
 
 @dataclass(frozen=True)

@@ -11,19 +11,19 @@ from core import words
 from core.analysis import analysis_named
 from core.arrays import Ints
 from core.data.dataset import FIRST_TABLE
-from core.data.live import Computed
 from core.data.readers import ReadChoices
-from core.data.step import Step, step_from_recipe
-from core.data.steps.set_column import SetColumn
 from core.errors import UserError
 from core.fingerprint import new_id
 from core.options.base import decoded
 from core.project.edits import MOST_TABLES
 from core.project.project import Entry, Project, Tried
 from core.project.report_plan import ReportPlan
-from core.project.scope import Scope
 from core.project.table import NO_SOURCE, Reason, Source, Table
 from core.results.look import PlotLook
+from core.steps.base import Step, step_from_recipe
+from core.steps.live import Computed
+from core.steps.scope import Scope
+from core.steps.set_column import SetColumn
 
 _NOT_OPTIONS = ("analysis", "id", "name", "looks", "reason", "table", "steps")
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from core.data.step import Step
 from core.options.fields import Renaming
+from core.steps.base import Step
 
 _NONE = Renaming({}, {})
 

@@ -3,13 +3,13 @@
 from core import words
 from core.data.column import Column
 from core.data.dataset import Dataset
-from core.data.steps.saved_column import SavedColumn
 from core.project import edits
 from core.project.document import Edit
 from core.project.engine import numbers_inputs
 from core.project.project import Entry, Project
 from core.project.table import Table
-from core.results.result import ColumnOffer
+from core.results.findings import ColumnOffer
+from core.steps.saved_column import SavedColumn
 
 
 def save_column(project: Project, entry: Entry, data: Dataset, offer: ColumnOffer, over: SavedColumn | None) -> Edit:

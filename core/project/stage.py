@@ -15,15 +15,15 @@ from core import words
 from core.arrays import Ints, among
 from core.data.column import Kind
 from core.data.dataset import Dataset, Lineage
-from core.data.live import LiveStep
 from core.data.readers.suspects import with_suspects_left
-from core.data.step import Step, StepContext
-from core.data.steps.combine import Join
-from core.data.steps.edit_rows import taken
-from core.data.steps.filter import Filter
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.project.joined import Joined
+from core.steps.base import Step, StepContext
+from core.steps.combine import Join
+from core.steps.edit_rows import taken
+from core.steps.filter import Filter
+from core.steps.live import LiveStep
 from core.task import Task
 
 LOST_EXCLUSIONS = "lost exclusions"

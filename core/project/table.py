@@ -9,8 +9,8 @@ import numpy as np
 from core.arrays import Ints
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.readers import ReadChoices
-from core.data.step import Step
 from core.fingerprint import fingerprint
+from core.steps.base import Step
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from core import words
 from core.arrays import Ints
 from core.data.cells.rules import Rules
 from core.data.dataset import Dataset
-from core.data.live import LiveStep
-from core.data.step import Step
-from core.data.steps.edit_cells import LONG_RUN, EditCells, Typed
-from core.data.steps.edit_columns import InsertColumns, RenameColumn
-from core.data.steps.edit_rows import DeleteRows, InsertRows
 from core.fingerprint import new_id
 from core.project import edits
 from core.project.document import Edit
 from core.project.table import Table
+from core.steps.base import Step
+from core.steps.edit_cells import LONG_RUN, EditCells, Typed
+from core.steps.edit_columns import InsertColumns, RenameColumn
+from core.steps.edit_rows import DeleteRows, InsertRows
+from core.steps.live import LiveStep
 
 
 def _end(table: Table, shown: Dataset, passing: tuple[type[Step], ...] = ()) -> int:

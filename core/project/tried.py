@@ -1,35 +1,21 @@
 """The models that a user has settled on, for each outcome."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from core import words
-from core.analysis import Model
-from core.data.conditions import in_words
 from core.data.dataset import Dataset
-from core.design.terms import term_label
 from core.fingerprint import new_id
-from core.options.base import Options
 from core.options.fields import ChoiceField
 from core.options.models import outcomes_explained, outcomes_of, settings_of
+from core.options.terms import term_label
 from core.project.document import Edit
 from core.project.project import Entry, Project, Tried
-from core.results.result import Result
-from core.task import Task
+from core.steps.conditions import in_words
 
 _MOST_TERMS_NAMED = 8
-
-
-@dataclass(frozen=True)
-class TriedModel(Model):
-    """What the engine hands to an analysis of the models tried."""
-
-    tried: Tried
-    # The same kind of analysis, with other options or on other rows.
-    run: Callable[[Options, Dataset, Task], Result]
 
 
 def as_tried(project: Project, entry: Entry) -> Tried:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import words
+from core.results.findings import Findings
 from core.results.notice import AddAnalysis, Notice, Remedy
-from core.results.result import Findings
 from core.results.table import Table
 
 _MOST_ESTIMATES = 2

@@ -51,7 +51,7 @@ class Coefficients:
     dependencies: Floats
     df: float
     # Directions, on the scale of `root`, in which the estimates would grow without end.
-    runaway: Floats | None = field(default=None, kw_only=True)
+    separation: Floats | None = field(default=None, kw_only=True)
 
     def shifted(self, rows: Floats) -> Floats:
         return rows - rows[:, :1] * self.shift
@@ -66,8 +66,8 @@ class Coefficients:
         sizes = np.abs(rows) + np.abs(rows[:, :1] * self.shift)
         unknown = np.where(np.any(np.abs(shifted @ ties) > 1e-6 * (sizes @ np.abs(ties)), axis=1), np.nan, 0)
         se = np.linalg.norm(shifted @ self.root, axis=1)
-        if self.runaway is not None:
-            unknown[np.linalg.norm(shifted @ self.runaway, axis=1) > 1e-5 * se] = np.nan
+        if self.separation is not None:
+            unknown[np.linalg.norm(shifted @ self.separation, axis=1) > 1e-5 * se] = np.nan
         return Estimates(shifted @ self.values + unknown, se + unknown, self.df)
 
     @cached_property

@@ -1,6 +1,8 @@
 """How one estimate moves when independent units, such as groups of rows, are left out or resampled."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -14,13 +16,38 @@ RIDGE, UNTOLD = 1e-11, 1e7
 
 
 @dataclass(frozen=True, eq=False)
-class Pulls:
+class Dfbeta:
     """What leaving out each row would do, to first order. NaN marks a row without which there is no estimate."""
 
     # The estimate less the estimate without the row.
     change: Floats
     # The share by which the estimate's variance would grow.
     widening: Floats
+
+
+class EffectInfluence(ABC):
+    """How each row bears on one estimate."""
+
+    # What the sandwich variance is called that the squares of DFBETA add up to.
+    sandwich: ClassVar[str] = "HC3"
+
+    @abstractmethod
+    def dfbeta(self, task: Task) -> Dfbeta: ...
+
+    def of_cases(self, cases: Floats) -> Self:
+        """For a model with `case_counts`: one case, and not a row, is then left out or resampled."""
+        raise NotImplementedError
+
+    @property
+    def refits_resamples(self) -> bool:
+        """Whether `bootstrap` fits each resample to the end, rather than take one step from the fit."""
+        return False
+
+    def bootstrap(self, seed: int, task: Task) -> Floats:
+        """How far the estimate moves in each resample of the rows; NaN where it cannot be told."""
+        change = self.dfbeta(task.part(0, 0.5)).change
+        units, random = np.bincount(bundles(len(change), seed), change), np.random.default_rng(abs(seed))
+        return (resampled(random, RESAMPLES, len(units)) - 1) @ units
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats, Ints
-from core.stats.blocks import BlockedMatrix, Selection
 from core.stats.estimates import Coefficients
-from core.stats.least_squares import LeastSquares
-from core.stats.triangle import triangle_of
+from core.stats.linear.blocks import BlockedMatrix, Selection
+from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 # Values further back than this have no bearing on a forecast.

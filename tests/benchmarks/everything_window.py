@@ -10,11 +10,11 @@ from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.data.export import EXPORT_TYPES, export_table
 from core.data.readers import FILE_TYPES
-from core.data.step import step_from_recipe, step_types
+from core.export.report.formats import FORMATS
 from core.project import edits
 from core.project.file import SavedProject
 from core.project.recipe import entry_from_recipe
-from core.report.formats import FORMATS
+from core.steps.base import step_from_recipe, step_types
 from tests.benchmarks import messy
 from tests.benchmarks.scaling import LARGE, MEDIUM, SMALL, WIDE
 from tests.benchmarks.scaling_cases import ANALYSES, MANY, PLOTS, PROJECT, STEPS, filled, other_tables

@@ -3,20 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from core.data.conditions import Condition
 from core.data.readers import ReadChoices
-from core.data.steps.aggregate import Aggregate
-from core.data.steps.computed import Bins, Transform
-from core.data.steps.filter import Filter
-from core.data.steps.formula import Formula
-from core.data.steps.recode import Recode
-from core.data.steps.reshape import ToLong
-from core.data.steps.set_column import SetColumn
 from core.project import edits
 from core.project.engine import Engine
 from core.project.opening import open_source
 from core.project.project import Project
 from core.project.table import Table
+from core.steps.aggregate import Aggregate
+from core.steps.computed import Bins, Transform
+from core.steps.conditions import Condition
+from core.steps.filter import Filter
+from core.steps.formula_column import Formula
+from core.steps.recode import Recode
+from core.steps.reshape import ToLong
+from core.steps.set_column import SetColumn
 from core.task import Task
 from tests.benchmarks.harness import Workload
 from tests.benchmarks.scenes import Scene

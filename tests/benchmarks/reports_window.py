@@ -7,8 +7,8 @@ from itertools import cycle, islice
 import numpy as np
 
 from core.analysis import catalogue
+from core.export.report.formats import FORMATS
 from core.project.file import SavedProject
-from core.report.formats import FORMATS
 from tests.benchmarks.scenes import Scene
 from tests.support import SAMPLE_MODELS, project_of, table
 

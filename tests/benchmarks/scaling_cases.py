@@ -12,17 +12,17 @@ from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.data.export import EXPORT_TYPES, export_table
 from core.data.readers import FILE_TYPES, ReadChoices, read_file
-from core.data.step import step_from_recipe, step_types
+from core.export.report.formats import FORMATS
+from core.export.scripts.export import export_script
+from core.export.scripts.writing import SUFFIXES, project_script
+from core.inference.multivariate.tree import last_tree
 from core.options.fields import ChoiceField
 from core.project import edits
 from core.project.document import Document
 from core.project.engine import Engine
 from core.project.file import SavedProject, load_project, save_project
 from core.project.headless import Run
-from core.report.formats import FORMATS
-from core.scripts.export import export_script
-from core.scripts.writing import SUFFIXES, project_script
-from core.structure.tree import last_tree
+from core.steps.base import step_from_recipe, step_types
 from core.task import Task
 from tests.benchmarks import messy
 from tests.support import project_of, sample_project

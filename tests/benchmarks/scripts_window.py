@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.data.step import step_from_recipe
 from core.project.file import SavedProject
+from core.steps.base import step_from_recipe
 from tests.benchmarks.scenes import Scene
 from tests.support import SAMPLE_MODELS, project_of, table
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.analysis import catalogue
+from core.inference.multivariate.tree import last_tree
 from core.project import edits
-from core.structure.tree import last_tree
 from tests.benchmarks.harness import Workload, analysis_run
 from tests.benchmarks.scenes import Scene
 

@@ -5,10 +5,10 @@ from PySide6.QtGui import QGuiApplication
 
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.data.steps.edit_columns import RenameColumn
 from core.project.file import SavedProject
 from core.project.opening import new_project
 from core.project.table import Source
+from core.steps.edit_columns import RenameColumn
 from tests.benchmarks.scenes import Scene
 
 

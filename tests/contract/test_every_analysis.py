@@ -11,6 +11,11 @@ from core import manual
 from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
+from core.export.report.html import findings_html
+from core.export.report.json_line import json_line
+from core.export.report.methods import about_analysis
+from core.export.report.style import PLAIN
+from core.export.scripts.writing import analysis_script
 from core.options.fields import Renaming
 from core.project.engine import Engine
 from core.project.file import SavedProject, load_project, save_project
@@ -18,12 +23,7 @@ from core.project.headless import run_file
 from core.project.project import Entry, Project
 from core.project.recipe import entry_from_recipe
 from core.project.table import Source, Table
-from core.report.html import findings_html
-from core.report.json_line import json_line
-from core.report.methods import about_analysis
-from core.report.style import PLAIN
 from core.results.plot import Points
-from core.scripts.writing import analysis_script
 from core.task import Cancelled, Task
 from tests.support import results_of, sample_project, table
 

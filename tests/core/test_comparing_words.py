@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from core.comparing.gap import Gap
 from core.errors import UserError
+from core.results.gap import Gap
 from core.task import Task
 from tests.support import analyse, table
 

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from core.data.steps.combine import Join
 from core.errors import UserError
+from core.export.report.html import findings_html
 from core.project import file
 from core.project.edits import put_step
 from core.project.file import SavedProject, Unopenable, load_project, save_project
 from core.project.saving import save_guarded
-from core.report.html import findings_html
+from core.steps.combine import Join
 from core.task import Task
 from tests.support import project_of, results_of, table
 

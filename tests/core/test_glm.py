@@ -173,7 +173,8 @@ def test_a_fit_refits_and_predicts_other_rows():
     assert again.fitted_rows(np.array([0, 20, 45]), Task()) == pytest.approx([4 / 18, 0.75, np.nan], nan_ok=True)
     data = table({"g": list("aaaabbbbb"), "y": list("pqrrpqqrq")})
     fit = analyse(data, "multinomial", outcome="y", terms=["g"], baseline="q").fit
-    assert list(fit.refit(fit.design.on_rows(np.arange(8)), Task()).fitted_rows(np.array([0, 8]), Task())) == [2, 1]
+    chances = fit.refit(fit.design.on_rows(np.arange(8)), Task()).predict_rows(np.array([0, 8]), Task())
+    assert chances.T == pytest.approx(np.array([[1, 1, 2], [2, 1, 1]]) / 4, abs=1e-6)
 
 
 def test_a_new_threshold_keeps_the_fit():

@@ -11,7 +11,6 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.readers import ReadChoices, read_file
 from core.errors import Incomplete, UserError
-from core.guide import keywords
 from core.guide.question import answered
 from core.guide.questions import QUESTIONS
 from core.guide.roles import Role, Survey
@@ -282,14 +281,8 @@ def test_the_command_writes_a_recipe_that_runs(tmp_path, capfd):
     ],
 )
 def test_search(typed, key):
-    things = [
-        Findable(title=a.menu_text, place=k, keywords=keywords.ANALYSES.get(k, "")) for k, a in catalogue().items()
-    ]
+    things = [Findable(title=a.menu_text, place=k, keywords=a.other_names) for k, a in catalogue().items()]
     assert [each.place for each in search(typed, things, 1)] == ([key] if key else [])
-
-
-def test_keywords_are_for_analyses_that_exist():
-    assert set(keywords.ANALYSES) <= set(catalogue())
 
 
 def test_the_examples_are_finished_and_cover_every_family():

@@ -30,7 +30,7 @@ EVERY = np.arange(COUNT)
 
 def whole(design):
     assert design.matrix.compact
-    return design.lines(design.frame(EVERY), COUNT)
+    return design.model_matrix(design.frame(EVERY), COUNT)
 
 
 @pytest.mark.parametrize("coding", ["treatment", "sum"])

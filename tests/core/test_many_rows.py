@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.stats import fuzzy
+from core.stats.cluster import fuzzy
 from core.task import Task
 from tests.support import analyse, raised, table
 

@@ -14,7 +14,7 @@ from core.errors import UserError
 from core.project import edits
 from core.project.engine import inputs_of
 from core.project.headless import run_file
-from core.stats.predicting.folds import dealt
+from core.stats.penalized.folds import dealt
 from core.task import Task
 from tests.support import analyse, project_of, raised, results_of, table
 

@@ -178,10 +178,10 @@ def test_hundreds_of_columns_give_panels_to_those_that_matter(analysis):
     model = {"analysis": analysis, "id": "m", names[0]: "y", names[1]: list(columns)[1:]}
     recipe = {"analysis": "what_if", "model": "m", "values": {"x150": 6, "x7": 4}}
     result, fitted = results_of(project_of(table(columns), recipe, model))
-    point, equations = x.mean(axis=1), fitted.equations
+    point, equations = x.mean(axis=1), fitted.fit
     point[[150, 7]] = 6, 4
     assert result.findings.table("prediction").as_json() == {
-        "y": {"estimate": pytest.approx(equations.intercepts[0] + equations.slopes[0] @ point)}
+        "y": {"estimate": pytest.approx(equations.intercepts[0] + equations.betas[0] @ point)}
     }
     panels = result.plots[0].build(Task()).panels
     assert [panel.title for panel in panels[:2]] == ["x150", "x40"] and len(panels) <= 8

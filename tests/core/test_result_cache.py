@@ -1,8 +1,8 @@
 import numpy as np
 
 from core.data.dataset import FIRST_TABLE
-from core.data.step import step_from_recipe
 from core.project.engine import Engine
+from core.steps.base import step_from_recipe
 from core.task import Task
 from tests.support import project_of, table
 

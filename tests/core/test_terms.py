@@ -5,7 +5,7 @@ from functools import reduce
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.design.terms import distinct, with_columns, with_term, without_term, without_terms
+from core.options.terms import distinct, with_columns, with_term, without_term, without_terms
 
 NAMES = st.sampled_from("abcde")
 TERMS = st.lists(st.lists(NAMES, min_size=1, max_size=3).map(tuple), max_size=6).map(tuple).map(distinct)

@@ -5,9 +5,9 @@ import random
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from core.data.step import step_from_recipe
-from core.data.steps.combine import Join
 from core.project import edits
+from core.steps.base import step_from_recipe
+from core.steps.combine import Join
 from tests.support import table
 
 ROWS = 24

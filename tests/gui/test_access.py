@@ -31,9 +31,9 @@ from PySide6.QtWidgets import (
 
 from core import manual
 from core.analysis import catalogue
-from core.data.step import step_types
 from core.guide.questions import QUESTIONS
 from core.project import edits
+from core.steps.base import step_types
 from tests.contract.test_every_analysis import sample_columns
 from tests.gui.driver import plain
 from tests.support import results_of, sample_project, table

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
-from core.data.steps.set_column import SetColumn
 from core.project import edits
+from core.steps.set_column import SetColumn
 from tests.core.preparation.helpers import cells
 from tests.support import BIRTHWEIGHT
 from widgets.builder.editors.number_list import typed_list

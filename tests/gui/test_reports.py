@@ -8,9 +8,9 @@ from PySide6.QtCore import QLocale, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from core.export.report.document import plain
+from core.export.report.pages import Words
 from core.project.report_plan import ReportPlan
-from core.report.document import plain
-from core.report.pages import Words
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from core.data.step import step_from_recipe
 from core.project.engine import Engine
+from core.steps.base import step_from_recipe
 from tests.gui.driver import LEFT, NO_KEY
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier

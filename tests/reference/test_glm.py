@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from core.project.opening import EXAMPLES
-from core.stats import blocks, submodels
+from core.stats.glm import submodels
+from core.stats.linear import blocks
 from tests.support import about, analyse, table
 
 CASES = json.loads(Path(__file__).with_name("glm.json").read_text())

@@ -9,10 +9,10 @@ import pytest
 
 from core.data.column import Kind
 from core.data.readers import ReadChoices, read_file
-from core.data.steps.set_column import SetColumn
 from core.errors import UserError
 from core.project.opening import EXAMPLES
-from core.stats import blocks, triangle
+from core.stats.linear import blocks, triangle
+from core.steps.set_column import SetColumn
 from core.task import Task
 from tests.support import about, analyse, project_of, raised, results_of, table
 

@@ -7,12 +7,12 @@ import pytest
 
 from core.data.dataset import FIRST_TABLE
 from core.data.readers import ReadChoices, read_file
-from core.data.steps.edit_columns import RenameColumn
 from core.project import edits, tried
 from core.project.document import Document
 from core.project.exclusion import give_reason
 from core.project.file import SavedProject, load_project, save_project
 from core.project.opening import EXAMPLES
+from core.steps.edit_columns import RenameColumn
 from core.task import Task
 from tests.support import about, project_of, raised, results_of, table
 

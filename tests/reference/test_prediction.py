@@ -8,7 +8,7 @@ import pytest
 
 from core.analyses.penalized.study import Study
 from core.errors import UserError
-from core.stats.predicting.folds import dealt
+from core.stats.penalized.folds import dealt
 from tests.support import analyse, raised, table
 
 R = json.loads(Path(__file__).with_name("prediction.json").read_text())
@@ -47,8 +47,8 @@ def test_each_fold_is_scaled_and_fitted_by_itself(rows, width):
 def test_a_wide_lasso_meets_its_conditions_and_finds_the_signal():
     data, names, x, y = made_up(50, 3000)
     result = analyse(data, "penalized", outcome="y", terms=names, **{"lambda": 0.05})
-    slopes = result.equations.slopes[0]
-    pull = (y - result.equations.intercepts - x @ slopes) @ x / x.std(axis=0) / len(y)
+    slopes = result.fit.betas[0]
+    pull = (y - result.fit.intercepts - x @ slopes) @ x / x.std(axis=0) / len(y)
     assert np.abs(pull).max() == pytest.approx(0.05)
     assert pull[slopes != 0] == pytest.approx(0.05 * np.sign(slopes[slopes != 0]))
     assert "most with x0 (up), x1 (down)" in result.findings.summary
@@ -57,7 +57,7 @@ def test_a_wide_lasso_meets_its_conditions_and_finds_the_signal():
 def test_one_se_keeps_fewer_and_real_columns_always_stay():
     data, names, *_ = made_up(100, 20)
     best, simple = (analyse(data, "penalized", outcome="y", terms=names, choose=rule) for rule in ("best", "one_se"))
-    assert 2 <= np.count_nonzero(simple.equations.slopes) < np.count_nonzero(best.equations.slopes)
+    assert 2 <= np.count_nonzero(simple.fit.betas) < np.count_nonzero(best.fit.betas)
     stays = simple.findings.table("coefficients")
     assert stays.value("x0", "stays") == 100 > stays.value("x9", "stays")
 
@@ -66,7 +66,7 @@ def test_another_penalty_repeats_no_cross_validation(monkeypatch):
     data, names, *_ = made_up(40, 4)
     first = analyse(data, "penalized", outcome="y", terms=names)
     monkeypatch.delattr(Study, "of")
-    assert analyse(data, "penalized", outcome="y", terms=names, **{"lambda": 1}).study is first.study
+    assert analyse(data, "penalized", outcome="y", terms=names, **{"lambda": 1}).keeps_alive is first.keeps_alive
 
 
 @pytest.mark.parametrize("analysis", ["penalized", "lars"])

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.scripts.export import export_script
-from core.scripts.writing import SUFFIXES
+from core.export.scripts.export import export_script
+from core.export.scripts.writing import SUFFIXES
 from core.task import Task
 from tests.scripts.printed import numbers_in
 

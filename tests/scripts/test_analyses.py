@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from core.analysis import catalogue
+from core.export.scripts.writing import analysis_script
 from core.project.engine import Engine
-from core.scripts.writing import analysis_script
 from core.task import Task
 from tests.scripts.awkward import made_awkward
 from tests.scripts.case import Case, sample

@@ -11,12 +11,12 @@ import pytest
 
 from app.cli import main
 from core.errors import UserError
+from core.export.scripts.export import export_script
+from core.export.scripts.writing import analysis_script, project_script
 from core.project.engine import Engine
 from core.project.opening import EXAMPLES, open_project
 from core.project.table import Reason
-from core.scripts.code import comment, r_name, string
-from core.scripts.export import export_script
-from core.scripts.writing import analysis_script, project_script
+from core.scripting.code import comment, r_name, string
 from core.task import Task
 from tests.scripts.awkward import made_awkward
 from tests.scripts.case import sample

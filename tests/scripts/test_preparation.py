@@ -8,12 +8,12 @@ import pytest
 
 from core.data.column import Column
 from core.data.dataset import Dataset
-from core.data.formula.functions import USAGES
-from core.data.step import step_from_recipe, step_types
-from core.data.steps.computed import FUNCTIONS
-from core.data.steps.date_part import PARTS
+from core.export.scripts.writing import project_script
 from core.project.engine import Engine
-from core.scripts.writing import project_script
+from core.steps.base import step_from_recipe, step_types
+from core.steps.computed import FUNCTIONS
+from core.steps.date_part import PARTS
+from core.steps.formula.functions import USAGES
 from core.task import Task
 from tests.scripts.awkward import LEVELS, NAMES, made_awkward
 from tests.scripts.case import sample

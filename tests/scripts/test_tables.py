@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.data.step import step_from_recipe
+from core.export.scripts.writing import project_script
 from core.project import edits
 from core.project.engine import Engine, stepped
 from core.project.exclusion import exclude_rows
 from core.project.recipe import entry_from_recipe
 from core.project.table import Source
-from core.scripts.writing import project_script
+from core.steps.base import step_from_recipe
 from core.task import Task
 from tests.scripts.case import Case, sample
 from tests.scripts.test_analyses import check

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from core.data.column import Column
 from core.data.dataset import Dataset
-from core.design.terms import columns_in
 from core.options.base import Options
 from core.options.fields import Field
+from core.options.terms import columns_in
 from core.plugins import subclasses_in
 from widgets.basics import Text, tooltip
 

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QFrame, QMenu, QSplitter
 from core import words
 from core.data.column import Kind
 from core.data.dataset import Dataset
-from core.data.steps.set_column import SetColumn
 from core.options.analyses_field import model_asked_about
 from core.options.base import Options
 from core.project import edits
 from core.project.document import Edit
 from core.project.project import Entry
-from core.project.scope import SECTION, Scope
+from core.steps.scope import SECTION, Scope
+from core.steps.set_column import SetColumn
 from widgets.basics import Text, add_item, column, pop_up, row, scrolling, tool_button
 from widgets.builder.column_list import ColumnList
 from widgets.builder.form import OptionsForm

@@ -7,10 +7,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from core.data.step import Step
 from core.project import edits
 from core.project.project import Entry
 from core.project.table import Table
+from core.steps.base import Step
 from widgets.basics import Combo, Text, clear, column, form_label, one_line, row, tool_button, tooltip
 
 

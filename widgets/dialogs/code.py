@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter, QTextDocume
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from core import words
-from core.scripts.code import NOT_CODE
+from core.scripting.code import NOT_CODE
 from widgets.basics import Combo, Text, column, dialog_buttons, form_label, push_button, row
 from widgets.progress import ProgressStrip
 from widgets.theme import colours

@@ -25,7 +25,7 @@ from core.data.doubt import Settlement
 from core.data.readers import ReadChoices, Reading, choices_for
 from core.data.readers.decoding import ENCODINGS
 from core.data.readers.separator import SEPARATORS
-from core.data.steps.set_column import SetColumn
+from core.steps.set_column import SetColumn
 from widgets.basics import Combo, Text, column, dialog_heading, framed, one_line, row, tooltip
 from widgets.selection import RowSelection
 from widgets.table.banner import Banner

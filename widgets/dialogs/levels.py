@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidge
 
 from core import words
 from core.data.column import Column
-from core.data.steps.edit_columns import EditLevels
+from core.steps.edit_columns import EditLevels
 from widgets.basics import Text, column, one_line, push_button, row, tooltip
 
 # An item's original levels, and the last name that it was rightly given.

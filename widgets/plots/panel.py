@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu
 
+from core.results.findings import PlotOffer
 from core.results.look import PlotLook
 from core.results.plot import PlotSpec
-from core.results.result import PlotOffer
 from widgets.basics import Combo, Text, add_item, column, framed, menu_button, one_line, push_button, row, tool_button
 from widgets.icons import icon
 from widgets.selection import RowSelection

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from core.export.report.parts import Part, chosen_parts, with_parts
 from core.project.report_plan import AnalysisItem, HeadingItem, Item, MethodsItem, NoteItem, ReportPlan
-from core.report.parts import Part, chosen_parts, with_parts
 from widgets.basics import Text, column, framed, row, tool_button
 from widgets.report.controls import Line, OrderedList, TextBox
 

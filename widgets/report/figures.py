@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.report.document import Drawing
-from core.report.exhibits import Render
+from core.export.report.document import Drawing
+from core.export.report.exhibits import Render
 from core.results.plot import PlotSpec
 from widgets.plots.export import MM_AN_INCH, Page, Picture, render_plot
 

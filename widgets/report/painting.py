@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QTextCharFormat, QTextLayout, QTextOption
 
-from core.report.document import Report, Spans, plain, printable
-from core.report.pages import Stroke, Typesetter, Words
+from core.export.report.document import Report, Spans, plain, printable
+from core.export.report.pages import Stroke, Typesetter, Words
 from core.task import Task
 
 _FAMILIES = ["Times New Roman", "Liberation Serif", "Times", "Nimbus Roman"]

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
 
-from core.report.pages import Mark
+from core.export.report.pages import Mark
 from widgets.report.figures import POINTS_AN_INCH
 from widgets.theme import colours
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QLocale
 
-from core.report.style import Style
+from core.export.report.style import Style
 
 
 def system_style() -> Style:

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 
-from core.report.document import Drawing, Report, printable
-from core.report.pages import Mark, Plate
+from core.export.report.document import Drawing, Report, printable
+from core.export.report.pages import Mark, Plate
 from core.task import Task
 from widgets.plots.export import PIXELS_AN_INCH, Paint, print_plot
 from widgets.plots.printing import on_window_thread

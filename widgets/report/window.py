@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QTabWidget, QWidget
 
+from core.export.report.formats import FORMATS
+from core.export.report.parts import Part
 from core.project.report_plan import ReportPlan
-from core.report.formats import FORMATS
-from core.report.parts import Part
 from widgets.basics import Combo, Text, column, dialog_buttons, form, framed, push_button, row, tooltip
 from widgets.progress import ProgressStrip
 from widgets.report.contents import ContentsEditor

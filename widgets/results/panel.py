@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from core.results.result import Findings
+from core.results.findings import Findings
 from core.results.table import Table
 from widgets.basics import Text, clear, column, discard, framed, push_button, row, scrolling
 from widgets.laying_out import laid_out_once

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from core.results.result import Findings, Result
+from core.analysis.result import Result
+from core.results.findings import Findings
 
 
 class Status(Enum):

@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from core.data.live import Computed
-from core.data.step import Step
 from core.options.fields import Slot
 from core.project.preview import Preview
+from core.steps.base import Step
+from core.steps.live import Computed
 from widgets.basics import Text, column, framed, row, scrolling
 from widgets.builder.column_list import ColumnList
 from widgets.builder.editors.conditions import ConditionsEditor

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFrame, QListView, QMenu, QStyledItemDelegate, QSt
 
 from core import words
 from core.data.dataset import Dataset
-from core.data.step import Step
 from core.project.project import Project
+from core.steps.base import Step
 from widgets.basics import add_item, column, one_line, pop_up, row, tool_button
 from widgets.icons import icon, level_icon
 from widgets.theme import colours

@@ -1,5 +1,7 @@
 """A time series: its autocorrelations, an autoregression, and forecasts."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -9,9 +11,11 @@ from core.analyses.autoregression.options import AutoregressionOptions
 from core.analyses.autoregression.script import script
 from core.analyses.autoregression.tables import tables
 from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.data.column import Column, Kind
-from core.results.result import ColumnOffer, Findings, Result
+from core.results.findings import ColumnOffer, Findings
 
 
 def run(options: AutoregressionOptions, context: Context) -> Result:
@@ -37,15 +41,24 @@ def run(options: AutoregressionOptions, context: Context) -> Result:
     return Result(findings, plots.offers(model), columns)
 
 
+def methods(given: Settings) -> Iterator[str]:
+    order = "an order chosen by AIC" if given["order"] is None else f"order {given['order']}"
+    series = given["outcome"] + "".join(given.said(time=" over {}"))
+    yield f"An autoregressive model of {series}, with {order}, was fitted by least squares."
+    yield from given.said(horizon="The forecast ran to a horizon of {}.")
+
+
 ANALYSIS = Analysis(
     key="autoregression",
     question="Follow and forecast a series",
     method="autoregression",
+    other_names="time series, forecast, AR, autocorrelation, ACF, lag",
     family="Describe and explore",
     place=40,
     options=AutoregressionOptions,
     run=run,
     title=lambda options: f"{options.outcome} over time" if options.outcome else "Time series",
     script=script,
+    methods=methods,
     sample={"outcome": "y", "order": 2},
 )

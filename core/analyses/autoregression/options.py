@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from core.data.column import Kind
+from core.inference.regression.options import MORE, Confidence
 from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnField, NumberField
-from core.regression.options import MORE, Confidence
 
 
 class AutoregressionOptions(Options, frozen=True, kw_only=True):

@@ -7,8 +7,8 @@ from core.analyses.autoregression.model import Model
 from core.analyses.autoregression.sentences import chance_bound
 from core.arrays import Floats, Ints
 from core.data.column import Kind
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, Band, Bars, Layer, Line, PlotSpec, Points, Rule
-from core.results.result import PlotOffer
 
 # Past this, a line through the points only hides them, and is slow to draw.
 _MOST_JOINED = 5000

@@ -4,9 +4,10 @@ import numpy as np
 
 from core.analyses.autoregression.model import Series
 from core.analyses.autoregression.options import AutoregressionOptions
-from core.analysis import Context, Script, analysis_named
-from core.regression.formula import LEAST_SQUARES, python_summary
-from core.scripts.code import string, wrapped
+from core.analysis import Context, analysis_named
+from core.inference.regression.formula import LEAST_SQUARES, python_summary
+from core.scripting.code import string, wrapped
+from core.scripting.script import Script
 
 
 def script(options: AutoregressionOptions, context: Context) -> Script:

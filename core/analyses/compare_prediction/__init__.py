@@ -1,5 +1,6 @@
 """Models of one outcome side by side, on the same held-out rows."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -9,18 +10,21 @@ from core import words
 from core.analyses.compare_prediction.contest import Contest
 from core.analyses.compare_prediction.options import CompareOptions
 from core.analyses.compare_prediction.script import script
-from core.analyses.glm.classifying import AUC
 from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats
-from core.prediction import report
-from core.prediction.model import Equations
-from core.prediction.options import FAMILY
+from core.inference.methods import cross_validation
+from core.inference.regression.tables import AUC
+from core.inference.validation import report
+from core.inference.validation.options import FAMILY
+from core.models.regularized import RegularizedFit as RegularizedFit
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.planning import plan_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.stats.classification import Ranking
+from core.stats.glm.classification import Ranking
 from core.stats.one_thread import one_thread
 from core.task import Task
 
@@ -125,9 +129,7 @@ def _groups(contest: Contest, options: CompareOptions) -> list[Notice]:
 
 
 def _by_hand(contest: Contest) -> list[Notice]:
-    if not (
-        titles := [each.title for each in contest.models if isinstance(each.fit, Equations) and each.fit.set_by_hand]
-    ):
+    if not (titles := [each.title for each in contest.models if each.fit.tuned_by_hand]):
         return []
     text = (
         f"You set the penalty, step or components of {words.quoted_listing(titles)}, so every fold uses that setting. "
@@ -190,15 +192,22 @@ def _skill_plot(contest: Contest, order: list[int], skill: Floats, margin: Float
     )
 
 
+def methods(given: Settings) -> Iterator[str]:
+    what = given.text("models") or f"Several ways to predict {given['outcome']} from {given.text('terms')}"
+    yield f"{what} were compared by {cross_validation(given)}."
+
+
 ANALYSIS = Analysis(
     key="compare_prediction",
     question="Compare for prediction",
     method="cross-validation",
+    other_names="model comparison, accuracy, holdout, RMSE",
     family=FAMILY,
     place=40,
     options=CompareOptions,
     run=run,
     title=lambda options: "Compare for prediction",
     script=script,
+    methods=methods,
     sample={"outcome": "y", "terms": ["x", "group"], "folds": 3},
 )

@@ -10,16 +10,15 @@ import numpy as np
 from core import words
 from core.analyses.compare_prediction.options import CompareOptions
 from core.analyses.compare_prediction.weighting import Weighting
-from core.analysis import Context, Model, analysis_named
+from core.analysis import Context, ModelSource, source_of
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
 from core.design.rows import complete_rows, left_out
 from core.design.variable import Variable
+from core.design.wide import FEWEST_ROWS, Shared, folds_for
 from core.errors import UserError
-from core.prediction.design import FEWEST_ROWS, Shared, folds_for
-from core.prediction.forecaster import Forecaster
+from core.inference.validation.named_model import NamedModel
 from core.results.notice import ChangeOptions, Notice, warning
-from core.results.result import Result
 from core.task import Task
 
 BASELINE = "Baseline"
@@ -29,7 +28,7 @@ BASELINE = "Baseline"
 class Contest:
     # The baseline first.
     titles: list[str]
-    models: list[Forecaster]
+    models: list[NamedModel]
     targets: list[Column]
     rows: Ints
     folds: Ints
@@ -51,7 +50,7 @@ class Contest:
         models = []
         for place, entrant in enumerate(entrants):
             try:
-                models.append(Forecaster.of(entrant, task.part(0, 0.1).share(place, len(entrants))))
+                models.append(_scorable(NamedModel.of(entrant, task.part(0, 0.1).share(place, len(entrants)))))
             except UserError as error:
                 failures[entrant.title] = str(error)
         _refuse_if_none(models, failures)
@@ -66,7 +65,7 @@ class Contest:
         weighting = Weighting.of(data, rows, models, bool(options.keep_together))
         rows, weights, models = weighting.rows, weighting.weights, weighting.models
         y = np.array([target.values[rows] for target in targets])
-        strata = np.arange(1, len(y) + 1) @ y if models[0].of_chances else None
+        strata = np.arange(1, len(y) + 1) @ y if models[0].fit.predicts_chances else None
         folds = folds_for(data, rows, options.folds, context.seed, options.keep_together, strata)
         sizes = weights.sum() - np.bincount(folds, weights)
         others = np.array([(line.sum() - np.bincount(folds, line)) / sizes for line in weights * y])
@@ -100,7 +99,7 @@ class Contest:
 
     @property
     def of_chances(self) -> bool:
-        return all(model.of_chances for model in self.models)
+        return all(model.fit.predicts_chances for model in self.models)
 
     @property
     def units(self) -> str:
@@ -124,19 +123,13 @@ class Contest:
         return gains, np.sqrt(len(base)) * np.std(saved - gains[:, None] * base, axis=1, ddof=1)
 
 
-def entrants_of(options: CompareOptions, context: Context) -> Sequence[Model]:
+def entrants_of(options: CompareOptions, context: Context) -> Sequence[ModelSource]:
     return context.models if options.models else _usual(options, context)
 
 
-def _usual(options: CompareOptions, context: Context) -> Sequence[Model]:
-    def model(title: str, key: str, **settings: Any) -> Model:
-        analysis = analysis_named(key)
-        own = analysis.options(terms=options.terms, **settings)
-
-        def result(task: Task) -> Result:
-            return analysis.run(own, Context(context.data, task, context.seed))
-
-        return Model(title, own, result)
+def _usual(options: CompareOptions, context: Context) -> Sequence[ModelSource]:
+    def model(title: str, key: str, **settings: Any) -> ModelSource:
+        return source_of(title, key, context, terms=options.terms, **settings)
 
     outcome, together = options.outcome or "", options.keep_together
     shrunk = [
@@ -151,18 +144,24 @@ def _usual(options: CompareOptions, context: Context) -> Sequence[Model]:
     return [model("Linear", "linear", outcome=outcome), *shrunk, pls]
 
 
-def _refuse_if_none(models: list[Forecaster], failures: dict[str, str]) -> None:
+def _scorable(model: NamedModel) -> NamedModel:
+    if model.fit.outcome_kind == "time":
+        raise UserError("Rows that left before the event cannot be scored here. Compare such models' concordance.")
+    return model
+
+
+def _refuse_if_none(models: list[NamedModel], failures: dict[str, str]) -> None:
     if not models:
         title, reason = next(iter(failures.items()))
         raise UserError(f"There is no model to compare, not even {words.quoted(title)}. {reason}")
 
 
-def places_of(target: Column, model: Forecaster) -> list[int]:
+def places_of(target: Column, model: NamedModel) -> list[int]:
     """By its values, since a 0 or 1 outcome is a number to one model and a chance to another."""
     return [i for i, own in enumerate(model.targets) if np.array_equal(target.values, own.values, equal_nan=True)]
 
 
-def _shared_targets(models: list[Forecaster]) -> list[Column]:
+def _shared_targets(models: list[NamedModel]) -> list[Column]:
     first, shared = models[0], list(models[0].targets)
     for model in models[1:]:
         if not (shared := [target for target in shared if places_of(target, model)]):
@@ -171,23 +170,21 @@ def _shared_targets(models: list[Forecaster]) -> list[Column]:
                 f"{words.quoted(model.title)} predicts {words.quoted(model.targets[0].name)}. "
                 "Tick models of one outcome."
             )
-    return shared if first.of_chances else shared[:1]
+    return shared if first.fit.predicts_chances else shared[:1]
 
 
 def _held_out(
-    models: list[Forecaster], rows: Ints, folds: Ints, failures: dict[str, str], task: Task
-) -> dict[Forecaster, Floats]:
+    models: list[NamedModel], rows: Ints, folds: Ints, failures: dict[str, str], task: Task
+) -> dict[NamedModel, Floats]:
     """A model that cannot be fitted goes to `failures` instead."""
-    predicted: dict[Forecaster, Floats] = {model: np.empty((len(model.targets), len(rows))) for model in models}
+    predicted: dict[NamedModel, Floats] = {model: np.empty((len(model.targets), len(rows))) for model in models}
     count = folds.max() + 1
     for fold in range(count):
         held, others, shared = np.flatnonzero(folds == fold), rows[folds != fold], Shared()
         for place, (model, lines) in enumerate(left := list(predicted.items())):
             part = task.share(fold, count).share(place, len(left))
             try:
-                lines[:, held] = model.refitted(others, shared, part.part(0, 0.9)).predict_rows(
-                    rows[held], part.part(0.9, 1)
-                )
+                lines[:, held] = model.held_out(others, rows[held], shared, part)
             except UserError as error:
                 failures[model.title] = f"It cannot be fitted without one of the folds. {error}"
                 del predicted[model]

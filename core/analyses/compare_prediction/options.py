@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from core.design.terms import Terms
+from core.inference.validation.options import Folds, Together, terms_field
 from core.options.analyses_field import ModelsField
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, ColumnField
-from core.prediction.options import Folds, Together, terms_field
+from core.options.terms import Terms
 
 
 def _none_ticked(options: "CompareOptions") -> bool:

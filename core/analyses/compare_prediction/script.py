@@ -7,18 +7,16 @@ import numpy as np
 
 from core.analyses.compare_prediction.contest import Contest, entrants_of, places_of
 from core.analyses.compare_prediction.options import CompareOptions
-from core.analyses.glm.multinomial import MultinomialFit
-from core.analysis import Context, Model, Script
+from core.analysis import Context, ModelSource
 from core.data.column import Column
 from core.data.dataset import Dataset
+from core.inference.model_scripts import fitting_of, on_rows, own_reading, tuned_of
+from core.inference.validation.named_model import NamedModel
+from core.inference.validation.script import with_folds
 from core.options.models import outcomes_of
-from core.prediction.forecaster import Forecaster
-from core.prediction.model import Equations
-from core.prediction.script import with_folds
-from core.regression.formula import stand_in_names
-from core.scripts.code import indented, number, string, wrapped
-from core.scripts.models import fitting_of, on_rows, own_reading, tuned_of
-from core.scripts.values import Code, cell, column_of
+from core.scripting.code import indented, number, string, wrapped
+from core.scripting.script import Script, Tuned
+from core.scripting.values import Code, cell, column_of
 
 
 def script(options: CompareOptions, context: Context) -> Script:
@@ -29,7 +27,7 @@ def script(options: CompareOptions, context: Context) -> Script:
         replace(context, data=data),
         [_observed(each, models[0].options, contest, data) for each in contest.targets],
     )
-    lines += _weights(contest, [Forecaster.of(model, context.task) for model in models])
+    lines += _weights(contest, [NamedModel.of(model, context.task) for model in models])
     if contest.units == "cases":
         unweighted = (
             each.options.changed(weights=None) if getattr(each.options, "weights", None) else each.options
@@ -64,9 +62,11 @@ def script(options: CompareOptions, context: Context) -> Script:
             'predicted = {"Baseline": held_out(lambda held, fold: np.average(observed[~held], 0, weights[~held]))}',
         ),
     )
-    for title, model, forecaster in zip(contest.titles[1:], models, contest.models, strict=True):
-        write = _tuned if isinstance(forecaster.fit, Equations) else _regression
-        setup, body = write(model, forecaster, contest, shared)
+    for title, model, named in zip(contest.titles[1:], models, contest.models, strict=True):
+        if tuned := tuned_of(model, shared):
+            setup, body = _tuned(tuned, model, named, contest, shared)
+        else:
+            setup, body = _regression(model, named, contest, shared)
         own = Script.saying(title) + Script(("data <- shared",), ("data = shared",)) + setup
         python = (
             "def predict_fold(held, fold):",
@@ -78,8 +78,8 @@ def script(options: CompareOptions, context: Context) -> Script:
     return lines + _scores(contest.of_chances)
 
 
-def _weights(contest: Contest, models: list[Forecaster]) -> Script:
-    asked = {model.weights for model in models} - {()}
+def _weights(contest: Contest, models: list[NamedModel]) -> Script:
+    asked = {model.fit.weight_columns for model in models} - {()}
     columns = [column_of(name) for name in asked.pop()] if len(asked) == 1 else []
     r, python = (" * ".join(each) for each in zip(*columns, strict=True)) if columns else ("", "")
     equal = Script(("weights <- rep(1, nrow(data))",), ("weights = np.ones(len(data))",))
@@ -108,13 +108,13 @@ def _observed(target: Column, options: Any, contest: Contest, data: Dataset) -> 
     return Code(f"as.numeric({own.r} == {value.r})", f"{own.python} == {value.python}")
 
 
-def _tuned(model: Model, forecaster: Forecaster, contest: Contest, context: Context) -> tuple[Script, Script]:
-    assert isinstance(forecaster.fit, Equations)
-    tuned, design = tuned_of(model, context), forecaster.fit.design
+def _tuned(
+    tuned: Tuned, model: ModelSource, named: NamedModel, contest: Contest, context: Context
+) -> tuple[Script, Script]:
     others = [contest.rows[contest.folds != fold] for fold in range(contest.folds.max() + 1)]
-    settings = wrapped(number(tuned.setting(replace(design, rows=rows), context.task.part(1, 1))) for rows in others)
+    settings = wrapped(number(tuned.setting(rows, context.task.part(1, 1))) for rows in others)
     said = Script.saying("The setting for each fold. Unless you set it, Plainfit chose it from the other folds alone.")
-    place, several = places_of(contest.targets[0], forecaster)[0], len(forecaster.targets) > 1
+    place, several = places_of(contest.targets[0], named)[0], len(named.targets) > 1
     r_y, r_pick, python_pick = ("y[!held, ]", f"[, {place + 1}]", f"[:, {place}]") if several else ("y[!held]", "", "")
     r, python = tuned.response
     body = Script(
@@ -133,29 +133,17 @@ def _tuned(model: Model, forecaster: Forecaster, contest: Contest, context: Cont
     ), body
 
 
-def _regression(model: Model, forecaster: Forecaster, contest: Contest, context: Context) -> tuple[Script, Script]:
-    fitting, fit = fitting_of(model, context), forecaster.fit
-    mixed = bool(getattr(model.options, "random", ()))
-    r = f'predict(model, every[held, ], type = "response"{", allow.new.levels = TRUE" * mixed})'
-    python = "model.predict(every[held])"
-    if isinstance(fit, MultinomialFit):
-        codes = np.sort(fit.outcome.codes)[[places_of(target, forecaster)[0] for target in contest.targets]]
-        places = [list(fit.outcome.model_codes).index(code) for code in codes]
-        picked = ", ".join(str(place + 1) for place in places)
-        r = f'rbind(predict(model, every[held, ], type = "probs"))[, c({picked})]'
-        python += f".iloc[:, {places}]"
-    elif forecaster.logged:
-        r, python = f"exp({r})", f"np.exp({python})"
-    elif forecaster.exposure:
-        stand_in = stand_in_names([*outcomes_of(model.options), forecaster.exposure])[forecaster.exposure]
-        python = f"model.predict(every[held], exposure=every[held][{string(stand_in)}])"
-    setup, r_body = (
-        fitting.setup + Script(("every <- data",), ()),
-        ("data <- every[!held, ]", f"model <- {fitting.r}", r),
-    )
-    if mixed:
-        setup = replace(setup, python=("# statsmodels does not predict with a row's own group: the R script does.",))
-    if mixed or not fitting.python:
+def _regression(model: ModelSource, named: NamedModel, contest: Contest, context: Context) -> tuple[Script, Script]:
+    fitting = fitting_of(model, context)
+    r, python = fitting.held_out
+    if named.fit.levels:
+        places = [places_of(target, named)[0] for target in contest.targets]
+        r, python = f"{r}[, c({', '.join(str(place + 1) for place in places)})]", f"{python}.iloc[:, {places}]"
+    setup = fitting.setup + Script(("every <- data",), ())
+    r_body = ("data <- every[!held, ]", f"model <- {fitting.r}", r)
+    if not fitting.held_out.python:
+        setup = replace(setup, python=("# statsmodels cannot make this model's predictions: the R script does.",))
+    if not (fitting.held_out.python and fitting.python):
         return setup, Script(r_body, ())
     python_body = ("global frame", "frame = every[~held]", f"model = {fitting.python}", f"return {python}")
     return setup + Script((), ("every = frame",)), Script(r_body, python_body)

@@ -9,8 +9,8 @@ from core import words
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.row_names import is_identifier
+from core.inference.validation.named_model import NamedModel
 from core.options.level_fields import levels_offered
-from core.prediction.forecaster import Forecaster
 
 _MOST_CASES = 2_000_000
 
@@ -20,12 +20,12 @@ class Weighting:
     # A row of a table of counts is here once for each of its cases.
     rows: Ints
     weights: Floats
-    models: list[Forecaster]
+    models: list[NamedModel]
     remarks: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, data: Dataset, rows: Ints, models: list[Forecaster], keeping_groups: bool) -> "Weighting":
-        asked, equal = {model.weights for model in models} - {()}, np.ones(len(rows))
+    def of(cls, data: Dataset, rows: Ints, models: list[NamedModel], keeping_groups: bool) -> "Weighting":
+        asked, equal = {model.fit.weight_columns for model in models} - {()}, np.ones(len(rows))
         if not asked:
             return cls(rows, equal, models)
         if len(asked) > 1:
@@ -41,11 +41,11 @@ class Weighting:
         return cls(rows, weights, models, (f"In the scores and the baseline, each row is weighted by {what}.",))
 
 
-def _counts_cases(data: Dataset, rows: Ints, models: list[Forecaster], names: tuple[str, ...], weights: Floats) -> bool:
+def _counts_cases(data: Dataset, rows: Ints, models: list[NamedModel], names: tuple[str, ...], weights: Floats) -> bool:
     """Whether the rows are the cells of a cross-table that has the outcome among its sides."""
     if np.any(weights % 1) or weights.sum() > _MOST_CASES:
         return False
-    if not all(model.of_chances and not np.any(model.targets[0].values[rows] % 1) for model in models):
+    if not all(model.fit.predicts_chances and not np.any(model.targets[0].values[rows] % 1) for model in models):
         return False
     sides = (column for column in data.columns if column.name not in names and not is_identifier(column))
     return len(rows) <= math.prod(len(levels_offered(column)) for column in sides) <= 4 * len(data)

@@ -1,5 +1,6 @@
 """Partial least squares and principal component regression."""
 
+from collections.abc import Iterator
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -7,18 +8,21 @@ import numpy as np
 
 from core import words
 from core.analyses.component_regression.options import ComponentOptions
-from core.analyses.component_regression.script import script
+from core.analyses.component_regression.script import script, tuned
 from core.analyses.component_regression.study import Study
 from core.analysis import Analysis, Context, study_key
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats
-from core.prediction import report
-from core.prediction.design import design_for
-from core.prediction.model import Equations, PredictiveResult
-from core.prediction.options import FAMILY
-from core.regression.saved import column_offers
+from core.design.wide import design_for
+from core.inference.methods import ONE_SE, cross_validation
+from core.inference.regression.saved import column_offers
+from core.inference.validation import report
+from core.inference.validation.options import FAMILY
+from core.models.regularized import RegularizedFit
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import Notice
 from core.results.plot import Axis, Bars, Handle, Line, PlotSpec, Points
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
 from core.stats.one_thread import one_thread
 from core.task import Task
@@ -33,7 +37,7 @@ def run(options: ComponentOptions, context: Context) -> Result:
     key = study_key(options.changed(components=options.most_tried, choose="best"), context)
     if (study := _studies.get(key)) is None:
         study = _studies[key] = Study.of(options, design, context.seed, context.task)
-    count, equations, most = study.count(options), study.equations(options), len(study.found.variances)
+    count, fit, most = study.count(options), study.fit(options), len(study.found.variances)
     held = words.percent(round(study.shares[:count].sum(), 9))
     sentences = [
         f"The model uses {words.count(count, 'component')}, holding {held} of the variation in the "
@@ -41,7 +45,7 @@ def run(options: ComponentOptions, context: Context) -> Result:
     ]
     for place, outcome in enumerate(study.outcomes[:_MOST_TOLD]):
         miss = report.miss_sentence(outcome, study.errors[place, count], study.errors[place, 0])
-        sentences.append(f"{miss} {report.strongest(equations, study.spread, place)}".strip())
+        sentences.append(f"{miss} {report.strongest(fit, study.spread, place)}".strip())
     notices = [report.skill_check(study.curve, study.curve.mean[count], "validation", len(study.spread))]
     if options.components is None:
         notices += report.simpler(study.curve.choice(True, 1), count, "component")
@@ -60,7 +64,7 @@ def run(options: ComponentOptions, context: Context) -> Result:
             *[report.flattery("the number")] * (options.components is None),
         ),
         notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
-        tables=_tables(study, equations, count),
+        tables=_tables(study, fit, count),
     )
     handle = Handle(
         count, "components", lambda x: int(np.clip(round(x), 1, most)), words.count(count, "component"), lasting=True
@@ -68,7 +72,7 @@ def run(options: ComponentOptions, context: Context) -> Result:
     curve = report.curve_plot(
         Axis("Components", whole=True), np.arange(most + 1.0), study.curve, "Share not predicted", handle
     )
-    plots = [PlotOffer("validation", "Cross-validation", lambda _: curve), *report.observed_offers(equations)]
+    plots = [PlotOffer("validation", "Cross-validation", lambda _: curve), *report.observed_offers(fit)]
     plots += [PlotOffer("scores", "Scores", partial(_scores_plot, study))] * (most > 1)
     plots.append(PlotOffer("loadings", "Loadings", lambda _: _loadings_plot(study, count)))
     scores = [
@@ -80,11 +84,11 @@ def run(options: ComponentOptions, context: Context) -> Result:
         )
         for i in range(min(count, _MOST_SHOWN))
     ]
-    columns = (*report.fitted_columns(equations), *column_offers(design, scores))
-    return PredictiveResult(findings, tuple(plots), columns, equations=equations, study=study)
+    columns = (*report.fitted_columns(fit), *column_offers(design, scores))
+    return Result(findings, tuple(plots), columns, fit, keeps_alive=study)
 
 
-def _tables(study: Study, equations: Equations, count: int) -> tuple[Table, ...]:
+def _tables(study: Study, fit: RegularizedFit, count: int) -> tuple[Table, ...]:
     found, names, shares = study.found, study.design.coefficient_names, study.shares
     numbered = [(str(i),) * 2 for i in range(len(shares) + 1)]
 
@@ -95,7 +99,7 @@ def _tables(study: Study, equations: Equations, count: int) -> tuple[Table, ...]
         ]
 
     about = "The change in this outcome's prediction for one more unit of the predictor, with the others held equal."
-    coefficients = by_outcome(about, np.column_stack([equations.intercepts, equations.slopes]))
+    coefficients = by_outcome(about, np.column_stack([fit.intercepts, fit.betas]))
     explained = np.cumsum(np.mean(found.y_loadings**2 / study.y_variance, axis=1) * found.variances)
     variance = [
         (Heading("proportion", "Proportion", "The component's share of the predictors' variation.", "ratio"), shares),
@@ -154,15 +158,28 @@ def _loadings_plot(study: Study, count: int) -> PlotSpec:
     return PlotSpec(Axis("", categories=names), Axis("Loading"), bars, legend=legend)
 
 
+def methods(given: Settings) -> Iterator[str]:
+    method = "Partial least squares" if given["method"] == "pls" else "Principal component"
+    yield f"{method} regression was used to predict {given.text('outcomes')} from {given.text('terms')}, standardised."
+    if given["components"]:
+        yield f"The number of components was set to {given['components']}, and assessed by {cross_validation(given)}."
+    else:
+        how = ONE_SE if given["choose"] == "one_se" else "by"
+        yield f"The number of components was chosen {how} {cross_validation(given)}."
+
+
 ANALYSIS = Analysis(
     key="component_regression",
     question="Predict from blends of columns",
     method="PLS, principal component regression",
+    other_names="partial least squares, PCR, chemometrics",
     family=FAMILY,
     place=30,
     options=ComponentOptions,
     run=run,
     title=lambda options: report.title_of(options.method.upper(), options.outcomes),
     script=script,
+    tuned=tuned,
+    methods=methods,
     sample={"outcomes": ["y", "count"], "columns": ["x", "z", "group"]},
 )

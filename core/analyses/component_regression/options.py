@@ -4,11 +4,11 @@ from typing import Annotated
 
 import msgspec
 
+from core.inference.multivariate.options import MOST_COMPONENTS, count_field
+from core.inference.regression.options import MORE
+from core.inference.validation.options import RULES, Folds, ManyTerms, Together
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnsField
-from core.prediction.options import RULES, Folds, ManyTerms, Together
-from core.regression.options import MORE
-from core.structure.options import MOST_COMPONENTS, count_field
 
 _METHODS = {"pls": "Partial least squares (PLS)", "pcr": "Principal components (PCR)"}
 _VALIDATIONS = {"folds": "In folds", "leave_one_out": "Leave out one row at a time"}

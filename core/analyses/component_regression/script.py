@@ -1,13 +1,16 @@
 """The lines of R and of Python that fit the same model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.analyses.component_regression.options import ComponentOptions
 from core.analyses.component_regression.study import Study, dealt
-from core.analysis import Context, Script
-from core.prediction.design import design_for
-from core.prediction.script import Tuned, predictors, python_fit, with_folds
-from core.scripts.code import listed
+from core.analysis import Context
+from core.design.wide import design_for
+from core.inference.validation.script import predictors, python_fit, with_folds
+from core.scripting.code import listed
+from core.scripting.script import Script, Tuned
 
 _IN_R = {"pls": "kernelpls", "pcr": "svdpc"}
 
@@ -31,7 +34,7 @@ def tuned(options: ComponentOptions, context: Context) -> Tuned:
     return Tuned(
         predictors(design, list(dict.fromkeys(options.outcomes)), options.keep_together)
         + Script(r, (library, python_fit("components", *body))),
-        lambda rows, task: Study.of(options, rows, context.seed, task).count(options),
+        lambda rows, task: Study.of(options, replace(design, rows=rows), context.seed, task).count(options),
     )
 
 

@@ -9,17 +9,17 @@ from core import words
 from core.analyses.component_regression.options import ComponentOptions
 from core.arrays import Floats, Ints
 from core.data.column import Column
+from core.design.wide import WideDesign
 from core.errors import UserError
-from core.prediction.design import ManyDesign
-from core.prediction.model import Equations
-from core.stats.predicting import latent
-from core.stats.predicting.folds import Curve
+from core.models.regularized import RegularizedFit
+from core.stats.penalized import latent
+from core.stats.penalized.folds import Curve
 from core.task import Task
 
 _MOST_LEFT_OUT = 10_000
 
 
-def dealt(options: ComponentOptions, design: ManyDesign, seed: int) -> Ints:
+def dealt(options: ComponentOptions, design: WideDesign, seed: int) -> Ints:
     """Each row's fold."""
     one_by_one, count = options.validation == "leave_one_out", len(design.rows)
     if one_by_one and count > _MOST_LEFT_OUT:
@@ -29,7 +29,7 @@ def dealt(options: ComponentOptions, design: ManyDesign, seed: int) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    design: ManyDesign
+    design: WideDesign
     seed: int
     outcomes: tuple[Column, ...]
     centre: Floats
@@ -43,7 +43,7 @@ class Study:
     curve: Curve
 
     @classmethod
-    def of(cls, options: ComponentOptions, design: ManyDesign, seed: int, task: Task) -> "Study":
+    def of(cls, options: ComponentOptions, design: WideDesign, seed: int, task: Task) -> "Study":
         outcomes, count = tuple(design.data[name] for name in dict.fromkeys(options.outcomes)), len(design.rows)
         folds = design.squares(design.training(outcomes, task), dealt(options, design, seed), task.part(0, 0.5))
         whole, extract = folds.whole, latent.partial if options.method == "pls" else latent.principal
@@ -66,11 +66,11 @@ class Study:
     def count(self, options: ComponentOptions) -> int:
         return min(options.components or self.curve.choice(options.choose == "one_se", 1), len(self.found.variances))
 
-    def equations(self, options: ComponentOptions) -> Equations:
+    def fit(self, options: ComponentOptions) -> RegularizedFit:
         count, refit = self.count(options), partial(_refit, options, self.seed)
         slopes = self.found.y_loadings[:count].T @ self.found.weights[:count] / self.spread
         intercepts = self.y_mean - slopes @ self.centre
-        return Equations(self.design, self.outcomes, intercepts, slopes, refit, options.components is not None)
+        return RegularizedFit(self.design, self.outcomes, intercepts, slopes, refit, options.components is not None)
 
     def scores(self, component: int, task: Task) -> Floats:
         design, weights = self.design, self.found.weights[component] / self.spread
@@ -85,5 +85,5 @@ class Study:
         return np.sum(self.found.loadings**2, axis=1) * self.found.variances / np.isfinite(self.spread).sum()
 
 
-def _refit(options: ComponentOptions, seed: int, design: ManyDesign, task: Task) -> Equations:
-    return Study.of(options, design, seed, task).equations(options)
+def _refit(options: ComponentOptions, seed: int, design: WideDesign, task: Task) -> RegularizedFit:
+    return Study.of(options, design, seed, task).fit(options)

@@ -1,5 +1,7 @@
 """Correlations between every pair of some columns."""
 
+from collections.abc import Iterator
+
 from core import words
 from core.analyses.correlation import plots, sentences
 from core.analyses.correlation.checks import Checks, why_undefined
@@ -8,10 +10,13 @@ from core.analyses.correlation.pairs import Pairs
 from core.analyses.correlation.script import script
 from core.analyses.correlation.tables import tables
 from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.design.blanks import blank_notices
 from core.design.rows import complete_rows
 from core.errors import UserError
-from core.results.result import Findings, Result
+from core.inference.methods import adjusted_by
+from core.results.findings import Findings
 
 MOST_COLUMNS = 1000
 
@@ -42,15 +47,26 @@ def run(options: CorrelationOptions, context: Context) -> Result:
     return Result(findings, plots.offers(data, pairs, checks.curved.tolist(), checks.decided.tolist()))
 
 
+def methods(given: Settings) -> Iterator[str]:
+    name = f"{given['method'].capitalize()}'s correlation"
+    if len(given["columns"]) == 2:
+        yield f"{name} was computed between {given.text('columns')}."
+    else:
+        yield f"{name} was computed for each pair of {given.text('columns')}, on the rows that had both values."
+        yield f"The p-values were {adjusted_by(given['adjust'])}."
+
+
 ANALYSIS = Analysis(
     key="correlation",
     question="See which numbers go together",
     method="correlation",
+    other_names="Pearson, Spearman, Kendall, correlation matrix, relationship",
     family="Describe and explore",
     place=30,
     options=CorrelationOptions,
     run=run,
     title=lambda options: "Correlation" + (f" of {words.listing(options.columns, most=2)}" if options.columns else ""),
     script=script,
+    methods=methods,
     sample={"columns": ["y", "x", "z"]},
 )

@@ -12,9 +12,9 @@ from core.arrays import Floats, Ints
 from core.results.advice import Advice
 from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Notice, pack_ids, warning
 from core.results.planning import plan_for
-from core.stats.correlation import moments_of
-from core.stats.misleading import FEWEST_ROWS, curves, deciding_rows
-from core.stats.rank_correlation import ranks_of
+from core.stats.correlation.misleading import FEWEST_ROWS, curves, deciding_rows
+from core.stats.correlation.pearson import moments_of
+from core.stats.correlation.ranks import ranks_of
 from core.stats.sampling import at_most
 
 _MOST_ROWS_FOR_CURVES = 5000

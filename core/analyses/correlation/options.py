@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
+from core.inference.regression.options import MORE, Confidence
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnsField
-from core.regression.options import MORE, Confidence
 from core.stats.adjust import ADJUSTMENTS
 
 METHODS = {

@@ -11,8 +11,8 @@ from core.data.column import Column
 from core.design.design import refuse_extreme
 from core.design.variable import Variable
 from core.stats.adjust import adjusted
-from core.stats.correlation import Moments, interval, moments_of, p_by_t
-from core.stats.rank_correlation import kendall, spearman
+from core.stats.correlation.pearson import Moments, interval, moments_of, p_by_t
+from core.stats.correlation.ranks import kendall, spearman
 from core.task import Task
 
 

@@ -14,8 +14,8 @@ from core.design.rows import complete_rows
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
 from core.results.advice import Advice
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, ColourScale, HeatMap, Line, PlotSpec
-from core.results.result import PlotOffer
 from core.stats.smooth import trend
 from core.task import Task
 

@@ -1,9 +1,10 @@
 """The lines of R and of Python that give the same correlations."""
 
 from core.analyses.correlation.options import CorrelationOptions
-from core.analysis import Context, Script
-from core.means.script import R_ADJUSTMENTS
-from core.scripts.code import listed
+from core.analysis import Context
+from core.inference.means.script import R_ADJUSTMENTS
+from core.scripting.code import listed
+from core.scripting.script import Script
 
 _PYTHON_ADJUSTMENTS = {"bh": "fdr_bh", "by": "fdr_by"}
 _PYTHON_TESTS = {

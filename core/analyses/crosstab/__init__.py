@@ -1,5 +1,7 @@
 """A table of counts for two categories, with tests of association or of change."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from core.analyses.crosstab.association import association
@@ -9,7 +11,9 @@ from core.analyses.crosstab.options import CrosstabOptions
 from core.analyses.crosstab.plots import offers
 from core.analyses.crosstab.script import script
 from core.analysis import Analysis, Context
-from core.results.result import Result
+from core.analysis.result import Result
+from core.analysis.settings import Settings
+from core.inference.methods import COUNTED
 
 
 def run(options: CrosstabOptions, context: Context) -> Result:
@@ -20,15 +24,28 @@ def run(options: CrosstabOptions, context: Context) -> Result:
     return Result(replace(found, notices=found.notices + counts.cases.notices, tables=tables), offers(counts, options))
 
 
+def methods(given: Settings) -> Iterator[str]:
+    test = "McNemar's test of symmetry for paired answers"
+    if not given["paired"]:
+        test = "Pearson's chi-square test without continuity correction, or Fisher's test where counts were small"
+    yield f"A table of {given['rows']} by {given['columns']} was assessed by {test}."
+    yield from given.said(count=COUNTED)
+
+
 ANALYSIS = Analysis(
     key="crosstab",
     question="Compare counts between groups",
     method="chi-square, Fisher, McNemar",
+    other_names=(
+        "chi square, chi squared, chi2, crosstab, contingency table, cross tabulation, independence, odds "
+        "ratio, relative risk, two proportions, Fisher's exact test"
+    ),
     family="Compare groups",
     place=60,
     options=CrosstabOptions,
     run=run,
     title=lambda options: f"{options.columns} by {options.rows}" if options.rows and options.columns else "Counts",
     script=script,
+    methods=methods,
     sample={"rows": "group", "columns": "arm"},
 )

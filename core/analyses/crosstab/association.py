@@ -8,16 +8,17 @@ from core import words
 from core.analyses.crosstab.counts import Counts
 from core.analyses.crosstab.options import CrosstabOptions
 from core.analysis import Context
-from core.comparing import wording
-from core.comparing.effects import effect_table
-from core.comparing.gap import Gap
-from core.comparing.merging import least_merger
-from core.comparing.tally import expected_count_check, tests_table
+from core.inference.group_tests import wording
+from core.inference.group_tests.effects import effect_table
+from core.inference.group_tests.merging import least_merger
+from core.inference.group_tests.tally import expected_count_check, tests_table
+from core.results.findings import Findings
+from core.results.gap import Gap
 from core.results.notice import Remedy
-from core.results.result import Findings
-from core.stats import chi_square, fisher, shares
-from core.stats.chi_square import ChiSquare
-from core.stats.shares import Estimate
+from core.stats.tests import chi_square, fisher
+from core.stats.tests import proportions as shares
+from core.stats.tests.chi_square import ChiSquare
+from core.stats.tests.proportions import Estimate
 
 
 def association(counts: Counts, options: CrosstabOptions, context: Context) -> Findings:

@@ -8,12 +8,12 @@ import numpy as np
 from core import words
 from core.analyses.crosstab.options import PERCENTAGES, CrosstabOptions
 from core.arrays import Floats, Ints
-from core.comparing.tally import Cases
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import UserError
+from core.inference.group_tests.tally import Cases
 from core.results.table import Heading, Style, Table
-from core.stats.chi_square import adjusted_residuals, expected_counts
+from core.stats.tests.chi_square import adjusted_residuals, expected_counts
 
 MOST_CELLS = 10_000
 

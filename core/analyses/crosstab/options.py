@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from core.comparing.tally import Count
+from core.inference.group_tests.tally import Count
+from core.inference.regression.options import MORE, Confidence
 from core.options.fields import ChoiceField, FlagField
 from core.options.level_fields import GroupColumnField, LevelField, LevelOptions
-from core.regression.options import MORE, Confidence
 
 PERCENTAGES = {"row": "Each row", "column": "Each column", "total": "The whole table"}
 

@@ -7,12 +7,12 @@ import numpy as np
 from core import words
 from core.analyses.crosstab.counts import Counts
 from core.analyses.crosstab.options import CrosstabOptions
-from core.comparing.share_bars import share_bars
 from core.data.column import Column, Kind
+from core.inference.group_tests.share_bars import share_bars
 from core.plots.counts import mosaic
 from core.plots.shown import Shown, tip
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, ColourScale, HeatMap, Members, PlotSpec
-from core.results.result import PlotOffer
 from core.task import Task
 
 

@@ -2,10 +2,11 @@
 
 from core.analyses.crosstab.counts import counts_of
 from core.analyses.crosstab.options import CrosstabOptions
-from core.analysis import Context, Script
-from core.comparing.code import level_literals, python_levels, r_factor
-from core.comparing.tally import python_cases, r_weights
-from core.stats.chi_square import is_sparse
+from core.analysis import Context
+from core.inference.group_tests.code import level_literals, python_levels, r_factor
+from core.inference.group_tests.tally import python_cases, r_weights
+from core.scripting.script import Script
+from core.stats.tests.chi_square import is_sparse
 
 
 def script(options: CrosstabOptions, context: Context) -> Script:

@@ -1,5 +1,7 @@
 """Summary statistics of numbers, overall or by group."""
 
+from collections.abc import Iterator
+
 from core import words
 from core.analyses.describe import plots, sentences
 from core.analyses.describe.options import DescribeOptions
@@ -7,14 +9,17 @@ from core.analyses.describe.script import script
 from core.analyses.describe.summary import Summary
 from core.analyses.describe.tables import tables
 from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.design.blanks import blank_notices
 from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.inference.methods import separately_by
 from core.parallel import mapped
 from core.results.advice import Advice
-from core.results.result import Findings, Result
-from core.stats.partitions import spans
+from core.results.findings import Findings
+from core.stats.cluster.partitions import spans
 
 MOST_LINES = 100_000
 _FEWEST_ROWS_FOR_THREADS = 50_000
@@ -68,15 +73,24 @@ def title(options: DescribeOptions) -> str:
     return f"Summary{of}" + (f" by {words.listing(options.by, most=2)}" if options.by else "")
 
 
+def methods(given: Settings) -> Iterator[str]:
+    yield f"Descriptive statistics were computed for {given.text('columns')}{separately_by(given)}."
+    yield from given.said(overall="All groups were also taken together.", percentiles="Percentiles were added at {}.")
+
+
 ANALYSIS = Analysis(
     key="describe",
     question="Summarise numbers",
     method="mean, median, SD",
+    other_names=(
+        "descriptive statistics, summary, average, standard deviation, variance, quartile, percentile, skewness, range"
+    ),
     family="Describe and explore",
     place=10,
     options=DescribeOptions,
     run=run,
     title=title,
     script=script,
+    methods=methods,
     sample={"columns": ["y", "x"], "by": "group", "overall": True, "percentiles": [10]},
 )

@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from core.data.column import Kind
+from core.inference.regression.options import Confidence
 from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnsField, FlagField
 from core.options.level_fields import GroupColumnsField
 from core.options.number_list import NumberListField
-from core.regression.options import Confidence
 
 _GROUPING = (Kind.CATEGORY, Kind.DATE, Kind.TEXT)
 

@@ -12,8 +12,8 @@ from core.design.rows import complete_rows
 from core.plots.counts import histogram
 from core.plots.groups import box_plot, dot_plot
 from core.plots.shown import Shown
+from core.results.findings import PlotOffer
 from core.results.plot import PlotSpec
-from core.results.result import PlotOffer
 from core.task import Task
 
 _MOST_COLUMNS, _MOST_COLOURS = 100, 8

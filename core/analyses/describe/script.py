@@ -1,8 +1,9 @@
 """The lines of R and of Python that give the same summary."""
 
 from core.analyses.describe.options import DescribeOptions
-from core.analysis import Context, Script
-from core.scripts.code import listed
+from core.analysis import Context
+from core.scripting.code import listed
+from core.scripting.script import Script
 
 
 def script(options: DescribeOptions, context: Context) -> Script:

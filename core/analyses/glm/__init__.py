@@ -6,19 +6,20 @@ from weakref import WeakValueDictionary
 import msgspec
 
 from core import words
-from core.analyses.glm.families import MULTINOMIAL
-from core.analyses.glm.fit import fit_glm
-from core.analyses.glm.model import Model
-from core.analyses.glm.multinomial import fit_multinomial
+from core.analyses.glm.methods import methods
 from core.analyses.glm.multinomial_report import multinomial_result
 from core.analyses.glm.options import GlmOptions
 from core.analyses.glm.report import Report, report_of
 from core.analyses.glm.script import script
+from core.analyses.glm.setup import GlmSetup
 from core.analysis import Analysis, Context, study_key
+from core.analysis.result import Result
 from core.data.groupings import groupings_version
 from core.fingerprint import fingerprint
-from core.regression.sentences import model_title
-from core.results.result import Result
+from core.inference.effects.sentences import model_title
+from core.models.families import MULTINOMIAL
+from core.models.glm import fit_glm
+from core.models.multinomial import fit_multinomial
 
 # Each lasts as long as a result made from it, so that moving the threshold needs no refit.
 _reports: WeakValueDictionary[str, Report] = WeakValueDictionary()
@@ -28,7 +29,7 @@ def run(options: GlmOptions, context: Context) -> Result:
     data, task = context.data, context.task
     key = fingerprint(study_key(options.changed(threshold=0), context), groupings_version(data))
     if (report := _reports.get(key)) is None:
-        model = Model.of(options, data)
+        model = GlmSetup.of(options, data)
         if model.options.family == MULTINOMIAL:
             result = multinomial_result(
                 fit_multinomial(model.design, model.options, task.part(0, 0.4)),
@@ -37,26 +38,36 @@ def run(options: GlmOptions, context: Context) -> Result:
                 task.part(0.4, 1),
             )
             notices = (*result.findings.notices, *model.rows.notices)
-            return replace(result, findings=msgspec.structs.replace(result.findings, notices=notices))
+            return replace(
+                result, findings=msgspec.structs.replace(result.findings, notices=notices), in_force=model.options
+            )
         fit = fit_glm(model.design, model.options, task.part(0, 0.4))
         report = _reports[key] = report_of(fit, model.rows, model.reason, context, task.part(0.4, 1))
-    return report.at(options.threshold)
+    return replace(report.at(options.threshold), in_force=report.fit.options)
 
 
 def asked_as(
-    key: str, question: str, method: str, place: int, options: type[GlmOptions], sample: dict[str, object]
+    key: str,
+    question: str,
+    method: str,
+    other_names: str,
+    place: int,
+    options: type[GlmOptions],
+    sample: dict[str, object],
 ) -> Analysis[GlmOptions]:
     """The analysis under one of the questions that lead to it."""
     return Analysis(
         key=key,
         question=question,
         method=method,
+        other_names=other_names,
         family="Explain",
         place=place,
         options=options,
         run=run,
         title=lambda options: model_title(options.outcome or "", options.terms) or words.capitalised(method),
         script=script,
+        methods=methods,
         sample=sample,
     )
 
@@ -65,6 +76,7 @@ ANALYSIS = asked_as(
     "glm",
     "Explain an amount, or any other outcome",
     "generalized linear model",
+    "GLM, generalised linear model, gamma, link function, skewed, costs",
     16,
     GlmOptions,
     {"outcome": "y", "terms": ["x", "group", ["x", "group"]], "means": ["group"], "family": "gamma"},

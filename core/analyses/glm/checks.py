@@ -6,15 +6,15 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.glm.fit import GlmFit
+from core.analyses.glm.options import Glm
 from core.analyses.glm.row_checks import deviance_outliers
 from core.analyses.glm.sentences import is_table_of_counts
 from core.analyses.glm.settling import EVENTS_A_COEFFICIENT
-from core.regression.curvature import bends_to_try, evidence_for, missed_curve
-from core.regression.side_effects import LENIENCE, without_side_effects
+from core.inference.checks.curvature import bends_to_try, evidence_for, missed_curve
+from core.inference.checks.side_effects import LENIENCE, without_side_effects
 from core.results.notice import ChangeOptions, Notice, warning
-from core.stats.families import LARGEST_SHAPE
-from core.stats.influence import Influence
+from core.stats.glm.families import LARGEST_SHAPE
+from core.stats.linear.influence import Influence
 from core.task import Task
 
 # The chances that a sound model is called overdispersed, or is said to miss a curve.
@@ -33,7 +33,7 @@ _SPREAD_LENIENCE = 8
 _LEAST_CURVATURE, _LEAST_YES_NO_CURVATURE = 0.02, 0.01
 
 
-def _chance_of_spread(fit: GlmFit, chi_square: float, df: float) -> float:
+def _chance_of_spread(fit: Glm, chi_square: float, df: float) -> float:
     """With small counts, Pearson's statistic varies more than a chi-square, and counts as one with fewer df."""
     widening = 1.0
     if fit.family.key == "poisson":
@@ -43,7 +43,7 @@ def _chance_of_spread(fit: GlmFit, chi_square: float, df: float) -> float:
     return float(special.chdtrc(df / widening, chi_square / widening))
 
 
-def spread_checks(fit: GlmFit, lenience: float = 1) -> list[Notice]:
+def spread_checks(fit: Glm, lenience: float = 1) -> list[Notice]:
     if fit.shape == LARGEST_SHAPE:
         text = "The counts spread no more than a Poisson's, so the negative binomial adds nothing."
         remedy = ChangeOptions("Use Poisson", {"family": "poisson", "firth": False})
@@ -80,7 +80,7 @@ def spread_checks(fit: GlmFit, lenience: float = 1) -> list[Notice]:
     return [warning("overdispersed", "Overdispersion", text, "residuals", remedies)]
 
 
-def curve_checks(fit: GlmFit, influence: Influence, task: Task, lenience: float = 1) -> list[Notice]:
+def curve_checks(fit: Glm, influence: Influence, task: Task, lenience: float = 1) -> list[Notice]:
     """A score test of each bend, allowing for any excess spread."""
     bends, shapes = bends_to_try(fit)
     if not bends or fit.df < 4:
@@ -94,7 +94,7 @@ def curve_checks(fit: GlmFit, influence: Influence, task: Task, lenience: float 
     return [missed_curve(fit, curved)]
 
 
-def _false_curve(fit: GlmFit) -> float:
+def _false_curve(fit: Glm) -> float:
     if not fit.single_trials:
         return _FALSE_CURVE_IN_FEW if fit.df < _FEW_DF else _FALSE_CURVE
     if fit.df >= _FEW_YES_NO_ROWS:
@@ -104,7 +104,7 @@ def _false_curve(fit: GlmFit) -> float:
     return _FALSE_CURVE_IN_FEW_EVENTS if few else _FALSE_YES_NO_CURVE_IN_FEW
 
 
-def _left_by(fit: GlmFit, gain: float) -> tuple[float, float]:
+def _left_by(fit: Glm, gain: float) -> tuple[float, float]:
     """The variance of a Pearson residual once a bend has taken its part, and the df that it is known to."""
     left, df = max(fit.rows.chi_square - gain, 0), fit.df - 1
     if fit.family.free_dispersion or (not fit.single_trials and _chance_of_spread(fit, left, df) < _DOUBTFUL_SPREAD):
@@ -112,8 +112,8 @@ def _left_by(fit: GlmFit, gain: float) -> tuple[float, float]:
     return 1, np.inf
 
 
-def first_causes(fit: GlmFit, notices: Sequence[Notice], task: Task) -> list[Notice]:
-    def recheck(other: GlmFit) -> list[Notice]:
+def first_causes(fit: Glm, notices: Sequence[Notice], task: Task) -> list[Notice]:
+    def recheck(other: Glm) -> list[Notice]:
         if other.optimum.status != "converged" or other.optimum.at_edge or not other.deviance or other.df < 4:
             return []
         influence = other.rows.influence(other.design.matrix, other.dispersion, task)

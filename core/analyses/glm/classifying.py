@@ -6,22 +6,21 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.glm.fit import GlmFit
+from core.analyses.glm.options import Glm
 from core.arrays import Floats
 from core.results.advice import Advice
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, Handle, Intervals, Labels, Line, PlotSpec
-from core.results.result import PlotOffer
 from core.results.table import Heading, Table
-from core.stats.classification import Ranking
+from core.stats.glm.classification import Ranking
 from core.task import Task
 
 _CURVE_POINTS, _CALIBRATION_GROUPS = 600, 10
 _WHOLE = (-0.03, 1.03)
 _DIAGONAL = Line(np.array([0.0, 1.0]), np.array([0.0, 1.0]), role="guide")
-AUC = Heading("auc", "AUC", "How often an event gets a higher chance than a non-event: 0.5 is a coin's toss.", "ratio")
 
 
-def ranking_of(fit: GlmFit) -> Ranking:
+def ranking_of(fit: Glm) -> Ranking:
     seen = fit.model.seen
     return Ranking.of(fit.rows.linear, fit.rows.mean, seen.weights * seen.y, seen.weights * (1 - seen.y))
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from core import words
-from core.analyses.glm.fit import GlmFit
+from core.analyses.glm.options import Glm
 from core.design.variable import Variable
 
 _MOST_NAMED = 4
 
 
-def gist(fit: GlmFit) -> list[str]:
+def gist(fit: Glm) -> list[str]:
     """By Wald's tests, as the intervals that follow are."""
     design = fit.design
     if len(fit.predictors) < 2 or fit.optimum.status != "converged" or fit.optimum.at_edge or not design.intercept:
@@ -34,12 +34,12 @@ def gist(fit: GlmFit) -> list[str]:
     return [f"With the other columns held equal, the {subject} {clauses}.{left}"]
 
 
-def _change(fit: GlmFit, variable: Variable, one_way: bool) -> tuple[str, str]:
+def _change(fit: Glm, variable: Variable, one_way: bool) -> tuple[str, str]:
     noun = variable.column.noun
     if not one_way:
         return "differs with", noun
     values = variable.model_codes if variable.is_category else np.array(variable.extent)
-    first, second = fit.predict(fit.design.typical_frame(2, {variable.name: values}), 2).value
+    first, second = fit.linear_predictor(fit.design.typical_frame(2, {variable.name: values}), 2).value
     higher = (second > first) != fit.model.link.key.startswith("inverse")
     if variable.is_category:
         return f"is {'higher' if higher else 'lower'} where", f"{noun} is {variable.column.spoken(values[1])}"

@@ -6,27 +6,27 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.glm.multinomial import MultinomialFit
+from core.analyses.glm.options import MultinomialGlm
 from core.analyses.glm.tables import CHANCE
 from core.arrays import Floats, Ints
-from core.comparing.gap import Gap
 from core.design.variable import Variable
 from core.errors import UserError
-from core.means.comparisons import MOST_COMPARED, Comparisons, compare
-from core.means.groups import Factor, Groups
-from core.means.report import MeansReport
-from core.means.scale import Scale
-from core.means.sentences import differences_sentence
-from core.regression.tables import STANDARD_ERROR, Columns, interval_columns
+from core.inference.means.comparisons import MOST_COMPARED, Comparisons, compare
+from core.inference.means.groups import Factor, Groups
+from core.inference.means.report import MeansReport
+from core.inference.means.sentences import differences_sentence
+from core.inference.regression.tables import STANDARD_ERROR, Columns, interval_columns
+from core.models.scale import Scale
+from core.results.gap import Gap
 from core.results.table import Table
 from core.stats.estimates import Estimates
-from core.stats.likelihoods import softmax
+from core.stats.glm.likelihoods import softmax
 from core.task import Task
 
 _MOST_LINES, _MOST_CELLS = 2000, 2e7
 
 
-def adjusted_chances(fit: MultinomialFit, task: Task) -> MeansReport:
+def adjusted_chances(fit: MultinomialGlm, task: Task) -> MeansReport:
     design, confidence = fit.design, fit.options.confidence
     chosen = [design.variables[name] for name in dict.fromkeys(fit.options.means)]
     others = [variable for variable in fit.predictors if variable.is_category and variable not in chosen]
@@ -42,7 +42,7 @@ def adjusted_chances(fit: MultinomialFit, task: Task) -> MeansReport:
     for group in range(groups):
         task.progress(group / groups)
         frame = design.typical_frame(each, {name: codes[group] for name, codes in given.items()})
-        mean, root = _averaged(fit, design.lines(frame, each).T)
+        mean, root = _averaged(fit, design.model_matrix(frame, each).T)
         found.append(mean)
         roots.append(root)
         levels = [variable.column.spoken(given[variable.name][group, 0]) for variable in chosen]
@@ -50,8 +50,8 @@ def adjusted_chances(fit: MultinomialFit, task: Task) -> MeansReport:
     chance = np.concatenate(found)
     se = np.linalg.norm(roots, axis=2).ravel() + 0 * chance
     with np.errstate(divide="ignore", invalid="ignore"):
-        _, low, high = fit.on_own_scale(
-            Estimates(special.logit(chance), se / chance / (1 - chance), np.inf), confidence
+        low, high = special.expit(
+            Estimates(special.logit(chance), se / chance / (1 - chance), np.inf).interval(confidence)
         )
     columns: Columns = [(CHANCE, chance), *interval_columns(low, high, confidence), (STANDARD_ERROR, se)]
     heading = f"{', '.join(variable.column.noun for variable in chosen)} · {fit.outcome.column.noun}"
@@ -66,7 +66,7 @@ def adjusted_chances(fit: MultinomialFit, task: Task) -> MeansReport:
     return MeansReport(_told(fit, comparisons), (table, _comparison_table(fit, comparisons)))
 
 
-def _compared(fit: MultinomialFit, chosen: list[Variable], chances: Floats, roots: Floats, task: Task) -> Comparisons:
+def _compared(fit: MultinomialGlm, chosen: list[Variable], chances: Floats, roots: Floats, task: Task) -> Comparisons:
     """The groups, within each level of the outcome. `chances` is groups × levels, the last column fastest."""
     options, shape = fit.options, [*(len(variable.codes) for variable in chosen), len(fit.levels)]
     order = np.arange(chances.size).reshape(shape).ravel("F")
@@ -89,7 +89,7 @@ def _compared(fit: MultinomialFit, chosen: list[Variable], chances: Floats, root
     return compare(groups, difference, options.adjust, task, control, correlations)
 
 
-def _comparison_table(fit: MultinomialFit, comparisons: Comparisons) -> Table:
+def _comparison_table(fit: MultinomialGlm, comparisons: Comparisons) -> Table:
     groups = comparisons.groups
     rows = [
         (key, f"{groups.label(a)} − {groups.label(b)} · {groups.cells[a][-1]}")
@@ -100,7 +100,7 @@ def _comparison_table(fit: MultinomialFit, comparisons: Comparisons) -> Table:
     return Table.of("comparisons", "Comparisons of chances", heading, rows, columns, note=note, unfolded=True)
 
 
-def _told(fit: MultinomialFit, comparisons: Comparisons) -> tuple[str, ...]:
+def _told(fit: MultinomialGlm, comparisons: Comparisons) -> tuple[str, ...]:
     groups, found = comparisons.groups, comparisons.differences
 
     def told(i: int) -> str:
@@ -113,16 +113,16 @@ def _told(fit: MultinomialFit, comparisons: Comparisons) -> tuple[str, ...]:
     return (f"By {by}, {words.uncapitalised(sentence)}",) if sentence else ()
 
 
-def _averaged(fit: MultinomialFit, rows: Floats) -> tuple[Floats, Floats]:
+def _averaged(fit: MultinomialGlm, rows: Floats) -> tuple[Floats, Floats]:
     """Each level's mean chance over the design rows, and a root of their covariance by the delta method."""
-    shifted = fit.coefficients.shifted(rows)
-    chances = softmax(np.array([shifted @ equation.values for equation in fit.equations]))
+    shifted = fit.logits[0].shifted(rows)
+    chances = softmax(np.array([shifted @ equation.values for equation in fit.logits]))
     # For each equation, how every level's mean chance moves with its coefficients.
     slopes = [
         (chances * ((np.arange(len(chances)) == own)[:, None] - chances[own])) @ shifted / len(rows)
         for own in range(1, len(chances))
     ]
-    root = np.sum([own @ each.root for own, each in zip(slopes, fit.equations, strict=True)], axis=0)
+    root = np.sum([own @ each.root for own, each in zip(slopes, fit.logits, strict=True)], axis=0)
     mean = chances.mean(axis=1)
     if fit.optimum.status == "separated":
         # A chance that separation has driven to a limit is not an estimate.

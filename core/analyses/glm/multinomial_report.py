@@ -4,46 +4,47 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy import special
 
 from core import words
 from core.analyses.glm import sentences, tables
 from core.analyses.glm.classifying import roc_plot
-from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.glm.multinomial_means import adjusted_chances
 from core.analyses.glm.multinomial_rows import MultinomialRows
-from core.analyses.glm.outcome import prior_weights
-from core.analyses.glm.settling import enough_events, settling
+from core.analyses.glm.options import MultinomialGlm
+from core.analyses.glm.settling import enough_events, missing_category, settling
+from core.analyses.glm.term_tests import comparison_table, term_table
+from core.analysis.result import Result
 from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
-from core.design.terms import term_key
 from core.design.variable import Variable
-from core.means.report import MeansReport
-from core.regression.axes import axis_for, grid_of
-from core.regression.cases import Cases
-from core.regression.effect_plots import effect_plot_key
-from core.regression.redundancy import redundancy_notices
-from core.regression.saved import column_offers
-from core.regression.sentences import MOST_COLUMNS, setting, untold
-from core.regression.tables import Columns, coding_note, interval_columns
-from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec
-from core.results.result import ColumnOffer, Findings, PlotOffer, Result
+from core.inference.checks.collinearity import redundancy_notices
+from core.inference.effects.curves import MOST_LEVELS_DRAWN, prediction_offers
+from core.inference.effects.sentences import MOST_COLUMNS, untold
+from core.inference.means.report import MeansReport
+from core.inference.regression.cases import Cases
+from core.inference.regression.saved import column_offers
+from core.inference.regression.tables import Columns, coding_note, interval_columns
+from core.models.base import Predictions
+from core.models.outcome import prior_weights
+from core.options.terms import term_key
+from core.results.findings import ColumnOffer, Findings, PlotOffer
+from core.results.plot import PlotSpec
 from core.results.table import Table
-from core.stats.classification import Ranking
 from core.stats.estimates import Estimates
+from core.stats.glm.classification import Ranking
 from core.stats.sampling import largest
 from core.task import Task
 
-_MOST_LEVELS_DRAWN = 8
 
-
-def multinomial_result(fit: MultinomialFit, reason: str, seed: int, task: Task) -> Result:
+def multinomial_result(fit: MultinomialGlm, reason: str, seed: int, task: Task) -> Result:
     options, design = fit.options, fit.design
     shown = [_predictions(fit)] if options.predict else []
-    means = adjusted_chances(fit, task.part(0, 0)) if options.means and fit.settled else MeansReport()
+    means = adjusted_chances(fit, task.part(0, 0)) if options.means and fit.converged else MeansReport()
     shown += [*means.tables, _coefficients(fit)]
-    comparison = None if options.compare_with is None else fit.comparison_table(task.part(0, 0.3))
+    comparison = None if options.compare_with is None else comparison_table(fit, task.part(0, 0.3))
     shown += [*filter(None, [comparison]), tables.fit_table(fit, [])]
-    tests = fit.term_table(task.part(0.3, 0.8)) if design.terms else None
+    tests = term_table(fit, task.part(0.3, 0.8)) if design.terms else None
     shown += filter(None, [tests])
     rows = MultinomialRows.of(fit, seed, task.part(0.8, 0.95)) if fit.optimum.status == "converged" else None
     shown += [rows.table(task.part(0.95, 1))] if rows else []
@@ -53,16 +54,14 @@ def multinomial_result(fit: MultinomialFit, reason: str, seed: int, task: Task) 
         sentences=(*_sentences(fit, tests), *means.sentences),
         context=tuple(sentences.context(fit, model, [], comparison)),
         notices=(
-            settling(fit, fit.equations),
-            *redundancy_notices(fit, fit.problem.basis),
+            settling(fit, partial(missing_category, fit)),
+            *redundancy_notices(fit.equations[0], fit.problem.basis),
             *enough_events(fit, fit.totals, fit.levels),
         ),
         tables=tuple(shown),
     )
-    plots = [
-        PlotOffer(effect_plot_key(v.name), f"Effect of {v.column.noun}", partial(_plot, fit, v)) for v in fit.predictors
-    ]
-    if fit.settled and fit.predictors:
+    plots = prediction_offers(fit, options.confidence)
+    if fit.converged and fit.predictors:
         plots.append(PlotOffer("roc", "ROC curves", partial(_roc, fit), panel=1))
     columns = _columns(fit)
     if rows:
@@ -71,11 +70,11 @@ def multinomial_result(fit: MultinomialFit, reason: str, seed: int, task: Task) 
     return Result(findings, tuple(plots), columns, fit)
 
 
-def _along(fit: MultinomialFit, variable: Variable, values: Array) -> list[Estimates]:
+def _along(fit: MultinomialGlm, variable: Variable, values: Array) -> list[Estimates]:
     return fit.log_odds(fit.design.typical_frame(len(values), {variable.name: values}), len(values))
 
 
-def _left_open(fit: MultinomialFit, variable: Variable, tests: Table) -> str:
+def _left_open(fit: MultinomialGlm, variable: Variable, tests: Table) -> str:
     """The widest gap among many always looks like something, so the column's tests say whether it is."""
     found = [tests.value(term_key(term), "p") for term in fit.design.terms if variable.name in term]
     if any(p is None or float(p) < 1 - fit.options.confidence for p in found):
@@ -83,20 +82,20 @@ def _left_open(fit: MultinomialFit, variable: Variable, tests: Table) -> str:
     return f" The data leave open whether the chances differ with {variable.column.noun} at all."
 
 
-def _sentences(fit: MultinomialFit, tests: Table | None) -> list[str]:
+def _sentences(fit: MultinomialGlm, tests: Table | None) -> list[str]:
     """For each column, the category whose chance it moves most."""
     confidence, told = fit.options.confidence, []
     if tests is None or not fit.predictors:
         each = fit.log_odds({}, 1)[:MOST_COLUMNS]
-        return [sentences.overall(fit.scale(level), own, confidence) for level, own in enumerate(each)]
+        return [sentences.overall(fit.scales[level], own, confidence) for level, own in enumerate(each)]
     for variable in fit.predictors:
         values = variable.codes if variable.is_category else np.array(variable.landmarks(0.1, 0.9))
         each = _along(fit, variable, values)
-        ranges = [np.fmax.reduce(own) - np.fmin.reduce(own) for own in (fit.response(own.value) for own in each)]
+        ranges = [np.fmax.reduce(own) - np.fmin.reduce(own) for own in (special.expit(own.value) for own in each)]
         if not np.any(np.array(ranges) > 0):
             continue
         level = int(np.nanargmax(ranges))
-        found, scale = each[level], fit.scale(level)
+        found, scale = each[level], fit.scales[level]
         ends = np.sort([np.nanargmin(found.value), np.nanargmax(found.value)])
         amounts = sentences.amounts(
             scale, variable, values[ends], Estimates(found.value[ends], found.se[ends], np.inf), confidence
@@ -106,8 +105,8 @@ def _sentences(fit: MultinomialFit, tests: Table | None) -> list[str]:
     return [*sentences.unsettled(fit), *(text for size, text in told if (size, text) in kept), *untold(len(told))]
 
 
-def _coefficients(fit: MultinomialFit) -> Table:
-    confidence, each = fit.options.confidence, [equation.each for equation in fit.equations]
+def _coefficients(fit: MultinomialGlm) -> Table:
+    confidence, each = fit.options.confidence, [logit.each for logit in fit.logits]
     found = Estimates(np.concatenate([own.value for own in each]), np.concatenate([own.se for own in each]), np.inf)
     about = "The change in the log-odds of this category against the baseline, for one more of this term."
     rows = [(f"{level}|{key}", f"{level} · {label}") for level in fit.levels[1:] for key, label in fit.design.names]
@@ -122,10 +121,10 @@ def _coefficients(fit: MultinomialFit) -> Table:
     return Table.of("coefficients", "Coefficients", "Category · term", rows, columns, note=note, unfolded=True)
 
 
-def _predictions(fit: MultinomialFit) -> Table:
+def _predictions(fit: MultinomialGlm) -> Table:
     cases, confidence = Cases.of(fit.design, fit.options.predict), fit.options.confidence
-    each = [fit.on_own_scale(own, confidence) for own in fit.log_odds(cases.frame, len(cases.labels))]
-    middle, low, high = np.transpose(each, (1, 2, 0)).reshape(3, -1)
+    found = Predictions.of(fit.scales, fit.log_odds(cases.frame, len(cases.labels)), confidence)
+    middle, low, high = (each.T.ravel() for each in (found.value, *(found.average or ())))
     columns: Columns = [(tables.CHANCE, middle), *interval_columns(low, high, confidence)]
     rows = [
         (f"{i}|{level}", f"{label or 'Any row'} · {level}")
@@ -135,41 +134,13 @@ def _predictions(fit: MultinomialFit) -> Table:
     return cases.table(columns, "Chances run from 0 to 1.", rows)
 
 
-def _plot(fit: MultinomialFit, variable: Variable, task: Task) -> PlotSpec:
-    grid = grid_of(variable)
-    each, confidence = _along(fit, variable, grid), fit.options.confidence
-    drawn = _commonest(fit)
-    layers: list[Layer] = []
-    for group, level in enumerate(drawn):
-        middle, low, high = fit.on_own_scale(each[level], confidence)
-        if variable.is_category:
-            x = np.arange(len(grid)) + 0.5 * (group + 0.5) / len(drawn) - 0.25
-            layers.append(Intervals(x, middle, low, high, group=group))
-        else:
-            layers += [Band(grid, low, high, group=group), Line(grid, middle, group=group)]
-    caption = (
-        f"Each category's chance, with its {words.percent(confidence, 6)} confidence "
-        f"interval{_held_typical(fit, variable)}."
-    )
-    caption += f" Only the {len(drawn)} commonest are shown." * (len(drawn) < len(each))
-    legend = tuple(fit.levels[level] for level in drawn)
-    return PlotSpec(axis_for(variable), Axis("Chance"), tuple(layers), None, fit.outcome.name, legend, caption)
+def _commonest(fit: MultinomialGlm) -> Ints:
+    return np.sort(largest(fit.totals, MOST_LEVELS_DRAWN))
 
 
-def _held_typical(fit: MultinomialFit, variable: Variable) -> str:
-    others = [other for other in fit.predictors if other.name != variable.name]
-    if len(others) > 2:
-        return ", at typical values of the other columns"
-    return f", {setting(fit, {other.name: other.typical for other in others})}" if others else ""
-
-
-def _commonest(fit: MultinomialFit) -> Ints:
-    return np.sort(largest(fit.totals, _MOST_LEVELS_DRAWN))
-
-
-def _roc(fit: MultinomialFit, task: Task) -> PlotSpec:
+def _roc(fit: MultinomialGlm, task: Task) -> PlotSpec:
     rows, rankings, drawn = fit.design.rows, [], _commonest(fit)
-    chances = fit.chances(fit.design.frame(rows), len(rows), task)
+    chances = fit.predict_rows(rows, task)
     weights = prior_weights(fit.design.data, rows, fit.options.weights)
     for level in drawn:
         task.check()
@@ -180,23 +151,23 @@ def _roc(fit: MultinomialFit, task: Task) -> PlotSpec:
     return replace(roc_plot(rankings), legend=legend, caption=caption)
 
 
-def _columns(fit: MultinomialFit) -> tuple[ColumnOffer, ...]:
+def _columns(fit: MultinomialGlm) -> tuple[ColumnOffer, ...]:
     rows = fit.design.rows
 
     def chance(level: int) -> Floats:
-        return fit.chances(fit.design.frame(rows), len(rows), Task())[level]
+        return fit.predict_rows(rows, Task())[level]
 
     def likeliest() -> Column:
         codes = np.full(len(fit.design.data), -1, np.int32)
-        codes[rows] = fit.fitted_rows(rows, Task())
+        codes[rows] = fit.outcome.model_codes[fit.predict_rows(rows, Task()).argmax(axis=0)]
         return Column(f"Likeliest {fit.outcome.name}", Kind.CATEGORY, codes, fit.outcome.column.levels)
 
     offered = [
-        (f"chance:{name}", f"Chance of {name}", f"Chance {fit.scale(i).noun}", partial(chance, i))
+        (f"chance:{name}", f"Chance of {name}", f"Chance {fit.scales[i].noun}", partial(chance, i))
         for i, name in enumerate(fit.levels)
     ]
     return (
         (ColumnOffer("fitted", "Likeliest category", likeliest), *column_offers(fit.design, offered))
-        if fit.settled
+        if fit.converged
         else ()
     )

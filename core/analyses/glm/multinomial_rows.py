@@ -5,33 +5,32 @@ from functools import partial
 
 import numpy as np
 
-from core.analyses.glm.multinomial import MultinomialFit
-from core.analyses.glm.options import RESIDUALS
+from core.analyses.glm.options import RESIDUALS, MultinomialGlm
 from core.arrays import Floats
-from core.regression.residual_plots import named_points, quantile_plot
-from core.regression.saved import RowValues, pull_values
-from core.regression.tables import COOKS, LEVERAGE, influence_table
+from core.inference.checks.residual_plots import named_points, quantile_plot
+from core.inference.regression.saved import RowValues, influence_values
+from core.inference.regression.tables import COOKS, LEVERAGE, influence_table
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, PlotSpec
-from core.results.result import PlotOffer
 from core.results.table import Heading, Table
-from core.stats.multinomial_rows import Pulls, pulls_of, residuals
+from core.stats.glm.multinomial_influence import MultinomialInfluence, influence_of, residuals
 from core.task import Task
 
 
 @dataclass(frozen=True, eq=False)
 class MultinomialRows:
-    fit: MultinomialFit
+    fit: MultinomialGlm
     seed: int
-    pulls: Pulls
+    influence: MultinomialInfluence
 
     @classmethod
-    def of(cls, fit: MultinomialFit, seed: int, task: Task) -> "MultinomialRows":
-        return cls(fit, seed, pulls_of(fit.problem, fit.optimum, fit.model, task))
+    def of(cls, fit: MultinomialGlm, seed: int, task: Task) -> "MultinomialRows":
+        return cls(fit, seed, influence_of(fit.problem, fit.optimum, fit.model, task))
 
     def table(self, task: Task) -> Table:
         about = "The larger it is, the less likely the model found this row's category."
         pearson = Heading("pearson", "Pearson residual", about, "statistic")
-        return influence_table(self.fit.design, self.pulls, [(pearson, self._residuals("pearson", task))])
+        return influence_table(self.fit.design, self.influence, [(pearson, self._residuals("pearson", task))])
 
     def plots(self) -> list[PlotOffer]:
         return [
@@ -46,12 +45,12 @@ class MultinomialRows:
                 (key, f"{name} residuals", f"{name} residual", partial(self._residuals, key, Task()))
                 for key, name in RESIDUALS.items()
             ),
-            *pull_values(self.pulls),
+            *influence_values(self.influence),
         ]
 
     def _residuals(self, kind: str, task: Task) -> Floats:
         design = self.fit.design
-        chances = self.fit.chances(design.frame(design.rows), len(design.rows), task)
+        chances = self.fit.predict_rows(design.rows, task)
         return residuals(self.fit.model, chances, kind, self.seed)
 
     def _plot(self, x_label: str, x: Floats, y_label: str, y: Floats, caption: str) -> PlotSpec:
@@ -63,7 +62,7 @@ class MultinomialRows:
         return quantile_plot(self.fit.design, "Quantile residual", self._residuals("quantile", task))
 
     def _leverage(self, task: Task) -> PlotSpec:
-        leverage, cook = self.pulls.leverage, self.pulls.cooks_distance
+        leverage, cook = self.influence.leverage, self.influence.cooks_distance
         return self._plot(LEVERAGE.label, leverage, COOKS.label, cook, "The higher a row, the more it pulls the fit.")
 
     def _in_order(self, task: Task) -> PlotSpec:

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from typing import Annotated, Any, get_args
 
 from core import words
-from core.analyses.glm.families import FAMILIES, MULTINOMIAL, Family
 from core.data.column import Kind
-from core.means.options import MeansOptions
+from core.inference.means.options import MeansOptions
+from core.inference.regression.options import MORE, Cases, Coding, Confidence, ModelTerms, References, SmallerModel
+from core.models.families import FAMILIES, MULTINOMIAL, Family
+from core.models.glm import GlmFit
+from core.models.likelihood import LikelihoodFit
+from core.models.multinomial import MultinomialFit
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField
 from core.options.glm_fields import ExposureCasesField, OutcomeLevelField, ShareField
 from core.options.model_fields import Case
-from core.regression.options import MORE, Cases, Coding, Confidence, ModelTerms, References, SmallerModel
-from core.stats.links import LINKS
+from core.stats.glm.links import LINKS
 
 _SIZES, _CLASSIFY = "Trials, exposure, weights", "Classify"
 _CASES = get_args(Cases)[1]
@@ -176,3 +179,9 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
     def in_force(self) -> "GlmOptions":
         """With the settings that the family hides back at their defaults."""
         return self.changed(**{o.attribute: o.default for o in self.form() if not o.field.applies(self)})
+
+
+# Fits that keep these options.
+Glm = GlmFit[GlmOptions]
+MultinomialGlm = MultinomialFit[GlmOptions]
+AnyGlm = LikelihoodFit[GlmOptions]

@@ -10,35 +10,36 @@ from scipy import special
 
 from core import words
 from core.analyses.glm import checks, sentences, tables
-from core.analyses.glm.classifying import AUC, Classifier, ranking_of
-from core.analyses.glm.fit import GlmFit
+from core.analyses.glm.classifying import Classifier, ranking_of
 from core.analyses.glm.gist import gist
-from core.analyses.glm.options import RESIDUALS
+from core.analyses.glm.options import RESIDUALS, Glm
 from core.analyses.glm.row_checks import row_checks
-from core.analyses.glm.settling import edge_notice, event_checks, settling
+from core.analyses.glm.settling import edge_notice, event_checks, separating, settling
+from core.analyses.glm.term_tests import comparison_table, term_table
 from core.analysis import Context
+from core.analysis.result import Result
 from core.arrays import Floats
 from core.design.rows import Rows
-from core.means.adjusted import adjusted_means
-from core.means.report import MeansReport
-from core.means.simple_effects import simple_effect_tables
-from core.regression.effect_plots import EffectPlots, coefficient_offers
-from core.regression.redundancy import redundancy_notices
-from core.regression.residual_checks import perfect_fit
-from core.regression.residual_plots import ResidualPlots
-from core.regression.reversal import reversal_notices
-from core.regression.saved import RowValues, column_offers, pull_values
-from core.regression.tables import correlation_tables, influence_table
+from core.inference.checks.collinearity import redundancy_notices
+from core.inference.checks.residual_plots import ResidualPlots
+from core.inference.checks.residuals import perfect_fit
+from core.inference.checks.reversal import reversal_notices
+from core.inference.effects.plots import EffectPlots, coefficient_offers
+from core.inference.means.adjusted import adjusted_means
+from core.inference.means.report import MeansReport
+from core.inference.means.simple_effects import simple_effect_tables
+from core.inference.regression.saved import RowValues, column_offers, influence_values
+from core.inference.regression.tables import AUC, correlation_tables, influence_table
+from core.results.findings import Findings, PlotOffer
 from core.results.plot import PlotSpec
-from core.results.result import Findings, PlotOffer, Result
-from core.stats.classification import Ranking
-from core.stats.influence import Influence
+from core.stats.glm.classification import Ranking
+from core.stats.linear.influence import Influence
 from core.task import Task
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    fit: GlmFit
+    fit: Glm
     result: Result
     ranking: Ranking | None
 
@@ -59,24 +60,24 @@ class Report:
         return build(task)
 
 
-def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task) -> Report:
+def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -> Report:
     options, design, confidence = fit.options, fit.design, fit.options.confidence
-    means = adjusted_means(fit, options, fit.scale, confidence, rows.excluded, task) if fit.settled else MeansReport()
-    ranking = ranking_of(fit) if fit.of_chances and fit.settled and fit.predictors else None
-    comparison = None if options.compare_with is None else fit.comparison_table(task.part(0, 0.2))
+    means = adjusted_means(fit, options, fit.scale, confidence, rows.excluded, task) if fit.converged else MeansReport()
+    ranking = ranking_of(fit) if fit.of_chances and fit.converged and fit.predictors else None
+    comparison = None if options.compare_with is None else comparison_table(fit, task.part(0, 0.2))
 
     shown = [tables.prediction_table(fit)] if options.predict else []
     shown += [*means.tables, tables.coefficients(fit), *filter(None, [comparison])]
     shown.append(tables.fit_table(fit, [*tables.goodness_columns(fit), *([(AUC, ranking.auc)] if ranking else [])]))
     if design.terms:
-        shown.append(fit.term_table(task.part(0.2, 0.8)))
-    notices = [settling(fit, [fit.coefficients])]
+        shown.append(term_table(fit, task.part(0.2, 0.8)))
+    notices = [settling(fit, partial(separating, fit), fit.rows.certain)]
     if fit.optimum.at_edge:
         notices = [*(notice for notice in notices if notice.level != "passed"), edge_notice(fit)]
     plots = [*means.plots, *EffectPlots(fit, rows.excluded, confidence, stems=False).offers()]
     saved: list[RowValues] = []
     overlap = fit.problem.basis
-    if fit.settled:
+    if fit.converged:
         shown += [
             *(tables.dose_tables(fit) if fit.of_chances else ()),
             *simple_effect_tables(fit, options.at, confidence, task),
@@ -91,7 +92,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
             ("fitted", "Predicted chances" if fit.of_chances else "Fitted values", name, lambda: fit.rows.mean)
         )
         notices += [*checks.spread_checks(fit), *event_checks(fit)]
-    if fit.settled and not fit.dispersion:
+    if fit.converged and not fit.dispersion:
         notices.append(perfect_fit(fit))
     elif fit.deviance > 0 and fit.df and fit.optimum.status == "converged":
         influence = fit.rows.influence(design.matrix, fit.dispersion, task.part(0.8, 0.93))
@@ -99,7 +100,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
         # Rows at the edge have next to infinite weight, which would set off every check that uses the weights.
         if not fit.optimum.at_edge:
             overlap = influence.solution
-            notices += reversal_notices(fit, fit.problem.basis, fit.scale, confidence, task.part(0.93, 0.93))
+            notices += reversal_notices(fit, fit.problem.basis, confidence, task.part(0.93, 0.93))
             notices += checks.curve_checks(fit, influence, task.part(0.93, 1))
         # In a table of counts every cell has a large pull, and none could be left out.
         if not (sentences.is_table_of_counts(fit) or fit.optimum.at_edge):
@@ -110,7 +111,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
         saved += [
             (key, f"{RESIDUALS[key]} residuals", f"{RESIDUALS[key]} residual", own) for key, own in residuals.items()
         ]
-        saved += pull_values(influence)
+        saved += influence_values(influence)
     findings = Findings(
         sentences=(*gist(fit), *sentences.findings(fit), *(() if fit.optimum.at_edge else means.sentences)),
         context=tuple(sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison)),
@@ -125,7 +126,7 @@ def report_of(fit: GlmFit, rows: Rows, reason: str, context: Context, task: Task
     return Report(fit, Result(findings, tuple(plots), column_offers(design, saved), fit), ranking)
 
 
-def _quality(fit: GlmFit, ranking: Ranking | None) -> list[str]:
+def _quality(fit: Glm, ranking: Ranking | None) -> list[str]:
     if ranking and fit.single_trials:
         return [
             "Of an event and a non-event picked at random, it gives the event the higher chance "
@@ -138,13 +139,13 @@ def _quality(fit: GlmFit, ranking: Ranking | None) -> list[str]:
     return []
 
 
-def _residuals(fit: GlmFit, seed: int) -> dict[str, Callable[[], Floats]]:
+def _residuals(fit: Glm, seed: int) -> dict[str, Callable[[], Floats]]:
     """A quasi family has no distribution, and so no quantiles."""
     kinds = {} if fit.family.quasi else {"quantile": partial(fit.rows.quantile_residuals, fit.dispersion, seed)}
     return {**kinds, "deviance": fit.rows.deviance_residuals, "pearson": lambda: fit.rows.pearson}
 
 
-def _residual_plots(fit: GlmFit, influence: Influence, residuals: dict[str, Callable[[], Floats]]) -> list[PlotOffer]:
+def _residual_plots(fit: Glm, influence: Influence, residuals: dict[str, Callable[[], Floats]]) -> list[PlotOffer]:
     kind = fit.options.residuals if fit.options.residuals in residuals else "deviance"
     spread = 1 if kind == "quantile" else np.sqrt(fit.dispersion)
     offset, none = fit.model.seen.offset, np.empty(0)

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from core.analyses.glm.fit import GlmFit
+from core.analyses.glm.options import Glm
 from core.data.column import Kind
-from core.design.terms import with_term
 from core.errors import UserError
-from core.regression.grouping import Clusters, clusters_in
-from core.regression.residual_checks import LEAST_SHIFT, influence_check, outlier_check, outlying, surprise_needed
+from core.inference.checks.grouping import Clusters, clusters_in
+from core.inference.checks.residuals import LEAST_SHIFT, influence_check, outlier_check, outlying, surprise_needed
+from core.options.terms import with_term
 from core.results.notice import ChangeOptions, Notice
-from core.stats.influence import Influence
+from core.stats.linear.influence import Influence
 from core.stats.sampling import largest
 from core.task import Task
 
@@ -25,7 +25,7 @@ _GREAT_SHIFT = 3
 _FAR_OUT, _MOST_REFITS = 0.5, 2
 
 
-def row_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
+def row_checks(fit: Glm, influence: Influence, task: Task) -> list[Notice]:
     """Overdispersion has its own warning, and should not make every row look far out or influential."""
     design, spread = fit.design, _spread_of(fit)
     influence = replace(influence, sigma=np.sqrt(spread))
@@ -33,8 +33,8 @@ def row_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
     # One step of the fit understates a row's pull, so the search starts well short of what matters. And a row that
     # the fit calls impossible would by itself inflate the spread.
     others = np.delete(fit.rows.pearson, pulling)
-    inflation = max(spread / max(float(others @ others) / max(fit.df, 1), fit.dispersion), 1)
-    shifts = influence.solution.rank * influence.cooks_distance[pulling] * inflation
+    gvif = max(spread / max(float(others @ others) / max(fit.df, 1), fit.dispersion), 1)
+    shifts = influence.solution.rank * influence.cooks_distance[pulling] * gvif
     pulling = pulling[shifts > (LEAST_SHIFT / 2) ** 2]
     swaying = np.array([row for row in pulling if _sways(fit, influence, row, task)], int)
     notices = [influence_check(design, influence, swaying)]
@@ -43,7 +43,7 @@ def row_checks(fit: GlmFit, influence: Influence, task: Task) -> list[Notice]:
     return [*notices, *filter(None, [_grouping(fit, influence)])]
 
 
-def _grouping(fit: GlmFit, influence: Influence) -> Notice | None:
+def _grouping(fit: Glm, influence: Influence) -> Notice | None:
     design = fit.design
     found = clusters_in(design, influence, fit.options.columns_used(), _FALSE_GROUPING)
     if not isinstance(found, Clusters):
@@ -56,11 +56,11 @@ def _grouping(fit: GlmFit, influence: Influence) -> Notice | None:
     return found.notice(f"As a term, it lets rows be compared within each {name}.", (remedy,))
 
 
-def _spread_of(fit: GlmFit) -> float:
+def _spread_of(fit: Glm) -> float:
     return 1 if fit.single_trials else max(fit.dispersion, fit.rows.chi_square / max(fit.df, 1))
 
 
-def deviance_outliers(fit: GlmFit, influence: Influence) -> Notice:
+def deviance_outliers(fit: Glm, influence: Influence) -> Notice:
     """Deviance residuals, each against the spread of the other rows."""
     room = np.where(influence.decisive, np.nan, 1 - influence.leverage)
     residuals = fit.rows.deviance_residuals() / np.sqrt(room)
@@ -73,7 +73,7 @@ def deviance_outliers(fit: GlmFit, influence: Influence) -> Notice:
     return outlier_check(fit.design.data, fit.design.rows[far], "residuals")
 
 
-def _sways(fit: GlmFit, influence: Influence, row: int, task: Task) -> bool:
+def _sways(fit: Glm, influence: Influence, row: int, task: Task) -> bool:
     """Found by refitting without it."""
     design = fit.design
     assert influence.root_weights is not None
@@ -82,7 +82,7 @@ def _sways(fit: GlmFit, influence: Influence, row: int, task: Task) -> bool:
     except UserError:  # Nothing can be fitted without it.
         return True
     own, spread = design.frame(design.rows[[row]]), _spread_of(without)
-    move = abs(without.predict(own, 1).value[0] - fit.predict(own, 1).value[0])
+    move = abs(without.linear_predictor(own, 1).value[0] - fit.linear_predictor(own, 1).value[0])
     shift = move * np.sqrt(influence.root_weights[row] ** 2 / influence.leverage[row] / (spread or np.nan))
     if np.isnan(shift):
         shift = np.sqrt(influence.solution.rank * influence.cooks_distance[row])
@@ -94,7 +94,7 @@ def _sways(fit: GlmFit, influence: Influence, row: int, task: Task) -> bool:
     return bool(shift > LEAST_SHIFT and (surprising or (shift > _GREAT_SHIFT and deciding)))
 
 
-def _decided(fit: GlmFit, without: GlmFit) -> bool:
+def _decided(fit: Glm, without: Glm) -> bool:
     """Whether a slope that is clear in one of the two fits is open in the other."""
     if fit.design.names != without.design.names:
         return True

@@ -1,18 +1,19 @@
 """The lines of R and of Python that fit the same model."""
 
 from dataclasses import replace
+from functools import partial
 
-from core.analyses.glm.families import FAMILIES, MULTINOMIAL
-from core.analyses.glm.fit import GlmFit
-from core.analyses.glm.model import Model
 from core.analyses.glm.options import GlmOptions
-from core.analysis import Context, Fitting, Script, analysis_named
-from core.design.terms import Terms, term_label
+from core.analyses.glm.setup import GlmSetup
+from core.analysis import Context, analysis_named
 from core.design.variable import Variable
-from core.means.script import NO_MEANS, means_script
-from core.regression.formula import SHARED_COEFFICIENTS, ModelCode, python_summary, r_stand_in, r_variable
-from core.scripts.code import number, string
-from core.scripts.values import r_column
+from core.inference.means.script import NO_MEANS, means_script
+from core.inference.regression.formula import SHARED_COEFFICIENTS, ModelCode, python_summary, r_stand_in, r_variable
+from core.models.families import FAMILIES, MULTINOMIAL
+from core.options.terms import Terms, term_label
+from core.scripting.code import number, string
+from core.scripting.script import HC3, HELD_LEVEL_CHANCES, LEVEL_CHANCES, Fitting, Script
+from core.scripting.values import Code, r_column
 from core.task import Task
 
 # The family in R, and in statsmodels.
@@ -38,7 +39,7 @@ _NEGATIVE_BINOMIAL = "negative_binomial"
 
 
 def script(options: GlmOptions, context: Context) -> Script:
-    lines = _Lines(Model.of(options, context.data), context.task)
+    lines = _Lines(GlmSetup.of(options, context.data), context.task)
     fitting = _with_cautions(lines.fitting(), options, context) if lines.bounded else lines.fitting()
     return fitting.reported(Script(lines.r(), lines.python() if fitting.python else ()))
 
@@ -46,11 +47,11 @@ def script(options: GlmOptions, context: Context) -> Script:
 def _with_cautions(fitting: Fitting, options: GlmOptions, context: Context) -> Fitting:
     """For a link that lets the mean leave its bounds."""
     result = analysis_named("glm").run(options, context)
-    fit, deviance = result.fit, result.findings.table("fit").value("model", "deviance")
-    if isinstance(fit, GlmFit) and fit.optimum.at_edge:
+    deviance = result.findings.table("fit").value("model", "deviance")
+    if result.fit and not result.fit.has_wald_intervals:
         rough = "# The fit is at the edge of what this link allows, where R agrees to about three digits."
         lacking = "# statsmodels cannot fit at the edge of this link: the R script does."
-        return Fitting(Script((rough, *fitting.setup.r), (lacking,)), fitting.r)
+        return replace(fitting, setup=Script((rough, *fitting.setup.r), (lacking,)), python="")
     caution = (
         "# With this link statsmodels can stop short of the best fit, which the R script finds.",
         f"# Trust these numbers only if the deviance is {deviance:.6g}.",
@@ -58,8 +59,15 @@ def _with_cautions(fitting: Fitting, options: GlmOptions, context: Context) -> F
     return replace(fitting, setup=Script((), caution) + fitting.setup)
 
 
+def _weighing(equations: int, place: int) -> Script:
+    return Script(
+        (f"w <- c(diag({equations})[{place + 1}, ] %x% w)", "b <- c(t(coef(model)))"),
+        (f"w, b = np.kron(np.eye({equations})[{place}], w), np.ravel(model.params.T)",),
+    )
+
+
 class _Lines:
-    def __init__(self, model: Model, task: Task) -> None:
+    def __init__(self, model: GlmSetup, task: Task) -> None:
         self.options, self.design = options, design = model.options, model.design
         outcome, levels = Variable.of(design.data[options.outcome or ""], model.rows.used, options.baseline), {}
         self.outcome, self.several = outcome.name, options.family == MULTINOMIAL
@@ -80,9 +88,37 @@ class _Lines:
         # Not within the formula, which emmeans takes apart as text.
         event = [f"{y} <- as.numeric({y} == {self.event})"] * bool(self.event and not self.options.trials)
         r = (*self.code.frame().r, *event)
-        if lacks := self._python_lacks():
-            return Fitting(Script(r, (f"# statsmodels {lacks}: the R script gives it.",)), self._r_fit())
-        return Fitting(Script(r, self._python_setup()), self._r_fit(), f"fit({self._formula()})")
+        lacks = self._python_lacks()
+        setup = Script(r, (f"# statsmodels {lacks}: the R script gives it.",) if lacks else self._python_setup())
+        fitting = partial(Fitting, setup, self._r_fit(), "" if lacks else f"fit({self._formula()})")
+        if self.several:
+            return fitting(
+                predictions=LEVEL_CHANCES,
+                held_out=HELD_LEVEL_CHANCES,
+                weighing=partial(_weighing, len(self.code.levels[self.outcome]) - 1),
+            )
+        name = self.options.exposure and string(self.code.names[self.options.exposure])
+        exposure = f", exposure={{}}[{name}]" if name else ""
+        df, level = "df.residual(model)" if self.free else "Inf", (1 + self.options.confidence) / 2
+        predictions = Script(
+            (
+                "link <- predict(model, new, se.fit = TRUE)",
+                f"reach <- qt({level:.10g}, {df}) * link$se.fit",
+                "ends <- sort(family(model)$linkinv(link$fit + c(-1, 1) * reach), na.last = TRUE)",
+                "cbind(fit = family(model)$linkinv(link$fit), lwr = ends[1], upr = ends[2])",
+            ),
+            (f'print(model.predict(new{exposure.format("new")}).to_frame("fit"))',),
+        )
+        return fitting(
+            predictions=predictions,
+            held_out=Code(
+                'predict(model, every[held, ], type = "response")',
+                f"model.predict(every[held]{exposure.format('every[held]')})",
+            ),
+            sandwich=Script(
+                (HC3,), ("# statsmodels has HC3 errors only for linear models: the R script gives these.",)
+            ),
+        )
 
     def r(self) -> tuple[str, ...]:
         options, fixed = self.options, ", dispersion = 1" * (self.options.family == "exponential")

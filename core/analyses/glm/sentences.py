@@ -7,13 +7,11 @@ from itertools import compress
 import numpy as np
 
 from core import words
-from core.analyses.glm.fit import GlmFit
-from core.analyses.glm.likelihood_fit import LikelihoodFit
+from core.analyses.glm.options import AnyGlm, Glm
 from core.arrays import Array
 from core.design.variable import Variable
-from core.means.scale import LinkScale
-from core.regression.effects import Effect
-from core.regression.sentences import (
+from core.inference.effects.comparisons import Effect
+from core.inference.effects.sentences import (
     changes,
     closing_sentences,
     effect_sentences,
@@ -22,6 +20,7 @@ from core.regression.sentences import (
     open_ends,
     setting,
 )
+from core.models.scale import LinkScale
 from core.results.advice import Advice
 from core.results.table import Table
 from core.stats.estimates import Estimates
@@ -29,7 +28,7 @@ from core.stats.estimates import Estimates
 _MOST_LEVELS, _MOST_SETTINGS, _MOST_HELD = 5, 2, 4
 
 
-def unsettled(fit: LikelihoodFit) -> list[str]:
+def unsettled(fit: AnyGlm) -> list[str]:
     at_edge = "The best fit lies at the edge of what its link allows, so no sound intervals can be given."
     return {
         "converged": [at_edge] * fit.optimum.at_edge,
@@ -41,8 +40,8 @@ def unsettled(fit: LikelihoodFit) -> list[str]:
     }[fit.optimum.status]
 
 
-def findings(fit: GlmFit) -> list[str]:
-    if not fit.settled:
+def findings(fit: Glm) -> list[str]:
+    if not fit.converged:
         return unsettled(fit)
     if not fit.predictors:
         return [overall(fit.scale, fit.coefficients.each, fit.options.confidence)]
@@ -54,7 +53,7 @@ def overall(scale: LinkScale, found: Estimates, confidence: float) -> str:
     return f"Overall, the {scale.average} {scale.noun} is {scale.level(found.value[0], low[0], high[0], confidence)}."
 
 
-def context(fit: LikelihoodFit, model: str, more: list[str], comparison: Table | None) -> list[str]:
+def context(fit: AnyGlm, model: str, more: list[str], comparison: Table | None) -> list[str]:
     sentences = [*_held_typical(fit), f"This is {model}."]
     if not fit.predictors:
         return [*sentences, Advice.ADD_COLUMNS]
@@ -66,7 +65,7 @@ def context(fit: LikelihoodFit, model: str, more: list[str], comparison: Table |
     return [*sentences, *more, *closing_sentences(comparison)]
 
 
-def model_name(fit: GlmFit, reason: str) -> str:
+def model_name(fit: Glm, reason: str) -> str:
     link, options = fit.model.link, fit.options
     name = f"{'an' if fit.family.name[0] in 'aeiou' else 'a'} {fit.family.name} model with the {link.name} link"
     if fit.family.key == "binomial" and link.key == "logit":
@@ -77,7 +76,7 @@ def model_name(fit: GlmFit, reason: str) -> str:
     return name + (f". The event is {words.quoted(fit.observed.labels[0])}" if fit.single_trials else "")
 
 
-def is_table_of_counts(fit: GlmFit) -> bool:
+def is_table_of_counts(fit: Glm) -> bool:
     """Whether each row is a different combination of several categories."""
     variables = fit.design.variables.values()
     if len(variables) < 2 or fit.options.exposure or not all(variable.is_category for variable in variables):
@@ -95,8 +94,8 @@ def amounts(scale: LinkScale, variable: Variable, values: Array, found: Estimate
     return words.listing(clauses)
 
 
-def _held_typical(fit: LikelihoodFit) -> list[str]:
-    if len(fit.predictors) < 2 or not fit.settled:
+def _held_typical(fit: AnyGlm) -> list[str]:
+    if len(fit.predictors) < 2 or not fit.converged:
         return []
     held = "numbers at their average and categories at their commonest level"
     if len(fit.predictors) <= _MOST_HELD:
@@ -104,7 +103,7 @@ def _held_typical(fit: LikelihoodFit) -> list[str]:
     return [f"In the sentences on each column, those not named are held at typical values: {held}."]
 
 
-def _effect_sentence(fit: GlmFit, effect: Effect) -> str:
+def _effect_sentence(fit: Glm, effect: Effect) -> str:
     variable, scale, confidence = effect.variable, fit.scale, fit.options.confidence
     if np.isnan(effect.differences.value).all():
         return "" if fit.optimum.status == "separated" else inseparable(variable)
@@ -120,7 +119,7 @@ def _effect_sentence(fit: GlmFit, effect: Effect) -> str:
     return f"{told} {change}".strip() + open_ends(effect, confidence, where if change else "For some of these")
 
 
-def _amounts_sentences(fit: GlmFit, effect: Effect, intervals: bool) -> str:
+def _amounts_sentences(fit: Glm, effect: Effect, intervals: bool) -> str:
     """One for each setting of the columns that it interacts with."""
     variable, design, scale = effect.variable, fit.design, fit.scale
     if variable.is_category:
@@ -131,7 +130,7 @@ def _amounts_sentences(fit: GlmFit, effect: Effect, intervals: bool) -> str:
         )
     told: list[str] = []
     for at in list({tuple(each.at.items()): each.at for each in effect.comparisons}.values())[:_MOST_SETTINGS]:
-        found = fit.predict(design.typical_frame(len(values), {**at, variable.name: values}), len(values))
+        found = fit.linear_predictor(design.typical_frame(len(values), {**at, variable.name: values}), len(values))
         found = found if intervals else replace(found, se=found.se * np.nan)
         if clauses := amounts(scale, variable, values, found, fit.options.confidence):
             subject = "it" if told else f"the {scale.average} {scale.noun}"
@@ -151,7 +150,7 @@ def _open_levels(effect: Effect, confidence: float) -> str:
     return f" Against {column.noun} {against}, the data leave the direction open for {which}."
 
 
-def _change_sentence(fit: GlmFit, effect: Effect) -> str:
+def _change_sentence(fit: Glm, effect: Effect) -> str:
     """On the links that give a change a plain meaning."""
     scale, confidence = fit.scale, fit.options.confidence
     if scale.line and not scale.ratio:

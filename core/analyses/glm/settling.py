@@ -1,58 +1,57 @@
 """Whether the search found estimates, and whether there are enough events for them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from core import words
-from core.analyses.glm.fit import GlmFit
-from core.analyses.glm.likelihood_fit import LikelihoodFit
-from core.arrays import Floats
-from core.design.terms import term_label
+from core.analyses.glm.options import AnyGlm, Glm
+from core.arrays import Bools, Floats
 from core.design.variable import Variable
-from core.regression.effect_plots import effect_plot_key
-from core.regression.redundancy import removal
+from core.inference.checks.collinearity import removal
+from core.inference.effects.plots import effect_plot_key
+from core.options.terms import term_label
 from core.results.notice import ChangeOptions, Notice, level_for, pack_ids, warning
-from core.stats.edges import AT_EDGE, room
-from core.stats.estimates import Coefficients
+from core.stats.glm.boundary import AT_EDGE, room
 
 EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 1
 
 
-def _firth(fit: LikelihoodFit) -> tuple[ChangeOptions, ...]:
+def _firth(fit: AnyGlm) -> tuple[ChangeOptions, ...]:
     if fit.options.firth or fit.options.family not in ("binomial", "poisson", "multinomial"):
         return ()
     return (ChangeOptions("Use Firth's fit", {"firth": True, "link": None}),)
 
 
-def _simpler(fit: LikelihoodFit) -> tuple[ChangeOptions, ...]:
+def _simpler(fit: AnyGlm) -> tuple[ChangeOptions, ...]:
     """Without the last of the terms that need most coefficients."""
     design = fit.design
     return removal(fit, max(reversed(design.terms), key=lambda term: len(design.term_columns[term]), default=None))
 
 
-def _data_plot(fit: LikelihoodFit, name: str = "") -> str:
+def _data_plot(fit: AnyGlm, name: str = "") -> str:
     """The outcome against this column, or against the first."""
     names = [variable.name for variable in fit.predictors]
     return effect_plot_key(name if name in names else names[0]) if names else ""
 
 
-def settling(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice:
+def settling(fit: AnyGlm, cause: Callable[[Variable], str], certain: Bools | None = None) -> Notice:
+    """`cause` says how a column by itself gives the outcome away. `certain` marks the rows told for certain."""
     if fit.optimum.status == "converged":
         text = f"It took {words.count(fit.optimum.steps + 1, 'step')}, and no estimate runs away."
         return Notice(code="not_converged", level="passed", title="The fit settled", text=text)
     if fit.optimum.status == "separated":
-        return _separation(fit, equations)
-    safest = "logit" if fit.of_chances else "log"
+        return _separation(fit, cause, certain)
+    safest = "logit" if fit.predicts_chances else "log"
     text = "The search for the best fit did not end at one. Try fewer terms, or look for extreme values."
     remedies = _simpler(fit)
-    if isinstance(fit, GlmFit) and fit.model.link.key != safest:
-        text = f"With the {fit.model.link.name} link the search for the best fit did not end at one."
+    if (link := fit.scales[0].link).key != safest:
+        text = f"With the {link.name} link the search for the best fit did not end at one."
         remedies = (ChangeOptions(f"Use the {safest} link", {"link": safest}),)
     return warning("not_converged", "The fit did not settle", text, _data_plot(fit), remedies)
 
 
-def edge_notice(fit: GlmFit) -> Notice:
+def edge_notice(fit: Glm) -> Notice:
     design, mean, safest = fit.design, fit.rows.mean, "logit" if fit.of_chances else "log"
     stopped = room(fit.model, mean) < AT_EDGE
     rows, limit = design.rows[stopped], "an expected count of zero"
@@ -74,12 +73,12 @@ def edge_notice(fit: GlmFit) -> Notice:
     )
 
 
-def _separation(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice:
-    design = fit.design
+def _separation(fit: AnyGlm, cause: Callable[[Variable], str], certain: Bools | None) -> Notice:
+    design, equations = fit.design, [each.coefficients for each in fit.equations]
     lost = np.any([np.isnan(equation.each.value) & equation.kept for equation in equations], axis=0)
     terms = [term for term, columns in design.term_columns.items() if lost[columns].any()] or list(design.terms)
-    causes = {name: cause for name, v in design.variables.items() if (name,) in terms and (cause := _cause(fit, v))}
-    ids = pack_ids(design.data.row_ids[design.rows[fit.rows.certain]]) if isinstance(fit, GlmFit) else b""
+    causes = {name: told for name, v in design.variables.items() if (name,) in terms and (told := cause(v))}
+    ids = b"" if certain is None else pack_ids(design.data.row_ids[design.rows[certain]])
     text = " ".join(list(causes.values())[:2]) or (
         f"For some values of {words.quoted_listing(map(term_label, terms))}, one outcome of "
         f"{words.quoted(fit.options.outcome or '')} never occurs."
@@ -100,7 +99,9 @@ def _separation(fit: LikelihoodFit, equations: Sequence[Coefficients]) -> Notice
     )
 
 
-def _missing_category(fit: LikelihoodFit, variable: Variable) -> str:
+def missing_category(fit: AnyGlm, variable: Variable) -> str:
+    if not variable.is_category:
+        return ""
     outcome, levels = fit.outcome, variable.column.levels
     seen = np.zeros((len(variable.counts), len(outcome.counts)), bool)
     seen[variable.values, outcome.values] = True
@@ -111,10 +112,7 @@ def _missing_category(fit: LikelihoodFit, variable: Variable) -> str:
     return ""
 
 
-def _cause(fit: LikelihoodFit, variable: Variable) -> str:
-    """How the column by itself gives the outcome away, if it does."""
-    if not isinstance(fit, GlmFit):
-        return _missing_category(fit, variable) if variable.is_category else ""
+def separating(fit: Glm, variable: Variable) -> str:
     y, name = fit.model.seen.y, words.quoted(variable.name)
     if not variable.is_category:
         events, others = variable.values[y > 0], variable.values[y < 1]
@@ -131,7 +129,7 @@ def _cause(fit: LikelihoodFit, variable: Variable) -> str:
     return ""
 
 
-def enough_events(fit: LikelihoodFit, totals: Floats, labels: Sequence[str]) -> list[Notice]:
+def enough_events(fit: AnyGlm, totals: Floats, labels: Sequence[str]) -> list[Notice]:
     slopes, fewest = fit.problem.basis.rank - fit.design.intercept, int(totals.argmin())
     if not slopes:
         return []
@@ -154,7 +152,7 @@ def enough_events(fit: LikelihoodFit, totals: Floats, labels: Sequence[str]) -> 
     ]
 
 
-def event_checks(fit: GlmFit) -> list[Notice]:
+def event_checks(fit: Glm) -> list[Notice]:
     seen = fit.model.seen
     events = seen.weights @ seen.y
     if fit.family.quasi or not fit.family.distribution.discrete:

@@ -7,15 +7,13 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.glm.fit import GlmFit
-from core.analyses.glm.likelihood_fit import LikelihoodFit
+from core.analyses.glm.options import AnyGlm, Glm
 from core.data.column import Kind
 from core.errors import UserError
-from core.options.model_fields import Case
-from core.regression.cases import Cases
-from core.regression.effects import natural_step
-from core.regression.sentences import one_step
-from core.regression.tables import (
+from core.inference.effects.comparisons import natural_step
+from core.inference.effects.sentences import one_step
+from core.inference.regression.cases import Cases
+from core.inference.regression.tables import (
     AIC,
     BIC,
     LOG_LIKELIHOOD,
@@ -26,7 +24,9 @@ from core.regression.tables import (
     coding_note,
     estimate_columns,
     interval_columns,
+    likelihood_ratio_columns,
 )
+from core.options.model_fields import Case
 from core.results.table import Heading, Table
 from core.stats.estimates import Estimates
 
@@ -47,7 +47,7 @@ def with_ratios(found: Estimates, name: str, confidence: float, about: str) -> C
     return [(Heading("ratio", name, meaning, "loose"), ratio), *ends, p, *estimates]
 
 
-def step_ratios(fit: LikelihoodFit, found: Estimates, confidence: float) -> list[str]:
+def step_ratios(fit: AnyGlm, found: Estimates, confidence: float) -> list[str]:
     """For the numbers of which one unit is too small or too large a step for its ratio to be read."""
     design, lines = fit.design, []
     for variable in fit.predictors:
@@ -67,7 +67,7 @@ def steps_note(name: str, lines: list[str]) -> str:
     return f" {name}s are for one unit. For a more telling step: {'; '.join(lines[:_MOST_STEPS])}." * bool(lines)
 
 
-def coefficients(fit: GlmFit) -> Table:
+def coefficients(fit: Glm) -> Table:
     scale, each, confidence = fit.scale, fit.coefficients.each, fit.options.confidence
     on = f" on the {scale.line} scale" * bool(scale.line)
     about = f"The change{on} for one more of this term, the rest fixed."
@@ -82,11 +82,11 @@ def coefficients(fit: GlmFit) -> Table:
     return Table.of("coefficients", "Coefficients", "Term", fit.design.names, columns, note=note, unfolded=True)
 
 
-def fit_table(fit: LikelihoodFit, more: Columns) -> Table:
+def fit_table(fit: AnyGlm, more: Columns) -> Table:
     rows, df = len(fit.design.rows), len(fit.null) - fit.problem.likelihood.equations * fit.design.intercept
     # With Firth's penalty the two deviances are not those of a likelihood ratio.
     gain = np.nan if fit.options.firth else fit.null_deviance - fit.deviance
-    (_, statistic), _, (_, p) = fit.test_columns(np.array([gain]), np.array([df]))
+    (_, statistic), _, (_, p) = likelihood_ratio_columns(np.array([gain]), np.array([df]), fit.dispersion)
     columns: Columns = [
         (ROWS_USED, rows),
         (
@@ -116,8 +116,8 @@ def fit_table(fit: LikelihoodFit, more: Columns) -> Table:
     return Table.of("fit", "Fit", "Measure", [("model", "Value")], columns, sideways=True)
 
 
-def goodness_columns(fit: GlmFit) -> Columns:
-    chi_square = fit.rows.chi_square if fit.settled else np.nan
+def goodness_columns(fit: Glm) -> Columns:
+    chi_square = fit.rows.chi_square if fit.converged else np.nan
     columns: Columns = [
         (RESIDUAL_DF, fit.df),
         (Heading("pearson", "Pearson's χ²", "The sum of the squared Pearson residuals.", "statistic"), chi_square),
@@ -129,26 +129,26 @@ def goodness_columns(fit: GlmFit) -> Columns:
             (Heading("deviance_p", "p, deviance goodness of fit", about, "p"), special.chdtrc(fit.df, fit.deviance)),
         ]
     about = "How many times the family's basic variance the rows show. Some families fix it at 1."
-    columns.append((Heading("dispersion", "Dispersion", about, "loose"), fit.dispersion if fit.settled else np.nan))
+    columns.append((Heading("dispersion", "Dispersion", about, "loose"), fit.dispersion if fit.converged else np.nan))
     if fit.shape is not None:
         about = "The smaller it is, the more the counts spread beyond a Poisson's."
-        columns.append((Heading("theta", "Shape (θ)", about, "loose"), fit.shape if fit.settled else np.nan))
+        columns.append((Heading("theta", "Shape (θ)", about, "loose"), fit.shape if fit.converged else np.nan))
     return columns
 
 
-def tests_goodness(fit: GlmFit) -> bool:
+def tests_goodness(fit: Glm) -> bool:
     """The χ² distribution holds only where most rows expect several events."""
-    if fit.family.key not in ("binomial", "poisson") or not fit.df or not fit.settled or fit.single_trials:
+    if fit.family.key not in ("binomial", "poisson") or not fit.df or not fit.converged or fit.single_trials:
         return False
     mean = fit.rows.mean
     expected = np.minimum(mean, 1 - mean) * fit.model.seen.weights if fit.of_chances else mean
     return bool(np.median(expected) >= 3)
 
 
-def prediction_table(fit: GlmFit) -> Table:
+def prediction_table(fit: Glm) -> Table:
     options, scale = fit.options, fit.scale
     cases = Cases.of(fit.design, options.predict)
-    middle, low, high = fit.on_own_scale(fit.predict(cases.frame, len(cases.labels)), options.confidence)
+    middle, low, high = fit.on_own_scale(fit.linear_predictor(cases.frame, len(cases.labels)), options.confidence)
     note = f"The interval is for the {scale.average} {scale.noun} among many such rows."
     if options.exposure and any(options.exposure in case for case in options.predict):
         sizes = np.array([_exposure(case, options.exposure) for case in options.predict])
@@ -176,7 +176,7 @@ def _exposure(case: Case, name: str) -> float:
     return size
 
 
-def dose_tables(fit: GlmFit) -> list[Table]:
+def dose_tables(fit: Glm) -> list[Table]:
     """As `MASS::dose.p`, for each number that enters in a straight line, and in each level of a lone category."""
     design, options = fit.design, fit.options
     numbers = [v for v in fit.predictors if v.column.kind is Kind.NUMBER and design.highest_power(v.name) == 1]
@@ -188,7 +188,7 @@ def dose_tables(fit: GlmFit) -> list[Table]:
         settings = [{groups[0].name: code} for code in groups[0].codes]
     target, rows, found, outside = fit.model.link.linear(np.array(options.dose_for)), [], [], []
     for variable, at in ((variable, at) for variable in numbers for at in settings):
-        here, further = design.lines(
+        here, further = design.model_matrix(
             design.typical_frame(2, {**at, variable.name: variable.typical + np.array([0, variable.spread])}), 2
         ).T
         per_unit = (further - here) / variable.spread

@@ -1,5 +1,6 @@
 """Hierarchical clustering of rows or of columns."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -7,22 +8,26 @@ import numpy as np
 from core import words
 from core.analyses.hierarchical.options import DISTANCES, LINKAGES, TreeOptions
 from core.analyses.hierarchical.plots import Drawing, dendrogram, heat_map
-from core.analysis import Analysis, Context, Script
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Floats, Ints
 from core.data.row_names import with_row_names
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.inference.methods import of_clusters
+from core.inference.multivariate import clusters as shared
+from core.inference.multivariate.matrix import Measures, measure
+from core.inference.multivariate.options import FAMILY, title_of
+from core.inference.multivariate.script import on_matrix
+from core.inference.multivariate.tree import check_size, column_space, space_of, tree_of
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
-from core.stats.partitions import order_by_size, silhouettes
+from core.scripting.script import Script
+from core.stats.cluster.linkage import Tree
+from core.stats.cluster.partitions import order_by_size, silhouettes
 from core.stats.sampling import at_most
-from core.stats.trees import Tree
-from core.structure import clusters as shared
-from core.structure.matrix import Measures, measure
-from core.structure.options import FAMILY, title_of
-from core.structure.script import on_matrix
-from core.structure.tree import check_size, column_space, space_of, tree_of
 
 _MERGES_LISTED, _MOST_DESCRIBED, _NEARLY_ALL, _MANY_TIES = 20, 5, 0.9, 0.2
 _MOST_LISTED = 200
@@ -177,15 +182,22 @@ def script(options: TreeOptions, context: Context) -> Script:
     )
 
 
+def methods(given: Settings) -> Iterator[str]:
+    how = f"linkage: {given.text('linkage')}; distance: {given.text('distance')}"
+    return of_clusters(given, f"hierarchical clustering ({how})")
+
+
 ANALYSIS = Analysis(
     key="hierarchical",
     question="Build a tree of similar rows or columns",
     method="hierarchical clustering",
+    other_names="cluster, cluster analysis, dendrogram, Ward",
     family=FAMILY,
     place=30,
     options=TreeOptions,
     run=run,
     title=lambda options: title_of("Tree", options.columns),
     script=script,
+    methods=methods,
     sample={"columns": ["y", "x", "z"], "clusters": 3, "known_groups": "group"},
 )

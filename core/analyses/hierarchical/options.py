@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
+from core.inference.multivariate.options import Clusters, Scale, columns_field, known_groups_field
+from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import ChoiceField
-from core.regression.options import MORE
-from core.structure.options import Clusters, Scale, columns_field, known_groups_field
 
 LINKAGES = {
     "ward": "Ward",

@@ -8,16 +8,16 @@ import numpy as np
 
 from core import words
 from core.arrays import Floats, Ints
+from core.inference.multivariate.clusters import cluster_names
+from core.inference.multivariate.matrix import Measures
 from core.results.advice import Advice
 from core.results.branches import Branches
 from core.results.plot import Axis, ColourScale, Handle, HeatMap, Members, PlotSpec
-from core.stats.descent import MOST_CLUSTERS
-from core.stats.distances import Space
-from core.stats.partitions import cluster_sums
+from core.stats.cluster.distances import Space
+from core.stats.cluster.linkage import Tree, grow
+from core.stats.cluster.lloyd import MOST_CLUSTERS
+from core.stats.cluster.partitions import cluster_sums
 from core.stats.sampling import largest
-from core.stats.trees import Tree, grow
-from core.structure.clusters import cluster_names
-from core.structure.matrix import Measures
 from core.task import Task
 
 _MOST_TIPS, _MOST_LINES, _MOST_OF_THE_OTHER = 300, 200, 100

@@ -4,29 +4,32 @@ import numpy as np
 
 from core.analyses.linear import checks, sentences, tables
 from core.analyses.linear.equal_slopes import equal_slopes
-from core.analyses.linear.fit import LinearFit, fit_linear
 from core.analyses.linear.grouping import grouping_check
-from core.analyses.linear.logarithm import log_remedies, on_scale
+from core.analyses.linear.methods import methods
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.residual_tests import ResidualTests
 from core.analyses.linear.script import script
 from core.analyses.linear.term_tests import anova_table, comparison_table
 from core.analysis import Analysis, Context
+from core.analysis.result import Result
 from core.arrays import Ints
 from core.design.design import Design
-from core.design.terms import distinct
-from core.means.adjusted import adjusted_means
-from core.means.simple_effects import simple_effect_tables
-from core.regression.effect_plots import EffectPlots, coefficient_offers
-from core.regression.redundancy import redundancy_notices
-from core.regression.residual_checks import perfect_fit
-from core.regression.residual_plots import ResidualPlots
-from core.regression.reversal import reversal_notices
-from core.regression.rows import model_rows
-from core.regression.saved import RowValues, column_offers, pull_values
-from core.regression.sentences import average_sentences, model_title
-from core.regression.tables import correlation_tables, influence_table
-from core.results.result import ColumnOffer, Findings, PlotOffer, Result
+from core.design.model_rows import model_rows
+from core.inference.checks.collinearity import redundancy_notices
+from core.inference.checks.logarithm import log_remedies
+from core.inference.checks.residual_plots import ResidualPlots
+from core.inference.checks.residuals import perfect_fit
+from core.inference.checks.reversal import reversal_notices
+from core.inference.effects.plots import EffectPlots, coefficient_offers
+from core.inference.effects.sentences import average_sentences, model_title
+from core.inference.means.adjusted import adjusted_means
+from core.inference.means.simple_effects import simple_effect_tables
+from core.inference.regression.saved import RowValues, column_offers, influence_values
+from core.inference.regression.tables import correlation_tables, influence_table
+from core.models.linear import LinearFit, fit_linear
+from core.models.scale import on_scale
+from core.options.terms import distinct
+from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.task import Task
 
 
@@ -36,7 +39,8 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
     rows = model_rows(context.data, options.outcome, terms, options.weights)
     data, scale = on_scale(context.data, options.outcome, options.log, rows.used)
     design = Design(data, rows.used, terms, options.intercept, options.coding, options.references)
-    fit = fit_linear(design, scale.modelled.name, options.weights, options.robust, task.part(0, 0.5))
+    unlogged = data[options.outcome] if options.log == "take" else None
+    fit = fit_linear(design, scale, options.weights, options.robust, task.part(0, 0.5), unlogged)
     means = adjusted_means(fit, options, scale, confidence, rows.excluded, task)
 
     shown = [tables.prediction_table(fit, options, scale)] if options.predict else []
@@ -69,7 +73,7 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
         notices=(
             *redundancy_notices(fit, fit.solution),
             *notices,
-            *reversal_notices(fit, fit.solution, scale, confidence, task),
+            *reversal_notices(fit, fit.solution, confidence, task),
             *means.notices,
             *rows.notices,
         ),
@@ -98,7 +102,7 @@ def _columns(fit: LinearFit) -> tuple[ColumnOffer, ...]:
         ("residual", "Residuals", f"Residual {noun}", lambda: influence.residuals),
         ("studentized", "Studentized residuals", tables.STUDENTIZED.label, lambda: influence.studentized),
         ("leave_one_out", "Leave-one-out residuals", tables.LEAVE_ONE_OUT.label, lambda: influence.leave_one_out),
-        *pull_values(influence),
+        *influence_values(influence),
     ]
     return column_offers(fit.design, offered)
 
@@ -111,11 +115,16 @@ ANALYSIS = Analysis(
     key="linear",
     question="Explain a number",
     method="linear regression",
+    other_names=(
+        "regression, multiple regression, least squares, OLS, lm, line of best fit, slope, trend line, R "
+        "squared, polynomial, interaction, moderation"
+    ),
     family="Explain",
     place=0,
     options=LinearOptions,
     run=run,
     title=title,
     script=script,
+    methods=methods,
     sample={"outcome": "y", "terms": ["x", "group", ["x", "group"]]},
 )

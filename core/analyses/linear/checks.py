@@ -10,16 +10,14 @@ from scipy import special
 
 from core import words
 from core.analyses.linear.equal_slopes import equal_slopes
-from core.analyses.linear.fit import LinearFit
-from core.analyses.linear.logarithm import log_step
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.residual_tests import ResidualTests
 from core.analyses.linear.spread import spread_check
 from core.arrays import Ints
 from core.data.column import Kind
-from core.design.terms import term_label, with_term
-from core.regression.curvature import Evidence, missed_curve
-from core.regression.residual_checks import (
+from core.inference.checks.curvature import Evidence, missed_curve
+from core.inference.checks.logarithm import log_step
+from core.inference.checks.residuals import (
     LEAST_SHIFT,
     bell_shape_check,
     influence_check,
@@ -27,7 +25,9 @@ from core.regression.residual_checks import (
     outlying,
     surprise_needed,
 )
-from core.regression.side_effects import LENIENCE, without_side_effects
+from core.inference.checks.side_effects import LENIENCE, without_side_effects
+from core.models.linear import LinearFit
+from core.options.terms import term_label, with_term
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
 from core.results.planning import plan_for
 from core.task import Task

@@ -1,11 +1,11 @@
 """Whether a number's slope is the same in every group, as a model without their interaction assumes."""
 
 from core import words
-from core.analyses.linear.fit import LinearFit
 from core.analyses.linear.term_tests import test_columns
-from core.design.terms import term_key, term_label, with_term
 from core.errors import UserError
-from core.regression.effect_plots import effect_plot_key
+from core.inference.effects.plots import effect_plot_key
+from core.models.linear import LinearFit
+from core.options.terms import term_key, term_label, with_term
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Table
 from core.task import Task

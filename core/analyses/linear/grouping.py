@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import special
 
-from core.analyses.linear.fit import LinearFit
-from core.analyses.linear.logarithm import log_step
 from core.analyses.linear.options import LinearOptions
 from core.data.dataset import Dataset
 from core.data.headings import FEWEST_GROUPS
-from core.regression.grouping import Clusters, clusters_in
+from core.inference.checks.grouping import Clusters, clusters_in
+from core.inference.checks.logarithm import log_step
+from core.models.linear import LinearFit
 from core.results.notice import AddAnalysis, Notice
 
 _FEW_ROWS, _FALSE_ALARM_IN_FEW, _FALSE_ALARM, _SLOPES_DIFFER = 60, 0.02, 0.01, 0.01

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from core.means.options import MeansOptions
-from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField
-from core.regression.options import (
+from core.inference.means.options import MeansOptions
+from core.inference.regression.options import (
     MORE,
+    SUMS_OF_SQUARES,
     Cases,
     Coding,
     Confidence,
@@ -15,9 +15,9 @@ from core.regression.options import (
     SmallerModel,
     Weights,
 )
+from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField
 from core.stats.adjust import ADJUSTMENTS
 
-SUMS_OF_SQUARES = {1: "Type I: in order", 2: "Type II: after the others", 3: "Type III: as in SPSS"}
 _LOGS = {
     "no": "No",
     "take": "Take its log",

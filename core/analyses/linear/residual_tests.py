@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from core.analyses.linear.fit import LinearFit
 from core.arrays import Floats
-from core.regression.curvature import Bend, Evidence, bends_to_try, evidence_for
-from core.regression.residual_checks import MOST_FOR_SHAPIRO, shapiro_wilk
-from core.regression.tables import P_VALUE
+from core.inference.checks.curvature import Bend, Evidence, bends_to_try, evidence_for
+from core.inference.checks.residuals import MOST_FOR_SHAPIRO, shapiro_wilk
+from core.inference.regression.tables import P_VALUE
+from core.models.linear import LinearFit
 from core.results.table import Heading, Table
-from core.stats.blocks import Selection
+from core.stats.linear.blocks import Selection
 from core.task import Task
 
 

@@ -1,12 +1,11 @@
 """The lines of R and of Python that fit the same model."""
 
-from core.analyses.linear.fit import fit_linear
 from core.analyses.linear.options import LinearOptions
-from core.analysis import Context, Fitting, Script
+from core.analysis import Context
 from core.design.design import Design
-from core.design.terms import Terms, factors_of
-from core.means.script import R_ADJUSTMENTS, means_script
-from core.regression.formula import (
+from core.design.model_rows import model_rows
+from core.inference.means.script import R_ADJUSTMENTS, means_script
+from core.inference.regression.formula import (
     LEAST_SQUARES,
     SHARED_COEFFICIENTS,
     ModelCode,
@@ -14,23 +13,48 @@ from core.regression.formula import (
     python_summary,
     r_variable,
 )
-from core.regression.rows import model_rows
+from core.models.linear import fit_linear
+from core.models.scale import Scale
+from core.options.terms import Terms, factors_of
+from core.scripting.script import HC3, Fitting, Script
+from core.scripting.values import Code
 
 _LEAST_FOR_CAR = 1.5e-8
+_BACK = {"take": "exp({})", "is_ln": "exp({})", "is_log10": "10 ** ({})", "is_log2": "2 ** ({})"}
 
 
 def script(options: LinearOptions, context: Context) -> Script:
     outcome = options.outcome or ""
     rows = model_rows(context.data, outcome, options.terms, options.weights)
     design = Design(context.data, rows.used, options.terms, options.intercept, options.coding, options.references)
-    fit = fit_linear(design, outcome, options.weights, False, context.task)
+    fit = fit_linear(design, Scale(context.data[outcome]), options.weights, False, context.task)
     lines = _Lines(options, ModelCode(design, [outcome], weights=options.weights), not fit.coefficients.kept.all())
     errors = ", vcov. = hc3" * options.robust
-    return Fitting(lines.code.frame(), lines.r_fit(), lines.python_fit()).reported(
+    r, python = "predict(model, every[held, ])", "model.predict(every[held])"
+    fitting = Fitting(
+        lines.code.frame(),
+        lines.r_fit(),
+        lines.python_fit(),
+        predictions=_predictions(options),
+        held_out=Code(f"exp({r})", f"np.exp({python})") if options.log == "take" else Code(r, python),
+        sandwich=Script((HC3,), ('print(effect(model.model.fit(cov_type="HC3")))',)),
+    )
+    return fitting.reported(
         lines.coefficients()
         + lines.term_tests(errors, fit.solution.rss)
         + means_script(options, design, options.confidence, errors)
         + lines.extras()
+    )
+
+
+def _predictions(options: LinearOptions) -> Script:
+    back, level = _BACK.get(options.log, "{}"), options.confidence
+    r = [f'predict(model, new, interval = "{kind}", level = {level})' for kind in ("confidence", "prediction")]
+    weights = ", weights=1" * bool(options.weights)
+    python = f'model.get_prediction(new{weights}).summary_frame({1 - level:.10g}).drop(columns="mean_se")'
+    return Script(
+        (*["# R's intervals are not the robust ones."] * options.robust, *map(back.replace("**", "^").format, r)),
+        (f"print({back.replace('exp', 'np.exp').format(python)})",),
     )
 
 

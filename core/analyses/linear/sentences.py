@@ -3,11 +3,11 @@
 import numpy as np
 
 from core import words
-from core.analyses.linear.fit import LinearFit
-from core.means.scale import Scale
-from core.regression.sentences import (
+from core.inference.effects.sentences import (
     closing_sentences,
 )
+from core.models.linear import LinearFit
+from core.models.scale import Scale
 from core.results.advice import Advice
 from core.results.table import Table
 

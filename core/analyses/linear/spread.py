@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from core import words
-from core.analyses.linear.fit import LinearFit
 from core.arrays import Ints
-from core.regression.effect_plots import effect_plot_key
+from core.inference.effects.plots import effect_plot_key
+from core.models.linear import LinearFit
 from core.results.notice import ChangeOptions, ExcludeRows, Notice, Remedy, pack_ids
+from core.stats.linear.spread_trend import FEWEST_IN_GROUP, Spread, along, between
+from core.stats.linear.uneven_spread import widening
 from core.stats.sampling import at_most
-from core.stats.spread_trend import FEWEST_IN_GROUP, Spread, along, between
-from core.stats.uneven_spread import widening
 
 _MOST_ROWS = 5000
 # In few rows this is the hardest fault to see, and so gets most of the allowance of false alarms.

@@ -4,14 +4,11 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.linear.fit import LinearFit
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.term_tests import aic
 from core.arrays import Floats
-from core.design.terms import term_rows
-from core.means.scale import Scale
-from core.regression.cases import Cases, predicted_columns
-from core.regression.tables import (
+from core.inference.regression.cases import Cases, predicted_columns
+from core.inference.regression.tables import (
     AIC,
     BIC,
     DEGREES,
@@ -23,8 +20,11 @@ from core.regression.tables import (
     coefficient_table,
     interval_columns,
 )
+from core.models.linear import LinearFit
+from core.models.scale import Scale
+from core.options.terms import term_rows
 from core.results.table import Heading, Table
-from core.stats.influence import Influence
+from core.stats.linear.influence import Influence
 from core.task import Task
 
 STUDENTIZED = Heading(
@@ -96,16 +96,16 @@ def collinearity_tables(fit: LinearFit) -> list[Table]:
     if len(design.terms) < 2 or not design.intercept or not fit.coefficients.kept.all():
         return []
     groups = list(design.term_columns.values())
-    inflation, df = fit.solution.inflation(groups), np.array([len(group) for group in groups])
+    gvif, df = fit.solution.gvif(groups), np.array([len(group) for group in groups])
     columns: Columns = [
         (
             Heading("vif", "VIF", "How many times overlap with other terms inflates this one's variance.", "statistic"),
-            inflation,
+            gvif,
         ),
         (DEGREES, df),
         (
             Heading("widening", "Widens intervals by", "The same, on the scale of one interval's width.", "statistic"),
-            inflation ** (0.5 / df),
+            gvif ** (0.5 / df),
         ),
     ]
     rows = term_rows(design.terms)
@@ -116,7 +116,7 @@ def collinearity_tables(fit: LinearFit) -> list[Table]:
 
 def prediction_table(fit: LinearFit, options: LinearOptions, scale: Scale) -> Table:
     cases, confidence = Cases.of(fit.design, options.predict), options.confidence
-    design_rows = fit.design.lines(cases.frame, len(cases.labels)).T
+    design_rows = fit.design.model_matrix(cases.frame, len(cases.labels)).T
     mean = fit.classical.combine(design_rows, fit.left_out_columns)
     columns = predicted_columns(mean, np.hypot(mean.se, fit.solution.sigma), confidence)
     note = (

@@ -6,15 +6,15 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.linear.fit import FTest, LinearFit
-from core.analyses.linear.options import SUMS_OF_SQUARES
 from core.design.design import Design
-from core.design.terms import Terms, distinct, factors_of, term_rows
-from core.means.shares import share_columns
-from core.regression.tables import AIC_WITHOUT, DEGREES, F_RATIO, P_VALUE, Columns, smaller_model_table
+from core.inference.means.shares import share_columns
+from core.inference.regression.options import SUMS_OF_SQUARES
+from core.inference.regression.tables import AIC_WITHOUT, DEGREES, F_RATIO, P_VALUE, Columns, smaller_model_table
+from core.models.linear import FTest, LinearFit
+from core.options.terms import Terms, distinct, factors_of, term_rows
 from core.results.table import Heading, Table
-from core.stats.least_squares import LeastSquares
-from core.stats.triangle import triangle_of
+from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 _SS = Heading(

@@ -5,8 +5,8 @@ from functools import partial
 from core import words
 from core.analyses.mixed import sentences, tables
 from core.analyses.mixed.checks import fit_notices
-from core.analyses.mixed.fit import FixedPart, MixedFit, fit_mixed
 from core.analyses.mixed.likelihood_tests import fixed_test_tables, random_tests_table
+from core.analyses.mixed.methods import methods
 from core.analyses.mixed.options import WIDE, MixedOptions
 from core.analyses.mixed.plots import MixedPlots
 from core.analyses.mixed.predictions import prediction_table
@@ -15,20 +15,22 @@ from core.analyses.mixed.structure import structure_notices, usable
 from core.analyses.mixed.term_tests import anova_table
 from core.analyses.mixed.wide import stacking_offer
 from core.analysis import Analysis, Context
+from core.analysis.result import Result
 from core.arrays import Floats
 from core.design.design import Design
-from core.design.terms import distinct
+from core.design.model_rows import model_rows
 from core.errors import Incomplete
-from core.means.adjusted import adjusted_means
-from core.means.scale import Scale
-from core.means.simple_effects import simple_effect_tables
-from core.regression.effect_plots import EffectPlots, coefficient_offers
-from core.regression.redundancy import redundancy_notices
-from core.regression.reversal import reversal_notices
-from core.regression.rows import model_rows
-from core.regression.saved import RowValues, column_offers
-from core.regression.sentences import average_sentences, model_title
-from core.results.result import ColumnOffer, Findings, Result
+from core.inference.checks.collinearity import redundancy_notices
+from core.inference.checks.reversal import reversal_notices
+from core.inference.effects.plots import EffectPlots, coefficient_offers
+from core.inference.effects.sentences import average_sentences, model_title
+from core.inference.means.adjusted import adjusted_means
+from core.inference.means.simple_effects import simple_effect_tables
+from core.inference.regression.saved import RowValues, column_offers
+from core.models.mixed import FixedPart, MixedFit, fit_mixed
+from core.models.scale import Scale
+from core.options.terms import distinct
+from core.results.findings import ColumnOffer, Findings
 
 
 def run(options: MixedOptions, context: Context) -> Result:
@@ -69,7 +71,7 @@ def run(options: MixedOptions, context: Context) -> Result:
             *left_out,
             *structure_notices(random, options.random, terms),
             *redundancy_notices(fit, fixed.ordinary),
-            *reversal_notices(fit, fixed.ordinary, scale, confidence, task),
+            *reversal_notices(fit, fixed.ordinary, confidence, task),
             *fit_notices(fit, options.random, context.seed),
             *means.notices,
             *rows.notices,
@@ -112,11 +114,16 @@ ANALYSIS = Analysis(
     key="mixed",
     question="Explain repeated or grouped measurements",
     method="mixed model",
+    other_names=(
+        "repeated measures, repeated measures ANOVA, multilevel, hierarchical linear model, random effects, "
+        "longitudinal, panel, nested, lmer, ICC, split plot"
+    ),
     family="Explain",
     place=60,
     options=MixedOptions,
     run=run,
     title=title,
     script=script,
+    methods=methods,
     sample={"outcome": "y", "terms": ["x", "arm"], "random": [{"group": "group"}]},
 )

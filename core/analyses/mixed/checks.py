@@ -3,11 +3,11 @@
 import numpy as np
 
 from core import words
-from core.analyses.linear.logarithm import log_step
-from core.analyses.mixed.fit import MixedFit
 from core.analyses.mixed.structure import changing, dropping_slope, evidence, removing
+from core.inference.checks.logarithm import log_step
+from core.inference.checks.residuals import bell_shape_check, outlier_check, outlying
+from core.models.mixed import MixedFit
 from core.options.grouping_fields import RandomTerms
-from core.regression.residual_checks import bell_shape_check, outlier_check, outlying
 from core.results.notice import ChangeOptions, Notice, warning
 
 # lme4's limit for a group SD, as a share of the residual SD, that counts as none.

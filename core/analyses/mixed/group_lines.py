@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from core.analyses.mixed.fit import MixedFit
 from core.arrays import Array, Floats, Ints
 from core.design.variable import Variable
-from core.regression.axes import axis_for, places
+from core.inference.effects.axes import axis_for, places
+from core.models.mixed import MixedFit
 from core.results.plot import Axis, Layer, Line, PlotSpec, Points
 from core.stats.sampling import at_most
 from core.task import Task

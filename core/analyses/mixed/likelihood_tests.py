@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from core.analyses.mixed.fit import MixedFit, fit_mixed
-from core.analyses.mixed.groupings import Random
-from core.design.terms import Terms, distinct, term_rows
-from core.regression.tables import DEGREES, P_VALUE, Columns, smaller_model_table
+from core.inference.regression.tables import DEGREES, P_VALUE, Columns, smaller_model_table
+from core.models.groupings import RandomFactor
+from core.models.mixed import MixedFit, fit_mixed
+from core.options.terms import Terms, distinct, term_rows
 from core.results.table import Heading, Table
 from core.task import Task
 
@@ -46,7 +46,7 @@ def _columns(fit: MixedFit, tests: list[_Test], p: list[float]) -> Columns:
 
 def random_tests_table(fit: MixedFit, task: Task) -> Table:
     """Tests each slope, or the grouping itself if it has none."""
-    smaller: list[tuple[str, str, list[Random]]] = []
+    smaller: list[tuple[str, str, list[RandomFactor]]] = []
     for each in fit.random:
         term, others = each.term, [other for other in fit.random if other is not each]
         for name in term.slopes:

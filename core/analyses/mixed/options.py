@@ -3,13 +3,21 @@
 from dataclasses import replace
 from typing import Annotated, Any, get_args
 
-from core.analyses.linear.options import SUMS_OF_SQUARES
-from core.design.terms import Terms
-from core.means.options import MeansOptions
+from core.inference.means.options import MeansOptions
+from core.inference.regression.options import (
+    MORE,
+    SUMS_OF_SQUARES,
+    Confidence,
+    Intercept,
+    ModelTerms,
+    References,
+    SmallerModel,
+    Weights,
+)
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, ColumnsField, FlagField
 from core.options.grouping_fields import GroupCasesField, GroupingsField, RandomTerms
 from core.options.model_fields import Case
-from core.regression.options import MORE, Confidence, Intercept, ModelTerms, References, SmallerModel, Weights
+from core.options.terms import Terms
 
 METHODS = {"reml": "REML", "ml": "Maximum likelihood"}
 WIDE = "A column per occasion?"

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from core import words
-from core.analyses.mixed.fit import MixedFit
 from core.analyses.mixed.group_lines import GroupLines
 from core.analyses.mixed.tables import effect_names
 from core.arrays import Ints
-from core.regression.residual_plots import named_points, normal_guide, normal_scores, quantile_plot
+from core.inference.checks.residual_plots import named_points, normal_guide, normal_scores, quantile_plot
+from core.models.mixed import MixedFit
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, Intervals, Labels, Line, PlotSpec, Points, Rule
-from core.results.result import PlotOffer
 from core.stats.sampling import largest
 from core.stats.smooth import trend
 from core.task import Task

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from core import words
-from core.analyses.mixed.fit import MixedFit
-from core.analyses.mixed.groupings import Random
 from core.analyses.mixed.tables import group_name
 from core.data.cells.rules import as_cell
 from core.errors import UserError
+from core.inference.regression.cases import Cases, predicted_columns
+from core.models.groupings import RandomFactor
+from core.models.mixed import MixedFit
 from core.options.model_fields import Case
-from core.regression.cases import Cases, predicted_columns
 from core.results.table import Table
 from core.stats.estimates import Estimates
 
@@ -19,7 +19,7 @@ from core.stats.estimates import Estimates
 def prediction_table(fit: MixedFit, typed: tuple[Case, ...], confidence: float) -> Table:
     slopes = tuple(slope for each in fit.random for slope in each.design.terms)
     cases = Cases.of(replace(fit.design, terms=fit.design.terms + slopes), typed)
-    design_rows = fit.design.lines(cases.frame, len(typed)).T
+    design_rows = fit.design.model_matrix(cases.frame, len(typed)).T
     overall = fit.estimate(design_rows)
     along = fit.coefficients.shifted(design_rows) @ fit.fixed.ordinary.inverse
     lines = [each.lines(cases.frame, len(typed)) for each in fit.random]
@@ -62,7 +62,7 @@ def _known_groups(fit: MixedFit, case: Case) -> dict[int, int]:
     return known
 
 
-def _group(each: Random, case: Case) -> int:
+def _group(each: RandomFactor, case: Case) -> int:
     levels = tuple(as_cell(case[name]) for name in dict.fromkeys(each.term.group))
     if levels not in each.groups.levels:
         raise UserError(

@@ -3,18 +3,19 @@
 import numpy as np
 
 from core.analyses.mixed.options import MixedOptions
-from core.analysis import Context, Fitting, Script
+from core.analysis import Context
 from core.data.cells.rules import as_cell
 from core.data.column import Kind
 from core.data.keys import groups_of
 from core.design.design import Design
-from core.design.terms import Terms
-from core.means.script import NO_MEANS, means_script
+from core.design.model_rows import model_rows
+from core.inference.means.script import NO_MEANS, means_script
+from core.inference.regression.formula import LEAST_SQUARES, ModelCode, python_summary, r_stand_in, r_variable
 from core.options.grouping_fields import RandomTerm, group_columns
-from core.regression.formula import LEAST_SQUARES, ModelCode, python_summary, r_stand_in, r_variable
-from core.regression.rows import model_rows
-from core.scripts.code import listed, string
-from core.scripts.values import r_column
+from core.options.terms import Terms
+from core.scripting.code import listed, string
+from core.scripting.script import Fitting, Script
+from core.scripting.values import Code, r_column
 
 
 def script(options: MixedOptions, context: Context) -> Script:
@@ -27,7 +28,17 @@ def script(options: MixedOptions, context: Context) -> Script:
     code = ModelCode(design, [options.outcome, *groups], weights=options.weights)
     python = ("# statsmodels cannot fit redundant columns: the R script gives this model.",), ""
     setup, call = python if code.is_redundant(context.task) else _python_fit(options, code)
-    fitting = Fitting(Script(_r_setup(options, code), setup), _r_fit(options, code, options.terms), call)
+    average, own = (", re.form = NA", ", allow.new.levels = TRUE") if options.random else ("", "")
+    fitting = Fitting(
+        Script(_r_setup(options, code), setup),
+        _r_fit(options, code, options.terms),
+        call,
+        predictions=Script(
+            (f"cbind(fit = predict(model, new{average}))",), ('print(model.predict(new).to_frame("fit"))',)
+        ),
+        # statsmodels does not predict with a row's own group.
+        held_out=Code(f"predict(model, every[held, ]{own})", "" if options.random else "model.predict(every[held])"),
+    )
     return fitting.reported(Script(_r_report(options, code), _python_report(options)))
 
 

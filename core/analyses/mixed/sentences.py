@@ -3,12 +3,12 @@
 import numpy as np
 
 from core import words
-from core.analyses.mixed.fit import MixedFit
 from core.analyses.mixed.structure import layout_sentence
 from core.analyses.mixed.tables import Shares
-from core.means.scale import Scale
-from core.regression.effects import natural_step
-from core.regression.sentences import closing_sentences, one_step
+from core.inference.effects.comparisons import natural_step
+from core.inference.effects.sentences import closing_sentences, one_step
+from core.models.mixed import MixedFit
+from core.models.scale import Scale
 from core.results.advice import Advice
 from core.results.table import Table
 

@@ -6,12 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from core import words
-from core.analyses.mixed.fit import MOST_EFFECTS_A_GROUP
-from core.analyses.mixed.groupings import Random
 from core.design.design import Design
 from core.errors import UserError
+from core.inference.checks.evidence import groups_plot_key
+from core.models.groupings import RandomFactor
+from core.models.mixed import MOST_EFFECTS_A_GROUP
 from core.options.grouping_fields import RandomTerm, RandomTerms, in_recipe, swapped
-from core.regression.evidence import groups_plot_key
 from core.results.notice import ChangeOptions, Notice, warning
 
 _FEW_GROUPS = 5
@@ -38,14 +38,14 @@ def dropping_slope(terms: RandomTerms, term: RandomTerm, name: str) -> ChangeOpt
     return changing(f"One slope for {name}", terms, term, term.changed(slopes=slopes))
 
 
-def usable(terms: RandomTerms, design: Design) -> tuple[list[Random], list[Notice]]:
+def usable(terms: RandomTerms, design: Design) -> tuple[list[RandomFactor], list[Notice]]:
     """The groupings, without whatever the data can say nothing about, and a notice for each thing left out."""
     if len(terms) > _MOST_GROUPINGS:
         raise UserError(f"There are {len(terms):,} groupings, and the limit is {_MOST_GROUPINGS}. Remove some.")
-    kept: list[Random] = []
+    kept: list[RandomFactor] = []
     notices = []
     for term in dict.fromkeys(terms):
-        each, name = Random.of(term, design), words.quoted(term.label)
+        each, name = RandomFactor.of(term, design), words.quoted(term.label)
         _refuse_unfit(each, design)
         if fault := _fault(each, kept):
             code, title, why = fault
@@ -64,7 +64,7 @@ def usable(terms: RandomTerms, design: Design) -> tuple[list[Random], list[Notic
     return kept, notices
 
 
-def _refuse_unfit(each: Random, design: Design) -> None:
+def _refuse_unfit(each: RandomFactor, design: Design) -> None:
     name = words.quoted(each.term.label)
     fixed = (set(term) for term in design.terms if all(design.variables[part].is_category for part in term))
     if any(set(each.term.group) <= term for term in fixed):
@@ -80,7 +80,7 @@ def _refuse_unfit(each: Random, design: Design) -> None:
     each.design.check()
 
 
-def _fault(each: Random, earlier: Sequence[Random]) -> tuple[str, str, str] | None:
+def _fault(each: RandomFactor, earlier: Sequence[RandomFactor]) -> tuple[str, str, str] | None:
     if each.count == 1:
         return "few_groups", "Only one group", "is the same in every row used"
     if each.count == len(each.groups.rows):
@@ -93,7 +93,7 @@ def _fault(each: Random, earlier: Sequence[Random]) -> tuple[str, str, str] | No
 
 
 def structure_notices(
-    random: Sequence[Random], terms: RandomTerms, fixed_terms: Sequence[Sequence[str]]
+    random: Sequence[RandomFactor], terms: RandomTerms, fixed_terms: Sequence[Sequence[str]]
 ) -> list[Notice]:
     notices = [_few_groups(each, terms, fixed_terms) for each in random if each.count < _FEW_GROUPS]
     if random and not notices:
@@ -104,7 +104,7 @@ def structure_notices(
     return [_which_is_meant(*pair, terms) for pair in combinations(random, 2) if _ambiguous(*pair)][:1] + notices
 
 
-def _few_groups(each: Random, terms: RandomTerms, fixed_terms: Sequence[Sequence[str]]) -> Notice:
+def _few_groups(each: RandomFactor, terms: RandomTerms, fixed_terms: Sequence[Sequence[str]]) -> Notice:
     term = each.term
     text = (
         f"{words.quoted(term.label)} has only {each.count} groups, too few to tell how much such groups differ. "
@@ -116,13 +116,13 @@ def _few_groups(each: Random, terms: RandomTerms, fixed_terms: Sequence[Sequence
     return warning("few_groups", "Few groups", text, evidence(term), remedies)
 
 
-def _never_changes(each: Random, name: str) -> bool:
+def _never_changes(each: RandomFactor, name: str) -> bool:
     values, one_each = each.design.variables[name].values, np.empty(each.count)
     one_each[each.groups.codes] = values
     return np.array_equal(one_each[each.groups.codes], values)
 
 
-def _level_slope(each: Random, name: str, terms: RandomTerms) -> Notice:
+def _level_slope(each: RandomFactor, name: str, terms: RandomTerms) -> Notice:
     text = (
         f"{words.quoted(name)} never changes within one {each.term.label}, so none has a slope of its own to measure."
     )
@@ -130,7 +130,7 @@ def _level_slope(each: Random, name: str, terms: RandomTerms) -> Notice:
     return warning("constant_slope", "A slope with no data", text, f"lines:{each.term.key}|{name}", remedies)
 
 
-def _ambiguous(outer: Random, inner: Random) -> bool:
+def _ambiguous(outer: RandomFactor, inner: RandomFactor) -> bool:
     """Labels that repeat across the outer groups, with rows enough in each pairing for it to be a group itself."""
     if len(inner.term.group) > 1 or inner.term.group[0] in outer.term.group or inner.term.crossed or outer.term.crossed:
         return False
@@ -140,7 +140,7 @@ def _ambiguous(outer: Random, inner: Random) -> bool:
     return bool(1.5 * pairings <= len(inner.groups.rows))
 
 
-def _which_is_meant(outer: Random, inner: Random, terms: RandomTerms) -> Notice:
+def _which_is_meant(outer: RandomFactor, inner: RandomFactor, terms: RandomTerms) -> Notice:
     name, around = inner.term.label, outer.term.label
     text = (
         f"Labels of {words.quoted(name)} turn up in more than one {around}. Is {name} {inner.groups.labels[0]} the "
@@ -153,7 +153,7 @@ def _which_is_meant(outer: Random, inner: Random, terms: RandomTerms) -> Notice:
     return warning("nested_or_crossed", "The groups can be read two ways", text, evidence(inner.term), remedies)
 
 
-def layout_sentence(random: Sequence[Random], rows: int) -> str:
+def layout_sentence(random: Sequence[RandomFactor], rows: int) -> str:
     """ "The 60 rows fall into 10 groups by batch and 30 by cask within batch." and how those lie."""
     counts = [f"{each.count:,} {'by' if i else 'groups by'} {each.term.label}" for i, each in enumerate(random)]
     relations = []

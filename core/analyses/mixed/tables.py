@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from core.analyses.mixed.fit import MixedFit
-from core.analyses.mixed.groupings import Random
 from core.analyses.mixed.options import METHODS
-from core.regression.tables import STANDARD_ERROR, Columns, coefficient_table, interval_columns
+from core.inference.regression.tables import STANDARD_ERROR, Columns, coefficient_table, interval_columns
+from core.models.groupings import RandomFactor
+from core.models.mixed import MixedFit
 from core.results.table import Heading, Table
 from core.stats.estimates import Estimates
 
@@ -40,7 +40,7 @@ def coefficients(fit: MixedFit, confidence: float) -> Table:
     return coefficient_table(fit, confidence, "none", [(_DF, fit.coefficients.each.known_df)], note)
 
 
-def effect_names(each: Random) -> list[tuple[str, str]]:
+def effect_names(each: RandomFactor) -> list[tuple[str, str]]:
     first, *slopes = each.design.names
     return [(first[0], "level"), *((key, f"slope of {label}") for key, label in slopes)]
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from core.analyses.linear.options import SUMS_OF_SQUARES
-from core.analyses.mixed.fit import MixedFit
 from core.arrays import Floats
-from core.design.terms import term_rows
-from core.regression.tables import DEGREES, F_RATIO, P_VALUE
+from core.inference.regression.options import SUMS_OF_SQUARES
+from core.inference.regression.tables import DEGREES, F_RATIO, P_VALUE
+from core.models.mixed import MixedFit
+from core.options.terms import term_rows
 from core.results.table import Heading, Table
+from core.stats.linear.triangle import Triangle
 from core.stats.mixed.columns import hypothesis
-from core.stats.triangle import Triangle
 from core.task import Task
 
 _DENOMINATOR = Heading(

@@ -2,11 +2,12 @@
 
 from core import words
 from core.analyses.mixed.options import MixedOptions
+from core.analysis.result import Result
 from core.data.dataset import Dataset
 from core.errors import Incomplete
 from core.options.grouping_fields import RandomTerm, in_recipe
+from core.results.findings import Findings
 from core.results.notice import ChangeOptions, Notice
-from core.results.result import Findings, Result
 
 
 def stacking_offer(options: MixedOptions, data: Dataset) -> Result:

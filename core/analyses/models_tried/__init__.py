@@ -1,5 +1,7 @@
 """The models tried for one outcome, side by side on the same rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from core import words
@@ -7,13 +9,14 @@ from core.analyses.models_tried import plots, tables
 from core.analyses.models_tried.options import TriedOptions
 from core.analyses.models_tried.rivals import NestedTest, Rival, Rivalry
 from core.analyses.models_tried.script import script
-from core.analysis import Analysis, Context
+from core.analysis import Analysis, Context, TriedModel
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.errors import Incomplete, UserError
 from core.options.tried_field import MOST_COMPARED, numbers_compared
-from core.project.tried import TriedModel, terms_in_words
 from core.results.advice import Advice
+from core.results.findings import Findings
 from core.results.notice import Notice, pack_ids
-from core.results.result import Findings, Result
 
 # Differences in AIC, by Burnham and Anderson's rules of thumb.
 _LEVEL, _CLEAR = 2, 10
@@ -49,7 +52,7 @@ def run(options: TriedOptions, context: Context) -> Result:
 
 
 def _named(rival: Rival) -> str:
-    return f"model {rival.number} ({terms_in_words(rival.model.tried)}{', log outcome' * rival.logged})"
+    return f"model {rival.number} ({rival.model.terms_in_words}{', log outcome' * rival.logged})"
 
 
 def _ranking(rivalry: Rivalry, outcome: str) -> str:
@@ -103,6 +106,12 @@ def _failure(number: int, why: str) -> Notice:
     return Notice(code="not_compared", level="note", title=f"Model {number} is left out", text=why)
 
 
+def methods(given: Settings) -> Iterator[str]:
+    given.skip("models")
+    yield f"Models of {given['outcome']} were fitted again to the rows that all of them used, and compared by AIC."
+    yield "A model that held all of another's terms was also tested against it."
+
+
 ANALYSIS = Analysis(
     key="models_tried",
     question="Compare the models tried",
@@ -113,5 +122,6 @@ ANALYSIS = Analysis(
     run=run,
     title=lambda options: f"Models tried for {options.outcome}" if options.outcome else "Models tried",
     script=script,
+    methods=methods,
     sample={"outcome": "y"},
 )

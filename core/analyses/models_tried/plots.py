@@ -9,24 +9,26 @@ from typing import Any
 import numpy as np
 
 from core import words
-from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.models_tried.rivals import Rival
 from core.analyses.models_tried.tables import coefficients_of, numbered
 from core.design.design import INTERCEPT
 from core.design.variable import Variable
+from core.inference.effects.axes import axis_for, grid_of, scattered
+from core.models.equation import Equation
 from core.plots.shown import dodge
-from core.regression.axes import axis_for, grid_of, scattered
-from core.regression.fit import Fit
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, Intervals, Labels, Layer, Line, PlotSpec, Points, Rule
-from core.results.result import PlotOffer
 from core.task import Task
 
 _MOST_CURVE_PLOTS, _MOST_COEFFICIENTS = 30, 12
+_ONE_MEAN = ("number", "yes_no", "count")
 
 
 def offers(rivals: list[Rival]) -> list[PlotOffer]:
-    fitted = [rival for rival in rivals if rival.result.fit]
-    curves = _commonest([r for r in fitted if not isinstance(r.result.fit, MultinomialFit)], lambda r: r.predicts)
+    fitted = [rival for rival in rivals if rival.equation]
+    curves = _commonest(
+        [r for r in fitted if r.result.fit and r.result.fit.outcome_kind in _ONE_MEAN], lambda r: r.predicts
+    )
     variables = {variable.name: variable for rival in curves for variable in _fit(rival).predictors}
     uses = Counter(variable.name for rival in curves for variable in _fit(rival).predictors)
     ordered = sorted(variables.values(), key=lambda variable: (variable.is_category, -uses[variable.name]))
@@ -39,9 +41,9 @@ def offers(rivals: list[Rival]) -> list[PlotOffer]:
     return plots
 
 
-def _fit(rival: Rival) -> Fit:
-    assert rival.result.fit is not None
-    return rival.result.fit
+def _fit(rival: Rival) -> Equation:
+    assert rival.equation is not None
+    return rival.equation
 
 
 def _commonest(rivals: list[Rival], kind: Callable[[Rival], object]) -> list[Rival]:
@@ -62,7 +64,7 @@ def _curves(shown: list[Rival], rivals: list[Rival], variable: Variable, task: T
     for group, rival in enumerate(shown):
         task.check()
         fit = _fit(rival)
-        estimates = fit.predict(fit.design.typical_frame(len(grid), {variable.name: grid}), len(grid))
+        estimates = fit.linear_predictor(fit.design.typical_frame(len(grid), {variable.name: grid}), len(grid))
         middle, low, high = (np.exp(each) if rival.logged else each for each in fit.on_own_scale(estimates, 0.95))
         if variable.is_category:
             along = np.arange(len(grid)) + dodge(group, len(shown))

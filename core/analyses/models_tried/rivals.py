@@ -7,23 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from core.analyses.glm.fit import GlmFit
-from core.analyses.glm.likelihood_fit import LikelihoodFit
-from core.analyses.mixed.options import MixedOptions
+from core.analysis import TriedModel
+from core.analysis.result import Result
 from core.arrays import Bools
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.models.base import Likelihood
+from core.models.equation import Equation
 from core.options.base import Options
 from core.options.models import settings_of, term_set
-from core.project.tried import TriedModel
-from core.results.result import Result
 from core.results.table import Table
 from core.task import Task
 
 # What only adds to the telling of a model, and would slow its refit.
 _EXTRAS = ("means", "within", "at", "contrasts", "predict", "compare_with", "likelihood_tests", "resamples")
-_CONTINUOUS = ("gaussian", "gamma", "exponential", "inverse_gaussian")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,46 +46,33 @@ class Rival:
     @cached_property
     def settings(self) -> dict[str, Any]:
         """With a family that was left to the outcome's values filled in."""
-        fit = self.result.fit
-        return settings_of(fit.options if isinstance(fit, LikelihoodFit) else self.options)
+        return settings_of(self.result.in_force or self.options)
 
     @property
     def logged(self) -> bool:
         return self.settings.get("log") == "take"
 
     @cached_property
-    def stretch(self) -> float:
-        """What takes the AIC of a logged outcome to the outcome's own scale: twice the log of the Jacobian."""
-        return 2 * float(self.result.fit.outcome.values.sum()) if self.logged and self.result.fit else 0
+    def likelihood(self) -> Likelihood | None:
+        return self.result.fit.likelihood if self.result.fit else None
 
     @property
     def aic(self) -> float:
-        return self.measure("aic") + self.stretch
+        return self.likelihood.aic if self.likelihood and np.isfinite(self.likelihood.log) else np.nan
 
     @property
-    def likelihood_kind(self) -> tuple[object, ...]:
-        """AICs compare only where this is the same: a density is not a probability, and some weights count rows."""
-        family, given = self.settings.get("family", "gaussian"), self.settings.get
-        counted = None if family == "gaussian" else given("weights")
-        if family in _CONTINUOUS:
-            return "density", counted
-        fit = self.result.fit
-        # One level against all the rest is another outcome for each level.
-        several = fit and len(levels := fit.design.data[self.options.outcome].levels) > 2 and levels
-        event = given("event") if family == "binomial" and several else None
-        return "probability", counted, event
+    def equation(self) -> Equation | None:
+        """The first, if it has any."""
+        return next(iter(self.result.fit.equations), None) if self.result.fit else None
 
     @property
     def predicts(self) -> tuple[object, ...]:
         """Curves share a plot only where this is the same."""
-        fit = self.result.fit
-        return (self.options.outcome if self.logged else fit and fit.outcome.name,)
+        return (self.options.outcome if self.logged else self.equation and self.equation.outcome.name,)
 
     @property
     def coefficient_scale(self) -> tuple[object, ...]:
-        fit = self.result.fit
-        link = fit.model.link.key if isinstance(fit, GlmFit) else "identity"
-        return *self.predicts, "log" if self.logged else link
+        return *self.predicts, self.equation and (self.equation.scale.line, self.equation.versus is None)
 
 
 @dataclass(frozen=True)
@@ -134,10 +119,9 @@ class Rivalry:
     @cached_property
     def by_aic(self) -> list[Rival]:
         """Best first, the largest set of models whose AICs can be compared."""
-        known = [rival for rival in reversed(self.rivals) if np.isfinite(rival.aic)]
-        kinds = [rival.likelihood_kind for rival in known]
-        kind = max(kinds, key=kinds.count, default=None)
-        alike = (rival for rival in known if rival.likelihood_kind == kind)
+        kinds = {each: each.likelihood.of for each in self.rivals[::-1] if each.likelihood and np.isfinite(each.aic)}
+        kind = max(kinds.values(), key=[*kinds.values()].count, default=None)
+        alike = (rival for rival in kinds if kinds[rival] == kind)
         return sorted(alike, key=lambda rival: (round(rival.aic, 8), rival.number))
 
     @cached_property
@@ -161,14 +145,14 @@ class Rivalry:
 
 
 def _usable_rows(model: TriedModel, data: Dataset) -> Bools:
-    scope, options = model.tried.entry.scope, _plain(model.options)
+    scope, options = model.scope, _plain(model.options)
     if scope.for_each:
         raise UserError("It is several models, one for each group.")
     data = model.reading(data)
     options.check(data)
     scope.check(data)
     usable = np.zeros(len(data), bool)
-    usable[complete_rows(scope.narrowed(data.excluding(model.tried.excluded)), options.columns_used()).used] = True
+    usable[complete_rows(scope.narrowed(data.excluding(model.excluded)), options.columns_used()).used] = True
     weights = settings_of(options).get("weights")
     return usable & (data[weights].values != 0) if weights else usable
 
@@ -176,7 +160,7 @@ def _usable_rows(model: TriedModel, data: Dataset) -> Bools:
 def _plain(options: Options) -> Any:
     plain = options.changed(**{o.attribute: o.default for o in options.form() if o.attribute in _EXTRAS})
     # REML's likelihoods are of different residuals when the terms differ.
-    return plain.changed(method="ml") if isinstance(plain, MixedOptions) else plain
+    return plain.changed(method="ml") if getattr(plain, "method", "") == "reml" else plain
 
 
 def _kind(rival: Rival) -> str:

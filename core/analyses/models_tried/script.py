@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analyses.glm.families import FAMILIES
 from core.analyses.models_tried.options import TriedOptions
 from core.analyses.models_tried.rivals import Rival, Rivalry
-from core.analysis import Context, Script
+from core.analysis import Context, TriedModel
+from core.inference.model_scripts import fitting_of, on_rows
+from core.models.families import FAMILIES
 from core.options.tried_field import numbers_compared
-from core.project.tried import TriedModel
-from core.scripts.code import number
-from core.scripts.models import fitting_of, on_rows
+from core.scripting.code import number
+from core.scripting.script import Script
 
 # statsmodels estimates their spread in another way for the likelihood.
 _OTHER_AIC = ("gamma", "exponential", "inverse_gaussian")
@@ -29,7 +29,7 @@ def script(options: TriedOptions, context: Context) -> Script:
     in_python = set()
     for rival in rivalry.rivals:
         lines += Script.saying(f"{rival.name}: {rival.model.title}")
-        if not rival.result.fit:
+        if not rival.equation:
             lines += Script.saying("It has no AIC and no tests. Its own tab has its code.")
             continue
         own = fitting_of(replace(rival.model, options=rival.options), replace(context, data=data))
@@ -42,8 +42,8 @@ def script(options: TriedOptions, context: Context) -> Script:
 
 def _kept(rival: Rival) -> Script:
     name, stretch = f"model{rival.number}", ""
-    if rival.stretch:
-        stretch = f" + {number(rival.stretch)}  # Twice the sum of the logs, which puts it on the outcome's own scale."
+    if rival.likelihood and (jacobian := rival.likelihood.log_jacobian):
+        stretch = f" + {number(-2 * jacobian)}  # Twice the sum of the logs, which puts it on the outcome's own scale."
     r = [f"{name} <- model", "coef(summary(model))", *[f"c(AIC = AIC(model)){stretch}"] * bool(np.isfinite(rival.aic))]
     python = [f"{name} = model", "print(model.params)"]
     if np.isfinite(rival.aic) and rival.settings.get("family", "gaussian") not in _OTHER_AIC:

@@ -6,10 +6,9 @@ import numpy as np
 
 from core import words
 from core.analyses.models_tried.rivals import NestedTest, Rival, Rivalry
-from core.design.terms import term_label
+from core.inference.regression.tables import AIC, BIC, DEGREES, P_VALUE, Columns
 from core.options.models import term_set
-from core.project.tried import settings_in_words, terms_in_words
-from core.regression.tables import AIC, BIC, DEGREES, P_VALUE, Columns
+from core.options.terms import term_label
 from core.results.table import Cell, Heading, Table
 
 MOST_COEFFICIENTS = 200
@@ -18,7 +17,7 @@ MOST_COEFFICIENTS = 200
 def models_table(rivalry: Rivalry) -> Table:
     rivals, ranked = rivalry.rivals, rivalry.by_aic
     aic = np.array([rival.aic if rival in ranked else np.nan for rival in rivals])
-    bic = [rival.measure("bic") + rival.stretch if rival in ranked else np.nan for rival in rivals]
+    bic = [rival.measure("bic") + rival.aic - rival.measure("aic") if rival in ranked else np.nan for rival in rivals]
     behind = "How far its AIC is above the lowest. Under 2 is as good as level; over 10 is clearly worse."
     columns: Columns = [
         (Heading("aic_above_best", "Behind best", behind, "statistic"), aic - (ranked[0].aic if ranked else 0)),
@@ -30,7 +29,7 @@ def models_table(rivalry: Rivalry) -> Table:
         ),
         (
             Heading("settings", "How it was fitted", "The method, and any setting that is not the usual one.", "text"),
-            [settings_in_words(rival.model.tried, rivalry.data) for rival in rivals],
+            [rival.model.settings_in_words(rivalry.data) for rival in rivals],
         ),
     ]
     notes = [f"All are fitted to the same {words.count(rivalry.rows, 'row')}."]
@@ -40,7 +39,7 @@ def models_table(rivalry: Rivalry) -> Table:
         notes.append("Mixed models are fitted by maximum likelihood.")
     if unranked := [rival for rival in rivals if rival not in ranked]:
         notes.append(f"No AIC that compares with the others exists for {numbered(unranked)}.")
-    rows = [(str(rival.number), f"{rival.number}. {terms_in_words(rival.model.tried)}") for rival in rivals]
+    rows = [(str(rival.number), f"{rival.number}. {rival.model.terms_in_words}") for rival in rivals]
     return Table.of("models", "Models", "Model", rows, columns, note=" ".join(notes), unfolded=True)
 
 

@@ -1,5 +1,6 @@
 """One-way ANOVA: Welch's leads, with Fisher's and Kruskal-Wallis beside it."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from core import words
@@ -8,22 +9,25 @@ from core.analyses.one_way.options import OneWayOptions
 from core.analyses.one_way.ranks import rank_sentence
 from core.analyses.one_way.sample import Sample
 from core.analyses.one_way.tables import effect_table, rank_table, size_columns, tests_table
-from core.analysis import Analysis, Context, Script
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.data.kinds import converted
 from core.design.rows import Rows, complete_rows
 from core.errors import UserError
-from core.means.adjusted import MOST_MEANS
-from core.means.comparisons import compare
-from core.means.groups import Factor, Groups
-from core.means.report import can_compare, means_report
-from core.means.scale import Scale
-from core.means.shares import told_share
+from core.inference.means.adjusted import MOST_MEANS
+from core.inference.means.comparisons import compare
+from core.inference.means.groups import Factor, Groups
+from core.inference.means.report import can_compare, means_report
+from core.inference.means.shares import told_share
+from core.models.scale import Scale
 from core.plots.groups import box_plot
 from core.plots.shown import Shown
-from core.results.result import Findings, PlotOffer, Result
-from core.scripts.code import string
+from core.results.findings import Findings, PlotOffer
+from core.scripting.code import string
+from core.scripting.script import Script
 
 
 def _sample(options: OneWayOptions, data: Dataset) -> tuple[Sample, Rows]:
@@ -120,10 +124,22 @@ def script(options: OneWayOptions, context: Context) -> Script:
     )
 
 
+def methods(given: Settings) -> Iterator[str]:
+    # A group with no spread forces the classical test.
+    if given["equal_spread"] or any(notice.code == "no_spread" for notice in given.result.findings.notices):
+        test, pairs = "a one-way analysis of variance, assuming equal variances", "Tukey's method"
+    else:
+        test, pairs = "Welch's analysis of variance, which does not assume equal variances", "the Games-Howell method"
+    yield f"Mean {given['outcome']} was compared across the levels of {given['group']} by {test}."
+    yield f"Pairs of groups were compared by {pairs}."
+    yield from given.said(by_rank="The Kruskal-Wallis test, with Dunn's comparisons, was used as the main test.")
+
+
 ANALYSIS = Analysis(
     key="one_way",
     question="Compare the averages of several groups",
     method="one-way ANOVA",
+    other_names="ANOVA, analysis of variance, Kruskal-Wallis, Tukey, post hoc, Games-Howell, Levene, nonparametric",
     family="Compare groups",
     place=20,
     options=OneWayOptions,
@@ -132,5 +148,6 @@ ANALYSIS = Analysis(
         f"{options.outcome} by {options.group}" if options.outcome and options.group else "One-way ANOVA"
     ),
     script=script,
+    methods=methods,
     sample={"outcome": "y", "group": "group", "marks": "brackets"},
 )

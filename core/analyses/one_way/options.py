@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from core.comparing.ranks import ByRank
-from core.means.options import marks_field
+from core.inference.group_tests.ranks import ByRank
+from core.inference.means.options import marks_field
+from core.inference.regression.options import MORE, Confidence
 from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnField, FlagField
 from core.options.level_fields import GroupColumnField
-from core.regression.options import MORE, Confidence
 
 
 class OneWayOptions(Options, frozen=True, kw_only=True):

@@ -1,9 +1,9 @@
 """The tables that a one-way ANOVA has besides its means and comparisons."""
 
 from core.analyses.one_way.sample import Sample
-from core.means.comparisons import ADJUSTED_P, Comparisons
-from core.means.shares import share_columns
-from core.regression.tables import DEGREES, P_VALUE, Columns
+from core.inference.means.comparisons import ADJUSTED_P, Comparisons
+from core.inference.means.shares import share_columns
+from core.inference.regression.tables import DEGREES, P_VALUE, Columns
 from core.results.table import Heading, Table
 from core.stats.adjust import adjusted
 

@@ -1,6 +1,6 @@
 """Ridge, the lasso and the elastic net."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -8,18 +8,21 @@ import numpy as np
 
 from core import words
 from core.analyses.penalized.options import METHODS, RESAMPLES, PenalizedOptions
-from core.analyses.penalized.script import script
+from core.analyses.penalized.script import script, tuned
 from core.analyses.penalized.study import Learner, Study
 from core.analysis import Analysis, Context, study_key
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.arrays import Bools, Floats
+from core.design.wide import design_for
+from core.inference.methods import ONE_SE, cross_validation
+from core.inference.validation import report
+from core.inference.validation.options import FAMILY
+from core.models.regularized import RegularizedFit
 from core.plots.bars import lying_bars
-from core.prediction import report
-from core.prediction.design import design_for
-from core.prediction.model import Equations, PredictiveResult
-from core.prediction.options import FAMILY
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice
 from core.results.plot import Axis, Handle, Line, PlotSpec
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Heading, Table
 from core.stats.one_thread import one_thread
 from core.task import Task
@@ -46,7 +49,7 @@ def run(options: PenalizedOptions, context: Context) -> Result:
     key = study_key(options.changed(penalty=None, choose="best", resamples=None), context)
     if (study := _studies.get(key)) is None:
         study = _studies[key] = Study.of(learner, design, task.part(0, 0.9))
-    penalty, (equations, scaled) = study.penalty(options), study.equations(options, task.part(0.9, 0.9))
+    penalty, (fit, scaled) = study.penalty(options), study.fit(options, task.part(0.9, 0.9))
     error = float(np.interp(-np.log(max(penalty, 1e-300)), -np.log(study.penalties), study.curve.mean))
     handle = Handle(
         float(np.clip(penalty, study.penalties[-1], study.penalties[0])),
@@ -85,37 +88,37 @@ def run(options: PenalizedOptions, context: Context) -> Result:
             PlotOffer("staying", "How often each stays", partial(_staying_plot, study, scaled != 0, stays, staying), 1)
         )
         notices += [*_simpler(options, study, scaled), *_steadiness(study, scaled, stays)]
-    scale = "" if learner.likelihood is None else "'s log odds" if equations.of_chances else "'s logarithm"
+    scale = "" if learner.likelihood is None else "'s log odds" if fit.predicts_chances else "'s logarithm"
     more = [] if stays is None else [(_STAYS, 100 * stays)]
     findings = Findings(
-        sentences=(_kept(options, equations, study), *_accuracy(study, equations, penalty, error)),
-        context=_context(options, study, equations, penalty),
+        sentences=(_kept(options, fit, study), *_accuracy(study, fit, penalty, error)),
+        context=_context(options, study, fit, penalty),
         notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
-        tables=(report.coefficient_table(equations, study.spread, *more, scale=scale), _curve_table(study, loss)),
+        tables=(report.coefficient_table(fit, study.spread, *more, scale=scale), _curve_table(study, loss)),
     )
-    offers = (*plots, *report.observed_offers(equations))
-    return PredictiveResult(findings, offers, report.fitted_columns(equations), equations=equations, study=study)
+    offers = (*plots, *report.observed_offers(fit))
+    return Result(findings, offers, report.fitted_columns(fit), fit, keeps_alive=study)
 
 
-def _kept(options: PenalizedOptions, equations: Equations, study: Study) -> str:
+def _kept(options: PenalizedOptions, fit: RegularizedFit, study: Study) -> str:
     name = "Ridge" if options.method == "ridge" else f"The {METHODS[options.method].lower()}"
-    return report.kept_sentence(name, equations, study.spread)
+    return report.kept_sentence(name, fit, study.spread)
 
 
-def _accuracy(study: Study, equations: Equations, penalty: float, error: float) -> list[str]:
+def _accuracy(study: Study, fit: RegularizedFit, penalty: float, error: float) -> list[str]:
     if penalty < 0.99 * study.penalties[-1]:
         return ["This penalty is below those that were cross-validated, so its error on new rows is not known."]
     if study.learner.likelihood is None:
         return [report.miss_sentence(study.learner.outcome, error, study.baseline)]
-    guess = "the overall chance" if equations.of_chances else "the average"
+    guess = "the overall chance" if fit.predicts_chances else "the average"
     verdict = report.against_baseline(1 - error / study.baseline, "error (deviance)", guess)
     return [f"On rows held out from the fit, it {'does' if verdict.startswith('no') else 'has'} {verdict}."]
 
 
-def _context(options: PenalizedOptions, study: Study, equations: Equations, penalty: float) -> tuple[str, ...]:
+def _context(options: PenalizedOptions, study: Study, fit: RegularizedFit, penalty: float) -> tuple[str, ...]:
     how = "was set by you" if options.penalty is not None else _CHOSEN[options.choose].format(study.curve.folds)
     noun = study.learner.outcome.noun
-    predicted = f"the {words.uncapitalised(noun)}" if equations.of_chances else noun
+    predicted = f"the {words.uncapitalised(noun)}" if fit.predicts_chances else noun
     return (
         f"Fitted to {words.count(len(study.design.rows), 'row')} to predict {predicted}. "
         f"The penalty, {words.number(penalty)}, {how}.",
@@ -197,15 +200,29 @@ def _curve_table(study: Study, loss: str) -> Table:
     return Table.of("validation", "Cross-validation", "", rows, columns)
 
 
+def methods(given: Settings) -> Iterator[str]:
+    method = given.text("method") + " regression" + "".join(given.said(mix=" (mix {})"))
+    yield f"{method} was used to predict {given['outcome']} from {given.text('terms')}, standardised for the fit."
+    if given["penalty"] is not None:
+        yield f"The penalty was set to {given.text('penalty')}, and assessed by {cross_validation(given)}."
+    elif given["choose"] == "gcv":
+        yield "The penalty was chosen by generalized cross-validation."
+    else:
+        yield f"The penalty was chosen {ONE_SE if given['choose'] == 'one_se' else 'by'} {cross_validation(given)}."
+
+
 ANALYSIS = Analysis(
     key="penalized",
     question="Predict from many columns",
     method="lasso, ridge, elastic net",
+    other_names="regularisation, penalised regression, shrinkage, glmnet",
     family=FAMILY,
     place=10,
     options=PenalizedOptions,
     run=run,
     title=lambda options: report.title_of(METHODS.get(options.method, "Lasso"), [options.outcome]),
     script=script,
+    tuned=tuned,
+    methods=methods,
     sample={"outcome": "y", "terms": ["x", "z", "group"]},
 )

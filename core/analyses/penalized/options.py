@@ -4,11 +4,11 @@ from typing import Annotated
 
 import msgspec
 
+from core.inference.regression.options import MORE
+from core.inference.validation.options import RULES, Folds, ManyTerms, Together
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, ChoiceField, ColumnField, NumberField
 from core.options.glm_fields import OutcomeLevelField
-from core.prediction.options import RULES, Folds, ManyTerms, Together
-from core.regression.options import MORE
 
 RESAMPLES = 100
 METHODS = {"lasso": "Lasso", "ridge": "Ridge", "elastic_net": "Elastic net"}

@@ -1,15 +1,18 @@
 """The lines of R and of Python that fit the same model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.analyses.penalized.options import RESAMPLES, PenalizedOptions
 from core.analyses.penalized.study import Learner, Study
-from core.analysis import Context, Script, analysis_named
+from core.analysis import Context, analysis_named
+from core.arrays import Ints
 from core.data.column import Kind
-from core.prediction.design import ManyDesign, design_for
-from core.prediction.model import PredictiveResult
-from core.prediction.script import Tuned, predictors, python_fit, with_folds
-from core.scripts.code import number, string
+from core.design.wide import WideDesign, design_for
+from core.inference.validation.script import predictors, python_fit, with_folds
+from core.scripting.code import number, string
+from core.scripting.script import Script, Tuned
 from core.task import Task
 
 _MOST_DRAWS = 5_000_000
@@ -22,16 +25,17 @@ _RESPONSES = {
 
 def script(options: PenalizedOptions, context: Context) -> Script:
     lines, result = tuned(options, context).lines, analysis_named("penalized").run(options, context)
-    assert isinstance(result, PredictiveResult)
+    study = result.keeps_alive
+    assert isinstance(study, Study)
     if options.penalty is not None:
         lines += Script((f"penalty <- {number(options.penalty)}",), (f"penalty = {number(options.penalty)}",))
     else:
-        lines += _choosing(options, _family(options, context), result.study)
+        lines += _choosing(options, _family(options, context), study)
     lines += Script(
         ("cbind(estimate = fit(x, y, penalty))",), ('print(pd.DataFrame({"estimate": fit(x, y, penalty)}, names))',)
     )
     counted = any(heading.key == "stays" for heading in result.findings.table("coefficients").headings)
-    return lines + _staying(result.study, options.resamples or RESAMPLES) if counted else lines
+    return lines + _staying(study, options.resamples or RESAMPLES) if counted else lines
 
 
 def _staying(study: Study, resamples: int) -> Script:
@@ -57,7 +61,7 @@ def _staying(study: Study, resamples: int) -> Script:
     )
 
 
-def _design(options: PenalizedOptions, context: Context) -> ManyDesign:
+def _design(options: PenalizedOptions, context: Context) -> WideDesign:
     return design_for(context.data, [options.outcome or ""], options.terms, options.keep_together)[0]
 
 
@@ -75,8 +79,12 @@ def tuned(options: PenalizedOptions, context: Context) -> Tuned:
         event = string(options.event or outcome.levels[outcome.values[design.rows].max()])
         lines += Script((f"y <- as.numeric(y == {event})",), (f"y = (y == {event}).astype(float)",))
 
-    def penalty(rows: ManyDesign, task: Task) -> float:
-        return Study.of(learner, rows, task).penalty(options) if options.penalty is None else options.penalty
+    def penalty(rows: Ints, task: Task) -> float:
+        return (
+            Study.of(learner, replace(design, rows=rows), task).penalty(options)
+            if options.penalty is None
+            else options.penalty
+        )
 
     return Tuned(
         lines + Script(_r_fit(options, family, design.width == 2), _python_fit(options, family)),

@@ -7,23 +7,22 @@ from functools import partial
 import numpy as np
 
 from core import words
-from core.analyses.glm.families import FAMILIES
-from core.analyses.glm.options import GlmOptions
-from core.analyses.glm.outcome import outcome_of
 from core.analyses.penalized.options import PenalizedOptions
 from core.analyses.penalized.validation import Splits, validated
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
+from core.design.variable import Variable
+from core.design.wide import WideDesign
 from core.errors import UserError
-from core.prediction.design import ManyDesign
-from core.prediction.model import Equations
+from core.models.outcome import yes_or_no
+from core.models.regularized import RegularizedFit
 from core.stats.one_thread import one_thread
-from core.stats.predicting.folds import Curve
-from core.stats.predicting.likelihood import BINOMIAL, POISSON, Likelihood
-from core.stats.predicting.paths import Path, likelihood_path, squares_path
-from core.stats.predicting.products import Whole
-from core.stats.predicting.resampling import linearised_slopes
-from core.stats.predicting.training import Moments, Training
+from core.stats.penalized.folds import Curve
+from core.stats.penalized.likelihood import BINOMIAL, POISSON, Likelihood
+from core.stats.penalized.paths import Path, likelihood_path, squares_path
+from core.stats.penalized.products import Whole
+from core.stats.penalized.resampling import linearised_slopes
+from core.stats.penalized.training import Moments, Training
 from core.task import Task
 
 _PENALTIES, _ROUGH, _FINE = 100, 1e-3, 1e-9
@@ -41,9 +40,10 @@ class Learner:
     # None for least squares.
     likelihood: Likelihood | None
     seed: int
+    event: str = ""
 
     @classmethod
-    def of(cls, options: PenalizedOptions, design: ManyDesign, seed: int) -> "Learner":
+    def of(cls, options: PenalizedOptions, design: WideDesign, seed: int) -> "Learner":
         outcome = design.data[options.outcome or ""]
         family = options.family or ("binomial" if outcome.kind is Kind.CATEGORY else "gaussian")
         if options.penalty is None and options.choose == "gcv" and (options.method, family) != ("ridge", "gaussian"):
@@ -61,8 +61,9 @@ class Learner:
         if family != "gaussian" and options.penalty == 0:
             raise UserError("With no penalty this is an ordinary logistic or count regression. Use that, or raise it.")
         if family == "binomial":
-            asked = GlmOptions(outcome=outcome.name, event=options.event if outcome.kind is Kind.CATEGORY else None)
-            outcome = outcome_of(design.data, design.rows, asked, FAMILIES[family]).column
+            event = options.event if outcome.kind is Kind.CATEGORY else None
+            seen = yes_or_no(Variable.of(outcome, design.rows), event, np.ones(len(design.rows)))
+            return cls(options, seen.column, BINOMIAL, seed, seen.chance_of)
         return cls(options, outcome, _LIKELIHOODS.get(family), seed)
 
     def path(self, rows: Training | Moments, penalties: Floats, task: Task, start: Floats | None = None) -> Path:
@@ -89,7 +90,7 @@ class Learner:
         return float(np.sqrt(rows.y_variance[0]) or 1) if isinstance(rows, Moments) else 1
 
     def splits(
-        self, design: ManyDesign, training: Training, folds: Ints, task: Task
+        self, design: WideDesign, training: Training, folds: Ints, task: Task
     ) -> tuple[Training | Moments, Splits]:
         """All the rows, and each fold's other rows, in the form that is quickest to learn from."""
         if self.likelihood is not None:
@@ -108,7 +109,7 @@ class Learner:
         top = max(pull, 1e-6 * y.std()) or 1
         return top / max(self.options.lasso_share, 1e-3) * np.geomspace(1, 1e-2 if width > count else 1e-4, _PENALTIES)
 
-    def is_tall(self, design: ManyDesign) -> bool:
+    def is_tall(self, design: WideDesign) -> bool:
         width, count, y = design.width - 1, len(design.rows), self.outcome.values[design.rows]
         events = min(np.count_nonzero(y), count - y.sum() * (self.likelihood is BINOMIAL)) if self.likelihood else count
         return bool(count >= _TALL and events >= _ROWS_A_PREDICTOR * width)
@@ -120,28 +121,28 @@ class Learner:
             return float(np.mean((y - means[folds]) ** 2))
         return float(self.likelihood.deviance(y, np.array([*map(self.likelihood.link, means)])[folds]).mean())
 
-    def refit(self, design: ManyDesign, task: Task) -> Equations:
+    def refit(self, design: WideDesign, task: Task) -> RegularizedFit:
         if self.options.penalty is None:
             study = Study.of(self, design, task)
-            return study.equations(self.options, task)[0]
+            return study.fit(self.options, task)[0]
         training = design.training([self.outcome], task)
         penalties = self.penalties(training, training)
         penalties = np.append(penalties[penalties > self.options.penalty][::4], self.options.penalty)
-        return self.equations(design, training, self.path(training, penalties, task, np.zeros(len(training.lines))))
+        return self.fit(design, training, self.path(training, penalties, task, np.zeros(len(training.lines))))
 
-    def equations(self, design: ManyDesign, rows: Training | Moments, path: Path) -> Equations:
+    def fit(self, design: WideDesign, rows: Training | Moments, path: Path) -> RegularizedFit:
         """At the end of the path."""
         intercepts, slopes = rows.unscaled(path.intercepts[-1:], path.slopes[-1:])
-        equations = Equations(design, (self.outcome,), intercepts, slopes, self.refit, self.options.penalty is not None)
+        fit = RegularizedFit(design, (self.outcome,), intercepts, slopes, self.refit, self.options.penalty is not None)
         if self.likelihood is None:
-            return equations
-        return replace(equations, response=self.likelihood.mean, of_chances=self.likelihood is BINOMIAL)
+            return fit
+        return replace(fit, inverse_link=self.likelihood.mean, event=self.event)
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     learner: Learner
-    design: ManyDesign
+    design: WideDesign
     spread: Floats
     penalties: Floats
     path: Path
@@ -154,7 +155,7 @@ class Study:
     moments: Moments | None
 
     @classmethod
-    def of(cls, learner: Learner, design: ManyDesign, task: Task) -> "Study":
+    def of(cls, learner: Learner, design: WideDesign, task: Task) -> "Study":
         options, likelihood = learner.options, learner.likelihood
         training = design.training([learner.outcome], task)
         strata = training.y[0] if likelihood is BINOMIAL else None
@@ -172,13 +173,13 @@ class Study:
             return float(self.penalties[self.gcv.argmin()])
         return float(self.penalties[self.curve.choice(options.choose == "one_se")])
 
-    def equations(self, options: PenalizedOptions, task: Task) -> tuple[Equations, Floats]:
+    def fit(self, options: PenalizedOptions, task: Task) -> tuple[RegularizedFit, Floats]:
         """Also the slopes for scaled predictors."""
         learner, penalty = replace(self.learner, options=options), self.penalty(options)
         rows = self.moments or self.design.training([learner.outcome], task)
         start = self.path.slopes[np.abs(self.penalties - penalty).argmin()]
         path = learner.path(rows, np.array([penalty]), task.part(1, 1), start)
-        return learner.equations(self.design, rows, path), path.slopes[0]
+        return learner.fit(self.design, rows, path), path.slopes[0]
 
     def resampling(self, resamples: int) -> tuple[bool, Ints, Iterator[Ints]]:
         """Whether refits are only approximated; each row's unit; and how often each resample draws each unit."""

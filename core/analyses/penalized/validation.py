@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.prediction.design import ManyDesign
-from core.stats.predicting.paths import Path, worthwhile
-from core.stats.predicting.resampling import linearised_losses
-from core.stats.predicting.stacked import is_stackable, likelihood_paths, linearised_path, squares_paths
-from core.stats.predicting.training import Moments, Scorer, Training
+from core.design.wide import WideDesign
+from core.stats.penalized.paths import Path, worthwhile
+from core.stats.penalized.resampling import linearised_losses
+from core.stats.penalized.stacked import is_stackable, likelihood_paths, linearised_path, squares_paths
+from core.stats.penalized.training import Moments, Scorer, Training
 from core.task import Task
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _MOST_OF_A_SPREAD = 0.05
 
 
 def validated(
-    learner: "Learner", design: ManyDesign, training: Training, folds: Ints, task: Task
+    learner: "Learner", design: WideDesign, training: Training, folds: Ints, task: Task
 ) -> tuple[Training | Moments, Floats, Path, Floats]:
     """All the rows, in the form that is quickest to learn from; the penalties; their path; and each fold's losses."""
     likelihood, options = learner.likelihood, learner.options

@@ -1,5 +1,6 @@
 """The plot builder: the plot that suits the chosen columns, with each of them plotted alone beside it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,12 +11,14 @@ from core.analyses.plot.options import PlotOptions
 from core.analyses.plot.script import script
 from core.analyses.plot.sentences import described
 from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.design.rows import complete_rows
 from core.errors import Incomplete
 from core.plots.shown import Shown
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import Notice
 from core.results.plot import MOST_SYMBOLS, PlotSpec
-from core.results.result import Findings, PlotOffer, Result
 from core.task import Task
 
 _MOST_PLOTTED_ALONE = 6
@@ -82,15 +85,23 @@ def _title(options: PlotOptions) -> str:
     return f"Plot of {' by '.join(filter(None, (options.y, options.x)))}" if options.x or options.y else "Plot"
 
 
+def methods(given: Settings) -> Iterator[str]:
+    columns = [text for text in (given.text("y"), given.text("x")) if text]
+    looks = given.said(colour=", coloured by {}", shape=", shaped by {}", size=", sized by {}", panels=", for each {}")
+    yield f"A plot was drawn of {' against '.join(columns) or 'the data'}{''.join(looks)}."
+
+
 ANALYSIS = Analysis(
     key="plot",
     question="Draw a plot",
     method="histogram, box, scatter and more",
+    other_names=("graph, chart, picture, histogram, scatter plot, box plot, bar chart, violin, density, QQ, heat map"),
     family="Describe and explore",
     place=5,
     options=PlotOptions,
     run=run,
     title=_title,
     script=script,
+    methods=methods,
     sample={"x": "group", "y": "y", "colour": "arm"},
 )

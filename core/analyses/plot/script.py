@@ -5,11 +5,12 @@ import numpy as np
 from core.analyses.plot.drawing import Drawing
 from core.analyses.plot.kinds import BY_GROUP, chosen_kind, matrix_columns
 from core.analyses.plot.options import PlotOptions
-from core.analysis import Context, Script
+from core.analysis import Context
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.plots.shown import Shown
-from core.scripts.code import r_name, string
+from core.scripting.code import r_name, string
+from core.scripting.script import Script
 
 
 def script(options: PlotOptions, context: Context) -> Script:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self
 
 from core.errors import UserError
+from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import ChoiceField, FlagField, NumberField, TextField
 from core.options.varying_number import VaryingNumberField
-from core.regression.options import MORE
-from core.stats.power import LARGEST_N
+from core.stats.tests.power import LARGEST_N
 
 TESTS = {
     "two_sample": "Two groups (t test)",

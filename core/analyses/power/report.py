@@ -6,8 +6,8 @@ from core import words
 from core.analyses.power.options import OF_MEANS
 from core.analyses.power.plan import Plan, share_beside
 from core.data.column import with_unit
+from core.results.findings import Findings
 from core.results.notice import ChangeOptions, Notice, warning
-from core.results.result import Findings
 from core.results.table import Heading, Table
 
 _TEST_NAMES = {

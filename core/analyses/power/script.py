@@ -2,7 +2,8 @@
 
 from core.analyses.power.options import PowerOptions
 from core.analyses.power.plan import Plan, plan_of
-from core.analysis import Context, Script
+from core.analysis import Context
+from core.scripting.script import Script
 
 
 def script(options: PowerOptions, context: Context) -> Script:

@@ -1,6 +1,7 @@
 """One proportion against an expected share, and the fit of all levels to expected shares."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,17 +10,21 @@ from scipy import stats
 from core import words
 from core.analyses.proportion.options import ProportionOptions
 from core.analyses.proportion.shares import Shares, shares_of
-from core.analysis import Analysis, Context, Script
-from core.comparing import code, wording
-from core.comparing.effects import effect_table
-from core.comparing.gap import Gap
-from core.comparing.merging import least_merger
-from core.comparing.tally import expected_count_check, python_cases, r_weights, tests_table
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
+from core.inference.group_tests import code, wording
+from core.inference.group_tests.effects import effect_table
+from core.inference.group_tests.merging import least_merger
+from core.inference.group_tests.tally import expected_count_check, python_cases, r_weights, tests_table
+from core.inference.methods import COUNTED, sides
+from core.results.findings import Findings, PlotOffer
+from core.results.gap import Gap
 from core.results.notice import Notice, Remedy
-from core.results.result import Findings, PlotOffer, Result
-from core.scripts.code import string
-from core.stats import chi_square
-from core.stats.shares import exact_shares
+from core.scripting.code import string
+from core.scripting.script import Script
+from core.stats.tests import chi_square
+from core.stats.tests.proportions import exact_shares
 
 
 def run(options: ProportionOptions, context: Context) -> Result:
@@ -153,15 +158,29 @@ def script(options: ProportionOptions, context: Context) -> Script:
     return Script(tuple(r), tuple(python))
 
 
+def methods(given: Settings) -> Iterator[str]:
+    if given["level"]:
+        yield (
+            f"The share of “{given['level']}” in {given['column']} was compared with {given.text('null_value')} by a "
+            f"{sides(given)} exact binomial test, with a Clopper-Pearson interval."
+        )
+    else:
+        shares = f"those expected ({given.text('expected')})" if given["expected"] else "equal shares"
+        yield f"The shares of the levels of {given['column']} were compared with {shares} by a goodness-of-fit test."
+    yield from given.said(count=COUNTED)
+
+
 ANALYSIS = Analysis(
     key="proportion",
     question="Compare shares with a target",
     method="one proportion, goodness of fit",
+    other_names="binomial test, percentage, chi square goodness of fit, expected shares",
     family="Compare groups",
     place=70,
     options=ProportionOptions,
     run=run,
     title=lambda options: f"Shares of {options.column}" if options.column else "Shares",
     script=script,
+    methods=methods,
     sample={"column": "group", "count": "count"},
 )

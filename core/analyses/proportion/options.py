@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Annotated
 
-from core.comparing.tally import Count
-from core.comparing.wording import ALTERNATIVE
+from core.inference.group_tests.tally import Count
+from core.inference.group_tests.wording import ALTERNATIVE
+from core.inference.regression.options import Confidence
 from core.options.fields import NumberField
 from core.options.level_fields import GroupColumnField, LevelField, LevelOptions, SharesField
-from core.regression.options import Confidence
 
 
 def _one_level(options: "ProportionOptions") -> bool:

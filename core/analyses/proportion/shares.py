@@ -7,18 +7,18 @@ import numpy as np
 from core import words
 from core.analyses.proportion.options import ProportionOptions
 from core.arrays import Floats
-from core.comparing.share_bars import share_bars
-from core.comparing.tally import Cases
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
+from core.inference.group_tests.share_bars import share_bars
+from core.inference.group_tests.tally import Cases
+from core.inference.regression.tables import interval_columns
 from core.options.level_fields import levels_offered
 from core.plots.shown import LEVEL_WIDTH
-from core.regression.tables import interval_columns
 from core.results.plot import Axis, Bars, Line, Members, PlotSpec, Rule
 from core.results.table import Heading, Table
-from core.stats.chi_square import adjusted_residuals
-from core.stats.shares import exact_shares
+from core.stats.tests.chi_square import adjusted_residuals
+from core.stats.tests.proportions import exact_shares
 
 
 @dataclass(frozen=True, eq=False)

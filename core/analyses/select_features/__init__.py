@@ -1,5 +1,7 @@
 """Choosing some of many columns: by variance, by association with an outcome, or one for each cluster of them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from core import words
@@ -7,20 +9,22 @@ from core.analyses.select_features.methods import Choice, choose
 from core.analyses.select_features.options import FeatureOptions
 from core.analyses.select_features.script import script
 from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
+from core.inference.multivariate.options import FAMILY, title_of
 from core.plots.bars import lying_bars
 from core.plots.counts import histogram
 from core.plots.groups import box_plot
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
 from core.results.advice import Advice
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import AddAnalysis, Notice
 from core.results.plot import Axis, PlotSpec
-from core.results.result import Findings, PlotOffer, Result
 from core.results.table import Table
-from core.structure.options import FAMILY, title_of
 
 _MOST_BARS, _ROWS_A_TERM, _MOST_TERMS = 10, 10, 100
 _FLATTERED = "As they were picked for going with the outcome, they will seem to fit it better than they would new rows."
@@ -81,15 +85,27 @@ def _best_plot(name: str, options: FeatureOptions, data: Dataset) -> PlotSpec:
     return box_plot(shown, name, outcome) if data[outcome].kind is Kind.CATEGORY else scatter_plot(shown, name, outcome)
 
 
+def methods(given: Settings) -> Iterator[str]:
+    how = {"variance": "their variance", "cluster": "clustering them and keeping one from each cluster"}
+    by = how.get(given["method"]) or f"their association with {given['outcome']}"
+    yield f"Columns were selected from {given.text('columns')} by {by}."
+    if given["keep"]:
+        yield f"The number kept was set to {given['keep']}."
+    elif given["false_discovery_rate"]:
+        yield f"The false discovery rate was held at {given.text('false_discovery_rate')}."
+
+
 ANALYSIS = Analysis(
     key="select_features",
     question="Choose the most useful columns",
     method="feature selection",
+    other_names="variable selection, screening, important columns",
     family=FAMILY,
     place=40,
     options=FeatureOptions,
     run=run,
     title=lambda options: title_of("Best", options.columns) if len(options.columns) > 1 else "Feature selection",
     script=script,
+    methods=methods,
     sample={"columns": ["x", "z", "count"], "method": "association", "outcome": "y"},
 )

@@ -16,13 +16,13 @@ from core.design.blanks import blank_notices
 from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.inference.multivariate.matrix import check_sizes, gathered, measure
+from core.inference.multivariate.tree import check_size, column_space, tree_of
 from core.plots.shown import parts
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading
 from core.stats.adjust import adjusted
-from core.stats.screening import associations, variances
-from core.structure.matrix import check_sizes, gathered, measure
-from core.structure.tree import check_size, column_space, tree_of
+from core.stats.multivariate.screening import associations, variances
 
 T = TypeVar("T")
 

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from core.data.column import Kind
+from core.inference.multivariate.options import columns_field, count_field
 from core.options.base import Options
 from core.options.fields import ChoiceField, ColumnField, NumberField
-from core.structure.options import columns_field, count_field
 
 USUAL_KEEP, _MOST_KEPT = 10, 100_000
 _METHODS = {"variance": "Variance", "association": "Association with an outcome", "cluster": "One for each cluster"}

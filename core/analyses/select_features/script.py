@@ -1,10 +1,11 @@
 """The same choice in R and Python."""
 
 from core.analyses.select_features.options import FeatureOptions
-from core.analysis import Context, Script
+from core.analysis import Context
 from core.data.column import Kind
-from core.scripts.code import listed, string
-from core.structure.script import on_matrix
+from core.inference.multivariate.script import on_matrix
+from core.scripting.code import listed, string
+from core.scripting.script import Script
 
 
 def script(options: FeatureOptions, context: Context) -> Script:

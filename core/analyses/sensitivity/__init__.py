@@ -1,5 +1,6 @@
 """Would my conclusion change: one effect of a regression, estimated in other reasonable ways."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,13 +10,16 @@ from core.analyses.sensitivity.effect import Effect, chosen
 from core.analyses.sensitivity.overturning import Search
 from core.analyses.sensitivity.script import variants_script
 from core.analyses.sensitivity.variants import Variant, Variants
-from core.analysis import Analysis, Context, Script
-from core.design.terms import term_label
+from core.analysis import Analysis, Context
+from core.analysis.settings import Settings
 from core.errors import UserError
-from core.probing.fields import Choices, EffectField, EffectName, ProbedResult
-from core.probing.model import ProbeOptions, probed
-from core.regression.fit import Fit
-from core.results.result import Findings
+from core.inference.methods import model_in_words
+from core.inference.probing.fields import Choices, EffectField, EffectName, ProbedResult
+from core.inference.probing.model import ProbeOptions, probed
+from core.models.equation import Equation as Equation
+from core.options.terms import term_label
+from core.results.findings import Findings
+from core.scripting.script import Script
 from core.stats.one_thread import one_thread
 
 
@@ -32,22 +36,22 @@ class SensitivityResult(ProbedResult):
 @one_thread()
 def run(options: SensitivityOptions, context: Context) -> SensitivityResult:
     task = context.task
-    model, forecaster = probed(options, context, task.part(0, 0.1))
-    fit, title = forecaster.fit, words.quoted(model.title)
-    if not isinstance(fit, Fit):
-        raise UserError(f"{title} has no intervals to check. Choose a linear, generalized or mixed model.")
+    model, named = probed(options, context, task.part(0, 0.1))
+    fit, title = named.fit, words.quoted(model.title)
+    if not fit.equations:
+        raise UserError(f"{title} has no intervals to check. Choose a regression with no penalty.")
     effects = list(Effect.each(model, fit))
     effect = chosen(effects, options.effect, title)
-    pulls, gathered = effect.pulls(fit, task.part(0.1, 0.13)), Variants(effect, context.seed)
-    gathered.add_errors(pulls, task.part(0.13, 0.25))
-    gathered.add_influential(pulls, task.part(0.25, 0.35))
+    dfbeta, gathered = effect.dfbeta(fit, task.part(0.1, 0.13)), Variants(effect, context.seed)
+    gathered.add_errors(dfbeta, task.part(0.13, 0.25))
+    gathered.add_influential(dfbeta, task.part(0.25, 0.35))
     gathered.add_terms(task.part(0.35, 0.7))
     variants = [Variant("fitted", "fitted", "As fitted", "as fitted", effect.fitted), *gathered.found]
     for search, part in (
         (Search(effect, "significance"), task.part(0.7, 0.85)),
         (Search(effect, "sign"), task.part(0.85, 1)),
     ):
-        if found := search.fewest(pulls, part):
+        if found := search.fewest(dfbeta, part):
             phrase = f"without {words.count(len(found[0]), 'picked row')}"
             variants.append(Variant(search.goal, "picked", words.capitalised(phrase), phrase, found[1], found[0]))
     untold = [each.phrase for each in variants if not each.reading.known]
@@ -66,13 +70,21 @@ def run(options: SensitivityOptions, context: Context) -> SensitivityResult:
     choices = Choices(
         tuple(each.label for each in effects), tuple(each.name for each in effects), effects.index(effect)
     )
-    offers = plots.offers(effect, variants, pulls.change)
+    offers = plots.offers(effect, variants, dfbeta.change)
     return SensitivityResult(findings, offers, choices={"effect": choices}, effect=effect, variants=variants)
 
 
 def script(options: SensitivityOptions, context: Context) -> Script:
     result = run(options, context)
     return variants_script(result.effect, result.variants, context)
+
+
+def methods(given: Settings) -> Iterator[str]:
+    given.skip("effect")
+    yield (
+        f"To test how far it could be relied on, an effect in {model_in_words(given)} was estimated again in other "
+        "ways, such as by the bootstrap, without the most influential rows and without each other term."
+    )
 
 
 ANALYSIS = Analysis(
@@ -85,5 +97,6 @@ ANALYSIS = Analysis(
     run=run,
     title=lambda options: f"Would it change? {term_label(options.effect.term) if options.effect else ''}".strip(),
     script=script,
+    methods=methods,
     sample={"outcome": "y", "terms": ["x", "group", "z"], "effect": "x"},
 )

@@ -8,8 +8,8 @@ import numpy as np
 
 from core.analyses.sensitivity.effect import Effect, Reading
 from core.arrays import Floats, Ints
-from core.regression.fit import Fit
-from core.stats.resampling import Pulls
+from core.models.base import Model
+from core.stats.resampling import Dfbeta
 from core.stats.sampling import largest
 from core.task import Task
 
@@ -46,17 +46,17 @@ class Search:
         """How far there is still to go; NaN if there is no estimate."""
         return self._towards_zero * (self._side * reading.value - self._margin(reading)) if reading.known else np.nan
 
-    def _gains(self, reading: Reading, pulls: Pulls) -> Floats:
-        return self._towards_zero * (self._side * pulls.change + self._margin(reading) * pulls.widening / 2)
+    def _gains(self, reading: Reading, dfbeta: Dfbeta) -> Floats:
+        return self._towards_zero * (self._side * dfbeta.change + self._margin(reading) * dfbeta.widening / 2)
 
-    def fewest(self, pulls: Pulls, task: Task) -> tuple[Ints, Reading] | None:
+    def fewest(self, dfbeta: Dfbeta, task: Task) -> tuple[Ints, Reading] | None:
         """The table's rows, and the estimate without them."""
         effect, fit, reading = self.effect, self.effect.fit, self.effect.fitted
         removed, spared = np.empty((2, 0), np.intp)
         most, quick = most_removed(len(fit.design.rows)), effect.refits_quickly
         rounds = _MOST_ROUNDS if quick else _MOST_SLOW_ROUNDS
         for turn in range(rounds):
-            part, gains = task.part(1 - 0.7**turn, 1 - 0.7 ** (turn + 1)), self._gains(reading, pulls)
+            part, gains = task.part(1 - 0.7**turn, 1 - 0.7 ** (turn + 1)), self._gains(reading, dfbeta)
             gains[np.searchsorted(fit.design.rows, spared)] = 0
             best = largest(gains, most - len(removed))
             best = best[gains[best] > 0]
@@ -77,10 +77,10 @@ class Search:
                 spared = np.append(spared, rows[0])
             else:
                 fit, reading, removed = refit, found, np.append(removed, rows)
-                pulls = effect.pulls(fit, part.part(0.7, 1))
+                dfbeta = effect.dfbeta(fit, part.part(0.7, 1))
         return None
 
-    def _without(self, removed: Ints, more: Ints, task: Task) -> tuple[Fit | None, Reading]:
+    def _without(self, removed: Ints, more: Ints, task: Task) -> tuple[Model | None, Reading]:
         refit = self.effect.without_rows(np.append(removed, more), task)
         return refit, self.effect.reading_in(refit)
 

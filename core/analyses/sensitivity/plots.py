@@ -7,9 +7,9 @@ from core.analyses.sensitivity.effect import Effect
 from core.analyses.sensitivity.report import SAME, verdict
 from core.analyses.sensitivity.variants import Variant
 from core.arrays import Floats
-from core.regression.axes import axis_for, scattered
+from core.inference.effects.axes import axis_for, scattered
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, Band, Intervals, Labels, Layer, PlotSpec, Points, Rule
-from core.results.result import PlotOffer
 from core.stats.sampling import largest
 
 # More lines would lose their labels in a plot panel of the usual size.
@@ -33,7 +33,7 @@ def offers(effect: Effect, variants: list[Variant], change: Floats) -> tuple[Plo
     more = f" The table has {len(known) - len(shown)} more." * (shown != known)
     return (
         PlotOffer("variants", "The effect, every way", lambda _: _variants_plot(effect, shown, more)),
-        PlotOffer("pulls", "Each row's pull", lambda _: _pulls_plot(effect, variants, change), 1),
+        PlotOffer("pulls", "Each row's pull", lambda _: _dfbeta_plot(effect, variants, change), 1),
         *[PlotOffer("all", "The effect, every way: all lines", lambda _: _variants_plot(effect, known, ""))]
         * bool(more),
     )
@@ -65,7 +65,7 @@ def _variants_plot(effect: Effect, shown: list[Variant], more: str) -> PlotSpec:
     return PlotSpec(x, Axis("", labels, inverted=True), tuple(layers), caption=caption)
 
 
-def _pulls_plot(effect: Effect, variants: list[Variant], change: Floats) -> PlotSpec:
+def _dfbeta_plot(effect: Effect, variants: list[Variant], change: Floats) -> PlotSpec:
     design = effect.fit.design
     variable, ids = design.variables[effect.contrast.term[0]], design.data.row_ids
     x = scattered(variable, variable.values, ids[design.rows], 0.3)

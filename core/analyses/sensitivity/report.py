@@ -7,8 +7,8 @@ from core.analyses.sensitivity.effect import Effect, Reading
 from core.analyses.sensitivity.overturning import most_removed
 from core.analyses.sensitivity.variants import Variant
 from core.data.column import Kind
+from core.inference.regression.tables import P_VALUE, interval_columns
 from core.options.models import outcomes_of
-from core.regression.tables import P_VALUE, interval_columns
 from core.results.advice import Advice
 from core.results.notice import Notice, pack_ids
 from core.results.table import Heading, Table

@@ -6,38 +6,35 @@ from itertools import product
 
 import numpy as np
 
-from core.analyses.glm.multinomial import MultinomialFit
-from core.analyses.linear.fit import LinearFit
-from core.analyses.mixed.fit import MixedFit
 from core.analyses.sensitivity.effect import Effect
 from core.analyses.sensitivity.variants import Variant
-from core.analysis import Context, Script
+from core.analysis import Context
+from core.inference.model_scripts import fitting_of, on_own_rows
+from core.inference.regression.formula import ModelCode
 from core.options.models import outcomes_of
-from core.prediction.forecaster import Forecaster
-from core.regression.formula import ModelCode
-from core.scripts.code import number, wrapped
-from core.scripts.models import fitting_of, on_own_rows
+from core.scripting.code import indented, number, wrapped
+from core.scripting.script import Fitting, Script
 from core.stats.resampling import RESAMPLES, resampled
 
 _MOST_DRAWS = 2_000_000
 
 
 def variants_script(effect: Effect, variants: Sequence[Variant], context: Context) -> Script:
-    forecaster, model = Forecaster.of(effect.model, context.task), effect.model
-    data, lines = on_own_rows(forecaster, context.data)
+    model = effect.model
+    data, lines = on_own_rows(effect.fit, context.data)
     if hasattr(model.options, "coding"):  # The effect is the same whatever the coding.
         model = replace(model, options=model.options.changed(coding="treatment"))
     context = replace(context, data=data)
     fitting = fitting_of(model, context)
-    later = _effect(effect, forecaster.exposure) + Script((), ("every = frame",))
-    if isinstance(effect.fit, MixedFit):
+    later = _effect(effect, fitting) + Script((), ("every = frame",))
+    if effect.fit.random_effects:
         later += Script((), ("# statsmodels' standard errors differ a little. The R script gives Plainfit's.",))
     for variant in variants:
         later += Script.saying(variant.label)
         if variant.kind == "fitted":
             later += Script(("effect(model)",), ("print(effect(model))",))
         elif variant.kind == "errors":
-            later += _errors(effect, variant, context.seed)
+            later += _errors(effect, variant, fitting, context.seed)
         elif variant.kind == "terms":
             own = fitting_of(replace(model, options=model.options.changed(terms=variant.terms)), context)
             later += own.where_fitted(Script((f"effect({own.r})",), ("frame = every", f"print(effect({own.python}))")))
@@ -51,10 +48,10 @@ def variants_script(effect: Effect, variants: Sequence[Variant], context: Contex
     return lines + fitting.lines + fitting.where_fitted(later)
 
 
-def _effect(effect: Effect, exposure: str | None) -> Script:
+def _effect(effect: Effect, fitting: Fitting) -> Script:
     """Defines `effect(model)`, as a weighted sum of the linear predictor over some made-up rows."""
     fit, term, (own, weights) = effect.fit, effect.contrast.term, effect.contrast.made_up
-    variables = fit.design.variables
+    variables, exposure = fit.design.variables, fit.exposure
     partners = {name for other in fit.design.terms if set(term) < set(other) for name in other} - set(term)
     averaged = [each for name, each in variables.items() if name in partners and each.is_category]
     cells = list(product(*(each.model_codes.tolist() for each in averaged)))
@@ -63,14 +60,7 @@ def _effect(effect: Effect, exposure: str | None) -> Script:
     count, contrast = len(cells) * len(weights), wrapped(map(number, np.tile(weights, len(cells)) / len(cells)))
     code = ModelCode(fit.design, [*outcomes_of(effect.model.options), *filter(None, [exposure])])
     new = code.new_rows(fit.design.typical_frame(count, given), count, {exposure: ["1"] * count} if exposure else {})
-    python_picked = ["    b = np.asarray(model.params)[: len(w)]"]
-    if isinstance(fit, MultinomialFit):
-        place, equations = effect.equation_in(fit) or 0, len(fit.equations)
-        r_picked = [f"  w <- c(diag({equations})[{place + 1}, ] %x% w)", "  b <- c(t(coef(model)))"]
-        python_picked = [f"    w, b = np.kron(np.eye({equations})[{place}], w), np.ravel(model.params.T)"]
-    else:
-        r_picked = ["  b <- setNames(coef(summary(model))[, 1], rownames(coef(summary(model))))", "  w <- w[names(b)]"]
-    kept = "" if isinstance(fit, MultinomialFit) else "[names(b), names(b)]"
+    weighing = fitting.weighing(effect.equation_in(fit) or 0)
     said = Script.saying(
         f"The effect, {effect.label}, is a weighted sum of the linear predictor for the rows of `new`."
     )
@@ -82,9 +72,9 @@ def _effect(effect: Effect, exposure: str | None) -> Script:
                 "new <- rbind(data[1, names(new), drop = FALSE], new)[-1, , drop = FALSE]  # Takes on the levels.",
                 f"contrast <- c({contrast})",
                 "effect <- function(model, covariance = vcov(model)) {",
-                "  w <- colSums(contrast * model.matrix(delete.response(terms(model)), new))",
-                *r_picked,
-                f"  c(estimate = sum(w * b), se = sqrt(sum(w * as.matrix(covariance){kept} %*% w)))",
+                f"  w <- colSums(contrast * {fitting.model_matrix})",
+                *indented(weighing.r, 2),
+                "  c(estimate = sum(w * b), se = sqrt(sum(w * as.matrix(covariance) %*% w)))",
                 "}",
             ),
             (
@@ -93,7 +83,7 @@ def _effect(effect: Effect, exposure: str | None) -> Script:
                 f"contrast = np.array([{contrast}])",
                 "def effect(model):",
                 '    w = contrast @ np.asarray(patsy.dmatrix(model.model.formula.split("~")[1], new))',
-                *python_picked,
+                *indented(weighing.python, 4),
                 "    covariance = np.asarray(model.cov_params())[: len(w), : len(w)]",
                 '    return {"estimate": w @ b, "se": np.sqrt(w @ covariance @ w)}',
             ),
@@ -101,16 +91,14 @@ def _effect(effect: Effect, exposure: str | None) -> Script:
     )
 
 
-def _errors(effect: Effect, variant: Variant, seed: int) -> Script:
+def _errors(effect: Effect, variant: Variant, fitting: Fitting, seed: int) -> Script:
     fit, rows = effect.fit, len(effect.fit.design.rows)
-    if isinstance(fit, MixedFit | MultinomialFit) or effect.cases is not None:
+    if fitting.sandwich is None or fit.case_counts is not None:
         return Script.saying("Not repeated here: the usual packages do not do this for such a model.")
     if variant.key == "robust":
-        python = "# statsmodels has HC3 errors only for linear models: the R script gives these."
-        python = 'print(effect(model.model.fit(cov_type="HC3")))' if isinstance(fit, LinearFit) else python
-        return Script(('effect(model, sandwich::vcovHC(model, "HC3"))',), (python,))
-    if not effect.row_model(fit).refits_resamples or rows * RESAMPLES > _MOST_DRAWS:
-        return Script.saying("Not repeated here, as there are too many rows to list the resamples.")
+        return fitting.sandwich
+    if not effect.influence_in(fit).refits_resamples or rows * RESAMPLES > _MOST_DRAWS:
+        return Script.saying("Not repeated here, as Plainfit takes only one step towards each resample's fit.")
     tail = (1 - effect.confidence) / 2
     return Script(
         (

@@ -1,19 +1,20 @@
 """The same effect, estimated in other reasonable ways."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from core import words
-from core.analyses.mixed.fit import MixedFit
-from core.analyses.mixed.groupings import Random
 from core.analyses.sensitivity.effect import Effect, Reading
 from core.arrays import Floats, Ints
-from core.design.terms import Term, Terms, term_key, term_label, without_term
-from core.probing.model import equations_of
+from core.models.base import RandomEffects
+from core.models.groupings import RandomFactor
+from core.options.terms import Term, Terms, term_key, term_label, without_term
 from core.stats.estimates import Estimates
-from core.stats.resampling import MOST_UNITS, RESAMPLES, Pulls, bundles
+from core.stats.mixed.dfbeta import GroupInfluence
+from core.stats.resampling import MOST_UNITS, RESAMPLES, Dfbeta, bundles
 from core.stats.sampling import largest
 from core.task import Task
 
@@ -46,40 +47,42 @@ class Variants:
     methods: list[str] = field(default_factory=list)
     omissions: list[str] = field(default_factory=list)
 
-    def add_errors(self, pulls: Pulls, task: Task) -> None:
+    def add_errors(self, dfbeta: Dfbeta, task: Task) -> None:
         effect, fit = self.effect, self.effect.fit
-        if isinstance(fit, MixedFit):
-            self._by_group(fit, task)
+        if effects := fit.random_effects:
+            self._by_group(effects, task)
         elif getattr(effect.model.options, "firth", False):
             self.omissions.append("Robust errors and the bootstrap do not apply to Firth's fit.")
-        elif effect.cases is not None:
-            model = replace(effect.row_model(fit), cases=effect.cases)
-            self._robust(model.pulls(task.part(0, 0.3)).change ** 2 @ effect.cases, np.inf, "")
-            if model.refits_resamples:
-                self._bootstrap(model.bootstrap(self.seed, task.part(0.3, 1)), "", "the cases")
+        elif (cases := fit.case_counts) is not None:
+            influence = effect.influence_in(fit).of_cases(cases)
+            self._robust(influence.dfbeta(task.part(0, 0.3)).change ** 2 @ cases, np.inf, "")
+            if influence.refits_resamples:
+                self._bootstrap(influence.bootstrap(self.seed, task.part(0.3, 1)), "", "the cases")
             self.methods.append("The weights are taken to count cases, so a row that is left out takes many with it.")
         else:
-            if not fit.robust:
-                self._robust(pulls.change @ pulls.change, fit.coefficients.df, "")
-                self.methods.append("Robust errors are HC3.")
+            influence = effect.influence_in(fit)
+            if not effect.equation.robust:
+                self._robust(dfbeta.change @ dfbeta.change, effect.equation.coefficients.df, "")
+                self.methods.append(f"Robust errors are {influence.sandwich}.")
             if self._can_resample(len(fit.design.rows), "rows"):
-                model = effect.row_model(fit)
-                self._bootstrap(model.bootstrap(self.seed, task), "", "the rows")
-                if not model.refits_resamples:
+                self._bootstrap(influence.bootstrap(self.seed, task), "", "the rows")
+                if not influence.refits_resamples:
                     self.methods.append(
                         "To be quick, it takes one step from the fit for each resample of bundled rows."
                     )
 
-    def _by_group(self, fit: MixedFit, task: Task) -> None:
-        if len(outermost := _outermost(fit)) > 1:
-            self._by_crossed_groups(fit, outermost, task)
+    def _by_group(self, effects: RandomEffects, task: Task) -> None:
+        fit = self.effect.fit
+        influence = effects.group_influence(self.effect.contrast.weights(fit.design))
+        if len(outermost := _outermost(effects.random)) > 1:
+            self._by_crossed_groups(influence, outermost, task)
             return
         outer = next(iter(outermost), None)
         codes, name = (outer.groups.codes, outer.term.label) if outer else (np.arange(len(fit.design.rows)), "row")
         count = int(codes.max()) + 1
         if not self._can_resample(count, "groups"):
             return
-        sums = self.effect.grouped_model(fit).sums(bundles(count, self.seed)[codes], task.part(0, 0.4))
+        sums = influence.sums(bundles(count, self.seed)[codes], task.part(0, 0.4))
         changes = sums.changes()
         self._robust(changes @ changes, len(changes) - 1, f" by {name}")
         self._bootstrap(sums.bootstrap(self.seed, task.part(0.4, 0.6)), f" by {name}", "whole groups")
@@ -87,9 +90,9 @@ class Variants:
         if outer and count <= MOST_UNITS:
             self._without_group(outer, changes, task.part(0.6, 1))
 
-    def _by_crossed_groups(self, fit: MixedFit, crossed: list[Random], task: Task) -> None:
+    def _by_crossed_groups(self, influence: GroupInfluence, crossed: list[RandomFactor], task: Task) -> None:
         self.omissions.append("The groupings are crossed, so there are no independent groups for a bootstrap.")
-        scores = self.effect.grouped_model(fit).scores(task.part(0, 0.4))
+        scores = influence.scores(task.part(0, 0.4))
         sums = [np.bincount(each.groups.codes, scores).astype(float) for each in crossed]
         if len(crossed) == 2 and (fewest := min(map(len, sums))) >= _FEWEST_UNITS:
             one, other = (each.groups.codes for each in crossed)
@@ -103,13 +106,13 @@ class Variants:
         place = int(np.argmax([np.abs(own).max() for own in sums]))
         self._without_group(crossed[place], sums[place], task.part(0.4, 1))
 
-    def _without_group(self, random: Random, changes: Floats, task: Task) -> None:
+    def _without_group(self, random: RandomFactor, changes: Floats, task: Task) -> None:
         group = int(largest(np.abs(changes), 1)[0])
         what = f"{random.term.label} {random.groups.labels[group]}"
         self._without_rows("group", what, what, self.effect.fit.design.rows[random.groups.codes == group], task)
 
     def _can_resample(self, units: int, noun: str) -> bool:
-        size = sum(int(each.kept.sum()) for each in equations_of(self.effect.fit))
+        size = sum(int(each.coefficients.kept.sum()) for each in self.effect.fit.equations)
         if units < _FEWEST_UNITS:
             self.omissions.append(f"There are too few {noun} to resample.")
         elif size > _MOST_RESAMPLED_COEFFICIENTS:
@@ -133,10 +136,10 @@ class Variants:
         lost = f", of which {RESAMPLES - len(told):,} gave no estimate" * (len(told) < RESAMPLES)
         self.methods.append(f"The bootstrap resamples {what} {RESAMPLES:,} times{lost}.")
 
-    def add_influential(self, pulls: Pulls, task: Task) -> None:
+    def add_influential(self, dfbeta: Dfbeta, task: Task) -> None:
         design = self.effect.fit.design
         several = int(np.clip(len(design.rows) // 100, 3, 20))
-        rows = design.rows[largest(np.abs(pulls.change), several)]
+        rows = design.rows[largest(np.abs(dfbeta.change), several)]
         self._without_rows(
             "row", design.data.name_rows(rows[:1]), "the most influential row", rows[:1], task.part(0, 0.5)
         )
@@ -151,7 +154,7 @@ class Variants:
     def add_terms(self, task: Task) -> None:
         effect, design = self.effect, self.effect.fit.design
         own = set(effect.contrast.term)
-        others = [t for t in design.terms if t not in effect.fit.left_out_terms and self._leaves_effect(t)]
+        others = [t for t in design.terms if t not in effect.equation.left_out_terms and self._leaves_effect(t)]
         most = _MOST_TERMS if effect.refits_quickly else _MOST_SLOW_TERMS
         if len(others) > most:
             weights = effect.contrast.weights(design)
@@ -173,15 +176,14 @@ class Variants:
 
     def _likely_change(self, term: Term, weights: Floats) -> float:
         """From the covariance alone, which for a linear model is exact."""
-        fit = self.effect.fit
-        coefficients, columns = equations_of(fit)[self.effect.equation_in(fit) or 0], fit.design.term_columns[term]
+        coefficients, columns = self.effect.equation.coefficients, self.effect.fit.design.term_columns[term]
         whitened = np.linalg.lstsq(coefficients.root[columns], coefficients.values[columns], rcond=None)[0]
         return abs(float(weights @ coefficients.root @ whitened))
 
 
-def _outermost(fit: MixedFit) -> list[Random]:
+def _outermost(random: Sequence[RandomFactor]) -> list[RandomFactor]:
     """The groupings that lie within no other."""
-    found: list[Random] = []
-    for each in sorted(fit.random, key=lambda each: each.count):
+    found: list[RandomFactor] = []
+    for each in sorted(random, key=lambda each: each.count):
         found += [each] * (not any(map(each.is_within, found)))
     return found

@@ -6,16 +6,16 @@ from core import words
 from core.analyses.t_test.report import Report
 from core.analyses.t_test.samples import Sample, Samples
 from core.arrays import Ints
-from core.comparing.ranks import USE_RANKS
-from core.comparing.wording import P
-from core.regression.residual_checks import MOST_FOR_SHAPIRO, outlier_check, outlying, shapiro_wilk
+from core.inference.checks.residuals import MOST_FOR_SHAPIRO, outlier_check, outlying, shapiro_wilk
+from core.inference.group_tests.ranks import USE_RANKS
+from core.inference.group_tests.wording import P
 from core.results.advice import Advice
 from core.results.notice import Notice, level_for, warning
 from core.results.planning import plan_for
 from core.results.table import Heading, Table
-from core.stats import t_tests
-from core.stats.one_way import studentized
 from core.stats.sampling import at_most
+from core.stats.tests import t_tests
+from core.stats.tests.one_way import studentized
 
 _FEWEST_ROWS, _MANY_ROWS = 5, 50
 _FALSE_ALARM, _LEAST_BELL_SHAPE, _UNEVEN = 0.01, 0.96, 1.5

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from core.comparing.ranks import ByRank
-from core.comparing.wording import ALTERNATIVE
+from core.inference.group_tests.ranks import ByRank
+from core.inference.group_tests.wording import ALTERNATIVE
+from core.inference.regression.options import Confidence
 from core.options.fields import NUMBERS, ColumnField, NumberField
 from core.options.level_fields import GroupColumnField, LevelField, LevelOptions
-from core.regression.options import Confidence
 
 
 def _grouped(options: "TTestOptions") -> bool:

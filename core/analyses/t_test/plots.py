@@ -13,8 +13,8 @@ from core.data.column import Column, Kind
 from core.plots.groups import box_plot, dot_plot
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, Intervals, Layer, Line, PlotSpec, Points, Rule
-from core.results.result import PlotOffer
 from core.task import Task
 
 

@@ -8,16 +8,16 @@ import numpy as np
 from core import words
 from core.analyses.t_test.options import TTestOptions
 from core.analyses.t_test.samples import Samples
-from core.comparing import wording
-from core.comparing.effects import effect_table
-from core.comparing.gap import Gap
 from core.data.column import with_unit
-from core.regression.tables import DEGREES, STANDARD_ERROR, interval_columns
+from core.inference.group_tests import wording
+from core.inference.group_tests.effects import effect_table
+from core.inference.regression.tables import DEGREES, STANDARD_ERROR, interval_columns
+from core.results.gap import Gap
 from core.results.table import Heading, Table
-from core.stats import t_tests
-from core.stats.rank_tests import RankTest, rank_sum, signed_rank
-from core.stats.shares import Estimate
-from core.stats.t_tests import TTest
+from core.stats.tests import t_tests
+from core.stats.tests.proportions import Estimate
+from core.stats.tests.rank_tests import RankTest, rank_sum, signed_rank
+from core.stats.tests.t_tests import TTest
 
 _OF_A_TEST = [
     STANDARD_ERROR,

@@ -8,16 +8,16 @@ import numpy as np
 from core import words
 from core.analyses.t_test.options import TTestOptions
 from core.arrays import Floats, Ints
-from core.comparing.tally import levels_of
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.design.design import refuse_extreme
 from core.design.rows import Rows, complete_rows
 from core.design.variable import Variable
 from core.errors import UserError
+from core.inference.group_tests.tally import levels_of
 from core.plots.shown import Shown
 from core.stats.ranks import ROUNDING
-from core.stats.t_tests import Moments
+from core.stats.tests.t_tests import Moments
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,9 +3,10 @@
 from core.analyses.t_test.options import TTestOptions
 from core.analyses.t_test.report import Report
 from core.analyses.t_test.samples import samples_of
-from core.analysis import Context, Script
-from core.comparing.code import level_literals, python_alternative, python_levels, r_alternative
-from core.scripts.code import string
+from core.analysis import Context
+from core.inference.group_tests.code import level_literals, python_alternative, python_levels, r_alternative
+from core.scripting.code import string
+from core.scripting.script import Script
 
 
 def script(options: TTestOptions, context: Context) -> Script:

@@ -1,5 +1,6 @@
 """A prediction profiler: any regression's prediction, as each of its columns is varied in turn."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -7,18 +8,20 @@ from core import words
 from core.analyses.what_if import plots, report
 from core.analyses.what_if.coverage import Coverage
 from core.analyses.what_if.options import MOST_PANELS, USUAL_PANELS, WhatIfOptions
-from core.analyses.what_if.predictor import Predictor
+from core.analyses.what_if.predictor import Predictor, targets_offered
 from core.analyses.what_if.profiler import Profiler, checked_value, written
 from core.analyses.what_if.script import script
 from core.analysis import Analysis, Context
+from core.analysis.settings import Settings
 from core.design.variable import Variable
 from core.errors import UserError
-from core.prediction.model import Equations
-from core.prediction.options import FAMILY
-from core.probing.fields import Choices, ProbedResult
-from core.probing.model import probed
-from core.regression.fit import Fit
-from core.results.result import Findings
+from core.inference.methods import model_in_words
+from core.inference.probing.fields import Choices, ProbedResult
+from core.inference.probing.model import confidence_of, probed
+from core.inference.validation.options import FAMILY
+from core.models.equation import Equation as Equation
+from core.models.regularized import RegularizedFit as RegularizedFit
+from core.results.findings import Findings
 
 # By the identity of the fit, which each keeps alive, so that a drag repeats no pass over the rows.
 _predictors: WeakValueDictionary[tuple[int, str | None], "_Whole"] = WeakValueDictionary()
@@ -39,27 +42,31 @@ class WhatIfResult(ProbedResult):
 
 def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
     task = context.task
-    model, forecaster = probed(options, context, task.part(0, 0.7))
-    key = id(forecaster.fit), options.target
+    model, named = probed(options, context, task.part(0, 0.7))
+    key = id(named.fit), options.target
     if (whole := _predictors.get(key)) is None:
-        whole = _predictors[key] = _Whole(forecaster.fit, Predictor.of(model, forecaster.fit, options.target))
+        whole = _predictors[key] = _Whole(named.fit, Predictor.of(named.fit, options.target, confidence_of(model)))
     variables = whole.predictor.variables
     values = {
         name: checked_value(variables[name], typed) for name, typed in options.values.items() if name in variables
     }
     shown = _shown(options, whole.predictor)
     names = tuple(each.name for each in shown)
-    if (coverage := _coverages.get((id(forecaster.fit), names))) is None:
-        coverage = Coverage.of(forecaster.design, list(variables.values()), shown, task.part(0.7, 1))
-        _coverages[id(forecaster.fit), names] = coverage
+    if (coverage := _coverages.get((id(named.fit), names))) is None:
+        coverage = Coverage.of(named.design, list(variables.values()), shown, task.part(0.7, 1))
+        _coverages[id(named.fit), names] = coverage
     varied = list(dict.fromkeys([*names, *values]))
     profiler = Profiler(whole.predictor.varying_only(set(varied)), coverage.only(varied), shown, options.one_row)
 
     frame = profiler.frame(values)
     found = profiler.predictor.predict(frame, 1)
     breach = next((columns for columns, failed in profiler.coverage.breaches(frame, 1) if failed[0]), None)
-    fit = whole.predictor.fit
-    outcome = fit.outcome if isinstance(fit, Fit) else Variable.of(fit.outcomes[0], fit.design.rows)
+    fit = named.fit
+    outcome = (
+        fit.equations[0].outcome
+        if fit.equations
+        else Variable.of(fit.targets[whole.predictor.lines][0], fit.design.rows)
+    )
     offers = plots.offers(profiler, values, (*(breach or ()), *whole.predictor.by_importance[:MOST_PANELS]), outcome)
     unused = [name for name in dict.fromkeys([*options.values, *options.columns]) if name not in variables]
     findings = Findings(
@@ -71,7 +78,7 @@ def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
         notices=(report.coverage_notice(profiler, values, breach, offers[2].key),),
         tables=report.tables(profiler, values, found),
     )
-    targets = tuple(each.name for each in forecaster.fit.outcomes) if isinstance(forecaster.fit, Equations) else ()
+    targets = () if fit.equations else targets_offered(fit)
     typical = tuple(written(variables[name], variables[name].typical, False) for name in varied)
     choices = {
         "target": Choices(targets, targets, targets.index(options.target) if options.target in targets else 0),
@@ -91,6 +98,11 @@ def _shown(options: WhatIfOptions, predictor: Predictor) -> list[Variable]:
     return chosen or [variables[name] for name in usual[:USUAL_PANELS]]
 
 
+def methods(given: Settings) -> Iterator[str]:
+    yield f"Predictions were made from {model_in_words(given)}, varying one column at a time."
+    yield from given.said(values="They were centred on {}.")
+
+
 ANALYSIS = Analysis(
     key="what_if",
     question="What if",
@@ -101,5 +113,6 @@ ANALYSIS = Analysis(
     run=run,
     title=lambda options: "What if",
     script=script,
+    methods=methods,
     sample={"outcome": "y", "terms": ["x", "group", "z"], "values": {"x": 11}},
 )

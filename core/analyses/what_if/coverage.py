@@ -10,9 +10,9 @@ from core.arrays import Array, Bools, Ints
 from core.design.design import Design, Frame
 from core.design.variable import Variable
 from core.stats.estimates import Coefficients
-from core.stats.influence import Influence
-from core.stats.least_squares import LeastSquares
-from core.stats.triangle import triangle_of
+from core.stats.linear.influence import Influence
+from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 # A number's range is cut into this many cells, which is also how near to the rows a value must be.
@@ -37,7 +37,7 @@ class _Cloud:
         return cls(design, solution.coefficients(np.eye(solution.rank)), float(np.sqrt(leverage.max())))
 
     def beyond(self, frame: Frame, length: int) -> Bools:
-        distances = self.distances.combine(self.design.lines(frame, length).T, ~self.distances.kept).se
+        distances = self.distances.combine(self.design.model_matrix(frame, length).T, ~self.distances.kept).se
         return distances > self.furthest * (1 + 1e-6)
 
 

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
+from core.inference.probing.fields import SettingsField, TargetField
+from core.inference.probing.model import ProbeOptions
+from core.inference.regression.options import MORE
 from core.options.fields import PREDICTORS, ColumnsField, FlagField
 from core.options.model_fields import Case
-from core.probing.fields import SettingsField, TargetField
-from core.probing.model import ProbeOptions
-from core.regression.options import MORE
 
 USUAL_PANELS, MOST_PANELS = 8, 16
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from core.analyses.what_if.profiler import Profiler, Values, position_of
 from core.design.variable import Variable
-from core.regression.axes import axis_for, scattered
+from core.inference.effects.axes import axis_for, scattered
+from core.results.findings import PlotOffer
 from core.results.plot import Axis, Intervals, PlotSpec, Points, Rule
-from core.results.result import PlotOffer
 from core.task import Task
 
 _MOST_PAIRS = 28

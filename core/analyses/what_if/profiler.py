@@ -8,18 +8,18 @@ from functools import cached_property, partial
 import numpy as np
 
 from core import words
-from core.analyses.glm.multinomial import MultinomialFit
 from core.analyses.what_if.coverage import Coverage
-from core.analyses.what_if.predictor import Predictions, Predictor
+from core.analyses.what_if.predictor import Predictor
 from core.arrays import Array, Floats
 from core.data.column import Column, Kind, date_text
 from core.design.design import Frame
 from core.design.variable import Variable
 from core.errors import UserError
-from core.means.scale import LinkScale, Scale, chances
+from core.inference.effects.axes import axis_for
+from core.inference.regression.cases import typed_value
+from core.models.base import Predictions
+from core.models.scale import LinkScale, Scale, chances
 from core.options.model_fields import Case
-from core.regression.axes import axis_for
-from core.regression.cases import typed_value
 from core.results.advice import Advice
 from core.results.plot import Axis, PlotSpec, Range
 from core.results.profile import Dial, Profile
@@ -54,8 +54,7 @@ class Profiler:
 
     @property
     def legend(self) -> tuple[str, ...]:
-        fit = self.predictor.fit
-        return tuple(fit.levels) if isinstance(fit, MultinomialFit) else ()
+        return tuple(self.predictor.fit.levels)
 
     def profiles(self, values: Values) -> list[Profile]:
         grids = [_grid(each, values.get(each.name, each.typical)) for each in self.shown]

@@ -3,12 +3,11 @@
 import numpy as np
 
 from core import words
-from core.analyses.mixed.fit import MixedFit
-from core.analyses.what_if.predictor import Predictions
 from core.analyses.what_if.profiler import Profiler, Values, written
 from core.data.column import Kind, with_unit
 from core.design.variable import Variable
-from core.regression.tables import interval_columns
+from core.inference.regression.tables import interval_columns
+from core.models.base import Predictions
 from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading, Table
@@ -52,9 +51,9 @@ def context(profiler: Profiler, title: str, columns: int, found: Predictions) ->
         said.append("Columns with no value given are at their average, or their commonest level.")
     if columns > len(profiler.shown):
         said.append(Advice.SHOW_MORE_PANELS)
-    if isinstance(fit := profiler.predictor.fit, MixedFit) and fit.random:
+    if (effects := profiler.predictor.fit.random_effects) and effects.random:
         said.append("It predicts for an average group; a new row is taken to come from a new group.")
-    if profiler.predictor.runs_away:
+    if profiler.predictor.is_separated:
         said.append("It tells some rows for certain, and there its predictions have no interval and are too sure.")
     if found.average is None:
         said.append("The way that it was fitted gives no honest interval.")

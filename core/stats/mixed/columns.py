@@ -3,9 +3,9 @@
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.stats.least_squares import LeastSquares
-from core.stats.pieces import shifted_pieces
-from core.stats.triangle import Triangle
+from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.pieces import shifted_pieces
+from core.stats.linear.triangle import Triangle
 from core.task import Task
 
 

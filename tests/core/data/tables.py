@@ -7,8 +7,8 @@ import pyarrow as pa
 from core.data.dataset import Dataset
 from core.data.kinds import column_from_text
 from core.data.readers import ReadChoices, read_file
-from core.data.step import StepContext
-from core.data.steps.set_column import SetColumn
+from core.steps.base import StepContext
+from core.steps.set_column import SetColumn
 from core.task import Task
 
 

@@ -10,10 +10,10 @@ from core.data.dataset import Dataset
 from core.data.kinds import reconsidered
 from core.data.readers import read_pasted
 from core.errors import UserError
+from core.export.report.json_line import json_line
 from core.options.fields import PREDICTORS, ColumnField
 from core.project.headless import run_file
 from core.project.stored_table import read_table, write_table
-from core.report.json_line import json_line
 from core.task import Task
 from tests.core.data.tables import cells_of, column_of, set_column
 

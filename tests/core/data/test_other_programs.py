@@ -14,10 +14,10 @@ import pytest
 from core.data import clipboard
 from core.data.export import export_table
 from core.data.readers import ChoiceNeeded, ReadChoices, read_file, statistical
-from core.data.step import step_from_recipe
 from core.errors import UserError
 from core.project.engine import Engine
 from core.project.file import SavedProject, load_project, save_project
+from core.steps.base import step_from_recipe
 from core.task import Task
 from tests.core.data.tables import cells_of, contents, notes_of, read
 from tests.core.data.test_stored_formats import FROM_R

@@ -9,11 +9,11 @@ from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.data.finding import find
 from core.data.glance import glance_at
-from core.data.step import step_from_recipe
-from core.data.steps.edit_cells import EditCells, Typed
 from core.errors import UserError
 from core.project import edits, table_edits
 from core.project.engine import Engine
+from core.steps.base import step_from_recipe
+from core.steps.edit_cells import EditCells, Typed
 from core.task import Task
 from tests.core.data.tables import column_of
 from tests.support import project_of, table

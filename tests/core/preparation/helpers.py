@@ -1,9 +1,9 @@
 """Runs steps, written as a recipe writes them, on small tables."""
 
 from core.data.column import Kind
-from core.data.step import step_from_recipe
 from core.project import edits
 from core.project.engine import Engine
+from core.steps.base import step_from_recipe
 from core.task import Task
 from tests.support import project_of, table
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.data.decimals import without_noise
-from core.data.step import step_from_recipe
 from core.project.engine import Engine
+from core.steps.base import step_from_recipe
 from core.task import Task
 from tests.core.data.tables import column_of, read
 from tests.support import project_of, results_of, table

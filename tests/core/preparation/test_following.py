@@ -5,12 +5,12 @@ from itertools import permutations
 import pytest
 
 from core.data.dataset import FIRST_TABLE
-from core.data.steps.saved_column import SavedColumn
 from core.project import edits
 from core.project.engine import Engine
 from core.project.other_source import swapped_source
 from core.project.saved_columns import outdated_columns, save_column
 from core.project.table import Source
+from core.steps.saved_column import SavedColumn
 from core.task import Task
 from tests.core.preparation.helpers import cells, data_of, keep, prepared, said, with_steps
 from tests.support import project_of, results_of, table

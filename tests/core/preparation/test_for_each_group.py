@@ -5,9 +5,9 @@ import pytest
 
 from core.analysis import catalogue
 from core.errors import UserError
+from core.export.report.json_line import json_line
 from core.project.headless import run_file
 from core.project.recipe import entry_from_recipe, entry_to_recipe
-from core.report.json_line import json_line
 from core.task import Task
 from tests.support import BIRTHWEIGHT, analyse, raised, results_of, sample_project, table
 

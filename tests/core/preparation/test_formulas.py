@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.formula.functions import USAGES
-from core.data.formula.syntax import columns_in, renamed_formula, written_name
 from core.errors import UserError
 from core.options.fields import Renaming
+from core.steps.formula.functions import USAGES
+from core.steps.formula.syntax import columns_in, renamed_formula, written_name
 from tests.core.preparation.helpers import cells, prepared, said
 
 COLUMNS = {"x": [1, 4, None], "my y": [2, 0, 5], "g": ["ab", None, "Cd"], "d": ["2024-01-31", "2023-12-25", None]}

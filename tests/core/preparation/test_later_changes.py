@@ -5,7 +5,6 @@ import xlsxwriter
 
 from core.data.dataset import FIRST_TABLE
 from core.data.readers import ReadChoices, read_pasted
-from core.data.steps.combine import Join
 from core.project import edits
 from core.project.engine import Engine
 from core.project.file import SavedProject, save_project
@@ -14,6 +13,7 @@ from core.project.opening import open_source
 from core.project.other_source import swapped_source
 from core.project.project import Project
 from core.project.table import Source, Table
+from core.steps.combine import Join
 from core.task import Task
 from tests.core.preparation.helpers import cells, data_of, prepared, said, with_steps
 from tests.support import project_of, table

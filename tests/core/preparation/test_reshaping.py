@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from core.data.keys import FIRST_MADE_ID, made_ids
-from core.data.steps.combine import Append, Join
 from core.errors import UserError
 from core.project import edits
 from core.project.file import SavedProject, load_project, save_project
 from core.project.headless import run_file
 from core.project.opening import open_project
+from core.steps.combine import Append, Join
 from core.task import Task
 from tests.core.preparation.helpers import cells, data_of, keep, prepared, said, with_steps
 from tests.support import project_of, table

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from core.data.related_rows import related_rows
-from core.data.step import step_from_recipe
 from core.errors import UserError
+from core.export.report.json_line import json_line
 from core.project import edits, tried
 from core.project.engine import Engine
 from core.project.exclusion import exclude_rows, give_reason, restore_rows, rows_by_reason
@@ -16,7 +16,7 @@ from core.project.file import SavedProject, load_project, save_project
 from core.project.headless import run_file
 from core.project.recipe import entry_from_recipe
 from core.project.table import Source
-from core.report.json_line import json_line
+from core.steps.base import step_from_recipe
 from core.task import Task
 from tests.support import project_of, raised, results_of, table
 

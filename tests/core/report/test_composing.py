@@ -8,21 +8,21 @@ import pytest
 from core import VERSION
 from core.analysis import catalogue
 from core.data.dataset import Dataset
-from core.data.step import step_from_recipe
+from core.export.report.compose import Composer
+from core.export.report.document import Figure, Grid, Paragraph, plain
+from core.export.report.exhibits import MOST_LINES, grid_of, on_paper
+from core.export.report.fitting import pieces
+from core.export.report.pages import Typesetter, Words
+from core.export.report.style import PLAIN, Style
 from core.project import edits
 from core.project.engine import Engine
 from core.project.exclusion import give_reason
 from core.project.opening import open_source
 from core.project.recipe import ReadChoices
 from core.project.report_plan import AnalysisItem, HeadingItem, MethodsItem, NoteItem, ReportPlan
-from core.report.compose import Composer
-from core.report.document import Figure, Grid, Paragraph, plain
-from core.report.exhibits import MOST_LINES, grid_of, on_paper
-from core.report.fitting import pieces
-from core.report.pages import Typesetter, Words
-from core.report.style import PLAIN, Style
 from core.results.advice import Advice
 from core.results.table import Heading, Table
+from core.steps.base import step_from_recipe
 from core.task import Cancelled, Task
 from tests.contract.test_every_analysis import ROWS, sample_columns
 from tests.support import BIRTHWEIGHT, project_of, sample_project, table

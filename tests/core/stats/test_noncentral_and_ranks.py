@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.stats.noncentral import chi_square_limits, f_limits, t_limits
 from core.stats.ranks import ranked
+from core.stats.tests.noncentral import chi_square_limits, f_limits, t_limits
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from core.stats.predicting import stacked
-from core.stats.predicting.folds import dealt
-from core.stats.predicting.least_angle import least_angle
-from core.stats.predicting.likelihood import BINOMIAL, POISSON
-from core.stats.predicting.paths import likelihood_path
-from core.stats.predicting.training import SquaresFolds, Training
+from core.stats.penalized import stacked
+from core.stats.penalized.folds import dealt
+from core.stats.penalized.least_angle import least_angle
+from core.stats.penalized.likelihood import BINOMIAL, POISSON
+from core.stats.penalized.paths import likelihood_path
+from core.stats.penalized.training import SquaresFolds, Training
 from core.task import Task
 
 FOLDS = 4

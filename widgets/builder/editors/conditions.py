@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QSizePolicy
 
 from core import words
 from core.data.column import Column, Kind
-from core.data.conditions import TESTS, Condition, ConditionsField, tests_for
 from core.data.dataset import Dataset
+from core.steps.conditions import TESTS, Condition, ConditionsField, tests_for
 from widgets.basics import (
     Combo,
     add_item,

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeyEvent, QSyntaxHighlighter, QTextCursor
 from PySide6.QtWidgets import QMenu, QPlainTextEdit
 
-from core.data.formula.functions import TOPICS
-from core.data.formula.syntax import tokens_of, written_name
-from core.data.step_fields import FormulaField
+from core.steps.fields import FormulaField
+from core.steps.formula.functions import TOPICS
+from core.steps.formula.syntax import tokens_of, written_name
 from widgets.basics import Text, add_item, column, framed, menu_button, row
 from widgets.builder.editor import Editor
 from widgets.theme import colours

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLabel, QStyledItemDelegate, QTableWidget, QTableWidgetItem
 
-from core.data.step_fields import KeysField, RecodingField, TicksField
+from core.steps.fields import KeysField, RecodingField, TicksField
 from widgets.basics import Combo, Text, button_text, clear, column, row, tool_button
 from widgets.builder.editor import Editor
 

@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit
 
 from core.data.column import Column, Kind
-from core.design.terms import columns_in
 from core.options.means_fields import GroupsField, ValuesField, WithinField
+from core.options.terms import columns_in
 from widgets.basics import clear, column, form, form_label, one_line
 from widgets.builder.editor import Editor
 from widgets.builder.editors.choosing import ComboEditor, TickListEditor

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from core.data.cells.rules import as_cell
 from core.data.column import Kind
+from core.inference.probing.fields import Choices, OfferedField, SettingsField
 from core.options.analyses_field import ModelField
-from core.probing.fields import Choices, OfferedField, SettingsField
 from widgets.basics import Combo, clear, column, form, form_label, one_line, row, tool_button
 from widgets.builder.editor import Editor, FieldT
 from widgets.builder.editors.choosing import ComboEditor

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from core.design.terms import Terms, same_term, term_label, without_term
 from core.options.model_fields import SmallerModelField
+from core.options.terms import Terms, same_term, term_label, without_term
 from widgets.basics import Text, button_text, clear, column
 from widgets.builder.editor import Editor
 

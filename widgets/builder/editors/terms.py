@@ -7,8 +7,8 @@ from itertools import combinations, islice
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu
 
-from core.design.terms import Term, Terms, columns_in, same_term, term_label, with_term, without_terms
 from core.options.model_fields import TermsField
+from core.options.terms import Term, Terms, columns_in, same_term, term_label, with_term, without_terms
 from widgets.basics import add_item, menu_button, row
 from widgets.builder.editors.slots import ColumnsEditor
 from widgets.icons import icon

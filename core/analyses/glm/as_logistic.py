@@ -1,0 +1,24 @@
+"""The generalized linear model, for a yes/no outcome."""
+
+from typing import Annotated
+
+from core.analyses import glm
+from core.analyses.glm.options import GlmOptions, family_field, outcome_field
+
+
+class LogisticOptions(GlmOptions, frozen=True, kw_only=True):
+    outcome: Annotated[str | None, outcome_field("A yes or no, a 0 or 1, or a number of successes out of trials.")] = (
+        None
+    )
+    family: Annotated[str | None, family_field("binomial", "quasi_binomial", "multinomial")] = "binomial"
+
+
+ANALYSIS = glm.asked_as(
+    "logistic",
+    "Explain a yes/no outcome",
+    "logistic regression",
+    "odds, odds ratio, logit, probit, binary, chance, risk, probability, ROC, AUC, classify, dose response",
+    10,
+    LogisticOptions,
+    {"outcome": "arm", "terms": ["x", "group"], "means": ["group"]},
+)

@@ -1,0 +1,36 @@
+"""Its part of a report's methods section."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from core.analyses.glm.options import Glm
+from core.analysis.settings import Settings
+from core.inference.methods import of_comparisons, of_design, on_terms
+from core.models.families import FAMILIES, MULTINOMIAL
+
+
+def methods(given: Settings) -> Iterator[str]:
+    how = "Firth's penalised likelihood" if given["firth"] else "maximum likelihood"
+    # An analysis that is repeated for several groups has no one fit to ask.
+    fit, in_force = given.result.fit, given.result.in_force
+    family, link_key = (getattr(in_force, name, given[name]) for name in ("family", "link"))
+    model = "A multinomial logistic regression" if family == MULTINOMIAL else "A generalized linear model"
+    detail = ""
+    if family in FAMILIES:
+        chosen, link = FAMILIES[family], FAMILIES[family].link(link_key)
+        model = "A logistic regression" if (family, link.key) == ("binomial", "logit") else model
+        how = "quasi-likelihood" if chosen.quasi else how
+        detail = f", with the {chosen.name} family and the {link.name} link"
+    yield f"{model} of {given['outcome']}{on_terms(given)} was fitted by {how}{detail}."
+    if fit and fit.outcome_kind == "yes_no" and (glm := cast(Glm, fit)).single_trials:
+        yield f"The event modelled was “{given['event'] or glm.observed.labels[0]}”."
+    yield from given.said(
+        trials="The outcome was counted out of {}.",
+        exposure="Counts were modelled as rates per unit of {}.",
+        baseline="The baseline category was “{}”.",
+    )
+    yield from of_design(given)
+    if given["terms"]:
+        order = "in the order given" if given["ss"] == 1 else "each after the others"
+        yield f"Coefficients have Wald intervals, and terms were assessed by likelihood-ratio tests, {order}."
+    yield from of_comparisons(given)

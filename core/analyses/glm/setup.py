@@ -1,0 +1,56 @@
+"""From options to the rows, the design and the family of a model."""
+
+from dataclasses import dataclass
+
+from core import words
+from core.analyses.glm.options import GlmOptions
+from core.data.dataset import Dataset
+from core.design.design import Design
+from core.design.model_rows import model_rows
+from core.design.rows import Rows
+from core.design.variable import Variable
+from core.errors import UserError
+from core.models.families import MULTINOMIAL, proposed
+from core.options.terms import distinct
+
+
+@dataclass(frozen=True, eq=False)
+class GlmSetup:
+    # As in force, with the family decided.
+    options: GlmOptions
+    rows: Rows
+    design: Design
+    # Why the family was proposed, to follow the model's name. Empty if the user chose it.
+    reason: str
+
+    @classmethod
+    def of(cls, options: GlmOptions, data: Dataset) -> "GlmSetup":
+        options, reason = options.in_force(), ""
+        outcome, terms, sizes = (
+            options.outcome or "",
+            distinct(options.terms),
+            [*filter(None, [options.trials, options.exposure])],
+        )
+        if len(sizes) > 1:
+            raise UserError(
+                "Trials are for successes and an exposure is for counts, so only one can apply. Empty the other."
+            )
+        rows = model_rows(data, outcome, terms, options.weights, sizes)
+        if options.family is None:
+            family, why = proposed(Variable.of(data[outcome], rows.used), bool(options.trials), bool(options.exposure))
+            if options.event is not None and family == MULTINOMIAL:
+                family, why = "binomial", "has one category chosen as the event"
+            # The inverse link is R's for a gamma, but the log is the one that reads in percentages.
+            link = options.link or ("log" if family == "gamma" else None)
+            options, reason = (
+                options.changed(family=family, link=link).in_force(),
+                f", chosen because {words.quoted(outcome)} {why}",
+            )
+            if sizes and not (options.trials or options.exposure):
+                raise UserError(
+                    f"An exposure needs an outcome that is a count, but {words.quoted(outcome)} "
+                    f"{why}. Empty “Exposure”."
+                )
+        return cls(
+            options, rows, Design(data, rows.used, terms, options.intercept, options.coding, options.references), reason
+        )

@@ -1,0 +1,61 @@
+"""Likelihood-ratio tests of each term, and against a smaller model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.analyses.glm.options import AnyGlm
+from core.inference.regression.tables import AIC_WITHOUT, likelihood_ratio_columns, smaller_model_table
+from core.options.terms import distinct, term_rows
+from core.results.table import Heading, Table
+from core.task import Task
+
+
+def term_table(fit: AnyGlm, task: Task) -> Table:
+    design, kind = fit.design, fit.options.ss
+    beyond = [design.tested_without(term, kind) for term in design.terms]
+    gains, df = fit.likelihood_ratios(
+        [([term], others) for term, others in zip(design.terms, beyond, strict=True)], task
+    )
+    columns = likelihood_ratio_columns(gains, df, fit.dispersion)
+    note = f"Likelihood-ratio tests, each term after {'those above it' if kind == 1 else 'all that do not contain it'}."
+    if fit.options.firth:
+        note += " The likelihood has Firth's penalty."
+    elif kind == 1:
+        columns += [
+            (
+                Heading("deviance", "Deviance", "How much misfit the term takes away.", "loose"),
+                np.maximum(gains, 0),
+            ),
+            (
+                Heading(
+                    "residual_deviance", "Deviance left", "The misfit after this term and those above it.", "loose"
+                ),
+                np.maximum(fit.null_deviance - np.cumsum(gains), 0),
+            ),
+        ]
+    elif fit.options.family == "negative_binomial":
+        note += " The shape is held at the full model's."
+    elif fit.dispersion == 1:
+        columns.append((AIC_WITHOUT, np.where([bool(others) for others in beyond], np.nan, fit.aic + gains - 2 * df)))
+    rows = term_rows(design.terms)
+    return Table.of(
+        "anova", "Analysis of deviance" if kind == 1 else "Tests of terms", "Term", rows, columns, note=note
+    )
+
+
+def comparison_table(fit: AnyGlm, task: Task) -> Table:
+    smaller = fit.options.compare_with or ()
+    dropped, change = fit.design.lacking(smaller), np.nan
+    if fit.options.firth:
+        # Penalised likelihoods compare only under one penalty, the larger model's.
+        gains, df = fit.likelihood_ratios([(dropped, [])], task) if dropped else (np.zeros(1), np.zeros(1))
+    else:
+        small = fit.refit(replace(fit.design, terms=distinct(smaller)), task)
+        gain, change = small.deviance - fit.deviance, small.aic - fit.aic
+        if fit.options.family == "negative_binomial":
+            gain = 2 * (fit.log_likelihood - small.log_likelihood)
+        gains, df = np.array([gain]), np.array([fit.parameters - small.parameters])
+    return smaller_model_table(
+        fit.design, dropped, [("test", "Likelihood ratio")], likelihood_ratio_columns(gains, df, fit.dispersion), change
+    )

@@ -1,0 +1,34 @@
+"""The rows that a regression is fitted to."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core import words
+from core.data.dataset import Dataset
+from core.design.rows import Rows, complete_rows, left_out
+from core.errors import UserError
+from core.options.terms import Terms, columns_in
+
+
+def model_rows(data: Dataset, outcome: str, terms: Terms, weights: str | None, others: Sequence[str] = ()) -> Rows:
+    if outcome in columns_in(terms):
+        raise UserError(
+            f"{words.quoted(outcome)} is the outcome, so it cannot also explain it. Remove it from one place."
+        )
+    rows = complete_rows(data, [outcome, *columns_in(terms), *([weights] if weights else []), *others])
+    if weights is None:
+        return rows
+    values = data[weights].values[rows.used]
+    if np.any(values < 0):
+        raise UserError(
+            f"Weights cannot be negative, but {words.quoted(weights)} is in {data.name_rows(rows.used[values < 0])}. "
+            "Correct the data, or choose another column."
+        )
+    if not values.any():
+        raise UserError(f"Every weight in {words.quoted(weights)} is zero. Choose another column.")
+    if values.all():
+        return rows
+    notice = left_out(data, rows.used[values == 0], f"for a zero weight in {weights}")
+    return replace(rows, used=rows.used[values > 0], notices=(*rows.notices, notice))

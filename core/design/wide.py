@@ -1,0 +1,160 @@
+"""The design of a model that may have thousands of columns, and more of them than rows."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from core import words
+from core.arrays import Array, Floats, Ints
+from core.data.column import Column, Kind
+from core.data.dataset import Dataset
+from core.data.keys import groups_of
+from core.design.design import INTERCEPT, Design, Frame, refuse_constant, refuse_extreme
+from core.design.model_rows import model_rows
+from core.design.rows import Rows
+from core.design.variable import Variable
+from core.errors import UserError
+from core.options.terms import Terms, columns_in, distinct, factors_of
+from core.results.notice import Notice
+from core.stats.penalized.folds import dealt
+from core.stats.penalized.training import SquaresFolds, Training
+from core.task import Task
+
+FEWEST_ROWS, MOST_CELLS, MOST_ON_SHORTER_SIDE = 3, 300_000_000, 5000
+# With fewer rows, taking them column by column would be mostly overhead.
+_SHORT = 1000
+_CELLS_A_BLOCK = 2**19
+Made = TypeVar("Made")
+# For each kind of work, what it was last done for and what it gave.
+Shared = dict[str, tuple[Hashable, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class WideDesign(Design):
+    """Columns that enter just as they are need no coding, which for thousands would take longer than the fit."""
+
+    # Given to models that learn from the same rows, so that they need prepare them only once.
+    shared: Shared | None = None
+
+    @cached_property
+    def _as_they_are(self) -> bool:
+        return all(len(term) == 1 and self.data[term[0]].kind is not Kind.CATEGORY for term in self.terms)
+
+    @property
+    def width(self) -> int:
+        return 1 + len(self.terms) if self._as_they_are else super().width
+
+    @cached_property
+    def predictor_names(self) -> list[tuple[str, str]]:
+        return [(name, name) for (name,) in self.terms] if self._as_they_are else self.names[1:]
+
+    @property
+    def coefficient_names(self) -> list[tuple[str, str]]:
+        return [(INTERCEPT, "Intercept"), *self.predictor_names]
+
+    def predictors(self, frame: Frame, length: int) -> Floats:
+        """`model_matrix` without the intercept."""
+        return (
+            np.array([frame[name] for (name,) in self.terms])
+            if self._as_they_are
+            else self.model_matrix(frame, length)[1:]
+        )
+
+    def blocks(self, frame: Frame, length: int, task: Task) -> Iterator[tuple[slice, Floats]]:
+        """The `predictors`, some rows at a time."""
+        size = max(_CELLS_A_BLOCK // self.width, 200)
+        for start in range(0, length, size):
+            task.progress(start / length)
+            some = {name: values[start : start + size] for name, values in frame.items()}
+            yield slice(start, start + size), self.predictors(some, min(size, length - start))
+
+    def _once(self, work: str, key: Hashable, make: Callable[[], Made]) -> Made:
+        if self.shared is None:
+            return make()
+        if work not in self.shared or self.shared[work][0] != key:
+            self.shared[work] = key, make()
+        return self.shared[work][1]
+
+    def folds(self, count: int, seed: int, together: str | None, strata: Array | None = None) -> Ints:
+        key = count, seed, together, None if strata is None else strata.tobytes()
+        return self._once("folds", key, lambda: folds_for(self.data, self.rows, count, seed, together, strata))
+
+    def squares(self, training: Training, folds: Ints, task: Task) -> SquaresFolds:
+        return self._once("squares", (training, folds.tobytes()), lambda: SquaresFolds(training, folds, task))
+
+    def training(self, outcomes: Sequence[Column], task: Task) -> Training:
+        y = np.array([outcome.values[self.rows] for outcome in outcomes])
+        return self._once("training", (self.terms, y.tobytes()), lambda: self._training(y, task))
+
+    def _training(self, y: Floats, task: Task) -> Training:
+        count, width = len(self.rows), self.width - 1
+        if count < FEWEST_ROWS:
+            raise UserError(
+                f"Only {words.count(count, 'row')} can be used, and this needs at least {FEWEST_ROWS}. "
+                "Add rows, or fill in blanks."
+            )
+        if count * width > MOST_CELLS or min(count, width) > MOST_ON_SHORTER_SIDE:
+            raise UserError(
+                f"This model has {count:,} rows and {width:,} coefficients. One of the two must be at most "
+                f"{MOST_ON_SHORTER_SIDE:,}, and their product at most {MOST_CELLS:,}. {self.way_to_shrink()}"
+            )
+        with np.errstate(all="ignore"):
+            training = Training.of(self._own_predictors(task), y, task)
+        if not np.all((training.spread < 1e90) & (training.spread > 1e-90)):
+            for name, power in (factor for term in self.terms for factor in factors_of(term)):
+                refuse_extreme(self.variables[name], power)
+        if not np.isfinite(training.spread).any():
+            raise UserError(f"{_constant(columns_in(self.terms))}, so there is nothing to predict from. Add a column.")
+        return training
+
+    def _own_predictors(self, task: Task) -> Floats:
+        if self._as_they_are and len(self.data) < _SHORT:
+            return np.array([self.data[name].values for (name,) in self.terms]).take(self.rows, 1)
+        lines = np.empty((self.width - 1, len(self.rows)))
+        if self._as_they_are:
+            for line, (name,) in zip(lines, self.terms, strict=True):
+                task.check()
+                self.data[name].values.take(self.rows, out=line, mode="clip")
+        else:
+            # Else the first block would wait, beyond the reach of Cancel, for the system to find all the memory.
+            for line in lines:
+                task.check()
+                line.fill(0)
+            for span, some in self.blocks(self.frame(self.rows), len(self.rows), task.part(0, 0)):
+                lines[:, span] = some
+        return lines
+
+    def constant_notices(self, spread: Floats) -> list[Notice]:
+        if not (names := [self.predictor_names[place][1] for place in np.flatnonzero(np.isinf(spread))]):
+            return []
+        text = f"{_constant(names)}. Such a column predicts nothing, and its coefficient is zero."
+        return [Notice(code="constant", level="note", title="Constant columns", text=text)]
+
+
+def _constant(names: Sequence[str]) -> str:
+    return f"{words.quoted_listing(names)} {'has' if len(names) == 1 else 'each have'} the same value in every row used"
+
+
+def design_for(data: Dataset, outcomes: Sequence[str], terms: Terms, together: str | None) -> tuple[WideDesign, Rows]:
+    terms = distinct(terms)
+    # Names first any outcome that is among the terms, which `model_rows` refuses.
+    first = next(iter(set(outcomes).intersection(columns_in(terms))), outcomes[0])
+    rows = model_rows(data, first, terms, None, [*outcomes, *filter(None, [together])])
+    for outcome in (Variable.of(data[name], rows.used) for name in outcomes if len(rows.used) >= FEWEST_ROWS):
+        refuse_constant(outcome, "so there is nothing to predict. Choose another outcome")
+        refuse_extreme(outcome)
+    return WideDesign(data, rows.used, terms), rows
+
+
+def folds_for(
+    data: Dataset, rows: Ints, folds: int, seed: int, together: str | None, strata: Array | None = None
+) -> Ints:
+    groups = None if together is None else groups_of([data[together].take(rows)], len(rows))[0]
+    if groups is not None and groups.min() == groups.max():
+        raise UserError(
+            f"{_constant([together or ''])}, so no group can be held out. Empty “Keep together”, or choose another."
+        )
+    return dealt(len(rows), folds, seed, groups, strata)

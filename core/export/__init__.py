@@ -1,0 +1,1 @@
+"""Reports and scripts of a project."""

@@ -1,0 +1,204 @@
+"""Makes a project's report from its plan."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import PureWindowsPath
+
+from core.data.dataset import Dataset
+from core.data.row_names import with_row_names, without_row_names
+from core.errors import message_for
+from core.export.report import methods
+from core.export.report.document import Block, Exhibit, Paragraph, Report, Span
+from core.export.report.exhibits import Render, figure_of, grid_of, on_paper
+from core.export.report.parts import Content, Part, chosen_parts, parts_of
+from core.export.report.style import Style
+from core.fingerprint import fingerprint
+from core.project.engine import Engine, inputs_of, own_steps, stepped
+from core.project.project import Entry, Project
+from core.project.report_plan import AnalysisItem, HeadingItem, Item, MethodsItem, NoteItem
+from core.results.advice import without_advice
+from core.results.findings import Findings, PlotOffer
+from core.results.look import PlotLook
+from core.results.notice import Notice
+from core.results.table import Table
+from core.task import Cancelled, Task
+
+_VERDICTS = {"passed": "Passed", "note": "Note", "warning": "Warning"}
+
+
+@dataclass(frozen=True)
+class Section:
+    """One analysis in a report."""
+
+    blocks: tuple[Block, ...]
+    # What could not be worked out. The cause may quote cells, so it is for the user and not for the reader.
+    failures: tuple[str, ...]
+    # All that it has to offer; None if it has no result.
+    parts: list[Part] | None = None
+    method: Paragraph | None = None
+    drops_rows: bool = False
+
+
+@dataclass(frozen=True)
+class Composed:
+    report: Report
+    # By analysis id, what each has to offer.
+    parts: dict[str, list[Part]]
+    # For each item of the plan, the place of its first block.
+    starts: tuple[int, ...]
+    failures: tuple[str, ...]
+    # By what they were made from, so that a later report need not make them again.
+    sections: dict[str, Section]
+
+
+@dataclass
+class Composer:
+    """With no `render`, it makes a workbook's report: every table, and no plots."""
+
+    engine: Engine
+    project: Project
+    system: Style
+    render: Render | None
+    earlier: dict[str, Section] = field(default_factory=dict)
+
+    def compose(self, task: Task) -> Composed:
+        project, plan = self.project, self.project.report
+        prepared = [self.engine.prepare_whole(project, task.part(0, 0), table.id) for table in project.tables]
+        items = plan.arranged([entry.id for entry in project.entries])
+        self._data = {data.table: data if plan.rows else without_row_names(data) for data in prepared}
+        self._style = style = keeping_names(self.system.following(plan), project, *self._data.values())
+        self._has_methods = MethodsItem() in items
+        setting = fingerprint(repr(style), sorted(style.names), plan.rows, self._has_methods)
+        entries, kept, sections = {entry.id: entry for entry in project.entries}, {}, {}
+        wanted = [item for item in items if isinstance(item, AnalysisItem) and item.include]
+        for done, item in enumerate(wanted):
+            entry, share = entries[item.id], task.share(done, len(wanted))
+            share.progress(0)
+            key = fingerprint(
+                inputs_of(project, entry, self._data[entry.table]), entry.title, dict(entry.looks), item, setting
+            )
+            sections[item.id] = kept[key] = self.earlier.get(key) or self._section(entry, item, share)
+        title = plan.title.strip() or default_title(project)
+        blocks: list[Block] = [Paragraph.of("title", title)]
+        blocks += [Paragraph.of("byline", plan.author)] if plan.author.strip() else []
+        blocks += _paragraphs(plan.notes)
+        starts = []
+        for each in items:
+            starts.append(len(blocks))
+            blocks += self._blocks_of(each, sections)
+        parts = {entry_id: section.parts for entry_id, section in sections.items() if section.parts is not None}
+        failures = tuple(failure for section in sections.values() for failure in section.failures)
+        return Composed(Report(title, plan.author, self._style, numbered(blocks)), parts, tuple(starts), failures, kept)
+
+    def _blocks_of(self, item: Item, sections: dict[str, Section]) -> Iterator[Block]:
+        if isinstance(item, AnalysisItem) and item.include:
+            yield from sections[item.id].blocks
+        elif isinstance(item, HeadingItem) and item.text.strip():
+            yield Paragraph.of("heading", item.text)
+        elif isinstance(item, NoteItem):
+            yield from _paragraphs(item.text)
+        elif isinstance(item, MethodsItem) and item.include:
+            project, style = self.project, self._style
+            yield Paragraph.of("heading", "Methods")
+            for table_id, data in self._data.items():
+                own = (sections[entry.id] for entry in project.entries_of(table_id) if entry.id in sections)
+                yield from methods.about_data(project, data, style, any(each.drops_rows for each in own))
+            yield from (section.method for section in sections.values() if section.method)
+            for data in self._data.values():
+                yield from methods.about_models_tried(project, data, style)
+            yield methods.about_program(project)
+
+    def _section(self, entry: Entry, item: AnalysisItem, task: Task) -> Section:
+        blocks: list[Block] = [Paragraph.of("subheading", entry.title)]
+        failures, result, style = [], None, self._style
+
+        @contextmanager
+        def or_else(apology: str) -> Iterator[None]:
+            try:
+                yield
+            except Cancelled:
+                raise
+            except Exception as error:
+                failures.append(f"{entry.title}: {message_for(error)}")
+                blocks.append(Paragraph.of("body", apology))
+
+        with or_else("This analysis has no result."):
+            result = self.engine.analyse(self.project, entry, self._data[entry.table], task.part(0, 0.4))
+        if result is None:
+            return Section(tuple(blocks), tuple(failures))
+        blocks += sentences(result.findings, style, why=not self._has_methods)
+        contents = parts_of(result, self.project.report.rows)
+        chosen = chosen_parts(item, list(contents)) if self.render else list(contents)
+        for done, part in enumerate(chosen):
+            share = task.part(0.4, 1).share(done, len(chosen))
+            share.progress(0)
+            with or_else(f"{part.title} cannot be shown."):
+                blocks += self._part(entry, contents[part], style, share)
+        method = methods.about_analysis(self.project, entry, result, style)
+        return Section(tuple(blocks), tuple(failures), list(contents), method, bool(methods.rows_dropped(result)))
+
+    def _part(self, entry: Entry, content: Content, style: Style, task: Task) -> Iterator[Block]:
+        if isinstance(content, Table):
+            yield grid_of(content, style)
+        elif not isinstance(content, PlotOffer):
+            in_methods = {"rows_excluded", "rows_dropped"} if self._has_methods else set()
+            yield from checks([n for n in content if n.level == "warning" or n.code not in in_methods], style)
+        elif self.render:
+            look = entry.looks.get(content.key, PlotLook())
+            data = stepped(self._data[entry.table], own_steps(self.project, entry), task.part(0, 0))
+            yield figure_of(content.title, content.build(task), look, data, style, self.render)
+
+
+def keeping_names(style: Style, project: Project, *prepared: Dataset) -> Style:
+    for data in prepared:
+        table, entries = project.table(data.table), project.entries_of(data.table)
+        used = {with_row_names(data).label_column or "", *(name for each in entries for name in each.columns_used())}
+        typed = [table.name, *(each.name for each in entries), *(reason.text for reason in table.reasons)]
+        style = style.for_data(data, used).keeping([*typed, *data.names])
+    return style
+
+
+def default_title(project: Project) -> str:
+    path = project.first.source.path
+    return f"Analysis of {PureWindowsPath(path).stem}" if path else "Report"
+
+
+def sentences(findings: Findings, style: Style, why: bool = True) -> list[Paragraph]:
+    small_print = " ".join([*findings.context, findings.why * why])
+    texts = (on_paper(text, style) for text in (*findings.sentences, small_print))
+    return [Paragraph.of("body", text) for text in texts if text]
+
+
+def checks(notices: Iterable[Notice], style: Style) -> list[Paragraph]:
+    """Warnings first, and then in one line all that passed."""
+
+    def line(level: str, text: str) -> Paragraph:
+        return Paragraph("bullet", (Span(f"{_VERDICTS[level]}:", bold=True), Span(f" {on_paper(text, style)}")))
+
+    ordered = sorted(notices, key=lambda notice: notice.level != "warning")
+    lines = [line(each.level, f"{each.title}. {each.text}") for each in ordered if _is_told(each)]
+    passed = "; ".join(each.title for each in ordered if each.level == "passed")
+    return lines + ([line("passed", f"{passed}.")] if passed else [])
+
+
+def _is_told(notice: Notice) -> bool:
+    return notice.level != "passed" and bool(without_advice(notice.text))
+
+
+def numbered(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    counts = Counter[str]()
+
+    def number(block: Block) -> Block:
+        if not isinstance(block, Exhibit):
+            return block
+        counts[block.noun] += 1
+        return replace(block, number=counts[block.noun])
+
+    return tuple(map(number, blocks))
+
+
+def _paragraphs(text: str) -> list[Paragraph]:
+    return [Paragraph.of("body", each) for each in re.split(r"\n\s*\n", text.strip("\n")) if each.strip()]

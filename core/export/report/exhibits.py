@@ -1,0 +1,140 @@
+"""Results' tables and plots as a report shows them."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from core import words
+from core.data.dataset import Dataset
+from core.export.report.document import MARGIN, Drawing, Figure, Grid, Span, Spans
+from core.export.report.style import PLAIN, Style
+from core.plots.styled import styled
+from core.results.advice import without_advice
+from core.results.look import PlotLook
+from core.results.plot import Axis, Handle, Layer, PlotSpec, Points
+from core.results.table import ShownTable, Table
+
+# Gives a plot's PNG file at a width and a height, or else the drawing itself, to be painted later.
+Render = Callable[[Drawing, float, float], bytes | Drawing]
+
+MOST_LINES, MOST_COLUMNS = 500, 50
+_SYMBOL = re.compile(r"(?<![^ ])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![^ ,²-])")
+_PLOT_FONT, _PLOT_HEIGHT, _TALLEST_PLOT, _CATEGORY_HEIGHT = 9, 215, 560, 14
+
+
+class _Column(NamedTuple):
+    # Its heading comes first.
+    cells: list[str]
+    worded: bool
+
+
+def on_paper(text: str, style: Style) -> str:
+    return style.text(without_advice(text))
+
+
+def _cell(shown: ShownTable, line: int, place: int, style: Style) -> str:
+    text, column = shown.text(line, place), shown.source(line, place)[1]
+    if shown.number(line, place) is None:
+        return style.text(text)
+    return style.p_value(text) if shown.table.headings[column].style == "p" else style.number(text)
+
+
+def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
+    """A `whole` one has each of the table's cells in its place, for a spreadsheet."""
+    shown = ShownTable(table)
+    height = shown.height if whole else min(shown.height, MOST_LINES + 1)
+    width = shown.width if whole else min(shown.width, MOST_COLUMNS + 1)
+    columns = [
+        _Column([_cell(shown, line, place, style) for line in range(height)], shown.is_worded(place))
+        for place in range(width)
+    ]
+    if table.sideways and len(table.row_keys) == 1:
+        columns[0].cells[0], columns[1].cells[0] = "Measure", "Value"
+    if not whole:
+        columns = [column for place, column in enumerate(columns) if not place or any(column.cells[1:])]
+        columns = _with_intervals_joined(columns, style) if style.apa else columns
+    headings, *lines = zip(*(column.cells for column in columns), strict=True)
+    sizes = (height, shown.height, "line"), (width, shown.width, "column")
+    cut = [f"{some - 1} of {words.count(every - 1, noun)}" for some, every, noun in sizes if some < every]
+    rest = f" The first {words.listing(cut)} are shown. The workbook of tables has them all." if cut else ""
+    return Grid(
+        title=style.text(table.title),
+        note=on_paper(table.note + rest, style),
+        headings=tuple(_heading(text, style, not place or table.sideways) for place, text in enumerate(headings)),
+        lines=tuple(lines),
+        worded=tuple(column.worded for column in columns),
+        table=table,
+    )
+
+
+def _with_intervals_joined(columns: list[_Column], style: Style) -> list[_Column]:
+    """ "95% CI from" and "to" become one column, such as [1.34, 2.34]."""
+    joined, comma = list[_Column](), ";" if style.comma else ","
+    for column in columns:
+        if joined and column.cells[0] == "to" and (low := joined[-1].cells)[0].endswith(" from"):
+            ends = zip(low[1:], column.cells[1:], strict=True)
+            cells = (f"[{a or '—'}{comma} {b or '—'}]" if a or b else "" for a, b in ends)
+            joined[-1] = _Column([re.sub("%$", "% interval", low[0].removesuffix(" from")), *cells], False)
+        else:
+            joined.append(column)
+    return joined
+
+
+def _heading(text: str, style: Style, is_name: bool) -> Spans:
+    """APA style puts symbols in italics."""
+    pieces = _SYMBOL.split(text) if style.apa and not is_name else [text]
+    return tuple(Span(piece, not style.apa, bool(i % 2)) for i, piece in enumerate(pieces) if piece)
+
+
+def figure_of(title: str, plain: PlotSpec, look: PlotLook, data: Dataset, style: Style, render: Render) -> Figure:
+    look = look.on(plain).changed(font_size=look.font_size or _PLOT_FONT)
+    typed = (look.title, look.legend_title, look.x.label, look.y.label)
+    style = style.keeping(filter(None, typed))
+    spec = _reworded(styled(plain, look, data), style.text)
+    colours = {style.text(name): colour for name, colour in look.colours.items()}
+    width = style.paper[0] - 2 * MARGIN
+    height = min(_height(spec, width), _TALLEST_PLOT)
+    # The title goes above the figure, as text.
+    drawing = Drawing(replace(spec, title=""), look.changed(colours=colours), style)
+    _ = drawing.spec.ranges  # A pass over every point, which the window's thread should be spared.
+    return Figure(
+        title=spec.title if look.title else style.text(title),
+        note=on_paper(spec.caption + " × marks an excluded row." * _has_crosses(spec), PLAIN),
+        width=width,
+        height=height,
+        picture=render(drawing, width, height),
+    )
+
+
+def _has_crosses(spec: PlotSpec) -> bool:
+    crossed = (layer.excluded for layer in spec.layers if isinstance(layer, Points))
+    return any(rows is not None and rows.any() for rows in crossed) or any(map(_has_crosses, spec.panels))
+
+
+def _height(spec: PlotSpec, width: float) -> float:
+    if spec.matrix:
+        return width * 0.9
+    lines = len(spec.y.categories)
+    one = max(70 + _CATEGORY_HEIGHT * lines, 150) if lines else _PLOT_HEIGHT
+    return one * max(1, math.sqrt(len(spec.panels) / 2))
+
+
+def _reworded(spec: PlotSpec, reword: Callable[[str], str]) -> PlotSpec:
+    def each(texts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(reword, texts))
+
+    def axis(old: Axis) -> Axis:
+        return replace(old, label=reword(old.label), categories=each(old.categories))
+
+    def layer(old: Any) -> Layer:
+        if isinstance(old, Handle):
+            return replace(old, text=reword(old.text))
+        return replace(old, texts=each(old.texts)) if hasattr(old, "texts") else old
+
+    titles = {name: reword(getattr(spec, name)) for name in ("title", "caption", "legend_title", "shape_title")}
+    keys = {name: each(getattr(spec, name)) for name in ("legend", "shape_legend", "size_legend")}
+    panels = tuple(_reworded(panel, reword) for panel in spec.panels)
+    changes = {**titles, **keys, "layers": tuple(map(layer, spec.layers)), "panels": panels}
+    return replace(spec, x=axis(spec.x), y=axis(spec.y), **changes)  # type: ignore[arg-type]

@@ -1,0 +1,100 @@
+"""The methods: where the data came from, what was done to it, and how it was analysed."""
+
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from core import VERSION, words
+from core.analysis.result import Result
+from core.analysis.settings import Settings
+from core.data.dataset import Dataset
+from core.design.rows import NO_REASON
+from core.export.report.document import Paragraph, Span
+from core.export.report.style import Style
+from core.project.exclusion import rows_by_reason
+from core.project.project import Entry, Project
+from core.project.tried import disclosure
+from core.steps.conditions import in_words
+
+_OWN_ROWS = "Rows that an analysis could not use are given with it below."
+
+
+def file_name(path: str) -> str:
+    """Whichever system the project was made on."""
+    return PureWindowsPath(path).name
+
+
+def about_data(project: Project, data: Dataset, style: Style, blanks: bool) -> Iterator[Paragraph]:
+    """`blanks` says whether any analysis left out rows of its own."""
+    plan, table = project.report, project.table(data.table)
+    source = table.source
+    if not source.data.columns and not data.columns:
+        return
+    size = style.text(f"{words.count(len(source.data), 'row')} and {words.count(len(source.data.columns), 'column')}")
+    name = words.quoted(source.path if plan.paths else file_name(source.path))
+    origin = f"The data file, {name}, has {size}." if source.path else f"The data began with {size}."
+    if table.parent is not None:
+        origin = f"It was made from {words.quoted(project.table(table.parent).title)}."
+    prepared = "The data were prepared as follows:" if table.steps else ""
+    lead = f"The table {words.quoted(table.title)}." if len(project.tables) > 1 else "Data."
+    yield _led(lead, plan.source.strip() * (table is project.first), origin, prepared)
+    for step in table.steps:
+        # A step's remarks may quote cells.
+        said = [style.text(note.text) for note in data.notes if note.step_id == step.id and plan.rows]
+        yield Paragraph.of("bullet", " ".join([f"{step.describe()}.", *said]))
+    yield _led("Rows left out.", *_rows_left_out(project, data, style), _OWN_ROWS * blanks)
+
+
+def _rows_left_out(project: Project, data: Dataset, style: Style) -> Iterator[str]:
+    rows, kept = words.count(len(data), "row"), int(np.count_nonzero(data.in_use))
+    if len(data) != len(project.table(data.table).source.data):
+        yield style.text(f"After preparation there were {rows}.")
+    if kept == len(data):
+        yield "No row was excluded by hand or by a filter."
+        return
+    yield style.text(f"Of {rows}, {kept:,} {_was(kept)} kept.")
+    if filtered := int(np.count_nonzero(data.filtered_out)):
+        yield style.text(f"Filtering left out {filtered:,}.")
+    for reason, excluded in rows_by_reason(project, data).items():
+        named = style.text(words.capitalised(data.name_rows(excluded)))
+        yield f"{named} {_was(len(excluded))} excluded ({reason or NO_REASON})."
+
+
+def _was(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def about_analysis(project: Project, entry: Entry, result: Result, style: Style) -> Paragraph:
+    given, scope = Settings(entry.options, result, {each.id: each.title for each in project.entries}), entry.scope
+    sentences = [
+        f"It used the table {words.quoted(project.table(entry.table).title)}." * (len(project.tables) > 1),
+        *(f"For this analysis alone: {words.uncapitalised(step.describe())}." for step in entry.steps),
+        *entry.analysis.methods(given),
+        *given.said(confidence="Intervals are at the {} level."),
+        given.untold(),
+        f"Only rows where {in_words(scope.filter, scope.filter_match)} were used." if scope.filter else "",
+        f"The analysis was repeated for each {words.listing(scope.for_each)}." if scope.for_each else "",
+        *rows_dropped(result),
+        entry.reason,
+    ]
+    return _led(f"{entry.title}.", *map(style.text, sentences))
+
+
+def rows_dropped(result: Result) -> list[str]:
+    return [notice.text for notice in result.findings.notices if notice.code == "rows_dropped"]
+
+
+def about_models_tried(project: Project, data: Dataset, style: Style) -> Iterator[Paragraph]:
+    for outcome, models in disclosure(project, data).items() if project.report.models_tried else ():
+        yield _led("Models tried.", f"{len(models)} models of {words.quoted(outcome)} were fitted in all:")
+        yield from (Paragraph.of("bullet", style.text(model)) for model in models)
+
+
+def about_program(project: Project) -> Paragraph:
+    seed = f"Any random choices were made with the seed {project.seed}."
+    return _led("Software.", f"The analyses were run in Plainfit {VERSION}. {seed}")
+
+
+def _led(lead: str, *sentences: str) -> Paragraph:
+    return Paragraph("body", (Span(lead, bold=True), Span(" " + " ".join(filter(None, sentences)))))

@@ -1,0 +1,50 @@
+"""The parts of a result that a report can show, and which of them it shows unless told otherwise."""
+
+from dataclasses import dataclass
+
+from core.analysis.result import Result
+from core.project.report_plan import AnalysisItem
+from core.results.findings import PlotOffer
+from core.results.notice import Notice
+from core.results.table import Table
+
+CHECKS = "checks"
+Content = tuple[Notice, ...] | Table | PlotOffer
+
+
+@dataclass(frozen=True)
+class Part:
+    key: str
+    title: str
+    main: bool
+
+
+def parts_of(result: Result, rows: bool) -> dict[Part, Content]:
+    """Tables with a line for each row of the data, and private plots, are offered only with `rows`."""
+    findings, parts = result.findings, dict[Part, Content]()
+    if findings.notices:
+        parts[Part(CHECKS, "Checks", True)] = findings.notices
+    tables = [table for table in findings.tables if rows or not table.row_ids]
+    for table in tables:
+        main = table.unfolded or (table is tables[0] and not any(each.unfolded for each in tables))
+        parts[Part(f"table:{table.key}", table.title, main)] = table
+    plots = [offer for offer in result.plots if rows or not offer.private]
+    large = [offer for offer in plots if offer.large]
+    by_panel = {offer.panel: offer for offer in reversed(plots)}
+    firsts = large[:1] or [by_panel[panel] for panel in (0, 1) if panel in by_panel]
+    evidence = {notice.plot for notice in findings.notices if notice.level == "warning"}
+    for offer in plots:
+        parts[Part(f"plot:{offer.key}", offer.title, offer in firsts or offer.key in evidence)] = offer
+    return parts
+
+
+def chosen_parts(item: AnalysisItem, parts: list[Part]) -> list[Part]:
+    by_key = {part.key: part for part in parts}
+    return [by_key[key] for key in item.chosen(list(by_key), [part.key for part in parts if part.main])]
+
+
+def with_parts(item: AnalysisItem, parts: list[Part], chosen: list[Part]) -> AnalysisItem:
+    """What was hidden stays so, even while the analysis does not offer it."""
+    show = tuple(part.key for part in chosen)
+    unwanted = dict.fromkeys([*item.hide, *(part.key for part in parts if part.main)])
+    return item.changed(show=show, hide=tuple(key for key in unwanted if key not in show))

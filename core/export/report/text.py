@@ -1,0 +1,54 @@
+"""Results as plain text, for a terminal or the clipboard."""
+
+import re
+
+from core.export.report.document import printable
+from core.export.report.style import PLAIN, Style
+from core.project.headless import Run
+from core.results.findings import Findings
+from core.results.table import ShownTable, Table
+from core.words import MINUS
+
+_MARKS = {"passed": "✓", "note": "i", "warning": "!"}
+
+
+def run_text(run: Run) -> str:
+    parts = [f"# {run.name}", *([run.error] if run.data is None else [note.text for note in run.data.notes])]
+    parts += [f"{name}: {note.text}" for name, data in run.tables.items() for note in data.notes]
+    for outcome in run.outcomes:
+        parts += [f"## {outcome.title}", findings_text(outcome.result.findings) if outcome.result else outcome.error]
+    # A name in a data file must not be able to send commands to the terminal.
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n\n".join(parts)) + "\n"
+
+
+def findings_text(findings: Findings, style: Style = PLAIN) -> str:
+    notices = [f"{_MARKS[notice.level]} {notice.title}. {notice.text}" for notice in findings.notices]
+    parts = [style.text("\n".join(lines)) for lines in (findings.prose, notices)]
+    return "\n\n".join(filter(None, [*parts, *(_table_text(table, style) for table in findings.tables)]))
+
+
+def _table_text(table: Table, style: Style) -> str:
+    lines = [list(map(style.text, line)) for line in table.as_text()]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    padded = ["  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip() for line in lines]
+    return "\n".join(filter(None, [table.title, *padded, style.text(table.note)]))
+
+
+def table_cells(table: Table, style: Style) -> str:
+    """Tab-separated, to paste into a spreadsheet."""
+    shown = ShownTable(table)
+
+    def cell(line: int, place: int) -> str:
+        text = shown.text(line, place)
+        if shown.number(line, place) is not None:
+            return bare_number(style.number(text))
+        # The mark tells a spreadsheet that this is text, and no formula.
+        text = " ".join(printable(text).split())
+        return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text
+
+    return "\n".join("\t".join(cell(line, place) for place in range(shown.width)) for line in range(shown.height))
+
+
+def bare_number(shown: str) -> str:
+    """As a spreadsheet reads it."""
+    return shown.replace(MINUS, "-").replace("\u00a0", "")

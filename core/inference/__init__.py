@@ -1,0 +1,1 @@
+"""What is asked of any model or sample, whichever analysis asks it."""

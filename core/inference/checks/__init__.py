@@ -1,0 +1,1 @@
+"""Whether a model can be trusted, and what would mend it."""

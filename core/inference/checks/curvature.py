@@ -1,0 +1,103 @@
+"""Looking for a bend that a model misses."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from scipy import special
+
+from core import words
+from core.arrays import Floats
+from core.inference.effects.plots import effect_plot_key
+from core.models.equation import Equation
+from core.options.terms import with_term
+from core.results.notice import ChangeOptions, Notice, warning
+from core.stats.linear.blocks import Selection
+from core.stats.linear.influence import Candidates
+
+# In a model with more numbers than this, only single bends are looked for.
+_MOST_FOR_S_SHAPES = 8
+# With more rows than this a square finds any bend that matters, and is quicker.
+_MOST_ROWS_FOR_SHAPES = 200_000
+# S shapes are the rarer, and get this much of a single bend's allowance of false alarms.
+_S_SHAPE = 0.1
+
+Shape = Callable[[Floats], Floats]
+# A rounded V, which finds a U as well as a square does but leans less on the furthest rows; and a levelling-off.
+_SINGLE_BENDS: tuple[Shape, ...] = (lambda z: np.sqrt(z * z + 1), lambda z: np.exp(-np.maximum(z, -3)))
+
+
+@dataclass(frozen=True)
+class Bend:
+    name: str
+    # The power of the number to add, and whether that skips one, as an S shape needs.
+    power: int
+    twice: bool
+    # Of the standardised number. The one that fits best is tested.
+    shapes: tuple[Shape, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    # What its best shape takes off the residual sum of squares, and the angle between its shapes.
+    gain: float
+    angle: float
+    # Its part of the allowance of false alarms.
+    part: float
+
+    def is_clear(self, variance: float, df: float, false_alarm: float) -> bool:
+        """`variance` is that of a residual, known to `df`. Hotelling's tube formula allows for the choice of shape."""
+        f, df = self.gain / max(variance, 1e-300), min(df, 1e7)
+        p = special.fdtrc(1, df, f) + self.angle / np.pi * (1 + f / df) ** ((1 - df) / 2)
+        return bool(p < false_alarm * self.part)
+
+
+def _power(power: int) -> tuple[Shape, ...]:
+    return ((lambda z: z * z * z) if power == 3 else (lambda z: z**power),)
+
+
+def bends_to_try(fit: Equation) -> tuple[list[Bend], Callable[[Selection], list[Floats]]]:
+    """And for a block of rows, the column of each of their shapes."""
+    numbers = [variable for variable in fit.predictors if not variable.is_category and variable.spread]
+    few = len(numbers) <= _MOST_FOR_S_SHAPES
+    shaped = few and len(fit.design.rows) <= _MOST_ROWS_FOR_SHAPES
+    powers = {variable.name: fit.design.highest_power(variable.name) + 1 for variable in numbers}
+    bends = [Bend(name, n, False, _SINGLE_BENDS if shaped and n == 2 else _power(n)) for name, n in powers.items()]
+    bends += [Bend(name, 3, True, _power(3)) for name, n in powers.items() if few and n == 2]
+
+    def block(span: Selection) -> list[Floats]:
+        z = {v.name: (v.values[span] - v.typical) / v.spread for v in numbers}
+        return [shape(z[bend.name]) for bend in bends for shape in bend.shapes]
+
+    return bends, block
+
+
+def evidence_for(bends: Sequence[Bend], sums: Candidates) -> dict[Bend, Evidence]:
+    """`sums` start with the bends' shapes. A number with two values cannot bend, and takes none of the allowance."""
+    gains, angles, possible = sums.gain, sums.angles, np.isfinite(sums.new)
+    ends = np.cumsum([len(bend.shapes) for bend in bends], dtype=int)
+    spans = {bend: slice(end - len(bend.shapes), end) for bend, end in zip(bends, ends, strict=True)}
+    parts = {bend: possible[span].any() * (_S_SHAPE if bend.twice else 1) for bend, span in spans.items()}
+    total = sum(parts.values()) or 1
+    return {
+        bend: Evidence(gains[span].max(), angles[span.start : span.stop - 1].sum(), parts[bend] / total)
+        for bend, span in spans.items()
+    }
+
+
+def missed_curve(fit: Equation, curved: dict[Bend, float]) -> Notice:
+    """`curved` has the clear bends, with the share of what is unexplained that each would account for."""
+    if not curved:
+        text = "The residuals show no clear bend along any number in the model."
+        return Notice(code="nonlinear", level="passed", title="No missed curve", text=text, plot="residuals")
+    best, *others = sorted(curved, key=lambda bend: -curved[bend] / (1 + bend.twice))
+    names = tuple(dict.fromkeys(bend.name for bend in (best, *others)))
+    text = (
+        f"The relation with {'each of ' * (len(names) > 1)}{words.quoted_listing(names)} bends in a "
+        f"way that the model misses. A curve in {fit.design.variables[best.name].column.noun} could account for "
+        f"as much as {words.percent(min(curved[best], 1))} of what is now unexplained."
+    )
+    remedies = (ChangeOptions("Add the curve", {"terms": with_term(fit.design.terms, (best.name,) * best.power)}),)
+    notice = warning("nonlinear", "Missed curve", text, effect_plot_key(best.name), remedies)
+    return msgspec.structs.replace(notice, columns=names)

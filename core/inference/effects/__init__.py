@@ -1,0 +1,1 @@
+"""What each column does to the outcome: contrasts, sentences and plots."""

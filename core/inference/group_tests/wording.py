@@ -1,0 +1,47 @@
+"""Sentences and headings about tests, worded after the American Statistical Association's statement on p-values."""
+
+from core import words
+from core.inference.regression.options import MORE
+from core.options.fields import ChoiceField
+from core.results.table import Heading
+
+ALTERNATIVE = ChoiceField(
+    "Direction tested",
+    "A one-sided test looks in one direction only. Choose it before you see the data, or not at all.",
+    {"two_sided": "Either direction", "greater": "Higher only (one-sided)", "less": "Lower only (one-sided)"},
+    section=MORE,
+)
+
+P = Heading("p", "p", "How often a result at least this extreme would turn up if the value tested were true.", "p")
+NO_CAUSE = "Whether one thing causes the other depends on how the data were collected."
+
+
+def how_surprising(supposing: str, p: float, test: str, alternative: str = "two_sided") -> str:
+    """`supposing` follows "If", and `test` names the test with its statistic."""
+    extreme = {"greater": "high", "less": "low"}.get(alternative, "extreme")
+    often = "fewer than 1 in 1,000" if p < 0.001 else "nearly all" if p > 0.99 else f"about {words.percent(p)} of"
+    sides = "" if alternative == "two_sided" else "one-sided "
+    return (
+        f"If {supposing}, a result at least this {extreme} would turn up in {often} such samples "
+        f"({test}, {sides}{words.p_statement(p)})."
+    )
+
+
+def with_interval(name: str, estimate: tuple[float, float, float], confidence: float) -> str:
+    """ "Cohen's d = 0.52, 95% CI 0.10 to 0.94"."""
+    size, interval = words.estimate_with_interval(*estimate, confidence)
+    return f"{name} = {size}, {interval}"
+
+
+def sided_interval(
+    value: float, low: float, high: float, confidence: float, alternative: str, unit: str = ""
+) -> tuple[str, str]:
+    """As `words.estimate_with_interval`, but a one-sided interval gives only the end that it has."""
+    size, least, most = (each + unit for each in words.rounded_alike(value, low, high))
+    bound = {"greater": f"at least {least}", "less": f"at most {most}"}.get(alternative)
+    level = words.percent(confidence, 6)
+    return size, f"one-sided {level} CI: {bound}" if bound else f"{level} CI {least} to {most}"
+
+
+def chi_square(statistic: float, df: int) -> str:
+    return f"χ²({df:,}) = {words.fixed(statistic, 2)}"

@@ -1,0 +1,42 @@
+"""The lines of R that give a model's adjusted means and compare them."""
+
+from itertools import product
+
+from core.design.design import Design
+from core.inference.means.adjusted import settings_of
+from core.inference.means.options import MeansOptions
+from core.inference.regression.formula import level_orders, r_stand_in, r_variable
+from core.scripting.code import listed, number, r_name, string
+from core.scripting.script import Script
+
+R_ADJUSTMENTS = {"bh": "BH", "by": "BY"}
+NO_MEANS = "# statsmodels has no adjusted means: the R script gives them."
+
+
+def means_script(options: MeansOptions, design: Design, confidence: float, more: str) -> Script:
+    """It follows lines that leave the fit in `model`. `more` is any further argument of emmeans."""
+    if not (names := options.grouping(design.data)):
+        return Script((), ())
+    arguments = f"c({listed(map(r_stand_in, names))})"
+    if options.within:
+        arguments += f", by = {string(r_stand_in(options.within))}"
+        if not (within := design.variables[options.within]).is_category:
+            values = ", ".join(f"{value:.15g}" for value in settings_of(within, options.at))
+            arguments += f", at = list({r_variable(within.name)} = c({values}))"
+    lines = [f"means <- emmeans::emmeans(model, {arguments}{more}, level = {confidence})", "means"]
+    lines += ['summary(means, type = "response")'] * (hasattr(options, "link") or getattr(options, "log", "") == "take")
+    if options.comparisons != "none":
+        kind, exact = ("pairwise", "tukey") if options.comparisons == "pairs" else ("trt.vs.ctrl", "mvt")
+        adjust = exact if options.adjust == "tukey" else R_ADJUSTMENTS.get(options.adjust, options.adjust)
+        lines += ["set.seed(1)  # Dunnett's p is simulated, so its last digits vary."] * (adjust == "mvt")
+        lines.append(
+            f'summary(emmeans::contrast(means, "{kind}", adjust = "{adjust}"), infer = TRUE, level = {confidence})'
+        )
+    # In emmeans the first column's levels change fastest.
+    levels = level_orders(design)
+    cells = ["|".join(reversed(cell)) for cell in product(*(levels[name] for name in reversed(names)))]
+    for place, contrast in enumerate(options.contrasts, 1):
+        weights = ", ".join(number(contrast.weights.get(cell, 0)) for cell in cells)
+        own = f"list({r_name(contrast.name or f'Contrast {place}')} = c({weights}))"
+        lines.append(f"summary(emmeans::contrast(means, {own}), infer = TRUE, level = {confidence})")
+    return Script(tuple(lines), (NO_MEANS,))

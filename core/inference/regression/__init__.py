@@ -1,0 +1,1 @@
+"""The options, tables and saved columns that regressions share."""

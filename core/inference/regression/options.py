@@ -1,0 +1,69 @@
+"""Fields that every regression's options share."""
+
+from typing import Annotated
+
+from core.design.variable import CODINGS
+from core.options.fields import NUMBERS, PREDICTORS, ChoiceField, ColumnField, FlagField, NumberField
+from core.options.model_fields import Case, CasesField, ReferencesField, SmallerModelField, TermsField
+from core.options.terms import Terms
+
+MORE = "More options"
+
+ModelTerms = Annotated[
+    Terms,
+    TermsField(
+        "Explain with",
+        "The columns that may account for the outcome. Right-click one for more.",
+        PREDICTORS,
+        fewest=0,
+    ),
+]
+References = Annotated[
+    dict[str, str],
+    ReferencesField("Reference level", "For each category, the level that its other levels are compared with."),
+]
+Weights = Annotated[
+    str | None,
+    ColumnField(
+        "Weights",
+        "How precise each row is: a row with twice the weight is taken to have half the variance.",
+        NUMBERS,
+        fewest=0,
+        section=MORE,
+    ),
+]
+Confidence = Annotated[
+    float,
+    NumberField(
+        "Confidence level",
+        "How often intervals made this way cover the true value. Higher levels give wider intervals.",
+        0.01,
+        0.999999,
+        percentage=True,
+        section=MORE,
+    ),
+]
+Intercept = Annotated[
+    bool, FlagField("Intercept", "Without it, the outcome is taken to be zero when every number is zero.", section=MORE)
+]
+Coding = Annotated[
+    str, ChoiceField("Level coefficients", "What a level's coefficient is a difference from.", CODINGS, section=MORE)
+]
+Cases = Annotated[
+    tuple[Case, ...],
+    CasesField(
+        "Predict for",
+        "Values to predict the outcome for. One left empty stands for the average, or the commonest level.",
+        section="Predict",
+    ),
+]
+SmallerModel = Annotated[
+    Terms | None,
+    SmallerModelField(
+        "Test against a smaller model",
+        "Tests whether the terms left unticked add anything, on the same rows.",
+        section="Test against a smaller model",
+    ),
+]
+
+SUMS_OF_SQUARES = {1: "Type I: in order", 2: "Type II: after the others", 3: "Type III: as in SPSS"}

@@ -1,0 +1,1 @@
+"""Fitted models: the protocol in `base`, and one module for each kind."""

@@ -1,0 +1,188 @@
+"""Fitting a linear model, and testing groups of its columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from core import words
+from core.arrays import Floats, Ints
+from core.data.column import Column
+from core.design.design import Design, Frame, refuse_constant_outcome, refuse_extreme
+from core.design.variable import Variable
+from core.errors import UserError
+from core.models.base import DENSITY, Likelihood, Regression
+from core.models.scale import Scale
+from core.options.terms import Term
+from core.stats.estimates import Coefficients
+from core.stats.glm.dfbeta import RowInfluence
+from core.stats.glm.families import Gaussian, Observed
+from core.stats.glm.likelihoods import Generalized
+from core.stats.glm.links import LINKS
+from core.stats.linear.influence import Influence
+from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.triangle import triangle_of
+from core.task import Task
+
+
+@dataclass(frozen=True)
+class FTest:
+    ss: float
+    df: int
+    statistic: float
+    p: float
+
+
+@dataclass(frozen=True, eq=False)
+class LinearFit(Regression):
+    weights: Variable | None
+    influence: Influence
+    # With robust errors, the root of the effects' covariance.
+    robust_root: Floats | None
+    # If `outcome` is the logarithm of a column, that column.
+    unlogged: Column | None = None
+
+    @property
+    def targets(self) -> Sequence[Column]:
+        return (self.outcome.column if self.unlogged is None else self.unlogged,)
+
+    @property
+    def predicts_median(self) -> bool:
+        return self.unlogged is not None
+
+    def predict(self, frame: Frame, length: int, task: Task) -> Floats:
+        found = super().predict(frame, length, task)
+        return np.exp(found) if self.predicts_median else found
+
+    def new_row_variance(self, frame: Frame, length: int) -> float | None:
+        return None if self.weights or self.robust else self.solution.sigma**2
+
+    @property
+    def weight_columns(self) -> tuple[str, ...]:
+        return (self.weights.name,) if self.weights else ()
+
+    @property
+    def refit_cost(self) -> float:
+        return super().refit_cost / 5
+
+    @property
+    def likelihood(self) -> Likelihood:
+        jacobian = -float(self.outcome.values.sum()) if self.predicts_median else 0
+        return Likelihood(self.log_likelihood(self.solution.rss), self.solution.rank + 1, DENSITY, jacobian)
+
+    def effect_influence(self, equation: int, contrast: Floats) -> RowInfluence:
+        seen = Observed(self.outcome.values, self.weights.values if self.weights else np.ones(len(self.design.rows)))
+        basis, slopes = self.solution, self.coefficients.values[None]
+        gaussian = Generalized(Gaussian(), LINKS["identity"], seen)
+        return RowInfluence(basis, gaussian, slopes, np.eye(basis.rank), contrast[None], basis.sigma**2, basis.df)
+
+    @property
+    def solution(self) -> LeastSquares:
+        return self.influence.solution
+
+    @property
+    def robust(self) -> bool:
+        return self.robust_root is not None
+
+    @cached_property
+    def classical(self) -> Coefficients:
+        """The coefficients with their errors under even spread, whether or not robust ones lead."""
+        return _classical(self.solution) if self.robust else self.coefficients
+
+    @cached_property
+    def fitted_values(self) -> Floats:
+        return self.outcome.values - self.influence.residuals
+
+    @cached_property
+    def r2(self) -> float:
+        explained = float(np.sum(self.solution.effects[int(self.design.intercept) :] ** 2))
+        return explained / (explained + self.solution.rss or np.nan)
+
+    def log_likelihood(self, rss: float) -> float:
+        n = len(self.design.rows)
+        return 0.5 * (self._log_weights - n * (np.log(2 * np.pi * rss / n) + 1)) if rss else np.inf
+
+    @cached_property
+    def _log_weights(self) -> float:
+        return float(np.log(self.weights.values).sum()) if self.weights else 0
+
+    def refit(self, design: Design, task: Task) -> "LinearFit":
+        weights = self.weights.name if self.weights else None
+        return fit_linear(design, self.scale, weights, self.robust, task, self.unlogged)
+
+    def test(self, tested: Ints, beyond: Ints, task: Task, robust: bool) -> FTest:
+        """Do the columns `tested` add anything to a model that has all the others except those `beyond`?"""
+        return _f_test(self.solution, self.robust_root if robust else None, tested, beyond, task)
+
+    def tests_of_adding(self, terms: Sequence[Term], task: Task) -> list[FTest]:
+        """Of each, in the model that has them all. Only robust errors need that model's residuals."""
+        design, weights = replace(self.design, terms=(*self.design.terms, *terms)), self.weights
+        if self.robust:
+            larger = self.refit(design, task)
+            solution, root = larger.solution, larger.robust_root
+        else:
+            solution, root = _solved(design, self.outcome, weights.values if weights else None, task), None
+        return [_f_test(solution, root, design.term_columns[term], np.empty(0, int), task) for term in terms]
+
+
+def _f_test(solution: LeastSquares, robust_root: Floats | None, tested: Ints, beyond: Ints, task: Task) -> FTest:
+    directions, df = solution.directions(tested, beyond, task)
+    if not df:
+        return FTest(np.nan, 0, np.nan, np.nan)
+    along = directions.T @ solution.effects
+    ss = float(np.sum(along[-df:] ** 2))
+    statistic = ss / df / (solution.sigma**2 or np.nan)
+    if robust_root is not None:
+        spread = directions.T @ robust_root
+        try:
+            whitened = np.linalg.solve(np.linalg.cholesky(spread @ spread.T), along)
+            statistic = float(np.sum(whitened[-df:] ** 2)) / df
+        except np.linalg.LinAlgError:
+            statistic = np.nan
+    return FTest(ss, df, statistic, float(special.fdtrc(df, solution.df, statistic)))
+
+
+def fit_linear(
+    design: Design, scale: Scale, weights_name: str | None, robust: bool, task: Task, unlogged: Column | None = None
+) -> LinearFit:
+    """Weighted least squares of `scale.modelled`. If `robust`, the errors are HC3 (MacKinnon and White, 1985)."""
+    data, rows = design.data, design.rows
+    if len(rows) == 1:
+        raise UserError("Only one row can be used, and a model needs several. Add rows, or fill in blanks.")
+    outcome = Variable.of(scale.modelled, rows)
+    refuse_constant_outcome(outcome)
+    refuse_extreme(outcome)
+    weights = Variable.of(data[weights_name], rows) if weights_name else None
+    if weights:
+        refuse_extreme(weights)
+    weight_values = weights.values if weights else None
+    solution = _solved(design, outcome, weight_values, task.part(0, 0.45))
+    influence = Influence.of(solution, outcome.values, weight_values, task.part(0.45, 0.8 if robust else 1))
+    if not robust:
+        return LinearFit(design, outcome, _classical(solution), scale, weights, influence, None, unlogged)
+    if influence.decisive.any():
+        raise UserError(
+            f"Robust errors cannot be worked out, because a coefficient rests wholly on "
+            f"{data.name_rows(rows[influence.decisive])}. Turn robust errors off, merge rare levels, or exclude that."
+        )
+    root = influence.hc3_root(task.part(0.8, 1))
+    return LinearFit(design, outcome, solution.coefficients(root), scale, weights, influence, root, unlogged)
+
+
+def _solved(design: Design, outcome: Variable, weights: Floats | None, task: Task) -> LeastSquares:
+    design.check()
+    solution = LeastSquares.solve(triangle_of(design.matrix, outcome.values, weights, task), task)
+    if not solution.rank:
+        raise UserError(f"{words.quoted_listing(design.variables)} is zero in every row used. Choose another column.")
+    if solution.df < 1:
+        raise UserError(
+            f"There are too few rows for this model: it has {words.count(design.width, 'coefficient')} and "
+            f"{len(design.rows):,} rows, and needs more rows than coefficients. {design.way_to_shrink()}"
+        )
+    return solution
+
+
+def _classical(solution: LeastSquares) -> Coefficients:
+    return solution.coefficients(solution.sigma * np.eye(solution.rank))

@@ -1,0 +1,271 @@
+"""Fitting a mixed model, and reading it in the columns' own units."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from core import words
+from core.arrays import Bools, Floats, Ints
+from core.data.column import Column
+from core.design.design import Design, Frame, refuse_constant_outcome, refuse_extreme
+from core.design.groups import Groups
+from core.design.variable import Variable
+from core.errors import UserError
+from core.models.base import DENSITY, Likelihood, RandomEffects, Regression
+from core.models.groupings import RandomFactor
+from core.models.scale import Scale
+from core.stats.estimates import Coefficients, Estimates
+from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.triangle import triangle_of
+from core.stats.mixed.columns import criterion_offset, orthonormal_columns
+from core.stats.mixed.dfbeta import GroupInfluence
+from core.stats.mixed.products import MOST_CROSSED, arranged
+from core.stats.mixed.satterthwaite import Satterthwaite
+from core.stats.mixed.solution import Solution
+from core.stats.resampling import EffectInfluence
+from core.task import Task
+
+MOST_EFFECTS_A_GROUP = 12
+_MOST_CELLS = 5e8
+# Of the least-squares variance. Below this, rounding error in the cross-products shows in the answer.
+_LEAST_RESIDUAL_SHARE = 1e-11
+
+
+@dataclass(frozen=True, eq=False)
+class MixedCoefficients(Coefficients):
+    """Each combination has its own degrees of freedom."""
+
+    satterthwaite: Satterthwaite
+
+    def combine(self, rows: Floats, ignoring: Bools | None = None) -> Estimates:
+        return replace(super().combine(rows, ignoring), df=self.satterthwaite.df(self.shifted(rows) @ self.root))
+
+    @cached_property
+    def each(self) -> Estimates:
+        return replace(super().each, df=self.combine(np.eye(len(self.values))).df)
+
+
+@dataclass(frozen=True, eq=False)
+class FixedPart:
+    """The least-squares fit that a mixed model starts from."""
+
+    design: Design
+    outcome: Variable
+    weights: Variable | None
+    ordinary: LeastSquares
+    columns: Floats
+
+    @classmethod
+    def of(cls, design: Design, outcome_name: str, weights_name: str | None, task: Task) -> "FixedPart":
+        outcome = Variable.of(design.data[outcome_name], design.rows)
+        weights = Variable.of(design.data[weights_name], design.rows) if weights_name else None
+        refuse_constant_outcome(outcome)
+        for variable in filter(None, (outcome, weights)):
+            refuse_extreme(variable)
+        design.check()
+        if design.width * len(design.rows) > _MOST_CELLS:
+            raise UserError(f"This model has too many coefficients for so many rows. {design.way_to_shrink()}")
+        ordinary = LeastSquares.solve(triangle_of(design.matrix, outcome.values, None, task.part(0, 0.6)), task)
+        if ordinary.df < 1:
+            raise UserError(f"There are too few rows for {design.width:,} coefficients. {design.way_to_shrink()}")
+        if not ordinary.rss:
+            raise _no_scatter(outcome)
+        return cls(design, outcome, weights, ordinary, orthonormal_columns(ordinary, outcome.values, task.part(0.6, 1)))
+
+    def with_design(self, design: Design, task: Task) -> "FixedPart":
+        return FixedPart.of(design, self.outcome.name, self.weights.name if self.weights else None, task)
+
+    @cached_property
+    def relative_weights(self) -> Floats | None:
+        return self.weights.values / self.weights.typical if self.weights else None
+
+
+@dataclass(frozen=True, eq=False)
+class MixedFit(Regression):
+    """Predictions are for the average group, except those of `predict_rows`."""
+
+    fixed: FixedPart
+    random: tuple[RandomFactor, ...]
+    solution: Solution
+
+    def refit(self, design: Design, task: Task) -> "MixedFit":
+        fixed = self.fixed.with_design(design, task.part(0, 0.3))
+        return fit_mixed(
+            fixed, [RandomFactor.of(each.term, design) for each in self.random], self.reml, task.part(0.3, 1)
+        )
+
+    @property
+    def random_effects(self) -> RandomEffects:
+        return self
+
+    @property
+    def weight_columns(self) -> tuple[str, ...]:
+        return (self.fixed.weights.name,) if self.fixed.weights else ()
+
+    @property
+    def refit_cost(self) -> float:
+        return super().refit_cost + len(self.solution.best.products.tail) ** 3 / 50
+
+    @property
+    def likelihood(self) -> Likelihood:
+        # REML's likelihoods are of different residuals when the terms differ.
+        return Likelihood(-self.criterion / 2, self.parameters, self.design.terms if self.reml else DENSITY)
+
+    def predict_rows(self, rows: Ints, task: Task) -> Floats:
+        return self.for_other_rows(rows, task)[0][None]
+
+    def new_row_variance(self, frame: Frame, length: int) -> Floats | None:
+        groups = (self.added_variance(place, each.lines(frame, length)) for place, each in enumerate(self.random))
+        return None if self.fixed.weights else self.sigma**2 + sum(groups, np.zeros(length))
+
+    def blups(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
+        shifts, unknown = np.zeros(length), np.zeros(length, bool)
+        for random, effects in zip(self.random, self.solution.effects, strict=True):
+            own, codes = [columns[name] for name in dict.fromkeys(random.term.group)], np.full(length, -1)
+            filled = np.flatnonzero(~np.any([column.blank for column in own], axis=0))
+            groups = Groups.of(own, filled, length, "")
+            known = {levels: code for code, levels in enumerate(random.groups.levels)}
+            codes[filled] = np.array([known.get(levels, -1) for levels in groups.levels], int)[groups.codes]
+            added = self.unit * np.einsum("in,in->n", effects[:, codes], random.lines(frame, length))
+            shifts += np.where(codes < 0, 0, added)
+            unknown |= codes < 0
+        return shifts, unknown
+
+    def group_influence(self, contrast: Floats) -> GroupInfluence:
+        weights = self.fixed.relative_weights
+        weights = np.ones(len(self.design.rows)) if weights is None else weights
+        return GroupInfluence(
+            self.solution, self.fixed.columns, weights, self.unit * contrast @ self.fixed.ordinary.inverse
+        )
+
+    def effect_influence(self, equation: int, contrast: Floats) -> EffectInfluence:
+        return self.group_influence(contrast)
+
+    def joint_test(self, design_rows: Floats) -> tuple[float, int, float]:
+        f, df, _ = super().joint_test(design_rows)
+        if np.isnan(f):
+            return f, df, np.nan
+        combinations = self.coefficients.shifted(design_rows) @ self.coefficients.root
+        return f, df, float(special.fdtrc(df, self.solution.satterthwaite.denominator_df(combinations), f))
+
+    @property
+    def reml(self) -> bool:
+        return self.solution.best.reml
+
+    @property
+    def unit(self) -> float:
+        """The solution's unit of the outcome."""
+        return self.fixed.ordinary.sigma
+
+    @cached_property
+    def criterion(self) -> float:
+        """−2 log likelihood."""
+        offset = criterion_offset(self.fixed.ordinary, self.fixed.relative_weights, self.reml)
+        return self.solution.best.criterion + offset
+
+    @property
+    def parameters(self) -> int:
+        widths = [(each.grouping.width, each.term.correlated) for each in self.random]
+        return self.fixed.ordinary.rank + 1 + sum(k * (k + 1) // 2 if correlated else k for k, correlated in widths)
+
+    @property
+    def sigma(self) -> float:
+        """The residual SD of a row of average weight."""
+        return self.unit * float(np.sqrt(self.solution.best.variance))
+
+    @property
+    def sigma_at_unit_weight(self) -> float:
+        return self.sigma * float(np.sqrt(self.fixed.weights.typical if self.fixed.weights else 1))
+
+    def covariance(self, place: int) -> Floats:
+        """Of a grouping's effects."""
+        root = self.sigma * self.random[place].standardising.T @ self.solution.best.factors[place]
+        return root @ root.T
+
+    def added_variance(self, place: int, lines: Floats) -> Floats:
+        """What a grouping adds to the variance of each row with these standardised lines."""
+        return self.sigma**2 * np.sum((self.solution.best.factors[place].T @ lines) ** 2, axis=0)
+
+    @cached_property
+    def group_variances(self) -> Floats:
+        """What each grouping adds to the variance of a row, on average."""
+        return np.array([self.added_variance(i, each.grouping.lines).mean() for i, each in enumerate(self.random)])
+
+    def effects(self, place: int) -> Estimates:
+        """[effect, group]: how far each group is from the average one."""
+        back = self.unit * self.random[place].standardising.T
+        variances = np.einsum("ij,jkg,ik->ig", back, self._conditional_covariances[place], back)
+        return Estimates(back @ self.solution.effects[place], np.sqrt(np.maximum(variances, 0)), np.inf)
+
+    @cached_property
+    def _conditional_covariances(self) -> list[Floats]:
+        return self.solution.best.conditional_covariances(Task())
+
+    @cached_property
+    def overall_values(self) -> Floats:
+        """Each row's fitted value, were it in the average group."""
+        return self.outcome.values - self.unit * (self.fixed.columns @ np.append(-self.solution.fixed, 1))
+
+    @cached_property
+    def fitted_values(self) -> Floats:
+        fitted = self.overall_values.copy()
+        for each, effects in zip(self.random, self.solution.effects, strict=True):
+            fitted += self.unit * np.einsum("in,in->n", effects.take(each.groups.codes, axis=1), each.grouping.lines)
+        return fitted
+
+    @cached_property
+    def residuals(self) -> Floats:
+        return self.outcome.values - self.fitted_values
+
+    @cached_property
+    def scaled_residuals(self) -> Floats:
+        return self.scaled(self.residuals, self.design.rows)
+
+    def scaled(self, residuals: Floats, rows: Ints) -> Floats:
+        weights = self.fixed.weights
+        precision = np.maximum(weights.column.values[rows], 0) / weights.typical if weights else 1
+        return residuals / self.sigma * np.sqrt(precision)
+
+    def for_other_rows(self, rows: Ints, task: Task) -> tuple[Floats, Floats]:
+        """Fitted values and residuals, with the effects of whichever of the rows' groups the fit knows."""
+        fitted = self.fitted_rows(rows, task)
+        for each, effects in zip(self.random, self.solution.effects, strict=True):
+            codes, lines = each.codes_of(rows), each.lines(each.design.frame(rows), len(rows))
+            fitted += self.unit * np.where(codes < 0, 0, np.einsum("in,in->n", effects[:, codes], lines))
+        return fitted, self.outcome.column.values[rows] - fitted
+
+
+def fit_mixed(fixed: FixedPart, random: Sequence[RandomFactor], reml: bool, task: Task) -> MixedFit:
+    """By the profiled REML or ML criterion of Bates, Mächler, Bolker and Walker (2015)."""
+    ordinary, groupings = fixed.ordinary, [each.grouping for each in random]
+    crossed = arranged(groupings)[1]
+    if (size := sum(groupings[place].size for place in crossed)) > MOST_CROSSED:
+        raise UserError(
+            f"Crossing {words.quoted_listing(random[place].term.label for place in crossed)} with the largest grouping "
+            f"needs {size:,} effects, and the limit is {MOST_CROSSED:,}. Remove a slope or a grouping, or use a sample."
+        )
+    try:
+        solution = Solution.fit(groupings, fixed.columns, fixed.relative_weights, reml, task)
+    except np.linalg.LinAlgError:
+        raise _no_scatter(fixed.outcome) from None
+    if solution.best.variance < _LEAST_RESIDUAL_SHARE:
+        raise _no_scatter(fixed.outcome)
+    start = ordinary.coefficients(ordinary.sigma * solution.best.fixed_root)
+    values = start.values + ordinary.sigma * ordinary.inverse @ solution.fixed
+    coefficients = MixedCoefficients(
+        values, start.root, start.shift, start.kept, start.dependencies, start.df, solution.satterthwaite
+    )
+    return MixedFit(
+        fixed.design, fixed.outcome, coefficients, Scale(fixed.outcome.column), fixed, tuple(random), solution
+    )
+
+
+def _no_scatter(outcome: Variable) -> UserError:
+    return UserError(
+        f"The terms and groups give {words.quoted(outcome.name)} exactly, or so nearly that the scatter is lost in "
+        "rounding. If it was measured once for each group, keep one row for each and use linear regression. If the "
+        "groups are just very far apart, move them to “Explain with”."
+    )

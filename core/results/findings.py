@@ -1,0 +1,59 @@
+"""The parts of a result, as plain values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import msgspec
+
+from core.data.column import Column
+from core.results.notice import Notice
+from core.results.plot import PlotSpec
+from core.results.table import Table
+from core.task import Task
+
+
+class Findings(msgspec.Struct, frozen=True, kw_only=True):
+    """The part that is read top down, and saved in the project."""
+
+    # The main findings, one sentence or two each, and then the smaller print.
+    sentences: tuple[str, ...]
+    context: tuple[str, ...] = ()
+    # Why the guide suggested this method.
+    why: str = ""
+    notices: tuple[Notice, ...] = ()
+    tables: tuple[Table, ...] = ()
+
+    @property
+    def prose(self) -> tuple[str, ...]:
+        return (*self.sentences, *self.context, *filter(None, [self.why]))
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.prose)
+
+    def table(self, key: str) -> Table:
+        return {table.key: table for table in self.tables}[key]
+
+
+@dataclass(frozen=True, eq=False)
+class PlotOffer:
+    """A plot is only worked out when something shows it."""
+
+    key: str
+    title: str
+    build: Callable[[Task], PlotSpec]
+    # Which plot panel, counted from 0, shows it until the user chooses otherwise. The first offer for a panel wins.
+    panel: int = 0
+    # Shown large above the results, in no panel: for a plot that is the result itself.
+    large: bool = False
+    # It shows the values of a column that the user did not choose, which may be people's names.
+    private: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnOffer:
+    """A column that can be added to the table. It is as long as the table that the analysis was given."""
+
+    key: str
+    title: str
+    build: Callable[[], Column]

@@ -1,0 +1,1 @@
+"""Writing R and Python in which users' text stays text."""

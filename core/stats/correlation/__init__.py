@@ -1,0 +1,1 @@
+"""Correlations of many columns at once."""

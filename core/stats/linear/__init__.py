@@ -1,0 +1,1 @@
+"""Weighted least squares, a block of rows at a time."""

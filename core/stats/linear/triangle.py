@@ -1,0 +1,130 @@
+"""Reduces the rows of a least-squares problem to one small triangular matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.linalg
+
+from core.arrays import Floats, Ints
+from core.stats.linear.blocks import BlockedMatrix, Selection
+from core.task import Task
+
+# Cross-products square the condition number: below this, ten digits survive.
+_MOST_CONDITION = 1e3
+# Below this many operations, QR is too quick to be worth avoiding.
+_CHEAP_QR = 1e7
+_ROWS_FOR_SHIFT = 1000
+# A column is redundant when what is new in it falls below these shares of its spread, or is rounding error.
+_NEW_SHARE, _NEW_SHARE_OF_POWER, _ROUNDING = 1e-7, 1e-11, 1e-14
+
+
+@dataclass(frozen=True, eq=False)
+class Triangle:
+    """RᵀR = AᵀA, where A is [X y] less `shift`, each row times the root of its weight."""
+
+    r: Floats
+    # Roughly the columns' means, and zero without an intercept. The intercept absorbs it.
+    shift: Floats
+    matrix: BlockedMatrix
+
+    @cached_property
+    def norms(self) -> Floats:
+        return np.linalg.norm(self.r, axis=0)
+
+    @cached_property
+    def unshifted_norms(self) -> Floats:
+        return self.norms + np.abs(self.shift) * self.norms[0]
+
+    @cached_property
+    def tolerances(self) -> Floats:
+        shares = np.where(self.matrix.powers, _NEW_SHARE_OF_POWER, _NEW_SHARE)
+        return shares * self.norms[:-1] + _ROUNDING * self.unshifted_norms[:-1]
+
+    @cached_property
+    def full_rank(self) -> bool:
+        return bool(np.all(np.abs(np.diag(self.r))[:-1] > self.tolerances))
+
+    def shifted_block(self, rows: Selection) -> Floats:
+        lines = self.matrix.block(rows)
+        lines -= self.shift[:-1, None]
+        return lines
+
+    def basis(self, columns: Ints, task: Task) -> tuple[Floats, Ints]:
+        """Orthonormal columns that span the given ones in turn, and which of those added something new."""
+        basis, kept = np.empty((len(columns), len(self.r))), list[int]()
+        for column in columns:
+            task.check()
+            new, known = self.r[:, column], basis[: len(kept)]
+            for _ in range(2):  # Gram-Schmidt is orthogonal to rounding error only when done twice.
+                new = new - (known @ new) @ known
+            if (size := np.linalg.norm(new)) > self.tolerances[column]:
+                basis[len(kept)] = new / size
+                kept.append(column)
+        return basis[: len(kept)].T, np.array(kept, int)
+
+
+def triangle_of(matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: Task) -> Triangle:
+    shift = np.zeros(matrix.width + 1)
+    if matrix.intercept:
+        some = slice(0, None, max(1, matrix.rows // _ROWS_FOR_SHIFT))
+        lines = np.vstack([matrix.block(some)[1:], y[some]])
+        shift[1:] = np.average(
+            lines, axis=1, weights=weights[some] if weights is not None and weights[some].any() else None
+        )
+
+    def block(span: slice) -> Floats:
+        lines = np.empty((matrix.width + 1, len(y[span])))
+        np.subtract(matrix.block(span), shift[:-1, None], out=lines[:-1])
+        lines[-1] = y[span] - shift[-1]
+        if weights is not None:
+            lines *= np.sqrt(weights[span])
+        return lines
+
+    def blocks(task: Task) -> Iterator[Floats]:
+        return map(block, matrix.spans(task)) if matrix.compact is None else _reduced(matrix, y, weights, shift, task)
+
+    r = None
+    if matrix.rows * matrix.width**2 > _CHEAP_QR:
+        products = (lines @ lines.T for lines in blocks(task.part(0, 0.6)))
+        r = _cholesky_if_safe(sum(products, np.zeros((len(shift), len(shift)))))
+    if r is None:
+        r = np.zeros((len(shift), len(shift)))
+        for lines in blocks(task.part(0.6, 1)):
+            r = upper_of(np.hstack([r.T, lines]))
+    return Triangle(r, shift, matrix)
+
+
+def upper_of(fresh: Floats) -> Floats:
+    """The triangle of the lines' QR. SciPy's lets other threads run; NumPy's does not."""
+    return scipy.linalg.qr(fresh.T, overwrite_a=True, mode="raw", check_finite=False)[1]
+
+
+def _reduced(matrix: BlockedMatrix, y: Floats, weights: Floats | None, shift: Floats, task: Task) -> Iterator[Floats]:
+    """For a compact matrix, a few made-up rows that have the same cross-products as its own."""
+    assert matrix.compact
+    waiting: list[Floats] = []
+    for span in matrix.spans(task, matrix.compact):
+        rows, lines, spread = matrix.compact.block(span)
+        spread[:, 0] -= shift[:-1]
+        lines = np.vstack([lines, y[rows] - shift[-1]])
+        if weights is not None:
+            lines *= np.sqrt(weights[rows])
+        few = upper_of(lines).T
+        waiting.append(np.vstack([spread @ few[:-1], few[-1]]))
+        if span.stop >= matrix.rows or sum(each.shape[1] for each in waiting) > matrix.width:
+            yield np.hstack(waiting)
+            waiting = []
+
+
+def _cholesky_if_safe(gram: Floats) -> Floats | None:
+    scale = np.sqrt(np.diag(gram))
+    if not np.all((scale > 0) & np.isfinite(scale)):
+        return None
+    try:
+        r = np.linalg.cholesky(gram / np.outer(scale, scale)).T
+    except np.linalg.LinAlgError:
+        return None
+    # The inverse's Frobenius norm bounds its largest singular value, without the cost of an SVD.
+    return r * scale if np.linalg.norm(np.linalg.inv(r)) < _MOST_CONDITION else None

@@ -1,0 +1,250 @@
+"""
+The paths of few predictors, for every fold and penalty in one stack of small problems. Taken one by one, nearly all
+their time would be overhead. A few penalties are solved first, and the others start from between them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.stats.penalized.active_set import LEAST_RIDGE, minima
+from core.stats.penalized.likelihood import LEAST_MEAN, MOST_STEPS, Likelihood
+from core.stats.penalized.paths import Path
+from core.stats.penalized.training import Moments, Training
+from core.task import Task
+
+_MOST_PREDICTORS, _MOST_CELLS, _CELLS_A_BLOCK = 32, 2**22, 2**15
+_STRIDES, _SETTLED = (9, 3, 1), 2e-3
+# A tenth of the rows give the others their start, if that is this many rows, with this many events for each predictor.
+_ROWS_TO_START, _EVENTS_TO_START = 2000, 20
+
+
+def is_stackable(width: int, paths: int, penalties: int) -> bool:
+    return width <= _MOST_PREDICTORS and paths * penalties * (width + 1) ** 2 <= _MOST_CELLS
+
+
+def squares_paths(each: Sequence[Moments], l1: Floats, l2: Floats, task: Task) -> list[Path]:
+    """`l2` has a line for each of the moments."""
+    xy = np.array([moments.xy[0] for moments in each])
+    every = np.arange(xy.shape[1])
+    products = np.array([moments.products.times(every, np.eye(len(every))) for moments in each])
+    slopes = np.zeros((len(each), len(l1), len(every)))
+    for paths, at in _coarse_to_fine(len(each), len(l1), slopes):
+        curvatures = products[paths]
+        curvatures[:, every, every] += np.maximum(l2[paths, at, None], LEAST_RIDGE)
+        slopes[paths, at] = minima(curvatures, xy[paths], np.outer(l1[at], every >= 0), slopes[paths, at], task)
+    explained = np.einsum("kij,kij->ki", slopes, 2 * xy[:, None] - slopes @ products)
+    return [
+        Path(np.full(len(l1), moments.y_mean[0]), own, (moments.y_variance[0] - gone).clip(0))
+        for moments, own, gone in zip(each, slopes, explained, strict=True)
+    ]
+
+
+def likelihood_paths(
+    training: Training, likelihood: Likelihood, folds: Ints, l1: Floats, l2: Floats, task: Task
+) -> list[Path]:
+    """
+    Of all the rows, and then without each fold; `l2` has a line for each. A penalty is on the predictors as scaled
+    by the path's own rows, but the slopes are for the scaling of all.
+    """
+    return _Stack.solved(_Sets(likelihood, training.lines, training.y[0], folds), l1, l2, task).paths
+
+
+def linearised_path(
+    training: Training, likelihood: Likelihood, folds: Ints, l1: Floats, l2: Floats, fold_l2: Floats, task: Task
+) -> tuple[Path, Floats]:
+    """The path of very many rows, and its `linearised_losses`."""
+    lines, y, sizes = training.lines, training.y[0], np.bincount(folds)
+    stack = _Stack.solved(_Sets(likelihood, lines, y, None), l1, l2[None], task.part(0, 0.7))
+    found, curvatures, paths = stack.found[0], stack.curvatures[0], np.zeros(len(l1), int)
+    losses, pulls = np.empty((len(sizes), len(l1))), np.empty((len(sizes), *found.shape))
+    for fold, size in enumerate(sizes):
+        held = np.flatnonzero(folds == fold)
+        own = _Sets(likelihood, lines.take(held, 1), y[held], None)
+        loss, pull, _ = own.fitted(paths, found, False, task.part(0.7, 1).share(fold, len(sizes)))
+        losses[fold], pulls[fold] = size * loss, size * pull
+    penalised = np.arange(found.shape[1]) > 0
+    penalties = np.outer(l1, penalised), np.outer(fold_l2, penalised)
+    for fold, size in enumerate(sizes):
+        step = _step(curvatures, (pulls.sum(axis=0) - pulls[fold]) / (len(y) - size), *penalties, found, task)
+        losses[fold] += _dots(step, size * _times(curvatures, step) - 2 * pulls[fold])
+    return stack.paths[0], losses
+
+
+def _coarse_to_fine(paths: int, count: int, *filled: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """The path and the penalty of each problem to solve next. `filled` get values for them from their neighbours."""
+    every, known = np.arange(count), np.zeros(count, bool)
+    for stride in _STRIDES:
+        places, knots = np.flatnonzero(((every % stride == 0) | (every == count - 1)) & ~known), np.flatnonzero(known)
+        if len(knots):
+            after = np.searchsorted(knots, places)
+            low, high = knots[after - 1], knots[after]
+            for values in filled:
+                share = np.expand_dims((places - low) / (high - low), tuple(range(1, values.ndim - 1)))
+                values[:, places] = values[:, low] * (1 - share) + values[:, high] * share
+        known[places] = True
+        yield np.repeat(np.arange(paths), len(places)), np.tile(places, paths)
+
+
+@dataclass(frozen=True, eq=False)
+class _Sets:
+    """All the rows, and then those outside each fold. The intercept is the first coefficient."""
+
+    likelihood: Likelihood
+    lines: Floats
+    y: Floats
+    folds: Ints | None
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return len(self.y) - np.append(0, [] if self.folds is None else np.bincount(self.folds)).astype(int)
+
+    def blocks(self, problems: int, task: Task) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """The predictors below a line of ones, the outcome, and each set's line of weights, 1 or 0."""
+        size, without = max(_CELLS_A_BLOCK // max(problems, 64), 128), np.arange(-1, len(self.sizes) - 1)[:, None]
+        for start in range(0, len(self.y), size):
+            task.progress(start / len(self.y))
+            y = self.y[span := slice(start, start + size)]
+            lines = np.ones((1 + len(self.lines), len(y)))
+            lines[1:] = self.lines[:, span]
+            yield lines, y, lines[:1] if self.folds is None else (self.folds[span] != without).astype(float)
+
+    @cached_property
+    def _with_y(self) -> tuple[Floats, Floats]:
+        """For each set, the means of y times each line, and of the part of the deviance that depends on y alone."""
+        xy, alone = np.zeros((len(self.sizes), 1 + len(self.lines))), np.zeros(len(self.sizes))
+        for lines, y, weights in self.blocks(len(self.sizes), Task()):
+            xy += (weights * y) @ lines.T
+            alone += weights @ self.likelihood.deviance(y, 0 * y)
+        return xy / self.sizes[:, None], alone / self.sizes - 2 * self.likelihood.cumulant(np.zeros(1))[0]
+
+    @property
+    def averages(self) -> Floats:
+        return self._with_y[0][:, 0]
+
+    def products(self, task: Task) -> Floats:
+        """The mean cross-products of each set."""
+        sums = sum((weights[:, None] * lines) @ lines.T for lines, _, weights in self.blocks(len(self.sizes), task))
+        return sums / self.sizes[:, None, None]
+
+    def fitted(self, paths: Ints, found: Floats, curved: bool, task: Task) -> tuple[Floats, Floats, Floats | None]:
+        """For each problem: the mean deviance, how hard each coefficient is pulled, and if `curved` the curvature."""
+        unpacked = _triangle(found.shape[1])
+        cumulants, slopes, packed = (
+            np.zeros(len(found)),
+            np.zeros(found.shape),
+            np.zeros((len(found), unpacked[-1, -1] + 1)),
+        )
+        for lines, _, weights in self.blocks(len(found), task):
+            cumulant, mean = self.likelihood.cumulant(found @ lines)
+            if self.folds is not None:
+                weights = weights[paths]
+                cumulant *= weights
+                mean *= weights
+            cumulants += cumulant @ lines[0]
+            slopes += mean @ lines.T
+            if curved:
+                pairs = np.empty((packed.shape[1], lines.shape[1]))
+                for last, start in enumerate(unpacked[0]):
+                    np.multiply(lines[: last + 1], lines[last], out=pairs[start : start + last + 1])
+                packed += np.maximum(self.likelihood.variance(mean), LEAST_MEAN) @ pairs.T
+        sizes, (xy, alone) = self.sizes[paths], (each[paths] for each in self._with_y)
+        losses = alone + 2 * (cumulants / sizes - _dots(found, xy))
+        return losses, xy - slopes / sizes[:, None], (packed / sizes[:, None])[:, unpacked] if curved else None
+
+
+def _triangle(width: int) -> Ints:
+    """For each cell of a symmetric square, its place among the distinct ones."""
+    every = np.arange(width)
+    later, earlier = np.maximum.outer(every, every), np.minimum.outer(every, every)
+    return later * (later + 1) // 2 + earlier
+
+
+class _Stack:
+    """Newton's method. Everything is by path and then by penalty."""
+
+    def __init__(self, sets: _Sets, l1: Floats, l2: Floats, task: Task) -> None:
+        self._sets, self._penalties = sets, (l1, l2)
+        self._products = sets.products(task)
+        variances = np.einsum("kii->ki", self._products) - self._products[:, 0] ** 2
+        # Any penalty keeps a constant column out, as the intercept does its work for nothing.
+        variances = np.where(variances > 1e-11, variances, 1)[:, None]
+        variances[..., 0] = 0
+        self._l1, self._l2 = l1[:, None] * np.sqrt(variances), l2[..., None] * variances
+        self.found, self.losses = np.zeros(self._l1.shape), np.zeros(l2.shape)
+        self.curvatures = np.zeros(self._l1.shape + self._l1.shape[-1:])
+
+    @classmethod
+    def solved(cls, sets: _Sets, l1: Floats, l2: Floats, task: Task) -> "_Stack":
+        stack = cls(sets, l1, l2, task.part(0, 0))
+        for level, (paths, at) in enumerate(_coarse_to_fine(len(l2), len(l1), stack.found, stack.curvatures)):
+            part = task.share(level, len(_STRIDES))
+            if not level:
+                stack._start(paths, at, part.part(0, 0.2))
+            stack._settle(paths, at, bool(level), part.part(0.2, 1))
+        return stack
+
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(own[:, 0], own[:, 1:], losses) for own, losses in zip(self.found, self.losses, strict=True)]
+
+    def _start(self, paths: Ints, at: Ints, task: Task) -> None:
+        sets = self._sets
+        if len(sets.y) >= 10 * _ROWS_TO_START:
+            rows = np.flatnonzero(np.random.default_rng(0).random(len(sets.y)) < 0.1)
+            y = sets.y[rows]
+            if min(np.count_nonzero(y), np.count_nonzero(y != 1)) >= _EVENTS_TO_START * len(sets.lines):
+                l1, l2 = self._penalties
+                tenth = _Stack(replace(sets, lines=sets.lines[:, rows], y=y, folds=None), l1, l2[:1], task.part(0, 0))
+                first = paths == 0
+                tenth._start(paths[first], at[first], task.part(0, 0.2))
+                tenth._settle(paths[first], at[first], False, task.part(0.2, 1))
+                self.found[paths, at] = tenth.found[0, at]
+                return
+        self.found[paths, at, 0] = np.array([*map(sets.likelihood.link, sets.averages)])[paths]
+
+    def _settle(self, paths: Ints, at: Ints, near: bool, task: Task) -> None:
+        """A start that is `near` comes with a curvature that will do for a step, or for two if they are dear."""
+        borrowed = near * (1 + (len(self._sets.y) >= 10 * _ROWS_TO_START))
+        tried, best = self.found[paths, at], np.full(len(paths), np.inf)
+        # The size of the sums that a loss is the difference of.
+        rounding = 1e-11 * (1 + self._sets.averages[0])
+        for done in range(2 * MOST_STEPS):
+            if not len(tried):
+                return
+            part = task.part(1 - 0.6**done, 1 - 0.6 ** (done + 1))
+            losses, pulls, curvatures = self._sets.fitted(paths, tried, done >= borrowed, part)
+            l1, l2 = self._l1[paths, at], self._l2[paths, at]
+            objective = losses + _dots(tried, 2 * l1 * np.sign(tried) + l2 * tried)
+            going = ~(better := objective <= best + rounding)
+            own, pulls, here = (paths[better], at[better]), pulls[better], tried[better]
+            self.found[own], best[better] = here, objective[better]
+            if curvatures is None:
+                curvatures = self.curvatures[own]
+            else:
+                self.curvatures[own] = curvatures = curvatures[better]
+            step = _step(curvatures, pulls, l1[better], l2[better], here, part)
+            self.losses[own] = losses[better] + _dots(step, _times(curvatures, step) - 2 * pulls)
+            tried[going] = (tried[going] + self.found[paths[going], at[going]]) / 2
+            tried[better] = here + step
+            going[better] = _dots(step, step @ self._products[0]) >= _SETTLED**2
+            self.found[paths[~going], at[~going]] = tried[~going]
+            paths, at, tried, best = paths[going], at[going], tried[going], best[going]
+
+
+def _step(curvatures: Floats, pulls: Floats, l1: Floats, l2: Floats, here: Floats, task: Task) -> Floats:
+    ridged, every = curvatures.copy(), np.arange(here.shape[1])
+    # Beside the curvature of large counts, the least ridge would be lost in rounding.
+    ridged[:, every, every] += l2 + LEAST_RIDGE * (every > 0) * curvatures[:, every, every]
+    return minima(ridged, pulls + _times(ridged, here) - l2 * here, l1, here, task) - here
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    return np.einsum("ij,ij->i", first, second)
+
+
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    return np.einsum("kij,kj->ki", matrices, vectors)

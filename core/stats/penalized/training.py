@@ -1,0 +1,163 @@
+"""Rows to learn from, centred and scaled by themselves, and the rows held out from them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.stats.penalized.products import Products, Whole, products_of
+from core.task import Task
+
+# The loss of each prediction, given the outcomes and the linear predictors.
+Loss = Callable[[Floats, Floats], Floats]
+# Given intercepts, slopes (a line for each model) and which outcome they are for: each model's total loss.
+Scorer = Callable[[Floats, Floats, int], Floats]
+_CELLS_A_BLOCK, _MOST_CELLS_KEPT = 2**17, 2**25
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Scaled predictors have mean 0 and mean square 1, or are all 0 if they were constant."""
+
+    centre: Floats
+    # Infinite for a constant.
+    spread: Floats
+
+    def unscaled(self, intercepts: Floats | float, slopes: Floats) -> tuple[Floats, Floats]:
+        slopes = slopes / self.spread
+        return intercepts - slopes @ self.centre, slopes
+
+
+@dataclass(frozen=True, eq=False)
+class Moments(Scaling):
+    """All that least squares needs."""
+
+    count: int
+    y_mean: Floats
+    y_variance: Floats
+    # A line for each outcome.
+    xy: Floats
+    products: Products
+
+
+@dataclass(frozen=True, eq=False)
+class Training(Scaling):
+    lines: Floats
+    # A line for each outcome, as measured.
+    y: Floats
+
+    @classmethod
+    def of(cls, fresh: Floats, y: Floats, task: Task) -> "Training":
+        """Scales `fresh` in place."""
+        width, count = fresh.shape
+        centre, spread, size = np.empty(width), np.empty(width), max(_CELLS_A_BLOCK // count, 1)
+        for start in range(0, width, size):
+            task.check()
+            span = slice(start, start + size)
+            some = fresh[span]
+            centre[span] = some.mean(axis=1)
+            some -= centre[span, None]
+            sds = np.sqrt(np.einsum("ij,ij->i", some, some) / count)
+            spread[span] = np.where(sds > 1e-13 * np.abs(centre[span]), sds, np.inf)
+            some *= 1 / spread[span, None]
+        return cls(centre, spread, fresh, y)
+
+    def on_rows(self, rows: Ints, task: Task) -> "Training":
+        return Training.of(self.lines.take(rows, 1), self.y.take(rows, 1), task)
+
+    @cached_property
+    def centred_y(self) -> Floats:
+        return self.y - self.y.mean(axis=1, keepdims=True)
+
+    def moments(self, products: Products | None = None) -> Moments:
+        count, xy = self.y.shape[1], np.dot(self.centred_y, self.lines.T)
+        products = products or products_of(self.lines)
+        return Moments(self.centre, self.spread, count, self.y.mean(axis=1), self.y.var(axis=1), xy / count, products)
+
+    def scorer(self, held: Ints, loss: Loss) -> Scorer:
+        def score(intercepts: Floats, slopes: Floats, outcome: int) -> Floats:
+            size, totals = max(_CELLS_A_BLOCK // len(slopes), 1), np.zeros(len(slopes))
+            for start in range(0, len(held), size):
+                rows = held[start : start + size]
+                linear = intercepts[:, None] + slopes @ self.lines.take(rows, 1)
+                totals += loss(self.y[outcome, rows], linear).sum(axis=1)
+            return totals
+
+        return score
+
+    def splits(self, folds: Ints, loss: Loss, task: Task) -> Iterator[tuple["Training", Scorer]]:
+        """For each fold, the other rows, and what scores their models (once `unscaled`) on the fold."""
+        for fold in range(folds.max() + 1):
+            yield self.on_rows(np.flatnonzero(folds != fold), task), self.scorer(np.flatnonzero(folds == fold), loss)
+
+
+def squared_error(y: Floats, predicted: Floats) -> Floats:
+    return (y - predicted) ** 2
+
+
+class SquaresFolds:
+    """Folds for least squares. With more rows than predictors, the other rows' sums are the total less the fold's."""
+
+    def __init__(self, training: Training, folds: Ints, task: Task) -> None:
+        self._training, self._folds = training, folds
+        self.sizes = np.bincount(folds)
+        width, count = training.lines.shape
+        self._kept: Floats | None = None
+        self._total: Floats | None = None
+        if width >= count:
+            self.whole = training.moments()
+            return
+        side, every = 1 + width + len(training.y), range(len(self.sizes))
+        if len(every) * side**2 <= _MOST_CELLS_KEPT:
+            self._kept = self._sums(every, task)
+            self._total = self._kept.sum(axis=0)
+        else:
+            self._total = reduce(np.add, (self._sums([fold], task.share(fold, len(every)))[0] for fold in every))
+        self.whole = training.moments(Whole(self._total[1 : 1 + width, 1 : 1 + width] / count))
+
+    def _sums(self, folds: Sequence[int], task: Task) -> Floats:
+        """For each fold, the cross-products of a line of ones, the predictors and the outcomes."""
+        lines, y = self._training.lines, self._training.centred_y
+        side = 1 + len(lines) + len(y)
+        # Each fold takes its rows from a stretch of the table while that is in the cache.
+        sums, size = np.zeros((len(folds), side, side)), max(4 * _CELLS_A_BLOCK // side, 2 * side * len(self.sizes))
+        for start in range(0, len(self._folds), size):
+            for own, fold in zip(sums, folds, strict=True):
+                task.progress(start / len(self._folds))
+                rows = start + np.flatnonzero(self._folds[start : start + size] == fold)
+                block = np.empty((side, len(rows)))
+                lines.take(rows, 1, out=block[1 : 1 + len(lines)], mode="clip")
+                block[0], block[1 + len(lines) :] = 1, y.take(rows, 1)
+                own += np.dot(block, block.T)
+        return sums
+
+    def splits(self, task: Task) -> Iterator[tuple[Moments, Scorer]]:
+        if self._total is None:
+            yield from (
+                (rest.moments(), score) for rest, score in self._training.splits(self._folds, squared_error, task)
+            )
+            return
+        width, offsets = len(self._training.lines), self.whole.y_mean
+        for fold in range(len(self.sizes)):
+            held = self._sums([fold], Task())[0] if self._kept is None else self._kept[fold]
+
+            def score(intercepts: Floats, slopes: Floats, outcome: int, held: Floats = held) -> Floats:
+                weights = np.zeros((len(slopes), len(held)))
+                weights[:, 0], weights[:, 1 : 1 + width] = intercepts - offsets[outcome], slopes
+                weights[:, 1 + width + outcome] = -1
+                return np.einsum("ij,ij->i", weights @ held, weights).clip(0)
+
+            yield _moments_from(self._total - held, width, offsets), score
+
+
+def _moments_from(sums: Floats, width: int, offsets: Floats) -> Moments:
+    count = round(sums[0, 0])
+    means = sums[0, 1:] / count
+    covariances = sums[1:, 1:] / count - np.outer(means, means)
+    variances = covariances.diagonal().clip(0)
+    spread = np.where(variances[:width] > 1e-11, np.sqrt(variances[:width]), np.inf)
+    products = Whole(covariances[:width, :width] / spread / spread[:, None])
+    xy = covariances[width:, :width] / spread
+    return Moments(means[:width], spread, count, offsets + means[width:], variances[width:], xy, products)

@@ -1,0 +1,1 @@
+"""Tests between groups and counts, their effect sizes and their power."""

@@ -1,0 +1,103 @@
+"""One row for each group."""
+
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from core import words
+from core.arrays import Bools, Floats, Ints
+from core.data.column import Column, Kind
+from core.data.dataset import Dataset
+from core.data.decimals import added, as_decimals, as_total
+from core.data.keys import cell_hashes, groups_of
+from core.options.fields import NUMBERS, ColumnsField, Renaming
+from core.steps.base import StepContext
+from core.steps.fields import TicksField
+from core.steps.reshape import Reshape, in_groups_wholly_excluded, in_rows
+
+_STATISTICS = {
+    "mean": "Mean",
+    "sum": "Sum",
+    "median": "Median",
+    "sd": "SD",
+    "min": "Minimum",
+    "max": "Maximum",
+    "count": "Count of values",
+}
+
+
+class Aggregate(Reshape, frozen=True, kw_only=True):
+    key: ClassVar[str] = "aggregate"
+    name_ending: ClassVar[str] = "by group"
+    dialog_title: ClassVar[str] = "Aggregate by Group"
+    dialog_help: ClassVar[str] = "Makes a table with one row for each group. Blanks are left out of each summary."
+
+    by: Annotated[tuple[str, ...], ColumnsField("One row for each", "Each combination of these is a group.")] = ()
+    columns: Annotated[
+        tuple[str, ...], ColumnsField("Summarise", "Left empty, the rows are only counted.", NUMBERS, fewest=0)
+    ] = ()
+    statistics: Annotated[
+        tuple[str, ...],
+        TicksField("With", "Each gives a column.", _STATISTICS, applies=lambda step: bool(step.columns)),
+    ] = ("mean",)
+
+    def describe(self) -> str:
+        what = f"Summarise {words.quoted_listing(self.columns)}" if self.columns else "Count the rows"
+        return f"{what} for each {words.quoted_listing(self.by)}"
+
+    def passing_on(self, renaming: Renaming) -> Renaming:
+        summaries = {
+            f"{statistic} {name}": f"{statistic} {renaming.column(name)}"
+            for name in self.columns
+            for statistic in self.statistics
+            if name in renaming.columns
+        }
+        return Renaming({**renaming.columns, **summaries}, renaming.levels)
+
+    def shown_as_excluded(self, data: Dataset) -> Bools:
+        return in_groups_wholly_excluded(data, self.by)
+
+    def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> tuple[Dataset, Ints, Ints]:
+        keys = [in_rows(data[name], rows) for name in self.by]
+        groups, first = groups_of(keys, len(rows))
+        keys, sizes = [key.take(first) for key in keys], np.bincount(groups)
+        columns = [*keys, Column(words.unused_name("rows", self.by), Kind.NUMBER, sizes.astype(float))]
+        for done, column in enumerate(data[name] for name in self.columns):
+            context.task.progress(done / len(self.columns))
+            values, members, counts = in_rows(column, rows).values, groups, sizes
+            if column.blank_count:
+                present = np.isfinite(values)
+                values, members = values[present], groups[present]
+                counts = np.bincount(members, minlength=len(first))
+            sums: Any = np.bincount(members, values, len(first))
+            sizes_added: Any = np.bincount(members, np.abs(values), len(first)) if values.min(initial=0) < 0 else sums
+            sums = np.where(counts > 0, as_total(sums, sizes_added), np.nan)
+            for statistic in self.statistics:
+                summary = _summary(statistic, values, members, counts, sums)
+                name, unit = (column.noun, "") if statistic == "count" else (column.name, column.unit)
+                columns.append(Column(f"{statistic} {name}", Kind.NUMBER, summary, unit=unit))
+        return self.table(columns, self.ids(map(cell_hashes, keys), len(first), self.by)), rows, groups
+
+
+def _summary(statistic: str, values: Floats, groups: Ints, counts: Ints, sums: Floats) -> Floats:
+    if statistic == "count":
+        return counts.astype(float)
+    summary = np.full(len(counts), np.nan)
+    if statistic in ("min", "max"):
+        (np.fmin if statistic == "min" else np.fmax).at(summary, groups, values)
+        return summary
+    if statistic == "median":
+        order = np.argsort(values)
+        # Sorting one number for each row's group and rank is several times quicker than a stable sort of the groups.
+        keys, bits = groups[order].astype(np.int64), len(order).bit_length()
+        ranks = np.sort(keys << bits | np.arange(len(order)))
+        starts, sizes = (counts.cumsum() - counts)[counts > 0], counts[counts > 0]
+        low, high = (values[order[ranks[starts + middle // 2] % 2**bits]] for middle in (sizes - 1, sizes))
+        summary[counts > 0] = added(low, high) / 2
+        return summary
+    if statistic != "sd":
+        return sums if statistic == "sum" else as_decimals(sums / np.maximum(counts, 1))
+    distances = (sums / np.maximum(counts, 1)).take(groups)
+    distances -= values
+    squares = np.bincount(groups, np.square(distances, out=distances), len(counts))
+    return np.sqrt(squares / np.where(counts > 1, counts - 1, np.nan))

@@ -1,0 +1,39 @@
+"""A column saved from a result. It is a snapshot, so an analysis can use it without making a cycle."""
+
+from typing import ClassVar
+
+from core import words
+from core.data.dataset import Dataset
+from core.data.stacking import picked
+from core.errors import UserError
+from core.steps.base import Step, StepContext
+from core.steps.live import left_blank
+
+
+class SavedColumn(Step, frozen=True, kw_only=True):
+    key: ClassVar[str] = "saved_column"
+
+    name: str
+    # The project's table that holds the values by row id.
+    table: str
+    # Which analysis made it, which of its columns it is, and the analysis's inputs at the time.
+    analysis: str
+    output: str
+    inputs: str
+
+    def describe(self) -> str:
+        return f"Add {words.quoted(self.name)} from a result"
+
+    def tables_used(self) -> tuple[str, ...]:
+        return (self.table,)
+
+    def apply(self, data: Dataset, context: StepContext) -> Dataset:
+        if self.name in data:
+            raise UserError(f"There is already a column called {words.quoted(self.name)}. Remove one of them.")
+        if self.table not in context.tables:
+            raise UserError("Its values are kept in a project file, not in a recipe. Run the project instead.")
+        snapshot = context.tables[self.table]
+        rows = snapshot.rows_of(data.row_ids)
+        column = picked(snapshot.columns[0], rows).changed(name=self.name, origin=self.id)
+        why = "no value was saved for that row"
+        return data.with_column(column).noting(self.id, left_blank(data, rows < 0, why))

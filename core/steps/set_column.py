@@ -1,0 +1,86 @@
+"""Says what a column holds. A recipe's `columns` entries become these steps, and so does settling a doubt."""
+
+from dataclasses import replace
+from typing import ClassVar, Literal, Self
+
+import msgspec
+
+from core import words
+from core.data.cells.rules import DateOrder, DecimalMark, Rules, as_cell
+from core.data.column import Column, Kind
+from core.data.dataset import Dataset, StepNote
+from core.data.kinds import conversion, reconsidered, with_blanks_for, with_level_order
+from core.errors import UserError
+from core.options.fields import Renaming
+from core.steps.base import Step, StepContext
+
+
+class SetColumn(Step, frozen=True, kw_only=True):
+    key: ClassVar[str] = "set_column"
+
+    column: str
+    kind: Kind | None = None
+    levels: tuple[str | int | float, ...] = ()
+    unit: str | None = None
+    label: str | None = None
+    decimal_mark: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    # Codes that stand for a blank, such as -99.
+    missing: tuple[str | int | float, ...] = ()
+    # What becomes of cells that are not of the column's kind.
+    misfits: Literal["refuse", "blank"] = "refuse"
+
+    def describe(self) -> str:
+        name = words.quoted(self.column)
+        if self.levels:
+            return f"Order the levels of {name}"
+        if kind := self._kind_asked_for():
+            return f"Treat {name} as {kind.noun}"
+        if self.missing:
+            return f"Treat {words.quoted_listing(map(as_cell, self.missing))} in {name} as blank"
+        if self.misfits == "blank":
+            return f"Treat cells that do not fit {name} as blank"
+        return f"Set the {'unit' if self.label is None else 'label'} of {name}"
+
+    def columns_used(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def renamed(self, renaming: Renaming) -> Self:
+        levels = tuple(renaming.level(self.column, level) for level in self.levels)
+        return msgspec.structs.replace(self, column=renaming.column(self.column), levels=levels)
+
+    def apply(self, data: Dataset, context: StepContext) -> Dataset:
+        column, kind = data[self.column], self._kind_asked_for()
+        if column.suspicion and self.misfits == "blank":
+            kind = kind or Kind(column.suspicion.kind)
+        if self.missing:
+            column = with_blanks_for(column, self.missing)
+            column = column if kind else reconsidered(column)
+        if kind:
+            rules = Rules(self.decimal_mark, self.date_order)
+            column, remark = conversion(column, kind, rules, self.misfits == "blank")
+            if remark:
+                data = replace(data, notes=(*data.notes, StepNote(self.id, remark)))
+        if self.missing:
+            # Again, since only now does -99 match "-99.0".
+            column = with_blanks_for(column, self.missing)
+        if self.levels and column.kind is Kind.CATEGORY:
+            column = self._ordered(column)
+        if self.unit is not None:
+            column = column.changed(unit=self.unit)
+        if self.label is not None:
+            column = column.changed(label=self.label)
+        return data.with_column(column)
+
+    def _kind_asked_for(self) -> Kind | None:
+        implied = ((self.levels, Kind.CATEGORY), (self.decimal_mark, Kind.NUMBER), (self.date_order, Kind.DATE))
+        return self.kind or next((kind for setting, kind in implied if setting), None)
+
+    def _ordered(self, column: Column) -> Column:
+        wanted = [as_cell(level) for level in self.levels]
+        if column.levels and not set(wanted) & set(column.levels):
+            raise UserError(
+                f"{words.quoted(self.column)} has none of the levels {words.quoted_listing(wanted)}. "
+                f"Its levels are {words.quoted_listing(column.levels)}."
+            )
+        return with_level_order(column, wanted)
