@@ -57,6 +57,8 @@ class Column:
     suspicion: Suspicion | None = None
     # What an SPSS file said of it beyond its cells, for writing it out again.
     codebook: Codebook | None = None
+    # Whether the user has said that its levels are in order.
+    ordered: bool = False
 
     @classmethod
     def of_text(cls, name: str, cells: pa.Array) -> "Column":

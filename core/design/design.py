@@ -174,6 +174,11 @@ class Design:
             return list(self.terms[self.terms.index(term) + 1 :])
         return self.containing(term) if kind == 2 else []
 
+    def nested_pairs(self, kind: int) -> list[tuple[Term, Terms, Terms]]:
+        """For each term's test of Type 1 or 2: the term, the model without it and the model with it."""
+        larger = [tuple(t for t in self.terms if t not in self.tested_without(term, kind)) for term in self.terms]
+        return [(term, tuple(t for t in own if t != term), own) for term, own in zip(self.terms, larger, strict=True)]
+
     def containing(self, term: Term) -> list[Term]:
         """The interactions that the term is part of."""
         return [other for other in self._interactions if set(factors_of(term)) < set(factors_of(other))]

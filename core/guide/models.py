@@ -9,6 +9,7 @@ from core.errors import UserError
 from core.guide.layouts import Repeats, never_exceeds, tally_column
 from core.guide.question import Suggestion, codes_among, named
 from core.guide.roles import AMOUNTS, GROUPS, MOST_GROUPS, Profile, Role, Survey, first_name, hinted, names
+from core.options.level_fields import levels_offered
 
 # An ordinary fit wants this many rows for each coefficient, once there are many of them.
 _ROWS_EACH, _MANY = 5, 10
@@ -75,13 +76,14 @@ def models_for(problem: Problem) -> list[Suggestion]:
     if problem.out_of:
         found = _out_of(problem, problem.out_of)
     elif outcome.role in GROUPS:
-        found = [_choice(problem)]
+        found = _choices(problem)
     elif problem.repeats:
         return [_minding_counts(problem, each) for each in _mixed(problem, problem.repeats)]
     else:
-        found = _amount(problem)
+        found = _amount(problem) + _rating(problem)
     if problem.is_crowded and not problem.out_of and len(problem.predictors) > 1:
         found = [*shrunk(problem)[:1], *(found if len(problem.predictors) < outcome.filled / 2 else [])]
+    found = _survival(problem) + found
     if problem.repeats:
         caution = (
             f" Take care: {problem.repeats.told}, which this method treats as unrelated, so its intervals "
@@ -91,15 +93,47 @@ def models_for(problem: Problem) -> list[Suggestion]:
     return found
 
 
-def _choice(problem: Problem) -> Suggestion:
+def _choices(problem: Problem) -> list[Suggestion]:
     tally = tally_column(problem.survey)
     weights = {"weights": tally} if tally and tally not in names(problem.predictors) else {}
     counted = f" Each row stands for as many cases as {words.quoted(tally)} says." if tally and weights else ""
     if problem.outcome.distinct == 2:
         reason = f"{problem.name} has just two values, so what can be explained is the chance of one of them."
-        return problem.suggestion("logistic", "What raises or lowers the chance", reason + counted, **weights)
+        return [problem.suggestion("logistic", "What raises or lowers the chance", reason + counted, **weights)]
     reason = f"{problem.name} is one of {problem.outcome.distinct} categories, so each gets a chance of its own."
-    return problem.suggestion("multinomial", "What makes each category likelier", reason + counted, **weights)
+    unordered = problem.suggestion("multinomial", "What makes each category likelier", reason + counted, **weights)
+    is_ordered = problem.outcome.column.ordered and not problem.outcome.is_number
+    reason = f"For when the levels of {problem.name} run from low to high: it gives one odds ratio for a higher level."
+    ordered = problem.suggestion("ordinal", "What makes a higher level likelier", reason + counted, **weights)
+    return [ordered, unordered] if is_ordered else [unordered, ordered]
+
+
+def _rating(problem: Problem) -> list[Suggestion]:
+    """For a number that may be the points of a scale."""
+    outcome = problem.outcome
+    if outcome.role is Role.COUNT or not (outcome.countable and outcome.could_group):
+        return []
+    reason = f"For when {problem.name} is a rating or a grade, whose steps need not be equal."
+    return [problem.suggestion("ordinal", "Treat it as ordered answers", reason)]
+
+
+def _survival(problem: Problem) -> list[Suggestion]:
+    """For a length of time beside a yes or no that says how it ended, whichever of the two was given as the outcome."""
+    survey, outcome = problem.survey, problem.outcome
+    times = [each for each in hinted(survey.having(*AMOUNTS), "duration") if not each.could_group]
+    ends = hinted(survey.having(Role.YES_NO), "ending")
+    if not (times and ends) or outcome not in (*times, *ends):
+        return []
+    time, status = (outcome if outcome in found else found[0] for found in (times, ends))
+    terms = [each for each in problem.predictors if each not in (time, status)]
+    reason = (
+        f"{words.quoted(time.name)} looks like a length of follow-up, and {words.quoted(status.name)} like whether it "
+        "ended in the event. A row that has not had the event yet tells only that it lasts longer."
+    )
+    options = {"time": time.name, "status": status.name, "terms": names(terms)}
+    if "censoring" in status.hints:  # It marks the rows that did not have the event.
+        options["event"] = levels_offered(status.column)[0]
+    return [Suggestion("cox", "What brings the event sooner", reason, options, codes_among(terms))]
 
 
 def _out_of(problem: Problem, total: str) -> list[Suggestion]:

@@ -30,6 +30,9 @@ _HINTS = {
     "trials": "total trial exposed tested prepared treated people n size attempt sown",
     "exposure": "exposure holder population pop personyear risk",
     "outcome": "y t outcome response target result score yield sale price salary survived passed died dead killed",
+    "duration": "time day week month year survival duration followup futime stime",
+    "ending": "status event dead death died censored censor relapse failed fustat",
+    "censoring": "censored censor",
     "before": "before pre pretest baseline start initial",
     "after": "after post posttest followup follow end final",
 }

@@ -193,6 +193,10 @@ class Model(ABC):
     def random_effects(self) -> RandomEffects | None:
         return None
 
+    def residuals(self, task: Task) -> Floats | None:
+        """One for each row used, positive where it came out higher or sooner than predicted."""
+        return None
+
     def effect_influence(self, equation: int, contrast: Floats) -> EffectInfluence:
         """Of each row on the estimate with these weights on an equation's coefficients. Any with equations has it."""
         raise NotImplementedError
@@ -220,6 +224,9 @@ class Regression(Equation, Model):
 
     def predict(self, frame: Frame, length: int, task: Task) -> Floats:
         return self.fitted(frame, length, task)[None]
+
+    def residuals(self, task: Task) -> Floats:
+        return self.outcome.values - self.fitted_rows(self.design.rows, task)
 
     def new_row_variance(self, frame: Frame, length: int) -> Floats | float | None:
         """Of one new row about its linear predictor, if its errors are normal with a known variance."""

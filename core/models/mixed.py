@@ -217,12 +217,12 @@ class MixedFit(Regression):
         return fitted
 
     @cached_property
-    def residuals(self) -> Floats:
+    def conditional_residuals(self) -> Floats:
         return self.outcome.values - self.fitted_values
 
     @cached_property
     def scaled_residuals(self) -> Floats:
-        return self.scaled(self.residuals, self.design.rows)
+        return self.scaled(self.conditional_residuals, self.design.rows)
 
     def scaled(self, residuals: Floats, rows: Ints) -> Floats:
         weights = self.fixed.weights

@@ -9,7 +9,7 @@ from scipy import special
 
 from core import words
 from core.arrays import Floats
-from core.data.column import Column
+from core.data.column import Column, Kind
 from core.design.design import MOST_COEFFICIENTS, Design, Frame, refuse_constant_outcome
 from core.design.variable import Variable
 from core.errors import UserError
@@ -118,27 +118,33 @@ class MultinomialFit(LikelihoodFit[SpecT]):
         return found
 
 
-def fit_multinomial(design: Design, options: SpecT, task: Task) -> MultinomialFit[SpecT]:
-    """Baseline-category logits, by Newton's method."""
-    outcome = Variable.of(design.data[options.outcome or ""], design.rows, options.baseline)
-    name = words.quoted(outcome.name)
-    if not outcome.is_category:
-        raise UserError(
-            f"{name} holds numbers, but the multinomial family takes categories. Right-click its "
-            "heading to treat it as such."
-        )
+def outcome_levels(design: Design, column: Column, baseline: str | None) -> Variable:
+    """The outcome in the design's rows, if it has a number of levels that can each have a chance of their own."""
+    outcome, name = Variable.of(column, design.rows, baseline), words.quoted(column.name)
     refuse_constant_outcome(outcome)
     levels = len(outcome.codes)
     if levels > MOST_CATEGORIES:
         raise UserError(f"{name} has {levels:,} categories, and the limit is {MOST_CATEGORIES}. Merge some of them.")
-    if options.baseline is not None and options.baseline != outcome.column.levels[outcome.model_codes[0]]:
-        raise UserError(f"{name} is never {words.quoted(options.baseline)} in the rows used. Choose another baseline.")
+    if baseline is not None and baseline != column.levels[outcome.model_codes[0]]:
+        raise UserError(f"{name} is never {words.quoted(baseline)} in the rows used. Choose another baseline.")
     design.check()
     if (size := design.width * (levels - 1)) > MOST_COEFFICIENTS:
         raise UserError(
             f"With the {levels} categories of {name}, this model would need {size:,} coefficients, and the limit is "
             f"{MOST_COEFFICIENTS:,}. Merge some categories, or remove some terms."
         )
+    return outcome
+
+
+def fit_multinomial(design: Design, options: SpecT, task: Task) -> MultinomialFit[SpecT]:
+    """Baseline-category logits, by Newton's method."""
+    if (column := design.data[options.outcome or ""]).kind is not Kind.CATEGORY:
+        raise UserError(
+            f"{words.quoted(column.name)} holds numbers, but the multinomial family takes categories. Right-click its "
+            "heading to treat it as such."
+        )
+    outcome = outcome_levels(design, column, options.baseline)
+    levels = len(outcome.codes)
     places = np.zeros(len(outcome.column.levels), np.int8)
     places[outcome.model_codes] = np.arange(levels)
     y, weights = places[outcome.values], prior_weights(design.data, design.rows, options.weights)

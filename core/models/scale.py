@@ -187,6 +187,31 @@ class LinkScale(Scale):
         return size + (" in odds" if self.log_base else f" on the {self.line} scale" * bool(self.line)), interval
 
 
+@dataclass(frozen=True, eq=False)
+class RatioScale(Scale):
+    """For an equation of which only differences have a meaning, as ratios."""
+
+    ratio_name: str = ""
+    link_name: str = ""
+    ratio_subject: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.modelled.name
+
+    @property
+    def ratio(self) -> str:
+        return self.ratio_name
+
+    @property
+    def line(self) -> str:
+        return self.link_name
+
+    @property
+    def times_subject(self) -> str:
+        return self.ratio_subject
+
+
 def chance_scale(column: Column, level: str) -> LinkScale:
     """The log-odds that a category has a level."""
     return LinkScale(column, 1, LINKS["logit"], f"that {column.name} is {level}")

@@ -51,11 +51,7 @@ def _offer(notice: Notice, result: Result, options: Options, data: Dataset) -> P
         return PlotOffer(_BLANKS, "Blanks", partial(_blanks_plot, data, options, notice.row_ids), panel=1)
     if notice.plot == SPREADS:
         return PlotOffer(SPREADS, "Spread of each column", partial(_spreads_plot, data, options), panel=1)
-    return (
-        offer_for(result.fit.equations[0], notice.plot, options.columns_used())
-        if result.fit and result.fit.equations
-        else None
-    )
+    return offer_for(result.fit, notice.plot, options.columns_used()) if result.fit and result.fit.equations else None
 
 
 def _blank_counts(data: Dataset, options: Options, rows: Ints) -> dict[str, int]:

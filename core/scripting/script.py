@@ -67,6 +67,8 @@ class Fitting:
     weighing: Callable[[int], Script] = lambda equation: _BY_NAME
     # R's model matrix for `new`.
     model_matrix: str = "model.matrix(delete.response(terms(model)), new)"
+    # What picks, of Python's model matrix, the columns that have coefficients.
+    python_columns: str = ""
     # Lines that print `effect` with sandwich errors, where the usual packages have the ones that Plainfit uses.
     sandwich: Script | None = None
 

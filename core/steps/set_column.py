@@ -1,7 +1,8 @@
 """Says what a column holds. A recipe's `columns` entries become these steps, and so does settling a doubt."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import msgspec
 
@@ -21,6 +22,8 @@ class SetColumn(Step, frozen=True, kw_only=True):
     column: str
     kind: Kind | None = None
     levels: tuple[str | int | float, ...] = ()
+    # That the levels run from the lowest to the highest. A recipe may give "ordered" as the `kind`.
+    ordered: bool = False
     unit: str | None = None
     label: str | None = None
     decimal_mark: DecimalMark | None = None
@@ -30,10 +33,16 @@ class SetColumn(Step, frozen=True, kw_only=True):
     # What becomes of cells that are not of the column's kind.
     misfits: Literal["refuse", "blank"] = "refuse"
 
+    @classmethod
+    def from_recipe(cls, raw: Mapping[str, Any]) -> Self:
+        return super().from_recipe({**raw, "kind": None, "ordered": True} if raw.get("kind") == "ordered" else raw)
+
     def describe(self) -> str:
         name = words.quoted(self.column)
         if self.levels:
             return f"Order the levels of {name}"
+        if self.ordered:
+            return f"Treat {name} as categories in order"
         if kind := self._kind_asked_for():
             return f"Treat {name} as {kind.noun}"
         if self.missing:
@@ -66,6 +75,8 @@ class SetColumn(Step, frozen=True, kw_only=True):
             column = with_blanks_for(column, self.missing)
         if self.levels and column.kind is Kind.CATEGORY:
             column = self._ordered(column)
+        if self.levels or self.ordered:
+            column = column.changed(ordered=True)
         if self.unit is not None:
             column = column.changed(unit=self.unit)
         if self.label is not None:
@@ -73,7 +84,11 @@ class SetColumn(Step, frozen=True, kw_only=True):
         return data.with_column(column)
 
     def _kind_asked_for(self) -> Kind | None:
-        implied = ((self.levels, Kind.CATEGORY), (self.decimal_mark, Kind.NUMBER), (self.date_order, Kind.DATE))
+        implied = (
+            (self.levels or self.ordered, Kind.CATEGORY),
+            (self.decimal_mark, Kind.NUMBER),
+            (self.date_order, Kind.DATE),
+        )
         return self.kind or next((kind for setting, kind in implied if setting), None)
 
     def _ordered(self, column: Column) -> Column:

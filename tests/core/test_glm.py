@@ -174,7 +174,7 @@ def test_a_fit_refits_and_predicts_other_rows():
     data = table({"g": list("aaaabbbbb"), "y": list("pqrrpqqrq")})
     fit = analyse(data, "multinomial", outcome="y", terms=["g"], baseline="q").fit
     chances = fit.refit(fit.design.on_rows(np.arange(8)), Task()).predict_rows(np.array([0, 8]), Task())
-    assert chances.T == pytest.approx(np.array([[1, 1, 2], [2, 1, 1]]) / 4, abs=1e-6)
+    assert pytest.approx(np.array([[1, 1, 2], [2, 1, 1]]) / 4, abs=1e-6) == chances.T
 
 
 def test_a_new_threshold_keeps_the_fit():

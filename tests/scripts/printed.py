@@ -61,9 +61,9 @@ def _heading(lines, place, found):
 
 # By our heading's key, how the label ends in R or Python, if not as ours does.
 _LABELS = {
-    "estimate": r"Estimate|Coef\.|Coefficients|emmean|prob|mean|diff|fit",
-    "se": r"Std\. ?Err(ors?|\.)|SE",
-    "statistic": r"\b[tzF]( value)?|Chisq|Deviance|LR stat\.|-squared",
+    "estimate": r"Estimate|Value|^coef|Coef\.|Coefficients|emmean|prob|mean|diff|fit",
+    "se": r"Std\. ?Err(ors?|\.)|SE|se\(coef\)",
+    "statistic": r"\b[tzF]( value)?|[Cc]hisq|Deviance|LR stat\.|-squared",
     "p": r"p[-.]?value|P(R|r)?\(>?.*\)|P>\|[tz]\|",
     "p_adjusted": r"p\.value|p[ _]adj",
     "ci_low": r"\blow|lwr|lower(\.CL)?|LCL|\[0\.\d+|2\.5 %|5 %|2\.5%|confidence interval:",

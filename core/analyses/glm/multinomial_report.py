@@ -20,6 +20,7 @@ from core.data.column import Column, Kind
 from core.design.variable import Variable
 from core.inference.checks.collinearity import redundancy_notices
 from core.inference.effects.curves import MOST_LEVELS_DRAWN, prediction_offers
+from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
 from core.inference.effects.sentences import MOST_COLUMNS, untold
 from core.inference.means.report import MeansReport
 from core.inference.regression.cases import Cases
@@ -110,14 +111,14 @@ def _coefficients(fit: MultinomialGlm) -> Table:
     found = Estimates(np.concatenate([own.value for own in each]), np.concatenate([own.se for own in each]), np.inf)
     about = "The change in the log-odds of this category against the baseline, for one more of this term."
     rows = [(f"{level}|{key}", f"{level} · {label}") for level in fit.levels[1:] for key, label in fit.design.names]
-    columns = tables.with_ratios(found, "Odds ratio", confidence, about)
+    columns = with_ratios(found, "Odds ratio", confidence, about)
     steps = [
         f"{level} · {line}"
         for level, own in zip(fit.levels[1:], each, strict=True)
-        for line in tables.step_ratios(fit, own, confidence)
+        for line in step_ratios(fit, own, confidence)
     ]
     note = f"Odds are of each category against {words.quoted(fit.levels[0])}. {coding_note(fit)}".strip()
-    note += tables.steps_note("Odds ratio", steps)
+    note += steps_note("Odds ratio", steps)
     return Table.of("coefficients", "Coefficients", "Category · term", rows, columns, note=note, unfolded=True)
 
 

@@ -182,13 +182,10 @@ class _Lines:
 
     def _nested(self) -> list[tuple[str, Terms, Terms]]:
         """For each term's test, the model without it and the model with it."""
-        design, pairs = self.design, []
-        for term in design.terms:
-            beyond = design.tested_without(term, 1 if self.options.ss == 1 else 2)
-            larger = tuple(other for other in design.terms if other not in beyond)
-            if len(larger) > 1 or design.intercept:
-                pairs.append((term_label(term), tuple(other for other in larger if other != term), larger))
-        return pairs
+        pairs = self.design.nested_pairs(1 if self.options.ss == 1 else 2)
+        return [
+            (term_label(term), smaller, larger) for term, smaller, larger in pairs if smaller or self.design.intercept
+        ]
 
     def _r_means(self) -> tuple[str, ...]:
         options = self.options

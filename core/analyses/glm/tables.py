@@ -10,8 +10,7 @@ from core import words
 from core.analyses.glm.options import AnyGlm, Glm
 from core.data.column import Kind
 from core.errors import UserError
-from core.inference.effects.comparisons import natural_step
-from core.inference.effects.sentences import one_step
+from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
 from core.inference.regression.cases import Cases
 from core.inference.regression.tables import (
     AIC,
@@ -21,6 +20,7 @@ from core.inference.regression.tables import (
     ROWS_USED,
     STANDARD_ERROR,
     Columns,
+    against_no_terms,
     coding_note,
     estimate_columns,
     interval_columns,
@@ -30,41 +30,11 @@ from core.options.model_fields import Case
 from core.results.table import Heading, Table
 from core.stats.estimates import Estimates
 
+_MOST_DOSE_GROUPS = 8
 CHANCE = Heading("estimate", "Chance", "The predicted chance, from 0 to 1.", "estimate")
 PEARSON = Heading(
     "pearson", "Pearson residual", "The observed less the fitted value, in units of its expected spread.", "statistic"
 )
-_MOST_DOSE_GROUPS, _MOST_STEPS = 8, 6
-
-
-def with_ratios(found: Estimates, name: str, confidence: float, about: str) -> Columns:
-    """The ratios and p come first, since they are what is read, and then the estimates that they come from."""
-    with np.errstate(over="ignore"):
-        ratio, low, high = map(np.exp, (found.value, *found.interval(confidence)))
-    meaning = "The factor for one more of this term, the rest fixed; 1 is no difference."
-    *estimates, p = estimate_columns(found, confidence, about)
-    ends = interval_columns(low, high, confidence, "ratio_ci", style="loose")
-    return [(Heading("ratio", name, meaning, "loose"), ratio), *ends, p, *estimates]
-
-
-def step_ratios(fit: AnyGlm, found: Estimates, confidence: float) -> list[str]:
-    """For the numbers of which one unit is too small or too large a step for its ratio to be read."""
-    design, lines = fit.design, []
-    for variable in fit.predictors:
-        terms = [term for term in design.terms if variable.name in term]
-        if variable.is_category or terms != [(variable.name,)] or (step := natural_step(variable)) == 1:
-            continue
-        (place,) = design.term_columns[terms[0]]
-        with np.errstate(over="ignore"):
-            ratio, low, high = (np.exp(step * each[place]) for each in (found.value, *found.interval(confidence)))
-        if not np.isnan(low):
-            size, interval = words.ratio_with_interval(ratio, low, high, confidence)
-            lines.append(f"each extra {one_step(variable)}, {size} ({interval})")
-    return lines
-
-
-def steps_note(name: str, lines: list[str]) -> str:
-    return f" {name}s are for one unit. For a more telling step: {'; '.join(lines[:_MOST_STEPS])}." * bool(lines)
 
 
 def coefficients(fit: Glm) -> Table:
@@ -100,14 +70,7 @@ def fit_table(fit: AnyGlm, more: Columns) -> Table:
             ),
             fit.explained,
         ),
-        (
-            Heading(
-                "statistic", "χ² against no terms", "The likelihood ratio for all the terms together.", "statistic"
-            ),
-            statistic,
-        ),
-        (Heading("df_model", "Model df", "How many coefficients that test covers.", "count"), df),
-        (Heading("p", "p against no terms", "How often terms unrelated to the outcome would do as well.", "p"), p),
+        *against_no_terms(statistic, df, p),
         *more,
         (LOG_LIKELIHOOD, fit.log_likelihood),
         (AIC, fit.aic),

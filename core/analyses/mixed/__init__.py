@@ -97,7 +97,7 @@ def _columns(fit: MixedFit) -> tuple[ColumnOffer, ...]:
     offered: list[RowValues] = [
         ("fitted", "Fitted values", f"Fitted {noun}", lambda: fit.fitted_values),
         ("overall", "Fitted values for the average group", f"Overall {noun}", lambda: fit.overall_values),
-        ("residual", "Residuals", f"Residual {noun}", lambda: fit.residuals),
+        ("residual", "Residuals", f"Residual {noun}", lambda: fit.conditional_residuals),
     ]
     for place, each in enumerate(fit.random):
         for effect, (key, about) in enumerate(tables.effect_names(each)):

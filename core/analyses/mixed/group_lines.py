@@ -95,7 +95,7 @@ class GroupLines:
     def _own(self, group: int, task: Task) -> tuple[Points, Line]:
         fit = self.fit
         own = np.flatnonzero(fit.random[self.place].groups.codes == group)
-        rows, residuals, crossed = fit.design.rows[own], fit.residuals[own], None
+        rows, residuals, crossed = fit.design.rows[own], fit.conditional_residuals[own], None
         if len(self.excluded):
             codes, misses = self._left_out
             rows = np.concatenate([rows, self.excluded[codes == group]])

@@ -8,6 +8,7 @@ import numpy as np
 from core import words
 from core.data.column import Kind
 from core.data.kinds import converted
+from core.models.base import Model
 from core.models.equation import Equation
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, ColourScale, HeatMap, Intervals, PlotSpec, Points, Rule
@@ -22,19 +23,19 @@ def groups_plot_key(name: str) -> str:
     return f"{GROUPS}:{name}"
 
 
-def offer_for(fit: Equation, key: str, analysed: Collection[str]) -> PlotOffer | None:
+def offer_for(fit: Model, key: str, analysed: Collection[str]) -> PlotOffer | None:
     kind, _, name = key.partition(":")
     if kind == GROUPS:
         build = partial(_groups_plot, fit, name)
         return PlotOffer(key, f"Residuals by {name}", build, panel=1, private=name not in analysed)
     if key == OVERLAP:
-        return PlotOffer(key, "Overlap between columns", partial(_overlap_plot, fit), panel=1)
+        return PlotOffer(key, "Overlap between columns", partial(_overlap_plot, fit.equations[0]), panel=1)
     if key == OBSERVED:
-        return PlotOffer(key, "Outcome against fitted", partial(_observed_plot, fit), panel=1)
+        return PlotOffer(key, "Outcome against fitted", partial(_observed_plot, fit.equations[0]), panel=1)
     return None
 
 
-def _groups_plot(fit: Equation, name: str, task: Task) -> PlotSpec:
+def _groups_plot(fit: Model, name: str, task: Task) -> PlotSpec:
     """What the terms alone leave unexplained, group by group."""
     data = fit.design.data
     column = converted(data[name], Kind.CATEGORY) if data[name].kind is Kind.TEXT else data[name]
@@ -43,7 +44,9 @@ def _groups_plot(fit: Equation, name: str, task: Task) -> PlotSpec:
     chosen = at_most(_MOST_GROUPS, len(present), seed=1)
     names, drawn = [column.cell(rows[first[group]]) for group in chosen], np.isin(codes, chosen)
     rows, codes = rows[drawn], np.searchsorted(chosen, codes[drawn])
-    residuals = fit.outcome.column.values[rows] - fit.fitted_rows(rows, task)
+    every = fit.residuals(task)
+    assert every is not None
+    residuals = every[np.searchsorted(fit.design.rows, rows)]
     means = np.bincount(codes, residuals) / np.bincount(codes)
     order = np.argsort(means)
     x = np.argsort(order)[codes] + 0.2 * jitter(data.row_ids[rows])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy import special
@@ -14,11 +15,19 @@ from core.data.headings import FEWEST_GROUPS
 from core.design.design import Design
 from core.inference.checks.evidence import groups_plot_key
 from core.results.notice import Notice, Remedy, warning
-from core.stats.linear.influence import Influence
 from core.stats.sampling import at_most
 
 _MOST_ROWS, _MOST_FOR_EXACT = 50_000, 200
 _LEAST_SHARE = 0.05
+
+
+class Residuals(Protocol):
+    @property
+    def weighted(self) -> Floats:
+        """Of about the same variance in every row."""
+
+    def basis(self, rows: Ints) -> Floats:
+        """Those rows of columns that span the model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +51,7 @@ class Clusters:
 
 
 def clusters_in(
-    design: Design, influence: Influence, used: Collection[str], false_alarm: float
+    design: Design, influence: Residuals, used: Collection[str], false_alarm: float
 ) -> Clusters | Notice | None:
     """The strongest clear clustering; or a check passed; or nothing, if no column could group the rows."""
     columns = [column for column in could_group_rows(design.data) if column.name not in used]
@@ -57,7 +66,7 @@ def clusters_in(
     return Notice(code="grouped", level="passed", title="No missed grouping", text=text) if tried else None
 
 
-def _clusters(column: Column, rows: Ints, influence: Influence, sample: Ints) -> Clusters | None:
+def _clusters(column: Column, rows: Ints, influence: Residuals, sample: Ints) -> Clusters | None:
     """A one-way analysis of variance of the residuals."""
     some = sample[~column.blank[rows[sample]]]
     if 2 * len(some) < len(sample):

@@ -148,3 +148,12 @@ def likelihood_ratio_columns(gains: Floats, df: Floats, dispersion: float = 1) -
         "statistic", "χ²", "The likelihood ratio: how much worse the model fits without this.", "statistic"
     )
     return [(heading, statistic), (DEGREES, df), (P_VALUE, special.chdtrc(df, statistic))]
+
+
+def against_no_terms(statistic: Floats, df: int, p: Floats) -> Columns:
+    about = "The likelihood ratio for all the terms together."
+    return [
+        (Heading("statistic", "χ² against no terms", about, "statistic"), statistic),
+        (Heading("df_model", "Model df", "How many coefficients that test covers.", "count"), df),
+        (Heading("p", "p against no terms", "How often terms unrelated to the outcome would do as well.", "p"), p),
+    ]

@@ -1,0 +1,163 @@
+"""Cox regression: what brings an event sooner, when not every row was followed until it happened."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from core import words
+from core.analyses.cox.options import CoxOptions, design_of
+from core.analyses.cox.script import script
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
+from core.errors import UserError
+from core.inference.checks.likelihood_checks import is_regular, likelihood_checks
+from core.inference.effects.sentences import closing_sentences, model_title
+from core.inference.methods import of_design, on_terms
+from core.inference.regression.saved import RowValues, column_offers
+from core.inference.single_index import AssumptionTests, RatioReport
+from core.models.cox import CoxFit, fit_cox
+from core.options.terms import Term, term_key, term_label, without_term
+from core.results.advice import Advice
+from core.results.findings import Findings, PlotOffer
+from core.results.notice import ChangeOptions, Notice, level_for
+from core.results.plot import Axis, Intervals, PlotSpec, Rule
+from core.results.table import Heading
+from core.stats.estimates import Estimates
+from core.task import Task
+
+_EVENTS = Heading("events", "Events", "The rows whose time ended in the event.", "count")
+_CONCORDANCE = Heading(
+    "concordance", "Concordance", "How often, of two rows, the one with more risk had the event first.", "ratio"
+)
+_MOST_PERIODS, _EVENTS_A_PERIOD, _MOST_CODES = 8, 15, 12
+
+
+def run(options: CoxOptions, context: Context) -> Result:
+    task, (design, rows) = context.task, design_of(options, context.data)
+    fit = fit_cox(design, options.follow_up, options.horizon, task.part(0, 0.3))
+    _check_horizon(fit)
+    report, events = RatioReport(fit, options.confidence), int(fit.times.events.sum())
+    concordance = fit.concordance() if fit.converged else np.nan
+    tables = [report.coefficients(), report.term_tests(task.part(0.3, 0.8))] if design.terms else []
+    tables.append(report.fit_table([(_EVENTS, events), (_CONCORDANCE, concordance)]))
+    notices, plots = likelihood_checks(fit, events, "events", options.columns_used(), task.part(0.8, 1)), report.plots()
+    if is_regular(fit) and fit.predictors:
+        tests = AssumptionTests.of(fit, fit.proportional_hazards)
+        about = "How far the term's hazard ratio drifts as time goes on."
+        note = "Score tests against the Kaplan-Meier scale of time, as in R's cox.zph."
+        tables.append(tests.table("proportional_hazards", "Proportional hazards", about, note))
+        notices += [_proportional(fit, tests, options)] if np.isfinite(tests.p[:-1]).any() else []
+        plots += [
+            PlotOffer(_drift_key(term), f"{term_label(term)} over time", partial(_drift, fit, term, options), panel=3)
+            for term in design.terms
+            if term not in fit.equations[0].left_out_terms
+        ]
+    counted = (
+        f"Of {words.count(len(design.rows), 'row')}, {events:,} ended in {fit.times.event_words} and "
+        f"{len(design.rows) - events:,} did not (censored)."
+    )
+    model = "This is a Cox proportional hazards model. The hazard is the rate of the event among those still at risk."
+    ranks = f"It tells which of two rows has the event first {words.percent(concordance)} of the time (concordance)."
+    findings = Findings(
+        sentences=tuple(report.sentences() if fit.predictors else [counted]),
+        context=(model, counted, *[ranks] * bool(np.isfinite(concordance)), *closing_sentences(None))
+        if fit.predictors
+        else (model, Advice.ADD_COLUMNS),
+        notices=(*notices, *rows.notices),
+        tables=tuple(tables),
+    )
+    offered: list[RowValues] = [
+        ("chance", "Predicted chance", fit.targets[0].name, lambda: fit.predict_rows(design.rows, Task())[0]),
+        ("martingale", "Martingale residuals", "Martingale residual", lambda: fit.residuals(Task())),
+    ]
+    return Result(findings, tuple(plots), column_offers(design, offered) if fit.converged else (), fit)
+
+
+def _check_horizon(fit: CoxFit) -> None:
+    times, column = fit.times, fit.outcome.column
+    own = times.strata == times.main_stratum
+    first, last = times.stop[own & times.events].min(), times.stop[own].max()
+    if fit.horizon != times.typical and not first <= fit.horizon <= last:
+        raise UserError(
+            f"The data tell of chances only from the first event, at {column.spoken(first)}, to the end of follow-up, "
+            f"at {column.spoken(last)}. Change “Chances by the time”, or empty it."
+        )
+
+
+def _drift_key(term: Term) -> str:
+    return f"drift:{term_key(term)}"
+
+
+def _proportional(fit: CoxFit, tests: AssumptionTests, options: CoxOptions) -> Notice:
+    if tests.standing == "passed":
+        text = "No term's hazard ratio clearly drifts as time goes on."
+        return Notice(code="nonproportional", level="passed", title="Proportional hazards", text=text)
+    (term, p), is_clear = tests.worst, tests.standing == "warning"
+    variable = fit.design.variables[term[0]]
+    changes = {"terms": without_term(fit.design.terms, term), "strata": [*options.strata, variable.name]}
+    could_stratify = len(term) == 1 and (variable.is_category or len(np.unique(variable.values)) <= _MOST_CODES)
+    remedies = (ChangeOptions(f"Stratify by {variable.name}", changes),) * could_stratify
+    text = (
+        f"The hazard ratio of {words.quoted(term_label(term))} {'drifts' if is_clear else 'may drift'} as time goes on "
+        f"({words.p_statement(p)}), so the one given is only an average over this follow-up."
+    )
+    return Notice(
+        code="nonproportional",
+        level=level_for(remedies) if is_clear else "note",
+        title="Hazards are not proportional" if is_clear else "Hazards may not be proportional",
+        text=text + " As strata, its values would each get their own course, but no hazard ratio." * could_stratify,
+        plot=_drift_key(term),
+        remedies=remedies,
+    )
+
+
+def _drift(fit: CoxFit, term: Term, options: CoxOptions, task: Task) -> PlotSpec:
+    """Scaled Schoenfeld residuals, averaged over periods with equal numbers of events."""
+    own, times = fit.equations[0].coefficients, fit.times.stop[fit.times.events]
+    columns = [column for column in fit.design.term_columns[term] if own.kept[column]]
+    scaled = fit.objective.schoenfeld(fit.maximum.values) @ fit.maximum.root_and_separation[0] @ own.root[columns].T
+    column = int(np.abs((times.argsort().argsort() - len(times) / 2) @ scaled / own.each.se[columns]).argmax())
+    value, se = own.each.value[columns[column]], own.each.se[columns[column]]
+    periods = np.array_split(np.argsort(times), np.clip(len(times) // _EVENTS_A_PERIOD, 1, _MOST_PERIODS))
+    shares = np.array([len(each) for each in periods]) / len(times)
+    found = Estimates(value + [scaled[each, column].sum() for each in periods] / shares, se / np.sqrt(shares), np.inf)
+    x = np.array([np.median(times[each]) for each in periods])
+    layers = (Rule(value), Intervals(x, found.value, *found.interval(options.confidence)))
+    caption = "Roughly, the effect in each period. Under proportional hazards, all would lie near the dashes."
+    label = f"Log hazard ratio of {fit.design.names[columns[column]][1]}"
+    return PlotSpec(Axis(fit.outcome.column.title), Axis(label), layers, caption=caption)
+
+
+def methods(given: Settings) -> Iterator[str]:
+    event = f" ({given['status']}{''.join(given.said(event=' = {}'))})"
+    yield (
+        f"A Cox proportional hazards regression of {given['outcome']} to the event{event}{on_terms(given)} was fitted, "
+        "with Efron's method for ties."
+    )
+    yield from given.said(
+        start="Each row was at risk from {}.",
+        strata="The baseline hazard was stratified by {}.",
+        horizon="Chances of the event are given by the time {}.",
+    )
+    yield from of_design(given)
+    if given["terms"]:
+        yield "Hazard ratios have Wald intervals, and terms were assessed by likelihood-ratio tests."
+        yield "Proportional hazards were checked by the score tests of Grambsch and Therneau."
+
+
+ANALYSIS = Analysis(
+    key="cox",
+    question="Explain the time until an event",
+    method="Cox regression",
+    other_names="survival analysis, proportional hazards, hazard ratio, censored, time to event, coxph, relapse",
+    family="Explain",
+    place=18,
+    options=CoxOptions,
+    run=run,
+    title=lambda options: model_title(options.outcome or "", options.terms) or "Cox regression",
+    script=script,
+    methods=methods,
+    sample={"time": "y", "status": "arm", "terms": ["x", "group"]},
+)

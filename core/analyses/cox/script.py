@@ -1,0 +1,61 @@
+"""The lines of R and of Python that fit the same Cox model."""
+
+from core.analyses.cox.options import CoxOptions, design_of
+from core.analysis import Context
+from core.design.follow_up import Times
+from core.inference.regression.formula import ModelCode, r_stand_in, r_variable
+from core.options.terms import Terms
+from core.scripting.code import number, string
+from core.scripting.script import Fitting, Script
+from core.scripting.values import Code, r_column
+
+
+def script(options: CoxOptions, context: Context) -> Script:
+    design, rows = design_of(options, context.data)
+    times = Times.of(context.data, rows.used, options.follow_up)
+    own, status = times.follow_up, options.status or ""
+    code = ModelCode(design, [own.time, *own.other_columns])
+    event = string(own.event or "") if context.data[status].levels else number(float(own.event or 1))
+    y = r_column(r_stand_in(status))
+    r_setup = ("library(survival)", *code.frame().r, f"{y} <- as.numeric({y} == {event})")
+    surv = f"Surv({', '.join(r_variable(name) for name in (own.start, own.time, status) if name)})"
+    strata = f" + strata({', '.join(map(r_variable, own.strata))})" if own.strata else ""
+    given = f"status=({code.column(status)} == {event}).to_numpy(float)"
+    if own.strata:
+        given += (
+            f", strata=frame.groupby({[code.names[name] for name in own.strata]}, observed=True).ngroup().to_numpy()"
+        )
+    formula = code.python_formula(code.names[own.time])
+    is_in_python = design.terms and not own.start and not code.is_redundant(context.task)
+    lacking = ("# statsmodels cannot fit this model as Plainfit does: the R script gives it.",)
+
+    def r_fit(terms: Terms) -> str:
+        return f"coxph({code.r_formula(surv, terms, strata)}, data = data, model = TRUE)"
+
+    first = int(rows.used.searchsorted(rows.used[times.strata == times.main_stratum][0])) + 1
+    horizon = number(times.typical if options.horizon is None else options.horizon)
+    predictions = (
+        *(f"new[[{string(r_stand_in(name))}]] <- {r_column(r_stand_in(name))}[{first}]" for name in own.strata),
+        f'curve <- survfit(model, new, conf.type = "log-log", conf.int = {options.confidence})',
+        f"with(summary(curve, {horizon}, extend = TRUE), cbind(fit = 1 - surv, lwr = 1 - upper, upr = 1 - lower))",
+    )
+    fitting = Fitting(
+        Script(r_setup, code.frame().python if is_in_python else lacking),
+        r_fit(design.terms),
+        f'smf.phreg({formula}, frame, {given}, ties="efron").fit()' if is_in_python else "",
+        predictions=Script(predictions, ("# statsmodels gives no such chance with an interval: the R script does.",)),
+        held_out=Code("", ""),
+        model_matrix="model.matrix(model, cbind(new, data[1, setdiff(names(data), names(new)), drop = FALSE]))",
+        python_columns="[:, 1:]",
+    )
+    r = [f"summary(model, conf.int = {options.confidence})", "c(log_likelihood = c(logLik(model)))"]
+    if design.terms:
+        r += ["c(concordance = concordance(model)$concordance)", "cox.zph(model)"]
+    r += [f"anova({r_fit(smaller)},\n  {r_fit(larger)})" for _, smaller, larger in design.nested_pairs(2)]
+    python = (
+        f"print(model.summary(alpha={1 - options.confidence:.10g}))",
+        'print(pd.DataFrame({"estimate": model.params, "se": model.bse, "p": model.pvalues}, model.model.exog_names))',
+        'print("log_likelihood:", model.llf)',
+        "# The R script also gives the tests of terms and of proportional hazards.",
+    )
+    return fitting.reported(Script(tuple(r), python))

@@ -1,0 +1,94 @@
+"""How long each row was followed, and whether that ended in the event."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core import words
+from core.arrays import Bools, Floats, Ints
+from core.data.dataset import Dataset
+from core.data.keys import groups_of
+from core.design.variable import Variable
+from core.errors import UserError
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """The columns that say so. With no `status`, every row had the event."""
+
+    time: str
+    status: str | None = None
+    # The value of `status` that is the event. Left out, it is the second level or the larger number.
+    event: str | None = None
+    start: str | None = None
+    strata: tuple[str, ...] = ()
+
+    @property
+    def other_columns(self) -> list[str]:
+        return [*filter(None, [self.status, self.start]), *self.strata]
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """In the rows used."""
+
+    # With its event decided, so that other rows are read alike.
+    follow_up: FollowUp
+    time: Variable
+    start: Floats | None
+    stop: Floats
+    events: Bools
+    strata: Ints
+    # To follow "the hazard of".
+    event_words: str
+    # The stratum with most events, and a clause that names it.
+    main_stratum: int
+    main_stratum_words: str
+
+    @classmethod
+    def of(cls, data: Dataset, rows: Ints, follow_up: FollowUp) -> "Times":
+        time, start = Variable.of(data[follow_up.time], rows), None
+        name, stop = words.quoted(time.name), time.values
+        if follow_up.start:
+            start = data[follow_up.start].values[rows]
+            if len(wrong := rows[start >= stop]):
+                raise UserError(
+                    f"{name} is not after {words.quoted(follow_up.start)} in {data.name_rows(wrong)}. Correct the "
+                    "data, or exclude such rows."
+                )
+        elif len(wrong := rows[stop < 0]):
+            raise UserError(f"{name} is negative in {data.name_rows(wrong)}. Correct the data, or exclude such rows.")
+        events, said = np.ones(len(rows), bool), "the event"
+        if follow_up.status:
+            status = Variable.of(data[follow_up.status], rows)
+            events, event = _events(status, follow_up.event)
+            follow_up, said = replace(follow_up, event=event), f"“{status.column.noun} = {event}”"
+        keys = [data[each].take(rows) for each in follow_up.strata]
+        strata, first = groups_of(keys, len(rows)) if keys else (np.zeros(len(rows), np.intp), np.zeros(1, np.intp))
+        main = int(np.bincount(strata, events).argmax())
+        where = words.listing([f"{key.noun} {key.cell(first[main])}" for key in keys])
+        return cls(follow_up, time, start, stop, events, strata, said, main, f"within {where}" * bool(keys))
+
+    @cached_property
+    def typical(self) -> float:
+        """The median time of the main stratum's events, rounded up to two digits."""
+        median = np.quantile(self.stop[self.events & (self.strata == self.main_stratum)], 0.5, method="inverted_cdf")
+        decimals = 1 - int(np.floor(np.log10(abs(median) or 1)))
+        return float(np.round(np.ceil(np.round(median * 10.0**decimals, 9)) / 10.0**decimals, decimals))
+
+
+def _events(status: Variable, event: str | None) -> tuple[Bools, str]:
+    column, name = status.column, words.quoted(status.name)
+    present = status.codes if status.is_category else np.unique(status.values)
+    codes = {column.levels[code] if status.is_category else f"{code:.15g}": code for code in present[:50].tolist()}
+    if event is None and len(codes) != 2 and [*codes] != ["1"]:
+        how = f"is {words.quoted(next(iter(codes)))} in every row used" if len(codes) == 1 else "has over two values"
+        raise UserError(f"{name} {how}. Under “Event”, choose the value that means that the event happened.")
+    event = list(codes)[-1] if event is None else event
+    if event not in codes:
+        raise UserError(
+            f"{name} is never {words.quoted(event)} in the rows used, so there are no events. Under “Event”, choose "
+            f"{words.quoted_listing(codes, 'or')}."
+        )
+    return status.values == codes[event], event

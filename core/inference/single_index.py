@@ -1,0 +1,144 @@
+"""What is told alike of the ordinal and the Cox model: ratios, likelihood-ratio tests and each row's influence."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from core import words
+from core.arrays import Floats, Ints
+from core.inference.checks.likelihood_checks import is_regular, largest_moves, standing
+from core.inference.checks.residual_plots import named_points
+from core.inference.effects.comparisons import Effect
+from core.inference.effects.curves import prediction_offers
+from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
+from core.inference.effects.sentences import changes, effect_sentences, held_equal, inseparable, open_ends
+from core.inference.regression.tables import (
+    AIC,
+    DEGREES,
+    LOG_LIKELIHOOD,
+    P_VALUE,
+    ROWS_USED,
+    Columns,
+    against_no_terms,
+    coding_note,
+    likelihood_ratio_columns,
+)
+from core.models.single_index import SingleIndexFit
+from core.options.terms import Term, term_rows
+from core.results.findings import PlotOffer
+from core.results.notice import Level
+from core.results.plot import Axis, Intervals, PlotSpec, Rule
+from core.results.table import Heading, Table
+from core.stats.estimates import Estimates
+from core.stats.sampling import largest
+from core.task import Task
+
+_MOST_RATIOS_DRAWN = 20
+
+
+@dataclass(frozen=True, eq=False)
+class RatioReport:
+    fit: SingleIndexFit
+    confidence: float
+
+    def sentences(self) -> list[str]:
+        if not self.fit.converged:
+            return ["The fit did not settle, so there are no estimates to report."]
+        return effect_sentences(self.fit.equations[0], self._told)
+
+    def _told(self, effect: Effect) -> str:
+        equation, scale = self.fit.equations[0], self.fit.effect_scale
+        if told := changes(equation, effect, scale.times_subject, scale.times, self.confidence, than="as"):
+            open_ = open_ends(effect, self.confidence, "Where an interval includes 1")
+            return f"{words.capitalised(told)}{held_equal(equation, effect)}.{open_}"
+        if is_regular(self.fit):
+            return inseparable(effect.variable)
+        return f"The data set no limit to the effect of {effect.variable.column.noun}, so it has no estimate."
+
+    def coefficients(self) -> Table:
+        fit, each, scale = self.fit, self.fit.equations[0].coefficients.each, self.fit.effect_scale
+        about = f"The change on the {scale.line} scale for one more of this term, the rest fixed."
+        columns = with_ratios(Estimates(each.value[1:], each.se[1:], np.inf), scale.ratio, self.confidence, about)
+        note = (coding_note(fit) + steps_note(scale.ratio, step_ratios(fit, each, self.confidence))).strip()
+        return Table.of("coefficients", "Coefficients", "Term", fit.design.names[1:], columns, note=note, unfolded=True)
+
+    def term_tests(self, task: Task) -> Table:
+        design = self.fit.design
+        gains, df = self.fit.likelihood_ratios([([term], design.containing(term)) for term in design.terms], task)
+        note = "Likelihood-ratio tests, each term after all that do not contain it."
+        columns = likelihood_ratio_columns(gains, df)
+        return Table.of("anova", "Tests of terms", "Term", term_rows(design.terms), columns, note=note)
+
+    def fit_table(self, more: Columns) -> Table:
+        fit, likelihood = self.fit, self.fit.likelihood
+        assert likelihood is not None
+        gain, df = 2 * (likelihood.log - fit.objective.derivatives(fit.null)[0]), fit.basis.least_squares.rank - 1
+        (_, statistic), _, (_, p) = likelihood_ratio_columns(np.array([gain]), np.array([df]))
+        columns = [(ROWS_USED, len(fit.design.rows)), *more, *against_no_terms(statistic, df, p)]
+        columns += [(LOG_LIKELIHOOD, likelihood.log), (AIC, likelihood.aic)]
+        return Table.of("fit", "Fit", "Measure", [("model", "Value")], columns, sideways=True)
+
+    def plots(self) -> list[PlotOffer]:
+        offers = prediction_offers(self.fit, self.confidence)
+        if np.isfinite(self.fit.equations[0].coefficients.each.value[1:]).any():
+            offers.append(PlotOffer("coefficients", f"{self.fit.effect_scale.ratio}s", self._ratios, panel=1))
+        if is_regular(self.fit) and self.fit.predictors:
+            offers.append(PlotOffer("influence", "Each row's influence", self._influence, panel=2))
+        return offers
+
+    def _ratios(self, task: Task) -> PlotSpec:
+        each, scale = self.fit.equations[0].coefficients.each, self.fit.effect_scale
+        known = 1 + np.flatnonzero(np.isfinite(each.value[1:]))
+        shown = np.sort(known[largest(np.abs(each.statistic[known]), _MOST_RATIOS_DRAWN)])
+        middle, low, high = (
+            np.exp(own[shown].clip(-200, 200)) for own in (each.value, *each.interval(self.confidence))
+        )
+        layers = (Rule(1, upright=True), Intervals(np.arange(float(len(shown))), middle, low, high, lying=True))
+        caption = f"Bars: {words.percent(self.confidence, 6)} confidence intervals. A number's ratio is for one unit."
+        caption += f" Only the {len(shown)} clearest are shown." * (len(shown) < len(known))
+        terms = Axis("", tuple(self.fit.design.names[column][1] for column in shown), inverted=True)
+        return PlotSpec(Axis(scale.ratio, log=True), terms, layers, caption=caption)
+
+    def _influence(self, task: Task) -> PlotSpec:
+        design, moves = self.fit.design, largest_moves(self.fit)
+        layers = tuple(named_points(design, design.rows + 1.0, moves, moves))
+        caption = "About the most that any coefficient would move without each row, in standard errors."
+        return PlotSpec(Axis("Row"), Axis("Move (SE)"), layers, design.data.row_ids, caption=caption)
+
+
+@dataclass(frozen=True, eq=False)
+class AssumptionTests:
+    """Score tests of one assumption for each term, and last for all together."""
+
+    terms: Sequence[Term]
+    statistics: Floats
+    df: Ints
+
+    @classmethod
+    def of(cls, fit: SingleIndexFit, test: Callable[[Sequence[Ints]], list[tuple[float, int]]]) -> "AssumptionTests":
+        design = fit.design
+        statistics, df = zip(*test([*design.term_columns.values(), design.columns_of(design.terms)]), strict=True)
+        return cls(design.terms, np.where(df, statistics, np.nan), np.array(df))
+
+    @property
+    def p(self) -> Floats:
+        return special.chdtrc(self.df, self.statistics)
+
+    @property
+    def standing(self) -> Level:
+        return standing(self.p if len(self.terms) > 1 else self.p[:1])
+
+    @property
+    def worst(self) -> tuple[Term, float]:
+        place = int(np.nanargmin(self.p[:-1]))
+        return self.terms[place], float(self.p[place])
+
+    def table(self, key: str, title: str, about: str, note: str) -> Table:
+        columns = [
+            (Heading("statistic", "χ²", about, "statistic"), self.statistics),
+            (DEGREES, self.df),
+            (P_VALUE, self.p),
+        ]
+        return Table.of(key, title, "Term", [*term_rows(self.terms), ("GLOBAL", "All terms")], columns, note=note)

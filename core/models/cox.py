@@ -1,0 +1,110 @@
+"""Time to an event: each term multiplies the hazard by the same factor at all times."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.column import Column, Kind
+from core.design.design import Design, Frame
+from core.design.follow_up import FollowUp, Times
+from core.models.base import Likelihood, OutcomeKind, Predictions
+from core.models.scale import LinkScale, RatioScale
+from core.models.single_index import Basis, SingleIndexFit
+from core.stats.estimates import Estimates
+from core.stats.glm.links import LINKS
+from core.stats.newton_raphson import maximise, score_statistic
+from core.stats.survival.cox import PartialLikelihood
+from core.stats.survival.risk_sets import RiskSets
+from core.task import Task
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CoxFit(SingleIndexFit):
+    """It predicts the chance of the event by `horizon`, in the stratum with most events."""
+
+    objective: PartialLikelihood
+    times: Times
+    horizon: float
+
+    @property
+    def outcome_kind(self) -> OutcomeKind:
+        return "time"
+
+    @cached_property
+    def scales(self) -> Sequence[LinkScale]:
+        time, where = self.outcome.column, self.times.main_stratum_words
+        event = f"of {self.times.event_words} by {time.noun} {time.spoken(self.horizon)}{f' {where}' * bool(where)}"
+        return [LinkScale(Column(f"Chance {event}", Kind.NUMBER, np.empty(0)), 0, LINKS["cloglog"], event)]
+
+    @cached_property
+    def targets(self) -> Sequence[Column]:
+        """Blank, since a row that left before the horizon has no outcome, and the others are then no fair sample."""
+        return [self.scales[0].modelled.changed(values=np.full(len(self.design.data), np.nan))]
+
+    @property
+    def effect_scale(self) -> RatioScale:
+        subject = f"the hazard of {self.times.event_words} is"
+        return RatioScale(self.outcome.column, 1, "Hazard ratio", "log-hazard", subject)
+
+    @property
+    def likelihood(self) -> Likelihood:
+        return Likelihood(self.maximum.log_likelihood, len(self.null), self.times.follow_up)
+
+    def refit(self, design: Design, task: Task) -> "CoxFit":
+        return fit_cox(design, self.times.follow_up, self.horizon, task)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _baseline(self) -> tuple[float, float, Floats]:
+        return self.objective.baseline(self.maximum.values, self.times.main_stratum, self.horizon)
+
+    def predict(self, frame: Frame, length: int, task: Task) -> Floats:
+        return self.scales[0].back(self._baseline[0] + self.index(frame, length, task))[None]
+
+    def predictions(self, frame: Frame, length: int, confidence: float) -> Predictions:
+        """The interval is on the log of the cumulative hazard."""
+        (level, variance, centre), equation = self._baseline, self.equations[0]
+        rows, root = self.design.model_matrix(frame, length).T, self.maximum.root_and_separation[0]
+        reach = equation.coefficients.shifted(rows) @ equation.coefficients.root - centre @ root
+        found = Estimates(level + equation.estimate(rows).value, np.sqrt(variance + np.sum(reach**2, axis=1)), np.inf)
+        return Predictions.of(self.scales, [found], confidence)
+
+    @cached_property
+    def time_scale(self) -> Floats:
+        """For each risk set, 1 less the overall Kaplan-Meier curve just before it, as in R's `cox.zph`."""
+        times = self.times
+        pooled = RiskSets.of(times.start, times.stop, times.events, np.zeros(len(times.stop), np.intp))
+        return 1 - np.append(1, pooled.kaplan_meier())[np.searchsorted(pooled.times, self.objective.sets.times)]
+
+    def concordance(self) -> float:
+        # From the coefficients, so that rows with equal values are tied exactly.
+        return self.objective.sets.concordance(
+            self.index(self.design.frame(self.design.rows), len(self.design.rows), Task()).round(11)
+        )
+
+    def proportional_hazards(self, columns: Sequence[Ints]) -> list[tuple[float, int]]:
+        """For each set of the design's columns, the score test that their effects do not drift with time."""
+        score, information = self.objective.varying_derivatives(self.maximum.values, self.time_scale)
+        fitted, drifting = np.hsplit(np.eye(len(score)), 2)
+        return [score_statistic(score, information, fitted, drifting @ self.basis.spanning(own)) for own in columns]
+
+
+def fit_cox(design: Design, follow_up: FollowUp, horizon: float | None, task: Task) -> CoxFit:
+    """With no `horizon`, it is about the median time of the events."""
+    times, basis = Times.of(design.data, design.rows, follow_up), Basis.of(design, task.part(0, 0.2))
+    x = np.column_stack([np.ones(len(design.rows)), basis.rows()])
+    objective = PartialLikelihood(x, RiskSets.of(times.start, times.stop, times.events, times.strata))
+    null = np.zeros(x.shape[1] - 1)
+    return CoxFit(
+        design=design,
+        outcome=times.time,
+        basis=basis,
+        objective=objective,
+        null=null,
+        maximum=maximise(objective.derivatives, null, 1, task.part(0.2, 1)),
+        times=times,
+        horizon=times.typical if horizon is None else horizon,
+    )

@@ -1,0 +1,119 @@
+"""An outcome of ordered categories: each term moves the odds of a higher one alike at every threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from core.arrays import Floats
+from core.data.column import Column
+from core.design.design import Design, Frame
+from core.models.base import Likelihood, OutcomeKind, Predictions
+from core.models.multinomial import outcome_levels
+from core.models.outcome import counted_cases, indicator, prior_weights
+from core.models.scale import LinkScale, RatioScale, chance_scale
+from core.models.single_index import Basis, SingleIndexFit
+from core.stats.estimates import Estimates
+from core.stats.glm.cumulative_logit import CumulativeLogit
+from core.stats.newton_raphson import maximise, score_statistic
+from core.task import Task
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OrdinalFit(SingleIndexFit):
+    objective: CumulativeLogit
+    weights: str | None
+
+    @property
+    def outcome_kind(self) -> OutcomeKind:
+        return "ordered"
+
+    @cached_property
+    def levels(self) -> Sequence[str]:
+        return [self.outcome.column.levels[code] for code in self.outcome.codes]
+
+    @cached_property
+    def targets(self) -> Sequence[Column]:
+        return [indicator(self.outcome.column, code) for code in self.outcome.codes]
+
+    @cached_property
+    def scales(self) -> Sequence[LinkScale]:
+        return [chance_scale(self.outcome.column, level) for level in self.levels]
+
+    @property
+    def effect_scale(self) -> RatioScale:
+        column = self.outcome.column
+        return RatioScale(column, 1, "Odds ratio", "log-odds", f"the odds of a higher {column.noun} are")
+
+    @property
+    def weight_columns(self) -> tuple[str, ...]:
+        return (self.weights,) if self.weights else ()
+
+    @property
+    def case_counts(self) -> Floats | None:
+        return counted_cases(self.design.data, self.design.rows, self.weights)
+
+    def unweighted(self) -> "OrdinalFit":
+        return replace(self, weights=None)
+
+    @property
+    def likelihood(self) -> Likelihood:
+        return Likelihood(self.maximum.log_likelihood, len(self.null), ("probability", self.weights, None))
+
+    def refit(self, design: Design, task: Task) -> "OrdinalFit":
+        return fit_ordinal(design, self.outcome.column, self.weights, task)
+
+    def predict(self, frame: Frame, length: int, task: Task) -> Floats:
+        thresholds = np.r_[-np.inf, self.maximum.values[: len(self.levels) - 1], np.inf][:, None]
+        logits = thresholds - self.index(frame, length, task)
+        return special.expit(logits[1:]) * special.expit(-logits[:-1]) * -np.expm1(-np.diff(thresholds, axis=0))
+
+    def above(self, threshold: int, rows: Floats) -> Estimates:
+        """For rows of the model matrix, the log-odds of a level above that threshold."""
+        own = self.with_intercept(-np.eye(len(self.levels) - 1)[threshold])
+        return own.combine(rows, self.equations[0].left_out_columns)
+
+    def predictions(self, frame: Frame, length: int, confidence: float) -> Predictions:
+        """Each level's interval is on its own log-odds, by the delta method."""
+        rows, count = self.design.model_matrix(frame, length).T, len(self.levels) - 1
+        chances, found = self.predict(frame, length, Task()), []
+        each = [self.with_intercept(-weights) for weights in np.eye(count)]
+        # A level's chance is that of being above the threshold below it, less that of being above the next.
+        slopes = np.zeros((count + 2, length, each[0].root.shape[1]))
+        for threshold, own in enumerate(each):
+            logit = own.combine(rows, self.equations[0].left_out_columns).value
+            slopes[threshold + 1] = (special.expit(logit) * special.expit(-logit))[:, None] * (
+                own.shifted(rows) @ own.root
+            )
+        for chance, se in zip(chances, np.linalg.norm(np.diff(slopes, axis=0), axis=2), strict=True):
+            found.append(Estimates(special.logit(chance), se / chance / (1 - chance), np.inf))
+        known = replace(each[0], separation=None).combine(rows, self.equations[0].left_out_columns).value
+        return replace(Predictions.of(self.scales, found, confidence), value=chances + 0 * known)
+
+    def proportional_odds(self, columns: Sequence[np.ndarray]) -> list[tuple[float, int]]:
+        """For each set of the design's columns, the score test that their slopes are the same at every threshold."""
+        _, score, information = self.objective.free_derivatives(self.maximum.values)
+        later = np.eye(len(self.levels) - 1)[:, 1:]
+        tested = (np.kron(later, np.pad(self.basis.spanning(own), ((1, 0), (0, 0)))) for own in columns)
+        return [score_statistic(score, information, self.objective.parallel, own) for own in tested]
+
+
+def fit_ordinal(design: Design, column: Column, weights_name: str | None, task: Task) -> OrdinalFit:
+    """`column` is a category whose levels run from the lowest to the highest."""
+    outcome = outcome_levels(design, column, None)
+    weights, basis = prior_weights(design.data, design.rows, weights_name), Basis.of(design, task.part(0, 0.2))
+    objective = CumulativeLogit.of(basis.rows(), np.searchsorted(outcome.codes, outcome.values), weights)
+    unit = float(weights.mean())
+    maximum = maximise(objective.derivatives, objective.null, unit, task.part(0.2, 1))
+    return OrdinalFit(
+        design=design,
+        outcome=outcome,
+        basis=basis,
+        objective=objective,
+        null=objective.null,
+        maximum=maximum,
+        unit=unit,
+        weights=weights_name,
+    )

@@ -1,0 +1,110 @@
+"""Which rows are at risk at each time when an event happens, and sums over them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from core.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class RiskSets:
+    """There is one set for each stratum and each of its event times, in that order."""
+
+    times: Floats
+    # Where each stratum's sets start, and then where the last one's end.
+    bounds: Ints
+    # A row is in the sets from its `first` up to, but without, its `end`. An event is in the last of them.
+    first: Ints
+    end: Ints
+    events: Bools
+
+    @classmethod
+    def of(cls, start: Floats | None, stop: Floats, events: Bools, strata: Ints) -> "RiskSets":
+        """A row is at risk after `start`, up to and including `stop`. `strata` count from 0."""
+        moments = np.unique(stop[events])
+        base = strata.astype(np.int64) * (len(moments) + 1)
+        leaving = base + np.searchsorted(moments, stop, "right")
+        keys = np.unique(leaving[events])
+        entering = base if start is None else base + np.searchsorted(moments, start, "right")
+        bounds = np.searchsorted(keys, np.arange(strata.max() + 2) * (len(moments) + 1))
+        first, end = (np.searchsorted(keys, each, "right") for each in (entering, leaving))
+        return cls(moments[keys % (len(moments) + 1) - 1], bounds, first, end, events)
+
+    @cached_property
+    def event_sets(self) -> Ints:
+        return self.end[self.events] - 1
+
+    @cached_property
+    def deaths(self) -> Ints:
+        return np.bincount(self.event_sets, minlength=len(self.times))
+
+    @cached_property
+    def _steps(self) -> sparse.csr_array:
+        """Sets × rows: +1 at a row's last set, and −1 before its first if that is in the same stratum."""
+        rows = np.flatnonzero(self.first < self.end)
+        late = rows[~np.isin(self.first[rows], self.bounds, kind="table")]
+        at = np.append(self.end[rows], self.first[late]) - 1, np.append(rows, late)
+        return sparse.csr_array((np.repeat([1.0, -1], [len(rows), len(late)]), at), (len(self.times), len(self.end)))
+
+    def _accumulated(self, values: Floats, backwards: bool) -> Floats:
+        """Within each stratum, so that no stratum's sums are lost beside another's."""
+        starts, sizes, found = self.bounds[:-1], np.diff(self.bounds), values.copy()
+        if len(sizes) <= sizes.max():
+            for start, end in pairwise(self.bounds):
+                part = found[start:end][:: -1 if backwards else 1]
+                np.cumsum(part, axis=0, out=part)
+            return found
+        for place in range(1, sizes.max()):
+            at = (starts + (sizes - 1 - place if backwards else place))[sizes > place]
+            found[at] += found[at + (1 if backwards else -1)]
+        return found
+
+    def over_rows(self, values: Floats, weights: Floats) -> Floats:
+        """For each set, the weighted sum of its rows' values."""
+        steps = self._steps
+        weighted = sparse.csr_array((steps.data * weights[steps.indices], steps.indices, steps.indptr), steps.shape)
+        return self._accumulated(weighted @ values, backwards=True)
+
+    def over_sets(self, values: Floats) -> Floats:
+        """For each row, the sum of its sets' values."""
+        return self._steps.T @ self._accumulated(values, backwards=False)
+
+    def kaplan_meier(self) -> Floats:
+        """Just after each time. For a single stratum."""
+        everyone = np.ones(len(self.end))
+        return np.cumprod(1 - self.deaths / self.over_rows(everyone, everyone))
+
+    def concordance(self, risk: Floats) -> float:
+        """Harrell's C: of the pairs of an event and a row that outlasted it, the share where it had more risk."""
+        ranks = np.unique(risk, return_inverse=True)[1]
+        late = np.flatnonzero(self.first > 0)
+        # Going back in time, a row joins as it leaves and goes as it enters. An event looks at those then present.
+        when = np.concatenate([2 * self.end - self.events, 2 * self.first[late], 2 * self.event_sets + 1.5])
+        joins = np.repeat(np.array([1, -1, 0], np.int32), [len(risk), len(late), len(self.event_sets)])
+        order = np.argsort(-when)
+        lower, tied, pairs = _lower_before(
+            np.concatenate([ranks, ranks[late], ranks[self.events]])[order], joins[order]
+        )
+        return (lower + tied / 2) / pairs if pairs else np.nan
+
+
+def _lower_before(ranks: Ints, joins: Ints) -> tuple[int, int, int]:
+    """Totals, over the items with no join, of the earlier items' joins: those of lower rank, of equal rank, and all."""
+
+    def before(counted: Ints, groups: Ints) -> Ints:
+        """Within each run of equal `groups`."""
+        sums, starts = np.cumsum(counted) - counted, np.flatnonzero(np.diff(groups, prepend=-1))
+        return sums - np.repeat(sums[starts], np.diff(starts, append=len(groups)))
+
+    lower, pairs, ranks = 0, int(np.cumsum(joins)[joins == 0].sum()), ranks.astype(np.int32)
+    # A wavelet tree: splitting by one bit after another keeps items that agree on the higher bits together, in order.
+    for bit in reversed(range(int(ranks.max()).bit_length())):
+        high = (ranks >> bit & 1).astype(bool)
+        lower += int(before(joins * ~high, ranks >> bit + 1) @ (high & (joins == 0)))
+        order = np.argsort(high, kind="stable")
+        ranks, joins = ranks[order], joins[order]
+    return lower, int(before(joins, ranks) @ (joins == 0)), pairs
