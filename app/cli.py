@@ -1,20 +1,21 @@
 """The `plainfit` command. It imports late, so that neither the window nor `run` waits for the other's libraries."""
 
 import argparse
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
 
-from app.console.quick_start import start_quickly
 from core import VERSION
 
 _COMMANDS = ("run", "ask", "predict", "script")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and (name := arguments[0]) in _COMMANDS:
-        start_quickly()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # Importing makes many objects and no rubbish.
         return import_module(f"app.console.{name}").main(arguments[1:])
     parser = argparse.ArgumentParser(
         prog="plainfit",

@@ -5,6 +5,7 @@ import importlib
 import logging
 import os
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from app.window import MainWindow
 from core.analysis import catalogue
 from core.errors import message_for
 from core.files import abandon_drafts
+from core.late import late
 from widgets.keyboard import Keyboard
 from widgets.theme import apply_theme
 from widgets.welcome import program_icon
@@ -56,12 +58,20 @@ def import_the_rest() -> None:
     gc.freeze()
 
 
+def import_libraries() -> None:
+    """Those that analyses ask for only as they run, so that the first to do so need not wait."""
+    for name in ("scipy.stats", "statsmodels.stats.multitest", "sklearn.decomposition"):
+        late(name)
+    gc.freeze()
+
+
 def warm_up(window: MainWindow) -> None:
     """While the welcome screen waits for a click, does what would make the first file's opening stutter."""
 
     def build_hidden_parts(_: None) -> None:
         for delay, build in enumerate(window.space.advance_work()):
             QTimer.singleShot(delay * _WARM_UP_MS, window, build)
+        threading.Thread(target=import_libraries, name="libraries", daemon=True).start()
 
     window.space.runner.submit("imports", lambda _: import_the_rest(), build_hidden_parts, message_for)
 

@@ -64,6 +64,8 @@ class Workspace:
         window.statusBar().addWidget(self._counts, 1)
         window.statusBar().addPermanentWidget(self._progress)
         self._names: tuple[str, ...] = ()
+        # What groups of commands add to the view that a project saves.
+        self.more_of_view: list[Callable[[], dict[str, Any]]] = []
         self._connect()
 
     def _connect(self) -> None:
@@ -155,6 +157,7 @@ class Workspace:
             "layout": self.layout.capture(),
             "plots": {entry: list(keys) for entry, keys in self.plots.choices.items()},
             "unfolded": dict(self.results.unfolded),
+            **{key: value for part in self.more_of_view for key, value in part().items()},
         }
 
     def _cancel_chore(self) -> None:

@@ -21,3 +21,15 @@ def message_for(error: BaseException) -> str:
         return "There is not enough memory for this. Use fewer rows or columns, or close other programs."
     logging.getLogger("plainfit").error("Unexpected failure", exc_info=error)
     return FAULT
+
+
+class Unreadable(Exception):
+    """Its text follows the file's name in a sentence, and gives the cause and the way out."""
+
+
+class Undecided(Unreadable):
+    """Other choices may mend it."""
+
+
+class Damaged(Exception):
+    """The file breaks its own format, as by ending early."""

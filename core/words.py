@@ -34,8 +34,8 @@ def number(value: float, digits: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
-def rounded_alike(estimate: float, low: float, high: float) -> tuple[str, str, str]:
-    """Finely enough to tell the ends apart."""
+def decimals_alike(estimate: float, low: float, high: float) -> int:
+    """Enough to tell the ends apart."""
     size = max((abs(value) for value in (estimate, low, high) if math.isfinite(value)), default=0)
     decimals = decimals_for(size)
     if high - low > 1e-9 * size:
@@ -43,6 +43,11 @@ def rounded_alike(estimate: float, low: float, high: float) -> tuple[str, str, s
     # An end that rounds to zero would hide which side of zero it is on.
     while decimals < decimals_for(size) + 3 and any(value and not round(value, decimals) for value in (low, high)):
         decimals += 1
+    return decimals
+
+
+def rounded_alike(estimate: float, low: float, high: float) -> tuple[str, str, str]:
+    decimals = decimals_alike(estimate, low, high)
     return fixed(estimate, decimals), fixed(low, decimals), fixed(high, decimals)
 
 

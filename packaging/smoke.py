@@ -27,7 +27,7 @@ from PySide6.QtGui import QImage
 import resources
 from app.commands.desktop import Application
 from app.settings import Settings
-from app.start import import_the_rest, prepare_application
+from app.start import import_libraries, import_the_rest, prepare_application
 from app.window import MainWindow
 from core.data.export import EXPORT_TYPES, export_table
 from core.data.readers import ReadChoices, read_file
@@ -67,6 +67,7 @@ class Smoke:
                 elif isinstance(node, ast.ImportFrom) and node.module != "_typeshed":
                     __import__(node.module or "", fromlist=[each.name for each in node.names])
         import_the_rest()
+        import_libraries()
 
     def the_window_opens(self) -> None:
         self.window.show()

@@ -55,7 +55,7 @@ MACOS = System(
 def run(*command: str | Path, **options: Any) -> str:
     """Returns what the program printed."""
     if not shutil.which(command[0]):
-        raise SystemExit(f"{command[0]} is not installed. docs/installers.md lists what the build needs.")
+        raise SystemExit(f"{command[0]} is not installed. docs/developing/installers.md lists what the build needs.")
     done = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", **options)
     if done.returncode:
         raise SystemExit(f"{done.stdout}This failed: {' '.join(map(str, command))}")

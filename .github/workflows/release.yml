@@ -1,4 +1,4 @@
-# Builds the installers, tests each on its own system, and for a tag drafts a release. docs/installers.md has the secrets.
+# Builds the installers, tests each on its own system, and for a tag drafts a release. docs/developing/installers.md has the secrets.
 name: Release
 
 on:

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
-from app.commands.others import window_of
+from app.commands.preparation import PreparationCommands
+from app.commands.table_looking import TableLooking
 from app.workspace import Workspace
 from core import words
 from core.data.column import Column, Kind
@@ -28,9 +29,11 @@ _MOST_AT_ONCE = 500
 
 
 class ColumnCommands:
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, menu: QMenu, looking: TableLooking, preparation: PreparationCommands) -> None:
+        """`menu` is the one for the current column."""
+        self._looking, self._preparation = looking, preparation
         self._space, self._session, self._table = space, space.session, space.table
-        menu = filled_on_show(space.menus.data.addMenu("Current &Column"), self._fill_for_current)
+        filled_on_show(menu, self._fill_for_current)
         space.menus.enable(menu.menuAction(), lambda: self._session.data.columns and space.is_free)
         self._table.column_menu_wanted.connect(self._offer)
         self._table.headings.sectionDoubleClicked.connect(self._name_heading)
@@ -47,8 +50,8 @@ class ColumnCommands:
     def fill(self, name: str, menu: QMenu) -> None:
         if name not in self._session.data:
             return
-        window, data, column = window_of(self._space), self._session.data, self._session.data[name]
-        looking, add_step = window.table.looking, self._space.add_step
+        data, column = self._session.data, self._session.data[name]
+        looking, add_step = self._looking, self._space.add_step
         chosen = self._table.whole_columns if name in self._table.whole_columns else (name,)
         these = "This Column" if len(chosen) == 1 else f"These {len(chosen):,} Columns"
         if saved := saving_step(self._session.table, column):
@@ -68,7 +71,7 @@ class ColumnCommands:
             menu, "Use as Row Labels", partial(add_step, LabelRows(column=None if labels else name)), checked=labels
         )
         menu.addSeparator()
-        window.preparation.fill_compute_menu(menu, name)
+        self._preparation.fill_compute_menu(menu, name)
         menu.addSeparator()
         add_item(menu, "Sort Ascending", partial(looking.sort_by, name, False), icon("sort-ascending"))
         add_item(menu, "Sort Descending", partial(looking.sort_by, name, True), icon("sort-descending"))
@@ -120,7 +123,7 @@ class ColumnCommands:
         def answered(typed: str) -> None:
             if (new := typed.strip()) != name:
                 if new and new not in self._session.data:
-                    window_of(self._space).table.looking.follow_renaming(name, new)
+                    self._looking.follow_renaming(name, new)
                 self._space.add_step(RenameColumn(column=name, name=new))
 
         question = f"What should {words.quoted(name)} be called? Every analysis will follow."

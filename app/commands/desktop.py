@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QFileOpenEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 import resources
-from app.commands.others import window_of
+from app.commands.files import FileCommands
 from app.workspace import Workspace
 from widgets.dialogs.licences import LicencesWindow
 
@@ -51,14 +51,14 @@ class Application(QApplication):
 class DesktopCommands:
     """Comes after all other commands, since it adapts them."""
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, files: FileCommands) -> None:
         self._space = space
         if resources.LICENCES.is_dir():
             space.menus.add(
                 space.menus.help, "&Licences", lambda: LicencesWindow(resources.LICENCES, space.window).open()
             )
         if isinstance(application := QApplication.instance(), Application):
-            application.file_given.connect(window_of(space).files.open)
+            application.file_given.connect(files.open)
         if IS_MAC:
             self._suit_the_mac()
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu
 
 from app.commands.exporting import ExportCommands
 from app.commands.importing import ImportCommands
-from app.commands.others import window_of
 from app.commands.recovery import RecoveryCommands
 from app.workspace import Workspace
 from core import words
@@ -130,8 +129,7 @@ class FileCommands:
 
     def snapshot(self) -> SavedProject:
         session = self._session
-        view = self._space.capture_view() | window_of(self._space).table.capture_view()
-        return SavedProject(session.project, session.findings_to_save(), view, session.stamp)
+        return SavedProject(session.project, session.findings_to_save(), self._space.capture_view(), session.stamp)
 
     def _write(self, then: Then | None, path: Path, may_replace: bool = False) -> None:
         self._space.table.after_typing(partial(self._write_now, then, path, may_replace))

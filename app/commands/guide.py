@@ -6,6 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QBoxLayout
 
+from app.commands.analyses import AnalysisCommands
+from app.commands.help import HelpCommands
 from app.commands.searching import SearchCommands
 from app.commands.touring import TourCommands
 from app.workspace import Workspace
@@ -32,7 +34,7 @@ _KNOWN = "Know the method already? Choose it from New Analysis, or search for it
 
 
 class GuideCommands:
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, analyses: AnalysisCommands, manual_pages: HelpCommands) -> None:
         self._space, self._session, menus, results = space, space.session, space.menus, space.results
         self.dialog: GuideDialog | None = None
         self._question: Question[Any] = next(iter(QUESTIONS.values()))
@@ -65,7 +67,7 @@ class GuideCommands:
         self._session.changed.connect(self._follow_project)
         self._session.replaced.connect(self._forget)
         self._follow_project()
-        self.search = SearchCommands(space, self.ask)
+        self.search = SearchCommands(space, self.ask, analyses, manual_pages)
         self.tour = TourCommands(space, self.button, self.search.box)
 
     def _follow_project(self) -> None:

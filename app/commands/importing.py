@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QKeySequence
 
-from app.commands.others import window_of
+from app.commands.opener import Opener
+from app.commands.swapping import swap
 from app.workspace import Workspace
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.readers import SUFFIXES, ChoiceNeeded, ReadChoices, Reading, preview_file, read_file, read_pasted
@@ -23,15 +23,12 @@ from core.task import Task
 from widgets.dialogs.files import choose_file_to_open
 from widgets.dialogs.import_preview import ImportPreview
 
-if TYPE_CHECKING:
-    from app.commands.files import FileCommands
-
 Chosen = Callable[[ReadChoices, Sequence[SetColumn]], object]
 _LANE = "import preview"
 
 
 class ImportCommands:
-    def __init__(self, space: Workspace, files: "FileCommands") -> None:
+    def __init__(self, space: Workspace, files: Opener) -> None:
         self._space, self._session, self._files = space, space.session, files
         add = partial(space.menus.add, space.menus.file, when=lambda: space.is_free)
         add("Open with a Pre&view…", self._choose_and_preview, "Ctrl+Shift+O")
@@ -77,8 +74,8 @@ class ImportCommands:
     def reread(self) -> None:
         """The steps and analyses stay, as when another file is swapped in."""
         path = Path(self._session.table.source.path)
-        swap = partial(window_of(self._space).preparation.swap, self._session.table_id, path)
-        self.ask(path, self._session.table.source.choices, "", "Read Again", swap)
+        again = partial(swap, self._space, self._session.table_id, path)
+        self.ask(path, self._session.table.source.choices, "", "Read Again", again)
 
     def ask(self, path: Path, choices: ReadChoices, reason: str, verb: str, chosen: Chosen) -> None:
         dialog, runner = ImportPreview(self._space.window, path, choices, reason, verb), self._space.runner

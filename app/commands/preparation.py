@@ -1,20 +1,17 @@
 """Adding, editing and removing preparation steps, and putting new data under them."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from app.commands.others import window_of
+from app.commands.swapping import swap
 from app.step_editing import StepEditing, choose_data_file
 from app.workspace import Workspace
-from core import words
 from core.data.column import Kind
-from core.data.readers import ReadChoices
 from core.project import edits
 from core.project.preview import with_free_name
-from core.project.project import Project
 from core.project.table import Table
 from core.steps.across import Across
 from core.steps.aggregate import Aggregate
@@ -28,16 +25,12 @@ from core.steps.formula_column import Formula
 from core.steps.lag import Lag
 from core.steps.recode import Recode
 from core.steps.reshape import ToLong, ToWide, Transpose
-from core.steps.set_column import SetColumn
 from widgets.basics import add_item, menu_button
-from widgets.dialogs.messages import tell
 from widgets.icons import icon
-
-_MOST_REPORTED = 12
 
 
 class PreparationCommands:
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, next_on_toolbar: QAction) -> None:
         self._space, self._session = space, space.session
         self._count, menus = 0, space.menus
         self.menu = QMenu("Prepare", space.window)
@@ -45,7 +38,7 @@ class PreparationCommands:
         menus.data.addSeparator()
         menus.data.addActions(self.menu.actions())
         self.menu.setIcon(icon("funnel"))
-        menus.toolbar.insertAction(window_of(space).reports.toolbar_action, self.menu.menuAction())
+        menus.toolbar.insertAction(next_on_toolbar, self.menu.menuAction())
         button = menus.toolbar.widgetForAction(self.menu.menuAction())
         assert isinstance(button, QToolButton)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -141,38 +134,11 @@ class PreparationCommands:
 
     def reload(self) -> None:
         table = self._file_table
-        self.swap(table.id, Path(table.source.path), table.source.choices)
+        swap(self._space, table.id, Path(table.source.path), table.source.choices)
 
     def choose_and_swap(self) -> None:
         choose_data_file(
-            self._space, self._space.window, "Swap in Another File", partial(self.swap, self._file_table.id)
-        )
-
-    def swap(
-        self, table_id: str, path: Path, choices: ReadChoices | None = None, settlements: Sequence[SetColumn] = ()
-    ) -> None:
-        before = self._session.project
-
-        def swapped(answer: tuple[Project, list[str]]) -> None:
-            project, report = answer
-            if self._session.project is not before:  # Edited while the file was being read.
-                if self._session.project.has_table(table_id):
-                    self.swap(table_id, path, choices, settlements)
-                return
-            self._session.apply(f"Load {path.name}", lambda _: project)
-            if len(report) == 1:
-                self._space.say(report[0])
-                return
-            more = ["The Steps panel has the rest."] * (len(report) > _MOST_REPORTED)
-            text = "\n\n".join(report[:_MOST_REPORTED] + more)
-            tell(self._space.window, f"The project now uses {words.quoted(path.name)}. Undo goes back.", text)
-
-        work = self._session.swap_for(before.table(table_id), path, choices, settlements)
-        self._space.run_chore(
-            f"Reading {path.name}…",
-            work,
-            lambda answer: self._space.table.after_typing(partial(swapped, answer)),
-            "The data was not replaced.",
+            self._space, self._space.window, "Swap in Another File", partial(swap, self._space, self._file_table.id)
         )
 
     def _show_steps(self) -> None:

@@ -2,9 +2,9 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from app.autosave import Autosave
+from app.commands.opener import Opener
 from app.spares import HeldSpare, left_behind
 from app.workspace import Workspace
 from core import words
@@ -17,15 +17,12 @@ from core.task import Task
 from widgets.dialogs.messages import tell
 from widgets.dialogs.recovery import RecoveryDialog
 
-if TYPE_CHECKING:
-    from app.commands.files import FileCommands
-
 _LANE = "recovery"
 _TAKEN = "Another Plainfit window has already recovered or deleted it."
 
 
 class RecoveryCommands:
-    def __init__(self, space: Workspace, files: "FileCommands") -> None:
+    def __init__(self, space: Workspace, files: Opener) -> None:
         self._space, self._session, self._files = space, space.session, files
         self.autosave = Autosave(space, files.snapshot)
         offer = partial(self.offer_any, asked=True)

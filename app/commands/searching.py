@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from app.commands.others import window_of
+from app.commands.analyses import AnalysisCommands
+from app.commands.help import HelpCommands
 from app.workspace import Workspace
 from core import manual
 from core.analysis import catalogue
@@ -24,7 +25,10 @@ Trail = tuple[str, ...]
 
 
 class SearchCommands:
-    def __init__(self, space: Workspace, ask: Callable[[str], object]) -> None:
+    def __init__(
+        self, space: Workspace, ask: Callable[[str], object], analyses: AnalysisCommands, manual_pages: HelpCommands
+    ) -> None:
+        self._analysis_commands, self._help = analyses, manual_pages
         self._space, self._ask, menus = space, ask, space.menus
         self._pages: list[Command] = []
         self.box, self.welcome_box = SearchBox(), SearchBox()
@@ -44,7 +48,7 @@ class SearchCommands:
 
     def _gather(self, box: SearchBox) -> None:
         def take_pages(pages: Sequence[manual.Page]) -> None:
-            show = window_of(self._space).help.show
+            show = self._help.show
             self._pages = [
                 Command(
                     title=page.title,
@@ -79,7 +83,7 @@ class SearchCommands:
             )
 
     def _analyses(self) -> Iterator[Command]:
-        add = window_of(self._space).analyses.add
+        add = self._analysis_commands.add
         for each in catalogue().values():
             yield Command(
                 title=each.menu_text,
@@ -109,7 +113,7 @@ class SearchCommands:
                 return
 
     def _walk(self, actions: Sequence[QAction], trail: Trail, usable: bool) -> Iterator[tuple[Trail, QAction, bool]]:
-        skipped = (self._action, window_of(self._space).analyses.new_menu.menuAction())
+        skipped = (self._action, self._analysis_commands.new_menu.menuAction())
         for action in actions:
             if action.isSeparator() or not action.isVisible() or action in skipped:
                 continue

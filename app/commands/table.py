@@ -1,15 +1,15 @@
 """The table's menus, the strips around it, and what a project remembers of how it was viewed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import msgspec
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QBoxLayout, QMenu
 
-from app.commands.others import window_of
+from app.commands.files import FileCommands
 from app.commands.table_editing import TableEditing
 from app.commands.table_looking import TableLooking
 from app.commands.table_notices import TableNotices
@@ -29,11 +29,12 @@ class _View(msgspec.Struct):
 
 
 class TableCommands:
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, files: FileCommands, of_selection: Sequence[QAction]) -> None:
         self._space, self._session, self._table = space, space.session, space.table
-        self._has_made_room = False
-        self.editing, self.looking = TableEditing(space), TableLooking(space)
-        self.notices = TableNotices(space, self._make_room, self._give_room_back)
+        self._has_made_room, self._of_selection = False, of_selection
+        space.more_of_view.append(self._capture_view)
+        self.editing, self.looking = TableEditing(space, files), TableLooking(space)
+        self.notices = TableNotices(space, files.importing.reread_action, self._make_room, self._give_room_back)
         around = self._table.parentWidget().layout()  # type: ignore[union-attr]
         assert isinstance(around, QBoxLayout)
         around.setSpacing(2)
@@ -90,7 +91,7 @@ class TableCommands:
 
     def _offer(self, at: QPoint) -> None:
         def fill(menu: QMenu) -> None:
-            for group in (window_of(self._space).rows.actions, self._of_cells, self._of_rows):
+            for group in (self._of_selection, self._of_cells, self._of_rows):
                 menu.addActions(group)
                 menu.addSeparator()
 
@@ -99,7 +100,7 @@ class TableCommands:
     def _view(self) -> _View:
         return _View(self.looking.keys, sorted(self._table.hidden), sorted(self.notices.dismissed))
 
-    def capture_view(self) -> dict[str, Any]:
+    def _capture_view(self) -> dict[str, Any]:
         views = self._views | {self._session.table_id: self._view()}
         return msgspec.to_builtins({"table": views.pop(FIRST_TABLE, _View()), "tables": views})
 

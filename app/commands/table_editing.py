@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
 
-from app.commands.others import window_of
+from app.commands.files import FileCommands
 from app.workspace import Workspace
 from core import words
 from core.arrays import Ints
@@ -27,7 +27,8 @@ _LONG_PASTE = 100_000
 
 
 class TableEditing:
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, files: FileCommands) -> None:
+        self._files = files
         self._space, self._session, self._table, self._model = space, space.session, space.table, space.table.source
         # The project as the last typing left it, which the table shows ahead of the data.
         self._typed: Project | None = None
@@ -113,8 +114,7 @@ class TableEditing:
     def paste(self) -> None:
         text, model = QGuiApplication.clipboard().text(), self._model
         if not model.filled_places and "\n" in text.strip() and len(self._session.project.tables) == 1:
-            files = window_of(self._space).files
-            files.once_safe(files.importing.paste)
+            self._files.once_safe(self._files.importing.paste)
             return
         put = partial(self._paste_at, self._session.project, *self._table.block())
         if len(text) > _LONG_PASTE:

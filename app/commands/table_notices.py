@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QAction
 
-from app.commands.others import window_of
 from app.workspace import Workspace
 from core.data.cells.rules import Rules
 from core.data.column import Column
@@ -23,9 +23,11 @@ _MOST_SLIPS = 1000
 
 
 class TableNotices:
-    def __init__(self, space: Workspace, make_room: Callable[[], object], emptied: Callable[[], object]) -> None:
+    def __init__(
+        self, space: Workspace, reread: QAction, make_room: Callable[[], object], emptied: Callable[[], object]
+    ) -> None:
         self._space, self._session, self._make_room = space, space.session, make_room
-        self._emptied = emptied
+        self._emptied, self._reread = emptied, reread
         self.banner = Banner()
         # The texts of notes, and the names of columns.
         self.dismissed: set[str] = set()
@@ -70,9 +72,8 @@ class TableNotices:
         self._place = place % len(self._items)
         item = self._items[self._place]
         if isinstance(item, StepNote):
-            reread = window_of(self._space).files.importing.reread_action
             can_change = not item.step_id and self._session.table.source.path
-            self._say("note", item.text, [("Change…", reread.trigger)] if can_change else [])
+            self._say("note", item.text, [("Change…", self._reread.trigger)] if can_change else [])
         else:
             # Finding the cells takes a pass over the column.
             self._space.runner.submit(

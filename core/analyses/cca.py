@@ -19,14 +19,13 @@ from core.inference.multivariate.scores import Scores, pattern, points_plot
 from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import ANY_KIND, ColumnField
-from core.results.advice import Advice
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
 from core.results.table import Heading, Table
 from core.scripting.code import listed
 from core.scripting.script import Script
-from core.stats.multivariate.canonical import Canonical, canonical_correlations
+from core.stats.multivariate.canonical import CanonicalCorrelations, canonical_correlations
 from core.stats.multivariate.pca import largest_signs, principal_components
 from core.task import Task
 
@@ -104,7 +103,7 @@ def run(options: CanonicalOptions, context: Context) -> Result:
     return Result(findings, tuple(plots), (*left.offers(_MOST_PAIRS), *right.offers(_MOST_PAIRS)))
 
 
-def _sentences(fit: Canonical, left: Scores, right: Scores, clear: int) -> tuple[str, ...]:
+def _sentences(fit: CanonicalCorrelations, left: Scores, right: Scores, clear: int) -> tuple[str, ...]:
     lead = (
         f"The closest link between the two sets is a correlation of {words.fixed(fit.r[0], 2)} "
         f"(Wilks's test, {words.p_statement(fit.p[0])})"
@@ -124,9 +123,17 @@ def _width_notices(left: Measures, right: Measures, used: int, reduced_to: int) 
     if reduced_to:
         text = (
             f"Each set is boiled down to at most {words.count(reduced_to, 'principal component')}, so a link that "
-            f"lies outside them is missed. {Advice.CHANGE_THE_OPTION}"
+            f"lies outside them is missed."
         )
-        notices.append(Notice(code="reduced", level="note", title="Sets boiled down", text=text))
+        notices.append(
+            Notice(
+                code="reduced",
+                level="note",
+                title="Sets boiled down",
+                text=text,
+                advice="Change this under More options.",
+            )
+        )
     elif used < len(left.names) + len(right.names):
         text = "Some columns follow exactly from others in their set. They share their weights; the correlations hold."
         notices.append(Notice(code="aliased", level="note", title="Redundant columns", text=text))
@@ -142,7 +149,7 @@ def _width_notices(left: Measures, right: Measures, used: int, reduced_to: int) 
     return notices
 
 
-def _correlations_table(fit: Canonical) -> Table:
+def _correlations_table(fit: CanonicalCorrelations) -> Table:
     columns = [
         (Heading("r", "r", "The correlation between this pair of blends, one of each set.", "ratio"), fit.r),
         (Heading("wilks", "Wilks's Λ", "What this and all later pairs leave unexplained.", "ratio"), fit.wilks),
@@ -203,7 +210,7 @@ ANALYSIS = Analysis(
     place=60,
     options=CanonicalOptions,
     run=run,
-    title=lambda options: "Canonical correlation",
+    title=lambda options: "CanonicalCorrelations correlation",
     script=script,
     methods=methods,
     sample={"left": ["y", "count"], "right": ["x", "z"]},

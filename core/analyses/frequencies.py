@@ -19,6 +19,7 @@ from core.errors import UserError
 from core.inference.group_tests.share_bars import share_bars
 from core.inference.methods import separately_by
 from core.inference.regression.options import Confidence
+from core.inference.regression.tables import interval_columns
 from core.options.base import Options
 from core.options.fields import ColumnField, FlagField
 from core.plots.counts import count_bars, mosaic
@@ -160,7 +161,7 @@ _PERCENT = Heading("percent", "Percent", "The count as a share of the rows that 
 
 
 def _table(tally: Tally, name: str, by: str = "") -> Table:
-    level, (low, high) = words.percent(tally.confidence, 6), tally.interval()
+    low, high = tally.interval()
     lines = [
         (f"{value}|{group}", f"{group}: {value}") if by else (value, value)
         for group in tally.groups.labels
@@ -168,8 +169,7 @@ def _table(tally: Tally, name: str, by: str = "") -> Table:
     ]
     shares = [
         (_PERCENT, tally.shares),
-        (Heading("ci_low", f"{level} CI from", "The lowest true share that fits the data.", "percent"), low),
-        (Heading("ci_high", "to", "The highest true share that fits the data.", "percent"), high),
+        *interval_columns(low, high, tally.confidence, style="percent"),
         (
             Heading("cumulative_percent", "Cumulative", "This value's share and those above it, added.", "percent"),
             tally.counts.cumsum(axis=0) / tally.groups.sizes,

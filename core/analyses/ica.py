@@ -21,7 +21,7 @@ from core.results.notice import AddAnalysis, ChangeOptions, Notice, Remedy, warn
 from core.results.plot import MOST_SYMBOLS, Axis, Layer, Line, PlotSpec, Points
 from core.results.table import Heading, Table
 from core.scripting.script import Script
-from core.stats.independent import unmixing
+from core.stats.multivariate.ica import unmixing
 from core.stats.multivariate.pca import above_noise, largest_signs, principal_components
 
 _MOST_SOURCES, _MOST_AUTOMATIC, _MOST_DESCRIBED, _MOST_TRACED = 100, 8, 4, 6

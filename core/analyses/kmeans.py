@@ -27,7 +27,6 @@ from core.inference.multivariate.script import on_matrix, starting_from
 from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import NumberField
-from core.results.advice import Advice
 from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
@@ -168,23 +167,26 @@ def _fuzzy_fit(split: Split, memberships: Floats) -> _Fit:
     told = f"On average a row belongs {words.percent(memberships.max(axis=0).mean())} to its own cluster."
     if count == 1 or count * coefficient - 1 > _BLURRED * (count - 1):
         return told, cells, []
-    text = (
-        "Every row belongs almost equally to all clusters, as often happens with many columns. "
-        f"{Advice.LOWER_THE_FUZZINESS}"
-    )
+    text = "Every row belongs almost equally to all clusters, as often happens with many columns."
     remedy = ChangeOptions("Not fuzzy", {"fuzziness": None})
     return (
         told,
         cells,
-        [warning("too_fuzzy", "Too fuzzy", text, "clusters", (remedy,))],
+        [
+            warning(
+                "too_fuzzy", "Too fuzzy", text, "clusters", (remedy,), advice="Lower the fuzziness, under More options."
+            )
+        ],
     )
 
 
 def _steadiness(split: Split, starts: int, count: int) -> list[Notice]:
     fewer = (ChangeOptions(f"Try {count - 1} clusters", {"clusters": count - 1}),) * (count > 2)
     if not split.converged:
-        text = f"The centres were still moving when the search was stopped. {Advice.TRY_FEWER_CLUSTERS}"
-        return [warning("not_converged", "The search did not settle", text, "clusters", fewer)]
+        text = "The centres were still moving when the search was stopped."
+        return [
+            warning("not_converged", "The search did not settle", text, "clusters", fewer, advice="Try fewer clusters.")
+        ]
     if split.rival_agreement >= _SAME_SPLIT:
         text = f"None of the {starts} starts gave a clearly different split that fits about as well."
         return [Notice(code="unstable_clusters", level="passed", title="Steady", text=text)] * (min(count, starts) > 1)

@@ -27,9 +27,9 @@ from core.results.plot import Axis, Handle, Line, PlotSpec
 from core.results.table import Heading, Table
 from core.scripting.script import Script, Tuned
 from core.stats.one_thread import one_thread
-from core.stats.penalized.folds import Curve
-from core.stats.penalized.least_angle import MOST_STEPS, Steps, least_angle
-from core.stats.penalized.training import Moments, Scorer
+from core.stats.penalized.folds import ValidationCurve
+from core.stats.penalized.least_angle import MOST_STEPS, LarsPath, least_angle
+from core.stats.penalized.training import GramMoments, Scorer
 from core.task import Task
 
 _METHODS = {"lasso": "Lasso", "lar": "Least angle", "stagewise": "Forward stagewise", "stepwise": "Forward stepwise"}
@@ -61,13 +61,13 @@ class _Study:
     design: WideDesign
     seed: int
     spread: Floats
-    steps: Steps
+    steps: LarsPath
     # In the columns' own units, a line for each step.
     intercepts: Floats
     slopes: Floats
     cp: Floats
     # Only where there is no Cp.
-    curve: Curve | None
+    curve: ValidationCurve | None
 
     @classmethod
     def of(cls, options: LarsOptions, design: WideDesign, seed: int, task: Task) -> "_Study":
@@ -81,7 +81,7 @@ class _Study:
             for fold, (rest, score) in enumerate(folds.splits(task)):
                 part = task.part(0.4, 1).share(fold, _FOLDS)
                 totals.append(_losses(rest, score, int(folds.sizes[fold]), options.method, part).take(at, mode="clip"))
-            curve = Curve.of(np.array(totals), folds.sizes)
+            curve = ValidationCurve.of(np.array(totals), folds.sizes)
         return cls(design, seed, whole.spread, steps, *whole.unscaled(whole.y_mean[0], steps.slopes), cp, curve)
 
     def step(self, options: LarsOptions) -> int:
@@ -97,7 +97,7 @@ class _Study:
         )
 
 
-def _losses(rest: Moments, score: Scorer, held: int, method: str, task: Task) -> Floats:
+def _losses(rest: GramMoments, score: Scorer, held: int, method: str, task: Task) -> Floats:
     """On a fold, at each step of the other rows' path."""
 
     def losses(slopes: Floats) -> Floats:

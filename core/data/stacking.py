@@ -10,9 +10,8 @@ from core.arrays import Ints
 from core.data.cells.categories import recoded
 from core.data.column import Column, Kind
 from core.data.kinds import converted
-from core.data.readers.base import Unreadable
 from core.data.readers.limits import check_shape
-from core.errors import UserError
+from core.errors import Unreadable, UserError
 
 
 def picked(column: Column, rows: Ints) -> Column:

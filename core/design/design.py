@@ -12,7 +12,7 @@ from core import words
 from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.design.parts import Frame as Frame
-from core.design.parts import Part, combined, compact_of, lines_of
+from core.design.parts import Part, combined, compact_of, model_matrix_of
 from core.design.variable import Variable
 from core.errors import UserError
 from core.options.terms import Factor, Term, Terms, columns_in, factors_of, power_label, same_term, term_label
@@ -135,7 +135,7 @@ class Design:
 
     def model_matrix(self, frame: Frame, length: int) -> Floats:
         """Of the frame, as columns × rows. A category that the frame lacks is averaged over its levels."""
-        return lines_of(self._parts, self.intercept, frame, length)
+        return model_matrix_of(self._parts, self.intercept, frame, length)
 
     def averaged_rows(self, given: Mapping[str, Array], length: int) -> Floats:
         """Design rows for the given values, with other numbers at their means and other levels counting equally."""
@@ -145,7 +145,7 @@ class Design:
         ).T
 
     def combined(self, slopes: Floats, shift: Floats, frame: Frame, length: int, task: Task) -> Floats:
-        """Each line of `slopes` times the frame's `model_matrix` less `shift`, for any number of rows."""
+        """Each row of `slopes` times the frame's `model_matrix` less `shift`, for any number of rows."""
         return combined(self._parts, self.intercept, slopes, shift, frame, length, task)
 
     @cached_property
@@ -157,7 +157,7 @@ class Design:
 
         def block(rows: Selection) -> Floats:
             count = len(range(length)[rows] if isinstance(rows, slice) else rows)
-            return lines_of(parts, intercept, {name: values[rows] for name, values in frame.items()}, count)
+            return model_matrix_of(parts, intercept, {name: values[rows] for name, values in frame.items()}, count)
 
         return BlockedMatrix(block, length, intercept, powers, compact_of(parts, intercept, frame, length))
 

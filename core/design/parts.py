@@ -1,4 +1,4 @@
-"""The factors of a design's terms, multiplied out into the lines of its matrix."""
+"""The factors of a design's terms, multiplied out into the columns of its matrix."""
 
 import math
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from core.task import Task
 
 # Values of the model's columns for some rows, real or made up. Categories are the column's codes.
 Frame = Mapping[str, Array]
-# A compact matrix needs this many rows and columns, and this many times fewer lines in a block than columns.
+# A compact matrix needs this many rows and columns, and this many times fewer columns in a block.
 _LEAST_ROWS, _LEAST_WIDTH, _LEAST_SAVING = 20_000, 24, 3
 _ROWS_A_BLOCK, _MOST_CELLS = 8192, 2**21
 # A category of this many columns is looked up rather than multiplied out.
@@ -31,7 +31,7 @@ class Part:
     table: Floats | None = None
     levels: list[str] = field(default_factory=list)
 
-    def lines(self, frame: Frame) -> Floats:
+    def xt(self, frame: Frame) -> Floats:
         if self.table is not None and self.name not in frame:
             return np.nanmean(self.table, axis=1, keepdims=True)
         if self.table is not None:
@@ -49,7 +49,7 @@ class Part:
         return 1 if self.table is None else len(self.table)
 
     def narrowed(self, frame: Frame) -> tuple["Part", Floats]:
-        """With a line for each level in the frame, if that is fewer; and what takes those lines to its own."""
+        """With a column for each level in the frame, if that is fewer; and what takes those to its own."""
         if self.table is not None:
             present = np.bincount(frame[self.name]).nonzero()[0]
             if len(present) < self.width:
@@ -63,7 +63,7 @@ def _width(terms: list[list[Part]]) -> int:
     return sum(math.prod(part.width for part in parts) for parts in terms)
 
 
-def lines_of(terms: list[list[Part]], intercept: bool, frame: Frame, length: int) -> Floats:
+def model_matrix_of(terms: list[list[Part]], intercept: bool, frame: Frame, length: int) -> Floats:
     matrix, start = np.empty((intercept + _width(terms), length)), int(intercept)
     matrix[:start] = 1
     for first, *others in terms:
@@ -71,19 +71,19 @@ def lines_of(terms: list[list[Part]], intercept: bool, frame: Frame, length: int
             matrix[start] = frame[first.name]
             start += 1
             continue
-        lines = first.lines(frame)
+        xt = first.xt(frame)
         for part in others:
-            lines = part.lines(frame)[:, None, :] * lines[None, :, :]
-            lines = lines.reshape(-1, lines.shape[-1])
-        matrix[start : start + len(lines)] = lines
-        start += len(lines)
+            xt = part.xt(frame)[:, None, :] * xt[None, :, :]
+            xt = xt.reshape(-1, xt.shape[-1])
+        matrix[start : start + len(xt)] = xt
+        start += len(xt)
     return matrix
 
 
 def combined(
     terms: list[list[Part]], intercept: bool, slopes: Floats, shift: Floats, frame: Frame, length: int, task: Task
 ) -> Floats:
-    """Each line of `slopes` times the matrix less `shift`."""
+    """Each row of `slopes` times the matrix less `shift`."""
     plain, looked_up, is_plain, start = [], [], np.ones(len(shift), bool), int(intercept)
     for parts in terms:
         columns, widest = slice(start, start := start + _width([parts])), max(parts, key=lambda part: part.width)
@@ -95,14 +95,14 @@ def combined(
         looked_up.append((widest.name, own @ widest.table, [part for part in parts if part is not widest]))
         is_plain[columns] = False
     found, constant = np.empty((len(slopes), length)), slopes[:, ~is_plain] @ shift[~is_plain, None]
-    lines = max([is_plain.sum(), *(len(slopes) * table.shape[1] for _, table, _ in looked_up)])
-    size = max(_CELLS_A_BLOCK // (lines + 1), 256)
+    xt = max([is_plain.sum(), *(len(slopes) * table.shape[1] for _, table, _ in looked_up)])
+    size = max(_CELLS_A_BLOCK // (xt + 1), 256)
     for start in range(0, length, size):
         task.progress(start / length)
         some, count = {name: values[start : start + size] for name, values in frame.items()}, min(size, length - start)
-        sums = slopes[:, is_plain] @ (lines_of(plain, intercept, some, count) - shift[is_plain, None]) - constant
+        sums = slopes[:, is_plain] @ (model_matrix_of(plain, intercept, some, count) - shift[is_plain, None]) - constant
         for name, table, others in looked_up:
-            beside = lines_of([others] if others else [], not others, some, count)
+            beside = model_matrix_of([others] if others else [], not others, some, count)
             sums += np.einsum("ijn,jn->in", table.take(some[name], axis=2), beside)
         found[:, start : start + size] = sums
     return found
@@ -125,19 +125,19 @@ def compact_of(terms: list[list[Part]], intercept: bool, frame: Frame, length: i
 
     def block(span: slice) -> tuple[Ints, Floats, Floats]:
         some, parts, spreads = narrowed(span)
-        lines = lines_of(parts, True, some, len(order[span]))
-        spread, column, line = np.zeros((width, len(lines))), int(intercept), 1
+        xt = model_matrix_of(parts, True, some, len(order[span]))
+        spread, column, line = np.zeros((width, len(xt))), int(intercept), 1
         spread[:column, 0] = 1
         for own in (reduce(np.kron, each[::-1]) for each in spreads):
             spread[column : (column := column + len(own)), line : (line := line + own.shape[1])] = own
         # Large values, such as dates, would otherwise lose digits. Zeros stay exact, or a level whose rows have no
         # weight would be left with rounding errors, and not be found redundant.
-        centres = lines[1:].mean(axis=1) * lines[1:].all(axis=1)
-        lines[1:] -= centres[:, None]
+        centres = xt[1:].mean(axis=1) * xt[1:].all(axis=1)
+        xt[1:] -= centres[:, None]
         spread[:, 0] += spread[:, 1:] @ centres
-        return order[span], lines, spread
+        return order[span], xt, spread
 
     size = min(max(length // 32, _ROWS_A_BLOCK // 4), _ROWS_A_BLOCK, _MOST_CELLS // width)
     starts = np.linspace(0, length - size, 9).astype(int)
-    lines = np.mean([1 + _width(narrowed(slice(start, start + size))[1]) for start in starts])
-    return Compact(block, size) if _LEAST_SAVING * lines <= width else None
+    xt = np.mean([1 + _width(narrowed(slice(start, start + size))[1]) for start in starts])
+    return Compact(block, size) if _LEAST_SAVING * xt <= width else None

@@ -9,7 +9,6 @@ from core import words
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.errors import UserError
-from core.results.advice import Advice
 from core.results.notice import Notice, RestoreRows, pack_ids
 
 NO_REASON = "no reason given"
@@ -68,7 +67,7 @@ def left_out(data: Dataset, rows: Ints, reason: str) -> Notice:
 def excluded_in_words(data: Dataset, by_reason: Mapping[str, Ints]) -> str:
     """Rows with no reason are under an empty text."""
     told = [data.name_rows(rows) + f" ({reason or NO_REASON})" * any(by_reason) for reason, rows in by_reason.items()]
-    return f"You excluded {words.listing(told)}. {Advice.DISCLOSE_THIS}"
+    return f"You excluded {words.listing(told)}."
 
 
 def _excluded_notice(data: Dataset, rows: Ints) -> Notice:
@@ -77,6 +76,7 @@ def _excluded_notice(data: Dataset, rows: Ints) -> Notice:
         level="note",
         title="Rows excluded",
         text=excluded_in_words(data, {"": rows}),
+        advice="Say so when you report this result.",
         packed_row_ids=pack_ids(data.row_ids[rows]),
         remedies=(RestoreRows("Restore"),),
     )

@@ -113,19 +113,19 @@ class WideDesign(Design):
     def _own_predictors(self, task: Task) -> Floats:
         if self._as_they_are and len(self.data) < _SHORT:
             return np.array([self.data[name].values for (name,) in self.terms]).take(self.rows, 1)
-        lines = np.empty((self.width - 1, len(self.rows)))
+        xt = np.empty((self.width - 1, len(self.rows)))
         if self._as_they_are:
-            for line, (name,) in zip(lines, self.terms, strict=True):
+            for line, (name,) in zip(xt, self.terms, strict=True):
                 task.check()
                 self.data[name].values.take(self.rows, out=line, mode="clip")
         else:
             # Else the first block would wait, beyond the reach of Cancel, for the system to find all the memory.
-            for line in lines:
+            for line in xt:
                 task.check()
                 line.fill(0)
             for span, some in self.blocks(self.frame(self.rows), len(self.rows), task.part(0, 0)):
-                lines[:, span] = some
-        return lines
+                xt[:, span] = some
+        return xt
 
     def constant_notices(self, spread: Floats) -> list[Notice]:
         if not (names := [self.predictor_names[place][1] for place in np.flatnonzero(np.isinf(spread))]):

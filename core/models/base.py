@@ -67,7 +67,7 @@ class RandomEffects(Protocol):
     @property
     def random(self) -> Sequence[RandomFactor]: ...
 
-    def blups(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
+    def group_shifts(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
         """What new rows' own groups add to their predictions, and which rows have a group that the fit lacks."""
 
     def group_influence(self, contrast: Floats) -> GroupInfluence:
@@ -107,7 +107,7 @@ class Model(ABC):
 
     @property
     def scales(self) -> Sequence[Scale]:
-        """How to speak of each line of `predictions`."""
+        """How to speak of each of the `predictions`."""
         return [Scale(target) for target in self.targets]
 
     def predictions(self, frame: Frame, length: int, confidence: float) -> Predictions:
@@ -120,7 +120,7 @@ class Model(ABC):
 
     @property
     def levels(self) -> Sequence[str]:
-        """Those of the outcome, if each has a line of the predictions."""
+        """Those of the outcome, if each has predictions of its own."""
         return ()
 
     @property

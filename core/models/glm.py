@@ -21,7 +21,7 @@ from core.stats.estimates import Coefficients
 from core.stats.glm.families import NegativeBinomial
 from core.stats.glm.irls import MANY_ROWS
 from core.stats.glm.likelihoods import Generalized
-from core.stats.glm.solve import RowFit, first_fit, solve
+from core.stats.glm.solve import RowFit, solve, starting_values
 from core.task import Task
 
 
@@ -82,7 +82,7 @@ class GlmFit(LikelihoodFit[SpecT], Regression):
 
     @property
     def has_wald_intervals(self) -> bool:
-        return not self.optimum.at_edge
+        return not self.optimum.at_boundary
 
     @property
     def likelihood(self) -> Likelihood:
@@ -113,7 +113,7 @@ class GlmFit(LikelihoodFit[SpecT], Regression):
 
     def refit(self, design: Design, task: Task) -> "GlmFit[SpecT]":
         # With few rows there is little to save, and other rows' fit may be far from this one.
-        is_near = len(design.rows) >= MANY_ROWS and self.optimum.status == "converged" and not self.optimum.at_edge
+        is_near = len(design.rows) >= MANY_ROWS and self.optimum.status == "converged" and not self.optimum.at_boundary
         near = self.coefficients if is_near and design.names == self.design.names else None
         return fit_glm(design, self.options, task, near)
 
@@ -134,7 +134,7 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
         )
     design.check()
     model = Generalized(family.distribution, link, observed.seen)
-    basis, start = first_fit(design.matrix, model, task.part(0, 0.1))
+    basis, start = starting_values(design.matrix, model, task.part(0, 0.1))
     refuse_empty(basis)
     if basis.df < family.free_dispersion:
         raise UserError(

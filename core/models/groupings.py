@@ -41,27 +41,27 @@ class RandomFactor:
 
     @cached_property
     def _standardised(self) -> tuple[Floats, Grouping]:
-        lines = self.design.matrix.block(slice(None))
+        zt = self.design.matrix.block(slice(None))
         # Uncorrelated effects stay so only while their zero stays where it is.
-        centres, spreads = lines[1:].mean(axis=1) * self.term.correlated, np.ones(len(lines))
-        lines[1:] -= centres[:, None]
-        spreads[1:] = np.sqrt(np.mean(lines[1:] ** 2, axis=1))
-        lines /= spreads[:, None]
+        centres, spreads = zt[1:].mean(axis=1) * self.term.correlated, np.ones(len(zt))
+        zt[1:] -= centres[:, None]
+        spreads[1:] = np.sqrt(np.mean(zt[1:] ** 2, axis=1))
+        zt /= spreads[:, None]
         standardising = np.diag(1 / spreads)
         standardising[1:, 0] = -centres / spreads[1:]
-        return standardising, Grouping(self.groups.codes, self.count, lines, self.term.correlated)
+        return standardising, Grouping(self.groups.codes, self.count, zt, self.term.correlated)
 
     @property
     def standardising(self) -> Floats:
-        """Takes the design's lines to the centred and scaled ones of `grouping`. Its transpose takes effects back."""
+        """Takes the design's columns to the centred and scaled ones of `grouping`. Its transpose takes effects back."""
         return self._standardised[0]
 
     @property
     def grouping(self) -> Grouping:
         return self._standardised[1]
 
-    def lines(self, frame: Frame, length: int) -> Floats:
-        """Standardised lines for made-up rows. A column that the frame lacks is at its typical value."""
+    def zt(self, frame: Frame, length: int) -> Floats:
+        """Standardised columns for made-up rows. A column that the frame lacks is at its typical value."""
         return self.standardising @ self.design.model_matrix(self.design.typical_frame(length, frame), length)
 
     def codes_of(self, rows: Ints) -> Ints:

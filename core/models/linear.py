@@ -162,10 +162,11 @@ def fit_linear(
     influence = Influence.of(solution, outcome.values, weight_values, task.part(0.45, 0.8 if robust else 1))
     if not robust:
         return LinearFit(design, outcome, _classical(solution), scale, weights, influence, None, unlogged)
-    if influence.decisive.any():
+    if influence.unit_leverage.any():
         raise UserError(
             f"Robust errors cannot be worked out, because a coefficient rests wholly on "
-            f"{data.name_rows(rows[influence.decisive])}. Turn robust errors off, merge rare levels, or exclude that."
+            f"{data.name_rows(rows[influence.unit_leverage])}. Turn robust errors off, merge rare levels, or "
+            "exclude that."
         )
     root = influence.hc3_root(task.part(0.8, 1))
     return LinearFit(design, outcome, solution.coefficients(root), scale, weights, influence, root, unlogged)

@@ -118,18 +118,18 @@ class MixedFit(Regression):
         return self.for_other_rows(rows, task)[0][None]
 
     def new_row_variance(self, frame: Frame, length: int) -> Floats | None:
-        groups = (self.added_variance(place, each.lines(frame, length)) for place, each in enumerate(self.random))
+        groups = (self.added_variance(place, each.zt(frame, length)) for place, each in enumerate(self.random))
         return None if self.fixed.weights else self.sigma**2 + sum(groups, np.zeros(length))
 
-    def blups(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
+    def group_shifts(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
         shifts, unknown = np.zeros(length), np.zeros(length, bool)
-        for random, effects in zip(self.random, self.solution.effects, strict=True):
+        for random, effects in zip(self.random, self.solution.blups, strict=True):
             own, codes = [columns[name] for name in dict.fromkeys(random.term.group)], np.full(length, -1)
             filled = np.flatnonzero(~np.any([column.blank for column in own], axis=0))
             groups = Groups.of(own, filled, length, "")
             known = {levels: code for code, levels in enumerate(random.groups.levels)}
             codes[filled] = np.array([known.get(levels, -1) for levels in groups.levels], int)[groups.codes]
-            added = self.unit * np.einsum("in,in->n", effects[:, codes], random.lines(frame, length))
+            added = self.unit * np.einsum("in,in->n", effects[:, codes], random.zt(frame, length))
             shifts += np.where(codes < 0, 0, added)
             unknown |= codes < 0
         return shifts, unknown
@@ -185,20 +185,20 @@ class MixedFit(Regression):
         root = self.sigma * self.random[place].standardising.T @ self.solution.best.factors[place]
         return root @ root.T
 
-    def added_variance(self, place: int, lines: Floats) -> Floats:
-        """What a grouping adds to the variance of each row with these standardised lines."""
-        return self.sigma**2 * np.sum((self.solution.best.factors[place].T @ lines) ** 2, axis=0)
+    def added_variance(self, place: int, zt: Floats) -> Floats:
+        """What a grouping adds to the variance of each row with these standardised columns."""
+        return self.sigma**2 * np.sum((self.solution.best.factors[place].T @ zt) ** 2, axis=0)
 
     @cached_property
     def group_variances(self) -> Floats:
         """What each grouping adds to the variance of a row, on average."""
-        return np.array([self.added_variance(i, each.grouping.lines).mean() for i, each in enumerate(self.random)])
+        return np.array([self.added_variance(i, each.grouping.zt).mean() for i, each in enumerate(self.random)])
 
-    def effects(self, place: int) -> Estimates:
+    def blups(self, place: int) -> Estimates:
         """[effect, group]: how far each group is from the average one."""
         back = self.unit * self.random[place].standardising.T
         variances = np.einsum("ij,jkg,ik->ig", back, self._conditional_covariances[place], back)
-        return Estimates(back @ self.solution.effects[place], np.sqrt(np.maximum(variances, 0)), np.inf)
+        return Estimates(back @ self.solution.blups[place], np.sqrt(np.maximum(variances, 0)), np.inf)
 
     @cached_property
     def _conditional_covariances(self) -> list[Floats]:
@@ -212,8 +212,8 @@ class MixedFit(Regression):
     @cached_property
     def fitted_values(self) -> Floats:
         fitted = self.overall_values.copy()
-        for each, effects in zip(self.random, self.solution.effects, strict=True):
-            fitted += self.unit * np.einsum("in,in->n", effects.take(each.groups.codes, axis=1), each.grouping.lines)
+        for each, effects in zip(self.random, self.solution.blups, strict=True):
+            fitted += self.unit * np.einsum("in,in->n", effects.take(each.groups.codes, axis=1), each.grouping.zt)
         return fitted
 
     @cached_property
@@ -232,9 +232,9 @@ class MixedFit(Regression):
     def for_other_rows(self, rows: Ints, task: Task) -> tuple[Floats, Floats]:
         """Fitted values and residuals, with the effects of whichever of the rows' groups the fit knows."""
         fitted = self.fitted_rows(rows, task)
-        for each, effects in zip(self.random, self.solution.effects, strict=True):
-            codes, lines = each.codes_of(rows), each.lines(each.design.frame(rows), len(rows))
-            fitted += self.unit * np.where(codes < 0, 0, np.einsum("in,in->n", effects[:, codes], lines))
+        for each, effects in zip(self.random, self.solution.blups, strict=True):
+            codes, zt = each.codes_of(rows), each.zt(each.design.frame(rows), len(rows))
+            fitted += self.unit * np.where(codes < 0, 0, np.einsum("in,in->n", effects[:, codes], zt))
         return fitted, self.outcome.column.values[rows] - fitted
 
 

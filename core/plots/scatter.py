@@ -8,7 +8,7 @@ from core import words
 from core.data.column import Kind
 from core.plots.shown import Shown, parts
 from core.results.plot import Band, ColourScale, Layer, Line, PlotSpec, Points
-from core.stats.smooth import local_fit, straight_fit
+from core.stats.smooth import least_squares_line, loess
 
 FITS = {"none": "None", "line": "Straight line", "smooth": "Smooth curve"}
 # A number with up to this many different values colours points as a category would.
@@ -63,7 +63,7 @@ def _fits(shown: Shown, x: str, y: str, colour: str | None, fit: str, confidence
     across, up = shown.values(x), shown.values(y)
     layers: list[Layer] = []
     for code, own in parts(shown.levels(colour).codes):
-        if curve := (straight_fit if fit == "line" else local_fit)(across[own], up[own], confidence):
+        if curve := (least_squares_line if fit == "line" else loess)(across[own], up[own], confidence):
             group = code if colour else None
             layers += [Band(curve.x, curve.low, curve.high, group=group), Line(curve.x, curve.y, group=group)]
     return layers

@@ -117,7 +117,7 @@ def _with_own_groups(
         or not {n for each in effects.random for n in each.term.slopes} <= frame.keys()
     ):
         return new, remark
-    shifts, unknown = effects.blups(columns, frame, len(new))
+    shifts, unknown = effects.group_shifts(columns, frame, len(new))
     name = words.unused_name(f"Predicted {model.targets[0].name} for its {groups}", new.names)
     remark += f" {words.quoted(name)} adds what the model learnt of the row's own"
     remark += f", if anything: that is new in {new.name_rows(np.flatnonzero(unknown))}." if unknown.any() else "."

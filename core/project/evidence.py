@@ -19,7 +19,6 @@ from core.options.base import Options
 from core.options.fields import ColumnsField
 from core.options.model_fields import TermsField
 from core.plots.bars import lying_bars
-from core.results.advice import Advice
 from core.results.findings import PlotOffer
 from core.results.notice import ChangeOptions, Notice, Remedy, level_for
 from core.results.plot import Axis, Members, PlotSpec
@@ -96,7 +95,7 @@ def _blanks_plot(data: Dataset, options: Options, ids: Ints, task: Task) -> Plot
     tips = tuple(f"{name}\n{words.count(count, 'blank')}" for name, count in counts.items())
     bars = lying_bars(100 * sizes / total, tips, members)
     axes = Axis("Rows that are blank (%)", limits=(0, 100)), Axis("", tuple(counts), inverted=True)
-    return PlotSpec(*axes, (bars,), data.row_ids, caption=Advice.CLICK_A_BAR)
+    return PlotSpec(*axes, (bars,), data.row_ids, advice="Click a bar to select its rows.")
 
 
 def _spreads_plot(data: Dataset, options: Options, task: Task) -> PlotSpec:

@@ -1,4 +1,4 @@
-"""The `.plainfit` file: a zip of JSON and Parquet, described in docs/project-file.md."""
+"""The `.plainfit` file: a zip of JSON and Parquet, described in docs/developing/project-file.md."""
 
 import logging
 import os

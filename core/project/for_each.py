@@ -18,7 +18,6 @@ from core.data.stacking import picked, stacked
 from core.design.rows import left_out
 from core.errors import Incomplete, UserError
 from core.plots.bars import lying_bars
-from core.results.advice import Advice
 from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
 from core.results.plot import Axis, Members, PlotSpec
@@ -82,6 +81,7 @@ def for_each_group(run: Callable[[Context], Result], scope: Scope, context: Cont
     findings = Findings(
         sentences=_sentences(groups),
         context=_context(groups[:_MOST_IN_WORDS]),
+        advice=groups[0].result.findings.advice,
         notices=tuple(notices),
         tables=_tables(groups, ", ".join(scope.for_each)),
     )
@@ -106,7 +106,7 @@ def _sizes_plot(
     sizes = np.bincount(places).astype(float)
     bars = lying_bars(sizes, members=Members(rows, places))
     axes = Axis("Rows"), Axis("", names, inverted=True)
-    return PlotSpec(*axes, (bars,), data.row_ids, caption=Advice.CLICK_A_BAR)
+    return PlotSpec(*axes, (bars,), data.row_ids, advice="Click a bar to select its rows.")
 
 
 def _for_groups(texts: Sequence[tuple[str, str]], most: int = _MOST_IN_A_NOTICE) -> str:
@@ -152,7 +152,7 @@ def _merged(found: Sequence[tuple[_Group, Notice]]) -> Notice:
     group, first = found[0]
     return msgspec.structs.replace(
         first,
-        text=_for_groups([(each.title, notice.text) for each, notice in found]),
+        text=_for_groups([(each.title, notice.text) for each, notice in found if notice.text]),
         packed_row_ids=b"".join(notice.packed_row_ids for _, notice in found),
         plot=first.plot and f"{group.key}|{first.plot}",
         remedies=_shared_remedies([notice for _, notice in found]),

@@ -101,10 +101,9 @@ def _pairs(before: Findings, after: Findings) -> list[tuple[_Estimate, _Estimate
 
 
 def _estimates(table: Table) -> dict[str, _Estimate]:
-    labels = {heading.key: heading.label for heading in table.headings}
-    value = next((key for key in ("estimate", "r") if key in labels), "")
-    level, percent, _ = labels.get("ci_low", "").partition("%")
-    if not (value and percent and "ci_high" in labels and level.replace(".", "").isdecimal()):
+    intervals = {heading.key: heading.interval for heading in table.headings}
+    value = next((key for key in ("estimate", "r") if key in intervals), "")
+    if not (value and (interval := intervals.get("ci_low"))):
         return {}
     found = {}
     for (key, cells), label in zip(table.as_json().items(), table.row_labels, strict=True):
@@ -112,7 +111,7 @@ def _estimates(table: Table) -> dict[str, _Estimate]:
             cell if isinstance(cell := cells[k], float) else math.nan for k in (value, "ci_low", "ci_high")
         )
         if not key.endswith("(Intercept)") and low < high and math.isfinite(middle):
-            found[key] = _Estimate(label, middle, low, high, float(level) / 100)
+            found[key] = _Estimate(label, middle, low, high, interval.confidence)
     return found
 
 

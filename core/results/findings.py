@@ -18,6 +18,8 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     # The main findings, one sentence or two each, and then the smaller print.
     sentences: tuple[str, ...]
     context: tuple[str, ...] = ()
+    # What the author might do next. A report leaves this out.
+    advice: tuple[str, ...] = ()
     # Why the guide suggested this method.
     why: str = ""
     notices: tuple[Notice, ...] = ()
@@ -25,7 +27,7 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def prose(self) -> tuple[str, ...]:
-        return (*self.sentences, *self.context, *filter(None, [self.why]))
+        return (*self.sentences, *self.context, *self.advice, *filter(None, [self.why]))
 
     @property
     def summary(self) -> str:

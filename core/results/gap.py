@@ -31,8 +31,7 @@ class Gap:
 
     def _written(self, value: float) -> str:
         """Rounded alike with the estimate and both ends."""
-        rounded = words.estimate_with_interval(self.value, self.low, self.high, self.confidence)[0]
-        return words.fixed(abs(value), len(rounded.partition(".")[2]) if "e" not in rounded else 9)
+        return words.fixed(abs(value), words.decimals_alike(self.value, self.low, self.high))
 
     def _directed(self, value: float, unit: str = "") -> str:
         written = with_unit(self._written(value), "%" if self.relative else unit)

@@ -49,6 +49,8 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     level: Level
     title: str
     text: str
+    # What the author might do about it. A report leaves this out.
+    advice: str = ""
     # Packed by `pack_ids`, since there can be a million.
     packed_row_ids: bytes = b""
     # The key of the plot that shows the evidence.
@@ -56,6 +58,10 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     remedies: tuple[Remedy, ...] = ()
     # Those at fault, where each needs a remedy of its own.
     columns: tuple[str, ...] = ()
+
+    @property
+    def on_screen(self) -> str:
+        return f"{self.text} {self.advice}".strip()
 
     @property
     def row_ids(self) -> Ints:
@@ -71,6 +77,8 @@ def level_for(remedies: tuple[Remedy, ...]) -> Level:
     return "warning" if remedies else "note"
 
 
-def warning(code: str, title: str, text: str, plot: str, remedies: tuple[Remedy, ...]) -> Notice:
+def warning(code: str, title: str, text: str, plot: str, remedies: tuple[Remedy, ...], advice: str = "") -> Notice:
     """Only a note, if there is nothing to be done about it."""
-    return Notice(code=code, level=level_for(remedies), title=title, text=text, plot=plot, remedies=remedies)
+    return Notice(
+        code=code, level=level_for(remedies), title=title, text=text, advice=advice, plot=plot, remedies=remedies
+    )

@@ -288,6 +288,8 @@ class PlotSpec:
     # How to read it.
     caption: str = ""
     _: KW_ONLY
+    # What to do with the mouse. A report leaves this out.
+    advice: str = ""
     title: str = ""
     scale: ColourScale | None = None
     shape_title: str = ""

@@ -17,6 +17,11 @@ Style = Literal["number", "estimate", "loose", "statistic", "ratio", "p", "count
 _LARGEST_ALONE = 1e9
 
 
+class Interval(msgspec.Struct, frozen=True):
+    name: str
+    confidence: float
+
+
 class Heading(msgspec.Struct, frozen=True):
     """`key` is the name in `--json`; `help` is the one plain sentence shown on hover."""
 
@@ -24,6 +29,17 @@ class Heading(msgspec.Struct, frozen=True):
     label: str
     help: str = ""
     style: Style = "number"
+    # Set on the low end of an interval, whose high end is the next column.
+    interval: Interval | None = None
+
+    @classmethod
+    def of_interval(
+        cls, key: str, name: str, confidence: float, about: str, style: Style = "number"
+    ) -> tuple["Heading", "Heading"]:
+        """For both ends. `name`, such as "{} CI", has a place for the level."""
+        name = name.format(words.percent(confidence, 6))
+        low = cls(f"{key}_low", f"{name} from", about, style, Interval(name, confidence))
+        return low, cls(f"{key}_high", "to", about, style)
 
 
 class Table(msgspec.Struct, frozen=True, kw_only=True):
@@ -35,6 +51,8 @@ class Table(msgspec.Struct, frozen=True, kw_only=True):
     headings: tuple[Heading, ...]
     columns: tuple[tuple[Cell, ...], ...]
     note: str = ""
+    # What to do with the mouse. A report leaves this out.
+    advice: str = ""
     # Set when each line stands for a row of the data, which a click then selects.
     row_ids: tuple[int, ...] = ()
     # Shown unfolded until the user folds it.

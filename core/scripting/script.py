@@ -12,7 +12,7 @@ from core.task import Task
 
 @dataclass(frozen=True)
 class Script:
-    """Lines that repeat an analysis on a data frame called `data`, which holds the rows in use. See docs/scripts.md."""
+    """Lines that repeat an analysis on a data frame called `data`, which holds the rows in use."""
 
     r: tuple[str, ...]
     python: tuple[str, ...]

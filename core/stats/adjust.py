@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats
+from core.late import late
 
 ADJUSTMENTS = {
     "holm": "Holm",
@@ -10,20 +11,16 @@ ADJUSTMENTS = {
     "bh": "Benjamini-Hochberg",
     "by": "Benjamini-Yekutieli",
 }
+_THEIRS = {"bonferroni": "bonferroni", "bh": "fdr_bh", "by": "fdr_by"}
 
 
 def adjusted(p: Floats, method: str) -> Floats:
     """NaN stays NaN and does not count as a test."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    ranked, tests = p[order], len(order)
-    ranks = np.arange(1, tests + 1)
-    if method == "bonferroni":
-        ranked = ranked * tests
-    elif method == "holm":
-        ranked = np.maximum.accumulate(ranked * (tests + 1 - ranks))
-    else:
-        dependence = np.sum(1 / ranks) if method == "by" else 1
-        ranked = np.minimum.accumulate((ranked * dependence * tests / ranks)[::-1])[::-1]
-    result = np.full(len(p), np.nan)
-    result[order] = np.minimum(ranked, 1)
+    result, known = np.full(len(p), np.nan), ~np.isnan(p)
+    if known.any() and method == "holm":
+        # statsmodels' runs the cycle collector, which on a worker's thread could destroy the window's objects.
+        order = np.argsort(p)[: known.sum()]
+        result[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    elif known.any():
+        result[known] = late("statsmodels.stats.multitest").multipletests(p[known], method=_THEIRS[method])[1]
     return result

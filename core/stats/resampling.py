@@ -22,7 +22,7 @@ class Dfbeta:
     # The estimate less the estimate without the row.
     change: Floats
     # The share by which the estimate's variance would grow.
-    widening: Floats
+    variance_change: Floats
 
 
 class EffectInfluence(ABC):

@@ -24,7 +24,7 @@ KERNELS: dict[str, Callable[[Floats], Floats]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class FittedCurve:
     """A fitted mean with its confidence band."""
 
     x: Floats
@@ -33,12 +33,13 @@ class Curve:
     high: Floats
 
     @classmethod
-    def around(cls, x: Floats, y: Floats, se: Floats, df: float, confidence: float) -> "Curve":
+    def around(cls, x: Floats, y: Floats, se: Floats, df: float, confidence: float) -> "FittedCurve":
         reach = se * special.stdtrit(df, (1 + confidence) / 2)
         return cls(x, y, y - reach, y + reach)
 
 
-def straight_fit(x: Floats, y: Floats, confidence: float) -> Curve | None:
+def least_squares_line(x: Floats, y: Floats, confidence: float) -> FittedCurve | None:
+    """With the confidence band of the mean."""
     if len(x) < 3 or not np.ptp(x):
         return None
     across, up = x - x.mean(), y - y.mean()
@@ -47,7 +48,7 @@ def straight_fit(x: Floats, y: Floats, confidence: float) -> Curve | None:
     variance = np.sum((up - slope * across) ** 2) / (len(x) - 2)
     grid = np.linspace(x.min(), x.max(), _GRID)
     se = np.sqrt(variance * (1 / len(x) + (grid - x.mean()) ** 2 / spread))
-    return Curve.around(grid, y.mean() + slope * (grid - x.mean()), se, len(x) - 2, confidence)
+    return FittedCurve.around(grid, y.mean() + slope * (grid - x.mean()), se, len(x) - 2, confidence)
 
 
 def _gathered(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats, float] | None:
@@ -67,7 +68,7 @@ def _gathered(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats, float] | No
     return (x, y, counts, within) if len(np.unique(np.round((x - x[0]) / (np.ptp(x) or 1), 6))) >= 5 else None
 
 
-def local_fit(x: Floats, y: Floats, confidence: float) -> Curve | None:
+def loess(x: Floats, y: Floats, confidence: float) -> FittedCurve | None:
     """R's `loess` of degree 1, with its exact statistics."""
     if (gathered := _gathered(x, y)) is None:
         return None
@@ -79,11 +80,11 @@ def local_fit(x: Floats, y: Floats, confidence: float) -> Curve | None:
     trace, squares = np.trace(products) + lumped, np.sum(products**2) + lumped
     variance = (within + counts @ (y - on_points @ y) ** 2) / trace
     se = np.sqrt(variance * (on_grid**2 @ (1 / counts)))
-    return Curve.around(grid, on_grid @ y, se, trace**2 / squares, confidence)
+    return FittedCurve.around(grid, on_grid @ y, se, trace**2 / squares, confidence)
 
 
 def _local_weights(at: Floats, x: Floats, counts: Floats) -> Floats:
-    """A line for each of `at`, of what each y counts for in a tricube-weighted straight line there."""
+    """For each of `at`, what each y counts for in a tricube-weighted straight line there."""
     gaps = (x - at[:, None]) / np.ptp(x)
     share = np.floor(_SPAN * counts.sum() + 1e-9) / counts.sum() - 1e-12
     spread = np.broadcast_to(counts, gaps.shape)

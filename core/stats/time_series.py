@@ -75,9 +75,9 @@ class Autoregression:
         windows = np.lib.stride_tricks.sliding_window_view(series, order + 1)[:, ::-1]
 
         def block(span: Selection) -> Floats:
-            lines = windows[places[span] - order].T
-            lines[0] = 1
-            return lines
+            xt = windows[places[span] - order].T
+            xt[0] = 1
+            return xt
 
         matrix = BlockedMatrix(block, len(places), True, np.zeros(order + 1, bool))
         return cls(series, order, places, LeastSquares.solve(triangle_of(matrix, series[places], None, task), task))

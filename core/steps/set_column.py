@@ -23,7 +23,8 @@ class SetColumn(Step, frozen=True, kw_only=True):
     kind: Kind | None = None
     levels: tuple[str | int | float, ...] = ()
     # That the levels run from the lowest to the highest. A recipe may give "ordered" as the `kind`.
-    ordered: bool = False
+    # Unset, it is no part of the step's digest, which saved columns remember.
+    ordered: bool | msgspec.UnsetType = msgspec.UNSET
     unit: str | None = None
     label: str | None = None
     decimal_mark: DecimalMark | None = None

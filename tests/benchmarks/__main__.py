@@ -1,4 +1,4 @@
-"""Times Plainfit beside R and the stock Python libraries, and in the window. See docs/performance.md."""
+"""Times Plainfit beside R and the stock Python libraries, and in the window. See docs/developing/performance.md."""
 
 import argparse
 import re
@@ -12,7 +12,7 @@ from tests.benchmarks import scaling, start_up
 from tests.benchmarks.harness import r_seconds, rscript, seconds
 from tests.benchmarks.scenes import Stage
 
-PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
+PAGE = Path(__file__).parents[2] / "docs" / "developing" / "performance.md"
 HEADINGS = {
     "workloads": ("Workload", "Plainfit", "Peers", "Times as fast", "Target"),
     "window": ("In the window", "Until painted", "Longest stall"),
@@ -59,7 +59,7 @@ def main():
     parser.add_argument(
         "keys", nargs="*", help="workloads and scenes to run, `start` or `scaling`; all if none is named"
     )
-    parser.add_argument("--write", action="store_true", help="put the lines measured in docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the lines measured in docs/developing/performance.md")
     parser.add_argument("--only", default="", metavar="PATTERN", help="the lines of `scaling` to measure")
     parser.add_argument("--cpu", action="store_true", help="`scaling` counts processor time, for a busy machine")
     parser.add_argument("--patient", action="store_true", help="`scaling` tries even slow cases on a million rows")
@@ -82,16 +82,18 @@ def main():
     for key, lines in measured.items():
         if lines:
             print(markdown(HEADINGS[key], lines))
-            if arguments.write:
-                write(key, lines, keep_others=bool(arguments.keys) and key != "start")
+            if arguments.write and key != "scaling":
+                write(key, lines)
 
 
-def write(key, lines, keep_others):
+def write(key, lines):
     """Into the page's table of that key, in place of the lines with the same titles."""
     page = PAGE.read_text("utf-8")
     table = re.search(rf"(?<=<!-- {key} -->\n).*?(?=<!-- end -->)", page, re.DOTALL)
-    old = [line[2:-2].split(" | ") for line in table[0].splitlines()[2:]] if keep_others else []
-    merged = {line[0]: line for line in (*old, *lines)}
+    old = [line[2:-2].split(" | ") for line in table[0].splitlines()[2:]] if key != "start" else []
+    merged = {line[0].partition(": the worst of")[0]: line for line in old}
+    new = {line[0].partition(": the worst of")[0]: line for line in lines}
+    merged |= {title: line for title, line in new.items() if key != "window" or title in merged}
     PAGE.write_text(page[: table.start()] + markdown(HEADINGS[key], merged.values()) + page[table.end() :], "utf-8")
 
 

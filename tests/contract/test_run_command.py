@@ -62,8 +62,8 @@ def test_the_report_keeps_names_as_text(run, recipe, tmp_path):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("from app.cli import main; main(['run', sys.argv[1]])", "PySide6 pandas scipy.stats core.analyses.pca"),
-        ("import app.start", "scipy pandas pyqtgraph"),
+        ("from app.cli import main; main(['run', sys.argv[1]])", "PySide6 sklearn core.analyses.pca"),
+        ("import app.start", "scipy pandas pyqtgraph sklearn statsmodels"),
     ],
 )
 def test_what_is_not_needed_is_not_imported(recipe, code, unwanted):

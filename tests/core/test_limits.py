@@ -23,7 +23,7 @@ from core.analysis import catalogue
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.export import export_table
-from core.data.readers import ChoiceNeeded, ReadChoices, limits, r_parsing, read_file, sheet_extent
+from core.data.readers import ChoiceNeeded, ReadChoices, limits, r_parsing, read_file
 from core.errors import UserError
 from core.options.fields import Renaming
 from core.options.terms import with_term
@@ -42,8 +42,8 @@ STATED = {
     "Rows": "core.data.readers.limits:MOST_ROWS",
     "Columns": "core.data.readers.limits:MOST_COLUMNS",
     "Cells": "core.data.readers.limits:MOST_CELLS",
-    "Cells that a workbook's sheet spans": "core.data.readers.sheet_extent:MOST_SHEET_CELLS",
-    "Cells that a sheet spans, if over 99% are blank": "core.data.readers.sheet_extent:MOST_SPARSE_CELLS",
+    "Cells that a workbook's sheet spans": "core.isolated.sheets:MOST_SHEET_CELLS",
+    "Cells that a sheet spans, if over 99% are blank": "core.data.readers.workbook:MOST_SPARSE_CELLS",
     "Rows exported to Excel": "core.data.export.workbook:_MOST_ROWS",
     "Columns exported to Excel": "core.data.export.workbook:_MOST_COLUMNS",
     "Lines of a table shown in a report": "core.export.report.exhibits:MOST_LINES",
@@ -155,9 +155,11 @@ def workbook_with(path, change):
 
 def test_a_far_cell_is_refused_but_a_far_format_or_another_sheet_is_not(tmp_path):
     stray = workbook_with(tmp_path / "stray.xlsx", lambda sheet: sheet.cell(900_000, 90, "oops"))
-    with pytest.raises(ChoiceNeeded, match="row 900,000 and column 90, but has something in only 7 cells"):
+    with pytest.raises(ChoiceNeeded, match="Delete any stray cells"):
         read(stray)
     assert len(read(stray, sheet="Clean")) == 2
+    with pytest.raises(ChoiceNeeded, match="row 130,000 and column 90, but is nearly all blank"):
+        read(workbook_with(tmp_path / "nearer.xlsx", lambda sheet: sheet.cell(130_000, 90, "oops")))
     styled = workbook_with(tmp_path / "styled.xlsx", lambda sheet: setattr(sheet.cell(900_000, 90), "style", "Good"))
     assert len(read(styled)) == 2
 
@@ -166,19 +168,14 @@ SMALL_TABLE = {(0, 0): 1, (0, 1): 2, (1, 0): 3, (1, 1): 4}
 
 
 def test_a_far_cell_in_a_binary_workbook_is_refused_but_a_far_format_is_not(tmp_path):
-    with pytest.raises(UserError, match="row 900,000 and column 90, but has something in only 5 cells"):
+    with pytest.raises(UserError, match="Delete any stray cells"):
         read(xlsb(tmp_path / "stray.xlsb", SMALL_TABLE | {(899_999, 89): 5}))
     assert read(xlsb(tmp_path / "styled.xlsb", SMALL_TABLE, (899_999, 89))).columns[1].values.tolist() == [2, 4]
 
 
-def test_an_xls_file_is_read_only_if_there_is_room_for_all_that_its_sheets_span(tmp_path, monkeypatch):
-    def with_a_gigabyte(size):
-        if size > 2**30:
-            raise MemoryError
-
-    monkeypatch.setattr(sheet_extent, "check_memory", with_a_gigabyte)
+def test_far_cells_in_an_xls_file_are_refused(tmp_path):
     assert read(xls(tmp_path / "near.xls", SMALL_TABLE, sheets=3)).columns[1].values.tolist() == [2, 4]
-    with pytest.raises(UserError, match="does not fit in memory"):
+    with pytest.raises(UserError, match="Delete any stray cells"):
         read(xls(tmp_path / "far.xls", SMALL_TABLE | {(65_535, 255): 5}, sheets=3))
 
 
@@ -198,9 +195,9 @@ def open_document(path, *rows):
 def test_runs_in_an_open_document_count_only_as_far_as_they_are_filled(tmp_path):
     path, top = tmp_path / "sheet.ods", (20, (2, True), (1022, False))
     assert len(read(open_document(path, top, (1_000_000, (1024, False)))).columns) == 2
-    with pytest.raises(UserError, match="row 900,021 and column 90, but has something in only 41 cells"):
+    with pytest.raises(UserError, match="Delete any stray cells"):
         read(open_document(path, top, (900_000, (1, False)), (1, (89, False), (1, True))))
-    with pytest.raises(UserError, match="the limit is 100,000,000 cells"):
+    with pytest.raises(UserError, match="Delete any stray cells"):
         read(open_document(path, (1_000_000, (16_000, True))))
 
 
@@ -273,9 +270,15 @@ def test_reading_an_r_files_text_can_be_cancelled_half_way(tmp_path):
         read(r_matrix(tmp_path / "a.rds", ["yes", "no"] * 250_000), cancelled_between(0.3, 0.5))
 
 
-def test_an_spss_export_can_be_cancelled_half_way(tmp_path):
+def cancelled_after(fraction):
+    """Just after that much is reported, so that only what follows can notice."""
+    task = Task(lambda done: done >= fraction and task.cancel())
+    return task
+
+
+def test_an_spss_export_can_be_cancelled_as_it_is_written(tmp_path):
     with pytest.raises(Cancelled):
-        export_table(table({"y": np.arange(200_000)}), tmp_path / "a.sav", cancelled_between(0.5, 0.9))
+        export_table(table({"y": np.arange(200_000)}), tmp_path / "a.sav", cancelled_after(0.3))
     assert not list(tmp_path.iterdir())
 
 

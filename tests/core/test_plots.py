@@ -12,7 +12,7 @@ from core.project.engine import Engine
 from core.project.opening import EXAMPLES, open_project
 from core.results.look import AxisLook, PlotLook
 from core.results.plot import Area, Band, Bars, Boxes, HeatMap, Intervals, Labels, Line, Points
-from core.stats.smooth import local_fit
+from core.stats.smooth import loess
 from core.task import Task
 from tests.support import analyse, raised, table
 
@@ -114,7 +114,7 @@ def test_smooth_curve(cars):
 
 def test_gathering_many_points_into_bins_keeps_a_straight_line_and_its_noise():
     x = np.repeat(np.exp(np.linspace(0, 4, 5000)), 2)
-    curve = local_fit(x, 3 * x + np.tile([-1, 1], 5000), 0.95)
+    curve = loess(x, 3 * x + np.tile([-1, 1], 5000), 0.95)
     assert curve.y == pytest.approx(3 * curve.x)
     # No narrower than the interval of a plain mean of 10,000 values with an SD of one.
     assert 0.0196 < (curve.high - curve.y).min() < 0.04

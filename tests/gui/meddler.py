@@ -5,6 +5,7 @@ import random
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
+from app.commands.swapping import swap
 from core.project import edits
 from core.steps.base import step_from_recipe
 from core.steps.combine import Join
@@ -130,7 +131,7 @@ class Meddler:
 
     def swap(self):
         numbers = self._random.sample(range(ROWS + 3), ROWS)
-        self._user.window.preparation.swap("", write(self._folder / "other.csv", numbers))
+        swap(self._user.space, "", write(self._folder / "other.csv", numbers))
 
     def undo(self):
         self._session.document.undo()

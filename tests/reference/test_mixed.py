@@ -113,7 +113,7 @@ def test_every_layout_agrees_with_the_textbook_formulas(seed):
     assert fit.coefficients.each.value == pytest.approx(beta)
     assert fit.coefficients.each.se == pytest.approx(np.sqrt(np.diag(covariance)))
 
-    effects, conditional = [fit.effects(place) for place in range(len(fit.random))], g - pull @ z @ g
+    effects, conditional = [fit.blups(place) for place in range(len(fit.random))], g - pull @ z @ g
     assert np.concatenate([each.value.ravel() for each in effects]) == pytest.approx(pull @ left, abs=1e-7)
     assert np.concatenate([each.se.ravel() for each in effects]) ** 2 == pytest.approx(np.diag(conditional), abs=1e-7)
     assert fit.fitted_values == pytest.approx(x @ beta + z @ pull @ left, abs=1e-7)

@@ -1,4 +1,4 @@
-"""Made-up studies, sound or with one plain fault. docs/checks.md gives these definitions in words."""
+"""Made-up studies, sound or with one plain fault. docs/developing/checks.md gives these definitions in words."""
 
 from dataclasses import dataclass
 

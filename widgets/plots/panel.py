@@ -116,7 +116,7 @@ class PlotPanel(QFrame):
     def showing(self, spec: PlotSpec, look: PlotLook, keep_zoom: bool = False) -> Iterator[None]:
         yield from self.canvas.showing(spec, look, keep_zoom)
         self.canvas.setAccessibleName(self.chooser.currentText())
-        self._caption.setText(spec.caption)
+        self._caption.setText(f"{spec.caption} {spec.advice}".strip())
         self._show_plot(True)
 
     def _show_plot(self, shown: bool) -> None:

@@ -48,7 +48,7 @@ class NoticeList(QWidget):
             clear(self._ticks)
             for notice in passed:
                 show = partial(self.evidence_wanted.emit, notice)
-                self._ticks.addWidget(tool_button(notice.title, level_icon("passed"), show, notice.text, "check"))
+                self._ticks.addWidget(tool_button(notice.title, level_icon("passed"), show, notice.on_screen, "check"))
         if raised != self._shown[1]:
             clear(self._cards)
             self.cards = [(notice, self._card(notice)) for notice in raised]
@@ -63,7 +63,7 @@ class NoticeList(QWidget):
             buttons.append(push_button("Say why…", self.reason_wanted.emit))
         if notice.plot or notice.packed_row_ids:
             buttons.insert(0, push_button("Show", partial(self.evidence_wanted.emit, notice)))
-        title, text, bar = Text(notice.title, bold=True), Sentence(notice.text), QWidget()
+        title, text, bar = Text(notice.title, bold=True), Sentence(notice.on_screen), QWidget()
         for button in buttons:
             button.setAccessibleDescription(notice.title)
         if sum(len(button.text()) for button in buttons) <= _MOST_LETTERS_BESIDE:

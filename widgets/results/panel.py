@@ -75,7 +75,7 @@ class ResultsPanel(QFrame):
         self._show_message(state)
         for sentence in findings.sentences:
             self._sentences.addWidget(Sentence(sentence, scale=1.15))
-        if small_print := f"{' '.join(findings.context)}\n{findings.why}".strip():
+        if small_print := f"{' '.join((*findings.context, *findings.advice))}\n{findings.why}".strip():
             self._sentences.addWidget(Sentence(small_print, "muted"))
         self.notices.show_notices(findings.notices)
         self._show_tables(findings.tables)

@@ -194,8 +194,8 @@ class TableSection(Section):
             self.body.insertWidget(0, self.grid)
         self.grid.show_table(self.table)
         self.grid.selectionModel().selectionChanged.connect(self._choose_rows)
-        self._note.setText(self.table.note)
-        self._note.setVisible(bool(self.table.note))
+        self._note.setText(f"{self.table.note} {self.table.advice}".strip())
+        self._note.setVisible(bool(self._note.text()))
 
     def _choose_rows(self) -> None:
         if self.grid and self.table.row_ids:

@@ -5,7 +5,6 @@ from scipy import special
 
 from core import words
 from core.analyses.autoregression.model import Model
-from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, pack_ids, warning
 from core.stats.time_series import autocorrelations, ljung_box
 from core.task import Task
@@ -48,8 +47,14 @@ def _gaps(model: Model) -> Notice:
 def _row_order(model: Model) -> Notice | None:
     if model.series.line.column:
         return None
-    text = f"Rows are taken in the table's order, one step apart. {Advice.ADD_A_TIME}"
-    return Notice(code="row_order", level="note", title="No time column", text=text)
+    text = "Rows are taken in the table's order, one step apart."
+    return Notice(
+        code="row_order",
+        level="note",
+        title="No time column",
+        text=text,
+        advice="Put a date or year in “Time” to check for missing times.",
+    )
 
 
 def _few_values(model: Model) -> Notice | None:
@@ -79,13 +84,20 @@ def _level(model: Model) -> Notice:
         return Notice(code="non_stationary", level="passed", title="Steady level", text=text, plot="series")
     text = (
         f"{words.quoted(model.series.column.name)} may trend, wander or grow without returning to one level. Then "
-        f"the p-values and the distant forecasts cannot be trusted. {Advice.TRY_DIFFERENCES}"
+        f"the p-values and the distant forecasts cannot be trusted."
     )
     column, time = model.series.column.name, model.series.line.column
     name = words.unused_name(f"change in {column}", model.series.data.names)
     step = {"step": "lag", "column": column, "difference": True, "order_by": time.name if time else None, "name": name}
     remedies = (ChangeOptions("Use the differences", {"outcome": name}, (step,)),)
-    return warning("non_stationary", "No steady level", text, "series", remedies)
+    return warning(
+        "non_stationary",
+        "No steady level",
+        text,
+        "series",
+        remedies,
+        advice="Try a column of its differences from step to step.",
+    )
 
 
 def _left_over(model: Model) -> Notice | None:
@@ -99,14 +111,14 @@ def _left_over(model: Model) -> Notice | None:
         return Notice(code="autocorrelated", level="passed", title="No pattern left", text=text, plot=plot)
     text = (
         f"Misses {words.count(lag + 1, 'step')} apart have a correlation of {words.fixed(acf[lag], 2)}, so the model "
-        f"overlooks a pattern, such as a season, and its intervals may be off. {Advice.TRY_A_HIGHER_ORDER}"
+        f"overlooks a pattern, such as a season, and its intervals may be off."
     )
     remedies: tuple[ChangeOptions, ...] = (
         () if len(model.aics) else (ChangeOptions("Choose the order", {"order": None}),)
     )
     if model.fit.order < lag + 1 <= model.series.count // (_VALUES_A_COEFFICIENT + 1):
         remedies += (ChangeOptions(f"Use order {lag + 1}", {"order": lag + 1}),)
-    return warning("autocorrelated", "Pattern left", text, plot, remedies)
+    return warning("autocorrelated", "Pattern left", text, plot, remedies, advice="Try a higher order.")
 
 
 def _shocks(model: Model) -> Notice:
@@ -119,18 +131,30 @@ def _shocks(model: Model) -> Notice:
     places = fit.places[far[np.argsort(-sizes[far])]]
     where = words.listing([series.line.name(place) for place in places[:4]], total=len(places))
     text = (
-        f"The series is much further from its forecast than usual at {where}. {Advice.CHECK_THE_JUMP} "
-        "If such jumps recur, values will fall outside the intervals more often than stated."
+        f"The series is much further from its forecast than usual at {where}. If such jumps recur, values will fall "
+        f"outside the intervals more often than stated."
     )
     ids = pack_ids(series.data.row_ids[series.line.rows[np.searchsorted(series.line.places, places)]])
-    return Notice(code="outlier", level="note", title="Sudden jumps", text=text, plot="residuals", packed_row_ids=ids)
+    return Notice(
+        code="outlier",
+        level="note",
+        title="Sudden jumps",
+        text=text,
+        plot="residuals",
+        packed_row_ids=ids,
+        advice="Check for an error or a special event.",
+    )
 
 
 def _below_zero(model: Model) -> Notice | None:
     if not (np.any(model.forecast[2] < 0) and np.nanmin(model.series.values) >= 0):
         return None
-    text = (
-        f"Some intervals reach below zero, though {words.quoted(model.series.column.name)} never has. "
-        f"{Advice.FORECAST_A_ROOT}"
+    text = f"Some intervals reach below zero, though {words.quoted(model.series.column.name)} never has."
+    return Notice(
+        code="below_zero",
+        level="note",
+        title="Below zero",
+        text=text,
+        plot="series",
+        advice="If it cannot go below zero, forecast a column of its square root or logarithm.",
     )
-    return Notice(code="below_zero", level="note", title="Below zero", text=text, plot="series")

@@ -5,15 +5,15 @@ import numpy as np
 from core import words
 from core.analyses.autoregression.model import Model
 from core.analyses.autoregression.sentences import chance_bound
+from core.inference.regression.tables import interval_columns
 from core.results.table import Heading, Table
 from core.stats.time_series import ljung_box
 
 
 def tables(model: Model) -> tuple[Table, ...]:
-    level = words.percent(model.options.confidence, 6)
     return (
-        *([_forecasts(model, level)] if model.options.horizon else []),
-        _coefficients(model, level),
+        *([_forecasts(model)] if model.options.horizon else []),
+        _coefficients(model),
         _autocorrelation(model),
         _fit(model),
         *([_orders(model)] if len(model.aics) else []),
@@ -24,27 +24,25 @@ def _numbered(numbers: range) -> list[tuple[str, str]]:
     return [(str(number), str(number)) for number in numbers]
 
 
-def _forecasts(model: Model, level: str) -> Table:
+def _forecasts(model: Model) -> Table:
     line, (mean, se, low, high) = model.series.line, model.forecast
-    lines = _numbered(range(1, len(mean) + 1))
+    lines, likely = _numbered(range(1, len(mean) + 1)), "The range that the value is likely to be in."
     if line.column:
         lines = [(key, line.name(int(line.places[-1]) + int(key))) for key, _ in lines]
     columns = [
         (Heading("estimate", "Forecast", "The value expected at this time.", "estimate"), mean),
-        (
-            Heading(
-                "pi_low", f"{level} from", "The low end of the range that the value is likely to be in.", "estimate"
-            ),
-            low,
+        *zip(
+            Heading.of_interval("pi", "{} interval", model.options.confidence, likely, "estimate"),
+            (low, high),
+            strict=True,
         ),
-        (Heading("pi_high", "to", "The high end of the range that the value is likely to be in.", "estimate"), high),
         (Heading("se", "SE", "How far this forecast typically misses.", "estimate"), se),
     ]
     corner = line.column.name if line.column else "Steps ahead"
     return Table.of("forecasts", "Forecasts", corner, lines, columns, unfolded=True)
 
 
-def _coefficients(model: Model, level: str) -> Table:
+def _coefficients(model: Model) -> Table:
     each = model.fit.coefficients.each
     low, high = each.interval(model.options.confidence)
     lags = [(f"lag{lag}", f"{words.count(lag, 'step')} before") for lag in range(1, model.fit.order + 1)]
@@ -54,8 +52,7 @@ def _coefficients(model: Model, level: str) -> Table:
             each.value,
         ),
         (Heading("se", "SE", "How much the estimate would vary from sample to sample.", "estimate"), each.se),
-        (Heading("ci_low", f"{level} CI from", "The lowest true value that fits the data.", "estimate"), low),
-        (Heading("ci_high", "to", "The highest true value that fits the data.", "estimate"), high),
+        *interval_columns(low, high, model.options.confidence),
         (Heading("statistic", "t", "The estimate over its standard error.", "statistic"), each.statistic),
         (Heading("p", "p", "How often a true value of zero would give an estimate this far from it.", "p"), each.p),
     ]

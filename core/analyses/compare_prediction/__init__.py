@@ -24,7 +24,7 @@ from core.results.notice import ChangeOptions, Notice, warning
 from core.results.planning import plan_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading, Table
-from core.stats.glm.classification import Ranking
+from core.stats.glm.classification import RocCurve
 from core.stats.one_thread import one_thread
 from core.task import Task
 
@@ -173,7 +173,7 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
     if contest.of_chances and len(y) == 1 and not np.any(y % 1):
         events, others = contest.weights * y[0], contest.weights * (1 - y[0])
         # The baseline ranks no row above another, but for the accident of the folds.
-        columns.append((AUC, np.array([0.5, *(Ranking.of(p, p, events, others).auc for (p,) in predicted[1:])])))
+        columns.append((AUC, np.array([0.5, *(RocCurve.of(p, p, events, others).auc for (p,) in predicted[1:])])))
     rows, ordered = (
         [(contest.titles[place],) * 2 for place in order],
         [(heading, values[order]) for heading, values in columns],

@@ -63,6 +63,7 @@ def run(options: ComponentOptions, context: Context) -> Result:
             f"Fitted to {words.count(len(rows.used), 'row')}, with the predictors scaled. The number was {how}.",
             *[report.flattery("the number")] * (options.components is None),
         ),
+        advice=(report.UNFLATTERED,) * (options.components is None),
         notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
         tables=_tables(study, fit, count),
     )

@@ -13,7 +13,7 @@ from core.design.wide import WideDesign
 from core.errors import UserError
 from core.models.regularized import RegularizedFit
 from core.stats.penalized import latent
-from core.stats.penalized.folds import Curve
+from core.stats.penalized.folds import ValidationCurve
 from core.task import Task
 
 _MOST_LEFT_OUT = 10_000
@@ -36,17 +36,17 @@ class Study:
     spread: Floats
     y_mean: Floats
     y_variance: Floats
-    found: latent.Latent
+    found: latent.LatentComponents
     # Mean squared errors on held-out rows: a line for each outcome, from no components up.
     errors: Floats
     # Of all outcomes together, each as a share of its variance.
-    curve: Curve
+    curve: ValidationCurve
 
     @classmethod
     def of(cls, options: ComponentOptions, design: WideDesign, seed: int, task: Task) -> "Study":
         outcomes, count = tuple(design.data[name] for name in dict.fromkeys(options.outcomes)), len(design.rows)
         folds = design.squares(design.training(outcomes, task), dealt(options, design, seed), task.part(0, 0.5))
-        whole, extract = folds.whole, latent.partial if options.method == "pls" else latent.principal
+        whole, extract = folds.whole, latent.pls_components if options.method == "pls" else latent.pcr_components
         found = extract(whole, min(options.most_tried, len(whole.spread), count - 1), task)
         if not (most := len(found.variances)):
             names = words.quoted_listing(options.outcomes)
@@ -58,7 +58,7 @@ class Study:
             for place, mean in enumerate(rest.y_mean):
                 totals[fold, place] = score(*rest.unscaled(mean, own.slopes(place, most)), place)
         units = np.where(whole.y_variance > 0, whole.y_variance, 1)[:, None]
-        curve, errors = Curve.of((totals / units).mean(axis=1), folds.sizes), totals.sum(axis=0) / count
+        curve, errors = ValidationCurve.of((totals / units).mean(axis=1), folds.sizes), totals.sum(axis=0) / count
         return cls(
             design, seed, outcomes, whole.centre, whole.spread, whole.y_mean, whole.y_variance, found, errors, curve
         )

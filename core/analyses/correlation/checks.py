@@ -9,11 +9,10 @@ from core.analyses.correlation.pairs import Pairs
 from core.analyses.correlation.sentences import CURVED, ONE_ROW, UNSTEADY, coefficient
 from core.analysis import Context
 from core.arrays import Floats, Ints
-from core.results.advice import Advice
 from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Notice, pack_ids, warning
 from core.results.planning import plan_for
 from core.stats.correlation.misleading import FEWEST_ROWS, curves, deciding_rows
-from core.stats.correlation.pearson import moments_of
+from core.stats.correlation.pearson import pairwise_moments
 from core.stats.correlation.ranks import ranks_of
 from core.stats.sampling import at_most
 
@@ -42,12 +41,12 @@ class Checks:
         sample = values if whole else [column[some] for column in values]
         bends = turns = np.zeros(len(pairs.r))
         if not by_rank:
-            shares = curves(np.array(sample), pairs.moments if whole else moments_of(sample, task))[0]
+            shares = curves(np.array(sample), pairs.moments if whole else pairwise_moments(sample, task))[0]
             bends = np.maximum(shares, shares.T)[upper]
         if by_rank or bends.any():
             # Ranks follow any curve that does not turn back.
             ranks = ranks_of(sample, task)
-            shares = np.multiply(*curves(ranks, moments_of(list(ranks), task)))
+            shares = np.multiply(*curves(ranks, pairwise_moments(list(ranks), task)))
             turns = np.maximum(shares, shares.T)[upper]
             bends = turns if by_rank else bends
         return cls(
@@ -121,7 +120,7 @@ class Checks:
         pairs, pair, data = self.pairs, found[0], self.context.data
         row, pearson = self.rows[self.deciders[[pair]]], pairs.options.method == "pearson"
         rest = [np.delete(self.values[side[pair]], self.deciders[pair]) for side in (pairs.first, pairs.second)]
-        without = moments_of(rest, self.context.task.part(0.9, 0.95)).r[0, 1]
+        without = pairwise_moments(rest, self.context.task.part(0.9, 0.95)).r[0, 1]
         if np.isnan(without):
             effect = "without it one of them does not vary, and there is no correlation to measure"
         elif pearson:
@@ -132,8 +131,9 @@ class Checks:
             code="influential",
             level="warning",
             title="One row sways it",
-            text=f"The correlation of {self._named(pair)} depends on {data.name_rows(row)}: {effect}. "
-            f"{Advice.CHECK_THE_ROW}{self._others(found)}",
+            text=f"The correlation of {self._named(pair)} depends on {data.name_rows(row)}: {effect}."
+            f"{self._others(found)}",
+            advice="Check that row for a typing or measuring error.",
             packed_row_ids=pack_ids(data.row_ids[row]),
             plot=pairs.plot_key(pair),
             remedies=(ExcludeRows("Exclude"), *([_USE_RANKS] if pearson and np.isfinite(without) else [])),

@@ -11,7 +11,7 @@ from core.data.column import Column
 from core.design.design import refuse_extreme
 from core.design.variable import Variable
 from core.stats.adjust import adjusted
-from core.stats.correlation.pearson import Moments, interval, moments_of, p_by_t
+from core.stats.correlation.pearson import PairwiseMoments, interval, p_by_t, pairwise_moments
 from core.stats.correlation.ranks import kendall, spearman
 from core.task import Task
 
@@ -20,7 +20,7 @@ from core.task import Task
 class Pairs:
     options: CorrelationOptions
     columns: list[Column]
-    moments: Moments
+    moments: PairwiseMoments
     matrix: Floats
     # From here on there is one entry for each pair: its two positions in `columns`, and its numbers.
     first: Ints
@@ -36,7 +36,7 @@ class Pairs:
     def of(cls, columns: list[Column], values: list[Floats], options: CorrelationOptions, task: Task) -> "Pairs":
         """`values` are the columns' in the rows used."""
         with np.errstate(over="ignore", invalid="ignore"):
-            moments = moments_of(values, task.part(0, 1 if options.method == "pearson" else 0.1))
+            moments = pairwise_moments(values, task.part(0, 1 if options.method == "pearson" else 0.1))
         # Only a column whose squares look odd is worth another pass.
         for column, own, squares in zip(columns, values, np.diag(moments.squares), strict=True):
             if not 1e-200 < squares < 1e200 and (known := np.isfinite(own)).any():

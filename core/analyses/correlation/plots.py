@@ -13,7 +13,6 @@ from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
-from core.results.advice import Advice
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, ColourScale, HeatMap, Line, PlotSpec
 from core.stats.smooth import trend
@@ -72,6 +71,8 @@ def _heat_map(pairs: Pairs, opened: list[int], task: Task) -> PlotSpec:
         Axis("", names),
         Axis("", names, inverted=True),
         (HeatMap(matrix, texts, tuple(opens), tips=tuple(tips)),),
-        caption=Advice.CLICK_A_CELL if len(opened) == len(pairs.strongest) else Advice.CLICK_A_STRONG_CELL,
+        advice="Click a cell to see its scatter plot."
+        if len(opened) == len(pairs.strongest)
+        else "Click one of the strongest cells to see its scatter plot.",
         scale=ColourScale(symbol, -1, 1, diverging=True),
     )

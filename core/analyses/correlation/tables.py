@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core import words
 from core.analyses.correlation.options import SYMBOLS
 from core.analyses.correlation.pairs import Pairs
 from core.arrays import Floats, Ints
+from core.inference.regression.tables import interval_columns
 from core.results.table import Heading, Style, Table
 
 _MOST_UNFOLDED, _STRONGEST = 45, 20
@@ -27,7 +27,7 @@ def tables(pairs: Pairs, cautions: list[str]) -> tuple[Table, ...]:
 
 
 def _listed(pairs: Pairs, cautions: list[str], key: str, title: str, which: Ints, unfolded: bool) -> Table:
-    names, level = [column.name for column in pairs.columns], words.percent(pairs.options.confidence, 6)
+    names = [column.name for column in pairs.columns]
     sides = zip(pairs.first[which].tolist(), pairs.second[which].tolist(), strict=True)
     symbol, covariances = SYMBOLS[pairs.options.method], pairs.moments.covariance[pairs.first, pairs.second]
     columns = [
@@ -37,8 +37,7 @@ def _listed(pairs: Pairs, cautions: list[str], key: str, title: str, which: Ints
             ),
             pairs.r,
         ),
-        (Heading("ci_low", f"{level} CI from", "The lowest true correlation that fits the data.", "ratio"), pairs.low),
-        (Heading("ci_high", "to", "The highest true correlation that fits the data.", "ratio"), pairs.high),
+        *interval_columns(pairs.low, pairs.high, pairs.options.confidence, style="ratio"),
         (Heading("p", "p", "How often unrelated columns would give a correlation this far from zero.", "p"), pairs.p),
         (
             Heading("p_adjusted", "Adjusted p", "The p-value after allowing for the number of pairs.", "p"),

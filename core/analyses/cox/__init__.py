@@ -13,13 +13,12 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.errors import UserError
 from core.inference.checks.likelihood_checks import is_regular, likelihood_checks
-from core.inference.effects.sentences import closing_sentences, model_title
+from core.inference.effects.sentences import closing_sentences, if_no_terms, model_title
 from core.inference.methods import of_design, on_terms
 from core.inference.regression.saved import RowValues, column_offers
 from core.inference.single_index import AssumptionTests, RatioReport
 from core.models.cox import CoxFit, fit_cox
 from core.options.terms import Term, term_key, term_label, without_term
-from core.results.advice import Advice
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, level_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
@@ -64,7 +63,8 @@ def run(options: CoxOptions, context: Context) -> Result:
         sentences=tuple(report.sentences() if fit.predictors else [counted]),
         context=(model, counted, *[ranks] * bool(np.isfinite(concordance)), *closing_sentences(None))
         if fit.predictors
-        else (model, Advice.ADD_COLUMNS),
+        else (model,),
+        advice=if_no_terms(fit),
         notices=(*notices, *rows.notices),
         tables=tuple(tables),
     )

@@ -17,7 +17,6 @@ from core.design.rows import complete_rows
 from core.errors import UserError
 from core.inference.methods import separately_by
 from core.parallel import mapped
-from core.results.advice import Advice
 from core.results.findings import Findings
 from core.stats.cluster.partitions import spans
 
@@ -52,11 +51,11 @@ def run(options: DescribeOptions, context: Context) -> Result:
     small_print = [f"Based on {f'{fewest:,} to ' if fewest < most else ''}{words.count(most, 'row')}."]
     if rest := len(summaries) - len(spoken):
         small_print.append(f"The table also summarises {words.count(rest, 'more column')}.")
-    if len(groupings[0].levels) > 1:
-        small_print.append(Advice.TEST_THE_DIFFERENCE)
     findings = Findings(
         sentences=tuple(sentences.sentence(each, by, options.confidence) for each in spoken),
         context=tuple(small_print),
+        advice=("To judge whether a difference could be chance, use a t test or ANOVA from New Analysis.",)
+        * (len(groupings[0].levels) > 1),
         notices=(
             *sentences.shape_check(summaries),
             sentences.extremes_check(data, summaries),

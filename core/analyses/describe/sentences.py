@@ -9,7 +9,6 @@ from core.analyses.describe.summary import Summary
 from core.arrays import Ints
 from core.data.column import with_unit
 from core.data.dataset import Dataset
-from core.results.advice import Advice
 from core.results.notice import Notice, pack_ids
 
 MOST_SENTENCES = 4
@@ -95,7 +94,8 @@ def extremes_check(data: Dataset, summaries: Sequence[Summary]) -> Notice:
         code="outlier",
         level="note",
         title="Extreme values",
-        text=f"{words.listing(parts)}. That is far from the rest{among}{rest}. {Advice.CHECK_THE_VALUES}",
+        text=f"{words.listing(parts)}. That is far from the rest{among}{rest}.",
+        advice="Check for a typing or measuring error.",
         packed_row_ids=pack_ids(data.row_ids[far]),
         plot=f"box:{next(iter(found))}",
     )

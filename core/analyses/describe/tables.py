@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from core import words
 from core.analyses.describe.options import DescribeOptions
 from core.analyses.describe.summary import Summary
 from core.results.table import Heading, Table
@@ -17,14 +16,12 @@ _MOST_UNFOLDED = 1000
 
 
 def _headings(confidence: float) -> list[Heading]:
-    level = words.percent(confidence, 6)
     return [
         Heading("n", "n", "How many rows have a value.", "count"),
         Heading("missing", "Blank", "How many rows have no value.", "count"),
         Heading("mean", "Mean", "The ordinary average: the sum over the count."),
         Heading("se", "SE of mean", "The standard error: how much the mean would vary from sample to sample."),
-        Heading("ci_low", f"{level} CI from", "The low end of the range of true means that fit the data."),
-        Heading("ci_high", f"{level} CI to", "The high end of the range of true means that fit the data."),
+        *Heading.of_interval("ci", "{} CI", confidence, "The range of true means that fit the data."),
         Heading("sd", "SD", "The standard deviation: the typical distance of a value from the mean."),
         Heading("variance", "Variance", "The square of the standard deviation."),
         Heading("min", "Lowest", "The smallest value."),

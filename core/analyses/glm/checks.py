@@ -114,7 +114,7 @@ def _left_by(fit: Glm, gain: float) -> tuple[float, float]:
 
 def first_causes(fit: Glm, notices: Sequence[Notice], task: Task) -> list[Notice]:
     def recheck(other: Glm) -> list[Notice]:
-        if other.optimum.status != "converged" or other.optimum.at_edge or not other.deviance or other.df < 4:
+        if other.optimum.status != "converged" or other.optimum.at_boundary or not other.deviance or other.df < 4:
             return []
         influence = other.rows.influence(other.design.matrix, other.dispersion, task)
         curve = curve_checks(other, influence, task, LENIENCE)

@@ -8,11 +8,10 @@ from scipy import special
 from core import words
 from core.analyses.glm.options import Glm
 from core.arrays import Floats
-from core.results.advice import Advice
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, Handle, Intervals, Labels, Line, PlotSpec
 from core.results.table import Heading, Table
-from core.stats.glm.classification import Ranking
+from core.stats.glm.classification import RocCurve
 from core.task import Task
 
 _CURVE_POINTS, _CALIBRATION_GROUPS = 600, 10
@@ -20,12 +19,12 @@ _WHOLE = (-0.03, 1.03)
 _DIAGONAL = Line(np.array([0.0, 1.0]), np.array([0.0, 1.0]), role="guide")
 
 
-def ranking_of(fit: Glm) -> Ranking:
+def ranking_of(fit: Glm) -> RocCurve:
     seen = fit.model.seen
-    return Ranking.of(fit.rows.linear, fit.rows.mean, seen.weights * seen.y, seen.weights * (1 - seen.y))
+    return RocCurve.of(fit.rows.linear, fit.rows.mean, seen.weights * seen.y, seen.weights * (1 - seen.y))
 
 
-def roc_plot(rankings: list[Ranking]) -> PlotSpec:
+def roc_plot(rankings: list[RocCurve]) -> PlotSpec:
     several = len(rankings) > 1
     curves = [Line(*each.rates(_CURVE_POINTS)[1:], group=i if several else None) for i, each in enumerate(rankings)]
     axes = Axis("Share of non-events wrongly called", limits=_WHOLE), Axis("Share of events found", limits=_WHOLE)
@@ -34,7 +33,7 @@ def roc_plot(rankings: list[Ranking]) -> PlotSpec:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    ranking: Ranking
+    ranking: RocCurve
     # What an event and a non-event are called.
     labels: tuple[str, str]
     threshold: float
@@ -62,10 +61,7 @@ class Classifier:
         note = f"{words.percent(np.trace(counts) / counts.sum(), 3)} of all cases are called rightly"
         if called := counts[:, 0].sum():
             note += f", and {words.percent(counts[0, 0] / called, 3)} of those called {event}"
-        note += (
-            ". These are the rows that the model was fitted to, so it will do a little worse on new ones. "
-            f"{Advice.MOVE_THE_THRESHOLD}"
-        )
+        note += ". These are the rows that the model was fitted to, so it will do a little worse on new ones."
         return Table.of(
             "confusion",
             f"Confusion table, at a threshold of {at}",
@@ -73,6 +69,7 @@ class Classifier:
             [("event", event), ("other", other)],
             columns,
             note=note,
+            advice="Move the threshold under Classify.",
         )
 
     def offers(self) -> list[PlotOffer]:
@@ -101,8 +98,10 @@ class Classifier:
             f"Threshold {words.percent(self.threshold, 6)}",
         )
         axes = Axis("Threshold", limits=_WHOLE), Axis("Share called rightly", limits=_WHOLE)
-        caption = f"A lower threshold finds more events, and raises more false alarms. {Advice.DRAG_THE_THRESHOLD}"
-        return PlotSpec(*axes, (*lines, handle), None, "Truly", self.labels, caption)
+        caption = "A lower threshold finds more events, and raises more false alarms."
+        return PlotSpec(
+            *axes, (*lines, handle), None, "Truly", self.labels, caption, advice="Drag the line to move it."
+        )
 
     def _calibration(self, task: Task) -> PlotSpec:
         predicted, events, sizes = self.ranking.calibration(_CALIBRATION_GROUPS)

@@ -12,7 +12,7 @@ _MOST_NAMED = 4
 def gist(fit: Glm) -> list[str]:
     """By Wald's tests, as the intervals that follow are."""
     design = fit.design
-    if len(fit.predictors) < 2 or fit.optimum.status != "converged" or fit.optimum.at_edge or not design.intercept:
+    if len(fit.predictors) < 2 or fit.optimum.status != "converged" or fit.optimum.at_boundary or not design.intercept:
         return []
     clear: dict[str, list[str]] = {}
     unclear, unit = [], np.eye(design.width)

@@ -21,7 +21,7 @@ from core.design.variable import Variable
 from core.inference.checks.collinearity import redundancy_notices
 from core.inference.effects.curves import MOST_LEVELS_DRAWN, prediction_offers
 from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
-from core.inference.effects.sentences import MOST_COLUMNS, untold
+from core.inference.effects.sentences import MOST_COLUMNS, if_no_terms, untold
 from core.inference.means.report import MeansReport
 from core.inference.regression.cases import Cases
 from core.inference.regression.saved import column_offers
@@ -33,7 +33,7 @@ from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.results.plot import PlotSpec
 from core.results.table import Table
 from core.stats.estimates import Estimates
-from core.stats.glm.classification import Ranking
+from core.stats.glm.classification import RocCurve
 from core.stats.sampling import largest
 from core.task import Task
 
@@ -54,6 +54,7 @@ def multinomial_result(fit: MultinomialGlm, reason: str, seed: int, task: Task) 
     findings = Findings(
         sentences=(*_sentences(fit, tests), *means.sentences),
         context=tuple(sentences.context(fit, model, [], comparison)),
+        advice=if_no_terms(fit),
         notices=(
             settling(fit, partial(missing_category, fit)),
             *redundancy_notices(fit.equations[0], fit.problem.basis),
@@ -146,7 +147,7 @@ def _roc(fit: MultinomialGlm, task: Task) -> PlotSpec:
     for level in drawn:
         task.check()
         events = weights * (fit.outcome.values == fit.outcome.model_codes[level])
-        rankings.append(Ranking.of(chances[level], chances[level], events, weights - events))
+        rankings.append(RocCurve.of(chances[level], chances[level], events, weights - events))
     legend = tuple(f"{fit.levels[level]} ({each.auc:.2f})" for level, each in zip(drawn, rankings, strict=True))
     caption = "Each category against all the rest, with its AUC. The nearer the top left corner, the better."
     return replace(roc_plot(rankings), legend=legend, caption=caption)

@@ -25,6 +25,7 @@ from core.inference.checks.residual_plots import ResidualPlots
 from core.inference.checks.residuals import perfect_fit
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
+from core.inference.effects.sentences import if_no_terms
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.report import MeansReport
 from core.inference.means.simple_effects import simple_effect_tables
@@ -32,7 +33,7 @@ from core.inference.regression.saved import RowValues, column_offers, influence_
 from core.inference.regression.tables import AUC, correlation_tables, influence_table
 from core.results.findings import Findings, PlotOffer
 from core.results.plot import PlotSpec
-from core.stats.glm.classification import Ranking
+from core.stats.glm.classification import RocCurve
 from core.stats.linear.influence import Influence
 from core.task import Task
 
@@ -41,7 +42,7 @@ from core.task import Task
 class Report:
     fit: Glm
     result: Result
-    ranking: Ranking | None
+    ranking: RocCurve | None
 
     def at(self, threshold: float) -> Result:
         """For a yes/no outcome, the result holds on to this report."""
@@ -72,7 +73,7 @@ def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -
     if design.terms:
         shown.append(term_table(fit, task.part(0.2, 0.8)))
     notices = [settling(fit, partial(separating, fit), fit.rows.certain)]
-    if fit.optimum.at_edge:
+    if fit.optimum.at_boundary:
         notices = [*(notice for notice in notices if notice.level != "passed"), edge_notice(fit)]
     plots = [*means.plots, *EffectPlots(fit, rows.excluded, confidence, stems=False).offers()]
     saved: list[RowValues] = []
@@ -98,12 +99,12 @@ def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -
         influence = fit.rows.influence(design.matrix, fit.dispersion, task.part(0.8, 0.93))
         residuals = _residuals(fit, context.seed)
         # Rows at the edge have next to infinite weight, which would set off every check that uses the weights.
-        if not fit.optimum.at_edge:
+        if not fit.optimum.at_boundary:
             overlap = influence.solution
             notices += reversal_notices(fit, fit.problem.basis, confidence, task.part(0.93, 0.93))
             notices += checks.curve_checks(fit, influence, task.part(0.93, 1))
         # In a table of counts every cell has a large pull, and none could be left out.
-        if not (sentences.is_table_of_counts(fit) or fit.optimum.at_edge):
+        if not (sentences.is_table_of_counts(fit) or fit.optimum.at_boundary):
             notices += row_checks(fit, influence, task.part(1, 1))
             notices = checks.first_causes(fit, notices, task.part(1, 1))
         shown += [influence_table(design, influence, [(tables.PEARSON, fit.rows.pearson)]), *correlation_tables(fit)]
@@ -113,8 +114,9 @@ def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -
         ]
         saved += influence_values(influence)
     findings = Findings(
-        sentences=(*gist(fit), *sentences.findings(fit), *(() if fit.optimum.at_edge else means.sentences)),
+        sentences=(*gist(fit), *sentences.findings(fit), *(() if fit.optimum.at_boundary else means.sentences)),
         context=tuple(sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison)),
+        advice=if_no_terms(fit),
         notices=(
             *notices,
             *redundancy_notices(fit, overlap),
@@ -126,7 +128,7 @@ def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -
     return Report(fit, Result(findings, tuple(plots), column_offers(design, saved), fit), ranking)
 
 
-def _quality(fit: Glm, ranking: Ranking | None) -> list[str]:
+def _quality(fit: Glm, ranking: RocCurve | None) -> list[str]:
     if ranking and fit.single_trials:
         return [
             "Of an event and a non-event picked at random, it gives the event the higher chance "

@@ -62,7 +62,7 @@ def _spread_of(fit: Glm) -> float:
 
 def deviance_outliers(fit: Glm, influence: Influence) -> Notice:
     """Deviance residuals, each against the spread of the other rows."""
-    room = np.where(influence.decisive, np.nan, 1 - influence.leverage)
+    room = np.where(influence.unit_leverage, np.nan, 1 - influence.leverage)
     residuals = fit.rows.deviance_residuals() / np.sqrt(room)
     others = np.maximum(fit.deviance - residuals**2, 0) / (fit.df - 1)
     free = fit.family.free_dispersion

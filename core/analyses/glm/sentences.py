@@ -21,7 +21,6 @@ from core.inference.effects.sentences import (
     setting,
 )
 from core.models.scale import LinkScale
-from core.results.advice import Advice
 from core.results.table import Table
 from core.stats.estimates import Estimates
 
@@ -29,9 +28,9 @@ _MOST_LEVELS, _MOST_SETTINGS, _MOST_HELD = 5, 2, 4
 
 
 def unsettled(fit: AnyGlm) -> list[str]:
-    at_edge = "The best fit lies at the edge of what its link allows, so no sound intervals can be given."
+    at_boundary = "The best fit lies at the edge of what its link allows, so no sound intervals can be given."
     return {
-        "converged": [at_edge] * fit.optimum.at_edge,
+        "converged": [at_boundary] * fit.optimum.at_boundary,
         "separated": [
             f"In some rows the model can tell {fit.options.outcome} for certain, so not every effect "
             "has a size that the data can fix."
@@ -56,7 +55,7 @@ def overall(scale: LinkScale, found: Estimates, confidence: float) -> str:
 def context(fit: AnyGlm, model: str, more: list[str], comparison: Table | None) -> list[str]:
     sentences = [*_held_typical(fit), f"This is {model}."]
     if not fit.predictors:
-        return [*sentences, Advice.ADD_COLUMNS]
+        return sentences
     if np.isfinite(fit.explained):
         share = words.percent(round(fit.explained, 6))
         rows = words.count(len(fit.design.rows), "row")
@@ -107,7 +106,7 @@ def _effect_sentence(fit: Glm, effect: Effect) -> str:
     variable, scale, confidence = effect.variable, fit.scale, fit.options.confidence
     if np.isnan(effect.differences.value).all():
         return "" if fit.optimum.status == "separated" else inseparable(variable)
-    if fit.optimum.at_edge:
+    if fit.optimum.at_boundary:
         return _amounts_sentences(fit, effect, intervals=False)
     many_levels, change = variable.is_category and len(variable.codes) > 2, _change_sentence(fit, effect)
     # Among several columns, one interval for each is as much as can be read.

@@ -12,7 +12,7 @@ from core.inference.checks.collinearity import removal
 from core.inference.effects.plots import effect_plot_key
 from core.options.terms import term_label
 from core.results.notice import ChangeOptions, Notice, level_for, pack_ids, warning
-from core.stats.glm.boundary import AT_EDGE, room
+from core.stats.glm.boundary import AT_BOUNDARY, room
 
 EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 1
 
@@ -53,7 +53,7 @@ def settling(fit: AnyGlm, cause: Callable[[Variable], str], certain: Bools | Non
 
 def edge_notice(fit: Glm) -> Notice:
     design, mean, safest = fit.design, fit.rows.mean, "logit" if fit.of_chances else "log"
-    stopped = room(fit.model, mean) < AT_EDGE
+    stopped = room(fit.model, mean) < AT_BOUNDARY
     rows, limit = design.rows[stopped], "an expected count of zero"
     if fit.of_chances:
         limit = "a chance of " + " or ".join(sorted({"0%" if each < 0.5 else "100%" for each in mean[stopped]}))

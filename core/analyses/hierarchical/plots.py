@@ -10,7 +10,6 @@ from core import words
 from core.arrays import Floats, Ints
 from core.inference.multivariate.clusters import cluster_names
 from core.inference.multivariate.matrix import Measures
-from core.results.advice import Advice
 from core.results.branches import Branches
 from core.results.plot import Axis, ColourScale, Handle, HeatMap, Members, PlotSpec
 from core.stats.cluster.distances import Space
@@ -83,7 +82,7 @@ def dendrogram(drawing: Drawing, measures: Measures, count: int) -> PlotSpec:
     cut = Handle(
         bounds[count - 1 : count + 1].mean(), "clusters", clusters_at, words.count(count, "cluster"), lasting=True
     )
-    click = f" {Advice.CLICK_A_BRANCH}" if drawing.rows is not None else ""
+    click = " Click a branch to select its rows." if drawing.rows is not None else ""
     return PlotSpec(
         Axis("Height"),
         drawing.axis(),
@@ -91,7 +90,7 @@ def dendrogram(drawing: Drawing, measures: Measures, count: int) -> PlotSpec:
         measures.data.row_ids,
         "Cluster",
         cluster_names(count),
-        f"{Advice.DRAG_THE_CUT}{click}",
+        advice=f"Drag the dashed line to cut the tree.{click}",
     )
 
 

@@ -21,7 +21,7 @@ from core.inference.checks.residual_plots import ResidualPlots
 from core.inference.checks.residuals import perfect_fit
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
-from core.inference.effects.sentences import average_sentences, model_title
+from core.inference.effects.sentences import average_sentences, if_no_terms, model_title
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.simple_effects import simple_effect_tables
 from core.inference.regression.saved import RowValues, column_offers, influence_values
@@ -70,6 +70,7 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
     findings = Findings(
         sentences=(*(average_sentences(fit, scale, confidence) if tell_effects else ()), *means.sentences),
         context=tuple(sentences.context(fit, scale, comparison)),
+        advice=if_no_terms(fit),
         notices=(
             *redundancy_notices(fit, fit.solution),
             *notices,

@@ -19,7 +19,6 @@ from core.inference.means.shares import told_share
 from core.options.fields import PREDICTORS
 from core.options.model_fields import TermsField
 from core.options.terms import Terms, columns_in
-from core.results.advice import Advice
 from core.results.table import Table
 
 _MOST_TERMS_TOLD = 3
@@ -53,15 +52,19 @@ def run(options: AnovaOptions, context: Context) -> Result:
         for table in sorted(findings.tables, key=lambda table: place.get(table.key, len(place)))
     )
     sentences = (*findings.sentences, *_shares(findings.table("anova"), options))
-    small_print = (*findings.context, *_other_groupings(options, context.data))
-    findings = msgspec.structs.replace(findings, sentences=sentences, context=small_print, tables=tables)
+    advice = (*findings.advice, *_other_groupings(options, context.data))
+    findings = msgspec.structs.replace(findings, sentences=sentences, advice=advice, tables=tables)
     return replace(result, findings=findings)
 
 
 def _other_groupings(options: AnovaOptions, data: Dataset) -> list[str]:
     told = (*options.grouping(data), options.within)
     others = [name for name in columns_in(options.terms) if data[name].kind is Kind.CATEGORY and name not in told]
-    return [Advice.TICK_OTHER_MEANS] if others and not options.means else []
+    return (
+        ["To compare the levels of another category, tick it in “Means by”, under “Compare groups”."]
+        if others and not options.means
+        else []
+    )
 
 
 def _shares(anova: Table, options: AnovaOptions) -> list[str]:

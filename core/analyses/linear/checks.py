@@ -65,7 +65,7 @@ def assumption_checks(
     outliers = outlying(fit.influence.studentized, fit.solution.df - 1)
     # Outliers have their own warning, and should not set off the others.
     ordinary = np.delete(np.arange(len(fit.design.rows)), outliers if len(outliers) <= 3 else [])
-    ordinary = ordinary[~fit.influence.decisive[ordinary]]
+    ordinary = ordinary[~fit.influence.unit_leverage[ordinary]]
     curve, many = _curvature(fit, tests, use_log, lenience), fit.solution.df >= 100
     # In sorted data, a missed curve or grouping would be reported twice.
     told = any(check and check.level == "warning" for check in (curve, grouping))

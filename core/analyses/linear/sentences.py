@@ -8,13 +8,12 @@ from core.inference.effects.sentences import (
 )
 from core.models.linear import LinearFit
 from core.models.scale import Scale
-from core.results.advice import Advice
 from core.results.table import Table
 
 
 def context(fit: LinearFit, scale: Scale, comparison: Table | None) -> list[str]:
     if not fit.predictors:
-        return [Advice.ADD_COLUMNS]
+        return []
     noun = fit.outcome.column.noun
     rows = words.count(len(fit.design.rows), "row")
     miss = scale.miss(float(np.sqrt(np.sum(fit.influence.residuals**2) / fit.solution.df)))

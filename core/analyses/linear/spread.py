@@ -7,7 +7,7 @@ from core.arrays import Ints
 from core.inference.effects.plots import effect_plot_key
 from core.models.linear import LinearFit
 from core.results.notice import ChangeOptions, ExcludeRows, Notice, Remedy, pack_ids
-from core.stats.linear.spread_trend import FEWEST_IN_GROUP, Spread, along, between
+from core.stats.linear.spread_trend import FEWEST_IN_GROUP, VarianceTest, along, between
 from core.stats.linear.uneven_spread import widening
 from core.stats.sampling import at_most
 
@@ -18,7 +18,7 @@ _LEAST_RATIO, _LEAST_ERROR_RATIO = 1.5, 1.25
 _ENDS = ("low", "high")
 
 
-def _spreads(fit: LinearFit, some: Ints) -> list[Spread]:
+def _spreads(fit: LinearFit, some: Ints) -> list[VarianceTest]:
     """Along each column, and last along the fitted values. Each p-value allows for the others."""
     influence, fitted = fit.influence, fit.fitted_values[some]
     residuals, count = influence.standardized[some], len(fit.predictors) + (len(fit.predictors) > 1)
@@ -70,7 +70,7 @@ def spread_check(
         return Notice(code="unequal_variance", level="note", title="Uneven spread", text=text, plot=plot)
     text += "The estimates stand, but their intervals and p-values may be off."
     first: Remedy = ChangeOptions("Use robust errors", {"robust": True})
-    if len(lone := fit.design.rows[fit.influence.decisive]):
+    if len(lone := fit.design.rows[fit.influence.unit_leverage]):
         first = ExcludeRows("Exclude")
         text += f" Robust errors would allow for it, but only without {fit.design.data.name_rows(lone)}."
     return Notice(

@@ -8,7 +8,6 @@ from scipy import special
 from core import words
 from core.design.design import Design
 from core.inference.means.shares import share_columns
-from core.inference.regression.options import SUMS_OF_SQUARES
 from core.inference.regression.tables import AIC_WITHOUT, DEGREES, F_RATIO, P_VALUE, Columns, smaller_model_table
 from core.models.linear import FTest, LinearFit
 from core.options.terms import Terms, distinct, factors_of, term_rows
@@ -69,7 +68,7 @@ def anova_table(fit: LinearFit, kind: int, confidence: float, task: Task) -> Tab
     )
     columns.append((AIC_WITHOUT, [*aics, np.nan]))
     rows = [*term_rows(design.terms), ("Residuals", "Residuals")]
-    note = f"{SUMS_OF_SQUARES[kind].partition(':')[0]} sums of squares{'; F uses robust errors' if fit.robust else ''}."
+    note = f"Type {'I' * kind} sums of squares{'; F uses robust errors' if fit.robust else ''}."
     if solution.rss:
         note += f" The model's own AIC is {words.fixed(aic(fit, solution.rss, solution.rank), 2)}."
     return Table.of("anova", "Tests of terms", "Term", rows, columns, note=note)

@@ -23,7 +23,7 @@ from core.errors import Incomplete
 from core.inference.checks.collinearity import redundancy_notices
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
-from core.inference.effects.sentences import average_sentences, model_title
+from core.inference.effects.sentences import average_sentences, if_no_terms, model_title
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.simple_effects import simple_effect_tables
 from core.inference.regression.saved import RowValues, column_offers
@@ -67,6 +67,7 @@ def run(options: MixedOptions, context: Context) -> Result:
             *sentences.group_sentences(fit, scale, shares),
         ),
         context=tuple(sentences.context(fit, shares, comparison)),
+        advice=if_no_terms(fit),
         notices=(
             *left_out,
             *structure_notices(random, options.random, terms),
@@ -91,7 +92,7 @@ def run(options: MixedOptions, context: Context) -> Result:
 
 def _columns(fit: MixedFit) -> tuple[ColumnOffer, ...]:
     def of_group(place: int, effect: int) -> Floats:
-        return fit.effects(place).value[effect, fit.random[place].groups.codes]
+        return fit.blups(place).value[effect, fit.random[place].groups.codes]
 
     noun = fit.outcome.column.noun
     offered: list[RowValues] = [

@@ -74,8 +74,8 @@ class GroupLines:
         fit, given = self.fit, {self.variable.name: values}
         heights = fit.fitted(fit.design.typical_frame(len(values), given), len(values), task)
         for outer, parents in self._around.items() if group is not None else ():
-            effects = fit.solution.effects[outer][:, parents[group]]
-            heights += fit.unit * effects @ fit.random[outer].lines(given, len(values))
+            effects = fit.solution.blups[outer][:, parents[group]]
+            heights += fit.unit * effects @ fit.random[outer].zt(given, len(values))
         return heights
 
     def _positions(self, values: Array) -> Floats:

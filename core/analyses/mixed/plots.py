@@ -61,7 +61,7 @@ class MixedPlots:
         )
 
     def _caterpillar(self, place: int, effect: int, task: Task) -> PlotSpec:
-        each, effects = self.fit.random[place], self.fit.effects(place)
+        each, effects = self.fit.random[place], self.fit.blups(place)
         ranks = np.linspace(0, each.count - 1, min(each.count, _MOST_INTERVALS)).round().astype(int)
         shown = np.argsort(effects.value[effect], kind="stable")[ranks]
         middle, low, high = (values[effect, shown] for values in (effects.value, *effects.interval(self.confidence)))
@@ -86,7 +86,7 @@ class MixedPlots:
         return PlotSpec(self._effect_axis(place, effect), groups, layers, self.fit.design.data.row_ids, caption=caption)
 
     def _group_quantiles(self, place: int, effect: int, task: Task) -> PlotSpec:
-        each, y = self.fit.random[place], self.fit.effects(place).value[effect]
+        each, y = self.fit.random[place], self.fit.blups(place).value[effect]
         x, named = normal_scores(y), largest(np.abs(y), _LABELLED)
         points = Points(x[each.groups.codes], y[each.groups.codes], self.fit.design.rows)
         labels = Labels(x[named], y[named], tuple(", ".join(each.groups.levels[group]) for group in named))

@@ -22,13 +22,13 @@ def prediction_table(fit: MixedFit, typed: tuple[Case, ...], confidence: float) 
     design_rows = fit.design.model_matrix(cases.frame, len(typed)).T
     overall = fit.estimate(design_rows)
     along = fit.coefficients.shifted(design_rows) @ fit.fixed.ordinary.inverse
-    lines = [each.lines(cases.frame, len(typed)) for each in fit.random]
+    lines = [each.zt(cases.frame, len(typed)) for each in fit.random]
     values, errors, unseen, labels = overall.value.copy(), np.empty(len(typed)), np.zeros(len(typed)), []
     for i, case in enumerate(typed):
         groups, names = _known_groups(fit, case), []
         for place, each in enumerate(fit.random):
             if place in groups:
-                values[i] += fit.unit * lines[place][:, i] @ fit.solution.effects[place][:, groups[place]]
+                values[i] += fit.unit * lines[place][:, i] @ fit.solution.blups[place][:, groups[place]]
                 names.append(group_name(each.term.group, each.groups.levels[groups[place]]))
             else:
                 unseen[i] += fit.added_variance(place, lines[place])[i]

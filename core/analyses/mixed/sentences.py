@@ -9,7 +9,6 @@ from core.inference.effects.comparisons import natural_step
 from core.inference.effects.sentences import closing_sentences, one_step
 from core.models.mixed import MixedFit
 from core.models.scale import Scale
-from core.results.advice import Advice
 from core.results.table import Table
 
 _MOST_SLOPES = 3
@@ -65,7 +64,7 @@ def context(fit: MixedFit, shares: Shares, comparison: Table | None) -> list[str
         return ["With no groups in the model, every row counts as independent, as in linear regression."]
     sentences = [layout_sentence(fit.random, len(fit.design.rows))]
     if not fit.predictors:
-        return [*sentences, Advice.ADD_COLUMNS]
+        return sentences
     alone, together = (words.percent(round(share, 4)) for share in (shares.terms, 1 - shares.residual))
     noun = fit.outcome.column.noun
     sentences.append(f"The model accounts for {together} of the variation in {noun}, or {alone} without the groups.")

@@ -84,7 +84,7 @@ def correlation_tables(fit: MixedFit) -> list[Table]:
 def effects_table(fit: MixedFit, confidence: float) -> Table:
     rows, values, errors = [], [], []
     for place, each in enumerate(fit.random):
-        effects, names = fit.effects(place), effect_names(each)
+        effects, names = fit.blups(place), effect_names(each)
         for levels in each.groups.levels[:MOST_GROUPS_LISTED]:
             key, label = f"{each.term.key}|{':'.join(levels)}", group_name(each.term.group, levels)
             rows += [(f"{key}|{effect}", f"{label}: {about}") for effect, about in names]

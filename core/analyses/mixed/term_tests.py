@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats
-from core.inference.regression.options import SUMS_OF_SQUARES
 from core.inference.regression.tables import DEGREES, F_RATIO, P_VALUE
 from core.models.mixed import MixedFit
 from core.options.terms import term_rows
@@ -37,7 +36,7 @@ def anova_table(fit: MixedFit, kind: int, task: Task) -> Table:
         tests.append(_f_test(fit, directions.T))
     headings = (F_RATIO, DEGREES, _DENOMINATOR, P_VALUE)
     rows = term_rows(design.terms)
-    note = f"{SUMS_OF_SQUARES[kind].partition(':')[0]} tests, with Satterthwaite's degrees of freedom."
+    note = f"Type {'I' * kind} tests, with Satterthwaite's degrees of freedom."
     return Table.of(
         "anova", "Tests of terms", "Term", rows, zip(headings, zip(*tests, strict=True), strict=True), note=note
     )

@@ -14,7 +14,6 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.errors import Incomplete, UserError
 from core.options.tried_field import MOST_COMPARED, numbers_compared
-from core.results.advice import Advice
 from core.results.findings import Findings
 from core.results.notice import Notice, pack_ids
 
@@ -41,6 +40,9 @@ def run(options: TriedOptions, context: Context) -> Result:
     findings = Findings(
         sentences=(_ranking(rivalry, outcome), *map(_told, tests[-_MOST_TESTS_TOLD:])),
         context=(_how_many(len(models), len(numbers), outcome),),
+        advice=("Say so when you report one.",) * (len(models) > 1)
+        + ("“Compare for prediction” can rank any models of one outcome.",)
+        * (len(rivalry.by_aic) < 2 <= len(rivalry.rivals)),
         notices=(_rows_check(rivalry, context), *(_failure(*each) for each in rivalry.failures.items())),
         tables=(
             tables.models_table(rivalry),
@@ -59,7 +61,7 @@ def _ranking(rivalry: Rivalry, outcome: str) -> str:
     if len(rivalry.rivals) == 1:
         return f"There is only {_named(rivalry.rivals[0])} so far. Other models of {outcome} will be set beside it."
     if len(rivalry.by_aic) < 2:
-        return f"These models cannot be ranked by AIC. {Advice.COMPARE_WITHOUT_AIC}"
+        return "These models cannot be ranked by AIC."
     best, *others = rivalry.by_aic
     said = [f"By AIC, {_named(best)} strikes the best balance of fit and simplicity."]
     verdicts = ((-1, _LEVEL, "about as good"), (_LEVEL, _CLEAR, "somewhat worse"), (_CLEAR, np.inf, "clearly worse"))
@@ -83,7 +85,7 @@ def _how_many(tried: int, compared: int, outcome: str) -> str:
     shown = f", of which {compared} are compared here" * (1 < compared < tried)
     return (
         f"In all, {tried} models of {outcome} were tried{shown}. The best of several looks better than it is, and its "
-        f"p-values come out too small. {Advice.DISCLOSE_ANY}"
+        f"p-values come out too small."
     )
 
 

@@ -17,7 +17,7 @@ from core.arrays import Floats
 from core.data.column import Column
 from core.inference.checks.likelihood_checks import is_regular, likelihood_checks
 from core.inference.effects.plots import effect_plot_key
-from core.inference.effects.sentences import closing_sentences, model_title
+from core.inference.effects.sentences import closing_sentences, if_no_terms, model_title
 from core.inference.methods import of_design, on_terms
 from core.inference.regression.saved import column_offers
 from core.inference.regression.tables import estimate_columns
@@ -25,7 +25,6 @@ from core.inference.single_index import AssumptionTests, RatioReport
 from core.models.ordinal import OrdinalFit, fit_ordinal
 from core.models.scale import chances
 from core.options.terms import term_label
-from core.results.advice import Advice
 from core.results.findings import ColumnOffer, Findings
 from core.results.notice import AddAnalysis, ChangeOptions, Notice
 from core.results.table import Table
@@ -56,8 +55,9 @@ def run(options: OrdinalOptions, context: Context) -> Result:
         sentences=tuple(report.sentences() if fit.predictors else [_overall(fit, totals)]),
         context=(
             f"This is an ordinal logistic (proportional odds) model, in which {order}.",
-            *(closing_sentences(None) if fit.predictors else [Advice.ADD_COLUMNS]),
+            *(closing_sentences(None) if fit.predictors else []),
         ),
+        advice=if_no_terms(fit),
         notices=(*notices, *rows.notices),
         tables=tuple(tables),
     )

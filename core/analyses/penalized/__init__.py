@@ -58,7 +58,7 @@ def run(options: PenalizedOptions, context: Context) -> Result:
         f"Penalty {words.number(penalty)}",
         lasting=True,
     )
-    loss = "Deviance" if learner.likelihood else "Mean squared error"
+    loss = "Deviance" if learner.family else "Mean squared error"
     plots = [
         PlotOffer(
             "path",
@@ -82,17 +82,18 @@ def run(options: PenalizedOptions, context: Context) -> Result:
     if options.lasso_share:
         staying = partial(study.staying, penalty, scaled, options.resamples or RESAMPLES)
         small = len(rows.used) * len(scaled) <= _QUICK_CELLS and np.count_nonzero(scaled) <= _QUICK_KEPT
-        if options.resamples or (small and learner.likelihood is None):
+        if options.resamples or (small and learner.family is None):
             stays = staying(task.part(0.9, 1))
         plots.append(
             PlotOffer("staying", "How often each stays", partial(_staying_plot, study, scaled != 0, stays, staying), 1)
         )
         notices += [*_simpler(options, study, scaled), *_steadiness(study, scaled, stays)]
-    scale = "" if learner.likelihood is None else "'s log odds" if fit.predicts_chances else "'s logarithm"
+    scale = "" if learner.family is None else "'s log odds" if fit.predicts_chances else "'s logarithm"
     more = [] if stays is None else [(_STAYS, 100 * stays)]
     findings = Findings(
         sentences=(_kept(options, fit, study), *_accuracy(study, fit, penalty, error)),
         context=_context(options, study, fit, penalty),
+        advice=(report.UNFLATTERED,) * (options.penalty is None),
         notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
         tables=(report.coefficient_table(fit, study.spread, *more, scale=scale), _curve_table(study, loss)),
     )
@@ -108,11 +109,12 @@ def _kept(options: PenalizedOptions, fit: RegularizedFit, study: Study) -> str:
 def _accuracy(study: Study, fit: RegularizedFit, penalty: float, error: float) -> list[str]:
     if penalty < 0.99 * study.penalties[-1]:
         return ["This penalty is below those that were cross-validated, so its error on new rows is not known."]
-    if study.learner.likelihood is None:
+    if study.learner.family is None:
         return [report.miss_sentence(study.learner.outcome, error, study.baseline)]
     guess = "the overall chance" if fit.predicts_chances else "the average"
-    verdict = report.against_baseline(1 - error / study.baseline, "error (deviance)", guess)
-    return [f"On rows held out from the fit, it {'does' if verdict.startswith('no') else 'has'} {verdict}."]
+    skill = 1 - error / study.baseline
+    verb = "does" if skill < report.LEAST_SKILL else "has"
+    return [f"On rows held out from the fit, it {verb} {report.against_baseline(skill, 'error (deviance)', guess)}."]
 
 
 def _context(options: PenalizedOptions, study: Study, fit: RegularizedFit, penalty: float) -> tuple[str, ...]:

@@ -16,13 +16,13 @@ from core.design.wide import WideDesign
 from core.errors import UserError
 from core.models.outcome import yes_or_no
 from core.models.regularized import RegularizedFit
+from core.stats.glm.families import BINOMIAL, POISSON, Canonical
 from core.stats.one_thread import one_thread
-from core.stats.penalized.folds import Curve
-from core.stats.penalized.likelihood import BINOMIAL, POISSON, Likelihood
+from core.stats.penalized.folds import ValidationCurve
 from core.stats.penalized.paths import Path, likelihood_path, squares_path
-from core.stats.penalized.products import Whole
+from core.stats.penalized.products import ExplicitGram
 from core.stats.penalized.resampling import linearised_slopes
-from core.stats.penalized.training import Moments, Training
+from core.stats.penalized.training import GramMoments, Training
 from core.task import Task
 
 _PENALTIES, _ROUGH, _FINE = 100, 1e-3, 1e-9
@@ -38,7 +38,7 @@ class Learner:
     options: PenalizedOptions
     outcome: Column
     # None for least squares.
-    likelihood: Likelihood | None
+    family: Canonical | None
     seed: int
     event: str = ""
 
@@ -66,16 +66,16 @@ class Learner:
             return cls(options, seen.column, BINOMIAL, seed, seen.chance_of)
         return cls(options, outcome, _LIKELIHOODS.get(family), seed)
 
-    def path(self, rows: Training | Moments, penalties: Floats, task: Task, start: Floats | None = None) -> Path:
+    def path(self, rows: Training | GramMoments, penalties: Floats, task: Task, start: Floats | None = None) -> Path:
         """From a `start`, it is solved finely."""
-        rows = rows.moments() if isinstance(rows, Training) and self.likelihood is None else rows
+        rows = rows.moments() if isinstance(rows, Training) and self.family is None else rows
         l1, l2 = self.split(rows, penalties)
-        if isinstance(rows, Moments):
+        if isinstance(rows, GramMoments):
             return squares_path(rows, l1, l2, task, start)
-        assert self.likelihood is not None
-        return likelihood_path(rows, self.likelihood, l1, l2, _ROUGH if start is None else _FINE, task, start)
+        assert self.family is not None
+        return likelihood_path(rows, self.family, l1, l2, _ROUGH if start is None else _FINE, task, start)
 
-    def split(self, rows: Training | Moments, penalties: Floats) -> tuple[Floats, Floats]:
+    def split(self, rows: Training | GramMoments, penalties: Floats) -> tuple[Floats, Floats]:
         """The lasso's part and ridge's, of penalties that mean what they do in MASS::lm.ridge and in glmnet."""
         share = self.options.lasso_share
         return share * penalties, (1 - share) * penalties / self._ridge_unit(rows)
@@ -84,42 +84,42 @@ class Learner:
         """With this share of the rows held out: ridge's penalty is on a sum of losses, and fewer are left."""
         return l2 / (1 - (self.options.method == "ridge") * share)
 
-    def _ridge_unit(self, rows: Training | Moments) -> float:
+    def _ridge_unit(self, rows: Training | GramMoments) -> float:
         if self.options.method == "ridge":
-            return rows.count if isinstance(rows, Moments) else rows.y.shape[1]
-        return float(np.sqrt(rows.y_variance[0]) or 1) if isinstance(rows, Moments) else 1
+            return rows.count if isinstance(rows, GramMoments) else rows.y.shape[1]
+        return float(np.sqrt(rows.y_variance[0]) or 1) if isinstance(rows, GramMoments) else 1
 
     def splits(
         self, design: WideDesign, training: Training, folds: Ints, task: Task
-    ) -> tuple[Training | Moments, Splits]:
+    ) -> tuple[Training | GramMoments, Splits]:
         """All the rows, and each fold's other rows, in the form that is quickest to learn from."""
-        if self.likelihood is not None:
-            return training, training.splits(folds, self.likelihood.deviance, task)
+        if self.family is not None:
+            return training, training.splits(folds, self.family.deviance, task)
         squares = design.squares(training, folds, task)
         return squares.whole, squares.splits(task)
 
-    def penalties(self, rows: Training | Moments, training: Training) -> Floats:
+    def penalties(self, rows: Training | GramMoments, training: Training) -> Floats:
         """From one that leaves next to nothing, down to one that hardly binds."""
-        (width, count), y = training.lines.shape, training.centred_y[0]
+        (width, count), y = training.xt.shape, training.centred_y[0]
         if not self.options.lasso_share:
-            weight = 1 if self.likelihood is None else float(self.likelihood.variance(training.y.mean())) or 1
+            weight = 1 if self.family is None else float(self.family.variance(training.y.mean())) or 1
             unit = weight * self._ridge_unit(rows)
             return unit * np.geomspace(100 * width, 1e-2 * width / count if width >= count else 1e-5, _PENALTIES)
-        pull = np.abs(rows.xy[0] if isinstance(rows, Moments) else np.dot(training.lines, y) / count).max()
+        pull = np.abs(rows.xy[0] if isinstance(rows, GramMoments) else np.dot(training.xt, y) / count).max()
         top = max(pull, 1e-6 * y.std()) or 1
         return top / max(self.options.lasso_share, 1e-3) * np.geomspace(1, 1e-2 if width > count else 1e-4, _PENALTIES)
 
     def is_tall(self, design: WideDesign) -> bool:
         width, count, y = design.width - 1, len(design.rows), self.outcome.values[design.rows]
-        events = min(np.count_nonzero(y), count - y.sum() * (self.likelihood is BINOMIAL)) if self.likelihood else count
+        events = min(np.count_nonzero(y), count - y.sum() * (self.family is BINOMIAL)) if self.family else count
         return bool(count >= _TALL and events >= _ROWS_A_PREDICTOR * width)
 
     def baseline(self, y: Floats, folds: Ints) -> float:
         """The mean loss of guessing the other folds' average."""
         means = (y.sum() - np.bincount(folds, y)) / (len(y) - np.bincount(folds))
-        if self.likelihood is None:
+        if self.family is None:
             return float(np.mean((y - means[folds]) ** 2))
-        return float(self.likelihood.deviance(y, np.array([*map(self.likelihood.link, means)])[folds]).mean())
+        return float(self.family.deviance(y, np.array([*map(self.family.link, means)])[folds]).mean())
 
     def refit(self, design: WideDesign, task: Task) -> RegularizedFit:
         if self.options.penalty is None:
@@ -128,15 +128,15 @@ class Learner:
         training = design.training([self.outcome], task)
         penalties = self.penalties(training, training)
         penalties = np.append(penalties[penalties > self.options.penalty][::4], self.options.penalty)
-        return self.fit(design, training, self.path(training, penalties, task, np.zeros(len(training.lines))))
+        return self.fit(design, training, self.path(training, penalties, task, np.zeros(len(training.xt))))
 
-    def fit(self, design: WideDesign, rows: Training | Moments, path: Path) -> RegularizedFit:
+    def fit(self, design: WideDesign, rows: Training | GramMoments, path: Path) -> RegularizedFit:
         """At the end of the path."""
         intercepts, slopes = rows.unscaled(path.intercepts[-1:], path.slopes[-1:])
         fit = RegularizedFit(design, (self.outcome,), intercepts, slopes, self.refit, self.options.penalty is not None)
-        if self.likelihood is None:
+        if self.family is None:
             return fit
-        return replace(fit, inverse_link=self.likelihood.mean, event=self.event)
+        return replace(fit, inverse_link=self.family.mean, event=self.event)
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,24 +146,24 @@ class Study:
     spread: Floats
     penalties: Floats
     path: Path
-    curve: Curve
+    curve: ValidationCurve
     # The held-out loss of always guessing the average.
     baseline: float
     # For ridge with a number as the outcome.
     gcv: Floats | None
     # Kept only where they are much smaller than the data.
-    moments: Moments | None
+    moments: GramMoments | None
 
     @classmethod
     def of(cls, learner: Learner, design: WideDesign, task: Task) -> "Study":
-        options, likelihood = learner.options, learner.likelihood
+        options, family = learner.options, learner.family
         training = design.training([learner.outcome], task)
-        strata = training.y[0] if likelihood is BINOMIAL else None
+        strata = training.y[0] if family is BINOMIAL else None
         folds = design.folds(options.folds, learner.seed, options.keep_together, strata)
         whole, penalties, path, totals = validated(learner, design, training, folds, task)
-        curve, baseline = Curve.of(totals, np.bincount(folds)), learner.baseline(training.y[0], folds)
-        gcv = _gcv(whole, penalties, path) if options.method == "ridge" and isinstance(whole, Moments) else None
-        small = whole if isinstance(whole, Moments) and isinstance(whole.products, Whole) else None
+        curve, baseline = ValidationCurve.of(totals, np.bincount(folds)), learner.baseline(training.y[0], folds)
+        gcv = _gcv(whole, penalties, path) if options.method == "ridge" and isinstance(whole, GramMoments) else None
+        small = whole if isinstance(whole, GramMoments) and isinstance(whole.products, ExplicitGram) else None
         return cls(learner, design, training.spread, penalties, path, curve, baseline, gcv, small)
 
     def penalty(self, options: PenalizedOptions) -> float:
@@ -198,9 +198,7 @@ class Study:
         if tall:
             rows = self.moments or training
             fit, (l1, l2) = solve(rows, task=task.part(0, 0.4)), learner.split(rows, np.array([penalty]))
-            found = linearised_slopes(
-                training, learner.likelihood, fit, (l1[0], l2[0]), units, draws, task.part(0.4, 1)
-            )
+            found = linearised_slopes(training, learner.family, fit, (l1[0], l2[0]), units, draws, task.part(0.4, 1))
             return np.mean([slopes != 0 for slopes in found], axis=0)
         for done, times in enumerate(draws):
             drawn = training.on_rows(np.repeat(np.arange(len(units)), times[units]), task)
@@ -208,7 +206,7 @@ class Study:
         return stays / resamples
 
 
-def _gcv(moments: Moments, penalties: Floats, path: Path) -> Floats:
+def _gcv(moments: GramMoments, penalties: Floats, path: Path) -> Floats:
     """As MASS::lm.ridge, but counting the intercept when a perfect fit would otherwise always win."""
     values, count = moments.products.axes()[0], moments.count
     df = np.sum(values / (values + penalties[:, None] / count), axis=1) + (len(values) >= count - 1)

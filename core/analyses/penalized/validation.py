@@ -10,30 +10,30 @@ from core.design.wide import WideDesign
 from core.stats.penalized.paths import Path, worthwhile
 from core.stats.penalized.resampling import linearised_losses
 from core.stats.penalized.stacked import is_stackable, likelihood_paths, linearised_path, squares_paths
-from core.stats.penalized.training import Moments, Scorer, Training
+from core.stats.penalized.training import GramMoments, Scorer, Training
 from core.task import Task
 
 if TYPE_CHECKING:
     from core.analyses.penalized.study import Learner
 
-Splits = Iterator[tuple[Training | Moments, Scorer]]
+Splits = Iterator[tuple[Training | GramMoments, Scorer]]
 # The share of a predictor's variance that one row may hold.
 _MOST_OF_A_SPREAD = 0.05
 
 
 def validated(
     learner: "Learner", design: WideDesign, training: Training, folds: Ints, task: Task
-) -> tuple[Training | Moments, Floats, Path, Floats]:
+) -> tuple[Training | GramMoments, Floats, Path, Floats]:
     """All the rows, in the form that is quickest to learn from; the penalties; their path; and each fold's losses."""
-    likelihood, options = learner.likelihood, learner.options
+    family, options = learner.family, learner.options
     whole, splits = learner.splits(design, training, folds, task.part(0, 0.1))
     penalties, rest = learner.penalties(whole, training), task.part(0.1, 1)
-    stackable = is_stackable(len(training.lines), folds.max() + 2, len(penalties))
-    if likelihood and learner.is_tall(design) and not options.keep_together and _no_row_stands_out(training):
+    stackable = is_stackable(len(training.xt), folds.max() + 2, len(penalties))
+    if family and learner.is_tall(design) and not options.keep_together and _no_row_stands_out(training):
         path, totals = _linearised(learner, training, folds, penalties, rest)
-    elif stackable and likelihood and _varies_without_each(training.y[0], folds):
+    elif stackable and family and _varies_without_each(training.y[0], folds):
         path, totals = _stacked_likelihoods(learner, training, folds, penalties, rest)
-    elif stackable and not likelihood and options.lasso_share:
+    elif stackable and not family and options.lasso_share:
         path, totals = _stacked_squares(learner, whole, splits, penalties, rest)
     else:
         path, totals = _fold_by_fold(learner, whole, splits, folds.max() + 1, penalties, rest)
@@ -42,8 +42,8 @@ def validated(
 
 def _no_row_stands_out(training: Training) -> bool:
     """Without one that does, a fold's fit is too far from the whole's to be reached in a step."""
-    farthest = max(training.lines.max(), -training.lines.min())
-    return bool(farthest**2 <= _MOST_OF_A_SPREAD * training.lines.shape[1])
+    farthest = max(training.xt.max(), -training.xt.min())
+    return bool(farthest**2 <= _MOST_OF_A_SPREAD * training.xt.shape[1])
 
 
 def _varies_without_each(y: Floats, folds: Ints) -> bool:
@@ -57,7 +57,7 @@ def _useful(learner: "Learner", path: Path) -> Path:
 
 
 def _fold_by_fold(
-    learner: "Learner", whole: Training | Moments, splits: Splits, folds: int, penalties: Floats, task: Task
+    learner: "Learner", whole: Training | GramMoments, splits: Splits, folds: int, penalties: Floats, task: Task
 ) -> tuple[Path, Floats]:
     path, totals = _useful(learner, learner.path(whole, penalties, task.share(0, folds + 1))), []
     for fold, (rest, score) in enumerate(splits):
@@ -67,11 +67,11 @@ def _fold_by_fold(
 
 
 def _stacked_squares(
-    learner: "Learner", whole: Training | Moments, splits: Splits, penalties: Floats, task: Task
+    learner: "Learner", whole: Training | GramMoments, splits: Splits, penalties: Floats, task: Task
 ) -> tuple[Path, Floats]:
     rests, scores = zip(*splits, strict=True)
     l1, l2 = zip(*(learner.split(rows, penalties) for rows in (whole, *rests)), strict=True)
-    assert isinstance(whole, Moments)
+    assert isinstance(whole, GramMoments)
     path, *others = squares_paths([whole, *rests], l1[0], np.array(l2), task)
     totals = [
         score(*rest.unscaled(own.intercepts, own.slopes), 0)
@@ -83,14 +83,14 @@ def _stacked_squares(
 def _stacked_likelihoods(
     learner: "Learner", training: Training, folds: Ints, penalties: Floats, task: Task
 ) -> tuple[Path, Floats]:
-    assert learner.likelihood
+    assert learner.family
     (l1, l2), held = learner.split(training, penalties), np.append(0, np.bincount(folds)) / len(folds)
     l2 = learner.without(held[:, None], l2)
-    path, *others = likelihood_paths(training, learner.likelihood, folds, l1, l2, task.part(0, 0.9))
+    path, *others = likelihood_paths(training, learner.family, folds, l1, l2, task.part(0, 0.9))
     path, totals = _useful(learner, path), []
     for fold, own in enumerate(others):
         task.progress(0.9 + 0.1 * fold / len(others))
-        score = training.scorer(np.flatnonzero(folds == fold), learner.likelihood.deviance)
+        score = training.scorer(np.flatnonzero(folds == fold), learner.family.deviance)
         totals.append(score(own.intercepts[: len(path.losses)], own.slopes[: len(path.losses)], 0))
     return path, np.array(totals)
 
@@ -98,11 +98,11 @@ def _stacked_likelihoods(
 def _linearised(
     learner: "Learner", training: Training, folds: Ints, penalties: Floats, task: Task
 ) -> tuple[Path, Floats]:
-    assert learner.likelihood
+    assert learner.family
     l1, l2 = learner.split(training, penalties)
     fold_l2 = learner.without(1 / learner.options.folds, l2)
-    if is_stackable(len(training.lines), 1, len(penalties)):
-        path, totals = linearised_path(training, learner.likelihood, folds, l1, l2, fold_l2, task)
+    if is_stackable(len(training.xt), 1, len(penalties)):
+        path, totals = linearised_path(training, learner.family, folds, l1, l2, fold_l2, task)
         return (path := _useful(learner, path)), totals[:, : len(path.losses)]
     path = _useful(learner, learner.path(training, penalties, task.part(0, 0.7)))
-    return path, linearised_losses(training, learner.likelihood, path, l1, fold_l2, folds, task.part(0.7, 1))
+    return path, linearised_losses(training, learner.family, path, l1, fold_l2, folds, task.part(0.7, 1))

@@ -24,7 +24,7 @@ from core.results.notice import Notice, Remedy
 from core.scripting.code import string
 from core.scripting.script import Script
 from core.stats.tests import chi_square
-from core.stats.tests.proportions import exact_shares
+from core.stats.tests.proportions import clopper_pearson
 
 
 def run(options: ProportionOptions, context: Context) -> Result:
@@ -55,7 +55,7 @@ def _chi_squares(shares: Shares) -> list[tuple[str, str, chi_square.ChiSquare]]:
 
 def _one_share(shares: Shares, side: str, confidence: float) -> Findings:
     count, null, level = int(shares.observed[0]), float(shares.expected[0]), shares.names[0]
-    share, low, high = map(float, exact_shares(shares.observed[0], shares.total, confidence, side))
+    share, low, high = map(float, clopper_pearson(shares.observed[0], shares.total, confidence, side))
     p = float(stats.binomtest(count, shares.total, null, side.replace("_", "-")).pvalue)
     size, interval = wording.sided_interval(100 * share, 100 * low, 100 * high, confidence, side, "%")
     gap, expected = Gap.of_shares((share - null, low - null, high - null), confidence, side), words.percent(null, 4)
@@ -93,7 +93,7 @@ def _fit(shares: Shares, confidence: float) -> Findings:
     pearson = tests[0][2]
     w = pearson.effect(shares.total, confidence)
     most = int(np.argmax(np.abs(shares.residuals)))
-    share, low, high = (100 * float(each) for each in exact_shares(shares.observed[most], shares.total, confidence))
+    share, low, high = (100 * float(each) for each in clopper_pearson(shares.observed[most], shares.total, confidence))
     size, interval = wording.sided_interval(share, low, high, confidence, "two_sided", "%")
     misfit, around = words.estimate_with_interval(*w, confidence)
     overall = (

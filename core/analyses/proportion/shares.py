@@ -18,7 +18,7 @@ from core.plots.shown import LEVEL_WIDTH
 from core.results.plot import Axis, Bars, Line, Members, PlotSpec, Rule
 from core.results.table import Heading, Table
 from core.stats.tests.chi_square import adjusted_residuals
-from core.stats.tests.proportions import exact_shares
+from core.stats.tests.proportions import clopper_pearson
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Shares:
         return adjusted_residuals(self.observed, self.expected * self.total)
 
     def table(self, confidence: float) -> Table:
-        share, low, high = (100 * each for each in exact_shares(self.observed, self.total, confidence))
+        share, low, high = (100 * each for each in clopper_pearson(self.observed, self.total, confidence))
         counts = self.expected * self.total
         residual = "How far the count is from that expected, in standard errors. Beyond about ±2 stands out."
         columns = [

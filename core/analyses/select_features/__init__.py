@@ -20,7 +20,6 @@ from core.plots.counts import histogram
 from core.plots.groups import box_plot
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
-from core.results.advice import Advice
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import AddAnalysis, Notice
 from core.results.plot import Axis, PlotSpec
@@ -63,7 +62,12 @@ def _next_step(chosen: list[str], options: FeatureOptions, data: Dataset) -> lis
         label = "Regression" if terms == chosen else f"Regression on the top {len(terms)}"
         remedies.append(AddAnalysis(label, model, {"outcome": outcome.name, "terms": terms}))
     notice = Notice(
-        code="chosen", level="note", title="Use them in", text=Advice.START_ANOTHER, remedies=tuple(remedies)
+        code="chosen",
+        level="note",
+        title="Use them in",
+        text="",
+        advice="Each button starts a new analysis of the chosen columns.",
+        remedies=tuple(remedies),
     )
     return [notice] if chosen else []
 

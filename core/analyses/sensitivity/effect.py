@@ -130,7 +130,7 @@ class Effect:
     def dfbeta(self, fit: Model, task: Task) -> Dfbeta:
         found = self.influence_in(fit).dfbeta(task)
         if self.equation.robust:
-            return replace(found, widening=2 / len(found.change) - found.change**2 / np.nansum(found.change**2))
+            return replace(found, variance_change=2 / len(found.change) - found.change**2 / np.nansum(found.change**2))
         return found
 
 

@@ -47,7 +47,7 @@ class Search:
         return self._towards_zero * (self._side * reading.value - self._margin(reading)) if reading.known else np.nan
 
     def _gains(self, reading: Reading, dfbeta: Dfbeta) -> Floats:
-        return self._towards_zero * (self._side * dfbeta.change + self._margin(reading) * dfbeta.widening / 2)
+        return self._towards_zero * (self._side * dfbeta.change + self._margin(reading) * dfbeta.variance_change / 2)
 
     def fewest(self, dfbeta: Dfbeta, task: Task) -> tuple[Ints, Reading] | None:
         """The table's rows, and the estimate without them."""

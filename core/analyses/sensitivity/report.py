@@ -9,7 +9,6 @@ from core.analyses.sensitivity.variants import Variant
 from core.data.column import Kind
 from core.inference.regression.tables import P_VALUE, interval_columns
 from core.options.models import outcomes_of
-from core.results.advice import Advice
 from core.results.notice import Notice, pack_ids
 from core.results.table import Heading, Table
 
@@ -35,7 +34,7 @@ def sentences(effect: Effect, variants: list[Variant]) -> list[str]:
     said = [f"As fitted, {effect.statement(fitted)}{effect.contrast.averaging}. {conclusion}."]
     checks = [each for each in variants if each.kind in ("errors", "rows") and each.reading.known]
     terms = [each for each in variants if each.kind == "terms" and each.reading.known]
-    same = [each.phrase for each in checks if verdict(fitted, each.reading) == SAME]
+    same = [each for each in checks if verdict(fitted, each.reading) == SAME]
     stands = "stays clear" if fitted.direction else "stays open"
     changes = _changes(fitted, checks)
     if same:
@@ -50,10 +49,10 @@ def sentences(effect: Effect, variants: list[Variant]) -> list[str]:
     return [*said, _picked(effect, variants)]
 
 
-def _fewer(phrases: list[str]) -> list[str]:
+def _fewer(same: list[Variant]) -> list[str]:
     """The check of several rows speaks for that of one."""
-    several = any(phrase.endswith("influential rows") for phrase in phrases)
-    return [phrase for phrase in phrases if not (several and phrase.endswith("influential row"))]
+    several = any(each.key == "influential_rows" for each in same)
+    return [each.phrase for each in same if not (several and each.key == "influential_row")]
 
 
 def _changes(fitted: Reading, variants: list[Variant]) -> str:
@@ -89,13 +88,13 @@ def notices(effect: Effect, variants: list[Variant]) -> list[Notice]:
         count, goal = len(each.removed), _goals(effect)[each.key]
         few = count <= max(_FEW_ROWS, _SMALL_SHARE * len(design.rows)) and each.key == "significance"
         text = f"Refitted without {design.data.name_rows(np.sort(each.removed))}, {effect.statement(each.reading)}."
-        advice = f" {Advice.CHECK_THE_PICKED}"
         found.append(
             Notice(
                 code=f"overturned_{each.key}",
                 level="note",
                 title=f"Removing {words.count(count, 'row')} would {goal}",
-                text=text + " The conclusion rests on very few rows." * few + advice * (not found),
+                text=text + " The conclusion rests on very few rows." * few,
+                advice="Look for mistakes there, but do not exclude rows for what they do to the result." * (not found),
                 packed_row_ids=pack_ids(design.data.row_ids[each.removed]),
                 plot="pulls",
             )

@@ -9,7 +9,6 @@ from core.arrays import Ints
 from core.inference.checks.residuals import MOST_FOR_SHAPIRO, outlier_check, outlying, shapiro_wilk
 from core.inference.group_tests.ranks import USE_RANKS
 from core.inference.group_tests.wording import P
-from core.results.advice import Advice
 from core.results.notice import Notice, level_for, warning
 from core.results.planning import plan_for
 from core.results.table import Heading, Table
@@ -53,7 +52,7 @@ def checks(report: Report, seed: int) -> tuple[list[Notice], Table]:
 
 def _levene(samples: Samples) -> tuple[float, float]:
     """Around the medians. For two groups it is Student's t test, squared."""
-    a, b = (t_tests.Moments.of(np.abs(each.values - each.median)) for each in samples.tested)
+    a, b = (t_tests.SampleMoments.of(np.abs(each.values - each.median)) for each in samples.tested)
     test = t_tests.student(a, b, 0, "two_sided")
     return (test.statistic**2, test.p) if test.se > 1e-12 * (a.mean + b.mean) else (np.nan, np.nan)
 
@@ -112,6 +111,15 @@ def _disagreement(report: Report) -> list[Notice]:
     text = (
         f"The t test ({words.p_statement(report.leading.p)}) and the {report.rank_name} test "
         f"({words.p_statement(report.rank.p)}) point different ways, usually because of skew or a few extreme "
-        f"values. {Advice.REPORT_THE_PLANNED}"
+        f"values."
     )
-    return [Notice(code="tests_disagree", level="note", title="The tests disagree", text=text, plot="data")]
+    return [
+        Notice(
+            code="tests_disagree",
+            level="note",
+            title="The tests disagree",
+            text=text,
+            plot="data",
+            advice="Look at the plot, and report the test that you planned rather than the one that you prefer.",
+        )
+    ]

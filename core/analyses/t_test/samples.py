@@ -17,7 +17,7 @@ from core.errors import UserError
 from core.inference.group_tests.tally import levels_of
 from core.plots.shown import Shown
 from core.stats.ranks import ROUNDING
-from core.stats.tests.t_tests import Moments
+from core.stats.tests.t_tests import SampleMoments
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,8 @@ class Sample:
     values: Floats
 
     @cached_property
-    def moments(self) -> Moments:
-        return Moments.of(self.values)
+    def moments(self) -> SampleMoments:
+        return SampleMoments.of(self.values)
 
     @cached_property
     def ordered(self) -> Floats:

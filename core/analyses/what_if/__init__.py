@@ -75,6 +75,7 @@ def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
             *report.context(profiler, model.title, len(variables), found),
             *[f"Not in the model, and so ignored: {words.quoted_listing(unused)}."] * bool(unused),
         ),
+        advice=("The other columns can be given a panel under “Columns to show”.",) * (len(variables) > len(shown)),
         notices=(report.coverage_notice(profiler, values, breach, offers[2].key),),
         tables=report.tables(profiler, values, found),
     )

@@ -20,7 +20,6 @@ from core.inference.regression.cases import typed_value
 from core.models.base import Predictions
 from core.models.scale import LinkScale, Scale, chances
 from core.options.model_fields import Case
-from core.results.advice import Advice
 from core.results.plot import Axis, PlotSpec, Range
 from core.results.profile import Dial, Profile
 
@@ -90,7 +89,7 @@ class Profiler:
         title += "  ⚠ Outside the data" * bool(self.coverage.outside(frame, 1)[0])
         level = words.percent(self.predictor.confidence, 6)
         shading = ["", f"Shading: {level} CI. ", f"Shading: {level} CI, and paler for one new row. "]
-        caption = f"{Advice.DRAG_A_VALUE} {shading[len(first.intervals)]}Hatched: outside the data."
+        caption = f"{shading[len(first.intervals)]}Hatched: outside the data."
         legend_title = self.predictor.scales[0].noun_and_unit[0] if self.legend else ""
         return PlotSpec(
             Axis(""),
@@ -100,6 +99,7 @@ class Profiler:
             legend_title,
             self.legend,
             caption,
+            advice="Drag a line or click a level.",
             title=title,
             panels=panels,
             own_x=True,

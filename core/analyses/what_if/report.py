@@ -8,7 +8,6 @@ from core.data.column import Kind, with_unit
 from core.design.variable import Variable
 from core.inference.regression.tables import interval_columns
 from core.models.base import Predictions
-from core.results.advice import Advice
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading, Table
 
@@ -30,8 +29,8 @@ def sentences(profiler: Profiler, values: Values, found: Predictions) -> list[st
     sentence = f"{where}, the predicted {scale.average} {scale.noun} is {amounts[0]}."
     if found.one_row:
         low, high = (float(end[0, 0]) for end in found.one_row)
-        ends = words.estimate_with_interval(float(found.value[0, 0]), low, high, predictor.confidence)[1]
-        between = with_unit(ends.partition(" CI ")[2], scale.noun_and_unit[1])
+        _, least, most = words.rounded_alike(float(found.value[0, 0]), low, high)
+        between = with_unit(f"{least} to {most}", scale.noun_and_unit[1])
         sentence += f" About {words.percent(predictor.confidence, 6)} of such rows would fall from {between}."
     return [sentence]
 
@@ -49,8 +48,6 @@ def context(profiler: Profiler, title: str, columns: int, found: Predictions) ->
     said = [f"This is the model {words.quoted(title)}."]
     if columns > _MOST_TOLD:
         said.append("Columns with no value given are at their average, or their commonest level.")
-    if columns > len(profiler.shown):
-        said.append(Advice.SHOW_MORE_PANELS)
     if (effects := profiler.predictor.fit.random_effects) and effects.random:
         said.append("It predicts for an average group; a new row is taken to come from a new group.")
     if profiler.predictor.is_separated:

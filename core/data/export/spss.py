@@ -2,15 +2,13 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyreadstat
 
 from core import words
 from core.data.cells.dates import SPSS_EPOCH
@@ -18,13 +16,13 @@ from core.data.codebook import Code, Codebook
 from core.data.column import SECONDS_A_DAY, Column, Kind
 from core.data.kinds import numbered_levels
 from core.errors import UserError
+from core.isolated import Crashed, isolated
 from core.task import Task
 
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 # In bytes. A name may have 64, which leaves room to number it.
 _LONGEST_NAME, _LONGEST_VALUE_LABEL, _LONGEST_LABEL = 58, 120, 255
-_CELLS_BETWEEN_REPORTS = 50_000
-# More are identifiers or remarks, and pyreadstat holds the GIL for as long as it writes value labels.
+# More are identifiers or remarks.
 _MOST_LABELLED_LEVELS = 5000
 # How SPSS stores a blank. Given NaN instead, pyreadstat asks pandas about every cell of the column.
 _BLANK = -sys.float_info.max
@@ -65,22 +63,19 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
         usual = "scale" if column.is_measured else "nominal"
         measures[name] = book.measure if book.measure in ("nominal", "ordinal", "scale") else usual
     task.progress(0.3)
+    settings = {
+        "column_labels": labels,
+        "variable_value_labels": {name: found for name, found in value_labels.items() if found},
+        "variable_measure": measures,
+        "missing_ranges": missing,
+        "variable_format": formats,
+    }
     try:
-        pyreadstat.write_sav(
-            _watched(frame, task.part(0.3, 1)),
-            path,
-            column_labels=labels,
-            row_compress=True,
-            variable_value_labels={name: found for name, found in value_labels.items() if found},
-            variable_measure=measures,
-            missing_ranges=missing,
-            variable_format=formats,
-        )
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise UserError(
-            f"The table could not be written for SPSS ({error}). Export as CSV or Parquet instead."
-        ) from None
-    task.check()
+        faults = list(isolated("spss:write", (frame, path.absolute(), settings), task))
+    except Crashed:
+        faults = ["it does not fit in memory"]
+    if faults:
+        raise UserError(f"The table could not be written for SPSS ({faults[0]}). Export as CSV or Parquet instead.")
     renamed = [
         f"{words.quoted(c.name)} is {words.quoted(n)}" for n, c in zip(names, columns, strict=True) if n != c.name
     ]
@@ -88,26 +83,6 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
     if as_text := [column.name for column in columns if column.levels and not _suits_value_labels(column)]:
         notes.append(f"Written as text, with levels too many or too long to label: {words.quoted_listing(as_text)}.")
     return notes
-
-
-def _watched(columns: dict[str, Any], task: Task) -> pd.DataFrame:
-    """pyreadstat reports nothing, but it takes the rows from `itertuples`, which can."""
-
-    class Watched(pd.DataFrame):
-        @property
-        def _constructor(self) -> type:
-            return Watched
-
-        def itertuples(self, *arguments: Any, **options: Any) -> Iterator[tuple[Any, ...]]:
-            step = _CELLS_BETWEEN_REPORTS // len(columns) + 1
-            for start in range(0, len(self), step):
-                task.progress(start / len(self))
-                part = [cells[start : start + step].tolist() for cells in columns.values()]
-                # Row by row, since Python offers the GIL only between its own steps.
-                yield from (row for row in zip(*part, strict=True))
-
-    texts = {name: cells.to_pandas() for name, cells in columns.items() if isinstance(cells, pa.Array)}
-    return Watched(columns | texts, copy=False)
 
 
 def _suits_value_labels(column: Column) -> bool:

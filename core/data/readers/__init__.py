@@ -12,10 +12,10 @@ from pathlib import Path
 
 from core import words
 from core.data.dataset import Dataset
-from core.data.readers.base import Damaged, ReadChoices, Reading, Request, Undecided, Unreadable
+from core.data.readers.base import ReadChoices, Reading, Request
 from core.data.readers.formats import FILE_TYPES, SUFFIXES, choices_for, reader_for
 from core.data.readers.limits import check_bytes
-from core.errors import UserError
+from core.errors import Damaged, Undecided, Unreadable, UserError
 from core.task import Cancelled, Task
 
 __all__ = [

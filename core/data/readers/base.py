@@ -13,6 +13,7 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset, StepNote
 from core.data.decimals import without_noise
 from core.data.readers.suspects import with_suspects
+from core.errors import Unreadable
 from core.task import Task
 
 _BYTES_AT_ONCE = 2**22
@@ -59,18 +60,6 @@ class Reading:
     sheets: tuple[str, ...] = ()
     # The first rows of a text file or a sheet as they stand, for pointing at the header.
     top_rows: Sequence[Sequence[str]] = ()
-
-
-class Unreadable(Exception):
-    """Its text follows the file's name in a sentence, and gives the cause and the way out."""
-
-
-class Undecided(Unreadable):
-    """Other choices may mend it."""
-
-
-class Damaged(Exception):
-    """The file breaks its own format, as by ending early."""
 
 
 def loaded(file: Any, size: int, task: Task) -> memoryview:

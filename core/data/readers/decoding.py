@@ -2,12 +2,13 @@
 
 import codecs
 import locale
+import re
 
-import charset_normalizer
+import chardetng_py
 import numpy as np
 
 from core import words
-from core.data.readers.base import Undecided, Unreadable
+from core.errors import Undecided, Unreadable
 from core.task import Task
 
 # For a preview to offer.
@@ -30,24 +31,22 @@ ENCODINGS = {
     "cp950": "Traditional Chinese",
     "cp949": "Korean",
 }
+# On the web, whose names the library uses, these stand for Windows's wider encodings.
+_WIDER = {"shift_jis": "cp932", "gbk": "gb18030", "big5": "cp950", "euc-kr": "cp949", "windows-874": "cp874"}
 _BLOCK_BYTES = 2**22
 _SAMPLE_BYTES = 2**16
-_MOST_MESS = 0.2
 
 
 def encoding_of(content: memoryview) -> str | None:
     """None if it is all ASCII, which needs no choice."""
+    if bytes(content[:2]) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # The library leaves this mark to a decoder.
+        return "utf-16"
     if not (sample := _telling_part(content)):
         return None
-    likely = [codecs.lookup(name).name for name in ("utf-8", "utf-16", locale.getencoding(), "cp1252", "cp1251")]
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=likely, preemptive_behaviour=False, threshold=99)
-    mess = {codecs.lookup(match.encoding).name: match.chaos for match in matches}
-    # Emoji and symbols look like mess, but valid UTF-8 is hardly ever anything else.
-    mess = {name: chaos for name, chaos in mess.items() if name == "utf-8" or chaos < _MOST_MESS}
-    if not mess:
-        raise Unreadable("is not text in a usual encoding. Choose its encoding, or save it again as CSV UTF-8.")
-    # The library's own ranking guesses at the language, which a table has too few words for: it reads Zürich as Zьrich.
-    return min(mess, key=lambda name: (name != "utf-8", mess[name], likely.index(name)))
+    # A table has few words to judge by, so the computer's country is a hint, as a web page's domain would be.
+    country = re.search("_([A-Z]{2})\\b", locale.getlocale()[0] or "")
+    found = chardetng_py.detect(sample, allow_utf8=True, tld=country and country[1].lower().encode())
+    return _WIDER.get(found.lower()) or codecs.lookup(found).name
 
 
 def _telling_part(content: memoryview) -> bytes:

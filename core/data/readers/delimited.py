@@ -15,7 +15,7 @@ from core import words
 from core.data.cells.plain import plain_numbers
 from core.data.cells.rules import Rules
 from core.data.dataset import StepNote
-from core.data.readers.base import Reading, Request, Undecided, Unreadable, loaded, table_of
+from core.data.readers.base import Reading, Request, loaded, table_of
 from core.data.readers.decoding import ENCODINGS, as_utf8, encoding_of, to_a_character
 from core.data.readers.grid import columns_of, filled_rows, table_from_grid
 from core.data.readers.header import TOP_ROWS, Header, header_in
@@ -23,6 +23,7 @@ from core.data.readers.limits import check_shape
 from core.data.readers.records import Block, UnclosedQuote, line_end, records, split
 from core.data.readers.separator import SEPARATORS, separator_of
 from core.data.stray_quotes import with_strays_quoted
+from core.errors import Undecided, Unreadable
 
 _PREVIEW_BYTES = 2**24
 _TOP_BYTES, _FEWEST_TOP_ROWS = 2**19, 8

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.data.readers.base import Unreadable
+from core.errors import Unreadable
 
 # The name for a file dialog, the reader's module, and the suffixes.
 _FORMATS = (

@@ -8,8 +8,10 @@ from itertools import pairwise, zip_longest
 from core import words
 from core.data.cells.decide import looks_measured
 from core.data.cells.rules import is_filled
-from core.data.readers.base import ReadChoices, Unreadable
-from core.data.readers.stacked_names import Merge, Rows, stacked_names
+from core.data.readers.base import ReadChoices
+from core.data.readers.stacked_names import Rows, stacked_names
+from core.errors import Unreadable
+from core.isolated.sheet_marks import Merge
 
 TOP_ROWS = 200
 _COLUMNS_JUDGED = 60

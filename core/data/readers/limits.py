@@ -4,7 +4,7 @@ import zipfile
 
 import numpy as np
 
-from core.data.readers.base import Unreadable
+from core.errors import Unreadable
 
 MOST_BYTES = 4 * 2**30
 MOST_ROWS = 50_000_000
@@ -24,8 +24,10 @@ def check_memory(size: int) -> None:
     np.empty(size, np.uint8)
 
 
-def check_archive(archive: zipfile.ZipFile) -> None:
-    check_bytes(sum(member.file_size for member in archive.infolist()), "unpacks to")
+def check_archive(archive: zipfile.ZipFile) -> int:
+    """Gives the bytes that it unpacks to."""
+    check_bytes(size := sum(member.file_size for member in archive.infolist()), "unpacks to")
+    return size
 
 
 def check_shape(rows: int, columns: int) -> None:

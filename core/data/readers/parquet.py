@@ -9,9 +9,10 @@ import pyarrow.parquet as pq
 
 from core.data.column import Column, Kind
 from core.data.kinds import converted
-from core.data.readers.base import Damaged, Reading, Request
+from core.data.readers.base import Reading, Request
 from core.data.readers.limits import check_bytes, check_shape
 from core.data.readers.stored import column_from_arrow, table_from_stored
+from core.errors import Damaged
 from core.late import late
 from core.parallel import mapped
 

@@ -15,7 +15,7 @@ from rdata.parser import CharFlags, RObject, RObjectType
 from core import words
 from core.data.cells.text import as_list, blanked
 from core.data.column import Column, Kind
-from core.data.readers.base import Reading, Request, Undecided, Unreadable, chosen_sheet, sheet_notes
+from core.data.readers.base import Reading, Request, chosen_sheet, sheet_notes
 from core.data.readers.limits import check_shape
 from core.data.readers.r_parsing import LongText, parsed
 from core.data.readers.stored import (
@@ -26,6 +26,7 @@ from core.data.readers.stored import (
     table_from_stored,
     with_levels,
 )
+from core.errors import Undecided, Unreadable
 
 _PLAIN_TYPES = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
 _UTF8, _LATIN1 = CharFlags.UTF8.value, CharFlags.LATIN1.value

@@ -16,8 +16,8 @@ from rdata.parser import DEFAULT_ALTREP_MAP, RData, RObject, RObjectInfo, RObjec
 from rdata.parser._xdr import ParserXDR
 
 from core.arrays import Ints
-from core.data.readers.base import Damaged
 from core.data.readers.limits import check_bytes, check_memory, check_shape
+from core.errors import Damaged
 from core.parallel import mapped
 from core.task import Task
 

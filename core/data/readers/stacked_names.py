@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from core.data.cells.decide import looks_measured
+from core.isolated.sheet_marks import Merge
 
 Rows = Sequence[Sequence[str]]
-# The first and the last cell of a merged range, as rows and columns from 0.
-Merge = tuple[tuple[int, int], tuple[int, int]]
 # What SurveyMonkey puts under a question that has no items.
 _NO_ITEM = ("Response", "Open-Ended Response")
 _MOST_ROWS, _ROWS_JUDGED = 4, 50

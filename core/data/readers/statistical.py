@@ -23,10 +23,11 @@ from core.data.codebook import Code, Codebook
 from core.data.column import SECONDS_A_DAY, Column, Kind
 from core.data.dataset import StepNote
 from core.data.decimals import as_decimals, from_single_precision
-from core.data.readers.base import Damaged, Reading, Request, Undecided, chosen_sheet, sheet_notes
+from core.data.readers.base import Reading, Request, chosen_sheet, sheet_notes
 from core.data.readers.limits import check_shape
 from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored
 from core.data.readers.transport import members_of
+from core.errors import Damaged, Undecided
 from core.task import Task
 
 _BYTES_BETWEEN_REPORTS = 2**18

@@ -8,7 +8,7 @@ from core import words
 from core.arrays import Floats
 from core.data.cells.rules import DecimalMark
 from core.data.cells.text import flags, trimmed, whole
-from core.data.readers.base import Undecided
+from core.errors import Undecided
 
 # A sheet's own numbers are never written like the first, and have no comma.
 _EITHER, _OWN = r"^-?[1-9]\d{0,2}[.,]\d{3}$", r"^-?\d+(\.\d+)?(e[-+]\d+)?$"

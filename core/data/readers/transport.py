@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.data.readers.base import Damaged
+from core.errors import Damaged
 from core.task import Task
 
 # The layout is that of SAS's paper TS-140: cards of 80 bytes, of which three open the library.

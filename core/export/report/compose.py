@@ -12,14 +12,13 @@ from core.data.row_names import with_row_names, without_row_names
 from core.errors import message_for
 from core.export.report import methods
 from core.export.report.document import Block, Exhibit, Paragraph, Report, Span
-from core.export.report.exhibits import Render, figure_of, grid_of, on_paper
+from core.export.report.exhibits import Render, figure_of, grid_of
 from core.export.report.parts import Content, Part, chosen_parts, parts_of
 from core.export.report.style import Style
 from core.fingerprint import fingerprint
 from core.project.engine import Engine, inputs_of, own_steps, stepped
 from core.project.project import Entry, Project
 from core.project.report_plan import AnalysisItem, HeadingItem, Item, MethodsItem, NoteItem
-from core.results.advice import without_advice
 from core.results.findings import Findings, PlotOffer
 from core.results.look import PlotLook
 from core.results.notice import Notice
@@ -168,7 +167,7 @@ def default_title(project: Project) -> str:
 
 def sentences(findings: Findings, style: Style, why: bool = True) -> list[Paragraph]:
     small_print = " ".join([*findings.context, findings.why * why])
-    texts = (on_paper(text, style) for text in (*findings.sentences, small_print))
+    texts = (style.text(text.strip()) for text in (*findings.sentences, small_print))
     return [Paragraph.of("body", text) for text in texts if text]
 
 
@@ -176,7 +175,7 @@ def checks(notices: Iterable[Notice], style: Style) -> list[Paragraph]:
     """Warnings first, and then in one line all that passed."""
 
     def line(level: str, text: str) -> Paragraph:
-        return Paragraph("bullet", (Span(f"{_VERDICTS[level]}:", bold=True), Span(f" {on_paper(text, style)}")))
+        return Paragraph("bullet", (Span(f"{_VERDICTS[level]}:", bold=True), Span(f" {style.text(text)}")))
 
     ordered = sorted(notices, key=lambda notice: notice.level != "warning")
     lines = [line(each.level, f"{each.title}. {each.text}") for each in ordered if _is_told(each)]
@@ -185,7 +184,7 @@ def checks(notices: Iterable[Notice], style: Style) -> list[Paragraph]:
 
 
 def _is_told(notice: Notice) -> bool:
-    return notice.level != "passed" and bool(without_advice(notice.text))
+    return notice.level != "passed" and bool(notice.text)
 
 
 def numbered(blocks: Iterable[Block]) -> tuple[Block, ...]:

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from core import words
 from core.data.dataset import Dataset
 from core.export.report.document import MARGIN, Drawing, Figure, Grid, Span, Spans
-from core.export.report.style import PLAIN, Style
+from core.export.report.style import Style
 from core.plots.styled import styled
-from core.results.advice import without_advice
 from core.results.look import PlotLook
 from core.results.plot import Axis, Handle, Layer, PlotSpec, Points
 from core.results.table import ShownTable, Table
@@ -28,10 +27,6 @@ class _Column(NamedTuple):
     # Its heading comes first.
     cells: list[str]
     worded: bool
-
-
-def on_paper(text: str, style: Style) -> str:
-    return style.text(without_advice(text))
 
 
 def _cell(shown: ShownTable, line: int, place: int, style: Style) -> str:
@@ -53,15 +48,15 @@ def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     if table.sideways and len(table.row_keys) == 1:
         columns[0].cells[0], columns[1].cells[0] = "Measure", "Value"
     if not whole:
+        columns = _with_intervals_joined(columns, table, style) if style.apa and not table.sideways else columns
         columns = [column for place, column in enumerate(columns) if not place or any(column.cells[1:])]
-        columns = _with_intervals_joined(columns, style) if style.apa else columns
     headings, *lines = zip(*(column.cells for column in columns), strict=True)
     sizes = (height, shown.height, "line"), (width, shown.width, "column")
     cut = [f"{some - 1} of {words.count(every - 1, noun)}" for some, every, noun in sizes if some < every]
     rest = f" The first {words.listing(cut)} are shown. The workbook of tables has them all." if cut else ""
     return Grid(
         title=style.text(table.title),
-        note=on_paper(table.note + rest, style),
+        note=style.text((table.note + rest).strip()),
         headings=tuple(_heading(text, style, not place or table.sideways) for place, text in enumerate(headings)),
         lines=tuple(lines),
         worded=tuple(column.worded for column in columns),
@@ -69,14 +64,14 @@ def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     )
 
 
-def _with_intervals_joined(columns: list[_Column], style: Style) -> list[_Column]:
-    """ "95% CI from" and "to" become one column, such as [1.34, 2.34]."""
-    joined, comma = list[_Column](), ";" if style.comma else ","
-    for column in columns:
-        if joined and column.cells[0] == "to" and (low := joined[-1].cells)[0].endswith(" from"):
-            ends = zip(low[1:], column.cells[1:], strict=True)
+def _with_intervals_joined(columns: list[_Column], table: Table, style: Style) -> list[_Column]:
+    """An interval's two ends become one column, such as [1.34, 2.34]."""
+    joined, comma = columns[:2], ";" if style.comma else ","
+    for before, column in zip(table.headings, columns[2:], strict=False):
+        if before.interval:
+            ends = zip(joined[-1].cells[1:], column.cells[1:], strict=True)
             cells = (f"[{a or '—'}{comma} {b or '—'}]" if a or b else "" for a, b in ends)
-            joined[-1] = _Column([re.sub("%$", "% interval", low[0].removesuffix(" from")), *cells], False)
+            joined[-1] = _Column([style.text(before.interval.name), *cells], False)
         else:
             joined.append(column)
     return joined
@@ -101,7 +96,7 @@ def figure_of(title: str, plain: PlotSpec, look: PlotLook, data: Dataset, style:
     _ = drawing.spec.ranges  # A pass over every point, which the window's thread should be spared.
     return Figure(
         title=spec.title if look.title else style.text(title),
-        note=on_paper(spec.caption + " × marks an excluded row." * _has_crosses(spec), PLAIN),
+        note=(spec.caption + " × marks an excluded row." * _has_crosses(spec)).strip(),
         width=width,
         height=height,
         picture=render(drawing, width, height),

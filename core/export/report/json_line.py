@@ -70,5 +70,5 @@ def _findings_facts(findings: Findings) -> dict[str, Any]:
     return {
         "tables": {table.key: table.as_json() for table in findings.tables},
         "summary": findings.summary,
-        "notices": [{"code": n.code, "text": n.text} for n in findings.notices if n.level != "passed"],
+        "notices": [{"code": n.code, "text": n.on_screen} for n in findings.notices if n.level != "passed"],
     }

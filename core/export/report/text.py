@@ -22,7 +22,7 @@ def run_text(run: Run) -> str:
 
 
 def findings_text(findings: Findings, style: Style = PLAIN) -> str:
-    notices = [f"{_MARKS[notice.level]} {notice.title}. {notice.text}" for notice in findings.notices]
+    notices = [f"{_MARKS[notice.level]} {notice.title}. {notice.on_screen}" for notice in findings.notices]
     parts = [style.text("\n".join(lines)) for lines in (findings.prose, notices)]
     return "\n\n".join(filter(None, [*parts, *(_table_text(table, style) for table in findings.tables)]))
 

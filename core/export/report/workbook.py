@@ -10,7 +10,6 @@ import xlsxwriter
 from core import words
 from core.errors import UserError
 from core.export.report.document import Grid, Paragraph, Report, plain
-from core.export.report.exhibits import on_paper
 from core.export.report.style import Style
 from core.results.table import ShownTable
 from core.task import Task
@@ -65,7 +64,7 @@ def _fill(sheet: Any, grid: Grid, section: str, style: Style, look: Any, task: T
                 sheet.write_number(_FIRST_LINE + line, place, number, look(**ruled, num_format=_format_like(text)))
             widest = max(widest, len(text))
         sheet.set_column(place, place, min(widest + 3, _WIDEST))
-    sheet.write_string(_FIRST_LINE + shown.height + 1, 0, on_paper(grid.table.note, style))
+    sheet.write_string(_FIRST_LINE + shown.height + 1, 0, style.text(grid.table.note))
     sheet.freeze_panes(_FIRST_LINE + 1, 1)
 
 

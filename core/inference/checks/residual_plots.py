@@ -80,12 +80,12 @@ class ResidualPlots:
     def _leverage(self, task: Task) -> PlotSpec:
         influence = self.influence
         # A row that the fit must pass through has no standardised residual, but is the one most worth seeing.
-        y = np.where(influence.decisive, 0, influence.standardized)
+        y = np.where(influence.unit_leverage, 0, influence.standardized)
         leverage = np.linspace(1e-3, 1, 100) * min(1.1 * influence.leverage.max(), 1)
         limit = np.sqrt(influence.solution.rank * (1 - leverage) / leverage)
         layers: list[Layer] = [Rule(0), Line(leverage, limit, role="guide"), Line(leverage, -limit, role="guide")]
         layers += named_points(
-            self.fit.design, influence.leverage, y, np.where(influence.decisive, np.inf, influence.cooks_distance)
+            self.fit.design, influence.leverage, y, np.where(influence.unit_leverage, np.inf, influence.cooks_distance)
         )
         caption = "Rows far to the right and far from zero pull the fit. Any dashed curve marks a Cook's distance of 1."
         return self._spec("Leverage", "Standardised residual", layers, caption)

@@ -10,13 +10,12 @@ from core.data.dataset import Dataset
 from core.design.design import Design
 from core.inference.checks.collinearity import removal
 from core.inference.checks.evidence import OBSERVED
+from core.late import late
 from core.models.equation import Equation
 from core.options.terms import Term
-from core.results.advice import Advice
 from core.results.notice import ExcludeRows, Notice, Remedy, level_for, pack_ids, warning
 from core.stats.linear.influence import Influence
 from core.stats.sampling import at_most, largest
-from core.stats.shapiro import shapiro
 
 MOST_FOR_SHAPIRO = 5000
 # The chance that a sound model has any row called an outlier, or is called not bell-shaped; and influential.
@@ -60,12 +59,13 @@ def surprise_needed(leverage: Floats, rows: Ints) -> Floats:
     return _FALSE_INFLUENCE * np.maximum(leverage[rows] ** 2 / (leverage @ leverage), 0.1 / len(leverage))
 
 
-def _about_rows(data: Dataset, rows: Ints, code: str, title: str, text: str, plot: str) -> Notice:
+def _about_rows(data: Dataset, rows: Ints, code: str, title: str, text: str, advice: str, plot: str) -> Notice:
     return Notice(
         code=code,
         level="warning",
         title=title if len(rows) == 1 else f"{title}s",
         text=f"{words.capitalised(data.name_rows(rows))} {text}",
+        advice=advice,
         packed_row_ids=pack_ids(data.row_ids[rows]),
         plot=plot,
         remedies=(ExcludeRows("Exclude"),),
@@ -77,14 +77,17 @@ def outlier_check(data: Dataset, rows: Ints, plot: str) -> Notice:
         text = "No row stands far apart from the rest."
         return Notice(code="outlier", level="passed", title="No outliers", text=text, plot=plot)
     one = len(rows) == 1
-    advice = Advice.CHECK_THE_OUTLIER if one else Advice.CHECK_THE_OUTLIERS
-    text = f"{'lies' if one else 'lie'} much further out than the others. {advice}"
-    return _about_rows(data, rows, "outlier", "Outlier", text, plot)
+    advice = (
+        f"Check {'it' if one else 'them'} for a typing or measuring error, and exclude a row only for a reason that "
+        "you can report."
+    )
+    text = f"{'lies' if one else 'lie'} much further out than the others."
+    return _about_rows(data, rows, "outlier", "Outlier", text, advice, plot)
 
 
 def influence_check(design: Design, influence: Influence, swaying: Ints) -> Notice:
     """`swaying` are the positions of rows that move the fit far, against what the other rows suggest."""
-    cook, found = influence.cooks_distance, np.union1d(swaying, np.flatnonzero(influence.decisive))
+    cook, found = influence.cooks_distance, np.union1d(swaying, np.flatnonzero(influence.unit_leverage))
     if not len(found):
         most = largest(cook, 1)
         named = words.capitalised(design.data.name_rows(design.rows[most]))
@@ -92,22 +95,26 @@ def influence_check(design: Design, influence: Influence, swaying: Ints) -> Noti
             text = f"No one row decides the result. {named} matters most."
             return Notice(code="influential", level="passed", title="No row dominates", text=text, plot="leverage")
         text = "has unusual values and therefore much pull, though it does not clearly go against the other rows."
-        notice = _about_rows(design.data, design.rows[most], "influential", "A row with much pull", text, "leverage")
+        notice = _about_rows(
+            design.data, design.rows[most], "influential", "A row with much pull", text, "", "leverage"
+        )
         return msgspec.structs.replace(notice, level="note")
     found = found[np.argsort(-np.nan_to_num(cook[found], nan=np.inf), kind="stable")]
     one = len(found) == 1
     text = (
         f"{'has' if one else 'each have'} so much pull that part of the result rests on {'it' if one else 'one row'} "
-        f"alone. {Advice.TRY_WITHOUT_IT if one else Advice.TRY_WITHOUT_THEM}"
+        "alone."
     )
-    return _about_rows(design.data, design.rows[found], "influential", "Influential row", text, "leverage")
+    advice = f"See whether your conclusion holds without {'it' if one else 'them'}."
+    return _about_rows(design.data, design.rows[found], "influential", "Influential row", text, advice, "leverage")
 
 
 def shapiro_wilk(values: Floats, seed: int) -> tuple[float, float]:
     values = values[at_most(MOST_FOR_SHAPIRO, len(values), seed)]
     if len(values) < 3 or not np.ptp(values):
         return np.nan, np.nan
-    return shapiro(values / np.ptp(values))
+    w, p = late("scipy.stats").shapiro(values / np.ptp(values))
+    return float(w), float(p)
 
 
 def bell_shape_check(

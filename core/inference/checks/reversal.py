@@ -9,7 +9,6 @@ from core.errors import UserError
 from core.inference.effects.contrasts import Contrast
 from core.models.base import Regression
 from core.options.terms import Term, term_label
-from core.results.advice import Advice
 from core.results.notice import Notice
 from core.stats.linear.least_squares import LeastSquares
 from core.task import Task
@@ -65,6 +64,12 @@ def _confirmed(fit: Regression, term: Term, place: int, cause: Term, confidence:
     alike = f"with the same {words.listing(others)}" if len(others) < 4 else "alike in the other columns"
     text = (
         f"Taken alone, {before}. But among rows {alike}, {after}. That is {'mainly ' * (len(fit.design.terms) > 2)}"
-        f"because {name} goes with {other}. Both are true. {Advice.REPORT_EITHER}"
+        f"because {name} goes with {other}. Both are true."
     )
-    return Notice(code="reversal", level="note", title=f"The effect of {name} reverses with {other}", text=text)
+    return Notice(
+        code="reversal",
+        level="note",
+        title=f"The effect of {name} reverses with {other}",
+        text=text,
+        advice="Report the one that answers your question.",
+    )

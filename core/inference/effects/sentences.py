@@ -89,6 +89,10 @@ def changes(fit: Equation, effect: Effect, subject: str, sized: Sized, confidenc
     return f"{opening}{subject} {words.listing(clauses)}" if clauses else ""
 
 
+def if_no_terms(fit: Model) -> tuple[str, ...]:
+    return () if fit.predictors else ("Add columns to “Explain with” to see what goes with higher or lower values.",)
+
+
 def inseparable(variable: Variable) -> str:
     return f"The data cannot separate {variable.column.noun} from the other columns in the model."
 

@@ -9,7 +9,7 @@ from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.plots.shown import LEVEL_WIDTH, dodge, tip
 from core.results.plot import Axis, Bars, Intervals, Members, PlotSpec
-from core.stats.tests.proportions import exact_shares, wilson
+from core.stats.tests.proportions import clopper_pearson, wilson
 
 _MOST_INTERVALS = 200
 
@@ -41,6 +41,6 @@ def share_bars(
     spec = PlotSpec(x, Axis(y_label), (bars,), data.row_ids, *(legend or ("", ())))
     if counts.size > _MOST_INTERVALS:
         return spec
-    low, high = exact_shares(flat, totals, confidence)[1:] if exact else wilson(flat, totals, confidence)
+    low, high = clopper_pearson(flat, totals, confidence)[1:] if exact else wilson(flat, totals, confidence)
     caption = f"With {'exact ' * exact}{words.percent(confidence, 6)} confidence intervals."
     return replace(spec.adding(Intervals(middle, 100 * flat / totals, 100 * low, 100 * high)), caption=caption)

@@ -11,7 +11,6 @@ from core.design.design import Design
 from core.models.base import Model
 from core.models.equation import Equation
 from core.options.terms import Term, term_label
-from core.results.advice import Advice
 from core.results.table import Heading, Style, Table
 from core.stats.adjust import ADJUSTMENTS, adjusted
 from core.stats.estimates import Estimates
@@ -53,13 +52,9 @@ COOKS = Heading("cooks_d", "Cook's distance", "How far the fit moves without thi
 def interval_columns(
     low: Floats, high: Floats, confidence: float, key: str = "ci", about: str = "", style: Style = "estimate"
 ) -> Columns:
-    name = f"{words.percent(confidence, 6)} {key[-2:].upper()}"
-    name = f"Robust {name}" if key.startswith("robust") else name
+    name = f"{'Robust ' * key.startswith('robust')}{{}} {key[-2:].upper()}"
     about = about or "The range of true values that the data are reasonably consistent with."
-    return [
-        (Heading(f"{key}_low", f"{name} from", about, style), low),
-        (Heading(f"{key}_high", "to", about, style), high),
-    ]
+    return list(zip(Heading.of_interval(key, name, confidence, about, style), (low, high), strict=True))
 
 
 def estimate_columns(estimates: Estimates, confidence: float, about: str) -> Columns:
@@ -115,15 +110,21 @@ def correlation_tables(fit: Equation) -> list[Table]:
 
 def influence_table(design: Design, influence: Influence | MultinomialInfluence, residuals: Columns) -> Table:
     """`residuals` have a value for every row used."""
-    data, decisive = design.data, np.flatnonzero(influence.decisive)[:_INFLUENTIAL_ROWS]
-    top = np.array(list(dict.fromkeys([*decisive, *largest(influence.cooks_distance, _INFLUENTIAL_ROWS)])))
+    data, unit_leverage = design.data, np.flatnonzero(influence.unit_leverage)[:_INFLUENTIAL_ROWS]
+    top = np.array(list(dict.fromkeys([*unit_leverage, *largest(influence.cooks_distance, _INFLUENTIAL_ROWS)])))
     rows = design.rows[top]
     whole = [(COOKS, influence.cooks_distance), (LEVERAGE, influence.leverage), *residuals]
     columns = [(heading, values[top]) for heading, values in whole]
     names = [(str(row + 1), data.row_name(row)) for row in rows]
-    note = f"The rows that pull the fit most. {Advice.CLICK_A_ROW}"
     return Table.of(
-        "influence", "Influential rows", "Row", names, columns, note=note, row_ids=tuple(data.row_ids[rows].tolist())
+        "influence",
+        "Influential rows",
+        "Row",
+        names,
+        columns,
+        note="The rows that pull the fit most.",
+        advice="Click one to select it.",
+        row_ids=tuple(data.row_ids[rows].tolist()),
     )
 
 
@@ -134,8 +135,11 @@ def smaller_model_table(
     columns = [*tests, (Heading("aic_change", "AIC change", about, "statistic"), aic_change)]
     lacking = words.listing([term_label(term) for term in dropped])
     note = f"The smaller model lacks {lacking}, and uses the same {len(design.rows):,} rows."
-    note = note if dropped else f"The two models are the same. {Advice.UNTICK_TERMS}"
-    return Table.of("model_comparison", "Against a smaller model", "", rows, columns, note=note, unfolded=True)
+    note = note if dropped else "The two models are the same."
+    advice = "Untick the terms to be tested." * (not dropped)
+    return Table.of(
+        "model_comparison", "Against a smaller model", "", rows, columns, note=note, advice=advice, unfolded=True
+    )
 
 
 AUC = Heading("auc", "AUC", "How often an event gets a higher chance than a non-event: 0.5 is a coin's toss.", "ratio")

@@ -13,19 +13,21 @@ from core.data.dataset import Dataset
 from core.design.wide import WideDesign
 from core.inference.regression.saved import RowValues, column_offers
 from core.models.regularized import RegularizedFit
-from core.results.advice import Advice
 from core.results.findings import ColumnOffer, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.planning import plan_for
 from core.results.plot import Axis, Band, Handle, Layer, Line, PlotSpec, Points
 from core.results.table import Heading, Table
-from core.stats.penalized.folds import Curve
+from core.stats.penalized.folds import ValidationCurve
 from core.task import Task
 
 NO_P_VALUES = (
     "There are no p-values or intervals, because choosing and shrinking on the same rows would make them false."
 )
 _NAMED_PATHS, _MOST_PATHS = 6, 60
+LEAST_SKILL = 0.005
+UNFLATTERED = "“Compare for prediction” allows for that."
+_DRAG = "Drag the upright line to choose the model."
 
 
 def title_of(method: str, outcomes: Sequence[str | None]) -> str:
@@ -37,7 +39,7 @@ def amount(value: float, outcome: Column) -> str:
 
 
 def against_baseline(skill: float, of: str, baseline: str = "the average") -> str:
-    if skill < 0.005:
+    if skill < LEAST_SKILL:
         return f"no better than always guessing {baseline}"
     return f"{words.percent(min(skill, 0.99999))} less {of} than always guessing {baseline}"
 
@@ -70,7 +72,7 @@ def _per_sd(slopes: Floats, spread: Floats) -> Floats:
     return slopes * np.where(np.isinf(spread), 0, spread)
 
 
-def skill_check(curve: Curve, error: float, plot: str, predictors: int) -> Notice:
+def skill_check(curve: ValidationCurve, error: float, plot: str, predictors: int) -> Notice:
     """The curve starts with a model that knows next to nothing."""
     if error + curve.se[curve.mean.argmin()] < curve.mean[0]:
         text = "On held-out rows it does better than guessing, by more than one standard error."
@@ -92,7 +94,7 @@ def simpler(fewer: int, now: int, noun: str) -> list[Notice]:
 
 
 def flattery(chosen: str) -> str:
-    return f"The same rows chose {chosen}, which flatters the error a little. {Advice.COMPARE_UNFLATTERED}"
+    return f"The same rows chose {chosen}, which flatters the error a little."
 
 
 def coefficient_table(fit: RegularizedFit, spread: Floats, *more: tuple[Heading, Floats], scale: str = "") -> Table:
@@ -127,14 +129,15 @@ def path_plot(design: WideDesign, axis: Axis, at: Floats, slopes: Floats, now: F
         Axis("Coefficient per SD", limits=(low - margin, high + margin)),
         (*layers, handle),
         legend=tuple(design.predictor_names[place][1] for place in named),
-        caption=f"Each line is one predictor. {Advice.DRAG_THE_MODEL}{some}",
+        caption=f"Each line is one predictor.{some}",
+        advice=_DRAG,
     )
 
 
-def curve_plot(axis: Axis, at: Floats, curve: Curve, loss: str, handle: Handle) -> PlotSpec:
+def curve_plot(axis: Axis, at: Floats, curve: ValidationCurve, loss: str, handle: Handle) -> PlotSpec:
     layers = Band(at, curve.mean - curve.se, curve.mean + curve.se), Line(at, curve.mean), handle
-    caption = f"The error on held-out rows, give or take one standard error. Lower is better. {Advice.DRAG_THE_MODEL}"
-    return PlotSpec(axis, Axis(loss), layers, caption=caption)
+    caption = "The error on held-out rows, give or take one standard error. Lower is better."
+    return PlotSpec(axis, Axis(loss), layers, caption=caption, advice=_DRAG)
 
 
 def observed_plot(data: Dataset, rows: Ints, outcome: Column, predicted: Floats, caption: str) -> PlotSpec:

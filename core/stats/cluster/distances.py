@@ -1,4 +1,4 @@
-"""Distances between the lines of a matrix."""
+"""Distances between the rows of a matrix."""
 
 from dataclasses import dataclass, replace
 from typing import Literal

@@ -5,7 +5,7 @@ import numpy as np
 from core.arrays import Floats
 from core.late import late
 from core.stats.cluster.partitions import spans
-from core.stats.cluster.starts import Cloud, Split, means_from, nearest
+from core.stats.cluster.starts import Split, WeightedPoints, means_from, nearest
 from core.task import Task
 
 _ROUNDS_A_START, _MOST_ROUNDS = 300, 5000
@@ -16,11 +16,12 @@ _ROWS_BEFORE_SHORT_CUT = 10**7
 
 
 def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: int, task: Task) -> Split:
+    """The best of `starts` fuzzy splits of the rows of `x`, with each row's memberships."""
     random = np.random.default_rng(abs(seed))
-    cloud = Cloud.standing_for(x, clusters, random)
-    spread = np.sqrt(np.average(np.sum(cloud.lines**2, axis=0), weights=cloud.weights))
+    cloud = WeightedPoints.standing_for(x, clusters, random)
+    spread = np.sqrt(np.average(np.sum(cloud.xt**2, axis=0), weights=cloud.weights))
 
-    def settled(parts: list[Cloud], centres: Floats, tolerance: float, rounds: int) -> tuple[Floats, bool]:
+    def settled(parts: list[WeightedPoints], centres: Floats, tolerance: float, rounds: int) -> tuple[Floats, bool]:
         moving = np.arange(len(centres))
         for _ in range(rounds):
             task.check()
@@ -32,7 +33,7 @@ def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: 
                 break
         return centres, not len(moving)
 
-    def objective(part: Cloud, centres: Floats) -> float:
+    def objective(part: WeightedPoints, centres: Floats) -> float:
         gaps = part.gaps(centres).clip(0)
         return float(np.sum(_memberships(gaps, fuzziness) ** fuzziness * gaps, axis=0) @ part.weights)
 
@@ -42,7 +43,7 @@ def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: 
 
     found = cloud.batched(search, np.empty((starts, 0, x.shape[1])), clusters, task.part(0, 0.6))
     objectives = np.array([objective(cloud, centres) for centres in found])
-    parts = [Cloud(x[span].T, np.ones(len(x[span]))) for span in spans(len(x), clusters)]
+    parts = [WeightedPoints(x[span].T, np.ones(len(x[span]))) for span in spans(len(x), clusters)]
     tolerance = _FINE if len(cloud) == len(x) else _FINE_ON_MANY_ROWS
     rounds = _MOST_ROUNDS if len(cloud) == len(x) else min(_MOST_ROUNDS, _ROWS_BEFORE_SHORT_CUT // len(x))
     best, converged = settled(parts, found[[objectives.argmin()]], tolerance, rounds)
@@ -56,7 +57,7 @@ def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: 
     return Split(labels, centres, total, converged, cloud.rival_agreement(found, objectives), memberships)
 
 
-def _descended(parts: list[Cloud], start: Floats, fuzziness: float, spread: float, task: Task) -> Floats:
+def _descended(parts: list[WeightedPoints], start: Floats, fuzziness: float, spread: float, task: Task) -> Floats:
     """To the same minimum by quasi-Newton steps, each of which costs one round."""
     rows = sum(map(len, parts))
 
@@ -64,9 +65,9 @@ def _descended(parts: list[Cloud], start: Floats, fuzziness: float, spread: floa
         task.check()
         centres, value, totals = spread * flat.reshape(start.shape), 0.0, np.zeros((len(start), start.shape[1] + 1))
         for part in parts:
-            pulls = _memberships(gaps := part.gaps(centres), fuzziness) ** fuzziness
-            value += np.vdot(pulls, gaps)
-            totals += part.totals(pulls)
+            scores = _memberships(gaps := part.gaps(centres), fuzziness) ** fuzziness
+            value += np.vdot(scores, gaps)
+            totals += part.totals(scores)
         # So that a slope is about the move that a round would make.
         weight = spread * rows * len(start) ** -fuzziness
         return value / (2 * spread * weight), (totals[:, -1:] * centres - totals[:, :-1]).ravel() / weight

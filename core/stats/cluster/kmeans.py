@@ -4,19 +4,21 @@ import numpy as np
 
 from core.arrays import Floats
 from core.stats.cluster.lloyd import finished, hartigan, lloyd
-from core.stats.cluster.starts import ABOUT_AS_GOOD, Cloud, Split, distinct_best
+from core.stats.cluster.starts import ABOUT_AS_GOOD, Split, WeightedPoints, distinct_best
 from core.task import Task
 
 _CELLS_POLISHED, _ROWS_FINISHED, _MOST_RELOCATIONS = 100_000, 300_000, 20
 
 
 def starts_for(rows: int, clusters: int) -> int:
+    """How many starts to make when the user has not said."""
     return int(np.clip(200_000 // (rows * clusters), 20, 200))
 
 
 def kmeans(x: Floats, clusters: int, starts: int, seed: int, task: Task) -> Split:
+    """The best of `starts` splits of the rows of `x`, each seeded by k-means++ (Arthur and Vassilvitskii, 2007)."""
     random = np.random.default_rng(abs(seed))
-    cloud = Cloud.standing_for(x, clusters, random)
+    cloud = WeightedPoints.standing_for(x, clusters, random)
     exact = len(cloud) == len(x)
 
     def objectives_of(centres: Floats) -> Floats:

@@ -64,10 +64,12 @@ class Tree:
 
 
 def needs_matrix(metric: str, linkage: str) -> bool:
+    """Whether every distance must be held at once."""
     return metric != "euclidean" or linkage not in _FROM_POINTS
 
 
 def grow(space: Space, linkage: str, task: Task) -> Tree:
+    """The tree of the points in `space`, by fastcluster (Müllner, 2013)."""
     with unstoppable(task, is_long=len(space) > _MOST_QUICK):
         return _grown(space, linkage, task)
 

@@ -1,10 +1,10 @@
-"""The steps that take given k-means centres down to a local optimum."""
+"""The steps that take given k-means centres to a local optimum: Lloyd's (1982), and Hartigan and Wong's (1979)."""
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.stats.cluster.partitions import cluster_sums, spans
-from core.stats.cluster.starts import Cloud, Split, means_from, nearest
+from core.stats.cluster.starts import Split, WeightedPoints, means_from, nearest
 from core.task import Task
 
 # Labels are held in one byte.
@@ -16,7 +16,7 @@ def _shares(labels: Ints, clusters: int) -> Floats:
     return (labels[:, None] == np.arange(clusters, dtype=np.uint8)[:, None]).astype(float)
 
 
-def lloyd(cloud: Cloud, centres: Floats) -> Floats:
+def lloyd(cloud: WeightedPoints, centres: Floats) -> Floats:
     """Until hardly a row changes cluster, since the best starts are finished afterwards."""
     moving, labels = np.arange(len(centres)), np.full((len(centres), len(cloud)), MOST_CLUSTERS, np.uint8)
     for _ in range(_MOST_ROUNDS):
@@ -29,10 +29,10 @@ def lloyd(cloud: Cloud, centres: Floats) -> Floats:
     return centres
 
 
-def hartigan(cloud: Cloud, centres: Floats, task: Task) -> Floats:
+def hartigan(cloud: WeightedPoints, centres: Floats, task: Task) -> Floats:
     """Also moves single rows where that lowers the sum of squares once the centres follow. Every weight is 1."""
     moving, labels, clusters = np.arange(len(centres)), nearest(cloud.gaps(centres)), centres.shape[1]
-    least_gain = 1e-13 * np.sum(cloud.lines**2)
+    least_gain = 1e-13 * np.sum(cloud.xt**2)
     for _ in range(_MOST_ROUNDS):
         task.check()
         totals = cloud.totals(_shares(labels, clusters))
@@ -78,11 +78,11 @@ def finished(x: Floats, centres: Floats, rival_agreement: float, task: Task) -> 
     return Split(labels, centres, float(_squares(x, centres, labels).sum()), converged, rival_agreement)
 
 
-def _placed(lines: Floats, centres: Floats) -> tuple[Ints, Floats]:
+def _placed(xt: Floats, centres: Floats) -> tuple[Ints, Floats]:
     """Each row's nearest centre, and how much further the next is."""
-    labels, margins = np.empty(lines.shape[1], np.intp), np.empty(lines.shape[1])
+    labels, margins = np.empty(xt.shape[1], np.intp), np.empty(xt.shape[1])
     for span in spans(len(labels), 2 * len(centres)):
-        gaps = Cloud(lines[:, span], margins[span]).gaps(centres)
+        gaps = WeightedPoints(xt[:, span], margins[span]).gaps(centres)
         labels[span], least = nearest(gaps), gaps.min(axis=0)
         gaps[labels[span], np.arange(len(least))] = np.inf
         margins[span] = np.sqrt(gaps.min(axis=0).clip(0)) - np.sqrt(least.clip(0))

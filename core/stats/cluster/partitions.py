@@ -9,7 +9,7 @@ _CELLS_A_BLOCK = 2**17
 
 
 def spans(length: int, width: int) -> list[slice]:
-    """Stretches of lines, of this width, that fit in the cache."""
+    """Stretches of rows, of this width, that fit in the cache."""
     size = max(_CELLS_A_BLOCK // width, 1)
     return [slice(start, start + size) for start in range(0, length, size)]
 
@@ -22,6 +22,7 @@ def order_by_size(labels: Ints, clusters: int) -> Ints:
 
 
 def cluster_sums(x: Floats, labels: Ints, clusters: int) -> Floats:
+    """Clusters × columns: the sum of the rows of `x` with each label."""
     sums = np.zeros((clusters, x.shape[1]))
     for span in spans(len(x), clusters):
         sums += (labels[span] == np.arange(clusters)[:, None]).astype(float) @ x[span]
@@ -52,8 +53,9 @@ def silhouettes(distances: Floats, labels: Ints) -> Floats:
     return np.divide(nearest - within, larger, out=np.zeros(len(labels)), where=(sizes[labels] > 1) & (larger > 0))
 
 
-def crossed(one: Ints, other: Ints, lines: int, columns: int) -> Ints:
-    return np.bincount(one.astype(np.intp) * columns + other, minlength=lines * columns).reshape(lines, columns)
+def crossed(one: Ints, other: Ints, rows: int, columns: int) -> Ints:
+    """The table of counts of two labellings."""
+    return np.bincount(one.astype(np.intp) * columns + other, minlength=rows * columns).reshape(rows, columns)
 
 
 def adjusted_rand(counts: Ints) -> float:

@@ -23,19 +23,19 @@ class Split:
     converged: bool
     # The lowest adjusted Rand index between this split and another start's that fits about as well.
     rival_agreement: float
-    # A line for each cluster, if fuzzy.
+    # Clusters × rows, if fuzzy.
     memberships: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
-    """Weighted rows, transposed: a line for each column."""
+class WeightedPoints:
+    """Weighted rows, as columns × rows."""
 
-    lines: Floats
+    xt: Floats
     weights: Floats
 
     @classmethod
-    def standing_for(cls, x: Floats, clusters: int, random: np.random.Generator) -> "Cloud":
+    def standing_for(cls, x: Floats, clusters: int, random: np.random.Generator) -> "WeightedPoints":
         """All rows, or a sample that favours far ones so that no small cluster is missed (Bachem et al. 2018)."""
         size = max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLUSTER * clusters)
         if len(x) <= 1.25 * size:
@@ -50,7 +50,7 @@ class Cloud:
 
     @cached_property
     def _padded(self) -> Floats:
-        return np.vstack([self.lines, np.ones(len(self)), np.einsum("ij,ij->j", self.lines, self.lines)])
+        return np.vstack([self.xt, np.ones(len(self)), np.einsum("ij,ij->j", self.xt, self.xt)])
 
     @cached_property
     def _weighted(self) -> Floats:
@@ -70,12 +70,12 @@ class Cloud:
         """Adds centres to those of each start by greedy k-means++."""
         starts, tries = len(given), 2 + int(np.log(clusters))
         if not given.shape[1]:
-            given = self.lines.T[random.choice(len(self), (starts, 1), p=self.weights / self.weights.sum())]
+            given = self.xt.T[random.choice(len(self), (starts, 1), p=self.weights / self.weights.sum())]
         least, each = self.gaps(given).min(axis=1).clip(0), np.arange(starts)
         while given.shape[1] < clusters:
             running = np.cumsum(least * self.weights, axis=1)
             marks = random.random((starts, tries, 1)) * running[:, None, -1:]
-            tried = self.lines.T[(running[:, None] >= marks).argmax(axis=2)]
+            tried = self.xt.T[(running[:, None] >= marks).argmax(axis=2)]
             after = np.minimum(self.gaps(tried), least[:, None])
             best = (after @ self.weights).argmin(axis=1)
             least, given = after[each, best].clip(0), np.concatenate([given, tried[each, best, None]], axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Bools, Floats, Ints
-from core.stats.correlation.pearson import Moments
+from core.stats.correlation.pearson import PairwiseMoments
 from core.task import Task
 
 # The chance that sound data has any pair named, for each of the two checks.
@@ -19,7 +19,7 @@ _MOST_ROWS_TRIED = 50
 _TURNS_WITHIN = 1.2
 
 
-def deciding_rows(columns: Sequence[Floats], moments: Moments, by_rank: bool, task: Task) -> Ints:
+def deciding_rows(columns: Sequence[Floats], moments: PairwiseMoments, by_rank: bool, task: Task) -> Ints:
     """
     For each pair, a row that stands apart from the others and moves r noticeably, or else −1.
     Ranks blunt such a row, so for them it counts only if the rest do not vary.
@@ -58,7 +58,7 @@ def _ends(column: Floats) -> tuple[int, int]:
     return int(np.where(known, column, np.inf).argmin()), int(np.where(known, column, -np.inf).argmax())
 
 
-def curves(values: Floats, moments: Moments) -> tuple[Floats, Bools]:
+def curves(values: Floats, moments: PairwiseMoments) -> tuple[Floats, Bools]:
     """
     `values` has a line for each column, and `moments` are theirs. Entry [i, j] is the share of j's variance that the
     square of i adds to a straight line, or zero if that is small or could be chance; and whether that curve turns back.

@@ -15,7 +15,7 @@ _CANCELLED = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Moments:
+class PairwiseMoments:
     """Entry [i, j] is of column i, on the rows that it shares with column j."""
 
     n: Floats
@@ -42,7 +42,8 @@ def _typical(column: Array) -> float:
     return 0
 
 
-def moments_of(columns: Sequence[Array], task: Task) -> Moments:
+def pairwise_moments(columns: Sequence[Array], task: Task) -> PairwiseMoments:
+    """From columns in which NaN is a blank."""
     width, length = len(columns), len(columns[0])
     shift = np.array([_typical(column) for column in columns])
     n, sums, raw, products = np.zeros((4, width, width))
@@ -65,7 +66,7 @@ def moments_of(columns: Sequence[Array], task: Task) -> Moments:
             raw += (block * block) @ mask.T
         products += crossed
     offsets = sums / np.maximum(n, 1)
-    found = Moments(n, offsets + shift[:, None], raw - offsets * sums, products - offsets * sums.T)
+    found = PairwiseMoments(n, offsets + shift[:, None], raw - offsets * sums, products - offsets * sums.T)
     # A pair's shared rows can lie far from a column's other rows.
     for i, j in np.argwhere((found.squares < _CANCELLED * raw) & (n > 1)):
         task.check()

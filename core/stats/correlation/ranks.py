@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Array, Bools, Floats, Ints
-from core.stats.correlation.pearson import moments_of
+from core.stats.correlation.pearson import pairwise_moments
 from core.task import Task
 
 _CELLS_A_BATCH = 2**16
@@ -38,10 +38,10 @@ def _batches(codes: Ints, wanted: Bools, task: Task) -> Iterator[tuple[Ints, Int
 
 
 def _centred_ranks(codes: Ints, blank: float) -> Floats:
-    """Line by line, average ranks less their mean."""
-    lines, length = codes.shape
-    places = codes + (length + 1) * np.arange(lines)[:, None]
-    counts = np.bincount(places.ravel(), minlength=lines * (length + 1)).reshape(lines, -1)
+    """For each column, average ranks less their mean."""
+    xt, length = codes.shape
+    places = codes + (length + 1) * np.arange(xt)[:, None]
+    counts = np.bincount(places.ravel(), minlength=xt * (length + 1)).reshape(xt, -1)
     ranks = np.cumsum(counts, axis=1) - (counts + (length - counts[:, -1:])) / 2
     ranks[:, -1] = blank
     return ranks.take(places)
@@ -53,8 +53,9 @@ def ranks_of(columns: Sequence[Floats], task: Task) -> Floats:
 
 
 def spearman(columns: Sequence[Floats], n: Floats, task: Task) -> Floats:
+    """Columns × columns. `n` has the rows that each pair shares."""
     codes = _codes(columns, task.part(0, 0.5))
-    r = moments_of([_centred_ranks(line[None], np.nan)[0] for line in codes], task.part(0.5, 0.6)).r
+    r = pairwise_moments([_centred_ranks(line[None], np.nan)[0] for line in codes], task.part(0.5, 0.6)).r
     # A pair whose blanks differ is ranked afresh on the rows that it shares.
     fewer = n < np.diag(n)
     for i, j, x, y in _batches(codes, fewer | fewer.T, task.part(0.6, 1)):
@@ -84,30 +85,28 @@ def kendall(columns: Sequence[Floats], n: Floats, task: Task) -> tuple[Floats, F
 
 
 def _tied(ordered: Ints, known: Floats) -> tuple[Array, Array]:
-    """How many pairs, and how many triples, are tied among the first `known` values of each sorted line."""
-    lines, places = np.nonzero(ordered[:, 1:] == ordered[:, :-1])
-    real = places + 1 < known[lines]
-    lines, flat = lines[real], (lines * ordered.shape[1] + places)[real]
+    """How many pairs, and how many triples, are tied among the first `known` values of each sorted column."""
+    xt, places = np.nonzero(ordered[:, 1:] == ordered[:, :-1])
+    real = places + 1 < known[xt]
+    xt, flat = xt[real], (xt * ordered.shape[1] + places)[real]
     starts = np.flatnonzero(np.diff(flat, prepend=-2) > 1)
     sizes = np.diff(starts, append=len(flat)) + 1.0
     pairs = sizes * (sizes - 1) / 2
-    return np.bincount(lines[starts], pairs, len(known)), np.bincount(
-        lines[starts], pairs * (sizes - 2) / 3, len(known)
-    )
+    return np.bincount(xt[starts], pairs, len(known)), np.bincount(xt[starts], pairs * (sizes - 2) / 3, len(known))
 
 
 def _inversions(values: Ints, task: Task) -> tuple[Ints, Ints]:
-    """For each line, how many pairs are out of order, counted during a merge sort; and the sorted lines."""
-    lines, length = values.shape
+    """For each column, how many pairs are out of order, counted during a merge sort; and the sorted columns."""
+    xt, length = values.shape
     merges = (max(length - 1, 0) // _RUN).bit_length()
     width = -(-length // 2**merges)
-    work = np.full((lines, width * 2**merges), length, np.int32)
+    work = np.full((xt, width * 2**merges), length, np.int32)
     work[:, :length] = values
     runs = np.ascontiguousarray(work.reshape(-1, width).T)
     within = np.zeros(runs.shape, np.uint8)
     for gap in range(1, width):
         within[gap:] += runs[:-gap] > runs[gap:]
-    count = within.sum(axis=0, dtype=np.int64).reshape(lines, -1).sum(axis=1)
+    count = within.sum(axis=0, dtype=np.int64).reshape(xt, -1).sum(axis=1)
     # The lowest bit marks the right half of each merge. Each place that one of those moves forward is an inversion.
     work <<= 1
     for _ in range(merges):
@@ -115,7 +114,7 @@ def _inversions(values: Ints, task: Task) -> tuple[Ints, Ints]:
         merging = work.reshape(-1, 2 * width)
         merging[:, width:] |= 1
         merging.sort(axis=1)
-        right = (work & 1).reshape(lines, -1, 2 * width)
+        right = (work & 1).reshape(xt, -1, 2 * width)
         count += right.shape[1] * (width * (3 * width - 1) // 2) - right.sum(axis=1, dtype=np.int32) @ np.arange(
             2 * width
         )

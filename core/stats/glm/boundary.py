@@ -17,12 +17,13 @@ from core.task import Task
 
 _BARRIERS = np.geomspace(1e-2, 1e-9, 6)
 # A row with less room than the first is at the edge. With less than the second, its room would be lost in rounding.
-AT_EDGE, _LEAST_ROOM = 1e-6, 1e-11
+AT_BOUNDARY, _LEAST_ROOM = 1e-6, 1e-11
 # The second derivative of the mean, given the mean.
 _BENDS = {"identity": lambda mean: 0, "log": lambda mean: mean, "sqrt": lambda mean: 2}
 
 
-def has_edge(model: Generalized) -> bool:
+def has_boundary(model: Generalized) -> bool:
+    """Whether its link can take the mean past a limit."""
     return model.distribution.discrete and any(_edges(model))
 
 
@@ -42,52 +43,52 @@ def room(model: Generalized, mean: Floats) -> Floats:
     return np.minimum(mean / _typical(model) if low else np.inf, 1 - mean if high else np.inf)
 
 
-class _Barred(Generalized):
+class _Barrier(Generalized):
     """With the observed information, since the expected one knows nothing of the barrier."""
 
     @classmethod
-    def of(cls, model: Generalized, barrier: float) -> "_Barred":
+    def of(cls, model: Generalized, barrier: float) -> "_Barrier":
         low, high = _edges(model)
         y = np.clip(model.seen.y, low * barrier * _typical(model), 1 - barrier if high else np.inf)
         return cls(model.distribution, model.link, replace(model.seen, y=y))
 
     def evaluate(self, linear: Floats, rows: Selection) -> Evaluation:
         y, weights, variance = self.seen.y[rows], self.seen.weights[rows], self.distribution.variance
-        deviances, misses, slopes, variances = self.parts(linear, y)
-        mean, pull = self.link.mean(linear), slopes / variances
+        deviances, residuals, slopes, variances = self.parts(linear, y)
+        mean, score = self.link.mean(linear), slopes / variances
         # The variance is a quadratic, so this slope of it is exact.
         growth = (variance(mean + 1) - variance(mean - 1)) / 2
-        curvature = pull * slopes + misses * (pull * pull * growth - _BENDS[self.link.key](mean) / variances)
+        curvature = score * slopes + residuals * (score * score * growth - _BENDS[self.link.key](mean) / variances)
         # A negative binomial's zeros curve the wrong way.
-        curvature = np.maximum(curvature, 1e-4 * pull * slopes)
+        curvature = np.maximum(curvature, 1e-4 * score * slopes)
         return (
             deviances[:, 0] @ weights,
-            weights * pull * misses,
-            lambda lines: weighted_products(lines, weights * curvature[0]),
+            weights * score * residuals,
+            lambda xt: weighted_products(xt, weights * curvature[0]),
         )
 
 
-class EdgedProblem(Problem):
+class BoundedProblem(Problem):
     def minimise(self, point: Point, task: Task, without: Floats | None = None) -> Optimum:
-        inside = self.scored(point, task.part(0, 0.2), without, most_steps=20, most_halvings=2)
-        if inside.status != "not_converged" and self._least_room(inside.point, task.part(0.2, 0.2)) > AT_EDGE:
+        inside = self.irls(point, task.part(0, 0.2), without, most_steps=20, most_halvings=2)
+        if inside.status != "not_converged" and self._least_room(inside.point, task.part(0.2, 0.2)) > AT_BOUNDARY:
             return inside
         assert isinstance(self.likelihood, Generalized)
         steps, found = 0, None
         for stage, barrier in enumerate(_BARRIERS):
             part = task.part(0.2, 1).share(stage, len(_BARRIERS))
-            problem = replace(self, likelihood=_Barred.of(self.likelihood, barrier))
+            problem = replace(self, likelihood=_Barrier.of(self.likelihood, barrier))
             start = problem.at(point.effects, part.part(0, 0.1))
             # With the last barrier's curvature, the first step goes along the path, and not over the edge.
             start = replace(start, information=point.information) if found else start
-            found = problem.scored(start, part.part(0.1, 0.9), without, settled=1e-3 * barrier)
+            found = problem.irls(start, part.part(0.1, 0.9), without, settled=1e-3 * barrier)
             point, steps = found.point, steps + found.steps
             if found.status == "not_converged":
                 return found
             if (least := self._least_room(point, part.part(0.9, 1))) < _LEAST_ROOM:
                 break
         assert found is not None
-        return Optimum(self.at(point.effects, task.part(1, 1)), found.status, steps, least < AT_EDGE)
+        return Optimum(self.at(point.effects, task.part(1, 1)), found.status, steps, least < AT_BOUNDARY)
 
     def _least_room(self, point: Point, task: Task) -> float:
         assert isinstance(self.likelihood, Generalized)

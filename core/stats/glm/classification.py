@@ -8,7 +8,7 @@ from core.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class RocCurve:
     """The distinct predicted chances, rising, and running totals (from zero) of the events and non-events at them."""
 
     chances: Floats
@@ -16,7 +16,7 @@ class Ranking:
     others: Floats
 
     @classmethod
-    def of(cls, scores: Floats, chances: Floats, events: Floats, others: Floats) -> "Ranking":
+    def of(cls, scores: Floats, chances: Floats, events: Floats, others: Floats) -> "RocCurve":
         """`scores` order the rows as `chances` do, but stay apart where those round to 0 or 1."""
         order = np.argsort(scores)
         last = np.flatnonzero(np.append(np.diff(np.round(scores[order], 10)) > 0, True))
@@ -29,7 +29,7 @@ class Ranking:
         return float(np.diff(self.events) @ beaten / (self.events[-1] * self.others[-1]))
 
     def confusion(self, threshold: float) -> Floats:
-        """Lines for events and non-events; columns for those at or above the threshold, and those under it."""
+        """Rows for events and non-events; columns for those at or above the threshold, and those under it."""
         cut = np.searchsorted(self.chances, threshold)
         return np.array([[each[-1] - each[cut], each[cut]] for each in (self.events, self.others)])
 

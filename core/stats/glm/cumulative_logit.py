@@ -62,16 +62,18 @@ class CumulativeLogit:
             above, below, gap = self._tails(values, level)
             # A level's chance is (1 − higher)(1 − lower)(1 − exp(−gap)), which loses no digits in the tails.
             total += products[0, 0] * np.log(-np.expm1(-gap))
-            pull = 1 / np.expm1(gap)
+            gradient_term = 1 / np.expm1(gap)
             for place, sign, logit in ((level + 1, 1, above), (level, -1, below)):
                 if 0 < place < size - 1:
                     small = np.exp(-np.abs(logit))
                     chance = np.where(logit > 0, 1, small) / (1 + small)
                     total -= weights @ (np.maximum(logit, 0) + np.log1p(small))
-                    score[place] += sign * ((weights * chance) @ x + pull * products[0])
+                    score[place] += sign * ((weights * chance) @ x + gradient_term * products[0])
                     scaled = x * (np.sqrt(weights * small) / (1 + small))[:, None]
-                    information[place, :, place] += scaled.T @ scaled + pull * (1 + pull) * products
-            information[level, :, level + 1] = information[level + 1, :, level] = -pull * (1 + pull) * products
+                    information[place, :, place] += scaled.T @ scaled + gradient_term * (1 + gradient_term) * products
+            information[level, :, level + 1] = information[level + 1, :, level] = (
+                -gradient_term * (1 + gradient_term) * products
+            )
         return total, score[1:-1].ravel(), information[1:-1, :, 1:-1].reshape(score[1:-1].size, -1)
 
     def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:

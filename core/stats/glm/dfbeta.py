@@ -1,4 +1,4 @@
-"""Each row's pull on one estimate of a linear, generalized or multinomial model, and the bootstrap of that estimate."""
+"""One estimate's one-step DFBETA (Pregibon, 1981) and its bootstrap, in a linear, generalized or multinomial model."""
 
 from dataclasses import dataclass, replace
 
@@ -57,9 +57,9 @@ class RowInfluence(EffectInfluence):
             return -2 * weights * logs[:, y, np.arange(len(y))], weights * (seen - chances), weights * spread
         assert isinstance(model, Generalized)
         weights, offset = model.seen.weights[rows], 0 if model.seen.offset is None else model.seen.offset[rows]
-        deviances, misses, slopes, variances = model.parts(linear + offset, model.seen.y[rows])
-        pull = weights * slopes / variances
-        return weights * deviances[:, 0], pull * misses, (pull * slopes)[:, None]
+        deviances, residuals, slopes, variances = model.parts(linear + offset, model.seen.y[rows])
+        gradient_term = weights * slopes / variances
+        return weights * deviances[:, 0], gradient_term * residuals, (gradient_term * slopes)[:, None]
 
     def _sums(self, along: Floats, scores: Floats, spreads: Floats) -> tuple[Floats, Floats]:
         """For each model, the information and the score in the coordinates of `root`."""
@@ -73,7 +73,7 @@ class RowInfluence(EffectInfluence):
     def dfbeta(self, task: Task) -> Dfbeta:
         equations, weights = len(self.slopes), self._weights
         reaching = (self.root @ weights).reshape(equations, -1) @ self.basis.inverse.T
-        (change, widening), unit = np.empty((2, self.rows)), np.eye(equations)
+        (change, variance_change), unit = np.empty((2, self.rows)), np.eye(equations)
         for piece, covariance in row_covariances(self.basis, self.root, task):
             rows, reach = piece.rows, piece.combined(reaching)
             _, (scores,), (spreads,) = self._derivatives(piece.combined(self.slopes)[None], rows)
@@ -82,19 +82,19 @@ class RowInfluence(EffectInfluence):
             room = unit[:, :, None] - np.einsum("efn,nfg->egn", spreads, covariance)
             pulled = np.array([scores, np.einsum("efn,fn->en", spreads, reach)])
             if equations == 1:
-                decisive, solved = room[0, 0] < 1e-9, pulled / room[0]
+                unit_leverage, solved = room[0, 0] < 1e-9, pulled / room[0]
             else:
-                decisive = np.linalg.slogdet(room.T)[1] < np.log(1e-9) * equations
-                solved = np.linalg.solve(np.where(decisive, unit[:, :, None], room).transpose(2, 0, 1), pulled.T).T
+                unit_leverage = np.linalg.slogdet(room.T)[1] < np.log(1e-9) * equations
+                solved = np.linalg.solve(np.where(unit_leverage, unit[:, :, None], room).transpose(2, 0, 1), pulled.T).T
             moves, growth = np.einsum("en,sen->sn", reach, solved)
             growth /= weights @ weights
             if np.isfinite(self.df):
                 growth += (1 - scores[0] * solved[0, 0] / (spreads[0, 0] * self.dispersion)) / self.df
             # A row that alone fixes some other coefficient has no say in this one.
-            needed = np.einsum("en,en->n", reach, pulled[1])[decisive] > 1e-12 * (weights @ weights)
-            moves[decisive] = growth[decisive] = np.where(needed, np.nan, 0)
-            change[rows], widening[rows] = moves, growth
-        return Dfbeta(change, widening)
+            needed = np.einsum("en,en->n", reach, pulled[1])[unit_leverage] > 1e-12 * (weights @ weights)
+            moves[unit_leverage] = growth[unit_leverage] = np.where(needed, np.nan, 0)
+            change[rows], variance_change[rows] = moves, growth
+        return Dfbeta(change, variance_change)
 
     @property
     def _work(self) -> int:
@@ -108,11 +108,11 @@ class RowInfluence(EffectInfluence):
     def bootstrap(self, seed: int, task: Task) -> Floats:
         if not self.refits_resamples:
             return self._bundled(seed, task.part(0, 0.8)).bootstrap(seed, task.part(0.8, 1))
-        random, lines, moves = np.random.default_rng(abs(seed)), self.basis.triangle.shifted_block(slice(None)), []
+        random, xt, moves = np.random.default_rng(abs(seed)), self.basis.triangle.shifted_block(slice(None)), []
         size = max(2 * _CELLS_A_BLOCK // self._work, 1)
         for done in range(0, RESAMPLES, size):
             task.progress(done / RESAMPLES)
-            moves.append(self._refitted(lines, self._drawn(random, min(size, RESAMPLES - done))))
+            moves.append(self._refitted(xt, self._drawn(random, min(size, RESAMPLES - done))))
         return np.concatenate(moves)
 
     def _drawn(self, random: np.random.Generator, resamples: int) -> Floats:
@@ -125,16 +125,14 @@ class RowInfluence(EffectInfluence):
         members = np.split(np.argsort(dealt.astype(np.int16), kind="stable"), np.cumsum(np.bincount(dealt))[:-1])
         for done, rows in enumerate(members):
             task.progress(done / len(members))
-            lines = self.basis.triangle.shifted_block(rows)
-            sums.append(
-                self._sums(self.basis.inverse.T @ lines, *self._derivatives((self.slopes @ lines)[None], rows)[1:])
-            )
+            xt = self.basis.triangle.shifted_block(rows)
+            sums.append(self._sums(self.basis.inverse.T @ xt, *self._derivatives((self.slopes @ xt)[None], rows)[1:]))
         information, scores = map(np.concatenate, zip(*sums, strict=True))
         return UnitSums(information, scores, self._weights)
 
-    def _refitted(self, lines: Floats, counts: Floats) -> Floats:
+    def _refitted(self, xt: Floats, counts: Floats) -> Floats:
         """Fisher scoring of many resamples at once. A step that makes a fit worse is halved."""
-        along, fitted, weights = self.basis.inverse.T @ lines, self.slopes @ lines, self._weights
+        along, fitted, weights = self.basis.inverse.T @ xt, self.slopes @ xt, self._weights
         moves, steps = np.zeros((2, len(counts), len(weights)))
         best, going, ridge = np.full(len(counts), np.inf), np.arange(len(counts)), RIDGE * np.eye(len(weights))
         for turn in range(_MOST_STEPS):

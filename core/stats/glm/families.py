@@ -12,6 +12,7 @@ from core.late import late
 TINY = 1e-300
 # A negative binomial of this shape is a Poisson for every practical purpose.
 LARGEST_SHAPE = 1e7
+LEAST_MEAN = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Distribution(ABC):
     def log_likelihood(self, seen: Observed, mean: Floats, deviance: float) -> float: ...
 
     @abstractmethod
-    def below(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
+    def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         """The chance of a value under each row's own, and of one not above it."""
 
     def start(self, seen: Observed) -> Floats:
@@ -52,8 +53,44 @@ def _y_log_ratio(y: Floats, mean: Floats) -> Floats:
     return y * np.log(np.maximum(y, TINY) / mean + TINY * (mean > 0))
 
 
-class Binomial(Distribution):
+class Canonical(Distribution):
+    """A family under its canonical link, on which the lasso works. Outcomes are counts, or 0 and 1."""
+
+    @abstractmethod
+    def link(self, mean: float) -> float: ...
+
+    @abstractmethod
+    def mean(self, linear: Floats) -> Floats: ...
+
+    @abstractmethod
+    def cumulant(self, linear: Floats) -> tuple[Floats, Floats]:
+        """The cumulant function, and its slope, which is the mean."""
+
+    def deviance(self, y: Floats, linear: Floats) -> Floats:
+        """As `deviances`, but from the linear predictor, and so finite however far a row is missed."""
+        return 2 * (self.cumulant(linear)[0] - y * linear)
+
+
+def _exp(linear: Floats) -> Floats:
+    return np.exp(np.minimum(linear, 200))
+
+
+class Binomial(Canonical):
     discrete = True
+
+    def link(self, mean: float) -> float:
+        return special.logit(np.clip(mean, LEAST_MEAN, 1 - LEAST_MEAN))
+
+    def mean(self, linear: Floats) -> Floats:
+        """Several times quicker than `expit`, as `log` is than `log1p`."""
+        odds = _exp(linear)
+        return odds / (odds + 1)
+
+    def cumulant(self, linear: Floats) -> tuple[Floats, Floats]:
+        odds = _exp(linear)
+        total = odds + 1
+        odds /= total
+        return np.maximum(np.log(total, out=total), linear, out=total), odds
 
     def variance(self, mean: Floats) -> Floats:
         return mean * (1 - mean)
@@ -70,7 +107,7 @@ class Binomial(Distribution):
         ways = -np.log1p(n) - special.betaln(k + 1, n - k + 1)
         return float(seen.weights / size @ (ways + special.xlogy(k, mean) + special.xlog1py(n - k, -mean)))
 
-    def below(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
+    def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         if seen.trials is None:
             return seen.y * (1 - mean), np.where(seen.y > 0, 1, 1 - mean)
         n, k = seen.trials, np.rint(seen.y * seen.trials)
@@ -82,8 +119,20 @@ class Binomial(Distribution):
         return (size * seen.y + 0.5) / (size + 1)
 
 
-class Poisson(Distribution):
+class Poisson(Canonical):
     discrete = True
+
+    def link(self, mean: float) -> float:
+        return np.log(max(mean, LEAST_MEAN))
+
+    def mean(self, linear: Floats) -> Floats:
+        return _exp(linear)
+
+    def cumulant(self, linear: Floats) -> tuple[Floats, Floats]:
+        return (mean := _exp(linear)), mean.copy()
+
+    def deviance(self, y: Floats, linear: Floats) -> Floats:
+        return super().deviance(y, linear) + 2 * (special.xlogy(y, y) - y)
 
     def variance(self, mean: Floats) -> Floats:
         return mean
@@ -94,7 +143,7 @@ class Poisson(Distribution):
     def log_likelihood(self, seen: Observed, mean: Floats, deviance: float) -> float:
         return float(seen.weights @ (special.xlogy(seen.y, mean) - mean - special.gammaln(seen.y + 1)))
 
-    def below(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
+    def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         return np.where(seen.y > 0, special.pdtr(seen.y - 1, mean), 0), special.pdtr(seen.y, mean)
 
 
@@ -108,9 +157,9 @@ class NegativeBinomial(Distribution):
 
     def deviances(self, y: Floats, mean: Floats) -> Floats:
         # Arranged so that no two large terms cancel, whether the counts are large or the shape is.
-        miss, shape = np.where(mean > 0, y - mean, np.nan), self.shape
-        own = y * np.log1p(np.maximum(shape * miss / (mean * (y + shape)), 1e-16 - 1))
-        return 2 * (own - shape * np.log1p(miss / (mean + shape)))
+        residual, shape = np.where(mean > 0, y - mean, np.nan), self.shape
+        own = y * np.log1p(np.maximum(shape * residual / (mean * (y + shape)), 1e-16 - 1))
+        return 2 * (own - shape * np.log1p(residual / (mean + shape)))
 
     def log_likelihood(self, seen: Observed, mean: Floats, deviance: float) -> float:
         y, shape = seen.y, self.shape
@@ -118,13 +167,13 @@ class NegativeBinomial(Distribution):
         ways = (-special.betaln(shape, counts + 1) - np.log(shape + counts))[places]
         return float(seen.weights @ (ways - shape * np.log1p(mean / shape) + special.xlogy(y, mean / (mean + shape))))
 
-    def below(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
+    def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         chance = self.shape / (self.shape + mean)
         under = np.where(seen.y > 0, special.betainc(self.shape, np.maximum(seen.y, 1), chance), 0)
         return under, special.betainc(self.shape, seen.y + 1, chance)
 
     @classmethod
-    def likeliest(cls, seen: Observed, mean: Floats) -> "NegativeBinomial":
+    def maximum_likelihood(cls, seen: Observed, mean: Floats) -> "NegativeBinomial":
         """With the shape that best suits these means."""
         y, weights = seen.y, seen.weights
         counts, places = np.unique(y, return_inverse=True)
@@ -161,7 +210,7 @@ class Gamma(Distribution):
         scaled = shape * seen.y / mean
         return float(seen.weights @ (shape * np.log(scaled) - scaled - np.log(seen.y) - special.gammaln(shape)))
 
-    def below(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
+    def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         shape = 1 if self.exponential else seen.weights / dispersion
         chance = special.gammainc(shape, shape * seen.y / mean)
         return chance, chance
@@ -178,7 +227,7 @@ class InverseGaussian(Distribution):
         total = seen.weights.sum()
         return float(-(total * (1 + np.log(2 * np.pi * deviance / total)) + 3 * seen.weights @ np.log(seen.y)) / 2)
 
-    def below(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
+    def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         shape = seen.weights / dispersion
         root, ratio = np.sqrt(shape / seen.y), seen.y / mean
         chance = special.ndtr(root * (ratio - 1)) + np.exp(2 * shape / mean + special.log_ndtr(-root * (ratio + 1)))
@@ -196,6 +245,9 @@ class Gaussian(Distribution):
         n = len(seen.y)
         return float(np.log(seen.weights).sum() - n * (np.log(2 * np.pi * deviance / n) + 1)) / 2
 
-    def below(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
+    def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         chance = special.ndtr((seen.y - mean) * np.sqrt(seen.weights / dispersion))
         return chance, chance
+
+
+BINOMIAL, POISSON = Binomial(), Poisson()

@@ -1,5 +1,6 @@
 """
-Maximum likelihood by Fisher scoring. It works on the effects of a first least-squares fit, not on coefficients: the
+Maximum likelihood by Fisher scoring, or IRLS (Nelder and Wedderburn, 1972), with or without Firth's (1993) penalty.
+It works on the effects of a first least-squares fit, not on coefficients: the
 columns are then orthonormal, so the information is well conditioned unless an estimate is running away.
 """
 
@@ -44,7 +45,7 @@ class Optimum:
     status: Status
     steps: int
     # Whether a limit of the mean stopped it.
-    at_edge: bool = False
+    at_boundary: bool = False
 
     @cached_property
     def root_and_separation(self) -> tuple[Floats, Floats]:
@@ -83,8 +84,8 @@ class Problem:
         return self.basis.inverse if self._turned_last else np.eye(self.basis.rank)
 
     def _evaluated(self, piece: Piece, slopes: Floats) -> Evaluation:
-        """`slopes` has a line for each equation of each model."""
-        linear = piece.combined(slopes).reshape(-1, self.likelihood.equations, piece.lines.shape[1])
+        """`slopes` is each model's equations × columns."""
+        linear = piece.combined(slopes).reshape(-1, self.likelihood.equations, piece.xt.shape[1])
         return self.likelihood.evaluate(linear, piece.rows)
 
     def linear(self, effects: Floats, task: Task) -> Floats:
@@ -101,9 +102,9 @@ class Problem:
         deviances, scores = np.zeros(len(effects)), np.zeros(slopes.shape)
         with np.errstate(all="ignore"):
             for piece in shifted_pieces(self.basis, task):
-                own, pulls, _ = self._evaluated(piece, slopes)
+                own, xr, _ = self._evaluated(piece, slopes)
                 deviances += own
-                scores += piece.for_columns(pulls.reshape(len(slopes), -1) @ piece.lines.T)
+                scores += piece.for_columns(xr.reshape(len(slopes), -1) @ piece.xt.T)
             return deviances, (scores @ self.basis.inverse).reshape(effects.shape)
 
     @cached_property
@@ -120,13 +121,13 @@ class Problem:
             if any(np.isnan(self._evaluated(self._piece(span), slopes)[0][0]) for span in self._impossible):
                 return impossible
             for span in spans_of(self.basis, task):
-                own, pulls, products = self._evaluated(piece := self._piece(span), slopes)
+                own, xr, products = self._evaluated(piece := self._piece(span), slopes)
                 if np.isnan(deviance := deviance + float(own[0])):
                     if self.basis.triangle.matrix.rows >= MANY_ROWS:
                         self._impossible[:] = span, *self._impossible[: _MOST_REMEMBERED - 1]
                     return impossible
-                score += piece.for_columns(pulls[0] @ piece.lines.T)
-                information += piece.square_for_columns(products(piece.lines))
+                score += piece.for_columns(xr[0] @ piece.xt.T)
+                information += piece.square_for_columns(products(piece.xt))
             if not np.isfinite(deviance + score.sum() + information.sum()):
                 return impossible
             point = Point(effects, deviance, (score @ turn).ravel(), turned(information, turn), deviance)
@@ -140,9 +141,9 @@ class Problem:
         slopes, covariance = point.effects.reshape(-1, self.basis.rank) @ turn.T, turned(axes / sizes @ axes.T, turn.T)
         score, information = np.zeros(slopes.shape), np.zeros(covariance.shape)
         for piece in map(self._piece, spans_of(self.basis, task)):
-            own = piece.square_for_lines(covariance)
-            pulls, curvature = self.likelihood.firth(piece.combined(slopes), piece.rows, piece.lines, own)
-            score += piece.for_columns(pulls)
+            own = piece.square_for_xt(covariance)
+            xr, curvature = self.likelihood.firth(piece.combined(slopes), piece.rows, piece.xt, own)
+            score += piece.for_columns(xr)
             if curvature is not None:
                 information += piece.square_for_columns(curvature)
         score, information = point.score + (score @ turn).ravel(), point.information + turned(information, turn)
@@ -151,9 +152,9 @@ class Problem:
     def minimise(self, point: Point, task: Task, without: Floats | None = None) -> Optimum:
         """`without` holds orthonormal directions in which the effects are, and stay, zero."""
         # The information leaves out some of the penalty's curvature, which makes for more steps.
-        return self.scored(point, task, without, MOST_STEPS * (5 if self.firth else 1))
+        return self.irls(point, task, without, MOST_STEPS * (5 if self.firth else 1))
 
-    def scored(
+    def irls(
         self,
         point: Point,
         task: Task,

@@ -33,13 +33,14 @@ class Likelihood(ABC):
         """`linear` is models × equations × rows, and may be overwritten. An impossible model's deviance is NaN."""
 
     @abstractmethod
-    def firth(self, linear: Floats, rows: Selection, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
+    def firth(self, linear: Floats, rows: Selection, xt: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
         """What Firth's penalty adds to each equation's score, and to the information."""
 
 
-def weighted_products(lines: Floats, weights: Floats) -> Floats:
-    lines = lines * np.sqrt(weights)
-    return lines @ lines.T
+def weighted_products(xt: Floats, weights: Floats) -> Floats:
+    """XᵀWX."""
+    xt = xt * np.sqrt(weights)
+    return xt @ xt.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +68,22 @@ class Generalized(Likelihood):
         y, weights = self.seen.y[rows], self.seen.weights[rows]
         if self.link.key == "logit":
             return self._logistic(linear, y, weights, self._saturated[rows])
-        deviances, misses, slopes, variances = self.parts(linear, y)
-        pull = weights * slopes / variances
-        return deviances[:, 0] @ weights, pull * misses, lambda lines: weighted_products(lines, (pull * slopes)[0])
+        deviances, residuals, slopes, variances = self.parts(linear, y)
+        gradient_term = weights * slopes / variances
+        return (
+            deviances[:, 0] @ weights,
+            gradient_term * residuals,
+            lambda xt: weighted_products(xt, (gradient_term * slopes)[0]),
+        )
 
-    def firth(self, linear: Floats, rows: Selection, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
+    def firth(self, linear: Floats, rows: Selection, xt: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
         """It acts as half a further event (and half a non-event) for each unit of a row's leverage."""
         mean = self.link.mean(linear[0] + (0 if self.seen.offset is None else self.seen.offset[rows]))
         variance = self.distribution.variance(mean)
-        leverage = self.seen.weights[rows] * variance * np.einsum("ij,ij->j", covariance @ lines, lines).clip(0)
+        leverage = self.seen.weights[rows] * variance * np.einsum("ij,ij->j", covariance @ xt, xt).clip(0)
         if self.link.key == "logit":
-            return lines @ (leverage * (0.5 - mean)), weighted_products(lines, leverage * variance)
-        return lines @ leverage / 2, None
+            return xt @ (leverage * (0.5 - mean)), weighted_products(xt, leverage * variance)
+        return xt @ leverage / 2, None
 
     @property
     def levels_off(self) -> bool:
@@ -126,7 +131,7 @@ class Generalized(Likelihood):
         deviances = 2 * (np.log(total)[:, 0] @ weights - linear[:, 0] @ (weights * y) - weights @ entropy)
         score = np.subtract(y, chance, out=linear)
         score *= weights
-        return deviances, score, lambda lines: weighted_products(lines, weights * chance[0] / total[0])
+        return deviances, score, lambda xt: weighted_products(xt, weights * chance[0] / total[0])
 
 
 def softmax(linear: Floats) -> Floats:
@@ -154,21 +159,21 @@ class Multinomial(Likelihood):
         chances /= total
         deviances = 2 * ((np.log(total) + top)[:, 0] @ weights - linear.reshape(len(linear), -1) @ seen.ravel())
 
-        def information(lines: Floats) -> Floats:
-            lines = lines * np.sqrt(weights)
-            stacked = (chances[0][:, None, :] * lines).reshape(-1, lines.shape[1])
-            whole, own = -(stacked @ stacked.T), stacked @ lines.T
-            for start in range(0, len(whole), len(lines)):
-                part = slice(start, start + len(lines))
+        def information(xt: Floats) -> Floats:
+            xt = xt * np.sqrt(weights)
+            stacked = (chances[0][:, None, :] * xt).reshape(-1, xt.shape[1])
+            whole, own = -(stacked @ stacked.T), stacked @ xt.T
+            for start in range(0, len(whole), len(xt)):
+                part = slice(start, start + len(xt))
                 whole[part, part] += own[part]
             return whole
 
         return deviances, seen - chances * weights, information
 
-    def firth(self, linear: Floats, rows: Selection, lines: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
+    def firth(self, linear: Floats, rows: Selection, xt: Floats, covariance: Floats) -> tuple[Floats, Floats | None]:
         """Half the slope of the information's log determinant."""
-        chances, count, width = softmax(linear)[1:], self.equations, len(lines)
+        chances, count, width = softmax(linear)[1:], self.equations, len(xt)
         blocks = np.einsum("aiaj->aij", covariance.reshape(count, width, count, width))
-        with_mean = (covariance @ (chances[:, None] * lines).reshape(count * width, -1)).reshape(count, width, -1)
-        slopes = chances * np.einsum("ain,in->an", blocks @ lines - 2 * with_mean, lines)
-        return (slopes - chances * slopes.sum(axis=0)) * self.weights[rows] / 2 @ lines.T, None
+        with_mean = (covariance @ (chances[:, None] * xt).reshape(count * width, -1)).reshape(count, width, -1)
+        slopes = chances * np.einsum("ain,in->an", blocks @ xt - 2 * with_mean, xt)
+        return (slopes - chances * slopes.sum(axis=0)) * self.weights[rows] / 2 @ xt.T, None

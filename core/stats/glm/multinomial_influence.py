@@ -29,7 +29,7 @@ class MultinomialInfluence:
     cooks_distance: Floats
 
     @property
-    def decisive(self) -> Bools:
+    def unit_leverage(self) -> Bools:
         return np.isnan(self.cooks_distance)
 
 
@@ -43,10 +43,12 @@ def influence_of(problem: Problem, optimum: Optimum, model: Multinomial, task: T
         hat = (weights * chances)[:, :, None] * (covariance - chances[:, None, :] @ covariance)
         score = weights * ((model.y[piece.rows, None] == np.arange(1, model.levels)) - chances)
         # A row that alone fixes an estimate leaves nothing to solve without it.
-        decisive = (traces := np.einsum("nii->n", hat)) > 0.5
-        decisive[decisive] = np.linalg.slogdet(unit - hat[decisive])[1] < np.log(1e-9) * count
-        hat[decisive] = 0
-        pull = np.linalg.solve(unit - hat, score[:, :, None])[:, :, 0]
+        unit_leverage = (traces := np.einsum("nii->n", hat)) > 0.5
+        unit_leverage[unit_leverage] = np.linalg.slogdet(unit - hat[unit_leverage])[1] < np.log(1e-9) * count
+        hat[unit_leverage] = 0
+        gradient_term = np.linalg.solve(unit - hat, score[:, :, None])[:, :, 0]
         leverage[piece.rows] = traces / count
-        cook[piece.rows] = np.where(decisive, np.nan, np.einsum("ni,nij,nj->n", pull, covariance, pull) / len(effects))
+        cook[piece.rows] = np.where(
+            unit_leverage, np.nan, np.einsum("ni,nij,nj->n", gradient_term, covariance, gradient_term) / len(effects)
+        )
     return MultinomialInfluence(leverage, cook)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Bools, Floats
-from core.stats.glm.boundary import EdgedProblem, has_edge
+from core.stats.glm.boundary import BoundedProblem, has_boundary
 from core.stats.glm.families import Binomial, NegativeBinomial
 from core.stats.glm.irls import Optimum, Point, Problem
 from core.stats.glm.likelihoods import Generalized
@@ -19,7 +19,7 @@ from core.task import Task
 _MOST_SHAPES = 50
 
 
-def first_fit(
+def starting_values(
     matrix: BlockedMatrix, model: Generalized, task: Task, among: Bools | bool = True
 ) -> tuple[LeastSquares, Floats]:
     """Least squares on the link's scale. It finds redundant columns, and effects to start from."""
@@ -60,7 +60,9 @@ def _with_likeliest_shape(problem: Problem, point: Point, task: Task) -> tuple[P
     assert isinstance(model, Generalized)
     for turn in range(_MOST_SHAPES):
         part = task.part(1 - 0.6**turn, 1 - 0.6 ** (turn + 1))
-        distribution = NegativeBinomial.likeliest(model.seen, model.mean(problem.linear(effects, part.part(0, 0.1))[0]))
+        distribution = NegativeBinomial.maximum_likelihood(
+            model.seen, model.mean(problem.linear(effects, part.part(0, 0.1))[0])
+        )
         problem = replace(problem, likelihood=replace(model, distribution=distribution))
         optimum = problem.minimise(problem.at(effects, part.part(0.1, 0.3)), part.part(0.3, 1))
         # The variance depends on its reciprocal, which is what the data can fix.
@@ -88,9 +90,9 @@ class RowFit:
         seen, mean = model.seen, model.mean(linear)
         linear = linear if seen.offset is None else linear + seen.offset
         with np.errstate(all="ignore"):
-            _, misses, slopes, variances = model.parts(model.held(linear), seen.y)
+            _, errors, slopes, variances = model.parts(model.held(linear), seen.y)
             precision = np.sqrt(seen.weights / variances)
-            return cls(model, linear, mean, misses * precision, (slopes * precision) ** 2)
+            return cls(model, linear, mean, errors * precision, (slopes * precision) ** 2)
 
     @property
     def chi_square(self) -> float:
@@ -111,14 +113,14 @@ class RowFit:
 
     def quantile_residuals(self, dispersion: float, seed: int) -> Floats:
         """Dunn and Smyth's: where each value falls in its fitted distribution, at random within a count's step."""
-        under, upto = self.model.distribution.below(self.model.seen, self.mean, dispersion)
+        under, upto = self.model.distribution.cdf(self.model.seen, self.mean, dispersion)
         share = under + (upto - under) * np.random.default_rng(abs(seed)).random(len(under))
         return special.ndtri(np.clip(share, 1e-16, 1 - 1e-16))
 
     def influence(self, matrix: BlockedMatrix, dispersion: float, task: Task) -> Influence:
         """That of the last least-squares step, whose weighted residuals are Pearson's."""
         weights = np.maximum(self.working_weights, 1e-12 * self.working_weights.mean())
-        # A row whose weight is raised keeps its own pull on the fit.
+        # A row whose weight is raised keeps its own score.
         working = self.pearson * np.sqrt(self.working_weights) / weights
         solution = LeastSquares.solve(triangle_of(matrix, working, weights, task.part(0, 0.5)), task)
         return replace(
@@ -140,12 +142,12 @@ class GlmSolution:
 def solve(
     basis: LeastSquares, start: Floats, model: Generalized, firth: bool, intercept: bool, task: Task
 ) -> GlmSolution:
-    """`basis` and `start` are from `first_fit`."""
+    """`basis` and `start` are from `starting_values`."""
     found = _solve(basis, start, model, firth, intercept, task.part(0, 0.9))
     if found.optimum.status == "separated" and np.mean(certain := found.rows.certain) < 0.5:
         # A row very far out along a column also leaves that column with next to no information, on its own scale.
         # But then the other rows still fix every coefficient.
-        without, start = first_fit(basis.triangle.matrix, model, task.part(0.9, 0.92), ~certain)
+        without, start = starting_values(basis.triangle.matrix, model, task.part(0.9, 0.92), ~certain)
         if without.rank == basis.rank:
             return _solve(without, start, model, firth, intercept, task.part(0.92, 1))
     return found
@@ -156,7 +158,7 @@ def _solve(
 ) -> GlmSolution:
     level, null_deviance = _null_fit(model, task.part(0, 0.02))
     null = basis.effects_of(level * np.eye(basis.triangle.matrix.width)[0]) if intercept else np.zeros(basis.rank)
-    kind = EdgedProblem if has_edge(model) else Problem
+    kind = BoundedProblem if has_boundary(model) else Problem
     problem = kind(basis, model, model.unit(null_deviance), model.distribution.discrete, firth)
     point = problem.at(start, task.part(0.02, 0.2))
     if not point.deviance < null_deviance:

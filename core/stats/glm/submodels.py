@@ -23,7 +23,7 @@ def submodel_objectives(problem: Problem, full: Optimum, null: Floats, removed: 
     covariance = np.linalg.inv(
         point.information + FLAT * problem.bounded * np.eye(size) + 1e-14 * np.diag(np.diag(point.information))
     )
-    afresh = full.at_edge or (full.status == "separated" and problem.likelihood.levels_off)
+    afresh = full.at_boundary or (full.status == "separated" and problem.likelihood.levels_off)
     at_once, found = int(np.clip(_MOST_CELLS / size**2, 1, _MOST_AT_ONCE)), np.full(len(removed), np.nan)
     at_null = None
     for first in range(0, len(removed), at_once):

@@ -12,16 +12,16 @@ Selection = slice | Ints
 
 @dataclass(frozen=True, eq=False)
 class Compact:
-    """The rows in an order that leaves each block few of the categories' levels, and so few lines."""
+    """The rows in an order that leaves each block few of the categories' levels, and so few columns."""
 
-    # For a span of that order: which rows, lines whose first is all ones, and what takes those to the columns.
+    # For a span: its rows, a compact `xt` that starts with ones, and what takes it to the model's columns.
     block: Callable[[slice], tuple[Ints, Floats, Floats]]
     size: int
 
 
 @dataclass(frozen=True, eq=False)
 class BlockedMatrix:
-    # Gives a fresh array for some rows, transposed: one line for each column.
+    # Gives a fresh array for some rows, as columns × rows.
     block: Callable[[Selection], Floats]
     rows: int
     # If so, it is the first column.

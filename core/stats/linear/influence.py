@@ -29,7 +29,7 @@ class Influence:
         residuals, leverage = y - solution.triangle.shift[-1], np.empty(len(y))
         for piece in shifted_pieces(solution, task):
             residuals[piece.rows] -= piece.combined(solution.slopes)
-            along = orthonormal(solution, piece).lines
+            along = orthonormal(solution, piece).xt
             leverage[piece.rows] = np.einsum("ij,ij->j", along, along)
         if weights is not None:
             leverage *= weights
@@ -43,13 +43,13 @@ class Influence:
         return self.residuals if self.root_weights is None else self.residuals * self.root_weights
 
     @property
-    def decisive(self) -> Bools:
+    def unit_leverage(self) -> Bools:
         """Rows that the fit passes through whatever their outcome. Their deletion statistics are NaN."""
         return self.leverage == 1
 
     @property
     def _room(self) -> Floats:
-        return np.where(self.decisive, np.nan, 1 - self.leverage)
+        return np.where(self.unit_leverage, np.nan, 1 - self.leverage)
 
     @cached_property
     def standardized(self) -> Floats:
@@ -71,15 +71,15 @@ class Influence:
 
     def basis(self, some: Ints) -> Floats:
         """These rows of an orthonormal basis for the weighted columns. For small models: it builds them all."""
-        lines = self.solution.inverse.T @ self.solution.triangle.shifted_block(slice(0, len(self.residuals)))
-        return (lines if self.root_weights is None else lines * self.root_weights).T[some]
+        xt = self.solution.inverse.T @ self.solution.triangle.shifted_block(slice(0, len(self.residuals)))
+        return (xt if self.root_weights is None else xt * self.root_weights).T[some]
 
     def hc3_root(self, task: Task) -> Floats:
         """Times its transpose, the HC3 covariance of the effects."""
         scale = self.leave_one_out if self.root_weights is None else self.leave_one_out * self.root_weights**2
         meat = np.zeros((self.solution.rank, self.solution.rank))
         for piece in orthonormal_pieces(self.solution, task):
-            along = piece.lines * scale[piece.rows]
+            along = piece.xt * scale[piece.rows]
             meat += piece.square_for_columns(along @ along.T)
         sizes, axes = np.linalg.eigh(meat)
         return axes * np.sqrt(np.maximum(sizes, 0))
@@ -88,12 +88,12 @@ class Influence:
         """Sums for further columns, given a block at a time like the model's own."""
         with_model = with_residuals = squares = with_next = np.zeros(1)
         for piece in shifted_pieces(self.solution, task):
-            lines = block(piece.rows)
-            weighted = lines if self.root_weights is None else lines * self.root_weights[piece.rows] ** 2
-            with_model = with_model + piece.for_columns(weighted @ piece.lines.T)
+            xt = block(piece.rows)
+            weighted = xt if self.root_weights is None else xt * self.root_weights[piece.rows] ** 2
+            with_model = with_model + piece.for_columns(weighted @ piece.xt.T)
             with_residuals = with_residuals + weighted @ self.residuals[piece.rows]
-            squares = squares + np.einsum("ij,ij->i", lines, weighted)
-            with_next = with_next + np.einsum("ij,ij->i", lines[:-1], weighted[1:]) if len(lines) > 1 else with_next[:0]
+            squares = squares + np.einsum("ij,ij->i", xt, weighted)
+            with_next = with_next + np.einsum("ij,ij->i", xt[:-1], weighted[1:]) if len(xt) > 1 else with_next[:0]
         along = self.solution.inverse.T @ with_model.T
         shared = with_next - np.sum(along[:, :-1] * along[:, 1:], axis=0)
         return Candidates(squares, np.sum(along**2, axis=0), with_residuals, shared)

@@ -46,7 +46,7 @@ class LeastSquares:
 
     @cached_property
     def inverse(self) -> Floats:
-        """Takes effects to the coefficients of the shifted columns, with a line of zeros for each redundant one."""
+        """Takes effects to the coefficients of the shifted columns, with zeros for each redundant one."""
         inverse = np.zeros((self.triangle.matrix.width, self.rank))
         inverse[self.kept] = np.linalg.inv(np.triu(self._in_basis[:, self.kept]))
         return inverse
@@ -94,8 +94,8 @@ class LeastSquares:
         those that `tested` adds to a model with neither. Also how many are of the second sort.
         """
         if self.triangle.full_rank:
-            lines = self.inverse[np.concatenate([beyond, tested])]
-            return scipy.linalg.qr(lines.T, mode="economic", check_finite=False)[0], len(tested)
+            xt = self.inverse[np.concatenate([beyond, tested])]
+            return scipy.linalg.qr(xt.T, mode="economic", check_finite=False)[0], len(tested)
         rest = np.setdiff1d(np.arange(self.triangle.matrix.width), np.concatenate([beyond, tested]))
         basis, kept = self.triangle.basis(np.concatenate([rest, tested, beyond]), task)
         own = np.isin(kept, tested)

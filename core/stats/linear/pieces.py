@@ -17,29 +17,29 @@ _MOST_CELLS = 2**18
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """Some rows. With several equations, a square has a run of lines and of columns for each."""
+    """Some rows. With several equations, a square matrix has a block of rows and of columns for each."""
 
     rows: Selection
-    lines: Floats
-    # If there are fewer lines than columns, how much of each line is in every column.
+    xt: Floats
+    # If `xt` is a compact form with fewer columns than the model matrix, what takes it to the model's.
     axes: Floats | None = None
 
     def combined(self, slopes: Floats) -> Floats:
-        """The columns times each line of slopes."""
-        return self.for_lines(slopes) @ self.lines
+        """The linear predictors: `slopes` times the model matrix."""
+        return self.for_xt(slopes) @ self.xt
 
-    def for_lines(self, slopes: Floats) -> Floats:
+    def for_xt(self, slopes: Floats) -> Floats:
         """From slopes for the columns."""
         return slopes if self.axes is None else slopes @ self.axes.T
 
     def for_columns(self, sums: Floats) -> Floats:
-        """From sums with the lines."""
+        """Takes sums of products with `xt` to the sums with the model's own columns."""
         return sums if self.axes is None else sums @ self.axes
 
     def square_for_columns(self, square: Floats) -> Floats:
         return square if self.axes is None else turned(square, self.axes)
 
-    def square_for_lines(self, square: Floats) -> Floats:
+    def square_for_xt(self, square: Floats) -> Floats:
         return square if self.axes is None else turned(square, self.axes.T)
 
 
@@ -51,6 +51,7 @@ def turned(square: Floats, turn: Floats) -> Floats:
 
 
 def spans_of(solution: LeastSquares, task: Task) -> Iterator[slice]:
+    """The blocks of rows in which to make a pass."""
     matrix = solution.triangle.matrix
     return matrix.spans(task, matrix.compact)
 
@@ -60,24 +61,26 @@ def shifted_piece(solution: LeastSquares, span: slice) -> Piece:
     triangle = solution.triangle
     if not (compact := triangle.matrix.compact):
         return Piece(span, triangle.shifted_block(span))
-    rows, lines, spread = compact.block(span)
+    rows, xt, spread = compact.block(span)
     spread[:, 0] -= triangle.shift[:-1]
-    return Piece(rows, lines, spread.T)
+    return Piece(rows, xt, spread.T)
 
 
 def orthonormal(solution: LeastSquares, shifted: Piece) -> Piece:
-    """Its axes are orthonormal too, so a row's lines have the same sum of squares as its columns."""
+    """Its axes are orthonormal too, so a row has the same sum of squares in `xt` as in the model's columns."""
     if shifted.axes is None:
-        return Piece(shifted.rows, solution.inverse.T @ shifted.lines)
+        return Piece(shifted.rows, solution.inverse.T @ shifted.xt)
     axes, sizes = scipy.linalg.qr((shifted.axes @ solution.inverse).T, mode="economic", check_finite=False)
-    return Piece(shifted.rows, sizes @ shifted.lines, axes.T)
+    return Piece(shifted.rows, sizes @ shifted.xt, axes.T)
 
 
 def shifted_pieces(solution: LeastSquares, task: Task) -> Iterator[Piece]:
+    """The model matrix less its shift, a block at a time."""
     return (shifted_piece(solution, span) for span in spans_of(solution, task))
 
 
 def orthonormal_pieces(solution: LeastSquares, task: Task) -> Iterator[Piece]:
+    """Q of the QR decomposition, a block at a time."""
     return (orthonormal(solution, piece) for piece in shifted_pieces(solution, task))
 
 
@@ -89,7 +92,7 @@ def row_covariances(solution: LeastSquares, root: Floats, task: Task) -> Iterato
     equations = len(root) // solution.rank
     whole: Floats = solution.inverse @ root.reshape(equations, solution.rank, -1)
     for piece in shifted_pieces(solution, task):
-        own, count = whole, piece.lines.shape[1]
+        own, count = whole, piece.xt.shape[1]
         if piece.axes is not None:
             stacked = (piece.axes @ whole).reshape(equations * len(piece.axes), -1)
             own = upper_of(stacked).T.reshape(equations, len(piece.axes), -1)
@@ -97,5 +100,5 @@ def row_covariances(solution: LeastSquares, root: Floats, task: Task) -> Iterato
         size = max(_MOST_CELLS // (equations * max(own.shape[2], equations)), 20)
         for some in (slice(start, start + size) for start in range(0, count, size)):
             task.check()
-            spread = (piece.lines[:, some].T @ own).transpose(1, 0, 2)
-            yield Piece(rows[some], piece.lines[:, some], piece.axes), spread @ spread.transpose(0, 2, 1)
+            spread = (piece.xt[:, some].T @ own).transpose(1, 0, 2)
+            yield Piece(rows[some], piece.xt[:, some], piece.axes), spread @ spread.transpose(0, 2, 1)

@@ -15,7 +15,7 @@ _GROWING = 0.8
 
 
 @dataclass(frozen=True)
-class Spread:
+class VarianceTest:
     p: float = 1
     # Of the SD where it is widest to the SD where it is narrowest.
     ratio: float = 1
@@ -33,12 +33,13 @@ def _p(squares: Floats, variances: Floats, df: int) -> float:
     return float(special.chdtrc(df, max(gain, 0) / (1 + excess)))
 
 
-def along(residuals: Floats, values: Floats) -> Spread:
+def along(residuals: Floats, values: Floats) -> VarianceTest:
+    """Tests whether the variance of the residuals changes with these values."""
     squares = residuals**2 + 1e-12
     # Half by rank, so that a few far-out values can neither make the trend nor hide it.
     parts = [ranked(values).values, np.clip(values, *np.quantile(values, [0.01, 0.99]))]
     if not np.ptp(parts[0]) or np.ptp(squares) < 1e-9:
-        return Spread()
+        return VarianceTest()
     position = np.sum([(part - part.mean()) / part.std() for part in parts if part.std()], axis=0)
     position /= position.std()
     slope = 0.0
@@ -51,22 +52,22 @@ def along(residuals: Floats, values: Floats) -> Spread:
         if abs(step) < 1e-3:
             break
     shape = np.exp(slope * position)
-    pulls = (values - values.mean()) ** 2
-    return Spread(
+    scores = (values - values.mean()) ** 2
+    return VarianceTest(
         _p(squares, shape * np.mean(squares / shape), 1) / (2 * (_GROWING if slope > 0 else 1 - _GROWING)),
         float(np.exp(abs(slope) * np.ptp(position) / 2)),
         int(slope > 0),
         int(slope <= 0),
-        float(np.sqrt(np.average(squares, weights=pulls) / squares.mean())) if pulls.any() else 1,
+        float(np.sqrt(np.average(squares, weights=scores) / squares.mean())) if scores.any() else 1,
     )
 
 
-def between(residuals: Floats, codes: Ints) -> Spread:
+def between(residuals: Floats, codes: Ints) -> VarianceTest:
     """Over the levels with enough rows."""
     counts = np.bincount(codes)
     levels, counted = np.flatnonzero(counts >= FEWEST_IN_GROUP), counts[codes] >= FEWEST_IN_GROUP
     if len(levels) < 2:
-        return Spread()
+        return VarianceTest()
     squares, sizes = residuals**2 + 1e-12, counts[levels]
     variances = np.bincount(codes, squares) / np.maximum(counts, 1)
     p = _p(squares[counted], variances[codes[counted]], len(levels) - 1)
@@ -74,4 +75,4 @@ def between(residuals: Floats, codes: Ints) -> Spread:
     correction = 1 + (np.sum(1 / sizes) - 1 / sizes.sum()) / (3 * len(levels) - 3)
     p = special.chdtrc(len(levels) - 1, special.chdtri(len(levels) - 1, max(p, 1e-300)) / correction)
     wide, narrow = levels[variances[levels].argmax()], levels[variances[levels].argmin()]
-    return Spread(float(p), float(np.sqrt(variances[wide] / variances[narrow])), int(wide), int(narrow))
+    return VarianceTest(float(p), float(np.sqrt(variances[wide] / variances[narrow])), int(wide), int(narrow))

@@ -47,9 +47,9 @@ class Triangle:
         return bool(np.all(np.abs(np.diag(self.r))[:-1] > self.tolerances))
 
     def shifted_block(self, rows: Selection) -> Floats:
-        lines = self.matrix.block(rows)
-        lines -= self.shift[:-1, None]
-        return lines
+        xt = self.matrix.block(rows)
+        xt -= self.shift[:-1, None]
+        return xt
 
     def basis(self, columns: Ints, task: Task) -> tuple[Floats, Ints]:
         """Orthonormal columns that span the given ones in turn, and which of those added something new."""
@@ -66,38 +66,39 @@ class Triangle:
 
 
 def triangle_of(matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: Task) -> Triangle:
+    """R of [X y]: by Cholesky where that is safe, or else by blocked QR (TSQR; Demmel and others, 2012)."""
     shift = np.zeros(matrix.width + 1)
     if matrix.intercept:
         some = slice(0, None, max(1, matrix.rows // _ROWS_FOR_SHIFT))
-        lines = np.vstack([matrix.block(some)[1:], y[some]])
+        xt = np.vstack([matrix.block(some)[1:], y[some]])
         shift[1:] = np.average(
-            lines, axis=1, weights=weights[some] if weights is not None and weights[some].any() else None
+            xt, axis=1, weights=weights[some] if weights is not None and weights[some].any() else None
         )
 
     def block(span: slice) -> Floats:
-        lines = np.empty((matrix.width + 1, len(y[span])))
-        np.subtract(matrix.block(span), shift[:-1, None], out=lines[:-1])
-        lines[-1] = y[span] - shift[-1]
+        xt = np.empty((matrix.width + 1, len(y[span])))
+        np.subtract(matrix.block(span), shift[:-1, None], out=xt[:-1])
+        xt[-1] = y[span] - shift[-1]
         if weights is not None:
-            lines *= np.sqrt(weights[span])
-        return lines
+            xt *= np.sqrt(weights[span])
+        return xt
 
     def blocks(task: Task) -> Iterator[Floats]:
         return map(block, matrix.spans(task)) if matrix.compact is None else _reduced(matrix, y, weights, shift, task)
 
     r = None
     if matrix.rows * matrix.width**2 > _CHEAP_QR:
-        products = (lines @ lines.T for lines in blocks(task.part(0, 0.6)))
+        products = (xt @ xt.T for xt in blocks(task.part(0, 0.6)))
         r = _cholesky_if_safe(sum(products, np.zeros((len(shift), len(shift)))))
     if r is None:
         r = np.zeros((len(shift), len(shift)))
-        for lines in blocks(task.part(0.6, 1)):
-            r = upper_of(np.hstack([r.T, lines]))
+        for xt in blocks(task.part(0.6, 1)):
+            r = upper_of(np.hstack([r.T, xt]))
     return Triangle(r, shift, matrix)
 
 
 def upper_of(fresh: Floats) -> Floats:
-    """The triangle of the lines' QR. SciPy's lets other threads run; NumPy's does not."""
+    """R of the QR decomposition. SciPy's lets other threads run; NumPy's does not."""
     return scipy.linalg.qr(fresh.T, overwrite_a=True, mode="raw", check_finite=False)[1]
 
 
@@ -106,12 +107,12 @@ def _reduced(matrix: BlockedMatrix, y: Floats, weights: Floats | None, shift: Fl
     assert matrix.compact
     waiting: list[Floats] = []
     for span in matrix.spans(task, matrix.compact):
-        rows, lines, spread = matrix.compact.block(span)
+        rows, xt, spread = matrix.compact.block(span)
         spread[:, 0] -= shift[:-1]
-        lines = np.vstack([lines, y[rows] - shift[-1]])
+        xt = np.vstack([xt, y[rows] - shift[-1]])
         if weights is not None:
-            lines *= np.sqrt(weights[rows])
-        few = upper_of(lines).T
+            xt *= np.sqrt(weights[rows])
+        few = upper_of(xt).T
         waiting.append(np.vstack([spread @ few[:-1], few[-1]]))
         if span.stop >= matrix.rows or sum(each.shape[1] for each in waiting) > matrix.width:
             yield np.hstack(waiting)

@@ -10,12 +10,12 @@ from core.task import Task
 
 
 def orthonormal_columns(ordinary: LeastSquares, y: Floats, task: Task) -> Floats:
-    """[X y], with a line for each row."""
+    """[X y], as rows × columns."""
     columns = np.empty((len(y), ordinary.rank + 1))
     for piece in shifted_pieces(ordinary, task):
-        columns[piece.rows, :-1] = piece.lines.T @ piece.for_lines(ordinary.inverse.T).T
-        misses = y[piece.rows] - ordinary.triangle.shift[-1] - piece.combined(ordinary.slopes)
-        columns[piece.rows, -1] = misses / ordinary.sigma
+        columns[piece.rows, :-1] = piece.xt.T @ piece.for_xt(ordinary.inverse.T).T
+        residuals = y[piece.rows] - ordinary.triangle.shift[-1] - piece.combined(ordinary.slopes)
+        columns[piece.rows, -1] = residuals / ordinary.sigma
     return columns
 
 

@@ -99,13 +99,13 @@ class Factored:
         return [by_factor[i] for i in range(len(factors))], [by_block[i] for i in range(len(factors))]
 
 
-def scaled(products: Products, factors: list[Floats], lines: Floats) -> Floats:
-    """A copy of something with a line for each column of the tail, with each crossed group's lines times its factor."""
-    lines = lines.copy()
+def scaled(products: Products, factors: list[Floats], zt: Floats) -> Floats:
+    """Λᵀ times a copy of a matrix that has a row for each column of the tail."""
+    zt = zt.copy()
     for place, span in products.spans.items():
-        own = lines[span].reshape(len(factors[place]), -1)
+        own = zt[span].reshape(len(factors[place]), -1)
         _mix(factors[place], own)
-    return lines
+    return zt
 
 
 def _scale_columns(products: Products, factors: list[Floats], matrix: Floats) -> Floats:
@@ -115,8 +115,8 @@ def _scale_columns(products: Products, factors: list[Floats], matrix: Floats) ->
     return matrix
 
 
-def _mix(factor: Floats, lines: Floats) -> None:
+def _mix(factor: Floats, zt: Floats) -> None:
     if len(factor) == 1:
-        lines *= factor[0, 0]
+        zt *= factor[0, 0]
     else:
-        lines[:] = factor @ lines
+        zt[:] = factor @ zt

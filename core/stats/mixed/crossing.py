@@ -19,21 +19,21 @@ _MOST_PAIRS, _PAIRS_A_RUN, _CELLS_A_BLOCK = 3e7, 2**19, 2**18
 @dataclass(frozen=True, eq=False)
 class Crossing:
     # For each effect, a sparse [group, column].
-    lines: list[Any]
-    # For each effect with itself and each later one, every group's outer product as one sparse line. Much quicker,
+    zt: list[Any]
+    # For each effect with itself and each later one, every group's outer product as one sparse vector. Much quicker,
     # but empty unless there is room.
     pairs: dict[tuple[int, int], Any]
 
     @classmethod
-    def of(cls, lines: list[Any], task: Task) -> "Crossing":
-        both = list(combinations_with_replacement(range(len(lines)), 2))
-        counts = [np.diff(line.indptr).astype(float) for line in lines]
+    def of(cls, zt: list[Any], task: Task) -> "Crossing":
+        both = list(combinations_with_replacement(range(len(zt)), 2))
+        counts = [np.diff(line.indptr).astype(float) for line in zt]
         if (cells := np.cumsum(sum(counts[i] * counts[j] for i, j in both)))[-1] > _MOST_PAIRS:
-            return cls(lines, {})
+            return cls(zt, {})
         # In runs of groups, since repeating holds the GIL.
         ends = [0, *(np.flatnonzero(np.diff(cells // _PAIRS_A_RUN)) + 1), len(cells)]
         runs = [slice(*each) for each in pairwise(ends)]
-        return cls(lines, {(i, j): _outers(lines[i], lines[j], runs, task) for i, j in both})
+        return cls(zt, {(i, j): _outers(zt[i], zt[j], runs, task) for i, j in both})
 
     def subtract(self, k: Floats, tail: Floats, task: Task) -> None:
         """Takes every group's BᵀKB from the tail."""
@@ -42,16 +42,14 @@ class Crossing:
             tail -= (lost := (k[i, j] @ pairs).reshape(tail.shape))
             if i != j:
                 tail -= lost.T
-        for own, left in zip(k, () if self.pairs else self.lines, strict=False):
+        for own, left in zip(k, () if self.pairs else self.zt, strict=False):
             task.check()
-            pulled = reduce(
-                add, (sparse.diags_array(each) @ right for each, right in zip(own, self.lines, strict=True))
-            )
+            pulled = reduce(add, (sparse.diags_array(each) @ right for each, right in zip(own, self.zt, strict=True)))
             tail -= (left.T @ pulled).toarray()
 
     def forms(self, matrix: Floats, task: Task) -> Floats:
         """B M Bᵀ for each group, where M is symmetric."""
-        width, count = len(self.lines), self.lines[0].shape[0]
+        width, count = len(self.zt), self.zt[0].shape[0]
         forms, size = np.empty((width, width, count)), max(_CELLS_A_BLOCK // len(matrix), 1)
         if self.pairs:
             for (i, j), pairs in self.pairs.items():
@@ -60,11 +58,11 @@ class Crossing:
             return forms
         for span in (slice(start, start + size) for start in range(0, count, size)):
             task.check()
-            lines = [line[span] for line in self.lines]
-            for i, line in enumerate(lines):
+            zt = [line[span] for line in self.zt]
+            for i, line in enumerate(zt):
                 pulled = line @ matrix
                 for j in range(i + 1):
-                    forms[i, j, span] = forms[j, i, span] = lines[j].multiply(pulled).sum(axis=1)
+                    forms[i, j, span] = forms[j, i, span] = zt[j].multiply(pulled).sum(axis=1)
         return forms
 
 
@@ -74,7 +72,7 @@ def _outers(left: Any, right: Any, runs: list[slice], task: Task) -> Any:
 
 def _outer(left: Any, right: Any) -> Any:
     counts, size = np.diff(left.indptr), left.shape[1]
-    # A copy of the right line for each cell of the left one.
+    # A copy of the right vector for each cell of the left one.
     copies = right[np.repeat(np.arange(len(counts)), counts)]
     lengths = np.diff(copies.indptr)
     copies.data *= np.repeat(left.data, lengths)

@@ -1,4 +1,4 @@
-"""Each row's and each group's pull on one fixed effect of a mixed model, with the variances held as fitted."""
+"""DFBETA, by row and by group, for one fixed effect of a mixed model, with the variances held as fitted."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,7 +30,7 @@ class GroupInfluence(EffectInfluence):
         """U = ZΛ, and UᵀWU + I."""
         best = self.solution.best
         each = zip(best.products.groupings, best.factors, strict=True)
-        parts = [replace(grouping, lines=factor.T @ grouping.lines).matrix(1.0) for grouping, factor in each]
+        parts = [replace(grouping, zt=factor.T @ grouping.zt).matrix(1.0) for grouping, factor in each]
         u = sparse.hstack([sparse.csr_array((len(self.columns), 1)), *parts], "csr")
         return u, (u.T @ u.multiply(self.row_weights[:, None]) + sparse.eye_array(u.shape[1])).tocsr()
 

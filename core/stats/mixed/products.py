@@ -28,13 +28,13 @@ class Grouping:
     # For each row, its group. Every one of the `count` groups occurs.
     codes: Ints
     count: int
-    # One line for each effect that a group has: ones for its level, then the values that it has slopes for.
-    lines: Floats
+    # Effects × rows: ones for its level, then the values that it has slopes for.
+    zt: Floats
     correlated: bool = True
 
     @property
     def width(self) -> int:
-        return len(self.lines)
+        return len(self.zt)
 
     @property
     def size(self) -> int:
@@ -43,7 +43,7 @@ class Grouping:
     def matrix(self, root_weights: Floats | float) -> Any:
         """Its part of Z, with the columns effect by effect."""
         columns = self.codes[:, None] + self.count * np.arange(self.width)
-        cells = ((self.lines * root_weights).T.ravel(), columns.ravel(), np.arange(0, columns.size + 1, self.width))
+        cells = ((self.zt * root_weights).T.ravel(), columns.ravel(), np.arange(0, columns.size + 1, self.width))
         return sparse.csr_array(cells, shape=(len(self.codes), self.size))
 
     def share_of(self, residuals: Floats) -> float:
@@ -112,7 +112,7 @@ def arranged(groupings: Sequence[Grouping]) -> tuple[list[int], list[int]]:
 
 
 def products_of(groupings: Sequence[Grouping], columns: Floats, weights: Floats | None, task: Task) -> Products:
-    """`columns` is [X y], with a line for each row."""
+    """`columns` is [X y], as rows × columns."""
     root = 1.0 if weights is None else np.sqrt(weights)
     columns = columns if weights is None else columns * np.sqrt(weights)[:, None]
     chain, crossed = arranged(groupings)
@@ -130,7 +130,7 @@ def products_of(groupings: Sequence[Grouping], columns: Floats, weights: Floats 
         task.check()
         own, outer = groupings[place], [groupings[later] for later in chain[depth + 1 :]]
         z = own.matrix(root).T
-        parts, crossing = [z @ (each.lines * root).T for each in (own, *outer)], None
+        parts, crossing = [z @ (each.zt * root).T for each in (own, *outer)], None
         if z_crossed is None:
             parts.append(z @ columns)
         elif len(chain) > 1 or z_crossed.shape[1] <= _FEW_CROSSED:

@@ -1,4 +1,4 @@
-"""Satterthwaite's degrees of freedom, as lmerTest gives them."""
+"""Satterthwaite's degrees of freedom, as in lmerTest (Kuznetsova, Brockhoff and Christensen, 2017)."""
 
 from dataclasses import dataclass
 

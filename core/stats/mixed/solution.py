@@ -1,4 +1,4 @@
-"""A fitted mixed model: its coefficients, each group's effects, and the error of a prediction."""
+"""A fitted mixed model: its coefficients, each group's BLUPs, and the error of a prediction."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -42,13 +42,13 @@ class Solution:
         return -self._residual_weights[self.best.products.fixed]
 
     @cached_property
-    def effects(self) -> list[Floats]:
+    def blups(self) -> list[Floats]:
         """For each grouping, the predicted [effect, group], by back-substitution."""
         products, tail = self.best.products, self._residual_weights
         found = {p: -tail[span].reshape(products.groupings[p].width, -1) for p, span in products.spans.items()}
         for depth, step in reversed(list(enumerate(self.best.steps))):
             if step.tier.crossing:
-                left = np.array([line @ tail for line in step.tier.crossing.lines])
+                left = np.array([line @ tail for line in step.tier.crossing.zt])
             else:
                 left, start = tail @ step.b[:, -len(tail) :], 0
                 for outer, parents in zip(products.tiers[depth + 1 :], step.tier.parents, strict=True):
@@ -76,7 +76,7 @@ class Solution:
             own, rest = np.split(rest, [len(step.k)])
             if step.tier.place in known:
                 group, crossing = known[step.tier.place][0], step.tier.crossing
-                b = np.vstack([line[[group]].toarray() for line in crossing.lines]) if crossing else step.b[:, :, group]
+                b = np.vstack([line[[group]].toarray() for line in crossing.zt]) if crossing else step.b[:, :, group]
                 total += own @ step.k[:, :, group] @ own
                 rest = rest - own @ step.k[:, :, group] @ b
         whitened = best.inverse[:-1] @ scaled(products, [factor.T for factor in best.factors], rest)

@@ -9,7 +9,7 @@ from core.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Canonical:
+class CanonicalCorrelations:
     r: Floats
     # For each side, a column for each pair: the rotation of its whitened scores.
     rotations: tuple[Floats, Floats]
@@ -21,7 +21,7 @@ class Canonical:
     p: Floats
 
 
-def canonical_correlations(left: Floats, right: Floats) -> Canonical:
+def canonical_correlations(left: Floats, right: Floats) -> CanonicalCorrelations:
     """Each side is centred, with uncorrelated columns of variance 1."""
     rows = len(left)
     one, r, other = np.linalg.svd(left.T @ right / (rows - 1), full_matrices=False)
@@ -33,4 +33,4 @@ def canonical_correlations(left: Floats, right: Floats) -> Canonical:
     df_error = (rows - 1.5 - (left.shape[1] + right.shape[1]) / 2) * power - df / 2 + 1
     with np.errstate(divide="ignore"):
         f = (wilks ** (-1 / power) - 1) * df_error / df
-    return Canonical(r, (one, other.T), wilks, f, df, df_error, special.fdtrc(df, df_error, f))
+    return CanonicalCorrelations(r, (one, other.T), wilks, f, df, df_error, special.fdtrc(df, df_error, f))

@@ -1,4 +1,4 @@
-"""Principal components of centred data. Here, as in all of `core.stats` on structure, `x` has a line for each row."""
+"""Principal components of centred data. `x` is rows × columns."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -70,11 +70,11 @@ def principal_components(x: Floats, most: int, task: Task) -> Components:
 
 def scores_of(x: Floats, weights: Floats) -> Floats:
     """`x @ weights`, transposed."""
-    lines, size = np.empty((weights.shape[1], len(x))), max(_CELLS_A_BLOCK // x.shape[1], _FEWEST_ROWS_A_BLOCK)
+    xt, size = np.empty((weights.shape[1], len(x))), max(_CELLS_A_BLOCK // x.shape[1], _FEWEST_ROWS_A_BLOCK)
     spans = [slice(start, start + size) for start in range(0, len(x), size)]
     with _sharing_out(len(spans), weights.shape[1]) as each:
-        list(each(lambda span: np.matmul(weights.T, x[span].T, out=lines[:, span]), spans))
-    return lines
+        list(each(lambda span: np.matmul(weights.T, x[span].T, out=xt[:, span]), spans))
+    return xt
 
 
 @contextmanager

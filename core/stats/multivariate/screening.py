@@ -1,4 +1,4 @@
-"""One number for each of many columns, given as lines in which NaN is a blank. Each uses the rows that it has."""
+"""One number for each of many columns, given as `xt`, in which NaN is a blank. Each uses the rows that it has."""
 
 from dataclasses import dataclass
 
@@ -22,9 +22,9 @@ class Associations:
     direction: Floats
 
 
-def _centred(lines: Floats, known: Bools) -> Floats:
-    """With 0 for a blank. A constant line is exactly 0."""
-    shifted = np.where(known, lines - np.take_along_axis(lines, known.argmax(axis=1)[:, None], 1), 0)
+def _centred(xt: Floats, known: Bools) -> Floats:
+    """With 0 for a blank. A constant column is exactly 0."""
+    shifted = np.where(known, xt - np.take_along_axis(xt, known.argmax(axis=1)[:, None], 1), 0)
     return np.where(known, shifted - (shifted.sum(axis=1) / known.sum(axis=1).clip(1))[:, None], 0)
 
 
@@ -32,22 +32,23 @@ def _ratio(above: Floats, below: Floats | Ints) -> Floats:
     return np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)
 
 
-def variances(lines: Floats) -> Floats:
-    known = np.isfinite(lines)
-    return _ratio(np.sum(_centred(lines, known) ** 2, axis=1), known.sum(axis=1) - 1)
+def variances(xt: Floats) -> Floats:
+    """The variance of each column."""
+    known = np.isfinite(xt)
+    return _ratio(np.sum(_centred(xt, known) ** 2, axis=1), known.sum(axis=1) - 1)
 
 
-def associations(lines: Floats, outcome: Floats | Ints, levels: int) -> Associations:
+def associations(xt: Floats, outcome: Floats | Ints, levels: int) -> Associations:
     """`outcome` has no blanks. It is a number if `levels` is 0, and otherwise codes."""
-    known = np.isfinite(lines)
-    x, rows = _centred(lines, known), known.sum(axis=1)
+    known = np.isfinite(xt)
+    x, rows = _centred(xt, known), known.sum(axis=1)
     if levels:
         codes = outcome.astype(np.intp)
         sizes = cluster_sums(known.T.astype(float), codes, levels)
         means = _ratio(cluster_sums(x.T, codes, levels), sizes)
         df, fitted = np.count_nonzero(sizes, axis=0) - 1, np.where(known, means.T[:, codes], 0)
     else:
-        y = _centred(np.broadcast_to(outcome, lines.shape), known)
+        y = _centred(np.broadcast_to(outcome, xt.shape), known)
         slopes = _ratio(np.sum(x * y, axis=1), np.sum(y * y, axis=1))
         df, fitted = np.ones(len(x), np.intp), slopes[:, None] * y
     explained, left = np.sum(fitted**2, axis=1), np.sum((x - fitted) ** 2, axis=1)

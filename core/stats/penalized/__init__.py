@@ -1,4 +1,4 @@
 """
-Numerics for models of many predictors. A matrix has one line for each predictor. Sums over the rows use `np.dot`,
+Numerics for models of many predictors. A matrix is predictors × rows. Sums over the rows use `np.dot`,
 since `@` holds the GIL when its result is small.
 """

@@ -27,7 +27,7 @@ def dealt(count: int, folds: int, seed: int, groups: Ints | None = None, strata:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class ValidationCurve:
     """The mean loss on held-out rows of each of some models, the simplest first."""
 
     mean: Floats
@@ -35,8 +35,8 @@ class Curve:
     folds: int
 
     @classmethod
-    def of(cls, totals: Floats, sizes: Ints) -> "Curve":
-        """`totals` has a line for each fold."""
+    def of(cls, totals: Floats, sizes: Ints) -> "ValidationCurve":
+        """`totals` is folds × settings."""
         mean = totals.sum(axis=0) / sizes.sum()
         unit = np.abs(mean) + np.finfo(float).tiny
         variance = np.average(((totals / sizes[:, None] - mean) / unit) ** 2, axis=0, weights=sizes)

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.stats.penalized.products import Products
-from core.stats.penalized.training import Moments
+from core.stats.penalized.training import GramMoments
 from core.task import Task
 
 MOST_STEPS, _MOST_ROUNDS = 1000, 10_000
@@ -15,10 +15,10 @@ _TINY, _LEAST_NEW, _NEGLIGIBLE = 1e-12, 1e-10, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class LarsPath:
     """From step 0, which has no predictor."""
 
-    # For scaled predictors, a line for each step.
+    # Steps × scaled predictors.
     slopes: Floats
     rss: Floats
     # The predictors on the move during each step.
@@ -34,14 +34,16 @@ class Steps:
         return self.rss / self.rss[-1] * (count - df[-1]) - count + 2 * df
 
 
-def least_angle(moments: Moments, method: str, task: Task, held_out: Callable[[Floats], float] | None = None) -> Steps:
+def least_angle(
+    moments: GramMoments, method: str, task: Task, held_out: Callable[[Floats], float] | None = None
+) -> LarsPath:
     """
     `method` is lasso, lar, stagewise or stepwise. Given the mean squared error of slopes on `held_out` rows, a long
     path stops once what is left to fit is too little to change that.
     """
     products, unit = moments.products, np.sqrt(moments.y_variance[0]) or 1.0
     xy = moments.xy[0] / unit
-    pull, slopes, usable = xy.copy(), np.zeros(len(xy)), np.isfinite(moments.spread)
+    score, slopes, usable = xy.copy(), np.zeros(len(xy)), np.isfinite(moments.spread)
     dropped, rank = False, min(len(xy), moments.count - 1)
     active = _Active(products, rank)
     path, unexplained, moving, complete = [slopes.copy()], [float(moments.y_variance[0] > 0)], [active.places], False
@@ -50,7 +52,7 @@ def least_angle(moments: Moments, method: str, task: Task, held_out: Callable[[F
         if held_out and due and unexplained[-1] * unit**2 < _NEGLIGIBLE * held_out(slopes * unit):
             break
         task.progress(len(active) / rank)
-        sizes = np.abs(pull) * usable
+        sizes = np.abs(score) * usable
         sizes[active.places] = 0
         top = sizes.max()
         if complete := bool(top < _TINY or len(active) >= rank):
@@ -61,16 +63,16 @@ def least_angle(moments: Moments, method: str, task: Task, held_out: Callable[[F
                 usable[new] = len(active) < rank and active.add(new)
             if len(active) == before and method == "stepwise":
                 continue
-        resting = active.keep_with_their_pull(pull) if method == "stagewise" else []
-        # A whole step reaches least squares on the active predictors, whose pulls fall in proportion on the way.
-        direction = active.solve(pull[places := active.places])
+        resting = active.keep_with_their_pull(score) if method == "stagewise" else []
+        # A whole step reaches least squares on the active predictors, whose correlations fall in proportion.
+        direction = active.solve(score[places := active.places])
         fall, share = products.times(places, direction), 1.0
         with np.errstate(divide="ignore", invalid="ignore"):
             if method != "stepwise" and len(active) < rank:
-                ties = np.array([(top - pull) / (top - fall), (top + pull) / (top + fall)])
+                ties = np.array([(top - score) / (top - fall), (top + score) / (top + fall)])
                 ties[:, places] = 1
                 for each in resting:  # It is falling behind, though rounding may say that it ties again at once.
-                    ties[int(pull[each] < 0), each] = 1
+                    ties[int(score[each] < 0), each] = 1
                 ties[~((ties > _LEAST_NEW) & usable)] = 1
                 share = first if (first := ties.min()) < 1 - _LEAST_NEW else 1.0
             zeros = -slopes[places] / direction
@@ -78,16 +80,16 @@ def least_angle(moments: Moments, method: str, task: Task, held_out: Callable[[F
         dropped = bool(method == "lasso" and first_zero < share)
         share = first_zero if dropped else share
         slopes[places] += share * direction
-        pull -= share * fall
+        score -= share * fall
         moving.append(places)
         if dropped:
             slopes[places[zeros == share]] = 0
             active.drop(zeros == share)
         path.append(slopes.copy())
-        unexplained.append(max(1 - slopes @ (xy + pull), 0))
+        unexplained.append(max(1 - slopes @ (xy + score), 0))
         if complete := bool(share == 1 and method != "stepwise"):
             break
-    return Steps(np.array(path) * unit, np.array(unexplained) * unit**2 * moments.count, moving, complete)
+    return LarsPath(np.array(path) * unit, np.array(unexplained) * unit**2 * moments.count, moving, complete)
 
 
 class _Active:
@@ -96,7 +98,7 @@ class _Active:
     def __init__(self, products: Products, most: int) -> None:
         self._products, self._room = products, np.zeros((most, most))
         self.places: Ints = np.empty(0, np.int64)
-        # For forward stagewise, how fast each predictor last moved along its pull.
+        # For forward stagewise, how fast each predictor last moved in the direction of its correlation.
         self._rates: dict[int, float] = {}
 
     def __len__(self) -> int:
@@ -104,7 +106,7 @@ class _Active:
 
     @property
     def _root(self) -> Floats:
-        """A line for each predictor."""
+        """Predictors × the directions kept."""
         return self._room[: len(self), : len(self)]
 
     def solve(self, right: Floats) -> Floats:
@@ -122,7 +124,7 @@ class _Active:
 
     def drop(self, which: Bools) -> None:
         for at in which.nonzero()[0][::-1]:
-            # A reflection leaves this predictor's line in the last column alone, and then both can go.
+            # A reflection leaves this predictor's row in the last column alone, and then both can go.
             root = self._root
             mirror = root[at].copy()
             mirror[-1] += np.copysign(np.sqrt(mirror @ mirror), mirror[-1])
@@ -130,11 +132,11 @@ class _Active:
             root -= (root @ mirror)[:, None] * (mirror * (2 / (mirror @ mirror)))
             self.places = np.delete(self.places, at)
 
-    def keep_with_their_pull(self, pull: Floats) -> list[int]:
-        """Drops and gives those that would move against their pull: Lawson and Hanson's method, from the last rates."""
+    def keep_with_their_pull(self, score: Floats) -> list[int]:
+        """Drops and gives those that would move against their correlation, by Lawson and Hanson's method."""
         rates, resting = np.array([self._rates.get(place, 0) for place in self.places.tolist()]), list[int]()
         for _ in range(_MOST_ROUNDS):
-            signs = np.sign(pull[self.places])
+            signs = np.sign(score[self.places])
             target = self.solve(signs) * signs
             if (against := target <= 0).any():
                 shares = np.divide(rates, rates - target, out=np.ones(len(rates)), where=against & (rates > target))
@@ -145,7 +147,7 @@ class _Active:
                 continue
             rates = target
             falls = [
-                np.sign(pull[each]) * self._products.between(self.places, each) @ (rates * signs) for each in resting
+                np.sign(score[each]) * self._products.between(self.places, each) @ (rates * signs) for each in resting
             ]
             if min(falls, default=1) > 1 - _LEAST_NEW:
                 break

@@ -16,14 +16,14 @@ Solve = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Whole:
+class ExplicitGram:
     matrix: Floats
 
-    def only(self, places: Ints) -> "Whole":
-        return Whole(self.matrix.take(places, 0).take(places, 1))
+    def only(self, places: Ints) -> "ExplicitGram":
+        return ExplicitGram(self.matrix.take(places, 0).take(places, 1))
 
     def times(self, places: Ints, values: Floats) -> Floats:
-        """Times a vector, or each line of a matrix, that is zero except at these places."""
+        """Times a vector, or each row of a matrix, that is zero except at these places."""
         return values @ self.matrix.take(places, 0)
 
     def between(self, places: Ints, other: int) -> Floats:
@@ -33,31 +33,31 @@ class Whole:
         return _solver(self.only(places).matrix, ridge)
 
     def axes(self) -> tuple[Floats, Floats]:
-        """The eigenvalues above zero, largest first, and a line for each eigenvector."""
+        """The eigenvalues above zero, largest first, and the eigenvectors as rows."""
         values, vectors = np.linalg.eigh(self.matrix)
         kept = np.flatnonzero(values > _NEGLIGIBLE * values[-1])[::-1]
         return values[kept], vectors.T[kept]
 
 
 @dataclass(frozen=True, eq=False)
-class Implied:
-    """`lines @ lines.T / count`."""
+class ImplicitGram:
+    """`xt @ xt.T / count`."""
 
-    lines: Floats
+    xt: Floats
     count: int
 
-    def only(self, places: Ints) -> "Implied":
-        return Implied(self.lines.take(places, 0), self.count)
+    def only(self, places: Ints) -> "ImplicitGram":
+        return ImplicitGram(self.xt.take(places, 0), self.count)
 
     def times(self, places: Ints, values: Floats) -> Floats:
-        some = self.lines if len(places) == len(self.lines) and _in_order(places) else self.lines.take(places, 0)
-        return (values @ some / self.count) @ self.lines.T
+        some = self.xt if len(places) == len(self.xt) and _in_order(places) else self.xt.take(places, 0)
+        return (values @ some / self.count) @ self.xt.T
 
     def between(self, places: Ints, other: int) -> Floats:
-        return self.lines.take(places, 0) @ self.lines[other] / self.count
+        return self.xt.take(places, 0) @ self.xt[other] / self.count
 
     def solver(self, places: Ints, ridge: float) -> Solve:
-        some, count = self.lines.take(places, 0), self.count
+        some, count = self.xt.take(places, 0), self.count
         if len(places) <= count or ridge < 1e-5:
             direct = _solver(np.dot(some, some.T), ridge * count)
             return lambda right: direct(right * count)
@@ -65,16 +65,17 @@ class Implied:
         return lambda right: (right - some @ by_rows(right @ some)) / ridge
 
     def axes(self) -> tuple[Floats, Floats]:
-        values, vectors = Whole(self.lines.T @ self.lines / self.count).axes()
-        return values, (vectors / np.sqrt(values * self.count)[:, None]) @ self.lines.T
+        values, vectors = ExplicitGram(self.xt.T @ self.xt / self.count).axes()
+        return values, (vectors / np.sqrt(values * self.count)[:, None]) @ self.xt.T
 
 
-Products = Whole | Implied
+Products = ExplicitGram | ImplicitGram
 
 
-def products_of(lines: Floats) -> Products:
-    width, count = lines.shape
-    return Whole(np.dot(lines, lines.T) / count) if width < count else Implied(lines, count)
+def products_of(xt: Floats) -> Products:
+    """XᵀX over the number of rows, in whichever form is smaller."""
+    width, count = xt.shape
+    return ExplicitGram(np.dot(xt, xt.T) / count) if width < count else ImplicitGram(xt, count)
 
 
 def _in_order(places: Ints) -> bool:

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.stats.glm.families import Canonical
 from core.stats.penalized.active_set import LEAST_RIDGE, Quadratic
-from core.stats.penalized.likelihood import Likelihood, curvature_of
+from core.stats.penalized.newton import curvature_of
 from core.stats.penalized.paths import Path
 from core.stats.penalized.products import products_of
 from core.stats.penalized.training import Training
@@ -20,7 +21,7 @@ _CELLS_A_BLOCK, _PENALTIES_A_CURVATURE = 2**16, 6
 
 def linearised_slopes(
     training: Training,
-    likelihood: Likelihood | None,
+    family: Canonical | None,
     fit: Path,
     penalties: tuple[float, float],
     blocks: Ints,
@@ -28,38 +29,38 @@ def linearised_slopes(
     task: Task,
 ) -> Iterator[Floats]:
     """The slopes for each draw, which says how many times each block of rows is taken."""
-    lines, slopes = training.lines, fit.slopes[0]
-    mean = fit.intercepts[0] + slopes @ lines
-    if likelihood is None:
-        quadratic, centre = Quadratic(products_of(lines)), lines.mean(axis=1)
+    xt, slopes = training.xt, fit.slopes[0]
+    mean = fit.intercepts[0] + slopes @ xt
+    if family is None:
+        quadratic, centre = Quadratic(products_of(xt)), xt.mean(axis=1)
     else:
-        mean = likelihood.mean(mean)
-        quadratic, centre, _ = curvature_of(likelihood, lines, mean)
-    residuals, pulls = (training.y[0] - mean) / len(mean), np.empty((len(lines), blocks.max() + 1))
-    for place, line in enumerate(lines):
-        task.progress(place / len(lines))
-        pulls[place] = np.bincount(blocks, (line - centre[place]) * residuals)
+        mean = family.mean(mean)
+        quadratic, centre, _ = curvature_of(family, xt, mean)
+    residuals, scores = (training.y[0] - mean) / len(mean), np.empty((len(xt), blocks.max() + 1))
+    for place, line in enumerate(xt):
+        task.progress(place / len(xt))
+        scores[place] = np.bincount(blocks, (line - centre[place]) * residuals)
     held = quadratic.products.times(np.arange(len(slopes)), slopes)
     for times in draws:
-        yield quadratic.minimum(held + pulls @ times, *penalties, slopes, task)
+        yield quadratic.minimum(held + scores @ times, *penalties, slopes, task)
 
 
 def linearised_losses(
-    training: Training, likelihood: Likelihood, path: Path, l1: Floats, l2: Floats, folds: Ints, task: Task
+    training: Training, family: Canonical, path: Path, l1: Floats, l2: Floats, folds: Ints, task: Task
 ) -> Floats:
-    """Each fold's (lines) held-out deviance at each penalty of the whole's path."""
-    losses, sums, pulls = _fold_sums(training, likelihood, path, folds, task.part(0, 0.7))
-    sizes, every = np.bincount(folds), np.arange(len(training.lines))
+    """Folds × penalties: the held-out deviance at each penalty of the whole's path."""
+    losses, sums, scores = _fold_sums(training, family, path, folds, task.part(0, 0.7))
+    sizes, every = np.bincount(folds), np.arange(len(training.xt))
     for at, slopes in enumerate(path.slopes):
         task.progress(0.7 + 0.3 * at / len(path.slopes))
         if not at % _PENALTIES_A_CURVATURE:
             middle = min(at + _PENALTIES_A_CURVATURE // 2, len(path.slopes) - 1)
-            mean = likelihood.mean(path.intercepts[middle] + path.slopes[middle] @ training.lines)
-            quadratic, centre, weight = curvature_of(likelihood, training.lines, mean)
-        own, held = pulls[:, at] - np.outer(sums[:, at], centre), quadratic.products.times(every, slopes)
+            mean = family.mean(path.intercepts[middle] + path.slopes[middle] @ training.xt)
+            quadratic, centre, weight = curvature_of(family, training.xt, mean)
+        own, held = scores[:, at] - np.outer(sums[:, at], centre), quadratic.products.times(every, slopes)
         for fold, size in enumerate(sizes):
-            pull = held + (own.sum(axis=0) - own[fold]) / (len(folds) - size)
-            step = quadratic.minimum(pull, l1[at], max(l2[at], LEAST_RIDGE * weight), slopes, task) - slopes
+            score = held + (own.sum(axis=0) - own[fold]) / (len(folds) - size)
+            step = quadratic.minimum(score, l1[at], max(l2[at], LEAST_RIDGE * weight), slopes, task) - slopes
             lift = (sums[:, at].sum() - sums[fold, at]) / (len(folds) - size) / weight
             bend = step @ quadratic.products.times(every, step) + weight * lift**2
             losses[fold, at] += size * bend - 2 * (own[fold] @ step + sums[fold, at] * lift)
@@ -67,19 +68,19 @@ def linearised_losses(
 
 
 def _fold_sums(
-    training: Training, likelihood: Likelihood, path: Path, folds: Ints, task: Task
+    training: Training, family: Canonical, path: Path, folds: Ints, task: Task
 ) -> tuple[Floats, Floats, Floats]:
     """For each fold and penalty: the deviance, the residuals' sum, and their sums with the predictors."""
     count = folds.max() + 1
-    (losses, sums), pulls = np.zeros((2, count, len(path.slopes))), np.zeros((count, *path.slopes.shape))
+    (losses, sums), scores = np.zeros((2, count, len(path.slopes))), np.zeros((count, *path.slopes.shape))
     for fold in range(count):
         held = np.flatnonzero(folds == fold)
         for rows in np.array_split(held, 1 + len(held) * len(path.slopes) // _CELLS_A_BLOCK):
             task.progress(fold / count)
-            lines, y = training.lines.take(rows, 1), training.y[0, rows]
-            linear = path.intercepts[:, None] + path.slopes @ lines
-            residuals = y - likelihood.mean(linear)
-            losses[fold] += likelihood.deviance(y, linear).sum(axis=1)
+            xt, y = training.xt.take(rows, 1), training.y[0, rows]
+            linear = path.intercepts[:, None] + path.slopes @ xt
+            residuals = y - family.mean(linear)
+            losses[fold] += family.deviance(y, linear).sum(axis=1)
             sums[fold] += residuals.sum(axis=1)
-            pulls[fold] += residuals @ lines.T
-    return losses, sums, pulls
+            scores[fold] += residuals @ xt.T
+    return losses, sums, scores

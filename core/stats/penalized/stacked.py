@@ -10,10 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.stats.glm.families import LEAST_MEAN, Canonical
 from core.stats.penalized.active_set import LEAST_RIDGE, minima
-from core.stats.penalized.likelihood import LEAST_MEAN, MOST_STEPS, Likelihood
+from core.stats.penalized.newton import MOST_STEPS
 from core.stats.penalized.paths import Path
-from core.stats.penalized.training import Moments, Training
+from core.stats.penalized.training import GramMoments, Training
 from core.task import Task
 
 _MOST_PREDICTORS, _MOST_CELLS, _CELLS_A_BLOCK = 32, 2**22, 2**15
@@ -23,11 +24,12 @@ _ROWS_TO_START, _EVENTS_TO_START = 2000, 20
 
 
 def is_stackable(width: int, paths: int, penalties: int) -> bool:
+    """Whether the problems are small enough to gain by being solved together."""
     return width <= _MOST_PREDICTORS and paths * penalties * (width + 1) ** 2 <= _MOST_CELLS
 
 
-def squares_paths(each: Sequence[Moments], l1: Floats, l2: Floats, task: Task) -> list[Path]:
-    """`l2` has a line for each of the moments."""
+def squares_paths(each: Sequence[GramMoments], l1: Floats, l2: Floats, task: Task) -> list[Path]:
+    """`l2` is the moments × penalties."""
     xy = np.array([moments.xy[0] for moments in each])
     every = np.arange(xy.shape[1])
     products = np.array([moments.products.times(every, np.eye(len(every))) for moments in each])
@@ -44,33 +46,33 @@ def squares_paths(each: Sequence[Moments], l1: Floats, l2: Floats, task: Task) -
 
 
 def likelihood_paths(
-    training: Training, likelihood: Likelihood, folds: Ints, l1: Floats, l2: Floats, task: Task
+    training: Training, family: Canonical, folds: Ints, l1: Floats, l2: Floats, task: Task
 ) -> list[Path]:
     """
     Of all the rows, and then without each fold; `l2` has a line for each. A penalty is on the predictors as scaled
     by the path's own rows, but the slopes are for the scaling of all.
     """
-    return _Stack.solved(_Sets(likelihood, training.lines, training.y[0], folds), l1, l2, task).paths
+    return _Stack.solved(_Sets(family, training.xt, training.y[0], folds), l1, l2, task).paths
 
 
 def linearised_path(
-    training: Training, likelihood: Likelihood, folds: Ints, l1: Floats, l2: Floats, fold_l2: Floats, task: Task
+    training: Training, family: Canonical, folds: Ints, l1: Floats, l2: Floats, fold_l2: Floats, task: Task
 ) -> tuple[Path, Floats]:
     """The path of very many rows, and its `linearised_losses`."""
-    lines, y, sizes = training.lines, training.y[0], np.bincount(folds)
-    stack = _Stack.solved(_Sets(likelihood, lines, y, None), l1, l2[None], task.part(0, 0.7))
+    xt, y, sizes = training.xt, training.y[0], np.bincount(folds)
+    stack = _Stack.solved(_Sets(family, xt, y, None), l1, l2[None], task.part(0, 0.7))
     found, curvatures, paths = stack.found[0], stack.curvatures[0], np.zeros(len(l1), int)
-    losses, pulls = np.empty((len(sizes), len(l1))), np.empty((len(sizes), *found.shape))
+    losses, scores = np.empty((len(sizes), len(l1))), np.empty((len(sizes), *found.shape))
     for fold, size in enumerate(sizes):
         held = np.flatnonzero(folds == fold)
-        own = _Sets(likelihood, lines.take(held, 1), y[held], None)
-        loss, pull, _ = own.fitted(paths, found, False, task.part(0.7, 1).share(fold, len(sizes)))
-        losses[fold], pulls[fold] = size * loss, size * pull
+        own = _Sets(family, xt.take(held, 1), y[held], None)
+        loss, score, _ = own.fitted(paths, found, False, task.part(0.7, 1).share(fold, len(sizes)))
+        losses[fold], scores[fold] = size * loss, size * score
     penalised = np.arange(found.shape[1]) > 0
     penalties = np.outer(l1, penalised), np.outer(fold_l2, penalised)
     for fold, size in enumerate(sizes):
-        step = _step(curvatures, (pulls.sum(axis=0) - pulls[fold]) / (len(y) - size), *penalties, found, task)
-        losses[fold] += _dots(step, size * _times(curvatures, step) - 2 * pulls[fold])
+        step = _step(curvatures, (scores.sum(axis=0) - scores[fold]) / (len(y) - size), *penalties, found, task)
+        losses[fold] += _dots(step, size * _times(curvatures, step) - 2 * scores[fold])
     return stack.paths[0], losses
 
 
@@ -93,8 +95,8 @@ def _coarse_to_fine(paths: int, count: int, *filled: Floats) -> Iterator[tuple[I
 class _Sets:
     """All the rows, and then those outside each fold. The intercept is the first coefficient."""
 
-    likelihood: Likelihood
-    lines: Floats
+    family: Canonical
+    xt: Floats
     y: Floats
     folds: Ints | None
 
@@ -103,23 +105,23 @@ class _Sets:
         return len(self.y) - np.append(0, [] if self.folds is None else np.bincount(self.folds)).astype(int)
 
     def blocks(self, problems: int, task: Task) -> Iterator[tuple[Floats, Floats, Floats]]:
-        """The predictors below a line of ones, the outcome, and each set's line of weights, 1 or 0."""
+        """The predictors after a constant, the outcome, and each set's weights, 1 or 0."""
         size, without = max(_CELLS_A_BLOCK // max(problems, 64), 128), np.arange(-1, len(self.sizes) - 1)[:, None]
         for start in range(0, len(self.y), size):
             task.progress(start / len(self.y))
             y = self.y[span := slice(start, start + size)]
-            lines = np.ones((1 + len(self.lines), len(y)))
-            lines[1:] = self.lines[:, span]
-            yield lines, y, lines[:1] if self.folds is None else (self.folds[span] != without).astype(float)
+            xt = np.ones((1 + len(self.xt), len(y)))
+            xt[1:] = self.xt[:, span]
+            yield xt, y, xt[:1] if self.folds is None else (self.folds[span] != without).astype(float)
 
     @cached_property
     def _with_y(self) -> tuple[Floats, Floats]:
-        """For each set, the means of y times each line, and of the part of the deviance that depends on y alone."""
-        xy, alone = np.zeros((len(self.sizes), 1 + len(self.lines))), np.zeros(len(self.sizes))
-        for lines, y, weights in self.blocks(len(self.sizes), Task()):
-            xy += (weights * y) @ lines.T
-            alone += weights @ self.likelihood.deviance(y, 0 * y)
-        return xy / self.sizes[:, None], alone / self.sizes - 2 * self.likelihood.cumulant(np.zeros(1))[0]
+        """For each set, the means of y times each predictor, and of the deviance that depends on y alone."""
+        xy, alone = np.zeros((len(self.sizes), 1 + len(self.xt))), np.zeros(len(self.sizes))
+        for xt, y, weights in self.blocks(len(self.sizes), Task()):
+            xy += (weights * y) @ xt.T
+            alone += weights @ self.family.deviance(y, 0 * y)
+        return xy / self.sizes[:, None], alone / self.sizes - 2 * self.family.cumulant(np.zeros(1))[0]
 
     @property
     def averages(self) -> Floats:
@@ -127,7 +129,7 @@ class _Sets:
 
     def products(self, task: Task) -> Floats:
         """The mean cross-products of each set."""
-        sums = sum((weights[:, None] * lines) @ lines.T for lines, _, weights in self.blocks(len(self.sizes), task))
+        sums = sum((weights[:, None] * xt) @ xt.T for xt, _, weights in self.blocks(len(self.sizes), task))
         return sums / self.sizes[:, None, None]
 
     def fitted(self, paths: Ints, found: Floats, curved: bool, task: Task) -> tuple[Floats, Floats, Floats | None]:
@@ -138,19 +140,19 @@ class _Sets:
             np.zeros(found.shape),
             np.zeros((len(found), unpacked[-1, -1] + 1)),
         )
-        for lines, _, weights in self.blocks(len(found), task):
-            cumulant, mean = self.likelihood.cumulant(found @ lines)
+        for xt, _, weights in self.blocks(len(found), task):
+            cumulant, mean = self.family.cumulant(found @ xt)
             if self.folds is not None:
                 weights = weights[paths]
                 cumulant *= weights
                 mean *= weights
-            cumulants += cumulant @ lines[0]
-            slopes += mean @ lines.T
+            cumulants += cumulant @ xt[0]
+            slopes += mean @ xt.T
             if curved:
-                pairs = np.empty((packed.shape[1], lines.shape[1]))
+                pairs = np.empty((packed.shape[1], xt.shape[1]))
                 for last, start in enumerate(unpacked[0]):
-                    np.multiply(lines[: last + 1], lines[last], out=pairs[start : start + last + 1])
-                packed += np.maximum(self.likelihood.variance(mean), LEAST_MEAN) @ pairs.T
+                    np.multiply(xt[: last + 1], xt[last], out=pairs[start : start + last + 1])
+                packed += np.maximum(self.family.variance(mean), LEAST_MEAN) @ pairs.T
         sizes, (xy, alone) = self.sizes[paths], (each[paths] for each in self._with_y)
         losses = alone + 2 * (cumulants / sizes - _dots(found, xy))
         return losses, xy - slopes / sizes[:, None], (packed / sizes[:, None])[:, unpacked] if curved else None
@@ -196,15 +198,15 @@ class _Stack:
         if len(sets.y) >= 10 * _ROWS_TO_START:
             rows = np.flatnonzero(np.random.default_rng(0).random(len(sets.y)) < 0.1)
             y = sets.y[rows]
-            if min(np.count_nonzero(y), np.count_nonzero(y != 1)) >= _EVENTS_TO_START * len(sets.lines):
+            if min(np.count_nonzero(y), np.count_nonzero(y != 1)) >= _EVENTS_TO_START * len(sets.xt):
                 l1, l2 = self._penalties
-                tenth = _Stack(replace(sets, lines=sets.lines[:, rows], y=y, folds=None), l1, l2[:1], task.part(0, 0))
+                tenth = _Stack(replace(sets, xt=sets.xt[:, rows], y=y, folds=None), l1, l2[:1], task.part(0, 0))
                 first = paths == 0
                 tenth._start(paths[first], at[first], task.part(0, 0.2))
                 tenth._settle(paths[first], at[first], False, task.part(0.2, 1))
                 self.found[paths, at] = tenth.found[0, at]
                 return
-        self.found[paths, at, 0] = np.array([*map(sets.likelihood.link, sets.averages)])[paths]
+        self.found[paths, at, 0] = np.array([*map(sets.family.link, sets.averages)])[paths]
 
     def _settle(self, paths: Ints, at: Ints, near: bool, task: Task) -> None:
         """A start that is `near` comes with a curvature that will do for a step, or for two if they are dear."""
@@ -216,18 +218,18 @@ class _Stack:
             if not len(tried):
                 return
             part = task.part(1 - 0.6**done, 1 - 0.6 ** (done + 1))
-            losses, pulls, curvatures = self._sets.fitted(paths, tried, done >= borrowed, part)
+            losses, scores, curvatures = self._sets.fitted(paths, tried, done >= borrowed, part)
             l1, l2 = self._l1[paths, at], self._l2[paths, at]
             objective = losses + _dots(tried, 2 * l1 * np.sign(tried) + l2 * tried)
             going = ~(better := objective <= best + rounding)
-            own, pulls, here = (paths[better], at[better]), pulls[better], tried[better]
+            own, scores, here = (paths[better], at[better]), scores[better], tried[better]
             self.found[own], best[better] = here, objective[better]
             if curvatures is None:
                 curvatures = self.curvatures[own]
             else:
                 self.curvatures[own] = curvatures = curvatures[better]
-            step = _step(curvatures, pulls, l1[better], l2[better], here, part)
-            self.losses[own] = losses[better] + _dots(step, _times(curvatures, step) - 2 * pulls)
+            step = _step(curvatures, scores, l1[better], l2[better], here, part)
+            self.losses[own] = losses[better] + _dots(step, _times(curvatures, step) - 2 * scores)
             tried[going] = (tried[going] + self.found[paths[going], at[going]]) / 2
             tried[better] = here + step
             going[better] = _dots(step, step @ self._products[0]) >= _SETTLED**2
@@ -235,11 +237,11 @@ class _Stack:
             paths, at, tried, best = paths[going], at[going], tried[going], best[going]
 
 
-def _step(curvatures: Floats, pulls: Floats, l1: Floats, l2: Floats, here: Floats, task: Task) -> Floats:
+def _step(curvatures: Floats, scores: Floats, l1: Floats, l2: Floats, here: Floats, task: Task) -> Floats:
     ridged, every = curvatures.copy(), np.arange(here.shape[1])
     # Beside the curvature of large counts, the least ridge would be lost in rounding.
     ridged[:, every, every] += l2 + LEAST_RIDGE * (every > 0) * curvatures[:, every, every]
-    return minima(ridged, pulls + _times(ridged, here) - l2 * here, l1, here, task) - here
+    return minima(ridged, scores + _times(ridged, here) - l2 * here, l1, here, task) - here
 
 
 def _dots(first: Floats, second: Floats) -> Floats:

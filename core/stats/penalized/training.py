@@ -7,12 +7,12 @@ from functools import cached_property, reduce
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.stats.penalized.products import Products, Whole, products_of
+from core.stats.penalized.products import ExplicitGram, Products, products_of
 from core.task import Task
 
 # The loss of each prediction, given the outcomes and the linear predictors.
 Loss = Callable[[Floats, Floats], Floats]
-# Given intercepts, slopes (a line for each model) and which outcome they are for: each model's total loss.
+# Given intercepts, slopes (models × predictors) and which outcome they are for: each model's total loss.
 Scorer = Callable[[Floats, Floats, int], Floats]
 _CELLS_A_BLOCK, _MOST_CELLS_KEPT = 2**17, 2**25
 
@@ -31,21 +31,21 @@ class Scaling:
 
 
 @dataclass(frozen=True, eq=False)
-class Moments(Scaling):
+class GramMoments(Scaling):
     """All that least squares needs."""
 
     count: int
     y_mean: Floats
     y_variance: Floats
-    # A line for each outcome.
+    # Outcomes × predictors.
     xy: Floats
     products: Products
 
 
 @dataclass(frozen=True, eq=False)
 class Training(Scaling):
-    lines: Floats
-    # A line for each outcome, as measured.
+    xt: Floats
+    # Outcomes × rows, as measured.
     y: Floats
 
     @classmethod
@@ -65,23 +65,25 @@ class Training(Scaling):
         return cls(centre, spread, fresh, y)
 
     def on_rows(self, rows: Ints, task: Task) -> "Training":
-        return Training.of(self.lines.take(rows, 1), self.y.take(rows, 1), task)
+        return Training.of(self.xt.take(rows, 1), self.y.take(rows, 1), task)
 
     @cached_property
     def centred_y(self) -> Floats:
         return self.y - self.y.mean(axis=1, keepdims=True)
 
-    def moments(self, products: Products | None = None) -> Moments:
-        count, xy = self.y.shape[1], np.dot(self.centred_y, self.lines.T)
-        products = products or products_of(self.lines)
-        return Moments(self.centre, self.spread, count, self.y.mean(axis=1), self.y.var(axis=1), xy / count, products)
+    def moments(self, products: Products | None = None) -> GramMoments:
+        count, xy = self.y.shape[1], np.dot(self.centred_y, self.xt.T)
+        products = products or products_of(self.xt)
+        return GramMoments(
+            self.centre, self.spread, count, self.y.mean(axis=1), self.y.var(axis=1), xy / count, products
+        )
 
     def scorer(self, held: Ints, loss: Loss) -> Scorer:
         def score(intercepts: Floats, slopes: Floats, outcome: int) -> Floats:
             size, totals = max(_CELLS_A_BLOCK // len(slopes), 1), np.zeros(len(slopes))
             for start in range(0, len(held), size):
                 rows = held[start : start + size]
-                linear = intercepts[:, None] + slopes @ self.lines.take(rows, 1)
+                linear = intercepts[:, None] + slopes @ self.xt.take(rows, 1)
                 totals += loss(self.y[outcome, rows], linear).sum(axis=1)
             return totals
 
@@ -103,7 +105,7 @@ class SquaresFolds:
     def __init__(self, training: Training, folds: Ints, task: Task) -> None:
         self._training, self._folds = training, folds
         self.sizes = np.bincount(folds)
-        width, count = training.lines.shape
+        width, count = training.xt.shape
         self._kept: Floats | None = None
         self._total: Floats | None = None
         if width >= count:
@@ -115,12 +117,12 @@ class SquaresFolds:
             self._total = self._kept.sum(axis=0)
         else:
             self._total = reduce(np.add, (self._sums([fold], task.share(fold, len(every)))[0] for fold in every))
-        self.whole = training.moments(Whole(self._total[1 : 1 + width, 1 : 1 + width] / count))
+        self.whole = training.moments(ExplicitGram(self._total[1 : 1 + width, 1 : 1 + width] / count))
 
     def _sums(self, folds: Sequence[int], task: Task) -> Floats:
-        """For each fold, the cross-products of a line of ones, the predictors and the outcomes."""
-        lines, y = self._training.lines, self._training.centred_y
-        side = 1 + len(lines) + len(y)
+        """For each fold, the cross-products of a constant, the predictors and the outcomes."""
+        xt, y = self._training.xt, self._training.centred_y
+        side = 1 + len(xt) + len(y)
         # Each fold takes its rows from a stretch of the table while that is in the cache.
         sums, size = np.zeros((len(folds), side, side)), max(4 * _CELLS_A_BLOCK // side, 2 * side * len(self.sizes))
         for start in range(0, len(self._folds), size):
@@ -128,18 +130,18 @@ class SquaresFolds:
                 task.progress(start / len(self._folds))
                 rows = start + np.flatnonzero(self._folds[start : start + size] == fold)
                 block = np.empty((side, len(rows)))
-                lines.take(rows, 1, out=block[1 : 1 + len(lines)], mode="clip")
-                block[0], block[1 + len(lines) :] = 1, y.take(rows, 1)
+                xt.take(rows, 1, out=block[1 : 1 + len(xt)], mode="clip")
+                block[0], block[1 + len(xt) :] = 1, y.take(rows, 1)
                 own += np.dot(block, block.T)
         return sums
 
-    def splits(self, task: Task) -> Iterator[tuple[Moments, Scorer]]:
+    def splits(self, task: Task) -> Iterator[tuple[GramMoments, Scorer]]:
         if self._total is None:
             yield from (
                 (rest.moments(), score) for rest, score in self._training.splits(self._folds, squared_error, task)
             )
             return
-        width, offsets = len(self._training.lines), self.whole.y_mean
+        width, offsets = len(self._training.xt), self.whole.y_mean
         for fold in range(len(self.sizes)):
             held = self._sums([fold], Task())[0] if self._kept is None else self._kept[fold]
 
@@ -152,12 +154,12 @@ class SquaresFolds:
             yield _moments_from(self._total - held, width, offsets), score
 
 
-def _moments_from(sums: Floats, width: int, offsets: Floats) -> Moments:
+def _moments_from(sums: Floats, width: int, offsets: Floats) -> GramMoments:
     count = round(sums[0, 0])
     means = sums[0, 1:] / count
     covariances = sums[1:, 1:] / count - np.outer(means, means)
     variances = covariances.diagonal().clip(0)
     spread = np.where(variances[:width] > 1e-11, np.sqrt(variances[:width]), np.inf)
-    products = Whole(covariances[:width, :width] / spread / spread[:, None])
+    products = ExplicitGram(covariances[:width, :width] / spread / spread[:, None])
     xy = covariances[width:, :width] / spread
-    return Moments(means[:width], spread, count, offsets + means[width:], variances[width:], xy, products)
+    return GramMoments(means[:width], spread, count, offsets + means[width:], variances[width:], xy, products)

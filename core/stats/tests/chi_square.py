@@ -30,15 +30,18 @@ class ChiSquare:
 
 
 def expected_counts(table: Floats) -> Floats:
+    """Under independence of rows and columns."""
     return np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
 
 
 def pearson(observed: Floats, expected: Floats, df: int, yates: bool = False) -> ChiSquare:
+    """Pearson's χ², with Yates's correction if asked."""
     gaps = np.maximum(np.abs(observed - expected) - yates / 2, 0)
     return ChiSquare(float(np.sum(gaps * gaps / expected)), df)
 
 
 def likelihood_ratio(observed: Floats, expected: Floats, df: int) -> ChiSquare:
+    """The G test."""
     return ChiSquare(max(2 * float(np.sum(special.kl_div(observed, expected))), 0), df)
 
 

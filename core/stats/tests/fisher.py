@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats, Ints
-from core.stats.roots import root_of
+from core.late import late
 from core.task import Task
 
 # The most part-filled tables that an exact answer beyond 2 × 2 may list.
@@ -27,6 +27,7 @@ def _shifts(table: Floats, reach: float) -> tuple[Floats, Floats]:
 
 
 def two_by_two_p(table: Floats) -> float:
+    """Two-sided, as R has it."""
     spread = math.sqrt(table.sum(axis=0).min() * table.sum(axis=1).min() / table.sum())
     away = abs(table[0, 0] - table[0].sum() * table[:, 0].sum() / table.sum())
     if away > 40 * spread + 800:  # Less probable than a float can hold.
@@ -45,7 +46,7 @@ def conditional_odds_ratio(table: Floats, confidence: float) -> tuple[float, flo
         def excess(log_ratio: float) -> float:
             return float(np.sum(special.softmax(logs + shifts * log_ratio) * weights)) - target
 
-        return math.exp(root_of(excess, guess - 40, guess + 40, 1e-10))
+        return math.exp(late("scipy.optimize").brentq(excess, guess - 40, guess + 40, xtol=1e-10))
 
     least, most, tail = shifts[0] == 0, shifts[-1] == 0, (1 - confidence) / 2
     return (
@@ -124,10 +125,10 @@ def _fill(states: Ints, total: int, allowance: _Allowance) -> tuple[Ints, Floats
     return source, -special.gammaln(column + 1).sum(axis=1), states[source] - column
 
 
-def _distinct(lines: Ints) -> tuple[Ints, Ints]:
-    """As `np.unique` by lines with its inverse, but several times as fast."""
-    order = np.lexsort(lines.T)
-    ordered, place = lines[order], np.empty(len(lines), np.int64)
+def _distinct(xt: Ints) -> tuple[Ints, Ints]:
+    """As `np.unique` by rows with its inverse, but several times as fast."""
+    order = np.lexsort(xt.T)
+    ordered, place = xt[order], np.empty(len(xt), np.int64)
     new = np.concatenate([[True], np.any(ordered[1:] != ordered[:-1], axis=1)])
     place[order] = np.cumsum(new) - 1
     return ordered[new], place

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from scipy import special
 
-from core.stats.roots import root_of
+from core.late import late
 
 Limits = tuple[float, float]
 
@@ -17,7 +17,7 @@ def _spread(t: float, df: float) -> float:
     return math.sqrt(1 + t * t / (2 * df))
 
 
-def t_below(t: float, df: float, shift: float) -> float:
+def noncentral_t_cdf(t: float, df: float, shift: float) -> float:
     """The noncentral t's distribution function. Far out in the tails, SciPy's is slow or gives NaN."""
     far = abs(shift - t) > 40 * _spread(t, df)
     chance = math.nan if far else float(special.nctdtr(df, shift, t))
@@ -31,7 +31,7 @@ def t_limits(t: float, df: float, confidence: float) -> Limits:
     if abs(t) > _HUGE:
         low, high = _far_limits(abs(t), df, confidence)
         return (low, high) if t > 0 else (-high, -low)
-    return _limits(lambda shift: t_below(t, df, shift), t, _spread(t, df), -math.inf, confidence)
+    return _limits(lambda shift: noncentral_t_cdf(t, df, shift), t, _spread(t, df), -math.inf, confidence)
 
 
 def f_limits(f: float, df: float, df_denominator: float, confidence: float) -> Limits:
@@ -47,6 +47,7 @@ def f_limits(f: float, df: float, df_denominator: float, confidence: float) -> L
 
 
 def chi_square_limits(statistic: float, df: float, confidence: float) -> Limits:
+    """The two ends of the interval for the noncentrality parameter."""
     if not (math.isfinite(statistic) and df > 0):
         return math.nan, math.nan
     size = max(statistic, 0)
@@ -67,7 +68,7 @@ def _limits(below: Callable[[float], float], start: float, step: float, least: f
             low = max(start - 2 * (start - low), least)
         while below(high) > chance:
             high = start + 2 * (high - start)
-        return root_of(lambda shift: below(shift) - chance, low, high, 1e-12)
+        return late("scipy.optimize").brentq(lambda shift: below(shift) - chance, low, high, xtol=1e-12)
 
     return solve((1 + confidence) / 2), solve((1 - confidence) / 2)
 

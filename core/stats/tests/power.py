@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scipy import optimize, special, stats
 
-from core.stats.tests.noncentral import t_below
+from core.stats.tests.noncentral import noncentral_t_cdf
 
 LARGEST_N = 1_000_000_000
 _LARGEST_EFFECTS = {"correlation": 1 - 1e-9, "proportions": math.pi}
@@ -43,7 +43,7 @@ class Study:
             z = math.atanh(effect) + effect / (2 * (n - 1))
             return float(sum(special.ndtr((sign * z - critical) * math.sqrt(n - 3)) for sign in signs))
         df, shift = self.groups * (n - 1), effect * math.sqrt(n / self.groups)
-        return min(sum(t_below(special.stdtrit(df, tail), df, -sign * shift) for sign in signs), 1)
+        return min(sum(noncentral_t_cdf(special.stdtrit(df, tail), df, -sign * shift) for sign in signs), 1)
 
     def _f_power(self, df: float, df_denominator: float, shift: float) -> float:
         below = float(special.ncfdtr(df, df_denominator, shift, stats.f.isf(self.alpha, df, df_denominator)))

@@ -11,7 +11,7 @@ from core.stats.tests.tails import tails
 Estimate = tuple[float, float, float]
 
 
-def exact_shares(
+def clopper_pearson(
     events: Floats, totals: Floats | float, confidence: float, alternative: str = "two_sided"
 ) -> tuple[Floats, Floats, Floats]:
     """Clopper and Pearson's, as R's `binom.test`."""
@@ -92,6 +92,6 @@ def paired_odds_ratio(table: Floats, confidence: float) -> Estimate:
     if not changes:
         return math.nan, math.nan, math.nan
     odds, low, high = (
-        float(x / (1 - x)) if x < 1 else math.inf for x in exact_shares(table[0, 1], changes, confidence)
+        float(x / (1 - x)) if x < 1 else math.inf for x in clopper_pearson(table[0, 1], changes, confidence)
     )
     return odds, low, high

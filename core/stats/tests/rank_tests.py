@@ -47,7 +47,7 @@ def rank_sum(a: Floats, b: Floats, shift: float, alternative: str) -> RankTest:
     ranks = middles if len(sizes) == m + n else np.repeat(middles, sizes)
     statistic, ties = float(np.dot(ranks, order < m)) - m * (m + 1) / 2, tie_sum(sizes)
     if max(m, n) < EXACT_BELOW and not ties:
-        # Line k counts, by their statistic, the orderings of k values of `a` among the values of `b` so far.
+        # Row k counts, by their statistic, the orderings of k values of `a` among the values of `b` so far.
         ways = np.zeros((m + 1, m * n + 1))
         ways[:, 0] = 1
         for _ in range(n):

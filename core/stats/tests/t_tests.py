@@ -11,7 +11,7 @@ from core.stats.tests.tails import sided_p, tails
 
 
 @dataclass(frozen=True)
-class Moments:
+class SampleMoments:
     n: int
     mean: float
     variance: float
@@ -19,7 +19,7 @@ class Moments:
     remainder: float
 
     @classmethod
-    def of(cls, values: Floats) -> "Moments":
+    def of(cls, values: Floats) -> "SampleMoments":
         mean = float(values.mean())
         deviations = values - mean
         return cls(len(values), mean, float(deviations.var(ddof=1)), float(deviations.mean()))
@@ -54,21 +54,24 @@ class TTest:
         return float(self.estimate - below), float(self.estimate + above)
 
 
-def one_sample(sample: Moments, null: float = 0, alternative: str = "two_sided") -> TTest:
+def one_sample(sample: SampleMoments, null: float = 0, alternative: str = "two_sided") -> TTest:
+    """Of the mean against `null`."""
     return TTest(sample.mean, math.sqrt(sample.variance / sample.n), sample.n - 1, null, alternative)
 
 
-def _gap(a: Moments, b: Moments) -> float:
+def _gap(a: SampleMoments, b: SampleMoments) -> float:
     return (a.mean - b.mean) + (a.remainder - b.remainder)
 
 
-def welch(a: Moments, b: Moments, null: float, alternative: str) -> TTest:
+def welch(a: SampleMoments, b: SampleMoments, null: float, alternative: str) -> TTest:
+    """Of the mean of `a` less that of `b`, with Welch's (1947) degrees of freedom."""
     variance = a.variance / a.n + b.variance / b.n
     df = 1 / sum((each.variance / each.n / variance) ** 2 / (each.n - 1) for each in (a, b))
     return TTest(_gap(a, b), math.sqrt(variance), df, null, alternative)
 
 
-def student(a: Moments, b: Moments, null: float, alternative: str) -> TTest:
+def student(a: SampleMoments, b: SampleMoments, null: float, alternative: str) -> TTest:
+    """Of the mean of `a` less that of `b`, with one pooled variance."""
     df = a.n + b.n - 2
     pooled = ((a.n - 1) * a.variance + (b.n - 1) * b.variance) / df
     return TTest(_gap(a, b), math.sqrt(pooled * (1 / a.n + 1 / b.n)), df, null, alternative)

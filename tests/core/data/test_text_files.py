@@ -249,6 +249,6 @@ def test_pasting():
 
 
 def test_start_up_imports_no_format_library():
-    heavy = {"pandas", "pyreadstat", "rdata", "python_calamine", "xlsxwriter", "charset_normalizer"}
+    heavy = {"pandas", "pyreadstat", "rdata", "python_calamine", "xlsxwriter", "chardetng_py"}
     code = f"import sys, core.data.readers, core.data.export, core.data.kinds; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

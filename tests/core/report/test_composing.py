@@ -8,9 +8,9 @@ import pytest
 from core import VERSION
 from core.analysis import catalogue
 from core.data.dataset import Dataset
-from core.export.report.compose import Composer
+from core.export.report.compose import Composer, checks, sentences
 from core.export.report.document import Figure, Grid, Paragraph, plain
-from core.export.report.exhibits import MOST_LINES, grid_of, on_paper
+from core.export.report.exhibits import MOST_LINES, grid_of
 from core.export.report.fitting import pieces
 from core.export.report.pages import Typesetter, Words
 from core.export.report.style import PLAIN, Style
@@ -20,12 +20,11 @@ from core.project.exclusion import give_reason
 from core.project.opening import open_source
 from core.project.recipe import ReadChoices
 from core.project.report_plan import AnalysisItem, HeadingItem, MethodsItem, NoteItem, ReportPlan
-from core.results.advice import Advice
 from core.results.table import Heading, Table
 from core.steps.base import step_from_recipe
 from core.task import Cancelled, Task
 from tests.contract.test_every_analysis import ROWS, sample_columns
-from tests.support import BIRTHWEIGHT, project_of, sample_project, table
+from tests.support import BIRTHWEIGHT, project_of, results_of, sample_project, table
 
 MODEL = {"analysis": "linear", "id": "m", "outcome": "weight", "terms": ["age", "sex"]}
 
@@ -207,9 +206,14 @@ def test_an_analysis_that_fails_does_not_stop_the_rest():
     assert "no column called “absent”" in made.failures[0] and titles(made.report, Grid) == ["Coefficients"]
 
 
-def test_only_what_is_meant_for_the_mouse_is_dropped():
-    kept = "Click rate is higher. Drag force is 1.5 N. Click a link is the commonest answer."
-    assert on_paper(f"{Advice.DRAG_THE_THRESHOLD} {kept} {Advice.CLICK_A_ROW}", PLAIN) == kept
+def test_advice_is_left_out_even_if_a_column_is_called_the_same():
+    name = "Restore it. Say so when you report this result."
+    project = project_of(table({name: [1, 2, 4, 8, 9]}), {"analysis": "describe", "columns": [name]}, exclude=[2])
+    findings = results_of(project)[0].findings
+    (excluded,) = (notice for notice in findings.notices if notice.code == "rows_excluded")
+    assert excluded.on_screen.endswith("Say so when you report this result.")
+    assert "Say so" not in checks([excluded], PLAIN)[0].spans[1].text
+    assert name in sentences(findings, PLAIN)[0].spans[0].text
 
 
 def test_only_what_has_changed_is_made_again():

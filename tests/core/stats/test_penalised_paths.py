@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from core.stats.glm.families import BINOMIAL, POISSON
 from core.stats.penalized import stacked
 from core.stats.penalized.folds import dealt
 from core.stats.penalized.least_angle import least_angle
-from core.stats.penalized.likelihood import BINOMIAL, POISSON
 from core.stats.penalized.paths import likelihood_path
 from core.stats.penalized.training import SquaresFolds, Training
 from core.task import Task
@@ -45,7 +45,7 @@ def test_stacked_likelihoods_are_at_their_minimum(likelihood, count, share):
     penalties = np.geomspace(1, 1e-3, 41)
     l1, l2 = share * penalties, np.outer(np.linspace(1, 2, FOLDS + 1), (1 - share) * penalties)
     for fold, path in enumerate(stacked.likelihood_paths(training, likelihood, folds, l1, l2, Task()), -1):
-        lines, own = training.lines[:, folds != fold], y[folds != fold]
+        lines, own = training.xt[:, folds != fold], y[folds != fold]
         linear = path.intercepts[:, None] + path.slopes @ lines
         assert worst_breach(lines, own - likelihood.mean(linear), path.slopes, l1, l2[fold + 1]) < 1e-4
         assert path.losses == pytest.approx(likelihood.deviance(own, linear).mean(axis=1), abs=1e-6)

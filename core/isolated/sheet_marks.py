@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core import words
-from core.data.readers.sheet_extent import blocks_of, member_of, open_document_rows
-from core.data.readers.stacked_names import Merge
-from core.task import Task
+from core.isolated.sheet_xml import blocks_of, member_of, open_document_rows
 
+# The first and the last cell of a merged range, as rows and columns from 0.
+Merge = tuple[tuple[int, int], tuple[int, int]]
 _HIDDEN = re.compile(rb'<(?:\w+:)?row (?=[^>]*\bhidden="(?:1|true)")(?![^>]*/>)[^>]*?\br="(\d+)"')
 # A formula that is followed by no value, or by an empty one that is not text.
 _UNSAVED = re.compile(
@@ -53,7 +53,7 @@ class Marks:
         return notes
 
 
-def marks_of(path: Path, name: str, place: int, task: Task) -> Marks:
+def marks_of(path: Path, name: str, place: int) -> Marks:
     """Of the worksheet with that name, and that place from 0."""
     if not zipfile.is_zipfile(path):
         sheet = b"".join(path.read_bytes().split(_OLD_SHEET)[place + 1 : place + 2]).partition(_OLD_CELLS_END)[0]
@@ -61,17 +61,15 @@ def marks_of(path: Path, name: str, place: int, task: Task) -> Marks:
         return Marks([row + 1 for row, flags in rows if flags & _OLD_HIDDEN], merges=None)
     with zipfile.ZipFile(path) as archive:
         if "content.xml" in archive.namelist():
-            return _in_open_document(row[1:] for row in open_document_rows(archive, task) if row[0] == place)
+            return _in_open_document(row[1:] for row in open_document_rows(archive) if row[0] == place)
         if (member := member_of(archive, name)) is None:
             return Marks(merges=None)
         if member.filename.endswith(".bin"):
             found = (
-                row
-                for block in blocks_of(archive, member, _BINARY_ROW_END, task)
-                for row in _BINARY_HIDDEN.findall(block)
+                row for block in blocks_of(archive, member, _BINARY_ROW_END) for row in _BINARY_HIDDEN.findall(block)
             )
             return Marks([int.from_bytes(row, "little") + 1 for row in found], merges=None)
-        return _in_xml(blocks_of(archive, member, b"row>", task))
+        return _in_xml(blocks_of(archive, member, b"row>"))
 
 
 def _in_xml(blocks: Iterable[bytes]) -> Marks:

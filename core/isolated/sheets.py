@@ -1,0 +1,132 @@
+"""A workbook's sheet as rows of text. Calamine makes room for every cell up to the last, or else aborts."""
+
+import datetime
+import io
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import python_calamine as calamine
+
+from core.errors import Undecided, Unreadable
+from core.isolated.sheet_marks import Marks, marks_of
+
+MOST_SHEET_CELLS = 100_000_000
+STRAY_WAY_OUT = "Delete any stray cells far from the table, or copy the table to a new workbook."
+_CELLS_A_BATCH = 50_000
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    # Of all the workbook's sheets.
+    names: tuple[str, ...]
+    # Its rows start at the sheet's first, but at the first column that has anything in it.
+    rows: int
+    first_column: int
+    marks: Marks
+
+
+def rows_of(path: Path, wanted: str | None, can_ask: bool, most_cells: int, most_rows: int | None) -> Iterator[Any]:
+    """The names of the sheets; the `Sheet` that is wanted, or else the first with a table; and lists of its rows."""
+    try:
+        with _opened(path) as book:
+            facts = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+            yield (names := tuple(sheet.name for sheet in facts))
+            visible = [sheet.name for sheet in facts if sheet.visible == calamine.SheetVisibleEnum.Visible] or names
+            passed_over, found = [], None
+            for name in visible if wanted is None else [wanted]:
+                marks = marks_of(path, name, names.index(name))
+                sheet = book.get_sheet_by_name(name, load_merged_cells=marks.merges is None)
+                _check_span(sheet, most_cells, len(names) > 1)
+                if not _holds_a_table(sheet):
+                    passed_over.append((sheet, marks))
+                elif found:
+                    raise Undecided("has several sheets with data. Choose one.")
+                else:
+                    found = sheet, marks
+                    if not can_ask:
+                        break
+            sheet, marks = found or max(passed_over, key=lambda each: each[0].height * each[0].width)
+    except calamine.PasswordError:
+        raise Unreadable("is protected by a password. Save a copy without one, and open that.") from None
+    except calamine.CalamineError as error:
+        if "limit exceeded" not in str(error):
+            raise ValueError(str(error)) from None
+        raise Unreadable(
+            f"has a sheet that spans more than {MOST_SHEET_CELLS:,} cells, which is the limit. {STRAY_WAY_OUT}"
+        ) from None
+    marks = replace(marks, merges=sheet.merged_cell_ranges) if marks.merges is None else marks
+    yield Sheet(sheet.name, names, sheet.end[0] + 1 if sheet.end else 0, sheet.start[1] if sheet.start else 0, marks)
+    rows = islice(_rows_of(sheet), most_rows)
+    while batch := list(islice(rows, max(100, _CELLS_A_BATCH // max(1, sheet.width)))):
+        yield batch
+
+
+def _check_span(sheet: calamine.CalamineSheet, most_cells: int, has_others: bool) -> None:
+    rows, columns = (each + 1 for each in sheet.end or (0, 0))
+    if rows * sheet.width > min(most_cells, MOST_SHEET_CELLS):
+        reach = f"has a sheet that reaches row {rows:,} and column {columns:,}"
+        fault = f"{reach}, but is nearly all blank. {STRAY_WAY_OUT}"
+        if rows * sheet.width <= most_cells:
+            fault = f"{reach}, and the limit is {MOST_SHEET_CELLS:,} cells. Save the sheet as CSV."
+        raise (Undecided if has_others else Unreadable)(fault)
+
+
+def _opened(path: Path) -> calamine.CalamineWorkbook:
+    """By its contents, since the suffix may be another format's. Only opening by the suffix says why that fails."""
+    with path.open("rb") as file, suppress(calamine.CalamineError):
+        return calamine.CalamineWorkbook.from_filelike(file)
+    if zipfile.is_zipfile(path):
+        with suppress(calamine.CalamineError):
+            return calamine.CalamineWorkbook.from_filelike(_repacked(path))
+    return calamine.CalamineWorkbook.from_path(path)
+
+
+def _repacked(path: Path) -> io.BytesIO:
+    """Calamine is stricter than spreadsheets are: it wants a zip's two lists to agree, and an ods to name its type."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new:
+        if "content.xml" in old.namelist():
+            new.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet", zipfile.ZIP_STORED)
+        for name in dict.fromkeys(old.namelist()).keys() - {"mimetype"}:
+            with old.open(name) as source, new.open(name, "w", force_zip64=old.getinfo(name).file_size > 2**30) as copy:
+                shutil.copyfileobj(source, copy)
+    packed.seek(0)
+    return packed
+
+
+def _holds_a_table(sheet: calamine.CalamineSheet) -> bool:
+    """A cover sheet or a page of notes has few rows with more than one cell, and hardly any numbers."""
+    rows = [row for row in sheet.to_python(nrows=30) if sum(cell != "" for cell in row) > 1]
+    return len(rows) >= 10 or sum(any(not isinstance(cell, str) for cell in row) for row in rows) >= 2
+
+
+def _rows_of(sheet: calamine.CalamineSheet) -> Iterator[list[str]]:
+    """From the sheet's first row, so that row numbers are the ones that the user sees there."""
+    for row in sheet.iter_rows() if sheet.height else ():
+        yield [cell if type(cell) is str else _as_text(cell) for cell in row]
+
+
+def _as_text(cell: Any) -> str:
+    """In a spelling that can be read only one way."""
+    if isinstance(cell, float):
+        if cell.is_integer() and abs(cell) < 1e15:
+            return str(int(cell))
+        text = repr(cell)
+        return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ", "milliseconds").removesuffix(".000")
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+        return f"{'-' * (cell.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(cell)
