@@ -94,7 +94,8 @@ class OrdinalFit(SingleIndexFit):
 
     def proportional_odds(self, columns: Sequence[np.ndarray]) -> list[tuple[float, int]]:
         """For each set of the design's columns, the score test that their slopes are the same at every threshold."""
-        _, score, information = self.objective.free_derivatives(self.maximum.values)
+        score = self.objective.free_derivatives(self.maximum.values)[1]
+        information = self.objective.free_expected_information(self.maximum.values)
         later = np.eye(len(self.levels) - 1)[:, 1:]
         tested = (np.kron(later, np.pad(self.basis.spanning(own), ((1, 0), (0, 0)))) for own in columns)
         return [score_statistic(score, information, self.objective.parallel, own) for own in tested]

@@ -12,6 +12,8 @@ from core.task import Task
 _MOST_STEPS, _MOST_HALVINGS = 100, 30
 # Newton's decrement, for rows of weight 1: about twice what the log-likelihood has still to gain.
 _CONVERGED = 1e-11
+# Enough for the log-likelihood alone, once that gain is added.
+_NEAR = 1e-4
 # Directions with less information than this, for rows of weight 1, may have none; and this much is rounding error.
 _LITTLE, _ROUNDING = 1e-6, 3e-15
 
@@ -39,7 +41,7 @@ class Maximum:
         # The quadratic approximation is nearly always the better start.
         near = np.linalg.lstsq(free.T @ self.information @ free, free.T @ self.information @ self.values)[0]
         is_usable = not self.root_and_separation[1].size
-        found = maximise(restricted, near, unit, task, 1e-8) if is_usable else None
+        found = maximise(restricted, near, unit, task, _NEAR) if is_usable else None
         found = found if found and found.converged else maximise(restricted, start @ free, unit, task)
         return found.log_likelihood
 
@@ -69,7 +71,9 @@ def maximise(derivatives: Derivatives, start: Floats, unit: float, task: Task, w
         later = np.sum(directions * (derivatives(values + step)[2] @ directions), axis=0)
         flat &= ~(later > 0.8 * sizes) | (sizes < _ROUNDING * max(sizes.max(), unit))
     root = directions[:, ~flat] / np.sqrt(sizes[~flat])
-    return Maximum(values + step, log_likelihood, information, True, (root, directions[:, flat]))
+    return Maximum(
+        values + step, log_likelihood + float(score @ step) / 2, information, True, (root, directions[:, flat])
+    )
 
 
 def score_statistic(score: Floats, information: Floats, fitted: Floats, tested: Floats) -> tuple[float, int]:

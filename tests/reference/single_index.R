@@ -29,12 +29,18 @@ tight <- clm.control(gradTol = 1e-10)
 ordered <- function(weights) {
   data <- transform(data, w = weights, level = factor(rating))
   model <- clm(level ~ x + group, data = data, weights = w, control = tight)
-  # The score test, from the gradient and Hessian of the model with slopes of its own at each threshold.
+  # The score test of slopes of their own at each threshold. The expected information is the observed one of a table
+  # with every level for each row, weighted by its fitted chance.
+  every <- transform(data[rep(1:n, 5), ], level = factor(rep(1:5, each = n)))
+  every$w <- every$w * c(predict(model, data[c("x", "group")])$fit)
   free <- function(formula, nominal, start) {
-    at <- clm(formula, nominal = nominal, data = data, weights = w, doFit = FALSE)
-    at$par <- start
-    at$clm.nll(at)
-    drop(crossprod(at$clm.grad(at), solve(at$clm.hess(at), at$clm.grad(at))))
+    at <- lapply(list(data, every), function(rows) {
+      found <- clm(formula, nominal = nominal, data = rows, weights = w, doFit = FALSE)
+      found$par <- start
+      found$clm.nll(found)
+      list(score = found$clm.grad(found), information = found$clm.hess(found))
+    })
+    drop(crossprod(at[[1]]$score, solve(at[[2]]$information, at[[1]]$score)))
   }
   chances <- predict(model, new, se.fit = TRUE)
   list(

@@ -148,3 +148,13 @@ def test_crossing_hazards_are_found_and_strata_mend_them():
 def test_a_cox_model_that_makes_no_sense_is_refused(changes, message):
     with pytest.raises(UserError, match=message):
         analyse(DATA, **COX | changes)
+
+
+@pytest.mark.parametrize("model", [COX, ORDINAL])
+def test_a_curve_is_found_where_there_is_one(model):
+    assert "nonlinear" not in raised(analyse(DATA, **model))
+    bent = np.sqrt(np.array(R["data"]["x"]) - min(R["data"]["x"])) * (-1) ** np.arange(len(DATA))
+    project = project_of(table(R["data"] | {"x": bent}), model)
+    (notice,) = (each for each in results_of(project)[0].findings.notices if each.code == "nonlinear")
+    assert notice.level == "warning"
+    assert "x^2" in results_of(remedied(project, notice, notice.remedies[0]))[0].findings.table("coefficients").row_keys

@@ -24,6 +24,7 @@ from core.results.notice import ChangeOptions, Notice, level_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading
 from core.stats.estimates import Estimates
+from core.stats.one_thread import one_thread
 from core.task import Task
 
 _EVENTS = Heading("events", "Events", "The rows whose time ended in the event.", "count")
@@ -33,6 +34,7 @@ _CONCORDANCE = Heading(
 _MOST_PERIODS, _EVENTS_A_PERIOD, _MOST_CODES = 8, 15, 12
 
 
+@one_thread()
 def run(options: CoxOptions, context: Context) -> Result:
     task, (design, rows) = context.task, design_of(options, context.data)
     fit = fit_cox(design, options.follow_up, options.horizon, task.part(0, 0.3))

@@ -29,9 +29,11 @@ from core.results.findings import ColumnOffer, Findings
 from core.results.notice import AddAnalysis, ChangeOptions, Notice
 from core.results.table import Table
 from core.stats.estimates import Estimates
+from core.stats.one_thread import one_thread
 from core.task import Task
 
 
+@one_thread()
 def run(options: OrdinalOptions, context: Context) -> Result:
     task, (design, rows, outcome) = context.task, design_of(options, context.data)
     if lacks_order(outcome):

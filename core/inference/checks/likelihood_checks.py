@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
-from scipy import special
 
 from core import words
 from core.arrays import Floats, Ints
@@ -76,19 +76,19 @@ def _enough(fit: SingleIndexFit, events: float, noun: str) -> list[Notice]:
 
 
 def _curves(fit: SingleIndexFit, task: Task) -> list[Notice]:
-    """Likelihood-ratio tests of each number's next power."""
+    """Wald's tests of each number's next power, in the model that has them all."""
     numbers = [v.name for v in fit.predictors if not v.is_category and len(np.unique(v.values[:5000])) > 2]
     if not 0 < len(numbers) <= _MOST_NUMBERS:
         return []
     design = fit.design.on_rows(fit.design.rows[at_most(_MOST_ROWS_REFITTED, len(fit.design.rows), seed=1)])
-    bent = [with_term(design.terms, (name,) * (design.highest_power(name) + 1)) for name in numbers]
+    powers = [(name,) * (design.highest_power(name) + 1) for name in numbers]
     try:
-        plain = fit if len(design.rows) == len(fit.design.rows) else fit.refit(design, task.part(0, 0))
-        larger = [fit.refit(replace(design, terms=own), task.share(i, len(bent))) for i, own in enumerate(bent)]
+        larger = fit.refit(replace(design, terms=reduce(with_term, powers, design.terms)), task)
     except UserError:
         return []
-    gains = 2 * np.array([each.maximum.log_likelihood - plain.maximum.log_likelihood for each in larger])
-    p = special.chdtrc(1, np.maximum(gains, 0))
+    p = larger.equations[0].coefficients.each.p[larger.design.columns_of(powers)]
+    if np.isnan(p).all():
+        return []
     if (level := standing(p)) == "passed":
         text = "No number in the model fits clearly better as a curve."
         return [Notice(code="nonlinear", level="passed", title="No missed curve", text=text)]
@@ -99,7 +99,7 @@ def _curves(fit: SingleIndexFit, task: Task) -> list[Notice]:
         title="Missed curve" if level == "warning" else "Perhaps a missed curve",
         text=f"The model fits better with a curve in {words.quoted(numbers[worst])} ({words.p_statement(p[worst])}).",
         plot=effect_plot_key(numbers[worst]),
-        remedies=(ChangeOptions("Add the curve", {"terms": bent[worst]}),),
+        remedies=(ChangeOptions("Add the curve", {"terms": with_term(design.terms, powers[worst])}),),
     )
     return [notice]
 

@@ -76,6 +76,22 @@ class CumulativeLogit:
             )
         return total, score[1:-1].ravel(), information[1:-1, :, 1:-1].reshape(score[1:-1].size, -1)
 
+    def free_expected_information(self, values: Floats) -> Floats:
+        """Unlike the observed one, it keeps a score test near its nominal level in a few dozen rows."""
+        count, x = self.thresholds, self.x
+        logits = values[:count, None] - x[:, 1:] @ values[count:]
+        below, above = np.pad(special.expit(logits), ((0, 1), (0, 0)), constant_values=1), special.expit(-logits)
+        slopes, gaps = below[:-1] * above, -np.expm1(-np.diff(values[:count], prepend=-np.inf, append=np.inf))
+        chances = np.maximum(below * np.pad(above, ((1, 0), (0, 0)), constant_values=1) * gaps[:, None], 1e-300)
+        found = np.zeros((count, x.shape[1]) * 2)
+        for k in range(count):
+            found[k, :, k] = x.T * (self.weights * slopes[k] ** 2 * (1 / chances[k] + 1 / chances[k + 1])) @ x
+            if k:
+                found[k, :, k - 1] = found[k - 1, :, k] = (
+                    x.T * (-self.weights * slopes[k] * slopes[k - 1] / chances[k]) @ x
+                )
+        return found.reshape(count * x.shape[1], -1)
+
     def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:
         total, score, information = self.free_derivatives(values)
         return total, score @ self.parallel, self.parallel.T @ information @ self.parallel

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.stats.survival.risk_sets import RiskSets
 
 _CELLS_A_BLOCK = 2**17
@@ -14,14 +14,30 @@ _CELLS_A_BLOCK = 2**17
 
 @dataclass(frozen=True, eq=False)
 class Hazards:
-    """The fit's quantities at some coefficients. Each event has a term, in the order of the risk sets."""
+    """
+    The fit's quantities at some coefficients. Each event has a term, in which the share `gone` of its risk set's events
+    has left the set, so that the mean of x is (`at_risk` − `gone` × `dying`) × its increment of the baseline hazard.
+    """
 
     linear: Floats
     # Of each row: exp(`linear`).
     risks: Floats
-    # Of each term: the baseline hazard's increment, and the mean of x among those at risk.
+    # Of each set: the sums of risk times x, over its rows and over its events.
+    at_risk: Floats
+    dying: Floats
+    # Of each term, in the order of the sets; and where each set's start.
     increments: Floats
-    means: Floats
+    gone: Floats
+    starts: Ints
+
+    def total(self, of_gone: int, of_increment: int) -> Floats:
+        """For each set, the sum over its terms of these powers."""
+        return np.add.reduceat(self.gone**of_gone * self.increments**of_increment, self.starts)
+
+    def means(self, of_gone: int, of_increment: int) -> Floats:
+        """As `total`, with each term times its mean of x."""
+        own, tied = (self.total(power, of_increment + 1)[:, None] for power in (of_gone, of_gone + 1))
+        return own * self.at_risk - tied * self.dying
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +47,10 @@ class PartialLikelihood:
     sets: RiskSets
 
     @cached_property
-    def _terms(self) -> tuple[np.ndarray, Floats]:
-        """Each term's risk set, and the share of that set's events that Efron takes to have gone before it."""
+    def _terms(self) -> tuple[Floats, Ints]:
         deaths = self.sets.deaths
-        own = np.repeat(np.arange(len(deaths)), deaths)
-        return own, (np.arange(len(own)) - (np.cumsum(deaths) - deaths)[own]) / deaths[own]
+        starts = np.cumsum(deaths) - deaths
+        return (np.arange(deaths.sum()) - starts.repeat(deaths)) / deaths.repeat(deaths), starts
 
     @cached_property
     def _dying(self) -> sparse.csr_array:
@@ -48,26 +63,25 @@ class PartialLikelihood:
         return self._dying @ self.x
 
     def hazards(self, values: Floats) -> Hazards:
-        linear = self.x @ np.append(0, values)
-        risks, (own, gone) = np.exp(linear), self._terms
-        sums = self.sets.over_rows(self.x, risks)
-        if gone.any():
-            sums = sums[own] - gone[:, None] * (self._dying.multiply(risks).tocsr() @ self.x)[own]
-        increments = 1 / sums[:, 0]
-        return Hazards(linear, risks, increments, sums[:, 1:] * increments[:, None])
+        linear, deaths, events = self.x @ np.append(0, values), self.sets.deaths, self._dying
+        risks, (gone, starts) = np.exp(linear), self._terms
+        at_risk = self.sets.over_rows(self.x, risks)
+        dying = sparse.csr_array((risks[events.indices], events.indices, events.indptr), events.shape) @ self.x
+        increments = 1 / (at_risk[:, 0].repeat(deaths) - gone * dying[:, 0].repeat(deaths))
+        return Hazards(linear, risks, at_risk[:, 1:], dying[:, 1:], increments, gone, starts)
 
-    def _exposure(self, terms: Floats) -> Floats:
-        """For each row, the sum of the terms at which it is at risk, less Efron's share of its own tied ones."""
-        starts, gone = np.cumsum(self.sets.deaths) - self.sets.deaths, self._terms[1]
-        tied = np.add.reduceat((terms.T * gone).T, starts)
-        return self.sets.over_sets(np.add.reduceat(terms, starts)) - self._dying.T @ tied
+    def _exposure(self, totals: Floats, tied: Floats) -> Floats:
+        """For each row, the sum of the `totals` of its sets, less the `tied` part of that in which it has its event."""
+        return self.sets.over_sets(totals) - self._dying.T @ tied
+
+    def _expected(self, found: Hazards, weights: Floats | float = 1) -> Floats:
+        return found.risks * self._exposure(weights * found.total(0, 1), weights * found.total(1, 1))
 
     def _weighted(self, found: Hazards, weights: Floats) -> tuple[Floats, Floats]:
         """The score and the information, with a weight on each risk set."""
-        each = weights[self._terms[0]]
-        expected = found.risks * self._exposure(found.increments * each)
-        score = weights @ self._event_totals[:, 1:] - each @ found.means
-        return score, _products(self.x, expected)[1:, 1:] - _products(found.means, each)
+        score = weights @ (self._event_totals[:, 1:] - found.means(0, 0))
+        squares = (found.at_risk.T * weights) @ found.means(0, 1) - (found.dying.T * weights) @ found.means(1, 1)
+        return score, _products(self.x, self._expected(found, weights))[1:, 1:] - squares
 
     def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:
         found = self.hazards(values)
@@ -82,21 +96,19 @@ class PartialLikelihood:
 
     def residuals(self, values: Floats) -> Floats:
         """Martingale residuals: a row's events, less those expected of it."""
-        found = self.hazards(values)
-        return self.sets.events - found.risks * self._exposure(found.increments)
+        return self.sets.events - self._expected(self.hazards(values))
 
     def schoenfeld(self, values: Floats) -> Floats:
         """Events × columns, in the order of the rows."""
-        deaths = self.sets.deaths
-        means = np.add.reduceat(self.hazards(values).means, np.cumsum(deaths) - deaths) / deaths[:, None]
+        means = self.hazards(values).means(0, 0) / self.sets.deaths[:, None]
         return self.x[self.sets.events, 1:] - means[self.sets.event_sets]
 
     def scores(self, values: Floats) -> Floats:
         """Score residuals: rows × columns."""
         found = self.hazards(values)
-        scores = self._exposure(found.means * found.increments[:, None])
-        scores -= self.x[:, 1:] * self._exposure(found.increments)[:, None]
+        scores = self._exposure(found.means(0, 1), found.means(1, 1))
         scores *= found.risks[:, None]
+        scores -= self.x[:, 1:] * self._expected(found)[:, None]
         scores[self.sets.events] += self.schoenfeld(values)
         return scores
 
@@ -105,10 +117,10 @@ class PartialLikelihood:
         The log of the cumulative hazard at x = 0; its variance were β known; and the x at which β's error adds nothing
         to that (Tsiatis, 1981).
         """
-        found, own, (start, end) = self.hazards(values), self._terms[0], self.sets.bounds[stratum : stratum + 2]
-        counted = (own >= start) & (own < end) & (self.sets.times[own] <= until)
-        shares = found.increments[counted] / (total := found.increments[counted].sum())
-        return float(np.log(total)), float(shares @ shares), shares @ found.means[counted]
+        found, (start, end) = self.hazards(values), self.sets.bounds[stratum : stratum + 2]
+        own = slice(start, start + np.searchsorted(self.sets.times[start:end], until, "right"))
+        total = found.total(0, 1)[own].sum()
+        return np.log(total), found.total(0, 2)[own].sum() / total**2, found.means(0, 1)[own].sum(axis=0) / total
 
 
 def _products(x: Floats, weights: Floats) -> Floats:
