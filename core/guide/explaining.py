@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import UserError
 from core.guide.layouts import Repeats, likely_subject, tally_column
-from core.guide.models import Problem, likely_outcome, likely_total, models_for, shrunk
+from core.guide.models import Problem, follow_up_columns, likely_outcome, likely_total, models_for, shrunk
 from core.guide.question import Question, Suggestion, usable
 from core.guide.roles import AMOUNTS, GROUPS, Profile, Role, Survey, names
 from core.options.base import Options
@@ -47,7 +47,8 @@ class ExplainAnswers(PredictAnswers, frozen=True, kw_only=True):
 
 
 def _guess_explain(survey: Survey) -> ExplainAnswers:
-    outcome = likely_outcome(survey, *AMOUNTS, *GROUPS)
+    times, ends = follow_up_columns(survey)
+    outcome = times[0].name if times and ends else likely_outcome(survey, *AMOUNTS, *GROUPS)
     total = likely_total(survey, outcome)
     found = survey.having(*AMOUNTS, *GROUPS, but=[outcome, total, tally_column(survey)])
     if outcome and survey[outcome].role is not Role.CATEGORY and len(found) <= _MOST_COMPARED:

@@ -17,6 +17,8 @@ _ROWS_EACH, _MANY = 5, 10
 _OVERDISPERSED, _ROWS_TO_TELL = 3, 30
 # Whole numbers that never come down to this are as well treated as measurements.
 _SMALL_COUNT = 2
+# A time that is never less is one of the calendar.
+_FIRST_YEAR = 1800
 
 
 @dataclass(frozen=True)
@@ -117,11 +119,16 @@ def _rating(problem: Problem) -> list[Suggestion]:
     return [problem.suggestion("ordinal", "Treat it as ordered answers", reason)]
 
 
+def follow_up_columns(survey: Survey) -> tuple[list[Profile], list[Profile]]:
+    """Those that could be a length of follow-up, and those that could say how it ended."""
+    times = [each for each in hinted(survey.having(*AMOUNTS), "duration") if not each.could_group]
+    times = [each for each in times if each.smallest < _FIRST_YEAR]
+    return times, hinted(survey.having(Role.YES_NO), "ending")
+
+
 def _survival(problem: Problem) -> list[Suggestion]:
     """For a length of time beside a yes or no that says how it ended, whichever of the two was given as the outcome."""
-    survey, outcome = problem.survey, problem.outcome
-    times = [each for each in hinted(survey.having(*AMOUNTS), "duration") if not each.could_group]
-    ends = hinted(survey.having(Role.YES_NO), "ending")
+    outcome, (times, ends) = problem.outcome, follow_up_columns(problem.survey)
     if not (times and ends) or outcome not in (*times, *ends):
         return []
     time, status = (outcome if outcome in found else found[0] for found in (times, ends))

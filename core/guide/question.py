@@ -48,10 +48,9 @@ class Suggestion:
     @property
     def preparation(self) -> str:
         """What is done to the data for it."""
-        said = (
-            f"{'In a new table' if s.reshapes else 'For this analysis alone'}: {s.describe()}." for s in self._steps
-        )
-        return " ".join(said)
+        said = [f"In a new table: {step.describe()}." for step in self._steps if step.reshapes]
+        own = f"For this analysis alone: Treat {words.quoted_listing(self.codes)} as categories."
+        return " ".join(said + [own] * bool(self.codes))
 
     def _analysis(self, **more: Any) -> dict[str, Any]:
         """With lists for tuples, as a recipe has them."""

@@ -316,3 +316,17 @@ def test_the_survey_counts_what_is_in_use(rows):
                 len(set(values)),
                 pytest.approx(values.var() / values.mean()),
             )
+
+
+@pytest.mark.parametrize(("ending", "event"), [("died", None), ("censored", "no")])
+def test_a_length_of_time_beside_its_ending_gets_a_cox_model(ending, event):
+    data = table({"age": noise(1), "days": np.exp(noise(2)).round(2), ending: cycled("no", "yes", "yes")})
+    best = ask(data, "explain")[0]
+    assert (best.analysis, best.options["time"], best.options["status"]) == ("cox", "days", ending)
+    assert best.options.get("event") == event and list(best.options["terms"]) == ["age"]
+    assert findings(data, best).table("fit").value("model", "events") == (2 if event is None else 1) * N // 3
+
+
+def test_a_year_of_the_calendar_is_no_length_of_follow_up():
+    data = table({"year": 1950 + np.random.default_rng(1).integers(70, size=N), "status": cycled("open", "shut")})
+    assert "cox" not in [each.analysis for each in ask(data, "explain", outcome="status", columns=["year"])]
