@@ -29,7 +29,7 @@ from core.results.plot import Axis, Members, PlotSpec
 from core.results.table import Heading, Table
 from core.scripting.code import string
 from core.scripting.script import Script
-from core.stats.tests.proportions import wilson
+from core.stats.significance.proportions import wilson
 from core.task import Task
 
 MOST_LINES = 100_000

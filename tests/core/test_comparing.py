@@ -10,8 +10,8 @@ from scipy import stats
 from core.errors import Incomplete, UserError
 from core.options.fields import Renaming
 from core.project.recipe import entry_from_recipe
-from core.stats.tests import fisher
-from core.stats.tests import proportions as shares
+from core.stats.significance import fisher
+from core.stats.significance import proportions as shares
 from core.task import Task
 from tests.support import analyse, raised, table
 

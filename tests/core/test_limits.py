@@ -85,7 +85,7 @@ STATED = {
     "Clusters in k-means": "core.stats.cluster.lloyd:MOST_CLUSTERS",
     "Rows in a tree": "core.stats.cluster.linkage:MOST_WITH_MATRIX",
     "Rows in a tree by Ward's method, with up to 20 columns": "core.inference.multivariate.tree:_MOST_WITHOUT_MATRIX",
-    "Cases in a planned study": "core.stats.tests.power:LARGEST_N",
+    "Cases in a planned study": "core.stats.significance.power:LARGEST_N",
     "Groups in a plot": "core.plots.shown:MOST_LEVELS",
     "Bars in a histogram": "core.plots.counts:MOST_BINS",
     "Columns in a scatter matrix": "core.analyses.plot.drawing:_MOST_MATRIX_COLUMNS",

@@ -13,7 +13,7 @@ from core.data.kinds import converted
 from core.data.readers import ReadChoices, read_file
 from core.project.opening import EXAMPLES
 from core.results.plot import Brackets, Labels
-from core.stats.tests.simultaneous import against_control, all_pairs
+from core.stats.significance.simultaneous import against_control, all_pairs
 from core.task import Task
 from tests.support import about, analyse, raised, table
 

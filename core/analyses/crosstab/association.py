@@ -15,10 +15,10 @@ from core.inference.group_tests.tally import expected_count_check, tests_table
 from core.results.findings import Findings
 from core.results.gap import Gap
 from core.results.notice import Remedy
-from core.stats.tests import chi_square, fisher
-from core.stats.tests import proportions as shares
-from core.stats.tests.chi_square import ChiSquare
-from core.stats.tests.proportions import Estimate
+from core.stats.significance import chi_square, fisher
+from core.stats.significance import proportions as shares
+from core.stats.significance.chi_square import ChiSquare
+from core.stats.significance.proportions import Estimate
 
 
 def association(counts: Counts, options: CrosstabOptions, context: Context) -> Findings:

@@ -14,9 +14,9 @@ from core.inference.group_tests.tally import expected_count_check, tests_table
 from core.results.findings import Findings
 from core.results.gap import Gap
 from core.results.notice import Notice
-from core.stats.tests import chi_square
-from core.stats.tests import proportions as shares
-from core.stats.tests.chi_square import ChiSquare
+from core.stats.significance import chi_square
+from core.stats.significance import proportions as shares
+from core.stats.significance.chi_square import ChiSquare
 
 
 def change(counts: Counts, options: CrosstabOptions) -> Findings:

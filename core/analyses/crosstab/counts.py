@@ -13,7 +13,7 @@ from core.data.dataset import Dataset
 from core.errors import UserError
 from core.inference.group_tests.tally import Cases
 from core.results.table import Heading, Style, Table
-from core.stats.tests.chi_square import adjusted_residuals, expected_counts
+from core.stats.significance.chi_square import adjusted_residuals, expected_counts
 
 MOST_CELLS = 10_000
 

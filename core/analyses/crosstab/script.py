@@ -6,7 +6,7 @@ from core.analysis import Context
 from core.inference.group_tests.code import level_literals, python_levels, r_factor
 from core.inference.group_tests.tally import python_cases, r_weights
 from core.scripting.script import Script
-from core.stats.tests.chi_square import is_sparse
+from core.stats.significance.chi_square import is_sparse
 
 
 def script(options: CrosstabOptions, context: Context) -> Script:

@@ -7,7 +7,7 @@ from core.analyses.one_way.sample import Sample
 from core.inference.checks.residuals import bell_shape_check, outlier_check, outlying
 from core.inference.group_tests.ranks import USE_RANKS
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
-from core.stats.tests.one_way import studentized
+from core.stats.significance.one_way import studentized
 
 _FALSE_ALARM, _LEAST_RATIO = 0.02, 1.5
 _FEWEST_IN_GROUP = 3

@@ -12,7 +12,7 @@ from core.design.design import refuse_constant, refuse_extreme
 from core.design.variable import Variable
 from core.errors import UserError
 from core.plots.shown import parts
-from core.stats.tests.one_way import GroupMoments, GroupRanks, Test
+from core.stats.significance.one_way import GroupMoments, GroupRanks, Test
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from core.analyses.power.plan import Plan
 from core.arrays import Floats
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, Intervals, Line, PlotSpec
-from core.stats.tests.power import LARGEST_N
+from core.stats.significance.power import LARGEST_N
 from core.task import Task
 
 _POINTS = 80

@@ -8,7 +8,7 @@ from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import ChoiceField, FlagField, NumberField, TextField
 from core.options.varying_number import VaryingNumberField
-from core.stats.tests.power import LARGEST_N
+from core.stats.significance.power import LARGEST_N
 
 TESTS = {
     "two_sample": "Two groups (t test)",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core import words
 from core.analyses.power.options import OF_MEANS, PowerOptions
 from core.errors import Incomplete, UserError
-from core.stats.tests.power import LARGEST_N, Study
+from core.stats.significance.power import LARGEST_N, Study
 
 
 @dataclass(frozen=True)

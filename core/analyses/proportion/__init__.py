@@ -23,8 +23,8 @@ from core.results.gap import Gap
 from core.results.notice import Notice, Remedy
 from core.scripting.code import string
 from core.scripting.script import Script
-from core.stats.tests import chi_square
-from core.stats.tests.proportions import clopper_pearson
+from core.stats.significance import chi_square
+from core.stats.significance.proportions import clopper_pearson
 
 
 def run(options: ProportionOptions, context: Context) -> Result:

@@ -17,8 +17,8 @@ from core.options.level_fields import levels_offered
 from core.plots.shown import LEVEL_WIDTH
 from core.results.plot import Axis, Bars, Line, Members, PlotSpec, Rule
 from core.results.table import Heading, Table
-from core.stats.tests.chi_square import adjusted_residuals
-from core.stats.tests.proportions import clopper_pearson
+from core.stats.significance.chi_square import adjusted_residuals
+from core.stats.significance.proportions import clopper_pearson
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,8 @@ from core.results.notice import Notice, level_for, warning
 from core.results.planning import plan_for
 from core.results.table import Heading, Table
 from core.stats.sampling import at_most
-from core.stats.tests import t_tests
-from core.stats.tests.one_way import studentized
+from core.stats.significance import t_tests
+from core.stats.significance.one_way import studentized
 
 _FEWEST_ROWS, _MANY_ROWS = 5, 50
 _FALSE_ALARM, _LEAST_BELL_SHAPE, _UNEVEN = 0.01, 0.96, 1.5

@@ -14,10 +14,10 @@ from core.inference.group_tests.effects import effect_table
 from core.inference.regression.tables import DEGREES, STANDARD_ERROR, interval_columns
 from core.results.gap import Gap
 from core.results.table import Heading, Table
-from core.stats.tests import t_tests
-from core.stats.tests.proportions import Estimate
-from core.stats.tests.rank_tests import RankTest, rank_sum, signed_rank
-from core.stats.tests.t_tests import TTest
+from core.stats.significance import t_tests
+from core.stats.significance.proportions import Estimate
+from core.stats.significance.rank_tests import RankTest, rank_sum, signed_rank
+from core.stats.significance.t_tests import TTest
 
 _OF_A_TEST = [
     STANDARD_ERROR,

@@ -17,7 +17,7 @@ from core.errors import UserError
 from core.inference.group_tests.tally import levels_of
 from core.plots.shown import Shown
 from core.stats.ranks import ROUNDING
-from core.stats.tests.t_tests import SampleMoments
+from core.stats.significance.t_tests import SampleMoments
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.inference.regression.tables import interval_columns
 from core.results.table import Heading, Table
-from core.stats.tests.proportions import Estimate
+from core.stats.significance.proportions import Estimate
 
 
 def effect_table(effects: Sequence[tuple[str, str, Estimate]], confidence: float, note: str) -> Table:

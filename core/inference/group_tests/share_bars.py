@@ -9,7 +9,7 @@ from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.plots.shown import LEVEL_WIDTH, dodge, tip
 from core.results.plot import Axis, Bars, Intervals, Members, PlotSpec
-from core.stats.tests.proportions import clopper_pearson, wilson
+from core.stats.significance.proportions import clopper_pearson, wilson
 
 _MOST_INTERVALS = 200
 

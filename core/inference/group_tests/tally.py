@@ -18,7 +18,7 @@ from core.plots.shown import Levels, Shown
 from core.results.notice import Notice, Remedy, level_for
 from core.results.table import Heading, Table
 from core.scripting.code import string
-from core.stats.tests.chi_square import ChiSquare, is_sparse
+from core.stats.significance.chi_square import ChiSquare, is_sparse
 
 MOST_CASES, MOST_LEVELS = 100_000_000_000, 500
 

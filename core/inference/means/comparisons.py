@@ -12,7 +12,7 @@ from core.inference.regression.tables import DEGREES, STANDARD_ERROR, Columns, i
 from core.results.table import Heading, Table
 from core.stats.adjust import ADJUSTMENTS, adjusted
 from core.stats.estimates import Estimates
-from core.stats.tests.simultaneous import against_control, all_pairs
+from core.stats.significance.simultaneous import against_control, all_pairs
 from core.task import Task
 
 MOST_COMPARED = 100

@@ -7,7 +7,7 @@ import numpy as np
 from core import words
 from core.inference.regression.tables import Columns, interval_columns
 from core.results.table import Heading, Table
-from core.stats.tests.noncentral import f_limits
+from core.stats.significance.noncentral import f_limits
 
 
 def share_columns(f: Sequence[float], df: Sequence[float], df_residual: float, rows: int, confidence: float) -> Columns:

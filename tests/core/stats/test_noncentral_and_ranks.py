@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from core.stats.ranks import ranked
-from core.stats.tests.noncentral import chi_square_limits, f_limits, t_limits
+from core.stats.significance.noncentral import chi_square_limits, f_limits, t_limits
 
 
 @pytest.mark.parametrize(

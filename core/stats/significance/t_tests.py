@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from scipy import special
 
 from core.arrays import Floats
-from core.stats.tests.noncentral import t_limits
-from core.stats.tests.tails import sided_p, tails
+from core.stats.significance.noncentral import t_limits
+from core.stats.significance.tails import sided_p, tails
 
 
 @dataclass(frozen=True)

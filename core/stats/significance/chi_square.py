@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats
-from core.stats.tests.noncentral import chi_square_limits
+from core.stats.significance.noncentral import chi_square_limits
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Array, Floats
-from core.stats.tests.tails import tails
+from core.stats.significance.tails import tails
 
 Estimate = tuple[float, float, float]
 

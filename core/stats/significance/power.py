@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scipy import optimize, special, stats
 
-from core.stats.tests.noncentral import noncentral_t_cdf
+from core.stats.significance.noncentral import noncentral_t_cdf
 
 LARGEST_N = 1_000_000_000
 _LARGEST_EFFECTS = {"correlation": 1 - 1e-9, "proportions": math.pi}

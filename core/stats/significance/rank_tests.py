@@ -8,7 +8,7 @@ from scipy import special
 
 from core.arrays import Floats
 from core.stats.ranks import ROUNDING, ranked, tie_groups, tie_sum
-from core.stats.tests.tails import sided_p
+from core.stats.significance.tails import sided_p
 
 EXACT_BELOW = 50
 
