@@ -11,7 +11,7 @@ from core.arrays import Floats
 from core.design.design import Design
 from core.design.variable import Variable
 from core.errors import UserError
-from core.models.base import Model
+from core.models.base import Likelihood, Model
 from core.models.outcome import SpecT
 from core.models.scale import LinkScale
 from core.options.terms import Term
@@ -59,6 +59,10 @@ class LikelihoodFit(Model, Generic[SpecT]):
     def log_likelihood(self) -> float: ...
 
     @property
+    @abstractmethod
+    def likelihood(self) -> Likelihood: ...
+
+    @property
     def parameters(self) -> int:
         return len(self.null)
 
@@ -76,10 +80,6 @@ class LikelihoodFit(Model, Generic[SpecT]):
         if not self.converged:
             return np.nan
         return self.optimum.point.deviance * (self.optimum.point.deviance > 1e-9 * self.problem.unit)
-
-    @property
-    def aic(self) -> float:
-        return 2 * (self.parameters - self.log_likelihood)
 
     @property
     def explained(self) -> float:

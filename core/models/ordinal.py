@@ -15,7 +15,7 @@ from core.models.multinomial import outcome_levels
 from core.models.outcome import counted_cases, indicator, prior_weights
 from core.models.scale import LinkScale, RatioScale, chance_scale
 from core.models.single_index import Basis, SingleIndexFit
-from core.stats.estimates import Estimates
+from core.stats.estimates import Coefficients, Estimates
 from core.stats.glm.cumulative_logit import CumulativeLogit
 from core.stats.newton_raphson import maximise, score_statistic
 from core.task import Task
@@ -70,18 +70,17 @@ class OrdinalFit(SingleIndexFit):
         logits = thresholds - self.index(frame, length, task)
         return special.expit(logits[1:]) * special.expit(-logits[:-1]) * -np.expm1(-np.diff(thresholds, axis=0))
 
-    def above(self, threshold: int, rows: Floats) -> Estimates:
-        """For rows of the model matrix, the log-odds of a level above that threshold."""
-        own = self.with_intercept(-np.eye(len(self.levels) - 1)[threshold])
-        return own.combine(rows, self.equations[0].left_out_columns)
+    @cached_property
+    def above_thresholds(self) -> Sequence[Coefficients]:
+        """For each threshold, those of the log-odds of a level above it."""
+        return [self.with_intercept(-weights) for weights in np.eye(len(self.levels) - 1)]
 
     def predictions(self, frame: Frame, length: int, confidence: float) -> Predictions:
         """Each level's interval is on its own log-odds, by the delta method."""
-        rows, count = self.design.model_matrix(frame, length).T, len(self.levels) - 1
+        rows, each = self.design.model_matrix(frame, length).T, self.above_thresholds
         chances, found = self.predict(frame, length, Task()), []
-        each = [self.with_intercept(-weights) for weights in np.eye(count)]
         # A level's chance is that of being above the threshold below it, less that of being above the next.
-        slopes = np.zeros((count + 2, length, each[0].root.shape[1]))
+        slopes = np.zeros((len(each) + 2, length, each[0].root.shape[1]))
         for threshold, own in enumerate(each):
             logit = own.combine(rows, self.equations[0].left_out_columns).value
             slopes[threshold + 1] = (special.expit(logit) * special.expit(-logit))[:, None] * (

@@ -73,8 +73,8 @@ def fit_table(fit: AnyGlm, more: Columns) -> Table:
         *against_no_terms(statistic, df, p),
         *more,
         (LOG_LIKELIHOOD, fit.log_likelihood),
-        (AIC, fit.aic),
-        (BIC, fit.aic + (np.log(fit.cases) - 2) * fit.parameters),
+        (AIC, fit.likelihood.aic),
+        (BIC, fit.likelihood.aic + (np.log(fit.cases) - 2) * fit.parameters),
     ]
     return Table.of("fit", "Fit", "Measure", [("model", "Value")], columns, sideways=True)
 

@@ -37,7 +37,9 @@ def term_table(fit: AnyGlm, task: Task) -> Table:
     elif fit.options.family == "negative_binomial":
         note += " The shape is held at the full model's."
     elif fit.dispersion == 1:
-        columns.append((AIC_WITHOUT, np.where([bool(others) for others in beyond], np.nan, fit.aic + gains - 2 * df)))
+        columns.append(
+            (AIC_WITHOUT, np.where([bool(others) for others in beyond], np.nan, fit.likelihood.aic + gains - 2 * df))
+        )
     rows = term_rows(design.terms)
     return Table.of(
         "anova", "Analysis of deviance" if kind == 1 else "Tests of terms", "Term", rows, columns, note=note
@@ -52,7 +54,7 @@ def comparison_table(fit: AnyGlm, task: Task) -> Table:
         gains, df = fit.likelihood_ratios([(dropped, [])], task) if dropped else (np.zeros(1), np.zeros(1))
     else:
         small = fit.refit(replace(fit.design, terms=distinct(smaller)), task)
-        gain, change = small.deviance - fit.deviance, small.aic - fit.aic
+        gain, change = small.deviance - fit.deviance, small.likelihood.aic - fit.likelihood.aic
         if fit.options.family == "negative_binomial":
             gain = 2 * (fit.log_likelihood - small.log_likelihood)
         gains, df = np.array([gain]), np.array([fit.parameters - small.parameters])

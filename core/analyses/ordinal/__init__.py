@@ -87,7 +87,7 @@ def _overall(fit: OrdinalFit, totals: Floats) -> str:
 
 
 def _thresholds(fit: OrdinalFit, confidence: float) -> Table:
-    each = [fit.with_intercept(-weights).each for weights in np.eye(len(fit.levels) - 1)]
+    each = [coefficients.each for coefficients in fit.above_thresholds]
     found = Estimates(-np.array([own.value[0] for own in each]), np.array([own.se[0] for own in each]), np.inf)
     about = "The log-odds of the lower levels against the higher, with every number at zero and at reference levels."
     rows = [(f"{lower}|{higher}", f"{lower} | {higher}") for lower, higher in pairwise(fit.levels)]
