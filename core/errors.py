@@ -2,11 +2,16 @@
 
 import logging
 
+from core import words
+
 FAULT = "Plainfit ran into a fault of its own and could not finish this. Your data and project are unchanged."
 
 
 class UserError(Exception):
     """Its text names the cause and the way out, and is shown as it stands."""
+
+    def __str__(self) -> str:
+        return words.settled(super().__str__())
 
 
 class Incomplete(UserError):

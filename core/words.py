@@ -1,10 +1,63 @@
 """Numbers and lists as they are written in sentences and tables."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple, SupportsFloat
 
 MINUS = "−"
 SMALLEST_PLAIN, LARGEST_PLAIN = 1e-5, 1e15
+
+
+class Notation(NamedTuple):
+    """How digits are punctuated. Every number for a reader goes through this module, so that this can be chosen."""
+
+    point: str = "."
+    thousands: str = ","
+    # What a p-value has before its point.
+    p_zero: str = "0"
+
+
+PLAIN = Notation()
+# For text that is kept, and read later in any notation. Unicode sets these three aside for a program's own use.
+UNSETTLED = Notation("\ufdd0", "\ufdd1", "\ufdd2")
+_notation = ContextVar("notation", default=PLAIN)
+
+
+@contextmanager
+def writing(notation: Notation) -> Iterator[None]:
+    token = _notation.set(notation)
+    try:
+        yield
+    finally:
+        _notation.reset(token)
+
+
+def notation() -> Notation:
+    return _notation.get()
+
+
+def settled(text: str) -> str:
+    """Text that was written in `UNSETTLED`, in the notation now in force."""
+    for mark, sign in zip(UNSETTLED, notation(), strict=True):
+        text = text.replace(mark, sign)
+    return text
+
+
+def punctuated(digits: str) -> str:
+    """One number as Python formats it, in the notation now in force."""
+    point, thousands, _ = notation()
+    return digits.translate({ord("."): point, ord(","): thousands, ord("-"): MINUS})
+
+
+def whole(value: SupportsFloat) -> str:
+    return punctuated(f"{float(value):z,.0f}")
+
+
+def exact(value: float) -> str:
+    """A number that the user typed or that the data holds, with all its digits and no thousands mark."""
+    return punctuated(f"{value:z.12g}")
 
 
 def decimals_for(value: float, digits: int = 3) -> int:
@@ -21,17 +74,17 @@ def fixed(value: float, decimals: int) -> str:
         return "∞" if value > 0 else f"{MINUS}∞"
     if abs(value) >= LARGEST_PLAIN or (decimals > 8 and 0 < abs(value) < SMALLEST_PLAIN):
         return scientific(value)
-    return f"{value:z,.{decimals}f}".replace("-", MINUS)
+    return punctuated(f"{value:z,.{decimals}f}")
 
 
 def scientific(value: float) -> str:
-    return f"{value:.2e}".replace("-", MINUS)
+    return punctuated(f"{value:.2e}")
 
 
 def number(value: float, digits: int = 3) -> str:
     """Rounded to `digits` significant digits but never past the units, without trailing zeros."""
-    text = fixed(value, decimals_for(value, digits))
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+    text, point = fixed(value, decimals_for(value, digits)), notation().point
+    return text.rstrip("0").rstrip(point) if point in text and "e" not in text else text
 
 
 def decimals_alike(estimate: float, low: float, high: float) -> int:
@@ -77,15 +130,16 @@ def percent(share: float, digits: int = 2) -> str:
 
 
 def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+    digits = fixed(max(p, 0.001), 3)
+    return "< " * bool(p < 0.001) + (notation().p_zero + digits[1:] if digits.startswith("0") else digits)
 
 
 def p_statement(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
 
 
-def count(how_many: int, noun: str, plural: str = "") -> str:
-    return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
+def count(how_many: float, noun: str, plural: str = "") -> str:
+    return f"{whole(how_many)} {noun if how_many == 1 else plural or noun + 's'}"
 
 
 def listing(items: Sequence[str], joiner: str = "and", most: int = 6, total: int | None = None) -> str:
@@ -94,7 +148,7 @@ def listing(items: Sequence[str], joiner: str = "and", most: int = 6, total: int
     # To name the last one takes no more room than "1 more".
     shown = list(items[: most + (total == most + 1)])
     if rest := total - len(shown):
-        return f"{', '.join(shown)} {joiner} {rest:,} more"
+        return f"{', '.join(shown)} {joiner} {whole(rest)} more"
     return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 

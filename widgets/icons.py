@@ -20,7 +20,13 @@ _KINDS = {
     Kind.DATE: ("calendar-blank-bold", GOOD),
     Kind.TEXT: ("text-aa-bold", PLAIN),
 }
-_LEVELS = {"passed": ("check-bold", GOOD), "note": ("info-bold", ACCENT), "warning": ("warning-bold", WARNING)}
+_LEVELS = {
+    "passed": ("check-bold", GOOD),
+    "note": ("info-bold", ACCENT),
+    "warning": ("warning-bold", WARNING),
+    "borderline": ("question-bold", WARNING),
+    "not_checked": ("minus-bold", PLAIN),
+}
 
 
 @cache

@@ -130,11 +130,11 @@ def _overall_sentence(tally: Tally, name: str) -> str:
     top, tied = order[0], int(np.count_nonzero(counts == counts.max()))
     low, high = (_percent(end[top, 0]) for end in tally.interval())
     share = (
-        f"{counts[top]:,} of {total:,} rows ({_percent(counts[top] / total)}, "
+        f"{words.whole(counts[top])} of {words.whole(total)} rows ({_percent(counts[top] / total)}, "
         f"{words.percent(tally.confidence, 6)} CI {low} to {high})"
     )
     if tied == len(counts):
-        return f"The {tied:,} values of {name} are equally common, each with {share}."
+        return f"The {words.whole(tied)} values of {name} are equally common, each with {share}."
     if tied > 1:
         leaders = words.listing([labels[i] for i in order[: min(tied, 4)]], most=4, total=tied)
         return f"The commonest values of {name} are {leaders}, each with {share}."
@@ -150,7 +150,7 @@ def _group_sentence(tally: Tally, by: str) -> str:
     shares = tally.shares[value]
     low, high = (
         f"{_percent(shares[g])} where {by} is {tally.groups.labels[g]} "
-        f"({tally.counts[value, g]:,} of {tally.groups.sizes[g]:,})"
+        f"({words.whole(tally.counts[value, g])} of {words.whole(tally.groups.sizes[g])})"
         for g in (shares.argmin(), shares.argmax())
     )
     return f"The share of {tally.values.labels[value]} differs most between groups: from {low} to {high}."

@@ -74,7 +74,7 @@ def _variance_table(found: Components, most: int) -> Table:
         (Heading("cumulative", "Cumulative", "The share of this and all earlier ones.", "ratio"), np.cumsum(shares)),
     ]
     rows = [(f"PC{i + 1}",) * 2 for i in range(len(sds))]
-    note = f"The first {len(sds)} of {len(found.sds):,}." if len(sds) < len(found.sds) else ""
+    note = f"The first {len(sds)} of {words.whole(len(found.sds))}." if len(sds) < len(found.sds) else ""
     return Table.of("variance", "Variance explained", "Component", rows, columns, note=note, unfolded=len(sds) <= 10)
 
 

@@ -13,6 +13,7 @@ from core.arrays import Array as Array
 from core.arrays import Ints
 from core.data.column import Column
 from core.data.dataset import Dataset
+from core.data.study import WeightKind
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.late import late
@@ -74,7 +75,7 @@ def study_key(options: Options, context: Context) -> str:
     """A name for what work with these options depends on, for an analysis that keeps some between runs."""
     data = context.data
     versions = [data[name].version for name in (*options.columns_used(), data.label_column) if name and name in data]
-    return fingerprint(options, versions, data.rows_version, context.seed)
+    return fingerprint(options, versions, data.rows_version, data.study_version, context.seed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +107,8 @@ class Analysis(Generic[OptionsT]):
     # `y`, `x` and `z`, `count`, and the categories `group` (three levels) and `arm` (two).
     sample: Mapping[str, Any]
     needs_data: bool = True
+    # The kinds of table weight that `run` honours. It is refused on a table that has another.
+    weights: tuple[WeightKind, ...] = ()
 
     @property
     def menu_text(self) -> str:

@@ -22,7 +22,9 @@ MOST_COPIED, MOST_EDITED = 5_000_000, 200_000
 def copied(columns: Sequence[Column], rows: Ints, with_names: bool, decimal_mark: str, task: Task) -> str:
     """`decimal_mark` is the one that the user's spreadsheet reads."""
     if len(rows) * len(columns) > MOST_COPIED:
-        raise UserError(f"At most {MOST_COPIED:,} cells can be copied at once. Select fewer, or export the data.")
+        raise UserError(
+            f"At most {words.whole(MOST_COPIED)} cells can be copied at once. Select fewer, or export the data."
+        )
     texts = []
     for done, column in enumerate(columns):
         task.progress(done / len(columns))
@@ -56,6 +58,7 @@ def pasted(text: str) -> list[list[str]]:
 def check_edited(cells: int) -> None:
     if cells > MOST_EDITED:
         raise UserError(
-            f"That would change about {words.count(cells, 'cell')}, and the most at once is {MOST_EDITED:,}. "
+            f"That would change about {words.count(cells, 'cell')}, and the most at once is "
+            f"{words.whole(MOST_EDITED)}. "
             "Open so much as a table of its own, or delete or compute whole columns."
         )

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ MILLISECONDS_A_DAY = 1000 * SECONDS_A_DAY
 # A float holds every whole number of up to this many digits.
 EXACT_DIGITS = 15
 _UNIT_IN_NAME = re.compile(r"(?P<noun>.*\S)\s*[(\[](?P<unit>[^()\[\]]{1,16})[)\]]")
+Clock = Literal["duration", "time_of_day"]
 
 
 class Kind(StrEnum):
@@ -57,8 +59,10 @@ class Column:
     suspicion: Suspicion | None = None
     # What an SPSS file said of it beyond its cells, for writing it out again.
     codebook: Codebook | None = None
-    # Whether the user has said that its levels are in order.
+    # An ordered scale: categories that run from the lowest to the highest, each with a score.
     ordered: bool = False
+    # Set on numbers of seconds that show as times.
+    clock: Clock | None = None
 
     @classmethod
     def of_text(cls, name: str, cells: pa.Array) -> "Column":
@@ -83,6 +87,21 @@ class Column:
     @cached_property
     def blank_count(self) -> int:
         return int(np.count_nonzero(self.blank))
+
+    @property
+    def scores(self) -> Floats:
+        """Of an ordered scale's levels: its file's codes if every level has one, or else 1, 2, 3…"""
+        codes = dict(self.level_codes)
+        has_codes = all(level in codes for level in self.levels)
+        return np.array([codes[level] for level in self.levels] if has_codes else range(1, len(self.levels) + 1), float)
+
+    @cached_property
+    def scored(self) -> "Column":
+        """An ordered scale as the numbers underneath. Any other column is returned as it is."""
+        if not self.ordered or self.kind is not Kind.CATEGORY:
+            return self
+        values, version = np.append(self.scores, np.nan)[self.values], self.version and f"{self.version} scored"
+        return replace(self, kind=Kind.NUMBER, values=values, levels=(), text=None, ordered=False, version=version)
 
     def level_counts(self) -> Ints:
         return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
@@ -148,7 +167,7 @@ class Column:
             return date_text(value)
         noun, unit = self.noun_and_unit
         text = words.number(value, 4)
-        return text.replace(",", "") if noun.casefold() == "year" else with_unit(text, unit)
+        return text.replace(words.notation().thousands, "") if noun.casefold() == "year" else with_unit(text, unit)
 
     def to_arrow(self) -> pa.Array:
         if self.kind is Kind.TEXT:

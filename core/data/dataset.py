@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from core import words
-from core.arrays import Bools, Ints, among
+from core.arrays import Bools, Floats, Ints, among
 from core.data.column import Column
+from core.data.study import Study
 from core.errors import UserError
 from core.fingerprint import fingerprint, new_id
 
@@ -78,6 +79,7 @@ class Dataset:
     # The id of the project's table that this is the prepared data of, and how that follows from another.
     table: str = FIRST_TABLE
     lineage: Lineage | None = None
+    study: Study = field(default_factory=Study)
 
     @classmethod
     def of(cls, columns: Iterable[Column], row_ids: Ints | None = None, version: str = "") -> "Dataset":
@@ -129,6 +131,28 @@ class Dataset:
     @cached_property
     def rows_version(self) -> str:
         return fingerprint(self.row_ids, self.excluded, self.filtered_out)
+
+    @property
+    def frequencies(self) -> Floats | None:
+        """How many cases each row stands for. An analysis may count on whole numbers from 1 up in the rows in use."""
+        weight = self.study.weight
+        return self[weight.column].values if weight and weight.kind == "frequency" else None
+
+    @property
+    def sampling_weights(self) -> Floats | None:
+        """An analysis may count on positive numbers, and on a stratum and a cluster, in the rows in use."""
+        weight = self.study.weight
+        return self[weight.column].values if weight and weight.kind == "sampling" else None
+
+    def cases_in(self, rows: Ints | Bools) -> int:
+        """How many cases those rows stand for."""
+        if self.frequencies is not None:
+            return int(np.nansum(self.frequencies[rows]))
+        return int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
+
+    @cached_property
+    def study_version(self) -> str:
+        return fingerprint(self.study, [self.versions.get(name) for name in self.study.columns])
 
     @property
     def failure(self) -> StepNote | None:
@@ -185,7 +209,7 @@ class Dataset:
     def size_in_words(self) -> str:
         left_out = {"excluded": np.count_nonzero(self.excluded), "filtered out": np.count_nonzero(self.filtered_out)}
         size = [words.count(len(self), "row"), words.count(len(self.columns), "column")]
-        return " · ".join(size + [f"{count:,} {how}" for how, count in left_out.items() if count])
+        return " · ".join(size + [f"{words.whole(count)} {how}" for how, count in left_out.items() if count])
 
     def row_name(self, row: int) -> str:
         """ "4", or "4 (Ohio)" when a column labels the rows."""

@@ -53,7 +53,7 @@ def worded(suspicion: Suspicion, name: str, rows: Sequence[int], misfits: Sequen
         faults.append(f"{words.quoted(suspicion.example)} could mean {meanings}")
         ways_out.append("Say which is meant.")
     if misfits:
-        named = [f"{_shortened(cell)} in row {row + 1:,}" for row, cell in zip(rows, misfits, strict=False)]
+        named = [f"{_shortened(cell)} in row {words.whole(row + 1)}" for row, cell in zip(rows, misfits, strict=False)]
         listed = words.listing(named, most=_CELLS_NAMED, total=len(rows))
         faults.append(f"{others} {'does' if len(rows) == 1 else 'do'} not fit: {listed}")
         them = "it" if len(rows) == 1 else "them"

@@ -24,7 +24,7 @@ def glance_at(column: Column) -> Glance:
         values = values[np.random.default_rng(0).integers(len(values), size=_SAMPLE)]
     filled = values[np.isfinite(values) if column.is_measured else values >= 0]
     blank = len(values) - len(filled)
-    blanks = f"~{words.percent(blank / len(values), 1)}" if sampled else f"{blank:,}"
+    blanks = f"~{words.percent(blank / len(values), 1)}" if sampled else f"{words.whole(blank)}"
     return Glance(_bars(column, filled), f"{blanks} blank" if blank else "")
 
 

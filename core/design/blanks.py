@@ -20,7 +20,7 @@ def blank_notices(data: Dataset, rows: Ints, names: Sequence[str], handling: str
     if not any_blank.any():
         return []
     many = max(counts.values()) > len(rows) / 5
-    where = words.listing([f"{name} ({count:,})" for name, count in counts.items() if count])
+    where = words.listing([f"{name} ({words.whole(count)})" for name, count in counts.items() if count])
     caution = " If the rows with blanks differ from the rest, the result may not hold for them." if many else ""
     return [
         Notice(

@@ -52,15 +52,18 @@ class Design:
             refuse_extreme(self.variables[name], power)
         if self.width > MOST_COEFFICIENTS:
             raise UserError(
-                f"This model would need {self.width:,} coefficients, and the limit is {MOST_COEFFICIENTS:,}. "
-                + self.way_to_shrink()
+                f"This model would need {words.whole(self.width)} coefficients, and the limit is "
+                f"{words.whole(MOST_COEFFICIENTS)}. " + self.way_to_shrink()
             )
 
     def way_to_shrink(self) -> str:
         term, width = max(zip(self.terms, self._widths, strict=True), key=lambda pair: pair[1], default=((), 0))
         if width < 3:
             return "Remove some terms, or use more rows."
-        return f"{words.quoted(term_label(term))} alone needs {width:,}: remove it, or merge some of its levels."
+        return (
+            f"{words.quoted(term_label(term))} alone needs {words.whole(width)}: remove it, or merge some of its "
+            "levels."
+        )
 
     @cached_property
     def _codings(self) -> list[dict[Factor, str | None]]:

@@ -32,7 +32,8 @@ class Groups:
             if count > most:
                 names = words.quoted_listing(column.name for column in culprits)
                 raise UserError(
-                    f"There are {count:,} different values of {names}, and the limit is {most:,}. {way_out}"
+                    f"There are {words.whole(count)} different values of {names}, and the limit is "
+                    f"{words.whole(most)}. {way_out}"
                 )
 
         codes: Ints = np.zeros(len(rows), np.intp)

@@ -42,7 +42,7 @@ def complete_rows(data: Dataset, names: Sequence[str]) -> Rows:
         raise UserError(f"No row has a value in all of {words.quoted_listing(blanks)}. Remove one of these columns.")
     notices = []
     if blanks:
-        where = words.listing([name + f" ({count:,})" * (len(blanks) > 1) for name, count in blanks.items()])
+        where = words.listing([name + f" ({words.whole(count)})" * (len(blanks) > 1) for name, count in blanks.items()])
         notices.append(left_out(data, np.flatnonzero(data.in_use & ~complete), f"for blanks in {where}"))
     excluded = data.excluded & ~data.filtered_out
     if excluded.any():
@@ -59,7 +59,10 @@ def left_out(data: Dataset, rows: Ints, reason: str) -> Notice:
         code="rows_dropped",
         level="warning" if many else "note",
         title="Rows left out",
-        text=f"{len(rows):,} of {in_use:,} rows {verb} left out {reason}: {data.name_rows(rows)}.{caution}",
+        text=(
+            f"{words.whole(len(rows))} of {words.whole(in_use)} rows {verb} left out {reason}: "
+            f"{data.name_rows(rows)}.{caution}"
+        ),
         packed_row_ids=pack_ids(data.row_ids[rows]),
     )
 

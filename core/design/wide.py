@@ -98,8 +98,10 @@ class WideDesign(Design):
             )
         if count * width > MOST_CELLS or min(count, width) > MOST_ON_SHORTER_SIDE:
             raise UserError(
-                f"This model has {count:,} rows and {width:,} coefficients. One of the two must be at most "
-                f"{MOST_ON_SHORTER_SIDE:,}, and their product at most {MOST_CELLS:,}. {self.way_to_shrink()}"
+                f"This model has {words.whole(count)} rows and {words.whole(width)} coefficients. One of the two "
+                "must be at most "
+                f"{words.whole(MOST_ON_SHORTER_SIDE)}, and their product at most {words.whole(MOST_CELLS)}. "
+                f"{self.way_to_shrink()}"
             )
         with np.errstate(all="ignore"):
             training = Training.of(self._own_predictors(task), y, task)

@@ -39,7 +39,8 @@ def as_groups(profile: Profile) -> Profile:
     """The user has said that its values are groups, whatever they look like."""
     if profile.distinct > MOST_LEVELS or not profile.repeats:
         raise UserError(
-            f"{words.quoted(profile.name)} has {profile.distinct:,} different values, too many to be groups. "
+            f"{words.quoted(profile.name)} has {words.whole(profile.distinct)} different values, too many to be "
+            "groups. "
             "Choose another column, or ask “What explains an outcome?”."
         )
     return replace(profile, role=Role.YES_NO if profile.distinct == 2 else Role.CATEGORY)

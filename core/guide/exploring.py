@@ -88,7 +88,10 @@ def _together(answers: TogetherAnswers, survey: Survey) -> list[Suggestion]:
 
 
 def _components(columns: tuple[str, ...]) -> Suggestion:
-    reason = f"This boils {len(columns):,} columns down to two directions, and draws each row as a point on that map."
+    reason = (
+        f"This boils {words.whole(len(columns))} columns down to two directions, and draws each row as a point on "
+        "that map."
+    )
     return Suggestion("pca", "Draw a map of the rows", reason, {"columns": columns})
 
 

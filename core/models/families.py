@@ -77,7 +77,7 @@ def proposed(outcome: Variable, has_trials: bool, has_exposure: bool) -> tuple[s
         return "binomial", "counts successes out of a number of trials"
     if outcome.is_category:
         levels = len(outcome.codes)
-        return (MULTINOMIAL, f"has {levels:,} categories") if levels > 2 else ("binomial", "has two values")
+        return (MULTINOMIAL, f"has {words.whole(levels)} categories") if levels > 2 else ("binomial", "has two values")
     low, high = outcome.extent
     whole = bool(np.all(outcome.values == np.rint(outcome.values)))
     if has_exposure and low >= 0:

@@ -139,7 +139,7 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
     if basis.df < family.free_dispersion:
         raise UserError(
             f"There are too few rows for this model: it has {words.count(design.width, 'coefficient')} and "
-            f"{len(design.rows):,} rows, and the {family.name} family needs more rows than "
+            f"{words.whole(len(design.rows))} rows, and the {family.name} family needs more rows than "
             f"that. {design.way_to_shrink()}"
         )
     if near:

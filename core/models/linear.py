@@ -180,7 +180,7 @@ def _solved(design: Design, outcome: Variable, weights: Floats | None, task: Tas
     if solution.df < 1:
         raise UserError(
             f"There are too few rows for this model: it has {words.count(design.width, 'coefficient')} and "
-            f"{len(design.rows):,} rows, and needs more rows than coefficients. {design.way_to_shrink()}"
+            f"{words.whole(len(design.rows))} rows, and needs more rows than coefficients. {design.way_to_shrink()}"
         )
     return solution
 

@@ -70,7 +70,9 @@ class FixedPart:
             raise UserError(f"This model has too many coefficients for so many rows. {design.way_to_shrink()}")
         ordinary = LeastSquares.solve(triangle_of(design.matrix, outcome.values, None, task.part(0, 0.6)), task)
         if ordinary.df < 1:
-            raise UserError(f"There are too few rows for {design.width:,} coefficients. {design.way_to_shrink()}")
+            raise UserError(
+                f"There are too few rows for {words.whole(design.width)} coefficients. {design.way_to_shrink()}"
+            )
         if not ordinary.rss:
             raise _no_scatter(outcome)
         return cls(design, outcome, weights, ordinary, orthonormal_columns(ordinary, outcome.values, task.part(0.6, 1)))
@@ -245,7 +247,8 @@ def fit_mixed(fixed: FixedPart, random: Sequence[RandomFactor], reml: bool, task
     if (size := sum(groupings[place].size for place in crossed)) > MOST_CROSSED:
         raise UserError(
             f"Crossing {words.quoted_listing(random[place].term.label for place in crossed)} with the largest grouping "
-            f"needs {size:,} effects, and the limit is {MOST_CROSSED:,}. Remove a slope or a grouping, or use a sample."
+            f"needs {words.whole(size)} effects, and the limit is {words.whole(MOST_CROSSED)}. Remove a slope or a "
+            "grouping, or use a sample."
         )
     try:
         solution = Solution.fit(groupings, fixed.columns, fixed.relative_weights, reml, task)

@@ -124,14 +124,17 @@ def outcome_levels(design: Design, column: Column, baseline: str | None) -> Vari
     refuse_constant_outcome(outcome)
     levels = len(outcome.codes)
     if levels > MOST_CATEGORIES:
-        raise UserError(f"{name} has {levels:,} categories, and the limit is {MOST_CATEGORIES}. Merge some of them.")
+        raise UserError(
+            f"{name} has {words.whole(levels)} categories, and the limit is {MOST_CATEGORIES}. Merge some of them."
+        )
     if baseline is not None and baseline != column.levels[outcome.model_codes[0]]:
         raise UserError(f"{name} is never {words.quoted(baseline)} in the rows used. Choose another baseline.")
     design.check()
     if (size := design.width * (levels - 1)) > MOST_COEFFICIENTS:
         raise UserError(
-            f"With the {levels} categories of {name}, this model would need {size:,} coefficients, and the limit is "
-            f"{MOST_COEFFICIENTS:,}. Merge some categories, or remove some terms."
+            f"With the {levels} categories of {name}, this model would need {words.whole(size)} coefficients, and "
+            "the limit is "
+            f"{words.whole(MOST_COEFFICIENTS)}. Merge some categories, or remove some terms."
         )
     return outcome
 

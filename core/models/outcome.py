@@ -159,7 +159,8 @@ def yes_or_no(variable: Variable, event: str | None, weights: Floats) -> Outcome
     codes = {column.spoken(code): code for code in variable.codes} if variable.is_category else {"0": 0, "1": 1}
     if event is None and len(codes) > 2:
         raise UserError(
-            f"{name} has {len(codes):,} categories, not two. Choose one under “Event” to compare it with all the "
+            f"{name} has {words.whole(len(codes))} categories, not two. Choose one under “Event” to compare it "
+            "with all the "
             "rest, or choose the multinomial family."
         )
     event = list(codes)[1] if event is None else event

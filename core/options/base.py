@@ -12,7 +12,7 @@ import msgspec
 from core import words
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
-from core.options.fields import Field, Renaming
+from core.options.fields import Field, Renaming, Slot
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,14 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     def _columns_used(self) -> tuple[str, ...]:
         """Kept, since there may be thousands, and they are asked for after every edit."""
         return tuple(dict.fromkeys(chain.from_iterable(field.columns(value) for field, value in self.applicable())))
+
+    def reading(self, data: Dataset) -> Dataset:
+        """The table with scores in place of each ordered scale that is in a slot for numbers alone."""
+        for field, value in self.applicable():
+            if isinstance(field, Slot) and field.takes_scores:
+                for column in (data[name] for name in field.columns(value) if name in data and data[name].ordered):
+                    data = data.with_column(column.scored)
+        return data
 
     def check(self, data: Dataset) -> None:
         """Raises for the first thing that is wrong, or else for the first that is still to be filled in."""

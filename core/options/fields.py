@@ -93,8 +93,12 @@ class Slot(Field):
     _: KW_ONLY
     fewest: int = 1
 
+    @property
+    def takes_scores(self) -> bool:
+        return Kind.NUMBER in self.kinds and Kind.CATEGORY not in self.kinds
+
     def takes(self, column: Column) -> bool:
-        return column.kind in self.kinds
+        return (column.scored if self.takes_scores else column).kind in self.kinds
 
     def adding(self, value: Any, names: list[str]) -> Any:
         raise NotImplementedError

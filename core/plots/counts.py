@@ -30,7 +30,7 @@ def bin_edges(column: Column, values: Floats, width: float | None = None) -> Flo
     if (high - low) / width > MOST_BINS or width < 1e-13 * max(abs(low), abs(high)):
         raise UserError(
             f"A bin width of {words.number(width)} is too narrow for {words.quoted(column.name)}: there can be at "
-            f"most {MOST_BINS:,} bins. Choose a wider one, or leave it empty."
+            f"most {words.whole(MOST_BINS)} bins. Choose a wider one, or leave it empty."
         )
     # Each whole number then has a bar centred on it.
     shift = 0.5 if whole and width == 1 and column.kind is Kind.NUMBER else 0

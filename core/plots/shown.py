@@ -84,8 +84,9 @@ def _levels_of(column: Column, rows: Ints) -> Levels:
     present: Array = np.unique(column.values[rows]) if measured else np.flatnonzero(np.bincount(column.values[rows]))
     if len(present) > MOST_LEVELS:
         raise UserError(
-            f"{words.quoted(column.name)} has {len(present):,} different values, and a plot can tell at most "
-            f"{MOST_LEVELS:,} groups apart. Choose another column, or merge its values first."
+            f"{words.quoted(column.name)} has {words.whole(len(present))} different values, and a plot can tell at "
+            "most "
+            f"{words.whole(MOST_LEVELS)} groups apart. Choose another column, or merge its values first."
         )
     if measured:
         names = [date_text(value) if column.kind is Kind.DATE else f"{value:.15g}" for value in present]

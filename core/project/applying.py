@@ -101,7 +101,9 @@ def apply_to_file(project: Project, entry: Entry, model: NamedModel, path: Path,
         columns = {name: prepared.get(name) or new[name] for name in model.groupings if name in prepared or name in new}
         new, remark = _with_own_groups(model, new, columns, frame, predicted[0])
         remarks.append(remark)
-    done = f"There are predictions for {np.isfinite(predicted[0]).sum():,} of {words.count(len(new), 'row')}."
+    done = (
+        f"There are predictions for {words.whole(np.isfinite(predicted[0]).sum())} of {words.count(len(new), 'row')}."
+    )
     return Applied(new, (done, *remarks, *model.remarks), (path, *project.files))
 
 

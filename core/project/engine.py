@@ -14,6 +14,7 @@ from core.data.column import Column
 from core.data.dataset import FIRST_TABLE, Dataset, StepNote
 from core.data.groupings import groupings_version
 from core.data.row_names import could_name_rows
+from core.design.weights import WAY_OUT, with_weights_checked
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.options.analyses_field import model_asked_about, models_named
@@ -62,7 +63,9 @@ def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
     options = entry.analysis.key, entry.options, entry.scope, *entry.steps
     models = [(model.title, numbers_inputs(project, model, data)) for model in _models_of(project, entry)]
     models += [(each.exclusions_digest, numbers_inputs(project, each.entry, data)) for each in _tried(project, entry)]
-    return fingerprint(options, versions, data.rows_version, project.seed, data.failure, *models)
+    weight = data.study.weight
+    weights = [(weight, *map(data.versions.get, weight.columns))] if weight else []
+    return fingerprint(options, versions, data.rows_version, project.seed, data.failure, *models, *weights)
 
 
 def _models_of(project: Project, entry: Entry) -> list[Entry]:
@@ -166,6 +169,7 @@ class Engine:
     def analyse(self, project: Project, entry: Entry, data: Dataset, task: Task) -> Result:
         """`data` is what `prepare` gave for its table."""
         own = stepped(data, own_steps(project, entry), task.part(0, 0))
+        own = entry.options.reading(own)
         entry.options.check(own)
         entry.scope.check(own)
         inputs = _result_inputs(project, entry, data)
@@ -228,8 +232,14 @@ def _result(entry: Entry, context: Context) -> Result:
     run, scope = partial(with_evidence, entry.analysis.run, entry.options), entry.scope
     if not entry.analysis.needs_data:
         return run(context)
+    if (weight := context.data.study.weight) and weight.kind not in entry.analysis.weights:
+        raise UserError(
+            f"This table has {weight.in_words()}, which {entry.analysis.method} cannot honour. "
+            f"Choose another analysis, or turn the weights off {WAY_OUT}."
+        )
+    disclosure, context = scope.disclosure(context.data), replace(context, data=with_weights_checked(context.data))
     result = for_each_group(run, scope, context) if scope.for_each else run(context)
-    said = filter(None, [scope.disclosure(context.data), absent_levels(context.data, scope.filter)])
+    said = filter(None, [disclosure, absent_levels(context.data, scope.filter)])
     return replace(result, findings=msgspec.structs.replace(result.findings, context=(*result.findings.context, *said)))
 
 

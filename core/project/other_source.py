@@ -46,7 +46,10 @@ def swapped_source(
     swapped = project.with_table(table_id, source=replace(source, data=new), steps=first + table.steps)
     after = engine.prepare(swapped, task.part(0.6, 1), table_id)
     how = f"by {words.quoted(label)} or as identical" if label in new and label else "as identical"
-    report = [f"The file has {words.count(len(new), 'row')}, with {np.count_nonzero(twins >= 0):,} recognised {how}."]
+    report = [
+        f"The file has {words.count(len(new), 'row')}, with {words.whole(np.count_nonzero(twins >= 0))} recognised "
+        f"{how}."
+    ]
     if gone := [name for name in old.names if name not in new]:
         report.append(f"It lacks {words.quoted_listing(gone)}.")
     unapplied = []

@@ -84,6 +84,8 @@ class Stage:
     def _after(self, step: Step, context: StepContext, version: str) -> "Stage":
         step.check(self.data)
         data = step.apply(self.data, context)
+        if (study := step.study_after(self.data.study).among(data)) != data.study:
+            data = replace(data, study=study)
         if step.reshapes:
             return Stage(data.stamped(version), past_rows=(*self.past_rows, self.data.row_ids))
         if not isinstance(step, LiveStep):

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from core.data.codebook import Codebook
-from core.data.column import Column, Kind
+from core.data.column import Clock, Column, Kind
 from core.data.dataset import Dataset, StepNote
 from core.data.doubt import Suspicion
+from core.data.study import Study
 from core.task import Task
 
 _METADATA_KEY = b"plainfit"
@@ -34,6 +35,8 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     level_codes: tuple[tuple[str, float], ...] = ()
     suspicion: Suspicion | None = None
     codebook: Codebook | None = None
+    ordered: bool = False
+    clock: Clock | None = None
 
 
 class _StoredTable(msgspec.Struct, omit_defaults=True):
@@ -41,6 +44,7 @@ class _StoredTable(msgspec.Struct, omit_defaults=True):
     columns: list[_StoredColumn]
     label_column: str | None = None
     notes: tuple[StepNote, ...] = ()
+    study: Study = Study()
 
 
 def write_table(data: Dataset, sink: IO[bytes], task: Task) -> None:
@@ -80,7 +84,7 @@ def read_table(content: bytes, most_bytes: int, task: Task) -> Dataset:
     data = Dataset.of(columns, arrays["id"].astype(np.int64, copy=False), stored.version)
     if len(data.names) < len(columns) or not all(map(_is_sound, columns)):
         raise ValueError("The columns are not as described")
-    return replace(data, label_column=stored.label_column, notes=stored.notes)
+    return replace(data, label_column=stored.label_column, notes=stored.notes, study=stored.study)
 
 
 def _arrays_in(file: pq.ParquetFile, task: Task) -> dict[str, Any]:

@@ -104,7 +104,7 @@ def terms_in_words(tried: Tried) -> str:
     options: Any = tried.entry.options
     labels = [term_label(term) for term in options.terms[:_MOST_TERMS_NAMED]]
     rest = len(options.terms) - len(labels)
-    return " + ".join(labels + [f"{rest:,} more"] * bool(rest))
+    return " + ".join(labels + [f"{words.whole(rest)} more"] * bool(rest))
 
 
 def settings_in_words(tried: Tried, data: Dataset) -> str:

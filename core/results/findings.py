@@ -11,13 +11,17 @@ from core.results.plot import PlotSpec
 from core.results.table import Table
 from core.task import Task
 
+MOST_HEADLINE_WORDS, MOST_WORDS = 45, 160
+
 
 class Findings(msgspec.Struct, frozen=True, kw_only=True):
     """The part that is read top down, and saved in the project."""
 
-    # The main findings, one sentence or two each, and then the smaller print.
+    # The headline, which answers the question; any further findings; and then the smaller print.
     sentences: tuple[str, ...]
     context: tuple[str, ...] = ()
+    # Whatever does not fit in `MOST_WORDS`. It is one click down.
+    detail: tuple[str, ...] = ()
     # What the author might do next. A report leaves this out.
     advice: tuple[str, ...] = ()
     # Why the guide suggested this method.
@@ -27,7 +31,15 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def prose(self) -> tuple[str, ...]:
-        return (*self.sentences, *self.context, *self.advice, *filter(None, [self.why]))
+        return (*self.sentences, *self.context, *self.advice)
+
+    @property
+    def further(self) -> tuple[str, ...]:
+        return (*self.detail, *filter(None, [self.why]))
+
+    @property
+    def headline(self) -> str:
+        return self.sentences[0] if self.sentences else ""
 
     @property
     def summary(self) -> str:

@@ -38,12 +38,13 @@ class AddAnalysis(msgspec.Struct, frozen=True, tag="add_analysis"):
 
 
 Remedy = ChangeOptions | ExcludeRows | RestoreRows | AddAnalysis
-# A warning shows its evidence in a plot and has a remedy. A note only informs.
-Level = Literal["passed", "note", "warning"]
+# A check is "passed" only if it ran and its fault is not in sight. A warning shows its evidence in a plot and has a
+# remedy. A note is no check, or is of a fault that has no remedy.
+Level = Literal["passed", "borderline", "warning", "not_checked", "note"]
 
 
 class Notice(msgspec.Struct, frozen=True, kw_only=True):
-    """A check that "passed" is shown by its title alone, and is not among the notices of `--json`."""
+    """One that is "passed" or "not_checked" is shown by its title alone, and is not among the notices of `--json`."""
 
     code: str
     level: Level
@@ -62,6 +63,10 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def on_screen(self) -> str:
         return f"{self.text} {self.advice}".strip()
+
+    @property
+    def is_raised(self) -> bool:
+        return self.level not in ("passed", "not_checked")
 
     @property
     def row_ids(self) -> Ints:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from core import words
 from core.data.dataset import Dataset
+from core.data.study import Study
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.options.base import Options
@@ -55,6 +56,10 @@ class Step(Options, frozen=True, kw_only=True):
         merged into is listed as renamed to itself.
         """
         return None
+
+    def study_after(self, study: Study) -> Study:
+        """What is known of the study once this is done. Roles of columns that are gone are dropped afterwards."""
+        return study.renamed(renaming.column) if (renaming := self.renaming()) else study
 
     def passing_on(self, renaming: Renaming) -> Renaming:
         """What a renaming that comes before this step amounts to after it."""

@@ -185,7 +185,7 @@ class Join(FileStep, frozen=True, kw_only=True):
     def report(self, data: Dataset, other: Dataset, matches: Ints) -> list[str]:
         alone = np.flatnonzero(matches < 0)
         unused = np.flatnonzero(np.bincount(matches + 1, minlength=len(other) + 1)[1:] == 0)
-        report = [f"A match was found for {len(data) - len(alone):,} of {words.count(len(data), 'row')}."]
+        report = [f"A match was found for {words.whole(len(data) - len(alone))} of {words.count(len(data), 'row')}."]
         if len(alone):
             report.append(f"No match: {data.name_rows(alone)}, with keys such as {self._keys_in(data, 0, alone)}.")
         if len(unused):

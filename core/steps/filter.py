@@ -26,6 +26,6 @@ class Filter(LiveStep, frozen=True, kw_only=True):
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
         passing = rows_passing(data, self.conditions, self.match)
-        count = f"It lets through {np.count_nonzero(passing):,} of {words.count(len(data), 'row')}."
+        count = f"It lets through {words.whole(np.count_nonzero(passing))} of {words.count(len(data), 'row')}."
         filtered = data.keeping(passing)
         return filtered.noting(self.id, count, absent_levels(data, self.conditions))

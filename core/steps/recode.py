@@ -27,7 +27,8 @@ def as_levels(column: Column) -> Column:
     first = first[~column.blank[first]]
     if len(first) > MOST_LEVELS:
         raise UserError(
-            f"{words.quoted(column.name)} has {len(first):,} different values, and at most {MOST_LEVELS:,} can be "
+            f"{words.quoted(column.name)} has {words.whole(len(first))} different values, and at most "
+            f"{words.whole(MOST_LEVELS)} can be "
             "recoded. Use bins or a formula."
         )
     levels = tuple(column.cell(row) for row in first)

@@ -103,7 +103,10 @@ def _check_alike(columns: Sequence[Column]) -> None:
 
 def _check_width(count: int, what: str) -> None:
     if count > MOST_NEW_COLUMNS:
-        raise UserError(f"{what} would make {count:,} columns, and the limit is {MOST_NEW_COLUMNS:,}. Filter first.")
+        raise UserError(
+            f"{what} would make {words.whole(count)} columns, and the limit is {words.whole(MOST_NEW_COLUMNS)}. "
+            "Filter first."
+        )
 
 
 def in_rows(column: Column, rows: Ints) -> Column:

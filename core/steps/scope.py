@@ -46,7 +46,7 @@ class Scope(Options, frozen=True, kw_only=True):
         """So that a result, wherever it is pasted, says that it is not about all the rows."""
         if not (left_out := int(np.count_nonzero(narrowed.filtered_out))) and not self.filter:
             return ""
-        rows = f"{len(narrowed) - left_out:,} of {words.count(len(narrowed), 'row')}"
+        rows = f"{words.whole(len(narrowed) - left_out)} of {words.count(len(narrowed), 'row')}"
         own = f"; this analysis keeps those where {in_words(self.filter, self.filter_match)}" if self.filter else ""
         return f"Filtering leaves {rows}{own}."
 
@@ -61,7 +61,7 @@ class Scope(Options, frozen=True, kw_only=True):
             raise UserError(f"No row in use has a value in {names}. Choose another column, or loosen the filter.")
         if len(present) > MOST_GROUPS:
             raise UserError(
-                f"There are {len(present):,} groups in {names}, and an analysis can be repeated for at most "
+                f"There are {words.whole(len(present))} groups in {names}, and an analysis can be repeated for at most "
                 f"{MOST_GROUPS}. Filter the rows, or put the values in bins first."
             )
         return groups, {int(group): tuple(key.cell(first[group]) for key in keys) for group in present}

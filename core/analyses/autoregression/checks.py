@@ -36,7 +36,7 @@ def _gaps(model: Model) -> Notice:
     lost = series.count - order - len(model.fit.places)
     cost = f", so {words.count(lost, 'value')} just after a gap could not be predicted" if lost > 0 else ""
     text = (
-        f"The series has no value at {len(gaps):,} of its {len(series.values):,} steps: {where}. "
+        f"The series has no value at {words.whole(len(gaps))} of its {words.whole(len(series.values))} steps: {where}. "
         f"Gaps are kept, not closed up or filled in{cost}."
     )
     # Gaps bias nothing here. The harm is in the values that a high order loses after each.

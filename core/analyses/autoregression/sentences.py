@@ -24,7 +24,7 @@ def _forecast(model: Model) -> list[str]:
 
     def at(step: int) -> str:
         value, interval = words.estimate_with_interval(mean[step], low[step], high[step], model.options.confidence)
-        ahead = "the next step" if step == 0 else f"{step + 1:,} steps ahead"
+        ahead = "the next step" if step == 0 else f"{words.whole(step + 1)} steps ahead"
         when = series.line.name(end + step) if series.line.column else ahead
         return f"{with_unit(value, unit)} for {when} ({interval.replace('CI', 'prediction interval')})"
 

@@ -40,7 +40,8 @@ def run(options: CompareOptions, context: Context) -> Result:
     findings = Findings(
         sentences=(_winner(contest, best, skill[best], reach * se[best]), *_rivals(contest, best, reach)),
         context=(
-            f"The {len(contest.rows):,} {contest.units} were dealt into {folds} folds{together}. Each fold was "
+            f"The {words.whole(len(contest.rows))} {contest.units} were dealt into {folds} folds{together}. Each "
+            "fold was "
             "predicted by models scaled, tuned and fitted on the others alone. "
             "The baseline always guesses their average.",
             *contest.remarks,

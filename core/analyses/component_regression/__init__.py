@@ -55,7 +55,7 @@ def run(options: ComponentOptions, context: Context) -> Result:
     how = (
         "set by you"
         if options.components
-        else f"chosen from 1 to {most} by {study.curve.folds:,}-fold cross-validation"
+        else f"chosen from 1 to {most} by {words.whole(study.curve.folds)}-fold cross-validation"
     )
     findings = Findings(
         sentences=tuple(sentences),

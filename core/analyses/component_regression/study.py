@@ -23,7 +23,9 @@ def dealt(options: ComponentOptions, design: WideDesign, seed: int) -> Ints:
     """Each row's fold."""
     one_by_one, count = options.validation == "leave_one_out", len(design.rows)
     if one_by_one and count > _MOST_LEFT_OUT:
-        raise UserError(f"Leaving out one row at a time is for up to {_MOST_LEFT_OUT:,} rows. Cross-validate in folds.")
+        raise UserError(
+            f"Leaving out one row at a time is for up to {words.whole(_MOST_LEFT_OUT)} rows. Cross-validate in folds."
+        )
     return design.folds(count if one_by_one else options.folds, seed, options.keep_together)
 
 

@@ -25,7 +25,8 @@ def run(options: CorrelationOptions, context: Context) -> Result:
     data, names = context.data, list(dict.fromkeys(options.columns))
     if len(names) > MOST_COLUMNS:
         raise UserError(
-            f"Up to {MOST_COLUMNS:,} columns can be correlated at once, and there are {len(names):,}. Remove some."
+            f"Up to {words.whole(MOST_COLUMNS)} columns can be correlated at once, and there are "
+            f"{words.whole(len(names))}. Remove some."
         )
     rows, columns = complete_rows(data, []), [data[name] for name in names]
     values = [column.values if len(rows.used) == len(data) else column.values[rows.used] for column in columns]

@@ -46,7 +46,9 @@ def _scatter(data: Dataset, pairs: Pairs, pair: int, curved: bool, task: Task) -
     rows = complete_rows(data, [x, y])
     shown, straight = Shown(data, rows.used, rows.excluded), options.method == "pearson"
     spec = scatter_plot(shown, x, y, fit="line" if straight else "none", confidence=options.confidence)
-    caption = f"{SYMBOLS[options.method]} = {coefficient(pairs.r[pair])}, n = {len(rows.used):,}. {spec.caption}"
+    caption = (
+        f"{SYMBOLS[options.method]} = {coefficient(pairs.r[pair])}, n = {words.whole(len(rows.used))}. {spec.caption}"
+    )
     if curved or not straight:
         spec = spec.adding(Line(*trend(shown.values(x), shown.values(y)), role="trend"))
     return replace(spec, caption=caption.strip())
@@ -59,7 +61,7 @@ def _heat_map(pairs: Pairs, opened: list[int], task: Task) -> PlotSpec:
     opens, tips = [""] * width**2, [""] * width**2
     for pair in dict.fromkeys([*opened, *pairs.strongest[:_MOST_TIPS].tolist()]):
         i, j = int(pairs.first[pair]), int(pairs.second[pair])
-        tip = f"{names[i]} and {names[j]}\n{symbol} = {words.fixed(pairs.r[pair], 3)}, n = {pairs.n[pair]:,.0f}"
+        tip = f"{names[i]} and {names[j]}\n{symbol} = {words.fixed(pairs.r[pair], 3)}, n = {words.whole(pairs.n[pair])}"
         tips[i * width + j] = tips[j * width + i] = tip
     task.progress(0.5)
     for pair in opened:

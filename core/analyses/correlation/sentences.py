@@ -34,9 +34,10 @@ def findings(pairs: Pairs, cautions: list[str]) -> list[str]:
             else "This is the strongest."
         )
         verb = "show" if len(clear) > 1 else "shows"
-        count = f"{len(clear):,}" if len(clear) else "None"
+        count = f"{words.whole(len(clear))}" if len(clear) else "None"
         sentences.insert(
-            0, f"{count} of the {len(strongest):,} pairs {verb} a clear correlation{allowing}. {which}".strip()
+            0,
+            f"{count} of the {words.whole(len(strongest))} pairs {verb} a clear correlation{allowing}. {which}".strip(),
         )
     return sentences
 
@@ -49,7 +50,7 @@ def _about(pairs: Pairs, pair: int, caution: str) -> str:
         level = words.percent(options.confidence, 6)
         numbers.append(f"{level} CI {coefficient(pairs.low[pair])} to {coefficient(pairs.high[pair])}")
     numbers.append(("adjusted " if pairs.is_adjusted else "") + words.p_statement(pairs.p_adjusted[pair]))
-    detail = f"({', '.join(numbers)}, n = {pairs.n[pair]:,.0f})"
+    detail = f"({', '.join(numbers)}, n = {words.whole(pairs.n[pair])})"
     if caution in (ONE_ROW, UNSTEADY):
         why = "it depends on one row" if caution == ONE_ROW else "their relation is not a steady rise or fall"
         return f"The correlation of {x} and {y} {detail} is misleading, because {why}."

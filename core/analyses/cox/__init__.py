@@ -56,8 +56,8 @@ def run(options: CoxOptions, context: Context) -> Result:
             if term not in fit.equations[0].left_out_terms
         ]
     counted = (
-        f"Of {words.count(len(design.rows), 'row')}, {events:,} ended in {fit.times.event_words} and "
-        f"{len(design.rows) - events:,} did not (censored)."
+        f"Of {words.count(len(design.rows), 'row')}, {words.whole(events)} ended in {fit.times.event_words} and "
+        f"{words.whole(len(design.rows) - events)} did not (censored)."
     )
     model = "This is a Cox proportional hazards model. The hazard is the rate of the event among those still at risk."
     ranks = f"It tells which of two rows has the event first {words.percent(concordance)} of the time (concordance)."

@@ -37,7 +37,10 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
     elif sparse and (p := fisher.simulated_p(observed, context.seed, context.task.part(0.6, 1))) is not None:
         tests.append(("fisher_simulated", name := "Fisher's test, simulated", p))
         margin = words.number(2 * math.sqrt(p * (1 - p) / fisher.DRAWS), 1)
-        note = f"Too many tables have these totals to list, so Fisher's p is from {fisher.DRAWS:,} of them (±{margin})."
+        note = (
+            f"Too many tables have these totals to list, so Fisher's p is from {words.whole(fisher.DRAWS)} of them "
+            f"(±{margin})."
+        )
     else:
         note = "There are too many cases for Fisher's exact test to be worked out."
     way_out = "Merge rare levels, if that makes sense." if p is None else "Fisher's test is given instead."
@@ -60,7 +63,7 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
     return Findings(
         sentences=sentences,
         context=(
-            f"The table holds {counts.total:,} cases.",
+            f"The table holds {words.whole(counts.total)} cases.",
             wording.how_surprising(supposing, p, name),
             wording.NO_CAUSE,
         ),

@@ -62,7 +62,7 @@ def change(counts: Counts, options: CrosstabOptions) -> Findings:
     return Findings(
         sentences=(sentence,),
         context=(
-            f"Of {total:,} cases, {moved:,} changed.",
+            f"Of {words.whole(total)} cases, {words.whole(moved)} changed.",
             wording.how_surprising("changes were equally likely in each direction", p, name),
         ),
         notices=(check,),

@@ -105,7 +105,10 @@ def counts_of(options: CrosstabOptions, data: Dataset) -> Counts:
                 "Choose a column with at least two levels."
             )
     if (size := len(rows) * len(columns)) > MOST_CELLS:
-        raise UserError(f"{both} make {size:,} cells, and a table can have {MOST_CELLS:,}. Merge some levels first.")
+        raise UserError(
+            f"{both} make {words.whole(size)} cells, and a table can have {words.whole(MOST_CELLS)}. Merge some "
+            "levels first."
+        )
     columns = sorted(columns, key=lambda level: level == options.event)
     rows = columns if options.paired else sorted(rows, key=lambda level: level != options.reference)
     # A level that one side lacks takes its counts from the padding.

@@ -57,7 +57,7 @@ def _residuals(counts: Counts, task: Task) -> PlotSpec:
     tips = tuple(
         tip(
             f"{row}, {column}",
-            f"Count: {counts.observed[i, j]:,.0f}",
+            f"Count: {words.whole(counts.observed[i, j])}",
             f"Expected: {words.number(counts.expected[i, j])}",
         )
         for i, row in enumerate(counts.row_names)

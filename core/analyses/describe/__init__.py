@@ -48,7 +48,7 @@ def run(options: DescribeOptions, context: Context) -> Result:
         raise UserError(f"Every row in use is blank in {words.quoted_listing(options.columns)}. Choose another column.")
     spoken = summaries[: sentences.MOST_SENTENCES]
     fewest, most = (int(end(each["n"].sum() for each in summaries)) for end in (min, max))
-    small_print = [f"Based on {f'{fewest:,} to ' if fewest < most else ''}{words.count(most, 'row')}."]
+    small_print = [f"Based on {f'{words.whole(fewest)} to ' if fewest < most else ''}{words.count(most, 'row')}."]
     if rest := len(summaries) - len(spoken):
         small_print.append(f"The table also summarises {words.count(rest, 'more column')}.")
     findings = Findings(

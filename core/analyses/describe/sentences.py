@@ -22,7 +22,7 @@ def sentence(summary: Summary, by: Sequence[str], confidence: float) -> str:
         return f"{name} is blank in every row in use."
     if np.nanmin(summary["min"]) == np.nanmax(summary["max"]):
         value, rows = column.spoken(summary["min"][filled[0]]), int(summary["n"].sum())
-        return f"{name} is {value} in {'its one row' if rows == 1 else f'all {rows:,} rows'} with a value."
+        return f"{name} is {value} in {'its one row' if rows == 1 else f'all {words.whole(rows)} rows'} with a value."
     if len(filled) > 1:
         return _across_groups(summary, filled, words.listing(by))
     one = {key: float(values[filled[0]]) for key, values in summary.statistics.items()}
@@ -49,7 +49,7 @@ def _across_groups(summary: Summary, filled: Ints, by: str) -> str:
     def one(group: int) -> str:
         sd = f"SD {words.number(summary['sd'][group])}, " if summary["n"][group] > 1 else ""
         mean = with_unit(words.number(means[group], digits), unit)
-        return f"{mean} where {by} is {summary.groups.labels[group]} ({sd}n = {summary['n'][group]:,.0f})"
+        return f"{mean} where {by} is {summary.groups.labels[group]} ({sd}n = {words.whole(summary['n'][group])})"
 
     if len(filled) == 2 or not np.ptp(means[ends]):
         rest = "" if len(filled) == 2 else ", and the same in the other groups"

@@ -33,7 +33,8 @@ def adjusted_chances(fit: MultinomialGlm, task: Task) -> MeansReport:
     groups, each = (math.prod(len(variable.codes) for variable in some) for some in (chosen, others))
     if groups * len(fit.levels) > _MOST_LINES or groups * each * max(design.width, len(fit.levels)) > _MOST_CELLS:
         raise UserError(
-            f"Adjusted chances would need {groups * each:,} combinations of levels, which is too many. Choose fewer "
+            f"Adjusted chances would need {words.whole(groups * each)} combinations of levels, which is too many. "
+            "Choose fewer "
             "columns under “Means by”, or merge some levels."
         )
     grids = np.meshgrid(*(variable.codes for variable in (*chosen, *others)), indexing="ij")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from core import words
 from core.arrays import Floats
 from core.inference.checks.curvature import Bend, Evidence, bends_to_try, evidence_for
 from core.inference.checks.residuals import MOST_FOR_SHAPIRO, shapiro_wilk
@@ -58,6 +59,6 @@ class ResidualTests:
         about = "Breusch-Pagan: large is uneven. Shapiro-Wilk: 1 is a perfect bell. Durbin-Watson: 2 is independent."
         note = "With many rows these tests flag faults too small to matter, so the checks above also weigh their size."
         if rows_used > MOST_FOR_SHAPIRO:
-            note += f" Shapiro-Wilk uses a sample of {MOST_FOR_SHAPIRO:,} rows."
+            note += f" Shapiro-Wilk uses a sample of {words.whole(MOST_FOR_SHAPIRO)} rows."
         columns = [(Heading("statistic", "Statistic", about, "ratio"), statistics), (P_VALUE, p)]
         return Table.of("checks", "Tests of assumptions", "Test", rows, columns, note=note)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core import words
 from core.arrays import Array, Floats, Ints
 from core.design.variable import Variable
 from core.inference.effects.axes import axis_for, places
@@ -66,7 +67,7 @@ class GroupLines:
         caption = "A group with little data is drawn towards the overall line."
         caption += " Points are adjusted for the rest of the model." * self._adjusted
         if each.count > _MOST_GROUPS:
-            caption += f" These are {_MOST_GROUPS} of the {each.count:,} groups, picked at random."
+            caption += f" These are {_MOST_GROUPS} of the {words.whole(each.count)} groups, picked at random."
         legend = (f"Each {each.term.label}", "Overall")
         return PlotSpec(*self._axes, layers, self._ids, "", legend, caption, panels=panels)
 

@@ -82,7 +82,7 @@ class MixedPlots:
             f"Bars: {words.percent(self.confidence, 6)} intervals. One clear of zero marks a group that stands out."
         )
         if each.count > _MOST_INTERVALS:
-            caption += f" {_MOST_INTERVALS} of the {each.count:,} groups are shown, evenly spaced by rank."
+            caption += f" {_MOST_INTERVALS} of the {words.whole(each.count)} groups are shown, evenly spaced by rank."
         return PlotSpec(self._effect_axis(place, effect), groups, layers, self.fit.design.data.row_ids, caption=caption)
 
     def _group_quantiles(self, place: int, effect: int, task: Task) -> PlotSpec:

@@ -41,7 +41,9 @@ def dropping_slope(terms: RandomTerms, term: RandomTerm, name: str) -> ChangeOpt
 def usable(terms: RandomTerms, design: Design) -> tuple[list[RandomFactor], list[Notice]]:
     """The groupings, without whatever the data can say nothing about, and a notice for each thing left out."""
     if len(terms) > _MOST_GROUPINGS:
-        raise UserError(f"There are {len(terms):,} groupings, and the limit is {_MOST_GROUPINGS}. Remove some.")
+        raise UserError(
+            f"There are {words.whole(len(terms))} groupings, and the limit is {_MOST_GROUPINGS}. Remove some."
+        )
     kept: list[RandomFactor] = []
     notices = []
     for term in dict.fromkeys(terms):
@@ -74,7 +76,8 @@ def _refuse_unfit(each: RandomFactor, design: Design) -> None:
         )
     if each.design.width > MOST_EFFECTS_A_GROUP:
         raise UserError(
-            f"Each {name} would have {each.design.width - 1:,} slopes, and the limit is {MOST_EFFECTS_A_GROUP - 1}. "
+            f"Each {name} would have {words.whole(each.design.width - 1)} slopes, and the limit is "
+            f"{MOST_EFFECTS_A_GROUP - 1}. "
             "Untick a column, or merge some of its levels."
         )
     each.design.check()
@@ -155,7 +158,9 @@ def _which_is_meant(outer: RandomFactor, inner: RandomFactor, terms: RandomTerms
 
 def layout_sentence(random: Sequence[RandomFactor], rows: int) -> str:
     """ "The 60 rows fall into 10 groups by batch and 30 by cask within batch." and how those lie."""
-    counts = [f"{each.count:,} {'by' if i else 'groups by'} {each.term.label}" for i, each in enumerate(random)]
+    counts = [
+        f"{words.whole(each.count)} {'by' if i else 'groups by'} {each.term.label}" for i, each in enumerate(random)
+    ]
     relations = []
     for pair in combinations(random, 2):
         outer, inner = sorted(pair, key=lambda each: each.count)
@@ -167,4 +172,4 @@ def layout_sentence(random: Sequence[RandomFactor], rows: int) -> str:
         else:
             relations.append(f"each {inner.term.label} lies within one {outer.term.label} (nested)")
     lying = f": {words.listing(relations, most=3)}" if relations else ""
-    return f"The {rows:,} rows fall into {words.listing(counts)}{lying}."
+    return f"The {words.whole(rows)} rows fall into {words.listing(counts)}{lying}."

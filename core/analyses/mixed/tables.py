@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from core import words
 from core.analyses.mixed.options import METHODS
 from core.inference.regression.tables import STANDARD_ERROR, Columns, coefficient_table, interval_columns
 from core.models.groupings import RandomFactor
@@ -99,7 +100,10 @@ def effects_table(fit: MixedFit, confidence: float) -> Table:
     ]
     note = "Groups with little data are drawn towards zero. The intervals take the rest of the model as known."
     if any(each.count > MOST_GROUPS_LISTED for each in fit.random):
-        note += f" Only the first {MOST_GROUPS_LISTED:,} groups are listed: save the effects as columns to have all."
+        note += (
+            f" Only the first {words.whole(MOST_GROUPS_LISTED)} groups are listed: save the effects as columns to "
+            "have all."
+        )
     return Table.of("random_effects", "Each group's effect", "Group", rows, columns, note=note)
 
 

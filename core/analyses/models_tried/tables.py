@@ -74,7 +74,7 @@ def coefficient_tables(rivals: list[Rival]) -> list[Table]:
     if len({rival.coefficient_scale for rival in found}) > 1:
         notes.append("These models are not all on one scale, so only the signs compare.")
     if len(names) > MOST_COEFFICIENTS:
-        notes.append(f"These are the first {MOST_COEFFICIENTS} of {len(names):,}.")
+        notes.append(f"These are the first {MOST_COEFFICIENTS} of {words.whole(len(names))}.")
     rows, note = names[:MOST_COEFFICIENTS], " ".join(notes)
     return [Table.of("coefficients", "Coefficients", "Term", rows, columns, note=note, unfolded=True)] * bool(found)
 

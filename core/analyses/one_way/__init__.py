@@ -49,7 +49,8 @@ def run(options: OneWayOptions, context: Context) -> Result:
     outcome, group, data = sample.outcome.name, sample.group.name, sample.data
     if len(sample.levels) > MOST_MEANS:
         raise UserError(
-            f"{words.quoted(group)} has {len(sample.levels):,} levels, and the limit is {MOST_MEANS:,}. Merge some."
+            f"{words.quoted(group)} has {words.whole(len(sample.levels))} levels, and the limit is "
+            f"{words.whole(MOST_MEANS)}. Merge some."
         )
     task.progress(0.2)
     pooled, moments = _is_pooled(options, sample), sample.moments

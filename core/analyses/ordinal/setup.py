@@ -23,7 +23,7 @@ def design_of(options: OrdinalOptions, data: Dataset) -> tuple[Design, Rows, Col
         scores = np.unique(column.values[rows.used])
         if len(scores) > MOST_CATEGORIES:
             raise UserError(
-                f"{words.quoted(column.name)} has {len(scores):,} different values, and the limit is "
+                f"{words.quoted(column.name)} has {words.whole(len(scores))} different values, and the limit is "
                 f"{MOST_CATEGORIES}. Put them in bins, or use linear regression."
             )
         codes = np.where(np.isin(column.values, scores), np.searchsorted(scores, column.values), -1).astype(np.int32)

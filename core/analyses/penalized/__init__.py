@@ -172,7 +172,7 @@ def _staying_plot(
     order = shown[np.argsort(-stays[shown], kind="stable")]
     names = tuple(study.design.predictor_names[place][1] for place in order)
     tips = tuple(f"{name}: {share:.0f}%" for name, share in zip(names, stays[order], strict=True))
-    some = f" {_MOST_BARS} of {len(stays):,} are shown." if len(stays) > _MOST_BARS else ""
+    some = f" {_MOST_BARS} of {words.whole(len(stays))} are shown." if len(stays) > _MOST_BARS else ""
     return PlotSpec(
         Axis("Resamples in which it stays (%)", limits=(0, 100)),
         Axis("", categories=names, inverted=True),

@@ -41,7 +41,7 @@ def _notices(drawing: Drawing) -> list[Notice]:
     notices, wanted = [], drawing.options.kind
     if unused := drawing.unused():
         why = (
-            f"Past {MOST_SYMBOLS:,} points, a scatter plot"
+            f"Past {words.whole(MOST_SYMBOLS)} points, a scatter plot"
             if drawing.kind == "scatter" and unused != ["More columns"]
             else "This kind of plot"
         )

@@ -88,7 +88,8 @@ class Drawing:
         for label, name in slots.items():
             if name and len(levels := shown.levels(name)) > _MOST[label]:
                 raise UserError(
-                    f"{words.quoted(name)} has {len(levels):,} different values, and {label} can tell at most "
+                    f"{words.quoted(name)} has {words.whole(len(levels))} different values, and {label} can tell "
+                    "at most "
                     f"{_MOST[label]} apart. Choose another column or kind of plot, or merge its values first."
                 )
         along = [name for name in (options.x, options.y) if name and not shown.data[name].is_measured]
@@ -97,7 +98,8 @@ class Drawing:
         cells = int(np.prod([len(shown.levels(name)) for name in names]))
         if cells > (most := _MOST_CELLS if self.kind == "heat_map" else _MOST_GROUPS):
             raise UserError(
-                f"{words.quoted_listing(names)} make {cells:,} groups, and this plot can show at most {most:,}. "
+                f"{words.quoted_listing(names)} make {words.whole(cells)} groups, and this plot can show at most "
+                f"{words.whole(most)}. "
                 "Remove one of them, or merge its values first."
             )
         if self.kind == "matrix" and len(matrix_columns(options, shown.data)) > _MOST_MATRIX_COLUMNS:

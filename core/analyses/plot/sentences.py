@@ -39,7 +39,8 @@ def _commonest(shown: Shown, name: str | None, other: str | None) -> str:
     most = np.flatnonzero(counts == counts.max())
     names = words.listing([words.quoted(cells.name(code)) for code in most[:3]], total=len(most))
     share = (
-        f"{counts.max():,} of {words.count(len(shown.rows), 'row')} ({words.percent(counts.max() / len(shown.rows))})"
+        f"{words.whole(counts.max())} of {words.count(len(shown.rows), 'row')} "
+        f"({words.percent(counts.max() / len(shown.rows))})"
     )
     what, of = ("combination", f"{name} and {other}") if other else ("value", name)
     if len(most) == 1:

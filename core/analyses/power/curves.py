@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from core import words
 from core.analyses.power.options import OF_MEANS
 from core.analyses.power.plan import Plan
 from core.arrays import Floats
@@ -41,9 +42,9 @@ def _by_effect(plan: Plan, task: Task) -> PlotSpec:
     options, study = plan.options, plan.study
     reach = study.effect_for(plan.n, 0.99) or plan.effect
     effects = np.unique([*np.linspace(0, max(reach, plan.effect), _POINTS), plan.effect])
-    powers, caption = [study.power(plan.n, effect) for effect in effects], f"With a sample of {plan.n:,}."
+    powers, caption = [study.power(plan.n, effect) for effect in effects], f"With a sample of {words.whole(plan.n)}."
     if study.groups > 1:
-        caption = f"With {plan.n:,} in each group."
+        caption = f"With {words.whole(plan.n)} in each group."
     if not options.in_real_units:
         return _curve(plan, Axis(options.measure), effects, powers, plan.effect, caption)
     label, scale = {"regression": "R² (%)"}.get(options.test, "Share in the other group (%)"), 100

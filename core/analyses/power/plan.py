@@ -68,7 +68,8 @@ def plan_of(options: PowerOptions) -> Plan:
     n = study.n_for(effect, options.power) if options.find == "n" else options.n
     if n is None:
         raise UserError(
-            f"An effect this small would take more than {LARGEST_N:,} cases to detect. Plan for a larger effect."
+            f"An effect this small would take more than {words.whole(LARGEST_N)} cases to detect. Plan for a "
+            "larger effect."
         )
     return Plan(options, study, n, effect)
 
@@ -84,7 +85,7 @@ def _check(options: PowerOptions, study: Study) -> None:
     if options.find != "n" and options.n is not None and options.n < study.least_n:
         raise UserError(
             f"With so few cases this test cannot be made at all. {words.quoted(options.size_name)} must be at least "
-            f"{study.least_n:,}."
+            f"{words.whole(study.least_n)}."
         )
     if options.in_real_units and options.test in OF_MEANS and not options.sd:
         raise UserError("With an SD of 0, every case is the same and no test is needed. Type the spread you expect.")

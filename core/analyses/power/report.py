@@ -61,8 +61,8 @@ def _rounded_down(share: float, digits: int) -> str:
 def _cases(plan: Plan, n: int) -> str:
     groups = plan.study.groups
     if groups > 1:
-        return f"{n:,} in each of {groups:,} groups ({groups * n:,} in all)"
-    return f"{n:,} {'pairs' if plan.options.test == 'paired' else 'cases'}"
+        return f"{words.whole(n)} in each of {words.whole(groups)} groups ({words.whole(groups * n)} in all)"
+    return f"{words.whole(n)} {'pairs' if plan.options.test == 'paired' else 'cases'}"
 
 
 def _effect(plan: Plan) -> str:
@@ -101,7 +101,7 @@ def _context(plan: Plan) -> list[str]:
         least = plan.n == plan.study.least_n_advised
         wanted = words.percent(options.power, 6)
         lines.append(
-            f"Fewer might reach {wanted} power, but {plan.n:,} is the least that is advised for any effect."
+            f"Fewer might reach {wanted} power, but {words.whole(plan.n)} is the least that is advised for any effect."
             if least
             else f"That is the smallest sample with at least {wanted} power."
         )
@@ -136,7 +136,7 @@ def _notices(plan: Plan) -> list[Notice]:
                 "overstates the power, so plan for more."
             )
             enough = math.ceil(5 / max(rarest, 1e-6))
-            remedies = (ChangeOptions(f"Plan for {enough:,} a group", {"n": enough, "find": "power"}),) * (
+            remedies = (ChangeOptions(f"Plan for {words.whole(enough)} a group", {"n": enough, "find": "power"}),) * (
                 options.find != "effect"
             )
             notices.append(warning("small_expected_counts", "Few events", text, "by_n", remedies))

@@ -60,7 +60,8 @@ def _one_share(shares: Shares, side: str, confidence: float) -> Findings:
     size, interval = wording.sided_interval(100 * share, 100 * low, 100 * high, confidence, side, "%")
     gap, expected = Gap.of_shares((share - null, low - null, high - null), confidence, side), words.percent(null, 4)
     sentence = (
-        f"In {size} of cases, {shares.column.noun} is {level} ({count:,} of {shares.total:,}; {interval}). "
+        f"In {size} of cases, {shares.column.noun} is {level} ({words.whole(count)} of "
+        f"{words.whole(shares.total)}; {interval}). "
         f"That is {gap.size} {gap.than} the expected {expected}.{gap.caution(p)}"
     )
     h, h_low, h_high = (2 * (math.asin(math.sqrt(each)) - math.asin(math.sqrt(null))) for each in (share, low, high))
@@ -97,7 +98,8 @@ def _fit(shares: Shares, confidence: float) -> Findings:
     size, interval = wording.sided_interval(share, low, high, confidence, "two_sided", "%")
     misfit, around = words.estimate_with_interval(*w, confidence)
     overall = (
-        f"Over all {len(counts):,} levels, the misfit is about {misfit}, on a scale where 0 is a perfect match "
+        f"Over all {words.whole(len(counts))} levels, the misfit is about {misfit}, on a scale where 0 is a "
+        "perfect match "
         f"(Cohen's w, {around})."
     )
     if not w[1]:
@@ -111,7 +113,7 @@ def _fit(shares: Shares, confidence: float) -> Findings:
     note = "w is the typical gap between a share and that expected, relative to that expected."
     return Findings(
         sentences=(furthest if pearson.statistic > 1e-12 else "Every level has just its expected share.", overall),
-        context=(f"There are {shares.total:,} cases.", surprise),
+        context=(f"There are {words.whole(shares.total)} cases.", surprise),
         notices=(
             expected_count_check(
                 counts, "Merge rare levels, or test one level under “Share of”.", "shares", _merging(shares)

@@ -76,7 +76,8 @@ def _by_variance(options: FeatureOptions, context: Context) -> Choice:
     best = ranking[: options.kept_of(len(names))]
     share = words.percent(round(spread[best].sum() / np.nansum(spread), 9))
     sentence = (
-        f"Keeping the {len(best):,} most variable of {len(names):,} columns keeps {share} of their variance. "
+        f"Keeping the {words.whole(len(best))} most variable of {words.whole(len(names))} columns keeps {share} of "
+        "their variance. "
         "This is a fair ranking only if the columns are in the same units."
     )
     heading = Heading("variance", "Variance", "The square of the column's standard deviation.")
@@ -111,7 +112,8 @@ def _by_association(options: FeatureOptions, context: Context) -> Choice:
     best = np.lexsort((-f, p))[: kept or min(USUAL_KEEP, tested)]
     limit = f"with the false discovery rate held to {words.percent(rate, 4)}"
     sentence = (
-        f"Of {words.count(tested, 'column')}, {passed:,} {'is' if passed == 1 else 'are'} clearly associated with "
+        f"Of {words.count(tested, 'column')}, {words.whole(passed)} {'is' if passed == 1 else 'are'} clearly "
+        "associated with "
         f"{outcome.noun}, {limit}. The clearest, {names[best[0]]}, shares {words.percent(r_squared[best[0]])} of its "
         "variation with it."
         if passed
@@ -119,7 +121,9 @@ def _by_association(options: FeatureOptions, context: Context) -> Choice:
         "associations could still be there."
     )
     if kept > passed:
-        text = f"{kept - passed:,} of the {kept:,} columns kept could have come this high by chance."
+        text = (
+            f"{words.whole(kept - passed)} of the {words.whole(kept)} columns kept could have come this high by chance."
+        )
         remedies = (ChangeOptions("Keep those that pass", {"keep": None}),)
         notices.append(warning("false_discoveries", "Not all of these pass", text, "ranking", remedies))
     way: tuple[Heading, Floats | list[str]] = (
@@ -161,7 +165,8 @@ def _by_cluster(options: FeatureOptions, context: Context) -> Choice:
     likeness /= len(x) - 1
     sizes = np.array([*map(len, clusters)])
     sentence = (
-        f"The {len(tree):,} columns are split into {words.count(count, 'cluster')} of similar ones, and the most "
+        f"The {words.whole(len(tree))} columns are split into {words.count(count, 'cluster')} of similar ones, and "
+        "the most "
         f"central of each stands for it. On average a column's correlation with its stand-in is "
         f"{words.fixed(likeness @ sizes / len(tree), 2)}, ignoring sign."
     )

@@ -77,8 +77,11 @@ def _picked(effect: Effect, variants: list[Variant]) -> str:
     if not told:
         return none
     (count, goal), *more = told
-    also = "".join(f", and removing {count:,} would {goal}" for count, goal in more)
-    first = f"Removing {count:,} of the {rows:,} rows ({words.percent(count / rows)}), picked to that end, would {goal}"
+    also = "".join(f", and removing {words.whole(count)} would {goal}" for count, goal in more)
+    first = (
+        f"Removing {words.whole(count)} of the {words.whole(rows)} rows ({words.percent(count / rows)}), picked to "
+        f"that end, would {goal}"
+    )
     return f"{first}{also}.{f' {none}' * bool(missing)}"
 
 
@@ -143,7 +146,7 @@ def tables(effect: Effect, variants: list[Variant], note: str) -> list[Table]:
                 "Row",
                 [(str(row + 1), design.data.row_name(row)) for row in rows],
                 cells,
-                note=f"The first {_MOST_LISTED:,} are listed." * (len(each.removed) > _MOST_LISTED),
+                note=f"The first {words.whole(_MOST_LISTED)} are listed." * (len(each.removed) > _MOST_LISTED),
                 row_ids=tuple(design.data.row_ids[rows].tolist()),
             )
         )

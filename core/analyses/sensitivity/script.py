@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from core import words
 from core.analyses.sensitivity.effect import Effect
 from core.analyses.sensitivity.variants import Variant
 from core.analysis import Context
@@ -110,6 +111,6 @@ def _errors(effect: Effect, variant: Variant, fitting: Fitting, seed: int) -> Sc
             "})",
             f"c(se = sd(estimates, na.rm = TRUE), quantile(estimates, c({tail:.10g}, {1 - tail:.10g}), na.rm = TRUE))",
         ),
-        (f"# The R script repeats these {RESAMPLES:,} refits.",),
+        (f"# The R script repeats these {words.whole(RESAMPLES)} refits.",),
         {"draws": resampled(np.random.default_rng(abs(seed)), RESAMPLES, rows).ravel().astype(int)},
     )

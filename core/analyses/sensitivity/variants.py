@@ -133,8 +133,8 @@ class Variants:
         low, high = (value + np.quantile(told, [tail, 1 - tail])).tolist()
         reading = Reading(value, float(told.std(ddof=1)), low, high, np.nan)
         self.found.append(Variant("bootstrap", "errors", f"Bootstrap{by}", "in the bootstrap", reading))
-        lost = f", of which {RESAMPLES - len(told):,} gave no estimate" * (len(told) < RESAMPLES)
-        self.methods.append(f"The bootstrap resamples {what} {RESAMPLES:,} times{lost}.")
+        lost = f", of which {words.whole(RESAMPLES - len(told))} gave no estimate" * (len(told) < RESAMPLES)
+        self.methods.append(f"The bootstrap resamples {what} {words.whole(RESAMPLES)} times{lost}.")
 
     def add_influential(self, dfbeta: Dfbeta, task: Task) -> None:
         design = self.effect.fit.design
@@ -159,7 +159,9 @@ class Variants:
         if len(others) > most:
             weights = effect.contrast.weights(design)
             likeliest = largest(np.array([self._likely_change(term, weights) for term in others]), most)
-            self.omissions.append(f"Of the other {len(others):,} terms, the {most} likeliest to matter were left out.")
+            self.omissions.append(
+                f"Of the other {words.whole(len(others))} terms, the {most} likeliest to matter were left out."
+            )
             others = [others[place] for place in np.sort(likeliest)]
         smaller = {term: without_term(design.terms, term) for term in others}
         wanted = [(f"without:{term_key(t)}", f"without {term_label(t)}", terms) for t, terms in smaller.items()]

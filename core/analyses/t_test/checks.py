@@ -46,7 +46,7 @@ def checks(report: Report, seed: int) -> tuple[list[Notice], Table]:
     about = "Shapiro-Wilk's W is 1 for a perfect bell. Levene's F is large when the spreads differ."
     columns = zip((Heading("statistic", "Statistic", about, "ratio"), P), zip(*lines, strict=True), strict=True)
     sampled = max(each.moments.n for each in samples.tested) > MOST_FOR_SHAPIRO
-    note = f"Shapiro-Wilk uses a sample of {MOST_FOR_SHAPIRO:,} rows." if sampled else ""
+    note = f"Shapiro-Wilk uses a sample of {words.whole(MOST_FOR_SHAPIRO)} rows." if sampled else ""
     return notices, Table.of("checks", "Tests of assumptions", "Test", rows, columns, note=note)
 
 

@@ -113,12 +113,16 @@ class Report:
             larger = max(abs(each.moments.mean) for each in pair)
             decimals = max(words.decimals_for(test.se, 2), words.decimals_for(larger))
             means = [with_unit(words.fixed(each.moments.mean, decimals), samples.unit) for each in pair]
-            counted = f"{n:,} and {pair[1].moments.n:,} rows" if samples.group else f"{n:,} pairs"
+            counted = (
+                f"{words.whole(n)} and {words.whole(pair[1].moments.n)} rows"
+                if samples.group
+                else f"{words.whole(n)} pairs"
+            )
             of = "" if samples.group else " of the differences"
             gap = f"The difference is {apart}{of} from {value}" if options.null_value else f"The gap is {apart}{of}"
             size = f"The averages are {means[0]} and {means[1]}, from {counted}. {gap} ({d})."
         else:
-            size = f"Across {n:,} rows, the average is {apart} from the test value of {value} ({d})."
+            size = f"Across {words.whole(n)} rows, the average is {apart} from the test value of {value} ({d})."
         name = "Welch's t" if self.welch else "paired t" if samples.paired_with else "t"
         statistic = f"{name}({words.number(test.df)}) = {words.fixed(test.statistic, 2)}"
         supposing = f"the true {'difference' if pair else 'average'} were {value}"

@@ -26,7 +26,9 @@ _WAY_OUT = "Export as CSV or Parquet instead."
 def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
     for size, most, noun in ((len(columns[0]), _MOST_ROWS, "rows"), (len(columns), _MOST_COLUMNS, "columns")):
         if size > most:
-            raise UserError(f"The table has {size:,} {noun}, and an Excel sheet holds {most:,}. {_WAY_OUT}")
+            raise UserError(
+                f"The table has {words.whole(size)} {noun}, and an Excel sheet holds {words.whole(most)}. {_WAY_OUT}"
+            )
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet, bold = book.add_worksheet("Data"), book.add_format({"bold": True})

@@ -87,7 +87,8 @@ def _grid_in(content: memoryview, request: Request, pasted: bool) -> _Grid:
         before = np.frombuffer(content, np.uint8, unclosed.args[0])
         line = 1 + max(np.count_nonzero(before == end) for end in b"\r\n")
         raise Unreadable(
-            f"has a quotation mark in line {line:,} that is never closed. Close or remove it, or export the file again."
+            f"has a quotation mark in line {words.whole(line)} that is never closed. Close or remove it, or export "
+            "the file again."
         ) from None
 
 
@@ -165,7 +166,8 @@ def _fitted(header: Header, block: Block, width: int, separator: str) -> Header:
     allowed = max(named, width)
     if len(long := filled_rows(block.columns[allowed:])):
         raise Undecided(
-            f"has {block.widths[long[0]]} cells in row {header.first_data_row + long[0]:,}, where the other rows have "
+            f"has {block.widths[long[0]]} cells in row {words.whole(header.first_data_row + long[0])}, where the "
+            "other rows have "
             f"{allowed}. Put quotation marks around any cell with the separator in it "
             f"({SEPARATORS.get(separator, separator).lower()}), or choose another separator or header row."
         )
@@ -185,5 +187,5 @@ def _short_row_notes(header: Header, block: Block, width: int) -> list[str]:
     short = np.flatnonzero((block.widths > 1) & (block.widths < min(width, len(header.names) or width)))
     if not len(short):
         return []
-    rows = words.listing([f"{header.first_data_row + row:,}" for row in short[:6]], total=len(short))
+    rows = words.listing([f"{words.whole(header.first_data_row + row)}" for row in short[:6]], total=len(short))
     return [f"The file has too few cells in row{'s' * (len(short) > 1)} {rows}. The last columns are blank there."]

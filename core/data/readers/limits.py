@@ -4,6 +4,7 @@ import zipfile
 
 import numpy as np
 
+from core import words
 from core.errors import Unreadable
 
 MOST_BYTES = 4 * 2**30
@@ -34,5 +35,5 @@ def check_shape(rows: int, columns: int) -> None:
     sizes = ((columns, MOST_COLUMNS, "columns"), (rows, MOST_ROWS, "rows"), (rows * columns, MOST_CELLS, "cells"))
     for size, most, noun in sizes:
         if size > most:
-            raise Unreadable(f"has {size:,} {noun}, and the limit is {most:,}. {_WAY_OUT}")
+            raise Unreadable(f"has {words.whole(size)} {noun}, and the limit is {words.whole(most)}. {_WAY_OUT}")
     check_memory(rows * columns * _BYTES_A_CELL)

@@ -25,7 +25,13 @@ from core.results.notice import Notice
 from core.results.table import Table
 from core.task import Cancelled, Task
 
-_VERDICTS = {"passed": "Passed", "note": "Note", "warning": "Warning"}
+_VERDICTS = {
+    "passed": "Passed",
+    "note": "Note",
+    "warning": "Warning",
+    "borderline": "Borderline",
+    "not_checked": "Not checked",
+}
 
 
 @dataclass(frozen=True)
@@ -166,7 +172,7 @@ def default_title(project: Project) -> str:
 
 
 def sentences(findings: Findings, style: Style, why: bool = True) -> list[Paragraph]:
-    small_print = " ".join([*findings.context, findings.why * why])
+    small_print = " ".join([*findings.detail, *findings.context, findings.why * why])
     texts = (style.text(text.strip()) for text in (*findings.sentences, small_print))
     return [Paragraph.of("body", text) for text in texts if text]
 

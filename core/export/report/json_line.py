@@ -38,7 +38,7 @@ def _encoded(value: object) -> str:
 
 def _column_facts(column: Column) -> dict[str, Any]:
     facts: dict[str, Any] = {
-        "kind": column.kind,
+        "kind": "ordered" if column.ordered and column.kind is Kind.CATEGORY else column.kind,
         "missing": column.blank_count,
         "first": column.cell(0) if len(column) else None,
     }
@@ -69,6 +69,9 @@ def _outcome_facts(outcome: Outcome) -> dict[str, Any]:
 def _findings_facts(findings: Findings) -> dict[str, Any]:
     return {
         "tables": {table.key: table.as_json() for table in findings.tables},
+        "headline": findings.headline,
         "summary": findings.summary,
-        "notices": [{"code": n.code, "text": n.on_screen} for n in findings.notices if n.level != "passed"],
+        "detail": " ".join(findings.further),
+        "notices": [{"code": n.code, "level": n.level, "text": n.on_screen} for n in findings.notices if n.is_raised],
+        **{level: [n.code for n in findings.notices if n.level == level] for level in ("passed", "not_checked")},
     }

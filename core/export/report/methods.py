@@ -53,9 +53,9 @@ def _rows_left_out(project: Project, data: Dataset, style: Style) -> Iterator[st
     if kept == len(data):
         yield "No row was excluded by hand or by a filter."
         return
-    yield style.text(f"Of {rows}, {kept:,} {_was(kept)} kept.")
+    yield style.text(f"Of {rows}, {words.whole(kept)} {_was(kept)} kept.")
     if filtered := int(np.count_nonzero(data.filtered_out)):
-        yield style.text(f"Filtering left out {filtered:,}.")
+        yield style.text(f"Filtering left out {words.whole(filtered)}.")
     for reason, excluded in rows_by_reason(project, data).items():
         named = style.text(words.capitalised(data.name_rows(excluded)))
         yield f"{named} {_was(len(excluded))} excluded ({reason or NO_REASON})."

@@ -9,7 +9,7 @@ from core.results.findings import Findings
 from core.results.table import ShownTable, Table
 from core.words import MINUS
 
-_MARKS = {"passed": "✓", "note": "i", "warning": "!"}
+_MARKS = {"passed": "✓", "note": "i", "warning": "!", "borderline": "?", "not_checked": "–"}
 
 
 def run_text(run: Run) -> str:
@@ -23,7 +23,7 @@ def run_text(run: Run) -> str:
 
 def findings_text(findings: Findings, style: Style = PLAIN) -> str:
     notices = [f"{_MARKS[notice.level]} {notice.title}. {notice.on_screen}" for notice in findings.notices]
-    parts = [style.text("\n".join(lines)) for lines in (findings.prose, notices)]
+    parts = [style.text("\n".join(lines)) for lines in ((*findings.prose, *findings.further), notices)]
     return "\n\n".join(filter(None, [*parts, *(_table_text(table, style) for table in findings.tables)]))
 
 

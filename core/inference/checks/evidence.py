@@ -52,7 +52,7 @@ def _groups_plot(fit: Model, name: str, task: Task) -> PlotSpec:
     x = np.argsort(order)[codes] + 0.2 * jitter(data.row_ids[rows])
     squares = Intervals(np.arange(len(order), dtype=float), means[order], *np.full((2, len(order)), np.nan))
     caption = "Squares mark each group's average miss. If groups were alike, all would lie near zero."
-    caption += f" {len(chosen)} of {len(present):,} groups are shown." * (len(chosen) < len(present))
+    caption += f" {len(chosen)} of {words.whole(len(present))} groups are shown." * (len(chosen) < len(present))
     axes = Axis(column.title, tuple(names[group] for group in order)), Axis("Residual")
     return PlotSpec(*axes, (Rule(0), Points(x, residuals, rows, faint=True), squares), data.row_ids, caption=caption)
 

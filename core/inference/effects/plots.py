@@ -111,7 +111,7 @@ class EffectPlots:
         elif held:
             caption += f" Points are adjusted to typical values of {words.listing(held, most=3)}."
         if self.stems and len(self.fit.design.rows) > _MOST_STEMS:
-            caption += f" Residuals are drawn for {_MOST_STEMS:,} of the rows."
+            caption += f" Residuals are drawn for {words.whole(_MOST_STEMS)} of the rows."
         return caption
 
 

@@ -53,7 +53,7 @@ def average_sentences(fit: Equation, scale: Scale, confidence: float) -> list[st
     each = fit.coefficients.each
     low, high = each.interval(confidence)
     level = scale.level(each.value[0], low[0], high[0], confidence)
-    return [f"Across {len(fit.design.rows):,} rows, the {scale.average} {scale.noun} is {level}."]
+    return [f"Across {words.whole(len(fit.design.rows))} rows, the {scale.average} {scale.noun} is {level}."]
 
 
 def _average_change(fit: Equation, scale: Scale, effect: Effect, confidence: float) -> str:
@@ -99,7 +99,9 @@ def inseparable(variable: Variable) -> str:
 
 def untold(columns: int) -> list[str]:
     rest = columns - MOST_COLUMNS
-    return [f"These are the {MOST_COLUMNS} clearest columns. The other {rest:,} are under Coefficients."] * (rest > 0)
+    return [f"These are the {MOST_COLUMNS} clearest columns. The other {words.whole(rest)} are under Coefficients."] * (
+        rest > 0
+    )
 
 
 def closing_sentences(comparison: Table | None) -> list[str]:

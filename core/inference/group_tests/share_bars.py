@@ -33,7 +33,7 @@ def share_bars(
         f"{x.categories[i]}, {legend[1][j]}" if legend else x.categories[j] for i, j in zip(line, place, strict=True)
     ]
     tips = tuple(
-        tip(name, f"{count:,.0f} of {total:,.0f} ({words.percent(count / total, 3)})")
+        tip(name, f"{words.whole(count)} of {words.whole(total)} ({words.percent(count / total, 3)})")
         for name, count, total in zip(names, flat, totals, strict=True)
     )
     edges = middle - width / 2, middle + width / 2, 0 * flat, 100 * flat / totals

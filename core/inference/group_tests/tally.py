@@ -81,7 +81,7 @@ def _weights(data: Dataset, name: str, rows: Ints) -> Floats:
             "whole numbers from 0 up. The tests need numbers of cases, not percentages or weights."
         )
     if not 0 < weights.sum() <= MOST_CASES:
-        raise UserError(f"The counts in {words.quoted(name)} must add up to between 1 and {MOST_CASES:,}.")
+        raise UserError(f"The counts in {words.quoted(name)} must add up to between 1 and {words.whole(MOST_CASES)}.")
     return weights
 
 
@@ -94,7 +94,8 @@ def expected_count_check(
         return Notice(code="small_expected_counts", level="passed", title="Enough cases", text=text)
     few = int(np.count_nonzero(expected < 5))
     text = (
-        f"{few:,} of the {expected.size:,} expected counts {'is' if few == 1 else 'are'} under 5 (the smallest is "
+        f"{words.whole(few)} of the {words.whole(expected.size)} expected counts {'is' if few == 1 else 'are'} "
+        "under 5 (the smallest is "
         f"{words.number(expected.min(), 2)}), so the chi-square p-value is only rough. {way_out}"
     )
     level, title = "note" if exact else level_for(remedies), "Small expected counts"

@@ -44,4 +44,4 @@ def sided_interval(
 
 
 def chi_square(statistic: float, df: int) -> str:
-    return f"χ²({df:,}) = {words.fixed(statistic, 2)}"
+    return f"χ²({words.whole(df)}) = {words.fixed(statistic, 2)}"

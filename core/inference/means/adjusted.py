@@ -46,8 +46,9 @@ def adjusted_means(
     settings = [settings_of(variable, options.at) for variable in variables]
     if (count := math.prod(map(len, settings))) > MOST_MEANS:
         raise UserError(
-            f"Means by {words.quoted_listing(v.name for v in variables)} would be {count:,} groups, and the limit is "
-            f"{MOST_MEANS:,}. Choose fewer columns, or merge some levels."
+            f"Means by {words.quoted_listing(v.name for v in variables)} would be {words.whole(count)} groups, and "
+            "the limit is "
+            f"{words.whole(MOST_MEANS)}. Choose fewer columns, or merge some levels."
         )
     grid = np.array(list(product(*reversed(settings))))[:, ::-1]
     rows = design.averaged_rows({v.name: grid[:, i] for i, v in enumerate(variables)}, count)

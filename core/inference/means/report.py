@@ -40,7 +40,8 @@ def means_report(
 ) -> MeansReport:
     if not can_compare(groups):
         note += (
-            f" Pairs are compared for at most {MOST_COMPARED} groups, and here there are {len(groups.families[0]):,}."
+            f" Pairs are compared for at most {MOST_COMPARED} groups, and here there are "
+            f"{words.whole(len(groups.families[0]))}."
         )
     lettered = letters(comparisons) if comparisons and marks == "letters" else None
     title = f"{'Adjusted means' if allowing_for else 'Means'} by {words.listing([f.noun for f in groups.factors])}"

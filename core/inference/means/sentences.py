@@ -54,9 +54,10 @@ def differences_sentence(comparisons: Comparisons, told: Callable[[int], str] | 
         return f"On average, {clearest}." + ("" if clear else " The data leave the direction open.")
     if not clear:
         return (
-            f"The data leave the direction of all {known:,} differences open, which does not show that the groups are "
+            f"The data leave the direction of all {words.whole(known)} differences open, which does not show that "
+            "the groups are "
             f"alike. The clearest: {clearest}."
         )
     rest = " The data leave the direction of the others open." if clear < known else ""
     verdict = "is clear" if clear == 1 else "are clear" if clear <= _MOST_DIFFERENCES else "are clear, such as"
-    return f"Of {known:,} differences, {clear:,} {verdict}: {clearest}.{rest}"
+    return f"Of {words.whole(known)} differences, {words.whole(clear)} {verdict}: {clearest}.{rest}"

@@ -60,7 +60,7 @@ def why_this_many(count: int, most: int) -> list[str]:
 
 
 def headline(labels: Ints, count: int, noun: str) -> str:
-    sizes = [f"{size:,}" for size in np.bincount(labels, minlength=count)]
+    sizes = [f"{words.whole(size)}" for size in np.bincount(labels, minlength=count)]
     if count == 1:
         return f"All {words.count(len(labels), noun)} are in one cluster."
     spread = words.listing(sizes) if count <= 6 else f"{sizes[-1]} to {sizes[0]}"
@@ -75,7 +75,7 @@ def sizes_table(labels: Ints, count: int, sample: Ints, widths: Floats) -> Table
         (Heading("percent", "Share", "Its members as a percentage of all.", "percent"), 100 * sizes / len(labels)),
         (SILHOUETTE, means),
     ]
-    note = f"Silhouettes are from a sample of {len(sample):,}." if len(sample) < len(labels) else ""
+    note = f"Silhouettes are from a sample of {words.whole(len(sample))}." if len(sample) < len(labels) else ""
     return Table.of("clusters", "Clusters", "Cluster", numbered(count), columns, note=note)
 
 

@@ -125,8 +125,9 @@ def measure(
         )
     if min(count, len(names)) > MOST_ON_SHORTER_SIDE:
         raise UserError(
-            f"There are {count:,} rows and {len(names):,} columns, and one of the two must be at most "
-            f"{MOST_ON_SHORTER_SIDE:,}. Narrow the columns down first with “Choose the most useful columns”."
+            f"There are {words.whole(count)} rows and {words.whole(len(names))} columns, and one of the two must "
+            "be at most "
+            f"{words.whole(MOST_ON_SHORTER_SIDE)}. Narrow the columns down first with “Choose the most useful columns”."
         )
     lines, means, sds = np.empty((len(names), count)), np.empty(len(names)), np.empty(len(names))
     as_r = lines.size <= _MOST_ROUNDED_AS_R

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from core import words
 from core.options.base import Options
 from core.options.fields import ANY_KIND, CATEGORIES, NUMBERS, ColumnField, ColumnsField, FlagField, NumberField
 from core.stats.cluster.lloyd import MOST_CLUSTERS
@@ -71,4 +72,4 @@ class ScoreOptions(Options, frozen=True, kw_only=True):
 
 
 def title_of(method: str, columns: tuple[str, ...]) -> str:
-    return f"{method} of {len(columns):,} columns" if len(columns) > 1 else method
+    return f"{method} of {words.whole(len(columns))} columns" if len(columns) > 1 else method

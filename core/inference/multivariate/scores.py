@@ -92,7 +92,7 @@ class Scores:
         names, sizes = tuple(self.measures.names[i] for i in drawn), loadings[drawn]
         tips = tuple(f"{name}\n{words.number(size)}" for name, size in zip(names, sizes, strict=True))
         bars = lying_bars(sizes, tips)
-        caption = f"The {len(drawn)} largest of {len(loadings):,}." if len(drawn) < len(loadings) else ""
+        caption = f"The {len(drawn)} largest of {words.whole(len(loadings))}." if len(drawn) < len(loadings) else ""
         x = Axis(f"Loading on {self.keys[component]}")
         return PlotSpec(x, Axis("", names, inverted=True), (bars, Rule(0, upright=True)), caption=caption)
 

@@ -35,15 +35,17 @@ def check_size(
         return
     if not matrix:
         raise UserError(
-            f"A tree of {count:,} {noun}s would take too long: the limit is {max(most_without, MOST_WITH_MATRIX):,}. "
+            f"A tree of {words.whole(count)} {noun}s would take too long: the limit is "
+            f"{words.whole(max(most_without, MOST_WITH_MATRIX))}. "
             f"{way_out}"
         )
     lighter = "Ward's method with Euclidean distance needs no such table, and will work. " * (
         can_change and count <= most_without
     )
     raise UserError(
-        f"The distances between {count:,} {noun}s would take {words.number(4e-9 * count**2, 2)} GB of memory: the "
-        f"limit is {MOST_WITH_MATRIX:,} {noun}s. {lighter}{way_out}"
+        f"The distances between {words.whole(count)} {noun}s would take {words.number(4e-9 * count**2, 2)} GB of "
+        "memory: the "
+        f"limit is {words.whole(MOST_WITH_MATRIX)} {noun}s. {lighter}{way_out}"
     )
 
 

@@ -134,7 +134,7 @@ def smaller_model_table(
     about = "The smaller model's AIC less this one's. Above zero favours this model."
     columns = [*tests, (Heading("aic_change", "AIC change", about, "statistic"), aic_change)]
     lacking = words.listing([term_label(term) for term in dropped])
-    note = f"The smaller model lacks {lacking}, and uses the same {len(design.rows):,} rows."
+    note = f"The smaller model lacks {lacking}, and uses the same {words.whole(len(design.rows))} rows."
     note = note if dropped else "The two models are the same."
     advice = "Untick the terms to be tested." * (not dropped)
     return Table.of(

@@ -63,8 +63,10 @@ def strongest(fit: RegularizedFit, spread: Floats, outcome: int = 0) -> str:
 
 def kept_sentence(method: str, fit: RegularizedFit, spread: Floats) -> str:
     kept, width = np.count_nonzero(fit.betas), fit.betas.size
-    share = "none of the" if not kept else "all" if kept == width else f"{kept:,} of the"
-    counted = f"{share} {width:,} predictors" if width > 1 else "the one predictor" if kept else "no predictor"
+    share = "none of the" if not kept else "all" if kept == width else f"{words.whole(kept)} of the"
+    counted = (
+        f"{share} {words.whole(width)} predictors" if width > 1 else "the one predictor" if kept else "no predictor"
+    )
     return f"{method} keeps {counted}. {strongest(fit, spread)}".strip()
 
 

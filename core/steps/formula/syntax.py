@@ -102,7 +102,9 @@ def _compared_with(tokens: list[Token], place: int) -> str:
 
 def parse(formula: str) -> list[Instruction]:
     if len(formula) > MOST_CHARACTERS:
-        raise UserError(f"A formula can have at most {MOST_CHARACTERS:,} characters. Split it over several columns.")
+        raise UserError(
+            f"A formula can have at most {words.whole(MOST_CHARACTERS)} characters. Split it over several columns."
+        )
     return _Parser(formula).whole()
 
 
