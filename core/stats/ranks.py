@@ -28,17 +28,26 @@ def tie_sum(sizes: Ints) -> float:
     return float(np.sum(ties * (ties * ties - 1)))
 
 
-def ranked(values: Floats, made_from: Floats | float = 0) -> Ranks:
-    """`values` are finite. For differences, `made_from` is the size of what was subtracted, whose error they carry."""
+def ranked(values: Floats, made_from: Floats | float = 0, counts: Floats | None = None) -> Ranks:
+    """
+    `values` are finite. For differences, `made_from` is the size of what was subtracted, whose error they carry.
+    With `counts`, each value gets the rank that it would have if all were repeated that many times.
+    """
     order = np.argsort(values)
-    sizes, middles = tie_groups(values[order], made_from[order] if isinstance(made_from, np.ndarray) else made_from)
+    lengths = run_lengths(values[order], made_from[order] if isinstance(made_from, np.ndarray) else made_from)
+    sizes = lengths if counts is None else np.add.reduceat(counts[order], np.cumsum(lengths) - lengths).astype(np.int64)
     ranks = np.empty(len(values))
-    ranks[order] = np.repeat(middles, sizes)
+    ranks[order] = np.repeat(middle_ranks(sizes), lengths)
     return Ranks(ranks, sizes[sizes > 1])
 
 
-def tie_groups(ordered: Floats, made_from: Floats | float) -> tuple[Ints, Floats]:
-    """For sorted values, the size and the average rank of each run of equal ones."""
+def middle_ranks(sizes: Ints) -> Floats:
+    """The average rank in each of some runs of equal values, lowest first."""
+    return np.cumsum(sizes) - (sizes - 1) / 2
+
+
+def run_lengths(ordered: Floats, made_from: Floats | float) -> Ints:
+    """For sorted values, the length of each run of equal ones."""
     slack = np.abs(ordered[1:])
     for size in (made_from[1:], made_from[:-1]) if isinstance(made_from, np.ndarray) else (made_from,):
         np.maximum(slack, size, out=slack)
@@ -46,5 +55,4 @@ def tie_groups(ordered: Floats, made_from: Floats | float) -> tuple[Ints, Floats
     slack += ordered[:-1]
     apart = np.ones(len(ordered) + 1, bool)
     np.greater(ordered[1:], slack, out=apart[1:-1])
-    edges = np.flatnonzero(apart)
-    return np.diff(edges), (edges[:-1] + edges[1:] + 1) / 2
+    return np.diff(np.flatnonzero(apart))

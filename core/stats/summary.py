@@ -2,45 +2,78 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.stats.estimates import Estimates
+from core.stats.sampling import at_most
 
 # Groups are taken together in about this many values, so that the work stays in the cache.
 _VALUES_A_BLOCK = 2**15
 _QUARTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 
 
+def quantiles(values: Floats, shares: Sequence[float] | Floats, counts: Floats | None = None) -> Floats:
+    """R's type 7. With `counts`, of the values repeated that many times each."""
+    if counts is None:
+        return np.quantile(values, shares)
+    order = np.argsort(values)
+    return _Sorted(values[order], np.array([len(values)]), np.array([0]), counts[order]).quantile(np.asarray(shares))
+
+
+def some_cases(most: int, length: int, seed: int, counts: Floats | None = None) -> Ints:
+    """As `at_most`. With `counts`, the rows that it would pick if they were repeated, so a row may come often."""
+    if counts is None:
+        return at_most(most, length, seed)
+    return np.searchsorted(np.cumsum(counts), at_most(most, int(counts.sum()), seed), "right")
+
+
 @dataclass(frozen=True, eq=False)
 class _Sorted:
-    """Groups laid end to end, each sorted and none empty."""
+    """Groups laid end to end, each sorted and none empty. `counts` says how many cases each value stands for."""
 
     values: Floats
     sizes: Ints
     starts: Ints
+    counts: Floats | None
+
+    @cached_property
+    def cases(self) -> Array:
+        return self.sizes if self.counts is None else np.add.reduceat(self.counts, self.starts)
+
+    @cached_property
+    def _cases_before(self) -> Floats:
+        assert self.counts is not None
+        return np.append(0, np.cumsum(self.counts))
 
     def mean(self, of: Floats) -> Floats:
-        return np.add.reduceat(of, self.starts) / self.sizes
+        return np.add.reduceat(of if self.counts is None else of * self.counts, self.starts) / self.cases
 
     def spread_over_rows(self, each: Floats) -> Floats:
         return each if len(each) == 1 else np.repeat(each, self.sizes)
 
-    def quantile(self, share: float) -> Floats:
-        """R's type 7."""
-        below, part = np.divmod(share * (self.sizes - 1), 1)
-        low = self.values[self.starts + below.astype(int)]
-        return low + part * (self.values[self.starts + below.astype(int) + (part > 0)] - low)
+    def _nth(self, place: Floats) -> Floats:
+        if self.counts is None:
+            return self.values[self.starts + place.astype(int)]
+        return self.values[np.searchsorted(self._cases_before, self._cases_before[self.starts] + place, "right") - 1]
 
-    def mode(self) -> tuple[Floats, Ints]:
+    def quantile(self, share: float | Floats) -> Floats:
+        """R's type 7."""
+        below, part = np.divmod(share * (self.cases - 1), 1)
+        low = self._nth(below)
+        return low + part * (self._nth(below + (part > 0)) - low)
+
+    def mode(self) -> tuple[Floats, Array]:
         """The smallest of the commonest values, and how often it comes."""
         new = np.ones(len(self.values) + 1, bool)
         np.not_equal(self.values[1:], self.values[:-1], out=new[1:-1])
         new[self.starts] = True
         edges = np.flatnonzero(new)
-        lengths, firsts = np.diff(edges), np.searchsorted(edges, self.starts)
+        lengths = np.diff(edges if self.counts is None else self._cases_before[edges].astype(np.int64))
+        firsts = np.searchsorted(edges, self.starts)
         # One number ranks runs by length, and then by coming first.
         longest, from_end = np.divmod(np.maximum.reduceat(lengths * len(new) - edges[:-1], firsts) - 1, len(new))
         return self.values[len(new) - 1 - from_end], longest + 1
@@ -60,38 +93,46 @@ class _Sorted:
             found["geometric_mean"] = np.where(positive, np.exp(self.mean(np.log(self.values, out=gaps))), np.nan)
             found["harmonic_mean"] = np.where(positive, 1 / self.mean(np.reciprocal(self.values, out=gaps)), np.nan)
         found["mode"], times = self.mode()
-        return found | {"mode_count": times.astype(float)}
+        return found | {"mode_count": times.astype(float), "n": self.cases.astype(float)}
 
 
 def percentile_key(percentile: float) -> str:
     return f"p{percentile:.10g}"
 
 
-def summarise(values: Floats, sizes: Ints, percentiles: Sequence[float], confidence: float) -> dict[str, Floats]:
+def summarise(
+    values: Floats, sizes: Ints, percentiles: Sequence[float], confidence: float, counts: Floats | None = None
+) -> dict[str, Floats]:
     """
-    `values` holds the groups end to end, and is sorted in place. Gives each statistic for each group, NaN where it
-    is undefined. Skewness and kurtosis are SPSS's.
+    `values` holds the groups end to end, and is sorted in place, along with any `counts`. Gives each statistic for
+    each group, NaN where it is undefined. Skewness and kurtosis are SPSS's.
     """
-    n = sizes
+    n, missing = sizes, np.zeros(len(sizes))
     if not (known := np.isfinite(values)).all():
-        n = np.diff(np.append(0, np.cumsum(known))[np.append(0, np.cumsum(sizes))])
-        values = values[known]
+        blanks = np.flatnonzero(~known)
+        owners = np.searchsorted(np.cumsum(sizes), blanks, "right")
+        n = sizes - np.bincount(owners, minlength=len(sizes))
+        missing += np.bincount(owners, None if counts is None else counts[blanks], len(sizes))
+        values, counts = values[known], None if counts is None else counts[known]
     shares = _QUARTILES | {percentile_key(percentile): percentile / 100 for percentile in percentiles}
     filled = n > 0
     edges = np.append(0, np.cumsum(n[filled]))
     for start, end in pairwise(edges.tolist()):
+        if counts is not None:
+            counts[start:end] = counts[start:end][np.argsort(values[start:end])]
         values[start:end].sort()
     cuts = [*np.flatnonzero(np.diff(edges[:-1] // _VALUES_A_BLOCK, prepend=-1)), len(edges) - 1]
     blocks = [
-        _Sorted(values[edges[a] : edges[b]], np.diff(edges[a : b + 1]), edges[a:b] - edges[a])
+        _Sorted(values[own], np.diff(edges[a : b + 1]), edges[a:b] - edges[a], None if counts is None else counts[own])
         for a, b in list(pairwise(cuts)) or [(0, 0)]
+        for own in [slice(edges[a], edges[b])]
     ]
     with np.errstate(all="ignore"):
         parts = [block.statistics(shares) for block in blocks]
         found = {key: np.full(len(n), np.nan) for key in parts[0]}
         for key, each in found.items():
             each[filled] = np.concatenate([part[key] for part in parts])
-        return found | {"missing": (sizes - n).astype(float)} | _derived(found, n.astype(float), confidence)
+        return found | {"missing": missing} | _derived(found, np.nan_to_num(found["n"]), confidence)
 
 
 def _derived(found: dict[str, Floats], n: Floats, confidence: float) -> dict[str, Floats]:

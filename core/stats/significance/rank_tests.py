@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats
-from core.stats.ranks import ROUNDING, ranked, tie_groups, tie_sum
+from core.stats.ranks import ROUNDING, middle_ranks, ranked, run_lengths, tie_sum
 from core.stats.significance.tails import sided_p
 
 EXACT_BELOW = 50
@@ -43,8 +43,8 @@ def rank_sum(a: Floats, b: Floats, shift: float, alternative: str) -> RankTest:
     m, n = len(a), len(b)
     pooled = np.concatenate([a - shift, b])
     order = np.argsort(pooled, kind="stable")
-    sizes, middles = tie_groups(pooled[order], abs(shift))
-    ranks = middles if len(sizes) == m + n else np.repeat(middles, sizes)
+    sizes = run_lengths(pooled[order], abs(shift))
+    ranks = np.arange(1.0, m + n + 1) if len(sizes) == m + n else np.repeat(middle_ranks(sizes), sizes)
     statistic, ties = float(np.dot(ranks, order < m)) - m * (m + 1) / 2, tie_sum(sizes)
     if max(m, n) < EXACT_BELOW and not ties:
         # Row k counts, by their statistic, the orderings of k values of `a` among the values of `b` so far.
