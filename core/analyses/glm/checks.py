@@ -7,7 +7,7 @@ from scipy import special
 
 from core import words
 from core.analyses.glm.options import Glm
-from core.analyses.glm.row_checks import deviance_outliers
+from core.analyses.glm.row_checks import deviance_outliers, row_checks
 from core.analyses.glm.sentences import is_table_of_counts
 from core.analyses.glm.settling import EVENTS_A_COEFFICIENT
 from core.inference.checks.curvature import bends_to_try, evidence_for, missed_curve
@@ -110,6 +110,15 @@ def _left_by(fit: Glm, gain: float) -> tuple[float, float]:
     if fit.family.free_dispersion or (not fit.single_trials and _chance_of_spread(fit, left, df) < _DOUBTFUL_SPREAD):
         return left / df, df
     return 1, np.inf
+
+
+def glm_checks(fit: Glm, influence: Influence, notices: Sequence[Notice], task: Task) -> list[Notice]:
+    """The `notices` so far and those on the residuals, less any that are only a side effect of another."""
+    notices = [*notices, *curve_checks(fit, influence, task)]
+    # In a table of counts every cell has a large pull, and none could be left out.
+    if is_table_of_counts(fit):
+        return notices
+    return first_causes(fit, [*notices, *row_checks(fit, influence, task.part(1, 1))], task.part(1, 1))
 
 
 def first_causes(fit: Glm, notices: Sequence[Notice], task: Task) -> list[Notice]:

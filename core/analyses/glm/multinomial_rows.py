@@ -11,6 +11,7 @@ from core.inference.checks.residual_plots import named_points, quantile_plot
 from core.inference.regression.saved import RowValues, influence_values
 from core.inference.regression.tables import COOKS, LEVERAGE, influence_table
 from core.results.findings import PlotOffer
+from core.results.notice import Notice
 from core.results.plot import Axis, PlotSpec
 from core.results.table import Heading, Table
 from core.stats.glm.multinomial_influence import MultinomialInfluence, influence_of, residuals
@@ -31,6 +32,9 @@ class MultinomialRows:
         about = "The larger it is, the less likely the model found this row's category."
         pearson = Heading("pearson", "Pearson residual", about, "statistic")
         return influence_table(self.fit.design, self.influence, [(pearson, self._residuals("pearson", task))])
+
+    def notices(self, task: Task) -> list[Notice]:
+        return []
 
     def plots(self) -> list[PlotOffer]:
         return [

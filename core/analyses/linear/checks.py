@@ -10,19 +10,22 @@ from scipy import special
 
 from core import words
 from core.analyses.linear.equal_slopes import equal_slopes
+from core.analyses.linear.grouping import grouping_check
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.residual_tests import ResidualTests
 from core.analyses.linear.spread import spread_check
+from core.analysis import Context
 from core.arrays import Ints
 from core.data.column import Kind
 from core.inference.checks.curvature import Evidence, missed_curve
-from core.inference.checks.logarithm import log_step
+from core.inference.checks.logarithm import log_remedies, log_step
 from core.inference.checks.residuals import (
     LEAST_SHIFT,
     bell_shape_check,
     influence_check,
     outlier_check,
     outlying,
+    perfect_fit,
     surprise_needed,
 )
 from core.inference.checks.side_effects import LENIENCE, without_side_effects
@@ -30,6 +33,7 @@ from core.models.linear import LinearFit
 from core.options.terms import term_label, with_term
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
 from core.results.planning import plan_for
+from core.results.table import Table
 from core.task import Task
 
 _FEWEST_DF = 4
@@ -38,6 +42,19 @@ _ISOLATED = 0.95
 # The chances that a sound model is said to miss a curve, to bend as a whole, or to have correlated errors.
 _FALSE_CURVE, _FALSE_OVERALL_CURVE, _FALSE_ALARM = 0.012, 0.002, 0.003
 _LEAST_CURVATURE, _LEAST_SERIAL_CORRELATION = 0.02, 0.2
+
+
+def linear_checks(
+    fit: LinearFit, options: LinearOptions, context: Context, task: Task
+) -> tuple[list[Table], list[Notice]]:
+    if not fit.solution.rss:
+        return [], [perfect_fit(fit)]
+    tests = ResidualTests.of(fit, context.seed, task.part(0, 0.55))
+    slope_tables, notices = equal_slopes(fit, options.grouping(fit.design.data), task.part(0.55, 1))
+    grouping = grouping_check(fit, options, context.data)
+    notices += assumption_checks(fit, options, tests, log_remedies(fit, fit.scale), grouping, context.seed)
+    notices = first_causes(fit, notices, options, context.seed, task.part(1, 1))
+    return [*slope_tables, tests.table(len(fit.design.rows))], notices
 
 
 def assumption_checks(

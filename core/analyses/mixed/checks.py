@@ -3,18 +3,24 @@
 import numpy as np
 
 from core import words
+from core.analyses.mixed.options import MixedOptions
 from core.analyses.mixed.structure import changing, dropping_slope, evidence, removing
 from core.inference.checks.logarithm import log_step
 from core.inference.checks.residuals import bell_shape_check, outlier_check, outlying
 from core.models.mixed import MixedFit
 from core.options.grouping_fields import RandomTerms
 from core.results.notice import ChangeOptions, Notice, warning
+from core.task import Task
 
 # lme4's limit for a group SD, as a share of the residual SD, that counts as none.
 _SINGULAR = 1e-4
 _MANY_ROWS = 100
 # Of the residual SD, between the thirds of the rows with the lowest and the highest fitted values.
 _UNEVEN_RATIO = 2
+
+
+def mixed_checks(fit: MixedFit, options: MixedOptions, seed: int, task: Task) -> list[Notice]:
+    return fit_notices(fit, options.random, seed)
 
 
 def fit_notices(fit: MixedFit, terms: RandomTerms, seed: int) -> list[Notice]:
