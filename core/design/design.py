@@ -10,13 +10,16 @@ import numpy as np
 
 from core import words
 from core.arrays import Array, Floats, Ints
+from core.data.column import Column
 from core.data.dataset import Dataset
 from core.design.parts import Frame as Frame
 from core.design.parts import Part, combined, compact_of, model_matrix_of
 from core.design.variable import Variable
+from core.design.weights import sample_design
 from core.errors import UserError
 from core.options.terms import Factor, Term, Terms, columns_in, factors_of, power_label, same_term, term_label
 from core.stats.linear.blocks import BlockedMatrix, Selection
+from core.stats.survey import SampleDesign
 from core.task import Task
 
 MOST_COEFFICIENTS = 2000
@@ -36,7 +39,36 @@ class Design:
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        return {n: Variable.of(self.data[n], self.rows, self.references.get(n)) for n in columns_in(self.terms)}
+        return {name: self.variable(self.data[name], self.references.get(name)) for name in columns_in(self.terms)}
+
+    def variable(self, column: Column, reference: str | None = None) -> Variable:
+        """Any column in these rows, whose typical value and spread allow for the table's weights."""
+        return replace(Variable.of(column, self.rows, reference), frequencies=self.multiplicities)
+
+    @cached_property
+    def frequencies(self) -> Floats | None:
+        """Under frequency weights, how many cases each row stands for."""
+        return None if self.data.frequencies is None else self.data.frequencies[self.rows]
+
+    @cached_property
+    def cases(self) -> int:
+        return self.data.cases_in(self.rows)
+
+    @property
+    def size_in_words(self) -> str:
+        return words.count(self.cases, "row" if self.frequencies is None else "case")
+
+    @cached_property
+    def sample(self) -> SampleDesign | None:
+        """Under sampling weights, how the rows were drawn."""
+        return sample_design(self.data, self.rows)
+
+    @cached_property
+    def multiplicities(self) -> Floats | None:
+        """How many times each row counts in a fit: its frequency, or its sampling weight over the average one."""
+        if (weights := self.data.sampling_weights) is None:
+            return self.frequencies
+        return weights[self.rows] / weights[self.rows].mean()
 
     def on_rows(self, rows: Ints) -> "Design":
         return replace(self, rows=rows)
@@ -162,7 +194,8 @@ class Design:
             count = len(range(length)[rows] if isinstance(rows, slice) else rows)
             return model_matrix_of(parts, intercept, {name: values[rows] for name, values in frame.items()}, count)
 
-        return BlockedMatrix(block, length, intercept, powers, compact_of(parts, intercept, frame, length))
+        compact = compact_of(parts, intercept, frame, length)
+        return BlockedMatrix(block, length, intercept, powers, compact, self.multiplicities)
 
     def columns_of(self, terms: Iterable[Term]) -> Ints:
         return np.concatenate([np.empty(0, int), *(self.term_columns[term] for term in terms)])

@@ -7,10 +7,11 @@ import numpy as np
 
 from core import words
 from core.arrays import Bools, Floats, Ints
-from core.data.dataset import Dataset
 from core.data.keys import groups_of
+from core.design.design import Design
 from core.design.variable import Variable
 from core.errors import UserError
+from core.stats.linear.blocks import repeated
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,9 @@ class Times:
     main_stratum_words: str
 
     @classmethod
-    def of(cls, data: Dataset, rows: Ints, follow_up: FollowUp) -> "Times":
-        time, start = Variable.of(data[follow_up.time], rows), None
+    def of(cls, design: Design, follow_up: FollowUp) -> "Times":
+        data, rows = design.data, design.rows
+        time, start = design.variable(data[follow_up.time]), None
         name, stop = words.quoted(time.name), time.values
         if follow_up.start:
             start = data[follow_up.start].values[rows]
@@ -66,14 +68,16 @@ class Times:
             follow_up, said = replace(follow_up, event=event), f"“{status.column.noun} = {event}”"
         keys = [data[each].take(rows) for each in follow_up.strata]
         strata, first = groups_of(keys, len(rows)) if keys else (np.zeros(len(rows), np.intp), np.zeros(1, np.intp))
-        main = int(np.bincount(strata, events).argmax())
+        main = int(np.bincount(strata, repeated(events.astype(float), time.frequencies)).argmax())
         where = words.listing([f"{key.noun} {key.cell(first[main])}" for key in keys])
         return cls(follow_up, time, start, stop, events, strata, said, main, f"within {where}" * bool(keys))
 
     @cached_property
     def typical(self) -> float:
         """The median time of the main stratum's events, rounded up to two digits."""
-        median = np.quantile(self.stop[self.events & (self.strata == self.main_stratum)], 0.5, method="inverted_cdf")
+        counted = repeated(1.0 * (self.events & (self.strata == self.main_stratum)), self.time.frequencies)
+        weights = None if self.time.frequencies is None else counted[counted > 0]
+        median = np.quantile(self.stop[counted > 0], 0.5, method="inverted_cdf", weights=weights)
         decimals = 1 - int(np.floor(np.log10(abs(median) or 1)))
         return float(np.round(np.ceil(np.round(median * 10.0**decimals, 9)) / 10.0**decimals, decimals))
 

@@ -1,5 +1,6 @@
 """A column as a model sees it: only the rows used, and only the levels found in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,6 +22,8 @@ class Variable:
     # In the rows used. Categories keep the column's own codes.
     values: Array
     reference: str | None = None
+    # How many times each row counts.
+    frequencies: Floats | None = None
 
     @classmethod
     def of(cls, column: Column, rows: Ints, reference: str | None = None) -> "Variable":
@@ -37,7 +40,7 @@ class Variable:
     @cached_property
     def counts(self) -> Ints:
         """By the column's codes."""
-        return np.bincount(self.values, minlength=len(self.column.levels))
+        return np.bincount(self.values, self.frequencies, len(self.column.levels))
 
     @cached_property
     def codes(self) -> Ints:
@@ -56,21 +59,33 @@ class Variable:
     @cached_property
     def typical(self) -> float:
         """The mean, or the code of the commonest level."""
-        return int(self.counts.argmax()) if self.is_category else float(self.values.mean())
+        return (
+            int(self.counts.argmax()) if self.is_category else float(np.average(self.values, weights=self.frequencies))
+        )
 
     @cached_property
     def spread(self) -> float:
-        return float(self.values.std())
+        return float(np.sqrt(np.average((self.values - self.typical) ** 2, weights=self.frequencies)))
+
+    @property
+    def sd(self) -> float:
+        """The spread, as a sample's is reckoned."""
+        cases = len(self.values) if self.frequencies is None else self.frequencies.sum()
+        return self.spread * float(np.sqrt(cases / max(cases - 1, 1)))
+
+    def _quantiles(self, shares: Sequence[float], every: int = 1) -> Floats:
+        weights = None if self.frequencies is None else self.frequencies[::every]
+        return np.quantile(self.values[::every], shares, method="inverted_cdf", weights=weights)
 
     @cached_property
     def usual_spread(self) -> float:
         """The spread, unless a few far values make it wider than the middle four fifths of the rows."""
-        low, high = np.quantile(self.values[:: len(self.values) // 10_000 + 1], [0.1, 0.9])
+        low, high = self._quantiles([0.1, 0.9], len(self.values) // 10_000 + 1)
         return min(self.spread, float(high - low)) or self.spread
 
     def landmarks(self, *shares: float) -> list[float]:
         """Distinct round values near these quantiles, for sentences and legends."""
-        values = np.quantile(self.values, shares, method="inverted_cdf")
+        values = self._quantiles(shares)
         if len(set(values)) == 1 < len(shares):
             values = np.array(self.extent)
         decimals = 1 - int(np.floor(np.log10(self.usual_spread or 1)))

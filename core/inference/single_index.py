@@ -19,11 +19,11 @@ from core.inference.regression.tables import (
     DEGREES,
     LOG_LIKELIHOOD,
     P_VALUE,
-    ROWS_USED,
     Columns,
     against_no_terms,
     coding_note,
     likelihood_ratio_columns,
+    rows_used,
 )
 from core.models.single_index import SingleIndexFit
 from core.options.terms import Term, term_rows
@@ -76,7 +76,7 @@ class RatioReport:
         assert likelihood is not None
         gain, df = 2 * (likelihood.log - fit.objective.derivatives(fit.null)[0]), fit.basis.least_squares.rank - 1
         (_, statistic), _, (_, p) = likelihood_ratio_columns(np.array([gain]), np.array([df]))
-        columns = [(ROWS_USED, len(fit.design.rows)), *more, *against_no_terms(statistic, df, p)]
+        columns = [rows_used(fit.design), *more, *against_no_terms(statistic, df, p)]
         columns += [(LOG_LIKELIHOOD, likelihood.log), (AIC, likelihood.aic)]
         return Table.of("fit", "Fit", "Measure", [("model", "Value")], columns, sideways=True)
 

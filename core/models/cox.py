@@ -76,7 +76,9 @@ class CoxFit(SingleIndexFit):
     def time_scale(self) -> Floats:
         """For each risk set, 1 less the overall Kaplan-Meier curve just before it, as in R's `cox.zph`."""
         times = self.times
-        pooled = RiskSets.of(times.start, times.stop, times.events, np.zeros(len(times.stop), np.intp))
+        pooled = RiskSets.of(
+            times.start, times.stop, times.events, np.zeros(len(times.stop), np.intp), times.time.frequencies
+        )
         return 1 - np.append(1, pooled.kaplan_meier())[np.searchsorted(pooled.times, self.objective.sets.times)]
 
     def concordance(self) -> float:
@@ -94,17 +96,19 @@ class CoxFit(SingleIndexFit):
 
 def fit_cox(design: Design, follow_up: FollowUp, horizon: float | None, task: Task) -> CoxFit:
     """With no `horizon`, it is about the median time of the events."""
-    times, basis = Times.of(design.data, design.rows, follow_up), Basis.of(design, task.part(0, 0.2))
+    times, basis = Times.of(design, follow_up), Basis.of(design, task.part(0, 0.2))
     x = np.column_stack([np.ones(len(design.rows)), basis.rows()])
-    objective = PartialLikelihood(x, RiskSets.of(times.start, times.stop, times.events, times.strata))
-    null = np.zeros(x.shape[1] - 1)
+    sets = RiskSets.of(times.start, times.stop, times.events, times.strata, design.multiplicities)
+    objective = PartialLikelihood(x, sets, design.sample is not None)
+    null, unit = np.zeros(x.shape[1] - 1), design.cases / len(design.rows)
     return CoxFit(
         design=design,
         outcome=times.time,
         basis=basis,
         objective=objective,
         null=null,
-        maximum=maximise(objective.derivatives, null, 1, task.part(0.2, 1)),
+        maximum=maximise(objective.derivatives, null, unit, task.part(0.2, 1)),
+        unit=unit,
         times=times,
         horizon=times.typical if horizon is None else horizon,
     )

@@ -1,7 +1,7 @@
 """Fitting a generalized linear model."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,6 @@ from core import words
 from core.arrays import Floats
 from core.data.column import Column
 from core.design.design import Design, Frame
-from core.design.variable import Variable
 from core.errors import UserError
 from core.models.base import DENSITY, Likelihood, OutcomeKind, Regression
 from core.models.families import FAMILIES, Family
@@ -127,7 +126,8 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
     if options.firth and link.key != family.links[0]:
         raise UserError(f"Firth's fit needs the {family.links[0]} link. Choose that, or turn Firth's fit off.")
     observed = outcome_of(design.data, design.rows, options, family)
-    if link.key != "identity" and not observed.seen.weights @ observed.seen.y > 0:
+    observed = replace(observed, seen=replace(observed.seen, frequencies=design.multiplicities))
+    if link.key != "identity" and not observed.seen.totals @ observed.seen.y > 0:
         raise UserError(
             f"The {link.name} link needs {words.quoted(observed.column.name)} to be above zero on "
             "average. Choose the identity link."
@@ -139,7 +139,7 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
     if basis.df < family.free_dispersion:
         raise UserError(
             f"There are too few rows for this model: it has {words.count(design.width, 'coefficient')} and "
-            f"{words.whole(len(design.rows))} rows, and the {family.name} family needs more rows than "
+            f"{design.size_in_words}, and the {family.name} family needs more rows than "
             f"that. {design.way_to_shrink()}"
         )
     if near:
@@ -156,7 +156,7 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
     if not design.intercept:
         null_deviance = problem.at(found.null, task.part(1, 1)).deviance
         null_deviance = null_deviance if np.isfinite(null_deviance) else np.nan
-    outcome = Variable.of(observed.column, design.rows)
+    outcome = design.variable(observed.column)
     return GlmFit(
         design=design,
         outcome=outcome,

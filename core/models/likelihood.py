@@ -69,7 +69,7 @@ class LikelihoodFit(Model, Generic[SpecT]):
     @property
     def cases(self) -> float:
         """The size of the sample, for the BIC."""
-        return len(self.design.rows)
+        return self.design.cases
 
     @property
     def converged(self) -> bool:

@@ -21,8 +21,10 @@ from core.stats.glm.dfbeta import RowInfluence
 from core.stats.glm.families import Gaussian, Observed
 from core.stats.glm.likelihoods import Generalized
 from core.stats.glm.links import LINKS
+from core.stats.linear.blocks import repeated
 from core.stats.linear.influence import Influence
 from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.sandwich import root_of, white_covariance
 from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
@@ -69,11 +71,12 @@ class LinearFit(Regression):
 
     @property
     def likelihood(self) -> Likelihood:
-        jacobian = -float(self.outcome.values.sum()) if self.predicts_median else 0
+        jacobian = -self.design.cases * self.outcome.typical if self.predicts_median else 0
         return Likelihood(self.log_likelihood(self.solution.rss), self.solution.rank + 1, DENSITY, jacobian)
 
     def effect_influence(self, equation: int, contrast: Floats) -> RowInfluence:
-        seen = Observed(self.outcome.values, self.weights.values if self.weights else np.ones(len(self.design.rows)))
+        weights = self.weights.values if self.weights else np.ones(len(self.design.rows))
+        seen = Observed(self.outcome.values, weights, frequencies=self.design.multiplicities)
         basis, slopes = self.solution, self.coefficients.values[None]
         gaussian = Generalized(Gaussian(), LINKS["identity"], seen)
         return RowInfluence(basis, gaussian, slopes, np.eye(basis.rank), contrast[None], basis.sigma**2, basis.df)
@@ -101,12 +104,12 @@ class LinearFit(Regression):
         return explained / (explained + self.solution.rss or np.nan)
 
     def log_likelihood(self, rss: float) -> float:
-        n = len(self.design.rows)
+        n = self.design.cases
         return 0.5 * (self._log_weights - n * (np.log(2 * np.pi * rss / n) + 1)) if rss else np.inf
 
     @cached_property
     def _log_weights(self) -> float:
-        return float(np.log(self.weights.values).sum()) if self.weights else 0
+        return float(repeated(np.log(self.weights.values), self.design.frequencies).sum()) if self.weights else 0
 
     def refit(self, design: Design, task: Task) -> "LinearFit":
         weights = self.weights.name if self.weights else None
@@ -151,10 +154,10 @@ def fit_linear(
     data, rows = design.data, design.rows
     if len(rows) == 1:
         raise UserError("Only one row can be used, and a model needs several. Add rows, or fill in blanks.")
-    outcome = Variable.of(scale.modelled, rows)
+    outcome = design.variable(scale.modelled)
     refuse_constant_outcome(outcome)
     refuse_extreme(outcome)
-    weights = Variable.of(data[weights_name], rows) if weights_name else None
+    weights = design.variable(data[weights_name]) if weights_name else None
     if weights:
         refuse_extreme(weights)
     weight_values = weights.values if weights else None
@@ -168,7 +171,8 @@ def fit_linear(
             f"{data.name_rows(rows[influence.unit_leverage])}. Turn robust errors off, merge rare levels, or "
             "exclude that."
         )
-    root = influence.hc3_root(task.part(0.8, 1))
+    misses = influence.leave_one_out * (1 if weight_values is None else weight_values)
+    root = root_of(white_covariance(solution, misses, task.part(0.8, 1)))
     return LinearFit(design, outcome, solution.coefficients(root), scale, weights, influence, root, unlogged)
 
 
@@ -180,7 +184,7 @@ def _solved(design: Design, outcome: Variable, weights: Floats | None, task: Tas
     if solution.df < 1:
         raise UserError(
             f"There are too few rows for this model: it has {words.count(design.width, 'coefficient')} and "
-            f"{words.whole(len(design.rows))} rows, and needs more rows than coefficients. {design.way_to_shrink()}"
+            f"{design.size_in_words}, and needs more rows than coefficients. {design.way_to_shrink()}"
         )
     return solution
 

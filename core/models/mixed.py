@@ -18,6 +18,7 @@ from core.models.base import DENSITY, Likelihood, RandomEffects, Regression
 from core.models.groupings import RandomFactor
 from core.models.scale import Scale
 from core.stats.estimates import Coefficients, Estimates
+from core.stats.linear.blocks import repeated
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.triangle import triangle_of
 from core.stats.mixed.columns import criterion_offset, orthonormal_columns
@@ -60,8 +61,8 @@ class FixedPart:
 
     @classmethod
     def of(cls, design: Design, outcome_name: str, weights_name: str | None, task: Task) -> "FixedPart":
-        outcome = Variable.of(design.data[outcome_name], design.rows)
-        weights = Variable.of(design.data[weights_name], design.rows) if weights_name else None
+        outcome = design.variable(design.data[outcome_name])
+        weights = design.variable(design.data[weights_name]) if weights_name else None
         refuse_constant_outcome(outcome)
         for variable in filter(None, (outcome, weights)):
             refuse_extreme(variable)
@@ -83,6 +84,12 @@ class FixedPart:
     @cached_property
     def relative_weights(self) -> Floats | None:
         return self.weights.values / self.weights.typical if self.weights else None
+
+    @cached_property
+    def total_weights(self) -> Floats | None:
+        """Of all of a row's cases together."""
+        own, frequencies = self.relative_weights, self.design.frequencies
+        return frequencies if own is None else repeated(own, frequencies)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +144,7 @@ class MixedFit(Regression):
         return shifts, unknown
 
     def group_influence(self, contrast: Floats) -> GroupInfluence:
-        weights = self.fixed.relative_weights
+        weights = self.fixed.total_weights
         weights = np.ones(len(self.design.rows)) if weights is None else weights
         return GroupInfluence(
             self.solution, self.fixed.columns, weights, self.unit * contrast @ self.fixed.ordinary.inverse
@@ -194,7 +201,8 @@ class MixedFit(Regression):
     @cached_property
     def group_variances(self) -> Floats:
         """What each grouping adds to the variance of a row, on average."""
-        return np.array([self.added_variance(i, each.grouping.zt).mean() for i, each in enumerate(self.random)])
+        added = (self.added_variance(place, each.grouping.zt) for place, each in enumerate(self.random))
+        return np.array([np.average(each, weights=self.design.frequencies) for each in added])
 
     def blups(self, place: int) -> Estimates:
         """[effect, group]: how far each group is from the average one."""
@@ -251,7 +259,7 @@ def fit_mixed(fixed: FixedPart, random: Sequence[RandomFactor], reml: bool, task
             "grouping, or use a sample."
         )
     try:
-        solution = Solution.fit(groupings, fixed.columns, fixed.relative_weights, reml, task)
+        solution = Solution.fit(groupings, fixed.columns, fixed.total_weights, reml, task, fixed.design.frequencies)
     except np.linalg.LinAlgError:
         raise _no_scatter(fixed.outcome) from None
     if solution.best.variance < _LEAST_RESIDUAL_SHARE:

@@ -120,7 +120,7 @@ class MultinomialFit(LikelihoodFit[SpecT]):
 
 def outcome_levels(design: Design, column: Column, baseline: str | None) -> Variable:
     """The outcome in the design's rows, if it has a number of levels that can each have a chance of their own."""
-    outcome, name = Variable.of(column, design.rows, baseline), words.quoted(column.name)
+    outcome, name = design.variable(column, baseline), words.quoted(column.name)
     refuse_constant_outcome(outcome)
     levels = len(outcome.codes)
     if levels > MOST_CATEGORIES:
@@ -151,7 +151,8 @@ def fit_multinomial(design: Design, options: SpecT, task: Task) -> MultinomialFi
     places = np.zeros(len(outcome.column.levels), np.int8)
     places[outcome.model_codes] = np.arange(levels)
     y, weights = places[outcome.values], prior_weights(design.data, design.rows, options.weights)
-    totals = np.bincount(y, weights).astype(float)
+    likelihood = Multinomial(y, weights, levels, design.multiplicities)
+    totals = np.bincount(y, likelihood.totals).astype(float)
 
     def basis_of(among: Floats, task: Task) -> LeastSquares:
         return LeastSquares.solve(triangle_of(design.matrix, y.astype(float), among / levels, task), task)
@@ -160,7 +161,7 @@ def fit_multinomial(design: Design, options: SpecT, task: Task) -> MultinomialFi
         refuse_empty(basis)
         null = np.outer(np.log(totals[1:] / totals[0]), basis.effects_of(np.eye(design.width)[0])).ravel()
         null *= design.intercept
-        problem = Problem(basis, Multinomial(y, weights, levels), float(weights.mean()), True, options.firth)
+        problem = Problem(basis, likelihood, float(likelihood.totals.mean()), True, options.firth)
         start = problem.at(null, task.part(0, 0.1))
         optimum = problem.minimise(start, task.part(0.1, 1))
         return MultinomialFit(

@@ -17,6 +17,7 @@ from core.models.scale import LinkScale, RatioScale, chance_scale
 from core.models.single_index import Basis, SingleIndexFit
 from core.stats.estimates import Coefficients, Estimates
 from core.stats.glm.cumulative_logit import CumulativeLogit
+from core.stats.linear.blocks import repeated
 from core.stats.newton_raphson import maximise, score_statistic
 from core.task import Task
 
@@ -104,6 +105,7 @@ def fit_ordinal(design: Design, column: Column, weights_name: str | None, task: 
     """`column` is a category whose levels run from the lowest to the highest."""
     outcome = outcome_levels(design, column, None)
     weights, basis = prior_weights(design.data, design.rows, weights_name), Basis.of(design, task.part(0, 0.2))
+    weights = repeated(weights, design.multiplicities)
     objective = CumulativeLogit.of(basis.rows(), np.searchsorted(outcome.codes, outcome.values), weights)
     unit = float(weights.mean())
     maximum = maximise(objective.derivatives, objective.null, unit, task.part(0.2, 1))

@@ -51,7 +51,7 @@ class Basis:
     @cached_property
     def to_coefficients(self) -> Floats:
         """The design's shifted columns × these."""
-        return self.least_squares.inverse[:, 1:] * np.sqrt(len(self.design.rows))
+        return self.least_squares.inverse[:, 1:] * np.sqrt(self.design.cases)
 
     def rows(self) -> Floats:
         return self.least_squares.triangle.shifted_block(slice(None)).T @ self.to_coefficients
@@ -127,8 +127,12 @@ class SingleIndexFit(Model):
 
     @cached_property
     def moves(self) -> Floats:
-        """Rows × the columns of the covariance's root: each row's score, in standard errors."""
-        return self.objective.scores(self.maximum.values) @ self.maximum.root_and_separation[0]
+        """Rows × the columns of the covariance's root: the score of one case of each row, in standard errors."""
+        moves, times = (
+            self.objective.scores(self.maximum.values) @ self.maximum.root_and_separation[0],
+            self.design.multiplicities,
+        )
+        return moves if times is None else moves / times[:, None]
 
     def effect_influence(self, equation: int, contrast: Floats) -> ScoreInfluence:
         return ScoreInfluence(self.moves @ (contrast @ self.equations[0].coefficients.root))

@@ -24,6 +24,7 @@ from core.results.notice import ChangeOptions, Notice, level_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading
 from core.stats.estimates import Estimates
+from core.stats.linear.blocks import repeated
 from core.stats.one_thread import one_thread
 from core.task import Task
 
@@ -39,7 +40,7 @@ def run(options: CoxOptions, context: Context) -> Result:
     task, (design, rows) = context.task, design_of(options, context.data)
     fit = fit_cox(design, options.follow_up, options.horizon, task.part(0, 0.3))
     _check_horizon(fit)
-    report, events = RatioReport(fit, options.confidence), int(fit.times.events.sum())
+    report, events = RatioReport(fit, options.confidence), context.data.cases_in(design.rows[fit.times.events])
     concordance = fit.concordance() if fit.converged else np.nan
     tables = [report.coefficients(), report.term_tests(task.part(0.3, 0.8))] if design.terms else []
     tables.append(report.fit_table([(_EVENTS, events), (_CONCORDANCE, concordance)]))
@@ -56,8 +57,8 @@ def run(options: CoxOptions, context: Context) -> Result:
             if term not in fit.equations[0].left_out_terms
         ]
     counted = (
-        f"Of {words.count(len(design.rows), 'row')}, {words.whole(events)} ended in {fit.times.event_words} and "
-        f"{words.whole(len(design.rows) - events)} did not (censored)."
+        f"Of {design.size_in_words}, {words.whole(events)} ended in {fit.times.event_words} and "
+        f"{words.whole(design.cases - events)} did not (censored)."
     )
     model = "This is a Cox proportional hazards model. The hazard is the rate of the event among those still at risk."
     ranks = f"It tells which of two rows has the event first {words.percent(concordance)} of the time (concordance)."
@@ -120,12 +121,17 @@ def _drift(fit: CoxFit, term: Term, options: CoxOptions, task: Task) -> PlotSpec
     own, times = fit.equations[0].coefficients, fit.times.stop[fit.times.events]
     columns = [column for column in fit.design.term_columns[term] if own.kept[column]]
     scaled = fit.objective.schoenfeld(fit.maximum.values) @ fit.maximum.root_and_separation[0] @ own.root[columns].T
-    column = int(np.abs((times.argsort().argsort() - len(times) / 2) @ scaled / own.each.se[columns]).argmax())
+    cases = repeated(np.ones(len(fit.design.rows)), fit.design.multiplicities)[fit.times.events]
+    order = np.argsort(times)
+    times, cases, scaled = times[order], cases[order], (scaled * cases[:, None])[order]
+    places = (np.cumsum(cases) - cases / 2) / cases.sum()
+    column = int(np.abs((places - 0.5) @ scaled / own.each.se[columns]).argmax())
     value, se = own.each.value[columns[column]], own.each.se[columns[column]]
-    periods = np.array_split(np.argsort(times), np.clip(len(times) // _EVENTS_A_PERIOD, 1, _MOST_PERIODS))
-    shares = np.array([len(each) for each in periods]) / len(times)
+    period = (places * np.clip(cases.sum() // _EVENTS_A_PERIOD, 1, _MOST_PERIODS)).astype(int)
+    periods = [period == each for each in np.unique(period)]
+    shares = np.array([cases[each].sum() for each in periods]) / cases.sum()
     found = Estimates(value + [scaled[each, column].sum() for each in periods] / shares, se / np.sqrt(shares), np.inf)
-    x = np.array([np.median(times[each]) for each in periods])
+    x = np.array([np.quantile(times[each], 0.5, method="inverted_cdf", weights=cases[each]) for each in periods])
     layers = (Rule(value), Intervals(x, found.value, *found.interval(options.confidence)))
     caption = "Roughly, the effect in each period. Under proportional hazards, all would lie near the dashes."
     label = f"Log hazard ratio of {fit.design.names[columns[column]][1]}"
@@ -161,5 +167,6 @@ ANALYSIS = Analysis(
     title=lambda options: model_title(options.outcome or "", options.terms) or "Cox regression",
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"time": "y", "status": "arm", "terms": ["x", "group"]},
 )

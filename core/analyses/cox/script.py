@@ -12,7 +12,7 @@ from core.scripting.values import Code, r_column
 
 def script(options: CoxOptions, context: Context) -> Script:
     design, rows = design_of(options, context.data)
-    times = Times.of(context.data, rows.used, options.follow_up)
+    times = Times.of(design, options.follow_up)
     own, status = times.follow_up, options.status or ""
     code = ModelCode(design, [own.time, *own.other_columns])
     event = string(own.event or "") if context.data[status].levels else number(float(own.event or 1))

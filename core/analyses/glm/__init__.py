@@ -68,6 +68,7 @@ def asked_as(
         title=lambda options: model_title(options.outcome or "", options.terms) or words.capitalised(method),
         script=script,
         methods=methods,
+        weights=("frequency",),
         sample=sample,
     )
 

@@ -21,7 +21,7 @@ _DIAGONAL = Line(np.array([0.0, 1.0]), np.array([0.0, 1.0]), role="guide")
 
 def ranking_of(fit: Glm) -> RocCurve:
     seen = fit.model.seen
-    return RocCurve.of(fit.rows.linear, fit.rows.mean, seen.weights * seen.y, seen.weights * (1 - seen.y))
+    return RocCurve.of(fit.rows.linear, fit.rows.mean, seen.totals * seen.y, seen.totals * (1 - seen.y))
 
 
 def roc_plot(rankings: list[RocCurve]) -> PlotSpec:

@@ -27,7 +27,6 @@ from core.inference.regression.cases import Cases
 from core.inference.regression.saved import column_offers
 from core.inference.regression.tables import Columns, coding_note, interval_columns
 from core.models.base import Predictions
-from core.models.outcome import prior_weights
 from core.options.terms import term_key
 from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.results.plot import PlotSpec
@@ -143,7 +142,7 @@ def _commonest(fit: MultinomialGlm) -> Ints:
 def _roc(fit: MultinomialGlm, task: Task) -> PlotSpec:
     rows, rankings, drawn = fit.design.rows, [], _commonest(fit)
     chances = fit.predict_rows(rows, task)
-    weights = prior_weights(fit.design.data, rows, fit.options.weights)
+    weights = fit.model.totals
     for level in drawn:
         task.check()
         events = weights * (fit.outcome.values == fit.outcome.model_codes[level])

@@ -58,8 +58,8 @@ def context(fit: AnyGlm, model: str, more: list[str], comparison: Table | None) 
         return sentences
     if np.isfinite(fit.explained):
         share = words.percent(round(fit.explained, 6))
-        rows = words.count(len(fit.design.rows), "row")
-        cases = f" ({words.number(fit.cases)} cases)" * (fit.cases != len(fit.design.rows))
+        rows = fit.design.size_in_words
+        cases = f" ({words.number(fit.cases)} cases)" * (fit.cases != fit.design.cases)
         sentences.append(f"Across {rows}{cases}, it accounts for {share} of the deviance, or misfit.")
     return [*sentences, *more, *closing_sentences(comparison)]
 
@@ -80,7 +80,7 @@ def is_table_of_counts(fit: Glm) -> bool:
     variables = fit.design.variables.values()
     if len(variables) < 2 or fit.options.exposure or not all(variable.is_category for variable in variables):
         return False
-    return len(fit.design.rows) <= math.prod(len(variable.codes) for variable in variables)
+    return fit.design.cases <= math.prod(len(variable.codes) for variable in variables)
 
 
 def amounts(scale: LinkScale, variable: Variable, values: Array, found: Estimates, confidence: float) -> str:

@@ -154,9 +154,9 @@ def enough_events(fit: AnyGlm, totals: Floats, labels: Sequence[str]) -> list[No
 
 def event_checks(fit: Glm) -> list[Notice]:
     seen = fit.model.seen
-    events = seen.weights @ seen.y
+    events = seen.totals @ seen.y
     if fit.family.quasi or not fit.family.distribution.discrete:
         return []
     if fit.of_chances:
-        return enough_events(fit, np.array([events, seen.weights.sum() - events]), fit.observed.labels)
+        return enough_events(fit, np.array([events, seen.totals.sum() - events]), fit.observed.labels)
     return enough_events(fit, np.array([events]), [fit.options.outcome or ""])

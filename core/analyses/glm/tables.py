@@ -17,7 +17,6 @@ from core.inference.regression.tables import (
     BIC,
     LOG_LIKELIHOOD,
     RESIDUAL_DF,
-    ROWS_USED,
     STANDARD_ERROR,
     Columns,
     against_no_terms,
@@ -25,6 +24,7 @@ from core.inference.regression.tables import (
     estimate_columns,
     interval_columns,
     likelihood_ratio_columns,
+    rows_used,
 )
 from core.options.model_fields import Case
 from core.results.table import Heading, Table
@@ -53,12 +53,12 @@ def coefficients(fit: Glm) -> Table:
 
 
 def fit_table(fit: AnyGlm, more: Columns) -> Table:
-    rows, df = len(fit.design.rows), len(fit.null) - fit.problem.likelihood.equations * fit.design.intercept
+    df = len(fit.null) - fit.problem.likelihood.equations * fit.design.intercept
     # With Firth's penalty the two deviances are not those of a likelihood ratio.
     gain = np.nan if fit.options.firth else fit.null_deviance - fit.deviance
     (_, statistic), _, (_, p) = likelihood_ratio_columns(np.array([gain]), np.array([df]), fit.dispersion)
     columns: Columns = [
-        (ROWS_USED, rows),
+        rows_used(fit.design),
         (
             Heading("null_deviance", "Null deviance", "The misfit of a model with no terms.", "statistic"),
             fit.null_deviance,
@@ -105,7 +105,7 @@ def tests_goodness(fit: Glm) -> bool:
         return False
     mean = fit.rows.mean
     expected = np.minimum(mean, 1 - mean) * fit.model.seen.weights if fit.of_chances else mean
-    return bool(np.median(expected) >= 3)
+    return bool(np.average(expected >= 3, weights=fit.design.frequencies) >= 0.5)
 
 
 def prediction_table(fit: Glm) -> Table:

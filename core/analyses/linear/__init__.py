@@ -127,5 +127,6 @@ ANALYSIS = Analysis(
     title=title,
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"outcome": "y", "terms": ["x", "group", ["x", "group"]]},
 )

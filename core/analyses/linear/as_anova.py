@@ -90,5 +90,6 @@ ANALYSIS = Analysis(
     title=lambda options: linear.title(options) if options.outcome else "ANOVA",
     script=linear.ANALYSIS.script,
     methods=partial(methods, model="An analysis of variance"),
+    weights=("frequency",),
     sample={"outcome": "y", "terms": ["group", "arm", "x", ["group", "arm"]], "within": "arm", "marks": "letters"},
 )

@@ -9,14 +9,16 @@ from core.inference.effects.sentences import (
 from core.models.linear import LinearFit
 from core.models.scale import Scale
 from core.results.table import Table
+from core.stats.linear.blocks import repeated
 
 
 def context(fit: LinearFit, scale: Scale, comparison: Table | None) -> list[str]:
     if not fit.predictors:
         return []
     noun = fit.outcome.column.noun
-    rows = words.count(len(fit.design.rows), "row")
-    miss = scale.miss(float(np.sqrt(np.sum(fit.influence.residuals**2) / fit.solution.df)))
+    rows = fit.design.size_in_words
+    squares = repeated(fit.influence.residuals**2, fit.design.multiplicities)
+    miss = scale.miss(float(np.sqrt(squares.sum() / fit.solution.df)))
     share = (
         f"accounts for {words.percent(round(fit.r2, 6))} of the variation in {noun} and "
         if fit.design.intercept

@@ -15,10 +15,10 @@ from core.inference.regression.tables import (
     LOG_LIKELIHOOD,
     P_VALUE,
     RESIDUAL_DF,
-    ROWS_USED,
     Columns,
     coefficient_table,
     interval_columns,
+    rows_used,
 )
 from core.models.linear import LinearFit
 from core.models.scale import Scale
@@ -54,12 +54,12 @@ def coefficients(fit: LinearFit, options: LinearOptions) -> Table:
 
 
 def fit_table(fit: LinearFit, confidence: float, task: Task) -> Table:
-    solution, n, first = fit.solution, len(fit.design.rows), int(fit.design.intercept)
+    solution, n, first = fit.solution, fit.design.cases, int(fit.design.intercept)
     overall = fit.test(np.arange(first, fit.design.width), np.empty(0, int), task, fit.robust)
     low, high = np.sqrt(solution.rss / special.chdtri(solution.df, np.array([1 - confidence, 1 + confidence]) / 2))
     level, about_interval = words.percent(confidence, 6), "The range of values of σ that the data are consistent with."
     columns: Columns = [
-        (ROWS_USED, n),
+        rows_used(fit.design),
         (Heading("r2", "R²", "The share of the outcome's variation that the model accounts for.", "ratio"), fit.r2),
         (
             Heading("adj_r2", "Adjusted R²", "R², less what this many terms would account for by chance.", "ratio"),

@@ -64,7 +64,7 @@ def anova_table(fit: LinearFit, kind: int, confidence: float, task: Task) -> Tab
     columns = test_columns([*tests, FTest(solution.rss, solution.df, np.nan, np.nan)])
     ratios = [test.ss / (test.df or np.nan) / (solution.sigma**2 or np.nan) for test in tests]
     columns += share_columns(
-        [*ratios, np.nan], [*(test.df for test in tests), 0], solution.df, len(design.rows), confidence
+        [*ratios, np.nan], [*(test.df for test in tests), 0], solution.df, design.cases, confidence
     )
     columns.append((AIC_WITHOUT, [*aics, np.nan]))
     rows = [*term_rows(design.terms), ("Residuals", "Residuals")]

@@ -126,5 +126,6 @@ ANALYSIS = Analysis(
     title=title,
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"outcome": "y", "terms": ["x", "arm"], "random": [{"group": "group"}]},
 )

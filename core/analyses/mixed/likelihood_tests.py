@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from core import words
 from core.inference.regression.tables import DEGREES, P_VALUE, Columns, smaller_model_table
 from core.models.groupings import RandomFactor
 from core.models.mixed import MixedFit, fit_mixed
@@ -41,7 +40,7 @@ class _Test:
 
 def _columns(fit: MixedFit, tests: list[_Test], p: list[float]) -> Columns:
     statistics, df = np.array([test.statistic for test in tests]), np.array([test.df for test in tests])
-    changes = [(_AIC, statistics - 2 * df), (_BIC, statistics - np.log(len(fit.design.rows)) * df)]
+    changes = [(_AIC, statistics - 2 * df), (_BIC, statistics - np.log(fit.design.cases) * df)]
     return [(_CHI_SQUARE, statistics), (DEGREES, df), (P_VALUE, p), *changes]
 
 
@@ -84,7 +83,7 @@ def fixed_test_tables(fit: MixedFit, compare_with: Terms | None, each_term: bool
         *columns, (_, aic_change), _ = _columns(fit, [test], [test.p])
         tables.append(smaller_model_table(design, dropped, [("test", "Both refitted by ML")], columns, aic_change))
     if droppable:
-        note = f"Both models are fitted by maximum likelihood, to the same {words.whole(len(design.rows))} rows."
+        note = f"Both models are fitted by maximum likelihood, to the same {design.size_in_words}."
         ends = np.linspace(0.5, 1, len(droppable) + 1)
         tests = [
             against(tuple(other for other in design.terms if other != term), task.part(*ends[i : i + 2]))

@@ -68,7 +68,7 @@ def _count(code: ModelCode, names: tuple[str, ...]) -> int:
 def _is_saturated(term: RandomTerm, code: ModelCode) -> bool:
     """With as many random effects as rows, which lme4 refuses unless told not to."""
     slopes = sum(max(len(code.levels.get(name, ())) - 1, 1) for name in term.slopes) * term.correlated
-    return _count(code, term.group) * (1 + slopes) >= len(code.design.rows)
+    return _count(code, term.group) * (1 + slopes) >= code.design.cases
 
 
 def _r_fit(options: MixedOptions, code: ModelCode, terms: Terms) -> str:

@@ -62,7 +62,7 @@ def _usual_slopes(fit: MixedFit, name: str, sd: float, step: float) -> str:
 def context(fit: MixedFit, shares: Shares, comparison: Table | None) -> list[str]:
     if not fit.random:
         return ["With no groups in the model, every row counts as independent, as in linear regression."]
-    sentences = [layout_sentence(fit.random, len(fit.design.rows))]
+    sentences = [layout_sentence(fit.random, fit.design)]
     if not fit.predictors:
         return sentences
     alone, together = (words.percent(round(share, 4)) for share in (shares.terms, 1 - shares.residual))

@@ -54,7 +54,7 @@ def usable(terms: RandomTerms, design: Design) -> tuple[list[RandomFactor], list
             text = f"{name} {why}, so it is left out of the model."
             notices.append(warning(code, title, text, evidence(term), (removing(terms, term),)))
             continue
-        if each.grouping.size >= len(design.rows):
+        if each.grouping.size >= design.cases:
             text = (
                 f"{name} has too few rows in each group to tell its own slopes from scatter, so the model gives all "
                 "groups the same ones."
@@ -86,7 +86,7 @@ def _refuse_unfit(each: RandomFactor, design: Design) -> None:
 def _fault(each: RandomFactor, earlier: Sequence[RandomFactor]) -> tuple[str, str, str] | None:
     if each.count == 1:
         return "few_groups", "Only one group", "is the same in every row used"
-    if each.count == len(each.groups.rows):
+    if each.count == each.fixed.cases:
         why = "has one row in each group. Differences between such groups cannot be told from scatter between rows"
         return "one_row_per_group", "One row in each group", why
     for other in earlier:
@@ -140,7 +140,7 @@ def _ambiguous(outer: RandomFactor, inner: RandomFactor) -> bool:
     if inner.is_within(outer) or outer.is_within(inner):
         return False
     pairings = np.count_nonzero(np.diff(np.sort(outer.groups.codes * inner.count + inner.groups.codes))) + 1
-    return bool(1.5 * pairings <= len(inner.groups.rows))
+    return bool(1.5 * pairings <= inner.fixed.cases)
 
 
 def _which_is_meant(outer: RandomFactor, inner: RandomFactor, terms: RandomTerms) -> Notice:
@@ -156,7 +156,7 @@ def _which_is_meant(outer: RandomFactor, inner: RandomFactor, terms: RandomTerms
     return warning("nested_or_crossed", "The groups can be read two ways", text, evidence(inner.term), remedies)
 
 
-def layout_sentence(random: Sequence[RandomFactor], rows: int) -> str:
+def layout_sentence(random: Sequence[RandomFactor], design: Design) -> str:
     """ "The 60 rows fall into 10 groups by batch and 30 by cask within batch." and how those lie."""
     counts = [
         f"{words.whole(each.count)} {'by' if i else 'groups by'} {each.term.label}" for i, each in enumerate(random)
@@ -172,4 +172,4 @@ def layout_sentence(random: Sequence[RandomFactor], rows: int) -> str:
         else:
             relations.append(f"each {inner.term.label} lies within one {outer.term.label} (nested)")
     lying = f": {words.listing(relations, most=3)}" if relations else ""
-    return f"The {words.whole(rows)} rows fall into {words.listing(counts)}{lying}."
+    return f"The {design.size_in_words} fall into {words.listing(counts)}{lying}."

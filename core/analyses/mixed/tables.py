@@ -1,13 +1,13 @@
 """The tables of a mixed model's estimates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from core import words
 from core.analyses.mixed.options import METHODS
-from core.inference.regression.tables import STANDARD_ERROR, Columns, coefficient_table, interval_columns
+from core.inference.regression.tables import STANDARD_ERROR, Columns, coefficient_table, interval_columns, rows_used
 from core.models.groupings import RandomFactor
 from core.models.mixed import MixedFit
 from core.results.table import Heading, Table
@@ -27,7 +27,7 @@ class Shares:
 
     @classmethod
     def of(cls, fit: MixedFit) -> "Shares":
-        terms = float(np.var(fit.overall_values, ddof=1)) if fit.predictors else 0
+        terms = replace(fit.outcome, values=fit.overall_values).sd ** 2 if fit.predictors else 0
         parts = np.array([terms, fit.group_variances.sum(), fit.sigma**2])
         return cls(*(parts / parts.sum()).tolist())
 
@@ -112,9 +112,8 @@ def group_name(columns: tuple[str, ...], levels: tuple[str, ...]) -> str:
 
 
 def fit_table(fit: MixedFit, shares: Shares) -> Table:
-    n, criterion = len(fit.design.rows), fit.criterion
+    n, criterion = fit.design.cases, fit.criterion
     lines = [
-        ("n", "Rows", "The number of rows used.", "count", n),
         ("icc", "ICC", "The share of what the terms leave that lies between groups.", "ratio", shares.icc),
         ("r2_marginal", "Marginal R²", "The share of the variation that goes with the terms.", "ratio", shares.terms),
         ("r2_conditional", "Conditional R²", "The share for terms and groups together.", "ratio", 1 - shares.residual),
@@ -130,5 +129,5 @@ def fit_table(fit: MixedFit, shares: Shares) -> Table:
     ]
     note = f"Fitted by {METHODS['reml'] if fit.reml else METHODS['ml'].lower()}."
     note += " Its AIC and BIC compare only models with the same terms." * fit.reml
-    columns = [(Heading(*heading), value) for *heading, value in lines]  # type: ignore[arg-type]
+    columns = [rows_used(fit.design), *((Heading(*heading), value) for *heading, value in lines)]  # type: ignore[arg-type]
     return Table.of("fit", "Fit", "", [("model", "Model")], columns, note=note, sideways=True)

@@ -49,7 +49,8 @@ def _summed_to_zero(fit: MixedFit, task: Task) -> Triangle:
     shift[0] = 0
     along = np.zeros((fit.fixed.ordinary.rank, matrix.width + 1))
     for span in matrix.spans(task):
-        along[:, :-1] += ((matrix.block(span) - shift[:-1, None]) @ fit.fixed.columns[span, :-1]).T
+        xt = (matrix.block(span) - shift[:-1, None]) * (1 if matrix.frequencies is None else matrix.frequencies[span])
+        along[:, :-1] += (xt @ fit.fixed.columns[span, :-1]).T
     return Triangle(along, shift, matrix)
 
 

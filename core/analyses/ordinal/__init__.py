@@ -150,5 +150,6 @@ ANALYSIS = Analysis(
     title=lambda options: model_title(options.outcome or "", options.terms) or "Ordinal regression",
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"outcome": "count", "terms": ["x", "group"]},
 )

@@ -53,7 +53,7 @@ def average_sentences(fit: Equation, scale: Scale, confidence: float) -> list[st
     each = fit.coefficients.each
     low, high = each.interval(confidence)
     level = scale.level(each.value[0], low[0], high[0], confidence)
-    return [f"Across {words.whole(len(fit.design.rows))} rows, the {scale.average} {scale.noun} is {level}."]
+    return [f"Across {fit.design.size_in_words}, the {scale.average} {scale.noun} is {level}."]
 
 
 def _average_change(fit: Equation, scale: Scale, effect: Effect, confidence: float) -> str:

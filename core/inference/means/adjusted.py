@@ -32,8 +32,7 @@ def settings_of(variable: Variable, at: Mapping[str, tuple[float, ...]]) -> list
     """The levels of a category, or the values of a number to look at."""
     if variable.is_category:
         return variable.codes.tolist()
-    sd = float(variable.values.std(ddof=1))
-    return list(dict.fromkeys(at.get(variable.name) or (variable.typical + side * sd for side in (-1, 0, 1))))
+    return list(dict.fromkeys(at.get(variable.name) or (variable.typical + side * variable.sd for side in (-1, 0, 1))))
 
 
 def adjusted_means(

@@ -49,6 +49,11 @@ LEVERAGE = Heading("leverage", "Leverage", "How unusual the row's explaining val
 COOKS = Heading("cooks_d", "Cook's distance", "How far the fit moves without this row. Near 1 or more is far.", "ratio")
 
 
+def rows_used(design: Design) -> tuple[Heading, int]:
+    cases = Heading("n", "Cases used", "The cases that the rows stand for.", "count")
+    return ROWS_USED if design.frequencies is None else cases, design.cases
+
+
 def interval_columns(
     low: Floats, high: Floats, confidence: float, key: str = "ci", about: str = "", style: Style = "estimate"
 ) -> Columns:
@@ -134,7 +139,7 @@ def smaller_model_table(
     about = "The smaller model's AIC less this one's. Above zero favours this model."
     columns = [*tests, (Heading("aic_change", "AIC change", about, "statistic"), aic_change)]
     lacking = words.listing([term_label(term) for term in dropped])
-    note = f"The smaller model lacks {lacking}, and uses the same {words.whole(len(design.rows))} rows."
+    note = f"The smaller model lacks {lacking}, and uses the same {design.size_in_words}."
     note = note if dropped else "The two models are the same."
     advice = "Untick the terms to be tested." * (not dropped)
     return Table.of(

@@ -34,7 +34,7 @@ def _edges(model: Generalized) -> tuple[bool, bool]:
 
 
 def _typical(model: Generalized) -> float:
-    return min(float(np.average(model.seen.y, weights=model.seen.weights)), 1)
+    return min(float(np.average(model.seen.y, weights=model.seen.totals)), 1)
 
 
 def room(model: Generalized, mean: Floats) -> Floats:
@@ -53,7 +53,7 @@ class _Barrier(Generalized):
         return cls(model.distribution, model.link, replace(model.seen, y=y))
 
     def evaluate(self, linear: Floats, rows: Selection) -> Evaluation:
-        y, weights, variance = self.seen.y[rows], self.seen.weights[rows], self.distribution.variance
+        y, weights, variance = self.seen.y[rows], self.seen.totals[rows], self.distribution.variance
         deviances, residuals, slopes, variances = self.parts(linear, y)
         mean, score = self.link.mean(linear), slopes / variances
         # The variance is a quadratic, so this slope of it is exact.

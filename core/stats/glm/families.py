@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
 
 from core.arrays import Floats
 from core.late import late
+from core.stats.linear.blocks import repeated
 
 TINY = 1e-300
 # A negative binomial of this shape is a Poisson for every practical purpose.
@@ -23,6 +25,13 @@ class Observed:
     weights: Floats
     trials: Floats | None = None
     offset: Floats | None = None
+    # How many times each row counts. All else is of one case.
+    frequencies: Floats | None = None
+
+    @cached_property
+    def totals(self) -> Floats:
+        """The weight of all of a row's cases together."""
+        return repeated(self.weights, self.frequencies)
 
 
 class Distribution(ABC):
@@ -45,7 +54,7 @@ class Distribution(ABC):
 
     def start(self, seen: Observed) -> Floats:
         """Means near the data that every link can take."""
-        centre = np.average(np.abs(seen.y), weights=seen.weights)
+        centre = np.average(np.abs(seen.y), weights=seen.totals)
         return 0.9 * np.maximum(seen.y, 0) + 0.1 * (min(centre, 1) if self.discrete else centre)
 
 
@@ -105,7 +114,7 @@ class Binomial(Canonical):
         size = seen.trials if seen.trials is not None and seen.trials.max() > 1 else seen.weights
         n, k = np.rint(size), np.rint(size * seen.y)
         ways = -np.log1p(n) - special.betaln(k + 1, n - k + 1)
-        return float(seen.weights / size @ (ways + special.xlogy(k, mean) + special.xlog1py(n - k, -mean)))
+        return float(seen.totals / size @ (ways + special.xlogy(k, mean) + special.xlog1py(n - k, -mean)))
 
     def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         if seen.trials is None:
@@ -141,7 +150,7 @@ class Poisson(Canonical):
         return 2 * (_y_log_ratio(y, mean) - y + mean)
 
     def log_likelihood(self, seen: Observed, mean: Floats, deviance: float) -> float:
-        return float(seen.weights @ (special.xlogy(seen.y, mean) - mean - special.gammaln(seen.y + 1)))
+        return float(seen.totals @ (special.xlogy(seen.y, mean) - mean - special.gammaln(seen.y + 1)))
 
     def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         return np.where(seen.y > 0, special.pdtr(seen.y - 1, mean), 0), special.pdtr(seen.y, mean)
@@ -165,7 +174,7 @@ class NegativeBinomial(Distribution):
         y, shape = seen.y, self.shape
         counts, places = np.unique(y, return_inverse=True)
         ways = (-special.betaln(shape, counts + 1) - np.log(shape + counts))[places]
-        return float(seen.weights @ (ways - shape * np.log1p(mean / shape) + special.xlogy(y, mean / (mean + shape))))
+        return float(seen.totals @ (ways - shape * np.log1p(mean / shape) + special.xlogy(y, mean / (mean + shape))))
 
     def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         chance = self.shape / (self.shape + mean)
@@ -175,7 +184,7 @@ class NegativeBinomial(Distribution):
     @classmethod
     def maximum_likelihood(cls, seen: Observed, mean: Floats) -> "NegativeBinomial":
         """With the shape that best suits these means."""
-        y, weights = seen.y, seen.weights
+        y, weights = seen.y, seen.totals
         counts, places = np.unique(y, return_inverse=True)
         totals = np.bincount(places, weights)
 
@@ -206,9 +215,9 @@ class Gamma(Distribution):
         return 2 * (ratio - 1 - np.log(ratio))
 
     def log_likelihood(self, seen: Observed, mean: Floats, deviance: float) -> float:
-        shape = 1 if self.exponential else seen.weights.sum() / deviance
+        shape = 1 if self.exponential else seen.totals.sum() / deviance
         scaled = shape * seen.y / mean
-        return float(seen.weights @ (shape * np.log(scaled) - scaled - np.log(seen.y) - special.gammaln(shape)))
+        return float(seen.totals @ (shape * np.log(scaled) - scaled - np.log(seen.y) - special.gammaln(shape)))
 
     def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         shape = 1 if self.exponential else seen.weights / dispersion
@@ -224,8 +233,8 @@ class InverseGaussian(Distribution):
         return np.where(mean > 0, (y / mean - 1) ** 2 / y, np.nan)
 
     def log_likelihood(self, seen: Observed, mean: Floats, deviance: float) -> float:
-        total = seen.weights.sum()
-        return float(-(total * (1 + np.log(2 * np.pi * deviance / total)) + 3 * seen.weights @ np.log(seen.y)) / 2)
+        total = seen.totals.sum()
+        return float(-(total * (1 + np.log(2 * np.pi * deviance / total)) + 3 * seen.totals @ np.log(seen.y)) / 2)
 
     def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         shape = seen.weights / dispersion
@@ -242,8 +251,11 @@ class Gaussian(Distribution):
         return (y - mean) ** 2
 
     def log_likelihood(self, seen: Observed, mean: Floats, deviance: float) -> float:
-        n = len(seen.y)
-        return float(np.log(seen.weights).sum() - n * (np.log(2 * np.pi * deviance / n) + 1)) / 2
+        n = len(seen.y) if seen.frequencies is None else seen.frequencies.sum()
+        return (
+            float(repeated(np.log(seen.weights), seen.frequencies).sum() - n * (np.log(2 * np.pi * deviance / n) + 1))
+            / 2
+        )
 
     def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         chance = special.ndtr((seen.y - mean) * np.sqrt(seen.weights / dispersion))

@@ -11,7 +11,7 @@ from scipy import special
 from core.arrays import Floats, Ints
 from core.stats.glm.families import TINY, Binomial, Distribution, NegativeBinomial, Observed
 from core.stats.glm.links import FURTHEST_LOG, Link
-from core.stats.linear.blocks import Selection
+from core.stats.linear.blocks import Selection, repeated
 
 # Each model's deviance; the log-likelihood's slope along each linear predictor; and a function from the block's
 # columns to the first model's information.
@@ -65,7 +65,7 @@ class Generalized(Likelihood):
         return linear if self.levels_off else np.clip(linear, -FURTHEST_LOG, FURTHEST_LOG)
 
     def _within_limits(self, linear: Floats, rows: Selection) -> Evaluation:
-        y, weights = self.seen.y[rows], self.seen.weights[rows]
+        y, weights = self.seen.y[rows], self.seen.totals[rows]
         if self.link.key == "logit":
             return self._logistic(linear, y, weights, self._saturated[rows])
         deviances, residuals, slopes, variances = self.parts(linear, y)
@@ -80,7 +80,7 @@ class Generalized(Likelihood):
         """It acts as half a further event (and half a non-event) for each unit of a row's leverage."""
         mean = self.link.mean(linear[0] + (0 if self.seen.offset is None else self.seen.offset[rows]))
         variance = self.distribution.variance(mean)
-        leverage = self.seen.weights[rows] * variance * np.einsum("ij,ij->j", covariance @ xt, xt).clip(0)
+        leverage = self.seen.totals[rows] * variance * np.einsum("ij,ij->j", covariance @ xt, xt).clip(0)
         if self.link.key == "logit":
             return xt @ (leverage * (0.5 - mean)), weighted_products(xt, leverage * variance)
         return xt @ leverage / 2, None
@@ -98,7 +98,7 @@ class Generalized(Likelihood):
         seen = self.seen
         if not self.distribution.discrete:
             return deviance / len(seen.y)
-        total = float(seen.weights.sum() if isinstance(self.distribution, Binomial) else seen.weights @ seen.y)
+        total = float(seen.totals.sum() if isinstance(self.distribution, Binomial) else seen.totals @ seen.y)
         rounding = 1e-8 * (min(total, 1e8) if isinstance(self.distribution, NegativeBinomial) else total)
         return max(min(total / len(seen.y), 1), rounding)
 
@@ -145,13 +145,19 @@ class Multinomial(Likelihood):
     y: Ints
     weights: Floats
     levels: int
+    # As in `Observed`.
+    frequencies: Floats | None = None
+
+    @cached_property
+    def totals(self) -> Floats:
+        return repeated(self.weights, self.frequencies)
 
     @property
     def equations(self) -> int:
         return self.levels - 1
 
     def evaluate(self, linear: Floats, rows: Selection) -> Evaluation:
-        weights = self.weights[rows]
+        weights = self.totals[rows]
         seen = (self.y[rows] == np.arange(1, self.levels)[:, None]) * weights
         top = np.maximum(linear.max(axis=1, keepdims=True), 0)
         chances = np.exp(linear - top)
@@ -176,4 +182,4 @@ class Multinomial(Likelihood):
         blocks = np.einsum("aiaj->aij", covariance.reshape(count, width, count, width))
         with_mean = (covariance @ (chances[:, None] * xt).reshape(count * width, -1)).reshape(count, width, -1)
         slopes = chances * np.einsum("ain,in->an", blocks @ xt - 2 * with_mean, xt)
-        return (slopes - chances * slopes.sum(axis=0)) * self.weights[rows] / 2 @ xt.T, None
+        return (slopes - chances * slopes.sum(axis=0)) * self.totals[rows] / 2 @ xt.T, None

@@ -10,7 +10,7 @@ from core.stats.glm.boundary import BoundedProblem, has_boundary
 from core.stats.glm.families import Binomial, NegativeBinomial
 from core.stats.glm.irls import Optimum, Point, Problem
 from core.stats.glm.likelihoods import Generalized
-from core.stats.linear.blocks import BlockedMatrix
+from core.stats.linear.blocks import BlockedMatrix, repeated
 from core.stats.linear.influence import Influence
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.triangle import triangle_of
@@ -37,16 +37,16 @@ def _null_fit(model: Generalized, task: Task) -> tuple[float, float]:
     """The intercept of the model that has nothing else, and its deviance. An offset implies the log link."""
     seen = model.seen
     sizes = np.ones(len(seen.y)) if seen.offset is None else np.exp(seen.offset)
-    weights = seen.weights
+    weights = seen.totals
     for _ in range(_MOST_SHAPES):
         task.check()
         mean = sizes * (rate := weights @ seen.y / (weights @ sizes))
         if seen.offset is None:
             break
-        weights, before = seen.weights * mean / model.distribution.variance(mean), weights
+        weights, before = seen.totals * mean / model.distribution.variance(mean), weights
         if np.allclose(weights, before, rtol=1e-8, atol=0):
             break
-    return float(model.link.linear(np.array(rate))), float(seen.weights @ model.distribution.deviances(seen.y, mean))
+    return float(model.link.linear(np.array(rate))), float(seen.totals @ model.distribution.deviances(seen.y, mean))
 
 
 def _nearest_to(level: float, basis: LeastSquares, rows: int, task: Task) -> Floats:
@@ -76,7 +76,7 @@ def _with_likeliest_shape(problem: Problem, point: Point, task: Task) -> tuple[P
 
 @dataclass(frozen=True, eq=False)
 class RowFit:
-    """A fit's values in each row."""
+    """A fit's values in each row, for one of its cases."""
 
     model: Generalized
     # With any offset.
@@ -96,7 +96,7 @@ class RowFit:
 
     @property
     def chi_square(self) -> float:
-        return float(self.pearson @ self.pearson)
+        return float(self.pearson @ repeated(self.pearson, self.model.seen.frequencies))
 
     @property
     def certain(self) -> Bools:

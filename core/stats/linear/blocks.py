@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from core.arrays import Bools, Floats, Ints
 from core.task import Task
 
 _CELLS_A_BLOCK = 2**17
 Selection = slice | Ints
+
+
+def repeated(values: Floats, frequencies: Floats | None) -> Floats:
+    """What each row adds to a sum of the values over all cases."""
+    return values if frequencies is None else values * frequencies
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,12 @@ class BlockedMatrix:
     powers: Bools
     # Only where it saves much.
     compact: Compact | None = None
+    # How many times each row counts. Every fit to the matrix allows for it, on top of any weights of its own.
+    frequencies: Floats | None = None
+
+    @cached_property
+    def cases(self) -> int:
+        return self.rows if self.frequencies is None else round(self.frequencies.sum())
 
     @property
     def width(self) -> int:

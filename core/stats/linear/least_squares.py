@@ -33,7 +33,7 @@ class LeastSquares:
 
     @property
     def df(self) -> int:
-        return self.triangle.matrix.rows - self.rank
+        return self.triangle.matrix.cases - self.rank
 
     @cached_property
     def _in_basis(self) -> Floats:

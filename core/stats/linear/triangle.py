@@ -8,7 +8,7 @@ import numpy as np
 import scipy.linalg
 
 from core.arrays import Floats, Ints
-from core.stats.linear.blocks import BlockedMatrix, Selection
+from core.stats.linear.blocks import BlockedMatrix, Selection, repeated
 from core.task import Task
 
 # Cross-products square the condition number: below this, ten digits survive.
@@ -22,7 +22,7 @@ _NEW_SHARE, _NEW_SHARE_OF_POWER, _ROUNDING = 1e-7, 1e-11, 1e-14
 
 @dataclass(frozen=True, eq=False)
 class Triangle:
-    """RᵀR = AᵀA, where A is [X y] less `shift`, each row times the root of its weight."""
+    """RᵀR = AᵀA, where A is [X y] less `shift`, each row times the root of its weight and frequency."""
 
     r: Floats
     # Roughly the columns' means, and zero without an intercept. The intercept absorbs it.
@@ -68,6 +68,7 @@ class Triangle:
 def triangle_of(matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: Task) -> Triangle:
     """R of [X y]: by Cholesky where that is safe, or else by blocked QR (TSQR; Demmel and others, 2012)."""
     shift = np.zeros(matrix.width + 1)
+    weights = matrix.frequencies if weights is None else repeated(weights, matrix.frequencies)
     if matrix.intercept:
         some = slice(0, None, max(1, matrix.rows // _ROWS_FOR_SHIFT))
         xt = np.vstack([matrix.block(some)[1:], y[some]])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.stats.linear.blocks import repeated
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.pieces import shifted_pieces
 from core.stats.linear.triangle import Triangle
@@ -22,8 +23,9 @@ def orthonormal_columns(ordinary: LeastSquares, y: Floats, task: Task) -> Floats
 def criterion_offset(ordinary: LeastSquares, weights: Floats | None, reml: bool) -> float:
     """What turns the criterion of those columns into that of X and y as they were."""
     volume = -2 * np.log(np.abs(np.diag(ordinary.inverse[ordinary.kept]))).sum()
-    df = ordinary.df if reml else ordinary.triangle.matrix.rows
-    return float(reml * volume + 2 * df * np.log(ordinary.sigma) - (0 if weights is None else np.log(weights).sum()))
+    matrix = ordinary.triangle.matrix
+    log_weights = 0 if weights is None else repeated(np.log(weights), matrix.frequencies).sum()
+    return float(reml * volume + 2 * (ordinary.df if reml else matrix.cases) * np.log(ordinary.sigma) - log_weights)
 
 
 def hypothesis(triangle: Triangle, tested: Ints, beyond: Ints, task: Task) -> tuple[Floats, Ints]:

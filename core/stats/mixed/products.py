@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from core.arrays import Floats, Ints
+from core.stats.linear.blocks import repeated
 from core.stats.mixed.crossing import Crossing
 from core.task import Task
 
@@ -46,10 +47,11 @@ class Grouping:
         cells = ((self.zt * root_weights).T.ravel(), columns.ravel(), np.arange(0, columns.size + 1, self.width))
         return sparse.csr_array(cells, shape=(len(self.codes), self.size))
 
-    def share_of(self, residuals: Floats) -> float:
+    def share_of(self, residuals: Floats, frequencies: Floats | None) -> float:
         """Roughly how much of their variance, which is one, lies between the groups."""
-        between = np.sum(np.bincount(self.codes, residuals) ** 2 / np.bincount(self.codes))
-        return float(between - self.count) / (len(residuals) - self.count)
+        sizes = np.bincount(self.codes, frequencies)
+        between = np.sum(np.bincount(self.codes, repeated(residuals, frequencies)) ** 2 / sizes)
+        return float((between - self.count) / (sizes.sum() - self.count))
 
     def within(self, outer: "Grouping") -> Ints | None:
         """For each group, the one of `outer` that holds all its rows. None unless it is nested."""

@@ -1,7 +1,7 @@
 """A fitted mixed model: its coefficients, each group's BLUPs, and the error of a prediction."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,12 +22,24 @@ class Solution:
 
     @classmethod
     def fit(
-        cls, groupings: Sequence[Grouping], columns: Floats, weights: Floats | None, reml: bool, task: Task
+        cls,
+        groupings: Sequence[Grouping],
+        columns: Floats,
+        weights: Floats | None,
+        reml: bool,
+        task: Task,
+        frequencies: Floats | None = None,
     ) -> "Solution":
-        """`columns` is [X y], best with X orthonormal and y its least-squares residual, since that loses no digits."""
-        shares = np.clip([each.share_of(columns[:, -1]) for each in groupings], 0.01, 1)
+        """
+        `columns` is [X y], best with X orthonormal and y its least-squares residual, since that loses no digits.
+        `weights` include any `frequencies`.
+        """
+        shares = np.clip([each.share_of(columns[:, -1], frequencies) for each in groupings], 0.01, 1)
         guesses = np.sqrt(shares / max(1 - shares.sum(), 0.1))
-        search = Search(products_of(groupings, columns, weights, task), reml, guesses, task)
+        products = products_of(groupings, columns, weights, task)
+        if frequencies is not None:
+            products = replace(products, rows=round(frequencies.sum()))
+        search = Search(products, reml, guesses, task)
         best, curvature, converged = search.minimum()
         return cls(best, Satterthwaite.of(best, curvature), converged)
 

@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats
+from core.stats.linear.blocks import repeated
 from core.stats.survival.risk_sets import RiskSets
+from core.stats.survival.ties import Ties
 
 _CELLS_A_BLOCK = 2**17
 
@@ -20,19 +22,19 @@ class Hazards:
     """
 
     linear: Floats
-    # Of each row: exp(`linear`).
+    # Of each row: exp(`linear`), times its frequency.
     risks: Floats
     # Of each set: the sums of risk times x, over its rows and over its events.
     at_risk: Floats
     dying: Floats
-    # Of each term, in the order of the sets; and where each set's start.
+    # Of each term, in the order of the sets.
     increments: Floats
-    gone: Floats
-    starts: Ints
+    ties: Ties
 
     def total(self, of_gone: int, of_increment: int) -> Floats:
         """For each set, the sum over its terms of these powers."""
-        return np.add.reduceat(self.gone**of_gone * self.increments**of_increment, self.starts)
+        terms = self.ties.weights * self.ties.gone**of_gone * self.increments**of_increment
+        return np.add.reduceat(terms, self.ties.starts)
 
     def means(self, of_gone: int, of_increment: int) -> Floats:
         """As `total`, with each term times its mean of x."""
@@ -45,12 +47,23 @@ class PartialLikelihood:
     # Rows × columns, a constant first.
     x: Floats
     sets: RiskSets
+    # Whether the sets' frequencies are a sample's weights, and not numbers of cases that are tied with each other.
+    sampled: bool = False
 
     @cached_property
-    def _terms(self) -> tuple[Floats, Ints]:
-        deaths = self.sets.deaths
-        starts = np.cumsum(deaths) - deaths
-        return (np.arange(deaths.sum()) - starts.repeat(deaths)) / deaths.repeat(deaths), starts
+    def _ties(self) -> Ties:
+        sets = self.sets
+        if sets.frequencies is None:
+            return Ties.of(sets.deaths)
+        return (
+            Ties.of(np.bincount(sets.event_sets), sets.deaths)
+            if self.sampled
+            else Ties.of_cases(sets.deaths.astype(int))
+        )
+
+    @cached_property
+    def _events(self) -> Floats:
+        return repeated(self.sets.events.astype(float), self.sets.frequencies)
 
     @cached_property
     def _dying(self) -> sparse.csr_array:
@@ -60,15 +73,18 @@ class PartialLikelihood:
 
     @cached_property
     def _event_totals(self) -> Floats:
-        return self._dying @ self.x
+        return self._over_events(self._events)
+
+    def _over_events(self, weights: Floats) -> Floats:
+        events = self._dying
+        return sparse.csr_array((weights[events.indices], events.indices, events.indptr), events.shape) @ self.x
 
     def hazards(self, values: Floats) -> Hazards:
-        linear, deaths, events = self.x @ np.append(0, values), self.sets.deaths, self._dying
-        risks, (gone, starts) = np.exp(linear), self._terms
-        at_risk = self.sets.over_rows(self.x, risks)
-        dying = sparse.csr_array((risks[events.indices], events.indices, events.indptr), events.shape) @ self.x
-        increments = 1 / (at_risk[:, 0].repeat(deaths) - gone * dying[:, 0].repeat(deaths))
-        return Hazards(linear, risks, at_risk[:, 1:], dying[:, 1:], increments, gone, starts)
+        linear, ties = self.x @ np.append(0, values), self._ties
+        risks = repeated(np.exp(linear), self.sets.frequencies)
+        at_risk, dying = self.sets.over_rows(self.x, risks), self._over_events(risks)
+        increments = 1 / (at_risk[:, 0].repeat(ties.sizes) - ties.gone * dying[:, 0].repeat(ties.sizes))
+        return Hazards(linear, risks, at_risk[:, 1:], dying[:, 1:], increments, ties)
 
     def _exposure(self, totals: Floats, tied: Floats) -> Floats:
         """For each row, the sum of the `totals` of its sets, less the `tied` part of that in which it has its event."""
@@ -85,7 +101,7 @@ class PartialLikelihood:
 
     def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:
         found = self.hazards(values)
-        log_likelihood = float(found.linear @ self.sets.events + np.log(found.increments).sum())
+        log_likelihood = float(found.linear @ self._events + np.sum(found.ties.weights * np.log(found.increments)))
         return log_likelihood, *self._weighted(found, np.ones(len(self.sets.times)))
 
     def varying_derivatives(self, values: Floats, g: Floats) -> tuple[Floats, Floats]:
@@ -95,8 +111,9 @@ class PartialLikelihood:
         return np.append(0 * score, tilted), np.block([[own, across], [across, other]])
 
     def residuals(self, values: Floats) -> Floats:
-        """Martingale residuals: a row's events, less those expected of it."""
-        return self.sets.events - self._expected(self.hazards(values))
+        """Martingale residuals: a case's events, less those expected of it."""
+        expected, times = self._expected(self.hazards(values)), self.sets.frequencies
+        return self.sets.events - (expected if times is None else expected / times)
 
     def schoenfeld(self, values: Floats) -> Floats:
         """Events × columns, in the order of the rows."""
@@ -104,12 +121,12 @@ class PartialLikelihood:
         return self.x[self.sets.events, 1:] - means[self.sets.event_sets]
 
     def scores(self, values: Floats) -> Floats:
-        """Score residuals: rows × columns."""
+        """Score residuals, of all of a row's cases: rows × columns."""
         found = self.hazards(values)
         scores = self._exposure(found.means(0, 1), found.means(1, 1))
         scores *= found.risks[:, None]
         scores -= self.x[:, 1:] * self._expected(found)[:, None]
-        scores[self.sets.events] += self.schoenfeld(values)
+        scores[self.sets.events] += self.schoenfeld(values) * self._events[self.sets.events, None]
         return scores
 
     def baseline(self, values: Floats, stratum: int, until: float) -> tuple[float, float, Floats]:

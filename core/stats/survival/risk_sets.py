@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Array, Bools, Floats, Ints
+from core.stats.linear.blocks import repeated
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +22,13 @@ class RiskSets:
     first: Ints
     end: Ints
     events: Bools
+    # How many times each row counts.
+    frequencies: Floats | None = None
 
     @classmethod
-    def of(cls, start: Floats | None, stop: Floats, events: Bools, strata: Ints) -> "RiskSets":
+    def of(
+        cls, start: Floats | None, stop: Floats, events: Bools, strata: Ints, frequencies: Floats | None = None
+    ) -> "RiskSets":
         """A row is at risk after `start`, up to and including `stop`. `strata` count from 0."""
         moments = np.unique(stop[events])
         base = strata.astype(np.int64) * (len(moments) + 1)
@@ -32,15 +37,16 @@ class RiskSets:
         entering = base if start is None else base + np.searchsorted(moments, start, "right")
         bounds = np.searchsorted(keys, np.arange(strata.max() + 2) * (len(moments) + 1))
         first, end = (np.searchsorted(keys, each, "right") for each in (entering, leaving))
-        return cls(moments[keys % (len(moments) + 1) - 1], bounds, first, end, events)
+        return cls(moments[keys % (len(moments) + 1) - 1], bounds, first, end, events, frequencies)
 
     @cached_property
     def event_sets(self) -> Ints:
         return self.end[self.events] - 1
 
     @cached_property
-    def deaths(self) -> Ints:
-        return np.bincount(self.event_sets, minlength=len(self.times))
+    def deaths(self) -> Array:
+        weights = None if self.frequencies is None else self.frequencies[self.events]
+        return np.bincount(self.event_sets, weights, len(self.times))
 
     @cached_property
     def _steps(self) -> sparse.csr_array:
@@ -76,7 +82,7 @@ class RiskSets:
     def kaplan_meier(self) -> Floats:
         """Just after each time. For a single stratum."""
         everyone = np.ones(len(self.end))
-        return np.cumprod(1 - self.deaths / self.over_rows(everyone, everyone))
+        return np.cumprod(1 - self.deaths / self.over_rows(everyone, repeated(everyone, self.frequencies)))
 
     def concordance(self, risk: Floats) -> float:
         """Harrell's C: of the pairs of an event and a row that outlasted it, the share where it had more risk."""
@@ -84,27 +90,31 @@ class RiskSets:
         late = np.flatnonzero(self.first > 0)
         # Going back in time, a row joins as it leaves and goes as it enters. An event looks at those then present.
         when = np.concatenate([2 * self.end - self.events, 2 * self.first[late], 2 * self.event_sets + 1.5])
-        joins = np.repeat(np.array([1, -1, 0], np.int32), [len(risk), len(late), len(self.event_sets)])
-        order = np.argsort(-when)
-        lower, tied, pairs = _lower_before(
-            np.concatenate([ranks, ranks[late], ranks[self.events]])[order], joins[order]
+        times = np.ones(len(risk), np.int32) if self.frequencies is None else self.frequencies
+        joins, asks = np.zeros((2, len(when)), times.dtype)
+        joins[: len(risk) + len(late)], asks[len(risk) + len(late) :] = (
+            np.append(times, -times[late]),
+            times[self.events],
         )
+        order = np.argsort(-when)
+        ranks = np.concatenate([ranks, ranks[late], ranks[self.events]])
+        lower, tied, pairs = _lower_before(ranks[order], joins[order], asks[order])
         return (lower + tied / 2) / pairs if pairs else np.nan
 
 
-def _lower_before(ranks: Ints, joins: Ints) -> tuple[int, int, int]:
-    """Totals, over the items with no join, of the earlier items' joins: those of lower rank, of equal rank, and all."""
+def _lower_before(ranks: Ints, joins: Array, asks: Array) -> tuple[float, float, float]:
+    """Totals, over the items that ask, of the earlier items' joins: those of lower rank, of equal rank, and all."""
 
-    def before(counted: Ints, groups: Ints) -> Ints:
+    def before(counted: Array, groups: Ints) -> Array:
         """Within each run of equal `groups`."""
         sums, starts = np.cumsum(counted) - counted, np.flatnonzero(np.diff(groups, prepend=-1))
         return sums - np.repeat(sums[starts], np.diff(starts, append=len(groups)))
 
-    lower, pairs, ranks = 0, int(np.cumsum(joins)[joins == 0].sum()), ranks.astype(np.int32)
+    lower, pairs, ranks = 0.0, float(np.cumsum(joins) @ asks), ranks.astype(np.int32)
     # A wavelet tree: splitting by one bit after another keeps items that agree on the higher bits together, in order.
     for bit in reversed(range(int(ranks.max()).bit_length())):
         high = (ranks >> bit & 1).astype(bool)
-        lower += int(before(joins * ~high, ranks >> bit + 1) @ (high & (joins == 0)))
+        lower += float(before(joins * ~high, ranks >> bit + 1) @ (asks * high))
         order = np.argsort(high, kind="stable")
-        ranks, joins = ranks[order], joins[order]
-    return lower, int(before(joins, ranks) @ (joins == 0)), pairs
+        ranks, joins, asks = ranks[order], joins[order], asks[order]
+    return lower, float(before(joins, ranks) @ asks), pairs
