@@ -139,6 +139,11 @@ class Model(ABC):
         return ()
 
     @property
+    def trials(self) -> Column | None:
+        """What each row's successes are out of. Where failures were given, it is no column of the table."""
+        return None
+
+    @property
     def case_counts(self) -> Floats | None:
         """In a table of counts, how many cases each row used stands for."""
         return None

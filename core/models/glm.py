@@ -99,7 +99,7 @@ class GlmFit(LikelihoodFit[SpecT], Regression):
     @cached_property
     def single_trials(self) -> bool:
         """Whether each row is one yes or no."""
-        return self.of_chances and not self.options.trials and np.array_equal(y := self.model.seen.y, np.rint(y))
+        return self.of_chances and not self.options.out_of and np.array_equal(y := self.model.seen.y, np.rint(y))
 
     def response(self, linear: Floats) -> Floats:
         return self.model.link.back(linear)

@@ -8,11 +8,12 @@ from typing import Generic, Self
 import numpy as np
 
 from core.arrays import Floats
+from core.data.column import Column
 from core.design.design import Design
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.base import Likelihood, Model
-from core.models.outcome import SpecT
+from core.models.outcome import SpecT, trials_of
 from core.models.scale import LinkScale
 from core.options.terms import Term
 from core.stats.estimates import Coefficients
@@ -39,6 +40,10 @@ class LikelihoodFit(Model, Generic[SpecT]):
     @property
     def weight_columns(self) -> tuple[str, ...]:
         return tuple(filter(None, [self.options.weights, self.options.trials]))
+
+    @property
+    def trials(self) -> Column | None:
+        return trials_of(self.design.data, self.options)
 
     @property
     @abstractmethod

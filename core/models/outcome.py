@@ -32,6 +32,10 @@ class GlmSpec(Protocol):
     @property
     def trials(self) -> str | None: ...
     @property
+    def failures(self) -> str | None: ...
+    @property
+    def out_of(self) -> str | None: ...
+    @property
     def exposure(self) -> str | None: ...
     @property
     def weights(self) -> str | None: ...
@@ -73,6 +77,13 @@ def indicator(column: Column, code: int) -> Column:
     return Column(name, Kind.NUMBER, np.where(column.blank, np.nan, column.values == code))
 
 
+def trials_of(data: Dataset, options: GlmSpec) -> Column | None:
+    if not options.failures:
+        return data[options.trials] if options.trials else None
+    successes, failures = data[options.outcome or ""], data[options.failures]
+    return Column(f"{successes.noun} + {failures.noun}", Kind.NUMBER, successes.values + failures.values)
+
+
 def outcome_of(data: Dataset, rows: Ints, options: GlmSpec, family: Family) -> Outcome:
     variable = Variable.of(data[options.outcome or ""], rows)
     column, y, weights = variable.column, variable.values, prior_weights(data, rows, options.weights)
@@ -81,8 +92,12 @@ def outcome_of(data: Dataset, rows: Ints, options: GlmSpec, family: Family) -> O
         if faulty.any():
             raise UserError(f"{words.quoted(name)} is {fault} in {data.name_rows(rows[faulty])}. {way_out}")
 
-    if variable.is_category and (not family.of_chances or options.trials):
-        way_out = "Empty “Trials”" if options.trials else "Choose the binomial or the multinomial family"
+    if variable.is_category and (not family.of_chances or options.out_of):
+        way_out = (
+            f"Empty “{'Trials' if options.trials else 'Failures'}”"
+            if options.out_of
+            else "Choose the binomial or the multinomial family"
+        )
         raise UserError(
             f"{words.quoted(column.name)} holds categories, not counts or amounts. {way_out}, or choose a column of "
             "numbers."
@@ -97,11 +112,11 @@ def outcome_of(data: Dataset, rows: Ints, options: GlmSpec, family: Family) -> O
         refuse(y == 0, "zero", f"{cannot} choose quasi-Poisson, which allows zeros.")
     if family.distribution.discrete and not family.quasi:
         # As in R, a share whose weight is its number of trials is a count too.
-        counted = y * weights if family.of_chances and not options.trials and np.any(y % 1) else y
+        counted = y * weights if family.of_chances and not options.out_of and np.any(y % 1) else y
         other = "quasi-binomial" if family.of_chances else "quasi-Poisson or gamma"
         refuse(_fractional(counted), "not a whole number", f"{cannot} choose {other}.")
 
-    name = options.trials or options.exposure
+    name = options.out_of or options.exposure
     if name is None:
         refuse_constant_outcome(variable)
         if not family.of_chances:
@@ -119,9 +134,11 @@ def outcome_of(data: Dataset, rows: Ints, options: GlmSpec, family: Family) -> O
             )
         return yes_or_no(variable, options.event, weights)
 
-    sizes = Variable.of(data[name], rows)
+    if options.failures:
+        refuse(data[name].values[rows] < 0, "negative", "Correct the data, or exclude such rows.", name)
+    sizes = Variable.of(data[name] if (trials := trials_of(data, options)) is None else trials, rows)
     refuse_extreme(sizes)
-    refuse(sizes.values <= 0, "zero or negative", "Correct the data, or exclude such rows.", name)
+    refuse(sizes.values <= 0, "zero or negative", "Correct the data, or exclude such rows.", sizes.name)
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = np.where(sizes.column.values > 0, column.values / sizes.column.values, np.nan)
     if not y.any():
@@ -140,12 +157,17 @@ def outcome_of(data: Dataset, rows: Ints, options: GlmSpec, family: Family) -> O
     )
     if np.all(y == sizes.values):
         raise UserError(
-            f"{words.quoted(column.name)} equals {words.quoted(name)} in every row used, so "
+            f"{words.quoted(column.name)} equals {words.quoted(sizes.name)} in every row used, so "
             "there is nothing to explain."
         )
     share = Column(f"{column.noun} as a share of {sizes.column.noun}", Kind.NUMBER, ratios)
     seen = Observed(ratios[rows], weights * sizes.values, sizes.values)
-    return Outcome(share, seen, f"of counting as {words.quoted(column.noun)}", (column.noun, f"Not {column.noun}"))
+    return Outcome(
+        share,
+        seen,
+        f"of counting as {words.quoted(column.noun)}",
+        (column.noun, data[name].noun if options.failures else f"Not {column.noun}"),
+    )
 
 
 def _fractional(values: Floats) -> Bools:

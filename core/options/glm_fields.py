@@ -24,7 +24,7 @@ class OutcomeLevelField(LevelField):
             return ()
         if column.kind is Kind.CATEGORY:
             return column.levels
-        return ("0", "1") if options.family == "binomial" and not getattr(options, "trials", None) else ()
+        return ("0", "1") if options.family == "binomial" and not getattr(options, "out_of", None) else ()
 
     def wanted(self, options: Any, levels: tuple[str, ...]) -> bool:
         """With no family chosen, the number of levels decides between an event and a baseline."""

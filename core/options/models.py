@@ -7,7 +7,7 @@ from core.options.base import Options
 
 # Beside the terms, the options that make it another model. The rest only change what is told of one.
 _DEFINING = (
-    *("outcome", "outcomes", "log", "family", "link", "event", "trials", "exposure", "random", "weights"),
+    *("outcome", "outcomes", "log", "family", "link", "event", "trials", "failures", "exposure", "random", "weights"),
     *("status", "start", "strata"),
     *("intercept", "robust", "firth", "method", "mix", "penalty", "step", "components", "choose"),
 )

@@ -26,6 +26,7 @@ def methods(given: Settings) -> Iterator[str]:
         yield f"The event modelled was “{given['event'] or glm.observed.labels[0]}”."
     yield from given.said(
         trials="The outcome was counted out of {}.",
+        failures="The outcome counted successes, and {} the failures.",
         exposure="Counts were modelled as rates per unit of {}.",
         baseline="The baseline category was “{}”.",
     )

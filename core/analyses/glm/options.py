@@ -75,6 +75,17 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
             applies=_for_chances,
         ),
     ] = None
+    failures: Annotated[
+        str | None,
+        ColumnField(
+            "Failures",
+            "In place of trials: the number of tries in each row that did not succeed, such as controls beside cases.",
+            NUMBERS,
+            fewest=0,
+            section=_SIZES,
+            applies=_for_chances,
+        ),
+    ] = None
     exposure: Annotated[
         str | None,
         ColumnField(
@@ -171,6 +182,11 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
     coding: Coding = "treatment"
     predict: Annotated[tuple[Case, ...], ExposureCasesField(_CASES.label, _CASES.help, section=_CASES.section)] = ()
     compare_with: SmallerModel = None
+
+    @property
+    def out_of(self) -> str | None:
+        """The column that makes the outcome a count of successes."""
+        return self.trials or self.failures
 
     @property
     def has_means(self) -> bool:

@@ -76,7 +76,7 @@ class _Lines:
         if outcome.is_category:
             levels = {outcome.name: [outcome.column.levels[code] for code in outcome.model_codes]}
             self.event = "" if self.several else string(options.event or levels[outcome.name][-1])
-        others = [outcome.name, *filter(None, [options.trials, options.exposure])]
+        others = [outcome.name, *filter(None, [options.out_of, options.exposure])]
         self.code = ModelCode(design, others, levels, options.weights)
         self.redundant = self.code.is_redundant(task)
         self.link = "" if self.several else FAMILIES[options.family or ""].link(options.link).key
@@ -86,7 +86,9 @@ class _Lines:
     def fitting(self) -> Fitting:
         y = r_column(r_stand_in(self.outcome))
         # Not within the formula, which emmeans takes apart as text.
-        event = [f"{y} <- as.numeric({y} == {self.event})"] * bool(self.event and not self.options.trials)
+        event = [f"{y} <- as.numeric({y} == {self.event})"] * bool(self.event and not self.options.out_of)
+        if self.options.failures:
+            event.append(f"data <- data[{y} + {r_column(r_stand_in(self.options.failures))} > 0, , drop = FALSE]")
         r = (*self.code.frame().r, *event)
         lacks = self._python_lacks()
         setup = Script(r, (f"# statsmodels {lacks}: the R script gives it.",) if lacks else self._python_setup())
@@ -143,8 +145,8 @@ class _Lines:
 
     def _r_fit(self, terms: Terms | None = None) -> str:
         options, left = self.options, r_variable(self.outcome)
-        if options.trials:
-            left = f"cbind({left}, {r_variable(options.trials)} - {left})"
+        if options.out_of:
+            left = f"cbind({left}, {r_variable(options.out_of)}{f' - {left}' * bool(options.trials)})"
         offset = f" + offset(log({r_variable(options.exposure)}))" if options.exposure else ""
         given = f"{self.code.r_formula(left, terms, offset)}, data = data"
         given += f", weights = {r_variable(options.weights)}" if options.weights else ""
@@ -217,8 +219,11 @@ class _Lines:
     def _python_setup(self) -> tuple[str, ...]:
         options, code = self.options, self.code
         lines, y = [*code.frame().python], code.column(self.outcome)
-        if options.trials:
-            lines.append(f"{y} = {y} / {code.column(options.trials)}")
+        if options.failures:
+            trials = code.column(options.failures)
+            lines += [f"{trials} += {y}  # Now the trials.", f"frame = frame[{trials} > 0].copy()"]
+        if options.out_of:
+            lines.append(f"{y} = {y} / {code.column(options.out_of)}")
         elif self.event or self.several:
             lines.append(f"{y} = {y}.cat.codes" if self.several else f"{y} = ({y} == {self.event}).astype(float)")
         if options.weights and self._repeats_rows:
@@ -269,7 +274,7 @@ class _Lines:
         if options.family == _NEGATIVE_BINOMIAL:
             return f"smf.negativebinomial(formula, frame{exposure}).fit(maxiter=1000, gtol=1e-7, disp=False)"
         link = f"sm.families.links.{_PYTHON_LINKS.get(self.link, self.link.capitalize())}()"
-        precision = " * ".join(column(name) for name in (options.weights, options.trials) if name)
+        precision = " * ".join(column(name) for name in (options.weights, options.out_of) if name)
         given = (
             f"sm.families.{_FAMILIES[options.family or ''][1]}({link}){f', var_weights={precision}' * bool(precision)}"
         )

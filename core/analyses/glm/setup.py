@@ -1,13 +1,14 @@
 """From options to the rows, the design and the family of a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core import words
 from core.analyses.glm.options import GlmOptions
+from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.design.design import Design
 from core.design.model_rows import model_rows
-from core.design.rows import Rows
+from core.design.rows import Rows, left_out
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.families import MULTINOMIAL, proposed
@@ -26,18 +27,21 @@ class GlmSetup:
     @classmethod
     def of(cls, options: GlmOptions, data: Dataset) -> "GlmSetup":
         options, reason = options.in_force(), ""
-        outcome, terms, sizes = (
-            options.outcome or "",
-            distinct(options.terms),
-            [*filter(None, [options.trials, options.exposure])],
-        )
+        outcome, terms = options.outcome or "", distinct(options.terms)
+        if options.trials and options.failures:
+            raise UserError("Trials are successes and failures together, so only one is needed. Empty the other.")
+        if options.failures == outcome:
+            raise UserError(f"{words.quoted(outcome)} is both the outcome and the failures. Choose another column.")
+        sizes = [*filter(None, [options.out_of, options.exposure])]
         if len(sizes) > 1:
             raise UserError(
                 "Trials are for successes and an exposure is for counts, so only one can apply. Empty the other."
             )
         rows = model_rows(data, outcome, terms, options.weights, sizes)
+        if options.failures and not data[outcome].levels:
+            rows = _with_trials(data, rows, data[outcome].values, data[options.failures].values)
         if options.family is None:
-            family, why = proposed(Variable.of(data[outcome], rows.used), bool(options.trials), bool(options.exposure))
+            family, why = proposed(Variable.of(data[outcome], rows.used), bool(options.out_of), bool(options.exposure))
             if options.event is not None and family == MULTINOMIAL:
                 family, why = "binomial", "has one category chosen as the event"
             # The inverse link is R's for a gamma, but the log is the one that reads in percentages.
@@ -46,7 +50,7 @@ class GlmSetup:
                 options.changed(family=family, link=link).in_force(),
                 f", chosen because {words.quoted(outcome)} {why}",
             )
-            if sizes and not (options.trials or options.exposure):
+            if sizes and not (options.out_of or options.exposure):
                 raise UserError(
                     f"An exposure needs an outcome that is a count, but {words.quoted(outcome)} "
                     f"{why}. Empty “Exposure”."
@@ -54,3 +58,12 @@ class GlmSetup:
         return cls(
             options, rows, Design(data, rows.used, terms, options.intercept, options.coding, options.references), reason
         )
+
+
+def _with_trials(data: Dataset, rows: Rows, successes: Floats, failures: Floats) -> Rows:
+    """A table of cases and controls often has cells with neither."""
+    empty = (successes[rows.used] == 0) & (failures[rows.used] == 0)
+    if empty.all() or not empty.any():
+        return rows
+    notice = left_out(data, rows.used[empty], "for having neither successes nor failures")
+    return replace(rows, used=rows.used[~empty], notices=(*rows.notices, notice))
