@@ -10,23 +10,23 @@ from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
 from core.errors import UserError
 from core.plots.shown import LEVEL_WIDTH, Cells, Shown, parts, tip
-from core.plots.ticks import round_step
+from core.plots.ticks import clock_step, round_step
 from core.results.plot import Axis, Bars, Members, PlotSpec
+from core.stats.weighted import Weighted
 
 MOST_BINS = 2000
-COUNT = Axis("Count", whole=True)
 _MOSAIC_GAP = 0.015
 
 
-def bin_edges(column: Column, values: Floats, width: float | None = None) -> Floats:
+def bin_edges(column: Column, sample: Weighted, width: float | None = None) -> Floats:
     """Multiples of the width. Unless given, it is a round number near Freedman and Diaconis's."""
+    values = sample.values
     low, high = float(values.min()), float(values.max())
     whole = bool(np.all(values == np.rint(values)))
     if width is None:
-        spread = float(np.subtract(*np.quantile(values, [0.75, 0.25])))
-        sturges = (high - low) / (math.log2(len(values)) + 1)
-        wanted = max(min(2 * spread / len(values) ** (1 / 3) or sturges, sturges), (high - low) / 80)
-        width = round_step(max(0.7 * wanted, 1e-12 * abs(high), float(whole)) or 1)
+        sturges = (high - low) / (math.log2(sample.n) + 1)
+        wanted = max(min(2 * sample.interquartile_range / sample.n ** (1 / 3) or sturges, sturges), (high - low) / 80)
+        width = (clock_step if column.clock else round_step)(max(0.7 * wanted, 1e-12 * abs(high), float(whole)) or 1)
     if (high - low) / width > MOST_BINS or width < 1e-13 * max(abs(low), abs(high)):
         raise UserError(
             f"A bin width of {words.number(width)} is too narrow for {words.quoted(column.name)}: there can be at "
@@ -43,7 +43,7 @@ def bins_of(values: Floats, edges: Floats) -> Ints:
     return np.clip((values - edges[0]) / (edges[1] - edges[0]) + 1e-7, 0, len(edges) - 2).astype(np.intp)
 
 
-def _tallied(codes: Ints, weights: Floats | None = None) -> tuple[Ints, Floats, Ints]:
+def _tallied(codes: Ints, weights: Floats | None) -> tuple[Ints, Floats, Ints]:
     """The codes that occur, how often each does, and each row's place among them."""
     occurs = np.bincount(codes) > 0
     return np.flatnonzero(occurs), np.bincount(codes, weights)[occurs].astype(float), (np.cumsum(occurs) - 1)[codes]
@@ -55,18 +55,22 @@ def _stacked(stacks: Ints, heights: Floats) -> Floats:
     return below - below[np.searchsorted(stacks, stacks)]
 
 
-def _rows(count: float) -> str:
-    return f"Count: {words.number(count, 6)}"
+def count_axis(shown: Shown) -> Axis:
+    return Axis("Weighted count") if shown.is_sampled else Axis("Count", whole=True)
+
+
+def _counted(shown: Shown, count: float) -> str:
+    return f"{count_axis(shown).label}: {words.number(count, 6)}"
 
 
 def histogram(shown: Shown, name: str, colour: str | None = None, width: float | None = None) -> PlotSpec:
     column, colours = shown.data[name], shown.levels(colour)
-    edges = bin_edges(column, shown.whole.values(name), width)
-    present, counts, marks = _tallied(bins_of(shown.values(name), edges) * len(colours) + colours.codes)
+    edges = bin_edges(column, shown.whole.weighted(name), width)
+    present, counts, marks = _tallied(bins_of(shown.values(name), edges) * len(colours) + colours.codes, shown.weights)
     bins, groups = np.divmod(present, len(colours))
     bottom, ends = _stacked(bins, counts), [column.spoken(edge) for edge in edges]
     tips = tuple(
-        tip(f"{ends[i]} to under {ends[i + 1]}", colours.names[group], _rows(count))
+        tip(f"{ends[i]} to under {ends[i + 1]}", colours.names[group], _counted(shown, count))
         for i, group, count in zip(bins, groups, counts, strict=True)
     )
     bars = Bars(
@@ -78,13 +82,13 @@ def histogram(shown: Shown, name: str, colour: str | None = None, width: float |
         groups=groups if colour else None,
         tips=tips,
     )
-    return shown.spec(shown.axis(name), COUNT, [bars], colour, "The colours are stacked." if colour else "")
+    return shown.spec(shown.axis(name), count_axis(shown), [bars], colour, "The colours are stacked." if colour else "")
 
 
 def count_bars(shown: Shown, name: str, colour: str | None = None, lying: bool = False) -> PlotSpec:
     """A bar for each level."""
     cells = Cells.of(shown, name, colour)
-    present, counts, marks = _tallied(cells.codes)
+    present, counts, marks = _tallied(cells.codes, shown.weights)
     middle = cells.position(present)
     across, along = (middle - cells.width / 2, middle + cells.width / 2), (0 * counts, counts)
     (left, right), (bottom, top) = (along, across) if lying else (across, along)
@@ -96,20 +100,20 @@ def count_bars(shown: Shown, name: str, colour: str | None = None, lying: bool =
         lying=lying,
         members=Members(shown.rows, marks),
         groups=cells.group(present),
-        tips=tuple(tip(cells.name(code), _rows(count)) for code, count in zip(present, counts, strict=True)),
+        tips=tuple(tip(cells.name(code), _counted(shown, count)) for code, count in zip(present, counts, strict=True)),
     )
-    levels = cells.along.axis(inverted=lying)
-    return shown.spec(*((COUNT, levels) if lying else (levels, COUNT)), [bars], colour)
+    levels, count = cells.along.axis(inverted=lying), count_axis(shown)
+    return shown.spec(*((count, levels) if lying else (levels, count)), [bars], colour)
 
 
 def mean_bars(shown: Shown, name: str, by: str | None, colour: str | None = None) -> Bars:
     """From zero to each group's mean."""
-    cells, values = Cells.of(shown, by, colour), shown.values(name)
-    present, counts, marks = _tallied(cells.codes)
-    means, middle = np.array([values[own].mean() for _, own in parts(marks)]), cells.position(present)
+    cells, sample = Cells.of(shown, by, colour), shown.weighted(name)
+    present, counts, marks = _tallied(cells.codes, sample.weights)
+    means, middle = np.array([sample.take(own).mean for _, own in parts(marks)]), cells.position(present)
     half = cells.width * (LEVEL_WIDTH if cells.side_by_side == 1 else 1) / 2
     tips = tuple(
-        tip(cells.name(code), f"Mean: {shown.data[name].spoken(mean)}", _rows(count))
+        tip(cells.name(code), f"Mean: {shown.data[name].spoken(mean)}", _counted(shown, count))
         for code, mean, count in zip(present, means, counts, strict=True)
     )
     members = Members(shown.rows, marks)
@@ -119,7 +123,10 @@ def mean_bars(shown: Shown, name: str, by: str | None, colour: str | None = None
 def mosaic(shown: Shown, across: str, up: str, weights: str | None = None) -> PlotSpec:
     """A column for each level of `across`, as wide as its share, split by `up`."""
     cells = Cells.of(shown, across, up)
-    present, counts, marks = _tallied(cells.codes, shown.values(weights) if weights else None)
+    each = shown.weights
+    if weights:
+        each = shown.values(weights) * (1 if each is None else each)
+    present, counts, marks = _tallied(cells.codes, each)
     columns, groups = np.divmod(present, len(cells.colours))
     totals = np.bincount(columns, counts, len(cells.along))
     gap = min(_MOSAIC_GAP, 0.2 / len(totals))
@@ -128,7 +135,7 @@ def mosaic(shown: Shown, across: str, up: str, weights: str | None = None) -> Pl
     shares = counts / np.where(totals > 0, totals, 1)[columns]
     bottom = 100 * _stacked(columns, shares)
     tips = tuple(
-        tip(cells.name(code), _rows(count), f"{words.percent(share)} of {cells.along.names[column]}")
+        tip(cells.name(code), _counted(shown, count), f"{words.percent(share)} of {cells.along.names[column]}")
         for code, column, count, share in zip(present, columns, counts, shares, strict=True)
     )
     bars = Bars(
@@ -136,11 +143,11 @@ def mosaic(shown: Shown, across: str, up: str, weights: str | None = None) -> Pl
         (left + widths)[columns],
         bottom,
         bottom + 100 * shares,
-        texts=tuple(words.number(count, 6) for count in counts),
+        texts=tuple(words.number(count, 3 if shown.is_sampled else 6) for count in counts),
         members=Members(shown.rows, marks),
         groups=groups,
         tips=tips,
     )
     x = replace(cells.along.axis(), places=tuple((left + widths / 2).tolist()), limits=(0, 1))
-    caption = "Areas are in proportion to the counts."
+    caption = f"Areas are in proportion to the {'weighted ' * shown.is_sampled}counts."
     return shown.spec(x, Axis(f"{cells.colours.title} (%)", limits=(0, 100)), [bars], up, caption)

@@ -6,12 +6,14 @@ import numpy as np
 from scipy import special
 
 from core import words
+from core.arrays import Ints
 from core.plots.counts import mean_bars
 from core.plots.shown import Cells, Shown, parts, tip
 from core.plots.styled import label_of
 from core.results.plot import Area, Bars, Boxes, Intervals, Labels, Layer, Members, PlotSpec, Points
 from core.stats.sampling import jitter, largest
 from core.stats.smooth import density
+from core.stats.weighted import Weighted
 
 ERROR_BARS = {"ci": "Confidence interval", "se": "Standard error", "sd": "Standard deviation", "none": "None"}
 _NAMED_OUTLIERS = 12
@@ -19,18 +21,19 @@ _NAMED_OUTLIERS = 12
 
 def _boxes(shown: Shown, name: str, cells: Cells, width: float) -> tuple[Boxes, Points, Labels]:
     """Quartiles are R's type 7, and whiskers end at the last value within 1.5 box lengths, as in ggplot2."""
-    values, codes, spoken = shown.values(name), cells.codes, shown.data[name].spoken
+    sample, codes, spoken = shown.weighted(name), cells.codes, shown.data[name].spoken
+    values = sample.values
     marks, beyond = np.empty(len(values), np.intp), np.empty(len(values))
     present, fives, tips = list[int](), [], []
     for code, own in parts(codes):
-        some = values[own]
-        lower, median, upper = np.quantile(some, [0.25, 0.5, 0.75])
+        group = sample.take(own)
+        some, (lower, median, upper) = group.values, group.quantiles([0.25, 0.5, 0.75])
         excess = np.maximum(lower - some, some - upper) - 1.5 * (upper - lower)
         marks[own], beyond[own], inside = len(present), excess, some[excess <= 0]
         present.append(code)
         fives.append((min(inside.min(), lower), lower, median, upper, max(inside.max(), upper)))
         middle = f"Middle half: {spoken(lower)} to {spoken(upper)}"
-        tips.append(tip(cells.name(code), f"Median: {spoken(median)}", middle, words.count(len(own), "row")))
+        tips.append(tip(cells.name(code), f"Median: {spoken(median)}", middle, shown.counted(group.n)))
     known, (low, lower, median, upper, high) = np.array(present), np.array(fives).T
     boxes = Boxes(cells.position(known), low, lower, median, upper, high, width)
     far = np.flatnonzero(beyond > 0)
@@ -58,11 +61,11 @@ def violin_plot(
     kernel: str = "gaussian",
     bandwidth: float | None = None,
 ) -> PlotSpec:
-    cells, values = Cells.of(shown, by, colour), shown.values(name)
+    cells, sample = Cells.of(shown, by, colour), shown.weighted(name)
     curves = [
-        (code, own, *density(values[own], kernel, bandwidth, trimmed=True))
+        (code, own, *density(sample.take(own), kernel, bandwidth, trimmed=True))
         for code, own in parts(cells.codes)
-        if np.ptp(values[own]) > 0
+        if np.ptp(sample.values[own]) > 0
     ]
     widest = max((heights.max() for *_, heights in curves), default=1)
     layers: list[Layer] = []
@@ -86,14 +89,26 @@ def dots(shown: Shown, name: str, by: str | None = None, colour: str | None = No
     return Points(x, every.values(name), every.rows, cells.group(cells.codes), crossed, faint=faint)
 
 
+def _design_errors(shown: Shown, group: Weighted, own: Ints) -> tuple[float, float]:
+    """The standard error of a subpopulation's mean, and its degrees of freedom."""
+    assert shown.design is not None
+    design = shown.design.take(np.searchsorted(shown.whole.rows, shown.rows[own]))
+    influence = design.weights * (group.values - group.mean) / design.weights.sum()
+    return (np.sqrt(design.covariance(influence[:, None])[0, 0]), design.df) if design.df else (np.nan, np.nan)
+
+
 def _means(shown: Shown, name: str, cells: Cells, bars: str, confidence: float) -> tuple[Intervals, str]:
-    values, groups = shown.values(name), list(parts(cells.codes))
-    counts, means = np.array([(len(own), values[own].mean()) for _, own in groups]).T
-    sd = np.array([values[own].std(ddof=1) if len(own) > 1 else np.nan for _, own in groups])
-    se = sd / np.sqrt(counts)
+    sample = shown.weighted(name)
+    groups = [(code, sample.take(own), own) for code, own in parts(cells.codes)]
+    counts, means, sd = np.array([(group.n, group.mean, group.sd) for _, group, _ in groups]).T
+    se, df = sd / np.sqrt(counts), counts - 1
+    if shown.design and bars in ("ci", "se"):
+        se, df = np.array([_design_errors(shown, group, own) for _, group, own in groups]).T
+    elif shown.is_sampled and bars != "sd":
+        bars = "none"
     reach, caption = {
         "ci": (
-            se * special.stdtrit(counts - 1, (1 + confidence) / 2),
+            se * special.stdtrit(df, (1 + confidence) / 2),
             f"Means with {words.percent(confidence, 6)} confidence intervals.",
         ),
         "se": (se, "Means ± one standard error."),
@@ -101,7 +116,7 @@ def _means(shown: Shown, name: str, cells: Cells, bars: str, confidence: float) 
         "none": (np.full(len(sd), np.nan), "Squares mark the means."),
     }[bars]
     return Intervals(
-        cells.position(np.array([code for code, _ in groups])), means, means - reach, means + reach
+        cells.position(np.array([code for code, *_ in groups])), means, means - reach, means + reach
     ), caption
 
 

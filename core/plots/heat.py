@@ -1,15 +1,16 @@
 """Heat maps of two columns: how many rows fall in each cell, or the mean there of a third."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from core import words
 from core.arrays import Ints
-from core.plots.counts import bin_edges, bins_of
+from core.plots.counts import bin_edges, bins_of, count_axis
 from core.plots.shown import Shown, tip
-from core.plots.ticks import round_step
+from core.plots.ticks import clock_step, clock_text, round_step
 from core.results.plot import Axis, ColourScale, HeatMap, Members, PlotSpec, Range
 
 _MOST_BINS = 40
@@ -28,10 +29,12 @@ def _side(shown: Shown, name: str, inverted: bool) -> _Side:
     if not column.is_measured:
         levels = shown.levels(name)
         return _Side(levels.axis(inverted), list(levels.names), levels.codes, (-0.5, len(levels) - 0.5))
-    values = shown.whole.values(name)
+    values = shown.whole.weighted(name)
     edges = bin_edges(column, values)
     if len(edges) > _MOST_BINS:
-        edges = bin_edges(column, values, round_step(float(np.ptp(edges)) / (1.5 * _MOST_BINS)))
+        edges = bin_edges(
+            column, values, (clock_step if column.clock else round_step)(float(np.ptp(edges)) / (1.5 * _MOST_BINS))
+        )
     names = [f"{column.noun}: {column.spoken(a)} to under {column.spoken(b)}" for a, b in pairwise(edges)]
     return _Side(shown.axis(name), names, bins_of(shown.values(name), edges), (edges[0], edges[-1]))
 
@@ -39,11 +42,14 @@ def _side(shown: Shown, name: str, inverted: bool) -> _Side:
 def heat_map(shown: Shown, x: str, y: str, mean_of: str | None = None) -> PlotSpec:
     across, up = _side(shown, x, False), _side(shown, y, True)
     marks, shape = up.codes * len(across.names) + across.codes, (len(up.names), len(across.names))
-    counts = np.bincount(marks, minlength=shape[0] * shape[1])
-    totals = np.bincount(marks, shown.values(mean_of), len(counts)) / counts.clip(1) if mean_of else counts
-    values = np.where(counts > 0, totals, np.nan)
-    title = f"Mean {shown.data[mean_of].title}" if mean_of else "Count"
-    texts = tuple(words.number(value) if count else "" for value, count in zip(values, counts, strict=True))
+    weights = shown.weights
+    counts = np.bincount(marks, weights, shape[0] * shape[1])
+    values, title = np.where(counts > 0, counts, np.nan), count_axis(shown).label
+    if mean_of:
+        values = np.bincount(marks, shown.values(mean_of) * (1 if weights is None else weights), len(counts)) / values
+        title = f"Mean {shown.data[mean_of].title}"
+    written = partial(clock_text, step=1) if mean_of and shown.data[mean_of].clock else words.number
+    texts = tuple(written(value) if count else "" for value, count in zip(values, counts, strict=True))
     names = ((a, b) for b in up.names for a in across.names)
     layer = HeatMap(
         values.reshape(shape),
@@ -52,5 +58,7 @@ def heat_map(shown: Shown, x: str, y: str, mean_of: str | None = None) -> PlotSp
         members=Members(shown.rows, marks),
         tips=tuple(tip(*pair, f"{title}: {text}") for pair, text in zip(names, texts, strict=True)),
     )
-    scale = ColourScale(title, np.nanmin(values), np.nanmax(values))
+    scale = ColourScale(
+        title, np.nanmin(values), np.nanmax(values), clock=shown.data[mean_of].clock if mean_of else None
+    )
     return replace(shown.spec(across.axis, up.axis, [layer]), scale=scale)

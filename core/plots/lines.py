@@ -25,11 +25,11 @@ def _broken(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 def line_plot(shown: Shown, x: str, y: str, colour: str | None = None) -> PlotSpec:
     """Where rows share an x, the line goes through their mean."""
     across, up, lines, notes = shown.values(x), shown.values(y), list[Layer](), {}
+    weights = np.ones(len(up)) if shown.weights is None else shown.weights
     for code, own in parts(shown.levels(colour).codes):
-        times, which, counts = np.unique(across[own], return_inverse=True, return_counts=True)
-        lines.append(
-            line := Line(*_broken(times, np.bincount(which, up[own]) / counts), group=code if colour else None)
-        )
+        times, which = np.unique(across[own], return_inverse=True)
+        means = np.bincount(which, up[own] * weights[own]) / np.bincount(which, weights[own])
+        lines.append(line := Line(*_broken(times, means), group=code if colour else None))
         if len(times) < len(own):
             notes["mean"] = f"The line joins the means of rows with the same {shown.data[x].noun}."
         if len(line.x) > len(times):

@@ -9,6 +9,7 @@ from core import words
 from core.plots.counts import histogram
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
+from core.plots.weighing import weighed
 from core.results.plot import Axis, Bars, Labels, Layer, PlotSpec, range_of
 from core.stats.smooth import correlation_of
 from core.task import Task
@@ -25,7 +26,9 @@ def in_panels(shown: Shown, name: str, plot: Callable[[Shown], PlotSpec], task: 
             first, scale=replace(scales[0], low=min(s.low for s in scales), high=max(s.high for s in scales))
         )
     caption = max((panel.caption for panel in panels), key=len)
-    return replace(first, title="", layers=(), panels=tuple(panels), caption=caption)
+    whole = replace(first, title="", layers=(), panels=tuple(panels), caption=caption)
+    # Again, so that a size means the same in every panel.
+    return weighed(whole, shown.data)
 
 
 def scatter_matrix(shown: Shown, names: Sequence[str], colour: str | None, task: Task) -> PlotSpec:
@@ -47,7 +50,9 @@ def scatter_matrix(shown: Shown, names: Sequence[str], colour: str | None, task:
             assert isinstance(bars, Bars)
             unit = 0.7 * (top - bottom) / bars.top.max()
             layers = [replace(bars, bottom=bottom + bars.bottom * unit, top=bottom + bars.top * unit)]
-        elif np.isfinite(r := correlation_of(values[column][used], values[line][used])):
+        elif np.isfinite(
+            r := correlation_of(values[column][used], values[line][used], shown.weighted(names[0]).counts)
+        ):
             middle = np.array([(left + right) / 2]), np.array([(bottom + top) / 2])
             layers = [Labels(*middle, (f"r = {words.fixed(r, 2)}",), place="centre")]
         panels.append(

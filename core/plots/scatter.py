@@ -7,6 +7,7 @@ import numpy as np
 from core import words
 from core.data.column import Kind
 from core.plots.shown import Shown, parts
+from core.plots.weighing import weighed
 from core.results.plot import Band, ColourScale, Layer, Line, PlotSpec, Points
 from core.stats.smooth import least_squares_line, loess
 
@@ -43,7 +44,10 @@ def scatter_plot(
         column, values = shown.data[shaded], shown.whole.values(shaded)
         points = replace(points, values=every.values(shaded))
         spec = replace(
-            spec, scale=ColourScale(column.title, values.min(), values.max(), dates=column.kind is Kind.DATE)
+            spec,
+            scale=ColourScale(
+                column.title, values.min(), values.max(), dates=column.kind is Kind.DATE, clock=column.clock
+            ),
         )
     if shape:
         shapes = every.levels(shape)
@@ -55,15 +59,21 @@ def scatter_plot(
         spec = replace(spec, size_title=shown.data[size].title, size_legend=names)
     fits = [] if fit == "none" else _fits(shown, x, y, grouped, fit, confidence)
     what = "Least-squares line" if fit == "line" else "Smooth curve (loess)"
-    caption = f"{what} with {words.percent(confidence, 6)} confidence band." if fits else ""
-    return replace(spec, layers=(points, *fits), caption=caption)
+    band = f"with {words.percent(confidence, 6)} confidence band"
+    if shown.is_sampled:
+        band = "under the sampling weights"
+    caption = f"{what} {band}." if fits else ""
+    if any(isinstance(layer, Line) and np.isnan(layer.y).any() for layer in fits):
+        caption += " It breaks where there are no points."
+    return weighed(replace(spec, layers=(points, *fits), caption=caption), shown.data)
 
 
 def _fits(shown: Shown, x: str, y: str, colour: str | None, fit: str, confidence: float) -> list[Layer]:
-    across, up = shown.values(x), shown.values(y)
+    across, up = shown.weighted(x), shown.values(y)
     layers: list[Layer] = []
     for code, own in parts(shown.levels(colour).codes):
-        if curve := (least_squares_line if fit == "line" else loess)(across[own], up[own], confidence):
-            group = code if colour else None
-            layers += [Band(curve.x, curve.low, curve.high, group=group), Line(curve.x, curve.y, group=group)]
+        some, group = across.take(own), code if colour else None
+        if curve := (least_squares_line if fit == "line" else loess)(some.values, up[own], confidence, some.counts):
+            layers += [] if shown.is_sampled else [Band(curve.x, curve.low, curve.high, group=group)]
+            layers.append(Line(curve.x, curve.y, group=group))
     return layers

@@ -11,7 +11,11 @@ from core.data.column import Column, Kind, date_text
 from core.data.dataset import Dataset
 from core.data.kinds import converted
 from core.errors import UserError
+from core.plots.ticks import clock_text
+from core.plots.weighing import weighed, weights_of
 from core.results.plot import Axis, Layer, PlotSpec
+from core.stats.survey import SampleDesign
+from core.stats.weighted import Weighted
 
 MOST_LEVELS = 1000
 # The share of the gap between two levels that one level's marks take up.
@@ -43,6 +47,8 @@ class Shown:
     excluded: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     # For one panel of several, the whole plot, so that all have the same levels and bins.
     parent: "Shown | None" = None
+    # Of the whole plot's rows. Under sampling weights, means get intervals only if this is given.
+    design: SampleDesign | None = None
     _levels: dict[str, Levels] = field(default_factory=dict)
 
     @property
@@ -56,8 +62,23 @@ class Shown:
     def values(self, name: str) -> Floats:
         return self.data[name].values[self.rows]
 
+    @property
+    def weights(self) -> Floats | None:
+        return None if (every := weights_of(self.data)) is None else every[self.rows]
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.data.sampling_weights is not None
+
+    def weighted(self, name: str) -> Weighted:
+        return Weighted(self.values(name), self.weights, self.is_sampled)
+
+    def counted(self, n: float) -> str:
+        """ "12 rows", or under frequency weights "12 cases"."""
+        return words.count(n, "row" if self.data.frequencies is None else "case")
+
     def axis(self, name: str) -> Axis:
-        return Axis(self.data[name].title, dates=self.data[name].kind is Kind.DATE)
+        return axis_of(self.data[name])
 
     def levels(self, name: str | None) -> Levels:
         """Any column serves. With none, all rows share one nameless level."""
@@ -75,7 +96,11 @@ class Shown:
 
     def spec(self, x: Axis, y: Axis, layers: list[Layer], colour: str | None = None, caption: str = "") -> PlotSpec:
         legend = self.levels(colour) if colour else Levels("", (), self.rows[:0])
-        return PlotSpec(x, y, tuple(layers), self.data.row_ids, legend.title, legend.names, caption)
+        return weighed(PlotSpec(x, y, tuple(layers), self.data.row_ids, legend.title, legend.names, caption), self.data)
+
+
+def axis_of(column: Column) -> Axis:
+    return Axis(column.title, dates=column.kind is Kind.DATE, clock=column.clock)
 
 
 def _levels_of(column: Column, rows: Ints) -> Levels:
@@ -89,7 +114,8 @@ def _levels_of(column: Column, rows: Ints) -> Levels:
             f"{words.whole(MOST_LEVELS)} groups apart. Choose another column, or merge its values first."
         )
     if measured:
-        names = [date_text(value) if column.kind is Kind.DATE else f"{value:.15g}" for value in present]
+        written = date_text if column.kind is Kind.DATE else clock_text if column.clock else "{:.15g}".format
+        names = [written(value) for value in present]
         # Numbers that differ only by rounding error, such as 0.3 and 0.1 + 0.2, have one name and are one level.
         merged = {name: place for place, name in enumerate(dict.fromkeys(names))}
         nearest = np.searchsorted(present, column.values).clip(max=len(present) - 1)

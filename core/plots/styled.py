@@ -44,7 +44,7 @@ def _axis(spec: PlotSpec, side: int, look: AxisLook) -> Axis:
     axis = axis if look.label is None else replace(axis, label=look.label)
     if not can_be_rescaled(spec, side):
         return axis
-    axis = axis if look.log is None or axis.dates else replace(axis, log=look.log)
+    axis = axis if look.log is None or axis.dates or axis.clock else replace(axis, log=look.log)
     wanted = [None if end is None or (axis.log and end <= 0) else end for end in (look.low, look.high)]
     if wanted == [None, None]:
         return axis

@@ -22,6 +22,23 @@ def round_step(least: float) -> float:
     return next(step for times in (1, 2, 5, 10) if (step := times * power) >= least * (1 - 1e-9))
 
 
+def clock_step(least: float) -> float:
+    """The first round length of time, in seconds, that is at least this."""
+    if least < 1:
+        return round_step(least)
+    return next((step for step in _CLOCK_STEPS if step >= least), 0) or SECONDS_A_DAY * round_step(
+        max(least / SECONDS_A_DAY, 1)
+    )
+
+
+def clock_text(seconds: float, step: float | None = None) -> str:
+    """As "1:05:30", and as fine as the step."""
+    decimals = 3 if step is None else words.decimals_for(step, 1)
+    minutes, rest = divmod(round(abs(seconds), decimals), 60)
+    text = f"{words.MINUS * bool(seconds < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}"
+    return f"{text}:{'0' * bool(rest < 10)}{words.number(rest, 5) if step is None else words.fixed(rest, decimals)}"
+
+
 def _multiples(step: float, low: float, high: float) -> list[float]:
     return [i * step for i in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
 
@@ -36,9 +53,9 @@ def number_ticks(low: float, high: float, most: float, whole: bool = False) -> T
     largest = max(abs(low), abs(high))
     if not words.SMALLEST_PLAIN < largest < 1e12:
         digits = max(math.floor(math.log10(largest)) - math.floor(math.log10(step)), 0)
-        return [(value, f"{value:.{digits}e}".replace("-", words.MINUS) if value else "0") for value in values]
+        return [(value, words.punctuated(f"{value:.{digits}e}") if value else "0") for value in values]
     grouping = "," if largest >= 10_000 else ""  # Years read badly as 2,024.
-    return [(v, f"{v:z{grouping}.{decimals}f}".replace("-", words.MINUS) if v else "0") for v in values]
+    return [(v, words.punctuated(f"{v:z{grouping}.{decimals}f}") if v else "0") for v in values]
 
 
 def log_ticks(low: float, high: float, most: float) -> Ticks:
@@ -50,6 +67,13 @@ def log_ticks(low: float, high: float, most: float) -> Ticks:
     step = math.ceil(1 / room) if len(times) == 1 else 1
     values = [each * 10.0**power for power in _multiples(step, first - 1, last) for each in times]
     return [(v, words.number(v) if 1e-5 < v < 1e9 else f"{v:.0e}") for v in values if low <= v <= high]
+
+
+def clock_ticks(low: float, high: float, most: float, of_day: bool) -> Ticks:
+    """A length of time keeps its seconds, since "1:30" could be hours or minutes."""
+    step = clock_step((high - low) / max(most, 2))
+    end = -3 if of_day and step >= 60 else None
+    return [(value, clock_text(value, step)[:end]) for value in _multiples(step, low, high)]
 
 
 def date_ticks(low: float, high: float, most: float) -> Ticks:

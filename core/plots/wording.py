@@ -40,6 +40,6 @@ def described(spec: plot.PlotSpec) -> str:
 def _extent(spec: plot.PlotSpec, axis: plot.Axis, side: int) -> str:
     if axis.categories:
         return words.listing(axis.categories, most=_MOST_NAMED)
-    if axis.dates or spec.matrix or (spec.own_x and not side):
+    if axis.dates or axis.clock or spec.matrix or (spec.own_x and not side):
         return ""
     return "from about {} to {}".format(*map(words.number, spec.ranges[side]))

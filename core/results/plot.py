@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.data.column import Clock
 
 Range = tuple[float, float]
 # The range in view of each zoomed axis, keyed by its side and, in a matrix, its column or line.
@@ -32,6 +33,8 @@ class Axis:
     places: tuple[float, ...] = ()
     # The range to show, if not the one that takes in every mark.
     limits: Range | None = None
+    # Positions are seconds, shown as times.
+    clock: Clock | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class ColourScale:
     high: float
     diverging: bool = False
     dates: bool = False
+    clock: Clock | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,7 @@ class Members:
 
     rows: Ints
     marks: Ints
+    weights: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +86,8 @@ class Points(Layer):
     values: Floats | None = None
     # In the background, so that the marks drawn over them stand out.
     faint: bool = False
+    # What each counts for where they are drawn as a density. `core.plots.weighing` fills this in.
+    weights: Floats | None = None
 
     def reach(self) -> tuple[list[Floats], list[Floats]]:
         return [self.x], [self.y]
@@ -295,8 +302,9 @@ class PlotSpec:
     shape_title: str = ""
     shape_legend: tuple[str, ...] = ()
     size_title: str = ""
-    # Names for sizes spread evenly from 0 to 1.
+    # Names for sizes: those of `named_sizes`, or else spread evenly from 0 to 1.
     size_legend: tuple[str, ...] = ()
+    named_sizes: tuple[float, ...] = ()
     # Drawn in place of `layers`, each under its title, on this plot's axes and with its legend.
     panels: tuple["PlotSpec", ...] = ()
     # Makes the panels a square of this many lines: each column and line then has the axis of its own panels.

@@ -1,19 +1,24 @@
 """What the plot builder draws. Expected numbers are R 4.5's, on mtcars."""
 
+from dataclasses import astuple, fields, replace
+
 import numpy as np
 import pytest
 
 from core.data.column import Column, Kind
+from core.data.study import Study, Weight
 from core.errors import UserError
 from core.options.fields import Renaming
 from core.plots.styled import styled
-from core.plots.ticks import date_ticks, log_ticks, number_ticks
+from core.plots.ticks import clock_ticks, date_ticks, log_ticks, number_ticks
 from core.project.engine import Engine
 from core.project.opening import EXAMPLES, open_project
 from core.results.look import AxisLook, PlotLook
 from core.results.plot import Area, Band, Bars, Boxes, HeatMap, Intervals, Labels, Line, Points
-from core.stats.smooth import loess
+from core.stats.smooth import loess, trend
 from core.task import Task
+from tests.contract.test_every_analysis import sample_columns
+from tests.contract.test_frequency_weights import COUNTS, weighted_and_repeated
 from tests.support import analyse, raised, table
 
 MPG, WEIGHT = "mileage (mpg)", "weight (lb)"
@@ -194,3 +199,65 @@ def test_numbers_that_differ_only_by_rounding_error_are_one_level():
     spec = drawn(data, x="dose", y="y", kind="box")
     assert spec.x.categories == ("0.3", "0.5")
     assert layer(spec, Boxes).median.tolist() == [2.5, 5.5]
+
+
+def test_a_smooth_does_not_cross_an_empty_gap():
+    x = np.append(np.linspace(0, 1, 40), [99, 100])
+    y = np.append(np.linspace(-1, 1, 40), [0, 0])
+    for across, up in (trend(x, y), astuple(loess(x, y, 0.95))[:2]):
+        assert not np.any((across > 1) & (across < 99)) and np.isnan(up).sum() == 1
+        assert np.nanmax(np.abs(up)) < 1.1
+
+
+def same_numbers(one, other):
+    for field in fields(one):
+        ours, theirs = getattr(one, field.name), getattr(other, field.name)
+        if isinstance(ours, np.ndarray) and ours.dtype == float and field.name != "rug":
+            assert ours == pytest.approx(theirs, nan_ok=True), field.name
+    assert getattr(one, "texts", ()) == getattr(other, "texts", ())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"x": "group", "y": "y", "kind": kind} for kind in ("box", "violin", "dots", "bars", "histogram", "density")),
+        *({"x": "x", "y": "y", "fit": fit, "colour": "arm"} for fit in ("line", "smooth")),
+        *({"x": "group", "y": "arm", "kind": kind} for kind in ("mosaic", "bars", "heat_map")),
+        {"x": "x", "y": "y", "kind": "heat_map", "colour": "z"},
+        {"x": "count", "y": "y", "kind": "lines"},
+        {"x": "x", "y": "y", "more": ["z"]},
+        {"x": "y", "panels": "arm"},
+    ],
+)
+def test_frequency_weights_draw_what_repeated_rows_would(options):
+    ours, theirs = (drawn(data, **options) for data in weighted_and_repeated(sample_columns(), COUNTS))
+    for one, other in zip(ours.all_layers, theirs.all_layers, strict=True):
+        if isinstance(one, Points):
+            assert one.weights.sum() == len(other.x)
+        elif not isinstance(one, Labels) or one.place == "centre":
+            same_numbers(one, other)
+
+
+def test_a_point_shows_its_cases_and_on_a_qq_plot_spans_them():
+    weighted, repeated = weighted_and_repeated({"y": [1, 2, 4]}, [1, 10, 1000])
+    spec, every = drawn(weighted, x="y", kind="qq"), layer(drawn(repeated, x="y", kind="qq"), Points)
+    assert layer(spec, Points).sizes.tolist() == [0.001, 0.01, 1] and spec.size_title == "Cases"
+    runs = next(each for each in spec.layers if isinstance(each, Line) and each.role == "member")
+    assert runs.x[[0, 1, 3, 4]] == pytest.approx(np.sort(every.x)[[1, 10, 11, -1]])
+
+
+def test_sampling_weights_give_no_interval_that_ignores_them():
+    data = table({"x": [1, 2, 3, 4], "y": [1, 2, 3, 6], "w": [10, 10, 20, 40]})
+    data = replace(data, study=Study(weight=Weight("w", "sampling")))
+    means = layer(drawn(data, y="y", kind="dots", error_bars="se"), Intervals)
+    # The weighted deviations from 33/8 are −25, −17, −18 and 60 sixty-fourths.
+    assert [means.estimate[0], means.high[0] - 33 / 8] == pytest.approx([33 / 8, (4838 * 4 / 3) ** 0.5 / 64])
+    assert [type(each) for each in drawn(data, x="x", y="y", fit="line").layers] == [Points, Line]
+
+
+def test_an_axis_of_times():
+    data = table({"t": np.linspace(0, 7000, 50)})
+    spec = drawn(data.with_column(replace(data["t"], clock="duration")), x="t")
+    assert spec.x.clock and layer(spec, Bars).left[1] == 900
+    assert [text for _, text in clock_ticks(0, 7200, 3, False)] == ["0:00:00", "1:00:00", "2:00:00"]
+    assert [text for _, text in clock_ticks(32_000, 36_000, 3, True)] == ["9:00", "9:30", "10:00"]

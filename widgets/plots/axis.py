@@ -10,9 +10,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QTextOption
 from PySide6.QtWidgets import QGraphicsTextItem, QSizePolicy
 
-from core.plots.ticks import Ticks, date_ticks, log_ticks, number_ticks
+from core.plots.ticks import Ticks, clock_ticks, date_ticks, log_ticks, number_ticks
 from widgets.basics import one_line
 from widgets.plots.frame import Scale
+from widgets.plots.shortening import shortened
 from widgets.plots.style import Style
 
 _TICK, _GAP, _MOST_LINES = 4, 3, 4
@@ -59,7 +60,7 @@ class Title(pg.GraphicsWidget):
         self._room, metrics = room, QFontMetricsF(self.label.font())
         self.label.setTextWidth(room)
         for lines in (2, 1.7, 1.4, 1):
-            self.label.setPlainText(metrics.elidedText(self._text, Qt.TextElideMode.ElideMiddle, room * lines))
+            self.label.setPlainText(metrics.elidedText(self._text, Qt.TextElideMode.ElideRight, room * lines))
             if (height := self.label.boundingRect().height()) < 2.6 * metrics.height():
                 break
         set_thickness(self, self._upright, height + _GAP + (4 if self._heading else 2) if self._text else 0)
@@ -88,6 +89,8 @@ def ruler_for(scale: Scale, side: int, style: Style, most_thickness: float) -> R
     for _ in range(4):
         if scale.axis.dates:
             ticks = date_ticks(low, high, most)
+        elif scale.axis.clock:
+            ticks = clock_ticks(low, high, most, scale.axis.clock == "time_of_day")
         else:
             ticks = log_ticks(low, high, most) if scale.axis.log else number_ticks(low, high, most, scale.axis.whole)
         if side or sum(style.width(text) + style.line for _, text in ticks) < scale.length * 1.1:
@@ -114,31 +117,24 @@ def _named(scale: Scale, side: int, style: Style, most_thickness: float) -> Rule
         # Level text is the easier to read, so it wins unless it would cut words that slanted text could show.
         longest = max((style.width(word) for _, name in ticks for word in name.split()), default=0)
         if min(longest, most_thickness / _SLANT) <= room - 5:
-            return _ruler([(at, _wrapped(name, room - 5, lines, style)) for at, name in ticks], side, style)
+            return _ruler(_shortened(ticks, [room - 5] * len(ticks), lines, style), side, style)
     spaced: Ticks = []
     for at, name in ticks:
         if not spaced or unit * (at - spaced[-1][0]) >= style.line * (0.85 if side else 1.15):
             spaced.append((at, name))
     if side:
         lines = 2 if room > 2.3 * style.line else 1
-        return _ruler([(at, _wrapped(name, most_thickness, lines, style)) for at, name in spaced], side, style)
+        return _ruler(_shortened(spaced, [most_thickness] * len(spaced), lines, style), side, style)
     # Slanted text runs to the left of its tick, where the first ones have little room.
     rooms = (min(most_thickness, scale.start + unit * (at - scale.low) - style.line / 2) / _SLANT for at, _ in spaced)
-    spaced = [(at, style.elided(name, room)) for (at, name), room in zip(spaced, rooms, strict=True)]
+    spaced = _shortened(spaced, list(rooms), 1, style)
     longest = max((style.width(text) for _, text in spaced), default=0)
     return Ruler(spaced, (longest + style.line) * _SLANT + _TICK + _GAP, slanted=True)
 
 
-def _wrapped(name: str, room: float, most_lines: int, style: Style) -> str:
-    """What must be cut goes from the middle, since names often differ only at their ends."""
-    lines: list[str] = []
-    for word in one_line(name, 200).split():
-        if lines and (len(lines) == most_lines or style.width(f"{lines[-1]} {word}") <= room):
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    last = style.metrics.elidedText(lines.pop(), Qt.TextElideMode.ElideLeft, room) if len(lines) > 1 else ""
-    return "\n".join(filter(None, (*(style.elided(line, room) for line in lines), last)))
+def _shortened(ticks: Ticks, rooms: list[float], most_lines: int, style: Style) -> Ticks:
+    texts = shortened([name for _, name in ticks], rooms, style.metrics, most_lines)
+    return [(at, text) for (at, _), text in zip(ticks, texts, strict=True)]
 
 
 class PlotAxis(pg.AxisItem):

@@ -48,13 +48,15 @@ class BlocksItem(Drawn):
         return (right >= box.left()) & (left <= box.right()) & (bottom >= box.top()) & (top <= box.bottom())
 
     @cached_property
-    def _sizes(self) -> Ints:
+    def _sizes(self) -> Floats:
         assert self._blocks.members is not None
-        return np.bincount(self._blocks.members.marks, minlength=len(self._edges[0])).clip(1)
+        sizes = np.bincount(self._blocks.members.marks, self._blocks.members.weights, len(self._edges[0]))
+        return np.where(sizes > 0, sizes, 1.0)
 
     def _shares(self, members: Members, mask: Bools) -> Floats:
-        marks = members.marks.take(np.flatnonzero(self._rows.among(mask)))
-        return np.bincount(marks, minlength=len(self._sizes)) / self._sizes
+        chosen = np.flatnonzero(self._rows.among(mask))
+        weights = None if members.weights is None else members.weights.take(chosen)
+        return np.bincount(members.marks.take(chosen), weights, len(self._sizes)) / self._sizes
 
     def _selected_shares(self, sheet: Sheet) -> Floats | None:
         members, slow = self._blocks.members, self.slow[0]

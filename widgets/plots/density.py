@@ -22,6 +22,8 @@ class Binned:
     y: Floats
     frame: Frame
     ratio: float
+    # How many points each counts as.
+    counts: Floats | None = None
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -48,8 +50,9 @@ class Binned:
         padded = self.shape[0] + 2, self.shape[1] + 2
         chosen = None if which is None else np.flatnonzero(which)
         cells = self.cells if chosen is None else self.cells.take(chosen)
-        counts = np.bincount(cells, minlength=padded[0] * padded[1]).reshape(padded)[1:-1, 1:-1].astype(np.int32)
-        counts = _spread(counts, _RADIUS * self.ratio, np.add)
+        each = self.counts if self.counts is None or chosen is None else self.counts.take(chosen)
+        tallies = np.bincount(cells, each, padded[0] * padded[1]).reshape(padded)[1:-1, 1:-1]
+        counts = _spread(tallies.clip(max=_MOST_COUNTED).astype(np.int32), _RADIUS * self.ratio, np.add)
         most = min(max(int(counts.max()), 9), _MOST_COUNTED)
         opacity = np.append(0, _LONE_OPACITY + (1 - _LONE_OPACITY) * np.log(np.arange(1, most + 1)) / math.log(most))
         pixels = ((opacity * 255).astype(np.uint32) << 24).take(counts, mode="clip")

@@ -18,6 +18,7 @@ from widgets.plots.box import Panel
 from widgets.plots.frame import Mark, Picked
 from widgets.plots.legend import Legend
 from widgets.plots.profile import ProfileItem, strip_height
+from widgets.plots.shortening import shortened
 from widgets.plots.style import SCREEN, Medium, Style
 from widgets.theme import Colours
 
@@ -234,7 +235,11 @@ class _Trim(pg.GraphicsObject):
         style, align = self._style, Qt.AlignmentFlag
         painter.setFont(style.small)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for panel in self._panels:
+        titles, rooms = (
+            [each.spec.title for each in self._panels],
+            [each.frame.area.width() - 3 for each in self._panels],
+        )
+        for panel, name in zip(self._panels, shortened(titles, rooms, style.metrics), strict=True):
             painter.setPen(style.hairline(style.theme.outline))
             painter.drawRect(area := panel.frame.area)
             if item := next((mark for mark in panel.marks if isinstance(mark, ProfileItem)), None):
@@ -244,7 +249,6 @@ class _Trim(pg.GraphicsObject):
                 area = QRectF(area.left(), area.top() - self._strip, area.width(), self._strip - 1)
                 painter.fillRect(area, QColor(style.theme.hover))
             painter.setPen(QColor(style.theme.text))
-            name = style.elided(panel.spec.title, area.width() - 3)
             painter.drawText(area, align.AlignCenter if self._strip else align.AlignHCenter, name)
 
 

@@ -10,11 +10,13 @@ from PySide6.QtGui import QBrush, QColor, QPainter
 
 from core import words
 from core.data.column import date_text
+from core.plots.ticks import clock_text
 from core.results.plot import Area, Blocks, Intervals, Line, Points
 from widgets.plots.axis import set_thickness
 from widgets.plots.hatching import hatch
 from widgets.plots.lines import pen_for
 from widgets.plots.points import drawn_singly, size_for
+from widgets.plots.shortening import shortened
 from widgets.plots.style import Style, draw_symbols, faded, pen
 
 _SWATCH, _GAP, _RAMP = 20, 10, 96
@@ -64,10 +66,10 @@ class Legend(pg.GraphicsWidget):
     def _scale_ends(self) -> list[str]:
         scale = self._style.spec.scale
         assert scale is not None
-        return [
-            date_text(round(end)) if scale.dates else self._style.medium.numbers(words.number(end))
-            for end in (scale.low, scale.high)
-        ]
+        ends = scale.low, scale.high
+        if scale.dates or scale.clock:
+            return [(date_text if scale.dates else clock_text)(round(end)) for end in ends]
+        return [self._style.medium.numbers(words.number(end)) for end in ends]
 
     def _sized(self, key: Key, room: float, beside: bool) -> Key:
         style = self._style
@@ -107,12 +109,15 @@ class Legend(pg.GraphicsWidget):
     def _lay_out(self, room: QSizeF, beside: bool) -> QSizeF:
         """In columns if `beside`, else in lines. What finds no room is counted in a last entry."""
         widest = min(room.width(), self._style.line * 12)
-        keys = [self._sized(key, widest, beside) for key in self._wanted[:200]]
+        keys = self._wanted[:200]
+        rooms = [widest - self._swatch * (key.kind != "title") for key in keys]
+        texts = shortened([key.text for key in keys], rooms, self._style.metrics)
+        keys = [self._sized(replace(key, text=text), widest, beside) for key, text in zip(keys, texts, strict=True)]
         placed = self._flowed(keys, room, beside)
         shown = len(placed)
         while len(placed) < min(len(self._wanted), shown + 1) and shown:
             shown -= 1
-            more = self._sized(Key("title", f"and {len(self._wanted) - shown:,} more"), widest, beside)
+            more = self._sized(Key("title", f"and {words.whole(len(self._wanted) - shown)} more"), widest, beside)
             placed = self._flowed([*keys[:shown], more], room, beside)
         self.keys, whole = placed, QRectF()
         for key in placed:
@@ -158,11 +163,8 @@ class Legend(pg.GraphicsWidget):
                 0 if self._dense else style.shape(key.index, key.index * style.merged),
             )
         elif key.kind == "size":
-            colour, shape, size = (
-                faded(colour, 0.7),
-                0,
-                float(size_for(key.index / max(len(style.spec.size_legend) - 1, 1))),
-            )
+            shares = style.spec.named_sizes or np.linspace(0, 1, len(style.spec.size_legend))
+            colour, shape, size = faded(colour, 0.7), 0, float(size_for(shares[key.index]))
         if key.kind == "colour" and self._blocks and not self._areas:
             painter.fillRect(QRectF(x - 9, y - 6, 18, 12), style.tint(colour, 0.8))
             painter.setPen(pen(faded(style.theme.base, 0.65), 0.9))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QMenu,
 
 from core.data.column import date_text
 from core.plots.styled import can_be_rescaled
+from core.plots.ticks import clock_text
 from core.results.look import LARGEST_FONT, SMALLEST_FONT, PlotLook
 from core.results.plot import Axis
 from widgets.basics import Combo, Text, add_item, column, menu_button, push_button, row
@@ -21,6 +22,13 @@ _FONT_SIZES = (None, *range(SMALLEST_FONT, LARGEST_FONT + 1))
 
 
 def _read(axis: Axis, text: str) -> float | None:
+    if axis.clock and ":" in text:
+        amounts = [typed_number(part) for part in text.split(":")]
+        return (
+            sum(n * 60 ** (2 - i) for i, n in enumerate(amounts) if n)
+            if None not in amounts and len(amounts) < 4
+            else None
+        )
     if not axis.dates:
         return typed_number(text)
     try:
@@ -30,7 +38,9 @@ def _read(axis: Axis, text: str) -> float | None:
 
 
 def _written(axis: Axis, value: float | None) -> str:
-    return "" if value is None else date_text(value) if axis.dates else f"{value:.10g}"
+    if value is None:
+        return ""
+    return date_text(value) if axis.dates else clock_text(value) if axis.clock and value >= 0 else f"{value:.10g}"
 
 
 def _swatch(colour: QColor) -> QIcon:
@@ -119,7 +129,8 @@ class LookEditor(QDialog):
         return self._canvas.spec.y if side else self._canvas.spec.x
 
     def _example(self, side: int) -> str:
-        return "a date such as 2024-03-31" if self._axis(side).dates else "a number"
+        axis = self._axis(side)
+        return "a date such as 2024-03-31" if axis.dates else "a time such as 1:30:00" if axis.clock else "a number"
 
     def _labelled(self, side: int, text: str) -> PlotLook:
         return self._look.with_axis(side, label=text)
@@ -175,7 +186,7 @@ class LookEditor(QDialog):
             for key in numbers:
                 self.lines[key].setEnabled(free)
             texts |= {f"{name} label": axis.label, **numbers}
-            self.logs[side].setEnabled(free and not axis.dates)
+            self.logs[side].setEnabled(free and not axis.dates and not axis.clock)
             self.logs[side].setChecked(axis.log)
         for key, text in texts.items():
             if not self.lines[key].isModified() and self.lines[key].text() != text:

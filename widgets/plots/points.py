@@ -179,7 +179,10 @@ class PointsItem(Drawn):
         order, x, y, own = self._shuffled
         binned = self._binned
         if binned is None or (binned.frame, binned.ratio) != (frame, ratio):
-            binned = self._binned = Binned(x, y, frame, ratio)
+            weights = self.points.weights
+            if weights is not None:  # The lightest counts as one.
+                weights = (weights[order] / weights.min(where=weights > 0, initial=np.inf)).clip(1)
+            binned = self._binned = Binned(x, y, frame, ratio, weights)
         return frame, binned.image(None if which is None else which[order], own if rgb is None else rgb)
 
     def _grey(self, frame: Frame, ratio: float, which: Bools) -> Picture:

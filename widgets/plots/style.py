@@ -198,4 +198,4 @@ class Style:
         return max(map(self.metrics.horizontalAdvance, text.split("\n"))) + 1
 
     def elided(self, text: str, room: float) -> str:
-        return self.metrics.elidedText(one_line(text, 200), Qt.TextElideMode.ElideMiddle, room)
+        return self.metrics.elidedText(one_line(text, 200), Qt.TextElideMode.ElideRight, room)

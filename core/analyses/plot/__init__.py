@@ -14,6 +14,7 @@ from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.design.rows import complete_rows
+from core.design.weights import sample_design
 from core.errors import Incomplete
 from core.plots.shown import Shown
 from core.results.findings import Findings, PlotOffer
@@ -29,7 +30,7 @@ def run(options: PlotOptions, context: Context) -> Result:
     if kind is None:
         raise Incomplete("Put a column in “X”, in “Y” or in both: drag from the list of columns, or double-click.")
     rows = complete_rows(data, options.columns_used())
-    drawing = Drawing(options, kind, Shown(data, rows.used, rows.excluded))
+    drawing = Drawing(options, kind, Shown(data, rows.used, rows.excluded, design=sample_design(data, rows.used)))
     drawing.check()
     context.task.progress(0.5)
     sentence, tables = described(drawing)
@@ -104,4 +105,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     sample={"x": "group", "y": "y", "colour": "arm"},
+    weights=("frequency", "sampling"),
 )

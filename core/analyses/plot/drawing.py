@@ -18,6 +18,7 @@ from core.plots.lines import line_plot
 from core.plots.panels import in_panels, scatter_matrix
 from core.plots.scatter import has_few_values, scatter_plot
 from core.plots.shown import Shown
+from core.plots.ticks import clock_text
 from core.results.plot import MOST_SYMBOLS, Bars, Handle, PlotSpec
 from core.task import Task
 
@@ -105,7 +106,7 @@ class Drawing:
         if self.kind == "matrix" and len(matrix_columns(options, shown.data)) > _MOST_MATRIX_COLUMNS:
             raise UserError(f"A scatter matrix takes at most {_MOST_MATRIX_COLUMNS} columns. Remove some.")
         if self.kind == "histogram" and options.bin_width and (name := self.roles.number):
-            counts.bin_edges(shown.data[name], shown.values(name), options.bin_width)
+            counts.bin_edges(shown.data[name], shown.weighted(name), options.bin_width)
 
     def build(self, task: Task) -> PlotSpec:
         options, shown = self.options, self.shown
@@ -162,6 +163,9 @@ class Drawing:
             width = float(f"{max(position - left, least):.2g}")
             return float(max(round(width), 1)) if whole else width
 
-        unit = self.shown.data[name].noun_and_unit[1]
-        text = f"Bin width {with_unit(words.number(right - left), unit)}"
+        column, width = self.shown.data[name], right - left
+        text = (
+            "Bin width "
+            f"{clock_text(width) if column.clock else with_unit(words.number(width), column.noun_and_unit[1])}"
+        )
         return spec.adding(Handle(right, "bin_width", width_at, text))

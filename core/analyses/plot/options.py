@@ -39,7 +39,8 @@ class PlotOptions(Options, frozen=True, kw_only=True):
         float | None,
         SometimesNumber(
             "Bin width",
-            "How much of the axis each bar covers, in days for dates. You can also drag it on the plot.",
+            "How much of the axis each bar covers, in days for dates and seconds for times. You can also drag it "
+            "on the plot.",
             0,
             placeholder="Automatic",
             matters=_in("histogram"),
