@@ -22,6 +22,7 @@ class RowCommands:
     def __init__(self, space: Workspace) -> None:
         self._session, self._selection, self._window = space.session, space.selection, space.window
         self._space, menus, selection = space, space.menus, space.selection
+        first = len(menus.data.actions())
         self.exclude = menus.add(
             menus.data, "&Exclude Selected Rows", self._exclude, "Ctrl+E", "prohibit", lambda: self._selected(False)
         )
@@ -69,17 +70,7 @@ class RowCommands:
             menus.edit, "Clear the &Selection", selection.clear, "Esc", when=lambda: selection.count
         )
         # The table's and the plots' own menus list these.
-        self.actions = [
-            self.exclude,
-            self.keep,
-            self.restore,
-            self.restore_all,
-            self.explain,
-            self.label,
-            self.unlabel,
-            self.save,
-            self.deselect,
-        ]
+        self.actions = [*menus.data.actions()[first:-1], self.deselect]
 
         self._label = Text()
         self._label.setWordWrap(False)

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from core import words
-from core.arrays import Bools, Ints
+from core.arrays import Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.keys import made_ids, unordered_groups
@@ -140,12 +140,12 @@ class Join(FileStep, frozen=True, kw_only=True):
                 f"No row matches. The table has keys such as {self._keys_in(data, 0, np.arange(len(data)))}, and the "
                 f"file such as {self._keys_in(other, 1, np.arange(len(other)))}. Match on other columns."
             )
-        taken, renamed = set(data.names), []
+        names, renamed = set(data.names), []
         added: list[Column] = []
         check_size(len(data), len(data.columns) + len(other.columns))
         for column in self.brought(other):
             context.task.progress(len(added) / len(other.columns))
-            taken.add(name := words.unused_name(column.name, taken))
+            names.add(name := words.unused_name(column.name, names))
             added.append(picked(column, matches).changed(name=name).coded_for(matches, data.row_ids))
             renamed += [name] * (name != column.name)
         joined = replace(data, columns=(*data.columns, *added)).noting(
@@ -153,7 +153,7 @@ class Join(FileStep, frozen=True, kw_only=True):
             *self.report(data, other, matches),
             f"Numbered, since the table has those names: {words.quoted_listing(renamed)}." if renamed else "",
         )
-        return _only(joined, matches >= 0) if self.unmatched == "drop" else joined
+        return taken(joined, np.flatnonzero(matches >= 0), context.task) if self.unmatched == "drop" else joined
 
     def brought(self, other: Dataset) -> list[Column]:
         keys = {theirs for _, theirs in self.on}
@@ -200,15 +200,3 @@ def _both_keys(own: Column, theirs: Column) -> Column:
         return stacked([own, theirs])
     except UserError:
         return stacked([converted(own, Kind.TEXT), converted(theirs, Kind.TEXT)])
-
-
-def _only(data: Dataset, kept: Bools) -> Dataset:
-    rows = np.flatnonzero(kept)
-    columns = tuple(picked(column, rows) for column in data.columns)
-    return replace(
-        data,
-        columns=columns,
-        row_ids=data.row_ids[rows],
-        excluded=data.excluded[rows],
-        filtered_out=data.filtered_out[rows],
-    )

@@ -53,8 +53,7 @@ class DeleteColumns(Step, frozen=True, kw_only=True):
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
         gone = set(self.columns)
-        kept = tuple(column for column in data.columns if column.name not in gone)
-        return replace(data, columns=kept, label_column=None if data.label_column in gone else data.label_column)
+        return replace(data.without(gone), label_column=None if data.label_column in gone else data.label_column)
 
 
 class MoveColumns(Step, frozen=True, kw_only=True):

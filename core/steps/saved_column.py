@@ -28,12 +28,13 @@ class SavedColumn(Step, frozen=True, kw_only=True):
         return (self.table,)
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
-        if self.name in data:
-            raise UserError(f"There is already a column called {words.quoted(self.name)}. Remove one of them.")
-        if self.table not in context.tables:
-            raise UserError("Its values are kept in a project file, not in a recipe. Run the project instead.")
-        snapshot = context.tables[self.table]
-        rows = snapshot.rows_of(data.row_ids)
-        column = picked(snapshot.columns[0], rows).changed(name=self.name, origin=self.id)
-        why = "no value was saved for that row"
-        return data.with_column(column).noting(self.id, left_blank(data, rows < 0, why))
+        return with_snapshot(data, context, self.table, self.name, self.id)
+
+
+def with_snapshot(data: Dataset, context: StepContext, table: str, name: str, step_id: str) -> Dataset:
+    data.check_unused(name)
+    if table not in context.tables:
+        raise UserError("Its values are kept in a project file, not in a recipe. Run the project instead.")
+    rows = context.tables[table].rows_of(data.row_ids)
+    column = picked(context.tables[table].columns[0], rows).changed(name=name, origin=step_id)
+    return data.with_column(column).noting(step_id, left_blank(data, rows < 0, "no value was saved for that row"))

@@ -9,7 +9,7 @@ from core.arrays import Bools, Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.steps.base import Step, StepContext
-from core.steps.saved_column import SavedColumn
+from core.steps.saved_column import with_snapshot
 
 
 class SelectionColumn(Step, frozen=True, kw_only=True):
@@ -26,8 +26,7 @@ class SelectionColumn(Step, frozen=True, kw_only=True):
         return (self.table,)
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
-        saved = SavedColumn(id=self.id, name=self.name, table=self.table, analysis="", output="", inputs="")
-        return saved.apply(data, context)
+        return with_snapshot(data, context, self.table, self.name, self.id)
 
 
 def selection_step(name: str, row_ids: Ints, selected: Bools) -> tuple[SelectionColumn, Dataset]:

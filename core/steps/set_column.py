@@ -1,7 +1,6 @@
 """Says what a column holds. A recipe's `columns` entries become these steps, and so does settling a doubt."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import msgspec
@@ -9,7 +8,7 @@ import msgspec
 from core import words
 from core.data.cells.rules import DateOrder, DecimalMark, Rules, as_cell
 from core.data.column import Column, Kind
-from core.data.dataset import Dataset, StepNote
+from core.data.dataset import Dataset
 from core.data.kinds import conversion, reconsidered, with_blanks_for, with_level_order
 from core.errors import UserError
 from core.options.fields import Renaming
@@ -69,8 +68,7 @@ class SetColumn(Step, frozen=True, kw_only=True):
         if kind:
             rules = Rules(self.decimal_mark, self.date_order)
             column, remark = conversion(column, kind, rules, self.misfits == "blank")
-            if remark:
-                data = replace(data, notes=(*data.notes, StepNote(self.id, remark)))
+            data = data.noting(self.id, remark) if remark else data
         if self.missing:
             # Again, since only now does -99 match "-99.0".
             column = with_blanks_for(column, self.missing)

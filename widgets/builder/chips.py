@@ -2,17 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import (
-    QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QPoint,
-    QRect,
-    QSize,
-    QStringListModel,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QDrag,
@@ -30,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from widgets.basics import one_line, selected_spans
+from widgets.builder.column_list import Index
 from widgets.builder.dragging import packed, unpacked
 from widgets.icons import icon
 from widgets.keyboard import has_ring
@@ -46,12 +37,10 @@ class _Chip(QStyledItemDelegate):
         super().__init__(box)
         self._box = box
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(1, self._box.line_height)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         area, theme = self._box.visualRect(index).adjusted(2, 2, -2, -1), colours()
         selected = self._box.selectionModel().isSelected(index)
         painter.save()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QMimeData, QModelIndex, QPersiste
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
+from core import words
 from core.data.column import Column
 from core.data.dataset import Dataset
 from widgets.basics import column, one_line, selected_spans, tooltip
@@ -14,16 +15,12 @@ from widgets.builder.dragging import COLUMNS_TYPE, packed
 from widgets.icons import icon, kind_icon, level_icon
 
 Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
+ROOT = QModelIndex()
 _ITEM_PADDING, _TALLEST = 6, 100_000
 
 
 def about_column(shown: Column) -> str:
-    facts = (
-        f"{shown.kind.noun.capitalize()}, {shown.blank_count:,} blank"
-        if shown.blank_count
-        else shown.kind.noun.capitalize()
-    )
+    facts = shown.kind.noun.capitalize() + f", {words.whole(shown.blank_count)} blank" * bool(shown.blank_count)
     return "\n".join(filter(None, [shown.title, shown.label, facts]))
 
 
@@ -38,7 +35,7 @@ class _Columns(QAbstractListModel):
             self.columns = columns
             self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -13,11 +13,10 @@ from core.data.dataset import Dataset
 from core.project.project import Project
 from core.steps.base import Step
 from widgets.basics import add_item, column, one_line, pop_up, row, tool_button
+from widgets.builder.column_list import ROOT, Index
 from widgets.icons import icon, level_icon
 from widgets.theme import colours
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _MARGIN, _GUTTER = 4, 34
 _WRAPPED = int(Qt.TextFlag.TextWordWrap)
 _LONGEST_TEXT = 1200
@@ -71,7 +70,7 @@ class _Lines(QAbstractListModel):
         self.lines = lines
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.lines)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:

@@ -8,8 +8,9 @@ from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
+from widgets.builder.column_list import Index
 from widgets.table.cell_editor import CellEditor
-from widgets.table.model import DataModel, Index
+from widgets.table.model import DataModel
 
 _KEY, _HELD = Qt.Key, Qt.KeyboardModifier
 _EDITING = (_KEY.Key_F2, _KEY.Key_Delete, _KEY.Key_Backspace)

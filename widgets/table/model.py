@@ -9,17 +9,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from core import words
 from core.arrays import Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from widgets.basics import tooltip
-from widgets.builder.column_list import about_column
+from widgets.builder.column_list import ROOT, about_column
+from widgets.builder.column_list import Index as Index
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _SAMPLE, _MOST_DECIMALS = 500, 6
 _SHEET_LINES, _SHEET_COLUMNS = 30, 12
 
@@ -68,28 +67,24 @@ class DataModel(QAbstractTableModel):
         lines = self.filled_lines
         if self.has_spare_cells and self.order is None:
             lines = max(lines + 1, _SHEET_LINES * self.is_sheet)
-        if lines > self._lines:
-            self.beginInsertRows(_ROOT, self._lines, lines - 1)
-            self._lines = lines
-            self.endInsertRows()
-        elif lines < self._lines:
-            self.beginRemoveRows(_ROOT, lines, self._lines - 1)
-            self._lines = lines
-            self.endRemoveRows()
         places = max(self.filled_places + self.has_spare_cells, _SHEET_COLUMNS * self.is_sheet)
-        if places > self._places:
-            self.beginInsertColumns(_ROOT, self._places, places - 1)
+        if lines != self._lines:
+            grows = lines > self._lines
+            first, end = sorted((lines, self._lines))
+            (self.beginInsertRows if grows else self.beginRemoveRows)(ROOT, first, end - 1)
+            self._lines = lines
+            (self.endInsertRows if grows else self.endRemoveRows)()
+        if places != self._places:
+            grows = places > self._places
+            first, end = sorted((places, self._places))
+            (self.beginInsertColumns if grows else self.beginRemoveColumns)(ROOT, first, end - 1)
             self._places = places
-            self.endInsertColumns()
-        elif places < self._places:
-            self.beginRemoveColumns(_ROOT, places, self._places - 1)
-            self._places = places
-            self.endRemoveColumns()
+            (self.endInsertColumns if grows else self.endRemoveColumns)()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self._lines
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self._places
 
     @property
