@@ -18,6 +18,7 @@ from core.errors import Incomplete, UserError
 from core.fingerprint import fingerprint
 from core.options.fields import ChoiceField, TextField
 from core.steps.base import Step, StepContext
+from core.steps.edit_rows import taken
 from core.steps.fields import KeysField
 
 
