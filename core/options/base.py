@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain
 from typing import Any, Self, get_type_hints
@@ -10,9 +10,10 @@ from typing import Any, Self, get_type_hints
 import msgspec
 
 from core import words
+from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
-from core.options.fields import Field, Renaming, Slot
+from core.options.fields import Field, Renaming, Slot, is_scale, scoring
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,16 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         """Kept, since there may be thousands, and they are asked for after every edit."""
         return tuple(dict.fromkeys(chain.from_iterable(field.columns(value) for field, value in self.applicable())))
 
+    def scales_scored(self, data: Dataset) -> list[Column]:
+        """The ordered scales that are in slots for numbers alone."""
+        slots = [(field, value) for field, value in self.applicable() if isinstance(field, Slot) and field.takes_scores]
+        names = dict.fromkeys(name for field, value in slots for name in field.columns(value) if name in data)
+        return [data[name] for name in names if is_scale(data[name])]
+
     def reading(self, data: Dataset) -> Dataset:
-        """The table with scores in place of each ordered scale that is in a slot for numbers alone."""
-        for field, value in self.applicable():
-            if isinstance(field, Slot) and field.takes_scores:
-                for column in (data[name] for name in field.columns(value) if name in data and data[name].ordered):
-                    data = data.with_column(column.scored)
-        return data
+        """The table with scores in place of those. They keep their labels, which a filter may name."""
+        scored = {each.name: replace(each.scored, level_codes=scoring(each)) for each in self.scales_scored(data)}
+        return replace(data, columns=tuple(scored.get(each.name, each) for each in data.columns)) if scored else data
 
     def check(self, data: Dataset) -> None:
         """Raises for the first thing that is wrong, or else for the first that is still to be filled in."""

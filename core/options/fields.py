@@ -24,6 +24,14 @@ ANY_KIND = tuple(Kind)
 _COMMON_WORD = re.compile(r"^(After|Against|All|An?|As|By|Each|Either|Every|In|No|None|One|Rows|The|Two|With)\b")
 
 
+def is_scale(column: Column) -> bool:
+    return column.ordered and column.kind is Kind.CATEGORY
+
+
+def scoring(scale: Column) -> tuple[tuple[str, float], ...]:
+    return tuple(zip(scale.levels, scale.scores.tolist(), strict=True))
+
+
 @dataclass(frozen=True)
 class Renaming:
     """Old to new names of columns, and of the levels of columns (keyed by the column's old name)."""

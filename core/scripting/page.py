@@ -1,6 +1,7 @@
 """A script as it is being written, in both languages at once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -77,7 +78,9 @@ class Page:
     def read(self, columns: Sequence[Column], label: str, frame: str) -> None:
         """Puts the columns in a file, and reads it into `frame`."""
         label = words.unused_name(label, self.files)
-        self.files[label] = columns
+        if times := [column.name for column in columns if column.clock and column.kind is Kind.NUMBER]:
+            self.say(f"Times are in seconds: {words.quoted_listing(times)}.")
+        self.files[label] = columns = [replace(column, clock=None) if column.clock else column for column in columns]
         self.extend(data_file.reading(columns, f'"{STEM}{file_ending(label)}"', frame))
         for column in columns:
             if column.kind is Kind.CATEGORY:
@@ -106,6 +109,17 @@ class Page:
 
     def levels(self, column: Column) -> Code:
         return self.vector(Column.of_text("", pa.array(column.levels, pa.string())), "levels")
+
+    def scores(self, column: Column) -> Code:
+        """The column as numbers, if it is an ordered scale."""
+        x = column_of(column.name)
+        if column.scored is column:
+            return x
+        labels, scores = self.levels(column), self.vector(Column("", Kind.NUMBER, column.scores), "scores")
+        return Code(
+            f"{scores.r}[match({x.r}, {labels.r})]",
+            f"{x.python}.astype(object).map(dict(zip({labels.python}, {scores.python}))).astype(float)",
+        )
 
     def typed(self, value: Code, like: Column) -> Code:
         """Text as categories, if that is what `like` holds."""

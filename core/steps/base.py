@@ -31,6 +31,8 @@ class Step(Options, frozen=True, kw_only=True):
     reads_exclusions: ClassVar[bool] = False
     # True if it makes another table, with rows of its own.
     reshapes: ClassVar[bool] = False
+    # False if it only says something of the table, such as what its rows weigh. A script then has just a comment.
+    changes_cells: ClassVar[bool] = True
     # The title of its dialog, which is made from its annotated fields. A step with none can only be removed.
     dialog_title: ClassVar[str] = "Edit Step"
     # One or two sentences at the top of that dialog.

@@ -51,6 +51,7 @@ JOIN = step("join", file="people.csv", table=PEOPLE.version, on=[["subject", "wh
 Z_SCORE = step("transform", column="gappy", function="z_score", name="zed")
 CASES = {
     "nothing": [],
+    "weight": [step("weight", column="weight")],
     "filter_numbers": [keep(("gappy", "above", 2), ("score", "is_not", 2, 3)), keep(("x", "between", 8, 2))],
     "filter_words": [keep(("site", "is_not", "north"), ("note", "contains", "AB"), ("gappy", "blank"), match="any")],
     "filter_more_words": [keep(("group", "is", "low"), ("note", "does_not_contain", "É"), ("site", "not_blank"))],

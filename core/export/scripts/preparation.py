@@ -117,7 +117,9 @@ class _Preparation:
 
     def _take(self, step: Step, version: str) -> None:
         after = self._stage.after(step, self._context, self._table.excluded, version)
-        if isinstance(step, LiveStep):
+        if not step.changes_cells:
+            self._page.begin(step.describe())
+        elif isinstance(step, LiveStep):
             self._absent |= {step.column_made()} - {""}
         elif isinstance(step, Reshape):
             self._reshape(step, self._keep_rows_for(step), after.data)

@@ -13,9 +13,11 @@ from core.analysis import Context
 from core.data.cells.categories import recoded
 from core.data.column import Column
 from core.data.dataset import Dataset
+from core.design.weights import with_weights_checked
 from core.errors import UserError
 from core.export.scripts.analyses import is_import, write_analysis
 from core.export.scripts.preparation import write_own_steps, write_preparation
+from core.export.scripts.weights import repeated, write_weights
 from core.project.engine import Engine, own_steps, stepped
 from core.project.project import Entry, Project
 from core.scripting.code import NOT_CODE, comment, string
@@ -79,7 +81,7 @@ def project_script(engine: Engine, project: Project, task: Task) -> Written:
                 write_own_steps(page, project, data, steps, part.part(0.5, 0.5))
             elif several and entry.analysis.needs_data:
                 _start_from(page, f"prepared{number[entry.table]}")
-            write_analysis(page, entry, _context(engine, project, entry, data, part.part(0.5, 1)))
+            _write(page, engine, project, entry, data, part.part(0.5, 1))
         except UserError as error:
             del page.r[start[0] :], page.python[start[1] :]
             page.files = files
@@ -96,31 +98,38 @@ def analysis_script(engine: Engine, project: Project, entry: Entry, task: Task) 
     """From the prepared data, of which the file has only the rows in use and the columns that the analysis needs."""
     page, data = Page(), engine.prepare_whole(project, task.part(0, 0.1), entry.table)
     engine.analyse(project, entry, data, task.part(0.1, 0.5))
-    context = _context(engine, project, entry, data, task.part(0.5, 1))
-    data = context.data
-    users = [entry.options, entry.scope, *(model.options for model in context.models)]
-    names = dict.fromkeys(name for options in users for name in options.columns_used() if name in data)
+    own = stepped(data, own_steps(project, entry), task.part(0.5, 0.5))
+    users = [entry.options, entry.scope, *(model.options for model in engine.models(project, entry, data))]
+    names = [name for options in users for name in options.columns_used() if name in own]
     if entry.analysis.needs_data and names:
-        rows = np.flatnonzero(data.in_use)
+        rows, names = np.flatnonzero(own.in_use), [*names, *(own.study.weight.columns if own.study.weight else ())]
         page.begin("The prepared data, without rows that are excluded or filtered out")
-        page.read([_with_levels_in_use(data[name].take(rows)) for name in names], "data", "data")
+        page.read([_with_levels_in_use(own[name].take(rows)) for name in dict.fromkeys(names)], "data", "data")
     page.heading(entry.title)
-    write_analysis(page, entry, context)
+    _write(page, engine, project, entry, data, task.part(0.5, 1))
     return _finished(page, [])
 
 
 def _with_levels_in_use(column: Column) -> Column:
     """A level such as a patient's name must not give away a row that is left out."""
-    if not column.levels:
+    if not column.levels or column.ordered:
         return column
     present = column.level_counts() > 0
     levels = tuple(level for level, there in zip(column.levels, present, strict=True) if there)
     return column.changed(values=recoded(column.values, present.cumsum() - 1), levels=levels)
 
 
-def _context(engine: Engine, project: Project, entry: Entry, data: Dataset, task: Task) -> Context:
-    own = stepped(data, own_steps(project, entry), task.part(0, 0))
-    return Context(own, task, project.seed, engine.models(project, entry, data))
+def _write(page: Page, engine: Engine, project: Project, entry: Entry, data: Dataset, task: Task) -> None:
+    """The analysis is given the table as the script then has it: with a row for each case, and scores for scales."""
+    if entry.analysis.needs_data:
+        write_weights(page, data)
+        data = repeated(with_weights_checked(data))
+    own, models = stepped(data, own_steps(project, entry), task.part(0, 0)), engine.models(project, entry, data)
+    for options in (entry.options, *(model.options for model in models)):
+        for scale in options.scales_scored(own):
+            page.assign(scale.name, page.scores(scale))
+        own = options.reading(own)
+    write_analysis(page, entry, Context(own, task, project.seed, models))
 
 
 def _finished(page: Page, remarks: list[str]) -> Written:
