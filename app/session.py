@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from app.runner import Runner
 from core.analysis.result import Result
 from core.data.dataset import FIRST_TABLE, Dataset
+from core.data.design_roles import open_questions
 from core.data.readers import ReadChoices
 from core.errors import Incomplete, UserError, message_for
 from core.project.document import Document, Edit
@@ -273,5 +274,5 @@ class Session(QObject):
 def _prepared(engine: Engine, project: Project, table_id: str, task: Task) -> Dataset:
     data = engine.prepare(project, task, table_id)
     # Worked out now, on the worker, because the window asks for it at once.
-    _ = data.rows_version, data.in_use
+    _ = data.rows_version, data.in_use, open_questions(data)
     return data

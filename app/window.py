@@ -22,6 +22,7 @@ from app.commands.remedies import RemedyCommands
 from app.commands.reports import ReportCommands
 from app.commands.rows import RowCommands
 from app.commands.scripts import ScriptCommands
+from app.commands.study import StudyCommands
 from app.commands.table import TableCommands
 from app.commands.tables import TablesCommands
 from app.commands.tried import TriedCommands
@@ -56,6 +57,7 @@ class MainWindow(QMainWindow):
         self.table = TableCommands(self.space, self.files, self.rows.actions)
         self.preparation = PreparationCommands(self.space, self.reports.toolbar_action)
         self.columns = ColumnCommands(self.space, column_menu, self.table.looking, self.preparation)
+        self.study = StudyCommands(self.space)
         self.plots = PlotCommands(self.space)
         self.view = ViewCommands(self.space)
         self.moving = MovingCommands(self.space)

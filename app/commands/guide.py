@@ -14,9 +14,9 @@ from app.workspace import Workspace
 from core.analysis import catalogue
 from core.data.dataset import Dataset
 from core.errors import UserError, message_for
-from core.guide.question import Question, Suggestion, answered
+from core.guide.profiles import Survey
+from core.guide.question import Question, Suggestion
 from core.guide.questions import QUESTIONS
-from core.guide.roles import Survey
 from core.options.base import Options
 from core.project.file import SavedProject
 from core.project.opening import is_unstarted
@@ -129,7 +129,9 @@ class GuideCommands:
 
     def _take_answer(self, changes: dict[str, Any]) -> None:
         assert self.dialog
-        answers = self._answers[self._question.key] = answered(self._answers[self._question.key], changes)
+        assert self._survey
+        question, survey = self._question, self._survey.among(self._picked) if self._picked else self._survey
+        answers = self._answers[question.key] = question.revised(self._answers[question.key], changes, survey)
         self.dialog.show_answers(self._question, answers, self._session.data)
         self._think(answers)
 

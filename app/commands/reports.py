@@ -12,13 +12,14 @@ from PySide6.QtWidgets import QMenu
 from app.workspace import Workspace
 from core import words
 from core.errors import message_for
-from core.export.report.compose import Composer, keeping_names
+from core.export.report.compose import Composer
 from core.export.report.exhibits import grid_of
 from core.export.report.formats import FORMATS, format_of, write_report
 from core.export.report.html import findings_html, pasted_html
 from core.export.report.style import Style
 from core.export.report.text import findings_text, table_cells
 from core.files import refuse_original
+from core.results.findings import Findings
 from core.results.table import Table
 from core.task import Task
 from widgets.dialogs.files import choose_file_to_write, folder_beside
@@ -86,21 +87,29 @@ class ReportCommands:
             tell(self._space.window, heading, "\n\n".join(failures[:_MOST_TOLD]))
 
     def copy(self) -> None:
-        if findings := self._session.state.findings:
-            self._copy(
-                "Results copied.", lambda style: (findings_text(findings, style), findings_html(findings, style))
-            )
+        self._copy("Results copied.", lambda findings, style: (findings_text(findings), findings_html(findings, style)))
 
-    def _copy_table(self, table: Table) -> None:
-        def written(style: Style) -> tuple[str, str]:
-            return table_cells(table, style), pasted_html([grid_of(table, style, whole=True)], style)
+    def _copy_table(self, shown: Table) -> None:
+        def written(findings: Findings, style: Style) -> tuple[str, str]:
+            table = findings.table(shown.key)
+            return table_cells(table), pasted_html([grid_of(table, style, whole=True)], style)
 
         self._copy("Table copied.", written)
 
-    def _copy(self, said: str, written: Callable[[Style], tuple[str, str]]) -> None:
+    def _copy(self, said: str, written: Callable[[Findings, Style], tuple[str, str]]) -> None:
         """As text and as HTML, with the system's decimal mark, which is the one that its spreadsheets read."""
-        project, data = self._session.project, self._session.data
-        system = system_style().following(project.report.changed(decimal_mark="system"))
+        session = self._session
+        style, shown = (
+            system_style().following(session.project.report.changed(decimal_mark="system")),
+            session.state.findings,
+        )
+        result = session.result_of(session.entry) if session.entry and session.state.current_result else None
+        if shown is None:
+            return
+
+        def work(task: Task) -> tuple[str, str]:
+            with style.writing():
+                return written(result(task).findings if result else shown, style)
 
         def copied(forms: tuple[str, str]) -> None:
             mime = QMimeData()
@@ -112,7 +121,7 @@ class ReportCommands:
         def failed(error: Exception) -> None:
             tell(self._space.window, "Nothing was copied.", message_for(error))
 
-        self._space.runner.submit("copying", lambda _: written(keeping_names(system, project, data)), copied, failed)
+        self._space.runner.submit("copying", work, copied, failed)
 
 
 def _written(composer: partial[Composer], path: Path, task: Task) -> tuple[str, ...]:

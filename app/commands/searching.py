@@ -12,7 +12,7 @@ from app.workspace import Workspace
 from core import manual
 from core.analysis import catalogue
 from core.errors import message_for
-from core.guide import keywords
+from core.guide import keywords, lacking
 from core.guide.questions import QUESTIONS
 from core.guide.search import vocabulary_of
 from core.task import Task
@@ -64,7 +64,7 @@ class SearchCommands:
             self._gather(box)
 
         if self._pages:
-            box.offer([*self._questions(), *self._analyses(), *self._commands(), *self._pages])
+            box.offer([*self._questions(), *self._analyses(), *self._commands(), *self._pages, *_lacking()])
         elif not self._space.runner.is_busy(_LANE):
             self._space.runner.submit(_LANE, _read_manual, take_pages, message_for)
 
@@ -126,6 +126,18 @@ class SearchCommands:
             if menu.isEmpty():
                 yield own, action, False
             yield from self._walk(menu.actions(), own, enabled)
+
+
+def _lacking() -> Iterator[Command]:
+    for title, others in lacking.METHODS.items():
+        yield Command(
+            title=title,
+            place="Plainfit does not do this",
+            keywords=others,
+            weight=0.9,
+            picture=icon("prohibit"),
+            do=None,
+        )
 
 
 def _read_manual(task: Task) -> list[manual.Page]:

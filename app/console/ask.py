@@ -10,9 +10,9 @@ import msgspec
 from app.console.printing import complain, say
 from app.log import log_to_file
 from core.data.readers import ReadChoices
-from core.guide.question import Question, Suggestion, answered
+from core.guide.profiles import Survey
+from core.guide.question import Question, Suggestion
 from core.guide.questions import QUESTIONS
-from core.guide.roles import Survey
 from core.options.base import Option
 from core.options.fields import ChoiceField, ColumnsField, NumberField
 from core.project.opening import open_source
@@ -56,7 +56,7 @@ def _suggestions(question: Question[Any], path: Path | None, given: dict[str, An
     source = open_source(path, ReadChoices(), Task()) if path else NO_SOURCE
     survey = Survey(source.data, Task())
     changes = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
-    return question.suggest(answered(question.guess(survey), changes), survey)
+    return question.suggest(question.revised(question.guess(survey), changes, survey), survey)
 
 
 def _told(suggestion: Suggestion) -> str:

@@ -209,7 +209,8 @@ class Dataset:
     def size_in_words(self) -> str:
         left_out = {"excluded": np.count_nonzero(self.excluded), "filtered out": np.count_nonzero(self.filtered_out)}
         size = [words.count(len(self), "row"), words.count(len(self.columns), "column")]
-        return " · ".join(size + [f"{words.whole(count)} {how}" for how, count in left_out.items() if count])
+        size += [f"{words.whole(count)} {how}" for how, count in left_out.items() if count]
+        return " · ".join([*size, f"Weights on: {self.study.weight.in_words()}"] if self.study.weight else size)
 
     def row_name(self, row: int) -> str:
         """ "4", or "4 (Ohio)" when a column labels the rows."""

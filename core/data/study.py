@@ -10,14 +10,28 @@ from core import words
 
 # "unit": rows that share it are from one patient, plant or herd. "order": it puts the rows in time. "status": whether
 # the time `of` ended in the event. "trials", "failures" and "exposure": what the count `of` is out of. "matched_set":
-# a case, marked in `of`, with its controls. "codes": whole numbers that name groups.
-RoleKind = Literal["unit", "order", "status", "trials", "failures", "exposure", "matched_set", "codes"]
+# a case, marked in `of`, with its controls. "codes": whole numbers that name groups. "weight": a tally, which once
+# confirmed is a `Weight` instead.
+RoleKind = Literal["unit", "order", "status", "trials", "failures", "exposure", "matched_set", "codes", "weight"]
 WeightKind = Literal["frequency", "sampling"]
+ROLE_TITLES = {
+    "unit": "unit",
+    "order": "order in time",
+    "status": "event status",
+    "trials": "out of",
+    "failures": "failures",
+    "exposure": "exposure",
+    "matched_set": "matched set",
+    "codes": "codes",
+    "weight": "weight",
+}
 
 
 class Role(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     role: RoleKind
-    column: str
+    # Empty for an order that is just that of the rows.
+    column: str = ""
+    # For an order, the unit within which it runs.
     of: str | None = None
     # The value of a status that means the event happened.
     event: str | None = None
@@ -26,7 +40,12 @@ class Role(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return (self.column,) if self.of is None else (self.column, self.of)
+        return tuple(name for name in (self.column, self.of) if name)
+
+    @property
+    def title(self) -> str:
+        """A word or two, for a column's heading."""
+        return ROLE_TITLES[self.role]
 
     @property
     def question(self) -> tuple[RoleKind, str]:

@@ -5,25 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
-import numpy as np
-
 from core import words
-from core.data.headings import FEWEST_GROUPS, words_in
+from core.data.headings import words_in
 from core.errors import UserError
 from core.guide.comparing import as_groups, with_means
 from core.guide.layouts import Repeats, likely_subject
-from core.guide.models import Problem, likely_outcome, models_for
-from core.guide.question import Question, Suggestion, codes_among, named, usable
-from core.guide.roles import (
+from core.guide.models import Problem, likely_outcome, likely_total, models_for
+from core.guide.profiles import (
     AMOUNTS,
     GROUPS,
     Profile,
-    Role,
     Survey,
+    Use,
     first_name,
     hinted,
     names,
 )
+from core.guide.question import Question, Suggestion, codes_among, named, usable
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ChoiceField, ColumnField, ColumnsField
 from core.options.level_fields import GroupColumnField
@@ -83,7 +81,7 @@ def _columns_over_time(survey: Survey) -> list[Profile]:
     # x1 and x2 are different things, but score1 and score2 are probably one.
     runs = [run for stem, run in numbered.items() if 1 < len(run) <= _MOST_TRIED and not _ALGEBRA.issuperset(stem)]
     if timed := next((run for run in runs if run[0].hints & {"time", "occasion"}), None):
-        return [each for each in hinted(found, "before") if each.role in AMOUNTS and each not in timed][:1] + timed
+        return [each for each in hinted(found, "before") if each.use in AMOUNTS and each not in timed][:1] + timed
     return next(filter(_counts_from_one, runs), [])
 
 
@@ -91,38 +89,26 @@ def _counts_from_one(run: Sequence[Profile]) -> bool:
     return any(word.lstrip("0") in ("", "1") for word in words_in(run[0].name))
 
 
-def _equally_common(survey: Survey, profile: Profile) -> bool:
-    values = profile.column.values[survey.data.in_use & ~profile.column.blank]
-    return not profile.filled % profile.distinct and np.ptp(np.unique(values, return_counts=True)[1]) == 0
-
-
-def _unnamed_subject(survey: Survey) -> str | None:
-    """The question says that there is one, so we take the column that splits the rows into the most equal parts."""
-    found = [
-        each
-        for each in survey.having(Role.CATEGORY, *AMOUNTS)
-        if each.repeats and each.distinct >= FEWEST_GROUPS and "time" not in each.hints
-        if each.role is Role.CATEGORY or (each.countable and _equally_common(survey, each))
-    ]
-    return first_name(sorted(found, key=lambda each: -each.distinct))
-
-
 def _guess(survey: Survey) -> ChangeAnswers:
     times = _columns_over_time(survey)
-    subject = likely_subject(survey) or (None if times else _unnamed_subject(survey))
+    subject = likely_subject(survey)
     repeats = Repeats.of(survey, subject)
     # With before and after side by side, rows that share a school or a clinic are still different people.
-    one_row_each = any(not each.repeats for each in hinted(survey.having(Role.LABEL), "subject"))
-    timed = hinted(survey.having(*AMOUNTS, *GROUPS, Role.DATE, but=names(times)), "time")
+    one_row_each = any(not each.repeats for each in hinted(survey.having(Use.LABEL), "subject"))
+    order = survey.role_for(subject, "order")
+    timed = order or hinted(survey.having(*AMOUNTS, *GROUPS, Use.DATE, but=names(times)), "time")
     if not repeats or (times and (one_row_each or not timed)):
         group = first_name(hinted(survey.having(*GROUPS, but=names(times)), "group")) if times else None
         return ChangeAnswers(layout="columns", times=names(times), group=group)
-    rest = survey.among(names(survey.having(*AMOUNTS, *GROUPS, but=[subject])))
-    outcome = likely_outcome(rest, *AMOUNTS) or likely_outcome(rest, *GROUPS)
-    others = survey.having(*AMOUNTS, *GROUPS, Role.DATE, but=[outcome, subject])[:_MOST_TRIED]
+    found = survey.having(*AMOUNTS, *GROUPS, but=[order.column] if order else [])[:_MOST_TRIED]
+    # What never changes within a subject cannot be what changed.
+    rest = survey.among(each.name for each in found if repeats.values_each(each.name) > 1)
+    outcome = survey.outcome or likely_outcome(rest, *AMOUNTS) or likely_outcome(rest, *GROUPS)
+    others = survey.having(*AMOUNTS, *GROUPS, Use.DATE, but=[outcome, subject])[:_MOST_TRIED]
     varying = [each for each in others if repeats.values_each(each.name) > 1]
-    when = first_name(hinted(varying, "time") + [each for each in varying if each.could_group] + varying)
-    group = first_name(each for each in hinted(others, "group") if each.role in GROUPS and each not in varying)
+    ordering = [each for each in varying if order and each.name == order.column]
+    when = first_name(ordering + hinted(varying, "time") + [each for each in varying if each.could_group] + varying)
+    group = first_name(each for each in hinted(others, "group") if each.use in GROUPS and each not in varying)
     return ChangeAnswers(outcome=outcome, when=when, subject=subject, group=group)
 
 
@@ -141,19 +127,19 @@ def _in_rows(answers: ChangeAnswers, survey: Survey, groups: Sequence[Profile]) 
         )
 
     def models(time: Profile) -> list[Suggestion]:
-        found = models_for(Problem(survey, outcome, [time, *groups], repeats))
+        found = models_for(Problem(survey, outcome, [time, *groups], repeats, likely_total(survey, outcome.name)))
         if groups:
             terms = [time.name, groups[0].name, [time.name, groups[0].name]]
             also = f" It also tells whether the change differs by {named(groups)}."
             return [
                 replace(each, options={**each.options, "terms": terms}, reason=each.reason + also) for each in found
             ]
-        return [with_means(each, [time]) for each in found] if time.role in GROUPS else found
+        return [with_means(each, [time]) for each in found] if time.use in GROUPS else found
 
-    if when.role is Role.DATE or not when.could_group:
+    if when.use is Use.DATE or not when.could_group:
         return models(when)
     apart = models(as_groups(when))
-    if when.role in GROUPS or when.distinct == 2:
+    if when.use in GROUPS or when.distinct == 2:
         return [replace(apart[0], title=f"Compare each {named([repeats.subject])} with itself"), *apart[1:]]
     reason = f"For a change that is not steady: it gives an average for each {named([when])}, and compares them."
     return [*models(when), replace(apart[-1], title="Compare the times one by one", reason=reason)]
@@ -163,7 +149,7 @@ def _in_columns(answers: ChangeAnswers, survey: Survey, groups: Sequence[Profile
     times = usable(survey, *answers.times)
     first, last = times[0], times[-1]
     pair = f"{named([first, last])} are from the same people or things"
-    if all(each.role in GROUPS for each in times):
+    if all(each.use in GROUPS for each in times):
         reason = f"{pair}, and hold categories, so what counts is how many switched each way."
         options = {"rows": first.name, "columns": last.name, "paired": True}
         return [_for_each(Suggestion("crosstab", "See who switched", reason, options), groups)]
@@ -172,12 +158,13 @@ def _in_columns(answers: ChangeAnswers, survey: Survey, groups: Sequence[Profile
     title = "The average change" + (" from first to last" if len(times) > 2 else "")
     reason = f"{pair}, so each row is compared with itself."
     paired = Suggestion("t_test", title, reason, {"outcome": last.name, "paired_with": first.name})
-    found = [_for_each(paired, groups), *(_stacked(survey, times, groups) if len(times) > 2 else [])]
+    every = _stacked(survey, times, groups) if len(times) > 2 else []
     if not groups:
-        return found
+        return [*every, paired]
     reason = f"{pair}. This compares {named([last])} between the groups, for rows that started at the same level."
     adjusted = {"outcome": last.name, "terms": [groups[0].name, first.name]}
-    return [Suggestion("anova", "Which group changed more", reason, adjusted, codes_among(groups)), *found]
+    title = "Which group changed more" + " from first to last" * bool(every)
+    return [*every, Suggestion("anova", title, reason, adjusted, codes_among(groups)), _for_each(paired, groups)]
 
 
 def _for_each(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:
@@ -188,19 +175,19 @@ def _for_each(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:
 
 
 def _stacked(survey: Survey, times: Sequence[Profile], groups: Sequence[Profile]) -> list[Suggestion]:
-    subject = first_name(each for each in survey.having(Role.LABEL, but=names(times)) if not each.repeats)
-    if not subject:
-        return []
-    when, value = (words.unused_name(name, survey.data.names) for name in ("time", "value"))
+    subject = first_name(each for each in survey.having(Use.LABEL, but=names(times)) if not each.repeats)
+    when, value, number = (words.unused_name(name, survey.data.names) for name in ("time", "value", "subject"))
+    numbering = [] if subject else [{"step": "row_number", "name": number}]
+    subject = subject or number
     terms = [when, groups[0].name, [when, groups[0].name]] if groups else [when]
     return [
         Suggestion(
             "mixed",
             f"Compare all {len(times)} times",
             f"{named(times)} are stacked, and each {words.quoted(subject)} gets a level of its own.",
-            {"outcome": value, "terms": terms, "random": [{"group": subject}], "means": [when]},
+            {"outcome": value, "terms": terms, "random": [{"group": subject}], "means": [when, *names(groups)]},
             codes_among(groups),
-            {"step": "to_long", "columns": names(times), "names_to": when, "values_to": value},
+            (*numbering, {"step": "to_long", "columns": names(times), "names_to": when, "values_to": value}),
         )
     ]
 

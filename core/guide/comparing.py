@@ -9,8 +9,8 @@ from core.errors import Incomplete, UserError
 from core.guide.explaining import Subject
 from core.guide.layouts import Repeats, combinations, likely_subject, tally_column
 from core.guide.models import Problem, likely_outcome, likely_total, models_for
+from core.guide.profiles import AMOUNTS, GROUPS, MOST_LEVELS, Profile, Survey, Use, first_name, hinted, names
 from core.guide.question import Question, Suggestion, named, usable
-from core.guide.roles import AMOUNTS, GROUPS, MOST_LEVELS, Profile, Role, Survey, first_name, hinted, names
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, ColumnsField, NumberField
 from core.options.level_fields import GroupColumnsField, levels_offered
@@ -43,15 +43,16 @@ def as_groups(profile: Profile) -> Profile:
             "groups. "
             "Choose another column, or ask “What explains an outcome?”."
         )
-    return replace(profile, role=Role.YES_NO if profile.distinct == 2 else Role.CATEGORY)
+    return replace(profile, use=Use.YES_NO if profile.distinct == 2 else Use.CATEGORY)
 
 
 def _guess_compare(survey: Survey) -> CompareAnswers:
-    tally, subject = tally_column(survey), likely_subject(survey)
-    measured = survey.having(*AMOUNTS, but=[tally])
-    outcome = likely_outcome(survey, *(AMOUNTS if measured else GROUPS))
-    coded = [each for each in survey.having(*AMOUNTS, but=[outcome]) if each.could_group]
-    groups = survey.having(*GROUPS, but=[outcome]) or hinted(coded, "time") + [c for c in coded if c.distinct <= _FEW]
+    subject, design = likely_subject(survey), survey.design_columns
+    outcome = survey.outcome or likely_outcome(survey, *(AMOUNTS if survey.having(*AMOUNTS, but=design) else GROUPS))
+    coded = [each for each in survey.having(*AMOUNTS, but=[outcome, *design]) if each.could_group]
+    groups = survey.having(*GROUPS, but=[outcome, *design]) or hinted(coded, "time") + [
+        c for c in coded if c.distinct <= _FEW
+    ]
     group = first_name(hinted(groups, "group") + groups)
     if not group and subject and survey[subject].distinct <= MOST_LEVELS and levels_offered(survey[subject].column):
         group, subject = subject, None
@@ -66,13 +67,13 @@ def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
     problem = Problem(survey, outcome, [*groups, *others], repeats, total)
     models = [with_means(each, groups) for each in models_for(problem)]
     alone = len(problem.predictors) == 1
-    if repeats or total:
+    if repeats or total or survey.role_for(outcome.name, "status"):
         return models
-    if outcome.role in GROUPS:
+    if outcome.use in GROUPS:
         return [cross_table(survey, groups[0], outcome), *models] if alone else models
     averages = [_one_grouping(outcome, groups[0])] if alone else _several_groupings(problem, groups, others)
     counts = [each for each in models if each.analysis == "count_regression"]
-    return counts + averages if outcome.role is Role.COUNT else averages + counts
+    return counts + averages if outcome.use is Use.COUNT else averages + counts
 
 
 def with_means(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:
@@ -137,7 +138,7 @@ class TargetAnswers(Options, frozen=True, kw_only=True):
 def _target(answers: TargetAnswers, survey: Survey) -> list[Suggestion]:
     (column,), target = usable(survey, answers.column or ""), answers.target
     name = named([column])
-    if column.role in AMOUNTS:
+    if column.use in AMOUNTS:
         if target is None:
             raise Incomplete(f"Type the target: the average of {name} that is claimed or expected.")
         reason = f"{name} is a number, and there is one group, whose average is set against {target:g}."

@@ -6,10 +6,10 @@ from typing import Annotated
 import numpy as np
 
 from core.errors import UserError
-from core.guide.layouts import Repeats, likely_subject, tally_column
-from core.guide.models import Problem, follow_up_columns, likely_outcome, likely_total, models_for, shrunk
+from core.guide.layouts import Repeats, likely_subject
+from core.guide.models import Problem, likely_outcome, likely_total, models_for, shrunk
+from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey, Use, names
 from core.guide.question import Question, Suggestion, usable
-from core.guide.roles import AMOUNTS, GROUPS, Profile, Role, Survey, names
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, ColumnsField
 
@@ -46,12 +46,18 @@ class ExplainAnswers(PredictAnswers, frozen=True, kw_only=True):
     ] = None
 
 
+def _explanations(survey: Survey, outcome: str | None) -> list[Profile]:
+    timed = [name for role in survey.with_role("status") if outcome in role.columns for name in role.columns]
+    own = [
+        role.column for role in survey.roles if role.role == "weight" or (role.of == outcome and role.role != "order")
+    ]
+    return survey.having(*AMOUNTS, *GROUPS, but=[outcome, *own, *timed])
+
+
 def _guess_explain(survey: Survey) -> ExplainAnswers:
-    times, ends = follow_up_columns(survey)
-    outcome = times[0].name if times and ends else likely_outcome(survey, *AMOUNTS, *GROUPS)
-    total = likely_total(survey, outcome)
-    found = survey.having(*AMOUNTS, *GROUPS, but=[outcome, total, tally_column(survey)])
-    if outcome and survey[outcome].role is not Role.CATEGORY and len(found) <= _MOST_COMPARED:
+    outcome = likely_outcome(survey, *AMOUNTS, *GROUPS)
+    total, found = likely_total(survey, outcome), _explanations(survey, outcome)
+    if outcome and survey[outcome].use is not Use.CATEGORY and len(found) <= _MOST_COMPARED:
         # The sentences follow this order, and should lead with what matters most.
         found.sort(key=lambda each: -_closeness(survey, survey[outcome], each))
     columns = names(found)
@@ -70,7 +76,7 @@ def _closeness(survey: Survey, outcome: Profile, other: Profile) -> float:
         return 0
     with np.errstate(all="ignore"):
         y = (y - y.mean()) / y.std()
-        if other.role in AMOUNTS:
+        if other.use in AMOUNTS:
             return float(np.nan_to_num(np.mean(y * (x - x.mean()) / x.std()) ** 2))
         groups = np.unique(x, return_inverse=True)[1]
         return float(np.nan_to_num(np.sum(np.bincount(groups, y) ** 2 / np.bincount(groups)) / len(y)))
@@ -78,7 +84,7 @@ def _closeness(survey: Survey, outcome: Profile, other: Profile) -> float:
 
 def _guess_predict(survey: Survey) -> PredictAnswers:
     outcome = likely_outcome(survey, *AMOUNTS, *GROUPS)
-    columns = names(survey.having(*AMOUNTS, *GROUPS, but=[outcome, tally_column(survey)]))
+    columns = names(_explanations(survey, outcome))
     return PredictAnswers(outcome=outcome, columns=columns, subject=likely_subject(survey))
 
 
@@ -96,9 +102,13 @@ def _explain(answers: ExplainAnswers, survey: Survey) -> list[Suggestion]:
 def _predict(answers: PredictAnswers, survey: Survey) -> list[Suggestion]:
     problem = _problem(answers, survey)
     ordinary = _explain(ExplainAnswers.from_recipe(answers.to_recipe()), survey)[:1]
-    if len(problem.predictors) < 2 or (problem.outcome.role is Role.CATEGORY and problem.is_crowded):
+    if (
+        len(problem.predictors) < 2
+        or ordinary[0].analysis in ("cox", "conditional_logistic")
+        or (problem.outcome.use is Use.CATEGORY and problem.is_crowded)
+    ):
         return ordinary
-    if problem.outcome.role is Role.CATEGORY:
+    if problem.outcome.use is Use.CATEGORY:
         return ordinary + shrunk(problem)
     found = shrunk(problem)
     if len(problem.predictors) <= _MOST_COMPARED:

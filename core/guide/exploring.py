@@ -9,8 +9,8 @@ from core.errors import UserError
 from core.guide.comparing import COMPARE, CompareAnswers, cross_table
 from core.guide.layouts import combinations, likely_subject, tally_column
 from core.guide.models import Problem, likely_outcome, models_for
+from core.guide.profiles import AMOUNTS, GROUPS, Survey, Use, first_name, hinted, names
 from core.guide.question import Question, Suggestion, named, usable
-from core.guide.roles import AMOUNTS, GROUPS, Role, Survey, first_name, hinted, names
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, ColumnField, ColumnsField
 from core.options.level_fields import GroupColumnField
@@ -37,7 +37,7 @@ class DescribeAnswers(Options, frozen=True, kw_only=True):
 
 def _describe(answers: DescribeAnswers, survey: Survey) -> list[Suggestion]:
     picked, by, found = [survey[name] for name in answers.columns], answers.by, []
-    numbers = [each for each in picked if each.is_number and each.role not in GROUPS]
+    numbers = [each for each in picked if each.is_number and each.use not in GROUPS]
     if numbers:
         reason = f"For numbers such as {named(numbers[:1])}, this gives a typical value, the spread and the extremes."
         split = {"by": [by]} if by else {}
@@ -45,7 +45,7 @@ def _describe(answers: DescribeAnswers, survey: Survey) -> list[Suggestion]:
         axes = {"x": by, "y": numbers[0].name} if by else {"x": numbers[0].name}
         reason = "A picture shows the shape, and any odd values, that averages hide."
         found.append(Suggestion("plot", f"Draw {named(numbers[:1])}", reason, axes))
-    for each in [each for each in picked if each.role in GROUPS or not each.is_number][:_MOST_OF_EACH]:
+    for each in [each for each in picked if each.use in GROUPS or not each.is_number][:_MOST_OF_EACH]:
         reason = f"{named([each])} holds categories, so this says how common each one is."
         found.append(Suggestion("frequencies", f"Count {named([each])}", reason, {"column": each.name, "by": by}))
     return found
@@ -65,8 +65,8 @@ def _guess_together(survey: Survey) -> TogetherAnswers:
 
 def _together(answers: TogetherAnswers, survey: Survey) -> list[Suggestion]:
     picked = usable(survey, *answers.columns)
-    numbers = [each for each in picked if each.role in AMOUNTS]
-    groups = [each for each in picked if each.role not in AMOUNTS]
+    numbers = [each for each in picked if each.use in AMOUNTS]
+    groups = [each for each in picked if each.use not in AMOUNTS]
     if len(picked) > 2 and (apart := [each for each in groups if not (each.is_number and each.distinct == 2)]):
         raise UserError(
             f"Categories, such as {named(apart[:1])}, can be related to only one column at a time. Keep two columns."
@@ -79,7 +79,7 @@ def _together(answers: TogetherAnswers, survey: Survey) -> list[Suggestion]:
     straight = Suggestion("correlation", "How closely they go together", reason, {"columns": names(picked)})
     reason = "This uses only the order of the values, which suits ratings, lopsided counts, curves and odd values."
     ranked = Suggestion("correlation", "Go by ranks", reason, {"columns": names(picked), "method": "spearman"})
-    by_rank = all(each.role is Role.COUNT or (each.countable and each.distinct <= _LONGEST_RATING) for each in picked)
+    by_rank = all(each.use is Use.COUNT or (each.countable and each.distinct <= _LONGEST_RATING) for each in picked)
     found = [ranked, straight] if by_rank else [straight, ranked]
     if len(picked) > 2:
         return [*found, _components(names(picked))]
@@ -125,7 +125,8 @@ class SeriesAnswers(Options, frozen=True, kw_only=True):
 
 
 def _guess_series(survey: Survey) -> SeriesAnswers:
-    times = hinted(survey.having(Role.DATE, *AMOUNTS), "time")
+    ordering = [survey[role.column] for role in survey.with_role("order") if role.column]
+    times = [each for each in ordering if each.column.is_measured] + hinted(survey.having(Use.DATE, *AMOUNTS), "time")
     time = first_name(each for each in times if not each.repeats) or (
         first_name(times) if likely_subject(survey) else None
     )

@@ -10,9 +10,8 @@ from core import words
 from core.arrays import Ints
 from core.data.headings import FEWEST_GROUPS
 from core.data.keys import groups_of
-from core.guide.roles import AMOUNTS, GROUPS, Profile, Role, Survey, first_name, hinted
+from core.guide.profiles import GROUPS, Profile, Survey
 
-_MOST_TALLIED = 10
 _ROWS_SAMPLED, _FEWEST_SAMPLED = 20_000, 20
 
 
@@ -64,22 +63,17 @@ class Repeats:
     def has_own_slope(self, term: Profile) -> bool:
         """Whether there is enough within each subject to tell its own effect of `term` from noise."""
         values, (rows, subjects) = self.values_each(term.name), self._sample
-        replicated, a_line = len(rows) / subjects >= 2 * values, term.role not in GROUPS and values >= 3
+        replicated, a_line = len(rows) / subjects >= 2 * values, term.use not in GROUPS and values >= 3
         return self.subject.distinct >= FEWEST_GROUPS and values >= 1.5 and (replicated or a_line)
 
 
 def likely_subject(survey: Survey) -> str | None:
-    found = survey.having(Role.SUBJECT)
-    return first_name(hinted(found, "identifier") + found)
+    return next((role.column for role in survey.with_role("unit", "matched_set")), None)
 
 
 def tally_column(survey: Survey) -> str | None:
-    """The column of counts, in a table that has one row for each combination of its categories."""
-    amounts, groups = survey.having(*AMOUNTS), survey.having(*GROUPS)
-    counts = [each for each in hinted(amounts, "tally") if each.countable]
-    if len(counts) == len(amounts) == 1 and 0 < len(groups) <= _MOST_TALLIED:
-        return counts[0].name if combinations(survey, *(each.name for each in groups)) == survey.rows else None
-    return None
+    """The column of counts, in a table of tallies whose weights are not on."""
+    return next((role.column for role in survey.with_role("weight")), None)
 
 
 def never_exceeds(survey: Survey, part: str, whole: str) -> bool:

@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from core import words
+from core.analysis import analysis_named
 from core.errors import UserError
-from core.guide.layouts import Repeats, never_exceeds, tally_column
+from core.guide.layouts import Repeats, likely_subject, never_exceeds, tally_column
+from core.guide.profiles import AMOUNTS, GROUPS, MOST_GROUPS, Profile, Survey, Use, first_name, hinted, names
 from core.guide.question import Suggestion, codes_among, named
-from core.guide.roles import AMOUNTS, GROUPS, MOST_GROUPS, Profile, Role, Survey, first_name, hinted, names
-from core.options.level_fields import levels_offered
 
 # An ordinary fit wants this many rows for each coefficient, once there are many of them.
 _ROWS_EACH, _MANY = 5, 10
-# Counts that vary this much more than Poisson's, over enough rows to tell, get a model that allows for it.
-_OVERDISPERSED, _ROWS_TO_TELL = 3, 30
 # Whole numbers that never come down to this are as well treated as measurements.
 _SMALL_COUNT = 2
-# A time that is never less is one of the calendar.
-_FIRST_YEAR = 1800
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Problem:
 
     @property
     def is_crowded(self) -> bool:
-        size = sum(1 if each.role in (*AMOUNTS, Role.DATE) else each.distinct - 1 for each in self.predictors)
+        size = sum(1 if each.use in (*AMOUNTS, Use.DATE) else each.distinct - 1 for each in self.predictors)
         return size >= self.outcome.filled - 1 or (size >= _MANY and self.outcome.filled < _ROWS_EACH * size)
 
     def suggestion(self, analysis: str, title: str, reason: str, **options: Any) -> Suggestion:
@@ -44,55 +42,78 @@ class Problem:
         return Suggestion(analysis, title, reason, filled, codes)
 
 
-def likely_outcome(survey: Survey, *roles: Role) -> str | None:
+def likely_outcome(survey: Survey, *uses: Use) -> str | None:
     """One named as an outcome, or else one at either end of the table, where outcomes are usually put."""
-    found = survey.having(*roles, but=[tally_column(survey)]) or survey.having(*roles)
+    found = survey.having(*uses, but=survey.design_columns) or survey.having(*uses)
+    told = [survey.outcome, *(role.of for role in survey.roles if role.role != "order")]
+    if known := [name for name in told if name in names(found)]:
+        return known[0]
+    ordering = [role.column for role in survey.with_role("order")]
+    found = [each for each in found if each.name not in ordering] or found
     found = [each for each in found if not each.hints & {"group", "trials", "exposure"}] or found
-    counted = [each for each in found[:_MANY] if "count" in each.hints or likely_total(survey, each.name)]
+    counted = [each for each in found[:_MANY] if "count" in each.hints]
     chosen = hinted(found, "outcome") + hinted(found, "occasion")[::-1] + counted
     if chosen or not found:
         return first_name(chosen)
-    amounts = [each for each in found if each.role in AMOUNTS and not (each.could_group and "time" in each.hints)]
+    amounts = [each for each in found if each.use in AMOUNTS and not (each.could_group and "time" in each.hints)]
     # A number with few values, each repeated, was more likely set than observed.
     observed = [each for each in amounts if not each.could_group] or amounts
     if len(observed) == 1:
         return observed[0].name
-    if len(found) - 1 == len(amounts) > _MANY and found[-1].role in GROUPS:
+    if len(found) - 1 == len(amounts) > _MANY and found[-1].use in GROUPS:
         return found[-1].name
     leads = found[0] is survey.having(*GROUPS, *AMOUNTS)[0] and "time" not in found[0].hints
     return found[0].name if leads else (amounts or found)[-1].name
 
 
 def likely_total(survey: Survey, outcome: str | None) -> str | None:
-    if not outcome or not survey[outcome].countable or survey[outcome].role not in AMOUNTS:
-        return None
-    others = survey.having(*AMOUNTS, but=[outcome])
-    trials = [each for each in hinted(others, "trials") if never_exceeds(survey, outcome, each.name)]
-    return first_name(trials + (hinted(others, "exposure") if survey[outcome].role is Role.COUNT else []))
+    role = survey.role_for(outcome, "trials", "failures", "exposure")
+    return role.column if role and outcome else None
 
 
 def models_for(problem: Problem) -> list[Suggestion]:
     outcome = problem.outcome
-    if outcome.role in (Role.SUBJECT, Role.DATE) or (outcome.role is Role.CATEGORY and outcome.distinct > MOST_GROUPS):
+    if outcome.use in (Use.SUBJECT, Use.DATE) or (outcome.use is Use.CATEGORY and outcome.distinct > MOST_GROUPS):
         raise UserError(f"{problem.name} says who, where or when rather than what happened. Choose another outcome.")
-    if problem.out_of:
+    if timed := _survival(problem):
+        found = timed
+    elif matched := _matched(problem):
+        return matched
+    elif problem.out_of:
         found = _out_of(problem, problem.out_of)
-    elif outcome.role in GROUPS:
+    elif outcome.use in GROUPS:
         found = _choices(problem)
-    elif problem.repeats:
-        return [_minding_counts(problem, each) for each in _mixed(problem, problem.repeats)]
+    elif problem.repeats and outcome.use is not Use.COUNT:
+        return _mixed(problem, problem.repeats)
     else:
         found = _amount(problem) + _rating(problem)
-    if problem.is_crowded and not problem.out_of and len(problem.predictors) > 1:
+    if problem.is_crowded and not (problem.out_of or timed) and len(problem.predictors) > 1:
         found = [*shrunk(problem)[:1], *(found if len(problem.predictors) < outcome.filled / 2 else [])]
-    found = _survival(problem) + found
-    if problem.repeats:
-        caution = (
-            f" Take care: {problem.repeats.told}, which this method treats as unrelated, so its intervals "
-            "may be too narrow."
+    return _allowing_for(problem, problem.repeats, found) if problem.repeats else found
+
+
+def _allowing_for(problem: Problem, repeats: Repeats, found: list[Suggestion]) -> list[Suggestion]:
+    """Each with errors that allow for the repeated rows. One that cannot is dropped, unless no other is left."""
+    allowed = [
+        replace(
+            each,
+            options={**each.options, "clusters": repeats.subject.name},
+            reason=f"{each.reason} {words.capitalised(repeats.told)}, which the intervals allow for.",
         )
-        found = [replace(each, reason=each.reason + caution) for each in found]
-    return found
+        for each in found
+        if hasattr(analysis_named(each.analysis).options(), "clusters")
+    ]
+    if problem.outcome.use is Use.COUNT and not problem.out_of:
+        reason = f"For when {problem.name} is not a count, or is far from zero."
+        allowed.append(replace(_mixed(problem, repeats)[0], title="Treat it as a measurement", reason=reason))
+    return allowed or found
+
+
+def _matched(problem: Problem) -> list[Suggestion]:
+    if not (role := problem.survey.role_for(problem.outcome.name, "matched_set")):
+        return []
+    reason = f"Each {words.quoted(role.column)} is a case with its controls, so rows are compared only within it."
+    return [problem.suggestion("conditional_logistic", "What sets cases apart", reason, strata=[role.column])]
 
 
 def _choices(problem: Problem) -> list[Suggestion]:
@@ -113,33 +134,28 @@ def _choices(problem: Problem) -> list[Suggestion]:
 def _rating(problem: Problem) -> list[Suggestion]:
     """For a number that may be the points of a scale."""
     outcome = problem.outcome
-    if outcome.role is Role.COUNT or not (outcome.countable and outcome.could_group):
+    if outcome.use is Use.COUNT or not (outcome.countable and outcome.could_group):
         return []
     reason = f"For when {problem.name} is a rating or a grade, whose steps need not be equal."
     return [problem.suggestion("ordinal", "Treat it as ordered answers", reason)]
 
 
-def follow_up_columns(survey: Survey) -> tuple[list[Profile], list[Profile]]:
-    """Those that could be a length of follow-up, and those that could say how it ended."""
-    times = [each for each in hinted(survey.having(*AMOUNTS), "duration") if not each.could_group]
-    times = [each for each in times if each.smallest < _FIRST_YEAR]
-    return times, hinted(survey.having(Role.YES_NO), "ending")
-
-
 def _survival(problem: Problem) -> list[Suggestion]:
-    """For a length of time beside a yes or no that says how it ended, whichever of the two was given as the outcome."""
-    outcome, (times, ends) = problem.outcome, follow_up_columns(problem.survey)
-    if not (times and ends) or outcome not in (*times, *ends):
+    """For a time and its status, whichever of the two was given as the outcome."""
+    role = next((role for role in problem.survey.with_role("status") if problem.outcome.name in role.columns), None)
+    if not role or not role.of:
         return []
-    time, status = (outcome if outcome in found else found[0] for found in (times, ends))
-    terms = [each for each in problem.predictors if each not in (time, status)]
+    terms = [each for each in problem.predictors if each.name not in role.columns]
     reason = (
-        f"{words.quoted(time.name)} looks like a length of follow-up, and {words.quoted(status.name)} like whether it "
-        "ended in the event. A row that has not had the event yet tells only that it lasts longer."
+        f"{words.quoted(role.of)} is a length of follow-up, and {words.quoted(role.column)} says whether it ended in "
+        "the event. A row that has not had the event yet tells only that it lasts longer."
     )
-    options = {"time": time.name, "status": status.name, "terms": names(terms)}
-    if "censoring" in status.hints:  # It marks the rows that did not have the event.
-        options["event"] = levels_offered(status.column)[0]
+    options: dict[str, Any] = {"time": role.of, "status": role.column, "event": role.event, "terms": names(terms)}
+    # Several rows of one person are spells of follow-up, if each starts where the last one stopped.
+    if problem.repeats and (order := problem.survey.role_for(problem.repeats.subject.name, "order")):
+        data = problem.survey.data
+        if data[order.column].is_measured and np.all(data[order.column].values < data[role.of].values):
+            options |= {"start": order.column, "terms": [name for name in names(terms) if name != order.column]}
     return [Suggestion("cox", "What brings the event sooner", reason, options, codes_among(terms))]
 
 
@@ -147,13 +163,18 @@ def _out_of(problem: Problem, total: str) -> list[Suggestion]:
     if not problem.outcome.countable:
         raise UserError(f"Only a count can be out of something, and {problem.name} is not one. Empty “Out of”.")
     whole = words.quoted(total)
+    role = problem.survey.role_for(problem.outcome.name, "trials", "failures", "exposure")
+    kind = role.role if role and role.column == total else "trials"
+    if kind == "failures":
+        reason = f"{problem.name} and {whole} count those with and without the outcome, so each row gives a share."
+        return [problem.suggestion("logistic", "What raises or lowers the share", reason, failures=total)]
     reason = f"{problem.name} counts events, and rows with more {whole} have more room for them."
     rate = problem.suggestion("count_regression", "What raises or lowers the rate", reason, exposure=total)
     if not never_exceeds(problem.survey, problem.outcome.name, total):
         return [rate]
     reason = f"{problem.name} counts how many out of {whole}, so each row gives a share between 0 and 100%."
     share = problem.suggestion("logistic", "What raises or lowers the share", reason, trials=total)
-    return [rate, share] if "exposure" in problem.survey[total].hints else [share, rate]
+    return [rate, share] if kind == "exposure" else [share, rate]
 
 
 def _amount(problem: Problem) -> list[Suggestion]:
@@ -164,27 +185,14 @@ def _amount(problem: Problem) -> list[Suggestion]:
         "How much it changes with each column" if several else "How much it changes",
         f"{problem.name} is a number, so this says how far it moves with {named(problem.predictors)}, {how}.",
     )
-    if outcome.role is not Role.COUNT and not (outcome.countable and outcome.smallest <= _SMALL_COUNT):
+    if outcome.use is not Use.COUNT and not (outcome.countable and outcome.smallest <= _SMALL_COUNT):
         return [line]
-    wide = outcome.dispersion > _OVERDISPERSED and outcome.filled >= _ROWS_TO_TELL
-    family = "negative_binomial" if wide else "poisson"
-    if outcome.role is Role.COUNT:
-        reason = f"{problem.name} looks like a count: whole numbers that cannot go below zero"
-        reason += ", and that vary widely." if wide else "."
+    if outcome.use is Use.COUNT:
+        reason = f"{problem.name} looks like a count: whole numbers that cannot go below zero."
         plain = replace(line, title="Treat it as a measurement", reason=f"For when {problem.name} is not a count.")
-        return [problem.suggestion("count_regression", "What raises or lowers the count", reason, family=family), plain]
+        return [problem.suggestion("count_regression", "What raises or lowers the count", reason), plain]
     reason = f"For when {problem.name} counts how many times something happened."
-    return [line, problem.suggestion("count_regression", "Treat it as a count", reason, family=family)]
-
-
-def _minding_counts(problem: Problem, mixed: Suggestion) -> Suggestion:
-    if problem.outcome.role is not Role.COUNT:
-        return mixed
-    caution = (
-        f" Take care: {problem.name} looks like a count, which this method treats as a measurement. That is only "
-        "rough if many of the counts are near zero."
-    )
-    return replace(mixed, reason=mixed.reason + caution)
+    return [line, problem.suggestion("count_regression", "Treat it as a count", reason)]
 
 
 def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
@@ -192,14 +200,22 @@ def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
     who = words.quoted(subject)
     reason = f"{words.capitalised(repeats.told)}, and those are more alike than rows picked at random."
     varying = [each for each in problem.predictors[:_MANY] if repeats.values_each(each.name) >= 1.5]
+    wider = [
+        {"group": role.column}
+        for role in problem.survey.with_role("unit")
+        if role.column not in (subject, *names(problem.predictors))
+    ]
+    wider *= subject == likely_subject(problem.survey)
     level = problem.suggestion(
-        "mixed", f"Allow for each {who}", f"{reason} Each gets a level of its own.", random=[{"group": subject}]
+        "mixed", f"Allow for each {who}", f"{reason} Each gets a level of its own.", random=[{"group": subject}, *wider]
     )
-    whole_plots = (each for each in varying if each.role in GROUPS and repeats.comes_in_runs(each.name))
-    timed = hinted(varying, "time") or (varying if len(varying) == 1 else list(whole_plots))
+    whole_plots = (each for each in varying if each.use in GROUPS and repeats.comes_in_runs(each.name))
+    order = problem.survey.role_for(subject, "order")
+    timed = [each for each in varying if order and each.name == order.column] or hinted(varying, "time")
+    timed = timed or (varying if len(varying) == 1 else list(whole_plots))
     if not (timed and repeats.has_own_slope(timed[0])):
         return [level]
-    if timed[0].role in GROUPS:
+    if timed[0].use in GROUPS:
         what, title = "differences", f"The average differences, which may vary by {who}"
         own = f"Each gets its own level and its own differences by {named(timed[:1])}."
     else:
@@ -207,9 +223,9 @@ def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
         own = f"Each gets its own starting level and its own change with {named(timed[:1])}."
     random: list[dict[str, Any]] = [{"group": subject, "slopes": [timed[0].name]}]
     # Slopes for several levels need a correlation for each pair, which few subjects cannot support. This needs one SD.
-    if timed[0].role is Role.CATEGORY:
+    if timed[0].use is Use.CATEGORY:
         random = [{"group": subject}, {"group": [subject, timed[0].name]}]
-    slope = problem.suggestion("mixed", title, f"{reason} {own}", random=random)
+    slope = problem.suggestion("mixed", title, f"{reason} {own}", random=[*random, *wider])
     simpler = f"Simpler, but it assumes the same {what} for every {who}, and is too sure of itself if that is wrong."
     return [slope, replace(level, title=f"The same {what} for every {who}", reason=simpler)]
 
@@ -217,8 +233,8 @@ def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
 def shrunk(problem: Problem) -> list[Suggestion]:
     """Models that can take more columns than rows."""
     outcome, many = problem.outcome, words.count(len(problem.predictors), "column")
-    if outcome.role is Role.CATEGORY:
-        numbers = names(each for each in problem.predictors if each.role in AMOUNTS)
+    if outcome.use is Use.CATEGORY:
+        numbers = names(each for each in problem.predictors if each.use in AMOUNTS)
         if len(numbers) < 2:
             return []
         reason = f"This ranks {many} by how well each tells the categories of {problem.name} apart."
@@ -230,7 +246,7 @@ def shrunk(problem: Problem) -> list[Suggestion]:
         f"help to predict {problem.name} in rows that were held back."
     )
     options: dict[str, Any] = {"keep_together": problem.repeats.subject.name} if problem.repeats else {}
-    options |= {"family": "binomial"} if outcome.role is Role.YES_NO else {}
+    options |= {"family": "binomial"} if outcome.use is Use.YES_NO else {}
     blend = "For when many columns each help a little, or overlap: it keeps them all, with their effects shrunk."
     return [
         problem.suggestion("penalized", "Keep the columns that predict", reason, **options),

@@ -22,7 +22,6 @@ class Numbers(NamedTuple):
     smallest: float
     largest: float
     mean: float
-    variance: float
     median: float
     # Each is one more than the one before.
     counts_up: bool
@@ -55,8 +54,7 @@ def _together(columns: Sequence[Column], rows: Ints) -> list[Numbers]:
     whole = ~np.any(np.rint(lines) != lines, axis=1, where=present)
     with np.errstate(all="ignore"):
         mean = lines.sum(axis=1, where=present) / filled
-        variance = np.square(lines - mean[:, None]).sum(axis=1, where=present) / filled
         median, counts_up = (below + above) / 2, whole & (distinct == filled) & (largest - smallest == filled - 1)
     counts_up[counts_up] = ~np.any(lines[counts_up] < np.fmax.accumulate(lines[counts_up], axis=1), axis=1)
-    facts = filled, distinct, whole, smallest, largest, mean, variance, median, counts_up
+    facts = filled, distinct, whole, smallest, largest, mean, median, counts_up
     return [Numbers(*each) for each in zip(*(fact.tolist() for fact in facts), strict=True)]

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from core import words
 from core.errors import Incomplete
+from core.guide.profiles import Survey
 from core.guide.question import Question, Suggestion
-from core.guide.roles import Survey
 from core.options.base import Options
 from core.options.fields import ChoiceField, NumberField
 

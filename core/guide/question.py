@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from core import words
 from core.analysis import analysis_named
+from core.design.weights import WAY_OUT
 from core.errors import UserError
-from core.guide.roles import AMOUNTS, Profile, Role, Survey
+from core.guide.profiles import AMOUNTS, Profile, Survey, Use
 from core.options.base import Options
 from core.options.fields import Slot
 from core.project import edits
@@ -31,7 +32,8 @@ class Suggestion:
     options: Mapping[str, Any]
     # Columns of numbers that are codes for groups.
     codes: tuple[str, ...] = ()
-    reshape: Mapping[str, Any] = field(default_factory=dict)
+    # Steps that make a new table for it.
+    reshape: tuple[Mapping[str, Any], ...] = ()
 
     @property
     def method(self) -> str:
@@ -43,7 +45,7 @@ class Suggestion:
 
     @property
     def _steps(self) -> list[Step]:
-        return [step_from_recipe(raw) for raw in filter(None, [self.reshape, *self._own_steps])]
+        return [step_from_recipe(raw) for raw in (*self.reshape, *self._own_steps)]
 
     @property
     def preparation(self) -> str:
@@ -60,7 +62,7 @@ class Suggestion:
         """All of a recipe but its data."""
         if not self.reshape:
             return {"analyses": [self._analysis(steps=self._own_steps)]}
-        table = {"name": "long", "steps": [self.reshape]}
+        table = {"name": "long", "steps": list(self.reshape)}
         return {"tables": [table], "analyses": [self._analysis(table=table["name"], steps=self._own_steps)]}
 
     def edit(self, table_id: str) -> Edit:
@@ -90,10 +92,30 @@ class Question(Generic[AnswersT]):
 
     def suggest(self, answers: AnswersT, survey: Survey) -> Sequence[Suggestion]:
         answers.check(survey.data)
-        return self.rules(answers, survey)
+        found, weight = self.rules(answers, survey), survey.data.study.weight
+        if weight and self.needs_data:
+            found = [each for each in found if weight.kind in analysis_named(each.analysis).weights]
+            if not found:
+                raise UserError(
+                    f"No method for this can honour {weight.in_words()}. Ask another question, or turn the weights "
+                    f"off {WAY_OUT}."
+                )
+        return found
+
+    def revised(self, answers: AnswersT, changes: Mapping[str, Any], survey: Survey) -> AnswersT:
+        """With the changes. For another outcome, whatever was only guessed for the old one is guessed again."""
+        if changes.get("outcome"):
+            old, new = (
+                self.guess(survey.about(name)) for name in (getattr(answers, "outcome", None), changes["outcome"])
+            )
+            guessed = (
+                o.attribute for o in answers.form() if getattr(answers, o.attribute) == getattr(old, o.attribute)
+            )
+            answers = answers.changed(**{name: getattr(new, name) for name in guessed})
+        return _answered(answers, changes)
 
 
-def answered(answers: AnswersT, changes: Mapping[str, Any]) -> AnswersT:
+def _answered(answers: AnswersT, changes: Mapping[str, Any]) -> AnswersT:
     """With the changes. A column that is put in one box leaves any other."""
     slots = {option.attribute: option.field for option in answers.form() if isinstance(option.field, Slot)}
     taken = {name for slot in slots.keys() & changes.keys() for name in slots[slot].columns(changes[slot])}
@@ -110,16 +132,16 @@ def usable(survey: Survey, *picked: str) -> list[Profile]:
     """Refuses columns that can neither explain nor be explained."""
     for each in (survey[name] for name in picked):
         name = words.quoted(each.name)
-        if each.role is Role.CONSTANT:
+        if each.use is Use.CONSTANT:
             raise UserError(f"{name} is blank or the same in every row in use, so it can show nothing. Remove it.")
-        if each.role is Role.LABEL and (not each.is_number or each.hints & {"identifier", "subject"}):
+        if each.use is Use.LABEL and (not each.is_number or each.hints & {"identifier", "subject"}):
             raise UserError(f"{name} names the rows rather than measuring or grouping them. Remove it.")
     # Told that 1, 2, 3… is to be used, we take it for a measurement after all.
-    return [replace(survey[n], role=Role.NUMBER) if survey[n].role is Role.LABEL else survey[n] for n in picked]
+    return [replace(survey[n], use=Use.NUMBER) if survey[n].use is Use.LABEL else survey[n] for n in picked]
 
 
 def codes_among(profiles: Sequence[Profile]) -> tuple[str, ...]:
-    return tuple(each.name for each in profiles if each.is_number and each.role not in AMOUNTS)
+    return tuple(each.name for each in profiles if each.is_number and each.use not in AMOUNTS)
 
 
 def named(profiles: Sequence[Profile]) -> str:

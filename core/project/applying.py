@@ -22,6 +22,7 @@ from core.inference.validation.named_model import NamedModel
 from core.project.engine import Engine
 from core.project.other_source import source_like
 from core.project.project import Entry, Project
+from core.project.settling import built_then_settled
 from core.project.table import Source, Table
 from core.steps.base import StepContext
 from core.steps.combine import Append
@@ -43,6 +44,10 @@ class Applied:
 
 
 def apply_to_file(project: Project, entry: Entry, model: NamedModel, path: Path, task: Task) -> Applied:
+    return built_then_settled(_applied, project, entry, model, path, task)
+
+
+def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task: Task) -> Applied:
     """`model` is the entry's."""
     new = source_like(project.ancestry(entry.table)[-1].source, path, task.part(0, 0.4)).data
     if not len(new):

@@ -9,6 +9,7 @@ import msgspec
 from core import words
 from core.analysis import analysis_named
 from core.data.dataset import FIRST_TABLE, Dataset
+from core.data.study import Role
 from core.errors import UserError
 from core.fingerprint import new_id
 from core.options.fields import Renaming
@@ -17,10 +18,11 @@ from core.project.exclusion import exclude_rows, restore_rows
 from core.project.project import Entry, Project
 from core.project.renaming import followed, renaming_between
 from core.project.table import Source, Table
-from core.results.notice import AddAnalysis, ExcludeRows, Notice, Remedy, RestoreRows
+from core.results.notice import AddAnalysis, ExcludeRows, Notice, Remedy, RestoreRows, StateRole
 from core.steps.base import Step, step_from_recipe
 from core.steps.reshape import Reshape
 from core.steps.scope import Scope
+from core.steps.study import SetRole
 
 MOST_TABLES = 100
 
@@ -134,6 +136,17 @@ def remove_step(step_id: str, table: str = FIRST_TABLE) -> Edit:
     return lambda project: _with_step_at(project, own := project.table(table), own.place_of(step_id), None)
 
 
+def state_role(table: str, role: Role) -> Edit:
+    """An earlier answer to the same question is taken back."""
+
+    def edit(project: Project) -> Project:
+        steps = (step for step in project.table(table).steps if isinstance(step, SetRole))
+        earlier = [remove_step(step.id, table) for step in steps if step.stated.question == role.question]
+        return together(*earlier, put_step(SetRole.stating(role), table=table))(project)
+
+    return edit
+
+
 def _with_new_table(project: Project, name: str, **parts: Any) -> Project:
     if len(project.tables) >= MOST_TABLES:
         raise UserError(f"A project can hold at most {MOST_TABLES} tables. Delete one, or start another project.")
@@ -215,16 +228,18 @@ def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy, data: Dataset) -
         return exclude_rows(data, notice.row_ids)
     if isinstance(remedy, RestoreRows):
         return restore_rows(data, notice.row_ids)
+    if isinstance(remedy, StateRole):
+        return state_role(data.table, remedy.role)
     steps = [step_from_recipe(raw) for raw in remedy.steps]
     if isinstance(remedy, AddAnalysis):
-        analysis, added = analysis_named(remedy.analysis), new_id()
+        analysis, added = analysis_named(remedy.analysis), entry_id if remedy.instead else new_id()
         options = analysis.options.from_recipe(remedy.options)
 
         def like(entry: Entry) -> Entry:
             return entry.bare.changed(analysis=analysis, options=options, id=added)
 
         add = _entries(lambda old: [*old, *(like(entry) for entry in old if entry.id == entry_id)])
-        return together(add, prepare_for(added, steps))
+        return together(change_entry(entry_id, like) if remedy.instead else add, prepare_for(added, steps))
 
     def change(entry: Entry) -> Entry:
         own = {name: value for name, value in remedy.changes.items() if name not in Scope.__struct_fields__}

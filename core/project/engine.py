@@ -25,7 +25,9 @@ from core.project.cache import Cache
 from core.project.evidence import with_evidence
 from core.project.exclusion import with_reasons
 from core.project.for_each import for_each_group
+from core.project.ignoring import with_roles_heeded
 from core.project.project import Entry, Project, Tried
+from core.project.settling import settled_result
 from core.project.stage import Stage, StepFailure
 from core.project.table import Table
 from core.project.tried import models_tried, settings_in_words, terms_in_words
@@ -49,9 +51,10 @@ def inputs_of(project: Project, entry: Entry, data: Dataset) -> str:
 
 
 def _result_inputs(project: Project, entry: Entry, data: Dataset) -> str:
-    """A model's checks also read the columns that could group its rows."""
-    groupings = groupings_version(data) if fits_a_model(entry.options) else []
-    return fingerprint(numbers_inputs(project, entry, data), groupings)
+    """What is said of a result also depends on the study's roles, and on the columns that could group its rows."""
+    return fingerprint(
+        numbers_inputs(project, entry, data), groupings_version(data) if entry.options.columns_used() else []
+    )
 
 
 def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
@@ -85,6 +88,7 @@ def own_steps(project: Project, entry: Entry) -> tuple[Step, ...]:
     return tuple({step.digest: step for step in (*steps, *entry.steps)}.values())
 
 
+@words.writing(words.PLAIN)
 def stepped(data: Dataset, steps: tuple[Step, ...], task: Task) -> Dataset:
     """After an analysis's own steps. A column that one makes hides any that the table has of that name."""
     if data.failure:
@@ -106,8 +110,11 @@ def stepped(data: Dataset, steps: tuple[Step, ...], task: Task) -> Dataset:
 class Engine:
     def __init__(self) -> None:
         self._stages: Cache[Stage] = Cache(_CACHED_ROWS, _FEWEST_STAGES)
-        self._results: Cache[Result] = Cache(_CACHED_ROWS, _FEWEST_RESULTS)
+        # Each in every notation that it has been read in.
+        self._results: Cache[dict[words.Notation, Result]] = Cache(_CACHED_ROWS, _FEWEST_RESULTS)
 
+    # Steps name columns and levels, which no report may respell.
+    @words.writing(words.PLAIN)
     def prepare(self, project: Project, task: Task, table_id: str = FIRST_TABLE, strict: bool = False) -> Dataset:
         """The table after every step, with the exclusions marked. A step that fails ends it, or if `strict` raises."""
         table = project.table(table_id)
@@ -173,12 +180,15 @@ class Engine:
         entry.options.check(own)
         entry.scope.check(own)
         inputs = _result_inputs(project, entry, data)
-        if (result := self._results.get(inputs)) is None:
+        if (versions := self._results.get(inputs)) is None:
             task.progress(0)
-            models = self.models(project, entry, data)
-            result = _result(entry, Context(entry.scope.narrowed(own), task, project.seed, models))
-            self._results.put(inputs, result, max(len(data), _LEAST_WEIGHT))
-        return _explained(result, project, entry, own)
+            context = Context(entry.scope.narrowed(own), task, project.seed, self.models(project, entry, data))
+            with words.writing(words.UNSETTLED):
+                versions = {words.UNSETTLED: _result(entry, context)}
+            self._results.put(inputs, versions, max(len(data), _LEAST_WEIGHT))
+        if words.notation() not in versions:
+            versions[words.notation()] = settled_result(versions[words.UNSETTLED])
+        return _explained(versions[words.notation()], project, entry, own)
 
     def models(self, project: Project, entry: Entry, data: Dataset) -> tuple[ModelSource, ...]:
         """Those that the entry builds on."""
@@ -239,8 +249,16 @@ def _result(entry: Entry, context: Context) -> Result:
         )
     disclosure, context = scope.disclosure(context.data), replace(context, data=with_weights_checked(context.data))
     result = for_each_group(run, scope, context) if scope.for_each else run(context)
-    said = filter(None, [disclosure, absent_levels(context.data, scope.filter)])
-    return replace(result, findings=msgspec.structs.replace(result.findings, context=(*result.findings.context, *said)))
+    said = filter(None, [_about_weights(context.data), disclosure, absent_levels(context.data, scope.filter)])
+    findings = msgspec.structs.replace(result.findings, context=(*result.findings.context, *said))
+    return with_roles_heeded(replace(result, findings=findings), entry, context)
+
+
+def _about_weights(data: Dataset) -> str:
+    if not (weight := data.study.weight):
+        return ""
+    cases = f": {words.count(data.cases_in(data.in_use), 'case')} in all" * (weight.kind == "frequency")
+    return f"With {weight.in_words()}{cases}."
 
 
 def _explained(result: Result, project: Project, entry: Entry, data: Dataset) -> Result:

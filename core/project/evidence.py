@@ -19,6 +19,7 @@ from core.options.base import Options
 from core.options.fields import ColumnsField
 from core.options.model_fields import TermsField
 from core.plots.bars import lying_bars
+from core.plots.weighing import weighed
 from core.results.findings import PlotOffer
 from core.results.notice import ChangeOptions, Notice, Remedy, level_for
 from core.results.plot import Axis, Members, PlotSpec
@@ -38,7 +39,13 @@ def with_evidence(run: Callable[[Any, Context], Result], options: Options, conte
             offers += filter(None, [_offer(notice, result, options, data)])
         notices.append(notice)
     findings = msgspec.structs.replace(result.findings, notices=tuple(notices))
+    if data.study.weight:
+        offers = [replace(offer, build=partial(_weighed, offer.build, data)) for offer in offers]
     return replace(result, findings=findings, plots=tuple(offers))
+
+
+def _weighed(build: Callable[[Task], PlotSpec], data: Dataset, task: Task) -> PlotSpec:
+    return weighed(build(task), data)
 
 
 def _offer(notice: Notice, result: Result, options: Options, data: Dataset) -> PlotOffer | None:

@@ -29,6 +29,7 @@ from core.task import Task
 _MOST_SIDE_BY_SIDE, _SIZES = 4, "group_sizes"
 # Nobody reads more than this, and laying it all out would hold up the window.
 _MOST_IN_WORDS, _MOST_IN_A_NOTICE = 12, 4
+_WORDS_OF_HEADLINES = 105
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +79,19 @@ def for_each_group(run: Callable[[Context], Result], scope: Scope, context: Cont
         plots = (*plots, PlotOffer(_SIZES, "Rows in each group", sizes, panel=1))
     if len(homeless := np.flatnonzero((codes < 0) & data.in_use)):
         notices.append(left_out(data, homeless, f"for blanks in {words.listing(scope.for_each, 'or')}"))
+    said = _headlines(groups)
+    fitting = max(1, int(np.count_nonzero(np.cumsum([len(each.split()) for each in said]) <= _WORDS_OF_HEADLINES)))
+    if fitting < len(said):
+        said = (
+            *said[:fitting],
+            f"{words.count(len(groups) - fitting, 'more group is', 'more groups are')} under More detail.",
+            *said[fitting:],
+        )
+        fitting += 1
     findings = Findings(
-        sentences=_sentences(groups),
-        context=_context(groups[:_MOST_IN_WORDS]),
+        sentences=said[:fitting],
+        context=("Each group is analysed by itself, which does not test whether the groups differ.",),
+        detail=(*said[fitting:], *_detail(groups[:_MOST_IN_WORDS])),
         advice=groups[0].result.findings.advice,
         notices=tuple(notices),
         tables=_tables(groups, ", ".join(scope.for_each)),
@@ -119,19 +130,20 @@ def _for_groups(texts: Sequence[tuple[str, str]], most: int = _MOST_IN_A_NOTICE)
     return "\n".join(lines[:most] + [f"Also for {words.listing(rest, most=_MOST_IN_WORDS)}."] * bool(rest))
 
 
-def _sentences(groups: Sequence[_Group]) -> tuple[str, ...]:
-    said = [f"For {g.title}: {' '.join(g.result.findings.sentences)}" for g in groups[:_MOST_IN_WORDS]]
+def _headlines(groups: Sequence[_Group]) -> tuple[str, ...]:
+    said = [f"For {g.title}: {g.result.findings.headline}" for g in groups[:_MOST_IN_WORDS]]
     if rest := len(groups) - len(said):
         said.append(f"The tables and plots have {words.count(rest, 'more group')}. Filter to read about one of them.")
     return tuple(said)
 
 
-def _context(groups: Sequence[_Group]) -> tuple[str, ...]:
-    each = [group.result.findings.context for group in groups]
+def _detail(groups: Sequence[_Group]) -> tuple[str, ...]:
+    each = [
+        (*found.sentences[1:], *found.context, *found.detail) for found in (group.result.findings for group in groups)
+    ]
     shared = [line for line in each[0] if all(line in lines for lines in each)]
     own = [" ".join(line for line in lines if line not in shared) for lines in each]
-    caution = "Each group is analysed by itself, which does not test whether the groups differ."
-    return (*(f"For {g.title}: {text}" for g, text in zip(groups, own, strict=True) if text), *shared, caution)
+    return (*(f"For {g.title}: {text}" for g, text in zip(groups, own, strict=True) if text), *shared)
 
 
 def _notices(groups: Sequence[_Group]) -> list[Notice]:

@@ -24,7 +24,7 @@ from core.steps.base import Step, step_from_recipe
 from core.steps.live import Computed
 from core.steps.scope import Scope
 from core.steps.set_column import SetColumn
-from core.steps.study import SetWeight
+from core.steps.study import SetRole, SetWeight
 
 _NOT_OPTIONS = ("analysis", "id", "name", "looks", "reason", "table", "steps")
 
@@ -35,6 +35,7 @@ class TableRecipe(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     read: ReadChoices = msgspec.field(default_factory=ReadChoices)
     columns: dict[str, dict[str, Any]] = {}
     steps: list[dict[str, Any]] = []
+    roles: list[dict[str, Any]] = []
     weight: dict[str, Any] | None = None
     exclude: list[int] = []
     reasons: dict[str, list[int]] = {}
@@ -121,7 +122,7 @@ def entry_to_recipe(entry: Entry) -> dict[str, Any]:
 def _steps_of(recipe: TableRecipe, prefix: str) -> tuple[Step, ...]:
     described = [{"step": SetColumn.key, "column": name, **facts} for name, facts in recipe.columns.items()]
     weighted = [{**recipe.weight, "step": SetWeight.key}] if recipe.weight else []
-    every = *described, *recipe.steps, *weighted
+    every = *described, *recipe.steps, *({**raw, "step": SetRole.key} for raw in recipe.roles), *weighted
     steps = tuple(step_from_recipe({"id": f"{prefix}step{i}", **raw}) for i, raw in enumerate(every, 1))
     if len({step.id for step in steps} - {""}) < len(steps):
         raise UserError("Each step of a recipe needs an id of its own. Leave the ids out, and they are made for you.")

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from core.arrays import Ints
+from core.data.study import Role
 
 
 class ChangeOptions(msgspec.Struct, frozen=True, tag="change_options"):
@@ -35,9 +36,18 @@ class AddAnalysis(msgspec.Struct, frozen=True, tag="add_analysis"):
     analysis: str
     options: dict[str, Any]
     steps: tuple[dict[str, Any], ...] = ()
+    # It takes the place of the analysis that offered it.
+    instead: bool = False
 
 
-Remedy = ChangeOptions | ExcludeRows | RestoreRows | AddAnalysis
+class StateRole(msgspec.Struct, frozen=True, tag="state_role"):
+    """Confirms or refuses a role, for the whole table."""
+
+    label: str
+    role: Role
+
+
+Remedy = ChangeOptions | ExcludeRows | RestoreRows | AddAnalysis | StateRole
 # A check is "passed" only if it ran and its fault is not in sight. A warning shows its evidence in a plot and has a
 # remedy. A note is no check, or is of a fault that has no remedy.
 Level = Literal["passed", "borderline", "warning", "not_checked", "note"]

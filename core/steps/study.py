@@ -4,9 +4,11 @@ from typing import Annotated, ClassVar
 
 import msgspec
 
+from core import words
 from core.data.dataset import Dataset
-from core.data.study import Study, Weight, WeightKind
-from core.options.fields import NUMBERS, ChoiceField, ColumnField
+from core.data.study import Role, RoleKind, Study, Weight, WeightKind
+from core.errors import Incomplete
+from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField, TextField
 from core.steps.base import Step, StepContext
 
 _KINDS = {"frequency": "How many cases the row stands for", "sampling": "A survey's sampling weight"}
@@ -16,8 +18,88 @@ def _is_sample(step: "SetWeight") -> bool:
     return step.kind == "sampling"
 
 
+_ROLES = {
+    "unit": "Which patient, plant or site",
+    "order": "The order in time",
+    "status": "Whether a time ended in the event",
+    "trials": "What a count is out of",
+    "failures": "The count without the outcome",
+    "exposure": "The time or size behind a count",
+    "matched_set": "Which matched set",
+    "codes": "Codes for groups",
+    "weight": "How many cases a row stands for",
+}
+_NEED_A_PARTNER = ("status", "trials", "failures", "exposure", "matched_set")
+
+
+class SetRole(Step, frozen=True, kw_only=True):
+    key: ClassVar[str] = "role"
+    changes_cells: ClassVar[bool] = False
+    dialog_title: ClassVar[str] = "Give a Column a Role"
+    dialog_help: ClassVar[str] = "An analysis that would ignore the role says so, and offers one that honours it."
+
+    column: Annotated[str | None, ColumnField("Column", "For an order that is that of the rows, none.", fewest=0)] = (
+        None
+    )
+    role: Annotated[RoleKind, ChoiceField("It says", "What the column is for in the study.", _ROLES)] = "unit"
+    of: Annotated[
+        str | None,
+        ColumnField(
+            "It goes with",
+            "The time, the count, or the column that marks the cases. For an order, any unit within which it runs.",
+            fewest=0,
+            applies=lambda step: step.role in (*_NEED_A_PARTNER, "order"),
+        ),
+    ] = None
+    event: Annotated[
+        str,
+        TextField(
+            "The event",
+            "As the column writes it. Left empty, it is the second level or the larger number.",
+            applies=lambda step: step.role == "status",
+        ),
+    ] = ""
+    applies: Annotated[bool, FlagField("This is so", "Untick it to say that the column has no such role.")] = True
+
+    @classmethod
+    def stating(cls, role: Role) -> "SetRole":
+        return cls(column=role.column or None, role=role.role, of=role.of, event=role.event or "", applies=role.applies)
+
+    @property
+    def stated(self) -> Role:
+        of = self.of if self.role in (*_NEED_A_PARTNER, "order") else None
+        return Role(
+            self.role, self.column or "", of, self.event if self.role == "status" and self.event else None, self.applies
+        )
+
+    def describe(self) -> str:
+        role = self.stated
+        subject = words.quoted(role.column) if role.column else "The order of the rows"
+        of = f" for {words.quoted(role.of)}" if role.of else ""
+        return f"{subject} {'has' if role.applies else 'does not have'} the role {words.quoted(role.title)}{of}"
+
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        if not self.column and self.role != "order":
+            raise Incomplete("Choose the column that has this role.")
+        if self.applies and self.role in _NEED_A_PARTNER and self.of in (None, self.column):
+            raise Incomplete("Under “It goes with” (in a recipe, “of”), choose the other column of the pair.")
+
+    def apply(self, data: Dataset, context: StepContext) -> Dataset:
+        return data
+
+    def study_after(self, study: Study) -> Study:
+        role = self.stated
+        others = tuple(each for each in study.roles if each.question != role.question)
+        if role.role == "weight" and role.applies:
+            return Study(others, Weight(role.column))
+        turned_off = role.role == "weight" and study.weight and study.weight.column == role.column
+        return Study((*others, role), None if turned_off else study.weight)
+
+
 class SetWeight(Step, frozen=True, kw_only=True):
     key: ClassVar[str] = "weight"
+    changes_cells: ClassVar[bool] = False
     dialog_title: ClassVar[str] = "Weight the Rows"
     dialog_help: ClassVar[str] = "Every analysis and plot of this table uses the weights, or says that it cannot."
 
@@ -33,6 +115,10 @@ class SetWeight(Step, frozen=True, kw_only=True):
         str | None,
         ColumnField("Clusters (if any)", "What was drawn first, such as schools.", fewest=0, applies=_is_sample),
     ] = None
+
+    @classmethod
+    def in_force(cls, weight: Weight | None) -> "SetWeight":
+        return cls(**msgspec.structs.asdict(weight)) if weight else cls()
 
     @property
     def weight(self) -> Weight | None:

@@ -14,7 +14,6 @@ from core.errors import Incomplete, UserError
 from core.export.report.html import findings_html
 from core.export.report.json_line import json_line
 from core.export.report.methods import about_analysis
-from core.export.report.style import PLAIN
 from core.export.scripts.writing import analysis_script
 from core.options.fields import Renaming
 from core.project.engine import Engine
@@ -102,7 +101,7 @@ def test_the_sample_gives_sentences(recipe):
 
 def test_its_methods_are_written_up(recipe):
     project = sample_project(table(sample_columns()), recipe)
-    text = about_analysis(project, project.entries[0], results_of(project)[0], PLAIN).spans[1].text
+    text = about_analysis(project, project.entries[0], results_of(project)[0]).spans[1].text
     assert text.endswith(".") and not re.search(r"None|The method was|  | [.,]|\{", text)
 
 

@@ -25,7 +25,11 @@ def assert_same_findings(weighted, repeated, tolerance=1e-5):
     for ours, theirs in zip(weighted.tables, repeated.tables, strict=True):
         if not ours.row_ids:
             for row, cells in theirs.as_json().items():
-                assert ours.as_json()[row] == pytest.approx(cells, rel=tolerance, abs=1e-8), (ours.key, row)
+                wanted = {
+                    key: pytest.approx(cell, rel=tolerance, abs=1e-8) if isinstance(cell, float) else cell
+                    for key, cell in cells.items()
+                }
+                assert ours.as_json()[row] == wanted, (ours.key, row)
     assert [(n.code, n.level) for n in weighted.notices] == [(n.code, n.level) for n in repeated.notices]
 
 

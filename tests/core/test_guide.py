@@ -11,9 +11,9 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.readers import ReadChoices, read_file
 from core.errors import Incomplete, UserError
-from core.guide.question import answered
+from core.guide import lacking
+from core.guide.profiles import Survey, Use
 from core.guide.questions import QUESTIONS
-from core.guide.roles import Role, Survey
 from core.guide.search import Findable, search
 from core.project.opening import EXAMPLES, examples, open_project
 from core.task import Task
@@ -36,7 +36,7 @@ def example(name):
 
 def ask(data, key, **given):
     question, survey = QUESTIONS[key], Survey(data, Task())
-    return question.suggest(answered(question.guess(survey), given), survey)
+    return question.suggest(question.revised(question.guess(survey), given, survey), survey)
 
 
 def findings(data, suggestion):
@@ -46,30 +46,30 @@ def findings(data, suggestion):
 @pytest.mark.parametrize(
     ("name", "cells", "role"),
     [
-        ("PatientID", range(101, 101 + N), Role.LABEL),
-        ("X", range(1, N + 1), Role.LABEL),
-        ("town", [f"town {i}" for i in range(N)], Role.LABEL),
-        ("year", range(1, N + 1), Role.NUMBER),
-        ("Subject", np.repeat(np.arange(300, 320), 3), Role.SUBJECT),
-        ("patient no", np.repeat(np.arange(20), 3), Role.SUBJECT),
-        ("name", cycled(*"abcdefghij"), Role.SUBJECT),
-        ("patient age", cycled(31, 45, 52, 60, 38, 71), Role.NUMBER),
-        ("body mass index", cycled(21, 25, 22, 30, 28, 27), Role.NUMBER),
-        ("smoker", cycled(0, 1), Role.YES_NO),
-        ("treatment", cycled(1, 2, 3), Role.CATEGORY),
-        ("Month", cycled(5, 6, 7, 8), Role.CATEGORY),
-        ("month", cycled(0, 3, 6, 12), Role.NUMBER),
-        ("day_of_week", cycled(*range(7)), Role.CATEGORY),
-        ("Day", cycled(*range(1, 16)), Role.NUMBER),
-        ("dose", cycled(10, 20, 40), Role.NUMBER),
-        ("absences", cycled(0, 0, 1, 0, 2, 7), Role.COUNT),
-        ("rain (mm)", cycled(0, 0, 1, 0, 2, 7), Role.NUMBER),
-        ("same", cycled(4), Role.CONSTANT),
-        ("empty", cycled(None), Role.CONSTANT),
+        ("PatientID", range(101, 101 + N), Use.LABEL),
+        ("X", range(1, N + 1), Use.LABEL),
+        ("town", [f"town {i}" for i in range(N)], Use.LABEL),
+        ("year", range(1, N + 1), Use.NUMBER),
+        ("Subject", np.repeat(np.arange(300, 320), 3), Use.SUBJECT),
+        ("patient no", np.repeat(np.arange(20), 3), Use.SUBJECT),
+        ("name", cycled(*"abcdefghij"), Use.SUBJECT),
+        ("patient age", cycled(31, 45, 52, 60, 38, 71), Use.NUMBER),
+        ("body mass index", cycled(21, 25, 22, 30, 28, 27), Use.NUMBER),
+        ("smoker", cycled(0, 1), Use.YES_NO),
+        ("treatment", cycled(1, 2, 3), Use.CATEGORY),
+        ("Month", cycled(5, 6, 7, 8), Use.CATEGORY),
+        ("month", cycled(0, 3, 6, 12), Use.NUMBER),
+        ("day_of_week", cycled(*range(7)), Use.CATEGORY),
+        ("Day", cycled(*range(1, 16)), Use.NUMBER),
+        ("dose", cycled(10, 20, 40), Use.NUMBER),
+        ("absences", cycled(0, 0, 1, 0, 2, 7), Use.COUNT),
+        ("rain (mm)", cycled(0, 0, 1, 0, 2, 7), Use.NUMBER),
+        ("same", cycled(4), Use.CONSTANT),
+        ("empty", cycled(None), Use.CONSTANT),
     ],
 )
 def test_what_a_column_is_for(name, cells, role):
-    assert Survey(table({name: list(cells)}), Task())[name].role is role
+    assert Survey(table({name: list(cells)}), Task())[name].use is role
 
 
 def test_a_date_in_parts_is_not_taken_for_measurements():
@@ -115,7 +115,7 @@ WIDE = {"y": Y, **{f"gene{i}": noise(10 + i) for i in range(80)}}
         ({"y": Y, "x": X, "g": THREE}, "compare", {"allow_for": ("x",)}, "anova", {"terms": ["g", "x"]}),
         ({"y": Y, "g": THREE, "h": TWO}, "compare", {"groups": ("g", "h")}, "anova", {"terms": ["g", "h", ["g", "h"]]}),
         ({"cured": YES, "arm": TWO}, "compare", {}, "crosstab", {"rows": "arm", "columns": "cured"}),
-        ({"falls": FALLS, "arm": THREE}, "compare", {}, "count_regression", {"family": "poisson", "means": ["arm"]}),
+        ({"falls": FALLS, "arm": THREE}, "compare", {}, "count_regression", {"means": ["arm"]}),
         (TWICE, "compare", {}, "mixed", {"random": [{"group": "id"}]}),
         ({"id": IDS, "y": Y, "x": X}, "explain", {}, "linear", {"outcome": "y", "terms": ["x"]}),
         ({"y": Y, "weak": X, "strong": Y + X / 9}, "explain", {}, "linear", {"terms": ["strong", "weak"]}),
@@ -124,7 +124,7 @@ WIDE = {"y": Y, **{f"gene{i}": noise(10 + i) for i in range(80)}}
         ({"x": X, "result": THREE}, "explain", {}, "multinomial", {"outcome": "result"}),
         ({"x": X, "rotten": FALLS, "total": cycled(9, 12)}, "explain", {}, "logistic", {"trials": "total"}),
         ({"x": X, "cases": FALLS, "population": Y}, "explain", {}, "count_regression", {"exposure": "population"}),
-        ({"visits": FALLS**4, "x": X}, "explain", {}, "count_regression", {"family": "negative_binomial"}),
+        ({"visits": FALLS**4, "x": X}, "explain", {}, "count_regression", {"outcome": "visits"}),
         (VISITS, "explain", {}, "mixed", {"terms": ["week"], "random": [{"group": "id", "slopes": ["week"]}]}),
         (WIDE, "explain", {}, "penalized", {"outcome": "y"}),
         ({"y": Y, "x": X, "z": noise(6)}, "predict", {}, "penalized", {"terms": ["x", "z"]}),
@@ -148,7 +148,7 @@ WIDE = {"y": Y, **{f"gene{i}": noise(10 + i) for i in range(80)}}
         ({"pre": Y, "post": X, "arm": TWO}, "change", {}, "anova", {"outcome": "post", "terms": ["arm", "pre"]}),
         ({"school": cycled(*"abcdef"), "pre": Y, "post": X}, "change", {}, "t_test", {"paired_with": "pre"}),
         ({"before": cycled(0, 1), "after": YES}, "change", {}, "crosstab", {"paired": True}),
-        ({"id": IDS, "week 1": Y, "week 2": X, "week 3": noise(7)}, "change", {}, "t_test", {"outcome": "week 3"}),
+        ({"id": IDS, "week 1": Y, "week 2": X, "week 3": noise(7)}, "change", {}, "mixed", {"terms": ["time"]}),
         ({"id": IDS, "y": Y, "x": X}, "together", {}, "correlation", {"columns": ["y", "x"]}),
         ({"q1": cycled(1, 3, 5, 4), "q2": cycled(2, 3, 5)}, "together", {}, "correlation", {"method": "spearman"}),
         ({"g": THREE, "h": TWO}, "together", {}, "crosstab", {}),
@@ -169,7 +169,7 @@ def test_the_best_suits_the_table_and_every_suggestion_runs(columns, key, given,
     recipe = found[0].to_recipe()["analyses"][0]
     assert {name: recipe[name] for name in ("analysis", *options)} == {"analysis": analysis, **options}
     for suggestion in found:
-        assert suggestion.reason in findings(data, suggestion).summary
+        assert suggestion.reason in findings(data, suggestion).why
 
 
 def test_a_tally_is_weighed_by_its_counts():
@@ -187,14 +187,25 @@ def test_two_times_in_rows_give_the_paired_t_interval():
     assert "Treat “group” as categories" in best.preparation
 
 
-def test_repeated_counts_are_owned_up_to():
-    best = ask(table({"id": list(VISITS["id"]), "week": list(VISITS["week"]), "falls": list(FALLS)}), "change")[0]
-    assert best.analysis == "mixed" and "“falls” looks like a count" in best.reason
+@pytest.mark.parametrize(("outcome", "analysis"), [({"falls": FALLS}, "count_regression"), ({"died": YES}, "logistic")])
+def test_repeated_counts_and_chances_get_errors_that_allow_for_the_unit(outcome, analysis):
+    best = ask(table({"id": VISITS["id"], "x": X, **outcome}), "explain")[0]
+    assert (best.analysis, best.options["clusters"]) == (analysis, "id") and "each “id” has 4 rows" in best.reason
 
 
-def test_repeated_rows_that_a_method_ignores_are_owned_up_to():
-    (best,) = ask(table({"id": list(VISITS["id"]), "died": list(YES), "x": list(X)}), "explain")
-    assert best.analysis == "logistic" and "each “id” has 4 rows" in best.reason
+def test_the_guessed_outcome_explains_another_that_is_chosen():
+    assert set(ask(example("trees"), "explain", outcome="Volume")[0].options["terms"]) == {"Girth", "Height"}
+    assert ask(example("trees"), "explain", outcome="Volume", columns=("Height",))[0].options["terms"] == ("Height",)
+
+
+def test_no_method_is_both_offered_and_said_to_be_lacking():
+    offered = {
+        name.strip().casefold() for each in catalogue().values() for name in (each.method, *each.other_names.split(","))
+    }
+    lacked = {
+        name.strip().casefold() for title, others in lacking.METHODS.items() for name in (title, *others.split(","))
+    }
+    assert not offered & lacked
 
 
 @pytest.mark.parametrize(
@@ -307,24 +318,21 @@ def test_the_survey_counts_what_is_in_use(rows):
     for column in data.columns:
         values, profile = column.values[data.in_use & ~column.blank], survey[column.name]
         assert profile.filled == len(values)
-        assert (profile.role is Role.CONSTANT) == (len(set(values)) < 2)
-        if profile.role is not Role.CONSTANT:
+        assert (profile.use is Use.CONSTANT) == (len(set(values)) < 2)
+        if profile.use is not Use.CONSTANT:
             assert (profile.smallest, profile.countable) == (values.min(), column.name != "b")
-            assert (profile.role is Role.LABEL) == (column.name == "e")
+            assert (profile.use is Use.LABEL) == (column.name == "e")
         if profile.countable:
-            assert (profile.distinct, profile.dispersion) == (
-                len(set(values)),
-                pytest.approx(values.var() / values.mean()),
-            )
+            assert profile.distinct == len(set(values))
 
 
-@pytest.mark.parametrize(("ending", "event"), [("died", None), ("censored", "no")])
+@pytest.mark.parametrize(("ending", "event"), [("died", "yes"), ("censored", "no")])
 def test_a_length_of_time_beside_its_ending_gets_a_cox_model(ending, event):
     data = table({"age": noise(1), "days": np.exp(noise(2)).round(2), ending: cycled("no", "yes", "yes")})
     best = ask(data, "explain")[0]
     assert (best.analysis, best.options["time"], best.options["status"]) == ("cox", "days", ending)
     assert best.options.get("event") == event and list(best.options["terms"]) == ["age"]
-    assert findings(data, best).table("fit").value("model", "events") == (2 if event is None else 1) * N // 3
+    assert findings(data, best).table("fit").value("model", "events") == (2 if event == "yes" else 1) * N // 3
 
 
 def test_a_year_of_the_calendar_is_no_length_of_follow_up():

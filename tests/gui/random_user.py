@@ -26,8 +26,8 @@ from PySide6.QtWidgets import (
 
 from core.analysis import catalogue
 from core.errors import UserError
+from core.guide.profiles import Survey
 from core.guide.questions import QUESTIONS
-from core.guide.roles import Survey
 from core.project import edits
 from core.project.recipe import entry_from_recipe
 from core.task import Task

@@ -14,6 +14,7 @@ from widgets.results.sentence import Sentence
 
 # Buttons with more than this between them would squeeze the title, and go under the text.
 _MOST_LETTERS_BESIDE = 24
+_ORDER = ("warning", "borderline", "note")
 
 
 def message_card(level: str, *parts: QWidget) -> QFrame:
@@ -42,13 +43,14 @@ class NoticeList(QWidget):
         self.setLayout(column(self._ticks, self._cards))
 
     def show_notices(self, notices: Sequence[Notice]) -> None:
-        passed = [notice for notice in notices if notice.level == "passed"]
-        raised = sorted((n for n in notices if n.level != "passed"), key=lambda notice: notice.level != "warning")
+        passed = [notice for notice in notices if not notice.is_raised]
+        raised = sorted((n for n in notices if n.is_raised), key=lambda notice: _ORDER.index(notice.level))
         if passed != self._shown[0]:
             clear(self._ticks)
-            for notice in passed:
+            for notice in sorted(passed, key=lambda notice: notice.level != "passed"):
                 show = partial(self.evidence_wanted.emit, notice)
-                self._ticks.addWidget(tool_button(notice.title, level_icon("passed"), show, notice.on_screen, "check"))
+                title = notice.title + ": not checked" * (notice.level == "not_checked")
+                self._ticks.addWidget(tool_button(title, level_icon(notice.level), show, notice.on_screen, "check"))
         if raised != self._shown[1]:
             clear(self._cards)
             self.cards = [(notice, self._card(notice)) for notice in raised]

@@ -17,6 +17,7 @@ from widgets.results.sentence import Sentence
 from widgets.results.state import ResultState, Status
 from widgets.results.table_view import TableSection
 from widgets.results.tabs import AnalysisTabs
+from widgets.section import Section
 from widgets.veil import Veil
 
 
@@ -46,7 +47,10 @@ class ResultsPanel(QFrame):
         self.change, self.notices = ChangeCard(), NoticeList()
         # For buttons that ask something further of the result.
         self.questions = row(None, spacing=4)
-        parts = self.change, self._sentences, self.notices, self.questions, self._tables
+        self.detail, self._detail_text = Section("More detail"), Sentence("")
+        self.detail.body.addWidget(self._detail_text)
+        self.detail.hide()
+        parts = self.change, self._sentences, self.notices, self.questions, column(self.detail, self._tables, spacing=0)
         self.page = scrolling(column(*parts, None, margins=(16, 10, 16, 10), spacing=10))
         self.veil = Veil(self.page)
         further = FurtherDown(self.page, self.notices)
@@ -73,10 +77,12 @@ class ResultsPanel(QFrame):
         clear(self._sentences)
         findings = state.findings or Findings(sentences=())
         self._show_message(state)
-        for sentence in findings.sentences:
-            self._sentences.addWidget(Sentence(sentence, scale=1.15))
-        if small_print := f"{' '.join((*findings.context, *findings.advice))}\n{findings.why}".strip():
+        for place, sentence in enumerate(findings.sentences):
+            self._sentences.addWidget(Sentence(sentence, scale=1.05 if place else 1.2))
+        if small_print := " ".join((*findings.context, *findings.advice)):
             self._sentences.addWidget(Sentence(small_print, "muted"))
+        self._detail_text.say("\n\n".join(findings.further))
+        self.detail.setVisible(bool(findings.further))
         self.notices.show_notices(findings.notices)
         self._show_tables(findings.tables)
 

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 
-from core.data.dataset import Dataset
-from core.data.row_names import with_row_names, without_row_names
+from core.data.row_names import without_row_names
 from core.errors import message_for
 from core.export.report import methods
 from core.export.report.document import Block, Exhibit, Paragraph, Report, Span
@@ -26,10 +25,10 @@ from core.results.table import Table
 from core.task import Cancelled, Task
 
 _VERDICTS = {
-    "passed": "Passed",
-    "note": "Note",
     "warning": "Warning",
     "borderline": "Borderline",
+    "note": "Note",
+    "passed": "Passed",
     "not_checked": "Not checked",
 }
 
@@ -70,13 +69,17 @@ class Composer:
     earlier: dict[str, Section] = field(default_factory=dict)
 
     def compose(self, task: Task) -> Composed:
+        self._style = self.system.following(self.project.report)
+        with self._style.writing():
+            return self._composed(task)
+
+    def _composed(self, task: Task) -> Composed:
         project, plan = self.project, self.project.report
         prepared = [self.engine.prepare_whole(project, task.part(0, 0), table.id) for table in project.tables]
         items = plan.arranged([entry.id for entry in project.entries])
         self._data = {data.table: data if plan.rows else without_row_names(data) for data in prepared}
-        self._style = style = keeping_names(self.system.following(plan), project, *self._data.values())
         self._has_methods = MethodsItem() in items
-        setting = fingerprint(repr(style), sorted(style.names), plan.rows, self._has_methods)
+        setting = fingerprint(repr(self._style), plan.rows, self._has_methods)
         entries, kept, sections = {entry.id: entry for entry in project.entries}, {}, {}
         wanted = [item for item in items if isinstance(item, AnalysisItem) and item.include]
         for done, item in enumerate(wanted):
@@ -106,14 +109,14 @@ class Composer:
         elif isinstance(item, NoteItem):
             yield from _paragraphs(item.text)
         elif isinstance(item, MethodsItem) and item.include:
-            project, style = self.project, self._style
+            project = self.project
             yield Paragraph.of("heading", "Methods")
             for table_id, data in self._data.items():
                 own = (sections[entry.id] for entry in project.entries_of(table_id) if entry.id in sections)
-                yield from methods.about_data(project, data, style, any(each.drops_rows for each in own))
+                yield from methods.about_data(project, data, any(each.drops_rows for each in own))
             yield from (section.method for section in sections.values() if section.method)
             for data in self._data.values():
-                yield from methods.about_models_tried(project, data, style)
+                yield from methods.about_models_tried(project, data)
             yield methods.about_program(project)
 
     def _section(self, entry: Entry, item: AnalysisItem, task: Task) -> Section:
@@ -134,7 +137,7 @@ class Composer:
             result = self.engine.analyse(self.project, entry, self._data[entry.table], task.part(0, 0.4))
         if result is None:
             return Section(tuple(blocks), tuple(failures))
-        blocks += sentences(result.findings, style, why=not self._has_methods)
+        blocks += sentences(result.findings, why=not self._has_methods)
         contents = parts_of(result, self.project.report.rows)
         chosen = chosen_parts(item, list(contents)) if self.render else list(contents)
         for done, part in enumerate(chosen):
@@ -142,7 +145,7 @@ class Composer:
             share.progress(0)
             with or_else(f"{part.title} cannot be shown."):
                 blocks += self._part(entry, contents[part], style, share)
-        method = methods.about_analysis(self.project, entry, result, style)
+        method = methods.about_analysis(self.project, entry, result)
         return Section(tuple(blocks), tuple(failures), list(contents), method, bool(methods.rows_dropped(result)))
 
     def _part(self, entry: Entry, content: Content, style: Style, task: Task) -> Iterator[Block]:
@@ -150,20 +153,11 @@ class Composer:
             yield grid_of(content, style)
         elif not isinstance(content, PlotOffer):
             in_methods = {"rows_excluded", "rows_dropped"} if self._has_methods else set()
-            yield from checks([n for n in content if n.level == "warning" or n.code not in in_methods], style)
+            yield from checks([n for n in content if n.level == "warning" or n.code not in in_methods])
         elif self.render:
             look = entry.looks.get(content.key, PlotLook())
             data = stepped(self._data[entry.table], own_steps(self.project, entry), task.part(0, 0))
-            yield figure_of(content.title, content.build(task), look, data, style, self.render)
-
-
-def keeping_names(style: Style, project: Project, *prepared: Dataset) -> Style:
-    for data in prepared:
-        table, entries = project.table(data.table), project.entries_of(data.table)
-        used = {with_row_names(data).label_column or "", *(name for each in entries for name in each.columns_used())}
-        typed = [table.name, *(each.name for each in entries), *(reason.text for reason in table.reasons)]
-        style = style.for_data(data, used).keeping([*typed, *data.names])
-    return style
+            yield figure_of(content, look, data, style, self.render, task)
 
 
 def default_title(project: Project) -> str:
@@ -171,26 +165,24 @@ def default_title(project: Project) -> str:
     return f"Analysis of {PureWindowsPath(path).stem}" if path else "Report"
 
 
-def sentences(findings: Findings, style: Style, why: bool = True) -> list[Paragraph]:
+def sentences(findings: Findings, why: bool = True) -> list[Paragraph]:
     small_print = " ".join([*findings.detail, *findings.context, findings.why * why])
-    texts = (style.text(text.strip()) for text in (*findings.sentences, small_print))
+    texts = (text.strip() for text in (*findings.sentences, small_print))
     return [Paragraph.of("body", text) for text in texts if text]
 
 
-def checks(notices: Iterable[Notice], style: Style) -> list[Paragraph]:
+def checks(notices: Iterable[Notice]) -> list[Paragraph]:
     """Warnings first, and then in one line all that passed."""
 
     def line(level: str, text: str) -> Paragraph:
-        return Paragraph("bullet", (Span(f"{_VERDICTS[level]}:", bold=True), Span(f" {style.text(text)}")))
+        return Paragraph("bullet", (Span(f"{_VERDICTS[level]}:", bold=True), Span(f" {text}")))
 
-    ordered = sorted(notices, key=lambda notice: notice.level != "warning")
-    lines = [line(each.level, f"{each.title}. {each.text}") for each in ordered if _is_told(each)]
-    passed = "; ".join(each.title for each in ordered if each.level == "passed")
-    return lines + ([line("passed", f"{passed}.")] if passed else [])
-
-
-def _is_told(notice: Notice) -> bool:
-    return notice.level != "passed" and bool(notice.text)
+    ordered = sorted(notices, key=lambda notice: list(_VERDICTS).index(notice.level))
+    lines = [line(each.level, f"{each.title}. {each.text}") for each in ordered if each.is_raised and each.text]
+    for level in ("passed", "not_checked"):
+        titles = "; ".join(each.title for each in ordered if each.level == level)
+        lines += [line(level, f"{titles}.")] * bool(titles)
+    return lines
 
 
 def numbered(blocks: Iterable[Block]) -> tuple[Block, ...]:

@@ -4,16 +4,19 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from core import words
 from core.data.dataset import Dataset
 from core.export.report.document import MARGIN, Drawing, Figure, Grid, Span, Spans
 from core.export.report.style import Style
 from core.plots.styled import styled
+from core.project.settling import settled
+from core.results.findings import PlotOffer
 from core.results.look import PlotLook
-from core.results.plot import Axis, Handle, Layer, PlotSpec, Points
+from core.results.plot import PlotSpec, Points
 from core.results.table import ShownTable, Table
+from core.task import Task
 
 # Gives a plot's PNG file at a width and a height, or else the drawing itself, to be painted later.
 Render = Callable[[Drawing, float, float], bytes | Drawing]
@@ -29,21 +32,13 @@ class _Column(NamedTuple):
     worded: bool
 
 
-def _cell(shown: ShownTable, line: int, place: int, style: Style) -> str:
-    text, column = shown.text(line, place), shown.source(line, place)[1]
-    if shown.number(line, place) is None:
-        return style.text(text)
-    return style.p_value(text) if shown.table.headings[column].style == "p" else style.number(text)
-
-
 def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     """A `whole` one has each of the table's cells in its place, for a spreadsheet."""
     shown = ShownTable(table)
     height = shown.height if whole else min(shown.height, MOST_LINES + 1)
     width = shown.width if whole else min(shown.width, MOST_COLUMNS + 1)
     columns = [
-        _Column([_cell(shown, line, place, style) for line in range(height)], shown.is_worded(place))
-        for place in range(width)
+        _Column([shown.text(line, place) for line in range(height)], shown.is_worded(place)) for place in range(width)
     ]
     if table.sideways and len(table.row_keys) == 1:
         columns[0].cells[0], columns[1].cells[0] = "Measure", "Value"
@@ -55,8 +50,8 @@ def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     cut = [f"{some - 1} of {words.count(every - 1, noun)}" for some, every, noun in sizes if some < every]
     rest = f" The first {words.listing(cut)} are shown. The workbook of tables has them all." if cut else ""
     return Grid(
-        title=style.text(table.title),
-        note=style.text((table.note + rest).strip()),
+        title=table.title,
+        note=(table.note + rest).strip(),
         headings=tuple(_heading(text, style, not place or table.sideways) for place, text in enumerate(headings)),
         lines=tuple(lines),
         worded=tuple(column.worded for column in columns),
@@ -71,7 +66,7 @@ def _with_intervals_joined(columns: list[_Column], table: Table, style: Style) -
         if before.interval:
             ends = zip(joined[-1].cells[1:], column.cells[1:], strict=True)
             cells = (f"[{a or '—'}{comma} {b or '—'}]" if a or b else "" for a, b in ends)
-            joined[-1] = _Column([style.text(before.interval.name), *cells], False)
+            joined[-1] = _Column([before.interval.name, *cells], False)
         else:
             joined.append(column)
     return joined
@@ -83,19 +78,22 @@ def _heading(text: str, style: Style, is_name: bool) -> Spans:
     return tuple(Span(piece, not style.apa, bool(i % 2)) for i, piece in enumerate(pieces) if piece)
 
 
-def figure_of(title: str, plain: PlotSpec, look: PlotLook, data: Dataset, style: Style, render: Render) -> Figure:
-    look = look.on(plain).changed(font_size=look.font_size or _PLOT_FONT)
-    typed = (look.title, look.legend_title, look.x.label, look.y.label)
-    style = style.keeping(filter(None, typed))
-    spec = _reworded(styled(plain, look, data), style.text)
-    colours = {style.text(name): colour for name, colour in look.colours.items()}
+def figure_of(offer: PlotOffer, look: PlotLook, data: Dataset, style: Style, render: Render, task: Task) -> Figure:
+    with words.writing(words.UNSETTLED):
+        unsettled = offer.build(task)
+    with words.writing(words.PLAIN):
+        on_screen = settled(unsettled)
+    look = look.on(on_screen).changed(font_size=look.font_size or _PLOT_FONT)
+    spec = styled(settled(unsettled), look, data)
+    respelt = dict(zip(on_screen.legend, settled(unsettled.legend), strict=True))
+    colours = {respelt.get(name, name): colour for name, colour in look.colours.items()}
     width = style.paper[0] - 2 * MARGIN
     height = min(_height(spec, width), _TALLEST_PLOT)
     # The title goes above the figure, as text.
     drawing = Drawing(replace(spec, title=""), look.changed(colours=colours), style)
     _ = drawing.spec.ranges  # A pass over every point, which the window's thread should be spared.
     return Figure(
-        title=spec.title if look.title else style.text(title),
+        title=spec.title if look.title else offer.title,
         note=(spec.caption + " × marks an excluded row." * _has_crosses(spec)).strip(),
         width=width,
         height=height,
@@ -114,22 +112,3 @@ def _height(spec: PlotSpec, width: float) -> float:
     lines = len(spec.y.categories)
     one = max(70 + _CATEGORY_HEIGHT * lines, 150) if lines else _PLOT_HEIGHT
     return one * max(1, math.sqrt(len(spec.panels) / 2))
-
-
-def _reworded(spec: PlotSpec, reword: Callable[[str], str]) -> PlotSpec:
-    def each(texts: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(map(reword, texts))
-
-    def axis(old: Axis) -> Axis:
-        return replace(old, label=reword(old.label), categories=each(old.categories))
-
-    def layer(old: Any) -> Layer:
-        if isinstance(old, Handle):
-            return replace(old, text=reword(old.text))
-        return replace(old, texts=each(old.texts)) if hasattr(old, "texts") else old
-
-    titles = {name: reword(getattr(spec, name)) for name in ("title", "caption", "legend_title", "shape_title")}
-    keys = {name: each(getattr(spec, name)) for name in ("legend", "shape_legend", "size_legend")}
-    panels = tuple(_reworded(panel, reword) for panel in spec.panels)
-    changes = {**titles, **keys, "layers": tuple(map(layer, spec.layers)), "panels": panels}
-    return replace(spec, x=axis(spec.x), y=axis(spec.y), **changes)  # type: ignore[arg-type]

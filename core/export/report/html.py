@@ -60,7 +60,7 @@ def pasted_html(blocks: Iterable[Block], style: Style) -> str:
 
 def findings_html(findings: Findings, style: Style = PLAIN) -> str:
     grids = [grid_of(table, style, whole=True) for table in findings.tables]
-    return pasted_html([*sentences(findings, style), *checks(findings.notices, style), *grids], style)
+    return pasted_html([*sentences(findings), *checks(findings.notices), *grids], style)
 
 
 def _pieces(blocks: Iterable[Block], style: Style, pasted: bool) -> Iterable[str]:

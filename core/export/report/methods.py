@@ -11,7 +11,6 @@ from core.analysis.settings import Settings
 from core.data.dataset import Dataset
 from core.design.rows import NO_REASON
 from core.export.report.document import Paragraph, Span
-from core.export.report.style import Style
 from core.project.exclusion import rows_by_reason
 from core.project.project import Entry, Project
 from core.project.tried import disclosure
@@ -25,13 +24,13 @@ def file_name(path: str) -> str:
     return PureWindowsPath(path).name
 
 
-def about_data(project: Project, data: Dataset, style: Style, blanks: bool) -> Iterator[Paragraph]:
+def about_data(project: Project, data: Dataset, blanks: bool) -> Iterator[Paragraph]:
     """`blanks` says whether any analysis left out rows of its own."""
     plan, table = project.report, project.table(data.table)
     source = table.source
     if not source.data.columns and not data.columns:
         return
-    size = style.text(f"{words.count(len(source.data), 'row')} and {words.count(len(source.data.columns), 'column')}")
+    size = f"{words.count(len(source.data), 'row')} and {words.count(len(source.data.columns), 'column')}"
     name = words.quoted(source.path if plan.paths else file_name(source.path))
     origin = f"The data file, {name}, has {size}." if source.path else f"The data began with {size}."
     if table.parent is not None:
@@ -41,23 +40,26 @@ def about_data(project: Project, data: Dataset, style: Style, blanks: bool) -> I
     yield _led(lead, plan.source.strip() * (table is project.first), origin, prepared)
     for step in table.steps:
         # A step's remarks may quote cells.
-        said = [style.text(note.text) for note in data.notes if note.step_id == step.id and plan.rows]
+        said = [note.text for note in data.notes if note.step_id == step.id and plan.rows]
         yield Paragraph.of("bullet", " ".join([f"{step.describe()}.", *said]))
-    yield _led("Rows left out.", *_rows_left_out(project, data, style), _OWN_ROWS * blanks)
+    yield _led("Rows left out.", *_rows_left_out(project, data), _OWN_ROWS * blanks)
+    if weight := data.study.weight:
+        errors = " Standard errors are by Taylor linearisation." * (weight.kind == "sampling")
+        yield _led("Weights.", f"Every analysis used {weight.in_words()}.{errors}")
 
 
-def _rows_left_out(project: Project, data: Dataset, style: Style) -> Iterator[str]:
+def _rows_left_out(project: Project, data: Dataset) -> Iterator[str]:
     rows, kept = words.count(len(data), "row"), int(np.count_nonzero(data.in_use))
     if len(data) != len(project.table(data.table).source.data):
-        yield style.text(f"After preparation there were {rows}.")
+        yield f"After preparation there were {rows}."
     if kept == len(data):
         yield "No row was excluded by hand or by a filter."
         return
-    yield style.text(f"Of {rows}, {words.whole(kept)} {_was(kept)} kept.")
+    yield f"Of {rows}, {words.whole(kept)} {_was(kept)} kept."
     if filtered := int(np.count_nonzero(data.filtered_out)):
-        yield style.text(f"Filtering left out {words.whole(filtered)}.")
+        yield f"Filtering left out {words.whole(filtered)}."
     for reason, excluded in rows_by_reason(project, data).items():
-        named = style.text(words.capitalised(data.name_rows(excluded)))
+        named = words.capitalised(data.name_rows(excluded))
         yield f"{named} {_was(len(excluded))} excluded ({reason or NO_REASON})."
 
 
@@ -65,7 +67,7 @@ def _was(count: int) -> str:
     return "was" if count == 1 else "were"
 
 
-def about_analysis(project: Project, entry: Entry, result: Result, style: Style) -> Paragraph:
+def about_analysis(project: Project, entry: Entry, result: Result) -> Paragraph:
     given, scope = Settings(entry.options, result, {each.id: each.title for each in project.entries}), entry.scope
     sentences = [
         f"It used the table {words.quoted(project.table(entry.table).title)}." * (len(project.tables) > 1),
@@ -78,17 +80,17 @@ def about_analysis(project: Project, entry: Entry, result: Result, style: Style)
         *rows_dropped(result),
         entry.reason,
     ]
-    return _led(f"{entry.title}.", *map(style.text, sentences))
+    return _led(f"{entry.title}.", *sentences)
 
 
 def rows_dropped(result: Result) -> list[str]:
     return [notice.text for notice in result.findings.notices if notice.code == "rows_dropped"]
 
 
-def about_models_tried(project: Project, data: Dataset, style: Style) -> Iterator[Paragraph]:
+def about_models_tried(project: Project, data: Dataset) -> Iterator[Paragraph]:
     for outcome, models in disclosure(project, data).items() if project.report.models_tried else ():
         yield _led("Models tried.", f"{len(models)} models of {words.quoted(outcome)} were fitted in all:")
-        yield from (Paragraph.of("bullet", style.text(model)) for model in models)
+        yield from (Paragraph.of("bullet", model) for model in models)
 
 
 def about_program(project: Project) -> Paragraph:

@@ -3,7 +3,6 @@
 import re
 
 from core.export.report.document import printable
-from core.export.report.style import PLAIN, Style
 from core.project.headless import Run
 from core.results.findings import Findings
 from core.results.table import ShownTable, Table
@@ -21,27 +20,27 @@ def run_text(run: Run) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n\n".join(parts)) + "\n"
 
 
-def findings_text(findings: Findings, style: Style = PLAIN) -> str:
+def findings_text(findings: Findings) -> str:
     notices = [f"{_MARKS[notice.level]} {notice.title}. {notice.on_screen}" for notice in findings.notices]
-    parts = [style.text("\n".join(lines)) for lines in ((*findings.prose, *findings.further), notices)]
-    return "\n\n".join(filter(None, [*parts, *(_table_text(table, style) for table in findings.tables)]))
+    parts = ["\n".join(lines) for lines in ((*findings.prose, *findings.further), notices)]
+    return "\n\n".join(filter(None, [*parts, *map(_table_text, findings.tables)]))
 
 
-def _table_text(table: Table, style: Style) -> str:
-    lines = [list(map(style.text, line)) for line in table.as_text()]
+def _table_text(table: Table) -> str:
+    lines = table.as_text()
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     padded = ["  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip() for line in lines]
-    return "\n".join(filter(None, [table.title, *padded, style.text(table.note)]))
+    return "\n".join(filter(None, [table.title, *padded, table.note]))
 
 
-def table_cells(table: Table, style: Style) -> str:
+def table_cells(table: Table) -> str:
     """Tab-separated, to paste into a spreadsheet."""
     shown = ShownTable(table)
 
     def cell(line: int, place: int) -> str:
         text = shown.text(line, place)
         if shown.number(line, place) is not None:
-            return bare_number(style.number(text))
+            return bare_number(text)
         # The mark tells a spreadsheet that this is text, and no formula.
         text = " ".join(printable(text).split())
         return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text

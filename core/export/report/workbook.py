@@ -10,7 +10,6 @@ import xlsxwriter
 from core import words
 from core.errors import UserError
 from core.export.report.document import Grid, Paragraph, Report, plain
-from core.export.report.style import Style
 from core.results.table import ShownTable
 from core.task import Task
 
@@ -33,7 +32,7 @@ def workbook_of(report: Report, task: Task) -> bytes:
             section = plain(block.spans)
         elif isinstance(block, Grid):
             name = re.sub(r"[\W_]+", " ", f"{block.number} {block.table.title}")[:_LONGEST_NAME].strip()
-            _fill(book.add_worksheet(name), block, section, report.style, look, task)
+            _fill(book.add_worksheet(name), block, section, look, task)
             contents.write_url(2 + block.number, 0, f"internal:'{name}'!A1", string=str(block.number))
             contents.write_string(2 + block.number, 1, section)
             contents.write_string(2 + block.number, 2, block.title)
@@ -43,7 +42,7 @@ def workbook_of(report: Report, task: Task) -> bytes:
     return file.getvalue()
 
 
-def _fill(sheet: Any, grid: Grid, section: str, style: Style, look: Any, task: Task) -> None:
+def _fill(sheet: Any, grid: Grid, section: str, look: Any, task: Task) -> None:
     shown = ShownTable(grid.table)
     if shown.height > _MOST_LINES or shown.width > _MOST_COLUMNS:
         raise UserError(
@@ -64,7 +63,7 @@ def _fill(sheet: Any, grid: Grid, section: str, style: Style, look: Any, task: T
                 sheet.write_number(_FIRST_LINE + line, place, number, look(**ruled, num_format=_format_like(text)))
             widest = max(widest, len(text))
         sheet.set_column(place, place, min(widest + 3, _WIDEST))
-    sheet.write_string(_FIRST_LINE + shown.height + 1, 0, style.text(grid.table.note))
+    sheet.write_string(_FIRST_LINE + shown.height + 1, 0, grid.table.note)
     sheet.freeze_panes(_FIRST_LINE + 1, 1)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from core.data.groupings import could_group_rows
 from core.data.row_names import is_identifier
-from core.guide.roles import Role, Survey
+from core.guide.profiles import Survey, Use
 from core.task import Task
 from tests.support import table
 
@@ -33,5 +33,5 @@ from tests.support import table
 def test_whole_numbers_that_repeat_are_told_apart_by_their_heading(heading, groups, identifies):
     data = table({heading: np.tile(np.arange(101, 121), 3)})
     assert bool(could_group_rows(data)) is groups
-    assert (Survey(data, Task())[heading].role is Role.SUBJECT) is groups
+    assert (Survey(data, Task())[heading].use is Use.SUBJECT) is groups
     assert is_identifier(data[heading]) is identifies

@@ -70,5 +70,7 @@ def test_json_has_the_groups_together_and_apart(tmp_path):
 def test_many_groups_are_all_in_the_tables_but_not_all_in_words():
     columns = {"g": [g for g in range(15) for _ in range(4)], "x": [1, 2, 3, 4] * 15, "y": [2, 4, 5, 9] * 15}
     findings = analyse(table(columns), "linear", for_each="g", **MODEL).findings
-    assert len(findings.sentences) == 13 and "3 more groups" in findings.sentences[-1]
+    assert len(findings.summary.split()) < 160 and "under More detail" in findings.sentences[-1]
+    told = " ".join((*findings.sentences, *findings.detail))
+    assert "For g = 11:" in told and "For g = 12:" not in told and "3 more groups" in told
     assert findings.table("coefficients").value("14|x", "estimate") == pytest.approx(2.2)

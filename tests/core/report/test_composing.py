@@ -1,5 +1,6 @@
 """What goes into a report. The numbers for birthweight.csv are R's."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -187,11 +188,13 @@ def test_rows_are_named_if_asked():
 
 
 def test_a_decimal_comma_reaches_results_and_spares_names():
-    style = Style(comma=True).keeping(["PM2.5", "dose 0.5 mg", "0.5"])
-    said = "PM2.5 is 1,234.56 at dose 0.5 mg (CI −0.5 to 1.2e−07), in rows 4, 9 and 1,200. p < 0.001 on 1.2.2024."
-    wanted = "PM2.5 is 1_234,56 at dose 0.5 mg (CI −0,5 to 1,2e−07), in rows 4, 9 and 1_200. p < 0,001 on 1.2.2024."
-    assert style.text(said) == wanted.replace("_", "\u00a0")
-    assert PLAIN.text(said) == said and Style().text("p = 0.032, r = 0.5") == "p = .032, r = 0.5"
+    x = np.arange(1200.0)
+    data = table({"PM2.5": 1234.5 + x / 2 + np.cos(x**2), "dose": ["0.5 mg", "1,000 mg"] * 600, "x": x})
+    project = project_of(data, {**MODEL, "outcome": "PM2.5", "terms": ["x", "dose"]})
+    german = all_text(composed(project, decimal_mark=",").report).replace("\\xa0", "\u00a0")
+    assert all(part in german for part in ("PM2.5", "1,000 mg", "1\u00a0200 rows", "1\u00a0234,", "< 0,001"))
+    assert not re.search(r"\d\.\d", german.replace("PM2.5", "").replace("0.5 mg", "").replace(VERSION, ""))
+    assert "< .001" in all_text(composed(project, decimal_mark=".").report)
 
 
 def test_the_decimal_mark_follows_the_system_unless_chosen():
@@ -212,8 +215,8 @@ def test_advice_is_left_out_even_if_a_column_is_called_the_same():
     findings = results_of(project)[0].findings
     (excluded,) = (notice for notice in findings.notices if notice.code == "rows_excluded")
     assert excluded.on_screen.endswith("Say so when you report this result.")
-    assert "Say so" not in checks([excluded], PLAIN)[0].spans[1].text
-    assert name in sentences(findings, PLAIN)[0].spans[0].text
+    assert "Say so" not in checks([excluded])[0].spans[1].text
+    assert name in sentences(findings)[0].spans[0].text
 
 
 def test_only_what_has_changed_is_made_again():

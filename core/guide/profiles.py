@@ -1,17 +1,18 @@
-"""What each column is for, judged from its name and its cells."""
+"""What each column can be used as, given its cells and its role in the study."""
 
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
 
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.data.headings import FEWEST_GROUPS, says_id, says_subject, words_in
+from core.data.design_roles import roles_of
+from core.data.headings import hints_of, words_in
+from core.data.study import Role, RoleKind
 from core.guide.numbers import Numbers, numbers_in
 from core.task import Task
 
@@ -21,24 +22,8 @@ MOST_GROUPS = 12
 MOST_LEVELS = 50
 _SHORTEST_NUMBERING = 12
 
-_HINTS = {
-    "group": "group grp treatment trt arm condition sex gender type class category code district region variety "
-    "method race ethnicity species brand diet status",
-    "time": "time date year yr month week wk day weekday visit session wave period occasion quarter phase timepoint",
-    "count": "count freq frequency n number num claim event case death accident visit admission",
-    "tally": "count freq frequency n",
-    "trials": "total trial exposed tested prepared treated people n size attempt sown",
-    "exposure": "exposure holder population pop personyear risk",
-    "outcome": "y t outcome response target result score yield sale price salary survived passed died dead killed",
-    "duration": "time day week month year survival duration followup futime stime",
-    "ending": "status event dead death died censored censor relapse failed fustat",
-    "censoring": "censored censor",
-    "before": "before pre pretest baseline start initial",
-    "after": "after post posttest followup follow end final",
-}
 
-
-class Role(Enum):
+class Use(Enum):
     # Blank, or the same in every row.
     CONSTANT = auto()
     # Names or numbers the rows, is free text, or is the day of the month.
@@ -52,13 +37,13 @@ class Role(Enum):
     DATE = auto()
 
 
-GROUPS, AMOUNTS = (Role.YES_NO, Role.CATEGORY), (Role.NUMBER, Role.COUNT)
+GROUPS, AMOUNTS = (Use.YES_NO, Use.CATEGORY), (Use.NUMBER, Use.COUNT)
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     column: Column
-    role: Role
+    use: Use
     # What its name suggests: "identifier", "subject", "occasion", or keys of `_HINTS`.
     hints: frozenset[str]
     filled: int
@@ -66,8 +51,6 @@ class Profile:
     distinct: int
     # Whole numbers, none negative.
     countable: bool = False
-    # Its variance over its mean, if countable.
-    dispersion: float = 0
     smallest: float = 0
 
     @property
@@ -84,7 +67,7 @@ class Profile:
 
     @property
     def could_group(self) -> bool:
-        return self.role in GROUPS or (self.role in AMOUNTS and self.distinct <= min(MOST_GROUPS, self.filled / 2))
+        return self.use in GROUPS or (self.use in AMOUNTS and self.distinct <= min(MOST_GROUPS, self.filled / 2))
 
 
 class Survey:
@@ -100,21 +83,44 @@ class Survey:
             self._profiles[column.name] = (
                 _measured(column, numbers[column]) if column in numbers else _worded(column, data)
             )
+        self.roles = roles_of(data)
+        for role in self.with_role("unit", "matched_set"):
+            self._profiles[role.column] = replace(self[role.column], use=Use.SUBJECT)
         self._profiles |= {each.name: each for each in _calendar_parts(list(self._profiles.values()))}
-        self._offered = list(self._profiles.values())
+        weighing = data.study.weight.columns if data.study.weight else ()
+        self._offered = [each for each in self._profiles.values() if each.name not in weighing]
+        # Set once the user has chosen one, so that the other guesses suit it.
+        self.outcome: str | None = None
 
     def __getitem__(self, name: str) -> Profile:
         return self._profiles[name]
 
+    def with_role(self, *kinds: RoleKind) -> list[Role]:
+        return [role for role in self.roles if role.role in kinds]
+
+    def role_for(self, name: str | None, *kinds: RoleKind) -> Role | None:
+        """The one that goes with that column, as a status does with its time."""
+        return next((role for role in self.with_role(*kinds) if role.of == name), None)
+
+    @property
+    def design_columns(self) -> list[str]:
+        """Those that say how the outcome was counted or cut short, and so neither explain nor are explained."""
+        return [role.column for role in self.with_role("status", "trials", "failures", "exposure", "weight")]
+
+    def about(self, outcome: str | None) -> "Survey":
+        told = copy(self)
+        told.outcome = outcome if outcome in self._profiles else None
+        return told
+
     def among(self, picked: Iterable[str]) -> "Survey":
         """For guessing from these columns alone. Subjects stay, since repeated rows matter whatever is picked."""
         narrowed, wanted = copy(self), set(picked)
-        narrowed._offered = [each for each in self._offered if each.name in wanted or each.role is Role.SUBJECT]
+        narrowed._offered = [each for each in self._offered if each.name in wanted or each.use is Use.SUBJECT]
         return narrowed
 
-    def having(self, *roles: Role, but: Iterable[str | None] = ()) -> list[Profile]:
+    def having(self, *uses: Use, but: Iterable[str | None] = ()) -> list[Profile]:
         unwanted = set(but)
-        return [each for each in self._offered if each.role in roles and each.name not in unwanted]
+        return [each for each in self._offered if each.use in uses and each.name not in unwanted]
 
 
 def hinted(profiles: Iterable[Profile], hint: str) -> list[Profile]:
@@ -129,34 +135,19 @@ def first_name(profiles: Iterable[Profile]) -> str | None:
     return next((each.name for each in profiles), None)
 
 
-_HINT_WORDS = {hint: frozenset(listed.split()) for hint, listed in _HINTS.items()}
-
-
-def _hints(column: Column) -> frozenset[str]:
-    said = words_in(column.noun)
-    # One letter means something only as the whole name.
-    known = {form for word in said if len(word) > 1 or len(said) == 1 for form in (word, word.removesuffix("s"))}
-    found = {hint: bool(known & listed) for hint, listed in _HINT_WORDS.items()}
-    found |= {"identifier": says_id(column), "subject": says_subject(column)}
-    # "BP week 4" is measured at a time, and is not one.
-    if any(word in _HINT_WORDS["time"] and following.isdigit() for word, following in pairwise(said)):
-        found |= {"time": False, "count": False, "occasion": True}
-    return frozenset(hint for hint, suggested in found.items() if suggested)
-
-
 def _worded(column: Column, data: Dataset) -> Profile:
-    used, hints = data.in_use & ~column.blank, _hints(column)
+    used, hints = data.in_use & ~column.blank, hints_of(column)
     values = column.values[used]
     if column.text is not None and column.kind is Kind.TEXT:
         distinct = pc.count_distinct(column.text.filter(used)).as_py()
     else:
         distinct = int(np.count_nonzero(np.bincount(values)))
-    return Profile(column, _worded_role(column, hints, len(values), distinct), hints, len(values), distinct)
+    return Profile(column, _worded_use(column, hints, len(values), distinct), hints, len(values), distinct)
 
 
 def _calendar_parts(profiles: list[Profile]) -> list[Profile]:
     """Months and weekdays go round, so they are groups and not amounts. The day of the month only places a row."""
-    timed = {" ".join(words_in(each.name)): each for each in hinted(profiles, "time") if each.role in AMOUNTS}
+    timed = {" ".join(words_in(each.name)): each for each in hinted(profiles, "time") if each.use in AMOUNTS}
 
     def cycling(name: str, first: int, last: int) -> Profile | None:
         if (each := timed.get(name)) and each.countable and each.repeats and each.smallest >= first:
@@ -165,50 +156,45 @@ def _calendar_parts(profiles: list[Profile]) -> list[Profile]:
 
     month, day = cycling("month", 1, 12), cycling("day", 1, 31)
     # With people followed up and no other part of a date, it counts the months since they began.
-    if not (day or "year" in timed) and any(each.role is Role.SUBJECT for each in profiles):
+    if not (day or "year" in timed) and any(each.use is Use.SUBJECT for each in profiles):
         month = None
     cycles = filter(None, [month, cycling("weekday", 0, 7), cycling("day of week", 0, 7)])
-    parts = [replace(each, role=Role.YES_NO if each.distinct == 2 else Role.CATEGORY) for each in cycles]
-    return [*parts, replace(day, role=Role.LABEL)] if month and day else parts
+    parts = [replace(each, use=Use.YES_NO if each.distinct == 2 else Use.CATEGORY) for each in cycles]
+    return [*parts, replace(day, use=Use.LABEL)] if month and day else parts
 
 
-def _worded_role(column: Column, hints: frozenset[str], filled: int, distinct: int) -> Role:
+def _worded_use(column: Column, hints: frozenset[str], filled: int, distinct: int) -> Use:
     named = bool(hints & {"identifier", "subject"}) and "group" not in hints
     if distinct < 2:
-        return Role.CONSTANT
+        return Use.CONSTANT
     if column.suspicion or distinct > filled * (0.9 if named else 0.6) > 3:
-        return Role.LABEL
-    if named and distinct >= FEWEST_GROUPS:
-        return Role.SUBJECT
-    if column.kind is Kind.TEXT:
-        return Role.LABEL
-    if distinct > MOST_LEVELS:
-        return Role.SUBJECT
-    return Role.YES_NO if distinct == 2 else Role.CATEGORY
+        return Use.LABEL
+    if column.kind is Kind.TEXT or distinct > MOST_LEVELS:
+        return Use.LABEL
+    return Use.YES_NO if distinct == 2 else Use.CATEGORY
 
 
 def _measured(column: Column, seen: Numbers) -> Profile:
-    hints, filled, distinct = _hints(column), seen.filled, seen.distinct
+    hints, filled, distinct = hints_of(column), seen.filled, seen.distinct
     if distinct < 2 or column.kind is Kind.DATE:
-        return Profile(column, Role.CONSTANT if distinct < 2 else Role.DATE, hints | {"time"}, filled, distinct)
+        return Profile(column, Use.CONSTANT if distinct < 2 else Use.DATE, hints | {"time"}, filled, distinct)
     countable = seen.whole and seen.smallest >= 0 and seen.largest < 1e15
-    dispersion = seen.variance / seen.mean if countable else 0
-    role = _whole_number_role(column, seen, hints) if countable else Role.NUMBER
-    return Profile(column, role, hints, filled, distinct, countable, dispersion, seen.smallest)
+    use = _whole_number_use(column, seen, hints) if countable else Use.NUMBER
+    return Profile(column, use, hints, filled, distinct, countable, seen.smallest)
 
 
-def _whole_number_role(column: Column, seen: Numbers, hints: frozenset[str]) -> Role:
+def _whole_number_use(column: Column, seen: Numbers, hints: frozenset[str]) -> Use:
     filled, distinct = seen.filled, seen.distinct
     if hints & {"identifier", "subject"}:
-        if distinct > 0.9 * filled:
-            return Role.LABEL
-        return Role.SUBJECT if distinct >= FEWEST_GROUPS else Role.YES_NO if distinct == 2 else Role.CATEGORY
+        if distinct > min(0.9 * filled, MOST_LEVELS):
+            return Use.LABEL
+        return Use.YES_NO if distinct == 2 else Use.CATEGORY
     if "time" not in hints and filled >= _SHORTEST_NUMBERING and seen.smallest <= 1 and seen.counts_up:
-        return Role.LABEL
+        return Use.LABEL
     if distinct == 2 and (seen.largest <= 2 or "group" in hints):
-        return Role.YES_NO
+        return Use.YES_NO
     if column.level_codes or ("group" in hints and distinct <= min(MOST_GROUPS, filled / 2)):
-        return Role.CATEGORY
+        return Use.CATEGORY
     piled_at_zero = seen.smallest == 0 and seen.median < min(seen.mean, seen.largest / 3)
     has_unit = bool(column.noun_and_unit[1])
-    return Role.COUNT if "count" in hints or (piled_at_zero and not has_unit) else Role.NUMBER
+    return Use.COUNT if "count" in hints or (piled_at_zero and not has_unit) else Use.NUMBER

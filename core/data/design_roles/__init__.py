@@ -1,0 +1,64 @@
+"""The roles of a table's columns: those that the user has stated, and those that its cells suggest."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from core.data.column import Column
+from core.data.dataset import Dataset
+from core.data.design_roles import counts, follow_up, order, units
+from core.data.design_roles.sample import ROWS_SAMPLED, Cells
+from core.data.study import Role
+
+_COLUMNS_TRIED, _FEWEST_ROWS = 60, 4
+
+
+@dataclass(frozen=True)
+class _Leading:
+    """A key for the cache that does not keep a table alive."""
+
+    versions: tuple[tuple[str, str], ...]
+    columns: list[Column] = field(compare=False)
+
+
+def roles_of(data: Dataset) -> list[Role]:
+    """Those that apply as far as is known: confirmed, or proposed and not refused."""
+    return [role for role in (*data.study.roles, *open_questions(data)) if role.applies]
+
+
+def open_questions(data: Dataset) -> list[Role]:
+    """Proposals that the user has not answered. Filters and exclusions change none."""
+    columns = [column for column in data.columns[:_COLUMNS_TRIED] if not column.suspicion]
+    if len(data) < _FEWEST_ROWS or not columns:
+        return []
+    versions = tuple((column.name, column.version or f"new {id(column)}") for column in columns)
+    study, leading = data.study, _Leading(versions, columns)
+    proposed = _proposals(leading)
+    leading.columns.clear()
+    answered = {role.question for role in study.roles}
+    refused = {role.column for role in study.roles if not role.applies and role.role == "unit"}
+    weighing = study.weight.columns if study.weight else ()
+    return [
+        role
+        for role in proposed
+        if role.question not in answered and role.of not in refused and role.column not in weighing
+        if not (role.role == "weight" and study.weight)
+    ]
+
+
+@lru_cache(maxsize=64)
+def _proposals(leading: _Leading) -> tuple[Role, ...]:
+    columns = leading.columns
+    head = np.arange(min(len(columns[0]), ROWS_SAMPLED))
+    table = [cells for column in columns if (cells := Cells(column, head)).filled > len(head) / 4]
+    with np.errstate(all="ignore"):
+        if tally := counts.tally(table):
+            return (tally,)
+        grouped = units.units(table)
+        about_rows = [unit.role for unit in grouped] + order.orders(table, grouped)
+        taken = {role.column for role in about_rows}
+        endings = follow_up.statuses([cells for cells in table if cells.name not in {unit.name for unit in grouped}])
+        timed = {role.of for role in endings}
+        totals = counts.totals([cells for cells in table if cells.name not in taken | timed])
+    return (*(role for role in about_rows if role.column not in timed), *endings, *totals)

@@ -1,0 +1,57 @@
+"""Times that may be censored, and the columns that say whether they are."""
+
+import numpy as np
+
+from core.data.design_roles.sample import Cells
+from core.data.study import Role
+
+_FEWEST_TIMES, _FIRST_YEAR = 8, 1800
+_EVENTS = {"dead", "died", "death", "deceased", "event", "failed", "failure", "relapse", "relapsed", "d"}
+_CENSORED = {"alive", "censored", "living", "survived", "a"}
+
+
+def statuses(table: list[Cells]) -> list[Role]:
+    times = [
+        each for each in table if each.is_number and each.count >= _FEWEST_TIMES and 0 <= each.distinct[0] < _FIRST_YEAR
+    ]
+    found: dict[str, Role] = {}
+    for status in (each for each in table if 2 <= each.count <= 2 + ("ending" in each.hints)):
+        # Of two as near, the one before it.
+        nearest = sorted(times, key=lambda time: abs(table.index(time) + 0.1 - table.index(status)))
+        for time in (each for each in nearest if each.name not in found):
+            if _ends(status, time, abs(table.index(time) - table.index(status)) == 1):
+                found[time.name] = Role("status", status.name, time.name, _event(status))
+                break
+    return list(found.values())
+
+
+def _labels(status: Cells) -> list[str]:
+    return [status.column.cell(int(status.rows[np.argmax(status.values == value)])) for value in status.distinct]
+
+
+def _ends(status: Cells, time: Cells, is_beside: bool) -> bool:
+    labels = {label.casefold() for label in _labels(status)}
+    if status.is_number and not (status.is_count and status.distinct[-1] <= 3):
+        return False
+    says_ending = "ending" in status.hints or bool(labels & _EVENTS and labels & _CENSORED)
+    is_spread = time.present.std() > 0.5 * time.present.mean()
+    if says_ending:
+        return "duration" in time.hints or (is_beside and is_spread and not time.hints)
+    # A study's end cuts off many rows at one time, and none of those has had the event.
+    last = status.values[time.values == time.distinct[-1]]
+    cut_off = (
+        len(last) >= max(5, time.filled / 10)
+        and np.all(last == last[0])
+        and np.mean(status.values == last[0]) ** len(last) < 1e-3
+    )
+    return bool(is_beside and cut_off and time.count > 2 * _FEWEST_TIMES)
+
+
+def _event(status: Cells) -> str | None:
+    labels = _labels(status)
+    if worded := [label for label in labels if label.casefold() in _EVENTS]:
+        return worded[0]
+    if status.count > 2:
+        return None
+    others = [label for label in labels if label.casefold() not in _CENSORED]
+    return others[0 if "censoring" in status.hints else -1] if others else None

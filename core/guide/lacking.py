@@ -1,0 +1,32 @@
+"""Well-known methods that Plainfit lacks, so that a search says so and offers nothing that only sounds alike."""
+
+# Each with its other names. A test holds that no analysis has any of them.
+METHODS = {
+    "Mediation": "indirect effect, Sobel test, PROCESS",
+    "Structural equation modelling": "SEM, path analysis, latent variables",
+    "Confirmatory factor analysis": "CFA",
+    "Exploratory factor analysis": "EFA, factor analysis, varimax, oblimin, promax",
+    "Reliability of a scale": "Cronbach's alpha, McDonald's omega",
+    "Item response theory": "IRT, Rasch",
+    "Agreement between raters": "Cohen's kappa, Bland-Altman, inter-rater",
+    "Meta-analysis": "funnel plot",
+    "Kaplan-Meier curves": "log-rank test",
+    "Competing risks": "cumulative incidence, Fine-Gray",
+    "Nonlinear curve fitting": "dose-response, EC50, IC50, Michaelis-Menten",
+    "Generalized mixed models": "GLMM, glmer, mixed logistic regression",
+    "Generalized additive models": "GAM",
+    "Zero-inflated models": "hurdle model",
+    "Multiple imputation": "MICE",
+    "Propensity scores": "propensity matching",
+    "Instrumental variables": "two-stage least squares",
+    "MANOVA": "Wilks' lambda",
+    "Discriminant analysis": "LDA, QDA",
+    "Random forests and boosting": "decision tree, gradient boosting, XGBoost",
+    "Neural networks": "deep learning",
+    "Support vector machines": "SVM",
+    "Multidimensional scaling": "MDS, t-SNE, UMAP",
+    "Correspondence analysis": "MCA",
+    "Seasonal forecasts": "ARIMA, exponential smoothing, Holt-Winters",
+    "Bayesian analysis": "Bayes factor, MCMC",
+    "Equivalence tests": "TOST",
+}
