@@ -12,10 +12,11 @@ from core import words
 from core.arrays import Array, Floats, Ints
 from core.data.column import Column
 from core.data.dataset import Dataset
+from core.data.keys import groups_of
 from core.design.parts import Frame as Frame
-from core.design.parts import Part, combined, compact_of, model_matrix_of
+from core.design.parts import Part, combined, compact_of, model_matrix_of, standardising
 from core.design.variable import Variable
-from core.design.weights import sample_design
+from core.design.weights import WAY_OUT, sample_design
 from core.errors import UserError
 from core.options.terms import Factor, Term, Terms, columns_in, factors_of, power_label, same_term, term_label
 from core.stats.linear.blocks import BlockedMatrix, Selection
@@ -26,6 +27,7 @@ MOST_COEFFICIENTS = 2000
 INTERCEPT = "(Intercept)"
 # Sums of squares of larger values would overflow, and of smaller ones vanish.
 _LARGEST_MAGNITUDE = 100
+_MOST_SAMPLED_CELLS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,8 @@ class Design:
     intercept: bool = True
     coding: str = "treatment"
     references: Mapping[str, str] = field(default_factory=dict)
+    # Rows that share this column's value may be alike, and the errors allow for that.
+    clusters: str | None = field(default=None, kw_only=True)
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -60,8 +64,25 @@ class Design:
 
     @cached_property
     def sample(self) -> SampleDesign | None:
-        """Under sampling weights, how the rows were drawn."""
-        return sample_design(self.data, self.rows)
+        """Under sampling weights or with `clusters`, how the rows were drawn. All errors then come from this."""
+        if not self.clusters:
+            return sample_design(self.data, self.rows)
+        if self.data.sampling_weights is not None:
+            raise UserError(f"With sampling weights, the clusters are set {WAY_OUT}. Empty “Rows come in clusters by”.")
+        clusters, firsts = groups_of([self.data[self.clusters].take(self.rows)], len(self.rows))
+        return SampleDesign(np.ones(len(self.rows)), clusters, np.zeros(len(firsts), np.int64))
+
+    def sample_df(self, slopes: int) -> int:
+        """What the sample's degrees of freedom come to, once these are estimated."""
+        assert self.sample
+        if self.sample.df <= slopes:
+            raise UserError(
+                f"The sample's clusters, less its strata, give only {words.count(self.sample.df, 'degree')} of "
+                f"freedom, which is too few for {words.count(slopes + 1, 'coefficient')}. {self.way_to_shrink()}"
+            )
+        if self.width * len(self.rows) > _MOST_SAMPLED_CELLS:
+            raise UserError(f"This model has too many coefficients for so large a sample. {self.way_to_shrink()}")
+        return self.sample.df - slopes
 
     @cached_property
     def multiplicities(self) -> Floats | None:
@@ -196,6 +217,11 @@ class Design:
 
         compact = compact_of(parts, intercept, frame, length)
         return BlockedMatrix(block, length, intercept, powers, compact, self.multiplicities)
+
+    def standardising(self, weights: Floats | None) -> Floats:
+        """Takes the coefficients to those of columns that were standardised before they were multiplied."""
+        frame = {name: variable.values for name, variable in self.variables.items()}
+        return standardising(self._parts, frame, weights, self.cases)
 
     def columns_of(self, terms: Iterable[Term]) -> Ints:
         return np.concatenate([np.empty(0, int), *(self.term_columns[term] for term in terms)])

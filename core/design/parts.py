@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
@@ -105,6 +105,45 @@ def combined(
             beside = model_matrix_of([others] if others else [], not others, some, count)
             sums += np.einsum("ijn,jn->in", table.take(some[name], axis=2), beside)
         found[:, start : start + size] = sums
+    return found
+
+
+def standardising(terms: list[list[Part]], frame: Frame, weights: Floats | None, cases: int) -> Floats:
+    """For a model with an intercept: each term multiplied out, with mean + SD × z in place of each of its factors."""
+
+    @cache
+    def moments(part: Part) -> tuple[Floats, Floats]:
+        if part.table is None:
+            values, shares = frame[part.name][None], weights
+        else:
+            values, shares = (
+                np.nan_to_num(part.table),
+                1.0 * np.bincount(frame[part.name], weights, part.table.shape[1]),
+            )
+        mean = np.average(values, axis=1, weights=shares)
+        return mean, np.sqrt(np.average((values - mean[:, None]) ** 2, axis=1, weights=shares) * cases / (cases - 1))
+
+    def in_terms_of(part: Part, lower: Part | None) -> Floats:
+        mean, sd = moments(part)
+        if lower is None:
+            return mean[None] ** part.power
+        if part.table is None or lower.table is None:
+            return math.comb(part.power, lower.power) * mean[None] ** (part.power - lower.power) * sd**lower.power
+        if part.width == lower.width:
+            return np.diag(sd)
+        seen, (centre, spread) = ~np.isnan(part.table[0]), moments(lower)
+        return np.linalg.lstsq((lower.table.T[seen] - centre) / spread, part.table.T[seen] - mean)[0]
+
+    ends = 1 + np.cumsum([_width([parts]) for parts in terms], dtype=int)
+    spans = [slice(end - _width([parts]), end) for parts, end in zip(terms, ends, strict=True)]
+    found, powers = np.zeros((1 + _width(terms),) * 2), [{part.name: part.power for part in parts} for parts in terms]
+    products = [place for place, own in enumerate(powers) if sum(own.values()) > 1]
+    for place, own in enumerate(terms):
+        lower = {part.name: part for part in own}
+        for other in {place, *products}:
+            if all(powers[other].get(name, 0) >= part.power for name, part in lower.items()):
+                factors = [in_terms_of(part, lower.get(part.name)) for part in reversed(terms[other])]
+                found[spans[place], spans[other]] = reduce(np.kron, factors)
     return found
 
 

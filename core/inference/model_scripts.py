@@ -1,7 +1,8 @@
-"""The lines of a model that another analysis builds on."""
+"""Lines that several models' scripts share, and those of a model that another analysis builds on."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from core.analysis import Context, ModelSource
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.errors import UserError
+from core.inference.means.script import means_script
+from core.inference.regression.formula import ModelCode, level_orders, r_variable
 from core.models.base import Model
 from core.scripting.cells import change
 from core.scripting.page import Page
@@ -57,3 +60,26 @@ def fitting_of(model: ModelSource, context: Context) -> Fitting:
     ).fitting
     assert fitting is not None
     return replace(fitting, setup=own_reading(model, context.data) + fitting.setup)
+
+
+def svyglm_script(
+    fitting: Fitting, code: ModelCode, options: Any, new: Script, back: str = "{}", of_means: str = ""
+) -> Script:
+    """`new` makes the rows to predict for. `back` undoes any logarithm that the outcome was given."""
+    level, design = options.confidence, code.design
+    ends = "family(model)$linkinv(c(link) + outer(c(survey::SE(link)), c(fit = 0, lwr = -1, upr = 1)) * reach)"
+    predictions = (
+        "link <- predict(model, new)",
+        f"reach <- qt({(1 + level) / 2:.10g}, df.residual(model))",
+        back.format(ends),
+    )
+    lines = ["summary(model)", f"confint(model, level = {level})", *code.wald_tests(options.compare_with)]
+    if options.ss == 1:
+        lines.append("# R's survey package has no Wald tests in order: the tests above are each after all the others.")
+    elif any(map(design.containing, design.terms)):
+        summed = ", ".join(f'{r_variable(name)} = "contr.sum"' for name in level_orders(design))
+        model = f"update(model, contrasts = list({summed}))" if summed and options.ss == 3 else "model"
+        lines.append(f'car::Anova({model}, type = {options.ss}, test.statistic = "F", singular.ok = TRUE)')
+    lines += [*new.r, *predictions] if options.predict else []
+    lines += means_script(options, design, level, f"{of_means}, df = df.residual(model)").r
+    return replace(fitting, predictions=Script(predictions, ())).reported(Script(tuple(lines), ()))

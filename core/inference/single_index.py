@@ -14,6 +14,7 @@ from core.inference.effects.comparisons import Effect
 from core.inference.effects.curves import prediction_offers
 from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
 from core.inference.effects.sentences import changes, effect_sentences, held_equal, inseparable, open_ends
+from core.inference.regression.sampled import WaldTests
 from core.inference.regression.tables import (
     AIC,
     DEGREES,
@@ -22,13 +23,15 @@ from core.inference.regression.tables import (
     Columns,
     against_no_terms,
     coding_note,
+    fit_measures,
     likelihood_ratio_columns,
     rows_used,
+    term_test_table,
 )
 from core.models.single_index import SingleIndexFit
 from core.options.terms import Term, term_rows
 from core.results.findings import PlotOffer
-from core.results.notice import Level
+from core.results.notice import Level, Notice
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading, Table
 from core.stats.estimates import Estimates
@@ -60,25 +63,32 @@ class RatioReport:
     def coefficients(self) -> Table:
         fit, each, scale = self.fit, self.fit.equations[0].coefficients.each, self.fit.effect_scale
         about = f"The change on the {scale.line} scale for one more of this term, the rest fixed."
-        columns = with_ratios(Estimates(each.value[1:], each.se[1:], np.inf), scale.ratio, self.confidence, about)
-        note = (coding_note(fit) + steps_note(scale.ratio, step_ratios(fit, each, self.confidence))).strip()
+        columns = with_ratios(Estimates(each.value[1:], each.se[1:], each.df), scale.ratio, self.confidence, about)
+        note = (
+            coding_note(fit)
+            + fit.equations[0].errors_note
+            + steps_note(scale.ratio, step_ratios(fit, each, self.confidence))
+        ).strip()
         return Table.of("coefficients", "Coefficients", "Term", fit.design.names[1:], columns, note=note, unfolded=True)
 
     def term_tests(self, task: Task) -> Table:
         design = self.fit.design
+        if design.sample:
+            return WaldTests(self.fit, self.fit.basis.least_squares).of_terms(2, task)
         gains, df = self.fit.likelihood_ratios([([term], design.containing(term)) for term in design.terms], task)
         note = "Likelihood-ratio tests, each term after all that do not contain it."
-        columns = likelihood_ratio_columns(gains, df)
-        return Table.of("anova", "Tests of terms", "Term", term_rows(design.terms), columns, note=note)
+        return term_test_table(design, likelihood_ratio_columns(gains, df), note)
 
-    def fit_table(self, more: Columns) -> Table:
+    def fit_table(self, more: Columns, task: Task) -> Table:
         fit, likelihood = self.fit, self.fit.likelihood
+        if fit.design.sample:
+            return WaldTests(fit, fit.basis.least_squares).fit_table(more, task)
         assert likelihood is not None
         gain, df = 2 * (likelihood.log - fit.objective.derivatives(fit.null)[0]), fit.basis.least_squares.rank - 1
         (_, statistic), _, (_, p) = likelihood_ratio_columns(np.array([gain]), np.array([df]))
         columns = [rows_used(fit.design), *more, *against_no_terms(statistic, df, p)]
         columns += [(LOG_LIKELIHOOD, likelihood.log), (AIC, likelihood.aic)]
-        return Table.of("fit", "Fit", "Measure", [("model", "Value")], columns, sideways=True)
+        return fit_measures(columns)
 
     def plots(self) -> list[PlotOffer]:
         offers = prediction_offers(self.fit, self.confidence)
@@ -106,6 +116,18 @@ class RatioReport:
         layers = tuple(named_points(design, design.rows + 1.0, moves, moves))
         caption = "About the most that any coefficient would move without each row, in standard errors."
         return PlotSpec(Axis("Row"), Axis("Move (SE)"), layers, design.data.row_ids, caption=caption)
+
+
+def untested(fit: SingleIndexFit, title: str) -> Notice | None:
+    """Why the model's assumption of proportionality cannot be tested, if it cannot."""
+    if is_regular(fit) and not fit.design.sample:
+        return None
+    why = (
+        "Its test needs rows that are independent and unweighted."
+        if is_regular(fit)
+        else "Its test needs finite estimates."
+    )
+    return Notice(code="nonproportional", level="not_checked", title=title, text=why)
 
 
 @dataclass(frozen=True, eq=False)

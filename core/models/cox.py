@@ -51,7 +51,12 @@ class CoxFit(SingleIndexFit):
 
     @property
     def likelihood(self) -> Likelihood:
-        return Likelihood(self.maximum.log_likelihood, len(self.null), self.times.follow_up)
+        return Likelihood(self.log_likelihood, len(self.null), self.times.follow_up)
+
+    @property
+    def df(self) -> float:
+        """As R's survey package counts it, with no intercept to estimate."""
+        return self.design.sample_df(self.basis.least_squares.rank - 2) if self.design.sample else np.inf
 
     def refit(self, design: Design, task: Task) -> "CoxFit":
         return fit_cox(design, self.times.follow_up, self.horizon, task)
@@ -65,7 +70,9 @@ class CoxFit(SingleIndexFit):
         return self.scales[0].back(self._baseline[0] + self.index(frame, length, task))[None]
 
     def predictions(self, frame: Frame, length: int, confidence: float) -> Predictions:
-        """The interval is on the log of the cumulative hazard."""
+        """The interval is on the log of the cumulative hazard. The baseline has none that allows for a sample."""
+        if self.design.sample:
+            return super().predictions(frame, length, confidence)
         (level, variance, centre), equation = self._baseline, self.equations[0]
         rows, root = self.design.model_matrix(frame, length).T, self.maximum.root_and_separation[0]
         reach = equation.coefficients.shifted(rows) @ equation.coefficients.root - centre @ root
@@ -99,7 +106,7 @@ def fit_cox(design: Design, follow_up: FollowUp, horizon: float | None, task: Ta
     times, basis = Times.of(design, follow_up), Basis.of(design, task.part(0, 0.2))
     x = np.column_stack([np.ones(len(design.rows)), basis.rows()])
     sets = RiskSets.of(times.start, times.stop, times.events, times.strata, design.multiplicities)
-    objective = PartialLikelihood(x, sets, design.sample is not None)
+    objective = PartialLikelihood(x, sets, design.data.sampling_weights is not None)
     null, unit = np.zeros(x.shape[1] - 1), design.cases / len(design.rows)
     return CoxFit(
         design=design,

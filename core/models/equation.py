@@ -28,8 +28,18 @@ class Equation:
 
     @property
     def robust(self) -> bool:
-        """Whether the coefficients' errors are robust ones."""
-        return False
+        return bool(self.errors)
+
+    @property
+    def errors(self) -> str:
+        """What sort the coefficients' errors are, unless they are the model's own."""
+        if self.design.clusters:
+            return f"cluster-robust, by {self.design.data[self.design.clusters].noun}"
+        return "design-based" if self.design.sample else ""
+
+    @property
+    def errors_note(self) -> str:
+        return f" Errors are {self.errors}." * self.robust
 
     def response(self, linear: Floats) -> Floats:
         return linear

@@ -52,7 +52,7 @@ class GlmFit(LikelihoodFit[SpecT], Regression):
 
     @cached_property
     def log_likelihood(self) -> float:
-        if self.family.quasi or not self.converged or not self.dispersion:
+        if self.family.quasi or self.design.sample or not self.converged or not self.dispersion:
             return np.nan
         return self.model.distribution.log_likelihood(self.model.seen, self.rows.mean, self.deviance)
 
@@ -110,6 +110,13 @@ class GlmFit(LikelihoodFit[SpecT], Regression):
         with np.errstate(all="ignore"):
             return observed / fitted * elsewhere
 
+    def as_quasi(self, task: Task) -> "GlmFit[SpecT]":
+        """A binomial or Poisson fit, with its dispersion taken from Pearson's χ² (Wedderburn, 1974)."""
+        family, dispersion = FAMILIES[f"quasi_{self.family.key}"], self.rows.chi_square / self.df
+        (coefficients,) = equations_of(self.design, self.problem, self.optimum, dispersion, self.df, task)
+        options = self.options.changed(family=family.key)
+        return replace(self, coefficients=coefficients, options=options, family=family, dispersion=dispersion)
+
     def refit(self, design: Design, task: Task) -> "GlmFit[SpecT]":
         # With few rows there is little to save, and other rows' fit may be far from this one.
         is_near = len(design.rows) >= MANY_ROWS and self.optimum.status == "converged" and not self.optimum.at_boundary
@@ -152,7 +159,7 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
     if family.free_dispersion:
         exact = not rows.chi_square > 1e-18 * null_deviance or null_deviance < 1e-9 * problem.unit
         dispersion, df = 0 if exact else rows.chi_square / basis.df, basis.df
-    (coefficients,) = equations_of(problem, optimum, dispersion, df)
+    (coefficients,) = equations_of(design, problem, optimum, dispersion, df, task.part(1, 1))
     if not design.intercept:
         null_deviance = problem.at(found.null, task.part(1, 1)).deviance
         null_deviance = null_deviance if np.isfinite(null_deviance) else np.nan

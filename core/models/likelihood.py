@@ -21,6 +21,7 @@ from core.stats.glm.dfbeta import RowInfluence
 from core.stats.glm.irls import Optimum, Problem
 from core.stats.glm.submodels import submodel_objectives
 from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.sandwich import root_of, row_scores
 from core.task import Task
 
 
@@ -119,12 +120,21 @@ def refuse_empty(basis: LeastSquares) -> None:
         raise UserError("Every term is zero in every row used, so there is nothing to fit. Turn the intercept on.")
 
 
-def equations_of(problem: Problem, optimum: Optimum, dispersion: float, df: float) -> list[Coefficients]:
+def equations_of(
+    design: Design, problem: Problem, optimum: Optimum, dispersion: float, df: float, task: Task
+) -> list[Coefficients]:
     """The coefficients of each linear predictor. If the fit did not settle, none can be told."""
     basis, count = problem.basis, problem.likelihood.equations
     size = len(optimum.point.effects)
     unknown = np.zeros((size, 0)), np.eye(size)
     root, separation = unknown if optimum.status == "not_converged" else optimum.root_and_separation
+    if design.sample:
+        if problem.firth:
+            raise UserError("Firth's fit has no errors that allow for clusters or sampling weights. Turn it off.")
+        df, dispersion = design.sample_df(basis.rank - 1), 1
+        with np.errstate(all="ignore"):
+            misses = problem.likelihood.evaluate(problem.linear(optimum.point.effects, task)[None], slice(None))[1][0]
+        root = root @ root_of(design.sample.covariance(row_scores(basis, misses, task) @ root))
     spread, pattern = np.sqrt(dispersion), basis.coefficients(np.eye(basis.rank))
     parts = (np.split(each, count) for each in (optimum.point.effects, root * spread, separation * (spread or 1)))
     return [

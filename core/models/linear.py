@@ -24,9 +24,11 @@ from core.stats.glm.links import LINKS
 from core.stats.linear.blocks import repeated
 from core.stats.linear.influence import Influence
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.sandwich import root_of, white_covariance
+from core.stats.linear.sandwich import newey_west_covariance, root_of, row_scores, white_covariance
 from core.stats.linear.triangle import triangle_of
 from core.task import Task
+
+_SPARE_ROWS_IN_TIME, _MOST_CELLS_IN_TIME = 4, 50_000_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,16 @@ class FTest:
     p: float
 
 
+@dataclass(frozen=True)
+class Serial:
+    """Errors that allow for rows that follow each other in time."""
+
+    # None is the table's own order.
+    order_by: str | None
+    # The longest that the fit found it needed.
+    lag: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class LinearFit(Regression):
     weights: Variable | None
@@ -45,6 +57,7 @@ class LinearFit(Regression):
     robust_root: Floats | None
     # If `outcome` is the logarithm of a column, that column.
     unlogged: Column | None = None
+    serial: Serial | None = None
 
     @property
     def targets(self) -> Sequence[Column]:
@@ -86,8 +99,10 @@ class LinearFit(Regression):
         return self.influence.solution
 
     @property
-    def robust(self) -> bool:
-        return self.robust_root is not None
+    def errors(self) -> str:
+        if self.serial:
+            return "Newey-West, for order in time"
+        return super().errors or "robust (HC3)" * (self.robust_root is not None)
 
     @cached_property
     def classical(self) -> Coefficients:
@@ -104,6 +119,8 @@ class LinearFit(Regression):
         return explained / (explained + self.solution.rss or np.nan)
 
     def log_likelihood(self, rss: float) -> float:
+        if self.design.sample:
+            return np.nan
         n = self.design.cases
         return 0.5 * (self._log_weights - n * (np.log(2 * np.pi * rss / n) + 1)) if rss else np.inf
 
@@ -113,24 +130,27 @@ class LinearFit(Regression):
 
     def refit(self, design: Design, task: Task) -> "LinearFit":
         weights = self.weights.name if self.weights else None
-        return fit_linear(design, self.scale, weights, self.robust, task, self.unlogged)
+        return fit_linear(design, self.scale, weights, self.robust, task, self.unlogged, self.serial)
 
     def test(self, tested: Ints, beyond: Ints, task: Task, robust: bool) -> FTest:
         """Do the columns `tested` add anything to a model that has all the others except those `beyond`?"""
-        return _f_test(self.solution, self.robust_root if robust else None, tested, beyond, task)
+        return _f_test(self.solution, self.robust_root if robust else None, self.coefficients.df, tested, beyond, task)
 
     def tests_of_adding(self, terms: Sequence[Term], task: Task) -> list[FTest]:
         """Of each, in the model that has them all. Only robust errors need that model's residuals."""
         design, weights = replace(self.design, terms=(*self.design.terms, *terms)), self.weights
         if self.robust:
             larger = self.refit(design, task)
-            solution, root = larger.solution, larger.robust_root
+            solution, root, df = larger.solution, larger.robust_root, larger.coefficients.df
         else:
-            solution, root = _solved(design, self.outcome, weights.values if weights else None, task), None
-        return [_f_test(solution, root, design.term_columns[term], np.empty(0, int), task) for term in terms]
+            solution = _solved(design, self.outcome, weights.values if weights else None, task)
+            root, df = None, solution.df
+        return [_f_test(solution, root, df, design.term_columns[term], np.empty(0, int), task) for term in terms]
 
 
-def _f_test(solution: LeastSquares, robust_root: Floats | None, tested: Ints, beyond: Ints, task: Task) -> FTest:
+def _f_test(
+    solution: LeastSquares, robust_root: Floats | None, error_df: float, tested: Ints, beyond: Ints, task: Task
+) -> FTest:
     directions, df = solution.directions(tested, beyond, task)
     if not df:
         return FTest(np.nan, 0, np.nan, np.nan)
@@ -144,13 +164,22 @@ def _f_test(solution: LeastSquares, robust_root: Floats | None, tested: Ints, be
             statistic = float(np.sum(whitened[-df:] ** 2)) / df
         except np.linalg.LinAlgError:
             statistic = np.nan
-    return FTest(ss, df, statistic, float(special.fdtrc(df, solution.df, statistic)))
+    return FTest(ss, df, statistic, float(special.fdtrc(df, error_df, statistic)))
 
 
 def fit_linear(
-    design: Design, scale: Scale, weights_name: str | None, robust: bool, task: Task, unlogged: Column | None = None
+    design: Design,
+    scale: Scale,
+    weights_name: str | None,
+    robust: bool,
+    task: Task,
+    unlogged: Column | None = None,
+    serial: Serial | None = None,
 ) -> LinearFit:
-    """Weighted least squares of `scale.modelled`. If `robust`, the errors are HC3 (MacKinnon and White, 1985)."""
+    """
+    Weighted least squares of `scale.modelled`. If `robust`, errors are HC3 (MacKinnon and White, 1985), unless
+    `serial` or the design's sample calls for others.
+    """
     data, rows = design.data, design.rows
     if len(rows) == 1:
         raise UserError("Only one row can be used, and a model needs several. Add rows, or fill in blanks.")
@@ -163,17 +192,40 @@ def fit_linear(
     weight_values = weights.values if weights else None
     solution = _solved(design, outcome, weight_values, task.part(0, 0.45))
     influence = Influence.of(solution, outcome.values, weight_values, task.part(0.45, 0.8 if robust else 1))
-    if not robust:
-        return LinearFit(design, outcome, _classical(solution), scale, weights, influence, None, unlogged)
+    fit, task = (
+        LinearFit(design, outcome, _classical(solution), scale, weights, influence, None, unlogged),
+        task.part(0.8, 1),
+    )
+    if serial and design.multiplicities is not None:
+        raise UserError(
+            "Weighted rows do not follow each other in time. Turn off “Allow for order in time”, or the weights."
+        )
+    if design.sample:
+        df = design.sample_df(solution.rank - 1)
+        misses = repeated(influence.residuals * (1 if weight_values is None else weight_values), design.multiplicities)
+        root = root_of(design.sample.covariance(row_scores(solution, misses[None], task)))
+        return replace(fit, coefficients=replace(solution.coefficients(root), df=df), robust_root=root)
+    if not (robust or serial):
+        return fit
     if influence.unit_leverage.any():
         raise UserError(
             f"Robust errors cannot be worked out, because a coefficient rests wholly on "
-            f"{data.name_rows(rows[influence.unit_leverage])}. Turn robust errors off, merge rare levels, or "
+            f"{data.name_rows(rows[influence.unit_leverage])}. Turn them off, merge rare levels, or "
             "exclude that."
         )
-    misses = influence.leave_one_out * (1 if weight_values is None else weight_values)
-    root = root_of(white_covariance(solution, misses, task.part(0.8, 1)))
-    return LinearFit(design, outcome, solution.coefficients(root), scale, weights, influence, root, unlogged)
+    misses = (influence.residuals if serial else influence.leave_one_out) * (
+        1 if weight_values is None else weight_values
+    )
+    if not serial:
+        covariance = white_covariance(solution, misses, task)
+    elif solution.df < solution.rank + _SPARE_ROWS_IN_TIME or len(rows) * solution.rank > _MOST_CELLS_IN_TIME:
+        raise UserError(f"This model has too many coefficients to allow for order in time. {design.way_to_shrink()}")
+    else:
+        order = np.argsort(data[serial.order_by].values[rows], kind="stable") if serial.order_by else slice(None)
+        covariance, lag = newey_west_covariance(solution, row_scores(solution, misses[None], task)[order])
+        serial = replace(serial, lag=lag)
+    root = root_of(covariance)
+    return replace(fit, coefficients=solution.coefficients(root), robust_root=root, serial=serial)
 
 
 def _solved(design: Design, outcome: Variable, weights: Floats | None, task: Task) -> LeastSquares:

@@ -48,7 +48,7 @@ class MultinomialFit(LikelihoodFit[SpecT]):
 
     @property
     def log_likelihood(self) -> float:
-        return -self.deviance / 2
+        return np.nan if self.design.sample else -self.deviance / 2
 
     @property
     def cases(self) -> float:
@@ -114,7 +114,7 @@ class MultinomialFit(LikelihoodFit[SpecT]):
             se = np.linalg.norm(np.einsum("ij,ijk->jk", slopes[1:], roots), axis=1) + unknown
             if away:
                 se[np.linalg.norm(np.einsum("ij,ijk->jk", slopes[1:], np.array(away)), axis=1) > 1e-5 * se] = np.nan
-            found.append(Estimates(linear[level] - special.logsumexp(others, axis=0) + 0 * se, se, np.inf))
+            found.append(Estimates(linear[level] - special.logsumexp(others, axis=0) + 0 * se, se, self.logits[0].df))
         return found
 
 
@@ -173,7 +173,7 @@ def fit_multinomial(design: Design, options: SpecT, task: Task) -> MultinomialFi
             null=null,
             null_deviance=start.deviance,
             dispersion=1,
-            logits=equations_of(problem, optimum, 1, np.inf),
+            logits=equations_of(design, problem, optimum, 1, np.inf, task.part(1, 1)),
             totals=totals,
         )
 

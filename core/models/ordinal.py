@@ -61,7 +61,7 @@ class OrdinalFit(SingleIndexFit):
 
     @property
     def likelihood(self) -> Likelihood:
-        return Likelihood(self.maximum.log_likelihood, len(self.null), ("probability", self.weights, None))
+        return Likelihood(self.log_likelihood, len(self.null), ("probability", self.weights, None))
 
     def refit(self, design: Design, task: Task) -> "OrdinalFit":
         return fit_ordinal(design, self.outcome.column, self.weights, task)
@@ -88,7 +88,7 @@ class OrdinalFit(SingleIndexFit):
                 own.shifted(rows) @ own.root
             )
         for chance, se in zip(chances, np.linalg.norm(np.diff(slopes, axis=0), axis=2), strict=True):
-            found.append(Estimates(special.logit(chance), se / chance / (1 - chance), np.inf))
+            found.append(Estimates(special.logit(chance), se / chance / (1 - chance), self.df))
         known = replace(each[0], separation=None).combine(rows, self.equations[0].left_out_columns).value
         return replace(Predictions.of(self.scales, found, confidence), value=chances + 0 * known)
 

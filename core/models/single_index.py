@@ -18,6 +18,7 @@ from core.models.scale import Scale
 from core.options.terms import Term
 from core.stats.estimates import Coefficients
 from core.stats.linear.least_squares import LeastSquares
+from core.stats.linear.sandwich import root_of
 from core.stats.linear.triangle import triangle_of
 from core.stats.newton_raphson import Maximum
 from core.stats.resampling import Dfbeta, EffectInfluence
@@ -101,6 +102,23 @@ class SingleIndexFit(Model):
     def slope_places(self) -> slice:
         return slice(len(self.null) + 1 - self.basis.least_squares.rank, None)
 
+    @property
+    def df(self) -> float:
+        return self.design.sample_df(self.basis.least_squares.rank - 1) if self.design.sample else np.inf
+
+    @property
+    def log_likelihood(self) -> float:
+        return np.nan if self.design.sample else self.maximum.log_likelihood
+
+    def _scores(self) -> Floats:
+        return self.objective.scores(self.maximum.values) @ self.maximum.root_and_separation[0]
+
+    @cached_property
+    def _sandwich(self) -> Floats:
+        """Takes the root of the model's own covariance to that of the sample's."""
+        assert self.design.sample
+        return root_of(self.design.sample.covariance(self._scores()))
+
     def with_intercept(self, weights: Floats) -> Coefficients:
         """Those of the linear predictor plus this combination of the first parameters."""
         own, basis = np.zeros((self.design.width, len(self.null))), self.basis.least_squares
@@ -109,8 +127,8 @@ class SingleIndexFit(Model):
         return replace(
             basis.coefficients(np.eye(basis.rank)),
             values=own @ self.maximum.values,
-            root=root,
-            df=np.inf,
+            root=root @ self._sandwich if self.design.sample else root,
+            df=self.df,
             separation=separation if separation.size else None,
         )
 
@@ -128,10 +146,8 @@ class SingleIndexFit(Model):
     @cached_property
     def moves(self) -> Floats:
         """Rows × the columns of the covariance's root: the score of one case of each row, in standard errors."""
-        moves, times = (
-            self.objective.scores(self.maximum.values) @ self.maximum.root_and_separation[0],
-            self.design.multiplicities,
-        )
+        moves, times = self._scores(), self.design.multiplicities
+        moves = moves @ np.linalg.pinv(self._sandwich, 1e-7).T if self.design.sample else moves
         return moves if times is None else moves / times[:, None]
 
     def effect_influence(self, equation: int, contrast: Floats) -> ScoreInfluence:

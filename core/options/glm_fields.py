@@ -24,11 +24,15 @@ class OutcomeLevelField(LevelField):
             return ()
         if column.kind is Kind.CATEGORY:
             return column.levels
-        return ("0", "1") if options.family == "binomial" and not getattr(options, "out_of", None) else ()
+        return (
+            ("0", "1")
+            if getattr(options, "assumed_family", options.family) == "binomial" and not getattr(options, "out_of", None)
+            else ()
+        )
 
     def wanted(self, options: Any, levels: tuple[str, ...]) -> bool:
         """With no family chosen, the number of levels decides between an event and a baseline."""
-        undecided = options.family is None and hasattr(options, "baseline")
+        undecided = hasattr(options, "baseline") and options.assumed_family is None
         return bool(levels) and not (undecided and self.of_several != (len(levels) > 2))
 
     def unset_text(self, levels: tuple[str, ...]) -> str:

@@ -12,11 +12,13 @@ from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.errors import UserError
-from core.inference.checks.likelihood_checks import is_regular, likelihood_checks
+from core.inference.checks.likelihood_checks import is_regular as is_regular
+from core.inference.checks.likelihood_checks import likelihood_checks
 from core.inference.effects.sentences import closing_sentences, if_no_terms, model_title
 from core.inference.methods import of_design, on_terms
+from core.inference.regression.sampled import sample_methods
 from core.inference.regression.saved import RowValues, column_offers
-from core.inference.single_index import AssumptionTests, RatioReport
+from core.inference.single_index import AssumptionTests, RatioReport, untested
 from core.models.cox import CoxFit, fit_cox
 from core.options.terms import Term, term_key, term_label, without_term
 from core.results.findings import Findings, PlotOffer
@@ -43,9 +45,11 @@ def run(options: CoxOptions, context: Context) -> Result:
     report, events = RatioReport(fit, options.confidence), context.data.cases_in(design.rows[fit.times.events])
     concordance = fit.concordance() if fit.converged else np.nan
     tables = [report.coefficients(), report.term_tests(task.part(0.3, 0.8))] if design.terms else []
-    tables.append(report.fit_table([(_EVENTS, events), (_CONCORDANCE, concordance)]))
+    tables.append(report.fit_table([(_EVENTS, events), (_CONCORDANCE, concordance)], task))
     notices, plots = likelihood_checks(fit, events, "events", options.columns_used(), task.part(0.8, 1)), report.plots()
-    if is_regular(fit) and fit.predictors:
+    if fit.predictors and (skipped := untested(fit, "Proportional hazards")):
+        notices.append(skipped)
+    elif fit.predictors:
         tests = AssumptionTests.of(fit, fit.proportional_hazards)
         about = "How far the term's hazard ratio drifts as time goes on."
         note = "Score tests against the Kaplan-Meier scale of time, as in R's cox.zph."
@@ -108,7 +112,7 @@ def _proportional(fit: CoxFit, tests: AssumptionTests, options: CoxOptions) -> N
     )
     return Notice(
         code="nonproportional",
-        level=level_for(remedies) if is_clear else "note",
+        level=level_for(remedies) if is_clear else tests.standing,
         title="Hazards are not proportional" if is_clear else "Hazards may not be proportional",
         text=text + " As strata, its values would each get their own course, but no hazard ratio." * could_stratify,
         plot=_drift_key(term),
@@ -150,7 +154,8 @@ def methods(given: Settings) -> Iterator[str]:
         horizon="Chances of the event are given by the time {}.",
     )
     yield from of_design(given)
-    if given["terms"]:
+    yield from sample_methods(given, design := given.result.fit.design if given.result.fit else None)
+    if given["terms"] and not (design and design.sample):
         yield "Hazard ratios have Wald intervals, and terms were assessed by likelihood-ratio tests."
         yield "Proportional hazards were checked by the score tests of Grambsch and Therneau."
 
@@ -167,6 +172,6 @@ ANALYSIS = Analysis(
     title=lambda options: model_title(options.outcome or "", options.terms) or "Cox regression",
     script=script,
     methods=methods,
-    weights=("frequency",),
+    weights=("frequency", "sampling"),
     sample={"time": "y", "status": "arm", "terms": ["x", "group"]},
 )

@@ -12,7 +12,7 @@ from core.design.follow_up import FollowUp
 from core.design.model_rows import model_rows
 from core.design.rows import Rows
 from core.errors import UserError
-from core.inference.regression.options import MORE, Confidence, ModelTerms, References
+from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, References
 from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnField, ColumnsField, NumberField
 from core.options.level_fields import GroupColumnField, LevelField
@@ -68,6 +68,7 @@ class CoxOptions(Options, frozen=True, kw_only=True):
             section=MORE,
         ),
     ] = None
+    clusters: Clusters = None
     confidence: Confidence = 0.95
 
     @property
@@ -80,5 +81,5 @@ def design_of(options: CoxOptions, data: Dataset) -> tuple[Design, Rows]:
     for name in (options.status, *options.strata):
         if name == options.outcome or (name,) in terms or (name == options.status and name in columns_in(terms)):
             raise UserError(f"{words.quoted(name or '')} is in two places. Remove it from one of them.")
-    rows = model_rows(data, options.outcome or "", terms, None, others)
-    return Design(data, rows.used, terms, references=options.references), rows
+    rows = model_rows(data, options.outcome or "", terms, None, [*others, *filter(None, [options.clusters])])
+    return Design(data, rows.used, terms, references=options.references, clusters=options.clusters), rows

@@ -20,6 +20,12 @@ def script(options: CoxOptions, context: Context) -> Script:
     r_setup = ("library(survival)", *code.frame().r, f"{y} <- as.numeric({y} == {event})")
     surv = f"Surv({', '.join(r_variable(name) for name in (own.start, own.time, status) if name)})"
     strata = f" + strata({', '.join(map(r_variable, own.strata))})" if own.strata else ""
+    if design.sample:
+        fitting = code.survey(
+            f"survey::svycoxph({code.r_formula(surv, None, strata)}, design)", r_setup[0], r_setup[-1]
+        )
+        report = ("model", *code.ratio_lines("model$degf.resid", options.confidence)) if design.terms else ("model",)
+        return fitting.reported(Script(report, ()))
     given = f"status=({code.column(status)} == {event}).to_numpy(float)"
     if own.strata:
         given += (

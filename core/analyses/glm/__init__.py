@@ -18,7 +18,7 @@ from core.data.groupings import groupings_version
 from core.fingerprint import fingerprint
 from core.inference.effects.sentences import model_title
 from core.models.families import MULTINOMIAL
-from core.models.glm import fit_glm
+from core.models.glm import fit_glm as fit_glm
 from core.models.multinomial import fit_multinomial
 
 # Each lasts as long as a result made from it, so that moving the threshold needs no refit.
@@ -41,8 +41,7 @@ def run(options: GlmOptions, context: Context) -> Result:
             return replace(
                 result, findings=msgspec.structs.replace(result.findings, notices=notices), in_force=model.options
             )
-        fit = fit_glm(model.design, model.options, task.part(0, 0.4))
-        report = _reports[key] = report_of(fit, model.rows, model.reason, context, task.part(0.4, 1))
+        report = _reports[key] = report_of(model.fit(task.part(0, 0.4)), model, context, task.part(0.4, 1))
     return replace(report.at(options.threshold), in_force=report.fit.options)
 
 
@@ -68,7 +67,7 @@ def asked_as(
         title=lambda options: model_title(options.outcome or "", options.terms) or words.capitalised(method),
         script=script,
         methods=methods,
-        weights=("frequency",),
+        weights=("frequency", "sampling"),
         sample=sample,
     )
 

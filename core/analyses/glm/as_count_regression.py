@@ -9,7 +9,14 @@ from core.options.fields import NUMBERS
 
 class CountOptions(GlmOptions, frozen=True, kw_only=True):
     outcome: Annotated[str | None, outcome_field("How many times something happened.", NUMBERS)] = None
-    family: Annotated[str | None, family_field("poisson", "negative_binomial", "quasi_poisson")] = "poisson"
+    family: Annotated[
+        str | None,
+        family_field(None, "poisson", "negative_binomial", "quasi_poisson", unset="Poisson, widened if overdispersed"),
+    ] = None
+
+    @property
+    def assumed_family(self) -> str:
+        return self.family or "poisson"
 
 
 ANALYSIS = glm.asked_as(

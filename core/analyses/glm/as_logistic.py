@@ -10,7 +10,14 @@ class LogisticOptions(GlmOptions, frozen=True, kw_only=True):
     outcome: Annotated[str | None, outcome_field("A yes or no, a 0 or 1, or a number of successes out of trials.")] = (
         None
     )
-    family: Annotated[str | None, family_field("binomial", "quasi_binomial", "multinomial")] = "binomial"
+    family: Annotated[
+        str | None,
+        family_field(None, "binomial", "quasi_binomial", "multinomial", unset="Binomial, widened if overdispersed"),
+    ] = None
+
+    @property
+    def assumed_family(self) -> str:
+        return self.family or "binomial"
 
 
 ANALYSIS = glm.asked_as(

@@ -37,7 +37,8 @@ class Classifier:
     # What an event and a non-event are called.
     labels: tuple[str, str]
     threshold: float
-    confidence: float
+    # None where the cases are not independent, so that a share of them has no simple interval.
+    confidence: float | None
 
     def _rates(self) -> Floats:
         """The shares of events, and of non-events, that are called rightly."""
@@ -105,13 +106,11 @@ class Classifier:
 
     def _calibration(self, task: Task) -> PlotSpec:
         predicted, events, sizes = self.ranking.calibration(_CALIBRATION_GROUPS)
-        # Jeffreys' interval.
-        low, high = (
-            special.betaincinv(events + 0.5, sizes - events + 0.5, (1 + side * self.confidence) / 2) for side in (-1, 1)
-        )
-        shares = events / sizes
+        low = high = shares = events / sizes
+        if self.confidence:  # Jeffreys' interval.
+            ends = (1 + np.array([[-1], [1]]) * self.confidence) / 2
+            low, high = special.betaincinv(events + 0.5, sizes - events + 0.5, ends)
         layers = (_DIAGONAL, Intervals(predicted, shares, np.minimum(low, shares), np.maximum(high, shares)))
-        caption = (
-            "Cases are grouped by their predicted chance. If those chances are right, most bars cross the dashed line."
-        )
+        sign = "most bars cross" if self.confidence else "the squares lie near"
+        caption = f"Cases are grouped by their predicted chance. If those chances are right, {sign} the dashed line."
         return PlotSpec(Axis("Predicted chance"), Axis("Share that were events"), layers, caption=caption)

@@ -6,6 +6,7 @@ from typing import cast
 from core.analyses.glm.options import Glm
 from core.analysis.settings import Settings
 from core.inference.methods import of_comparisons, of_design, on_terms
+from core.inference.regression.sampled import sample_methods
 from core.models.families import FAMILIES, MULTINOMIAL
 
 
@@ -15,7 +16,7 @@ def methods(given: Settings) -> Iterator[str]:
     fit, in_force = given.result.fit, given.result.in_force
     family, link_key = (getattr(in_force, name, given[name]) for name in ("family", "link"))
     model = "A multinomial logistic regression" if family == MULTINOMIAL else "A generalized linear model"
-    detail = ""
+    detail, how = "", "maximum pseudo-likelihood" if fit and fit.design.data.sampling_weights is not None else how
     if family in FAMILIES:
         chosen, link = FAMILIES[family], FAMILIES[family].link(link_key)
         model = "A logistic regression" if (family, link.key) == ("binomial", "logit") else model
@@ -31,7 +32,10 @@ def methods(given: Settings) -> Iterator[str]:
         baseline="The baseline category was “{}”.",
     )
     yield from of_design(given)
-    if given["terms"]:
+    yield from sample_methods(given, fit.design if fit else None)
+    if family != given["family"] and family in ("quasi_poisson", "quasi_binomial"):
+        yield "The dispersion was estimated from Pearson's χ², and the errors and tests were scaled by it."
+    if given["terms"] and not (fit and fit.design.sample):
         order = "in the order given" if given["ss"] == 1 else "each after the others"
         yield f"Coefficients have Wald intervals, and terms were assessed by likelihood-ratio tests, {order}."
     yield from of_comparisons(given)

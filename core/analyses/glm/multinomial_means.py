@@ -52,7 +52,7 @@ def adjusted_chances(fit: MultinomialGlm, task: Task) -> MeansReport:
     se = np.linalg.norm(roots, axis=2).ravel() + 0 * chance
     with np.errstate(divide="ignore", invalid="ignore"):
         low, high = special.expit(
-            Estimates(special.logit(chance), se / chance / (1 - chance), np.inf).interval(confidence)
+            Estimates(special.logit(chance), se / chance / (1 - chance), fit.logits[0].df).interval(confidence)
         )
     columns: Columns = [(CHANCE, chance), *interval_columns(low, high, confidence), (STANDARD_ERROR, se)]
     heading = f"{', '.join(variable.column.noun for variable in chosen)} · {fit.outcome.column.noun}"
@@ -74,12 +74,12 @@ def _compared(fit: MultinomialGlm, chosen: list[Variable], chances: Floats, root
     chance, root = chances.ravel()[order], roots.reshape(chances.size, -1)[order]
     factors = [Factor(v.name, v.column.noun, tuple(map(v.column.spoken, v.codes))) for v in chosen]
     factors.append(Factor(fit.outcome.name, fit.outcome.column.noun, tuple(fit.levels)))
-    means = Estimates(chance, np.linalg.norm(root, axis=1), np.inf)
+    means = Estimates(chance, np.linalg.norm(root, axis=1), fit.logits[0].df)
     groups = Groups(tuple(factors), means, Scale(fit.outcome.column), options.confidence, split=True)
 
     def difference(first: Ints, second: Ints) -> Estimates:
         gap = chance[first] - chance[second]
-        return Estimates(gap, np.linalg.norm(root[first] - root[second], axis=1) + 0 * gap, np.inf)
+        return Estimates(gap, np.linalg.norm(root[first] - root[second], axis=1) + 0 * gap, fit.logits[0].df)
 
     def correlations(first: Ints, second: Ints) -> Floats:
         unit = (root[first] - root[second]) / difference(first, second).se[:, None]

@@ -43,11 +43,11 @@ def multinomial_result(fit: MultinomialGlm, reason: str, seed: int, task: Task) 
     means = adjusted_chances(fit, task.part(0, 0)) if options.means and fit.converged else MeansReport()
     shown += [*means.tables, _coefficients(fit)]
     comparison = None if options.compare_with is None else comparison_table(fit, task.part(0, 0.3))
-    shown += [*filter(None, [comparison]), tables.fit_table(fit, [])]
+    shown += [*filter(None, [comparison]), tables.fit_table(fit, [], task)]
     tests = term_table(fit, task.part(0.3, 0.8)) if design.terms else None
     shown += filter(None, [tests])
     rows = MultinomialRows.of(fit, seed, task.part(0.8, 0.95)) if fit.optimum.status == "converged" else None
-    shown += [rows.table(task.part(0.95, 1))] if rows else []
+    shown += [rows.table(task.part(0.95, 1))] if rows and not design.sample else []
     method = " by Firth's method" * options.firth
     model = f"a multinomial logistic model{method}{reason}, with {words.quoted(fit.levels[0])} as the baseline"
     findings = Findings(
@@ -58,6 +58,7 @@ def multinomial_result(fit: MultinomialGlm, reason: str, seed: int, task: Task) 
             settling(fit, partial(missing_category, fit)),
             *redundancy_notices(fit.equations[0], fit.problem.basis),
             *enough_events(fit, fit.totals, fit.levels),
+            *(rows.notices(task.part(1, 1)) if rows else ()),
         ),
         tables=tuple(shown),
     )
@@ -99,7 +100,7 @@ def _sentences(fit: MultinomialGlm, tests: Table | None) -> list[str]:
         found, scale = each[level], fit.scales[level]
         ends = np.sort([np.nanargmin(found.value), np.nanargmax(found.value)])
         amounts = sentences.amounts(
-            scale, variable, values[ends], Estimates(found.value[ends], found.se[ends], np.inf), confidence
+            scale, variable, values[ends], Estimates(found.value[ends], found.se[ends], fit.logits[0].df), confidence
         )
         told.append((ranges[level], f"The chance {scale.noun} is {amounts}.{_left_open(fit, variable, tests)}"))
     kept = sorted(told, reverse=True)[:MOST_COLUMNS]
@@ -108,7 +109,9 @@ def _sentences(fit: MultinomialGlm, tests: Table | None) -> list[str]:
 
 def _coefficients(fit: MultinomialGlm) -> Table:
     confidence, each = fit.options.confidence, [logit.each for logit in fit.logits]
-    found = Estimates(np.concatenate([own.value for own in each]), np.concatenate([own.se for own in each]), np.inf)
+    found = Estimates(
+        np.concatenate([own.value for own in each]), np.concatenate([own.se for own in each]), fit.logits[0].df
+    )
     about = "The change in the log-odds of this category against the baseline, for one more of this term."
     rows = [(f"{level}|{key}", f"{level} · {label}") for level in fit.levels[1:] for key, label in fit.design.names]
     columns = with_ratios(found, "Odds ratio", confidence, about)
@@ -118,7 +121,7 @@ def _coefficients(fit: MultinomialGlm) -> Table:
         for line in step_ratios(fit, own, confidence)
     ]
     note = f"Odds are of each category against {words.quoted(fit.levels[0])}. {coding_note(fit)}".strip()
-    note += steps_note("Odds ratio", steps)
+    note += fit.equations[0].errors_note + steps_note("Odds ratio", steps)
     return Table.of("coefficients", "Coefficients", "Category · term", rows, columns, note=note, unfolded=True)
 
 

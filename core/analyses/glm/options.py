@@ -6,7 +6,16 @@ from typing import Annotated, Any, get_args
 from core import words
 from core.data.column import Kind
 from core.inference.means.options import MeansOptions
-from core.inference.regression.options import MORE, Cases, Coding, Confidence, ModelTerms, References, SmallerModel
+from core.inference.regression.options import (
+    MORE,
+    Cases,
+    Clusters,
+    Coding,
+    Confidence,
+    ModelTerms,
+    References,
+    SmallerModel,
+)
 from core.models.families import FAMILIES, MULTINOMIAL, Family
 from core.models.glm import GlmFit
 from core.models.likelihood import LikelihoodFit
@@ -28,16 +37,15 @@ _FAMILY_LABELS: dict[str | None, str] = {
 
 def _when(test: Callable[[Family], bool]) -> Callable[[Any], bool]:
     """Until a family is chosen, any may turn out to apply."""
-    return lambda options: options.family is None or (options.family in FAMILIES and test(FAMILIES[options.family]))
+    return lambda options: (key := options.assumed_family) is None or (key in FAMILIES and test(FAMILIES[key]))
 
 
 _for_chances = _when(lambda family: family.of_chances)
 
 
-def family_field(*keys: str | None) -> ChoiceField:
-    return ChoiceField(
-        "Family", "How the outcome scatters around its average.", {key: _FAMILY_LABELS[key] for key in keys}
-    )
+def family_field(*keys: str | None, unset: str = "") -> ChoiceField:
+    choices = {key: _FAMILY_LABELS[key] if key or not unset else unset for key in keys}
+    return ChoiceField("Family", "How the outcome scatters around its average.", choices)
 
 
 def outcome_field(about: str, kinds: tuple[Kind, ...] = (Kind.NUMBER, Kind.CATEGORY)) -> ColumnField:
@@ -60,7 +68,7 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
             "Baseline",
             "The category of the outcome that the others are compared with.",
             of_several=True,
-            applies=lambda options: options.family in (None, MULTINOMIAL),
+            applies=lambda options: options.assumed_family in (None, MULTINOMIAL),
         ),
     ] = None
     references: References = {}
@@ -150,6 +158,7 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
             applies=lambda options: options.family in (None, "binomial", "poisson", MULTINOMIAL),
         ),
     ] = False
+    clusters: Clusters = None
     confidence: Confidence = 0.95
     intercept: Annotated[
         bool,
@@ -182,6 +191,11 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
     coding: Coding = "treatment"
     predict: Annotated[tuple[Case, ...], ExposureCasesField(_CASES.label, _CASES.help, section=_CASES.section)] = ()
     compare_with: SmallerModel = None
+
+    @property
+    def assumed_family(self) -> str | None:
+        """The one chosen, or else the one that the question implies, before any allowance for overdispersion."""
+        return self.family
 
     @property
     def out_of(self) -> str | None:

@@ -13,13 +13,12 @@ from core.analyses.glm import checks, sentences, tables
 from core.analyses.glm.classifying import Classifier, ranking_of
 from core.analyses.glm.gist import gist
 from core.analyses.glm.options import RESIDUALS, Glm
-from core.analyses.glm.row_checks import row_checks
 from core.analyses.glm.settling import edge_notice, event_checks, separating, settling
+from core.analyses.glm.setup import GlmSetup
 from core.analyses.glm.term_tests import comparison_table, term_table
 from core.analysis import Context
 from core.analysis.result import Result
 from core.arrays import Floats
-from core.design.rows import Rows
 from core.inference.checks.collinearity import redundancy_notices
 from core.inference.checks.residual_plots import ResidualPlots
 from core.inference.checks.residuals import perfect_fit
@@ -32,6 +31,7 @@ from core.inference.means.simple_effects import simple_effect_tables
 from core.inference.regression.saved import RowValues, column_offers, influence_values
 from core.inference.regression.tables import AUC, correlation_tables, influence_table
 from core.results.findings import Findings, PlotOffer
+from core.results.notice import ChangeOptions, Notice
 from core.results.plot import PlotSpec
 from core.stats.glm.classification import RocCurve
 from core.stats.linear.influence import Influence
@@ -48,7 +48,12 @@ class Report:
         """For a yes/no outcome, the result holds on to this report."""
         if self.ranking is None:
             return self.result
-        classifier = Classifier(self.ranking, self.fit.observed.labels, threshold, self.fit.options.confidence)
+        classifier = Classifier(
+            self.ranking,
+            self.fit.observed.labels,
+            threshold,
+            None if self.fit.design.sample else self.fit.options.confidence,
+        )
         shown = list(self.result.findings.tables)
         shown.insert([table.key for table in shown].index("fit"), classifier.table())
         findings = msgspec.structs.replace(self.result.findings, tables=tuple(shown))
@@ -61,7 +66,8 @@ class Report:
         return build(task)
 
 
-def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -> Report:
+def report_of(fit: Glm, setup: GlmSetup, context: Context, task: Task) -> Report:
+    rows, reason = setup.rows, setup.reason
     options, design, confidence = fit.options, fit.design, fit.options.confidence
     means = adjusted_means(fit, options, fit.scale, confidence, rows.excluded, task) if fit.converged else MeansReport()
     ranking = ranking_of(fit) if fit.of_chances and fit.converged and fit.predictors else None
@@ -69,7 +75,8 @@ def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -
 
     shown = [tables.prediction_table(fit)] if options.predict else []
     shown += [*means.tables, tables.coefficients(fit), *filter(None, [comparison])]
-    shown.append(tables.fit_table(fit, [*tables.goodness_columns(fit), *([(AUC, ranking.auc)] if ranking else [])]))
+    goodness = [] if design.sample else tables.goodness_columns(fit)
+    shown.append(tables.fit_table(fit, [*goodness, *([(AUC, ranking.auc)] if ranking else [])], task))
     if design.terms:
         shown.append(term_table(fit, task.part(0.2, 0.8)))
     notices = [settling(fit, partial(separating, fit), fit.rows.certain)]
@@ -92,7 +99,8 @@ def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -
         saved.append(
             ("fitted", "Predicted chances" if fit.of_chances else "Fitted values", name, lambda: fit.rows.mean)
         )
-        notices += [*checks.spread_checks(fit), *event_checks(fit)]
+        notices += [_widened(fit)] if fit.options.family != setup.options.family else checks.spread_checks(fit)
+        notices += event_checks(fit)
     if fit.converged and not fit.dispersion:
         notices.append(perfect_fit(fit))
     elif fit.deviance > 0 and fit.df and fit.optimum.status == "converged":
@@ -102,12 +110,9 @@ def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -
         if not fit.optimum.at_boundary:
             overlap = influence.solution
             notices += reversal_notices(fit, fit.problem.basis, confidence, task.part(0.93, 0.93))
-            notices += checks.curve_checks(fit, influence, task.part(0.93, 1))
-        # In a table of counts every cell has a large pull, and none could be left out.
-        if not (sentences.is_table_of_counts(fit) or fit.optimum.at_boundary):
-            notices += row_checks(fit, influence, task.part(1, 1))
-            notices = checks.first_causes(fit, notices, task.part(1, 1))
-        shown += [influence_table(design, influence, [(tables.PEARSON, fit.rows.pearson)]), *correlation_tables(fit)]
+            notices = checks.glm_checks(fit, influence, notices, task.part(0.93, 1))
+        shown += [] if design.sample else [influence_table(design, influence, [(tables.PEARSON, fit.rows.pearson)])]
+        shown += correlation_tables(fit)
         plots += _residual_plots(fit, influence, residuals)
         saved += [
             (key, f"{RESIDUALS[key]} residuals", f"{RESIDUALS[key]} residual", own) for key, own in residuals.items()
@@ -126,6 +131,19 @@ def report_of(fit: Glm, rows: Rows, reason: str, context: Context, task: Task) -
         tables=tuple(shown),
     )
     return Report(fit, Result(findings, tuple(plots), column_offers(design, saved), fit), ranking)
+
+
+def _widened(fit: Glm) -> Notice:
+    plain = "binomial" if fit.of_chances else "Poisson"
+    text = (
+        f"The variance of {words.quoted(fit.options.outcome or '')} around the fit is "
+        f"{words.number(fit.dispersion, 2)} "
+        f"times what a {plain} model allows (overdispersion). So the intervals are made "
+        f"{words.number(np.sqrt(fit.dispersion), 2)} times wider, and the tests allow for it ({fit.family.name})."
+    )
+    remedies = (ChangeOptions("Use negative binomial", {"family": "negative_binomial"}),) * (not fit.of_chances)
+    title = "Intervals allow for extra spread"
+    return Notice(code="overdispersed", level="note", title=title, text=text, plot="residuals", remedies=remedies)
 
 
 def _quality(fit: Glm, ranking: RocCurve | None) -> list[str]:

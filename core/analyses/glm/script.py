@@ -8,6 +8,7 @@ from core.analyses.glm.setup import GlmSetup
 from core.analysis import Context, analysis_named
 from core.design.variable import Variable
 from core.inference.means.script import NO_MEANS, means_script
+from core.inference.model_scripts import svyglm_script
 from core.inference.regression.formula import SHARED_COEFFICIENTS, ModelCode, python_summary, r_stand_in, r_variable
 from core.models.families import FAMILIES, MULTINOMIAL
 from core.options.terms import Terms, term_label
@@ -36,10 +37,14 @@ _PYTHON_LINKS = {
 # With these links R needs to be given a start that is within bounds.
 _BOUNDED = {"binomial": ("log", "identity"), "poisson": ("identity", "sqrt")}
 _NEGATIVE_BINOMIAL = "negative_binomial"
+_EXACT_MULTINOM = "Hess = TRUE, reltol = 1e-16, maxit = 5000, trace = FALSE"
 
 
 def script(options: GlmOptions, context: Context) -> Script:
-    lines = _Lines(GlmSetup.of(options, context.data), context.task)
+    model = GlmSetup.of(options, context.data)
+    lines = _Lines(replace(model, options=model.fit(context.task).options) if model.may_widen else model, context.task)
+    if model.design.sample:
+        return lines.of_sample()
     fitting = _with_cautions(lines.fitting(), options, context) if lines.bounded else lines.fitting()
     return fitting.reported(Script(lines.r(), lines.python() if fitting.python else ()))
 
@@ -66,6 +71,17 @@ def _weighing(equations: int, place: int) -> Script:
     )
 
 
+def _sampled_multinomial(times_weights: str) -> tuple[str, ...]:
+    return (
+        "# The survey package has no such model, so its errors come from each row's influence.",
+        "misses <- residuals(model)[, -1, drop = FALSE]" + times_weights,
+        "scores <- do.call(cbind, lapply(seq_len(ncol(misses)), function(level) model.matrix(model) * misses[, "
+        "level]))",
+        "se <- survey::SE(survey::svytotal(scores %*% vcov(model) / mean(weights(design)), design))",
+        "cbind(estimate = setNames(c(t(coef(model))), colnames(vcov(model))), se = c(se))",
+    )
+
+
 class _Lines:
     def __init__(self, model: GlmSetup, task: Task) -> None:
         self.options, self.design = options, design = model.options, model.design
@@ -83,13 +99,39 @@ class _Lines:
         self.bounded = self.link in _BOUNDED.get((options.family or "").removeprefix("quasi_"), ())
         self.free = not self.several and FAMILIES[options.family or ""].free_dispersion
 
-    def fitting(self) -> Fitting:
+    def _r_outcome(self) -> list[str]:
         y = r_column(r_stand_in(self.outcome))
-        # Not within the formula, which emmeans takes apart as text.
-        event = [f"{y} <- as.numeric({y} == {self.event})"] * bool(self.event and not self.options.out_of)
         if self.options.failures:
-            event.append(f"data <- data[{y} + {r_column(r_stand_in(self.options.failures))} > 0, , drop = FALSE]")
-        r = (*self.code.frame().r, *event)
+            return [f"data <- data[{y} + {r_column(r_stand_in(self.options.failures))} > 0, , drop = FALSE]"]
+        # Not within the formula, which emmeans takes apart as text.
+        return [f"{y} <- as.numeric({y} == {self.event})"] * bool(self.event and not self.options.trials)
+
+    def of_sample(self) -> Script:
+        options, code, family = self.options, self.code, self.options.family or ""
+        own = f" * {r_column(r_stand_in(options.weights))}" if options.weights else ""
+        weighted = (
+            f"{self._r_formula()}, data = cbind(data, .w = weights(design) / mean(weights(design)){own}), weights = .w"
+        )
+        if self.several:
+            fitting = code.survey(f"nnet::multinom({weighted}, {_EXACT_MULTINOM})")
+            return replace(fitting, predictions=LEVEL_CHANCES).reported(Script(_sampled_multinomial(own), ()))
+        link = string(self.link.replace("inverse_square", "1/mu^2"))
+        if family == _NEGATIVE_BINOMIAL:
+            family = f"MASS::negative.binomial(MASS::glm.nb({weighted}, link = {self.link})$theta, {link})"
+        else:
+            family = f"{_FAMILIES.get(f'quasi_{family}', _FAMILIES[family])[0]}({link})"
+        weights = f", weights = {r_variable(options.weights)}" if options.weights else ""
+        call = (
+            f"survey::svyglm({self._r_formula()}, design{weights},\n  family = "
+            f"{family}{', epsilon = 1e-12' * (not self.redundant)})"
+        )
+        new = self._cases() if options.predict else Script((), ())
+        return svyglm_script(
+            code.survey(call, *self._r_outcome()), code, options, new, of_means=", offset = 0" * bool(options.exposure)
+        )
+
+    def fitting(self) -> Fitting:
+        r = (*self.code.frame().r, *self._r_outcome())
         lacks = self._python_lacks()
         setup = Script(r, (f"# statsmodels {lacks}: the R script gives it.",) if lacks else self._python_setup())
         fitting = partial(Fitting, setup, self._r_fit(), "" if lacks else f"fit({self._formula()})")
@@ -143,17 +185,20 @@ class _Lines:
             lines += [*self._cases().r, chances if self.several else fit]
         return (*lines, *self._r_means())
 
-    def _r_fit(self, terms: Terms | None = None) -> str:
+    def _r_formula(self, terms: Terms | None = None) -> str:
         options, left = self.options, r_variable(self.outcome)
         if options.out_of:
             left = f"cbind({left}, {r_variable(options.out_of)}{f' - {left}' * bool(options.trials)})"
         offset = f" + offset(log({r_variable(options.exposure)}))" if options.exposure else ""
-        given = f"{self.code.r_formula(left, terms, offset)}, data = data"
+        return self.code.r_formula(left, terms, offset)
+
+    def _r_fit(self, terms: Terms | None = None) -> str:
+        options, given = self.options, f"{self._r_formula(terms)}, data = data"
         given += f", weights = {r_variable(options.weights)}" if options.weights else ""
         if self.several and options.firth:
             return f'brglm2::brmultinom({given}, type = "AS_mean", epsilon = 1e-10, maxit = 1000)'
         if self.several:
-            return f"nnet::multinom({given}, Hess = TRUE, reltol = 1e-16, maxit = 5000, trace = FALSE)"
+            return f"nnet::multinom({given}, {_EXACT_MULTINOM})"
         link = self.link.replace("inverse_square", "1/mu^2")
         if options.family == _NEGATIVE_BINOMIAL:
             return f"MASS::glm.nb({given}, link = {link})"

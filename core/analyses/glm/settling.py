@@ -18,7 +18,7 @@ EVENTS_A_COEFFICIENT, _FEWEST_EVENTS_A_COEFFICIENT = 10, 1
 
 
 def _firth(fit: AnyGlm) -> tuple[ChangeOptions, ...]:
-    if fit.options.firth or fit.options.family not in ("binomial", "poisson", "multinomial"):
+    if fit.options.firth or fit.design.sample or fit.options.family not in ("binomial", "poisson", "multinomial"):
         return ()
     return (ChangeOptions("Use Firth's fit", {"firth": True, "link": None}),)
 
@@ -85,7 +85,7 @@ def _separation(fit: AnyGlm, cause: Callable[[Variable], str], certain: Bools | 
     )
     text += " The estimates concerned would grow without end, so they are left empty. "
     text += "Firth's fit gives finite ones." if _firth(fit) else "Merge rare levels, or remove the term."
-    text += " The tests of terms still hold."
+    text += " The tests of terms still hold." * (not design.sample)
     culprit = (next(iter(causes)),) if causes else terms[-1]
     remedies = (*_firth(fit), *removal(fit, culprit))
     return Notice(

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from scipy import special
+
 from core import words
-from core.analyses.glm.options import GlmOptions
+from core.analyses.glm.options import Glm, GlmOptions
+from core.analyses.glm.sentences import is_table_of_counts
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.design.design import Design
@@ -12,7 +15,12 @@ from core.design.rows import Rows, left_out
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.families import MULTINOMIAL, proposed
+from core.models.glm import fit_glm
 from core.options.terms import distinct
+from core.task import Task
+
+# Less would widen an interval by under a twentieth.
+_LEAST_DISPERSION = 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +31,12 @@ class GlmSetup:
     design: Design
     # Why the family was proposed, to follow the model's name. Empty if the user chose it.
     reason: str
+    chose_family: bool
 
     @classmethod
     def of(cls, options: GlmOptions, data: Dataset) -> "GlmSetup":
-        options, reason = options.in_force(), ""
+        chose_family, reason = options.family is not None, ""
+        options = options.changed(family=options.assumed_family).in_force()
         outcome, terms = options.outcome or "", distinct(options.terms)
         if options.trials and options.failures:
             raise UserError("Trials are successes and failures together, so only one is needed. Empty the other.")
@@ -37,7 +47,7 @@ class GlmSetup:
             raise UserError(
                 "Trials are for successes and an exposure is for counts, so only one can apply. Empty the other."
             )
-        rows = model_rows(data, outcome, terms, options.weights, sizes)
+        rows = model_rows(data, outcome, terms, options.weights, [*sizes, *filter(None, [options.clusters])])
         if options.failures and not data[outcome].levels:
             rows = _with_trials(data, rows, data[outcome].values, data[options.failures].values)
         if options.family is None:
@@ -55,9 +65,29 @@ class GlmSetup:
                     f"An exposure needs an outcome that is a count, but {words.quoted(outcome)} "
                     f"{why}. Empty “Exposure”."
                 )
-        return cls(
-            options, rows, Design(data, rows.used, terms, options.intercept, options.coding, options.references), reason
+        design = Design(
+            data, rows.used, terms, options.intercept, options.coding, options.references, clusters=options.clusters
         )
+        return cls(options, rows, design, reason, chose_family)
+
+    @property
+    def may_widen(self) -> bool:
+        """Weights of its own may count cases, which Pearson's dispersion would mistake for spread."""
+        options = self.options
+        counted = options.family == "poisson" or (options.family == "binomial" and bool(options.out_of))
+        return counted and not (self.chose_family or options.firth or options.weights or self.design.sample)
+
+    def fit(self, task: Task) -> Glm:
+        """Unless the user chose the family, counts that clearly spread too much get wider intervals."""
+        fit = fit_glm(self.design, self.options, task)
+        # In a table of counts the misfit is the finding: it says that the categories go together.
+        if not (self.may_widen and fit.converged and fit.df) or (not fit.of_chances and is_table_of_counts(fit)):
+            return fit
+        if fit.of_chances and fit.model.seen.weights.max() <= 1:
+            return fit
+        chi_square = fit.rows.chi_square
+        is_wide = chi_square > _LEAST_DISPERSION * fit.df and special.chdtrc(fit.df, chi_square) < 0.05
+        return fit.as_quasi(task.part(1, 1)) if is_wide else fit
 
 
 def _with_trials(data: Dataset, rows: Rows, successes: Floats, failures: Floats) -> Rows:

@@ -12,6 +12,7 @@ from core.data.column import Kind
 from core.errors import UserError
 from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
 from core.inference.regression.cases import Cases
+from core.inference.regression.sampled import WaldTests
 from core.inference.regression.tables import (
     AIC,
     BIC,
@@ -22,6 +23,7 @@ from core.inference.regression.tables import (
     against_no_terms,
     coding_note,
     estimate_columns,
+    fit_measures,
     interval_columns,
     likelihood_ratio_columns,
     rows_used,
@@ -29,6 +31,7 @@ from core.inference.regression.tables import (
 from core.options.model_fields import Case
 from core.results.table import Heading, Table
 from core.stats.estimates import Estimates
+from core.task import Task
 
 _MOST_DOSE_GROUPS = 8
 CHANCE = Heading("estimate", "Chance", "The predicted chance, from 0 to 1.", "estimate")
@@ -44,7 +47,7 @@ def coefficients(fit: Glm) -> Table:
     name = "Risk ratio" if fit.of_chances else "Rate ratio" if fit.family.of_counts else "Ratio"
     columns = estimate_columns(each, confidence, about)
     note = f"The model is of the {scale.average} {scale.noun}." + f" Estimates are{on}." * bool(on)
-    note = f"{note} {coding_note(fit)}".strip()
+    note = f"{note} {coding_note(fit)}".strip() + fit.errors_note
     if scale.ratio:
         name = name if scale.link.key == "log" else scale.ratio
         columns = with_ratios(each, name, confidence, about)
@@ -52,7 +55,9 @@ def coefficients(fit: Glm) -> Table:
     return Table.of("coefficients", "Coefficients", "Term", fit.design.names, columns, note=note, unfolded=True)
 
 
-def fit_table(fit: AnyGlm, more: Columns) -> Table:
+def fit_table(fit: AnyGlm, more: Columns, task: Task) -> Table:
+    if fit.design.sample:
+        return WaldTests(fit, fit.problem.basis).fit_table(more, task)
     df = len(fit.null) - fit.problem.likelihood.equations * fit.design.intercept
     # With Firth's penalty the two deviances are not those of a likelihood ratio.
     gain = np.nan if fit.options.firth else fit.null_deviance - fit.deviance
@@ -76,7 +81,7 @@ def fit_table(fit: AnyGlm, more: Columns) -> Table:
         (AIC, fit.likelihood.aic),
         (BIC, fit.likelihood.aic + (np.log(fit.cases) - 2) * fit.parameters),
     ]
-    return Table.of("fit", "Fit", "Measure", [("model", "Value")], columns, sideways=True)
+    return fit_measures(columns)
 
 
 def goodness_columns(fit: Glm) -> Columns:
@@ -102,6 +107,8 @@ def goodness_columns(fit: Glm) -> Columns:
 def tests_goodness(fit: Glm) -> bool:
     """The χ² distribution holds only where most rows expect several events."""
     if fit.family.key not in ("binomial", "poisson") or not fit.df or not fit.converged or fit.single_trials:
+        return False
+    if fit.design.sample:
         return False
     mean = fit.rows.mean
     expected = np.minimum(mean, 1 - mean) * fit.model.seen.weights if fit.of_chances else mean

@@ -5,20 +5,26 @@ from dataclasses import replace
 import numpy as np
 
 from core.analyses.glm.options import AnyGlm
-from core.inference.regression.tables import AIC_WITHOUT, likelihood_ratio_columns, smaller_model_table
-from core.options.terms import distinct, term_rows
+from core.inference.regression.sampled import WaldTests
+from core.inference.regression.tables import AIC_WITHOUT, likelihood_ratio_columns, smaller_model_table, term_test_table
+from core.options.terms import distinct
 from core.results.table import Heading, Table
 from core.task import Task
 
 
 def term_table(fit: AnyGlm, task: Task) -> Table:
     design, kind = fit.design, fit.options.ss
+    if design.sample:
+        return WaldTests(fit, fit.problem.basis).of_terms(kind, task)
     beyond = [design.tested_without(term, kind) for term in design.terms]
     gains, df = fit.likelihood_ratios(
         [([term], others) for term, others in zip(design.terms, beyond, strict=True)], task
     )
     columns = likelihood_ratio_columns(gains, df, fit.dispersion)
-    note = f"Likelihood-ratio tests, each term after {'those above it' if kind == 1 else 'all that do not contain it'}."
+    note = (
+        f"Likelihood-ratio tests{' (analysis of deviance)' * (kind == 1)}, each term after "
+        f"{'those above it' if kind == 1 else 'all that do not contain it'}."
+    )
     if fit.options.firth:
         note += " The likelihood has Firth's penalty."
     elif kind == 1:
@@ -40,14 +46,13 @@ def term_table(fit: AnyGlm, task: Task) -> Table:
         columns.append(
             (AIC_WITHOUT, np.where([bool(others) for others in beyond], np.nan, fit.likelihood.aic + gains - 2 * df))
         )
-    rows = term_rows(design.terms)
-    return Table.of(
-        "anova", "Analysis of deviance" if kind == 1 else "Tests of terms", "Term", rows, columns, note=note
-    )
+    return term_test_table(design, columns, note)
 
 
 def comparison_table(fit: AnyGlm, task: Task) -> Table:
     smaller = fit.options.compare_with or ()
+    if fit.design.sample:
+        return WaldTests(fit, fit.problem.basis).against(smaller, task)
     dropped, change = fit.design.lacking(smaller), np.nan
     if fit.options.firth:
         # Penalised likelihoods compare only under one penalty, the larger model's.

@@ -3,22 +3,22 @@
 import numpy as np
 
 from core.analyses.linear import checks, sentences, tables
-from core.analyses.linear.equal_slopes import equal_slopes
-from core.analyses.linear.grouping import grouping_check
+from core.analyses.linear.equal_slopes import equal_slopes as equal_slopes
+from core.analyses.linear.grouping import grouping_check as grouping_check
 from core.analyses.linear.methods import methods
 from core.analyses.linear.options import LinearOptions
-from core.analyses.linear.residual_tests import ResidualTests
+from core.analyses.linear.residual_tests import ResidualTests as ResidualTests
 from core.analyses.linear.script import script
 from core.analyses.linear.term_tests import anova_table, comparison_table
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.arrays import Ints
-from core.design.design import Design
-from core.design.model_rows import model_rows
+from core.design.design import Design as Design
+from core.design.model_rows import model_rows as model_rows
 from core.inference.checks.collinearity import redundancy_notices
-from core.inference.checks.logarithm import log_remedies
+from core.inference.checks.logarithm import log_remedies as log_remedies
 from core.inference.checks.residual_plots import ResidualPlots
-from core.inference.checks.residuals import perfect_fit
+from core.inference.checks.residuals import perfect_fit as perfect_fit
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
 from core.inference.effects.sentences import average_sentences, if_no_terms, model_title
@@ -26,21 +26,18 @@ from core.inference.means.adjusted import adjusted_means
 from core.inference.means.simple_effects import simple_effect_tables
 from core.inference.regression.saved import RowValues, column_offers, influence_values
 from core.inference.regression.tables import correlation_tables, influence_table
-from core.models.linear import LinearFit, fit_linear
-from core.models.scale import on_scale
-from core.options.terms import distinct
+from core.models.linear import LinearFit
+from core.models.linear import fit_linear as fit_linear
+from core.models.scale import on_scale as on_scale
+from core.options.terms import distinct as distinct
 from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.task import Task
 
 
 def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> Result:
-    assert options.outcome is not None
-    task, terms, confidence = context.task, distinct(options.terms), options.confidence
-    rows = model_rows(context.data, options.outcome, terms, options.weights)
-    data, scale = on_scale(context.data, options.outcome, options.log, rows.used)
-    design = Design(data, rows.used, terms, options.intercept, options.coding, options.references)
-    unlogged = data[options.outcome] if options.log == "take" else None
-    fit = fit_linear(design, scale, options.weights, options.robust, task.part(0, 0.5), unlogged)
+    task, confidence = context.task, options.confidence
+    fit, rows = options.fitted(context.data, task.part(0, 0.5))
+    scale = fit.scale
     means = adjusted_means(fit, options, scale, confidence, rows.excluded, task)
 
     shown = [tables.prediction_table(fit, options, scale)] if options.predict else []
@@ -49,24 +46,13 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
     if options.compare_with is not None:
         shown.append(comparison := comparison_table(fit, options.compare_with, task.part(0.5, 0.55)))
     shown.append(tables.fit_table(fit, confidence, task))
-    if terms:
+    if fit.design.terms:
         shown.append(anova_table(fit, options.ss, confidence, task.part(0.55, 0.6)))
     shown += simple_effect_tables(fit, options.at, confidence, task)
-    shown += [
-        influence_table(fit.design, fit.influence, tables.residual_columns(fit.influence)),
-        *tables.collinearity_tables(fit),
-        *correlation_tables(fit),
-    ]
-
-    if fit.solution.rss:
-        tests = ResidualTests.of(fit, context.seed, task.part(0.6, 0.8))
-        slope_tables, notices = equal_slopes(fit, options.grouping(data), task.part(0.8, 0.95))
-        grouping = grouping_check(fit, options, context.data)
-        notices += checks.assumption_checks(fit, options, tests, log_remedies(fit, scale), grouping, context.seed)
-        notices = checks.first_causes(fit, notices, options, context.seed, task.part(0.95, 0.95))
-        shown += [*slope_tables, tests.table(len(rows.used))]
-    else:
-        notices = [perfect_fit(fit)]
+    if not fit.design.sample:
+        shown.append(influence_table(fit.design, fit.influence, tables.residual_columns(fit.influence)))
+    check_tables, notices = checks.linear_checks(fit, options, context, task.part(0.6, 0.95))
+    shown += [*tables.collinearity_tables(fit), *correlation_tables(fit), *check_tables]
     findings = Findings(
         sentences=(*(average_sentences(fit, scale, confidence) if tell_effects else ()), *means.sentences),
         context=tuple(sentences.context(fit, scale, comparison)),
@@ -90,7 +76,7 @@ def _plots(fit: LinearFit, options: LinearOptions, excluded: Ints, task: Task) -
         excluded_residuals *= np.sqrt(np.maximum(fit.weights.column.values[excluded], 0))
     return (
         *EffectPlots(fit, excluded, options.confidence, options.residual_lines).offers(),
-        *coefficient_offers(fit, options.confidence, tables.standardising(fit)),
+        *coefficient_offers(fit, options.confidence, tables.standardised(fit)),
         *ResidualPlots(fit, fit.fitted_values, fit.influence, excluded, excluded_fitted, excluded_residuals).offers(),
     )
 
@@ -127,6 +113,6 @@ ANALYSIS = Analysis(
     title=title,
     script=script,
     methods=methods,
-    weights=("frequency",),
+    weights=("frequency", "sampling"),
     sample={"outcome": "y", "terms": ["x", "group", ["x", "group"]]},
 )

@@ -68,6 +68,8 @@ def _other_groupings(options: AnovaOptions, data: Dataset) -> list[str]:
 
 
 def _shares(anova: Table, options: AnovaOptions) -> list[str]:
+    if "partial_eta2" not in [heading.key for heading in anova.headings]:
+        return []
     lines = dict(zip(anova.row_keys, anova.row_labels, strict=True))
     p = {row: float(value) for row, cells in anova.as_json().items() if (value := cells["p"]) is not None}
     clauses = [
@@ -90,6 +92,6 @@ ANALYSIS = Analysis(
     title=lambda options: linear.title(options) if options.outcome else "ANOVA",
     script=linear.ANALYSIS.script,
     methods=partial(methods, model="An analysis of variance"),
-    weights=("frequency",),
+    weights=("frequency", "sampling"),
     sample={"outcome": "y", "terms": ["group", "arm", "x", ["group", "arm"]], "within": "arm", "marks": "letters"},
 )

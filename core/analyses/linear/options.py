@@ -2,6 +2,10 @@
 
 from typing import Annotated
 
+from core.data.dataset import Dataset
+from core.design.design import Design
+from core.design.model_rows import model_rows
+from core.design.rows import Rows
 from core.inference.means.options import MeansOptions
 from core.inference.regression.options import (
     MORE,
@@ -15,8 +19,12 @@ from core.inference.regression.options import (
     SmallerModel,
     Weights,
 )
-from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField
+from core.models.linear import LinearFit, Serial, fit_linear
+from core.models.scale import on_scale
+from core.options.fields import NUMBERS, PREDICTORS, ChoiceField, ColumnField, FlagField
+from core.options.terms import distinct
 from core.stats.adjust import ADJUSTMENTS
+from core.task import Task
 
 _LOGS = {
     "no": "No",
@@ -45,8 +53,32 @@ class LinearOptions(MeansOptions, frozen=True, kw_only=True):
     intercept: Intercept = True
     robust: Annotated[
         bool,
-        FlagField("Robust errors (HC3)", "Intervals and tests that hold up when the spread is uneven.", section=MORE),
+        FlagField(
+            "Robust errors (HC3)",
+            "Intervals and tests that hold up when the spread is uneven.",
+            section=MORE,
+            applies=lambda options: not options.serial,
+        ),
     ] = False
+    serial: Annotated[
+        bool,
+        FlagField(
+            "Allow for order in time (Newey-West)",
+            "Intervals and tests that hold up when each row resembles the one before, or the spread is uneven.",
+            section=MORE,
+        ),
+    ] = False
+    order_by: Annotated[
+        str | None,
+        ColumnField(
+            "In the order of",
+            "The column that puts the rows in time. Left empty, they are taken as they come in the table.",
+            PREDICTORS,
+            fewest=0,
+            section=MORE,
+            applies=lambda options: options.serial,
+        ),
+    ] = None
     residual_lines: Annotated[
         bool,
         FlagField(
@@ -71,3 +103,15 @@ class LinearOptions(MeansOptions, frozen=True, kw_only=True):
     coding: Coding = "treatment"
     predict: Cases = ()
     compare_with: SmallerModel = None
+
+    def fitted(self, data: Dataset, task: Task) -> tuple[LinearFit, Rows]:
+        outcome, terms, serial = (
+            self.outcome or "",
+            distinct(self.terms),
+            Serial(self.order_by) if self.serial else None,
+        )
+        rows = model_rows(data, outcome, terms, self.weights, [self.order_by] if serial and self.order_by else [])
+        data, scale = on_scale(data, outcome, self.log, rows.used)
+        design = Design(data, rows.used, terms, self.intercept, self.coding, self.references)
+        unlogged = data[outcome] if self.log == "take" else None
+        return fit_linear(design, scale, self.weights, self.robust, task, unlogged, serial), rows

@@ -2,39 +2,45 @@
 
 from core.analyses.linear.options import LinearOptions
 from core.analysis import Context
-from core.design.design import Design
-from core.design.model_rows import model_rows
 from core.inference.means.script import R_ADJUSTMENTS, means_script
+from core.inference.model_scripts import svyglm_script
 from core.inference.regression.formula import (
     LEAST_SQUARES,
     SHARED_COEFFICIENTS,
     ModelCode,
     level_orders,
     python_summary,
+    r_stand_in,
     r_variable,
 )
-from core.models.linear import fit_linear
-from core.models.scale import Scale
 from core.options.terms import Terms, factors_of
 from core.scripting.script import HC3, Fitting, Script
-from core.scripting.values import Code
+from core.scripting.values import Code, r_column
 
 _LEAST_FOR_CAR = 1.5e-8
 _BACK = {"take": "exp({})", "is_ln": "exp({})", "is_log10": "10 ** ({})", "is_log2": "2 ** ({})"}
 
 
 def script(options: LinearOptions, context: Context) -> Script:
-    outcome = options.outcome or ""
-    rows = model_rows(context.data, outcome, options.terms, options.weights)
-    design = Design(context.data, rows.used, options.terms, options.intercept, options.coding, options.references)
-    fit = fit_linear(design, Scale(context.data[outcome]), options.weights, False, context.task)
-    lines = _Lines(options, ModelCode(design, [outcome], weights=options.weights), not fit.coefficients.kept.all())
-    errors = ", vcov. = hc3" * options.robust
+    (fit, _), outcome = options.fitted(context.data, context.task), options.outcome or ""
+    design, order_by = fit.design, fit.serial.order_by if fit.serial else None
+    code = ModelCode(design, [outcome, *filter(None, [order_by])], weights=options.weights)
+    lines = _Lines(options.changed(robust=fit.robust), code, not fit.coefficients.kept.all())
+    if design.sample:
+        back = _BACK.get(options.log, "{}").replace("**", "^")
+        new = code.cases(options.predict) if options.predict else Script((), ())
+        return svyglm_script(code.survey(lines.r_fit()), code, options, new, back)
+    errors, setup = ", vcov. = errors" * fit.robust, code.frame()
+    if fit.serial:
+        ordering = [f"data <- data[order({r_column(r_stand_in(order_by))}), , drop = FALSE]"] if order_by else []
+        setup = Script(
+            (*setup.r, *ordering), ("# statsmodels has no prewhitened Newey-West errors: the R script does.",)
+        )
     r, python = "predict(model, every[held, ])", "model.predict(every[held])"
     fitting = Fitting(
-        lines.code.frame(),
+        setup,
         lines.r_fit(),
-        lines.python_fit(),
+        "" if fit.serial else lines.python_fit(),
         predictions=_predictions(options),
         held_out=Code(f"exp({r})", f"np.exp({python})") if options.log == "take" else Code(r, python),
         sandwich=Script((HC3,), ('print(effect(model.model.fit(cov_type="HC3")))',)),
@@ -53,7 +59,10 @@ def _predictions(options: LinearOptions) -> Script:
     weights = ", weights=1" * bool(options.weights)
     python = f'model.get_prediction(new{weights}).summary_frame({1 - level:.10g}).drop(columns="mean_se")'
     return Script(
-        (*["# R's intervals are not the robust ones."] * options.robust, *map(back.replace("**", "^").format, r)),
+        (
+            *["# R's intervals are not the robust ones."] * (options.robust or options.serial),
+            *map(back.replace("**", "^").format, r),
+        ),
         (f"print({back.replace('exp', 'np.exp').format(python)})",),
     )
 
@@ -70,6 +79,8 @@ class _Lines:
         options, outcome = self.options, r_variable(self.options.outcome or "")
         formula = self.code.r_formula(f"log({outcome})" if options.log == "take" else outcome, terms)
         weights = f", weights = {r_variable(options.weights)}" if options.weights else ""
+        if self.code.design.sample:
+            return f"survey::svyglm({formula}, design{weights})"
         return f"lm({formula}, data = data{weights}{', tol = 1e-13' * (self.degree > 3)})"
 
     def python_fit(self, terms: Terms | None = None, summed: bool = False) -> str:
@@ -83,7 +94,9 @@ class _Lines:
     def coefficients(self) -> Script:
         options, r = self.options, ["summary(model)"]
         if options.robust:
-            r += ['hc3 <- sandwich::vcovHC(model, "HC3")', "robust <- lmtest::coeftest(model, vcov. = hc3)", "robust"]
+            errors = "NeweyWest(model)" if options.serial else 'vcovHC(model, "HC3")'
+            r += [f"errors <- function(model, ...) sandwich::{errors}"]
+            r += ["robust <- lmtest::coeftest(model, vcov. = errors)", "robust"]
         r.append(f"confint({'robust' if options.robust else 'model'}, level = {options.confidence})")
         if (adjust := options.adjust_coefficients) != "none":
             p = f"{'robust' if options.robust else 'coef(summary(model))'}[{'-1' * options.intercept}, 4]"
@@ -124,7 +137,7 @@ class _Lines:
             r = [f"smaller <- {self.r_fit(options.compare_with)}", "anova(smaller, model)"]
             python = [f"smaller = {self.python_fit(options.compare_with)}", "print(sm.stats.anova_lm(smaller, model))"]
             if options.robust:
-                r.append("lmtest::waldtest(smaller, model, vcov = hc3)")
+                r.append("lmtest::waldtest(smaller, model, vcov = errors)")
                 python.append("dropped = ~model.params.index.isin(smaller.params.index)")
                 python.append("print(model.f_test(np.eye(len(dropped))[dropped]))")
             script += Script(tuple(r), tuple(python))

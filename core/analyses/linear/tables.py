@@ -6,8 +6,8 @@ from scipy import special
 from core import words
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.term_tests import aic
-from core.arrays import Floats
 from core.inference.regression.cases import Cases, predicted_columns
+from core.inference.regression.sampled import WaldTests
 from core.inference.regression.tables import (
     AIC,
     BIC,
@@ -17,6 +17,7 @@ from core.inference.regression.tables import (
     RESIDUAL_DF,
     Columns,
     coefficient_table,
+    fit_measures,
     interval_columns,
     rows_used,
 )
@@ -24,6 +25,8 @@ from core.models.linear import LinearFit
 from core.models.scale import Scale
 from core.options.terms import term_rows
 from core.results.table import Heading, Table
+from core.stats.estimates import Estimates
+from core.stats.linear.blocks import repeated
 from core.stats.linear.influence import Influence
 from core.task import Task
 
@@ -36,31 +39,41 @@ STUDENTIZED = Heading(
 LEAVE_ONE_OUT = Heading("leave_one_out", "Leave-one-out residual", "How far a fit without this row misses it.")
 
 
-def standardising(fit: LinearFit) -> Floats | None:
-    """What turns each coefficient into standard deviations of the outcome for one of its column."""
-    if not fit.design.intercept:
+def standardised(fit: LinearFit) -> Estimates | None:
+    """The coefficients, had the outcome and each column been standardised before any were multiplied together."""
+    design, own, solution = fit.design, fit.coefficients, fit.solution
+    if not design.intercept:
         return None
-    spreads = fit.solution.spreads
-    return np.concatenate([[np.nan], spreads[1:-1] / spreads[-1]])
+    if all(len(term) == 1 for term in design.terms):
+        found, scale = own.each, solution.spreads[:-1] / solution.spreads[-1]
+    else:
+        weights = repeated(fit.weights.values, design.multiplicities) if fit.weights else design.multiplicities
+        found = own.combine(design.standardising(weights), ~own.kept)
+        sd = solution.spreads[-1] / solution.triangle.norms[0] * np.sqrt(design.cases / (design.cases - 1))
+        scale = np.where(own.kept, 1 / sd, np.nan)
+    scale[0] = np.nan
+    return Estimates(found.value * scale, found.se * scale, found.df)
 
 
 def coefficients(fit: LinearFit, options: LinearOptions) -> Table:
-    extra: Columns = []
-    if (scale := standardising(fit)) is not None:
-        about = "The change in the outcome, in standard deviations, for one standard deviation more of this term."
-        extra.append((Heading("standardized", "Standardised", about, "ratio"), fit.coefficients.each.value * scale))
-    note = "Errors are robust (HC3)." if fit.robust else ""
-    return coefficient_table(fit, options.confidence, options.adjust_coefficients, extra, note)
+    about = "The change in the outcome, in standard deviations, for one standard deviation more of this term."
+    about += " Columns are standardised before they are multiplied." * any(len(term) > 1 for term in fit.design.terms)
+    heading, found = Heading("standardized", "Standardised", about, "ratio"), standardised(fit)
+    extra = [(heading, found.value)] if found else []
+    return coefficient_table(fit, options.confidence, options.adjust_coefficients, extra, "")
 
 
 def fit_table(fit: LinearFit, confidence: float, task: Task) -> Table:
     solution, n, first = fit.solution, fit.design.cases, int(fit.design.intercept)
+    r2 = Heading("r2", "R²", "The share of the outcome's variation that the model accounts for.", "ratio"), fit.r2
+    if fit.design.sample:
+        return WaldTests(fit, solution).fit_table([r2], task)
     overall = fit.test(np.arange(first, fit.design.width), np.empty(0, int), task, fit.robust)
     low, high = np.sqrt(solution.rss / special.chdtri(solution.df, np.array([1 - confidence, 1 + confidence]) / 2))
     level, about_interval = words.percent(confidence, 6), "The range of values of σ that the data are consistent with."
     columns: Columns = [
         rows_used(fit.design),
-        (Heading("r2", "R²", "The share of the outcome's variation that the model accounts for.", "ratio"), fit.r2),
+        r2,
         (
             Heading("adj_r2", "Adjusted R²", "R², less what this many terms would account for by chance.", "ratio"),
             1 - (1 - fit.r2) * (n - first) / solution.df,
@@ -80,7 +93,7 @@ def fit_table(fit: LinearFit, confidence: float, task: Task) -> Table:
         (BIC, aic(fit, solution.rss, solution.rank, np.log(n))),
     ]
     note = "" if first else "Without an intercept, R² is measured from zero and cannot be compared with the usual one."
-    return Table.of("fit", "Fit", "Measure", [("model", "Value")], columns, note=note, sideways=True)
+    return fit_measures(columns, note)
 
 
 def residual_columns(influence: Influence) -> Columns:
@@ -117,6 +130,10 @@ def collinearity_tables(fit: LinearFit) -> list[Table]:
 def prediction_table(fit: LinearFit, options: LinearOptions, scale: Scale) -> Table:
     cases, confidence = Cases.of(fit.design, options.predict), options.confidence
     design_rows = fit.design.model_matrix(cases.frame, len(cases.labels)).T
+    if fit.serial or fit.design.sample:
+        columns = predicted_columns(found := fit.estimate(design_rows), found.se, confidence)[:3]
+        note = f"The interval is for the {scale.average} {scale.noun} of many such rows.{fit.errors_note}"
+        return cases.table([(heading, scale.back(values)) for heading, values in columns], note)
     mean = fit.classical.combine(design_rows, fit.left_out_columns)
     columns = predicted_columns(mean, np.hypot(mean.se, fit.solution.sigma), confidence)
     note = (

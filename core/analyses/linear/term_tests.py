@@ -8,9 +8,18 @@ from scipy import special
 from core import words
 from core.design.design import Design
 from core.inference.means.shares import share_columns
-from core.inference.regression.tables import AIC_WITHOUT, DEGREES, F_RATIO, P_VALUE, Columns, smaller_model_table
+from core.inference.regression.sampled import WaldTests
+from core.inference.regression.tables import (
+    AIC_WITHOUT,
+    DEGREES,
+    F_RATIO,
+    P_VALUE,
+    Columns,
+    smaller_model_table,
+    term_test_table,
+)
 from core.models.linear import FTest, LinearFit
-from core.options.terms import Terms, distinct, factors_of, term_rows
+from core.options.terms import Terms, distinct, factors_of
 from core.results.table import Heading, Table
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.triangle import triangle_of
@@ -52,6 +61,9 @@ def test_columns(tests: list[FTest]) -> Columns:
 
 def anova_table(fit: LinearFit, kind: int, confidence: float, task: Task) -> Table:
     design, solution = fit.design, fit.solution
+    if design.sample:
+        fit = fit.refit(replace(design, coding="sum"), task) if _depends_on_coding(design, kind) else fit
+        return WaldTests(fit, fit.solution).of_terms(kind, task)
     tests = drops = term_tests(fit, 2, task.part(0, 0.2))
     if _depends_on_coding(design, kind):
         tests = term_tests(fit.refit(replace(design, coding="sum"), task.part(0.2, 0.8)), kind, task.part(0.8, 1))
@@ -67,11 +79,10 @@ def anova_table(fit: LinearFit, kind: int, confidence: float, task: Task) -> Tab
         [*ratios, np.nan], [*(test.df for test in tests), 0], solution.df, design.cases, confidence
     )
     columns.append((AIC_WITHOUT, [*aics, np.nan]))
-    rows = [*term_rows(design.terms), ("Residuals", "Residuals")]
-    note = f"Type {'I' * kind} sums of squares{'; F uses robust errors' if fit.robust else ''}."
+    note = f"Type {'I' * kind} sums of squares{f'; the errors for F are {fit.errors}' * fit.robust}."
     if solution.rss:
         note += f" The model's own AIC is {words.fixed(aic(fit, solution.rss, solution.rank), 2)}."
-    return Table.of("anova", "Tests of terms", "Term", rows, columns, note=note)
+    return term_test_table(design, columns, note, [("Residuals", "Residuals")])
 
 
 def aic(fit: LinearFit, rss: float, rank: int, penalty: float = 2) -> float:
@@ -81,6 +92,8 @@ def aic(fit: LinearFit, rss: float, rank: int, penalty: float = 2) -> float:
 
 def comparison_table(fit: LinearFit, smaller: Terms, task: Task) -> Table:
     design, solution = fit.design, fit.solution
+    if design.sample:
+        return WaldTests(fit, solution).against(smaller, task)
     dropped = design.lacking(smaller)
     # Fitted afresh, since a category's coding, and so what the smaller model spans, depends on the terms beside it.
     small_design = replace(design, terms=distinct(smaller))

@@ -4,7 +4,7 @@ from functools import partial
 
 from core import words
 from core.analyses.mixed import sentences, tables
-from core.analyses.mixed.checks import fit_notices
+from core.analyses.mixed.checks import mixed_checks
 from core.analyses.mixed.likelihood_tests import fixed_test_tables, random_tests_table
 from core.analyses.mixed.methods import methods
 from core.analyses.mixed.options import WIDE, MixedOptions
@@ -73,7 +73,7 @@ def run(options: MixedOptions, context: Context) -> Result:
             *structure_notices(random, options.random, terms),
             *redundancy_notices(fit, fixed.ordinary),
             *reversal_notices(fit, fixed.ordinary, confidence, task),
-            *fit_notices(fit, options.random, context.seed),
+            *mixed_checks(fit, options, context.seed, task.part(1, 1)),
             *means.notices,
             *rows.notices,
         ),

@@ -7,7 +7,14 @@ import numpy as np
 
 from core import words
 from core.analyses.mixed.options import METHODS
-from core.inference.regression.tables import STANDARD_ERROR, Columns, coefficient_table, interval_columns, rows_used
+from core.inference.regression.tables import (
+    STANDARD_ERROR,
+    Columns,
+    coefficient_table,
+    fit_measures,
+    interval_columns,
+    rows_used,
+)
 from core.models.groupings import RandomFactor
 from core.models.mixed import MixedFit
 from core.results.table import Heading, Table
@@ -130,4 +137,4 @@ def fit_table(fit: MixedFit, shares: Shares) -> Table:
     note = f"Fitted by {METHODS['reml'] if fit.reml else METHODS['ml'].lower()}."
     note += " Its AIC and BIC compare only models with the same terms." * fit.reml
     columns = [rows_used(fit.design), *((Heading(*heading), value) for *heading, value in lines)]  # type: ignore[arg-type]
-    return Table.of("fit", "Fit", "", [("model", "Model")], columns, note=note, sideways=True)
+    return fit_measures(columns, note)

@@ -6,9 +6,8 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats
-from core.inference.regression.tables import DEGREES, F_RATIO, P_VALUE
+from core.inference.regression.tables import DEGREES, F_RATIO, P_VALUE, term_test_table
 from core.models.mixed import MixedFit
-from core.options.terms import term_rows
 from core.results.table import Heading, Table
 from core.stats.linear.triangle import Triangle
 from core.stats.mixed.columns import hypothesis
@@ -35,11 +34,8 @@ def anova_table(fit: MixedFit, kind: int, task: Task) -> Table:
             directions = np.linalg.solve(block, directions.T).T
         tests.append(_f_test(fit, directions.T))
     headings = (F_RATIO, DEGREES, _DENOMINATOR, P_VALUE)
-    rows = term_rows(design.terms)
     note = f"Type {'I' * kind} tests, with Satterthwaite's degrees of freedom."
-    return Table.of(
-        "anova", "Tests of terms", "Term", rows, zip(headings, zip(*tests, strict=True), strict=True), note=note
-    )
+    return term_test_table(design, list(zip(headings, zip(*tests, strict=True), strict=True)), note)
 
 
 def _summed_to_zero(fit: MixedFit, task: Task) -> Triangle:

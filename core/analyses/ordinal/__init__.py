@@ -15,13 +15,15 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.data.column import Column
-from core.inference.checks.likelihood_checks import is_regular, likelihood_checks
+from core.inference.checks.likelihood_checks import is_regular as is_regular
+from core.inference.checks.likelihood_checks import likelihood_checks
 from core.inference.effects.plots import effect_plot_key
 from core.inference.effects.sentences import closing_sentences, if_no_terms, model_title
 from core.inference.methods import of_design, on_terms
+from core.inference.regression.sampled import sample_methods
 from core.inference.regression.saved import column_offers
 from core.inference.regression.tables import estimate_columns
-from core.inference.single_index import AssumptionTests, RatioReport
+from core.inference.single_index import AssumptionTests, RatioReport, untested
 from core.models.ordinal import OrdinalFit, fit_ordinal
 from core.models.scale import chances
 from core.options.terms import term_label
@@ -41,12 +43,15 @@ def run(options: OrdinalOptions, context: Context) -> Result:
     fit = fit_ordinal(design, outcome, options.weights, task.part(0, 0.3))
     report = RatioReport(fit, options.confidence)
     tables = [report.coefficients(), report.term_tests(task.part(0.3, 0.7))] if design.terms else []
-    tables += [_thresholds(fit, options.confidence), report.fit_table([])]
+    tables += [_thresholds(fit, options.confidence), report.fit_table([], task)]
     totals = np.add.reduceat(fit.objective.weights, fit.objective.bounds[:-1])
     # Whitehead's (1993) effective size: answers that all fall in one level tell nothing.
     effective = round(totals.sum() * (1 - np.sum((totals / totals.sum()) ** 3)))
     notices = likelihood_checks(fit, effective, "effective cases", options.columns_used(), task.part(0.7, 1))
-    if is_regular(fit) and fit.predictors and len(fit.levels) > 2:
+    is_assumed = fit.predictors and len(fit.levels) > 2
+    if is_assumed and (skipped := untested(fit, "Proportional odds")):
+        notices.append(skipped)
+    elif is_assumed:
         tests = AssumptionTests.of(fit, fit.proportional_odds)
         about = "How far the term's effect differs from one threshold to another."
         note = "Score tests. They raise too many alarms where a level has few rows."
@@ -88,7 +93,7 @@ def _overall(fit: OrdinalFit, totals: Floats) -> str:
 
 def _thresholds(fit: OrdinalFit, confidence: float) -> Table:
     each = [coefficients.each for coefficients in fit.above_thresholds]
-    found = Estimates(-np.array([own.value[0] for own in each]), np.array([own.se[0] for own in each]), np.inf)
+    found = Estimates(-np.array([own.value[0] for own in each]), np.array([own.se[0] for own in each]), fit.df)
     about = "The log-odds of the lower levels against the higher, with every number at zero and at reference levels."
     rows = [(f"{lower}|{higher}", f"{lower} | {higher}") for lower, higher in pairwise(fit.levels)]
     return Table.of("thresholds", "Thresholds", "Between", rows, estimate_columns(found, confidence, about)[:4])
@@ -133,7 +138,8 @@ def methods(given: Settings) -> Iterator[str]:
         "maximum likelihood."
     )
     yield from of_design(given)
-    if given["terms"]:
+    yield from sample_methods(given, design := given.result.fit.design if given.result.fit else None)
+    if given["terms"] and not (design and design.sample):
         yield "Coefficients have Wald intervals, and terms were assessed by likelihood-ratio tests."
         yield "Proportional odds were checked by score tests."
 
@@ -150,6 +156,6 @@ ANALYSIS = Analysis(
     title=lambda options: model_title(options.outcome or "", options.terms) or "Ordinal regression",
     script=script,
     methods=methods,
-    weights=("frequency",),
+    weights=("frequency", "sampling"),
     sample={"outcome": "count", "terms": ["x", "group"]},
 )

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from core.inference.regression.options import MORE, Confidence, ModelTerms, References
+from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, References
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, ColumnField
 
@@ -17,4 +17,5 @@ class OrdinalOptions(Options, frozen=True, kw_only=True):
     weights: Annotated[
         str | None, ColumnField("Weights", "How many cases each row stands for.", NUMBERS, fewest=0, section=MORE)
     ] = None
+    clusters: Clusters = None
     confidence: Confidence = 0.95

@@ -1,5 +1,7 @@
 """The lines of R and of Python that fit the same ordinal model."""
 
+from dataclasses import replace
+
 from core.analyses.ordinal.options import OrdinalOptions
 from core.analyses.ordinal.setup import design_of
 from core.analysis import Context
@@ -30,6 +32,15 @@ def script(options: OrdinalOptions, context: Context) -> Script:
     r_setup, python_setup = (*code.frame().r, f"{y} <- factor({y})"), _python_setup(code, name, options.weights)
     if len(levels) < 3:
         return Script.saying("With two levels this is a logistic regression, whose tab gives its code.")
+    if design.sample:
+        # svyolr takes no weights but the design's.
+        own = f"design$prob <- design$prob / {r_column(r_stand_in(options.weights))}" if options.weights else ""
+        fitting = code.survey(
+            f"survey::svyolr({code.r_formula(r_variable(name))}, design, control = list(reltol = 1e-15, maxit = 1000))",
+            r_setup[-1],
+        )
+        fitting = replace(fitting, setup=fitting.setup + Script((own,) * bool(own), ()))
+        return fitting.reported(Script(code.ratio_lines("model$df.residual", options.confidence), ()))
     is_in_python = bool(python_setup) and bool(design.terms) and not code.is_redundant(context.task)
     lacking = ("# statsmodels cannot fit this model: the R script gives it.",)
     fitting = Fitting(

@@ -18,7 +18,7 @@ from core.options.terms import distinct
 def design_of(options: OrdinalOptions, data: Dataset) -> tuple[Design, Rows, Column]:
     """With the outcome as a category."""
     column, terms = data[options.outcome or ""], distinct(options.terms)
-    rows = model_rows(data, column.name, terms, options.weights)
+    rows = model_rows(data, column.name, terms, options.weights, [*filter(None, [options.clusters])])
     if column.kind is Kind.NUMBER:
         scores = np.unique(column.values[rows.used])
         if len(scores) > MOST_CATEGORIES:
@@ -29,7 +29,7 @@ def design_of(options: OrdinalOptions, data: Dataset) -> tuple[Design, Rows, Col
         codes = np.where(np.isin(column.values, scores), np.searchsorted(scores, column.values), -1).astype(np.int32)
         levels = tuple(f"{score:.15g}" for score in scores)
         column = column.changed(kind=Kind.CATEGORY, values=codes, levels=levels, ordered=True)
-    return Design(data, rows.used, terms, references=options.references), rows, column
+    return Design(data, rows.used, terms, references=options.references, clusters=options.clusters), rows, column
 
 
 def lacks_order(column: Column) -> bool:

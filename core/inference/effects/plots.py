@@ -13,6 +13,7 @@ from core.models.equation import Equation
 from core.plots.shown import LEVEL_WIDTH, dodge
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec, Points, Rule, Stems
+from core.stats.estimates import Estimates
 from core.stats.sampling import at_most, jitter, largest
 from core.task import Task
 
@@ -123,7 +124,7 @@ def _grouping(partner: Variable, values: Array) -> tuple[list[float], Ints]:
     return marks.tolist(), np.searchsorted((marks[1:] + marks[:-1]) / 2, values).astype(np.int8)
 
 
-def coefficient_offers(fit: Equation, confidence: float, standardising: Floats | None = None) -> list[PlotOffer]:
+def coefficient_offers(fit: Equation, confidence: float, standardised: Estimates | None = None) -> list[PlotOffer]:
     each = fit.coefficients.each
     shown = np.flatnonzero(fit.coefficients.kept)[int(fit.design.intercept) :]
     caption = (
@@ -133,14 +134,14 @@ def coefficient_offers(fit: Equation, confidence: float, standardising: Floats |
         shown = np.sort(shown[largest(np.abs(each.statistic[shown]), _MOST_COEFFICIENTS)])
         caption += f" Only the {_MOST_COEFFICIENTS} clearest are shown."
 
-    def plot(label: str, scale: Floats, task: Task) -> PlotSpec:
-        middle, low, high = ((values * scale)[shown] for values in (each.value, *each.interval(confidence)))
+    def plot(label: str, found: Estimates, task: Task) -> PlotSpec:
+        middle, low, high = (values[shown] for values in (found.value, *found.interval(confidence)))
         terms = Axis("", tuple(fit.design.names[column][1] for column in shown), inverted=True)
         layers = (Rule(0, upright=True), Intervals(np.arange(len(shown), dtype=float), middle, low, high, lying=True))
         return PlotSpec(Axis(label), terms, layers, caption=caption)
 
-    offers = [PlotOffer("coefficients", "Coefficients", partial(plot, "Estimate", np.ones(len(each.value))))]
-    if standardising is not None:
-        build = partial(plot, "Standardised estimate", standardising)
+    offers = [PlotOffer("coefficients", "Coefficients", partial(plot, "Estimate", each))]
+    if standardised is not None:
+        build = partial(plot, "Standardised estimate", standardised)
         offers.append(PlotOffer("standardised", "Coefficients, standardised", build))
     return offers if len(shown) else []

@@ -71,7 +71,7 @@ def adjusted_means(
         )
     others = [other.column.noun for other in design.variables.values() if other not in variables]
     note = "Other numbers are held at their means, and other categories' levels count equally." * bool(others)
-    note += " Errors are robust (HC3)." * fit.robust
+    note += fit.errors_note
     report = means_report(groups, comparisons, Shown(design.data, design.rows, excluded), options.marks, others, note)
     if any(contrast.weights for contrast in options.contrasts):
         report = replace(report, tables=(*report.tables, _contrast_table(fit, groups, rows, options)))

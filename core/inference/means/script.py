@@ -18,11 +18,16 @@ def means_script(options: MeansOptions, design: Design, confidence: float, more:
     if not (names := options.grouping(design.data)):
         return Script((), ())
     arguments = f"c({listed(map(r_stand_in, names))})"
-    if options.within:
-        arguments += f", by = {string(r_stand_in(options.within))}"
-        if not (within := design.variables[options.within]).is_category:
-            values = ", ".join(f"{value:.15g}" for value in settings_of(within, options.at))
-            arguments += f", at = list({r_variable(within.name)} = c({values}))"
+    arguments += f", by = {string(r_stand_in(options.within))}" if options.within else ""
+    # Under sampling weights, emmeans would hold a number at the mean of the rows, not of the population.
+    at = {
+        name: settings_of(variable, options.at) if name == options.within else [variable.typical]
+        for name, variable in design.variables.items()
+        if not variable.is_category and (name == options.within or design.sample)
+    }
+    if at:
+        values = (f"{r_variable(name)} = c({', '.join(map(number, own))})" for name, own in at.items())
+        arguments += f", at = list({', '.join(values)})"
     lines = [f"means <- emmeans::emmeans(model, {arguments}{more}, level = {confidence})", "means"]
     lines += ['summary(means, type = "response")'] * (hasattr(options, "link") or getattr(options, "log", "") == "take")
     if options.comparisons != "none":

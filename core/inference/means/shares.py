@@ -15,11 +15,15 @@ def share_columns(f: Sequence[float], df: Sequence[float], df_residual: float, r
     size, degrees = np.array(f) * df, np.array(df)
     limits = np.array([f_limits(*each, df_residual, confidence) for each in zip(f, df, strict=True)])
     low, high = (limits / (limits + degrees[:, None] + df_residual + 1)).T
+    # The estimate is biased upwards, so with a small F it can lie above the interval, which is then widened.
+    share = size / (size + df_residual)
     eta = "The share that it accounts for, of the variation that the other terms leave."
     omega = "Partial η², less what chance alone would give it. Below zero is shown as zero."
     return [
-        (Heading("partial_eta2", "Partial η²", eta, "ratio"), size / (size + df_residual)),
-        *interval_columns(low, high, confidence, "partial_eta2_ci", style="ratio"),
+        (Heading("partial_eta2", "Partial η²", eta, "ratio"), share),
+        *interval_columns(
+            np.minimum(low, share), np.maximum(high, share), confidence, "partial_eta2_ci", style="ratio"
+        ),
         (
             Heading("partial_omega2", "Partial ω²", omega, "ratio"),
             np.maximum((size - degrees) / (size - degrees + rows), 0),

@@ -17,8 +17,8 @@ from core.inference.regression.cases import Cases
 from core.options.model_fields import Case
 from core.options.terms import Terms, factors_of
 from core.scripting.code import listed, number, r_name, string, wrapped
-from core.scripting.script import Script
-from core.scripting.values import r_column
+from core.scripting.script import Fitting, Script
+from core.scripting.values import Code, r_column
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.triangle import triangle_of
 from core.task import Task
@@ -106,7 +106,46 @@ class ModelCode:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        return stand_in_names([*self.others, *self.design.variables, *filter(None, [self.weights])])
+        return stand_in_names([*self.others, *self.design.variables, *filter(None, [self.weights, *self._sampled_by])])
+
+    @property
+    def _sampled_by(self) -> tuple[str | None, str | None, str | None]:
+        """The columns of the sample's weights, strata and clusters."""
+        weight = self.data.study.weight
+        if weight and weight.kind == "sampling":
+            return weight.column, weight.strata, weight.clusters
+        return None, None, self.design.clusters
+
+    def survey(self, call: str, *more: str) -> Fitting:
+        """A fit to the sample's design, which is made after any `more` lines."""
+        sample, (weights, strata, clusters) = (
+            self.design.sample,
+            (name and r_variable(name) for name in self._sampled_by),
+        )
+        assert sample
+        given = f"~{clusters or 1}{f', strata = ~{strata}, nest = TRUE' * bool(strata)}, weights = ~{weights or 1}"
+        lines = Script(
+            ("library(survey)", *self.frame().r, *more, f"design <- survey::svydesign({given}, data = data)"),
+            ("# statsmodels has no errors for a sample's design: the R script gives this model.",),
+        )
+        if not np.bincount(sample.cluster, minlength=len(sample.stratum_of_cluster)).all():
+            drawn = np.bincount(sample.stratum_of_cluster)[sample.stratum_of_cluster[sample.cluster]]
+            whole = "design$fpc$sampsize[] <- drawn  # As `subset` would leave it: clusters with no row here count too."
+            lines += Script((whole,), (), {"drawn": drawn})
+        return Fitting(lines, call, predictions=Script((), ()), held_out=Code("", ""))
+
+    def ratio_lines(self, df: str, confidence: float) -> tuple[str, ...]:
+        """For a sample's ordinal or Cox model, whose own summary has z in place of t."""
+        tests, ends = f"lmtest::coeftest(model, df = {df})", f"lmtest::coefci(model, level = {confidence}, df = {df})"
+        return tests, ends, *self.wald_tests(None)
+
+    def wald_tests(self, smaller: Terms | None) -> tuple[str, ...]:
+        """Of each term that no other contains, and against any smaller model."""
+        design = self.design
+        tested = [[term] for term in design.terms if not design.containing(term)]
+        if smaller is not None and (dropped := design.lacking(smaller)):
+            tested.append(dropped)
+        return tuple(f"survey::regTermTest(model, ~ {r_terms(tuple(terms))})" for terms in tested)
 
     @cached_property
     def _codings(self) -> dict[str, list[list[float]]]:

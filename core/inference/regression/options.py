@@ -32,6 +32,15 @@ Weights = Annotated[
         section=MORE,
     ),
 ]
+Clusters = Annotated[
+    str | None,
+    ColumnField(
+        "Rows come in clusters by",
+        "The column that says which person, herd or site a row is from. Errors then allow for its rows being alike.",
+        fewest=0,
+        section=MORE,
+    ),
+]
 Confidence = Annotated[
     float,
     NumberField(

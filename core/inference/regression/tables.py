@@ -1,5 +1,6 @@
 """Tables, and parts of tables, that regressions share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from core.arrays import Floats
 from core.design.design import Design
 from core.models.base import Model
 from core.models.equation import Equation
-from core.options.terms import Term, term_label
+from core.options.terms import Term, term_label, term_rows
 from core.results.table import Heading, Style, Table
 from core.stats.adjust import ADJUSTMENTS, adjusted
 from core.stats.estimates import Estimates
@@ -81,7 +82,7 @@ def coefficient_table(fit: Equation, confidence: float, adjust: str, extra: Colu
         tested = np.where(np.arange(len(each.value)) < fit.design.intercept, np.nan, each.p)
         about = "The p-value, allowing for the number of coefficients tested. The intercept is not counted."
         columns.append((Heading("p_adjusted", f"p ({ADJUSTMENTS[adjust]})", about, "p"), adjusted(tested, adjust)))
-    notes = " ".join(filter(None, [coding_note(fit), note]))
+    notes = " ".join(filter(None, [coding_note(fit), note, fit.errors_note.strip()]))
     return Table.of(
         "coefficients", "Coefficients", "Term", fit.design.names, columns + extra, note=notes, unfolded=True
     )
@@ -99,6 +100,16 @@ def coding_note(fit: Equation | Model) -> str:
         )
     references = [f"{variable.name}: {variable.column.levels[variable.model_codes[0]]}" for variable in categories]
     return f"Levels are compared with {words.listing(references)}."
+
+
+def fit_measures(columns: Columns, note: str = "") -> Table:
+    return Table.of("fit", "Fit", "Measure", [("model", "Value")], columns, note=note, sideways=True)
+
+
+def term_test_table(design: Design, columns: Columns, note: str, more: Sequence[tuple[str, str]] = ()) -> Table:
+    """It is unfolded if there is an interaction, whose test comes before all else."""
+    rows, crossed = [*term_rows(design.terms), *more], any(len(set(term)) > 1 for term in design.terms)
+    return Table.of("anova", "Tests of terms", "Term", rows, columns, note=note, unfolded=crossed)
 
 
 def correlation_tables(fit: Equation) -> list[Table]:
@@ -134,10 +145,10 @@ def influence_table(design: Design, influence: Influence | MultinomialInfluence,
 
 
 def smaller_model_table(
-    design: Design, dropped: list[Term], rows: list[tuple[str, str]], tests: Columns, aic_change: float
+    design: Design, dropped: list[Term], rows: list[tuple[str, str]], tests: Columns, aic_change: float | None
 ) -> Table:
     about = "The smaller model's AIC less this one's. Above zero favours this model."
-    columns = [*tests, (Heading("aic_change", "AIC change", about, "statistic"), aic_change)]
+    columns = tests + [(Heading("aic_change", "AIC change", about, "statistic"), aic_change)] * (aic_change is not None)
     lacking = words.listing([term_label(term) for term in dropped])
     note = f"The smaller model lacks {lacking}, and uses the same {design.size_in_words}."
     note = note if dropped else "The two models are the same."

@@ -76,3 +76,18 @@ CASES = {
         "multinomial", "group", {}, {"coefficients": "estimate se"}, terms=["x", "arm"], firth=True
     ),
 }
+CASES |= {
+    "failures_names": Case(
+        {"analysis": "logistic", "outcome": "successes", "failures": "count", "terms": ["x", "arm"]},
+        {"coefficients": "estimate se p", "anova": "statistic"},
+    ),
+    "widened": Case(
+        {"analysis": "count_regression", "outcome": "count", "terms": ["x", "arm"]},
+        {"coefficients": "estimate se p", "anova": "statistic"},
+    ),
+    "clusters_names": Case(
+        {"analysis": "logistic", "outcome": "cured", "terms": ["x", "group"], "clusters": "subject"},
+        {},
+        {"coefficients": "estimate se p", "anova": "p"},
+    ),
+}
