@@ -68,6 +68,18 @@ def test_a_unit_is_found_however_the_rows_lie(order, people):
     assert proposed(data) == [("unit", "aa", None), ("order", "bb", "aa")]
 
 
+def test_a_unit_is_found_in_a_crossover_and_when_its_numbers_start_again():
+    who, when = np.tile(np.repeat(np.arange(1, 8), 6), 2), np.tile([0, 2, 4, 8, 15, 30], 14)
+    data = table({"aa": who, "bb": ["p"] * 42 + ["q"] * 42, "cc": when, "dd": RANDOM.normal(size=84)})
+    assert proposed(data) == [("unit", "aa", None), ("order", "cc", "aa")]
+
+
+def test_start_and_stop_times_are_no_count_out_of_a_total():
+    stop = RANDOM.integers(1, 40, (30, 4)).cumsum(axis=1)
+    start = np.column_stack([np.zeros(30), stop[:, :-1]])
+    assert proposed(table({"bb": start.ravel(), "cc": stop.ravel()})) == []
+
+
 def test_one_unit_may_lie_within_another():
     pupil = np.repeat(np.arange(60), 4)
     data = table(

@@ -29,7 +29,7 @@ def roles_of(data: Dataset) -> list[Role]:
 
 def open_questions(data: Dataset) -> list[Role]:
     """Proposals that the user has not answered. Filters and exclusions change none."""
-    columns = [column for column in data.columns[:_COLUMNS_TRIED] if not column.suspicion]
+    columns = list(data.columns[:_COLUMNS_TRIED])
     if len(data) < _FEWEST_ROWS or not columns:
         return []
     versions = tuple((column.name, column.version or f"new {id(column)}") for column in columns)
@@ -52,12 +52,14 @@ def _proposals(leading: _Leading) -> tuple[Role, ...]:
     columns = leading.columns
     head = np.arange(min(len(columns[0]), ROWS_SAMPLED))
     table = [cells for column in columns if (cells := Cells(column, head)).filled > len(head) / 4]
+    # Numbers with a few words among them are measurements with slips, unless they lie like labels: 206, 207a, 207b.
+    table = [cells for cells in table if not cells.column.suspicion or cells.comes_in_runs]
     with np.errstate(all="ignore"):
         if tally := counts.tally(table):
             return (tally,)
         grouped = units.units(table)
         about_rows = [unit.role for unit in grouped] + order.orders(table, grouped)
-        taken = {role.column for role in about_rows}
+        taken = {role.column for role in about_rows} | {each.name for unit in grouped for each in unit.rising}
         endings = follow_up.statuses([cells for cells in table if cells.name not in {unit.name for unit in grouped}])
         timed = {role.of for role in endings}
         totals = counts.totals([cells for cells in table if cells.name not in taken | timed])

@@ -72,7 +72,8 @@ def _relation(count: Cells, other: Cells, is_beside: bool) -> RoleKind | None:
     together = float(count.ranks @ other.ranks) / len(count.rows)
     if "exposure" in other.hints and ("count" in count.hints or (is_beside and together > 0.5)):
         return "exposure"
-    if np.any(part > whole) or not whole.any():
+    # Where one row starts as the last stopped, they are times.
+    if np.any(part > whole) or not whole.any() or np.mean(part[1:] == whole[:-1]) > 0.3 > np.mean(part == whole):
         return None
     shares = part[whole > 0] / whole[whole > 0]
     if other.is_whole and "trials" in other.hints and (shares.max() > 0.2 or count.hints & {"count", "successes"}):

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
-from core.data.headings import hints_of
+from core.data.headings import FEWEST_GROUPS, hints_of
 
 ROWS_SAMPLED = 3000
 
@@ -89,6 +89,14 @@ class Cells:
     def comes_in_runs(self) -> bool:
         """Equal values lie together."""
         return bool(np.count_nonzero(np.diff(self.present)) < 1.05 * self.count < self.filled)
+
+    @cached_property
+    def comes_in_rounds(self) -> bool:
+        """In runs, a few times over: the numbering starts again in each centre, or for each side of the body."""
+        runs = 1 + np.count_nonzero(np.diff(self.present))
+        return bool(
+            self.is_numbering and self.count >= FEWEST_GROUPS and runs <= min(4 * self.count, self.filled / 2.5)
+        )
 
     @cached_property
     def is_sorted(self) -> bool:

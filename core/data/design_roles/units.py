@@ -33,8 +33,9 @@ class Unit:
     @cached_property
     def _neighbours(self) -> tuple[Ints, Ints]:
         """Each row with the next of its group."""
-        order = np.argsort(self.cells.values, kind="stable")
-        same = np.diff(self.cells.values[order]) == 0
+        values = self.cells.values
+        order = np.arange(len(values)) if self.cells.comes_in_rounds else np.argsort(values, kind="stable")
+        same = np.diff(values[order]) == 0
         return order[:-1][same], order[1:][same]
 
     def steps_within(self, other: Cells) -> np.ndarray:
@@ -72,6 +73,10 @@ class Unit:
         steps, is_shared = self.steps_within(other), 3 < other.count <= 1.5 * self.cells.sizes.max()
         if len(steps) < 10 or (other.is_numbering and other.count > 3 * self.cells.sizes.max()):
             return False
+        # In a crossover the same few times come round again for each treatment.
+        again = steps == -np.ptp(other.distinct)
+        if is_shared and np.mean(again) < 0.15:
+            steps = steps[~again]
         return bool(np.mean(steps >= 0) >= 0.97 and np.mean(steps > 0) >= (0.4 if is_shared else 0.97))
 
     @property
@@ -83,7 +88,9 @@ class Unit:
     def could_be_labels(self) -> bool:
         """As against a measurement, whose values are scattered through the table and commonest in the middle."""
         cells = self.cells
-        if cells.is_worded or cells.sizes.min() == cells.sizes.max():
+        if cells.is_number and cells.distinct[0] <= 0 and not cells.is_numbering:
+            return False
+        if cells.is_worded or cells.comes_in_rounds or cells.sizes.min() == cells.sizes.max():
             return True
         in_runs = cells.comes_in_runs and (cells.is_numbering or float(np.median(cells.sizes)) >= 2)
         return in_runs or (cells.is_numbering and cells.count >= _MANY and cells.sizes.std() < 0.4 * cells.sizes.mean())
@@ -95,6 +102,9 @@ class Unit:
             return False
         if cells.is_worded != of.is_worded:
             return of.is_worded and (of.count >= cells.count or (of.comes_in_runs and 10 * of.count > cells.count))
+        own_traits, their_traits = bool(self.traits), bool(Unit(of, [e for e in self.others if e is not of]).traits)
+        if own_traits != their_traits and (of if their_traits else cells).comes_in_runs:
+            return their_traits
         own, theirs = _trend(cells, self.others, of), _trend(of, self.others, cells)
         alike_in_number = max(cells.count, of.count) < 3 * min(cells.count, of.count)
         if not cells.is_worded and alike_in_number and max(own, theirs) > max(2 * min(own, theirs), 0.3):
@@ -112,7 +122,7 @@ class Unit:
         if any(map(self._is_an_occasion, self.occasions)) or _are_years(cells):
             return False
         timed = any(each.is_number and each.count > 3 for each in (*self.occasions, *self.rising))
-        if timed and (cells.is_worded or cells.comes_in_runs or count >= _SEVERAL):
+        if timed and (cells.is_worded or cells.comes_in_runs or cells.comes_in_rounds or count >= _SEVERAL):
             return True
         if count >= _SEVERAL and self.occasions:
             return True
