@@ -19,6 +19,7 @@ from widgets.steps.dialog import StepDialog
 PARTS = {
     "widgets.dialogs.code": Topic("code"),
     "widgets.dialogs.recovery": Topic("saving", ("After a crash",)),
+    "widgets.dialogs.study": Topic("study"),
     "widgets.guide.dialog": Topic("questions"),
     "widgets.guide.front_page": Topic("questions"),
     "widgets.guide.search_box": Topic("questions", ("Search",)),

@@ -13,7 +13,7 @@ FIRST_PAGE, GLOSSARY, PREPARING, KEYBOARD = "getting-started", "statistics", "pr
 # The analyses follow, under their families, and then the rest.
 _CHAPTERS = {
     "First steps": (FIRST_PAGE, "questions", KEYBOARD, "saving"),
-    "Data": ("opening-data", "the-table", PREPARING, "tables"),
+    "Data": ("opening-data", "the-table", "study", PREPARING, "tables"),
     "Results": (GLOSSARY, "checks", "plots", "gallery", "new-file", "reports", "code"),
 }
 _LAST_CHAPTER = "Reference"

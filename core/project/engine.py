@@ -244,14 +244,13 @@ def _result(entry: Entry, context: Context) -> Result:
         return run(context)
     if (weight := context.data.study.weight) and weight.kind not in entry.analysis.weights:
         raise UserError(
-            f"This table has {weight.in_words()}, which {entry.analysis.method} cannot honour. "
-            f"Choose another analysis, or turn the weights off {WAY_OUT}."
+            f"This table has {weight.in_words()}, which this analysis cannot honour. "
+            f"Choose another, or turn the weights off {WAY_OUT}."
         )
     disclosure, context = scope.disclosure(context.data), replace(context, data=with_weights_checked(context.data))
     result = for_each_group(run, scope, context) if scope.for_each else run(context)
     said = filter(None, [_about_weights(context.data), disclosure, absent_levels(context.data, scope.filter)])
-    findings = msgspec.structs.replace(result.findings, context=(*result.findings.context, *said))
-    return with_roles_heeded(replace(result, findings=findings), entry, context)
+    return with_roles_heeded(replace(result, findings=result.findings.ending_with(*said)), entry, context)
 
 
 def _about_weights(data: Dataset) -> str:
@@ -267,8 +266,7 @@ def _explained(result: Result, project: Project, entry: Entry, data: Dataset) ->
     if any(table.reasons for table in project.ancestry(entry.table)):
         findings = with_reasons(findings, project, entry.scope.narrowed(data))
     if entry.reason or provenance:
-        context = (*findings.context, *filter(None, [provenance]))
-        findings = msgspec.structs.replace(findings, why=entry.why, context=context)
+        findings = msgspec.structs.replace(findings, why=entry.why).ending_with(*filter(None, [provenance]))
     return result if findings is result.findings else replace(result, findings=findings)
 
 

@@ -23,7 +23,7 @@ from core.results.findings import Findings
 from core.task import Cancelled, Task
 
 SUFFIX = ".plainfit"
-FORMAT = 3
+FORMAT = 4
 MOST_UNPACKED_BYTES = 8 * 2**30
 # Of the recipe, the results or the view. As Python objects they take ten times as much.
 MOST_DOCUMENT_BYTES = 2**29

@@ -35,7 +35,7 @@ _MOST_ASKED, _MOST_TERMS_TRIED = 3, 50
 class _Ignored:
     role: Role
     title: str
-    # Follows the method's name.
+    # Follows “this analysis”.
     fault: str
     remedies: list[Remedy]
 
@@ -111,7 +111,7 @@ def with_roles_heeded(result: Result, entry: Entry, context: Context) -> Result:
         text=text,
         remedies=(*ignored.remedies, refusal),
     )
-    headline = f"No answer yet: {entry.analysis.method} {ignored.fault}"
+    headline = f"No answer yet: this analysis {ignored.fault}"
     evidence = PlotOffer(_EVIDENCE, ignored.title, partial(_evidence, role, asked, context))
     if is_stated:
         return Result(

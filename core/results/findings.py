@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 
 import msgspec
 
@@ -44,6 +45,18 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def summary(self) -> str:
         return " ".join(self.prose)
+
+    def ending_with(self, *said: str) -> "Findings":
+        """With these as the last of the small print. Long names can make too many words, and the rest is detail."""
+        room = MOST_WORDS - len(" ".join((*said, *self.advice)).split())
+        own = (*self.sentences, *self.context)
+        kept = max(1, sum(length < room for length in accumulate(len(each.split()) for each in own)))
+        return msgspec.structs.replace(
+            self,
+            sentences=self.sentences[:kept],
+            context=(*own[len(self.sentences) : kept], *said),
+            detail=(*own[kept:], *self.detail),
+        )
 
     def table(self, key: str) -> Table:
         return {table.key: table for table in self.tables}[key]
