@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from core import words
 from core.arrays import Array, Bools, Floats, Ints
+from core.data.cells.level_order import is_default_order
 from core.data.codebook import Codebook
 from core.data.doubt import Doubt, Suspicion, worded
 
@@ -103,6 +104,14 @@ class Column:
         values, version = np.append(self.scores, np.nan)[self.values], self.version and f"{self.version} scored"
         return replace(self, kind=Kind.NUMBER, values=values, levels=(), text=None, ordered=False, version=version)
 
+    @cached_property
+    def has_given_order(self) -> bool:
+        """Whether the levels' order came from the file, the user or their meaning, and not from the alphabet."""
+        if self.kind is not Kind.CATEGORY:
+            return False
+        by_codes = bool(self.level_codes) and bool(np.all(np.diff(self.scores) > 0))
+        return self.ordered or by_codes or not is_default_order(self.levels)
+
     def level_counts(self) -> Ints:
         return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
 
@@ -138,6 +147,8 @@ class Column:
         """A copy with other contents, and so without this one's version, nor anything that was true only of the old."""
         if "values" in changes and changes.get("kind", self.kind) is not Kind.TEXT:
             changes = {"text": None, "suspicion": None, **changes}
+        if changes.get("kind", self.kind) is not self.kind:
+            changes = {"ordered": False, "clock": None, **changes}
         return replace(self, version="", **changes)  # type: ignore[arg-type]
 
     def coded_for(self, rows: Ints, ids: Ints) -> "Column":

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
+from core.data.cells.answers import in_order_of_meaning
 from core.data.cells.categories import MOST_LEVELS, category, encoded, recoded, with_level_order, with_levels_in_order
 from core.data.cells.dates import SPREADSHEET_EPOCH
-from core.data.cells.decide import decided
+from core.data.cells.decide import decided, looks_measured
 from core.data.cells.measures import Cells, measures_in
 from core.data.cells.rules import Rules, as_cell
 from core.data.cells.text import blanked, flags
@@ -20,6 +21,7 @@ from core.errors import UserError
 
 __all__ = [
     "MOST_LEVELS",
+    "as_ordered",
     "column_from_text",
     "conversion",
     "converted",
@@ -48,6 +50,19 @@ def reconsidered(column: Column) -> Column:
 def converted(column: Column, kind: Kind, rules: Rules = _NO_RULES, blank_misfits: bool = False) -> Column:
     """Refuses, naming the cells, if it would take a guess or lose a cell."""
     return conversion(column, kind, rules, blank_misfits)[0]
+
+
+def as_ordered(column: Column, levels: Sequence[str] = ()) -> Column:
+    """
+    Any column as an ordered scale. `levels` come first, chosen by anyone or not. Without them, answer words are put in
+    order unless the column has an order of its own. Numbers are their own scores, as long as they still rise.
+    """
+    made = converted(column, Kind.CATEGORY)
+    if not levels and not made.has_given_order:
+        levels = in_order_of_meaning(made.levels) or ()
+    made = with_level_order(made, levels).changed(ordered=True)
+    scored = made if made.level_codes else made.changed(level_codes=numbered_levels(made))
+    return scored if scored.level_codes and np.all(np.diff(scored.scores) > 0) else made
 
 
 def conversion(column: Column, kind: Kind, rules: Rules, blank_misfits: bool) -> tuple[Column, str]:
@@ -142,6 +157,8 @@ def _in_order_of_size(column: Column) -> Column:
 
 def _as_measured(column: Column, kind: Kind, rules: Rules, blank_misfits: bool) -> tuple[Column, str]:
     cells = column.as_text() if column.text is None else column.text
+    if kind is Kind.NUMBER and column.ordered and not (column.level_codes or any(map(looks_measured, column.levels))):
+        column = column.changed(level_codes=tuple(zip(column.levels, column.scores.tolist(), strict=True)))
     if kind is Kind.NUMBER and column.level_codes and not column.is_measured:
         cells = _swapped(cells, *_labels_and_codes(column))
     found = measures_in(Cells.of(cells), kind, rules, requested=True)

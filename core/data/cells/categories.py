@@ -1,51 +1,21 @@
 """Columns of words, and the order of their levels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Ints
-from core.data.cells.text import as_list, byte_order, offsets_and_bytes, whole
+from core.data.cells.level_order import in_natural_order as in_natural_order
+from core.data.cells.level_order import natural_order as natural_order
+from core.data.cells.text import as_list, whole
 from core.data.column import Column, Kind
 
 # Words are categories if there are at most this many different ones, or if they repeat a lot.
 MOST_LEVELS = 1000
 _MOST_REPEATED_LEVELS = 100_000
-_LABELS_AT_ONCE, _ZERO = 4000, ord("0")
-
-
-def natural_order(labels: pa.Array) -> Ints:
-    """Ignoring case, and with runs of digits by size: `w2` before `w10`."""
-    parts = [_sort_keys(labels[start : start + _LABELS_AT_ONCE]) for start in range(0, len(labels), _LABELS_AT_ONCE)]
-    return byte_order(pa.concat_arrays(parts)) if parts else np.empty(0, int)
-
-
-def _sort_keys(labels: pa.Array) -> pa.Array:
-    """A run's leading zeros give way to a 1, which comes before any letter, and two bytes for the rest's length."""
-    offsets, data = offsets_and_bytes(pa.array([label.casefold() + "\0" for label in as_list(labels)], pa.string()))
-    is_digit = np.append(False, (data >= _ZERO) & (data <= _ZERO + 9))
-    starts, ends = (is_digit[1:] != is_digit[:-1]).nonzero()[0].reshape(-1, 2).T
-    firsts, copies = starts, np.ones(len(data), np.intp)
-    if (data[starts] == _ZERO).any():
-        others = (data != _ZERO).nonzero()[0]
-        firsts = np.minimum(others[others.searchsorted(starts)], ends - 1)
-        zeros = firsts - starts
-        copies[np.repeat(firsts - zeros.cumsum(), zeros) + np.arange(zeros.sum())] = 0
-    copies[firsts] = 4
-    places, keys = np.append(0, copies.cumsum()), data.repeat(copies)
-    for i, byte in enumerate((1, *np.divmod(ends - firsts, 256))):
-        keys[places[firsts] + i] = byte
-    buffers = [None, pa.py_buffer(places[offsets].astype(np.int32)), pa.py_buffer(keys)]
-    return pc.binary_join_element_wise(
-        pa.Array.from_buffers(pa.binary(), len(labels), buffers), labels.cast(pa.binary()), b""
-    )
-
-
-def in_natural_order(labels: Iterable[str]) -> list[str]:
-    cells = pa.array(labels, pa.string())
-    return as_list(cells.take(natural_order(cells)))
+_TOP_CELLS = 4000
 
 
 def encoded(cells: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
@@ -83,7 +53,7 @@ def starts_varied(cells: pa.ChunkedArray) -> bool:
     """Whether the column is long, and hardly any of its first cells repeat."""
     if len(cells) - cells.null_count <= 2 * _MOST_REPEATED_LEVELS:
         return False
-    top = cells[:_LABELS_AT_ONCE].drop_null()
+    top = cells[:_TOP_CELLS].drop_null()
     return len(top.unique()) > 0.99 * len(top)
 
 

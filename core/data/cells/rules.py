@@ -5,6 +5,8 @@ from typing import Literal
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+# Whether 5:30 is hours and minutes, or minutes and seconds.
+TimeForm = Literal["h:m", "m:s"]
 
 # In lower case. They are blanks among numbers and dates, and ordinary levels among words.
 MISSING_SPELLINGS = frozenset(
@@ -33,3 +35,6 @@ class Rules:
     binding: bool = False
     # Whether 1.250 with no other evidence is one and a quarter. False where it may well be a thousand and more.
     point_is_usual: bool = True
+    time_form: TimeForm | None = None
+    # Whether cells such as 5:30:00 are numbers without anyone having asked for numbers.
+    times: bool = False

@@ -1,0 +1,60 @@
+"""The order that levels have when nobody has given one."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Ints
+from core.data.cells.text import as_list, byte_order, offsets_and_bytes
+
+_LABELS_AT_ONCE, _ZERO = 4000, ord("0")
+_CONTROL = re.compile(
+    r"(?i)(?:healthy )?(?:placebo|controls?|ctrl|ctl|kontrolle|contr[oô]le)(?:[ _-]?(?:group|arm|gruppe))?"
+)
+# Among more levels than this, "control" is just a word.
+_MOST_ARMS = 50
+
+
+def natural_order(labels: pa.Array) -> Ints:
+    """Ignoring case, and with runs of digits by size: `w2` before `w10`."""
+    parts = [_sort_keys(labels[start : start + _LABELS_AT_ONCE]) for start in range(0, len(labels), _LABELS_AT_ONCE)]
+    return byte_order(pa.concat_arrays(parts)) if parts else np.empty(0, int)
+
+
+def _sort_keys(labels: pa.Array) -> pa.Array:
+    """A run's leading zeros give way to a 1, which comes before any letter, and two bytes for the rest's length."""
+    offsets, data = offsets_and_bytes(pa.array([label.casefold() + "\0" for label in as_list(labels)], pa.string()))
+    is_digit = np.append(False, (data >= _ZERO) & (data <= _ZERO + 9))
+    starts, ends = (is_digit[1:] != is_digit[:-1]).nonzero()[0].reshape(-1, 2).T
+    firsts, copies = starts, np.ones(len(data), np.intp)
+    if (data[starts] == _ZERO).any():
+        others = (data != _ZERO).nonzero()[0]
+        firsts = np.minimum(others[others.searchsorted(starts)], ends - 1)
+        zeros = firsts - starts
+        copies[np.repeat(firsts - zeros.cumsum(), zeros) + np.arange(zeros.sum())] = 0
+    copies[firsts] = 4
+    places, keys = np.append(0, copies.cumsum()), data.repeat(copies)
+    for i, byte in enumerate((1, *np.divmod(ends - firsts, 256))):
+        keys[places[firsts] + i] = byte
+    buffers = [None, pa.py_buffer(places[offsets].astype(np.int32)), pa.py_buffer(keys)]
+    return pc.binary_join_element_wise(
+        pa.Array.from_buffers(pa.binary(), len(labels), buffers), labels.cast(pa.binary()), b""
+    )
+
+
+def in_natural_order(labels: Iterable[str]) -> list[str]:
+    cells = pa.array(labels, pa.string())
+    return as_list(cells.take(natural_order(cells)))
+
+
+def control_among(levels: Sequence[str]) -> str | None:
+    return next(filter(_CONTROL.fullmatch, levels), None) if len(levels) <= _MOST_ARMS else None
+
+
+def is_default_order(levels: Sequence[str]) -> bool:
+    """Natural, with or without a control moved to the front."""
+    rest = levels[1:] if control_among(levels[:1]) else levels
+    return list(rest) == in_natural_order(rest)
