@@ -28,6 +28,17 @@ INTERCEPT = "(Intercept)"
 # Sums of squares of larger values would overflow, and of smaller ones vanish.
 _LARGEST_MAGNITUDE = 100
 _MOST_SAMPLED_CELLS = 100_000_000
+_SPARE_ROWS_IN_TIME, _MOST_CELLS_IN_TIME = 4, 50_000_000
+
+
+@dataclass(frozen=True)
+class Serial:
+    """Errors that allow for rows that follow each other in time."""
+
+    # None is the table's own order.
+    order_by: str | None
+    # The longest that a fit found it needed.
+    lag: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +51,7 @@ class Design:
     references: Mapping[str, str] = field(default_factory=dict)
     # Rows that share this column's value may be alike, and the errors allow for that.
     clusters: str | None = field(default=None, kw_only=True)
+    serial: Serial | None = field(default=None, kw_only=True)
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -71,6 +83,19 @@ class Design:
             raise UserError(f"With sampling weights, the clusters are set {WAY_OUT}. Empty “Rows come in clusters by”.")
         clusters, firsts = groups_of([self.data[self.clusters].take(self.rows)], len(self.rows))
         return SampleDesign(np.ones(len(self.rows)), clusters, np.zeros(len(firsts), np.int64))
+
+    def in_time(self, rank: int) -> Ints:
+        """The places of the rows in their order in time, if a fit of this rank can allow for it."""
+        assert self.serial
+        if self.multiplicities is not None or self.clusters:
+            raise UserError(
+                "Weighted or clustered rows do not follow each other in time. Turn off “Allow for order in time”, or "
+                "the weights or clusters."
+            )
+        if len(self.rows) < 2 * rank + _SPARE_ROWS_IN_TIME or len(self.rows) * rank > _MOST_CELLS_IN_TIME:
+            raise UserError(f"This model has too many coefficients to allow for order in time. {self.way_to_shrink()}")
+        name = self.serial.order_by
+        return np.argsort(self.data[name].values[self.rows], kind="stable") if name else np.arange(len(self.rows))
 
     def sample_df(self, slopes: int) -> int:
         """What the sample's degrees of freedom come to, once these are estimated."""

@@ -33,6 +33,8 @@ class Equation:
     @property
     def errors(self) -> str:
         """What sort the coefficients' errors are, unless they are the model's own."""
+        if self.design.serial:
+            return "Newey-West, for order in time"
         if self.design.clusters:
             return f"cluster-robust, by {self.design.data[self.design.clusters].noun}"
         return "design-based" if self.design.sample else ""

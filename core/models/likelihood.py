@@ -21,7 +21,7 @@ from core.stats.glm.dfbeta import RowInfluence
 from core.stats.glm.irls import Optimum, Problem
 from core.stats.glm.submodels import submodel_objectives
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.sandwich import root_of, row_scores
+from core.stats.linear.sandwich import newey_west_covariance, root_of, row_scores
 from core.task import Task
 
 
@@ -128,13 +128,18 @@ def equations_of(
     size = len(optimum.point.effects)
     unknown = np.zeros((size, 0)), np.eye(size)
     root, separation = unknown if optimum.status == "not_converged" else optimum.root_and_separation
-    if design.sample:
+    if design.sample or design.serial:
         if problem.firth:
-            raise UserError("Firth's fit has no errors that allow for clusters or sampling weights. Turn it off.")
-        df, dispersion = design.sample_df(basis.rank - 1), 1
+            raise UserError("Firth's fit has no errors for clusters, order in time or sampling weights. Turn it off.")
+        order = design.in_time(basis.rank) if design.serial else None
+        df, dispersion = design.sample_df(basis.rank - 1) if design.sample else np.inf, 1
         with np.errstate(all="ignore"):
             misses = problem.likelihood.evaluate(problem.linear(optimum.point.effects, task)[None], slice(None))[1][0]
-        root = root @ root_of(design.sample.covariance(row_scores(basis, misses, task) @ root))
+        scores = row_scores(basis, misses, task)
+        if design.sample:
+            root = root @ root_of(design.sample.covariance(scores @ root))
+        elif root.size:
+            root = root @ root_of(root.T @ newey_west_covariance(basis, scores[order])[0] @ root)
     spread, pattern = np.sqrt(dispersion), basis.coefficients(np.eye(basis.rank))
     parts = (np.split(each, count) for each in (optimum.point.effects, root * spread, separation * (spread or 1)))
     return [

@@ -10,7 +10,7 @@ from scipy import special
 from core import words
 from core.arrays import Floats, Ints
 from core.data.column import Column
-from core.design.design import Design, Frame, refuse_constant_outcome, refuse_extreme
+from core.design.design import Design, Frame, Serial, refuse_constant_outcome, refuse_extreme
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.base import DENSITY, Likelihood, Regression
@@ -28,8 +28,6 @@ from core.stats.linear.sandwich import newey_west_covariance, root_of, row_score
 from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
-_SPARE_ROWS_IN_TIME, _MOST_CELLS_IN_TIME = 4, 50_000_000
-
 
 @dataclass(frozen=True)
 class FTest:
@@ -37,16 +35,6 @@ class FTest:
     df: int
     statistic: float
     p: float
-
-
-@dataclass(frozen=True)
-class Serial:
-    """Errors that allow for rows that follow each other in time."""
-
-    # None is the table's own order.
-    order_by: str | None
-    # The longest that the fit found it needed.
-    lag: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +88,6 @@ class LinearFit(Regression):
 
     @property
     def errors(self) -> str:
-        if self.serial:
-            return "Newey-West, for order in time"
         return super().errors or "robust (HC3)" * (self.robust_root is not None)
 
     @cached_property
@@ -130,7 +116,7 @@ class LinearFit(Regression):
 
     def refit(self, design: Design, task: Task) -> "LinearFit":
         weights = self.weights.name if self.weights else None
-        return fit_linear(design, self.scale, weights, self.robust, task, self.unlogged, self.serial)
+        return fit_linear(design, self.scale, weights, self.robust, task, self.unlogged)
 
     def test(self, tested: Ints, beyond: Ints, task: Task, robust: bool) -> FTest:
         """Do the columns `tested` add anything to a model that has all the others except those `beyond`?"""
@@ -168,17 +154,11 @@ def _f_test(
 
 
 def fit_linear(
-    design: Design,
-    scale: Scale,
-    weights_name: str | None,
-    robust: bool,
-    task: Task,
-    unlogged: Column | None = None,
-    serial: Serial | None = None,
+    design: Design, scale: Scale, weights_name: str | None, robust: bool, task: Task, unlogged: Column | None = None
 ) -> LinearFit:
     """
     Weighted least squares of `scale.modelled`. If `robust`, errors are HC3 (MacKinnon and White, 1985), unless
-    `serial` or the design's sample calls for others.
+    the design calls for others.
     """
     data, rows = design.data, design.rows
     if len(rows) == 1:
@@ -196,10 +176,7 @@ def fit_linear(
         LinearFit(design, outcome, _classical(solution), scale, weights, influence, None, unlogged),
         task.part(0.8, 1),
     )
-    if serial and design.multiplicities is not None:
-        raise UserError(
-            "Weighted rows do not follow each other in time. Turn off “Allow for order in time”, or the weights."
-        )
+    serial, order = design.serial, design.in_time(solution.rank) if design.serial else None
     if design.sample:
         df = design.sample_df(solution.rank - 1)
         misses = repeated(influence.residuals * (1 if weight_values is None else weight_values), design.multiplicities)
@@ -218,10 +195,7 @@ def fit_linear(
     )
     if not serial:
         covariance = white_covariance(solution, misses, task)
-    elif solution.df < solution.rank + _SPARE_ROWS_IN_TIME or len(rows) * solution.rank > _MOST_CELLS_IN_TIME:
-        raise UserError(f"This model has too many coefficients to allow for order in time. {design.way_to_shrink()}")
     else:
-        order = np.argsort(data[serial.order_by].values[rows], kind="stable") if serial.order_by else slice(None)
         covariance, lag = newey_west_covariance(solution, row_scores(solution, misses[None], task)[order])
         serial = replace(serial, lag=lag)
     root = root_of(covariance)

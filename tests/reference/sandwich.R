@@ -18,6 +18,7 @@ data <- within(data, {
 })
 design <- svydesign(~site, strata = ~region, weights = ~pw, nest = TRUE, data = data)
 clustered <- svydesign(~place, weights = ~1, data = data)
+complete <- svydesign(~place, weights = ~1, data = data[!is.na(data$gappy), ])
 told <- function(model) {
   test <- regTermTest(model, ~group)
   slopes <- grep("^(x|gappy|group)", names(coef(model)), value = TRUE)
@@ -40,9 +41,16 @@ serial <- function(formula, order = seq_len(n)) {
 }
 z <- function(values) c(scale(values))
 found <- list(
-  data = data, sampled = lapply(fits(design), told), clustered = lapply(fits(clustered)[c("shares", "rates", "ordinal")], told),
+  data = data, sampled = lapply(fits(design), told),
+  clustered = lapply(c(fits(clustered)[c("shares", "rates", "ordinal")], fits(complete)[c("linear", "cox")]), told),
   crossed = car::Anova(crossed, test.statistic = "F")$F[1:3],
   serial = list(serial(drifting ~ x + group, order(data$day)), serial(y ~ x), serial(drifting ~ 1, order(data$day))),
+  serial_glm = lapply(list(
+    logistic = glm(status ~ gappy + group, binomial, data[order(data$day), ], control = exact),
+    rates = glm(hits ~ x + group + offset(log(size)), poisson, data[order(data$day), ], control = exact),
+    gamma = glm(time ~ x + group, Gamma("log"), data[order(data$day), ], control = exact)
+  ), function(model) list(se = unname(sqrt(diag(NeweyWest(model))))[-1],
+    p = car::Anova(model, vcov. = NeweyWest(model), test.statistic = "Wald")$Pr)),
   standardised = unname(coef(lm(z(y) ~ z(x) * (z(group == "b") + z(group == "c")) + I(z(x)^2), data))[c(2:4, 6:7, 5)])
 )
 jsonlite::write_json(found, "tests/reference/sandwich.json", digits = 12, dataframe = "columns", auto_unbox = TRUE, na = "null")

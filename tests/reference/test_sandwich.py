@@ -77,6 +77,14 @@ def test_errors_for_order_in_time_are_newey_and_wests(place, options):
     assert fit.coefficients.each.se == pytest.approx(expected["se"], rel=1e-8)
 
 
+@pytest.mark.parametrize("name", R["serial_glm"])
+def test_counts_and_chances_in_time_have_those_errors_too(name):
+    (key, options), expected = MODELS[name], R["serial_glm"][name]
+    findings = analyse(DATA, key, **options, serial=True, order_by="day").findings
+    assert cells(findings, "coefficients", "se") == about(expected["se"], 1e-5)
+    assert cells(findings, "anova", "p") == about(expected["p"], 1e-3)
+
+
 def test_standardised_coefficients_are_those_of_standardised_columns():
     findings = analyse(DATA, "linear", outcome="y", terms=["x", "group", ["x", "group"], ["x", "x"]]).findings
     assert cells(findings, "coefficients", "standardized") == about(R["standardised"])

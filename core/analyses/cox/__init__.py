@@ -12,7 +12,6 @@ from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.errors import UserError
-from core.inference.checks.likelihood_checks import is_regular as is_regular
 from core.inference.checks.likelihood_checks import likelihood_checks
 from core.inference.effects.sentences import closing_sentences, if_no_terms, model_title
 from core.inference.methods import of_design, on_terms

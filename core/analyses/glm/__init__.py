@@ -18,7 +18,6 @@ from core.data.groupings import groupings_version
 from core.fingerprint import fingerprint
 from core.inference.effects.sentences import model_title
 from core.models.families import MULTINOMIAL
-from core.models.glm import fit_glm as fit_glm
 from core.models.multinomial import fit_multinomial
 
 # Each lasts as long as a result made from it, so that moving the threshold needs no refit.

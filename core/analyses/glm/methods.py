@@ -35,7 +35,7 @@ def methods(given: Settings) -> Iterator[str]:
     yield from sample_methods(given, fit.design if fit else None)
     if family != given["family"] and family in ("quasi_poisson", "quasi_binomial"):
         yield "The dispersion was estimated from Pearson's χ², and the errors and tests were scaled by it."
-    if given["terms"] and not (fit and fit.design.sample):
+    if given["terms"] and not (fit and (fit.design.sample or fit.design.serial)):
         order = "in the order given" if given["ss"] == 1 else "each after the others"
         yield f"Coefficients have Wald intervals, and terms were assessed by likelihood-ratio tests, {order}."
     yield from of_comparisons(given)

@@ -12,7 +12,9 @@ from core.inference.regression.options import (
     Clusters,
     Coding,
     Confidence,
+    InTime,
     ModelTerms,
+    OrderBy,
     References,
     SmallerModel,
 )
@@ -159,6 +161,8 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
         ),
     ] = False
     clusters: Clusters = None
+    serial: InTime = False
+    order_by: OrderBy = None
     confidence: Confidence = 0.95
     intercept: Annotated[
         bool,

@@ -52,7 +52,7 @@ class Report:
             self.ranking,
             self.fit.observed.labels,
             threshold,
-            None if self.fit.design.sample else self.fit.options.confidence,
+            None if self.fit.robust else self.fit.options.confidence,
         )
         shown = list(self.result.findings.tables)
         shown.insert([table.key for table in shown].index("fit"), classifier.table())
@@ -75,7 +75,7 @@ def report_of(fit: Glm, setup: GlmSetup, context: Context, task: Task) -> Report
 
     shown = [tables.prediction_table(fit)] if options.predict else []
     shown += [*means.tables, tables.coefficients(fit), *filter(None, [comparison])]
-    goodness = [] if design.sample else tables.goodness_columns(fit)
+    goodness = [] if fit.robust else tables.goodness_columns(fit)
     shown.append(tables.fit_table(fit, [*goodness, *([(AUC, ranking.auc)] if ranking else [])], task))
     if design.terms:
         shown.append(term_table(fit, task.part(0.2, 0.8)))

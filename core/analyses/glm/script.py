@@ -131,7 +131,7 @@ class _Lines:
         )
 
     def fitting(self) -> Fitting:
-        r = (*self.code.frame().r, *self._r_outcome())
+        r = (*self.code.frame().r, *self._r_outcome(), *self.code.in_time())
         lacks = self._python_lacks()
         setup = Script(r, (f"# statsmodels {lacks}: the R script gives it.",) if lacks else self._python_setup())
         fitting = partial(Fitting, setup, self._r_fit(), "" if lacks else f"fit({self._formula()})")
@@ -164,7 +164,21 @@ class _Lines:
             ),
         )
 
+    def _r_in_time(self) -> tuple[str, ...]:
+        options = self.options
+        lines = ["errors <- sandwich::NeweyWest(model)", "lmtest::coeftest(model, errors)"]
+        lines.append(f"lmtest::coefci(model, level = {options.confidence}, vcov. = errors)")
+        if self.design.terms:
+            lines.append('car::Anova(model, vcov. = errors, test.statistic = "Wald")  # Type II. F is χ² over its df.')
+        if options.compare_with is not None:
+            lines.append(f'lmtest::waldtest({self._r_fit(options.compare_with)}, model, vcov = errors, test = "Chisq")')
+        if options.predict:
+            lines += [*self._cases().r, 'cbind(fit = predict(model, new, type = "response"))']
+        return (*lines, *self._r_means(", vcov. = errors, df = Inf"))
+
     def r(self) -> tuple[str, ...]:
+        if self.options.serial:
+            return self._r_in_time()
         options, fixed = self.options, ", dispersion = 1" * (self.options.family == "exponential")
         lines = [f"summary(model{fixed})"]
         if self.several:
@@ -234,14 +248,14 @@ class _Lines:
             (term_label(term), smaller, larger) for term, smaller, larger in pairs if smaller or self.design.intercept
         ]
 
-    def _r_means(self) -> tuple[str, ...]:
+    def _r_means(self, more: str = "") -> tuple[str, ...]:
         options = self.options
         if self.several and options.means:
             if options.firth:
                 return ("# emmeans has no adjusted chances for Firth's multinomial fit.",)
             by = f', by = {string(r_stand_in(self.outcome))}, mode = "prob", df = Inf'
             return means_script(options, self.design, options.confidence, by).r
-        return means_script(options, self.design, options.confidence, ", offset = 0" * bool(options.exposure)).r
+        return means_script(options, self.design, options.confidence, more + ", offset = 0" * bool(options.exposure)).r
 
     def _cases(self) -> Script:
         exposure, typed = self.options.exposure, self.options.predict
@@ -256,6 +270,8 @@ class _Lines:
         options = self.options
         if options.firth:
             return "has no Firth's fit"
+        if options.serial:
+            return "has no prewhitened Newey-West errors"
         if options.family == _NEGATIVE_BINOMIAL and self.link != "log":
             return "has no negative binomial model with this link"
         fractions = self._repeats_rows and (self.code.data[options.weights or ""].values[self.design.rows] % 1).any()

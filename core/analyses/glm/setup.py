@@ -9,7 +9,7 @@ from core.analyses.glm.options import Glm, GlmOptions
 from core.analyses.glm.sentences import is_table_of_counts
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.design.design import Design
+from core.design.design import Design, Serial
 from core.design.model_rows import model_rows
 from core.design.rows import Rows, left_out
 from core.design.variable import Variable
@@ -47,7 +47,9 @@ class GlmSetup:
             raise UserError(
                 "Trials are for successes and an exposure is for counts, so only one can apply. Empty the other."
             )
-        rows = model_rows(data, outcome, terms, options.weights, [*sizes, *filter(None, [options.clusters])])
+        rows = model_rows(
+            data, outcome, terms, options.weights, [*sizes, *filter(None, [options.clusters, options.order_by])]
+        )
         if options.failures and not data[outcome].levels:
             rows = _with_trials(data, rows, data[outcome].values, data[options.failures].values)
         if options.family is None:
@@ -66,7 +68,14 @@ class GlmSetup:
                     f"{why}. Empty “Exposure”."
                 )
         design = Design(
-            data, rows.used, terms, options.intercept, options.coding, options.references, clusters=options.clusters
+            data,
+            rows.used,
+            terms,
+            options.intercept,
+            options.coding,
+            options.references,
+            clusters=options.clusters,
+            serial=Serial(options.order_by) if options.serial else None,
         )
         return cls(options, rows, design, reason, chose_family)
 
@@ -75,7 +84,9 @@ class GlmSetup:
         """Weights of its own may count cases, which Pearson's dispersion would mistake for spread."""
         options = self.options
         counted = options.family == "poisson" or (options.family == "binomial" and bool(options.out_of))
-        return counted and not (self.chose_family or options.firth or options.weights or self.design.sample)
+        return counted and not (
+            self.chose_family or options.firth or options.weights or options.serial or self.design.sample
+        )
 
     def fit(self, task: Task) -> Glm:
         """Unless the user chose the family, counts that clearly spread too much get wider intervals."""

@@ -56,7 +56,7 @@ def coefficients(fit: Glm) -> Table:
 
 
 def fit_table(fit: AnyGlm, more: Columns, task: Task) -> Table:
-    if fit.design.sample:
+    if fit.design.sample or fit.design.serial:
         return WaldTests(fit, fit.problem.basis).fit_table(more, task)
     df = len(fit.null) - fit.problem.likelihood.equations * fit.design.intercept
     # With Firth's penalty the two deviances are not those of a likelihood ratio.
@@ -108,7 +108,7 @@ def tests_goodness(fit: Glm) -> bool:
     """The χ² distribution holds only where most rows expect several events."""
     if fit.family.key not in ("binomial", "poisson") or not fit.df or not fit.converged or fit.single_trials:
         return False
-    if fit.design.sample:
+    if fit.design.sample or fit.design.serial:
         return False
     mean = fit.rows.mean
     expected = np.minimum(mean, 1 - mean) * fit.model.seen.weights if fit.of_chances else mean

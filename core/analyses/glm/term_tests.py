@@ -14,7 +14,7 @@ from core.task import Task
 
 def term_table(fit: AnyGlm, task: Task) -> Table:
     design, kind = fit.design, fit.options.ss
-    if design.sample:
+    if design.sample or design.serial:
         return WaldTests(fit, fit.problem.basis).of_terms(kind, task)
     beyond = [design.tested_without(term, kind) for term in design.terms]
     gains, df = fit.likelihood_ratios(
@@ -51,7 +51,7 @@ def term_table(fit: AnyGlm, task: Task) -> Table:
 
 def comparison_table(fit: AnyGlm, task: Task) -> Table:
     smaller = fit.options.compare_with or ()
-    if fit.design.sample:
+    if fit.design.sample or fit.design.serial:
         return WaldTests(fit, fit.problem.basis).against(smaller, task)
     dropped, change = fit.design.lacking(smaller), np.nan
     if fit.options.firth:

@@ -3,22 +3,15 @@
 import numpy as np
 
 from core.analyses.linear import checks, sentences, tables
-from core.analyses.linear.equal_slopes import equal_slopes as equal_slopes
-from core.analyses.linear.grouping import grouping_check as grouping_check
 from core.analyses.linear.methods import methods
 from core.analyses.linear.options import LinearOptions
-from core.analyses.linear.residual_tests import ResidualTests as ResidualTests
 from core.analyses.linear.script import script
 from core.analyses.linear.term_tests import anova_table, comparison_table
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.arrays import Ints
-from core.design.design import Design as Design
-from core.design.model_rows import model_rows as model_rows
 from core.inference.checks.collinearity import redundancy_notices
-from core.inference.checks.logarithm import log_remedies as log_remedies
 from core.inference.checks.residual_plots import ResidualPlots
-from core.inference.checks.residuals import perfect_fit as perfect_fit
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
 from core.inference.effects.sentences import average_sentences, if_no_terms, model_title
@@ -27,9 +20,6 @@ from core.inference.means.simple_effects import simple_effect_tables
 from core.inference.regression.saved import RowValues, column_offers, influence_values
 from core.inference.regression.tables import correlation_tables, influence_table
 from core.models.linear import LinearFit
-from core.models.linear import fit_linear as fit_linear
-from core.models.scale import on_scale as on_scale
-from core.options.terms import distinct as distinct
 from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.task import Task
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from core import words
 from core.analysis.settings import Settings
 from core.inference.methods import TEST_TYPES, adjusted_by, of_comparisons, of_design, on_terms
 from core.inference.regression.sampled import sample_methods
@@ -14,7 +13,7 @@ def methods(given: Settings, model: str = "A linear regression") -> Iterator[str
     outcome = "the natural logarithm of " * (given["log"] == "take") + given["outcome"]
     design = given.result.fit.design if given.result.fit else None
     is_sampled = bool(design and design.sample)
-    kind = "weighted" if given["weights"] or is_sampled else "ordinary"
+    kind = "weighted" if given["weights"] or (is_sampled and not given["clusters"]) else "ordinary"
     yield f"{model} of {outcome}{on_terms(given)} was fitted by {kind} least squares."
     if given["log"] in _LOGARITHMS:
         yield f"The outcome was already {_LOGARITHMS[given['log']]}."
@@ -22,14 +21,6 @@ def methods(given: Settings, model: str = "A linear regression") -> Iterator[str
     yield from sample_methods(given, design)
     if given["robust"] and not is_sampled:
         yield "Standard errors were heteroscedasticity-consistent (HC3)."
-    if given["serial"]:
-        order = given["order_by"] or "the table"
-        serial = getattr(given.result.fit, "serial", None)
-        lag = f" of {words.whole(serial.lag)}" if serial else ""
-        yield (
-            f"Standard errors allowed for autocorrelation in the order of {order} (Newey-West, prewhitened, with an "
-            f"automatic lag{lag})."
-        )
     if given["terms"] and not is_sampled:
         yield f"Terms were assessed by {TEST_TYPES[given['ss']]} F tests."
     if (adjustment := given["adjust_coefficients"]) != "none":

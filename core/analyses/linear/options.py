@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from core.data.dataset import Dataset
-from core.design.design import Design
+from core.design.design import Design, Serial
 from core.design.model_rows import model_rows
 from core.design.rows import Rows
 from core.inference.means.options import MeansOptions
@@ -11,17 +11,20 @@ from core.inference.regression.options import (
     MORE,
     SUMS_OF_SQUARES,
     Cases,
+    Clusters,
     Coding,
     Confidence,
     Intercept,
+    InTime,
     ModelTerms,
+    OrderBy,
     References,
     SmallerModel,
     Weights,
 )
-from core.models.linear import LinearFit, Serial, fit_linear
+from core.models.linear import LinearFit, fit_linear
 from core.models.scale import on_scale
-from core.options.fields import NUMBERS, PREDICTORS, ChoiceField, ColumnField, FlagField
+from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField
 from core.options.terms import distinct
 from core.stats.adjust import ADJUSTMENTS
 from core.task import Task
@@ -57,28 +60,12 @@ class LinearOptions(MeansOptions, frozen=True, kw_only=True):
             "Robust errors (HC3)",
             "Intervals and tests that hold up when the spread is uneven.",
             section=MORE,
-            applies=lambda options: not options.serial,
+            applies=lambda options: not (options.serial or options.clusters),
         ),
     ] = False
-    serial: Annotated[
-        bool,
-        FlagField(
-            "Allow for order in time (Newey-West)",
-            "Intervals and tests that hold up when each row resembles the one before, or the spread is uneven.",
-            section=MORE,
-        ),
-    ] = False
-    order_by: Annotated[
-        str | None,
-        ColumnField(
-            "In the order of",
-            "The column that puts the rows in time. Left empty, they are taken as they come in the table.",
-            PREDICTORS,
-            fewest=0,
-            section=MORE,
-            applies=lambda options: options.serial,
-        ),
-    ] = None
+    clusters: Clusters = None
+    serial: InTime = False
+    order_by: OrderBy = None
     residual_lines: Annotated[
         bool,
         FlagField(
@@ -110,8 +97,11 @@ class LinearOptions(MeansOptions, frozen=True, kw_only=True):
             distinct(self.terms),
             Serial(self.order_by) if self.serial else None,
         )
-        rows = model_rows(data, outcome, terms, self.weights, [self.order_by] if serial and self.order_by else [])
+        others = [*filter(None, [self.clusters, self.order_by if serial else None])]
+        rows = model_rows(data, outcome, terms, self.weights, others)
         data, scale = on_scale(data, outcome, self.log, rows.used)
-        design = Design(data, rows.used, terms, self.intercept, self.coding, self.references)
+        design = Design(
+            data, rows.used, terms, self.intercept, self.coding, self.references, clusters=self.clusters, serial=serial
+        )
         unlogged = data[outcome] if self.log == "take" else None
-        return fit_linear(design, scale, self.weights, self.robust, task, unlogged, serial), rows
+        return fit_linear(design, scale, self.weights, self.robust, task, unlogged), rows

@@ -10,12 +10,11 @@ from core.inference.regression.formula import (
     ModelCode,
     level_orders,
     python_summary,
-    r_stand_in,
     r_variable,
 )
 from core.options.terms import Terms, factors_of
 from core.scripting.script import HC3, Fitting, Script
-from core.scripting.values import Code, r_column
+from core.scripting.values import Code
 
 _LEAST_FOR_CAR = 1.5e-8
 _BACK = {"take": "exp({})", "is_ln": "exp({})", "is_log10": "10 ** ({})", "is_log2": "2 ** ({})"}
@@ -23,8 +22,8 @@ _BACK = {"take": "exp({})", "is_ln": "exp({})", "is_log10": "10 ** ({})", "is_lo
 
 def script(options: LinearOptions, context: Context) -> Script:
     (fit, _), outcome = options.fitted(context.data, context.task), options.outcome or ""
-    design, order_by = fit.design, fit.serial.order_by if fit.serial else None
-    code = ModelCode(design, [outcome, *filter(None, [order_by])], weights=options.weights)
+    design = fit.design
+    code = ModelCode(design, [outcome], weights=options.weights)
     lines = _Lines(options.changed(robust=fit.robust), code, not fit.coefficients.kept.all())
     if design.sample:
         back = _BACK.get(options.log, "{}").replace("**", "^")
@@ -32,9 +31,8 @@ def script(options: LinearOptions, context: Context) -> Script:
         return svyglm_script(code.survey(lines.r_fit()), code, options, new, back)
     errors, setup = ", vcov. = errors" * fit.robust, code.frame()
     if fit.serial:
-        ordering = [f"data <- data[order({r_column(r_stand_in(order_by))}), , drop = FALSE]"] if order_by else []
         setup = Script(
-            (*setup.r, *ordering), ("# statsmodels has no prewhitened Newey-West errors: the R script does.",)
+            (*setup.r, *code.in_time()), ("# statsmodels has no prewhitened Newey-West errors: the R script does.",)
         )
     r, python = "predict(model, every[held, ])", "model.predict(every[held])"
     fitting = Fitting(

@@ -15,7 +15,6 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.data.column import Column
-from core.inference.checks.likelihood_checks import is_regular as is_regular
 from core.inference.checks.likelihood_checks import likelihood_checks
 from core.inference.effects.plots import effect_plot_key
 from core.inference.effects.sentences import closing_sentences, if_no_terms, model_title

@@ -106,7 +106,13 @@ class ModelCode:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        return stand_in_names([*self.others, *self.design.variables, *filter(None, [self.weights, *self._sampled_by])])
+        more = [self.weights, *self._sampled_by, self.design.serial.order_by if self.design.serial else None]
+        return stand_in_names([*self.others, *self.design.variables, *filter(None, more)])
+
+    def in_time(self) -> tuple[str, ...]:
+        """R's line that sorts the rows, where Newey-West errors need it."""
+        name = self.design.serial.order_by if self.design.serial else None
+        return (f"data <- data[order({r_column(r_stand_in(name))}), , drop = FALSE]",) if name else ()
 
     @property
     def _sampled_by(self) -> tuple[str | None, str | None, str | None]:

@@ -41,6 +41,26 @@ Clusters = Annotated[
         section=MORE,
     ),
 ]
+InTime = Annotated[
+    bool,
+    FlagField(
+        "Allow for order in time (Newey-West)",
+        "Intervals and tests that hold up when each row resembles the one before, or the spread is uneven.",
+        section=MORE,
+        applies=lambda options: options.has_means,
+    ),
+]
+OrderBy = Annotated[
+    str | None,
+    ColumnField(
+        "In the order of",
+        "The column that puts the rows in time. Left empty, they are taken as they come in the table.",
+        PREDICTORS,
+        fewest=0,
+        section=MORE,
+        applies=lambda options: options.serial and options.has_means,
+    ),
+]
 Confidence = Annotated[
     float,
     NumberField(

@@ -1,6 +1,6 @@
 """
-What is told of a model whose errors come from a sample's design or from clusters. It has no likelihood, so its tests
-are Wald's, as in R's `survey::regTermTest`.
+What is told of a model whose errors come from a sample's design, clusters or order in time. It has no likelihood,
+so its tests are Wald's, as in R's `survey::regTermTest`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -57,7 +57,8 @@ class WaldTests:
 
     def _columns(self, tests: list[tuple[float, int]]) -> Columns:
         (f, df), error_df = np.array(tests).T, self.fit.equations[0].coefficients.df
-        return [(_WALD, f), (DEGREES, df), (_DF, error_df), (P_VALUE, special.fdtrc(df, error_df, f))]
+        p = special.fdtrc(df, error_df, f) if (is_finite := error_df < np.inf) else special.chdtrc(df, df * f)
+        return [(_WALD, f), (DEGREES, df), *[(_DF, error_df)] * bool(is_finite), (P_VALUE, p)]
 
     def of_terms(self, kind: int, task: Task) -> Table:
         design = self.fit.design
@@ -73,12 +74,11 @@ class WaldTests:
 
     def fit_table(self, more: Columns, task: Task) -> Table:
         design = self.fit.design
-        assert design.sample
         columns: Columns = [rows_used(design)]
-        if not design.clusters:
+        if design.sample and not design.clusters:
             about = "The sum of the weights: how many the rows stand for."
             columns.append((Heading("population", "Population", about, "count"), round(design.sample.weights.sum())))
-        if design.clusters or (design.data.study.weight and design.data.study.weight.clusters):
+        if design.sample and (design.clusters or (design.data.study.weight and design.data.study.weight.clusters)):
             count = np.count_nonzero(np.bincount(design.sample.cluster))
             columns.append((Heading("clusters", "Clusters", "How many the rows come from.", "count"), count))
         tests = self._columns([self._test(design.terms, [], task)]) if design.terms else []
@@ -88,6 +88,12 @@ class WaldTests:
 
 def sample_methods(given: Settings, design: Design | None) -> Iterator[str]:
     yield from given.said(clusters="Standard errors were cluster-robust (sandwich), for the clusters in {}.")
+    if given["serial"]:
+        serial = getattr(given.result.fit, "serial", None)
+        yield (
+            f"Standard errors and tests allowed for autocorrelation in the order of {given['order_by'] or 'the table'} "
+            f"(Newey-West, prewhitened, with an automatic lag{f' of {words.whole(serial.lag)}' if serial else ''})."
+        )
     if design and design.sample and not design.clusters:
         yield "Rows had their sampling weights, and standard errors were design-based, by Taylor linearisation."
     if design and design.sample:

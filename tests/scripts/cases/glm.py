@@ -85,6 +85,11 @@ CASES |= {
         {"analysis": "count_regression", "outcome": "count", "terms": ["x", "arm"]},
         {"coefficients": "estimate se p", "anova": "statistic"},
     ),
+    "serial_names": Case(
+        {"analysis": "logistic", "outcome": "cured", "terms": ["x", "group"], "serial": True, "order_by": "z"},
+        {},
+        {"coefficients": "estimate se p", "anova": "p"},
+    ),
     "clusters_names": Case(
         {"analysis": "logistic", "outcome": "cured", "terms": ["x", "group"], "clusters": "subject"},
         {},

@@ -23,6 +23,7 @@ CASES = {
     "zero_weights": linear(weights="count", r_only=MEANS, means=["group"]),
     "robust": linear({"coefficients": FIT["coefficients"]} | TESTS, MEANS, robust=True, means=["arm"]),
     "serial_names": linear({}, FIT | TESTS | MEANS, serial=True, order_by="z", means=["arm"]),
+    "clusters": linear({}, {"coefficients": "estimate se p"}, clusters="subject"),
     "robust_type_3": linear(TESTS, robust=True, ss=3),
     "log": linear(log="take", means=["group"], r_only={"means": "estimate original", "comparisons": "estimate"}),
     "no_intercept": linear(intercept=False, terms=["group", "x"]),
