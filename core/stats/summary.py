@@ -13,7 +13,7 @@ from core.stats.sampling import at_most
 
 # Groups are taken together in about this many values, so that the work stays in the cache.
 _VALUES_A_BLOCK = 2**15
-_QUARTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
+QUARTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 
 
 def quantiles(values: Floats, shares: Sequence[float] | Floats, counts: Floats | None = None) -> Floats:
@@ -114,7 +114,7 @@ def summarise(
         n = sizes - np.bincount(owners, minlength=len(sizes))
         missing += np.bincount(owners, None if counts is None else counts[blanks], len(sizes))
         values, counts = values[known], None if counts is None else counts[known]
-    shares = _QUARTILES | {percentile_key(percentile): percentile / 100 for percentile in percentiles}
+    shares = QUARTILES | {percentile_key(percentile): percentile / 100 for percentile in percentiles}
     filled = n > 0
     edges = np.append(0, np.cumsum(n[filled]))
     for start, end in pairwise(edges.tolist()):

@@ -15,18 +15,20 @@ from core.design.blanks import blank_notices
 from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.inference.group_tests.amounts import past_midnight
+from core.inference.group_tests.wording import based_on, within_limit
 from core.inference.methods import separately_by
 from core.parallel import mapped
 from core.results.findings import Findings
 from core.stats.cluster.partitions import spans
 
-MOST_LINES = 100_000
+MOST_LINES, _MOST_TOLD = 100_000, 10
 _FEWEST_ROWS_FOR_THREADS = 50_000
 _WAY_OUT = "Group by a column with fewer values, cut it into bins first, or summarise fewer columns."
 
 
 def run(options: DescribeOptions, context: Context) -> Result:
-    data, by = context.data, tuple(dict.fromkeys(options.by))
+    data, by = past_midnight(context.data, options.columns)[0], tuple(dict.fromkeys(options.by))
     columns = [data[name] for name in dict.fromkeys(options.columns)]
     if both := [name for name in by if name in options.columns]:
         raise UserError(f"{words.quoted(both[0])} cannot be summarised by itself. Remove it from one place.")
@@ -37,7 +39,7 @@ def run(options: DescribeOptions, context: Context) -> Result:
     ]
     _ = groupings[0].rows_by_group  # Once, before the threads each want it.
     batches = mapped(
-        lambda span: [Summary.of(columns[span], groups, options) for groups in groupings],
+        lambda span: [Summary.of(data, columns[span], groups, options) for groups in groupings],
         spans(len(columns), len(rows.used)),
         context.task.part(0, 0.9),
         in_parallel=len(rows.used) >= _FEWEST_ROWS_FOR_THREADS,
@@ -46,14 +48,15 @@ def run(options: DescribeOptions, context: Context) -> Result:
     summaries = everything[:: len(groupings)]
     if not any(each["n"].any() for each in summaries):
         raise UserError(f"Every row in use is blank in {words.quoted_listing(options.columns)}. Choose another column.")
-    spoken = summaries[: sentences.MOST_SENTENCES]
-    fewest, most = (int(end(each["n"].sum() for each in summaries)) for end in (min, max))
-    small_print = [f"Based on {f'{words.whole(fewest)} to ' if fewest < most else ''}{words.count(most, 'row')}."]
-    if rest := len(summaries) - len(spoken):
+    spoken = [sentences.sentence(each, by, options.confidence) for each in summaries[:_MOST_TOLD]]
+    leading = within_limit(spoken)
+    small_print = [f"Based on {based_on(data, *(each['n'].sum() for each in summaries))}."]
+    if rest := len(summaries) - len(leading):
         small_print.append(f"The table also summarises {words.count(rest, 'more column')}.")
     findings = Findings(
-        sentences=tuple(sentences.sentence(each, by, options.confidence) for each in spoken),
+        sentences=leading,
         context=tuple(small_print),
+        detail=tuple(spoken[len(leading) :]),
         advice=("To judge whether a difference could be chance, use a t test or ANOVA from New Analysis.",)
         * (len(groupings[0].levels) > 1),
         notices=(
@@ -92,4 +95,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     sample={"columns": ["y", "x"], "by": "group", "overall": True, "percentiles": [10]},
+    weights=("frequency", "sampling"),
 )

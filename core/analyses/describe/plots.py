@@ -9,6 +9,7 @@ from core.analyses.describe.summary import Summary
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
+from core.design.weights import sample_design
 from core.plots.counts import histogram
 from core.plots.groups import box_plot, dot_plot
 from core.plots.shown import Shown
@@ -27,12 +28,13 @@ def offers(
 
     def shown(name: str) -> Shown:
         rows = complete_rows(data, [name, *by])
+        design = sample_design(data, rows.used)
         if grouping is None or (len(by) == 1 and data[grouping].kind is not Kind.NUMBER):
-            return Shown(data, rows.used, rows.excluded)
+            return Shown(data, rows.used, rows.excluded, design=design)
         codes = np.full(len(data), -1, np.int32)
         codes[groups.rows] = groups.codes
         combined = Column(grouping, Kind.CATEGORY, codes, groups.labels)
-        return Shown(data.with_column(combined), rows.used)
+        return Shown(data.with_column(combined), rows.used, design=design)
 
     def bars(name: str, task: Task) -> PlotSpec:
         return histogram(shown(name), name, grouping if len(groups.levels) <= _MOST_COLOURS else None)
@@ -44,9 +46,10 @@ def offers(
         return dot_plot(shown(name), name, grouping, confidence=confidence)
 
     kinds = [("histogram", "Histogram", bars), ("box", "Box plot", boxes), ("means", "Values and mean", means)]
-    first = "box" if by else "histogram"
+    # The sentence on groups compares their means.
+    kinds = kinds[::-1] if by else kinds
     return tuple(
-        PlotOffer(f"{key}:{name}", f"{title} of {name}", partial(build, name), panel=int(key != first))
+        PlotOffer(f"{key}:{name}", f"{title} of {name}", partial(build, name), panel=int(key != kinds[0][0]))
         for name in [each.column.name for each in summaries if each["n"].any()][:_MOST_COLUMNS]
         for key, title, build in kinds
     )

@@ -2,6 +2,8 @@
 
 from core.analyses.describe.options import DescribeOptions
 from core.analysis import Context
+from core.inference.group_tests.amounts import past_midnight
+from core.inference.group_tests.code import survey_script
 from core.scripting.code import listed
 from core.scripting.script import Script
 
@@ -10,6 +12,26 @@ def script(options: DescribeOptions, context: Context) -> Script:
     columns, by = listed(options.columns), listed(options.by)
     shares = ", ".join(f"{p / 100:.12g}" for p in sorted({0, 25, 50, 75, 100, *options.percentiles}))
     upper = f"{(1 + options.confidence) / 2:.10g}"
+    start = past_midnight(context.data, options.columns)[1]
+    if context.data.sampling_weights is not None:
+        return start + survey_script(
+            context.data,
+            "describe <- function(design) {",
+            "  mean <- svymean(~.x, design)",
+            f"  ends <- confint(mean, level = {options.confidence}, df = degf(design))",
+            "  c(mean = coef(mean)[[1]], se = SE(mean)[[1]], ci_low = ends[1], ci_high = ends[2],",
+            "    sd = sqrt(coef(svyvar(~.x, design))[[1]]), sum = coef(svytotal(~.x, design))[[1]],",
+            f"    setNames(coef(svyquantile(~.x, design, c({shares}), ci = FALSE)), c({shares})))",
+            "}",
+            f"sapply(c({columns}), simplify = FALSE, function(name) {{",
+            f"  design <- known(c(name, {by or 'NULL'}))",
+            "  design$variables$.x <- design$variables[[name]]",
+            *[f"  group <- interaction(design$variables[c({by})], drop = TRUE)"] * bool(by),
+            "  cbind(all = describe(design)"
+            + ", sapply(levels(group), function(each) describe(design[group == each, ]))" * bool(by)
+            + ")",
+            "})",
+        )
     r = [
         "describe <- function(all) {",
         "  x <- all[!is.na(all)]",
@@ -50,4 +72,4 @@ def script(options: DescribeOptions, context: Context) -> Script:
             f"for name in [{columns}]:",
             f"    print(data.groupby([{by}], observed=True)[name].apply(describe).unstack().T)",
         ]
-    return Script(tuple(r), tuple(python))
+    return start + Script(tuple(r), tuple(python))

@@ -7,32 +7,30 @@ import numpy as np
 from core import words
 from core.analyses.describe.summary import Summary
 from core.arrays import Ints
-from core.data.column import with_unit
 from core.data.dataset import Dataset
+from core.inference.group_tests.amounts import Amounts
 from core.results.notice import Notice, pack_ids
 
-MOST_SENTENCES = 4
 _LOPSIDED = 1
 
 
 def sentence(summary: Summary, by: Sequence[str], confidence: float) -> str:
-    column, filled = summary.column, np.flatnonzero(summary["n"])
-    name, unit = column.noun_and_unit
+    name, amounts, filled = summary.column.noun, Amounts(summary.column), np.flatnonzero(summary["n"])
     if not len(filled):
         return f"{name} is blank in every row in use."
     if np.nanmin(summary["min"]) == np.nanmax(summary["max"]):
-        value, rows = column.spoken(summary["min"][filled[0]]), int(summary["n"].sum())
+        value, rows = amounts.value(summary["min"][filled[0]], 6), int(summary["n"].sum())
         return f"{name} is {value} in {'its one row' if rows == 1 else f'all {words.whole(rows)} rows'} with a value."
     if len(filled) > 1:
-        return _across_groups(summary, filled, words.listing(by))
+        return _across_groups(summary, filled, words.listing(by, most=2))
     one = {key: float(values[filled[0]]) for key, values in summary.statistics.items()}
-    mean, interval = words.estimate_with_interval(one["mean"], one["ci_low"], one["ci_high"], confidence)
+    mean = amounts.estimate(one["mean"], one["ci_low"], one["ci_high"], confidence)
     digits = _digits(one["mean"], one["iqr"] or one["sd"])
-    q1, median, q3 = (words.number(one[key], digits) for key in ("q1", "median", "q3"))
+    q1, q3 = (amounts.bare(one[key], digits) for key in ("q1", "q3"))
     middle = f"half the values lie between {q1} and {q3}" if one["iqr"] else "at least half the values equal it"
     return (
-        f"{name} averages {with_unit(mean, unit)} ({interval}), with an SD of {words.number(one['sd'])}. "
-        f"The median is {median}, and {middle}."
+        f"{name} averages {mean}, with an SD of {amounts.spread(one['sd'])}. "
+        f"The median is {amounts.value(one['median'], digits)}, and {middle}."
     )
 
 
@@ -42,13 +40,13 @@ def _digits(size: float, difference: float) -> int:
 
 
 def _across_groups(summary: Summary, filled: Ints, by: str) -> str:
-    (name, unit), means = summary.column.noun_and_unit, summary["mean"]
+    name, amounts, means = summary.column.noun, Amounts(summary.column), summary["mean"]
     ends = filled[np.argsort(means[filled], kind="stable")[[0, -1]]]
     digits = _digits(means[ends[1]], float(np.ptp(means[ends])))
 
     def one(group: int) -> str:
-        sd = f"SD {words.number(summary['sd'][group])}, " if summary["n"][group] > 1 else ""
-        mean = with_unit(words.number(means[group], digits), unit)
+        sd = f"SD {amounts.spread(summary['sd'][group])}, " if summary["n"][group] > 1 else ""
+        mean = amounts.value(means[group], digits)
         return f"{mean} where {by} is {summary.groups.labels[group]} ({sd}n = {words.whole(summary['n'][group])})"
 
     if len(filled) == 2 or not np.ptp(means[ends]):
@@ -59,12 +57,17 @@ def _across_groups(summary: Summary, filled: Ints, by: str) -> str:
 
 def shape_check(summaries: Sequence[Summary]) -> list[Notice]:
     """Skewness is pooled over the groups, and must be both large and beyond chance."""
-    skews = {}
-    for each in summaries:
+    skews, slanted = {}, []
+    for each in (each for each in summaries if "skewness" in each.statistics):
         if (known := np.isfinite(each["skewness"])).any():
             skew, n = np.average(each["skewness"][known], weights=each["n"][known]), each["n"][known].sum()
             skews[each.column.name] = skew if abs(skew) > max(_LOPSIDED, 2.6 * np.sqrt(6 / n)) else 0
+            slanted += [each.column.name] * bool(abs(skew) > min(_LOPSIDED, max(_LOPSIDED / 2, 2.6 * np.sqrt(6 / n))))
     lopsided = [name for name, skew in skews.items() if skew]
+    if slanted and not lopsided:
+        text = f"There is some sign that values trail off to one side in {words.quoted_listing(slanted)}."
+        plot = f"histogram:{slanted[0]}"
+        return [Notice(code="skewed", level="borderline", title="Perhaps lopsided", text=text, plot=plot)]
     if not lopsided:
         text = "No column clearly trails off to one side."
         return [Notice(code="skewed", level="passed", title="Not lopsided", text=text)] if skews else []
@@ -78,11 +81,14 @@ def shape_check(summaries: Sequence[Summary]) -> list[Notice]:
 
 def extremes_check(data: Dataset, summaries: Sequence[Summary]) -> Notice:
     found = {each.column.name: rows for each in summaries if len(rows := each.far_rows())}
+    if not found and not any(each.has_fences.any() for each in summaries):
+        text = "There are too few different values to tell what is extreme."
+        return Notice(code="outlier", level="not_checked", title="Extreme values", text=text)
     if not found:
         text = "No value is more than three interquartile ranges beyond the quartiles."
         return Notice(code="outlier", level="passed", title="No extreme values", text=text)
     parts = [
-        f"{data[name].noun} is {data[name].spoken(data[name].values[rows[0]])} in {data.name_rows(rows[:1])}"
+        f"{data[name].noun} is {Amounts(data[name]).value(data[name].values[rows[0]], 4)} in {data.name_rows(rows[:1])}"
         + (f" (and far out in {words.count(len(rows) - 1, 'more row')})" if len(rows) > 1 else "")
         for name, rows in list(found.items())[:3]
     ]

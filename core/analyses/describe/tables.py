@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from core.analyses.describe.options import DescribeOptions
 from core.analyses.describe.summary import Summary
+from core.inference.group_tests.amounts import Amounts
 from core.results.table import Heading, Table
 from core.stats.summary import percentile_key
 
@@ -55,8 +56,10 @@ def tables(summaries: Sequence[Summary], options: DescribeOptions) -> tuple[Tabl
     ]
     sizes = [size for each in summaries if (size := np.fmax.reduce(np.abs(each["max"]), initial=0))]
     mixed_scales = max(sizes, default=1) > _MOST_SCALE_RATIO * min(sizes, default=1)
-    filled = {}
+    filled: dict[str, tuple[Heading, object]] = {}
     for heading in (*_headings(options.confidence), *percentiles):
+        if heading.key not in summaries[0].statistics:
+            continue
         values = np.concatenate([each[heading.key] for each in summaries])
         if heading.style == "count":
             values = np.nan_to_num(values).astype(int)
@@ -68,11 +71,23 @@ def tables(summaries: Sequence[Summary], options: DescribeOptions) -> tuple[Tabl
     leading = [filled[key] for key in (*_LEADING, *(heading.key for heading in percentiles))]
     # Rounded alike, so that a mean shows as many decimals as the SD that it is read with.
     leading = [(replace(each, style="estimate") if each.style == "number" else each, own) for each, own in leading]
+    if any(each.column.clock for each in summaries):
+        leading[1:] = [(each, _with_times(summaries, each.key)) for each, _ in leading[1:]]
+    note = "Times are in seconds." * any(bool(each.column.clock) for each in summaries)
     sideways = len(lines) <= _MOST_SIDEWAYS
     return (
         Table.of("overview", "Summary", corner, lines, leading, unfolded=len(lines) <= _MOST_UNFOLDED),
-        Table.of("summary", "All statistics", corner, lines, filled.values(), sideways=sideways),
+        Table.of("summary", "All statistics", corner, lines, filled.values(), sideways=sideways, note=note),
     )
+
+
+def _with_times(summaries: Sequence[Summary], key: str) -> list[float | str]:
+    return [
+        (amounts.spread if key == "sd" else amounts.bare)(value) if each.column.clock and np.isfinite(value) else value
+        for each in summaries
+        for amounts in [Amounts(each.column)]
+        for value in each[key]
+    ]
 
 
 def _label(summary: Summary, group: str, several: bool, grouped: bool) -> str:

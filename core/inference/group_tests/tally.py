@@ -10,6 +10,7 @@ from core import words
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
+from core.design.weights import sample_design
 from core.errors import UserError
 from core.inference.group_tests.wording import P
 from core.inference.regression.tables import DEGREES
@@ -19,8 +20,9 @@ from core.results.notice import Notice, Remedy, level_for
 from core.results.table import Heading, Table
 from core.scripting.code import string
 from core.stats.significance.chi_square import ChiSquare, is_sparse
+from core.stats.significance.rao_scott import SurveyTable
 
-MOST_CASES, MOST_LEVELS = 100_000_000_000, 500
+MOST_CASES, MOST_LEVELS, MOST_SAMPLED_CELLS = 100_000_000_000, 500, 1000
 
 Count = Annotated[
     str | None,
@@ -121,3 +123,19 @@ def python_cases(names: Sequence[str], count: str | None) -> tuple[str, ...]:
         f"frame = data.dropna(subset=[{', '.join(map(string, [*names, count] if count else names))}])",
         f"weights = frame[{string(count)}].astype(int)" if count else "weights = pd.Series(1, frame.index)",
     )
+
+
+def refuse_many_sampled(cells: int) -> None:
+    if cells > MOST_SAMPLED_CELLS:
+        raise UserError(
+            f"With sampling weights there can be {words.whole(MOST_SAMPLED_CELLS)} groups or cells, and here there "
+            f"are {words.whole(cells)}. Merge some levels first."
+        )
+
+
+def survey_table(data: Dataset, rows: Ints, cells: Ints, lines: int, width: int) -> SurveyTable | None:
+    """If the table has sampling weights."""
+    if not (design := sample_design(data, rows)):
+        return None
+    refuse_many_sampled(lines * width)
+    return SurveyTable.of(design, cells, lines, width)

@@ -1,6 +1,10 @@
 """Sentences and headings about tests, worded after the American Statistical Association's statement on p-values."""
 
+from collections.abc import Sequence
+from itertools import accumulate
+
 from core import words
+from core.data.dataset import Dataset
 from core.inference.regression.options import MORE
 from core.options.fields import ChoiceField
 from core.results.table import Heading
@@ -45,3 +49,17 @@ def sided_interval(
 
 def chi_square(statistic: float, df: int) -> str:
     return f"χ²({words.whole(df)}) = {words.fixed(statistic, 2)}"
+
+
+def based_on(data: Dataset, *counts: float) -> str:
+    """ "48 rows", "40 to 48 cases", or "200 rows with sampling weights"."""
+    fewest, most = min(counts), max(counts)
+    counted = words.count(most, "row" if data.frequencies is None else "case")
+    sampled = " with sampling weights" * (data.sampling_weights is not None)
+    return f"{words.whole(fewest)} to " * bool(fewest < most) + counted + sampled
+
+
+def within_limit(sentences: Sequence[str], most: int = 110) -> tuple[str, ...]:
+    """The first, and as many more as fit in so many words."""
+    ends = accumulate(len(each.split()) for each in sentences)
+    return tuple(sentences[: max(sum(end <= most for end in ends), 1)])
