@@ -80,6 +80,7 @@ def _columns_over_time(survey: Survey) -> list[Profile]:
             numbered[tuple(word for word in said if not word.isdigit())].append(each)
     # x1 and x2 are different things, but score1 and score2 are probably one.
     runs = [run for stem, run in numbered.items() if 1 < len(run) <= _MOST_TRIED and not _ALGEBRA.issuperset(stem)]
+    runs = [run for run in runs if not run[0].column.levels or set(run[0].column.levels) & set(run[-1].column.levels)]
     if timed := next((run for run in runs if run[0].hints & {"time", "occasion"}), None):
         return [each for each in hinted(found, "before") if each.use in AMOUNTS and each not in timed][:1] + timed
     return next(filter(_counts_from_one, runs), [])
@@ -100,7 +101,8 @@ def _guess(survey: Survey) -> ChangeAnswers:
     if not repeats or (times and (one_row_each or not timed)):
         group = first_name(hinted(survey.having(*GROUPS, but=names(times)), "group")) if times else None
         return ChangeAnswers(layout="columns", times=names(times), group=group)
-    found = survey.having(*AMOUNTS, *GROUPS, but=[order.column] if order else [])[:_MOST_TRIED]
+    taken = [name for role in (*survey.with_role("status"), order) if role for name in role.columns]
+    found = survey.having(*AMOUNTS, *GROUPS, but=taken)[:_MOST_TRIED]
     # What never changes within a subject cannot be what changed.
     rest = survey.among(each.name for each in found if repeats.values_each(each.name) > 1)
     outcome = survey.outcome or likely_outcome(rest, *AMOUNTS) or likely_outcome(rest, *GROUPS)
@@ -119,6 +121,8 @@ def _change(answers: ChangeAnswers, survey: Survey) -> list[Suggestion]:
 
 def _in_rows(answers: ChangeAnswers, survey: Survey, groups: Sequence[Profile]) -> list[Suggestion]:
     outcome, when = usable(survey, answers.outcome or "", answers.when or "")
+    if any(outcome.name in role.columns for role in survey.with_role("status")):
+        raise UserError(f"{named([outcome])} is part of a time until an event. Ask “What explains an outcome?”.")
     repeats = Repeats.of(survey, answers.subject)
     if not repeats or repeats.values_each(when.name) == 1:
         raise UserError(

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
+import numpy as np
+
 from core import words
+from core.data.design_roles.asking import group_sizes
 from core.errors import Incomplete, UserError
 from core.guide.explaining import Subject
 from core.guide.layouts import Repeats, combinations, likely_subject, tally_column
@@ -53,7 +56,14 @@ def _guess_compare(survey: Survey) -> CompareAnswers:
     groups = survey.having(*GROUPS, but=[outcome, *design]) or hinted(coded, "time") + [
         c for c in coded if c.distinct <= _FEW
     ]
-    group = first_name(hinted(groups, "group") + groups)
+    # One with a group of a single row cannot be tested.
+    groups.sort(
+        key=lambda each: (
+            np.any(group_sizes(survey.data, each.name) < 2) if len(groups) < MOST_LEVELS else 0,
+            "group" not in each.hints,
+        )
+    )
+    group = first_name(groups)
     if not group and subject and survey[subject].distinct <= MOST_LEVELS and levels_offered(survey[subject].column):
         group, subject = subject, None
     return CompareAnswers(outcome=outcome, groups=(group,) if group else (), subject=subject)
@@ -141,7 +151,7 @@ def _target(answers: TargetAnswers, survey: Survey) -> list[Suggestion]:
     if column.use in AMOUNTS:
         if target is None:
             raise Incomplete(f"Type the target: the average of {name} that is claimed or expected.")
-        reason = f"{name} is a number, and there is one group, whose average is set against {target:g}."
+        reason = f"{name} is a number, and there is one group, whose average is set against {words.exact(target)}."
         options = {"outcome": column.name, "null_value": target}
         return [Suggestion("t_test", "Compare the average with the target", reason, options)]
     counted = {"column": as_groups(column).name, "count": tally_column(survey)}
@@ -153,7 +163,7 @@ def _target(answers: TargetAnswers, survey: Survey) -> list[Suggestion]:
     return [
         Suggestion(
             "proportion",
-            f"Compare the share of {words.quoted(level)} with {target:g}%",
+            f"Compare the share of {words.quoted(level)} with {words.exact(target)}%",
             f"{name} has just two values, so the share of one of them is set against the target.",
             {**counted, "level": level, "null_value": target / 100},
         )

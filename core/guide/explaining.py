@@ -51,7 +51,19 @@ def _explanations(survey: Survey, outcome: str | None) -> list[Profile]:
     own = [
         role.column for role in survey.roles if role.role == "weight" or (role.of == outcome and role.role != "order")
     ]
-    return survey.having(*AMOUNTS, *GROUPS, but=[outcome, *own, *timed])
+    found = survey.having(*AMOUNTS, *GROUPS, but=[outcome, *own, *timed])
+    if not outcome or len(found) > _MOST_COMPARED:
+        return found
+    if repeats := Repeats.of(survey, likely_subject(survey)):
+        found = [each for each in found if not repeats.is_named_by(each)]
+    # A column that is mostly blank would take most of the rows with it, and could leave another with one value.
+    rows = least = survey.data.in_use & ~survey[outcome].column.blank
+    for each in sorted(found, key=lambda each: -each.filled):
+        if np.count_nonzero(rows & ~each.column.blank) < np.count_nonzero(least) / 2:
+            found.remove(each)
+        else:
+            rows = rows & ~each.column.blank
+    return [each for each in found if not rows.any() or np.ptp(each.column.values[rows])]
 
 
 def _guess_explain(survey: Survey) -> ExplainAnswers:
@@ -101,9 +113,12 @@ def _explain(answers: ExplainAnswers, survey: Survey) -> list[Suggestion]:
 
 def _predict(answers: PredictAnswers, survey: Survey) -> list[Suggestion]:
     problem = _problem(answers, survey)
-    ordinary = _explain(ExplainAnswers.from_recipe(answers.to_recipe()), survey)[:1]
+    total = likely_total(survey, answers.outcome)
+    total = None if total in answers.columns else total
+    ordinary = _explain(ExplainAnswers.from_recipe(answers.to_recipe() | {"out_of": total}), survey)[:1]
     if (
-        len(problem.predictors) < 2
+        total
+        or len(problem.predictors) < 2
         or ordinary[0].analysis in ("cox", "conditional_logistic")
         or (problem.outcome.use is Use.CATEGORY and problem.is_crowded)
     ):

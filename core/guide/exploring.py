@@ -7,7 +7,7 @@ from core import words
 from core.data.column import Kind
 from core.errors import UserError
 from core.guide.comparing import COMPARE, CompareAnswers, cross_table
-from core.guide.layouts import combinations, likely_subject, tally_column
+from core.guide.layouts import Repeats, combinations, likely_subject, tally_column
 from core.guide.models import Problem, likely_outcome, models_for
 from core.guide.profiles import AMOUNTS, GROUPS, Survey, Use, first_name, hinted, names
 from core.guide.question import Question, Suggestion, named, usable
@@ -71,19 +71,23 @@ def _together(answers: TogetherAnswers, survey: Survey) -> list[Suggestion]:
         raise UserError(
             f"Categories, such as {named(apart[:1])}, can be related to only one column at a time. Keep two columns."
         )
-    if len(picked) == 2 and len(groups) == 2:
+    subject = likely_subject(survey)
+    subject = None if subject in answers.columns else subject
+    if len(picked) == 2 and len(groups) == 2 and not subject:
         return [cross_table(survey, *groups)]
     if len(picked) == 2 and groups:
-        return [*COMPARE.suggest(CompareAnswers(outcome=numbers[0].name, groups=names(groups)), survey)]
+        group, outcome = names([*groups, *numbers])
+        return [*COMPARE.suggest(CompareAnswers(outcome=outcome, groups=(group,), subject=subject), survey)]
+    options = {"columns": names(picked), **({"within": subject} if subject else {})}
     reason = f"{named(picked)} are numbers, so this says how closely each pair rises or falls together."
-    straight = Suggestion("correlation", "How closely they go together", reason, {"columns": names(picked)})
+    straight = Suggestion("correlation", "How closely they go together", reason, options)
     reason = "This uses only the order of the values, which suits ratings, lopsided counts, curves and odd values."
-    ranked = Suggestion("correlation", "Go by ranks", reason, {"columns": names(picked), "method": "spearman"})
+    ranked = Suggestion("correlation", "Go by ranks", reason, {**options, "method": "spearman"})
     by_rank = all(each.use is Use.COUNT or (each.countable and each.distinct <= _LONGEST_RATING) for each in picked)
     found = [ranked, straight] if by_rank else [straight, ranked]
     if len(picked) > 2:
         return [*found, _components(names(picked))]
-    line = models_for(Problem(survey, picked[1], picked[:1]))[0]
+    line = models_for(Problem(survey, picked[1], picked[:1], Repeats.of(survey, subject)))[0]
     return [*found, replace(line, title=f"How much {named(picked[1:])} changes with {named(picked[:1])}")]
 
 
@@ -126,7 +130,8 @@ class SeriesAnswers(Options, frozen=True, kw_only=True):
 
 def _guess_series(survey: Survey) -> SeriesAnswers:
     ordering = [survey[role.column] for role in survey.with_role("order") if role.column]
-    times = [each for each in ordering if each.column.is_measured] + hinted(survey.having(Use.DATE, *AMOUNTS), "time")
+    times = [each for each in ordering if each.column.is_measured] + survey.having(Use.DATE)
+    times += [each for each in hinted(survey.having(*AMOUNTS), "time") if each.repeats or each.countable]
     time = first_name(each for each in times if not each.repeats) or (
         first_name(times) if likely_subject(survey) else None
     )

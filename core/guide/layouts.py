@@ -55,6 +55,10 @@ class Repeats:
         rows, subjects = self._sample
         return len(_grouped(self.survey, [self.subject.name, name], rows)[1]) / subjects
 
+    def is_named_by(self, other: Profile) -> bool:
+        """Whether the other column is only another name for the subject."""
+        return other.use in GROUPS and other.distinct == self.subject.distinct and self.values_each(other.name) == 1
+
     def comes_in_runs(self, name: str) -> bool:
         """Whether a subject's rows with the same value lie together in the table, as those of one plot do."""
         cells, firsts = _grouped(self.survey, [self.subject.name, name], self._sample[0])

@@ -37,7 +37,8 @@ class Problem:
         return size >= self.outcome.filled - 1 or (size >= _MANY and self.outcome.filled < _ROWS_EACH * size)
 
     def suggestion(self, analysis: str, title: str, reason: str, **options: Any) -> Suggestion:
-        codes = codes_among([*self.predictors, *([self.outcome] if analysis == "multinomial" else [])])
+        is_coded = analysis == "multinomial" or (self.outcome.use is Use.YES_NO and self.outcome.smallest > 0)
+        codes = codes_among([*self.predictors, *[self.outcome] * is_coded])
         filled = {"outcome": self.outcome.name, "terms": names(self.predictors), **options}
         return Suggestion(analysis, title, reason, filled, codes)
 
@@ -45,13 +46,17 @@ class Problem:
 def likely_outcome(survey: Survey, *uses: Use) -> str | None:
     """One named as an outcome, or else one at either end of the table, where outcomes are usually put."""
     found = survey.having(*uses, but=survey.design_columns) or survey.having(*uses)
-    told = [survey.outcome, *(role.of for role in survey.roles if role.role != "order")]
+    told = [survey.outcome, *(role.of for role in (*survey.with_role("status"), *survey.roles) if role.role != "order")]
     if known := [name for name in told if name in names(found)]:
         return known[0]
     ordering = [role.column for role in survey.with_role("order")]
     found = [each for each in found if each.name not in ordering] or found
+    if repeats := Repeats.of(survey, likely_subject(survey)):
+        # What never changes within a subject was more likely known beforehand.
+        found = [each for each in found[: 2 * _MANY] if repeats.values_each(each.name) > 1] or found
     found = [each for each in found if not each.hints & {"group", "trials", "exposure"}] or found
     counted = [each for each in found[:_MANY] if "count" in each.hints]
+    found = [each for each in found if each.use is not Use.CATEGORY or each.distinct <= MOST_GROUPS] or found
     chosen = hinted(found, "outcome") + hinted(found, "occasion")[::-1] + counted
     if chosen or not found:
         return first_name(chosen)
@@ -83,7 +88,7 @@ def models_for(problem: Problem) -> list[Suggestion]:
         found = _out_of(problem, problem.out_of)
     elif outcome.use in GROUPS:
         found = _choices(problem)
-    elif problem.repeats and outcome.use is not Use.COUNT:
+    elif problem.repeats and outcome.use is not Use.COUNT and problem.repeats.values_each(outcome.name) > 1:
         return _mixed(problem, problem.repeats)
     else:
         found = _amount(problem) + _rating(problem)
@@ -156,7 +161,18 @@ def _survival(problem: Problem) -> list[Suggestion]:
         data = problem.survey.data
         if data[order.column].is_measured and np.all(data[order.column].values < data[role.of].values):
             options |= {"start": order.column, "terms": [name for name in names(terms) if name != order.column]}
-    return [Suggestion("cox", "What brings the event sooner", reason, options, codes_among(terms))]
+    found = Suggestion("cox", "What brings the event sooner", reason, options, codes_among(terms))
+    if role.event or problem.survey[role.column].distinct <= 2:
+        return [found]
+    # The cells do not say which is the event. The commonest value, or 0, is most often that of the censored rows.
+    status = problem.survey[role.column].column
+    values, firsts, sizes = np.unique(status.values[~status.blank], return_index=True, return_counts=True)
+    order = np.lexsort((-sizes, (values != 0) | (not status.is_measured)))
+    events = [status.cell(int(np.flatnonzero(~status.blank)[firsts[place]])) for place in np.roll(order, -1)]
+    return [
+        replace(found, title=f"The event is {role.column} = {event}", options={**options, "event": event})
+        for event in events[:MOST_GROUPS]
+    ]
 
 
 def _out_of(problem: Problem, total: str) -> list[Suggestion]:
@@ -169,7 +185,11 @@ def _out_of(problem: Problem, total: str) -> list[Suggestion]:
         reason = f"{problem.name} and {whole} count those with and without the outcome, so each row gives a share."
         return [problem.suggestion("logistic", "What raises or lowers the share", reason, failures=total)]
     reason = f"{problem.name} counts events, and rows with more {whole} have more room for them."
-    rate = problem.suggestion("count_regression", "What raises or lowers the rate", reason, exposure=total)
+    # A row with no room for events says nothing of their rate.
+    room = (
+        {"filter": [{"column": total, "test": "above", "values": [0]}]} if problem.survey[total].smallest == 0 else {}
+    )
+    rate = problem.suggestion("count_regression", "What raises or lowers the rate", reason, exposure=total, **room)
     if not never_exceeds(problem.survey, problem.outcome.name, total):
         return [rate]
     reason = f"{problem.name} counts how many out of {whole}, so each row gives a share between 0 and 100%."

@@ -211,8 +211,14 @@ def _allowing_for(role: Role, asked: _Asked) -> list[Remedy]:
             )
         ]
     if asked.option("rows"):
-        is_yes_no = len(asked.data[asked.option("columns")].levels) == 2
-        return asked.model(label, "logistic", role, clusters=role.column) * is_yes_no
+        is_yes_no = len(asked.data[asked.option("columns")].levels) <= 2
+        return asked.model(label, "logistic" if is_yes_no else "multinomial", role, clusters=role.column)
+    if hasattr(options, "within"):
+        return [ChangeOptions(label, {"within": role.column})]
+    if other := asked.option("paired_with"):
+        step = {"step": "aggregate", "by": [role.column], "columns": [asked.outcome, other]}
+        means = options.to_recipe() | {"outcome": f"mean {asked.outcome}", "paired_with": f"mean {other}"}
+        return [AddAnalysis(f"Average each {role.column}", asked.entry.analysis.key, means, (step,), instead=True)]
     if not asked.outcome or asked.data[asked.outcome].scored.kind is not Kind.NUMBER or asked.option("family"):
         return []
     groups = [name for name in [asked.option("group")] if name and len(asked.data[name].levels) > 2]
