@@ -34,7 +34,7 @@ class StudyCommands:
         self._place = 0
         self.action = space.menus.add(
             space.menus.data,
-            "&About This Study…",
+            "About This Stud&y…",
             self.show_dialog,
             None,
             "question",
@@ -43,6 +43,7 @@ class StudyCommands:
         panel = space.results.layout()
         assert isinstance(panel, QBoxLayout)
         panel.insertWidget(1, self.card)
+        panel.setStretchFactor(space.results.page, 1)
         self.card.turned.connect(lambda way: self._show(self._place + way))
         self.card.dismissed.connect(self._dismiss)
         self._session.changed.connect(self._follow)

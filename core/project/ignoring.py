@@ -27,6 +27,7 @@ from core.results.plot import PlotSpec
 from core.task import Task
 
 _EVIDENCE = "role"
+_OF_MEANS = ("linear", "anova", "t_test", "one_way", "robust_regression")
 _TESTING = ("Explain", "Compare groups")
 _MOST_ASKED, _MOST_TERMS_TRIED = 3, 50
 
@@ -181,10 +182,7 @@ def _shared_rows(role: Role, asked: _Asked) -> _Ignored | None:
         [data[each].blank for each in (role.column, *asked.entry.options.columns_used()[:_MOST_TERMS_TRIED])], axis=0
     )
     keys = [data[each] for each in (role.column, *asked.entry.scope.for_each)]
-    rows, count = (
-        int(np.count_nonzero(used)),
-        int(np.count_nonzero(np.bincount(unordered_groups(keys, len(data))[0][used]))),
-    )
+    rows, count = data.cases_in(used), int(np.count_nonzero(np.bincount(unordered_groups(keys, len(data))[0][used])))
     if count in (rows, 1):
         return None
     if role.role == "matched_set" and asked.outcome == role.of:
@@ -203,26 +201,23 @@ def _shared_rows(role: Role, asked: _Asked) -> _Ignored | None:
 
 
 def _allowing_for(role: Role, asked: _Asked) -> list[Remedy]:
-    label, options = f"Allow for {role.column}", asked.entry.options
-    if fits_a_model(options) and hasattr(options, "clusters"):
-        return [
-            AddAnalysis(
-                label, asked.entry.analysis.key, options.to_recipe() | {"clusters": role.column}, (), instead=True
-            )
-        ]
+    label, options, key = f"Allow for {role.column}", asked.entry.options, asked.entry.analysis.key
     if asked.option("rows"):
         is_yes_no = len(asked.data[asked.option("columns")].levels) <= 2
         return asked.model(label, "logistic" if is_yes_no else "multinomial", role, clusters=role.column)
-    if hasattr(options, "within"):
+    if key == "correlation":
         return [ChangeOptions(label, {"within": role.column})]
     if other := asked.option("paired_with"):
         step = {"step": "aggregate", "by": [role.column], "columns": [asked.outcome, other]}
         means = options.to_recipe() | {"outcome": f"mean {asked.outcome}", "paired_with": f"mean {other}"}
-        return [AddAnalysis(f"Average each {role.column}", asked.entry.analysis.key, means, (step,), instead=True)]
-    if not asked.outcome or asked.data[asked.outcome].scored.kind is not Kind.NUMBER or asked.option("family"):
-        return []
-    groups = [name for name in [asked.option("group")] if name and len(asked.data[name].levels) > 2]
-    return asked.model(label, "mixed", role, random=[{"group": role.column}], means=groups)
+        return [AddAnalysis(f"Average each {role.column}", key, means, (step,), instead=True)]
+    found: list[Remedy] = []
+    if key in _OF_MEANS and asked.outcome and asked.data[asked.outcome].scored.kind is Kind.NUMBER:
+        groups = [name for name in [asked.option("group")] if name and len(asked.data[name].levels) > 2]
+        found = asked.model(label, "mixed", role, random=[{"group": role.column}], means=groups)
+    if hasattr(options, "clusters"):
+        found.append(ChangeOptions("Only widen the intervals" if found else label, {"clusters": role.column}))
+    return found
 
 
 def _about_codes(asked: _Asked) -> Iterator[Notice]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from core.arrays import Bools, Floats
+from core.late import late
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +28,10 @@ class Estimates:
 
     @property
     def p(self) -> Floats:
-        return 2 * special.stdtr(self.df, -np.abs(self.statistic))
+        return 2 * late("scipy.special").stdtr(self.df, -np.abs(self.statistic))
 
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
-        reach = special.stdtrit(self.df, (1 + confidence) / 2) * self.se
+        reach = late("scipy.special").stdtrit(self.df, (1 + confidence) / 2) * self.se
         return self.value - reach, self.value + reach
 
 

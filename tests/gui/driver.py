@@ -183,7 +183,10 @@ class Driver:
 
     @property
     def results_text(self):
-        return self.text_in(self.space.results)
+        """With what is under More detail."""
+        results = self.space.results
+        folded = results.detail.isVisible() and not results.detail.unfolded
+        return "\n".join([self.text_in(results), *(results.state.findings.further if folded else ())])
 
     def table_lines(self, key):
         section = self.space.results.sections[key]

@@ -101,7 +101,7 @@ def test_a_guess_is_changed_a_runner_up_chosen_and_it_all_undone_and_saved(start
     choose_column(user, "outcome", "sex")
     assert "Logistic regression" in user.text_in(user.dialog)
     user.press("Show the Answer")
-    assert user.session.entry.options.columns_used() == ("sex", "age")
+    assert user.session.entry.options.columns_used() == ("sex", "weight", "age")
     user.press("Save")
     user.choose_file(tmp_path / "asked")
     later = start()
@@ -201,7 +201,7 @@ def test_the_tour_is_offered_once_and_can_be_finished_or_skipped(start):
 def test_a_warning_below_long_findings_is_pointed_to(user, qtbot):
     user.press("Open a file…")
     user.choose_file(EXAMPLES / "airquality.csv")
-    user.window.resize(1366, 700)
+    user.window.resize(1366, 520)
     user.press("What explains an outcome?")
     user.press("Show the Answer")
     pointer = user.window.findChild(FurtherDown)
