@@ -13,12 +13,13 @@ from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.design.rows import complete_rows
 from core.errors import UserError
-from core.inference.multivariate.matrix import Measures, measure
+from core.inference.multivariate.matrix import Measures, measure, shared_units
 from core.inference.multivariate.options import FAMILY, MOST_COMPONENTS, columns_field, count_field
 from core.inference.multivariate.scores import Scores, pattern, points_plot
 from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import ANY_KIND, ColumnField
+from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
@@ -57,16 +58,16 @@ def run(options: CanonicalOptions, context: Context) -> Result:
         raise UserError(f"Both sets hold {words.quoted_listing(sorted(shared))}. Keep each column in one set only.")
     rows = complete_rows(data, [*options.left, *options.right])
     sets = [measure(data, getattr(options, side), True, task.part(0, 0.3), rows, side) for side in ("left", "right")]
-    count, widths = len(rows.used), [x.shape[1] for _, x in sets]
+    count, counts, widths = sets[0][0].cases, sets[0][0].frequencies, [x.shape[1] for _, x in sets]
     most = options.components or (max(widths) if sum(widths) < count else max(count // _ROWS_A_COLUMN // 2, 1))
-    found = [principal_components(x, most, task.part(0.3, 0.8)) for _, x in sets]
+    found = [principal_components(x, most, task.part(0.3, 0.8), counts) for _, x in sets]
     whitenings = [each.whitening() for each in found]
     used = sum(whitening.shape[1] for whitening in whitenings)
     if used >= count:
         raise UserError(
             f"With {count} rows, {used} components always correlate perfectly. Lower “Components of each set”."
         )
-    fit = canonical_correlations(*(x @ whitening for (_, x), whitening in zip(sets, whitenings, strict=True)))
+    fit = canonical_correlations(sets[0][1] @ whitenings[0], sets[1][1] @ whitenings[1], counts)
     sides, signs = [], None
     weights: list[Floats] = []
     for (measures, x), own, whitening, rotation, prefix in zip(
@@ -79,14 +80,18 @@ def run(options: CanonicalOptions, context: Context) -> Result:
     left, right = sides
     clear = int(np.cumprod(fit.p < _LEVEL).sum())
     reduced = any(each.rank > most for each in found)
+    sentences = _sentences(fit, left, right, clear)
     findings = Findings(
-        sentences=_sentences(fit, left, right, clear),
+        sentences=(*headed(*sentences[:2]), *sentences[2:]),
         context=(
-            f"The correlation is clear for {clear} of {words.count(len(fit.r), 'pair')} of blends."
-            f" Based on {words.count(count, 'row')}; the tests assume roughly bell-shaped data.",
+            (
+                f"The correlation is clear for {clear} of {words.count(len(fit.r), 'pair')} of blends (canonical variates)."
+                f" Based on {words.count(count, left.measures.noun)}; the tests assume roughly bell-shaped data."
+            ),
         ),
         notices=(
             *_width_notices(left.measures, right.measures, used, most if reduced else 0),
+            *shared_units(data, rows.used),
             *left.measures.notices,
             *(notice for notice in right.measures.notices if notice not in rows.notices),
         ),
@@ -105,7 +110,7 @@ def run(options: CanonicalOptions, context: Context) -> Result:
 
 def _sentences(fit: CanonicalCorrelations, left: Scores, right: Scores, clear: int) -> tuple[str, ...]:
     lead = (
-        f"The closest link between the two sets is a correlation of {words.fixed(fit.r[0], 2)} "
+        f"The closest link between the two sets is a canonical correlation of {words.fixed(fit.r[0], 2)} "
         f"(Wilks's test, {words.p_statement(fit.p[0])})"
     )
     if not clear:
@@ -115,7 +120,7 @@ def _sentences(fit: CanonicalCorrelations, left: Scores, right: Scores, clear: i
         f"tend to have {pattern(right.measures, right.loadings[:, i])}."
         for i in range(min(clear, _MOST_DESCRIBED))
     )
-    return (f"{lead}.", *pairs)
+    return (f"{lead}.", *pairs, *[f"The table of loadings describes all {clear}."] * (clear > _MOST_DESCRIBED))
 
 
 def _width_notices(left: Measures, right: Measures, used: int, reduced_to: int) -> list[Notice]:
@@ -137,12 +142,12 @@ def _width_notices(left: Measures, right: Measures, used: int, reduced_to: int) 
     elif used < len(left.names) + len(right.names):
         text = "Some columns follow exactly from others in their set. They share their weights; the correlations hold."
         notices.append(Notice(code="aliased", level="note", title="Redundant columns", text=text))
-    if left.count < _ROWS_A_COLUMN * used:
+    if left.cases < _ROWS_A_COLUMN * used:
         text = (
-            f"With {left.count} rows for {used} columns, the correlations overstate what new rows would show. The "
-            f"tests allow for this. About {_ROWS_A_COLUMN} rows a column make them dependable."
+            f"With {left.cases} {left.noun}s for {used} columns, the correlations overstate what new rows would show. "
+            f"The tests allow for this. About {_ROWS_A_COLUMN} rows a column make them dependable."
         )
-        each = left.count // (2 * _ROWS_A_COLUMN)
+        each = left.cases // (2 * _ROWS_A_COLUMN)
         remedies = (ChangeOptions(f"Boil each set down to {each}", {"components": each}),) * (each > 0)
         title = "Few rows for so many columns"
         notices.append(warning("few_rows", title, text, "scores", remedies))
@@ -210,8 +215,9 @@ ANALYSIS = Analysis(
     place=60,
     options=CanonicalOptions,
     run=run,
-    title=lambda options: "CanonicalCorrelations correlation",
+    title=lambda options: "Canonical correlation",
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"left": ["y", "count"], "right": ["x", "z"]},
 )

@@ -1,6 +1,7 @@
 """Independent components: the separate signals that the columns are mixtures of."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -16,6 +17,7 @@ from core.inference.multivariate.matrix import measure
 from core.inference.multivariate.options import FAMILY, ScoreOptions, title_of
 from core.inference.multivariate.scores import Scores, check_axes, fewer_than_asked
 from core.inference.multivariate.script import on_matrix, starting_from
+from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import AddAnalysis, ChangeOptions, Notice, Remedy, warning
 from core.results.plot import MOST_SYMBOLS, Axis, Layer, Line, PlotSpec, Points
@@ -26,7 +28,7 @@ from core.stats.multivariate.pca import above_noise, largest_signs, principal_co
 
 _MOST_SOURCES, _MOST_AUTOMATIC, _MOST_DESCRIBED, _MOST_TRACED = 100, 8, 4, 6
 # Stricter than 0.05, since the search looks for whatever is least normal.
-_CLEARLY_NOT_NORMAL = 0.01
+_NOT_NORMAL, _CLEARLY_NOT_NORMAL = 0.01, 0.0001
 
 
 def run(options: ScoreOptions, context: Context) -> Result:
@@ -34,34 +36,39 @@ def run(options: ScoreOptions, context: Context) -> Result:
         raise UserError(f"ICA can separate at most {_MOST_SOURCES} components. Ask for fewer.")
     task = context.task
     measures, x = measure(context.data, options.columns, options.scale, task.part(0, 0.1))
-    found = principal_components(x, options.components or _MOST_AUTOMATIC, task.part(0.1, 0.2))
-    automatic = found.rank if found.rank <= _MOST_AUTOMATIC else max(above_noise(found, *x.shape), 2)
+    found = principal_components(x, options.components or _MOST_AUTOMATIC, task.part(0.1, 0.2), measures.frequencies)
+    automatic = found.rank if found.rank <= _MOST_AUTOMATIC else max(above_noise(found, measures.cases, x.shape[1]), 2)
     whitening = found.whitening()[:, : options.components or automatic]
     count = whitening.shape[1]
     check_axes(options, count)
-    rotation, settled = unmixing(x @ whitening, context.seed, task.part(0.2, 1))
+    rotation, settled = unmixing(x @ whitening, measures.frequencies, context.seed, task.part(0.2, 1))
     mixing = (found.loadings[:, :count] * found.sds[:count]) @ rotation
     shares = np.sum(mixing**2, axis=0) / np.sum(found.sds**2)
     order = np.argsort(-shares, kind="stable")
     turned = np.diag(largest_signs(mixing))[:, order]
     scores = Scores.of(measures, x, "IC", whitening @ rotation @ turned, mixing @ turned, shares[order])
-    skewness, kurtosis = _shapes(scores.values[: measures.count])
+    skewness, kurtosis = _shapes(scores)
     columns = [
         (Heading("proportion", "Proportion", "The component's share of all the variation.", "ratio"), scores.shares),
         (Heading("skewness", "Skewness", "How lopsided its scores are; 0 for a bell shape.", "statistic"), skewness),
         (Heading("kurtosis", "Kurtosis", "Above 0 for spiky scores, and below 0 for flat.", "statistic"), kurtosis),
     ]
     rows = [(key, key) for key in scores.keys]
+    lead = (
+        f"The {words.count(len(measures.names), 'column')} are unmixed into {words.count(count, 'component')}, as "
+        f"independent as can be found, which hold {words.percent(round(shares.sum(), 9))} of the variation."
+    )
+    separable = _separable(scores, skewness, kurtosis, settled)
     findings = Findings(
         sentences=(
-            f"The {words.count(len(measures.names), 'column')} are unmixed into {words.count(count, 'component')}, as "
-            f"independent as can be found, which hold {words.percent(round(shares.sum(), 9))} of the variation.",
+            *headed(lead, "How they divide it is partly arbitrary." * (separable.level == "warning" or not settled)),
             *map(scores.meaning, range(min(count, _MOST_DESCRIBED))),
+            *[f"Those are the largest. The table of loadings describes all {count}."] * (count > _MOST_DESCRIBED),
         ),
         context=(measures.small_print(),),
         notices=(
-            _separable(scores, skewness, kurtosis),
-            *([] if settled else [_unsettled(scores)]),
+            separable,
+            *[_unsettled(scores)] * (not settled),
             *fewer_than_asked(options.components, count),
             *measures.notices,
         ),
@@ -89,19 +96,25 @@ def _doubt(code: str, title: str, text: str, scores: Scores) -> Notice:
     return warning(code, title, text, "scores", remedies)
 
 
-def _shapes(scores: Floats) -> tuple[Floats, Floats]:
-    squares = scores * scores
-    variance = squares.mean(axis=0)
-    return (squares * scores).mean(axis=0) / variance**1.5, (squares * squares).mean(axis=0) / variance**2 - 3
+def _shapes(scores: Scores) -> tuple[Floats, Floats]:
+    values, mean = scores.values[: scores.measures.count], scores.measures.mean
+    variance = mean(squares := values * values)
+    return mean(squares * values) / variance**1.5, mean(squares * squares) / variance**2 - 3
 
 
-def _separable(scores: Scores, skewness: Floats, kurtosis: Floats) -> Notice:
+def _separable(scores: Scores, skewness: Floats, kurtosis: Floats, settled: bool) -> Notice:
     """Any mixture of normal signals is as independent as any other. Judged by Jarque and Bera's test."""
-    p = special.chdtrc(2, scores.measures.count / 6 * (skewness**2 + kurtosis**2 / 4))
-    normal = [key for key, own in zip(scores.keys, p, strict=True) if own > _CLEARLY_NOT_NORMAL]
+    p = special.chdtrc(2, scores.measures.cases / 6 * (skewness**2 + kurtosis**2 / 4))
+    normal = [key for key, own in zip(scores.keys, p, strict=True) if own > _NOT_NORMAL]
     if len(normal) < 2:
+        check = partial(Notice, code="not_separable", title="Separable", plot="scores")
+        if not settled:
+            return check(level="not_checked", text="The search did not settle.")
+        if len(near := [key for key, own in zip(scores.keys, p, strict=True) if own > _CLEARLY_NOT_NORMAL]) > 1:
+            text = f"{words.listing(near)} are close to a bell shape, so another sample could divide them otherwise."
+            return check(level="borderline", title="Barely separable", text=text)
         text = "At most one component looks bell-shaped, which is what ICA needs to tell them apart."
-        return Notice(code="not_separable", level="passed", title="Separable", text=text)
+        return check(level="passed", text=text)
     text = (
         f"{words.listing(normal)} are not clearly different from a bell shape. ICA cannot tell such signals apart, so "
         "how it divides them is arbitrary."
@@ -163,5 +176,6 @@ ANALYSIS = Analysis(
     title=lambda options: title_of("ICA", options.columns),
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"columns": ["y", "x", "z"], "colour": "x"},
 )

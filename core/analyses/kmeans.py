@@ -27,6 +27,7 @@ from core.inference.multivariate.script import on_matrix, starting_from
 from core.inference.regression.options import MORE
 from core.options.base import Options
 from core.options.fields import NumberField
+from core.results.brevity import headed
 from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.plot import PlotSpec
@@ -38,11 +39,11 @@ from core.stats.cluster.kmeans import kmeans, starts_for
 from core.stats.cluster.partitions import order_by_size, silhouettes
 from core.stats.cluster.starts import Split
 from core.stats.multivariate.pca import compacted
-from core.stats.sampling import at_most
+from core.stats.summary import some_cases
 from core.task import Task
 
 _MOST_STARTS, _FUZZY_STARTS, _TRIAL_STARTS, _MOST_OFFERED = 1000, 30, 10, 20
-_SAME_SPLIT, _BLURRED = 0.75, 0.05
+_SAME_SPLIT, _ALIKE, _BLURRED, _FEWEST_TO_COMPARE = 0.9, 0.75, 0.05, 10
 
 
 class KMeansOptions(Options, frozen=True, kw_only=True):
@@ -77,40 +78,41 @@ def run(options: KMeansOptions, context: Context) -> Result:
     task, seed, fuzziness = context.task, context.seed, options.fuzziness
     measures, x = measure(context.data, options.columns, options.scale, task.part(0, 0.1))
     most, points = shared.most_clusters(x, options.clusters, "row", task), compacted(x)
-    sample = at_most(shared.SILHOUETTE_SAMPLE, len(x), seed)
+    counts, cases = measures.frequencies, measures.cases
+    sample = some_cases(shared.SILHOUETTE_SAMPLE, len(x), seed, counts)
     trials = _Trials(points[sample], most, seed)
     count = options.clusters or shared.best_count(trials.results(task.part(0.1, 0.3))[1])
-    starts = options.starts or min(starts_for(len(x), count), _FUZZY_STARTS if fuzziness else _MOST_STARTS)
+    starts = options.starts or min(starts_for(cases, count), _FUZZY_STARTS if fuzziness else _MOST_STARTS)
     search = partial(fuzzy_kmeans, fuzziness=fuzziness) if fuzziness else kmeans
-    split = search(points, count, starts=starts, seed=seed, task=task.part(0.3, 0.9))
-    order = order_by_size(split.labels, count)
-    labels, total = np.argsort(order)[split.labels], (len(x) - 1) * np.sum((measures.sds / measures.units) ** 2)
+    split = search(points, count, starts=starts, seed=seed, task=task.part(0.3, 0.9), counts=counts)
+    order = order_by_size(split.labels, count, counts)
+    labels, total = np.argsort(order)[split.labels], (cases - 1) * np.sum((measures.sds / measures.units) ** 2)
     memberships = None if split.memberships is None else split.memberships[order]
     if memberships is None or not fuzziness:
         found = shared.RowClusters.of(measures, x, labels, count)
     else:
-        pulls = memberships**fuzziness
+        pulls = memberships**fuzziness * (1 if counts is None else counts)
         found = shared.RowClusters(measures, labels, pulls @ x / pulls.sum(axis=1, keepdims=True).clip(1e-300))
     widths = silhouettes(Space.of(points[sample]).square(), labels[sample])
     agreement, agreement_tables = found.agreement(options.known_groups)
-    told, fit, blur = _hard_fit(split, total) if memberships is None else _fuzzy_fit(split, memberships)
+    told, fit, blur = _hard_fit(split, total) if memberships is None else _fuzzy_fit(split, memberships, measures)
     fit += [
         (shared.SILHOUETTE, widths.mean() if count > 1 else np.nan),
         (Heading("starts", "Starts", "How many random starts were tried.", "count"), starts),
     ]
     chosen = [] if options.clusters else shared.why_this_many(count, most)
+    separation = shared.separation(widths, found.sizes, measures, points[sample])
     findings = Findings(
-        sentences=(f"{shared.headline(labels, count, 'row')} {told}", *found.sentences(), *agreement),
-        context=(*chosen, measures.small_print()),
-        notices=(
-            *shared.separation(widths, labels, count, measures),
-            *_steadiness(split, starts, count),
-            *blur,
-            *measures.notices,
+        sentences=(
+            *headed(shared.headline(found.sizes, measures.noun, separation), told),
+            *agreement,
+            *found.sentences(),
         ),
+        context=(*chosen, measures.small_print()),
+        notices=(*separation, *_steadiness(split, starts, count), *blur, *measures.notices),
         tables=(
             found.profiles_table(),
-            shared.sizes_table(labels, count, sample, widths),
+            shared.sizes_table(found.sizes, labels[sample], widths),
             *agreement_tables,
             Table.of("fit", "Fit", "", [("model", "This split")], fit, sideways=True),
         ),
@@ -154,30 +156,25 @@ def _hard_fit(split: Split, total: float) -> _Fit:
         (Heading("between_ss", "Between SS", "The part of the total that the clusters account for."), between),
         (Heading("total_ss", "Total SS", "Summed squared distances from rows to the overall mean."), total),
     ]
-    return f"This accounts for {words.percent(round(between / total, 12))} of the variation.", cells, []
+    return f"The split accounts for {words.percent(round(between / total, 12))} of the variation.", cells, []
 
 
-def _fuzzy_fit(split: Split, memberships: Floats) -> _Fit:
-    count, coefficient = len(memberships), float(np.mean(np.sum(memberships**2, axis=0)))
+def _fuzzy_fit(split: Split, memberships: Floats, measures: Measures) -> _Fit:
+    count, coefficient = len(memberships), float(measures.mean(np.sum(memberships**2, axis=0)))
     sharpness = "From 1/k, when every row is shared equally, to 1, when none is shared."
     cells = [
         (Heading("objective", "Objective", "Squared distances to centres, weighted by membership."), split.objective),
         (Heading("partition_coefficient", "Partition coefficient", sharpness, "ratio"), coefficient),
     ]
-    told = f"On average a row belongs {words.percent(memberships.max(axis=0).mean())} to its own cluster."
+    told = (
+        f"On average a row belongs {words.percent(float(measures.mean(memberships.max(axis=0))))} to its own cluster."
+    )
     if count == 1 or count * coefficient - 1 > _BLURRED * (count - 1):
         return told, cells, []
     text = "Every row belongs almost equally to all clusters, as often happens with many columns."
     remedy = ChangeOptions("Not fuzzy", {"fuzziness": None})
-    return (
-        told,
-        cells,
-        [
-            warning(
-                "too_fuzzy", "Too fuzzy", text, "clusters", (remedy,), advice="Lower the fuzziness, under More options."
-            )
-        ],
-    )
+    advice = "Lower the fuzziness, under More options."
+    return told, cells, [warning("too_fuzzy", "Too fuzzy", text, "clusters", (remedy,), advice)]
 
 
 def _steadiness(split: Split, starts: int, count: int) -> list[Notice]:
@@ -187,9 +184,15 @@ def _steadiness(split: Split, starts: int, count: int) -> list[Notice]:
         return [
             warning("not_converged", "The search did not settle", text, "clusters", fewer, advice="Try fewer clusters.")
         ]
+    check = partial(Notice, code="unstable_clusters", title="Steady", plot="clusters")
+    if split.rival_agreement >= _SAME_SPLIT and starts < _FEWEST_TO_COMPARE:
+        return [check(level="not_checked", text="There were too few starts to compare.")] * (count > 1)
     if split.rival_agreement >= _SAME_SPLIT:
-        text = f"None of the {starts} starts gave a clearly different split that fits about as well."
-        return [Notice(code="unstable_clusters", level="passed", title="Steady", text=text)] * (min(count, starts) > 1)
+        text = f"None of the {words.whole(starts)} starts gave a clearly different split that fits about as well."
+        return [check(level="passed", text=text)] * (count > 1)
+    if split.rival_agreement >= _ALIKE:
+        text = "Another start fits almost as well, and puts some rows near the borders in other clusters."
+        return [check(level="borderline", title="The borders could move", text=text)]
     text = (
         "Another start gave a different split that fits almost as well (agreement "
         f"{words.fixed(split.rival_agreement, 2)}, where 1 is the same). Do not read much into which rows go together."
@@ -250,5 +253,6 @@ ANALYSIS = Analysis(
     title=lambda options: title_of("k-means", options.columns),
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"columns": ["y", "x", "z"], "clusters": 3, "known_groups": "group"},
 )

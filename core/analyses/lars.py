@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Annotated
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -15,12 +14,14 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.design.wide import WideDesign, design_for
+from core.inference.methods import kept_together
 from core.inference.validation import report
-from core.inference.validation.options import FAMILY, ManyTerms
+from core.inference.validation.options import FAMILY, ByUnit, ManyTerms, Together
 from core.inference.validation.script import predictors, python_fit
 from core.models.regularized import RegularizedFit
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField
+from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import Notice
 from core.results.plot import Axis, Handle, Line, PlotSpec
@@ -47,13 +48,15 @@ class LarsOptions(Options, frozen=True, kw_only=True):
         int | None,
         NumberField(
             "Stop at step",
-            "Left empty, it is the step with the lowest Cp or, where there is no Cp, the best in cross-validation.",
+            "Left empty, it is the step with the lowest Cp or, where Cp does not hold, the best in cross-validation.",
             0,
             MOST_STEPS,
             whole=True,
             placeholder="Automatic",
         ),
     ] = None
+    keep_together: Together = None
+    by_unit: ByUnit = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,17 +69,17 @@ class _Study:
     intercepts: Floats
     slopes: Floats
     cp: Floats
-    # Only where there is no Cp.
+    # Only where there is no Cp, or rows belong together, which it does not allow for.
     curve: ValidationCurve | None
 
     @classmethod
     def of(cls, options: LarsOptions, design: WideDesign, seed: int, task: Task) -> "_Study":
-        training = design.training([design.data[options.outcome or ""]], task)
-        folds = design.squares(training, design.folds(_FOLDS, seed, None), task.part(0, 0.2))
+        split, each = design.dealt(_FOLDS, seed)
+        folds = split.squares(split.training([design.data[options.outcome or ""]], task), each, task.part(0, 0.2))
         whole, curve = folds.whole, None
         steps = least_angle(whole, options.method, task.part(0.2, 0.4))
         cp = steps.cp(whole.count)
-        if np.isnan(cp[0]):
+        if np.isnan(cp[0]) or design.together:
             totals, at = [], np.arange(len(cp))
             for fold, (rest, score) in enumerate(folds.splits(task)):
                 part = task.part(0.4, 1).share(fold, _FOLDS)
@@ -110,42 +113,42 @@ def _refit(options: LarsOptions, seed: int, design: WideDesign, task: Task) -> R
     return _Study.of(options, design, seed, task).fit(options)
 
 
-_studies: WeakValueDictionary[str, _Study] = WeakValueDictionary()
-
-
 @one_thread()
 def run(options: LarsOptions, context: Context) -> Result:
-    design, rows = design_for(context.data, [options.outcome or ""], options.terms, None)
+    design, rows = design_for(context.data, [options.outcome or ""], options)
     key = study_key(options.changed(step=None), context)
-    if (study := _studies.get(key)) is None:
-        study = _studies[key] = _Study.of(options, design, context.seed, context.task)
+    study = report.kept_study(key, design, lambda: _Study.of(options, design, context.seed, context.task))
     step, fit, steps, curve = study.step(options), study.fit(options), study.steps, study.curve
     last, at = len(study.cp) - 1, np.arange(float(len(study.cp)))
     handle = Handle(step, "step", lambda x: int(np.clip(round(x), 0, last)), f"Step {step}", lasting=True)
     entered = [design.predictor_names[place][1] for place in dict.fromkeys(np.concatenate(steps.moving).tolist())]
-    sentences = [report.kept_sentence(f"Step {step} of {last}", fit, study.spread)]
-    sentences += [f"The order of entry is {words.listing(entered)}."] * (len(entered) > 1)
+    lead = [f"For {fit.outcomes[0].noun}, the order of entry is {words.listing(entered, most=4)}."] * (len(entered) > 1)
+    lead.append(report.kept_sentence(f"Step {step} of {last}", fit))
+    sentences = list(filter(None, [report.strongest(fit, study.spread)]))
     notices = [*design.constant_notices(study.spread), *rows.notices]
     if curve:
         sentences.append(report.miss_sentence(fit.outcomes[0], curve.mean[step], curve.mean[0]))
         notices.insert(0, report.skill_check(curve, curve.mean[step], "choice", len(study.spread)))
-        how = f"predicted best in {curve.folds}-fold cross-validation, since this path has no Cp"
+        how = f"predicted best in {report.validation_in_words(curve, design)}"
         choice = report.curve_plot(_AXIS, at, curve, "Mean squared error", handle)
     else:
+        notices.insert(0, report.skill_unchecked("No rows were held out. “Compare for prediction” does that."))
         how, caption = "has the lowest Cp", "Cp estimates the error on new rows. Lower is better."
         choice = PlotSpec(_AXIS, Axis("Cp"), (Line(at, study.cp), handle), caption=caption)
     if not steps.complete:
         text = f"The path was stopped after {words.count(last, 'step')}, short of least squares."
         notices.append(Notice(code="path_cut_short", level="note", title="Path cut short", text=text))
     explained = words.percent(round(1 - steps.rss[step] / steps.rss[0], 9))
+    small_print = (
+        f"This step {how if options.step is None else 'was set by hand'}. It accounts for {explained} of the "
+        f"variation in the {design.size_in_words} that it was fitted to; expect less in new rows."
+    )
+    tables = report.coefficient_table(fit, study.spread), _steps_table(study), _path_table(study)
     findings = Findings(
-        sentences=tuple(sentences),
-        context=(
-            f"This step {how if options.step is None else 'was set by hand'}. It accounts for {explained} of the "
-            f"variation in the {words.count(len(rows.used), 'row')} that it was fitted to; expect less in new rows.",
-        ),
+        sentences=(*headed(*lead), *sentences),
+        context=(small_print,),
         notices=tuple(notices),
-        tables=(report.coefficient_table(fit, study.spread), _steps_table(study), _path_table(study)),
+        tables=tables,
     )
     plots = (
         PlotOffer(
@@ -156,7 +159,14 @@ def run(options: LarsOptions, context: Context) -> Result:
         PlotOffer("choice", "Cross-validation" if curve else "Cp", lambda _: choice, 1),
         *report.observed_offers(fit),
     )
-    return Result(findings, plots, report.fitted_columns(fit), fit, keeps_alive=study)
+    return Result(
+        findings,
+        plots,
+        report.fitted_columns(fit),
+        fit,
+        options.changed(keep_together=design.together),
+        keeps_alive=study,
+    )
 
 
 def _steps_table(study: _Study) -> Table:
@@ -194,7 +204,7 @@ def _path_table(study: _Study) -> Table:
 
 
 def tuned(options: LarsOptions, context: Context) -> Tuned:
-    design = design_for(context.data, [options.outcome or ""], options.terms, None)[0]
+    design = design_for(context.data, [options.outcome or ""], options)[0]
     kind = "forward.stagewise" if options.method == "stagewise" else options.method
     r = (
         f'path <- function(x, y) lars::lars(x, y, type = "{kind}", use.Gram = ncol(x) < 500)',
@@ -212,7 +222,7 @@ def tuned(options: LarsOptions, context: Context) -> Tuned:
         found = "level, slopes = y.mean(), path[:, min(step, path.shape[1] - 1)]"
         python = ("from sklearn.linear_model import lars_path", python_fit("step", path, found))
     return Tuned(
-        predictors(design, [options.outcome or ""]) + Script(r, python),
+        predictors(design, [options.outcome or ""], options.keep_together) + Script(r, python),
         lambda rows, task: _Study.of(options, replace(design, rows=rows), context.seed, task).step(options),
         in_python=in_python,
     )
@@ -220,9 +230,7 @@ def tuned(options: LarsOptions, context: Context) -> Tuned:
 
 def script(options: LarsOptions, context: Context) -> Script:
     model = tuned(options, context)
-    step = int(
-        model.setting(design_for(context.data, [options.outcome or ""], options.terms, None)[1].used, context.task)
-    )
+    step = int(model.setting(design_for(context.data, [options.outcome or ""], options)[1].used, context.task))
     cp = ["# Plainfit's Cp counts the coefficients that are not zero, so it may differ."] * (
         options.method == "stagewise"
     )
@@ -237,6 +245,8 @@ def script(options: LarsOptions, context: Context) -> Script:
 def methods(given: Settings) -> Iterator[str]:
     path = given.text("method").lower()
     yield f"The {path} path was traced for predicting {given['outcome']} from {given.text('terms')}."
+    if together := kept_together(given):
+        yield f"Steps were assessed by cross-validation{together}."
 
 
 ANALYSIS = Analysis(
@@ -251,6 +261,7 @@ ANALYSIS = Analysis(
     title=lambda options: report.title_of("LARS", [options.outcome]),
     script=script,
     tuned=tuned,
+    weights=("frequency",),
     methods=methods,
     sample={"outcome": "y", "terms": ["x", "z", "group"]},
 )

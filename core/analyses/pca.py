@@ -13,6 +13,7 @@ from core.inference.multivariate.matrix import measure
 from core.inference.multivariate.options import FAMILY, ScoreOptions, title_of
 from core.inference.multivariate.scores import Scores, check_axes, fewer_than_asked
 from core.inference.multivariate.script import on_matrix
+from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.plot import Axis, Bars, Layer, Line, PlotSpec, Rule
 from core.results.table import Heading, Table
@@ -28,22 +29,26 @@ _MOST_TOTAL_OVER_FIRST = 4
 def run(options: ScoreOptions, context: Context) -> Result:
     measures, x = measure(context.data, options.columns, options.scale, context.task.part(0, 0.4))
     wanted = max(options.components or _MOST_SUGGESTED, options.across, options.up)
-    found = principal_components(x, wanted, context.task.part(0.4, 1))
-    available, shares, suggested = len(found.sds), found.shares, above_noise(found, *x.shape)
+    found = principal_components(x, wanted, context.task.part(0.4, 1), measures.frequencies)
+    available, shares, suggested = len(found.sds), found.shares, above_noise(found, measures.cases, x.shape[1])
     check_axes(options, available)
     count = min(options.components or int(np.clip(suggested, 2, _MOST_SUGGESTED)), available)
     loadings = found.loadings[:, : max(count, options.across, options.up)]
     scores = Scores.of(measures, x, "PC", loadings, loadings, shares)
     described = min(count, found.rank, _MOST_DESCRIBED)
     first = f"The first {count} components hold" if count > 1 else "The first component holds"
+    held = words.percent(round(shares[:count].sum(), 9))
+    lead = f"{first} {held} of the variation in the {words.count(len(measures.names), 'column')}"
+    lead += "." if suggested else ", which is not clearly more than if the columns were unrelated."
+    meanings = list(map(scores.meaning, range(described)))
     findings = Findings(
         sentences=(
-            f"{first} {words.percent(round(shares[:count].sum(), 9))} of the variation in the "
-            f"{words.count(len(measures.names), 'column')}.",
-            *map(scores.meaning, range(described)),
+            *headed(lead, *meanings[:1]),
+            *meanings[1:],
+            *[f"The table of loadings describes all {count}."] * (count > _MOST_DESCRIBED),
         ),
         context=(_suggestion(found, suggested), measures.small_print()),
-        notices=(scores.deciding_row(described), *fewer_than_asked(options.components, available), *measures.notices),
+        notices=(*scores.deciding_row(described), *fewer_than_asked(options.components, available), *measures.notices),
         tables=(
             _variance_table(found, max(count, _LISTED)),
             scores.loadings_table(count, "The column's weight in this component, from −1 to 1."),
@@ -58,7 +63,7 @@ def _suggestion(found: Components, suggested: int) -> str:
     enough = 1 + int(np.searchsorted(np.cumsum(found.shares), _MOST_OF_IT))
     reach = f"It takes {words.count(enough, 'component')} to reach {words.percent(_MOST_OF_IT)}."
     if not suggested:
-        return f"No component holds clearly more than it could if the columns were unrelated. {reach}"
+        return reach
     return (
         f"Suggested: keep {words.count(suggested, 'component')}, as the rest hold no more than they could if the "
         f"columns were unrelated and equally spread. {reach}"
@@ -81,7 +86,9 @@ def _variance_table(found: Components, most: int) -> Table:
 def _scree_plot(found: Components, suggested: int) -> PlotSpec:
     shares = 100 * found.shares[:_MOST_IN_SCREE]
     at, running = np.arange(1.0, len(shares) + 1), np.cumsum(shares)
-    tips = tuple(f"PC{i + 1}: {share:.1f}%\nCumulative: {running[i]:.1f}%" for i, share in enumerate(shares))
+    tips = tuple(
+        f"PC{i + 1}: {words.number(share)}%\nCumulative: {words.number(running[i])}%" for i, share in enumerate(shares)
+    )
     layers: list[Layer] = [Bars(at - 0.4, at + 0.4, 0 * shares, shares, tips=tips)]
     captions = []
     if running[-1] < _MOST_TOTAL_OVER_FIRST * shares[0]:
@@ -124,5 +131,6 @@ ANALYSIS = Analysis(
     title=lambda options: title_of("PCA", options.columns),
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"columns": ["y", "x", "z"], "colour": "group"},
 )

@@ -1,9 +1,9 @@
 """The design of a model that may have thousands of columns, and more of them than rows."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from core import words
 from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.data.design_roles import roles_of
 from core.data.keys import groups_of
 from core.design.design import INTERCEPT, Design, Frame, refuse_constant, refuse_extreme
 from core.design.model_rows import model_rows
@@ -19,13 +20,15 @@ from core.design.variable import Variable
 from core.errors import UserError
 from core.options.terms import Terms, columns_in, distinct, factors_of
 from core.results.notice import Notice
-from core.stats.penalized.folds import dealt
+from core.stats.penalized.folds import Deal
 from core.stats.penalized.training import SquaresFolds, Training
 from core.task import Task
 
 FEWEST_ROWS, MOST_CELLS, MOST_ON_SHORTER_SIDE = 3, 300_000_000, 5000
 # With fewer rows, taking them column by column would be mostly overhead.
 _SHORT = 1000
+# One to hold out, and two for a model to choose its settings by.
+_FEWEST_UNITS = 3
 _CELLS_A_BLOCK = 2**19
 Made = TypeVar("Made")
 # For each kind of work, what it was last done for and what it gave.
@@ -38,6 +41,10 @@ class WideDesign(Design):
 
     # Given to models that learn from the same rows, so that they need prepare them only once.
     shared: Shared | None = None
+    # The column whose rows are held out together.
+    together: str | None = None
+    # Once dealt into folds, how many of its row's cases each of `rows` holds.
+    portions: Floats | None = None
 
     @cached_property
     def _as_they_are(self) -> bool:
@@ -78,9 +85,13 @@ class WideDesign(Design):
             self.shared[work] = key, make()
         return self.shared[work][1]
 
-    def folds(self, count: int, seed: int, together: str | None, strata: Array | None = None) -> Ints:
-        key = count, seed, together, None if strata is None else strata.tobytes()
-        return self._once("folds", key, lambda: folds_for(self.data, self.rows, count, seed, together, strata))
+    def dealt(self, count: int, seed: int, strata: Array | None = None) -> tuple["WideDesign", Ints]:
+        """The design to cross-validate, in which a row's cases may be split up, and the fold of each of its rows."""
+        key = count, seed, self.together, None if strata is None else strata.tobytes()
+        deal = self._once("folds", key, lambda: deal_for(self.data, self.rows, count, seed, self.together, strata))
+        if deal.counts is None:
+            return self, deal.folds
+        return replace(self, rows=self.rows[deal.places], portions=deal.counts, shared=None), deal.folds
 
     def squares(self, training: Training, folds: Ints, task: Task) -> SquaresFolds:
         return self._once("squares", (training, folds.tobytes()), lambda: SquaresFolds(training, folds, task))
@@ -91,7 +102,7 @@ class WideDesign(Design):
 
     def _training(self, y: Floats, task: Task) -> Training:
         count, width = len(self.rows), self.width - 1
-        if count < FEWEST_ROWS:
+        if self.cases < FEWEST_ROWS:
             raise UserError(
                 f"Only {words.count(count, 'row')} can be used, and this needs at least {FEWEST_ROWS}. "
                 "Add rows, or fill in blanks."
@@ -104,7 +115,8 @@ class WideDesign(Design):
                 f"{self.way_to_shrink()}"
             )
         with np.errstate(all="ignore"):
-            training = Training.of(self._own_predictors(task), y, task)
+            counts = self.frequencies if self.portions is None else self.portions
+            training = Training.of(self._own_predictors(task), y, task, counts)
         if not np.all((training.spread < 1e90) & (training.spread > 1e-90)):
             for name, power in (factor for term in self.terms for factor in factors_of(term)):
                 refuse_extreme(self.variables[name], power)
@@ -140,23 +152,51 @@ def _constant(names: Sequence[str]) -> str:
     return f"{words.quoted_listing(names)} {'has' if len(names) == 1 else 'each have'} the same value in every row used"
 
 
-def design_for(data: Dataset, outcomes: Sequence[str], terms: Terms, together: str | None) -> tuple[WideDesign, Rows]:
-    terms = distinct(terms)
+class Validated(Protocol):
+    """The options of a model that is cross-validated."""
+
+    @property
+    def terms(self) -> Terms: ...
+    @property
+    def keep_together(self) -> str | None: ...
+    @property
+    def by_unit(self) -> bool: ...
+
+
+def unit_of(data: Dataset, rows: Ints, but_not: Collection[str] = ()) -> str | None:
+    """The first of the table's units that some of these rows share, and that they have several of."""
+    for role in roles_of(data):
+        if role.role in ("unit", "matched_set") and role.column not in but_not:
+            count = len(groups_of([data[role.column].take(rows)], len(rows))[1])
+            if _FEWEST_UNITS <= count < data.cases_in(rows):
+                return role.column
+    return None
+
+
+def together_in(options: Validated, data: Dataset, rows: Ints, used: Collection[str]) -> str | None:
+    """A unit that a model has `used` cannot be held out, since a new one could not be predicted."""
+    return options.keep_together or (unit_of(data, rows, used) if options.by_unit else None)
+
+
+def design_for(data: Dataset, outcomes: Sequence[str], options: Validated) -> tuple[WideDesign, Rows]:
+    terms = distinct(options.terms)
     # Names first any outcome that is among the terms, which `model_rows` refuses.
     first = next(iter(set(outcomes).intersection(columns_in(terms))), outcomes[0])
-    rows = model_rows(data, first, terms, None, [*outcomes, *filter(None, [together])])
-    for outcome in (Variable.of(data[name], rows.used) for name in outcomes if len(rows.used) >= FEWEST_ROWS):
+    rows = model_rows(data, first, terms, None, [*outcomes, *filter(None, [options.keep_together])])
+    for outcome in (Variable.of(data[name], rows.used) for name in outcomes if data.cases_in(rows.used) >= FEWEST_ROWS):
         refuse_constant(outcome, "so there is nothing to predict. Choose another outcome")
         refuse_extreme(outcome)
-    return WideDesign(data, rows.used, terms), rows
+    together = together_in(options, data, rows.used, (*outcomes, *columns_in(terms)))
+    return WideDesign(data, rows.used, terms, together=together), rows
 
 
-def folds_for(
+def deal_for(
     data: Dataset, rows: Ints, folds: int, seed: int, together: str | None, strata: Array | None = None
-) -> Ints:
+) -> Deal:
     groups = None if together is None else groups_of([data[together].take(rows)], len(rows))[0]
     if groups is not None and groups.min() == groups.max():
         raise UserError(
             f"{_constant([together or ''])}, so no group can be held out. Empty “Keep together”, or choose another."
         )
-    return dealt(len(rows), folds, seed, groups, strata)
+    counts = None if data.frequencies is None else data.frequencies[rows]
+    return Deal.of(len(rows), counts, folds, seed, groups, strata)

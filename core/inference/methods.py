@@ -70,7 +70,12 @@ def scaled_first(given: Settings) -> str:
 
 def cross_validation(given: Settings) -> str:
     folds = "leave-one-out" if given["validation"] == "leave_one_out" else f"{given['folds']}-fold"
-    return f"{folds} cross-validation" + "".join(given.said(keep_together=", keeping the rows of each {} together"))
+    return f"{folds} cross-validation{kept_together(given)}"
+
+
+def kept_together(given: Settings) -> str:
+    unit = given["keep_together"] or getattr(given.result.in_force, "keep_together", None)
+    return f", keeping the rows of each {unit} together" if unit else ""
 
 
 def model_in_words(given: Settings) -> str:

@@ -55,7 +55,7 @@ class RegularizedFit(Model):
         return self.inverse_link(self.intercepts[:, None] + np.hstack(blocks))
 
     def refit(self, design: Design, task: Task) -> "RegularizedFit":
-        return self.learn(WideDesign(design.data, design.rows, design.terms), task)
+        return self.learn(WideDesign(design.data, design.rows, design.terms, together=self.design.together), task)
 
     def refit_rows(self, rows: Ints, shared: Shared, task: Task) -> "RegularizedFit":
         return self.learn(replace(self.design, rows=rows, shared=shared), task)

@@ -110,11 +110,11 @@ class Autoregression:
 
     def forecast(self, steps: int) -> tuple[Floats, Floats]:
         """
-        Means and standard errors, taking the coefficients as known, as R's `predict.ar` does. A Kalman filter carries
-        them over any gaps near the end.
+        Means and standard errors. A Kalman filter carries them over any gaps near the end, and the delta method adds
+        the coefficients' own error (Fuller and Hasza, 1981).
         """
         slopes = self.weights[1:] if self.order else np.zeros(1)
-        size, noise = len(slopes), self.solution.rss / len(self.places)
+        size, noise = len(slopes), self.solution.sigma**2
         start = max(int(self.places[-1]), len(self.series) - _MEMORY)
         state = self.series[start - size + 1 : start + 1][::-1]
         spread = np.diag(np.where(np.isnan(state), np.nanvar(self.series), 0) if np.isnan(state).any() else 0 * state)
@@ -129,4 +129,13 @@ class Autoregression:
                 state, spread = state + gain * (value - state[0]), spread - np.outer(gain, spread[0])
             found.append((state[0], spread[0, 0]))
         means, variances = np.array(found[len(found) - steps :]).reshape(-1, 2).T
-        return means, np.sqrt(variances)
+        return means, np.sqrt(variances + self._errors_from_coefficients(means) ** 2)
+
+    def _errors_from_coefficients(self, means: Floats) -> Floats:
+        latest, order = self.series[len(self.series) - self.order :], self.order
+        path = np.append(np.where(np.isnan(latest), np.nanmean(self.series), latest), means)
+        gradients = np.zeros((len(path), order + 1))
+        for step in range(len(means)):
+            earlier = slice(step, step + order)
+            gradients[step + order] = np.append(1, path[earlier][::-1]) + self.weights[1:] @ gradients[earlier][::-1]
+        return self.coefficients.combine(gradients[order:]).se

@@ -84,6 +84,7 @@ STATED = {
     "Independent components": "core.analyses.ica:_MOST_SOURCES",
     "Clusters in k-means": "core.stats.cluster.lloyd:MOST_CLUSTERS",
     "Rows in a tree": "core.stats.cluster.linkage:MOST_WITH_MATRIX",
+    "Weighted rows in a tree by Ward, Average or Centroid": "core.stats.cluster.linkage:MOST_WEIGHTED",
     "Rows in a tree by Ward's method, with up to 20 columns": "core.inference.multivariate.tree:_MOST_WITHOUT_MATRIX",
     "Cases in a planned study": "core.stats.significance.power:LARGEST_N",
     "Groups in a plot": "core.plots.shown:MOST_LEVELS",

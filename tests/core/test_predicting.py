@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from app.cli import main
-from core.analyses import penalized
 from core.analyses.penalized import study
 from core.data.row_names import is_identifier
 from core.errors import UserError
+from core.inference.validation import report
 from core.project import edits
 from core.project.engine import inputs_of
 from core.project.headless import run_file
@@ -35,7 +35,11 @@ COLUMNS = {
 
 def compared(*models, **options):
     named = [{"id": name, "name": name, "terms": ["x"], **model} for name, model in zip("ABC", models, strict=False)]
-    comparison = {"analysis": "compare_prediction", "models": [model["id"] for model in named], **options}
+    comparison = {
+        "analysis": "compare_prediction",
+        "models": [model["id"] for model in named],
+        "by_unit": False,
+    } | options
     return project_of(table(COLUMNS), comparison, *named)
 
 
@@ -171,8 +175,8 @@ def test_a_mixed_model_knows_a_group_unless_it_is_held_out_whole():
     )
     model = {"analysis": "mixed", "id": "A", "name": "A", "outcome": "y", "random": [{"group": "g"}]}
     comparison = {"analysis": "compare_prediction", "models": ["A"]}
-    known = results_of(project_of(data, comparison, model))[0]
-    new = results_of(project_of(data, comparison | raised(known)["groups"].remedies[0].changes, model))[0]
+    new = results_of(project_of(data, comparison, model))[0]
+    known = results_of(project_of(data, comparison | raised(new)["groups"].remedies[0].changes, model))[0]
     assert known.findings.table("comparison").value("A", "skill") > 0.9
     assert new.findings.table("comparison").value("A", "skill") == pytest.approx(0, abs=1e-6)
 
@@ -206,7 +210,7 @@ def test_resampling_blocks_of_many_rows_agrees_with_refitting(family, monkeypatc
 
     quick = stays()
     monkeypatch.setattr(study, "_TALL", 10**9)
-    monkeypatch.setattr(penalized, "_studies", {})
+    monkeypatch.setattr(report, "_studies", {})
     assert quick == pytest.approx(stays(), abs=10)
     assert max(quick) > 90 > 40 > min(quick)
 
@@ -244,7 +248,7 @@ def test_folds_of_many_rows_agree_with_refitting(family, method, monkeypatch):
 
     quick = curve()
     monkeypatch.setattr(study, "_TALL", 10**9)
-    monkeypatch.setattr(penalized, "_studies", {})
+    monkeypatch.setattr(report, "_studies", {})
     assert quick != (exact := curve())
     assert quick == pytest.approx(exact, rel=5e-4)
 
@@ -260,7 +264,7 @@ def test_with_a_far_row_every_fold_of_many_rows_is_refitted(monkeypatch):
 
     usual = curve()
     monkeypatch.setattr(study, "_TALL", 10**9)
-    monkeypatch.setattr(penalized, "_studies", {})
+    monkeypatch.setattr(report, "_studies", {})
     assert usual == curve()
 
 

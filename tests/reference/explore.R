@@ -43,10 +43,12 @@ series <- function(x, order) {
   slopes <- unname(coef(model)[-1])
   level <- coef(model)[[1]] / (1 - sum(slopes))
   ahead <- KalmanForecast(5, attr(KalmanRun(x - level, makeARIMA(slopes, numeric(), numeric()), update = TRUE), "mod"))
+  path <- c(tail(replace(x, is.na(x), mean(x, na.rm = TRUE)), order), level + ahead$pred)
+  gradient <- matrix(stats::filter(cbind(1, embed(path, order + 1)[, -1]), slopes, "recursive"), 5)
   list(estimate = unname(coef(model)), se = unname(coef(base::summary(model))[, 2]), aic = AIC(model),
        acf = acf(x, 8, na.action = na.pass, plot = FALSE)$acf[-1],
        pacf = c(pacf(x, 8, na.action = na.pass, plot = FALSE)$acf),
-       forecast = level + ahead$pred, forecast_se = sqrt(ahead$var * mean(resid(model)^2)))
+       forecast = level + ahead$pred, forecast_se = sqrt(ahead$var * sigma(model)^2 + rowSums(gradient %*% vcov(model) * gradient)))
 }
 whole <- ar.ols(spots, aic = FALSE, order.max = 3, demean = FALSE, intercept = TRUE)
 lagged <- embed(spots, 25)
@@ -56,8 +58,9 @@ jsonlite::write_json(list(
   summary = summary, counts = counts, anscombe = anscombe,
   correlation = list(pearson = correlate("pearson", "holm"), spearman = correlate("spearman", "BH"),
                      kendall = correlate("kendall", "BY")),
-  whole = modifyList(series(spots, 3), list(forecast = c(predict(whole, n.ahead = 5)$pred),
-                                            forecast_se = c(predict(whole, n.ahead = 5)$se))),
+  whole = modifyList(series(spots, 3), list(forecast = c(predict(whole, n.ahead = 5)$pred))),
+  next_step = c(predict(lm(X1 ~ ., data.frame(embed(spots, 4))), interval = "prediction",
+                        setNames(as.list(rev(tail(spots, 3))), c("X2", "X3", "X4")))),
   gaps = series(replace(spots, c(40, 41, 150, 288), NA), 3),
   ljung_box = unname(box$statistic),
   aics = sapply(0:24, function(order) AIC(lm(lagged[, 1] ~ 0 + cbind(1, lagged[, 1 + seq_len(order)]))))

@@ -33,6 +33,9 @@ def test_a_whole_series_matches_r():
     result = analyse(table_of(SPOTS), "autoregression", **OPTIONS)
     assert_as_in_r(result, R["whole"])
     assert column_of(result, "fit", "ljung_box") == pytest.approx([R["ljung_box"]])
+    assert [column_of(result, "forecasts", key)[0] for key in ("estimate", "pi_low", "pi_high")] == pytest.approx(
+        R["next_step"]
+    )
     assert raised(result)["autocorrelated"].remedies[0].changes == {"order": None}
 
 
@@ -107,7 +110,7 @@ def test_a_wandering_series_is_warned_of_and_noise_is_not():
     data = table({"walk": NOISE.cumsum(), "noise": NOISE})
     assert "non_stationary" in raised(analyse(data, "autoregression", outcome="walk"))
     result = analyse(data, "autoregression", outcome="noise", order=0)
-    assert list(raised(result)) == ["row_order"]
+    assert [notice.code for notice in result.findings.notices if notice.is_raised] == ["row_order"]
     assert column_of(result, "forecasts", "estimate") == pytest.approx([NOISE.mean()] * 10)
 
 

@@ -51,7 +51,7 @@ def test_a_wide_lasso_meets_its_conditions_and_finds_the_signal():
     pull = (y - result.fit.intercepts - x @ slopes) @ x / x.std(axis=0) / len(y)
     assert np.abs(pull).max() == pytest.approx(0.05)
     assert pull[slopes != 0] == pytest.approx(0.05 * np.sign(slopes[slopes != 0]))
-    assert "most with x0 (up), x1 (down)" in result.findings.summary
+    assert "moves with x0 (up), x1 (down)" in result.findings.summary
 
 
 def test_one_se_keeps_fewer_and_real_columns_always_stay():

@@ -246,7 +246,7 @@ def test_names_are_not_taken_for_groups():
     assert not scores.legend
     assert sorted(scores.layers[-1].texts) == TOWNS["town"]
     found = analyse(table(TOWNS), "kmeans", columns=["x", "y"], known_groups="town").findings
-    assert "differs in every row" in found.sentences[-1]
+    assert "differs in every row" in found.summary
     with pytest.raises(UserError, match="“town” differs in every row"):
         analyse(table(TOWNS), "select_features", columns=["x", "y"], method="association", outcome="town")
 

@@ -21,13 +21,15 @@ from core.results.findings import ColumnOffer, Findings
 def run(options: AutoregressionOptions, context: Context) -> Result:
     series = Series.of(context.data, options)
     model = Model.of(series, options, context.task)
+    # The check for gaps has already warned of any blanks that matter.
+    notices = *checks.notices(model), *(replace(notice, level="note") for notice in series.rows.notices)
     findings = Findings(
         sentences=tuple(sentences.findings(model)),
         context=(sentences.context(model),),
-        # The check for gaps has already warned of any blanks that matter.
-        notices=(*checks.notices(model), *(replace(notice, level="note") for notice in series.rows.notices)),
+        notices=notices,
         tables=tables(model),
     )
+    time = series.line.column
 
     def column(name: str, by_step: Floats) -> Column:
         whole = np.full(len(context.data), np.nan)
@@ -38,14 +40,17 @@ def run(options: AutoregressionOptions, context: Context) -> Result:
         ColumnOffer("fitted", "Forecasts from one step before", lambda: column("Fitted", model.fit.fitted)),
         ColumnOffer("residual", "Residuals", lambda: column("Residual", model.residuals)),
     )
-    return Result(findings, plots.offers(model), columns)
+    return Result(findings, plots.offers(model), columns, in_force=options.changed(time=time.name if time else None))
 
 
 def methods(given: Settings) -> Iterator[str]:
     order = "an order chosen by AIC" if given["order"] is None else f"order {given['order']}"
-    series = given["outcome"] + "".join(given.said(time=" over {}"))
+    time = given["time"] or getattr(given.result.in_force, "time", None)
+    series = given["outcome"] + f" over {time}" * bool(time)
     yield f"An autoregressive model of {series}, with {order}, was fitted by least squares."
-    yield from given.said(horizon="The forecast ran to a horizon of {}.")
+    yield from given.said(
+        horizon="The forecast ran to a horizon of {}, with intervals that allow for the coefficients' errors."
+    )
 
 
 ANALYSIS = Analysis(

@@ -1,5 +1,7 @@
 """Whether an autoregression suits the series."""
 
+from functools import partial
+
 import numpy as np
 from scipy import special
 
@@ -9,7 +11,7 @@ from core.results.notice import ChangeOptions, Notice, pack_ids, warning
 from core.stats.time_series import autocorrelations, ljung_box
 from core.task import Task
 
-_FALSE_ALARM, _LEAST_LEFT_OVER = 0.01, 0.1
+_FALSE_ALARM, _DOUBT, _LEAST_LEFT_OVER = 0.01, 0.05, 0.1
 # Dickey and Fuller's 5% point with an intercept, and the persistence below which a series cannot be said to wander.
 _UNIT_ROOT_T, _LEAST_PERSISTENCE = -2.86, 0.85
 _EARLY_LAGS, _LEAST_EARLY_CORRELATION = 12, 0.3
@@ -29,6 +31,8 @@ def notices(model: Model) -> list[Notice]:
 def _gaps(model: Model) -> Notice:
     series, order = model.series, model.fit.order
     gaps = np.flatnonzero(np.isnan(series.values))
+    if not len(gaps) and not series.line.column:
+        return Notice(code="gaps", level="not_checked", title="No gaps", text="There is no time column to tell by.")
     if not len(gaps):
         text = f"There is a value at every step of {series.line.step}, from the first to the last."
         return Notice(code="gaps", level="passed", title="No gaps", text=text, plot="series")
@@ -61,10 +65,7 @@ def _few_values(model: Model) -> Notice | None:
     fitted = len(model.fit.places)
     if fitted >= max(_FEWEST_VALUES, _VALUES_A_COEFFICIENT * (model.fit.order + 1)):
         return None
-    text = (
-        f"The model rests on only {words.count(fitted, 'value')}. Forecast intervals leave out the uncertainty of the "
-        "coefficients, so here they are too narrow."
-    )
+    text = f"The model rests on only {words.count(fitted, 'value')}, so its order and its intervals are rough."
     remedies = (ChangeOptions("Use order 1", {"order": 1}),) * (
         model.fit.order > 1 and model.series.count > _FEWEST_VALUES
     )
@@ -74,14 +75,22 @@ def _few_values(model: Model) -> Notice | None:
 def _level(model: Model) -> Notice:
     fit = model.fit
     total = fit.coefficients.combine(np.append(0, np.ones(fit.order))[None])
-    wanders = total.value[0] > _LEAST_PERSISTENCE and total.value[0] - 1 > _UNIT_ROOT_T * total.se[0]
+    persistence, wanders = total.value[0], total.value[0] - 1 > _UNIT_ROOT_T * total.se[0]
     if wanders:
         # A strong cycle can fail that test too, but its autocorrelations swing back below zero.
         early = autocorrelations(model.series.values, min(_EARLY_LAGS, model.series.count // 10 + 1), Task())
         wanders = not np.mean(early) < _LEAST_EARLY_CORRELATION
-    if not wanders and np.all(np.abs(np.roots(np.append(1, -fit.weights[1:]))) < 1):
+    # A straight trend, against the error that a steady series with this much memory would give it.
+    places, check = model.series.line.places, partial(Notice, code="non_stationary", plot="series")
+    across = places - places.mean()
+    trend = abs(across @ model.series.values[places]) / np.linalg.norm(across) * (1 - persistence) / fit.solution.sigma
+    p, explodes = 2 * special.ndtr(-trend), np.any(np.abs(np.roots(np.append(1, -fit.weights[1:]))) >= 1)
+    if not (explodes or (wanders and persistence > _LEAST_PERSISTENCE) or p < _FALSE_ALARM):
+        if wanders or p < _DOUBT:
+            text = "The series may be drifting from its average, to which the distant forecasts return."
+            return check(level="borderline", title="The level may drift", text=text)
         text = "The series shows no clear sign of drifting away from its average."
-        return Notice(code="non_stationary", level="passed", title="Steady level", text=text, plot="series")
+        return check(level="passed", title="Steady level", text=text)
     text = (
         f"{words.quoted(model.series.column.name)} may trend, wander or grow without returning to one level. Then "
         f"the p-values and the distant forecasts cannot be trusted."
@@ -100,19 +109,19 @@ def _level(model: Model) -> Notice:
     )
 
 
-def _left_over(model: Model) -> Notice | None:
+def _left_over(model: Model) -> Notice:
     acf, plot = model.residual_acf, "residual_acf"
     p = ljung_box(acf, len(model.fit.places), model.fit.order)[2]
-    if np.isnan(p):
-        return None
+    check = partial(Notice, code="autocorrelated", title="No pattern left", plot=plot)
+    if np.isnan(p) or len(model.fit.places) < _FEWEST_VALUES:
+        return check(level="not_checked", text="There are too few values to tell.")
     lag = int(np.nanargmax(np.abs(acf)))
+    if p >= _DOUBT:
+        return check(level="passed", text="The model's misses show no clear pattern over time.")
+    fact = f"Misses {words.count(lag + 1, 'step')} apart have a correlation of {words.fixed(acf[lag], 2)}"
     if p >= _FALSE_ALARM or abs(acf[lag]) < _LEAST_LEFT_OVER:
-        text = "The model's misses show no clear pattern over time."
-        return Notice(code="autocorrelated", level="passed", title="No pattern left", text=text, plot=plot)
-    text = (
-        f"Misses {words.count(lag + 1, 'step')} apart have a correlation of {words.fixed(acf[lag], 2)}, so the model "
-        f"overlooks a pattern, such as a season, and its intervals may be off."
-    )
+        return check(level="borderline", title="A faint pattern left", text=f"{fact}, which may be more than chance.")
+    text = f"{fact}, so the model overlooks a pattern, such as a season, and its intervals may be off."
     remedies: tuple[ChangeOptions, ...] = (
         () if len(model.aics) else (ChangeOptions("Choose the order", {"order": None}),)
     )
@@ -125,6 +134,8 @@ def _shocks(model: Model) -> Notice:
     fit, series = model.fit, model.series
     sizes = np.abs(model.residuals[fit.places])
     far = np.flatnonzero(sizes > -special.ndtri(_FALSE_ALARM / 2 / len(sizes)) * fit.solution.sigma)
+    if not len(far) and len(sizes) < _FEWEST_VALUES:
+        return Notice(code="outlier", level="not_checked", title="No sudden jumps", text="There are too few values.")
     if not len(far):
         text = "No value is further from its forecast than chance would put it."
         return Notice(code="outlier", level="passed", title="No sudden jumps", text=text, plot="residuals")
@@ -137,7 +148,7 @@ def _shocks(model: Model) -> Notice:
     ids = pack_ids(series.data.row_ids[series.line.rows[np.searchsorted(series.line.places, places)]])
     return Notice(
         code="outlier",
-        level="note",
+        level="borderline",
         title="Sudden jumps",
         text=text,
         plot="residuals",

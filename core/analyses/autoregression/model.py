@@ -10,6 +10,7 @@ from core.analyses.autoregression.options import AutoregressionOptions
 from core.arrays import Floats
 from core.data.column import Column
 from core.data.dataset import Dataset
+from core.data.design_roles import roles_of
 from core.design.design import refuse_extreme
 from core.design.rows import Rows, complete_rows
 from core.design.timeline import Timeline, timeline
@@ -44,13 +45,14 @@ class Series:
         column, name = data[options.outcome], words.quoted(options.outcome)
         if options.time == options.outcome:
             raise UserError(f"{name} cannot be both the series and its time. Remove it from one place.")
-        rows = complete_rows(data, options.columns_used())
+        time = options.time or _time_by_role(data, options.outcome)
+        rows = complete_rows(data, [options.outcome, *filter(None, [time])])
         if len(rows.used) < _FEWEST_VALUES:
             raise UserError(f"A series needs at least {_FEWEST_VALUES} values, and {name} has fewer. Add more rows.")
         if not np.ptp(column.values[rows.used]):
             raise UserError(f"{name} never changes, so there is nothing to follow. Choose another column.")
         refuse_extreme(Variable.of(column, rows.used))
-        line = timeline(data, rows.used, options.time)
+        line = timeline(data, rows.used, time)
         values = np.full(line.places[-1] + 1, np.nan)
         values[line.places] = column.values[line.rows]
         return cls(data, column, rows, line, values)
@@ -58,6 +60,30 @@ class Series:
     @property
     def count(self) -> int:
         return len(self.line.rows)
+
+
+def _time_by_role(data: Dataset, outcome: str) -> str | None:
+    """The column that puts the table's rows in time."""
+    for role in roles_of(data):
+        if role.role != "order" or role.column in ("", outcome):
+            continue
+        column = data[role.column]
+        rows = np.flatnonzero(data.in_use & ~column.blank & ~data[outcome].blank)
+        repeats = len(np.unique(column.values[rows])) < len(rows)
+        if repeats and role.of and len(np.unique(data[role.of].values[rows])) > 1:
+            raise UserError(
+                f"The table holds a series for each {words.quoted(role.of)}, and they cannot be joined end to end. "
+                "Filter to one, repeat the analysis for each, or aggregate the rows by time."
+            )
+        if column.is_measured and len(rows):
+            try:
+                timeline(data, rows, role.column)
+            except UserError:
+                # The rows' own order will do if it is that of the times, or if these were only a guess.
+                if role not in data.study.roles or (np.diff(column.values[rows]) >= 0).all():
+                    continue
+            return role.column
+    return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +111,7 @@ class Model:
         residual_acf = autocorrelations(residuals, checked, task.part(0.85, 1))
         with np.errstate(over="ignore", invalid="ignore"):
             mean, se = fit.forecast(options.horizon)
-            reach = special.ndtri((1 + options.confidence) / 2) * se
+            reach = special.stdtrit(len(fit.places) - fit.order - 1, (1 + options.confidence) / 2) * se
             forecast = mean, se, mean - reach, mean + reach
         return cls(options, series, fit, aics, acf, partial_autocorrelations(acf), residuals, residual_acf, forecast)
 

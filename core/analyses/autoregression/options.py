@@ -14,7 +14,7 @@ class AutoregressionOptions(Options, frozen=True, kw_only=True):
         str | None,
         ColumnField(
             "Time",
-            "When each value was measured. Without it, each row is one step after the last.",
+            "When each value was measured. Left empty, it is the table's order in time, or else that of the rows.",
             (Kind.DATE, Kind.NUMBER),
             fewest=0,
         ),

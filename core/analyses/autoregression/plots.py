@@ -77,7 +77,7 @@ def _residuals(model: Model) -> PlotSpec:
 def _lags(model: Model, values: Floats, label: str) -> PlotSpec:
     lags, bound = np.flatnonzero(~np.isnan(values)) + 1.0, chance_bound(model)
     heights = values[~np.isnan(values)]
-    tips = tuple(f"Lag {lag:.0f}: {words.fixed(height, 3)}" for lag, height in zip(lags, heights, strict=True))
+    tips = tuple(f"Lag {words.whole(lag)}: {words.fixed(height, 3)}" for lag, height in zip(lags, heights, strict=True))
     bars = Bars(lags - 0.3, lags + 0.3, np.minimum(heights, 0), np.maximum(heights, 0), tips=tips)
     caption = "Bars between the dashed lines could well be chance."
     return PlotSpec(

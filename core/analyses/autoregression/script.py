@@ -24,7 +24,11 @@ def script(options: AutoregressionOptions, context: Context) -> Script:
     python = [
         f"rows = data[[{known}]].dropna()",
     ]
-    if options.time:
+    values = {}
+    if series.line.column and not options.time:
+        values["in_time"] = np.searchsorted(np.flatnonzero(data.in_use), series.line.rows) + 1
+        r, python = ["rows <- data[in_time, , drop = FALSE]"], ["rows = data.iloc[in_time - 1]"]
+    elif options.time:
         r.append(f"rows <- rows[order(rows[[{string(options.time)}]]), ]")
         python.append(f"rows = rows.sort_values({string(options.time)})")
     # Where each unbroken stretch starts and ends, counted from 0.
@@ -51,7 +55,7 @@ def script(options: AutoregressionOptions, context: Context) -> Script:
     if options.horizon:
         r_lines, python_lines = _forecast(order, options)
         r, python = r + r_lines, python + python_lines
-    return Script(tuple(r), tuple(python))
+    return Script(tuple(r), tuple(python), values)
 
 
 def _forecast(order: int, options: AutoregressionOptions) -> tuple[list[str], list[str]]:
@@ -62,14 +66,25 @@ def _forecast(order: int, options: AutoregressionOptions) -> tuple[list[str], li
         "start$Pn <- diag(1e6, nrow(start$Pn))",
         'filtered <- attr(KalmanRun(x - level, start, update = TRUE), "mod")',
         f"ahead <- KalmanForecast({options.horizon}, filtered)",
-        "forecast <- data.frame(estimate = level + ahead$pred, se = sqrt(ahead$var * mean(resid(model)^2)))",
-        f"reach <- qnorm({(1 + options.confidence) / 2:.10g}) * forecast$se",
-        "cbind(forecast, low = forecast$estimate - reach, high = forecast$estimate + reach)",
+        "estimate <- level + ahead$pred",
+        "# The delta method adds the error of the coefficients.",
+        f"path <- c(tail(replace(x, is.na(x), mean(x, na.rm = TRUE)), {order}), estimate)",
+        f"gradient <- cbind(1, embed(path, {order + 1})[, -1, drop = FALSE])",
+        *['gradient <- matrix(stats::filter(gradient, slopes, "recursive"), nrow(gradient))'] * bool(order),
+        "se <- sqrt(ahead$var * sigma(model)^2 + rowSums(gradient %*% vcov(model) * gradient))",
+        f"reach <- qt({(1 + options.confidence) / 2:.10g}, df.residual(model)) * se",
+        "data.frame(estimate, se, low = estimate - reach, high = estimate + reach)",
     ]
     python = [
+        "from scipy import signal, stats",
         f'process = sm.tsa.SARIMAX(x, order=({order}, 0, 0), trend="c", enforce_stationarity=False)',
-        "filtered = process.filter([*np.roll(model.params, 1), model.ssr / model.nobs])",
-        f"forecast = filtered.get_forecast({options.horizon}).summary_frame(alpha={1 - options.confidence:.10g})",
-        "print(forecast)",
+        f"ahead = process.filter([*np.roll(model.params, 1), model.scale]).get_forecast({options.horizon})",
+        "# The delta method adds the error of the coefficients.",
+        "path = pd.concat([x.fillna(x.mean()), ahead.predicted_mean])",
+        f"gradient = np.column_stack([*(path.shift(k) for k in range(1, {order + 1})), 0 * path + 1])[len(x) :]",
+        "gradient = signal.lfilter([1], [1, *-model.params.iloc[:-1]], gradient, axis=0)",
+        "se = np.sqrt(ahead.var_pred_mean + np.sum(gradient @ model.cov_params().to_numpy() * gradient, axis=1))",
+        f"mean, reach = ahead.predicted_mean, stats.t.ppf({(1 + options.confidence) / 2:.10g}, model.df_resid) * se",
+        'print(pd.DataFrame({"estimate": mean, "se": se, "low": mean - reach, "high": mean + reach}))',
     ]
     return r, python

@@ -64,7 +64,7 @@ def _autocorrelation(model: Model) -> Table:
         (Heading("acf", "ACF", "The correlation between values this many steps apart.", "ratio"), model.acf),
         (Heading("pacf", "PACF", "That correlation after allowing for the values in between.", "ratio"), model.pacf),
     ]
-    note = f"Values within ±{chance_bound(model):.2g} could well be chance."
+    note = f"Values within ±{words.number(chance_bound(model), 2)} could well be chance."
     return Table.of(
         "autocorrelation", "Autocorrelation", "Lag", _numbered(range(1, len(model.acf) + 1)), columns, note=note
     )

@@ -18,7 +18,6 @@ from core.inference.methods import cross_validation
 from core.inference.regression.tables import AUC
 from core.inference.validation import report
 from core.inference.validation.options import FAMILY
-from core.models.regularized import RegularizedFit as RegularizedFit
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.planning import plan_for
@@ -28,6 +27,11 @@ from core.stats.glm.classification import RocCurve
 from core.stats.one_thread import one_thread
 from core.task import Task
 
+_HOW = (
+    "Each fold was predicted by models scaled, tuned and fitted on the others alone. The baseline always guesses "
+    "their average."
+)
+
 
 @one_thread()
 def run(options: CompareOptions, context: Context) -> Result:
@@ -35,21 +39,19 @@ def run(options: CompareOptions, context: Context) -> Result:
     folds, (skill, se) = contest.totals.shape[1], contest.gain_over(0)
     order = np.argsort(-skill.round(12), kind="stable").tolist()
     best, reach = next(place for place in order if place), float(special.stdtrit(folds - 1, 0.975))
-    together = f", keeping each {options.keep_together} together" if options.keep_together else ""
+    together = f", keeping each {contest.together} together" if contest.together else ""
     gone = len(set(options.models)) - len(context.models)
     findings = Findings(
         sentences=(_winner(contest, best, skill[best], reach * se[best]), *_rivals(contest, best, reach)),
         context=(
-            f"The {words.whole(len(contest.rows))} {contest.units} were dealt into {folds} folds{together}. Each "
-            "fold was "
-            "predicted by models scaled, tuned and fitted on the others alone. "
-            "The baseline always guesses their average.",
-            *contest.remarks,
+            f"The {words.whole(contest.cases)} {contest.units} were dealt into {folds} folds{together}.",
+            *contest.remarks[:2],
             *[f"Left out, being no longer in the project: {words.count(gone, 'model')}."] * bool(gone),
         ),
+        detail=(*contest.remarks[2:], _HOW),
         notices=(
-            _skill_check(skill[best] > reach * se[best], contest.models[best - 1].design.width - 1),
-            *_groups(contest, options),
+            _skill_check(skill[best], reach * se[best], contest.models[best - 1].design.width - 1),
+            *_groups(contest),
             *_by_hand(contest),
             *contest.notices,
         ),
@@ -70,7 +72,7 @@ def run(options: CompareOptions, context: Context) -> Result:
         for place in order
         if place
     ]
-    return Result(findings, tuple(plots))
+    return Result(findings, tuple(plots), in_force=options.changed(keep_together=contest.together))
 
 
 def _winner(contest: Contest, best: int, skill: float, margin: float) -> str:
@@ -87,7 +89,7 @@ def _winner(contest: Contest, best: int, skill: float, margin: float) -> str:
     if contest.of_chances:
         return f"{lead} has {verdict}."
     miss = report.amount(np.sqrt(contest.totals[best].sum() / len(contest.rows)), target)
-    return f"{lead} typically misses {target.noun} by {miss}. That is {verdict}."
+    return f"{lead} typically misses {target.noun} by {miss} (RMSE), which is {verdict}."
 
 
 def _rivals(contest: Contest, best: int, reach: float) -> list[str]:
@@ -101,25 +103,28 @@ def _rivals(contest: Contest, best: int, reach: float) -> list[str]:
     ]
 
 
-def _skill_check(clear: bool, predictors: int) -> Notice:
-    if clear:
+def _skill_check(skill: float, margin: float, predictors: int) -> Notice:
+    if skill > max(margin, report.LEAST_SKILL):
         text = "The best model's lead over the baseline is more than the folds vary."
         return Notice(code="no_skill", level="passed", title="Beats the baseline", text=text, plot="skill")
+    if skill > max(margin / 2, report.LEAST_SKILL):
+        text = "The best model is ahead of the baseline, but its interval reaches below zero."
+        return Notice(code="no_skill", level="borderline", title="Uncertain skill", text=text, plot="skill")
     text = "No model clearly beats the baseline. More rows, or other columns, may help."
     return warning("no_skill", "No clear skill", text, "skill", plan_for("regression", predictors))
 
 
-def _groups(contest: Contest, options: CompareOptions) -> list[Notice]:
+def _groups(contest: Contest) -> list[Notice]:
     """Which of two questions the scores of mixed models answer."""
     if not (names := list(dict.fromkeys(name for model in contest.models for name in model.groupings))):
         return []
     notice = partial(Notice, code="groups", level="note")
-    if options.keep_together in names:
+    if contest.together in names:
         text = (
-            f"Each {options.keep_together} is held out whole, so the scores are for a new one, which a mixed model "
+            f"Each {contest.together} is held out whole, so the scores are for a new one, which a mixed model "
             "takes to be average."
         )
-        remedy = ChangeOptions("Score for known groups", {"keep_together": None})
+        remedy = ChangeOptions("Score for known groups", {"keep_together": None, "by_unit": False})
         return [notice(title="Scored for new groups", text=text, remedies=(remedy,))]
     text = (
         f"A mixed model predicts each row from the other rows of its {words.listing(names)} too, so the scores are "
@@ -210,5 +215,6 @@ ANALYSIS = Analysis(
     title=lambda options: "Compare for prediction",
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"outcome": "y", "terms": ["x", "group"], "folds": 3},
 )

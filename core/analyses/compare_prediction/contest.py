@@ -15,9 +15,10 @@ from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
 from core.design.rows import complete_rows, left_out
 from core.design.variable import Variable
-from core.design.wide import FEWEST_ROWS, Shared, folds_for
+from core.design.wide import FEWEST_ROWS, Shared, deal_for, together_in
 from core.errors import UserError
 from core.inference.validation.named_model import NamedModel
+from core.options.terms import columns_in
 from core.results.notice import ChangeOptions, Notice, warning
 from core.task import Task
 
@@ -40,6 +41,9 @@ class Contest:
     remarks: tuple[str, ...]
     # False if the models also learnt from rows that they could not predict, which are not among `rows`.
     all_scored: bool
+    cases: int
+    # The column whose rows were held out together.
+    together: str | None
 
     @classmethod
     def of(cls, options: CompareOptions, context: Context) -> "Contest":
@@ -57,20 +61,23 @@ class Contest:
         targets = _shared_targets(models)
         usable = complete_rows(data, [*filter(None, [options.keep_together])])
         rows = reduce(partial(np.intersect1d, assume_unique=True), (m.design.rows for m in models), usable.used)
-        if len(rows) <= FEWEST_ROWS:
+        if data.cases_in(rows) <= FEWEST_ROWS:
             raise UserError(f"The models share only {words.count(len(rows), 'row')}. Add rows, or fill in blanks.")
         notices = [notice for notice in usable.notices if notice.code != "rows_dropped"]
         if len(unshared := np.setdiff1d(np.flatnonzero(data.in_use), rows, assume_unique=True)):
             notices.append(left_out(data, unshared, "for blanks or filters, so that all models get the same rows"))
-        weighting = Weighting.of(data, rows, models, bool(options.keep_together))
+        together = together_in(options, data, rows, {name for m in models for name in columns_in(m.design.terms)})
+        weighting = Weighting.of(data, rows, models, bool(together))
         rows, weights, models = weighting.rows, weighting.weights, weighting.models
         y = np.array([target.values[rows] for target in targets])
         strata = np.arange(1, len(y) + 1) @ y if models[0].fit.predicts_chances else None
-        folds = folds_for(data, rows, options.folds, context.seed, options.keep_together, strata)
+        deal = deal_for(data, rows, options.folds, context.seed, together, strata)
+        rows, y, folds, counts = rows[deal.places], y[:, deal.places], deal.folds, deal.counts
+        weights = weights[deal.places] * (1 if counts is None else counts)
         sizes = weights.sum() - np.bincount(folds, weights)
         others = np.array([(line.sum() - np.bincount(folds, line)) / sizes for line in weights * y])
         titles, kept, predicted = [BASELINE], [], [others[:, folds]]
-        for model, lines in _held_out(models, rows, folds, failures, task.part(0.1, 1)).items():
+        for model, lines in _held_out(models, rows, folds, counts, failures, task.part(0.1, 1)).items():
             predicted.append(lines[[places_of(each, model)[0] for each in targets]])
             titles.append(words.unused_name(model.title, titles))
             kept.append(model)
@@ -95,7 +102,8 @@ class Contest:
         folds = np.unique(folds[scored], return_inverse=True)[1]
         weights, lines = weights[scored] / weights[scored].mean(), np.array(predicted)[:, :, scored]
         remarks = (*weighting.remarks, *(remark for model in kept for remark in model.remarks))
-        return cls(titles, kept, targets, rows[scored], folds, weights, lines, notices, remarks, bool(scored.all()))
+        rows, cases, whole = rows[scored], int(scored.sum() if counts is None else counts @ scored), bool(scored.all())
+        return cls(titles, kept, targets, rows, folds, weights, lines, notices, remarks, whole, cases, together)
 
     @property
     def of_chances(self) -> bool:
@@ -103,7 +111,7 @@ class Contest:
 
     @property
     def units(self) -> str:
-        return "cases" if np.any(np.diff(self.rows) == 0) else "rows"
+        return "cases" if self.cases > len(self.rows) or np.any(np.diff(self.rows) == 0) else "rows"
 
     @cached_property
     def observed(self) -> Floats:
@@ -131,16 +139,13 @@ def _usual(options: CompareOptions, context: Context) -> Sequence[ModelSource]:
     def model(title: str, key: str, **settings: Any) -> ModelSource:
         return source_of(title, key, context, terms=options.terms, **settings)
 
-    outcome, together = options.outcome or "", options.keep_together
-    shrunk = [
-        model(each.title(), "penalized", method=each, outcome=outcome, keep_together=together)
-        for each in ("lasso", "ridge")
-    ]
+    outcome, together = options.outcome or "", {"keep_together": options.keep_together, "by_unit": options.by_unit}
+    shrunk = [model(each.title(), "penalized", method=each, outcome=outcome, **together) for each in ("lasso", "ridge")]
     if (column := context.data[outcome]).kind is Kind.CATEGORY:
         if len(Variable.of(column, complete_rows(context.data, [outcome]).used).codes) > 2:
             return [model("Multinomial", "glm", outcome=outcome)]
         return [model("Logistic", "glm", outcome=outcome), *shrunk]
-    pls = model("PLS", "component_regression", outcomes=(outcome,), keep_together=together)
+    pls = model("PLS", "component_regression", outcomes=(outcome,), **together)
     return [model("Linear", "linear", outcome=outcome), *shrunk, pls]
 
 
@@ -174,17 +179,18 @@ def _shared_targets(models: list[NamedModel]) -> list[Column]:
 
 
 def _held_out(
-    models: list[NamedModel], rows: Ints, folds: Ints, failures: dict[str, str], task: Task
+    models: list[NamedModel], rows: Ints, folds: Ints, counts: Floats | None, failures: dict[str, str], task: Task
 ) -> dict[NamedModel, Floats]:
     """A model that cannot be fitted goes to `failures` instead."""
     predicted: dict[NamedModel, Floats] = {model: np.empty((len(model.targets), len(rows))) for model in models}
     count = folds.max() + 1
     for fold in range(count):
         held, others, shared = np.flatnonzero(folds == fold), rows[folds != fold], Shared()
+        cases = None if counts is None else np.bincount(rows, counts * (folds != fold), len(models[0].design.data))
         for place, (model, lines) in enumerate(left := list(predicted.items())):
             part = task.share(fold, count).share(place, len(left))
             try:
-                lines[:, held] = model.held_out(others, rows[held], shared, part)
+                lines[:, held] = model.held_out(others, rows[held], shared, part, cases)
             except UserError as error:
                 failures[model.title] = f"It cannot be fitted without one of the folds. {error}"
                 del predicted[model]

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from core.inference.validation.options import Folds, Together, terms_field
+from core.inference.validation.options import ByUnit, Folds, Together, terms_field
 from core.options.analyses_field import ModelsField
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, ColumnField
@@ -24,3 +24,4 @@ class CompareOptions(Options, frozen=True, kw_only=True):
     terms: Annotated[Terms, terms_field(applies=_none_ticked)] = ()
     folds: Folds = 10
     keep_together: Together = None
+    by_unit: ByUnit = True

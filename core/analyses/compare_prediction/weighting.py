@@ -33,7 +33,7 @@ class Weighting:
         names = asked.pop()
         weights = np.prod([data[name].values[rows] for name in names], axis=0)
         what = " times ".join(map(words.quoted, names))
-        if not keeping_groups and _counts_cases(data, rows, models, names, weights):
+        if not keeping_groups and data.frequencies is None and _counts_cases(data, rows, models, names, weights):
             # Holding out a whole cell would tell the models that such cases never occur.
             cases = np.repeat(rows, weights.astype(int))
             remark = f"Each row of the table stands for as many cases as {what} says, in every model."

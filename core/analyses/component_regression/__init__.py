@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from core.inference.regression.saved import column_offers
 from core.inference.validation import report
 from core.inference.validation.options import FAMILY
 from core.models.regularized import RegularizedFit
+from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import Notice
 from core.results.plot import Axis, Bars, Handle, Line, PlotSpec, Points
@@ -28,42 +28,47 @@ from core.stats.one_thread import one_thread
 from core.task import Task
 
 _MOST_SHOWN, _MOST_TOLD, _MOST_BARS = 10, 3, 30
-_studies: WeakValueDictionary[str, Study] = WeakValueDictionary()
 
 
 @one_thread()
 def run(options: ComponentOptions, context: Context) -> Result:
-    design, rows = design_for(context.data, options.outcomes, options.terms, options.keep_together)
+    design, rows = design_for(context.data, options.outcomes, options)
     key = study_key(options.changed(components=options.most_tried, choose="best"), context)
-    if (study := _studies.get(key)) is None:
-        study = _studies[key] = Study.of(options, design, context.seed, context.task)
+    study = report.kept_study(key, design, lambda: Study.of(options, design, context.seed, context.task))
     count, fit, most = study.count(options), study.fit(options), len(study.found.variances)
     held = words.percent(round(study.shares[:count].sum(), 9))
+    # Those predicted best come first.
+    order = np.argsort(study.errors[:, count] / study.errors[:, 0].clip(1e-300), kind="stable")
     sentences = [
+        each
+        for place in order[:_MOST_TOLD].tolist()
+        for each in (
+            report.miss_sentence(study.outcomes[place], study.errors[place, count], study.errors[place, 0]),
+            report.strongest(fit, study.spread, place),
+        )
+    ]
+    if len(order) > _MOST_TOLD:
+        sentences.insert(1, f"Of the {len(order)} outcomes, the {_MOST_TOLD} that are predicted best are described.")
+    uses = (
         f"The model uses {words.count(count, 'component')}, holding {held} of the variation in the "
         f"{words.count(len(study.spread), 'predictor')}."
-    ]
-    for place, outcome in enumerate(study.outcomes[:_MOST_TOLD]):
-        miss = report.miss_sentence(outcome, study.errors[place, count], study.errors[place, 0])
-        sentences.append(f"{miss} {report.strongest(fit, study.spread, place)}".strip())
+    )
     notices = [report.skill_check(study.curve, study.curve.mean[count], "validation", len(study.spread))]
     if options.components is None:
         notices += report.simpler(study.curve.choice(True, 1), count, "component")
     if count < (options.components or 0):
         text = f"These rows and columns give only {words.count(count, 'component')}."
         notices.append(Notice(code="fewer_components", level="note", title="Fewer components", text=text))
-    how = (
-        "set by you"
-        if options.components
-        else f"chosen from 1 to {most} by {words.whole(study.curve.folds)}-fold cross-validation"
-    )
+    how = "set by you, and assessed" if options.components else f"chosen from 1 to {most}"
     findings = Findings(
-        sentences=tuple(sentences),
+        sentences=(*headed(uses, sentences[0]), *filter(None, sentences[1:])),
         context=(
-            f"Fitted to {words.count(len(rows.used), 'row')}, with the predictors scaled. The number was {how}.",
-            *[report.flattery("the number")] * (options.components is None),
+            (
+                f"Fitted to {design.size_in_words}, with the predictors scaled. The number was {how} by "
+                f"{report.validation_in_words(study.curve, design)}."
+            ),
         ),
-        advice=(report.UNFLATTERED,) * (options.components is None),
+        detail=(report.flattery("the number"),) * (options.components is None),
         notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
         tables=_tables(study, fit, count),
     )
@@ -86,7 +91,9 @@ def run(options: ComponentOptions, context: Context) -> Result:
         for i in range(min(count, _MOST_SHOWN))
     ]
     columns = (*report.fitted_columns(fit), *column_offers(design, scores))
-    return Result(findings, tuple(plots), columns, fit, keeps_alive=study)
+    return Result(
+        findings, tuple(plots), columns, fit, options.changed(keep_together=design.together), keeps_alive=study
+    )
 
 
 def _tables(study: Study, fit: RegularizedFit, count: int) -> tuple[Table, ...]:
@@ -181,6 +188,7 @@ ANALYSIS = Analysis(
     title=lambda options: report.title_of(options.method.upper(), options.outcomes),
     script=script,
     tuned=tuned,
+    weights=("frequency",),
     methods=methods,
     sample={"outcomes": ["y", "count"], "columns": ["x", "z", "group"]},
 )

@@ -6,7 +6,7 @@ import msgspec
 
 from core.inference.multivariate.options import MOST_COMPONENTS, count_field
 from core.inference.regression.options import MORE
-from core.inference.validation.options import RULES, Folds, ManyTerms, Together
+from core.inference.validation.options import RULES, ByUnit, Folds, ManyTerms, Together
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnsField
 
@@ -48,6 +48,7 @@ class ComponentOptions(Options, frozen=True, kw_only=True):
     ] = "folds"
     folds: Folds = 10
     keep_together: Together = None
+    by_unit: ByUnit = True
 
     @property
     def most_tried(self) -> int:

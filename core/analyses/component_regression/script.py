@@ -16,7 +16,7 @@ _IN_R = {"pls": "kernelpls", "pcr": "svdpc"}
 
 
 def tuned(options: ComponentOptions, context: Context) -> Tuned:
-    design = design_for(context.data, options.outcomes, options.terms, options.keep_together)[0]
+    design = design_for(context.data, options.outcomes, options)[0]
     r = (
         "fit <- function(x, y, components) {",
         f'  model <- pls::mvr(y ~ x, ncomp = components, scale = TRUE, method = "{_IN_R[options.method]}")',
@@ -39,9 +39,9 @@ def tuned(options: ComponentOptions, context: Context) -> Tuned:
 
 
 def script(options: ComponentOptions, context: Context) -> Script:
-    design = design_for(context.data, options.outcomes, options.terms, options.keep_together)[0]
+    design = design_for(context.data, options.outcomes, options)[0]
     study, rows = Study.of(options, design, context.seed, context.task), design.rows
-    folds = dealt(options, design, context.seed)
+    folds = dealt(options, design, context.seed)[1]
     count, most = study.count(options), min(len(study.found.variances), len(rows) - np.bincount(folds).max() - 1)
     outcomes = listed(options.outcomes)
     r = (

@@ -19,14 +19,13 @@ from core.task import Task
 _MOST_LEFT_OUT = 10_000
 
 
-def dealt(options: ComponentOptions, design: WideDesign, seed: int) -> Ints:
-    """Each row's fold."""
-    one_by_one, count = options.validation == "leave_one_out", len(design.rows)
+def dealt(options: ComponentOptions, design: WideDesign, seed: int) -> tuple[WideDesign, Ints]:
+    one_by_one, count = options.validation == "leave_one_out", design.cases
     if one_by_one and count > _MOST_LEFT_OUT:
         raise UserError(
             f"Leaving out one row at a time is for up to {words.whole(_MOST_LEFT_OUT)} rows. Cross-validate in folds."
         )
-    return design.folds(count if one_by_one else options.folds, seed, options.keep_together)
+    return design.dealt(count if one_by_one else options.folds, seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +45,9 @@ class Study:
 
     @classmethod
     def of(cls, options: ComponentOptions, design: WideDesign, seed: int, task: Task) -> "Study":
-        outcomes, count = tuple(design.data[name] for name in dict.fromkeys(options.outcomes)), len(design.rows)
-        folds = design.squares(design.training(outcomes, task), dealt(options, design, seed), task.part(0, 0.5))
+        outcomes, count = tuple(design.data[name] for name in dict.fromkeys(options.outcomes)), design.cases
+        split, each = dealt(options, design, seed)
+        folds = split.squares(split.training(outcomes, task), each, task.part(0, 0.5))
         whole, extract = folds.whole, latent.pls_components if options.method == "pls" else latent.pcr_components
         found = extract(whole, min(options.most_tried, len(whole.spread), count - 1), task)
         if not (most := len(found.variances)):
@@ -79,7 +79,7 @@ class Study:
         blocks = design.blocks(design.frame(design.rows), len(design.rows), task)
         scores = np.concatenate([weights @ lines for _, lines in blocks]) - weights @ self.centre
         # As in R, whose standard deviations divide by one less than the rows.
-        return scores * np.sqrt(1 - 1 / len(scores))
+        return scores * np.sqrt(1 - 1 / design.cases)
 
     @property
     def shares(self) -> Floats:

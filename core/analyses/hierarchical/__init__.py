@@ -20,14 +20,14 @@ from core.inference.multivariate import clusters as shared
 from core.inference.multivariate.matrix import Measures, measure
 from core.inference.multivariate.options import FAMILY, title_of
 from core.inference.multivariate.script import on_matrix
-from core.inference.multivariate.tree import check_size, column_space, space_of, tree_of
+from core.inference.multivariate.tree import check_size, space_of, tree_of
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading, Table
 from core.scripting.script import Script
 from core.stats.cluster.linkage import Tree
 from core.stats.cluster.partitions import order_by_size, silhouettes
-from core.stats.sampling import at_most
+from core.stats.summary import some_cases
 
 _MERGES_LISTED, _MOST_DESCRIBED, _NEARLY_ALL, _MANY_TIES = 20, 5, 0.9, 0.2
 _MOST_LISTED = 200
@@ -43,25 +43,23 @@ def run(options: TreeOptions, context: Context) -> Result:
     shape = len(rows.used), len(options.columns)
     check_size(shape[not of_rows], shape[of_rows], noun, options.distance, options.merging, _WAYS_OUT[noun])
     measures, x = measure(data, options.columns, options.scale, task.part(0, 0.1), rows)
-    if of_rows:
-        space = space_of(x, options.distance, lambda some: data.name_rows(rows.used[some]), task.part(0.1, 0.1))
-    elif len(measures.names) < 2:
+    if not of_rows and len(measures.names) < 2:
         raise UserError("A tree of columns needs at least two that vary. Add more columns.")
-    else:
-        space = column_space(measures, x, options.distance, task.part(0.1, 0.1))
+    space = space_of(measures, x, options.of, options.distance, task.part(0.1, 0.1))
+    counts = measures.frequencies if of_rows else None
     items = x if of_rows else x.T
     most = shared.most_clusters(items, options.clusters, noun, task)
     tree = tree_of(measures, space, options.merging, (options.of, options.distance), task.part(0.1, 1))
-    sample = at_most(shared.SILHOUETTE_SAMPLE, len(tree), context.seed)
+    sample = some_cases(shared.SILHOUETTE_SAMPLE, len(tree), context.seed, counts)
     distances = space.among(sample).square()
     by_count = np.array([silhouettes(distances, tree.cut(count + 1)[sample]).mean() for count in range(most)])
     count = options.clusters or shared.best_count(by_count)
-    labels = np.argsort(order_by_size(cut := tree.cut(count), count))[cut]
+    labels = np.argsort(order_by_size(cut := tree.cut(count), count, counts))[cut]
     widths = silhouettes(distances, labels[sample])
     if of_rows:
         found = shared.RowClusters.of(measures, x, labels, count)
         agreement, tables = found.agreement(options.known_groups)
-        sentences, tables = [*found.sentences(), *agreement], [found.profiles_table(), *tables]
+        sentences, tables = [*agreement, *found.sentences()], [found.profiles_table(), *tables]
         if data.label_column and len(tree) <= _MOST_LISTED:
             sentences += _closest(measures, tree) * (options.linkage != "divisive")
             tables.append(_rows_table(measures, tree, labels))
@@ -72,16 +70,14 @@ def run(options: TreeOptions, context: Context) -> Result:
         drawing = Drawing(tree, labels, noun, measures.names.__getitem__, None)
     chosen = [] if options.clusters else shared.why_this_many(count, most)
     method = f"Linkage: {LINKAGES[options.linkage]}. Distance: {DISTANCES[options.distance]}."
+    sizes = shared.sizes_of(labels, count, counts)
+    points = space.points[sample] if of_rows and space.metric == "euclidean" else None
+    separation = shared.separation(widths, sizes, measures, points)
     findings = Findings(
-        sentences=(shared.headline(labels, count, noun), *sentences),
+        sentences=(shared.headline(sizes, measures.noun if of_rows else noun, separation), *sentences),
         context=(*chosen, method, measures.small_print()),
-        notices=(
-            *shared.separation(widths, labels, count, measures),
-            *_stragglers(labels, count, options),
-            *_ties(tree, options),
-            *measures.notices,
-        ),
-        tables=(*tables, shared.sizes_table(labels, count, sample, widths), _merges_table(tree, by_count)),
+        notices=(*separation, *_stragglers(sizes, options), *_ties(tree, options), *measures.notices),
+        tables=(*tables, shared.sizes_table(sizes, labels[sample], widths), _merges_table(tree, by_count)),
     )
     trees = (
         PlotOffer("dendrogram", "Dendrogram", lambda _: dendrogram(drawing, measures, count)),
@@ -95,7 +91,7 @@ def _members(measures: Measures, labels: Ints, count: int) -> list[str]:
     return [
         f"Cluster {cluster + 1} holds {words.listing(measures.only(np.flatnonzero(labels == cluster)).names)}."
         for cluster in range(min(count, _MOST_DESCRIBED))
-    ]
+    ] + [f"Those are the largest. The table lists all {count} clusters."] * (count > _MOST_DESCRIBED)
 
 
 def _members_table(measures: Measures, labels: Ints) -> Table:
@@ -128,8 +124,8 @@ def _merges_table(tree: Tree, by_count: Floats) -> Table:
     return Table.of("merges", "Last merges", "Clusters left", shared.numbered(len(heights)), columns)
 
 
-def _stragglers(labels: Ints, count: int, options: TreeOptions) -> list[Notice]:
-    if count == 1 or (share := float(np.mean(labels == 0))) < _NEARLY_ALL:
+def _stragglers(sizes: Ints, options: TreeOptions) -> list[Notice]:
+    if len(sizes) == 1 or (share := sizes[0] / sizes.sum()) < _NEARLY_ALL:
         return []
     text = (
         f"One cluster holds {words.percent(share)} of the {options.of}, so this cut only sets a few unusual ones apart."
@@ -199,5 +195,6 @@ ANALYSIS = Analysis(
     title=lambda options: title_of("Tree", options.columns),
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"columns": ["y", "x", "z"], "clusters": 3, "known_groups": "group"},
 )

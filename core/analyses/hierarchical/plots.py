@@ -101,9 +101,12 @@ def heat_map(drawing: Drawing, measures: Measures, linkage: str, task: Task) -> 
     lines = x if of_rows else x.T
     kept = largest(measures.sds if of_rows else np.einsum("ij,ij->i", x, x), _MOST_OF_THE_OTHER)
     bunch = own.tree.cut(len(own.tips))
-    means = cluster_sums(lines[:, kept], bunch, len(own.tips)) / np.bincount(bunch)[:, None]
-    space = Space.of(lines[:, kept].T)
-    tree = grow(space, linkage, task.part(0.5, 1)) if len(kept) > 1 else Tree(np.empty((0, 2), np.intp), np.empty(0))
+    counts = measures.frequencies
+    own_counts, other_counts = (counts, None) if of_rows or counts is None else (None, counts[kept])
+    means = cluster_sums(lines[:, kept], bunch, len(own.tips), own_counts) / np.bincount(bunch, own_counts)[:, None]
+    tree = Tree(np.empty((0, 2), np.intp), np.empty(0))
+    if len(kept) > 1:
+        tree = grow(Space.of(lines[:, kept].T, times=own_counts), linkage, task.part(0.5, 1), other_counts)
     grey, used = np.full(len(kept), -1), measures.rows.used
     if of_rows:
         rows, columns = own, Drawing(tree, grey, "column", lambda i: measures.names[kept[i]], None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from core.inference.validation import report
 from core.inference.validation.options import FAMILY
 from core.models.regularized import RegularizedFit
 from core.plots.bars import lying_bars
+from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice
 from core.results.plot import Axis, Handle, Line, PlotSpec
@@ -31,24 +31,21 @@ from core.task import Task
 _QUICK_CELLS, _QUICK_KEPT, _MOST_BARS = 20_000, 30, 12
 _AXIS = Axis("Penalty", log=True)
 _CHOSEN = {
-    "best": "predicted best in {}-fold cross-validation",
-    "one_se": "is the largest within one standard error of the best in {}-fold cross-validation",
+    "best": "predicted best in {}",
+    "one_se": "is the largest within one standard error of the best in {}",
     "gcv": "is the best by generalized cross-validation",
 }
 _STAYS = Heading(
     "stays", "Stays", "The share of resamples of the rows in which it is kept, at this penalty.", "percent"
 )
-# Each lasts as long as a result made from it, so that dragging the penalty needs no new cross-validation.
-_studies: WeakValueDictionary[str, Study] = WeakValueDictionary()
 
 
 @one_thread()
 def run(options: PenalizedOptions, context: Context) -> Result:
-    design, rows = design_for(context.data, [options.outcome or ""], options.terms, options.keep_together)
+    design, rows = design_for(context.data, [options.outcome or ""], options)
     learner, task = Learner.of(options, design, context.seed), context.task
     key = study_key(options.changed(penalty=None, choose="best", resamples=None), context)
-    if (study := _studies.get(key)) is None:
-        study = _studies[key] = Study.of(learner, design, task.part(0, 0.9))
+    study = report.kept_study(key, design, lambda: Study.of(learner, design, task.part(0, 0.9)))
     penalty, (fit, scaled) = study.penalty(options), study.fit(options, task.part(0.9, 0.9))
     error = float(np.interp(-np.log(max(penalty, 1e-300)), -np.log(study.penalties), study.curve.mean))
     handle = Handle(
@@ -75,13 +72,18 @@ def run(options: PenalizedOptions, context: Context) -> Result:
     if study.gcv is not None:
         gcv = PlotSpec(_AXIS, Axis("GCV"), (Line(study.penalties, study.gcv), handle), caption="Lower is better.")
         plots.append(PlotOffer("gcv", "Generalized cross-validation", lambda _: gcv, 1))
-    stays, notices = (
-        None,
-        [report.skill_check(study.curve, error, "validation", len(study.spread)), *_by_hand(options, study)],
-    )
+    if penalty < 0.99 * study.penalties[-1]:
+        accuracy = "This penalty is below those that were cross-validated, so its error on new rows is not known."
+        skill = report.skill_unchecked(accuracy)
+    else:
+        accuracy, skill = (
+            _accuracy(study, fit, error),
+            report.skill_check(study.curve, error, "validation", len(scaled)),
+        )
+    stays, notices = None, [skill, *_by_hand(options, study)]
     if options.lasso_share:
         staying = partial(study.staying, penalty, scaled, options.resamples or RESAMPLES)
-        small = len(rows.used) * len(scaled) <= _QUICK_CELLS and np.count_nonzero(scaled) <= _QUICK_KEPT
+        small = design.cases * len(scaled) <= _QUICK_CELLS and np.count_nonzero(scaled) <= _QUICK_KEPT
         if options.resamples or (small and learner.family is None):
             stays = staying(task.part(0.9, 1))
         plots.append(
@@ -90,42 +92,29 @@ def run(options: PenalizedOptions, context: Context) -> Result:
         notices += [*_simpler(options, study, scaled), *_steadiness(study, scaled, stays)]
     scale = "" if learner.family is None else "'s log odds" if fit.predicts_chances else "'s logarithm"
     more = [] if stays is None else [(_STAYS, 100 * stays)]
+    name = "Ridge" if options.method == "ridge" else f"The {METHODS[options.method].lower()}"
+    chosen = _CHOSEN[options.choose].format(report.validation_in_words(study.curve, design))
+    how = chosen if options.penalty is None else "was set by you"
     findings = Findings(
-        sentences=(_kept(options, fit, study), *_accuracy(study, fit, penalty, error)),
-        context=_context(options, study, fit, penalty),
-        advice=(report.UNFLATTERED,) * (options.penalty is None),
+        sentences=headed(report.kept_sentence(name, fit), accuracy, report.strongest(fit, study.spread)),
+        context=(f"Fitted to {design.size_in_words}. The penalty (lambda), {words.number(penalty)}, {how}.",),
+        detail=(report.flattery("the penalty"),) * (options.penalty is None),
         notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
         tables=(report.coefficient_table(fit, study.spread, *more, scale=scale), _curve_table(study, loss)),
     )
-    offers = (*plots, *report.observed_offers(fit))
-    return Result(findings, offers, report.fitted_columns(fit), fit, keeps_alive=study)
+    offers, in_force = (*plots, *report.observed_offers(fit)), options.changed(keep_together=design.together)
+    return Result(findings, offers, report.fitted_columns(fit), fit, in_force, keeps_alive=study)
 
 
-def _kept(options: PenalizedOptions, fit: RegularizedFit, study: Study) -> str:
-    name = "Ridge" if options.method == "ridge" else f"The {METHODS[options.method].lower()}"
-    return report.kept_sentence(name, fit, study.spread)
-
-
-def _accuracy(study: Study, fit: RegularizedFit, penalty: float, error: float) -> list[str]:
-    if penalty < 0.99 * study.penalties[-1]:
-        return ["This penalty is below those that were cross-validated, so its error on new rows is not known."]
+def _accuracy(study: Study, fit: RegularizedFit, error: float) -> str:
+    outcome, skill = study.learner.outcome, 1 - error / (study.baseline or 1)
     if study.learner.family is None:
-        return [report.miss_sentence(study.learner.outcome, error, study.baseline)]
-    guess = "the overall chance" if fit.predicts_chances else "the average"
-    skill = 1 - error / study.baseline
-    verb = "does" if skill < report.LEAST_SKILL else "has"
-    return [f"On rows held out from the fit, it {verb} {report.against_baseline(skill, 'error (deviance)', guess)}."]
-
-
-def _context(options: PenalizedOptions, study: Study, fit: RegularizedFit, penalty: float) -> tuple[str, ...]:
-    how = "was set by you" if options.penalty is not None else _CHOSEN[options.choose].format(study.curve.folds)
-    noun = study.learner.outcome.noun
-    predicted = f"the {words.uncapitalised(noun)}" if fit.predicts_chances else noun
-    return (
-        f"Fitted to {words.count(len(study.design.rows), 'row')} to predict {predicted}. "
-        f"The penalty, {words.number(penalty)}, {how}.",
-        *[report.flattery("the penalty")] * (options.penalty is None),
-    )
+        return report.miss_sentence(outcome, error, study.baseline)
+    predicted, guess = outcome.noun, "the average"
+    if fit.predicts_chances:
+        predicted, guess = f"the {words.uncapitalised(predicted)}", "the overall chance"
+    verdict = report.against_baseline(skill, "error (deviance)", guess)
+    return f"On held-out rows, it predicts {predicted} {'with ' * (skill >= report.LEAST_SKILL)}{verdict}."
 
 
 def _by_hand(options: PenalizedOptions, study: Study) -> list[Notice]:
@@ -153,9 +142,10 @@ def _steadiness(study: Study, scaled: Floats, stays: Floats | None) -> list[Noti
         text = "Other rows might keep other columns. Refitting to resamples shows how often each stays."
         remedy = ChangeOptions("Count how often each stays", {"resamples": RESAMPLES})
         return [notice(level="note", title="The choice may vary", text=text, remedies=(remedy,))]
-    if shaky := [study.design.predictor_names[place][1] for place in np.flatnonzero((scaled != 0) & (stays < 0.75))]:
+    order = np.argsort(stays, kind="stable")
+    if shaky := [study.design.predictor_names[place][1] for place in order if scaled[place] and stays[place] < 0.75]:
         text = f"Kept here, but dropped in over a quarter of resamples of the rows: {words.listing(shaky)}."
-        return [notice(level="note", title="Some columns come and go", text=text)]
+        return [notice(level="borderline", title="Some columns come and go", text=text)]
     return [
         notice(
             level="passed", title="Steady choice", text="Each column kept stays in three resamples of four, or more."
@@ -171,7 +161,7 @@ def _staying_plot(
     shown = np.argsort(np.where(kept, stays, 200 - stays), kind="stable")[:_MOST_BARS]
     order = shown[np.argsort(-stays[shown], kind="stable")]
     names = tuple(study.design.predictor_names[place][1] for place in order)
-    tips = tuple(f"{name}: {share:.0f}%" for name, share in zip(names, stays[order], strict=True))
+    tips = tuple(f"{name}: {words.whole(share)}%" for name, share in zip(names, stays[order], strict=True))
     some = f" {_MOST_BARS} of {words.whole(len(stays))} are shown." if len(stays) > _MOST_BARS else ""
     return PlotSpec(
         Axis("Resamples in which it stays (%)", limits=(0, 100)),
@@ -225,6 +215,7 @@ ANALYSIS = Analysis(
     title=lambda options: report.title_of(METHODS.get(options.method, "Lasso"), [options.outcome]),
     script=script,
     tuned=tuned,
+    weights=("frequency",),
     methods=methods,
     sample={"outcome": "y", "terms": ["x", "z", "group"]},
 )

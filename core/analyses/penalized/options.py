@@ -4,8 +4,10 @@ from typing import Annotated
 
 import msgspec
 
+from core.data.column import Column
+from core.data.dataset import Dataset
 from core.inference.regression.options import MORE
-from core.inference.validation.options import RULES, Folds, ManyTerms, Together
+from core.inference.validation.options import RULES, ByUnit, Folds, ManyTerms, Together
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, ChoiceField, ColumnField, NumberField
 from core.options.glm_fields import OutcomeLevelField
@@ -66,6 +68,7 @@ class PenalizedOptions(Options, frozen=True, kw_only=True):
     ] = None
     folds: Folds = 10
     keep_together: Together = None
+    by_unit: ByUnit = True
     resamples: Annotated[
         int | None,
         NumberField(
@@ -79,6 +82,13 @@ class PenalizedOptions(Options, frozen=True, kw_only=True):
             applies=lambda options: options.method != "ridge",
         ),
     ] = None
+
+    def scales_scored(self, data: Dataset) -> list[Column]:
+        """An ordered outcome is predicted by its scores, unless one of its levels is asked for."""
+        outcome = data[self.outcome] if self.outcome and self.outcome in data else None
+        if outcome is None or self.event or self.family == "binomial":
+            return []
+        return [outcome] * (outcome.scored is not outcome and len(outcome.levels) > 2)
 
     @property
     def lasso_share(self) -> float:

@@ -39,8 +39,8 @@ def script(options: PenalizedOptions, context: Context) -> Script:
 
 
 def _staying(study: Study, resamples: int) -> Script:
-    approximated, units, draws = study.resampling(resamples)
-    if approximated or resamples * len(units) > _MOST_DRAWS:
+    design, units, draws = study.resampling(resamples)
+    if study.learner.is_tall(design) or resamples * len(units) > _MOST_DRAWS:
         return Script.saying(
             "With so many rows, the resamples behind how often each column stays are not repeated here."
         )
@@ -62,7 +62,7 @@ def _staying(study: Study, resamples: int) -> Script:
 
 
 def _design(options: PenalizedOptions, context: Context) -> WideDesign:
-    return design_for(context.data, [options.outcome or ""], options.terms, options.keep_together)[0]
+    return design_for(context.data, [options.outcome or ""], options)[0]
 
 
 def _family(options: PenalizedOptions, context: Context) -> str:
@@ -166,14 +166,11 @@ def _choosing(options: PenalizedOptions, family: str, study: Study) -> Script:
     if options.choose == "gcv":
         gcv = "gcv <- MASS::lm.ridge(y ~ x, lambda = penalties)$GCV"
         return given + Script((*grid.r, gcv, "penalty <- penalties[which.min(gcv)]", "penalty"), ())
-    strata = learner.outcome.values[design.rows] if family == "binomial" else None
-    folds = with_folds(design.folds(options.folds, learner.seed, options.keep_together, strata))
+    folds = with_folds(learner.dealt(design)[1])
     r = _r_by_hand(options, family) if options.method == "ridge" else _r_validation(options, family)
     if family != "gaussian":
         near = "# With so many rows Plainfit approximates these errors, so it may have chosen the next penalty."
-        return (
-            folds + given + Script((*[near] * (learner.is_tall(design) and not options.keep_together), *grid.r, *r), ())
-        )
+        return folds + given + Script((*[near] * (learner.is_tall(design) and not design.together), *grid.r, *r), ())
     allowed = "error.min() + se[error.argmin()]" if options.choose == "one_se" else "error.min()"
     python = (
         "def error_in(held, penalty):",

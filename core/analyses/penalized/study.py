@@ -9,7 +9,7 @@ import numpy as np
 from core import words
 from core.analyses.penalized.options import PenalizedOptions
 from core.analyses.penalized.validation import Splits, validated
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
 from core.design.variable import Variable
 from core.design.wide import WideDesign
@@ -86,7 +86,7 @@ class Learner:
 
     def _ridge_unit(self, rows: Training | GramMoments) -> float:
         if self.options.method == "ridge":
-            return rows.count if isinstance(rows, GramMoments) else rows.y.shape[1]
+            return rows.count
         return float(np.sqrt(rows.y_variance[0]) or 1) if isinstance(rows, GramMoments) else 1
 
     def splits(
@@ -100,26 +100,30 @@ class Learner:
 
     def penalties(self, rows: Training | GramMoments, training: Training) -> Floats:
         """From one that leaves next to nothing, down to one that hardly binds."""
-        (width, count), y = training.xt.shape, training.centred_y[0]
+        width, count = len(training.xt), training.count
         if not self.options.lasso_share:
-            weight = 1 if self.family is None else float(self.family.variance(training.y.mean())) or 1
+            weight = 1 if self.family is None else float(self.family.variance(training.y_mean[0])) or 1
             unit = weight * self._ridge_unit(rows)
             return unit * np.geomspace(100 * width, 1e-2 * width / count if width >= count else 1e-5, _PENALTIES)
-        pull = np.abs(rows.xy[0] if isinstance(rows, GramMoments) else np.dot(training.xt, y) / count).max()
-        top = max(pull, 1e-6 * y.std()) or 1
+        top = max(np.abs(rows.xy[0]).max(), 1e-6 * np.sqrt(rows.y_variance[0])) or 1
         return top / max(self.options.lasso_share, 1e-3) * np.geomspace(1, 1e-2 if width > count else 1e-4, _PENALTIES)
+
+    def dealt(self, design: WideDesign) -> tuple[WideDesign, Ints]:
+        strata = self.outcome.values[design.rows] if self.family is BINOMIAL else None
+        return design.dealt(self.options.folds, self.seed, strata)
 
     def is_tall(self, design: WideDesign) -> bool:
         width, count, y = design.width - 1, len(design.rows), self.outcome.values[design.rows]
         events = min(np.count_nonzero(y), count - y.sum() * (self.family is BINOMIAL)) if self.family else count
-        return bool(count >= _TALL and events >= _ROWS_A_PREDICTOR * width)
+        return bool(design.frequencies is None and count >= _TALL and events >= _ROWS_A_PREDICTOR * width)
 
-    def baseline(self, y: Floats, folds: Ints) -> float:
+    def baseline(self, training: Training, folds: Ints) -> float:
         """The mean loss of guessing the other folds' average."""
-        means = (y.sum() - np.bincount(folds, y)) / (len(y) - np.bincount(folds))
-        if self.family is None:
-            return float(np.mean((y - means[folds]) ** 2))
-        return float(self.family.deviance(y, np.array([*map(self.family.link, means)])[folds]).mean())
+        y, counts, family = training.y[0], training.counts, self.family
+        sums = np.bincount(folds, training.weighted(y))
+        means = (sums.sum() - sums) / (training.count - np.bincount(folds, counts))
+        losses = family.deviance(y, np.array([*map(family.link, means)])[folds]) if family else (y - means[folds]) ** 2
+        return float(np.average(losses, weights=counts))
 
     def refit(self, design: WideDesign, task: Task) -> RegularizedFit:
         if self.options.penalty is None:
@@ -156,12 +160,12 @@ class Study:
 
     @classmethod
     def of(cls, learner: Learner, design: WideDesign, task: Task) -> "Study":
-        options, family = learner.options, learner.family
-        training = design.training([learner.outcome], task)
-        strata = training.y[0] if family is BINOMIAL else None
-        folds = design.folds(options.folds, learner.seed, options.keep_together, strata)
-        whole, penalties, path, totals = validated(learner, design, training, folds, task)
-        curve, baseline = ValidationCurve.of(totals, np.bincount(folds)), learner.baseline(training.y[0], folds)
+        options = learner.options
+        dealt, folds = learner.dealt(design)
+        training = dealt.training([learner.outcome], task)
+        whole, penalties, path, totals = validated(learner, dealt, training, folds, task)
+        curve = ValidationCurve.of(totals, np.bincount(folds, training.counts))
+        baseline = learner.baseline(training, folds)
         gcv = _gcv(whole, penalties, path) if options.method == "ridge" and isinstance(whole, GramMoments) else None
         small = whole if isinstance(whole, GramMoments) and isinstance(whole.products, ExplicitGram) else None
         return cls(learner, design, training.spread, penalties, path, curve, baseline, gcv, small)
@@ -181,27 +185,32 @@ class Study:
         path = learner.path(rows, np.array([penalty]), task.part(1, 1), start)
         return learner.fit(self.design, rows, path), path.slopes[0]
 
-    def resampling(self, resamples: int) -> tuple[bool, Ints, Iterator[Ints]]:
-        """Whether refits are only approximated; each row's unit; and how often each resample draws each unit."""
-        design, learner, length = self.design, self.learner, len(self.design.rows)
-        tall, together = learner.is_tall(design), learner.options.keep_together
-        units = design.folds(_BLOCKS if tall else length, learner.seed, together)
-        count, random = units.max() + 1, np.random.default_rng(learner.seed)
-        return tall, units, (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))
+    def resampling(self, resamples: int) -> tuple[WideDesign, Ints, Iterator[Array]]:
+        """What is drawn from; the unit of each of its rows; and how many times over each resample has each unit."""
+        design, learner, random = self.design, self.learner, np.random.default_rng(self.learner.seed)
+        counts, cases = design.frequencies, design.cases
+        if counts is not None and cases >= _TALL and not design.together:
+            shares = (random.multinomial(cases, counts / cases) / counts for _ in range(resamples))
+            return design, np.arange(len(counts)), shares
+        design, units = design.dealt(_BLOCKS if learner.is_tall(design) else cases, learner.seed)
+        count = units.max() + 1
+        draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))
+        return design, units, draws
 
     @one_thread()
     def staying(self, penalty: float, start: Floats, resamples: int, task: Task) -> Floats:
         """The share of bootstrap resamples in which each predictor stays, at this penalty."""
-        training, learner = self.design.training([self.learner.outcome], task), self.learner
-        (tall, units, draws), stays = self.resampling(resamples), np.zeros(len(start))
+        (design, units, draws), stays, learner = self.resampling(resamples), np.zeros(len(start)), self.learner
+        training = design.training([learner.outcome], task)
         solve = partial(learner.path, penalties=np.array([penalty]), start=start)
-        if tall:
+        if learner.is_tall(design):
             rows = self.moments or training
             fit, (l1, l2) = solve(rows, task=task.part(0, 0.4)), learner.split(rows, np.array([penalty]))
             found = linearised_slopes(training, learner.family, fit, (l1[0], l2[0]), units, draws, task.part(0.4, 1))
             return np.mean([slopes != 0 for slopes in found], axis=0)
         for done, times in enumerate(draws):
-            drawn = training.on_rows(np.repeat(np.arange(len(units)), times[units]), task)
+            counts = training.weighted(times[units].astype(float))
+            drawn = replace(training, counts=counts).on_rows(np.flatnonzero(counts), task)
             stays += solve(drawn, task=task.share(done, resamples)).slopes[0] != 0
         return stays / resamples
 

@@ -25,15 +25,15 @@ def validated(
     learner: "Learner", design: WideDesign, training: Training, folds: Ints, task: Task
 ) -> tuple[Training | GramMoments, Floats, Path, Floats]:
     """All the rows, in the form that is quickest to learn from; the penalties; their path; and each fold's losses."""
-    family, options = learner.family, learner.options
+    family = learner.family
     whole, splits = learner.splits(design, training, folds, task.part(0, 0.1))
     penalties, rest = learner.penalties(whole, training), task.part(0.1, 1)
     stackable = is_stackable(len(training.xt), folds.max() + 2, len(penalties))
-    if family and learner.is_tall(design) and not options.keep_together and _no_row_stands_out(training):
+    if family and learner.is_tall(design) and not design.together and _no_row_stands_out(training):
         path, totals = _linearised(learner, training, folds, penalties, rest)
     elif stackable and family and _varies_without_each(training.y[0], folds):
         path, totals = _stacked_likelihoods(learner, training, folds, penalties, rest)
-    elif stackable and not family and options.lasso_share:
+    elif stackable and not family and learner.options.lasso_share:
         path, totals = _stacked_squares(learner, whole, splits, penalties, rest)
     else:
         path, totals = _fold_by_fold(learner, whole, splits, folds.max() + 1, penalties, rest)
@@ -84,7 +84,10 @@ def _stacked_likelihoods(
     learner: "Learner", training: Training, folds: Ints, penalties: Floats, task: Task
 ) -> tuple[Path, Floats]:
     assert learner.family
-    (l1, l2), held = learner.split(training, penalties), np.append(0, np.bincount(folds)) / len(folds)
+    (l1, l2), held = (
+        learner.split(training, penalties),
+        np.append(0, np.bincount(folds, training.counts)) / training.count,
+    )
     l2 = learner.without(held[:, None], l2)
     path, *others = likelihood_paths(training, learner.family, folds, l1, l2, task.part(0, 0.9))
     path, totals = _useful(learner, path), []

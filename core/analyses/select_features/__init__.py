@@ -34,7 +34,7 @@ def run(options: FeatureOptions, context: Context) -> Result:
     chosen, rows = choice.names[: choice.kept], [(name, name) for name in choice.names]
     findings = Findings(
         sentences=(choice.sentence, *[f"Chosen: {words.listing(chosen, most=10)}."] * bool(chosen)),
-        context=(_FLATTERED,) if chosen and options.method == "association" else (),
+        context=(_FLATTERED,) * (bool(chosen and options.method == "association")),
         notices=(*_next_step(chosen, options, context.data), *choice.notices),
         tables=(Table.of("features", "Best columns", "Column", rows, choice.columns, unfolded=True),),
     )
@@ -57,7 +57,7 @@ def _next_step(chosen: list[str], options: FeatureOptions, data: Dataset) -> lis
     if outcome is not None:
         model = "linear" if not known else "logistic" if len(outcome.levels) == 2 else "multinomial"
         # Few enough for a model to be fitted, which all that pass on wide data never are.
-        rows = int(np.count_nonzero(data.in_use & ~outcome.blank))
+        rows = data.cases_in(data.in_use & ~outcome.blank)
         terms = chosen[: min(max(rows // _ROWS_A_TERM, 1), _MOST_TERMS)]
         label = "Regression" if terms == chosen else f"Regression on the top {len(terms)}"
         remedies.append(AddAnalysis(label, model, {"outcome": outcome.name, "terms": terms}))
@@ -111,5 +111,6 @@ ANALYSIS = Analysis(
     title=lambda options: title_of("Best", options.columns) if len(options.columns) > 1 else "Feature selection",
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"columns": ["x", "z", "count"], "method": "association", "outcome": "y"},
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -16,8 +17,8 @@ from core.design.blanks import blank_notices
 from core.design.groups import Groups
 from core.design.rows import complete_rows
 from core.errors import UserError
-from core.inference.multivariate.matrix import check_sizes, gathered, measure
-from core.inference.multivariate.tree import check_size, column_space, tree_of
+from core.inference.multivariate.matrix import check_sizes, gathered, measure, shared_units
+from core.inference.multivariate.tree import check_size, space_of, tree_of
 from core.plots.shown import parts
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading
@@ -26,7 +27,7 @@ from core.stats.multivariate.screening import associations, variances
 
 T = TypeVar("T")
 
-_MOST_LEVELS = 200
+_MOST_LEVELS, _UNLIKE_VARIANCES = 200, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +59,12 @@ def _blanks(data: Dataset, rows: Ints, names: list[str]) -> list[Notice]:
     return blank_notices(data, rows, names, "Each column is judged on the rows that it has.")
 
 
-def _screened(context: Context, names: list[str], rows: Ints, judge: Callable[[Floats], T]) -> list[T]:
+def _screened(context: Context, names: list[str], rows: Ints, judge: Callable[[Floats, Floats | None], T]) -> list[T]:
+    counts = None if context.data.frequencies is None else context.data.frequencies[rows]
+
     def work(span: slice, lines: Floats) -> T:
         check_sizes(names[span], np.abs(lines).max(axis=1, where=np.isfinite(lines), initial=0))
-        return judge(lines)
+        return judge(lines, counts)
 
     return gathered(context.data, names, rows, work, context.task)
 
@@ -77,11 +80,24 @@ def _by_variance(options: FeatureOptions, context: Context) -> Choice:
     share = words.percent(round(spread[best].sum() / np.nansum(spread), 9))
     sentence = (
         f"Keeping the {words.whole(len(best))} most variable of {words.whole(len(names))} columns keeps {share} of "
-        "their variance. "
-        "This is a fair ranking only if the columns are in the same units."
+        f"their variance. The most variable is {data[names[best[0]]].noun}."
     )
+    notices.insert(0, _same_units(data, names, spread))
     heading = Heading("variance", "Variance", "The square of the column's standard deviation.")
     return Choice(sentence, [names[i] for i in best], len(best), [(heading, spread[best])], notices)
+
+
+def _same_units(data: Dataset, names: list[str], spread: Floats) -> Notice:
+    """Only the columns' own labels can earn a tick."""
+    check = partial(Notice, code="different_units", title="Same units", plot="ranking")
+    units = {data[name].noun_and_unit[1] for name in names}
+    if len(units) == 1 and all(units):
+        return check(level="passed", text="The columns are all in the same unit.")
+    if len(units - {""}) < 2 and np.nanmax(spread) < _UNLIKE_VARIANCES * np.nanmedian(spread):
+        return check(level="not_checked", text="This is a fair ranking only if the columns are in the same units.")
+    text = "The columns seem to be in different units, and then the ranking reflects little but those units."
+    remedy = ChangeOptions("Keep one for each cluster", {"method": "cluster"})
+    return warning("different_units", "Different units", text, "ranking", (remedy,))
 
 
 def _by_association(options: FeatureOptions, context: Context) -> Choice:
@@ -96,16 +112,17 @@ def _by_association(options: FeatureOptions, context: Context) -> Choice:
     if outcome.kind is Kind.CATEGORY:
         groups = Groups.of([outcome], rows.used, _MOST_LEVELS, "Choose another outcome, or merge its levels.")
         values, levels = groups.codes, groups.labels
-        if len(levels) == len(values):
+        if len(levels) == data.cases_in(rows.used):
             raise UserError(
                 f"{words.quoted(outcome.name)} differs in every row, so it has no groups to compare. "
                 "Choose another outcome."
             )
-    tests = _screened(context, names, rows.used, lambda lines: associations(lines, values, len(levels)))
+    tests = _screened(context, names, rows.used, lambda xt, counts: associations(xt, values, len(levels), counts))
     counts, r_squared, f, p, direction = (
         np.concatenate([getattr(test, part) for test in tests]) for part in ("rows", "r_squared", "f", "p", "direction")
     )
     notices = [*_unranked(names, p, "test"), *_blanks(data, rows.used, names), *rows.notices]
+    notices += shared_units(data, rows.used, [outcome.name])
     q, tested = adjusted(p, "bh"), int(np.count_nonzero(p >= 0))
     passed = int(np.count_nonzero(q <= rate))
     kept = min(options.keep or passed, tested)
@@ -114,7 +131,7 @@ def _by_association(options: FeatureOptions, context: Context) -> Choice:
     sentence = (
         f"Of {words.count(tested, 'column')}, {words.whole(passed)} {'is' if passed == 1 else 'are'} clearly "
         "associated with "
-        f"{outcome.noun}, {limit}. The clearest, {names[best[0]]}, shares {words.percent(r_squared[best[0]])} of its "
+        f"{outcome.noun}, {limit}. The clearest, {data[names[best[0]]].noun}, shares {words.percent(r_squared[best[0]])} of its "
         "variation with it."
         if passed
         else f"Of {words.count(tested, 'column')}, none is clearly associated with {outcome.noun}, {limit}. Weak "
@@ -156,13 +173,13 @@ def _by_cluster(options: FeatureOptions, context: Context) -> Choice:
     measures, x = measure(context.data, options.columns, True, task.part(0, 0.1), rows)
     if len(measures.names) < 2:
         raise UserError("Clustering columns needs at least two that vary. Add more columns.")
-    space = column_space(measures, x, distance, task.part(0.1, 0.1))
+    space = space_of(measures, x, "columns", distance, task.part(0.1, 0.1))
     tree = tree_of(measures, space, "average", ("columns", distance), task.part(0.1, 0.9))
     count = options.kept_of(len(tree))
     clusters = sorted((own for _, own in parts(tree.cut(count))), key=len, reverse=True)
     best = [own[space.among(own).most_central(task)] for own in clusters]
-    likeness = np.array([np.abs(x[:, i] @ x[:, own]).mean() for i, own in zip(best, clusters, strict=True)])
-    likeness /= len(x) - 1
+    products = (measures.mean(x[:, [i]] * x[:, own]) for i, own in zip(best, clusters, strict=True))
+    likeness = np.array([np.abs(each).mean() for each in products]) / (1 - 1 / measures.cases)
     sizes = np.array([*map(len, clusters)])
     sentence = (
         f"The {words.whole(len(tree))} columns are split into {words.count(count, 'cluster')} of similar ones, and "

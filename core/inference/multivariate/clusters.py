@@ -1,7 +1,7 @@
 """Clusters of rows as users meet them, however they were found: sizes, profiles, checks, plots and a column."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from core.results.findings import ColumnOffer, PlotOffer
 from core.results.notice import AddAnalysis, Notice, warning
 from core.results.plot import Axis, Labels, Layer, Line, PlotSpec, Points, Rule, Stems
 from core.results.table import Heading, Table
-from core.stats.cluster.partitions import adjusted_rand, cluster_sums, crossed, distinct_rows
+from core.stats.cluster.distances import Space
+from core.stats.cluster.kmeans import kmeans
+from core.stats.cluster.partitions import adjusted_rand, cluster_sums, crossed, distinct_rows, silhouettes
 from core.stats.multivariate.pca import principal_components
 from core.stats.sampling import largest
 from core.task import Task
@@ -26,7 +28,8 @@ from core.task import Task
 SILHOUETTE_SAMPLE = 1000
 MOST_TRIED = 10
 # Kaufman and Rousseeuw's reading of the average silhouette.
-_NO_STRUCTURE, _REASONABLE = 0.25, 0.5
+_NO_STRUCTURE, _REASONABLE, _STRONG = 0.25, 0.5, 0.75
+_CLOUD_POINTS, _MOST_CLOUDS, _MARGIN, _FEWEST_APART = 200, 5, 0.05, 4
 _ENOUGH_FOR_A_GAP, _GAP_SHARE, _LEAST_GAP, _NOT_BY_CHANCE = 30, 0.7, 0.1, 10
 _MOST_DESCRIBED, _MOST_PROFILED, _MOST_PLOTTED, _MOST_KNOWN = 5, 200, 20, 200
 _NEAR_AVERAGE_SDS, _MOST_NAMED = 0.25, 3
@@ -59,23 +62,33 @@ def why_this_many(count: int, most: int) -> list[str]:
     return [f"Of 2 to {most} clusters, {count} separate best.{edge}"] * (most > 2)
 
 
-def headline(labels: Ints, count: int, noun: str) -> str:
-    sizes = [f"{words.whole(size)}" for size in np.bincount(labels, minlength=count)]
-    if count == 1:
-        return f"All {words.count(len(labels), noun)} are in one cluster."
-    spread = words.listing(sizes) if count <= 6 else f"{sizes[-1]} to {sizes[0]}"
-    return f"The {words.count(len(labels), noun)} are split into {count} clusters, of {spread} {noun}s."
+def headline(sizes: Ints, noun: str, checks: list[Notice]) -> str:
+    """`checks` are those of `separation`."""
+    members, told = words.count(sizes.sum(), noun), list(map(words.whole, sizes))
+    if len(sizes) == 1:
+        return f"All {members} are in one cluster."
+    spread = words.listing(told) if len(sizes) <= 6 else f"{told[-1]} to {told[0]}"
+    verdict = {"passed": "They are well separated.", "not_checked": ""}.get(
+        checks[0].level, "They may not be real groups."
+    )
+    return f"The {members} are split into {len(sizes)} clusters, of {spread} {noun}s. {verdict}".strip()
 
 
-def sizes_table(labels: Ints, count: int, sample: Ints, widths: Floats) -> Table:
-    sizes, sampled = np.bincount(labels, minlength=count), np.bincount(labels[sample], minlength=count)
-    means = np.bincount(labels[sample], widths, count) / np.where((sampled > 0) & (count > 1), sampled, np.nan)
+def sizes_of(labels: Ints, count: int, counts: Floats | None) -> Ints:
+    return np.bincount(labels, counts, count).astype(np.int64)
+
+
+def sizes_table(sizes: Ints, sampled: Ints, widths: Floats) -> Table:
+    """`sampled` are the clusters of the members that have `widths`."""
+    count = len(sizes)
+    seen = np.bincount(sampled, minlength=count)
+    means = np.bincount(sampled, widths, count) / np.where((seen > 0) & (count > 1), seen, np.nan)
     columns = [
         (Heading("size", "Size", "How many members the cluster has.", "count"), sizes),
-        (Heading("percent", "Share", "Its members as a percentage of all.", "percent"), 100 * sizes / len(labels)),
+        (Heading("percent", "Share", "Its members as a percentage of all.", "percent"), 100 * sizes / sizes.sum()),
         (SILHOUETTE, means),
     ]
-    note = f"Silhouettes are from a sample of {words.whole(len(sample))}." if len(sample) < len(labels) else ""
+    note = f"Silhouettes are from a sample of {words.whole(len(sampled))}." * bool(len(sampled) < sizes.sum())
     return Table.of("clusters", "Clusters", "Cluster", numbered(count), columns, note=note)
 
 
@@ -87,31 +100,52 @@ def cluster_names(count: int) -> tuple[str, ...]:
     return tuple(str(number + 1) for number in range(count))
 
 
-def separation(widths: Floats, labels: Ints, count: int, measures: Measures) -> list[Notice]:
+def _width_of_one_cloud(points: Floats, count: int) -> float:
+    """The silhouette of an even cloud of this shape, cut into so many (after Tibshirani, Walther and Hastie, 2001)."""
+    size, random = min(len(points), _CLOUD_POINTS), np.random.default_rng(0)
+    some = points[np.linspace(0, len(points) - 1, size).astype(int)]
+    sds = principal_components(some - some.mean(axis=0), 1, Task()).sds[:MOST_TRIED]
+    clouds = random.uniform(-1, 1, (min(_CLOUD_POINTS // size, _MOST_CLOUDS), size, len(sds))) * sds
+    splits = ((cloud, kmeans(cloud, min(count, size - 1), 2, 0, Task()).labels) for cloud in clouds)
+    return max(silhouettes(Space.of(cloud).square(), labels).mean() for cloud, labels in splits)
+
+
+def separation(widths: Floats, sizes: Ints, measures: Measures, points: Floats | None) -> list[Notice]:
+    """`points` are those that have `widths`, if the distance between them is Euclidean."""
+    if len(sizes) == 1:
+        return []
     width = widths.mean()
-    fact = f"The average silhouette is {words.fixed(width, 2)}, where over 0.5 is good and under 0.25 is poor."
-    notice = Notice(code="weak_clusters", level="passed", title="Well separated", text=fact, plot="silhouette")
-    if count == 1 or width > _REASONABLE:
-        return [notice] if count > 1 else []
+    fact = f"The average silhouette is {words.fixed(width, 2)}"
+    check = partial(Notice, code="weak_clusters", title="Well separated", plot="silhouette")
+    doubt = partial(check, level="borderline", title="The clusters may not be real")
+    if width > _REASONABLE:
+        if sizes.sum() - sizes.max() < min(_FEWEST_APART, sizes.sum() / 4):
+            return [doubt(text=f"{fact}, but only because a few stray members are set apart from the rest.")]
+        # With few columns, even a cloud with no groups is cut cleanly.
+        usual = 0 if points is None or width > _STRONG else _width_of_one_cloud(points, len(sizes))
+        if width < usual + _MARGIN:
+            return [
+                doubt(text=f"{fact}, but one even cloud of this shape with no groups gives {words.fixed(usual, 2)}.")
+            ]
+        return [check(level="passed", text=f"{fact}, where over 0.5 is good and under 0.25 is poor.")]
     # Many noisy columns lower every silhouette alike, even where no member is near a border.
     # Noise alone can set a few members apart in that way, but not many.
-    least = _LEAST_GAP if np.bincount(labels, minlength=count).min() < _NOT_BY_CHANCE else 0
+    least = _LEAST_GAP if sizes.min() < _NOT_BY_CHANCE else 0
     if len(widths) >= _ENOUGH_FOR_A_GAP and np.quantile(widths, 0.05) > max(_GAP_SHARE * width, least):
-        text = f"The average silhouette is only {words.fixed(width, 2)}, but hardly any member is near another cluster."
-        return [Notice(code=notice.code, level="passed", title=notice.title, text=text, plot=notice.plot)]
+        return [check(level="passed", text=f"{fact}, which is low, but hardly any member is near another cluster.")]
+    title, verdict = "The clusters are weak", "They may be arbitrary slices of one cloud, not real groups."
     if width > _NO_STRUCTURE:
         title, verdict = (
             "The clusters overlap",
             "Their borders are blurred, and data with no real groups can do as well.",
         )
-    else:
-        title, verdict = "The clusters are weak", "They may be arbitrary slices of one cloud, not real groups."
+    text = f"{fact}, where over 0.5 is good and under 0.25 is poor. {verdict}"
     # Components describe one cloud by its directions, without cutting it up.
     components = AddAnalysis(
         "Map it without clusters", "pca", {"columns": list(measures.names), "scale": measures.scaled}
     )
     remedies = (components,) * (len(measures.names) > 1)
-    return [warning(notice.code, title, f"{fact} {verdict}", notice.plot, remedies)]
+    return [warning("weak_clusters", title, text, "silhouette", remedies)]
 
 
 def by_count_plot(label: str, values: Floats, first: int, chosen: int, caption: str) -> PlotSpec:
@@ -139,8 +173,12 @@ class RowClusters:
 
     @classmethod
     def of(cls, measures: Measures, x: Floats, labels: Ints, count: int) -> "RowClusters":
-        sizes = np.bincount(labels, minlength=count)
-        return cls(measures, labels, cluster_sums(x, labels, count) / sizes.clip(1)[:, None])
+        sizes = sizes_of(labels, count, measures.frequencies)
+        return cls(measures, labels, cluster_sums(x, labels, count, measures.frequencies) / sizes.clip(1)[:, None])
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return sizes_of(self.labels, len(self.centres), self.measures.frequencies)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -155,12 +193,14 @@ class RowClusters:
         """All columns in their order, or else those on which the clusters differ most."""
         if len(self.measures.names) <= most:
             return np.arange(len(self.measures.names))
-        return largest(np.bincount(self.labels, minlength=len(self.centres)) @ self._offsets**2, most)
+        return largest(self.sizes @ self._offsets**2, most)
 
     def sentences(self) -> list[str]:
         count = len(self.centres)
         told = [self._sentence(cluster) for cluster in range(min(count, _MOST_DESCRIBED) if count > 1 else 0)]
-        return told + [f"The table of profiles describes all {count} clusters."] * (count > _MOST_DESCRIBED)
+        return told + [f"Those are the largest. The table of profiles describes all {count} clusters."] * (
+            count > _MOST_DESCRIBED
+        )
 
     def _sentence(self, cluster: int) -> str:
         subject, offsets = f"Cluster {self.names[cluster]}", self._offsets[cluster]
@@ -193,10 +233,11 @@ class RowClusters:
         if names_rows(column):
             return [f"{words.quoted(known)} differs in every row, so it has no groups to compare with."], []
         groups = Groups.of([column], used[has], _MOST_KNOWN, "Compare with another column.")
-        counts = crossed(self.labels[has], groups.codes, len(self.centres), len(groups.levels))
+        cases = None if self.measures.frequencies is None else self.measures.frequencies[has]
+        counts = crossed(self.labels[has], groups.codes, len(self.centres), len(groups.levels), cases)
         sentence = (
             f"Agreement with {column.noun} is {words.fixed(adjusted_rand(counts), 2)} (adjusted Rand index: 1 is the "
-            f"same split, 0 is chance); {words.percent(counts.max(axis=1).sum() / has.sum())} of rows are in their "
+            f"same split, 0 is chance); {words.percent(counts.max(axis=1).sum() / counts.sum())} of rows are in their "
             "cluster's commonest group."
         )
         about = "How many of the cluster's rows are in this group."
@@ -219,7 +260,7 @@ class RowClusters:
 
     def _map(self, task: Task) -> PlotSpec:
         measures, x = self.measures, self.measures.matrix(task.part(0, 0.4))
-        found = principal_components(x, 2, task.part(0.4, 1))
+        found = principal_components(x, 2, task.part(0.4, 1), measures.frequencies)
         scores = Scores.of(measures, x, "PC", found.loadings, found.loadings, found.shares)
         rows, up = measures.rows_with_excluded, len(scores.keys) - 1
         groups = np.append(self.labels, np.full(len(measures.rows.excluded), -1))

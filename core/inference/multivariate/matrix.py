@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.row_names import with_row_names
 from core.design.rows import Rows, complete_rows
+from core.design.wide import unit_of
 from core.errors import UserError
 from core.parallel import mapped
 from core.results.findings import ColumnOffer
@@ -48,6 +50,22 @@ class Measures:
     def count(self) -> int:
         return len(self.rows.used)
 
+    @cached_property
+    def frequencies(self) -> Floats | None:
+        return None if self.data.frequencies is None else self.data.frequencies[self.rows.used]
+
+    @property
+    def cases(self) -> int:
+        return self.data.cases_in(self.rows.used)
+
+    @property
+    def noun(self) -> str:
+        return "row" if self.frequencies is None else "case"
+
+    def mean(self, values: Floats) -> Floats:
+        """Over the cases, of what has a line for each row used."""
+        return np.average(values, 0, self.frequencies)
+
     @property
     def units(self) -> Floats:
         """What 1 in the matrix is, in each column's own units."""
@@ -80,7 +98,7 @@ class Measures:
 
     def small_print(self) -> str:
         how = "each scaled to the same spread" if self.scaled else "in their own units"
-        return f"Based on {words.count(self.count, 'row')} and {words.count(len(self.names), 'column')}, {how}."
+        return f"Based on {words.count(self.cases, self.noun)} and {words.count(len(self.names), 'column')}, {how}."
 
     def column(self, name: str, values: Floats) -> Column:
         """As long as the table, from values for the rows used, which those for the excluded rows may follow."""
@@ -117,11 +135,12 @@ def measure(
     """Constant columns cannot be scaled, and are then left out. `option` is the one that holds the columns."""
     data, names = with_row_names(data), tuple(dict.fromkeys(chosen))
     rows = rows or complete_rows(data, names)
-    count = len(rows.used)
-    if count < 3:
+    count, cases = len(rows.used), data.cases_in(rows.used)
+    counts = None if data.frequencies is None else data.frequencies[rows.used]
+    if cases < 3:
         raise UserError(
-            f"This needs at least 3 rows with a value in every chosen column, and there {'are' if count > 1 else 'is'} "
-            f"{count}. Restore rows, or remove the columns that have blanks."
+            f"This needs at least 3 rows with a value in every chosen column, and there {'are' if cases > 1 else 'is'} "
+            f"{cases}. Restore rows, or remove the columns that have blanks."
         )
     if min(count, len(names)) > MOST_ON_SHORTER_SIDE:
         raise UserError(
@@ -130,14 +149,15 @@ def measure(
             f"{words.whole(MOST_ON_SHORTER_SIDE)}. Narrow the columns down first with “Choose the most useful columns”."
         )
     lines, means, sds = np.empty((len(names), count)), np.empty(len(names)), np.empty(len(names))
-    as_r = lines.size <= _MOST_ROUNDED_AS_R
+    as_r = counts is None and lines.size <= _MOST_ROUNDED_AS_R
 
     def standardise(span: slice, some: Floats) -> None:
         with np.errstate(over="ignore", invalid="ignore"):
-            means[span] = exact_means(some) if as_r else some.mean(axis=1)
+            means[span] = exact_means(some) if as_r else np.average(some, 1, counts)
             some -= means[span, None]
-            squares = exact_sums(some * some) if as_r else np.einsum("ij,ij->i", some, some)
-            spread = np.sqrt(squares / (count - 1))
+            weighted = some if counts is None else some * counts
+            squares = exact_sums(some * some) if as_r else np.einsum("ij,ij->i", weighted, some)
+            spread = np.sqrt(squares / (cases - 1))
         check_sizes(names[span], spread)
         sds[span] = spread = np.where(spread > 1e-14 * np.abs(means[span]), spread, 0)
         units = np.where(spread > 0, spread if scale else 1, np.inf)[:, None]
@@ -166,6 +186,15 @@ def check_sizes(names: Sequence[str], sizes: Floats) -> None:
     """Refuses a column whose squares could overflow."""
     if not (fits := sizes < 1e100).all():
         raise UserError(f"{words.quoted(names[int(fits.argmin())])} has values too large to use. Rescale it.")
+
+
+def shared_units(data: Dataset, rows: Ints, but_not: Sequence[str] = ()) -> list[Notice]:
+    """For tests that take the rows to be unrelated."""
+    if not (unit := unit_of(data, rows, but_not)):
+        return []
+    text = f"The tests take rows with the same {words.quoted(unit)} as unrelated, so their p-values may be too small."
+    advice = "Aggregate to one row for each first."
+    return [Notice(code="shared_units", level="borderline", title="Rows belong together", text=text, advice=advice)]
 
 
 def _same_throughout(names: list[str]) -> str:

@@ -1,9 +1,10 @@
 """Components as users meet them: what each stands for, its loadings, and the rows' scores."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+from scipy import special
 
 from core import words
 from core.arrays import Floats
@@ -23,7 +24,7 @@ from core.stats.sampling import largest
 from core.task import Task
 
 _MOST_NAMED, _MOST_ARROWS, _MOST_BARS, _MOST_OFFERED = 4, 10, 10, 20
-_ROWS_TO_JUDGE, _DECIDING_SHARE, _MOST_LABELLED = 20, 0.4, 6
+_ROWS_TO_JUDGE, _NOTABLE_SHARE, _DECIDING_SHARE, _MOST_LABELLED = 20, 0.1, 0.4, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,28 +109,31 @@ class Scores:
             PlotOffer("loadings_up", "Loadings, up", lambda _: self.loadings_plot(up), panel=1),
         ]
 
-    def deciding_row(self, count: int) -> Notice:
+    def deciding_row(self, count: int) -> list[Notice]:
         """Whether one row makes up much of any of the first components."""
-        measures = self.measures
-        for component in range(count if measures.count >= _ROWS_TO_JUDGE else 0):
-            squares = self.values[: measures.count, component] ** 2
-            if self.shares[component] and (share := squares.max() / squares.sum()) > _DECIDING_SHARE:
-                row = measures.rows.used[[squares.argmax()]]
-                return Notice(
-                    code="influential",
-                    level="warning",
-                    title="One row makes a component",
-                    text=f"{words.capitalised(measures.data.name_rows(row))} alone makes up {words.percent(share)} of "
-                    f"{self.keys[component]}, which may describe that row more than a pattern. Check its values.",
-                    packed_row_ids=pack_ids(measures.data.row_ids[row]),
-                    plot="scores",
-                    remedies=(ExcludeRows("Exclude"),),
-                )
-        if measures.count < _ROWS_TO_JUDGE:
-            text = f"With only {measures.count} rows, another sample could give quite different components."
-            return Notice(code="few_rows", level="note", title="Few rows", text=text)
-        text = "No single row makes up much of a leading component."
-        return Notice(code="influential", level="passed", title="No deciding row", text=text, plot="scores")
+        measures, cases = self.measures, self.measures.cases
+        check = partial(Notice, code="influential", title="No deciding row", plot="scores")
+        if cases < _ROWS_TO_JUDGE:
+            text = f"With only {cases} {measures.noun}s, another sample could give quite different components."
+            few = Notice(code="few_rows", level="note", title="Few rows", text=text)
+            return [few, check(level="not_checked", text="There are too few rows to tell.")]
+        squares = self.values[: measures.count, :count] ** 2
+        shares = squares.max(axis=0) / (cases * measures.mean(squares))
+        component = int(shares.argmax())
+        # What one bell-shaped sample in a hundred would reach.
+        by_chance = special.chdtri(1, 0.01 / (cases * count)) / cases
+        if (share := shares[component]) <= np.clip(by_chance, _NOTABLE_SHARE, _DECIDING_SHARE):
+            return [check(level="passed", text="No single row makes up much of a leading component.")]
+        row, decides = measures.rows.used[[squares[:, component].argmax()]], share > _DECIDING_SHARE
+        found = check(
+            level="warning" if decides else "borderline",
+            title="One row makes a component" if decides else "One row stands out",
+            text=f"{words.capitalised(measures.data.name_rows(row))} alone makes up {words.percent(share)} of "
+            f"{self.keys[component]}, which may describe that row more than a pattern. Check its values.",
+            packed_row_ids=pack_ids(measures.data.row_ids[row]),
+            remedies=(ExcludeRows("Exclude"),),
+        )
+        return [found]
 
 
 def check_axes(options: ScoreOptions, available: int) -> None:
@@ -160,13 +164,12 @@ def pattern(measures: Measures, sizes: Floats) -> str:
 def points_plot(measures: Measures, x: tuple[str, Floats], y: tuple[str, Floats], colour: str | None) -> PlotSpec:
     """The rows, placed by two labelled scores. A blank in `colour` is grey, and names label the outermost."""
     data, rows = measures.data, measures.rows
-    own: Sequence[str] = [colour] if colour else []
-    across, up = (measures.column(words.unused_name(key, own), v) for key, (_, v) in (("x", x), ("y", y)))
+    across, up = (measures.column(words.unused_name(key, data.names), v) for key, (_, v) in (("x", x), ("y", y)))
     blank = data[colour].blank if colour else np.zeros(len(data), bool)
     names = data[colour] if colour and names_rows(data[colour]) else None
     if names or blank[rows.used].all():
         colour, blank = None, np.zeros(len(data), bool)
-    table = replace(data, columns=(across, up, *(data[name] for name in own)))
+    table = data.with_column(across).with_column(up)
     shown = Shown(table, rows.used[~blank[rows.used]], rows.excluded[~blank[rows.excluded]])
     spec = replace(scatter_plot(shown, across.name, up.name, colour), x=Axis(x[0]), y=Axis(y[0]))
     if len(rest := rows.used[blank[rows.used]]):

@@ -1,16 +1,14 @@
 """Growing a tree of the rows or the columns, after checking that it can be done."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from core import words
-from core.arrays import Floats, Ints
+from core.arrays import Floats
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.inference.multivariate.matrix import Measures
 from core.stats.cluster.distances import Metric, Space
-from core.stats.cluster.linkage import MOST_WITH_MATRIX, Tree, grow, needs_matrix
+from core.stats.cluster.linkage import BY_SIZE, MOST_WEIGHTED, MOST_WITH_MATRIX, Tree, grow, needs_matrix
 from core.stats.multivariate.pca import principal_components
 from core.task import Task
 
@@ -49,11 +47,12 @@ def check_size(
     )
 
 
-def space_of(points: Floats, distance: str, name_items: Callable[[Ints], str], task: Task) -> Space:
-    """`distance` is as in a recipe. `name_items` says which lines of `points` some positions are."""
+def space_of(measures: Measures, x: Floats, of: str, distance: str, task: Task) -> Space:
+    """`of` and `distance` are as in a recipe."""
+    points, counts = x if of == "rows" else x.T, measures.frequencies
     if distance == "mahalanobis":
-        points = points - points.mean(axis=0)
-        found = principal_components(points, points.shape[1], task) if len(points) > points.shape[1] else None
+        is_tall = of == "rows" and len(x) > x.shape[1]
+        found = principal_components(x, x.shape[1], task, counts) if is_tall else None
         if found is None or found.rank < points.shape[1]:
             raise UserError(
                 "Mahalanobis distance is for clustering rows, and needs more rows than columns, with no column that "
@@ -61,23 +60,33 @@ def space_of(points: Floats, distance: str, name_items: Callable[[Ints], str], t
             )
         return Space.of(points @ found.whitening())
     if distance.endswith("correlation") and (flat := np.ptp(points, axis=1) <= 1e-13 * np.abs(points).max()).any():
+        some = np.flatnonzero(flat)
+        names = (
+            measures.data.name_rows(measures.rows.used[some])
+            if of == "rows"
+            else words.quoted_listing(measures.only(some).names)
+        )
         raise UserError(
-            f"There is no correlation with {name_items(np.flatnonzero(flat))}, whose values do not vary. "
+            f"There is no correlation with {names}, whose values do not vary. "
             "Leave out what is constant, or choose Euclidean distance."
         )
-    return Space.of(points, _METRICS.get(distance, "euclidean"))
-
-
-def column_space(measures: Measures, x: Floats, distance: str, task: Task) -> Space:
-    return space_of(x.T, distance, lambda some: words.quoted_listing(measures.only(some).names), task)
+    return Space.of(points, _METRICS.get(distance, "euclidean"), None if of == "rows" else counts)
 
 
 def tree_of(measures: Measures, space: Space, linkage: str, about: tuple[str, str], task: Task) -> Tree:
     """`about` is what `space` holds, "rows" or "columns", and its distance."""
     versions = [measures.data[name].version for name in measures.names]
-    key = fingerprint(versions, measures.data.rows_version, measures.rows.used, measures.scaled, linkage, about)
+    key = fingerprint(
+        versions, measures.data.rows_version, measures.rows.used, measures.scaled, linkage, about, measures.frequencies
+    )
     if (tree := last_tree.get(key)) is None:
-        tree = grow(space, linkage, task)
+        counts = measures.frequencies if about[0] == "rows" else None
+        if counts is not None and linkage in BY_SIZE and len(space) > MOST_WEIGHTED:
+            raise UserError(
+                f"With weights, this linkage takes at most {words.whole(MOST_WEIGHTED)} rows. Use k-means, or complete "
+                "linkage, or filter the rows."
+            )
+        tree = grow(space, linkage, task, counts)
         last_tree.clear()
         last_tree[key] = tree
     return tree

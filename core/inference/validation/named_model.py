@@ -9,7 +9,8 @@ import numpy as np
 from core import words
 from core.analysis import ModelSource
 from core.arrays import Floats, Ints
-from core.data.column import Column
+from core.data.column import Column, Kind
+from core.data.study import Study, Weight
 from core.design.design import Design, Frame
 from core.design.wide import Shared
 from core.errors import Incomplete, UserError
@@ -70,9 +71,18 @@ class NamedModel:
         return _finite(self.fit.predict(frame, length, task))
 
     @np.errstate(all="ignore")
-    def held_out(self, rows: Ints, held: Ints, shared: Shared, task: Task) -> Floats:
-        """Targets × `held`, from a refit to `rows`. A level of the outcome that those lack has no chance."""
-        refit = self.fit.refit_rows(rows, shared, task.part(0, 0.9))
+    def held_out(self, rows: Ints, held: Ints, shared: Shared, task: Task, cases: Floats | None = None) -> Floats:
+        """
+        Targets × `held`, from a refit to `rows`, or to so many `cases` of each row of the table. A level of the outcome
+        that those lack has no chance.
+        """
+        if cases is None:
+            refit = self.fit.refit_rows(rows, shared, task.part(0, 0.9))
+        else:
+            data = self.design.data
+            weights = Column(words.unused_name("cases", data.names), Kind.NUMBER, cases)
+            data = replace(data.with_column(weights), study=Study(data.study.roles, Weight(weights.name)))
+            refit = self.fit.refit(replace(self.design, data=data, rows=np.flatnonzero(cases)), task.part(0, 0.9))
         found = _finite(refit.predict_rows(held, task.part(0.9, 1)))
         if not self.fit.levels:
             return found

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from core.inference.regression.options import MORE
-from core.options.fields import ANY_KIND, PREDICTORS, ColumnField, NumberField
+from core.options.fields import ANY_KIND, PREDICTORS, ColumnField, FlagField, NumberField
 from core.options.model_fields import TermsField
 from core.options.terms import Terms
 
@@ -36,5 +36,14 @@ Together = Annotated[
         ANY_KIND,
         fewest=0,
         section=MORE,
+    ),
+]
+ByUnit = Annotated[
+    bool,
+    FlagField(
+        "Keep each unit together",
+        "If the table has a unit, such as a patient, its rows are held out together, so the error is for a new one.",
+        section=MORE,
+        applies=lambda options: not options.keep_together,
     ),
 ]

@@ -1,8 +1,10 @@
 """The sentences, tables, plots and columns that the models of many predictors share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -24,10 +26,11 @@ from core.task import Task
 NO_P_VALUES = (
     "There are no p-values or intervals, because choosing and shrinking on the same rows would make them false."
 )
-_NAMED_PATHS, _MOST_PATHS = 6, 60
+_NAMED_PATHS, _MOST_PATHS, _MOST_NAMED = 6, 60, 4
 LEAST_SKILL = 0.005
-UNFLATTERED = "“Compare for prediction” allows for that."
-_DRAG = "Drag the upright line to choose the model."
+_DRAG, _SKILL = "Drag the upright line to choose the model.", "Predicts held-out rows"
+StudyT = TypeVar("StudyT")
+_studies: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
 def title_of(method: str, outcomes: Sequence[str | None]) -> str:
@@ -47,8 +50,8 @@ def against_baseline(skill: float, of: str, baseline: str = "the average") -> st
 def miss_sentence(outcome: Column, error: float, baseline: float) -> str:
     """From mean squared errors."""
     return (
-        f"On rows held out from the fit, predictions of {outcome.noun} typically miss by "
-        f"{amount(np.sqrt(error), outcome)}. That is {against_baseline(1 - error / (baseline or 1), 'squared error')}."
+        f"On held-out rows, predictions of {outcome.noun} typically miss by {amount(np.sqrt(error), outcome)} (RMSE), "
+        f"which is {against_baseline(1 - error / (baseline or 1), 'squared error')}."
     )
 
 
@@ -56,18 +59,19 @@ def strongest(fit: RegularizedFit, spread: Floats, outcome: int = 0) -> str:
     """Names the columns that move the prediction most."""
     slopes, names = fit.betas[outcome], fit.design.predictor_names
     sizes = np.abs(_per_sd(slopes, spread))
-    places = [place for place in np.argsort(-sizes.round(12), kind="stable")[:4] if sizes[place]]
+    places = [place for place in np.argsort(-sizes.round(12), kind="stable")[:_MOST_NAMED] if sizes[place]]
     told = [f"{names[place][1]} ({'up' if slopes[place] > 0 else 'down'})" for place in places]
-    return f"The prediction moves most with {words.listing(told)}." if told else ""
+    listed = words.listing(told, total=int(np.count_nonzero(sizes)))
+    return f"The prediction moves with {listed}{', strongest first' * (len(told) > 1)}." if told else ""
 
 
-def kept_sentence(method: str, fit: RegularizedFit, spread: Floats) -> str:
+def kept_sentence(method: str, fit: RegularizedFit) -> str:
     kept, width = np.count_nonzero(fit.betas), fit.betas.size
     share = "none of the" if not kept else "all" if kept == width else f"{words.whole(kept)} of the"
     counted = (
         f"{share} {words.whole(width)} predictors" if width > 1 else "the one predictor" if kept else "no predictor"
     )
-    return f"{method} keeps {counted}. {strongest(fit, spread)}".strip()
+    return f"{method} keeps {counted}."
 
 
 def _per_sd(slopes: Floats, spread: Floats) -> Floats:
@@ -76,14 +80,35 @@ def _per_sd(slopes: Floats, spread: Floats) -> Floats:
 
 def skill_check(curve: ValidationCurve, error: float, plot: str, predictors: int) -> Notice:
     """The curve starts with a model that knows next to nothing."""
-    if error + curve.se[curve.mean.argmin()] < curve.mean[0]:
-        text = "On held-out rows it does better than guessing, by more than one standard error."
-        return Notice(code="no_skill", level="passed", title="Predicts held-out rows", text=text, plot=plot)
+    lead, se = curve.mean[0] - error, curve.se[curve.mean.argmin()]
+    if lead > 2 * se:
+        text = "On held-out rows it does better than guessing, by more than two standard errors."
+        return Notice(code="no_skill", level="passed", title=_SKILL, text=text, plot=plot)
+    if lead > se:
+        text = "On held-out rows it does better than guessing, but by less than two standard errors."
+        return Notice(code="no_skill", level="borderline", title="Uncertain skill", text=text, plot=plot)
     text = (
         "On held-out rows this model does not clearly beat always guessing the average, so do not read much into "
         "which columns it favours. More rows, or other columns, may help."
     )
     return warning("no_skill", "No clear skill", text, plot, plan_for("regression", predictors))
+
+
+def skill_unchecked(why: str) -> Notice:
+    return Notice(code="no_skill", level="not_checked", title=_SKILL, text=why)
+
+
+def validation_in_words(curve: ValidationCurve, design: WideDesign) -> str:
+    together = f", holding out each {design.together} whole" if design.together else ""
+    return f"{words.whole(curve.folds)}-fold cross-validation{together}"
+
+
+def kept_study(key: str, design: WideDesign, make: Callable[[], StudyT]) -> StudyT:
+    """It lasts as long as a result made from it, so that dragging a setting needs no new cross-validation."""
+    key += design.data[design.together].version if design.together else ""
+    if (study := _studies.get(key)) is None:
+        study = _studies[key] = make()
+    return study
 
 
 def simpler(fewer: int, now: int, noun: str) -> list[Notice]:
@@ -96,7 +121,7 @@ def simpler(fewer: int, now: int, noun: str) -> list[Notice]:
 
 
 def flattery(chosen: str) -> str:
-    return f"The same rows chose {chosen}, which flatters the error a little."
+    return f"The same rows chose {chosen}, which flatters the error a little. “Compare for prediction” allows for that."
 
 
 def coefficient_table(fit: RegularizedFit, spread: Floats, *more: tuple[Heading, Floats], scale: str = "") -> Table:

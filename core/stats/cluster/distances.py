@@ -22,9 +22,13 @@ class Space:
     metric: Metric = "euclidean"
 
     @classmethod
-    def of(cls, points: Floats, metric: Metric = "euclidean") -> "Space":
-        if metric.endswith("correlation"):
-            points = points - points.mean(axis=1, keepdims=True)
+    def of(cls, points: Floats, metric: Metric = "euclidean", times: Floats | None = None) -> "Space":
+        """Each coordinate counts so many `times`."""
+        if correlated := metric.endswith("correlation"):
+            points = points - np.average(points, 1, times, keepdims=True)
+        if times is not None:
+            points = points * (times if metric == "manhattan" else np.sqrt(times))
+        if correlated:
             points /= np.linalg.norm(points, axis=1, keepdims=True)
         return cls(np.ascontiguousarray(points), metric)
 

@@ -15,10 +15,13 @@ _ROUGH, _FINE, _FINE_ON_MANY_ROWS = 1e-4, 1e-10, 1e-7
 _ROWS_BEFORE_SHORT_CUT = 10**7
 
 
-def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: int, task: Task) -> Split:
+def fuzzy_kmeans(
+    x: Floats, clusters: int, fuzziness: float, starts: int, seed: int, task: Task, counts: Floats | None = None
+) -> Split:
     """The best of `starts` fuzzy splits of the rows of `x`, with each row's memberships."""
     random = np.random.default_rng(abs(seed))
-    cloud = WeightedPoints.standing_for(x, clusters, random)
+    counts = np.ones(len(x)) if counts is None else counts
+    cloud = WeightedPoints.standing_for(x, counts, clusters, random)
     spread = np.sqrt(np.average(np.sum(cloud.xt**2, axis=0), weights=cloud.weights))
 
     def settled(parts: list[WeightedPoints], centres: Floats, tolerance: float, rounds: int) -> tuple[Floats, bool]:
@@ -43,9 +46,9 @@ def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: 
 
     found = cloud.batched(search, np.empty((starts, 0, x.shape[1])), clusters, task.part(0, 0.6))
     objectives = np.array([objective(cloud, centres) for centres in found])
-    parts = [WeightedPoints(x[span].T, np.ones(len(x[span]))) for span in spans(len(x), clusters)]
-    tolerance = _FINE if len(cloud) == len(x) else _FINE_ON_MANY_ROWS
-    rounds = _MOST_ROUNDS if len(cloud) == len(x) else min(_MOST_ROUNDS, _ROWS_BEFORE_SHORT_CUT // len(x))
+    parts = [WeightedPoints(x[span].T, counts[span]) for span in spans(len(x), clusters)]
+    tolerance = _FINE if (exact := len(cloud) == counts.sum()) else _FINE_ON_MANY_ROWS
+    rounds = _MOST_ROUNDS if exact else min(_MOST_ROUNDS, _ROWS_BEFORE_SHORT_CUT // len(x))
     best, converged = settled(parts, found[[objectives.argmin()]], tolerance, rounds)
     if not converged and rounds < _MOST_ROUNDS:
         best = _descended(parts, best[0], fuzziness, spread, task)[None]
@@ -59,14 +62,14 @@ def fuzzy_kmeans(x: Floats, clusters: int, fuzziness: float, starts: int, seed: 
 
 def _descended(parts: list[WeightedPoints], start: Floats, fuzziness: float, spread: float, task: Task) -> Floats:
     """To the same minimum by quasi-Newton steps, each of which costs one round."""
-    rows = sum(map(len, parts))
+    rows = sum(part.weights.sum() for part in parts)
 
     def objective(flat: Floats) -> tuple[float, Floats]:
         task.check()
         centres, value, totals = spread * flat.reshape(start.shape), 0.0, np.zeros((len(start), start.shape[1] + 1))
         for part in parts:
             scores = _memberships(gaps := part.gaps(centres), fuzziness) ** fuzziness
-            value += np.vdot(scores, gaps)
+            value += np.vdot(scores * part.weights, gaps)
             totals += part.totals(scores)
         # So that a slope is about the move that a round would make.
         weight = spread * rows * len(start) ** -fuzziness

@@ -15,11 +15,12 @@ def starts_for(rows: int, clusters: int) -> int:
     return int(np.clip(200_000 // (rows * clusters), 20, 200))
 
 
-def kmeans(x: Floats, clusters: int, starts: int, seed: int, task: Task) -> Split:
+def kmeans(x: Floats, clusters: int, starts: int, seed: int, task: Task, counts: Floats | None = None) -> Split:
     """The best of `starts` splits of the rows of `x`, each seeded by k-means++ (Arthur and Vassilvitskii, 2007)."""
     random = np.random.default_rng(abs(seed))
-    cloud = WeightedPoints.standing_for(x, clusters, random)
-    exact = len(cloud) == len(x)
+    counts = np.ones(len(x)) if counts is None else counts
+    cloud, cases = WeightedPoints.standing_for(x, counts, clusters, random), int(counts.sum())
+    exact = len(cloud) == cases
 
     def objectives_of(centres: Floats) -> Floats:
         return cloud.batched(lambda some: cloud.gaps(some).min(axis=1) @ cloud.weights, centres, clusters, Task())
@@ -27,7 +28,7 @@ def kmeans(x: Floats, clusters: int, starts: int, seed: int, task: Task) -> Spli
     def search(given: Floats, part: Task) -> tuple[Floats, Floats]:
         found = cloud.batched(lambda some: lloyd(cloud, cloud.seeded(some, clusters, random)), given, clusters, part)
         if exact:
-            best = distinct_best(objectives_of(found))[: max(3, _CELLS_POLISHED // (len(x) * clusters))]
+            best = distinct_best(objectives_of(found))[: max(3, _CELLS_POLISHED // (cases * clusters))]
             found = hartigan(cloud, found[best], part)
         return found, objectives_of(found)
 
@@ -40,7 +41,7 @@ def kmeans(x: Floats, clusters: int, starts: int, seed: int, task: Task) -> Spli
         centres, objectives = np.concatenate([centres, more]), np.append(objectives, theirs)
         if theirs.min() >= record * (1 - (1e-9 if exact else 1e-3)):
             break
-    finalists = distinct_best(objectives, ABOUT_AS_GOOD)[: 1 if exact else max(1, _ROWS_FINISHED // len(x))]
+    finalists = distinct_best(objectives, ABOUT_AS_GOOD)[: 1 if exact else max(1, _ROWS_FINISHED // cases)]
     agreement = cloud.rival_agreement(centres, objectives)
-    splits = (finished(x, centres[start], agreement, task.part(0.7, 1)) for start in finalists)
+    splits = (finished(x, counts, centres[start], agreement, task.part(0.7, 1)) for start in finalists)
     return min(splits, key=lambda split: split.objective)

@@ -14,6 +14,8 @@ from core.task import Task
 
 # A matrix of distances takes 2.5 GB for this many items.
 MOST_WITH_MATRIX = 25_000
+# These linkages depend on clusters' sizes, which fastcluster takes to start at 1.
+BY_SIZE, MOST_WEIGHTED = ("ward", "average", "centroid"), 10_000
 _FROM_POINTS = ("ward", "single", "centroid", "median")
 _SQUARED = ("ward", "centroid", "median")
 # With more columns than this, working distances out again and again takes longer than holding them.
@@ -68,8 +70,10 @@ def needs_matrix(metric: str, linkage: str) -> bool:
     return metric != "euclidean" or linkage not in _FROM_POINTS
 
 
-def grow(space: Space, linkage: str, task: Task) -> Tree:
-    """The tree of the points in `space`, by fastcluster (Müllner, 2013)."""
+def grow(space: Space, linkage: str, task: Task, counts: Floats | None = None) -> Tree:
+    """The tree of the points in `space`, each of so many cases, mostly by fastcluster (Müllner, 2013)."""
+    if counts is not None and linkage in BY_SIZE:
+        return _in_order_of_rows(squareform(space.condensed(task.part(0, 0.5))), linkage, task, counts.copy())
     with unstoppable(task, is_long=len(space) > _MOST_QUICK):
         return _grown(space, linkage, task)
 
@@ -82,19 +86,21 @@ def _grown(space: Space, linkage: str, task: Task) -> Tree:
     else:
         pairs = space.condensed(task.part(0, 0.5))
         if few and not np.diff(np.sort(pairs)).all():
-            return _in_order_of_rows(squareform(pairs), linkage, task)
+            return _in_order_of_rows(squareform(pairs), linkage, task, np.ones(len(space)))
         # What `fastcluster.linkage` calls. It would first copy the distances, even when told not to preserve them.
         merges, method = np.empty((len(space) - 1, 4)), "weighted" if linkage == "mcquitty" else linkage
         fastcluster.linkage_wrap(len(space), pairs, merges, fastcluster.mthidx[method])
     return Tree(merges[:, :2].astype(np.intp), merges[:, 2])
 
 
-def _in_order_of_rows(gaps: Floats, linkage: str, task: Task) -> Tree:
+def _in_order_of_rows(gaps: Floats, linkage: str, task: Task, sizes: Floats) -> Tree:
     """Which of two equally close pairs merges first can change the whole tree. As in R, here the earlier one does."""
     count = len(gaps)
-    gaps = gaps**2 if linkage in _SQUARED else gaps
+    gaps **= 1 + (linkage in _SQUARED)
+    for line, size in zip(gaps, sizes, strict=True) if linkage == "ward" else ():
+        line *= 2 * size * sizes / (size + sizes)
     np.fill_diagonal(gaps, np.inf)
-    nodes, sizes, children, heights = np.arange(count), np.ones(count), [], []
+    nodes, children, heights = np.arange(count), [], []
     neighbours, least = np.zeros(count, np.intp), np.full(count, np.inf)
     stale = np.arange(count - 1)
     for node in range(count, 2 * count - 1):

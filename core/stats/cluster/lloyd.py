@@ -53,11 +53,11 @@ def hartigan(cloud: WeightedPoints, centres: Floats, task: Task) -> Floats:
     return centres
 
 
-def finished(x: Floats, centres: Floats, rival_agreement: float, task: Task) -> Split:
+def finished(x: Floats, counts: Floats, centres: Floats, rival_agreement: float, task: Task) -> Split:
     """Lloyd's steps on every row. A row is looked at again only once the centres have moved enough to matter."""
     clusters = len(centres)
     labels, due = _placed(x.T, centres)
-    sums, sizes = cluster_sums(x, labels, clusters), np.bincount(labels, minlength=clusters)
+    sums, sizes = cluster_sums(x, labels, clusters, counts), np.bincount(labels, counts, clusters)
     travelled, converged = 0.0, False
     for done in range(_MOST_ROUNDS):
         task.progress(done / (done + 20))
@@ -72,10 +72,11 @@ def finished(x: Floats, centres: Floats, rival_agreement: float, task: Task) -> 
         if converged := not changed.any():
             break
         rows, new = rows[changed], new[changed]
-        sums += cluster_sums(x[rows], new, clusters) - cluster_sums(x[rows], labels[rows], clusters)
-        sizes += np.bincount(new, minlength=clusters) - np.bincount(labels[rows], minlength=clusters)
+        moved = x[rows] * counts[rows, None]
+        sums += cluster_sums(moved, new, clusters) - cluster_sums(moved, labels[rows], clusters)
+        sizes += np.bincount(new, counts[rows], clusters) - np.bincount(labels[rows], counts[rows], clusters)
         labels[rows] = new
-    return Split(labels, centres, float(_squares(x, centres, labels).sum()), converged, rival_agreement)
+    return Split(labels, centres, float(_squares(x, centres, labels) @ counts), converged, rival_agreement)
 
 
 def _placed(xt: Floats, centres: Floats) -> tuple[Ints, Floats]:

@@ -14,18 +14,19 @@ def spans(length: int, width: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
 
 
-def order_by_size(labels: Ints, clusters: int) -> Ints:
+def order_by_size(labels: Ints, clusters: int, counts: Floats | None) -> Ints:
     """The clusters, largest first. Of equal ones, that with the earliest item leads."""
     first = np.full(clusters, len(labels))
     np.minimum.at(first, labels, np.arange(len(labels)))
-    return np.lexsort((first, -np.bincount(labels, minlength=clusters)))
+    return np.lexsort((first, -np.bincount(labels, counts, clusters)))
 
 
-def cluster_sums(x: Floats, labels: Ints, clusters: int) -> Floats:
+def cluster_sums(x: Floats, labels: Ints, clusters: int, counts: Floats | None = None) -> Floats:
     """Clusters × columns: the sum of the rows of `x` with each label."""
     sums = np.zeros((clusters, x.shape[1]))
     for span in spans(len(x), clusters):
-        sums += (labels[span] == np.arange(clusters)[:, None]).astype(float) @ x[span]
+        members = (labels[span] == np.arange(clusters)[:, None]).astype(float)
+        sums += (members if counts is None else members * counts[span]) @ x[span]
     return sums
 
 
@@ -53,9 +54,10 @@ def silhouettes(distances: Floats, labels: Ints) -> Floats:
     return np.divide(nearest - within, larger, out=np.zeros(len(labels)), where=(sizes[labels] > 1) & (larger > 0))
 
 
-def crossed(one: Ints, other: Ints, rows: int, columns: int) -> Ints:
+def crossed(one: Ints, other: Ints, rows: int, columns: int, counts: Floats | None = None) -> Ints:
     """The table of counts of two labellings."""
-    return np.bincount(one.astype(np.intp) * columns + other, minlength=rows * columns).reshape(rows, columns)
+    cells = np.bincount(one.astype(np.intp) * columns + other, counts, rows * columns)
+    return cells.astype(np.int64).reshape(rows, columns)
 
 
 def adjusted_rand(counts: Ints) -> float:

@@ -35,15 +35,15 @@ class WeightedPoints:
     weights: Floats
 
     @classmethod
-    def standing_for(cls, x: Floats, clusters: int, random: np.random.Generator) -> "WeightedPoints":
-        """All rows, or a sample that favours far ones so that no small cluster is missed (Bachem et al. 2018)."""
+    def standing_for(cls, x: Floats, counts: Floats, clusters: int, random: np.random.Generator) -> "WeightedPoints":
+        """All cases, or a sample that favours far ones so that no small cluster is missed (Bachem et al. 2018)."""
         size = max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLUSTER * clusters)
-        if len(x) <= 1.25 * size:
-            return cls(np.ascontiguousarray(x.T), np.ones(len(x)))
+        if (cases := int(counts.sum())) <= 1.25 * size:
+            return cls(x.T.repeat(counts.astype(np.intp), axis=1), np.ones(cases))
         far = np.einsum("ij,ij->i", x, x)
-        chances = (1 / len(x) + far / far.sum()) / 2
-        rows, counts = np.unique(random.choice(len(x), size, p=chances), return_counts=True)
-        return cls(x.T.take(rows, axis=1), counts / (size * chances[rows]))
+        chances = (1 / cases + far / (far @ counts)) / 2
+        rows, times = np.unique(random.choice(len(x), size, p=chances * counts), return_counts=True)
+        return cls(x.T.take(rows, axis=1), times / (size * chances[rows]))
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -21,10 +21,10 @@ class CanonicalCorrelations:
     p: Floats
 
 
-def canonical_correlations(left: Floats, right: Floats) -> CanonicalCorrelations:
+def canonical_correlations(left: Floats, right: Floats, counts: Floats | None) -> CanonicalCorrelations:
     """Each side is centred, with uncorrelated columns of variance 1."""
-    rows = len(left)
-    one, r, other = np.linalg.svd(left.T @ right / (rows - 1), full_matrices=False)
+    rows, weighted = (len(left), left.T) if counts is None else (counts.sum(), left.T * counts)
+    one, r, other = np.linalg.svd(weighted @ right / (rows - 1), full_matrices=False)
     r = np.where(r > 1 - 1e-12, 1, r)
     wilks = np.cumprod((1 - r**2)[::-1])[::-1]
     p, q = (side.shape[1] - np.arange(len(r), dtype=float) for side in (left, right))

@@ -1,4 +1,4 @@
-"""Principal components of centred data. `x` is rows × columns."""
+"""Principal components of centred data. `x` is rows × columns, and `counts` are frequency weights."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -43,9 +43,10 @@ class Components:
         return self.loadings[:, :kept] / self.sds[:kept]
 
 
-def principal_components(x: Floats, most: int, task: Task) -> Components:
+def principal_components(x: Floats, most: int, task: Task, counts: Floats | None = None) -> Components:
     """From the cross-products of the shorter side, unless accuracy needs the SVD."""
-    rows, width = x.shape
+    (rows, width), cases = x.shape, len(x) if counts is None else counts.sum()
+    x = x if counts is None else x * np.sqrt(counts)[:, None]
     possible, wide = min(rows - 1, width), width >= rows
     tall, is_long = x.T if wide else x, possible > _MOST_QUICK
     blocks = np.array_split(tall, -(-tall.size // max(_CELLS_A_BLOCK, 4 * min(x.shape) ** 2)))
@@ -65,7 +66,7 @@ def principal_components(x: Floats, most: int, task: Task) -> Components:
             _, lengths, directions = np.linalg.svd(x if wide else _triangle(blocks, task), full_matrices=False)
         lengths = np.where(lengths > _NEGLIGIBLE_SD * lengths[0], lengths, 0)[:possible]
         loadings = directions[: min(most, possible)].T
-    return Components(lengths / np.sqrt(rows - 1), loadings * largest_signs(loadings))
+    return Components(lengths / np.sqrt(cases - 1), loadings * largest_signs(loadings))
 
 
 def scores_of(x: Floats, weights: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.stats.cluster.partitions import cluster_sums
 
 
@@ -22,36 +22,42 @@ class Associations:
     direction: Floats
 
 
-def _centred(xt: Floats, known: Bools) -> Floats:
+def _weights(xt: Floats, counts: Floats | None) -> Array:
+    """Of each cell: 0 for a blank."""
+    return np.isfinite(xt) if counts is None else np.isfinite(xt) * counts
+
+
+def _centred(xt: Floats, weights: Array) -> Floats:
     """With 0 for a blank. A constant column is exactly 0."""
+    known = weights > 0
     shifted = np.where(known, xt - np.take_along_axis(xt, known.argmax(axis=1)[:, None], 1), 0)
-    return np.where(known, shifted - (shifted.sum(axis=1) / known.sum(axis=1).clip(1))[:, None], 0)
+    return np.where(known, shifted - (np.vecdot(shifted, weights) / weights.sum(axis=1).clip(1))[:, None], 0)
 
 
 def _ratio(above: Floats, below: Floats | Ints) -> Floats:
     return np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)
 
 
-def variances(xt: Floats) -> Floats:
+def variances(xt: Floats, counts: Floats | None) -> Floats:
     """The variance of each column."""
-    known = np.isfinite(xt)
-    return _ratio(np.sum(_centred(xt, known) ** 2, axis=1), known.sum(axis=1) - 1)
+    weights = _weights(xt, counts)
+    return _ratio(np.vecdot(_centred(xt, weights) ** 2, weights), weights.sum(axis=1) - 1)
 
 
-def associations(xt: Floats, outcome: Floats | Ints, levels: int) -> Associations:
+def associations(xt: Floats, outcome: Floats | Ints, levels: int, counts: Floats | None) -> Associations:
     """`outcome` has no blanks. It is a number if `levels` is 0, and otherwise codes."""
-    known = np.isfinite(xt)
-    x, rows = _centred(xt, known), known.sum(axis=1)
+    weights = _weights(xt, counts)
+    x, rows = _centred(xt, weights), weights.sum(axis=1).astype(np.int64)
     if levels:
         codes = outcome.astype(np.intp)
-        sizes = cluster_sums(known.T.astype(float), codes, levels)
-        means = _ratio(cluster_sums(x.T, codes, levels), sizes)
-        df, fitted = np.count_nonzero(sizes, axis=0) - 1, np.where(known, means.T[:, codes], 0)
+        sizes = cluster_sums(weights.T.astype(float), codes, levels)
+        means = _ratio(cluster_sums((x * weights).T, codes, levels), sizes)
+        df, fitted = np.count_nonzero(sizes, axis=0) - 1, np.where(weights, means.T[:, codes], 0)
     else:
-        y = _centred(np.broadcast_to(outcome, xt.shape), known)
-        slopes = _ratio(np.sum(x * y, axis=1), np.sum(y * y, axis=1))
+        y = _centred(np.broadcast_to(outcome, xt.shape), weights)
+        slopes = _ratio(np.vecdot(x * y, weights), np.vecdot(y * y, weights))
         df, fitted = np.ones(len(x), np.intp), slopes[:, None] * y
-    explained, left = np.sum(fitted**2, axis=1), np.sum((x - fitted) ** 2, axis=1)
+    explained, left = np.vecdot(fitted**2, weights), np.vecdot((x - fitted) ** 2, weights)
     r_squared, df_error = _ratio(explained, explained + left), rows - df - 1
     with np.errstate(divide="ignore", invalid="ignore"):
         f = _ratio(explained, df) / _ratio(left, df_error)

@@ -6,13 +6,46 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints
 
+_MOST_DEALT_SINGLY = 2_000_000
 
-def dealt(count: int, folds: int, seed: int, groups: Ints | None = None, strata: Array | None = None) -> Ints:
+
+@dataclass(frozen=True, eq=False)
+class Deal:
+    """Rows in folds. A row that stands for several cases comes once for each fold that has any of them."""
+
+    places: Ints
+    folds: Ints
+    counts: Floats | None = None
+
+    @classmethod
+    def of(
+        cls, rows: int, counts: Floats | None, folds: int, seed: int, groups: Ints | None, strata: Array | None
+    ) -> "Deal":
+        """As `dealt` would deal the rows repeated, unless there are too many cases to list."""
+        if counts is None or groups is not None:
+            return cls(np.arange(rows), dealt(rows, folds, seed, groups, strata, counts), counts)
+        if counts.sum() > _MOST_DEALT_SINGLY:
+            shares = np.random.default_rng(seed).multinomial(counts.astype(np.int64), np.full(folds, 1 / folds))
+            return cls(*shares.nonzero(), shares[shares > 0].astype(float))
+        owners = np.repeat(np.arange(rows), counts.astype(np.int64))
+        each = dealt(len(owners), folds, seed, None, None if strata is None else strata[owners])
+        pairs, sizes = np.unique(owners * folds + each, return_counts=True)
+        return cls(pairs // folds, pairs % folds, sizes.astype(float))
+
+
+def dealt(
+    count: int,
+    folds: int,
+    seed: int,
+    groups: Ints | None = None,
+    strata: Array | None = None,
+    counts: Floats | None = None,
+) -> Ints:
     """Each row's fold. A group's rows stay together; without groups, each stratum is spread evenly."""
     random = np.random.default_rng(seed)
     if groups is not None:
         codes = np.unique(groups, return_inverse=True)[1]
-        sizes = np.bincount(codes)
+        sizes = np.bincount(codes, counts)
         order = random.permutation(len(sizes))
         order = order[np.argsort(-sizes[order], kind="stable")]
         # Largest first, there and back, which keeps the folds about equal.
@@ -35,7 +68,7 @@ class ValidationCurve:
     folds: int
 
     @classmethod
-    def of(cls, totals: Floats, sizes: Ints) -> "ValidationCurve":
+    def of(cls, totals: Floats, sizes: Array) -> "ValidationCurve":
         """`totals` is folds × settings."""
         mean = totals.sum(axis=0) / sizes.sum()
         unit = np.abs(mean) + np.finfo(float).tiny

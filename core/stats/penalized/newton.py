@@ -15,9 +15,11 @@ MOST_STEPS, _MOST_HALVINGS = 100, 30
 _CELLS_A_BLOCK = 2**16
 
 
-def curvature_of(family: Canonical, xt: Floats, mean: Floats) -> tuple[Quadratic, Floats, float]:
+def curvature_of(
+    family: Canonical, xt: Floats, mean: Floats, prior: Floats | float = 1
+) -> tuple[Quadratic, Floats, float]:
     """The weighted cross-products, the weighted means that they are about, and the mean weight."""
-    weights = np.maximum(family.variance(mean), LEAST_MEAN)
+    weights = prior * np.maximum(family.variance(mean), LEAST_MEAN)
     centre = np.dot(xt, weights) / weights.sum()
     (width, count), roots = xt.shape, np.sqrt(weights)
 
@@ -37,19 +39,24 @@ def curvature_of(family: Canonical, xt: Floats, mean: Floats) -> tuple[Quadratic
 class Newton:
     """Follows the solution from penalty to penalty. The curvature is kept for as long as steps shrink quickly."""
 
-    def __init__(self, family: Canonical, xt: Floats, y: Floats, intercept: float, slopes: Floats) -> None:
+    def __init__(
+        self, family: Canonical, xt: Floats, y: Floats, prior: Floats | float, intercept: float, slopes: Floats
+    ) -> None:
+        """The `prior` weights of the rows average 1."""
+        self._prior = prior
         self._likelihood, self._lines, self._y, self._average = family, xt, y, _mean(y)
         self.intercept, self.slopes, self._linear = intercept, slopes, intercept + slopes @ xt
-        self.deviance, self._sizes = _mean(family.deviance(y, self._linear)), _sizes(slopes)
+        self.deviance, self._sizes = _mean(prior * family.deviance(y, self._linear)), _sizes(slopes)
         self._fitted = family.mean(self._linear)
-        self.residuals = y - self._fitted
+        self.residuals = prior * (y - self._fitted)
         self._curvature: tuple[Quadratic, Floats, float] | None = None
 
     def settle(self, l1: float, l2: float, tolerance: float, task: Task) -> None:
         last, family, xt, count = np.inf, self._likelihood, self._lines, len(self._y)
         for _ in range(MOST_STEPS):
             task.check()
-            quadratic, centre, weight = self._curvature = self._curvature or curvature_of(family, xt, self._fitted)
+            self._curvature = self._curvature or curvature_of(family, xt, self._fitted, self._prior)
+            quadratic, centre, weight = self._curvature
             residual, active = _mean(self.residuals), self.slopes.nonzero()[0]
             score = xt.dot(self.residuals) / count - centre * residual
             score += quadratic.products.times(active, self.slopes[active])
@@ -61,12 +68,12 @@ class Newton:
                 if halvings:
                     lift, step, move = lift / 2, step / 2, move / 2
                 linear, slopes = self._linear + move, self.slopes + step
-                deviance, sizes = _mean(family.deviance(self._y, linear)), _sizes(slopes)
+                deviance, sizes = _mean(self._prior * family.deviance(self._y, linear)), _sizes(slopes)
                 if deviance + 2 * l1 * sizes[0] + l2 * sizes[1] <= most:
                     break
             self.intercept, self.slopes, self._sizes = self.intercept + lift, slopes, sizes
             self._linear, self.deviance, self._fitted = linear, deviance, family.mean(linear)
-            self.residuals = self._y - self._fitted
+            self.residuals = self._prior * (self._y - self._fitted)
             if size < tolerance:
                 return
             if halvings or size > last / 4:

@@ -66,21 +66,23 @@ def likelihood_path(
 ) -> Path:
     """The penalised maximum likelihood at each pair of lasso and ridge penalties."""
     xt, y = training.xt, training.y[0]
-    intercept, axes = family.link(y.mean()), None
+    intercept, axes = family.link(training.y_mean[0]), None
+    prior = 1 if training.counts is None else training.counts / training.counts.mean()
     if not l1.any() and len(xt) > len(y):
         # Ridge is the same on any axes, and there are no more of these than rows.
         axes = ImplicitGram(xt, len(y)).axes()[1]
         xt, start = axes @ xt, None
 
     def stretch(used: Ints, span: slice, intercept: float, slopes: Floats) -> tuple[Path, Floats]:
-        newton, found = Newton(family, xt if len(used) == len(xt) else xt[used], y, intercept, slopes), []
+        newton, found = Newton(family, xt if len(used) == len(xt) else xt[used], y, prior, intercept, slopes), []
         for one, two in zip(l1[span], l2[span], strict=True):
             newton.settle(one, two, tolerance, task)
             found.append((newton.intercept, newton.slopes, newton.deviance, newton.residuals))
         intercepts, all_slopes, losses, residuals = map(np.array, zip(*found, strict=True))
         return Path(intercepts, all_slopes, losses), np.dot(residuals, xt.T) / len(y)
 
-    path = _screened(stretch, _FOR_LIKELIHOODS, l1, np.dot(xt, training.centred_y[0]) / len(y), intercept, start, task)
+    score = training.xy[0] if axes is None else axes @ training.xy[0]
+    path = _screened(stretch, _FOR_LIKELIHOODS, l1, score, intercept, start, task)
     return path if axes is None else Path(path.intercepts, path.slopes @ axes, path.losses)
 
 

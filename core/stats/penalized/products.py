@@ -58,7 +58,7 @@ class ImplicitGram:
 
     def solver(self, places: Ints, ridge: float) -> Solve:
         some, count = self.xt.take(places, 0), self.count
-        if len(places) <= count or ridge < 1e-5:
+        if len(places) <= some.shape[1] or ridge < 1e-5:
             direct = _solver(np.dot(some, some.T), ridge * count)
             return lambda right: direct(right * count)
         by_rows = _solver(np.dot(some.T, some), ridge * count)
@@ -72,9 +72,10 @@ class ImplicitGram:
 Products = ExplicitGram | ImplicitGram
 
 
-def products_of(xt: Floats) -> Products:
-    """XᵀX over the number of rows, in whichever form is smaller."""
+def products_of(xt: Floats, counts: Floats | None = None) -> Products:
+    """XᵀX over the number of cases, in whichever form is smaller."""
     width, count = xt.shape
+    xt = xt if counts is None else xt * np.sqrt(counts / counts.mean())
     return ExplicitGram(np.dot(xt, xt.T) / count) if width < count else ImplicitGram(xt, count)
 
 

@@ -52,7 +52,7 @@ def likelihood_paths(
     Of all the rows, and then without each fold; `l2` has a line for each. A penalty is on the predictors as scaled
     by the path's own rows, but the slopes are for the scaling of all.
     """
-    return _Stack.solved(_Sets(family, training.xt, training.y[0], folds), l1, l2, task).paths
+    return _Stack.solved(_Sets(family, training.xt, training.y[0], folds, training.counts), l1, l2, task).paths
 
 
 def linearised_path(
@@ -99,20 +99,26 @@ class _Sets:
     xt: Floats
     y: Floats
     folds: Ints | None
+    # How many cases each row stands for. Only with folds.
+    counts: Floats | None = None
 
     @cached_property
-    def sizes(self) -> Ints:
-        return len(self.y) - np.append(0, [] if self.folds is None else np.bincount(self.folds)).astype(int)
+    def sizes(self) -> Floats:
+        if self.folds is None:
+            return np.array([float(len(self.y))])
+        held = np.bincount(self.folds, self.counts)
+        return held.sum() - np.append(0.0, held)
 
     def blocks(self, problems: int, task: Task) -> Iterator[tuple[Floats, Floats, Floats]]:
-        """The predictors after a constant, the outcome, and each set's weights, 1 or 0."""
+        """The predictors after a constant, the outcome, and each set's weights: 0 for a row that it lacks."""
         size, without = max(_CELLS_A_BLOCK // max(problems, 64), 128), np.arange(-1, len(self.sizes) - 1)[:, None]
         for start in range(0, len(self.y), size):
             task.progress(start / len(self.y))
             y = self.y[span := slice(start, start + size)]
             xt = np.ones((1 + len(self.xt), len(y)))
             xt[1:] = self.xt[:, span]
-            yield xt, y, xt[:1] if self.folds is None else (self.folds[span] != without).astype(float)
+            counts = xt[:1] if self.counts is None else self.counts[span]
+            yield xt, y, counts if self.folds is None else (self.folds[span] != without) * counts
 
     @cached_property
     def _with_y(self) -> tuple[Floats, Floats]:
@@ -142,17 +148,18 @@ class _Sets:
         )
         for xt, _, weights in self.blocks(len(found), task):
             cumulant, mean = self.family.cumulant(found @ xt)
+            variance = np.maximum(self.family.variance(mean), LEAST_MEAN) if curved else np.empty((len(mean), 0))
             if self.folds is not None:
                 weights = weights[paths]
-                cumulant *= weights
-                mean *= weights
+                for each in (cumulant, mean, variance)[: 2 + curved]:
+                    each *= weights
             cumulants += cumulant @ xt[0]
             slopes += mean @ xt.T
             if curved:
                 pairs = np.empty((packed.shape[1], xt.shape[1]))
                 for last, start in enumerate(unpacked[0]):
                     np.multiply(xt[: last + 1], xt[last], out=pairs[start : start + last + 1])
-                packed += np.maximum(self.family.variance(mean), LEAST_MEAN) @ pairs.T
+                packed += variance @ pairs.T
         sizes, (xy, alone) = self.sizes[paths], (each[paths] for each in self._with_y)
         losses = alone + 2 * (cumulants / sizes - _dots(found, xy))
         return losses, xy - slopes / sizes[:, None], (packed / sizes[:, None])[:, unpacked] if curved else None
@@ -195,7 +202,7 @@ class _Stack:
 
     def _start(self, paths: Ints, at: Ints, task: Task) -> None:
         sets = self._sets
-        if len(sets.y) >= 10 * _ROWS_TO_START:
+        if len(sets.y) >= 10 * _ROWS_TO_START and sets.counts is None:
             rows = np.flatnonzero(np.random.default_rng(0).random(len(sets.y)) < 0.1)
             y = sets.y[rows]
             if min(np.count_nonzero(y), np.count_nonzero(y != 1)) >= _EVENTS_TO_START * len(sets.xt):

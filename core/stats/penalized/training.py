@@ -47,9 +47,11 @@ class Training(Scaling):
     xt: Floats
     # Outcomes × rows, as measured.
     y: Floats
+    # How many cases each row stands for.
+    counts: Floats | None = None
 
     @classmethod
-    def of(cls, fresh: Floats, y: Floats, task: Task) -> "Training":
+    def of(cls, fresh: Floats, y: Floats, task: Task, counts: Floats | None = None) -> "Training":
         """Scales `fresh` in place."""
         width, count = fresh.shape
         centre, spread, size = np.empty(width), np.empty(width), max(_CELLS_A_BLOCK // count, 1)
@@ -57,26 +59,44 @@ class Training(Scaling):
             task.check()
             span = slice(start, start + size)
             some = fresh[span]
-            centre[span] = some.mean(axis=1)
+            centre[span] = np.average(some, 1, counts)
             some -= centre[span, None]
-            sds = np.sqrt(np.einsum("ij,ij->i", some, some) / count)
+            weighted = some if counts is None else some * (counts / counts.mean())
+            sds = np.sqrt(np.einsum("ij,ij->i", weighted, some) / count)
             spread[span] = np.where(sds > 1e-13 * np.abs(centre[span]), sds, np.inf)
             some *= 1 / spread[span, None]
-        return cls(centre, spread, fresh, y)
+        return cls(centre, spread, fresh, y, counts)
 
     def on_rows(self, rows: Ints, task: Task) -> "Training":
-        return Training.of(self.xt.take(rows, 1), self.y.take(rows, 1), task)
+        counts = None if self.counts is None else self.counts[rows]
+        return Training.of(self.xt.take(rows, 1), self.y.take(rows, 1), task, counts)
+
+    @cached_property
+    def count(self) -> int:
+        return self.y.shape[1] if self.counts is None else round(self.counts.sum())
+
+    def weighted(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        return values if self.counts is None else values * self.counts[rows]
+
+    @cached_property
+    def y_mean(self) -> Floats:
+        return np.average(self.y, 1, self.counts)
+
+    @cached_property
+    def y_variance(self) -> Floats:
+        return np.average(self.centred_y**2, 1, self.counts)
+
+    @cached_property
+    def xy(self) -> Floats:
+        return np.dot(self.weighted(self.centred_y), self.xt.T) / self.count
 
     @cached_property
     def centred_y(self) -> Floats:
-        return self.y - self.y.mean(axis=1, keepdims=True)
+        return self.y - self.y_mean[:, None]
 
     def moments(self, products: Products | None = None) -> GramMoments:
-        count, xy = self.y.shape[1], np.dot(self.centred_y, self.xt.T)
-        products = products or products_of(self.xt)
-        return GramMoments(
-            self.centre, self.spread, count, self.y.mean(axis=1), self.y.var(axis=1), xy / count, products
-        )
+        products = products or products_of(self.xt, self.counts)
+        return GramMoments(self.centre, self.spread, self.count, self.y_mean, self.y_variance, self.xy, products)
 
     def scorer(self, held: Ints, loss: Loss) -> Scorer:
         def score(intercepts: Floats, slopes: Floats, outcome: int) -> Floats:
@@ -84,7 +104,7 @@ class Training(Scaling):
             for start in range(0, len(held), size):
                 rows = held[start : start + size]
                 linear = intercepts[:, None] + slopes @ self.xt.take(rows, 1)
-                totals += loss(self.y[outcome, rows], linear).sum(axis=1)
+                totals += self.weighted(loss(self.y[outcome, rows], linear), rows).sum(axis=1)
             return totals
 
         return score
@@ -104,7 +124,7 @@ class SquaresFolds:
 
     def __init__(self, training: Training, folds: Ints, task: Task) -> None:
         self._training, self._folds = training, folds
-        self.sizes = np.bincount(folds)
+        self.sizes = np.bincount(folds, training.counts)
         width, count = training.xt.shape
         self._kept: Floats | None = None
         self._total: Floats | None = None
@@ -117,7 +137,7 @@ class SquaresFolds:
             self._total = self._kept.sum(axis=0)
         else:
             self._total = reduce(np.add, (self._sums([fold], task.share(fold, len(every)))[0] for fold in every))
-        self.whole = training.moments(ExplicitGram(self._total[1 : 1 + width, 1 : 1 + width] / count))
+        self.whole = training.moments(ExplicitGram(self._total[1 : 1 + width, 1 : 1 + width] / training.count))
 
     def _sums(self, folds: Sequence[int], task: Task) -> Floats:
         """For each fold, the cross-products of a constant, the predictors and the outcomes."""
@@ -132,7 +152,7 @@ class SquaresFolds:
                 block = np.empty((side, len(rows)))
                 xt.take(rows, 1, out=block[1 : 1 + len(xt)], mode="clip")
                 block[0], block[1 + len(xt) :] = 1, y.take(rows, 1)
-                own += np.dot(block, block.T)
+                own += np.dot(self._training.weighted(block, rows), block.T)
         return sums
 
     def splits(self, task: Task) -> Iterator[tuple[GramMoments, Scorer]]:
