@@ -84,10 +84,8 @@ def run(options: CanonicalOptions, context: Context) -> Result:
     findings = Findings(
         sentences=(*headed(*sentences[:2]), *sentences[2:]),
         context=(
-            (
-                f"The correlation is clear for {clear} of {words.count(len(fit.r), 'pair')} of blends (canonical variates)."
-                f" Based on {words.count(count, left.measures.noun)}; the tests assume roughly bell-shaped data."
-            ),
+            f"The correlation is clear in {clear} of {words.count(len(fit.r), 'pair')} of blends (canonical variates).",
+            f"Based on {words.count(count, left.measures.noun)}; the tests assume roughly bell-shaped data.",
         ),
         notices=(
             *_width_notices(left.measures, right.measures, used, most if reduced else 0),

@@ -36,8 +36,10 @@ def run(options: ScoreOptions, context: Context) -> Result:
     loadings = found.loadings[:, : max(count, options.across, options.up)]
     scores = Scores.of(measures, x, "PC", loadings, loadings, shares)
     described = min(count, found.rank, _MOST_DESCRIBED)
-    first = f"The first {count} components hold" if count > 1 else "The first component holds"
-    held = words.percent(round(shares[:count].sum(), 9))
+    # That all the components hold all the variation is no finding.
+    told = count if options.components or count < available else max(suggested, 1)
+    first = f"The first {told} components hold" if told > 1 else "The first component holds"
+    held = words.percent(round(shares[:told].sum(), 9))
     lead = f"{first} {held} of the variation in the {words.count(len(measures.names), 'column')}"
     lead += "." if suggested else ", which is not clearly more than if the columns were unrelated."
     meanings = list(map(scores.meaning, range(described)))

@@ -8,7 +8,7 @@ from scipy import special
 from core import words
 from core.analyses.autoregression.options import AutoregressionOptions
 from core.arrays import Floats
-from core.data.column import Column
+from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.design_roles import roles_of
 from core.design.design import refuse_extreme
@@ -75,12 +75,16 @@ def _time_by_role(data: Dataset, outcome: str) -> str | None:
                 f"The table holds a series for each {words.quoted(role.of)}, and they cannot be joined end to end. "
                 "Filter to one, repeat the analysis for each, or aggregate the rows by time."
             )
-        if column.is_measured and len(rows):
+        steps, is_stated = np.diff(column.values[rows]), role in data.study.roles
+        is_sorted = (steps >= 0).all()
+        # A guess must not shuffle the rows: a number that falls back may be a clock that has passed midnight.
+        is_sure = is_stated or is_sorted or (steps <= 0).all() or column.kind is Kind.DATE
+        if column.is_measured and len(rows) and is_sure:
             try:
                 timeline(data, rows, role.column)
             except UserError:
                 # The rows' own order will do if it is that of the times, or if these were only a guess.
-                if role not in data.study.roles or (np.diff(column.values[rows]) >= 0).all():
+                if is_sorted or not is_stated:
                     continue
             return role.column
     return None

@@ -18,6 +18,7 @@ from core.inference.methods import cross_validation
 from core.inference.regression.tables import AUC
 from core.inference.validation import report
 from core.inference.validation.options import FAMILY
+from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.planning import plan_for
@@ -42,7 +43,7 @@ def run(options: CompareOptions, context: Context) -> Result:
     together = f", keeping each {contest.together} together" if contest.together else ""
     gone = len(set(options.models)) - len(context.models)
     findings = Findings(
-        sentences=(_winner(contest, best, skill[best], reach * se[best]), *_rivals(contest, best, reach)),
+        sentences=headed(_winner(contest, best, skill[best], reach * se[best]), *_rivals(contest, best, reach)),
         context=(
             f"The {words.whole(contest.cases)} {contest.units} were dealt into {folds} folds{together}.",
             *contest.remarks[:2],

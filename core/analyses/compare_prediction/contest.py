@@ -11,7 +11,7 @@ from core import words
 from core.analyses.compare_prediction.options import CompareOptions
 from core.analyses.compare_prediction.weighting import Weighting
 from core.analysis import Context, ModelSource, source_of
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
 from core.design.rows import complete_rows, left_out
 from core.design.variable import Variable
@@ -186,7 +186,7 @@ def _held_out(
     count = folds.max() + 1
     for fold in range(count):
         held, others, shared = np.flatnonzero(folds == fold), rows[folds != fold], Shared()
-        cases = None if counts is None else np.bincount(rows, counts * (folds != fold), len(models[0].design.data))
+        cases: Array | None = None if counts is None else np.bincount(rows, counts * (folds != fold))
         for place, (model, lines) in enumerate(left := list(predicted.items())):
             part = task.share(fold, count).share(place, len(left))
             try:

@@ -130,9 +130,8 @@ def _by_association(options: FeatureOptions, context: Context) -> Choice:
     limit = f"with the false discovery rate held to {words.percent(rate, 4)}"
     sentence = (
         f"Of {words.count(tested, 'column')}, {words.whole(passed)} {'is' if passed == 1 else 'are'} clearly "
-        "associated with "
-        f"{outcome.noun}, {limit}. The clearest, {data[names[best[0]]].noun}, shares {words.percent(r_squared[best[0]])} of its "
-        "variation with it."
+        f"associated with {outcome.noun}, {limit}. The clearest, {data[names[best[0]]].noun}, shares "
+        f"{words.percent(r_squared[best[0]])} of its variation with it."
         if passed
         else f"Of {words.count(tested, 'column')}, none is clearly associated with {outcome.noun}, {limit}. Weak "
         "associations could still be there."

@@ -80,7 +80,9 @@ class NamedModel:
             refit = self.fit.refit_rows(rows, shared, task.part(0, 0.9))
         else:
             data = self.design.data
-            weights = Column(words.unused_name("cases", data.names), Kind.NUMBER, cases)
+            weights = Column(
+                words.unused_name("cases", data.names), Kind.NUMBER, np.pad(cases, (0, len(data) - len(cases)))
+            )
             data = replace(data.with_column(weights), study=Study(data.study.roles, Weight(weights.name)))
             refit = self.fit.refit(replace(self.design, data=data, rows=np.flatnonzero(cases)), task.part(0, 0.9))
         found = _finite(refit.predict_rows(held, task.part(0.9, 1)))

@@ -59,9 +59,9 @@ def strongest(fit: RegularizedFit, spread: Floats, outcome: int = 0) -> str:
     """Names the columns that move the prediction most."""
     slopes, names = fit.betas[outcome], fit.design.predictor_names
     sizes = np.abs(_per_sd(slopes, spread))
-    places = [place for place in np.argsort(-sizes.round(12), kind="stable")[:_MOST_NAMED] if sizes[place]]
+    places = [place for place in np.argsort(-sizes.round(12), kind="stable")[: _MOST_NAMED + 1] if sizes[place]]
     told = [f"{names[place][1]} ({'up' if slopes[place] > 0 else 'down'})" for place in places]
-    listed = words.listing(told, total=int(np.count_nonzero(sizes)))
+    listed = words.listing(told, most=_MOST_NAMED, total=int(np.count_nonzero(sizes)))
     return f"The prediction moves with {listed}{', strongest first' * (len(told) > 1)}." if told else ""
 
 
@@ -71,7 +71,7 @@ def kept_sentence(method: str, fit: RegularizedFit) -> str:
     counted = (
         f"{share} {words.whole(width)} predictors" if width > 1 else "the one predictor" if kept else "no predictor"
     )
-    return f"{method} keeps {counted}."
+    return f"{method} keeps {'both predictors' if kept == width == 2 else counted}."
 
 
 def _per_sd(slopes: Floats, spread: Floats) -> Floats:
