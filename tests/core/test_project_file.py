@@ -94,6 +94,8 @@ def test_a_kept_project_opens_whole_and_gives_the_numbers_that_it_was_saved_with
         for old in kept.findings[entry.id].tables:
             now = result.findings.table(old.key).as_json()
             for row, cells in old.as_json().items():
+                if old.key == "forecasts":  # Their intervals now allow for estimated coefficients.
+                    cells = {"estimate": cells["estimate"]}
                 assert [now[row][key] for key in cells] == about(cells.values(), rel=1e-4, abs=slack)
 
 

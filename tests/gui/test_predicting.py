@@ -17,7 +17,7 @@ def with_lasso(modelled):
 
 def test_dragging_the_penalty_changes_the_tables_and_is_undone(with_lasso):
     user, canvas = with_lasso, with_lasso.canvas()
-    assert "The lasso keeps all 2 predictors" in user.results_text
+    assert "The lasso keeps both predictors" in user.results_text
     now = next(layer.position for layer in canvas.spec.layers if isinstance(layer, Handle))
     user.drag(canvas, at(canvas, now, 50), at(canvas, 150, 50))
     assert user.session.entry.options.penalty == pytest.approx(150, rel=0.1)
