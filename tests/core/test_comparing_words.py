@@ -39,7 +39,7 @@ def test_a_one_sided_test_that_looks_the_wrong_way_does_not_call_the_direction_o
 def test_equal_groups_are_not_called_higher_and_lower():
     data = table({"y": [1, 2, 3, 0, 2, 4], "g": list("aaabbb")})
     assert "the same where g is a as where it is b" in analyse(data, "t_test", outcome="y", group="g").findings.summary
-    assert "the same in every group" in analyse(data, "one_way", outcome="y", group="g").findings.summary
+    assert "Every average is 2" in analyse(data, "one_way", outcome="y", group="g").findings.summary
     assert "the same as the expected 50%" in analyse(data, "proportion", column="g").findings.summary
 
 
@@ -101,5 +101,5 @@ def test_an_anova_says_how_to_compare_its_other_factor_and_calls_no_share_nil():
 
 def test_the_shares_plotted_have_the_intervals_of_the_table():
     """R: prop.test(3, 9, correct = FALSE)."""
-    *_, intervals = analyse(MONTHS, "frequencies", column="month").plots[1].build(Task()).layers
+    *_, intervals = analyse(MONTHS, "frequencies", column="month").plots[0].build(Task()).layers
     assert (intervals.low[0], intervals.high[0]) == pytest.approx((12.0584, 64.5798), abs=1e-4)

@@ -101,4 +101,4 @@ def test_unequal_slopes_are_found_with_their_remedy():
 def test_a_group_of_one_falls_back_to_equal_spread_and_says_so():
     result = analyse(table({"y": [1, 2, 3, 5, 7, 9], "g": list("aaabbc")}), "one_way", outcome="y", group="g")
     assert "do not vary within “c”" in raised(result)["no_spread"].text
-    assert "Fisher's test" in result.findings.summary
+    assert "(one-way ANOVA, F(2, 3)" in result.findings.summary

@@ -1,22 +1,34 @@
-"""One-way ANOVA: Welch's leads, with Fisher's and Kruskal-Wallis beside it."""
+"""One-way ANOVA: Welch's leads, with the classical F and Kruskal-Wallis beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
+import numpy as np
+
 from core import words
-from core.analyses.one_way.checks import checks
+from core.analyses.one_way import sentences
+from core.analyses.one_way.checks import checks, repeated_checks
 from core.analyses.one_way.options import OneWayOptions
-from core.analyses.one_way.ranks import rank_sentence
-from core.analyses.one_way.sample import Sample
-from core.analyses.one_way.tables import effect_table, rank_table, size_columns, tests_table
+from core.analyses.one_way.sample import Sample, sample_of
+from core.analyses.one_way.script import script
+from core.analyses.one_way.tables import effect_table, rank_table, size_columns, test_columns, tests_table
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
-from core.data.column import Kind
-from core.data.dataset import Dataset
-from core.data.kinds import converted
-from core.design.rows import Rows, complete_rows
+from core.arrays import Floats, Ints
+from core.design.rows import complete_rows
 from core.errors import UserError
+from core.inference.group_tests.layout import laid_out
+from core.inference.group_tests.outcomes import (
+    Outcome,
+    for_outcomes,
+    group_cells,
+    of_adjustment,
+    outcomes_in_words,
+    outcomes_of,
+    script_for_outcomes,
+)
+from core.inference.group_tests.wording import based_on
 from core.inference.means.adjusted import MOST_MEANS
 from core.inference.means.comparisons import compare
 from core.inference.means.groups import Factor, Groups
@@ -26,129 +38,139 @@ from core.models.scale import Scale
 from core.plots.groups import box_plot
 from core.plots.shown import Shown
 from core.results.findings import Findings, PlotOffer
-from core.scripting.code import string
-from core.scripting.script import Script
+from core.results.table import Heading
+from core.stats.estimates import Estimates
+from core.stats.significance.one_way import Test
+from core.stats.significance.repeated import friedman, repeated_f
+
+_TEST_NAMES = {
+    "welch": "Welch's ANOVA",
+    "fisher": "one-way ANOVA",
+    "kruskal_wallis": "Kruskal-Wallis test",
+    "greenhouse_geisser": "repeated-measures ANOVA",
+    "friedman": "Friedman's test",
+}
+_MOST_GROUPS_LISTED = 6
+Differences = Callable[[Ints, Ints], Estimates]
 
 
-def _sample(options: OneWayOptions, data: Dataset) -> tuple[Sample, Rows]:
-    outcome, group = options.outcome, options.group
-    assert outcome is not None and group is not None
-    if outcome == group:
-        raise UserError(f"{words.quoted(outcome)} cannot be both the outcome and the groups. Take it out of one.")
-    data = data.with_column(converted(data[group], Kind.CATEGORY))
-    rows = complete_rows(data, [outcome, group])
-    return Sample.of(data, rows.used, outcome, group), rows
+def _of_visits(sample: Sample, values: Floats) -> tuple[dict[str, Test], Differences]:
+    """`values` has a line for each visit."""
+    n, means = int(sample.moments.counts[0]), sample.moments.means
+    counts = None if sample.weights is None else sample.weights[: values.shape[1]]
+    within = np.cov(values - values.mean(axis=0), aweights=counts, ddof=0) * n / (n - 1)
+    if np.trace(within) <= 1e-24 * np.mean(values**2):
+        raise UserError("The columns differ by the same amounts in every row, so there is no scatter to judge that by.")
+
+    def differences(a: Ints, b: Ints) -> Estimates:
+        variances = (within[a, a] + within[b, b] - 2 * within[a, b]).clip(0)
+        return Estimates(means[a] - means[b], np.sqrt(variances / n), n - 1)
+
+    corrected, classical = repeated_f(means, within, n)
+    return {"greenhouse_geisser": corrected, "sphericity": classical, "friedman": friedman(values, counts)}, differences
 
 
-def _is_pooled(options: OneWayOptions, sample: Sample) -> bool:
-    return options.equal_spread or bool(sample.without_spread)
-
-
-def run(options: OneWayOptions, context: Context) -> Result:
-    (sample, rows), task = _sample(options, context.data), context.task
-    outcome, group, data = sample.outcome.name, sample.group.name, sample.data
+def _one(options: OneWayOptions, context: Context) -> Outcome:
+    repeated, confidence, task = options.is_repeated, options.confidence, context.task
+    lost = complete_rows(context.data, options.group_columns).notices if repeated else None
+    sample, rows = sample_of(*laid_out(options, context.data, repeated)[:2])
+    outcome, group, data, moments = sample.outcome.name, sample.group.name, sample.data, sample.moments
     if len(sample.levels) > MOST_MEANS:
         raise UserError(
             f"{words.quoted(group)} has {words.whole(len(sample.levels))} levels, and the limit is "
             f"{words.whole(MOST_MEANS)}. Merge some."
         )
     task.progress(0.2)
-    pooled, moments = _is_pooled(options, sample), sample.moments
+    pooled = not repeated and (options.equal_spread or bool(sample.without_spread))
+    if repeated:
+        values = sample.outcome.values.reshape(len(sample.levels), -1)
+        tests, difference = _of_visits(sample, values)
+        notices = repeated_checks(sample, values, options.by_rank, context.seed)
+    else:
+        tests = {"welch": moments.welch(), "fisher": moments.fisher()}
+        tests |= {"kruskal_wallis": sample.ranks.kruskal_wallis(), "levene": sample.levene}
+        difference = partial(moments.differences, pooled=pooled)
+        notices = checks(sample, pooled, options.by_rank, context.seed)
+    robust, classical, by_rank = list(tests)[:3]
+    leading = by_rank if options.by_rank else classical if pooled else robust
     factor = Factor(group, data[group].noun, sample.levels)
-    groups = Groups((factor,), moments.mean_errors(pooled), Scale(data[outcome]), options.confidence)
-    pairs = None
+    groups, pairs = Groups((factor,), moments.mean_errors(pooled), Scale(data[outcome]), confidence), None
     if can_compare(groups):
         method = "Tukey" if pooled else "Games-Howell"
-        pairs = compare(groups, partial(moments.differences, pooled=pooled), "tukey", task, exact_name=method)
+        pairs = compare(groups, difference, "holm" if repeated else "tukey", task, exact_name=method)
     shown = Shown(data, rows.used, rows.excluded)
     report = means_report(groups, pairs, shown, options.marks, [], counts=size_columns(sample))
-    effect, tests = effect_table(sample, options.confidence), tests_table(sample)
+    effect = effect_table(sample, tests[classical], repeated, confidence)
     task.progress(0.8)
-    name, test = ("Fisher's", moments.fisher()) if pooled else ("Welch's", moments.welch())
-    share = told_share(effect, effect.row_keys[0], options.confidence, f"{name} test, {words.p_statement(test.p)}")
+    n = int(moments.counts[0] if repeated else moments.counts.sum())
+    share = told_share(effect, group, confidence, "partial " * repeated + "η²")
+    between = (sentences.differences(sample, pairs),) if pairs else ()
     findings = Findings(
-        sentences=(*([rank_sentence(sample, options.confidence)] if options.by_rank else []), *report.sentences),
-        context=(f"Of the variation in {groups.scale.noun}, {factor.noun} accounts for {share}.",),
-        notices=(*checks(sample, pooled, options.by_rank, context.seed), *rows.notices),
-        tables=(*report.tables, tests, effect, *([rank_table(sample, pairs)] if pairs else [])),
-    )
-    return Result(
-        findings, (*report.plots, PlotOffer("box", "Box plot", lambda _: box_plot(shown, outcome, group), panel=1))
-    )
-
-
-def script(options: OneWayOptions, context: Context) -> Script:
-    outcome, group, level = string(options.outcome or ""), string(options.group or ""), options.confidence
-    equal = _is_pooled(options, _sample(options, context.data)[0])
-    games_howell = (
-        "# Games and Howell's comparisons, which base R lacks",
-        "squared_se <- variances / n",
-        "do.call(rbind, combn(levels(group), 2, simplify = FALSE, function(pair) {",
-        "  gap <- means[[pair[1]]] - means[[pair[2]]]",
-        "  se <- sqrt(sum(squared_se[pair]))",
-        "  df <- se^4 / sum(squared_se[pair]^2 / (n[pair] - 1))",
-        "  p <- ptukey(sqrt(2) * abs(gap) / se, nlevels(group), df, lower.tail = FALSE)",
-        f"  reach <- qtukey({level}, nlevels(group), df) * se / sqrt(2)",
-        "  data.frame(first = pair[1], second = pair[2], diff = gap, lwr = gap - reach, upr = gap + reach, p_adj = p)",
-        "}))",
-    )
-    tukey = ("# R takes the earlier level from the later.", f"TukeyHSD(aov(y ~ group), conf.level = {level})")
-    return Script(
-        r=(
-            f"used <- na.omit(data[c({outcome}, {group})])",
-            "y <- used[[1]]",
-            "group <- factor(used[[2]])",
-            "n <- c(table(group))",
-            "means <- tapply(y, group, mean)",
-            "variances <- tapply(y, group, var)",
-            "cbind(n, mean = means, sd = sqrt(variances))",
-            f"oneway.test(y ~ group, var.equal = {str(equal).upper()})",
-            *(tukey if equal else games_howell),
-            "kruskal.test(y ~ group)",
-            "car::leveneTest(y ~ group)",
+        sentences=(
+            *sentences.verdict(sample, _TEST_NAMES[leading], tests[leading], options.by_rank, confidence),
+            *filter(None, between * (not options.by_rank)),
         ),
-        python=(
-            "from scipy import stats",
-            f"grouped = data.dropna(subset=[{outcome}]).groupby({group}, observed=True)[{outcome}]",
-            'print(grouped.agg(["count", "mean", "std"]))',
-            "groups = [values for _, values in grouped]",
-            f"print(stats.f_oneway(*groups, equal_var={equal}))",
-            f"pairs = stats.tukey_hsd(*groups, equal_var={equal})",
-            f"ends, names = pairs.confidence_interval({level}), pd.Index(grouped.size().index.tolist())",
-            'found = {"diff": pairs.statistic, "low": ends.low, "high": ends.high, "p_adj": pairs.pvalue}',
-            "first, second = np.triu_indices(len(groups), 1)",
-            "found = {name: each[first, second] for name, each in found.items()}",
-            "print(pd.DataFrame(found, [names[first], names[second]]))",
-            "print(stats.kruskal(*groups))",
-            "print(stats.levene(*groups))",
+        context=(
+            f"Of the variation{' within rows' * repeated}, the differences between the averages make up {share}.",
+            f"Based on {words.count(n, 'value') if options.group_columns and not repeated else based_on(data, n)}.",
+        ),
+        detail=tuple(filter(None, between * options.by_rank)),
+        notices=(*notices, *(rows.notices if lost is None else lost)),
+        tables=(
+            *report.tables,
+            tests_table(tests),
+            effect,
+            *([rank_table(sample, pairs)] if pairs and not repeated else []),
         ),
     )
+    box = PlotOffer("box", "Box plot", lambda _: box_plot(shown, outcome, group), panel=int(not options.by_rank))
+    cells: dict[Heading, float] = {}
+    for line in zip(sample.levels, moments.counts, groups.means.value, moments.variances**0.5, strict=True):
+        cells |= group_cells(*line) if len(sample.levels) <= _MOST_GROUPS_LISTED else {}
+    cells |= {heading: own[0] for heading, own in test_columns([tests[leading]])[:-1]}
+    eta, low, high = (float(own[0] or 0) for own in effect.columns[:3])
+    result = Result(findings, (box, *report.plots) if options.by_rank else (*report.plots, box))
+    return Outcome(result, _TEST_NAMES[leading], tests[leading].p, cells, "η²", (eta, low, high))
+
+
+def title(options: OneWayOptions) -> str:
+    if options.outcome and options.group:
+        return f"{words.listing(outcomes_of(options), most=2)} by {options.group}"
+    return words.listing(options.group_columns, most=3) or "One-way ANOVA"
 
 
 def methods(given: Settings) -> Iterator[str]:
+    ranks = "The Kruskal-Wallis test, with Dunn's comparisons,"
+    if given["repeated"]:
+        test = "a repeated-measures analysis of variance, with the Greenhouse-Geisser correction"
+        pairs, ranks = "paired t tests, adjusted by Holm's method", "Friedman's test"
     # A group with no spread forces the classical test.
-    if given["equal_spread"] or any(notice.code == "no_spread" for notice in given.result.findings.notices):
+    elif given["equal_spread"] or any(notice.code == "no_spread" for notice in given.result.findings.notices):
         test, pairs = "a one-way analysis of variance, assuming equal variances", "Tukey's method"
     else:
         test, pairs = "Welch's analysis of variance, which does not assume equal variances", "the Games-Howell method"
-    yield f"Mean {given['outcome']} was compared across the levels of {given['group']} by {test}."
-    yield f"Pairs of groups were compared by {pairs}."
-    yield from given.said(by_rank="The Kruskal-Wallis test, with Dunn's comparisons, was used as the main test.")
+    if given["group_columns"]:
+        yield f"The means of {given.text('group_columns')} were compared by {test}."
+    else:
+        yield f"Mean {outcomes_in_words(given)} was compared across the levels of {given['group']} by {test}."
+    yield from of_adjustment(given) or [f"Pairs of groups were compared by {pairs}."]
+    yield from given.said(by_rank=f"{ranks} was used as the main test.")
 
 
 ANALYSIS = Analysis(
     key="one_way",
     question="Compare the averages of several groups",
     method="one-way ANOVA",
-    other_names="ANOVA, analysis of variance, Kruskal-Wallis, Tukey, post hoc, Games-Howell, Levene, nonparametric",
+    other_names=(
+        "ANOVA, analysis of variance, Kruskal-Wallis, Tukey, post hoc, Games-Howell, Levene, nonparametric, Friedman"
+    ),
     family="Compare groups",
     place=20,
     options=OneWayOptions,
-    run=run,
-    title=lambda options: (
-        f"{options.outcome} by {options.group}" if options.outcome and options.group else "One-way ANOVA"
-    ),
-    script=script,
+    run=partial(for_outcomes, _one),
+    title=title,
+    script=partial(script_for_outcomes, script),
     methods=methods,
     sample={"outcome": "y", "group": "group", "marks": "brackets"},
+    weights=("frequency",),
 )

@@ -6,13 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from core import words
+from core.analyses.one_way.options import OneWayOptions
 from core.arrays import Floats, Ints
+from core.data.column import Kind
 from core.data.dataset import Dataset
+from core.data.kinds import converted
 from core.design.design import refuse_constant, refuse_extreme
+from core.design.rows import Rows, complete_rows
 from core.design.variable import Variable
 from core.errors import UserError
 from core.plots.shown import parts
 from core.stats.significance.one_way import GroupMoments, GroupRanks, Test
+from core.stats.weighted import Weighted
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,10 @@ class Sample:
         return sample
 
     @cached_property
+    def weights(self) -> Floats | None:
+        return None if self.data.frequencies is None else self.data.frequencies[self.rows]
+
+    @cached_property
     def levels(self) -> tuple[str, ...]:
         return tuple(self.group.column.levels[code] for code in self.group.codes)
 
@@ -45,20 +54,33 @@ class Sample:
 
     @cached_property
     def moments(self) -> GroupMoments:
-        return GroupMoments.of(self.outcome.values, self.codes)
+        return GroupMoments.of(self.outcome.values, self.codes, self.weights)
 
     @cached_property
     def ranks(self) -> GroupRanks:
-        return GroupRanks.of(self.outcome.values, self.codes)
+        return GroupRanks.of(self.outcome.values, self.codes, self.weights)
 
     @cached_property
     def medians(self) -> Floats:
-        return np.array([np.median(self.outcome.values[own]) for _, own in parts(self.codes)])
+        whole = Weighted(self.outcome.values, self.weights)
+        return np.array([whole.take(own).quantiles([0.5])[0] for _, own in parts(self.codes)])
 
     @cached_property
     def levene(self) -> Test:
-        return GroupMoments.of(np.abs(self.outcome.values - self.medians[self.codes]), self.codes).fisher()
+        return GroupMoments.of(
+            np.abs(self.outcome.values - self.medians[self.codes]), self.codes, self.weights
+        ).fisher()
 
     @property
     def without_spread(self) -> list[str]:
         return [level for level, squares in zip(self.levels, self.moments.squares, strict=True) if not squares]
+
+
+def sample_of(options: OneWayOptions, data: Dataset) -> tuple[Sample, Rows]:
+    outcome, group = options.outcome, options.group
+    assert outcome is not None and group is not None
+    if outcome == group:
+        raise UserError(f"{words.quoted(outcome)} cannot be both the outcome and the groups. Take it out of one.")
+    data = data.with_column(converted(data[group], Kind.CATEGORY))
+    rows = complete_rows(data, [outcome, group])
+    return Sample.of(data, rows.used, outcome, group), rows

@@ -6,18 +6,27 @@ from core.inference.means.shares import share_columns
 from core.inference.regression.tables import DEGREES, P_VALUE, Columns
 from core.results.table import Heading, Table
 from core.stats.adjust import adjusted
+from core.stats.significance.one_way import Test
+
+_NAMES = {
+    "welch": "Welch's F (any spread)",
+    "fisher": "Classical F (equal spread)",
+    "kruskal_wallis": "Kruskal-Wallis (ranks)",
+    "levene": "Levene (tests the spread, around the medians)",
+    "greenhouse_geisser": "Repeated-measures F (Greenhouse-Geisser)",
+    "sphericity": "Repeated-measures F (sphericity assumed)",
+    "friedman": "Friedman (ranks)",
+}
 
 
-def tests_table(sample: Sample) -> Table:
-    rows = [
-        ("welch", "Welch (any spread)"),
-        ("fisher", "Fisher (equal spread)"),
-        ("kruskal_wallis", "Kruskal-Wallis (ranks)"),
-        ("levene", "Levene (tests the spread)"),
-    ]
-    tests = [sample.moments.welch(), sample.moments.fisher(), sample.ranks.kruskal_wallis(), sample.levene]
+def tests_table(tests: dict[str, Test]) -> Table:
+    rows = [(key, _NAMES[key]) for key in tests]
+    return Table.of("tests", "Tests that the groups are alike", "Test", rows, test_columns([*tests.values()]))
+
+
+def test_columns(tests: list[Test]) -> Columns:
     columns: Columns = [
-        (Heading("statistic", "Statistic", "F, or χ² for Kruskal-Wallis.", "statistic"), [t.statistic for t in tests]),
+        (Heading("statistic", "Statistic", "F, or χ² for a test of ranks.", "statistic"), [t.statistic for t in tests]),
         (DEGREES, [t.df for t in tests]),
         (
             Heading("df_denominator", "df, residual", "Degrees of freedom of the scatter.", "count"),
@@ -25,15 +34,15 @@ def tests_table(sample: Sample) -> Table:
         ),
         (P_VALUE, [t.p for t in tests]),
     ]
-    return Table.of(
-        "tests", "Tests that the groups are alike", "Test", rows, columns, note="Levene's test is around the medians."
-    )
+    return columns
 
 
-def effect_table(sample: Sample, confidence: float) -> Table:
-    test = sample.moments.fisher()
-    columns = share_columns([test.statistic], [test.df], test.df_denominator, len(sample.rows), confidence)
+def effect_table(sample: Sample, test: Test, repeated: bool, confidence: float) -> Table:
+    """`test` is the classical one."""
+    columns = share_columns([test.statistic], [test.df], test.df_denominator, sample.moments.counts.sum(), confidence)
     note = "With one factor, partial η² and ω² are plain η² and ω². The interval assumes equal spread."
+    if repeated:
+        columns, note = columns[:3], "It is a share of the variation within cases. The interval assumes sphericity."
     return Table.of("effect", "Effect size", "", [(sample.group.name, sample.group.name)], columns, note=note)
 
 
@@ -55,7 +64,7 @@ def rank_table(sample: Sample, pairs: Comparisons) -> Table:
 
 def size_columns(sample: Sample) -> Columns:
     return [
-        (Heading("n", "Rows", "How many rows the group has.", "count"), sample.moments.counts),
+        (Heading("n", "n", "How many the group has.", "count"), sample.moments.counts),
         (
             Heading("sd", "SD", "Standard deviation: how far its rows typically are from its mean."),
             sample.moments.variances**0.5,

@@ -1,6 +1,9 @@
 """t tests: one sample, paired, and two groups, each with its rank test."""
 
 from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
 
 from core import words
 from core.analyses.t_test.checks import checks
@@ -12,48 +15,59 @@ from core.analyses.t_test.script import script
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.inference.group_tests.layout import laid_out
+from core.inference.group_tests.outcomes import (
+    Outcome,
+    for_outcomes,
+    of_adjustment,
+    outcomes_in_words,
+    outcomes_of,
+    script_for_outcomes,
+)
+from core.inference.group_tests.wording import DESIGN_BASED
 from core.inference.methods import sides
-from core.results.findings import Findings
 
 
-def run(options: TTestOptions, context: Context) -> Result:
-    samples = samples_of(options, context.data)
+def _one(options: TTestOptions, context: Context) -> Outcome:
+    options, data, _ = laid_out(options, context.data)
+    samples = samples_of(options, data)
     context.task.progress(0.2)
     report = Report.of(samples, options)
     context.task.progress(0.7)
-    notices, assumptions = checks(report, context.seed)
-    findings = Findings(
-        sentences=report.sentences(),
-        context=report.context(),
-        notices=(*notices, *samples.rows.notices),
-        tables=(*report.tables(), assumptions),
-    )
-    return Result(findings, offers(report))
+    (notices, assumptions), found = checks(report, context.seed), report.findings()
+    found = replace(found, notices=(*notices, *samples.rows.notices), tables=(*found.tables, *assumptions))
+    name, p = (report.rank_name, report.rank.p) if report.by_rank else (report.name, report.leading.p)
+    return Outcome(Result(found, offers(report)), f"{name} tests", p, report.cells(), "Cohen's d", report.d)
 
 
 def title(options: TTestOptions) -> str:
-    if options.outcome and options.group:
-        return f"{options.outcome} by {options.group}"
-    if options.outcome and options.paired_with:
-        return f"{options.outcome} − {options.paired_with}"
-    return f"Mean of {options.outcome}" if options.outcome else "t test"
+    if not (outcome := words.listing(outcomes_of(options), most=2)):
+        return " against ".join(options.group_columns[:2]) or "t test"
+    if options.group:
+        return f"{outcome} by {options.group}"
+    return f"{outcome} − {options.paired_with}" if options.paired_with else f"Mean of {outcome}"
 
 
 def methods(given: Settings) -> Iterator[str]:
-    outcome, tails, ranks = given["outcome"], sides(given), "Wilcoxon signed-rank"
-    if given["group"]:
+    outcome, tails, ranks = outcomes_in_words(given), sides(given), "Wilcoxon signed-rank"
+    sampled = any(notice.code == DESIGN_BASED for notice in given.result.findings.notices)
+    welch = f"by a {tails} Welch's t test, which does not assume equal variances."
+    if sampled:
+        welch = f"by a {tails} design-based t test."
+    if given["group_columns"]:
+        ranks = "Mann-Whitney"
+        yield f"The means of {given.text('group_columns')} were compared, as separate groups, {welch}"
+    elif given["group"]:
         first, second, ranks = given["first"], given["second"], "Mann-Whitney"
         named = " and ".join(words.quoted(level) for level in (first, second) if level)
-        groups = f"two groups of {given['group']}" + f" ({named})" * bool(named)
-        yield (
-            f"Mean {outcome} was compared between {groups} by a {tails} Welch's t test, which does not assume equal "
-            "variances."
-        )
+        yield f"Mean {outcome} was compared between two groups of {given['group']}{f' ({named})' * bool(named)} {welch}"
     elif given["paired_with"]:
-        yield f"The measurements {outcome} and {given['paired_with']} were compared by a {tails} paired t test."
+        yield f"The measurements of {outcome} were compared with {given['paired_with']} by a {tails} paired t test."
     else:
         yield f"Mean {outcome} was compared with {given.text('null_value')} by a {tails} one-sample t test."
-    yield f"The {ranks} test was used as {'the main test' if given['by_rank'] else 'a check'}."
+    if not sampled:
+        yield f"The {ranks} test was used as {'the main test' if given['by_rank'] else 'a check'}."
+    yield from of_adjustment(given)
 
 
 ANALYSIS = Analysis(
@@ -67,9 +81,10 @@ ANALYSIS = Analysis(
     family="Compare groups",
     place=10,
     options=TTestOptions,
-    run=run,
+    run=partial(for_outcomes, _one),
     title=title,
-    script=script,
+    script=partial(script_for_outcomes, script),
     methods=methods,
     sample={"outcome": "y", "group": "arm"},
+    weights=("frequency", "sampling"),
 )

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from core.inference.group_tests.layout import GroupColumns, is_long
+from core.inference.group_tests.outcomes import Adjust, MoreOutcomes
 from core.inference.group_tests.ranks import ByRank
 from core.inference.group_tests.wording import ALTERNATIVE
 from core.inference.regression.options import Confidence
@@ -10,11 +12,13 @@ from core.options.level_fields import GroupColumnField, LevelField, LevelOptions
 
 
 def _grouped(options: "TTestOptions") -> bool:
-    return options.group is not None
+    return options.group is not None and is_long(options)
 
 
 class TTestOptions(LevelOptions, frozen=True, kw_only=True):
-    outcome: Annotated[str | None, ColumnField("Outcome", "The number whose average is compared.", NUMBERS)] = None
+    outcome: Annotated[
+        str | None, ColumnField("Outcome", "The number whose average is compared.", NUMBERS, applies=is_long)
+    ] = None
     group: Annotated[
         str | None,
         GroupColumnField(
@@ -22,7 +26,7 @@ class TTestOptions(LevelOptions, frozen=True, kw_only=True):
             "To compare two separate groups, the column that says which group each row is in.",
             fewest=0,
             most_codes=2,
-            applies=lambda options: _grouped(options) or options.paired_with is None,
+            applies=lambda options: is_long(options) and (_grouped(options) or options.paired_with is None),
         ),
     ] = None
     paired_with: Annotated[
@@ -32,9 +36,12 @@ class TTestOptions(LevelOptions, frozen=True, kw_only=True):
             "To compare two measurements of each row, such as after and before, the one to subtract from the outcome.",
             NUMBERS,
             fewest=0,
-            applies=lambda options: not _grouped(options) or options.paired_with is not None,
+            applies=lambda options: is_long(options) and (not _grouped(options) or options.paired_with is not None),
         ),
     ] = None
+    group_columns: GroupColumns = ()
+    more_outcomes: MoreOutcomes = ()
+    adjust: Adjust = "none"
     first: Annotated[
         str | None,
         LevelField("Compare", "The group that the other is subtracted from.", "group", "Automatic", applies=_grouped),

@@ -4,17 +4,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy import special
 
 from core import words
 from core.analyses.t_test.report import Report
 from core.analyses.t_test.samples import Samples
-from core.data.column import Column, Kind
+from core.plots.distributions import qq_plot
 from core.plots.groups import box_plot, dot_plot
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
 from core.results.findings import PlotOffer
-from core.results.plot import Axis, Intervals, Layer, Line, PlotSpec, Points, Rule
+from core.results.plot import Axis, Intervals, Layer, Line, PlotSpec, Rule
 from core.task import Task
 
 
@@ -22,23 +21,23 @@ def offers(report: Report) -> tuple[PlotOffer, ...]:
     samples = report.samples
     what = "Differences" if samples.paired_with else "Values"
     second = [PlotOffer("pairs", "One against the other", partial(_pairs, samples), 1)] if samples.paired_with else []
-    return (
-        PlotOffer("data", f"{what} and {'means' if samples.group else 'their mean'}", partial(_dots, report)),
+    dots, box = (2, 0) if report.by_rank else (0, 2)
+    offered = (
+        PlotOffer("data", f"{what} and {'means' if samples.group else 'their mean'}", partial(_dots, report), dots),
         *second,
-        PlotOffer("qq", "Normal Q-Q", partial(_normal_quantiles, samples), 1),
-        PlotOffer("box", "Box plot", partial(_box, samples), 2),
+        PlotOffer("qq", "Normal Q-Q", lambda task: qq_plot(*_tested(samples)), 1),
+        PlotOffer("box", "Box plot", lambda task: box_plot(*_tested(samples)), box),
         PlotOffer("estimate", "The estimate and its interval", partial(_estimate, report), 3),
     )
+    return tuple(sorted(offered, key=lambda offer: offer.panel))
 
 
 def _tested(samples: Samples) -> tuple[Shown, str, str | None]:
     """The rows compared, and the names of the column of values and of any groups."""
-    data, rows, column = samples.data, samples.rows, samples.outcome
-    if samples.paired_with:
-        column = Column(samples.noun, Kind.NUMBER, column.values - samples.paired_with.values, unit=samples.unit)
-        data = data.with_column(column)
-    used = np.concatenate([each.rows for each in samples.tested])
-    return Shown(data, used, rows.excluded), column.name, samples.group.name if samples.group else None
+    used, design = np.sort(np.concatenate([each.rows for each in samples.tested]), kind="stable"), samples.design
+    design = design and design.take(np.searchsorted(samples.rows.used, used))
+    shown = Shown(samples.data.with_column(samples.column), used, samples.rows.excluded, design=design)
+    return shown, samples.column.name, samples.group.name if samples.group else None
 
 
 def _dots(report: Report, task: Task) -> PlotSpec:
@@ -49,10 +48,6 @@ def _dots(report: Report, task: Task) -> PlotSpec:
     return replace(spec.adding(Rule(report.options.null_value)), caption=f"{caption} The line is the test value.")
 
 
-def _box(samples: Samples, task: Task) -> PlotSpec:
-    return box_plot(*_tested(samples))
-
-
 def _pairs(samples: Samples, task: Task) -> PlotSpec:
     assert samples.paired_with is not None
     shown = Shown(samples.data, samples.rows.used, samples.rows.excluded)
@@ -60,29 +55,6 @@ def _pairs(samples: Samples, task: Task) -> PlotSpec:
     ends = np.array([np.min(spec.ranges), np.max(spec.ranges)])
     caption = f"Above the line, {samples.outcome.noun} is higher than {samples.paired_with.noun}."
     return replace(spec.adding(Line(ends, ends, role="guide")), caption=caption)
-
-
-def _normal_quantiles(samples: Samples, task: Task) -> PlotSpec:
-    xs, ys, rows = [], [], []
-    for each in samples.tested:
-        task.check()
-        order, n = np.argsort(each.values), each.moments.n
-        offset = 0.375 if n <= 10 else 0.5
-        xs.append(special.ndtri(np.linspace(1 - offset, n - offset, n) / (n + 1 - 2 * offset)))
-        ys.append((each.values[order] - each.moments.mean) / (each.moments.sd or 1))
-        rows.append(each.rows[order])
-    groups = np.repeat([0, 1], [len(own) for own in rows]) if samples.group else None
-    ends = np.array([-10.0, 10.0])
-    points = Points(np.concatenate(xs), np.concatenate(ys), np.concatenate(rows), groups)
-    return PlotSpec(
-        Axis("Expected if normal"),
-        Axis("Standard deviations from the mean"),
-        (Line(ends, ends, role="guide"), points),
-        samples.data.row_ids,
-        samples.group.name if samples.group else "",
-        tuple(each.name for each in samples.tested) if samples.group else (),
-        "Bell-shaped values follow the line.",
-    )
 
 
 def _estimate(report: Report, task: Task) -> PlotSpec:

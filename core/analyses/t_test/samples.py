@@ -8,34 +8,53 @@ import numpy as np
 from core import words
 from core.analyses.t_test.options import TTestOptions
 from core.arrays import Floats, Ints
-from core.data.column import Column
+from core.data.column import Clock, Column, Kind
 from core.data.dataset import Dataset
 from core.design.design import refuse_extreme
 from core.design.rows import Rows, complete_rows
 from core.design.variable import Variable
+from core.design.weights import sample_design
 from core.errors import UserError
+from core.inference.group_tests.layout import Stacked
 from core.inference.group_tests.tally import levels_of
 from core.plots.shown import Shown
+from core.plots.weighing import weights_of
 from core.stats.ranks import ROUNDING
 from core.stats.significance.t_tests import SampleMoments
+from core.stats.survey import SampleDesign
+from core.stats.weighted import Weighted
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     name: str
     rows: Ints
-    values: Floats
+    weighted: Weighted
+
+    @classmethod
+    def of(cls, name: str, data: Dataset, rows: Ints, values: Floats) -> "Sample":
+        weights = weights_of(data)
+        return cls(
+            name, rows, Weighted(values, None if weights is None else weights[rows], data.sampling_weights is not None)
+        )
+
+    @property
+    def values(self) -> Floats:
+        return self.weighted.values
 
     @cached_property
     def moments(self) -> SampleMoments:
-        return SampleMoments.of(self.values)
+        return SampleMoments.of(self.values, self.weighted.counts)
 
     @cached_property
     def ordered(self) -> Floats:
-        return np.sort(self.values)
+        """Unless there are weights to keep in step with."""
+        return np.sort(self.values) if self.weighted.weights is None else self.values
 
-    @property
+    @cached_property
     def median(self) -> float:
+        if self.weighted.weights is not None:
+            return float(self.weighted.quantiles([0.5])[0])
         count = len(self.values)
         return float(self.ordered[(count - 1) // 2 : count // 2 + 1].mean())
 
@@ -57,11 +76,24 @@ class Samples:
         """What the tested values are."""
         return f"{self.outcome.noun} − {self.paired_with.noun}" if self.paired_with else self.outcome.noun
 
-    @property
-    def unit(self) -> str:
-        """For pairs, only if both measurements have it."""
-        unit = self.outcome.noun_and_unit[1]
-        return unit if self.paired_with is None or self.paired_with.noun_and_unit[1] == unit else ""
+    @cached_property
+    def column(self) -> Column:
+        """Of the tested values. Differences have a unit only if both measurements have it."""
+        first, second = self.outcome, self.paired_with
+        if second is None:
+            return first
+        unit = first.noun_and_unit[1] if first.noun_and_unit[1] == second.noun_and_unit[1] else ""
+        clock: Clock | None = "duration" if first.clock and second.clock else None
+        return Column(self.noun, Kind.NUMBER, first.values - second.values, unit=unit, clock=clock)
+
+    @cached_property
+    def design(self) -> SampleDesign | None:
+        """Of every row used, since the groups compared are a subpopulation."""
+        return sample_design(self.data, self.rows.used)
+
+    def design_of(self, *samples: Sample) -> SampleDesign | None:
+        rows = np.concatenate([each.rows for each in samples])
+        return self.design and self.design.take(np.searchsorted(self.rows.used, rows))
 
 
 def samples_of(options: TTestOptions, data: Dataset) -> Samples:
@@ -76,13 +108,13 @@ def samples_of(options: TTestOptions, data: Dataset) -> Samples:
     if options.group:
         samples = _groups(options, data, rows, outcome, data[options.group])
     else:
-        samples = Samples(data, rows, outcome, (Sample(outcome.noun, rows.used, outcome.values[rows.used]),))
-        if len(rows.used) < 2:
+        samples = Samples(data, rows, outcome, (Sample.of(outcome.noun, data, rows.used, outcome.values[rows.used]),))
+        if data.cases_in(rows.used) < 2:
             raise UserError(f"A t test needs at least two rows with a value of {words.quoted(outcome.name)}.")
     if options.paired_with:
         other, (first,) = data[options.paired_with], samples.tested
-        second = Sample(other.noun, rows.used, other.values[rows.used])
-        differences = Sample("Difference", rows.used, first.values - second.values)
+        second = Sample.of(other.noun, data, rows.used, other.values[rows.used])
+        differences = Sample.of("Difference", data, rows.used, first.values - second.values)
         samples = replace(samples, tested=(differences,), paired_with=other, measured=(first, second))
     size = max(abs(each.moments.mean) + each.moments.sd for each in samples.measured or samples.tested)
     if max(each.moments.sd for each in samples.tested) <= ROUNDING / 10 * size:
@@ -99,6 +131,8 @@ def _groups(options: TTestOptions, data: Dataset, rows: Rows, outcome: Column, g
     chosen = [level for level in (options.first, options.second) if level is not None]
     if len(levels) < 2:
         raise UserError(f"{name} is {words.quoted(levels.names[0])} in every row in use, but two groups are needed.")
+    if len(levels) > 2 and isinstance(data, Stacked):
+        raise UserError("A t test compares two columns. Remove some, or use a one-way ANOVA from New Analysis.")
     if len(levels) > 2 and len(chosen) < 2:
         raise UserError(
             f"{name} has {len(levels)} groups ({words.listing(levels.names)}), and a t test compares two. Choose two "
@@ -112,7 +146,7 @@ def _groups(options: TTestOptions, data: Dataset, rows: Rows, outcome: Column, g
     tested = []
     for level in (next(others) if each is None else each for each in (options.first, options.second)):
         own = rows.used[np.flatnonzero(levels.codes == levels.names.index(level))]
-        if len(own) < 2:
+        if data.cases_in(own) < 2:
             raise UserError(f"Only one row has {name} equal to {words.quoted(level)}. Each group needs at least two.")
-        tested.append(Sample(level, own, outcome.values[own]))
+        tested.append(Sample.of(level, data, own, outcome.values[own]))
     return Samples(data, rows, outcome, tuple(tested), group)

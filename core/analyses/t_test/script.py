@@ -2,16 +2,45 @@
 
 from core.analyses.t_test.options import TTestOptions
 from core.analyses.t_test.report import Report
-from core.analyses.t_test.samples import samples_of
+from core.analyses.t_test.samples import Samples, samples_of
 from core.analysis import Context
-from core.inference.group_tests.code import level_literals, python_alternative, python_levels, r_alternative
-from core.scripting.code import string
+from core.inference.group_tests.code import (
+    level_literals,
+    python_alternative,
+    python_levels,
+    r_alternative,
+    survey_script,
+)
+from core.inference.group_tests.layout import laid_out
+from core.scripting.code import listed, string
 from core.scripting.script import Script
 
 
 def script(options: TTestOptions, context: Context) -> Script:
-    data = context.data
-    samples = samples_of(options, data)
+    options, data, start = laid_out(options, context.data)
+    return start + _lines(samples_of(options, data), options)
+
+
+def _survey_lines(samples: Samples, options: TTestOptions) -> Script:
+    """`svyttest` takes the first group from the second, and is two-sided."""
+    values = " - ".join(f"design$variables[[{string(c.name)}]]" for c in (samples.outcome, samples.paired_with) if c)
+    r = [f"design <- known(c({listed(options.columns_used())}))", f"design$variables$.x <- {values}"]
+    shifted = f"I(.x - {options.null_value}) ~ 0"
+    if group := samples.group:
+        levels = level_literals(group, *(each.name for each in samples.tested[::-1]))
+        r.append(f"design$variables$.first <- match(design$variables[[{string(group.name)}]], c({levels})) - 1")
+        r.append("design <- design[!is.na(design$variables$.first), ]")
+        shifted = f"I(.x - {options.null_value} * .first) ~ .first"
+    r.append(f"test <- svyttest({shifted}, design)")
+    if options.alternative != "two_sided":
+        r.append(f"test$p.value <- pt({'-' * (options.alternative == 'greater')}test$statistic, test$parameter)")
+    return survey_script(samples.data, *r, "test")
+
+
+def _lines(samples: Samples, options: TTestOptions) -> Script:
+    if samples.design:
+        return _survey_lines(samples, options)
+    leading = Script(("test <- by_rank",), ("test = by_rank",)) if options.by_rank else Script((), ())
     outcome, null, confidence = string(samples.outcome.name), options.null_value, options.confidence
     r_test, side = f"mu = {null}, {r_alternative(options.alternative)}", python_alternative(options.alternative)
     # SciPy, R 4.5 and R 4.6 each choose between the exact and the approximate rank test by a rule of their own.
@@ -27,9 +56,9 @@ def script(options: TTestOptions, context: Context) -> Script:
         levels = [(name, level_literals(group, each.name)) for name, each in zip("xy", samples.tested, strict=True)]
         r = [f"{name} <- data[[{outcome}]][data[[{string(group.name)}]] %in% {level}]" for name, level in levels]
         r += [
-            f"t.test(x, y, {r_test}, conf.level = {confidence})",
+            f"(test <- t.test(x, y, {r_test}, conf.level = {confidence}))",
             f"t.test(x, y, {r_test}, conf.level = {confidence}, var.equal = TRUE)",
-            f"wilcox.test(x, y, {r_test}, {r_ranks})",
+            f"(by_rank <- wilcox.test(x, y, {r_test}, {r_ranks}))",
         ]
         python += [f"{name} = frame[{outcome}][{python_levels(group)} == {level}]" for name, level in levels]
         x = f"x - {null}" if null else "x"
@@ -38,19 +67,19 @@ def script(options: TTestOptions, context: Context) -> Script:
             f"low, high = np.add(test.confidence_interval({confidence}), {null})",
             'print(test, f"low = {low}, high = {high}")',
             f"print(stats.ttest_ind({x}, y, {side}))",
-            f"print(stats.mannwhitneyu(rounded({x}), rounded(y), {side}, {method}))",
+            f"print(by_rank := stats.mannwhitneyu(rounded({x}), rounded(y), {side}, {method}))",
         ]
-        return Script(tuple(r), tuple(python))
+        return Script(tuple(r), tuple(python)) + leading
     columns = [string(column.name) for column in (samples.outcome, samples.paired_with) if column]
     r = [
         "x <- " + " - ".join(f"data[[{name}]]" for name in columns),
-        f"t.test(x, {r_test}, conf.level = {confidence})",
-        f"wilcox.test(x, {r_test}, {r_ranks})",
+        f"(test <- t.test(x, {r_test}, conf.level = {confidence}))",
+        f"(by_rank <- wilcox.test(x, {r_test}, {r_ranks}))",
     ]
     python += [
         "x = " + " - ".join(f"frame[{name}]" for name in columns),
         f"test = stats.ttest_1samp(x, {null}, {side})",
         f"print(test, test.confidence_interval({confidence}))",
-        f"print(stats.wilcoxon(rounded(x - {null}), correction=True, {side}, {method}))",
+        f"print(by_rank := stats.wilcoxon(rounded(x - {null}), correction=True, {side}, {method}))",
     ]
-    return Script(tuple(r), tuple(python))
+    return Script(tuple(r), tuple(python)) + leading

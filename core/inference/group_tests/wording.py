@@ -1,5 +1,6 @@
 """Sentences and headings about tests, worded after the American Statistical Association's statement on p-values."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -7,7 +8,9 @@ from core import words
 from core.data.dataset import Dataset
 from core.inference.regression.options import MORE
 from core.options.fields import ChoiceField
+from core.results.findings import MOST_HEADLINE_WORDS
 from core.results.table import Heading
+from core.stats.significance.one_way import Test
 
 ALTERNATIVE = ChoiceField(
     "Direction tested",
@@ -17,6 +20,8 @@ ALTERNATIVE = ChoiceField(
 )
 
 P = Heading("p", "p", "How often a result at least this extreme would turn up if the value tested were true.", "p")
+# The code of the notice that a test under sampling weights has in place of its checks.
+DESIGN_BASED = "design_based"
 NO_CAUSE = "Whether one thing causes the other depends on how the data were collected."
 
 
@@ -47,8 +52,25 @@ def sided_interval(
     return size, f"one-sided {level} CI: {bound}" if bound else f"{level} CI {least} to {most}"
 
 
-def chi_square(statistic: float, df: int) -> str:
-    return f"χ²({words.whole(df)}) = {words.fixed(statistic, 2)}"
+def degrees(df: float) -> str:
+    """With no thousands mark, which would read as two numbers."""
+    return words.exact(round(df, words.decimals_for(df)))
+
+
+def answer(headline: str, more: str) -> tuple[str, ...]:
+    """As one, unless long names would make that too long for a headline."""
+    whole = f"{headline} {more.strip()}".strip()
+    return (whole,) if len(whole.split()) <= MOST_HEADLINE_WORDS or not more else (headline, more.strip())
+
+
+def f_statement(test: Test) -> str:
+    if math.isnan(test.df_denominator):
+        return chi_square(test.statistic, test.df)
+    return f"F({degrees(test.df)}, {degrees(test.df_denominator)}) = {words.fixed(test.statistic, 2)}"
+
+
+def chi_square(statistic: float, df: float) -> str:
+    return f"χ²({degrees(df)}) = {words.fixed(statistic, 2)}"
 
 
 def based_on(data: Dataset, *counts: float) -> str:

@@ -22,6 +22,10 @@ class Test:
         return cls(statistic, df, df_denominator, float(special.fdtrc(df, df_denominator, statistic)))
 
 
+def _times(values: Floats, weights: Floats | None) -> Floats:
+    return values if weights is None else values * weights
+
+
 def studentized(residuals: Floats, counts: Ints | int, squares: Floats | float) -> Floats:
     """How far each value is from the rest of its group, as a t on `counts` − 2 df. `squares` is its group's sum."""
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -38,12 +42,12 @@ class GroupMoments:
     origin: float
 
     @classmethod
-    def of(cls, values: Floats, codes: Ints) -> "GroupMoments":
+    def of(cls, values: Floats, codes: Ints, weights: Floats | None = None) -> "GroupMoments":
         """`codes` run from 0 with none unused."""
-        origin, counts = float(values.mean()), np.bincount(codes)
+        origin, counts = float(values.mean()), np.bincount(codes, weights).astype(np.int64)
         centred = values - origin
-        means = np.bincount(codes, centred) / counts
-        squares = np.bincount(codes, (centred - means[codes]) ** 2).astype(float)
+        means = np.bincount(codes, _times(centred, weights)) / counts
+        squares = np.bincount(codes, _times((centred - means[codes]) ** 2, weights)).astype(float)
         squares[squares <= 1e-28 * counts * (means + origin) ** 2] = 0
         return cls(counts, means, squares, origin)
 
@@ -97,11 +101,10 @@ class GroupRanks:
     variance: float
 
     @classmethod
-    def of(cls, values: Floats, codes: Ints) -> "GroupRanks":
-        ranks, counts, n = ranked(values), np.bincount(codes), len(values)
-        return cls(
-            counts, np.bincount(codes, ranks.values) / counts, (n * (n + 1) - ranks.tie_sum / (n - 1)) / 12 or np.nan
-        )
+    def of(cls, values: Floats, codes: Ints, weights: Floats | None = None) -> "GroupRanks":
+        ranks, counts = ranked(values, counts=weights), np.bincount(codes, weights)
+        n, means = float(counts.sum()), np.bincount(codes, _times(ranks.values, weights)) / counts
+        return cls(counts, means, (n * (n + 1) - ranks.tie_sum / (n - 1)) / 12 or np.nan)
 
     def kruskal_wallis(self) -> Test:
         statistic = float(np.sum(self.counts * (self.means - (self.counts.sum() + 1) / 2) ** 2)) / self.variance

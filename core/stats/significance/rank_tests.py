@@ -22,13 +22,14 @@ class RankTest:
     rank_biserial: float
 
 
-def signed_rank(values: Floats, made_from: Floats, alternative: str) -> RankTest:
+def signed_rank(values: Floats, made_from: Floats, alternative: str, counts: Floats | None = None) -> RankTest:
     """Against zero, with zeros left out. `made_from` is the size of what was subtracted to give each value."""
     kept = np.abs(values) > ROUNDING * made_from
     whole = bool(kept.all())
     values, made_from = (values, made_from) if whole else (values[kept], made_from[kept])
-    n, ranks = len(values), ranked(np.abs(values), made_from)
-    statistic, most = float(np.sum(ranks.values * (values > 0))), n * (n + 1) // 2
+    counts = None if counts is None else counts[kept]
+    n, ranks = len(values) if counts is None else int(counts.sum()), ranked(np.abs(values), made_from, counts)
+    statistic, most = float(ranks.values @ ((values > 0) * (1.0 if counts is None else counts))), n * (n + 1) // 2
     if n < EXACT_BELOW and whole and not len(ranks.ties):
         ways = np.zeros(most + 1)
         ways[0] = 1
@@ -38,14 +39,16 @@ def signed_rank(values: Floats, made_from: Floats, alternative: str) -> RankTest
     return _normal(statistic, most, most * (2 * n + 1) / 12 - ranks.tie_sum / 48, alternative)
 
 
-def rank_sum(a: Floats, b: Floats, shift: float, alternative: str) -> RankTest:
-    """The Mann-Whitney test of `a` less `shift` against `b`. Both are sorted, so that they need only merging."""
-    m, n = len(a), len(b)
+def rank_sum(a: Floats, b: Floats, shift: float, alternative: str, counts: Floats | None = None) -> RankTest:
+    """The Mann-Whitney test of `a` less `shift` against `b`. Sorted values are quickest. `counts` are for both."""
+    m, n = (len(a), len(b)) if counts is None else (int(counts[: len(a)].sum()), int(counts[len(a) :].sum()))
     pooled = np.concatenate([a - shift, b])
     order = np.argsort(pooled, kind="stable")
     sizes = run_lengths(pooled[order], abs(shift))
-    ranks = np.arange(1.0, m + n + 1) if len(sizes) == m + n else np.repeat(middle_ranks(sizes), sizes)
-    statistic, ties = float(np.dot(ranks, order < m)) - m * (m + 1) / 2, tie_sum(sizes)
+    cases = sizes if counts is None else np.add.reduceat(counts[order], np.cumsum(sizes) - sizes)
+    ranks = np.arange(1.0, m + n + 1) if len(sizes) == m + n else np.repeat(middle_ranks(cases), sizes)
+    in_first = order < len(a) if counts is None else (order < len(a)) * counts[order]
+    statistic, ties = float(np.dot(ranks, in_first)) - m * (m + 1) / 2, tie_sum(cases)
     if max(m, n) < EXACT_BELOW and not ties:
         # Row k counts, by their statistic, the orderings of k values of `a` among the values of `b` so far.
         ways = np.zeros((m + 1, m * n + 1))

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 from scipy import special
 
 from core.arrays import Floats
@@ -19,10 +20,13 @@ class SampleMoments:
     remainder: float
 
     @classmethod
-    def of(cls, values: Floats) -> "SampleMoments":
-        mean = float(values.mean())
+    def of(cls, values: Floats, counts: Floats | None = None) -> "SampleMoments":
+        n, mean = len(values) if counts is None else round(counts.sum()), float(np.average(values, weights=counts))
         deviations = values - mean
-        return cls(len(values), mean, float(deviations.var(ddof=1)), float(deviations.mean()))
+        remainder = float(np.average(deviations, weights=counts))
+        deviations -= remainder
+        squares = deviations @ (deviations if counts is None else deviations * counts)
+        return cls(n, mean, float(squares) / (n - 1), remainder)
 
     @property
     def sd(self) -> float:
