@@ -1,18 +1,23 @@
 """Whether a generalized linear model has the right spread and shape, and the remedy where it has not."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import cast
 
 import numpy as np
 from scipy import special
 
 from core import words
 from core.analyses.glm.options import Glm
-from core.analyses.glm.row_checks import deviance_outliers, row_checks
+from core.analyses.glm.row_checks import deviance_outliers, row_checks, spread_of
 from core.analyses.glm.sentences import is_table_of_counts
 from core.analyses.glm.settling import EVENTS_A_COEFFICIENT
-from core.inference.checks.curvature import bends_to_try, evidence_for, missed_curve
+from core.inference.checks.curvature import DOUBTFUL_CURVE, bends_to_try, evidence_for, missed_curve
+from core.inference.checks.added_terms import AddedTerms
+from core.inference.checks.any_model import on_cases
+from core.inference.checks.verdict import fault, not_checked, passed, standing
 from core.inference.checks.side_effects import LENIENCE, without_side_effects
-from core.results.notice import ChangeOptions, Notice, warning
+from core.results.notice import ChangeOptions, Notice
 from core.stats.glm.families import LARGEST_SHAPE
 from core.stats.linear.influence import Influence
 from core.task import Task
@@ -39,7 +44,8 @@ def _chance_of_spread(fit: Glm, chi_square: float, df: float) -> float:
     if fit.family.key == "poisson":
         # Each row adds 1 / mean to its variance, of which the intercept takes up the part common to all.
         mean = np.maximum(fit.rows.mean, 1e-9)
-        widening += max(np.mean(1 / np.maximum(mean, 0.1)) - fit.design.intercept / max(mean.mean(), 0.1), 0) / 2
+        average = partial(np.average, weights=fit.design.frequencies)
+        widening += max(average(1 / np.maximum(mean, 0.1)) - fit.design.intercept / max(average(mean), 0.1), 0) / 2
     return float(special.chdtrc(df / widening, chi_square / widening))
 
 
@@ -53,17 +59,20 @@ def spread_checks(fit: Glm, lenience: float = 1) -> list[Notice]:
     seen = fit.model.seen
     if fit.of_chances and (seen.trials is None or seen.trials.max() <= 1):
         return []
+    if fit.design.sample:
+        return [not_checked("overdispersed", "The errors do not rest on the family's spread, so it need not hold.")]
     # Weights are numbers of cases here, and each case has its own degree of freedom.
-    df = np.sum(seen.weights if seen.trials is None else seen.weights / seen.trials) - len(fit.null)
+    df = np.sum(seen.totals if seen.trials is None else seen.totals / seen.trials) - len(fit.null)
     if df < 1:
         return []
     ratio = fit.rows.chi_square / df
     false_alarm = lenience * _FALSE_SPREAD * (2 if df < _FEW_DF else 1)
-    if ratio < _LEAST_OVERDISPERSION or _chance_of_spread(fit, fit.rows.chi_square, df) > false_alarm:
+    size = (max(ratio - 1, 0) / (_LEAST_OVERDISPERSION - 1)) ** 2
+    if (level := standing(_chance_of_spread(fit, fit.rows.chi_square, df), false_alarm, size, 0.1)) == "passed":
         text = (
             f"The rows' variance is {words.number(ratio, 2)} times what the family expects, which is no clear excess."
         )
-        return [Notice(code="overdispersed", level="passed", title="No excess spread", text=text, plot="residuals")]
+        return [passed("overdispersed", text, "residuals")]
     text = (
         f"The variance of {words.quoted(fit.options.outcome or '')} around the fit is "
         f"{words.number(ratio, 2)} times what the "
@@ -77,21 +86,28 @@ def spread_checks(fit: Glm, lenience: float = 1) -> list[Notice]:
         "exponential": {"gamma": "gamma"},
     }[fit.family.key]
     remedies = tuple(ChangeOptions(f"Use {name}", {"family": key}) for key, name in wider.items())
-    return [warning("overdispersed", "Overdispersion", text, "residuals", remedies)]
+    return [fault(level, "overdispersed", "Overdispersion", text, "residuals", remedies)]
 
 
-def curve_checks(fit: Glm, influence: Influence, task: Task, lenience: float = 1) -> list[Notice]:
+def _curve_check(fit: Glm, influence: Influence, task: Task, lenience: float = 1) -> Notice | None:
     """A score test of each bend, allowing for any excess spread."""
     bends, shapes = bends_to_try(fit)
-    if not bends or fit.df < 4:
-        return []
-    least = _LEAST_YES_NO_CURVATURE if fit.single_trials else _LEAST_CURVATURE
-    false_alarm, curved = lenience * _false_curve(fit), {}
-    for bend, found in evidence_for(bends, influence.candidates(lambda span: np.array(shapes(span)), task)).items():
-        if found.gain > least * fit.deviance and found.is_clear(*_left_by(fit, found.gain), false_alarm):
-            # The gain is a part of Pearson's χ², which a few far rows can make much larger than the deviance.
-            curved[bend] = found.gain / max(fit.deviance, 0 if fit.single_trials else fit.rows.chi_square)
-    return [missed_curve(fit, curved)]
+    if not bends:
+        return None
+    if fit.df < 4:
+        return not_checked("nonlinear", "There are too few rows beyond the coefficients.", "residuals")
+    least = fit.deviance * (_LEAST_YES_NO_CURVATURE if fit.single_trials else _LEAST_CURVATURE)
+    false_alarm, doubtful = lenience * _false_curve(fit), DOUBTFUL_CURVE * (1 + fit.single_trials)
+    # The gain is a part of Pearson's χ², which a few far rows can make much larger than the deviance.
+    total = max(fit.deviance, 0 if fit.single_trials else fit.rows.chi_square)
+    found = evidence_for(bends, influence.candidates(lambda span: np.array(shapes(span)), task))
+    return missed_curve(
+        fit,
+        {
+            bend: (standing(own.p(*_left_by(fit, own.gain)), false_alarm, own.gain / least, doubtful), own.gain / total)
+            for bend, own in found.items()
+        },
+    )
 
 
 def _false_curve(fit: Glm) -> float:
@@ -114,19 +130,28 @@ def _left_by(fit: Glm, gain: float) -> tuple[float, float]:
 
 def glm_checks(fit: Glm, influence: Influence, notices: Sequence[Notice], task: Task) -> list[Notice]:
     """The `notices` so far and those on the residuals, less any that are only a side effect of another."""
-    notices = [*notices, *curve_checks(fit, influence, task)]
-    # In a table of counts every cell has a large pull, and none could be left out.
-    if is_table_of_counts(fit):
-        return notices
-    return first_causes(fit, [*notices, *row_checks(fit, influence, task.part(1, 1))], task.part(1, 1))
 
+    def influence_in(other: Glm) -> Influence | None:
+        if other.optimum.status != "converged" or other.optimum.at_boundary or not other.deviance or not other.df:
+            return None
+        return influence if other is fit else other.rows.influence(other.design.matrix, other.dispersion, task)
 
-def first_causes(fit: Glm, notices: Sequence[Notice], task: Task) -> list[Notice]:
     def recheck(other: Glm) -> list[Notice]:
-        if other.optimum.status != "converged" or other.optimum.at_boundary or not other.deviance or other.df < 4:
+        if not (own := influence_in(other)) or other.df < 4:
             return []
-        influence = other.rows.influence(other.design.matrix, other.dispersion, task)
-        curve = curve_checks(other, influence, task, LENIENCE)
-        return [*curve, *spread_checks(other, _SPREAD_LENIENCE), deviance_outliers(other, influence)]
+        found = [_curve_check(other, own, task, LENIENCE), *spread_checks(other, _SPREAD_LENIENCE)]
+        return [*filter(None, found), deviance_outliers(other, own)]
 
-    return without_side_effects(fit, notices, recheck, task)
+    def checks(cases: Glm) -> list[Notice]:
+        if not (own := influence_in(cases)):
+            return list(notices)
+        added = AddedTerms(cases, task, lambda other: 1 if other.design.sample else spread_of(cast(Glm, other)) / (cast(Glm, other).dispersion or 1))
+        curve = added.curves() if fit.design.sample else added.with_logs(_curve_check(cases, own, task))
+        found = [*notices, *filter(None, [curve])]
+        # In a table of counts every cell has a large pull, and none could be left out.
+        if not is_table_of_counts(cases):
+            found = without_side_effects(cases, [*found, *row_checks(cases, own, task)], recheck, task)
+        return [*found, *filter(None, [added.interactions(found)])]
+
+    found = on_cases(fit, checks, task := task.part(1, 1), "outlier")
+    return found if found[:1] == list(notices[:1]) else [*notices, *found]

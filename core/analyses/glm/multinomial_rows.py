@@ -7,6 +7,7 @@ import numpy as np
 
 from core.analyses.glm.options import RESIDUALS, MultinomialGlm
 from core.arrays import Floats
+from core.inference.checks.any_model import model_checks, on_cases, pulls_from
 from core.inference.checks.residual_plots import named_points, quantile_plot
 from core.inference.regression.saved import RowValues, influence_values
 from core.inference.regression.tables import COOKS, LEVERAGE, influence_table
@@ -34,7 +35,12 @@ class MultinomialRows:
         return influence_table(self.fit.design, self.influence, [(pearson, self._residuals("pearson", task))])
 
     def notices(self, task: Task) -> list[Notice]:
-        return []
+        def checks(cases: MultinomialGlm) -> list[Notice]:
+            own = self if cases is self.fit else MultinomialRows.of(cases, self.seed, task)
+            pulls = pulls_from(own.influence.cooks_distance, cases.parameters)
+            return model_checks(cases, pulls, "leverage", self.fit.options.columns_used(), task)
+
+        return on_cases(self.fit, checks, task) if self.fit.predictors else []
 
     def plots(self) -> list[PlotOffer]:
         return [

@@ -1,25 +1,24 @@
 """Rows that lie far out, that pull the fit, or that come in groups."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import special
 
 from core.analyses.glm.options import Glm
-from core.data.column import Kind
 from core.errors import UserError
-from core.inference.checks.grouping import Clusters, clusters_in
-from core.inference.checks.residuals import LEAST_SHIFT, influence_check, outlier_check, outlying, surprise_needed
-from core.options.terms import with_term
-from core.results.notice import ChangeOptions, Notice
+from core.inference.checks.any_model import independence_checks, pulls_from
+from core.inference.checks.pulling import pulling_check
+from core.inference.checks.residuals import LEAST_SHIFT, influence_check, outliers_in, surprise_needed
+from core.inference.checks.serial import row_before
+from core.results.notice import ChangeOptions, Notice, Remedy
 from core.stats.linear.influence import Influence
 from core.stats.sampling import largest
 from core.task import Task
 
 # The chance that a sound model is said to miss a grouping.
 _FALSE_GROUPING = 0.002
-# A grouping can be an ordinary term only with this many rows in each group, and no more groups than this.
-_ROWS_A_GROUP, _MOST_GROUPS = 20, 100
 # A row that moves an estimate this many SEs, and decides it, matters even if it does not clearly go against the rest.
 _GREAT_SHIFT = 3
 _FAR_OUT, _MOST_REFITS = 0.5, 2
@@ -27,7 +26,7 @@ _FAR_OUT, _MOST_REFITS = 0.5, 2
 
 def row_checks(fit: Glm, influence: Influence, task: Task) -> list[Notice]:
     """Overdispersion has its own warning, and should not make every row look far out or influential."""
-    design, spread = fit.design, _spread_of(fit)
+    design, spread = fit.design, spread_of(fit)
     influence = replace(influence, sigma=np.sqrt(spread))
     pulling = largest(influence.cooks_distance, _MOST_REFITS)
     # One step of the fit understates a row's pull, so the search starts well short of what matters. And a row that
@@ -37,26 +36,22 @@ def row_checks(fit: Glm, influence: Influence, task: Task) -> list[Notice]:
     shifts = influence.solution.rank * influence.cooks_distance[pulling] * gvif
     pulling = pulling[shifts > (LEAST_SHIFT / 2) ** 2]
     swaying = np.array([row for row in pulling if _sways(fit, influence, row, task)], int)
-    notices = [influence_check(design, influence, swaying)]
+    pulls, resistant = pulls_from(influence.cooks_distance, influence.solution.rank), _resistant(fit)
+    together = partial(pulling_check, fit, pulls, "leverage", resistant, task, influence.leverage, spread / fit.dispersion)
+    notices = [influence_check(fit, influence, swaying, resistant, together)]
     if fit.df >= 4:
         notices.insert(0, deviance_outliers(fit, influence))
-    return [*notices, *filter(None, [_grouping(fit, influence)])]
+    lagged = partial(row_before, design, fit.options.outcome or "")
+    return notices + independence_checks(design, influence.weighted, fit.options.columns_used(), _FALSE_GROUPING, for_series=lagged)
 
 
-def _grouping(fit: Glm, influence: Influence) -> Notice | None:
-    design = fit.design
-    found = clusters_in(design, influence, fit.options.columns_used(), _FALSE_GROUPING)
-    if not isinstance(found, Clusters):
-        return found
-    name = found.column.name
-    if found.codes.max() >= min(_MOST_GROUPS, len(design.rows) // _ROWS_A_GROUP):
-        return found.notice(f"Consider one row for each {name}, with its totals, and a quasi family.", ())
-    steps = ({"step": "set_column", "column": name, "kind": "category"},) * (found.column.kind is not Kind.CATEGORY)
-    remedy = ChangeOptions("Add the grouping", {"terms": with_term(design.terms, (name,))}, steps)
-    return found.notice(f"As a term, it lets rows be compared within each {name}.", (remedy,))
+def _resistant(fit: Glm) -> tuple[Remedy, ...]:
+    """A negative binomial expects some very high counts, and so gives them less weight."""
+    wider = ChangeOptions("Use negative binomial", {"family": "negative_binomial", "firth": False})
+    return (wider,) * (fit.family.key in ("poisson", "quasi_poisson"))
 
 
-def _spread_of(fit: Glm) -> float:
+def spread_of(fit: Glm) -> float:
     return 1 if fit.single_trials else max(fit.dispersion, fit.rows.chi_square / max(fit.df, 1))
 
 
@@ -69,8 +64,8 @@ def deviance_outliers(fit: Glm, influence: Influence) -> Notice:
     # In small counts, excess spread shows less in the deviance than in Pearson's statistic.
     pearson = (fit.rows.chi_square - fit.rows.pearson**2) / (fit.df - 1)
     spread = np.maximum(np.maximum(others, np.minimum(pearson, 2 * others)), 1e-300 if free else 1)
-    far = outlying(residuals / (1 if fit.single_trials else np.sqrt(spread)), fit.df - 1 if free else np.inf)
-    return outlier_check(fit.design.data, fit.design.rows[far], "residuals")
+    studentized = residuals / (1 if fit.single_trials else np.sqrt(spread))
+    return outliers_in(fit.design, studentized, fit.df - 1 if free else np.inf, _resistant(fit))
 
 
 def _sways(fit: Glm, influence: Influence, row: int, task: Task) -> bool:
@@ -81,7 +76,7 @@ def _sways(fit: Glm, influence: Influence, row: int, task: Task) -> bool:
         without = fit.refit(design.on_rows(np.delete(design.rows, row)), task)
     except UserError:  # Nothing can be fitted without it.
         return True
-    own, spread = design.frame(design.rows[[row]]), _spread_of(without)
+    own, spread = design.frame(design.rows[[row]]), spread_of(without)
     move = abs(without.linear_predictor(own, 1).value[0] - fit.linear_predictor(own, 1).value[0])
     shift = move * np.sqrt(influence.root_weights[row] ** 2 / influence.leverage[row] / (spread or np.nan))
     if np.isnan(shift):

@@ -3,45 +3,55 @@ Whether a linear model's assumptions hold. A warning needs a fault that is both 
 to matter, so that neither small nor huge samples raise false alarms.
 """
 
-from itertools import islice
+from dataclasses import dataclass
+from functools import cached_property, partial
 
+import msgspec
 import numpy as np
 from scipy import special
 
 from core import words
 from core.analyses.linear.equal_slopes import equal_slopes
-from core.analyses.linear.grouping import grouping_check
+from core.analyses.linear.grouping import add_the_grouping
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.residual_tests import ResidualTests
-from core.analyses.linear.spread import spread_check
 from core.analysis import Context
 from core.arrays import Ints
-from core.data.column import Kind
-from core.inference.checks.curvature import Evidence, missed_curve
-from core.inference.checks.logarithm import log_remedies, log_step
+from core.data.dataset import Dataset
+from core.data.study import Role
+from core.inference.checks.added_terms import AddedTerms
+from core.inference.checks.any_model import on_cases, pulls_from
+from core.inference.checks.curvature import DOUBTFUL_CURVE, Evidence, missed_curve
+from core.inference.checks.grouping import grouping_check
+from core.inference.checks.logarithm import is_lopsided, log_remedies, log_step
+from core.inference.checks.pulling import pulling_check
 from core.inference.checks.residuals import (
     LEAST_SHIFT,
     bell_shape_check,
     influence_check,
-    outlier_check,
+    outliers_in,
     outlying,
     perfect_fit,
     surprise_needed,
 )
+from core.inference.checks.serial import row_before, serial_check
 from core.inference.checks.side_effects import LENIENCE, without_side_effects
+from core.inference.checks.spread import spread_check
+from core.inference.checks.verdict import DOUBTFUL, fault, standing, worst
 from core.models.linear import LinearFit
 from core.options.terms import term_label, with_term
-from core.results.notice import ChangeOptions, Notice, Remedy, warning
+from itertools import islice
+from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Level, Notice, Remedy, pack_ids, warning
 from core.results.planning import plan_for
 from core.results.table import Table
 from core.task import Task
 
-_FEWEST_DF = 4
+_FEWEST_DF, _FEW_ROWS, _MANY_DF = 4, 60, 100
 # The leverage past which the other rows have next to no say in a coefficient.
 _ISOLATED = 0.95
-# The chances that a sound model is said to miss a curve, to bend as a whole, or to have correlated errors.
-_FALSE_CURVE, _FALSE_OVERALL_CURVE, _FALSE_ALARM = 0.012, 0.002, 0.003
-_LEAST_CURVATURE, _LEAST_SERIAL_CORRELATION = 0.02, 0.2
+# The chances that a sound model is said to miss a curve, to bend as a whole, or to miss a grouping.
+_FALSE_CURVE, _FALSE_OVERALL_CURVE, _FALSE_GROUPING_IN_FEW, _FALSE_GROUPING = 0.012, 0.002, 0.015, 0.01
+_LEAST_CURVATURE = 0.02
 
 
 def linear_checks(
@@ -49,92 +59,145 @@ def linear_checks(
 ) -> tuple[list[Table], list[Notice]]:
     if not fit.solution.rss:
         return [], [perfect_fit(fit)]
-    tests = ResidualTests.of(fit, context.seed, task.part(0, 0.55))
-    slope_tables, notices = equal_slopes(fit, options.grouping(fit.design.data), task.part(0.55, 1))
-    grouping = grouping_check(fit, options, context.data)
-    notices += assumption_checks(fit, options, tests, log_remedies(fit, fit.scale), grouping, context.seed)
-    notices = first_causes(fit, notices, options, context.seed, task.part(1, 1))
-    return [*slope_tables, tests.table(len(fit.design.rows))], notices
+    tables: list[Table] = []
 
-
-def assumption_checks(
-    fit: LinearFit,
-    options: LinearOptions,
-    tests: ResidualTests,
-    use_log: tuple[Remedy, ...],
-    grouping: Notice | None,
-    seed: int,
-    lenience: float = 1,
-) -> list[Notice]:
-    if fit.solution.df < _FEWEST_DF:
-        text = (
-            "There are too few rows beyond the coefficients to check the model's assumptions. Treat it as a first look."
-        )
-        return [
-            warning(
-                "few_rows",
-                "Too few rows to check",
-                text,
-                "residuals",
-                plan_for("regression", fit.solution.rank - fit.design.intercept),
-            )
-        ]
-    outliers = outlying(fit.influence.studentized, fit.solution.df - 1)
-    # Outliers have their own warning, and should not set off the others.
-    ordinary = np.delete(np.arange(len(fit.design.rows)), outliers if len(outliers) <= 3 else [])
-    ordinary = ordinary[~fit.influence.unit_leverage[ordinary]]
-    curve, many = _curvature(fit, tests, use_log, lenience), fit.solution.df >= 100
-    # In sorted data, a missed curve or grouping would be reported twice.
-    told = any(check and check.level == "warning" for check in (curve, grouping))
-    checks = [
-        grouping,
-        curve,
-        spread_check(fit, ordinary, use_log, seed, lenience),
-        bell_shape_check(fit.influence.weighted[ordinary], fit.outcome.name, many, seed, "qq", for_skew=use_log),
-        None if told else _independence(fit, options),
-        outlier_check(fit.design.data, fit.design.rows[outliers], "residuals"),
-        influence_check(fit.design, fit.influence, _swaying(fit)),
-    ]
-    return [check for check in checks if check]
-
-
-def first_causes(fit: LinearFit, notices: list[Notice], options: LinearOptions, seed: int, task: Task) -> list[Notice]:
-    def recheck(other: LinearFit) -> list[Notice]:
-        if not other.solution.rss:
+    def checks(cases: LinearFit) -> list[Notice]:
+        if not cases.solution.rss:
             return []
-        slopes = equal_slopes(other, options.grouping(other.design.data), task)[1]
-        return slopes + assumption_checks(other, options, ResidualTests.of(other, seed, task), (), None, seed, LENIENCE)
+        own = _Checks(cases, options, context.data, context.seed, task.part(1, 1))
+        slope_tables, notices = equal_slopes(fit, options.grouping(fit.design.data), task.part(0, 1))
+        tables.extend([*slope_tables, own.tests.table(len(cases.design.rows), fit.design.cases)])
+        return [_too_few_rows(fit)] if cases.solution.df < _FEWEST_DF else own.every(notices)
 
-    return without_side_effects(fit, notices, recheck, task)
-
-
-def _swaying(fit: LinearFit) -> Ints:
-    influence, solution = fit.influence, fit.solution
-    rows = np.flatnonzero(solution.rank * influence.cooks_distance > LEAST_SHIFT**2)
-    p = 2 * special.stdtr(solution.df - 1, -np.abs(influence.studentized[rows])) if len(rows) else np.empty(0)
-    isolated = influence.leverage > max(_ISOLATED, 3 * solution.rank / len(fit.design.rows))
-    return np.union1d(rows[p < surprise_needed(influence.leverage, rows)], np.flatnonzero(isolated))
+    return tables, on_cases(fit, checks, task, "unequal_variance", "non_normal", "outlier")
 
 
-def _curvature(fit: LinearFit, tests: ResidualTests, use_log: tuple[Remedy, ...], lenience: float) -> Notice | None:
-    rss, df = fit.solution.rss, fit.solution.df - 1
+def _too_few_rows(fit: LinearFit) -> Notice:
+    text = "There are too few rows beyond the coefficients to check the model's assumptions. Treat it as a first look."
+    plan = plan_for("regression", fit.solution.rank - fit.design.intercept)
+    return warning("few_rows", "Too few rows to check", text, "residuals", plan)
 
-    def matters(found: Evidence, false_alarm: float) -> bool:
-        clear = found.is_clear((rss - found.gain) / df, df, lenience * false_alarm)
-        return clear and found.gain > _LEAST_CURVATURE * rss
 
-    if not tests.curvature:
-        return None
-    curved = {bend: found.gain / rss for bend, found in tests.curvature.items() if matters(found, _FALSE_CURVE)}
-    if curved or not matters(tests.overall_curvature, _FALSE_OVERALL_CURVE):
-        return missed_curve(fit, curved)
-    text = (
-        f"The residuals bend across the fitted values, though not along any one of "
-        f"{words.quoted_listing(variable.name for variable in fit.predictors)}. "
-        "The effect of one may depend on another."
-    )
-    remedies = (*_interaction(fit), *use_log)
-    return warning("nonlinear", "Missed curve", text, "residuals", remedies)
+@dataclass(frozen=True, eq=False)
+class _Checks:
+    fit: LinearFit
+    options: LinearOptions
+    # As the analysis was given it.
+    data: Dataset
+    seed: int
+    task: Task
+    lenience: float = 1
+
+    @cached_property
+    def tests(self) -> ResidualTests:
+        return ResidualTests.of(self.fit, self.seed, self.task)
+
+    def every(self, slopes: list[Notice]) -> list[Notice]:
+        fit, influence, added = self.fit, self.fit.influence, AddedTerms(self.fit, self.task)
+        use_log, resistant = log_remedies(fit), self._resistant("bisquare")
+        grouping = grouping_check(
+            fit.design,
+            influence.weighted,
+            self.options.columns_used(),
+            _FALSE_GROUPING_IN_FEW if len(fit.design.rows) < _FEW_ROWS else _FALSE_GROUPING,
+            partial(add_the_grouping, fit, self.options, self.data),
+            influence.basis,
+        )
+        outliers, spread, serial = self._of_residuals()
+        pulls = pulls_from(influence.cooks_distance, fit.solution.rank)
+        together = partial(pulling_check, fit, pulls, "leverage", resistant, self.task, influence.leverage)
+        residuals, many = influence.weighted[self._ordinary], fit.solution.df >= _MANY_DF
+        both = use_log and is_lopsided(added.design.variable(fit.outcome.column))
+        found = [
+            grouping,
+            added.with_logs(self._curvature(), use_log[0].changes if both else None),
+            spread,
+            bell_shape_check(residuals, fit.outcome.name, many, self.seed, "qq", for_skew=use_log),
+            # A missed grouping would be reported twice.
+            None if grouping and grouping.level == "warning" else serial,
+            outliers,
+            influence_check(fit, influence, self._swaying(), resistant, together),
+        ]
+        notices = without_side_effects(fit, [*slopes, *filter(None, found)], self._again, self.task)
+        return [*notices, *filter(None, [added.interactions(notices, of_slopes=False)])]
+
+    def _again(self, other: LinearFit) -> list[Notice]:
+        if not other.solution.rss or other.solution.df < _FEWEST_DF:
+            return []
+        again = _Checks(other, self.options, self.data, self.seed, self.task, LENIENCE)
+        slopes = equal_slopes(other, self.options.grouping(other.design.data), self.task)[1]
+        return [*slopes, *filter(None, [again._curvature(), *again._of_residuals()])]
+
+    def _of_residuals(self) -> tuple[Notice, Notice | None, Notice | None]:
+        fit = self.fit
+        outliers = outliers_in(fit.design, fit.influence.studentized, fit.solution.df - 1, self._resistant("huber"))
+        serial = serial_check(fit.design, fit.influence.weighted, self._in_time, or_table=True)
+        if serial and serial.is_raised and fit.serial:
+            text = "Neighbouring rows miss the fit alike. The Newey-West errors allow for this."
+            serial = Notice(code=serial.code, level="note", title="Order in time is allowed for", text=text, plot=serial.plot)
+        return outliers, self._spread(), serial
+
+    @cached_property
+    def _ordinary(self) -> Ints:
+        """Outliers have their own warning, and should not set off the others."""
+        influence = self.fit.influence
+        outliers, kept = outlying(influence.studentized, self.fit.solution.df - 1), ~influence.unit_leverage
+        kept[outliers if len(outliers) <= 3 else []] = False
+        return np.flatnonzero(kept)
+
+    def _resistant(self, method: str) -> tuple[Remedy, ...]:
+        options = self.options
+        if options.weights or not options.intercept or not options.terms:
+            return ()
+        outcome, steps = log_step(self.data, options.outcome or "") if options.log == "take" else (options.outcome, ())
+        same = {key: value for key, value in options.to_recipe().items() if key in ("terms", "references", "confidence")}
+        return (AddAnalysis("Use a robust fit", "robust_regression", same | {"outcome": outcome, "method": method}, steps),)
+
+    def _in_time(self, role: Role) -> tuple[Remedy, ...]:
+        fit = self.fit
+        if role.of or self.data.study.weight:
+            return ()
+        serial = ChangeOptions("Allow for order in time", {"serial": True, "order_by": role.column or None})
+        lagged = row_before(fit.design, fit.outcome.name, role) * (self.options.log != "take")
+        return (serial,) * (not fit.influence.unit_leverage.any()) + lagged
+
+    def _spread(self) -> Notice | None:
+        fit, influence = self.fit, self.fit.influence
+        lone = fit.design.rows[influence.unit_leverage]
+        robust = (ExcludeRows("Exclude") if len(lone) else ChangeOptions("Use robust errors", {"robust": True}),)
+        use_log, residuals = log_remedies(fit), influence.standardized
+        found = spread_check(fit, residuals, fit.fitted_values, self._ordinary, robust, use_log, self.seed, self.lenience, influence)
+        statistic, p = self.tests.breusch_pagan
+        if found and not found.is_raised and standing(p, 0, statistic / len(residuals) / _LEAST_CURVATURE) != "passed":
+            text = f"The spread may change with the columns (Breusch-Pagan test, {words.p_statement(p)})."
+            found = fault("borderline", found.code, "Uneven spread", text, "scale_location", robust * (not fit.robust))
+        if not (found and found.remedies and len(lone)):
+            return found
+        text = f"{found.text} Robust errors would allow for it, but only without {fit.design.data.name_rows(lone)}."
+        return msgspec.structs.replace(found, text=text, packed_row_ids=pack_ids(fit.design.data.row_ids[lone]))
+
+    def _swaying(self) -> Ints:
+        influence, solution = self.fit.influence, self.fit.solution
+        rows = np.flatnonzero(solution.rank * influence.cooks_distance > LEAST_SHIFT**2)
+        p = 2 * special.stdtr(solution.df - 1, -np.abs(influence.studentized[rows])) if len(rows) else np.empty(0)
+        isolated = influence.leverage > max(_ISOLATED, 3 * solution.rank / len(influence.leverage))
+        return np.union1d(rows[p < surprise_needed(influence.leverage, rows)], np.flatnonzero(isolated))
+
+    def _curvature(self) -> Notice | None:
+        fit, rss, df = self.fit, self.fit.solution.rss, self.fit.solution.df - 1
+
+        def level(found: Evidence, false_alarm: float, doubtful: float) -> Level:
+            size = found.gain / rss / _LEAST_CURVATURE
+            return standing(found.p((rss - found.gain) / df, df), self.lenience * false_alarm, size, doubtful)
+
+        bends = self.tests.curvature.items()
+        each = missed_curve(fit, {bend: (level(own, _FALSE_CURVE, DOUBTFUL_CURVE), own.gain / rss) for bend, own in bends})
+        overall = level(self.tests.overall_curvature, _FALSE_OVERALL_CURVE, DOUBTFUL / 5)
+        if not each or overall == "passed":
+            return each
+        text = "The residuals bend across the fitted values. The effect of one column may depend on another."
+        remedies = (*_interaction(fit), *log_remedies(fit))
+        return worst(each, fault(overall, "nonlinear", "Missed curve", text, "residuals", remedies))
 
 
 def _interaction(fit: LinearFit) -> list[Remedy]:
@@ -143,28 +206,3 @@ def _interaction(fit: LinearFit) -> list[Remedy]:
     plain = sorted((t for t in design.terms if len(t) == 1), key=lambda t: -clearness[design.term_columns[t]].max())
     pairs = ((a, b) for i, (b,) in enumerate(plain) for (a,) in plain[:i] if a not in design.partners(b))
     return [ChangeOptions(f"Add {term_label(t)}", {"terms": with_term(design.terms, t)}) for t in islice(pairs, 1)]
-
-
-def _independence(fit: LinearFit, options: LinearOptions) -> Notice | None:
-    """Along a date in the model if there is one, or else down the rows."""
-    residuals, order = fit.influence.weighted, "the table"
-    steps = np.diff(fit.outcome.values)
-    if date := next((variable for variable in fit.predictors if variable.column.kind is Kind.DATE), None):
-        residuals, order = residuals[np.argsort(date.values, kind="stable")], words.quoted(date.name)
-    elif fit.r2 < 0.9 and (np.all(steps >= 0) or np.all(steps <= 0)):
-        # Sorting by the outcome makes residuals look correlated, unless the model itself accounts for the order.
-        return None
-    correlation = float(residuals[1:] @ residuals[:-1]) / fit.solution.rss
-    if correlation < max(_LEAST_SERIAL_CORRELATION, special.ndtri(1 - _FALSE_ALARM) / np.sqrt(len(residuals))):
-        text = f"Rows that are neighbours in {order} are no more alike than others."
-        return Notice(code="autocorrelated", level="passed", title="Independent rows", text=text, plot="order")
-    text = (
-        f"Rows that are neighbours in {order} miss the fit in the same direction (correlation {correlation:.2f}). If "
-        "they are in time order, or come in groups that the model leaves out, the intervals are too narrow."
-    )
-    outcome, data = options.outcome or "", fit.design.data
-    name = words.unused_name(f"previous {outcome}", data.names)
-    logged, first = log_step(data, outcome) if options.log == "take" else (outcome, ())
-    lag = {"step": "lag", "column": logged, "name": name} | ({"order_by": date.name} if date else {})
-    remedies = (ChangeOptions("Allow for the row before", {"terms": (*fit.design.terms, (name,))}, (*first, lag)),)
-    return warning("autocorrelated", "Correlated errors", text, "order", remedies)

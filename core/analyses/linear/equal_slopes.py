@@ -1,12 +1,15 @@
 """Whether a number's slope is the same in every group, as a model without their interaction assumes."""
 
+import numpy as np
+
 from core import words
+from core.inference.checks.verdict import fault, not_checked, passed, standing, worst
 from core.analyses.linear.term_tests import test_columns
 from core.errors import UserError
 from core.inference.effects.plots import effect_plot_key
 from core.models.linear import LinearFit
 from core.options.terms import term_key, term_label, with_term
-from core.results.notice import ChangeOptions, Notice, warning
+from core.results.notice import ChangeOptions, Notice
 from core.results.table import Table
 from core.task import Task
 
@@ -24,30 +27,31 @@ def equal_slopes(fit: LinearFit, grouping: tuple[str, ...], task: Task) -> tuple
         for number in plain
         if category.is_category and not number.is_category and number.name not in design.partners(category.name)
     ]
+    if not pairs:
+        return [], []
+    untested = not_checked("unequal_slopes", "There are too few rows, or too many groups, for a slope in each group.")
     if sum(len(design.variables[category].codes) - 1 for category, _ in pairs) > _MOST_EXTRA_COLUMNS:
         pairs = [pair for pair in pairs if pair[0] in grouping]
     if not pairs:
-        return [], []
+        return [], [untested]
     try:
         tests = fit.tests_of_adding(pairs, task)
-    except UserError:  # Too few rows, or too many coefficients, for a slope in each group.
-        return [], []
+    except UserError:
+        return [], [untested]
     rows = [(term_key(pair), term_label(pair)) for pair in pairs]
     note = "Each tests the interaction that would give every group a slope of its own."
     table = Table.of("equal_slopes", "Test of equal slopes", "Term", rows, test_columns(tests), note=note)
-    unequal = [
-        (test.ss, pair)
-        for pair, test in zip(pairs, tests, strict=True)
-        if test.p < _FALSE_ALARM / len(pairs) and test.ss > _LEAST_SHARE * fit.solution.rss
-    ]
-    if not unequal:
-        text = "The data show no clear difference between the groups' slopes."
-        return [table], [Notice(code="unequal_slopes", level="passed", title="Equal slopes", text=text)]
-    category, number = max(unequal)[1]
-    text = (
-        f"The slope of {words.quoted(number)} differs between the groups of {words.quoted(category)}, so the gap "
-        f"between the groups depends on {number}, and one figure for it misleads."
-    )
-    remedies = (ChangeOptions("Add the interaction", {"terms": with_term(design.terms, (category, number))}),)
-    plot = effect_plot_key(number)
-    return [table], [warning("unequal_slopes", "Unequal slopes", text, plot, remedies)]
+    found = []
+    for (category, number), test in sorted(zip(pairs, tests, strict=True), key=lambda each: -np.nan_to_num(each[1].ss)):
+        if (level := standing(test.p, _FALSE_ALARM / len(pairs), test.ss / fit.solution.rss / _LEAST_SHARE)) != "passed":
+            text = (
+                f"The slope of {words.quoted(number)} differs between the groups of {words.quoted(category)} "
+                f"({words.p_statement(test.p)}), so the gap between the groups depends on {number}, and one figure for "
+                "it misleads."
+            )
+            remedies = (ChangeOptions("Add the interaction", {"terms": with_term(design.terms, (category, number))}),)
+            found.append(fault(level, "unequal_slopes", "Unequal slopes", text, effect_plot_key(number), remedies))
+    if all(np.isnan(test.p) for test in tests):
+        return [table], [untested]
+    tick = passed("unequal_slopes", "The data show no clear difference between the groups' slopes.")
+    return [table], [worst(*found) or tick]

@@ -6,22 +6,17 @@ from scipy import special
 from core.analyses.linear.options import LinearOptions
 from core.data.dataset import Dataset
 from core.data.headings import FEWEST_GROUPS
-from core.inference.checks.grouping import Clusters, clusters_in
+from core.inference.checks.grouping import Clusters, WayOut
 from core.inference.checks.logarithm import log_step
 from core.models.linear import LinearFit
-from core.results.notice import AddAnalysis, Notice
+from core.results.notice import AddAnalysis
 
-_FEW_ROWS, _FALSE_ALARM_IN_FEW, _FALSE_ALARM, _SLOPES_DIFFER = 60, 0.02, 0.01, 0.01
-_SLOPES_TRIED = 10
+_SLOPES_DIFFER, _SLOPES_TRIED = 0.01, 10
 _CARRIED_OVER = ("terms", "references", "weights", "confidence", "intercept", "means", "within", "ss")
 
 
-def grouping_check(fit: LinearFit, options: LinearOptions, data: Dataset) -> Notice | None:
+def add_the_grouping(fit: LinearFit, options: LinearOptions, data: Dataset, found: Clusters) -> WayOut:
     """`data` is as the analysis was given it."""
-    false_alarm = _FALSE_ALARM_IN_FEW if len(fit.design.rows) < _FEW_ROWS else _FALSE_ALARM
-    found = clusters_in(fit.design, fit.influence, options.columns_used(), false_alarm)
-    if not isinstance(found, Clusters):
-        return found
     name, slopes = found.column.name, _differing_slopes(fit, found)
     outcome, steps = log_step(data, options.outcome or "") if options.log == "take" else (options.outcome, ())
     kept = {key: value for key, value in options.to_recipe().items() if key in _CARRIED_OVER}
@@ -29,7 +24,7 @@ def grouping_check(fit: LinearFit, options: LinearOptions, data: Dataset) -> Not
     way_out = (
         f"A mixed model gives each {name} its own level{f', and its own slope for {slopes[0]}' if slopes else ''}."
     )
-    return found.notice(way_out, (AddAnalysis("Add the grouping", "mixed", mixed, steps),))
+    return way_out, (AddAnalysis("Add the grouping", "mixed", mixed, steps),)
 
 
 def _differing_slopes(fit: LinearFit, found: Clusters) -> list[str]:

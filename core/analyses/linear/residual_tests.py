@@ -49,7 +49,7 @@ class ResidualTests:
             float(np.sum(np.diff(influence.weighted) ** 2)) / solution.rss,
         )
 
-    def table(self, rows_used: int) -> Table:
+    def table(self, rows_used: int, cases: int) -> Table:
         rows = [
             ("breusch_pagan", "Even spread (Breusch-Pagan)"),
             ("shapiro_wilk", "Bell shape (Shapiro-Wilk)"),
@@ -58,6 +58,8 @@ class ResidualTests:
         statistics, p = zip(self.breusch_pagan, self.shapiro_wilk, (self.durbin_watson, np.nan), strict=True)
         about = "Breusch-Pagan: large is uneven. Shapiro-Wilk: 1 is a perfect bell. Durbin-Watson: 2 is independent."
         note = "With many rows these tests flag faults too small to matter, so the checks above also weigh their size."
+        if rows_used < cases:
+            note += f" They use an evenly spaced sample of {words.whole(rows_used)} cases."
         if rows_used > MOST_FOR_SHAPIRO:
             note += f" Shapiro-Wilk uses a sample of {words.whole(MOST_FOR_SHAPIRO)} rows."
         columns = [(Heading("statistic", "Statistic", about, "ratio"), statistics), (P_VALUE, p)]

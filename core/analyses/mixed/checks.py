@@ -1,38 +1,57 @@
 """Whether a fitted mixed model can be trusted."""
 
+from functools import partial
+
 import numpy as np
 
 from core import words
 from core.analyses.mixed.options import MixedOptions
 from core.analyses.mixed.structure import changing, dropping_slope, evidence, removing
-from core.inference.checks.logarithm import log_step
-from core.inference.checks.residuals import bell_shape_check, outlier_check, outlying
+from core.data.study import Role
+from core.inference.checks.added_terms import AddedTerms
+from core.inference.checks.any_model import form_checks, on_cases
+from core.inference.checks.grouping import Clusters, WayOut, grouping_check
+from core.inference.checks.logarithm import log_column_remedies
+from core.inference.checks.pulling import pulling_check
+from core.inference.checks.residuals import bell_shape_check, outliers_in, outlying
+from core.inference.checks.serial import serial_check
+from core.inference.checks.spread import spread_check
+from core.inference.checks.verdict import worst
 from core.models.mixed import MixedFit
 from core.options.grouping_fields import RandomTerms
-from core.results.notice import ChangeOptions, Notice, warning
+from core.results.notice import ChangeOptions, Notice, Remedy, warning
 from core.task import Task
 
 # lme4's limit for a group SD, as a share of the residual SD, that counts as none.
 _SINGULAR = 1e-4
-_MANY_ROWS = 100
-# Of the residual SD, between the thirds of the rows with the lowest and the highest fitted values.
-_UNEVEN_RATIO = 2
+_MANY_ROWS, _FALSE_GROUPING = 100, 0.004
 
 
 def mixed_checks(fit: MixedFit, options: MixedOptions, seed: int, task: Task) -> list[Notice]:
-    return fit_notices(fit, options.random, seed)
-
-
-def fit_notices(fit: MixedFit, terms: RandomTerms, seed: int) -> list[Notice]:
+    terms = options.random
     singular = [_singular(fit, place, terms) for place in range(len(fit.random)) if is_singular(fit, place)]
-    residuals, rows = fit.scaled_residuals, fit.design.rows
-    return [
-        _convergence(fit, terms),
-        *singular,
-        _spread(fit),
-        bell_shape_check(residuals, fit.outcome.name, len(rows) >= _MANY_ROWS, seed, "qq", for_skew=_use_log(fit)),
-        outlier_check(fit.design.data, rows[outlying(residuals, fit.fixed.ordinary.df)], "residuals"),
+    return [_convergence(fit, terms), *singular, *on_cases(fit, partial(_of_rows, options, seed, task), task)]
+
+
+def _of_rows(options: MixedOptions, seed: int, task: Task, fit: MixedFit) -> list[Notice]:
+    residuals, df, use_log = fit.scaled_residuals, fit.fixed.ordinary.df, log_column_remedies(fit)
+    # The groups' effects take up part of every residual.
+    residuals = residuals / residuals.std()
+    far = outlying(residuals, df)
+    ordinary = np.delete(np.arange(len(residuals)), far if len(far) <= 3 else [])
+    columns = fit.fixed.columns[:, :-1]
+    leverage = np.einsum("ij,ij->i", columns, columns)
+    leverage *= columns.shape[1] / leverage.sum()
+    pulls = np.abs(residuals) * np.sqrt(leverage) / np.maximum(1 - leverage, 0.01)
+    strays = [outliers_in(fit.design, residuals, df), pulling_check(fit, pulls, "residuals", (), task, leverage)]
+    found = form_checks(AddedTerms(fit, task), strays)
+    more = [
+        spread_check(fit, residuals, fit.fitted_values, ordinary, (), use_log, seed, lenience=0.5),
+        bell_shape_check(residuals[ordinary], fit.outcome.name, df >= _MANY_ROWS, seed, "qq", for_skew=use_log),
+        _grouping(fit, options),
+        serial_check(fit.design, residuals, partial(_own_slopes, fit, options.random)),
     ]
+    return [*found, *filter(None, more)]
 
 
 def is_singular(fit: MixedFit, place: int) -> bool:
@@ -78,25 +97,25 @@ def _convergence(fit: MixedFit, terms: RandomTerms) -> Notice:
     return warning("not_converged", "The fit did not settle", text, evidence(fit.random[widest].term), remedies)
 
 
-def _spread(fit: MixedFit) -> Notice:
-    fitted, squares = fit.fitted_values, fit.scaled_residuals**2
-    low, high = np.quantile(fitted, [1 / 3, 2 / 3])
-    lower, upper = squares[fitted <= low], squares[fitted >= high]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        log_ratio = np.log(upper.mean() / lower.mean()) / 2
-    chance = np.sqrt(0.5 / len(lower) + 0.5 / len(upper))
-    if not max(np.log(_UNEVEN_RATIO), 3 * chance) < abs(log_ratio) < np.inf:
-        text = "Rows scatter about as much where the fitted value is high as where it is low."
-        return Notice(code="unequal_variance", level="passed", title="Even spread", text=text, plot="residuals")
-    text = (
-        f"Rows scatter about {words.number(np.exp(abs(log_ratio)), 2)} times as much where the fitted "
-        f"{fit.outcome.column.noun} is {'high' if log_ratio > 0 else 'low'}, so intervals and p-values may be off."
-    )
-    text += " Its logarithm may suit the model better." * bool(log_ratio > 0 and fit.outcome.extent[0] > 0)
-    remedies = _use_log(fit) if log_ratio > 0 else ()
-    return warning("unequal_variance", "Uneven spread", text, "residuals", remedies)
+def _grouping(fit: MixedFit, options: MixedOptions) -> Notice | None:
+    """One that crosses the model's shows in the residuals, and one that holds whole groups in the groups' effects."""
+
+    def way_out(found: Clusters) -> WayOut:
+        random = [*options.to_recipe().get("random", []), {"group": [found.column.name]}]
+        return "", (ChangeOptions("Add the grouping", {"random": random}),)
+
+    design, parts = fit.design, [(fit.design, fit.scaled_residuals)]
+    for each, effects in zip(fit.random[:1], fit.solution.blups, strict=False):
+        one_row = np.empty(each.count, int)
+        one_row[each.groups.codes] = design.rows
+        parts.append((design.on_rows(one_row), effects[0]))
+    found = [grouping_check(*part, options.columns_used(), _FALSE_GROUPING, way_out) for part in parts]
+    return worst(*(each for each in found if each and each.is_raised)) or found[0]
 
 
-def _use_log(fit: MixedFit) -> tuple[ChangeOptions, ...]:
-    name, steps = log_step(fit.design.data, fit.outcome.name)
-    return (ChangeOptions("Use the log", {"outcome": name}, steps),) if fit.outcome.extent[0] > 0 else ()
+def _own_slopes(fit: MixedFit, terms: RandomTerms, role: Role) -> tuple[Remedy, ...]:
+    """With a slope in time for each group, rows that are close in time may be more alike."""
+    own = (each.term for each in fit.random if each.term.group == (role.of,) and role.column not in each.term.slopes)
+    label = f"Give each {role.of} a slope"
+    found = (changing(label, terms, term, term.changed(slopes=(*term.slopes, role.column))) for term in own)
+    return tuple(found) if role.column and fit.design.data[role.column].is_measured else ()

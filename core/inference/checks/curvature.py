@@ -3,16 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import msgspec
 import numpy as np
 from scipy import special
 
 from core import words
 from core.arrays import Floats
 from core.inference.effects.plots import effect_plot_key
+from core.design.design import Design
+from core.inference.checks.verdict import SEVERITY, fault, not_checked, passed
+from core.models.base import Model, Regression
 from core.models.equation import Equation
-from core.options.terms import with_term
-from core.results.notice import ChangeOptions, Notice, warning
+from core.options.terms import Term, with_term
+from core.results.notice import ChangeOptions, Level, Notice
 from core.stats.linear.blocks import Selection
 from core.stats.linear.influence import Candidates
 
@@ -22,6 +24,9 @@ _MOST_FOR_S_SHAPES = 8
 _MOST_ROWS_FOR_SHAPES = 200_000
 # S shapes are the rarer, and get this much of a single bend's allowance of false alarms.
 _S_SHAPE = 0.1
+# Curves are the commonest fault, and the tests share this among all the numbers.
+DOUBTFUL_CURVE = 0.1
+_FEWEST_EVENTS = 30
 
 Shape = Callable[[Floats], Floats]
 # A rounded V, which finds a U as well as a square does but leans less on the furthest rows; and a levelling-off.
@@ -46,11 +51,11 @@ class Evidence:
     # Its part of the allowance of false alarms.
     part: float
 
-    def is_clear(self, variance: float, df: float, false_alarm: float) -> bool:
+    def p(self, variance: float, df: float) -> float:
         """`variance` is that of a residual, known to `df`. Hotelling's tube formula allows for the choice of shape."""
         f, df = self.gain / max(variance, 1e-300), min(df, 1e7)
         p = special.fdtrc(1, df, f) + self.angle / np.pi * (1 + f / df) ** ((1 - df) / 2)
-        return bool(p < false_alarm * self.part)
+        return float(p / self.part) if self.part else 1
 
 
 def _power(power: int) -> tuple[Shape, ...]:
@@ -83,14 +88,32 @@ def evidence_for(bends: Sequence[Bend], sums: Candidates) -> dict[Bend, Evidence
     return {
         bend: Evidence(gains[span].max(), angles[span.start : span.stop - 1].sum(), parts[bend] / total)
         for bend, span in spans.items()
+        if parts[bend]
     }
 
 
-def missed_curve(fit: Equation, curved: dict[Bend, float]) -> Notice:
-    """`curved` has the clear bends, with the share of what is unexplained that each would account for."""
-    if not curved:
-        text = "The residuals show no clear bend along any number in the model."
-        return Notice(code="nonlinear", level="passed", title="No missed curve", text=text, plot="residuals")
+def add_the_curve(design: Design, power: Term) -> tuple[ChangeOptions, ...]:
+    return (ChangeOptions("Add the curve", {"terms": with_term(design.terms, power)}),)
+
+
+def no_missed_curve(fit: Model, plot: str) -> Notice:
+    """A tick, if a plain curve would have shown."""
+    rows = fit.design.rows
+    if fit.outcome_kind == "yes_no" and fit.trials is None:
+        events = fit.equations[0].outcome.values.sum()
+        if min(events, len(rows) - events) < _FEWEST_EVENTS:
+            return not_checked("nonlinear", "No bend shows, but with so few events even a plain one could hide.", plot)
+    return passed("nonlinear", "The model shows no clear bend along any of its numbers.", plot)
+
+
+def missed_curve(fit: Regression, bends: dict[Bend, tuple[Level, float]]) -> Notice | None:
+    """Each bend comes with its standing, and the share of what is unexplained that it would account for."""
+    if not bends:
+        return None
+    level = max((level for level, _ in bends.values()), key=SEVERITY.index)
+    if level == "passed":
+        return no_missed_curve(fit, "residuals")
+    curved = {bend: share for bend, (own, share) in bends.items() if own == level}
     best, *others = sorted(curved, key=lambda bend: -curved[bend] / (1 + bend.twice))
     names = tuple(dict.fromkeys(bend.name for bend in (best, *others)))
     text = (
@@ -98,6 +121,5 @@ def missed_curve(fit: Equation, curved: dict[Bend, float]) -> Notice:
         f"way that the model misses. A curve in {fit.design.variables[best.name].column.noun} could account for "
         f"as much as {words.percent(min(curved[best], 1))} of what is now unexplained."
     )
-    remedies = (ChangeOptions("Add the curve", {"terms": with_term(fit.design.terms, (best.name,) * best.power)}),)
-    notice = warning("nonlinear", "Missed curve", text, effect_plot_key(best.name), remedies)
-    return msgspec.structs.replace(notice, columns=names)
+    remedies = add_the_curve(fit.design, (best.name,) * best.power)
+    return fault(level, "nonlinear", "Missed curve", text, effect_plot_key(best.name), remedies, columns=names)

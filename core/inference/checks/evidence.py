@@ -6,16 +6,22 @@ from functools import partial
 import numpy as np
 
 from core import words
-from core.data.column import Kind
+from core.arrays import Array, Bools, Floats, Ints
+from core.data.column import Column, Kind
+from core.data.design_roles import roles_of
+from core.data.study import Role
+from core.design.design import Design
+from core.design.variable import Variable
+from core.stats.smooth import trend
 from core.data.kinds import converted
 from core.models.base import Model
 from core.models.equation import Equation
 from core.results.findings import PlotOffer
-from core.results.plot import Axis, ColourScale, HeatMap, Intervals, PlotSpec, Points, Rule
+from core.results.plot import Axis, ColourScale, HeatMap, Intervals, Layer, Line, PlotSpec, Points, Rule
 from core.stats.sampling import at_most, jitter, largest
 from core.task import Task
 
-GROUPS, OVERLAP, OBSERVED = "groups", "overlap", "observed"
+GROUPS, OVERLAP, OBSERVED, IN_TIME, _LOG, _INTERACTION = "groups", "overlap", "observed", "in_time", "log", "interaction"
 _MOST_GROUPS, _MOST_COLUMNS, _MOST_WRITTEN, _MOST_ROWS = 40, 20, 8, 5000
 
 
@@ -23,11 +29,61 @@ def groups_plot_key(name: str) -> str:
     return f"{GROUPS}:{name}"
 
 
+def log_plot_key(name: str) -> str:
+    return f"{_LOG}:{name}"
+
+
+def interaction_plot_key(one: int, other: int) -> str:
+    """From their places among the design's variables."""
+    return f"{_INTERACTION}:{one}:{other}"
+
+
+def order_of(design: Design) -> Role | None:
+    """The study's order in time, or else that of a date in the model."""
+    refused = {role.column for role in design.data.study.roles if role.role == "order" and not role.applies}
+    dates = (name for name, each in design.variables.items() if each.column.kind is Kind.DATE and name not in refused)
+    known = [role for role in roles_of(design.data) if role.role == "order"]
+    return next(iter([*known, *(Role("order", name) for name in dates)]), None)
+
+
+def in_time_order(design: Design, role: Role) -> tuple[Ints, Bools]:
+    """Positions among the rows, unit by unit; and whether each after the first follows on from the one before."""
+    columns = [design.data[name] for name in role.columns]
+    order = np.flatnonzero(~np.any([column.blank[design.rows] for column in columns], axis=0) | np.zeros(len(design.rows), bool))
+    keys = [group_codes(column, design.rows[order]) for column in columns]
+    sorting = np.lexsort(keys) if keys else order
+    follows = np.diff(keys[-1][sorting]) == 0 if role.of else np.ones(max(len(order) - 1, 0), bool)
+    return order[sorting], follows
+
+
+def group_codes(column: Column, rows: Ints) -> Array:
+    if column.kind is Kind.TEXT:
+        return np.asarray(column.as_text().take(rows).dictionary_encode().indices)
+    return column.values[rows]
+
+
+def residuals_of(fit: Model, task: Task) -> Floats:
+    """With several equations, those of the level that is hardest to predict."""
+    if (own := fit.residuals(task)) is not None:
+        return own
+    rows = fit.design.rows
+    every = np.array([target.values[rows] for target in fit.targets]) - fit.predict_rows(rows, task)
+    return every[every.var(axis=1).argmax()]
+
+
 def offer_for(fit: Model, key: str, analysed: Collection[str]) -> PlotOffer | None:
     kind, _, name = key.partition(":")
     if kind == GROUPS:
         build = partial(_groups_plot, fit, name)
         return PlotOffer(key, f"Residuals by {name}", build, panel=1, private=name not in analysed)
+    if kind == _LOG:
+        return PlotOffer(key, f"Residuals against log {name}", partial(_log_plot, fit, name), panel=1)
+    if kind == _INTERACTION:
+        one, other = ([*fit.design.variables.values()][int(place)] for place in name.split(":"))
+        title = f"Residuals by {one.name} and {other.name}"
+        return PlotOffer(key, title, partial(_interaction_plot, fit, one, other), panel=1)
+    if key == IN_TIME:
+        return PlotOffer(key, "Each residual against the one before", partial(_lag_plot, fit), panel=1)
     if key == OVERLAP:
         return PlotOffer(key, "Overlap between columns", partial(_overlap_plot, fit.equations[0]), panel=1)
     if key == OBSERVED:
@@ -44,9 +100,7 @@ def _groups_plot(fit: Model, name: str, task: Task) -> PlotSpec:
     chosen = at_most(_MOST_GROUPS, len(present), seed=1)
     names, drawn = [column.cell(rows[first[group]]) for group in chosen], np.isin(codes, chosen)
     rows, codes = rows[drawn], np.searchsorted(chosen, codes[drawn])
-    every = fit.residuals(task)
-    assert every is not None
-    residuals = every[np.searchsorted(fit.design.rows, rows)]
+    residuals = residuals_of(fit, task)[np.searchsorted(fit.design.rows, rows)]
     means = np.bincount(codes, residuals) / np.bincount(codes)
     order = np.argsort(means)
     x = np.argsort(order)[codes] + 0.2 * jitter(data.row_ids[rows])
@@ -55,6 +109,50 @@ def _groups_plot(fit: Model, name: str, task: Task) -> PlotSpec:
     caption += f" {len(chosen)} of {words.whole(len(present))} groups are shown." * (len(chosen) < len(present))
     axes = Axis(column.title, tuple(names[group] for group in order)), Axis("Residual")
     return PlotSpec(*axes, (Rule(0), Points(x, residuals, rows, faint=True), squares), data.row_ids, caption=caption)
+
+
+def _trend_plot(fit: Model, x: Floats, y: Floats, rows: Ints, title: str, caption: str) -> PlotSpec:
+    layers = (Rule(0), Points(x, y, rows), Line(*trend(x, y), role="trend"))
+    return PlotSpec(Axis(title), Axis("Residual"), layers, fit.design.data.row_ids, caption=caption)
+
+
+def _log_plot(fit: Model, name: str, task: Task) -> PlotSpec:
+    values = fit.design.variables[name].values
+    x = np.log10(values + (0 if values.all() else min(1, values[values > 0].min())))
+    caption = "A trend here is what the logarithm would explain."
+    return _trend_plot(fit, x, residuals_of(fit, task), fit.design.rows, f"{name} (log to base 10)", caption)
+
+
+def _lag_plot(fit: Model, task: Task) -> PlotSpec:
+    order, follows = in_time_order(fit.design, order_of(fit.design) or Role("order"))
+    before, after = order[:-1][follows], order[1:][follows]
+    residuals = residuals_of(fit, task)
+    if fit.random_effects:
+        residuals = fit.equations[0].outcome.values - fit.predict_rows(fit.design.rows, task)[0]
+    caption = "If neighbours in time were unrelated, the points would show no trend."
+    return _trend_plot(fit, residuals[before], residuals[after], fit.design.rows[after], "Residual before", caption)
+
+
+def _interaction_plot(fit: Model, one: Variable, other: Variable, task: Task) -> PlotSpec:
+    def bands(variable: Variable) -> tuple[Ints, tuple[str, ...]]:
+        if variable.is_category:
+            return np.searchsorted(variable.codes, variable.values), tuple(map(variable.column.spoken, variable.codes))
+        cuts = [cut for cut in variable.landmarks(1 / 3, 2 / 3) if cut < variable.extent[1]] or [variable.typical]
+        ends = [variable.column.spoken(cut) for cut in cuts]
+        return np.searchsorted(cuts, variable.values), (*(f"up to {end}" for end in ends), f"over {ends[-1]}")
+
+    one, other = sorted((one, other), key=lambda each: -len(bands(each)[1]))
+    (places, names), (lines, legend), residuals = bands(one), bands(other), residuals_of(fit, task)
+    counts = [each for each in (np.ones(len(places)), fit.design.multiplicities, fit.case_counts) if each is not None]
+    cases, layers = np.prod(counts, axis=0), list[Layer]([Rule(0)])
+    for line in range(len(legend)):
+        sizes, sums = (np.bincount(places, (lines == line) * cases * each, len(names)) for each in (1, residuals))
+        x = np.flatnonzero(sizes)
+        y = sums[x] / sizes[x]
+        layers += [Line(1.0 * x, y, series=line), Intervals(1.0 * x, y, *np.full((2, len(x)), np.nan), series=line)]
+    caption = "With no interaction, every line would stay near zero."
+    axes, legend = (Axis(one.column.title, names), Axis("Average residual")), tuple(f"{other.name} {each}" for each in legend)
+    return PlotSpec(*axes, tuple(layers), legend=legend, caption=caption)
 
 
 def _overlap_plot(fit: Equation, task: Task) -> PlotSpec:

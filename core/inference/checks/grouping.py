@@ -1,8 +1,7 @@
 """Whether a model's residuals come in clusters, by a column that it leaves out."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from scipy import special
@@ -13,21 +12,20 @@ from core.data.column import Column, Kind
 from core.data.groupings import could_group_rows
 from core.data.headings import FEWEST_GROUPS
 from core.design.design import Design
-from core.inference.checks.evidence import groups_plot_key
-from core.results.notice import Notice, Remedy, warning
+from core.inference.checks.evidence import group_codes, groups_plot_key
+from core.inference.checks.verdict import fault, not_checked, passed, standing, worst
+from core.options.terms import with_term
+from core.data.design_roles import roles_of
+from core.results.notice import ChangeOptions, Notice, Remedy
 from core.stats.sampling import at_most
 
 _MOST_ROWS, _MOST_FOR_EXACT = 50_000, 200
 _LEAST_SHARE = 0.05
+# A grouping can be an ordinary term only with this many rows in each group, and no more groups than this.
+_ROWS_A_GROUP, _MOST_GROUPS = 20, 100
 
-
-class Residuals(Protocol):
-    @property
-    def weighted(self) -> Floats:
-        """Of about the same variance in every row."""
-
-    def basis(self, rows: Ints) -> Floats:
-        """Those rows of columns that span the model."""
+# A sentence on how to allow for a grouping, and the remedies.
+WayOut = tuple[str, tuple[Remedy, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,41 +39,62 @@ class Clusters:
     # The intraclass correlation.
     share: float
 
-    def notice(self, way_out: str, remedies: tuple[Remedy, ...]) -> Notice:
-        text = (
-            f"Rows with the same {words.quoted(self.column.name)} miss the fit alike: it accounts for "
-            f"{words.percent(self.share)} of what is unexplained. This model takes all rows to be unrelated, so its "
-            f"intervals and p-values may be well off. {way_out}"
-        )
-        return warning("grouped", "Rows come in groups", text, groups_plot_key(self.column.name), remedies)
 
-
-def clusters_in(
-    design: Design, influence: Residuals, used: Collection[str], false_alarm: float
-) -> Clusters | Notice | None:
-    """The strongest clear clustering; or a check passed; or nothing, if no column could group the rows."""
-    columns = [column for column in could_group_rows(design.data) if column.name not in used]
-    if not columns:
+def grouping_check(
+    design: Design,
+    residuals: Floats,
+    used: Collection[str],
+    false_alarm: float,
+    way_out: Callable[[Clusters], WayOut],
+    basis: Callable[[Ints], Floats] | None = None,
+) -> Notice | None:
+    """
+    `residuals` have about the same variance in every row, and `basis` gives some rows of columns that span the model.
+    Nothing, if the model has the study's units and no other grouping shows.
+    """
+    if design.clusters:
         return None
-    some = at_most(_MOST_ROWS, len(design.rows), seed=1)
-    tried = [found for column in columns if (found := _clusters(column, design.rows, influence, some))]
-    if clear := [found for found in tried if found.p < false_alarm / len(tried) and found.share > _LEAST_SHARE]:
-        return max(clear, key=lambda each: each.share)
+    units = [role.column for role in roles_of(design.data) if role.role in ("unit", "matched_set")]
+    columns = [column for column in could_group_rows(design.data) if column.name not in used]
+    some = at_most(_MOST_ROWS, len(design.rows), seed=1) if columns else design.rows[:0]
+    tried = [found for column in columns if (found := _clusters(column, design.rows, residuals, basis, some))]
+    notices = []
+    for found in sorted(tried, key=lambda each: -each.share):
+        if (level := standing(found.p * len(tried), false_alarm, found.share / _LEAST_SHARE)) != "passed":
+            (advice, remedies), name = way_out(found), found.column.name
+            text = (
+                f"Rows with the same {words.quoted(name)} miss the fit alike: it accounts for "
+                f"{words.percent(found.share)} of what is unexplained. This model does not allow for that, so its "
+                f"intervals and p-values may be well off. {advice}"
+            )
+            notices.append(fault(level, "grouped", "Rows come in groups", text.strip(), groups_plot_key(name), remedies))
+    if notices or (units and set(units) & set(used)):
+        return worst(*notices)
+    if units:
+        return not_checked("grouped", f"Rows share {words.quoted_listing(units)}, and no test can show that harmless.")
+    if not tried:
+        return not_checked("grouped", "No column outside the model puts the rows in groups that could be tested.")
     names = words.quoted_listing((found.column.name for found in tried), "or")
-    text = f"Rows with the same {names} are not clearly more alike than others."
-    return Notice(code="grouped", level="passed", title="No missed grouping", text=text) if tried else None
+    return passed("grouped", f"Rows with the same {names} are not clearly more alike than others.")
 
 
-def _clusters(column: Column, rows: Ints, influence: Residuals, sample: Ints) -> Clusters | None:
+def as_term_or_clusters(design: Design, found: Clusters) -> WayOut:
+    """With few rows in each group, a coefficient for every group would bias all the others."""
+    name, groups = found.column.name, found.codes.max() + 1
+    steps = ({"step": "set_column", "column": name, "kind": "category"},) * (found.column.kind is not Kind.CATEGORY)
+    as_term = ChangeOptions("Add the grouping", {"terms": with_term(design.terms, (name,))}, steps)
+    if groups <= min(_MOST_GROUPS, len(design.rows) // _ROWS_A_GROUP):
+        return f"As a term, it lets rows be compared within each {name}.", (as_term,)
+    return "", (ChangeOptions(f"Allow for {name}", {"clusters": name}),)
+
+
+def _clusters(column: Column, rows: Ints, every: Floats, basis: Callable[[Ints], Floats] | None, sample: Ints) -> Clusters | None:
     """A one-way analysis of variance of the residuals."""
     some = sample[~column.blank[rows[sample]]]
     if 2 * len(some) < len(sample):
         return None
-    if column.kind is Kind.TEXT:
-        codes = column.as_text().take(rows[some]).dictionary_encode().indices.to_numpy()
-    else:
-        codes = np.unique(column.values[rows[some]], return_inverse=True)[1]
-    counts, residuals = np.bincount(codes), influence.weighted[some]
+    codes = np.unique(group_codes(column, rows[some]), return_inverse=True)[1]
+    counts, residuals = np.bincount(codes), every[some]
     df, df_within = len(counts) - 1, len(some) - len(counts)
     if min(len(counts), df_within) < FEWEST_GROUPS or not residuals.var():
         return None
@@ -83,7 +102,7 @@ def _clusters(column: Column, rows: Ints, influence: Residuals, sample: Ints) ->
     within = residuals - means[codes]
     f = counts @ (means - residuals.mean()) ** 2 / df / max(within @ within / df_within, 1e-12 * residuals.var())
     size = (len(some) - counts @ counts / len(some)) / df
-    p = _exact_p(influence.basis(some), residuals, codes) if len(rows) <= _MOST_FOR_EXACT else None
+    p = _exact_p(basis(some), residuals, codes) if basis and len(rows) <= _MOST_FOR_EXACT else None
     p = special.fdtrc(df, df_within, f) if p is None else p
     return Clusters(column, some, codes, within, p, (f - 1) / (f - 1 + size))
 

@@ -1,6 +1,7 @@
 """Checks on residuals that any model can use: rows that stand apart or pull the fit, and the bell shape."""
 
-import msgspec
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special
 
@@ -10,10 +11,12 @@ from core.data.dataset import Dataset
 from core.design.design import Design
 from core.inference.checks.collinearity import removal
 from core.inference.checks.evidence import OBSERVED
+from core.inference.checks.verdict import DOUBTFUL, fault, not_checked, passed, standing
 from core.late import late
+from core.models.base import Model
 from core.models.equation import Equation
 from core.options.terms import Term
-from core.results.notice import ExcludeRows, Notice, Remedy, level_for, pack_ids, warning
+from core.results.notice import ExcludeRows, Level, Notice, Remedy, pack_ids, warning
 from core.stats.linear.influence import Influence
 from core.stats.sampling import at_most, largest
 
@@ -59,54 +62,52 @@ def surprise_needed(leverage: Floats, rows: Ints) -> Floats:
     return _FALSE_INFLUENCE * np.maximum(leverage[rows] ** 2 / (leverage @ leverage), 0.1 / len(leverage))
 
 
-def _about_rows(data: Dataset, rows: Ints, code: str, title: str, text: str, advice: str, plot: str) -> Notice:
-    return Notice(
-        code=code,
-        level="warning",
-        title=title if len(rows) == 1 else f"{title}s",
-        text=f"{words.capitalised(data.name_rows(rows))} {text}",
-        advice=advice,
-        packed_row_ids=pack_ids(data.row_ids[rows]),
-        plot=plot,
-        remedies=(ExcludeRows("Exclude"),),
-    )
+def about_rows(
+    level: Level, data: Dataset, rows: Ints, code: str, text: str, plot: str, resistant: tuple[Remedy, ...]
+) -> Notice:
+    """`text` follows the rows' names. `resistant` are the fits that such rows cannot sway."""
+    rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
+    title, them = "Outlier" if code == "outlier" else "Influential row", "them" if len(rows) > 1 else "it"
+    advice = f"Check {them} for a typing or measuring error, and exclude a row only for a reason that you can report."
+    text, remedies = f"{words.capitalised(data.name_rows(rows))} {text}", (*resistant, ExcludeRows("Exclude"))
+    ids = pack_ids(data.row_ids[rows])
+    return fault(level, code, title + "s" * (len(rows) > 1), text, plot, remedies, advice=advice, packed_row_ids=ids)
 
 
-def outlier_check(data: Dataset, rows: Ints, plot: str) -> Notice:
+def outlier_check(
+    data: Dataset, rows: Ints, plot: str, resistant: tuple[Remedy, ...] = (), level: Level = "warning"
+) -> Notice:
     if not len(rows):
-        text = "No row stands far apart from the rest."
-        return Notice(code="outlier", level="passed", title="No outliers", text=text, plot=plot)
-    one = len(rows) == 1
-    advice = (
-        f"Check {'it' if one else 'them'} for a typing or measuring error, and exclude a row only for a reason that "
-        "you can report."
-    )
-    text = f"{'lies' if one else 'lie'} much further out than the others."
-    return _about_rows(data, rows, "outlier", "Outlier", text, advice, plot)
+        return passed("outlier", "No row stands far apart from the rest.", plot)
+    text = f"{'lie' if np.ptp(rows) else 'lies'} much further out than the others."
+    return about_rows(level, data, rows, "outlier", text, plot, resistant)
 
 
-def influence_check(design: Design, influence: Influence, swaying: Ints) -> Notice:
-    """`swaying` are the positions of rows that move the fit far, against what the other rows suggest."""
-    cook, found = influence.cooks_distance, np.union1d(swaying, np.flatnonzero(influence.unit_leverage))
-    if not len(found):
-        most = largest(cook, 1)
-        named = words.capitalised(design.data.name_rows(design.rows[most]))
-        if not cook[most[0]] > 1:
-            text = f"No one row decides the result. {named} matters most."
-            return Notice(code="influential", level="passed", title="No row dominates", text=text, plot="leverage")
-        text = "has unusual values and therefore much pull, though it does not clearly go against the other rows."
-        notice = _about_rows(
-            design.data, design.rows[most], "influential", "A row with much pull", text, "", "leverage"
-        )
-        return msgspec.structs.replace(notice, level="note")
-    found = found[np.argsort(-np.nan_to_num(cook[found], nan=np.inf), kind="stable")]
-    one = len(found) == 1
-    text = (
-        f"{'has' if one else 'each have'} so much pull that part of the result rests on {'it' if one else 'one row'} "
-        "alone."
-    )
-    advice = f"See whether your conclusion holds without {'it' if one else 'them'}."
-    return _about_rows(design.data, design.rows[found], "influential", "Influential row", text, advice, "leverage")
+def outliers_in(design: Design, studentized: Floats, df: float, resistant: tuple[Remedy, ...] = ()) -> Notice:
+    if len(far := outlying(studentized, df)):
+        return outlier_check(design.data, design.rows[far], "residuals", resistant)
+    far = np.flatnonzero(np.abs(studentized) > -special.stdtrit(df, DOUBTFUL / 2 / len(studentized)))
+    if len(far) > _FEW:
+        text = f"{words.whole(len(far))} rows lie further out than expected, but as a long tail, with no gap before it."
+        return Notice(code="outlier", level="borderline", title="A long tail", text=text, plot="residuals")
+    return outlier_check(design.data, design.rows[far], "residuals", resistant, "borderline")
+
+
+def influence_check(
+    fit: Model, influence: Influence, swaying: Ints, resistant: tuple[Remedy, ...], together: Callable[[], Notice]
+) -> Notice:
+    """`swaying` are the positions of single rows that move the fit far, against what the other rows suggest."""
+    design, cook = fit.design, influence.cooks_distance
+    found = np.union1d(swaying, np.flatnonzero(influence.unit_leverage))
+    if len(found):
+        rows = design.rows[found[np.argsort(-np.nan_to_num(cook[found], nan=np.inf), kind="stable")]]
+        text = "each have so much pull that part of the result rests on one row alone."
+        text = text if len(rows) > 1 else "has so much pull that part of the result rests on it alone."
+        return about_rows("warning", design.data, rows, "influential", text, "leverage", resistant * bool(len(swaying)))
+    if (several := together()).is_raised or not cook[(most := largest(cook, 1))[0]] > 1:
+        return several
+    text = "has unusual values and therefore much pull, though it does not clearly go against the other rows."
+    return about_rows("borderline", design.data, design.rows[most], "influential", text, "leverage", resistant)
 
 
 def shapiro_wilk(values: Floats, seed: int) -> tuple[float, float]:
@@ -129,9 +130,10 @@ def bell_shape_check(
 ) -> Notice:
     """`many` says that there are enough rows for averages to be bell-shaped anyway."""
     statistic, p = shapiro_wilk(residuals, seed)
-    if not (p < _FALSE_ALARM and statistic < _LEAST_BELL_SHAPE):
-        text = "The residuals show no clear departure from a bell shape."
-        return Notice(code="non_normal", level="passed", title="Bell-shaped residuals", text=text, plot=plot)
+    if np.isnan(p):
+        return not_checked("non_normal", "There are too few different residuals to judge their shape.", plot)
+    if (level := standing(p, _FALSE_ALARM, (1 - statistic) / (1 - _LEAST_BELL_SHAPE))) == "passed":
+        return passed("non_normal", "The residuals show no clear departure from a bell shape.", plot)
     z = (residuals - residuals.mean()) / residuals.std()
     skew, tails = np.mean(z * z * z), np.mean((z * z) ** 2)
     shape = "have more extreme values than a bell curve" if tails > 3 else "are flatter or lumpier than a bell curve"
@@ -143,11 +145,5 @@ def bell_shape_check(
         else "With this few rows, intervals and p-values may be off."
     )
     remedies = (*(for_skew if skew > 0.7 else ()), *for_any)
-    return Notice(
-        code="non_normal",
-        level="note" if many else level_for(remedies),
-        title="Not bell-shaped",
-        text=f"The residuals of {words.quoted(outcome)} {shape}. {harm}{advice}",
-        plot=plot,
-        remedies=remedies,
-    )
+    text = f"The residuals of {words.quoted(outcome)} {shape}. {harm}{advice}"
+    return fault("note" if many and level == "warning" else level, "non_normal", "Not bell-shaped", text, plot, remedies)

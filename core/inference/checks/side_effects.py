@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.design.design import Design
-from core.errors import UserError
-from core.models.base import Model
-from core.results.notice import ChangeOptions, Notice
+from core.inference.checks.added_terms import curve_terms, stray_ids
+from core.inference.checks.cases import F, refitted
+from core.results.notice import Notice
 from core.task import Task
 
 # After the remedy, a fault needs only this many times its usual allowance of false alarms to keep its warning.
@@ -18,13 +17,12 @@ LENIENCE = 2
 # What can be set off by any outlier, by a stray row that is far out along a number, and by a curve.
 _OF_OUTLIERS = {"overdispersed"}
 _OF_FAR_STRAYS = {*_OF_OUTLIERS, "nonlinear", "unequal_variance", "unequal_slopes"}
-_OF_CURVES = {"overdispersed", "unequal_variance", "unequal_slopes", "outlier"}
+_OF_CURVES = {"overdispersed", "unequal_variance", "unequal_slopes", "outlier", "autocorrelated"}
 # Each remedy that is tried costs a fit.
-_MOST_STRAYS, _MOST_ROWS_FOR_CURVES = 3, 200_000
+_MOST_ROWS_FOR_CURVES = 200_000
 # How many times as far out as any other row. In few rows, a skewed column often has one well out by chance.
 _FEW_ROWS, _GAP_IN_FEW, _GAP = 200, 2.2, 1.4
 
-F = TypeVar("F", bound=Model)
 
 
 def without_side_effects(
@@ -33,24 +31,19 @@ def without_side_effects(
     """`recheck` makes the checks again, leniently, on a remedied fit."""
     design, warned = fit.design, {notice.code: notice for notice in notices if notice.level == "warning"}
 
-    def mended_by(remedied: Callable[[], Design], codes: set[str]) -> set[str]:
-        try:
-            again = recheck(fit.refit(remedied(), task)) if codes & warned.keys() else ()
-        except UserError:  # The remedied model cannot be fitted.
-            return set()
-        return codes & warned.keys() & {notice.code for notice in again if notice.level == "passed"}
+    def mended_by(remedied: Design, codes: set[str]) -> set[str]:
+        other = refitted(fit, remedied, task) if codes & warned.keys() else None
+        again = recheck(other) if other else ()
+        return codes & warned.keys() & {notice.code for notice in again if notice.level not in ("warning", "note")}
 
     gone: set[str] = set()
-    ids = np.concatenate([np.empty(0, int), *(warned[c].row_ids for c in ("outlier", "influential") if c in warned)])
-    if warned.keys() & _OF_FAR_STRAYS and 0 < len(np.unique(ids)) <= _MOST_STRAYS:
+    if warned.keys() & _OF_FAR_STRAYS and len(ids := stray_ids(notices)):
         strays = np.flatnonzero(np.isin(design.data.row_ids[design.rows], ids))
         far = any(_far_out(variable.values, strays) for variable in fit.predictors if not variable.is_category)
         codes = _OF_FAR_STRAYS if far else _OF_OUTLIERS if "outlier" in warned else set()
-        gone = mended_by(lambda: design.on_rows(np.delete(design.rows, strays)), codes)
-    if "nonlinear" in warned.keys() - gone and len(design.rows) <= _MOST_ROWS_FOR_CURVES:
-        remedy = warned["nonlinear"].remedies[0]
-        if isinstance(remedy, ChangeOptions) and "terms" in remedy.changes:
-            gone |= mended_by(lambda: replace(design, terms=remedy.changes["terms"]), _OF_CURVES - gone)
+        gone = mended_by(design.on_rows(np.delete(design.rows, strays)), codes)
+    if "nonlinear" not in gone and len(design.rows) <= _MOST_ROWS_FOR_CURVES and (terms := curve_terms(notices)):
+        gone |= mended_by(replace(design, terms=terms), _OF_CURVES - gone)
     return [notice for notice in notices if notice.code not in gone]
 
 

@@ -1,0 +1,64 @@
+"""The checks that ask nothing of a model but what the protocol gives."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.study import Role
+from core.design.design import Design
+from core.inference.checks.added_terms import AddedTerms
+from core.inference.checks.cases import F, as_cases
+from core.inference.checks.evidence import residuals_of
+from core.inference.checks.grouping import as_term_or_clusters, grouping_check
+from core.inference.checks.pulling import pulling_check
+from core.inference.checks.serial import serial_check
+from core.inference.checks.verdict import not_checked
+from core.models.base import Model
+from core.results.notice import ChangeOptions, Notice, Remedy
+from core.task import Task
+
+_FALSE_GROUPING = 0.005
+
+
+def on_cases(fit: F, checks: Callable[[F], list[Notice]], task: Task, *also: str) -> list[Notice]:
+    """
+    Makes the `checks` as if weighted rows were repeated. Under sampling weights only Wald's tests hold, and the others,
+    with those whose codes are in `also`, are not checked.
+    """
+    if fit.design.data.sampling_weights is not None:
+        why = "Its test does not hold under sampling weights."
+        return [*form_checks(AddedTerms(fit, task), []), *(not_checked(code, why) for code in (*also, "influential", "grouped"))]
+    if cases := as_cases(fit, task):
+        return checks(cases)
+    return [not_checked(code, "The model could not be fitted to single cases.") for code in (*also, "influential", "nonlinear")]
+
+
+def form_checks(added: AddedTerms, strays: list[Notice]) -> list[Notice]:
+    """Those of curves and interactions, followed by the checks of rows that were made first."""
+    curve = list(filter(None, [added.curves()]))
+    return [*curve, *filter(None, [added.interactions([*curve, *strays])]), *strays]
+
+
+def model_checks(fit: Model, pulls: Floats, plot: str, used: Collection[str], task: Task, informative: float = 1) -> list[Notice]:
+    """For a model that has the option `clusters`. `plot` shows the rows' `pulls`; `used` are the analysis's columns."""
+    strays = [pulling_check(fit, pulls, plot, (), task)]
+    found = form_checks(AddedTerms(fit, task, informative=informative), strays)
+    return found + independence_checks(fit.design, residuals_of(fit, task), used, _FALSE_GROUPING, fit.outcome_kind != "time")
+
+
+def independence_checks(
+    design: Design, residuals: Floats, used: Collection[str], false_alarm: float, in_time: bool = True,
+    for_series: Callable[[Role], tuple[Remedy, ...]] = lambda role: (),
+) -> list[Notice]:
+    def remedies(role: Role) -> tuple[Remedy, ...]:
+        return (ChangeOptions(f"Allow for {role.of}", {"clusters": role.of}),) if role.of else for_series(role)
+
+    grouping = grouping_check(design, residuals, used, false_alarm, partial(as_term_or_clusters, design))
+    serial = serial_check(design, residuals, remedies) if in_time and not design.clusters else None
+    return [each for each in (grouping, serial) if each]
+
+
+def pulls_from(cooks_distance: Floats, rank: int) -> Floats:
+    return np.sqrt(np.nan_to_num(rank * cooks_distance))

@@ -1,0 +1,53 @@
+"""From a test to one of a check's four states."""
+
+import msgspec
+
+from core.results.notice import Level, Notice, Remedy, level_for
+
+# A fault is in sight, and gets no tick, if it is this unlikely by chance and has this share of the size that matters.
+DOUBTFUL, _SLIGHT = 0.05, 0.1
+# Each check's title when it passes.
+TICKS = {
+    "nonlinear": "No missed curve",
+    "interaction": "No missed interaction",
+    "unequal_slopes": "Equal slopes",
+    "unequal_variance": "Even spread",
+    "overdispersed": "No excess spread",
+    "non_normal": "Bell-shaped residuals",
+    "outlier": "No outliers",
+    "influential": "No row dominates",
+    "grouped": "No missed grouping",
+    "autocorrelated": "Independent in time",
+}
+SEVERITY = ("passed", "not_checked", "borderline", "note", "warning")
+
+
+def standing(p: float, false_alarm: float, size: float = 1, doubtful: float = DOUBTFUL) -> Level:
+    """`size` is the fault's, as a multiple of the least that matters."""
+    if p < false_alarm and size >= 1:
+        return "warning"
+    return "borderline" if p < max(doubtful, false_alarm) and size > _SLIGHT else "passed"
+
+
+def passed(code: str, text: str, plot: str = "") -> Notice:
+    return Notice(code=code, level="passed", title=TICKS[code], text=text, plot=plot)
+
+
+def not_checked(code: str, why: str, plot: str = "") -> Notice:
+    return Notice(code=code, level="not_checked", title=TICKS[code], text=why, plot=plot)
+
+
+def fault(
+    level: Level, code: str, title: str, text: str, plot: str, remedies: tuple[Remedy, ...], **more: object
+) -> Notice:
+    """A warning or a borderline. `more` are the notice's other fields."""
+    if level == "borderline":
+        title, text = f"{title}?", f"{text} This may be chance, or too slight to matter."
+    level = level_for(remedies) if level == "warning" else level
+    notice = Notice(code=code, level=level, title=title, text=text, plot=plot, remedies=remedies)
+    return msgspec.structs.replace(notice, **more)
+
+
+def worst(*notices: Notice | None) -> Notice | None:
+    """The first of the most severe."""
+    return max(filter(None, notices), key=lambda notice: SEVERITY.index(notice.level), default=None)
