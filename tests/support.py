@@ -64,8 +64,8 @@ def analyse(data, analysis, exclude=(), **options):
 
 
 def raised(result):
-    """The notices that are not passed checks, by code."""
-    return {notice.code: notice for notice in result.findings.notices if notice.level != "passed"}
+    """The notices that are raised, by code."""
+    return {notice.code: notice for notice in result.findings.notices if notice.is_raised}
 
 
 def about(expected, rel=1e-7, abs=1e-12):

@@ -1,20 +1,30 @@
 """Made-up studies, sound or with one plain fault. docs/developing/checks.md gives these definitions in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special, stats
+from scipy import signal, special, stats
 
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.data.kinds import converted
+from core.data.study import Role
+from core.data.study import Study as Known
 
-SIZES = (30, 100, 1000, 10_000, 100_000)
+SIZES = (30, 100, 1000, 10_000)
 # What can be wrong in each family, and the warning that is right for each fault.
 FAULTS = {
-    "linear": ("curve", "spread", "outlier", "lever", "groups"),
-    "logistic": ("curve", "lever"),
-    "poisson": ("curve", "outlier", "lever", "overdispersion"),
+    "linear": ("curve", "spread", "outlier", "lever", "groups", "pair", "log", "drift", "product"),
+    "logistic": ("curve", "lever", "product"),
+    "poisson": ("curve", "outlier", "lever", "overdispersion", "product"),
+    "mixed": ("curve", "spread", "outlier", "lever", "groups", "log", "product"),
+    "ordinal": ("curve", "product"),
+    "multinomial": ("curve", "product"),
+    "cox": ("curve", "product"),
+    "robust": ("curve", "product"),
 }
+# The others are made as these are.
+LIKE = {"mixed": "linear", "robust": "linear", "ordinal": "linear", "cox": "linear", "multinomial": "linear"}
 RIGHT = {
     "curve": "nonlinear",
     "spread": "unequal_variance",
@@ -22,6 +32,10 @@ RIGHT = {
     "lever": "influential",
     "overdispersion": "overdispersed",
     "groups": "grouped",
+    "pair": "influential",
+    "log": "nonlinear",
+    "drift": "autocorrelated",
+    "product": "interaction",
 }
 # On the scale of the link: the SD of a weak, a middling and a strong signal; that of a clear curve; a clear slope.
 SIGNALS = {"linear": (0.2, 1, 3), "logistic": (0.3, 0.8, 1.5), "poisson": (0.15, 0.4, 0.7)}
@@ -57,21 +71,18 @@ DESIGNS = {
 class Study:
     data: Dataset
     recipe: dict
-    # What only an ideal test knows: the true means, and the fault's own pattern over the rows.
-    mean: np.ndarray
-    pattern: np.ndarray | None
 
 
 def _standard(values):
     return (values - values.mean()) / values.std()
 
 
-def _predictors(rng, rows, designs):
+def _predictors(rng, rows, designs, numbers=1):
     """A number, and then more numbers and categories, correlated by up to 0.5."""
     shared, common, columns, effects = rng.uniform(0, 0.5), rng.normal(size=rows), [], []
-    for place in range(rng.integers(1, {30: 4, 100: 5}.get(rows, 7))):
+    for place in range(rng.integers(numbers, {30: 4, 100: 5}.get(rows, 7))):
         share = special.ndtr(shared**0.5 * common + (1 - shared) ** 0.5 * rng.normal(size=rows))
-        if place and rng.random() < 0.4:
+        if place >= numbers and rng.random() < 0.4:
             sizes = rng.uniform(1, 2, rng.integers(2, 3 if rows == 30 else 5))
             codes = np.searchsorted(np.cumsum(sizes)[:-1] / sizes.sum(), share).astype(np.int32)
             columns.append(Column(f"x{place}", Kind.CATEGORY, codes, tuple("abcd"[: len(sizes)])))
@@ -109,25 +120,40 @@ def study(family, rows, fault, seed, designs="report"):
     """`fault` is one of FAULTS, "sound", or "trivial" for departures too slight to matter."""
     key = [list(DESIGNS).index(designs), list(FAULTS).index(family), rows, sum(fault.encode()), seed]
     rng, designs = np.random.default_rng(key), DESIGNS[designs]
-    columns, effects = _predictors(rng, rows, designs)
+    model, family = family, LIKE.get(family, family)
+    columns, effects = _predictors(rng, rows, designs, 1 + (fault == "product"))
     x, row, sign = columns[0].values, rng.integers(rows), rng.choice([-1, 1])
     effects *= rng.choice(SIGNALS[family]) / effects.sum(axis=0).std()
     invented = fault == "lever" and family != "logistic" and rng.random() < 0.5
-    if fault == "lever":
+    if model in ("ordinal", "multinomial", "cox"):
+        effects *= min(1.5 / effects.sum(axis=0).std(), 1)
+    if fault in ("lever", "pair"):
         effects[0] = 0 if invented else SLOPE[family] * x
-    linear, pattern, spread = effects.sum(axis=0), None, 1
+    linear, spread = effects.sum(axis=0), 1
     if fault in ("curve", "trivial"):
         bend = designs.bends[rng.integers(len(designs.bends))](x)
         pattern = _standard(bend - np.polyval(np.polyfit(x, bend, 1), x))
         linear = linear + sign * CURVE[family] * (pattern if fault == "curve" else 0.03 * pattern.clip(-5, 5))
+    if fault == "product":
+        pattern = _standard(x * columns[1].values)
+        linear = linear + sign * CURVE[family] * pattern.clip(-5, 5)
+    if fault == "log":
+        pattern = _standard(special.ndtri(stats.rankdata(x, "ordinal") / (rows + 1)))
+        x[:], linear = np.exp(1.5 * pattern), linear - effects[0] + sign * 1.5 * pattern
+    if fault == "drift":
+        pattern = signal.lfilter([1], [1, -0.8], rng.normal(size=rows))
+        linear = linear + pattern
     if fault in ("spread", "trivial"):
         along = stats.rankdata(x if rng.random() < 0.5 else linear) / rows
-        pattern = spread = 1 + (3 if fault == "spread" else 0.15) * along
+        spread = 1 + (3 if fault == "spread" else 0.15) * along
     # Every table has a column of sites that the model leaves out. Only with "groups" do they differ.
     sites = rng.permutation(np.arange(rows) % max(int(rows**0.5), 6))
     if fault == "groups":
         pattern = _standard(rng.normal(size=sites.max() + 1))[sites]
         linear = linear + pattern
+    subjects = np.arange(rows) // rng.choice([3, 5, 10] if rows > 30 else [3, 5]) if model == "mixed" else None
+    if model == "mixed":
+        linear = linear + rng.choice([0.7, 1, 2]) * rng.normal(size=rows)[subjects]
     if family == "poisson" and fault == "curve":
         linear = linear.clip(-6, 6)  # Along a skewed column, a square would give counts in the billions.
     mean = _means(rng, family, linear, designs)
@@ -139,10 +165,37 @@ def study(family, rows, fault, seed, designs="report"):
         x[row] = (3 * rows) ** 0.5
         flat = {"linear": np.median(y), "logistic": 0, "poisson": np.rint(np.median(y))}[family]
         y[row] = (y[row] + x[row] if family == "linear" else np.rint(10 * mean[row] + 20)) if invented else flat
-    if fault in ("outlier", "lever"):
-        pattern = (np.arange(rows) == row).astype(float)
+    if fault == "pair":
+        x[:2], y[:2] = (1.5 * rows) ** 0.5, np.median(y)
     recipe = {"analysis": "linear", "outcome": "y", "terms": [column.name for column in columns]}
     if family != "linear":
         recipe |= {"analysis": "glm", "family": "binomial" if family == "logistic" else "poisson"}
-    others = [Column("y", Kind.NUMBER, y), Column("site", Kind.NUMBER, sites.astype(float))]
-    return Study(Dataset.of([*columns, *others]), recipe, mean, pattern)
+    others = {"y": y, "site": sites}
+    if model != family:
+        options, own = _as_model(rng, model, linear - linear.mean(), subjects)
+        recipe, others = recipe | options, others | own
+    columns += [Column(name, Kind.NUMBER, np.asarray(values, float)) for name, values in others.items()]
+    categories = {"site", "subject"} | ({"y"} if model == "multinomial" else set())
+    data = Dataset.of(converted(each, Kind.CATEGORY) if each.name in categories else each for each in columns)
+    # Every sound study is in time order too, so that this check's false alarms count.
+    roles = (Role("order"),) * (fault in ("sound", "drift") and model != "mixed")
+    return Study(replace(data, study=Known(roles)), {key: own for key, own in recipe.items() if own is not None})
+
+
+def _as_model(rng, model, linear, subjects):
+    """The recipe's options, and the columns, that differ from a linear study's."""
+    if model == "mixed":
+        return {"analysis": model, "random": [{"group": "subject"}]}, {"subject": subjects}
+    if model == "robust":
+        return {"analysis": "robust_regression"}, {}
+    if model == "ordinal":
+        return {"analysis": model}, {"y": np.digitize(linear + rng.logistic(size=len(linear)), [-1.2, 0, 1.2])}
+    if model == "multinomial":
+        return {"analysis": model}, {
+            "y": np.argmax(np.outer([0, 1, 0.5], linear) + rng.gumbel(size=(3, len(linear))), axis=0)
+        }
+    event, end = rng.exponential(np.exp(-0.7 * linear)), rng.exponential(3, len(linear))
+    return {"analysis": model, "outcome": None, "time": "y", "status": "dead"}, {
+        "y": np.minimum(event, end),
+        "dead": event < end,
+    }

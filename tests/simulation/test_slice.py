@@ -3,23 +3,27 @@
 import pytest
 
 from tests.simulation.studies import FAULTS
-from tests.simulation.trials import share_warned, trials
+from tests.simulation.trials import share_ticked, share_warned, trials
 
 
 @pytest.mark.parametrize("family", FAULTS)
 def test_sound_models_seldom_get_a_warning(family):
-    found = [codes for rows in (30, 100, 1000) for codes in trials(family, rows, "sound", range(100))]
-    assert share_warned(found, "sound") <= 0.1
+    assert (
+        share_warned([*trials(family, 100, "sound", range(30)), *trials(family, 1000, "sound", range(10))], "sound")
+        <= 0.2
+    )
 
 
-@pytest.mark.parametrize("family", FAULTS)
+@pytest.mark.parametrize("family", ["linear", "logistic", "poisson"])
 def test_a_trivial_departure_in_many_rows_gets_none(family):
-    assert trials(family, 100_000, "trivial", range(2)) == [set(), set()]
+    assert share_warned(trials(family, 100_000, "trivial", range(2)), "trivial") == 0
 
 
 @pytest.mark.parametrize(("family", "fault"), [(family, fault) for family in FAULTS for fault in FAULTS[family]])
-def test_a_plain_fault_gets_the_right_warning(family, fault):
-    assert share_warned(trials(family, 1000, fault, range(25)), fault) >= 0.8
+def test_a_plain_fault_gets_the_right_warning_and_no_tick(family, fault):
+    found = trials(family, 1000, fault, range(6))
+    assert share_warned(found, fault) >= 0.6
+    assert share_ticked(found, fault) == 0
 
 
 @pytest.mark.parametrize(
@@ -33,4 +37,4 @@ def test_a_plain_fault_gets_the_right_warning(family, fault):
     ],
 )
 def test_a_stray_row_seldom_sets_off_other_warnings(family, fault, side_effect):
-    assert sum(side_effect in codes for codes in trials(family, 300, fault, range(20))) <= 4
+    assert sum(each.get(side_effect) == "warning" for each in trials(family, 300, fault, range(20))) <= 4

@@ -12,11 +12,11 @@ from core.analyses.glm.options import Glm
 from core.analyses.glm.row_checks import deviance_outliers, row_checks, spread_of
 from core.analyses.glm.sentences import is_table_of_counts
 from core.analyses.glm.settling import EVENTS_A_COEFFICIENT
-from core.inference.checks.curvature import DOUBTFUL_CURVE, bends_to_try, evidence_for, missed_curve
 from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.any_model import on_cases
-from core.inference.checks.verdict import fault, not_checked, passed, standing
+from core.inference.checks.curvature import DOUBTFUL_CURVE, bends_to_try, evidence_for, missed_curve
 from core.inference.checks.side_effects import LENIENCE, without_side_effects
+from core.inference.checks.verdict import fault, not_checked, passed, standing
 from core.results.notice import ChangeOptions, Notice
 from core.stats.glm.families import LARGEST_SHAPE
 from core.stats.linear.influence import Influence
@@ -59,7 +59,7 @@ def spread_checks(fit: Glm, lenience: float = 1) -> list[Notice]:
     seen = fit.model.seen
     if fit.of_chances and (seen.trials is None or seen.trials.max() <= 1):
         return []
-    if fit.design.sample:
+    if fit.robust:
         return [not_checked("overdispersed", "The errors do not rest on the family's spread, so it need not hold.")]
     # Weights are numbers of cases here, and each case has its own degree of freedom.
     df = np.sum(seen.totals if seen.trials is None else seen.totals / seen.trials) - len(fit.null)
@@ -145,8 +145,14 @@ def glm_checks(fit: Glm, influence: Influence, notices: Sequence[Notice], task: 
     def checks(cases: Glm) -> list[Notice]:
         if not (own := influence_in(cases)):
             return list(notices)
-        added = AddedTerms(cases, task, lambda other: 1 if other.design.sample else spread_of(cast(Glm, other)) / (cast(Glm, other).dispersion or 1))
-        curve = added.curves() if fit.design.sample else added.with_logs(_curve_check(cases, own, task))
+        added = AddedTerms(
+            cases,
+            task,
+            lambda other: (
+                1 if other.equations[0].robust else spread_of(cast(Glm, other)) / (cast(Glm, other).dispersion or 1)
+            ),
+        )
+        curve = added.curves() if fit.robust else added.with_logs(_curve_check(cases, own, task))
         found = [*notices, *filter(None, [curve])]
         # In a table of counts every cell has a large pull, and none could be left out.
         if not is_table_of_counts(cases):

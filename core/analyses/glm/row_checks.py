@@ -11,7 +11,7 @@ from core.errors import UserError
 from core.inference.checks.any_model import independence_checks, pulls_from
 from core.inference.checks.pulling import pulling_check
 from core.inference.checks.residuals import LEAST_SHIFT, influence_check, outliers_in, surprise_needed
-from core.inference.checks.serial import row_before
+from core.inference.checks.serial import serial_remedies
 from core.results.notice import ChangeOptions, Notice, Remedy
 from core.stats.linear.influence import Influence
 from core.stats.sampling import largest
@@ -37,12 +37,16 @@ def row_checks(fit: Glm, influence: Influence, task: Task) -> list[Notice]:
     pulling = pulling[shifts > (LEAST_SHIFT / 2) ** 2]
     swaying = np.array([row for row in pulling if _sways(fit, influence, row, task)], int)
     pulls, resistant = pulls_from(influence.cooks_distance, influence.solution.rank), _resistant(fit)
-    together = partial(pulling_check, fit, pulls, "leverage", resistant, task, influence.leverage, spread / fit.dispersion)
+    together = partial(
+        pulling_check, fit, pulls, "leverage", resistant, task, influence.leverage, spread / fit.dispersion
+    )
     notices = [influence_check(fit, influence, swaying, resistant, together)]
     if fit.df >= 4:
         notices.insert(0, deviance_outliers(fit, influence))
-    lagged = partial(row_before, design, fit.options.outcome or "")
-    return notices + independence_checks(design, influence.weighted, fit.options.columns_used(), _FALSE_GROUPING, for_series=lagged)
+    lagged = partial(serial_remedies, design, fit.options.outcome)
+    return notices + independence_checks(
+        design, influence.weighted, fit.options.columns_used(), _FALSE_GROUPING, for_series=lagged
+    )
 
 
 def _resistant(fit: Glm) -> tuple[Remedy, ...]:

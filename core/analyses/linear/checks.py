@@ -5,6 +5,7 @@ to matter, so that neither small nor huge samples raise false alarms.
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 
 import msgspec
 import numpy as np
@@ -18,7 +19,6 @@ from core.analyses.linear.residual_tests import ResidualTests
 from core.analysis import Context
 from core.arrays import Ints
 from core.data.dataset import Dataset
-from core.data.study import Role
 from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.any_model import on_cases, pulls_from
 from core.inference.checks.curvature import DOUBTFUL_CURVE, Evidence, missed_curve
@@ -34,13 +34,12 @@ from core.inference.checks.residuals import (
     perfect_fit,
     surprise_needed,
 )
-from core.inference.checks.serial import row_before, serial_check
+from core.inference.checks.serial import serial_check, serial_remedies
 from core.inference.checks.side_effects import LENIENCE, without_side_effects
 from core.inference.checks.spread import spread_check
 from core.inference.checks.verdict import DOUBTFUL, fault, standing, worst
 from core.models.linear import LinearFit
 from core.options.terms import term_label, with_term
-from itertools import islice
 from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Level, Notice, Remedy, pack_ids, warning
 from core.results.planning import plan_for
 from core.results.table import Table
@@ -131,10 +130,8 @@ class _Checks:
     def _of_residuals(self) -> tuple[Notice, Notice | None, Notice | None]:
         fit = self.fit
         outliers = outliers_in(fit.design, fit.influence.studentized, fit.solution.df - 1, self._resistant("huber"))
-        serial = serial_check(fit.design, fit.influence.weighted, self._in_time, or_table=True)
-        if serial and serial.is_raised and fit.serial:
-            text = "Neighbouring rows miss the fit alike. The Newey-West errors allow for this."
-            serial = Notice(code=serial.code, level="note", title="Order in time is allowed for", text=text, plot=serial.plot)
+        lagged = fit.outcome.name if self.options.log != "take" else None
+        serial = serial_check(fit.design, fit.influence.weighted, partial(serial_remedies, fit.design, lagged), True)
         return outliers, self._spread(), serial
 
     @cached_property
@@ -150,23 +147,21 @@ class _Checks:
         if options.weights or not options.intercept or not options.terms:
             return ()
         outcome, steps = log_step(self.data, options.outcome or "") if options.log == "take" else (options.outcome, ())
-        same = {key: value for key, value in options.to_recipe().items() if key in ("terms", "references", "confidence")}
-        return (AddAnalysis("Use a robust fit", "robust_regression", same | {"outcome": outcome, "method": method}, steps),)
-
-    def _in_time(self, role: Role) -> tuple[Remedy, ...]:
-        fit = self.fit
-        if role.of or self.data.study.weight:
-            return ()
-        serial = ChangeOptions("Allow for order in time", {"serial": True, "order_by": role.column or None})
-        lagged = row_before(fit.design, fit.outcome.name, role) * (self.options.log != "take")
-        return (serial,) * (not fit.influence.unit_leverage.any()) + lagged
+        same = {
+            key: value for key, value in options.to_recipe().items() if key in ("terms", "references", "confidence")
+        }
+        return (
+            AddAnalysis("Use a robust fit", "robust_regression", same | {"outcome": outcome, "method": method}, steps),
+        )
 
     def _spread(self) -> Notice | None:
         fit, influence = self.fit, self.fit.influence
         lone = fit.design.rows[influence.unit_leverage]
         robust = (ExcludeRows("Exclude") if len(lone) else ChangeOptions("Use robust errors", {"robust": True}),)
         use_log, residuals = log_remedies(fit), influence.standardized
-        found = spread_check(fit, residuals, fit.fitted_values, self._ordinary, robust, use_log, self.seed, self.lenience, influence)
+        found = spread_check(
+            fit, residuals, fit.fitted_values, self._ordinary, robust, use_log, self.seed, self.lenience, influence
+        )
         statistic, p = self.tests.breusch_pagan
         if found and not found.is_raised and standing(p, 0, statistic / len(residuals) / _LEAST_CURVATURE) != "passed":
             text = f"The spread may change with the columns (Breusch-Pagan test, {words.p_statement(p)})."
@@ -191,7 +186,9 @@ class _Checks:
             return standing(found.p((rss - found.gain) / df, df), self.lenience * false_alarm, size, doubtful)
 
         bends = self.tests.curvature.items()
-        each = missed_curve(fit, {bend: (level(own, _FALSE_CURVE, DOUBTFUL_CURVE), own.gain / rss) for bend, own in bends})
+        each = missed_curve(
+            fit, {bend: (level(own, _FALSE_CURVE, DOUBTFUL_CURVE), own.gain / rss) for bend, own in bends}
+        )
         overall = level(self.tests.overall_curvature, _FALSE_OVERALL_CURVE, DOUBTFUL / 5)
         if not each or overall == "passed":
             return each

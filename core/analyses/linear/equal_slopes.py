@@ -3,9 +3,9 @@
 import numpy as np
 
 from core import words
-from core.inference.checks.verdict import fault, not_checked, passed, standing, worst
 from core.analyses.linear.term_tests import test_columns
 from core.errors import UserError
+from core.inference.checks.verdict import fault, not_checked, passed, standing, worst
 from core.inference.effects.plots import effect_plot_key
 from core.models.linear import LinearFit
 from core.options.terms import term_key, term_label, with_term
@@ -43,7 +43,9 @@ def equal_slopes(fit: LinearFit, grouping: tuple[str, ...], task: Task) -> tuple
     table = Table.of("equal_slopes", "Test of equal slopes", "Term", rows, test_columns(tests), note=note)
     found = []
     for (category, number), test in sorted(zip(pairs, tests, strict=True), key=lambda each: -np.nan_to_num(each[1].ss)):
-        if (level := standing(test.p, _FALSE_ALARM / len(pairs), test.ss / fit.solution.rss / _LEAST_SHARE)) != "passed":
+        if (
+            level := standing(test.p, _FALSE_ALARM / len(pairs), test.ss / fit.solution.rss / _LEAST_SHARE)
+        ) != "passed":
             text = (
                 f"The slope of {words.quoted(number)} differs between the groups of {words.quoted(category)} "
                 f"({words.p_statement(test.p)}), so the gap between the groups depends on {number}, and one figure for "

@@ -9,9 +9,11 @@ from core.data.headings import FEWEST_GROUPS
 from core.inference.checks.grouping import Clusters, WayOut
 from core.inference.checks.logarithm import log_step
 from core.models.linear import LinearFit
-from core.results.notice import AddAnalysis
+from core.results.notice import AddAnalysis, ChangeOptions
 
 _SLOPES_DIFFER, _SLOPES_TRIED = 0.01, 10
+# Clustered errors need this many groups.
+_CLUSTERS = 30
 _CARRIED_OVER = ("terms", "references", "weights", "confidence", "intercept", "means", "within", "ss")
 
 
@@ -24,7 +26,11 @@ def add_the_grouping(fit: LinearFit, options: LinearOptions, data: Dataset, foun
     way_out = (
         f"A mixed model gives each {name} its own level{f', and its own slope for {slopes[0]}' if slopes else ''}."
     )
-    return way_out, (AddAnalysis("Add the grouping", "mixed", mixed, steps),)
+    errors = ChangeOptions(f"Cluster the errors by {name}", {"clusters": name})
+    return way_out, (
+        AddAnalysis("Add the grouping", "mixed", mixed, steps),
+        *[errors] * bool(found.codes.max() >= _CLUSTERS),
+    )
 
 
 def _differing_slopes(fit: LinearFit, found: Clusters) -> list[str]:

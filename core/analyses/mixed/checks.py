@@ -8,7 +8,7 @@ from core import words
 from core.analyses.mixed.options import MixedOptions
 from core.analyses.mixed.structure import changing, dropping_slope, evidence, removing
 from core.data.study import Role
-from core.inference.checks.added_terms import AddedTerms
+from core.inference.checks.added_terms import AddedTerms, curve_terms
 from core.inference.checks.any_model import form_checks, on_cases
 from core.inference.checks.grouping import Clusters, WayOut, grouping_check
 from core.inference.checks.logarithm import log_column_remedies
@@ -49,7 +49,8 @@ def _of_rows(options: MixedOptions, seed: int, task: Task, fit: MixedFit) -> lis
         spread_check(fit, residuals, fit.fitted_values, ordinary, (), use_log, seed, lenience=0.5),
         bell_shape_check(residuals[ordinary], fit.outcome.name, df >= _MANY_ROWS, seed, "qq", for_skew=use_log),
         _grouping(fit, options),
-        serial_check(fit.design, residuals, partial(_own_slopes, fit, options.random)),
+        # Along a missed curve in time, neighbours are bound to miss alike.
+        None if curve_terms(found) else serial_check(fit.design, residuals, partial(_own_slopes, fit, options.random)),
     ]
     return [*found, *filter(None, more)]
 

@@ -17,7 +17,7 @@ from core.inference.checks.cases import refitted, some_rows
 from core.inference.checks.curvature import DOUBTFUL_CURVE, add_the_curve, no_missed_curve
 from core.inference.checks.evidence import interaction_plot_key, log_plot_key
 from core.inference.checks.logarithm import is_lopsided, log_step
-from core.inference.checks.verdict import fault, not_checked, passed, standing, worst
+from core.inference.checks.verdict import DOUBTFUL, fault, not_checked, passed, standing, worst
 from core.inference.effects.plots import effect_plot_key
 from core.models.base import Model
 from core.options.terms import Term, Terms, with_term
@@ -74,7 +74,9 @@ class AddedTerms:
 
     def _size(self, test: Wald) -> float:
         """What matters is 2% of what is unexplained, or 1% where no model could explain most of it."""
-        return test.chi_square / len(self.design.rows) / self.informative / (0.01 if self.fit.predicts_chances else 0.02)
+        return (
+            test.chi_square / len(self.design.rows) / self.informative / (0.01 if self.fit.predicts_chances else 0.02)
+        )
 
     @cached_property
     def _numbers(self) -> list[Variable]:
@@ -86,7 +88,9 @@ class AddedTerms:
         if not (names := [each.name for each in self._numbers[:_MOST_NUMBERS]]):
             return None
         highest = [self.design.highest_power(name) for name in names]
-        powers = [[(name,) * n for n in range(own + 1, max(own + 1, 3) + 1)] for name, own in zip(names, highest, strict=True)]
+        powers = [
+            [(name,) * n for n in range(own + 1, max(own + 1, 3) + 1)] for name, own in zip(names, highest, strict=True)
+        ]
         if not (tests := self._tests(self.design, powers)):
             return self.with_logs(not_checked("nonlinear", _NO_REFIT))
         found = [] if len(self._numbers) == len(names) else [not_checked("nonlinear", "Only some numbers were tried.")]
@@ -97,7 +101,9 @@ class AddedTerms:
                 term = terms[0] if alone and 2 * alone[0].chi_square > test.chi_square else terms[-1]
                 text = f"The model fits better with a curve in {words.quoted(name)} ({words.p_statement(test.p)})."
                 remedies = add_the_curve(self.fit.design, term)
-                found.append(fault(level, "nonlinear", "Missed curve", text, effect_plot_key(name), remedies, columns=(name,)))
+                found.append(
+                    fault(level, "nonlinear", "Missed curve", text, effect_plot_key(name), remedies, columns=(name,))
+                )
         return self.with_logs(worst(*found, no_missed_curve(self.fit, "")))
 
     def with_logs(self, curve: Notice | None, log_outcome: dict[str, str] | None = None) -> Notice | None:
@@ -117,13 +123,20 @@ class AddedTerms:
         data = design.data.with_column(Column(logged, Kind.NUMBER, values))
         log, plain = self._tests(replace(design, data=data), [[(logged,)], [(name,)]]) or (Wald(), Wald())
         level: Level = standing(log.p * tried, _FALSE_LOG, self._size(log))
-        if curve and curve.level == "warning" and name in curve.columns[:1] and level == "borderline":
-            level = "warning"
+        warned, extreme = (
+            bool(curve and curve.level == "warning" and name in curve.columns[:1]),
+            is_lopsided(number, True),
+        )
         text = f"The model fits better with the logarithm of {words.quoted(name)} ({words.p_statement(log.p)})."
-        if level == "passed" or log.chi_square < plain.chi_square:
-            if not (is_lopsided(number, extremely=True) and plain.p > 0.05):
-                return None
-            level, text = "borderline", f"A few large values of {words.quoted(name)} alone decide its slope."
+        if level != "passed" and log.chi_square > plain.chi_square:
+            level = "warning" if warned or extreme else level
+        elif extreme and (warned or plain.p > DOUBTFUL):
+            level, text = (
+                "warning" if warned else "borderline",
+                f"A few large values of {words.quoted(name)} decide its slope.",
+            )
+        else:
+            return None
         text += f" It runs from {words.number(low)} to {words.number(high)}, with most rows near the low end."
         terms = tuple(tuple(logged if own == name else own for own in term) for term in design.terms)
         remedies = (ChangeOptions("Use logs of both", {"terms": terms, **log_outcome}, steps),) * bool(log_outcome)
@@ -168,7 +181,11 @@ class AddedTerms:
             remedies = (ChangeOptions("Add the interaction", {"terms": with_term(design.terms, (one, other))}),)
             plot = interaction_plot_key(*(list(design.variables).index(name) for name in (other, one)))
             found += [fault(level, "interaction", "Missed interaction", text, plot, remedies)] * (level != "passed")
-        some = f", in the {words.count(len(pairs), 'strongest pair')}" * (len(pairs) < len(wanted) or len(plain) > _MOST_PAIRED)
+        if not found and (strays.any() or mended.terms != design.terms):
+            return not_checked("interaction", "None shows once the other warnings are mended, but until then one may.")
+        some = f", in the {words.count(len(pairs), 'strongest pair')}" * (
+            len(pairs) < len(wanted) or len(plain) > _MOST_PAIRED
+        )
         return worst(*found, passed("interaction", f"No column's effect clearly depends on another{some}."))
 
 
@@ -181,5 +198,12 @@ def stray_ids(notices: Sequence[Notice]) -> Ints:
 
 def curve_terms(notices: Sequence[Notice]) -> Terms:
     """The model's terms with the curve that it is warned of, if there is one."""
-    remedies = (each for notice in notices if (notice.code, notice.level) == ("nonlinear", "warning") for each in notice.remedies)
-    return next((each.changes.get("terms", ()) for each in remedies if isinstance(each, ChangeOptions) and not each.steps), ())
+    remedies = (
+        each
+        for notice in notices
+        if (notice.code, notice.level) == ("nonlinear", "warning")
+        for each in notice.remedies
+    )
+    return next(
+        (each.changes.get("terms", ()) for each in remedies if isinstance(each, ChangeOptions) and not each.steps), ()
+    )

@@ -29,10 +29,16 @@ def on_cases(fit: F, checks: Callable[[F], list[Notice]], task: Task, *also: str
     """
     if fit.design.data.sampling_weights is not None:
         why = "Its test does not hold under sampling weights."
-        return [*form_checks(AddedTerms(fit, task), []), *(not_checked(code, why) for code in (*also, "influential", "grouped"))]
+        return [
+            *form_checks(AddedTerms(fit, task), []),
+            *(not_checked(code, why) for code in (*also, "influential", "grouped")),
+        ]
     if cases := as_cases(fit, task):
         return checks(cases)
-    return [not_checked(code, "The model could not be fitted to single cases.") for code in (*also, "influential", "nonlinear")]
+    return [
+        not_checked(code, "The model could not be fitted to single cases.")
+        for code in (*also, "influential", "nonlinear")
+    ]
 
 
 def form_checks(added: AddedTerms, strays: list[Notice]) -> list[Notice]:
@@ -41,22 +47,30 @@ def form_checks(added: AddedTerms, strays: list[Notice]) -> list[Notice]:
     return [*curve, *filter(None, [added.interactions([*curve, *strays])]), *strays]
 
 
-def model_checks(fit: Model, pulls: Floats, plot: str, used: Collection[str], task: Task, informative: float = 1) -> list[Notice]:
+def model_checks(
+    fit: Model, pulls: Floats, plot: str, used: Collection[str], task: Task, informative: float = 1
+) -> list[Notice]:
     """For a model that has the option `clusters`. `plot` shows the rows' `pulls`; `used` are the analysis's columns."""
     strays = [pulling_check(fit, pulls, plot, (), task)]
     found = form_checks(AddedTerms(fit, task, informative=informative), strays)
-    return found + independence_checks(fit.design, residuals_of(fit, task), used, _FALSE_GROUPING, fit.outcome_kind != "time")
+    return found + independence_checks(
+        fit.design, residuals_of(fit, task), used, _FALSE_GROUPING, fit.outcome_kind != "time"
+    )
 
 
 def independence_checks(
-    design: Design, residuals: Floats, used: Collection[str], false_alarm: float, in_time: bool = True,
+    design: Design,
+    residuals: Floats,
+    used: Collection[str],
+    false_alarm: float,
+    in_time: bool = True,
     for_series: Callable[[Role], tuple[Remedy, ...]] = lambda role: (),
 ) -> list[Notice]:
     def remedies(role: Role) -> tuple[Remedy, ...]:
         return (ChangeOptions(f"Allow for {role.of}", {"clusters": role.of}),) if role.of else for_series(role)
 
     grouping = grouping_check(design, residuals, used, false_alarm, partial(as_term_or_clusters, design))
-    serial = serial_check(design, residuals, remedies) if in_time and not design.clusters else None
+    serial = serial_check(design, residuals, remedies) if in_time else None
     return [each for each in (grouping, serial) if each]
 
 

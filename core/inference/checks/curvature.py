@@ -8,9 +8,9 @@ from scipy import special
 
 from core import words
 from core.arrays import Floats
-from core.inference.effects.plots import effect_plot_key
 from core.design.design import Design
 from core.inference.checks.verdict import SEVERITY, fault, not_checked, passed
+from core.inference.effects.plots import effect_plot_key
 from core.models.base import Model, Regression
 from core.models.equation import Equation
 from core.options.terms import Term, with_term

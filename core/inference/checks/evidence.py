@@ -9,19 +9,26 @@ from core import words
 from core.arrays import Array, Bools, Floats, Ints
 from core.data.column import Column, Kind
 from core.data.design_roles import roles_of
+from core.data.kinds import converted
 from core.data.study import Role
 from core.design.design import Design
 from core.design.variable import Variable
-from core.stats.smooth import trend
-from core.data.kinds import converted
 from core.models.base import Model
 from core.models.equation import Equation
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, ColourScale, HeatMap, Intervals, Layer, Line, PlotSpec, Points, Rule
 from core.stats.sampling import at_most, jitter, largest
+from core.stats.smooth import trend
 from core.task import Task
 
-GROUPS, OVERLAP, OBSERVED, IN_TIME, _LOG, _INTERACTION = "groups", "overlap", "observed", "in_time", "log", "interaction"
+GROUPS, OVERLAP, OBSERVED, IN_TIME, _LOG, _INTERACTION = (
+    "groups",
+    "overlap",
+    "observed",
+    "in_time",
+    "log",
+    "interaction",
+)
 _MOST_GROUPS, _MOST_COLUMNS, _MOST_WRITTEN, _MOST_ROWS = 40, 20, 8, 5000
 
 
@@ -49,7 +56,9 @@ def order_of(design: Design) -> Role | None:
 def in_time_order(design: Design, role: Role) -> tuple[Ints, Bools]:
     """Positions among the rows, unit by unit; and whether each after the first follows on from the one before."""
     columns = [design.data[name] for name in role.columns]
-    order = np.flatnonzero(~np.any([column.blank[design.rows] for column in columns], axis=0) | np.zeros(len(design.rows), bool))
+    order = np.flatnonzero(
+        ~np.any([column.blank[design.rows] for column in columns], axis=0) | np.zeros(len(design.rows), bool)
+    )
     keys = [group_codes(column, design.rows[order]) for column in columns]
     sorting = np.lexsort(keys) if keys else order
     follows = np.diff(keys[-1][sorting]) == 0 if role.of else np.ones(max(len(order) - 1, 0), bool)
@@ -149,9 +158,12 @@ def _interaction_plot(fit: Model, one: Variable, other: Variable, task: Task) ->
         sizes, sums = (np.bincount(places, (lines == line) * cases * each, len(names)) for each in (1, residuals))
         x = np.flatnonzero(sizes)
         y = sums[x] / sizes[x]
-        layers += [Line(1.0 * x, y, series=line), Intervals(1.0 * x, y, *np.full((2, len(x)), np.nan), series=line)]
+        layers += [Line(1.0 * x, y, group=line), Intervals(1.0 * x, y, *np.full((2, len(x)), np.nan), group=line)]
     caption = "With no interaction, every line would stay near zero."
-    axes, legend = (Axis(one.column.title, names), Axis("Average residual")), tuple(f"{other.name} {each}" for each in legend)
+    axes, legend = (
+        (Axis(one.column.title, names), Axis("Average residual")),
+        tuple(f"{other.name} {each}" for each in legend),
+    )
     return PlotSpec(*axes, tuple(layers), legend=legend, caption=caption)
 
 

@@ -9,13 +9,13 @@ from scipy import special
 from core import words
 from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
+from core.data.design_roles import roles_of
 from core.data.groupings import could_group_rows
 from core.data.headings import FEWEST_GROUPS
 from core.design.design import Design
 from core.inference.checks.evidence import group_codes, groups_plot_key
 from core.inference.checks.verdict import fault, not_checked, passed, standing, worst
 from core.options.terms import with_term
-from core.data.design_roles import roles_of
 from core.results.notice import ChangeOptions, Notice, Remedy
 from core.stats.sampling import at_most
 
@@ -67,7 +67,9 @@ def grouping_check(
                 f"{words.percent(found.share)} of what is unexplained. This model does not allow for that, so its "
                 f"intervals and p-values may be well off. {advice}"
             )
-            notices.append(fault(level, "grouped", "Rows come in groups", text.strip(), groups_plot_key(name), remedies))
+            notices.append(
+                fault(level, "grouped", "Rows come in groups", text.strip(), groups_plot_key(name), remedies)
+            )
     if notices or (units and set(units) & set(used)):
         return worst(*notices)
     if units:
@@ -78,17 +80,19 @@ def grouping_check(
     return passed("grouped", f"Rows with the same {names} are not clearly more alike than others.")
 
 
-def as_term_or_clusters(design: Design, found: Clusters) -> WayOut:
+def as_term_or_clusters(design: Design, found: Clusters, clusters: bool = True) -> WayOut:
     """With few rows in each group, a coefficient for every group would bias all the others."""
     name, groups = found.column.name, found.codes.max() + 1
     steps = ({"step": "set_column", "column": name, "kind": "category"},) * (found.column.kind is not Kind.CATEGORY)
     as_term = ChangeOptions("Add the grouping", {"terms": with_term(design.terms, (name,))}, steps)
     if groups <= min(_MOST_GROUPS, len(design.rows) // _ROWS_A_GROUP):
         return f"As a term, it lets rows be compared within each {name}.", (as_term,)
-    return "", (ChangeOptions(f"Allow for {name}", {"clusters": name}),)
+    return "", (ChangeOptions(f"Allow for {name}", {"clusters": name}),) * clusters
 
 
-def _clusters(column: Column, rows: Ints, every: Floats, basis: Callable[[Ints], Floats] | None, sample: Ints) -> Clusters | None:
+def _clusters(
+    column: Column, rows: Ints, every: Floats, basis: Callable[[Ints], Floats] | None, sample: Ints
+) -> Clusters | None:
     """A one-way analysis of variance of the residuals."""
     some = sample[~column.blank[rows[sample]]]
     if 2 * len(some) < len(sample):

@@ -77,5 +77,3 @@ def largest_moves(fit: SingleIndexFit) -> Floats:
     root = own.root[1:][own.kept[1:]]
     moves = np.abs(fit.moves @ (root.T / np.linalg.norm(root, axis=1))).max(axis=1)
     return moves if fit.case_counts is None else moves / fit.case_counts
-
-

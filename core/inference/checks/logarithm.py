@@ -19,9 +19,9 @@ def log_remedies(fit: Equation) -> tuple[ChangeOptions, ...]:
 
 
 def log_column_remedies(fit: Equation) -> tuple[ChangeOptions, ...]:
-    """The same, for an analysis that cannot take the log itself."""
+    """For an analysis that cannot take the log itself."""
     name, steps = log_step(fit.design.data, fit.outcome.name)
-    return (ChangeOptions("Use the log", {"outcome": name}, steps),) * len(log_remedies(fit))
+    return (ChangeOptions("Use the log", {"outcome": name}, steps),) * (fit.outcome.extent[0] > 0)
 
 
 def log_step(data: Dataset, column: str, add: float = 0) -> tuple[str, tuple[dict[str, Any], ...]]:

@@ -13,14 +13,20 @@ from core.stats.sampling import largest
 from core.task import Task
 
 # In standard errors, for one, two and three rows: the move that gets no tick, and that gets a warning.
-_DOUBTFUL, _CLEAR = (1.1, 1.6, 2.0), (1.7, 2.0, 2.5)
+_DOUBTFUL, _CLEAR = (1.0, 1.6, 2.0), (1.7, 2.0, 2.5)
 # In fewer rows than this, chance alone often moves an estimate that far.
 _FEW_ROWS = 40
 _MASKED, _FEWEST_DF = 0.5, 6
 
 
 def pulling_check(
-    fit: Model, pulls: Floats, plot: str, resistant: tuple[Remedy, ...], task: Task, leverage: Floats | None = None, dispersion: float = 1
+    fit: Model,
+    pulls: Floats,
+    plot: str,
+    resistant: tuple[Remedy, ...],
+    task: Task,
+    leverage: Floats | None = None,
+    dispersion: float = 1,
 ) -> Notice:
     """
     `pulls` are roughly how far each row moves the estimates, in standard errors. Far rows that lie together hide each
@@ -41,20 +47,26 @@ def pulling_check(
     return found or passed("influential", f"No row, and no two or three, decide the result. {most} matters most.", plot)
 
 
-def _without(fit: Model, rows: Ints, plot: str, resistant: tuple[Remedy, ...], dispersion: float, task: Task) -> Notice | None:
+def _without(
+    fit: Model, rows: Ints, plot: str, resistant: tuple[Remedy, ...], dispersion: float, task: Task
+) -> Notice | None:
     design, start = fit.design, int(fit.design.intercept)
     other = refitted(fit, design.on_rows(np.delete(design.rows, rows)), task)
     if not other or other.design.names != design.names or len(other.equations) != len(fit.equations):
         return None
-    before, after, se = (
+    before, after, se_before, se_after = (
         np.array([getattr(own.coefficients.each, part)[start:] for own in model.equations])
-        for model, part in ((fit, "value"), (other, "value"), (other, "se"))
+        for part in ("value", "se")
+        for model in (fit, other)
     )
-    moves = np.nan_to_num(np.abs(after - before) / np.where(se > 0, se * dispersion**0.5, np.nan))
+    with np.errstate(all="ignore"):
+        change = np.abs(after - before) / dispersion**0.5
+        # Against the errors without the rows, a move is large only if they go against the others.
+        moves, surprise = (np.nan_to_num(change / se, posinf=0) for se in (np.minimum(se_before, se_after), se_after))
     slack, size = max(_FEW_ROWS / len(design.rows), 1), len(rows) - 1
     if not moves.max(initial=0) > _DOUBTFUL[size] * slack**0.5:
         return None
-    level: Level = "warning" if moves.max() > _CLEAR[size] * slack else "borderline"
+    level: Level = "warning" if surprise.max() > _CLEAR[size] * slack else "borderline"
     equation, column = np.unravel_index(moves.argmax(), moves.shape)
     text = (
         f"{'pull together. Without them' if size else 'has much pull. Without it'}, the coefficient of "

@@ -146,4 +146,6 @@ def bell_shape_check(
     )
     remedies = (*(for_skew if skew > 0.7 else ()), *for_any)
     text = f"The residuals of {words.quoted(outcome)} {shape}. {harm}{advice}"
-    return fault("note" if many and level == "warning" else level, "non_normal", "Not bell-shaped", text, plot, remedies)
+    return fault(
+        "note" if many and level == "warning" else level, "non_normal", "Not bell-shaped", text, plot, remedies
+    )

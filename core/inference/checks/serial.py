@@ -22,6 +22,10 @@ def serial_check(
     design: Design, residuals: Floats, remedies: Callable[[Role], tuple[Remedy, ...]], or_table: bool = False
 ) -> Notice | None:
     """Along the study's order. With none, and `or_table`, a likeness down the table raises a question."""
+    if design.serial:
+        return not_checked("autocorrelated", "The Newey-West errors allow for order in time, so this need not hold.")
+    if design.clusters:
+        return None
     role = order_of(design)
     refused = any(each.role == "order" and not each.applies for each in design.data.study.roles)
     if role is None and (refused or not or_table):
@@ -33,7 +37,9 @@ def serial_check(
     if follows.sum() < _FEWEST_PAIRS or not ordered.any() or (role and np.any(design.rows[1:] == design.rows[:-1])):
         return role and not_checked("autocorrelated", "Too few single rows follow each other in time.")
     correlation = float((ordered[1:] * follows) @ ordered[:-1] / follows.sum() / ordered.var())
-    level = standing(special.ndtr(-correlation * follows.sum() ** 0.5), _FALSE_ALARM, (correlation / _LEAST_CORRELATION) ** 2)
+    level = standing(
+        special.ndtr(-correlation * follows.sum() ** 0.5), _FALSE_ALARM, (correlation / _LEAST_CORRELATION) ** 2
+    )
     where = words.quoted(role.column) if role and role.column else "the table"
     if role is None and (level != "warning" or _is_sorted(design)):
         return None
@@ -46,7 +52,9 @@ def serial_check(
     )
     if role is None:
         mending = remedies(Role("order"))
-        return Notice(code="autocorrelated", level="borderline", title="In time order?", text=text, plot=IN_TIME, remedies=mending)
+        return Notice(
+            code="autocorrelated", level="borderline", title="In time order?", text=text, plot=IN_TIME, remedies=mending
+        )
     return fault(level, "autocorrelated", "Correlated errors", text, IN_TIME, remedies(role))
 
 
@@ -55,11 +63,19 @@ def _is_sorted(design: Design) -> bool:
     rows = design.rows[:_ROWS_TRIED]
     for column in (each for each in design.data.columns[:_COLUMNS_TRIED] if each.kind in (Kind.NUMBER, Kind.CATEGORY)):
         steps = np.diff(column.values[rows[~column.blank[rows]]])
-        if not steps.any() or steps.all() and np.ptp(steps) < 1e-9 * abs(steps[0]):
+        if not steps.any() or (steps.all() and np.ptp(steps) < 1e-9 * abs(steps[0])):
             continue
         if steps.min() >= 0 or steps.max() <= 0 or np.count_nonzero(steps) < len(column.levels):
             return True
     return False
+
+
+def serial_remedies(design: Design, outcome: str | None, role: Role) -> tuple[Remedy, ...]:
+    """For an analysis that has the options `serial` and `clusters`. `outcome` is a column whose lag could be a term."""
+    if role.of:
+        return (ChangeOptions(f"Allow for {role.of}", {"clusters": role.of}),)
+    errors = ChangeOptions("Allow for order in time", {"serial": True, "order_by": role.column or None})
+    return (errors, *(row_before(design, outcome, role) if outcome else ()))
 
 
 def row_before(design: Design, outcome: str, role: Role) -> tuple[Remedy, ...]:

@@ -24,7 +24,6 @@ _MOST_ROWS_FOR_CURVES = 200_000
 _FEW_ROWS, _GAP_IN_FEW, _GAP = 200, 2.2, 1.4
 
 
-
 def without_side_effects(
     fit: F, notices: Sequence[Notice], recheck: Callable[[F], Sequence[Notice]], task: Task
 ) -> list[Notice]:
@@ -40,6 +39,8 @@ def without_side_effects(
     if warned.keys() & _OF_FAR_STRAYS and len(ids := stray_ids(notices)):
         strays = np.flatnonzero(np.isin(design.data.row_ids[design.rows], ids))
         far = any(_far_out(variable.values, strays) for variable in fit.predictors if not variable.is_category)
+        # One that is both an outlier and influential is far out in effect.
+        far |= {"outlier", "influential"} <= warned.keys() and len(ids) == 1
         codes = _OF_FAR_STRAYS if far else _OF_OUTLIERS if "outlier" in warned else set()
         gone = mended_by(design.on_rows(np.delete(design.rows, strays)), codes)
     if "nonlinear" not in gone and len(design.rows) <= _MOST_ROWS_FOR_CURVES and (terms := curve_terms(notices)):

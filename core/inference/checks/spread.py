@@ -20,7 +20,9 @@ _LEAST_RATIO, _LEAST_ERROR_RATIO = 1.5, 1.25
 _ENDS = ("low", "high")
 
 
-def _spreads(fit: Equation, residuals: Floats, fitted: Floats, some: Ints, influence: Influence | None) -> list[VarianceTest]:
+def _spreads(
+    fit: Equation, residuals: Floats, fitted: Floats, some: Ints, influence: Influence | None
+) -> list[VarianceTest]:
     """Along each column, and last along the fitted values. Each p-value allows for the others."""
     count = len(fit.predictors) + (len(fit.predictors) > 1)
     spreads = [(between if v.is_category else along)(residuals, v.values[some]) for v in fit.predictors]
@@ -47,7 +49,7 @@ def spread_check(
     lenience: float = 1,
     influence: Influence | None = None,
 ) -> Notice | None:
-    """Compares the size of the standardised residuals of the `ordinary` rows along each column and the fitted values."""
+    """Compares the standardised residuals of the `ordinary` rows along each column and the fitted values."""
     some = ordinary[at_most(_MOST_ROWS, len(ordinary), seed)]
     if not fit.predictors:
         return None
