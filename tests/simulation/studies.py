@@ -146,8 +146,8 @@ def study(family, rows, fault, seed, designs="report"):
     if fault in ("spread", "trivial"):
         along = stats.rankdata(x if rng.random() < 0.5 else linear) / rows
         spread = 1 + (3 if fault == "spread" else 0.15) * along
-    # Every table has a column of sites that the model leaves out. Only with "groups" do they differ.
-    sites = rng.permutation(np.arange(rows) % max(int(rows**0.5), 6))
+    # Every table has a column of groups, which nothing marks as units, that the model leaves out. Only with "groups" do they differ.
+    sites = rng.integers(max(int(rows**0.5), 6), size=rows)
     if fault == "groups":
         pattern = _standard(rng.normal(size=sites.max() + 1))[sites]
         linear = linear + pattern
@@ -170,12 +170,12 @@ def study(family, rows, fault, seed, designs="report"):
     recipe = {"analysis": "linear", "outcome": "y", "terms": [column.name for column in columns]}
     if family != "linear":
         recipe |= {"analysis": "glm", "family": "binomial" if family == "logistic" else "poisson"}
-    others = {"y": y, "site": sites}
+    others = {"y": y, "colour": sites}
     if model != family:
         options, own = _as_model(rng, model, linear - linear.mean(), subjects)
         recipe, others = recipe | options, others | own
     columns += [Column(name, Kind.NUMBER, np.asarray(values, float)) for name, values in others.items()]
-    categories = {"site", "subject"} | ({"y"} if model == "multinomial" else set())
+    categories = {"colour", "subject"} | ({"y"} if model == "multinomial" else set())
     data = Dataset.of(converted(each, Kind.CATEGORY) if each.name in categories else each for each in columns)
     # Every sound study is in time order too, so that this check's false alarms count.
     roles = (Role("order"),) * (fault in ("sound", "drift") and model != "mixed")

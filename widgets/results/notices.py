@@ -1,4 +1,4 @@
-"""The checks: a card for each one that has something to say, and a line of ticks for the rest."""
+"""The checks: a card for each warning or note, and one line that unfolds the borderline, passed and unmade ones."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
+from core import words
 from core.results.notice import Notice, RestoreRows
 from widgets.basics import Text, clear, column, framed, push_button, row, tool_button
 from widgets.flow import Flow
@@ -15,13 +16,18 @@ from widgets.results.sentence import Sentence
 # Buttons with more than this between them would squeeze the title, and go under the text.
 _MOST_LETTERS_BESIDE = 24
 _ORDER = ("warning", "borderline", "note")
+_SUMMED = {"passed": "{} passed", "not_checked": "{} not made"}
 
 
 def message_card(level: str, *parts: QWidget) -> QFrame:
     mark = QLabel()
     mark.setPixmap(level_icon(level).pixmap(16, 16))
     mark.setAccessibleName(level)
-    mark.setFixedHeight(parts[0].minimumSizeHint().height() if len(parts) > 1 else parts[0].fontMetrics().height())
+    mark.setFixedHeight(
+        parts[0].minimumSizeHint().height()
+        if len(parts) > 1 and level != "not_checked"
+        else parts[0].fontMetrics().height()
+    )
     across = row(mark, column(*parts, spacing=3), margins=(10, 7, 10, 8), spacing=8)
     across.setAlignment(mark, Qt.AlignmentFlag.AlignTop)
     across.setStretch(1, 1)
@@ -39,25 +45,58 @@ class NoticeList(QWidget):
         super().__init__()
         self._shown: tuple[Sequence[Notice], Sequence[Notice]] = ((), ())
         self.cards: list[tuple[Notice, QFrame]] = []
-        self._cards, self._ticks = column(), Flow()
-        self.setLayout(column(self._ticks, self._cards))
+        self._cards, self._line, self._folds = column(), Flow(), column(spacing=4)
+        # The codes of the borderline checks, and the other levels, that the user has opened.
+        self._opened: set[str] = set()
+        self.setLayout(column(self._line, self._folds, self._cards))
 
     def show_notices(self, notices: Sequence[Notice]) -> None:
-        passed = [notice for notice in notices if not notice.is_raised]
-        raised = sorted((n for n in notices if n.is_raised), key=lambda notice: _ORDER.index(notice.level))
-        if passed != self._shown[0]:
-            clear(self._ticks)
-            for notice in sorted(passed, key=lambda notice: notice.level != "passed"):
-                show = partial(self.evidence_wanted.emit, notice)
-                title = notice.title + ": not checked" * (notice.level == "not_checked")
-                self._ticks.addWidget(tool_button(title, level_icon(notice.level), show, notice.on_screen, "check"))
+        # A borderline with no evidence to show is a question, and must be seen.
+        folded = [each for each in notices if not each.is_raised or (each.level == "borderline" and each.plot)]
+        raised = sorted((each for each in notices if each not in folded), key=lambda each: _ORDER.index(each.level))
+        if folded != self._shown[0]:
+            clear(self._line)
+            clear(self._folds)
+            for notice in (each for each in folded if each.is_raised):
+                self._fold(
+                    notice.code, notice.title.removesuffix("?"), notice.level, notice.on_screen, self._card(notice)
+                )
+            for level, told in _SUMMED.items():
+                if own := [each for each in folded if each.level == level]:
+                    titles = words.long_listing(each.title for each in own)
+                    self._fold(level, told.format(words.count(len(own), "check")), level, titles, self._ticks(own))
         if raised != self._shown[1]:
             clear(self._cards)
             self.cards = [(notice, self._card(notice)) for notice in raised]
             for _, card in self.cards:
                 self._cards.addWidget(card)
             self.changed.emit()
-        self._shown = passed, raised
+        self._shown = folded, raised
+
+    def _fold(self, key: str, title: str, level: str, tip: str, content: QWidget) -> None:
+        def toggle() -> None:
+            self._opened ^= {key}
+            content.setVisible(key in self._opened)
+            self.changed.emit()
+
+        button = tool_button(title, level_icon(level), toggle, tip, "verdict")
+        button.setCheckable(True)
+        button.setChecked(key in self._opened)
+        button.setAccessibleName(f"{title}: borderline" if level == "borderline" else title)
+        self._line.addWidget(button)
+        self._folds.addWidget(content)
+        content.setVisible(key in self._opened)
+
+    def _ticks(self, notices: Sequence[Notice]) -> QWidget:
+        """What was not checked says why."""
+        if notices[0].level == "not_checked":
+            return message_card("not_checked", *(Sentence(f"{each.title}? {each.text}") for each in notices))
+        ticks = QWidget()
+        ticks.setLayout(flow := Flow())
+        for notice in notices:
+            show = partial(self.evidence_wanted.emit, notice)
+            flow.addWidget(tool_button(notice.title, level_icon(notice.level), show, notice.on_screen, "check"))
+        return ticks
 
     def _card(self, notice: Notice) -> QFrame:
         buttons = [push_button(r.label, partial(self.remedy_chosen.emit, notice, r)) for r in notice.remedies]

@@ -14,12 +14,12 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.errors import Incomplete, UserError
 from core.options.tried_field import MOST_COMPARED, numbers_compared
-from core.results.findings import Findings
+from core.results.findings import MOST_HEADLINE_WORDS, Findings
 from core.results.notice import Notice, pack_ids
 
 # Differences in AIC, by Burnham and Anderson's rules of thumb.
 _LEVEL, _CLEAR = 2, 10
-_MOST_TESTS_TOLD = 3
+_MOST_TESTS_TOLD, _MOST_WORDS_NAMING = 3, 16
 
 
 def run(options: TriedOptions, context: Context) -> Result:
@@ -38,7 +38,7 @@ def run(options: TriedOptions, context: Context) -> Result:
         raise UserError(f"Model {number} cannot be fitted to the data as it is now. {why}")
     tests = rivalry.nested_tests(context.task.part(0.6, 1))
     findings = Findings(
-        sentences=(_ranking(rivalry, outcome), *map(_told, tests[-_MOST_TESTS_TOLD:])),
+        sentences=(*_ranking(rivalry, outcome), *map(_told, tests[-_MOST_TESTS_TOLD:])),
         context=(_how_many(len(models), len(numbers), outcome),),
         advice=("Say so when you report one.",) * (len(models) > 1)
         + ("“Compare for prediction” can rank any models of one outcome.",)
@@ -54,21 +54,22 @@ def run(options: TriedOptions, context: Context) -> Result:
 
 
 def _named(rival: Rival) -> str:
-    return f"model {rival.number} ({rival.model.terms_in_words}{', log outcome' * rival.logged})"
+    terms = f" ({rival.model.terms_in_words}{', log outcome' * rival.logged})"
+    return f"model {rival.number}{terms * (len(terms.split()) <= _MOST_WORDS_NAMING)}"
 
 
-def _ranking(rivalry: Rivalry, outcome: str) -> str:
+def _ranking(rivalry: Rivalry, outcome: str) -> list[str]:
     if len(rivalry.rivals) == 1:
-        return f"There is only {_named(rivalry.rivals[0])} so far. Other models of {outcome} will be set beside it."
+        return [f"There is only {_named(rivalry.rivals[0])} so far. Other models of {outcome} will be set beside it."]
     if len(rivalry.by_aic) < 2:
-        return "These models cannot be ranked by AIC."
+        return ["These models cannot be ranked by AIC."]
     best, *others = rivalry.by_aic
     said = [f"By AIC, {_named(best)} strikes the best balance of fit and simplicity."]
     verdicts = ((-1, _LEVEL, "about as good"), (_LEVEL, _CLEAR, "somewhat worse"), (_CLEAR, np.inf, "clearly worse"))
     for low, high, verdict in verdicts:
         if alike := sorted((r for r in others if low <= r.aic - best.aic < high), key=lambda rival: rival.number):
             said.append(f"{words.capitalised(tables.numbered(alike))} {'are' if len(alike) > 1 else 'is'} {verdict}.")
-    return " ".join(said)
+    return [" ".join(said)] if len(" ".join(said).split()) <= MOST_HEADLINE_WORDS else said
 
 
 def _told(test: NestedTest) -> str:
@@ -126,5 +127,6 @@ ANALYSIS = Analysis(
     title=lambda options: f"Models tried for {options.outcome}" if options.outcome else "Models tried",
     script=script,
     methods=methods,
+    weights=("frequency", "sampling"),
     sample={"outcome": "y"},
 )

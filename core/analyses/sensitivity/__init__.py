@@ -13,10 +13,10 @@ from core.analyses.sensitivity.variants import Variant, Variants
 from core.analysis import Analysis, Context
 from core.analysis.settings import Settings
 from core.errors import UserError
+from core.inference.checks.cases import MOST_CASES, as_cases
 from core.inference.methods import model_in_words
 from core.inference.probing.fields import Choices, EffectField, EffectName, ProbedResult
 from core.inference.probing.model import ProbeOptions, probed
-from core.models.equation import Equation as Equation
 from core.options.terms import term_label
 from core.results.findings import Findings
 from core.scripting.script import Script
@@ -40,6 +40,12 @@ def run(options: SensitivityOptions, context: Context) -> SensitivityResult:
     fit, title = named.fit, words.quoted(model.title)
     if not fit.equations:
         raise UserError(f"{title} has no intervals to check. Choose a regression with no penalty.")
+    if fit.design.frequencies is not None:
+        if fit.design.cases > MOST_CASES or not (cases := as_cases(fit, task.part(0.1, 0.1), counted=False)):
+            raise UserError(
+                f"This leaves out single cases, and so takes weights of up to {words.whole(MOST_CASES)} in all."
+            )
+        fit = cases
     effects = list(Effect.each(model, fit))
     effect = chosen(effects, options.effect, title)
     dfbeta, gathered = effect.dfbeta(fit, task.part(0.1, 0.13)), Variants(effect, context.seed)
@@ -52,11 +58,11 @@ def run(options: SensitivityOptions, context: Context) -> SensitivityResult:
         (Search(effect, "sign"), task.part(0.85, 1)),
     ):
         if found := search.fewest(dfbeta, part):
-            phrase = f"without {words.count(len(found[0]), 'picked row')}"
+            phrase = f"without {words.count(len(found[0]), f'picked {effect.unit}')}"
             variants.append(Variant(search.goal, "picked", words.capitalised(phrase), phrase, found[1], found[0]))
     untold = [each.phrase for each in variants if not each.reading.known]
     findings = Findings(
-        sentences=tuple(report.sentences(effect, variants)),
+        sentences=(report.headline(effect, variants), *report.sentences(effect, variants)),
         context=(
             f"This is the model {title}. “Clear” means that the {words.percent(effect.confidence, 6)} interval "
             "lies wholly on one side of no effect.",
@@ -98,5 +104,6 @@ ANALYSIS = Analysis(
     title=lambda options: f"Would it change? {term_label(options.effect.term) if options.effect else ''}".strip(),
     script=script,
     methods=methods,
+    weights=("frequency",),
     sample={"outcome": "y", "terms": ["x", "group", "z"], "effect": "x"},
 )

@@ -10,8 +10,8 @@ import numpy as np
 from core import words
 from core.analysis import ModelSource
 from core.arrays import Ints
-from core.design.design import Design
 from core.errors import UserError
+from core.inference.checks.cases import refitted
 from core.inference.effects.contrasts import Contrast
 from core.inference.probing.fields import EffectName
 from core.inference.probing.model import confidence_of
@@ -112,17 +112,18 @@ class Effect:
     def refits_quickly(self) -> bool:
         return self.fit.refit_cost < _QUICK_WORK
 
-    def refit(self, design: Design, task: Task) -> Model | None:
-        try:
-            return self.fit.refit(design, task)
-        except UserError:
-            return None
+    @property
+    def unit(self) -> str:
+        """What is left out. Under frequency weights, the fit has a row of the table once for each of its cases."""
+        return "row" if np.all(np.diff(self.fit.design.rows)) else "case"
+
+    def places_of(self, rows: Ints) -> Ints:
+        """Among the fit's rows, of the table's. One that is given again stands for another of its cases."""
+        rows = np.sort(rows)
+        return np.searchsorted(self.fit.design.rows, rows) + np.arange(len(rows)) - np.searchsorted(rows, rows)
 
     def without_rows(self, rows: Ints, task: Task) -> Model | None:
-        """`rows` are the table's."""
-        kept = np.ones(len(self.fit.design.data), bool)
-        kept[rows] = False
-        return self.refit(self.fit.design.on_rows(self.fit.design.rows[kept[self.fit.design.rows]]), task)
+        return refitted(self.fit, self.fit.design.on_rows(np.delete(self.fit.design.rows, self.places_of(rows))), task)
 
     def influence_in(self, fit: Model) -> EffectInfluence:
         return fit.effect_influence(self.equation_in(fit) or 0, self.contrast.weights(fit.design))

@@ -28,6 +28,20 @@ def verdict(fitted: Reading, other: Reading) -> str:
     return UNCLEAR if not other.direction else REVERSED if fitted.direction else CLEAR
 
 
+def headline(effect: Effect, variants: list[Variant]) -> str:
+    tried = [each for each in variants if each.kind in ("errors", "rows", "terms") and each.reading.known]
+    changed = [(own, each.phrase) for each in tried if (own := verdict(effect.fitted, each.reading)) != SAME]
+    ways, subject = f"{words.count(len(tried), 'other way')} of estimating it", f"the effect of {effect.label}"
+    if not tried:
+        return f"{words.capitalised(subject)} could not be estimated in any other way."
+    if not changed:
+        return f"The conclusion holds: {subject} stays {'clear' if effect.fitted.direction else 'open'} in {ways}."
+    change, phrase = max(changed, key=lambda each: each[0] == REVERSED)
+    return (
+        f"The conclusion could change: {subject} {_CHANGES[change]} {phrase}. It changes in {len(changed)} of {ways}."
+    )
+
+
 def sentences(effect: Effect, variants: list[Variant]) -> list[str]:
     fitted = effect.fitted
     conclusion = "Its direction is clear" if fitted.direction else "The data leave its direction open"
@@ -73,13 +87,13 @@ def _picked(effect: Effect, variants: list[Variant]) -> str:
     rows, found = len(effect.fit.design.rows), {each.key: len(each.removed) for each in variants}
     told = [(found[key], goal) for key, goal in _goals(effect).items() if key in found]
     missing = words.listing([goal for key, goal in _goals(effect).items() if key not in found], "or")
-    none = f"No set of up to {words.count(most_removed(rows), 'row')} was found whose removal would {missing}."
+    none = f"No set of up to {words.count(most_removed(rows), effect.unit)} was found whose removal would {missing}."
     if not told:
         return none
     (count, goal), *more = told
     also = "".join(f", and removing {words.whole(count)} would {goal}" for count, goal in more)
     first = (
-        f"Removing {words.whole(count)} of the {words.whole(rows)} rows ({words.percent(count / rows)}), picked to "
+        f"Removing {words.whole(count)} of the {words.whole(rows)} {effect.unit}s ({words.percent(count / rows)}), picked to "
         f"that end, would {goal}"
     )
     return f"{first}{also}.{f' {none}' * bool(missing)}"
@@ -89,16 +103,17 @@ def notices(effect: Effect, variants: list[Variant]) -> list[Notice]:
     design, found = effect.fit.design, list[Notice]()
     for each in (each for each in variants if each.kind == "picked"):
         count, goal = len(each.removed), _goals(effect)[each.key]
+        rows, those = np.unique(each.removed), "those cases, from " * (effect.unit == "case")
         few = count <= max(_FEW_ROWS, _SMALL_SHARE * len(design.rows)) and each.key == "significance"
-        text = f"Refitted without {design.data.name_rows(np.sort(each.removed))}, {effect.statement(each.reading)}."
+        text = f"Refitted without {those}{design.data.name_rows(rows)}, {effect.statement(each.reading)}."
         found.append(
             Notice(
                 code=f"overturned_{each.key}",
                 level="note",
-                title=f"Removing {words.count(count, 'row')} would {goal}",
+                title=f"Removing {words.count(count, effect.unit)} would {goal}",
                 text=text + " The conclusion rests on very few rows." * few,
                 advice="Look for mistakes there, but do not exclude rows for what they do to the result." * (not found),
-                packed_row_ids=pack_ids(design.data.row_ids[each.removed]),
+                packed_row_ids=pack_ids(design.data.row_ids[rows]),
                 plot="pulls",
             )
         )
@@ -131,7 +146,7 @@ def tables(effect: Effect, variants: list[Variant], note: str) -> list[Table]:
     ]
     shown = [design.data[name] for name in (*outcomes_of(effect.model.options), *dict.fromkeys(effect.contrast.term))]
     for each in (each for each in variants if each.kind == "picked" or each.key == "influential_rows"):
-        rows = each.removed[:_MOST_LISTED]
+        rows = np.array([*dict.fromkeys(each.removed[:_MOST_LISTED])])
         cells = [
             (Heading(c.name, c.name, "Its value in this row."), c.values[rows])
             if c.kind is Kind.NUMBER

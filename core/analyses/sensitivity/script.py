@@ -40,7 +40,7 @@ def variants_script(effect: Effect, variants: Sequence[Variant], context: Contex
             own = fitting_of(replace(model, options=model.options.changed(terms=variant.terms)), context)
             later += own.where_fitted(Script((f"effect({own.r})",), ("frame = every", f"print(effect({own.python}))")))
         else:
-            name, rows = f"without_{variant.key}", np.searchsorted(effect.fit.design.rows, variant.removed) + 1
+            name, rows = f"without_{variant.key}", effect.places_of(variant.removed) + 1
             later += Script(
                 (f"effect(update(model, data = data[-{name}, ]))",),
                 (f"frame = every.drop(index=every.index[{name} - 1])", f"print(effect({fitting.python}))"),

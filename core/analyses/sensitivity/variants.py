@@ -9,6 +9,7 @@ import numpy as np
 from core import words
 from core.analyses.sensitivity.effect import Effect, Reading
 from core.arrays import Floats, Ints
+from core.inference.checks.cases import refitted
 from core.models.base import RandomEffects
 from core.models.groupings import RandomFactor
 from core.options.terms import Term, Terms, term_key, term_label, without_term
@@ -140,12 +141,12 @@ class Variants:
         design = self.effect.fit.design
         several = int(np.clip(len(design.rows) // 100, 3, 20))
         rows = design.rows[largest(np.abs(dfbeta.change), several)]
-        self._without_rows(
-            "row", design.data.name_rows(rows[:1]), "the most influential row", rows[:1], task.part(0, 0.5)
-        )
+        unit = self.effect.unit
+        one = "a case of " * (unit == "case") + design.data.name_rows(rows[:1])
+        self._without_rows("row", one, f"the most influential {unit}", rows[:1], task.part(0, 0.5))
         if len(design.rows) >= 5 * several:
-            what = f"{several} influential rows"
-            self._without_rows("rows", what, f"the {several} most influential rows", rows, task.part(0.5, 1))
+            what = f"{several} influential {unit}s"
+            self._without_rows("rows", what, f"the {several} most influential {unit}s", rows, task.part(0.5, 1))
 
     def _without_rows(self, key: str, label: str, phrase: str, rows: Ints, task: Task) -> None:
         reading = self.effect.reading_in(self.effect.without_rows(rows, task))
@@ -169,7 +170,7 @@ class Variants:
         if alone != design.terms and alone not in smaller.values():
             wanted.append(("alone", "with no other columns", alone))
         for done, (key, phrase, terms) in enumerate(wanted):
-            refit = effect.refit(replace(design, terms=terms), task.share(done, len(wanted)))
+            refit = refitted(effect.fit, replace(design, terms=terms), task.share(done, len(wanted)))
             reading = effect.reading_in(refit)
             self.found.append(Variant(key, "terms", words.capitalised(phrase), phrase, reading, terms=terms))
 

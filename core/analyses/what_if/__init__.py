@@ -19,8 +19,6 @@ from core.inference.methods import model_in_words
 from core.inference.probing.fields import Choices, ProbedResult
 from core.inference.probing.model import confidence_of, probed
 from core.inference.validation.options import FAMILY
-from core.models.equation import Equation as Equation
-from core.models.regularized import RegularizedFit as RegularizedFit
 from core.results.findings import Findings
 
 # By the identity of the fit, which each keeps alive, so that a drag repeats no pass over the rows.
@@ -62,11 +60,7 @@ def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
     found = profiler.predictor.predict(frame, 1)
     breach = next((columns for columns, failed in profiler.coverage.breaches(frame, 1) if failed[0]), None)
     fit = named.fit
-    outcome = (
-        fit.equations[0].outcome
-        if fit.equations
-        else Variable.of(fit.targets[whole.predictor.lines][0], fit.design.rows)
-    )
+    outcome = fit.equations[0].outcome if fit.equations else fit.design.variable(fit.targets[whole.predictor.lines][0])
     offers = plots.offers(profiler, values, (*(breach or ()), *whole.predictor.by_importance[:MOST_PANELS]), outcome)
     unused = [name for name in dict.fromkeys([*options.values, *options.columns]) if name not in variables]
     findings = Findings(
@@ -115,5 +109,6 @@ ANALYSIS = Analysis(
     title=lambda options: "What if",
     script=script,
     methods=methods,
+    weights=("frequency", "sampling"),
     sample={"outcome": "y", "terms": ["x", "group", "z"], "values": {"x": 11}},
 )

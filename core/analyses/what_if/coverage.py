@@ -59,7 +59,7 @@ class Coverage:
             pairs[one.name, other.name] = _surrounded(counts.reshape(shape) > 0, one.is_category, other.is_category)
         numbers = tuple((each.name,) for each in variables if not each.is_category)
         cloud = None
-        if 2 < len(numbers) <= min(_MOST_TOGETHER, len(design.rows) / _ROWS_FOR_EACH):
+        if 2 < len(numbers) <= min(_MOST_TOGETHER, design.cases / _ROWS_FOR_EACH):
             cloud = _Cloud.of(Design(design.data, design.rows, numbers), task.part(0.6, 1))
         return cls({each.name: each for each in variables}, pairs, cloud)
 

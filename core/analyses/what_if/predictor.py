@@ -59,7 +59,11 @@ class Predictor:
 
     @cached_property
     def _sample(self) -> tuple[Frame, int]:
-        rows = self.design.rows[at_most(_SAMPLED_ROWS, len(self.design.rows), seed=1)]
+        design = self.design
+        some = at_most(_SAMPLED_ROWS, design.cases, seed=1)
+        rows = design.rows[
+            some if design.frequencies is None else np.searchsorted(np.cumsum(design.frequencies), some, "right")
+        ]
         return self.design.frame(rows), len(rows)
 
     @cached_property

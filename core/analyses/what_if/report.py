@@ -8,6 +8,7 @@ from core.data.column import Kind, with_unit
 from core.design.variable import Variable
 from core.inference.regression.tables import interval_columns
 from core.models.base import Predictions
+from core.results.findings import MOST_HEADLINE_WORDS
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading, Table
 
@@ -15,24 +16,30 @@ _MOST_TOLD = 4
 
 
 def sentences(profiler: Profiler, values: Values, found: Predictions) -> list[str]:
-    predictor = profiler.predictor
     told = sorted(profiler.coverage.variables, key=lambda name: name not in values)[: max(_MOST_TOLD, len(values))]
     settings = [_setting(each, values) for name, each in profiler.coverage.variables.items() if name in told]
     where = f"Where {words.listing(settings, most=16)}"
+    answer, *more = _prediction(profiler, found)
+    if len(f"{where}, {answer}".split()) > MOST_HEADLINE_WORDS:
+        return [f"At the values set, {answer}", *more, f"That is {words.uncapitalised(where)}."]
+    return [f"{where}, {answer}", *more]
+
+
+def _prediction(profiler: Profiler, found: Predictions) -> list[str]:
     if not np.isfinite(found.value).any():
-        return [f"{where}, the model has no prediction: its rows cannot tell what goes with that combination."]
-    scale, amounts = predictor.scales[0], profiler.amounts(found)
+        return ["the model has no prediction: its rows cannot tell what goes with that combination."]
+    predictor, scale, amounts = profiler.predictor, profiler.predictor.scales[0], profiler.amounts(found)
     if profiler.legend:
         first, *others = np.argsort(-found.value[:, 0])[:_MOST_TOLD]
         chances = words.listing([f"{amounts[line]} for {profiler.legend[line]}" for line in others])
-        return [f"{where}, the chance {predictor.scales[first].noun} is {amounts[first]}, against {chances}."]
-    sentence = f"{where}, the predicted {scale.average} {scale.noun} is {amounts[0]}."
+        return [f"the chance {predictor.scales[first].noun} is {amounts[first]}.", f"It is {chances}."]
+    said = [f"the predicted {scale.average} {scale.noun} is {amounts[0]}."]
     if found.one_row:
         low, high = (float(end[0, 0]) for end in found.one_row)
         _, least, most = words.rounded_alike(float(found.value[0, 0]), low, high)
         between = with_unit(f"{least} to {most}", scale.noun_and_unit[1])
-        sentence += f" About {words.percent(predictor.confidence, 6)} of such rows would fall from {between}."
-    return [sentence]
+        said.append(f"About {words.percent(predictor.confidence, 6)} of such rows would fall from {between}.")
+    return said
 
 
 def _setting(variable: Variable, values: Values) -> str:

@@ -20,19 +20,21 @@ _MOST_OUTER_GROUPS, _FEWEST_WHOLE_GROUPS = 150, 30
 F = TypeVar("F", bound=Model)
 
 
-def as_cases(fit: F, task: Task) -> F | None:
+def as_cases(fit: F, task: Task, counted: bool = True) -> F | None:
     """
     The model of one row for each case that its rows stand for, if that can be fitted. Past `MOST_CASES` and the number
-    of rows, they are an evenly spaced sample, so memory does not grow with the weights.
+    of rows, they are an evenly spaced sample, so memory does not grow with the weights. Unless `counted`, only the
+    table's own weights are undone.
     """
-    design, counts = fit.design, [each for each in (fit.design.frequencies, fit.case_counts) if each is not None]
+    design, own = fit.design, fit.case_counts if counted else None
+    counts = [each for each in (design.frequencies, own) if each is not None]
     if not counts or design.data.sampling_weights is not None:
         return fit
     ends = np.cumsum(np.prod(counts, axis=0))
     ends = np.rint(ends * min(max(MOST_CASES, len(ends)) / ends[-1], 1)).astype(int)
     data = replace(design.data, study=msgspec.structs.replace(design.data.study, weight=None))
     cases = replace(design, data=data, rows=np.repeat(design.rows, np.diff(ends, prepend=0)))
-    return refitted(fit if fit.case_counts is None else fit.unweighted(), cases, task)
+    return refitted(fit if own is None else fit.unweighted(), cases, task)
 
 
 def refitted(fit: F, design: Design, task: Task) -> F | None:
