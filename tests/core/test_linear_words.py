@@ -98,7 +98,9 @@ def test_few_sound_models_get_any_warning(rows):
     def warned(seed):
         x, z, error = np.random.default_rng(seed).normal(size=(3, rows))
         data = table({"y": x + z + error, "x": x, "z": z, "g": ["a", "b", "c"] * (rows // 3)})
-        return bool(raised(analyse(data, "linear", outcome="y", terms=["x", "z", "g"])))
+        return "warning" in [
+            n.level for n in analyse(data, "linear", outcome="y", terms=["x", "z", "g"]).findings.notices
+        ]
 
     assert sum(map(warned, range(200))) <= 20
 

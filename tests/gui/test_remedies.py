@@ -15,7 +15,7 @@ def warned(user):
 
 def test_a_missed_grouping_is_shown_added_and_undone(warned):
     user, card, linear = warned, warned.space.results.change, warned.session.entry_id
-    user.press("Show")
+    user.press("Show", next(own for notice, own in user.space.results.notices.cards if notice.code == "grouped"))
     assert "Residuals by Subject" in [each.offer.title for each in user.space.plots.docks if each.offer]
     user.press("Add the grouping")
     # lm gives 8.02 to 12.91, and lmerTest 7.21 to 13.73.
@@ -29,7 +29,7 @@ def test_a_missed_grouping_is_shown_added_and_undone(warned):
 def test_the_card_goes_when_closed_or_at_the_next_edit(warned):
     user, card = warned, warned.space.results.change
     user.press("Use robust errors")
-    assert "“Uneven spread” has gone. “Rows come in groups” remains." in user.text_in(card)
+    assert "“Uneven spread” has gone." in user.text_in(card) and "“Rows come in groups” remain" in user.text_in(card)
     user.press("Hide what changed")
     assert not card.isVisible() and user.session.entry.options.robust
     user.press("Add the grouping")
@@ -49,3 +49,18 @@ def test_the_card_outlasts_the_keeping_of_the_model_as_tried(warned):
         user.session.show_entry(entry_id)
         user.settle()
     assert card.isVisible()
+
+
+def test_borderline_passed_and_unmade_checks_unfold_from_one_line(user):
+    user.open(EXAMPLES.parents[1] / "tests/core/anorexia.csv")
+    user.menu("analysis", "New Analysis", "Explain a number")
+    user.double_click_columns("Postwt", "Prewt", "Treat")
+    checks = user.space.results.notices
+    for button, unfolded in (
+        ("Unequal slopes", "p = 0.007"),
+        ("5 checks passed", "No outliers"),
+        ("1 check not made", "No column outside"),
+    ):
+        assert unfolded not in user.text_in(checks)
+        user.press(button, checks)
+        assert unfolded in user.text_in(checks)

@@ -146,7 +146,7 @@ def study(family, rows, fault, seed, designs="report"):
     if fault in ("spread", "trivial"):
         along = stats.rankdata(x if rng.random() < 0.5 else linear) / rows
         spread = 1 + (3 if fault == "spread" else 0.15) * along
-    # Every table has a column of groups, which nothing marks as units, that the model leaves out. Only with "groups" do they differ.
+    # Every table has a column of groups that the model leaves out. Only with "groups" do they differ.
     sites = rng.integers(max(int(rows**0.5), 6), size=rows)
     if fault == "groups":
         pattern = _standard(rng.normal(size=sites.max() + 1))[sites]

@@ -45,7 +45,7 @@ def row_checks(fit: Glm, influence: Influence, task: Task) -> list[Notice]:
         notices.insert(0, deviance_outliers(fit, influence))
     lagged = partial(serial_remedies, design, fit.options.outcome)
     return notices + independence_checks(
-        design, influence.weighted, fit.options.columns_used(), _FALSE_GROUPING, for_series=lagged
+        fit, influence.weighted, fit.options.columns_used(), _FALSE_GROUPING, for_series=lagged
     )
 
 

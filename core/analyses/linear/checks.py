@@ -131,7 +131,7 @@ class _Checks:
         fit = self.fit
         outliers = outliers_in(fit.design, fit.influence.studentized, fit.solution.df - 1, self._resistant("huber"))
         lagged = fit.outcome.name if self.options.log != "take" else None
-        serial = serial_check(fit.design, fit.influence.weighted, partial(serial_remedies, fit.design, lagged), True)
+        serial = serial_check(fit, fit.influence.weighted, partial(serial_remedies, fit.design, lagged), True)
         return outliers, self._spread(), serial
 
     @cached_property

@@ -50,7 +50,7 @@ def _of_rows(options: MixedOptions, seed: int, task: Task, fit: MixedFit) -> lis
         bell_shape_check(residuals[ordinary], fit.outcome.name, df >= _MANY_ROWS, seed, "qq", for_skew=use_log),
         _grouping(fit, options),
         # Along a missed curve in time, neighbours are bound to miss alike.
-        None if curve_terms(found) else serial_check(fit.design, residuals, partial(_own_slopes, fit, options.random)),
+        None if curve_terms(found) else serial_check(fit, residuals, partial(_own_slopes, fit, options.random)),
     ]
     return [*found, *filter(None, more)]
 

@@ -93,7 +93,7 @@ def _how_many(tried: int, compared: int, outcome: str) -> str:
 def _rows_check(rivalry: Rivalry, context: Context) -> Notice:
     most = max(rivalry.own_rows.values())
     if most == rivalry.rows:
-        text = f"Every model uses the same {words.count(rivalry.rows, 'row')}."
+        text = f"Every model uses the same {rivalry.size_in_words}."
         return Notice(code="same_rows", level="passed", title="Same rows", text=text)
     text = (
         f"Models compare only on the same rows, so each was fitted again to the {words.whole(rivalry.rows)} that "

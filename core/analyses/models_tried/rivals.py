@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from core import words
 from core.analysis import TriedModel
 from core.analysis.result import Result
 from core.arrays import Bools
@@ -110,11 +111,17 @@ class Rivalry:
                 rivals.append(Rival(number, models[number], options, models[number].run(options, rows, part)))
             except UserError as error:
                 failures[number] = str(error)
-        return cls(rivals, rows, {number: int(mask.sum()) for number, mask in usable.items()}, failures)
+        return cls(
+            rivals, rows, {number: data.cases_in(np.flatnonzero(mask)) for number, mask in usable.items()}, failures
+        )
 
     @cached_property
     def rows(self) -> int:
-        return int(np.count_nonzero(self.data.in_use))
+        return self.data.cases_in(np.flatnonzero(self.data.in_use))
+
+    @property
+    def size_in_words(self) -> str:
+        return words.count(self.rows, "row" if self.data.frequencies is None else "case")
 
     @cached_property
     def by_aic(self) -> list[Rival]:

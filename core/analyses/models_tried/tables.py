@@ -32,7 +32,7 @@ def models_table(rivalry: Rivalry) -> Table:
             [rival.model.settings_in_words(rivalry.data) for rival in rivals],
         ),
     ]
-    notes = [f"All are fitted to the same {words.count(rivalry.rows, 'row')}."]
+    notes = [f"All are fitted to the same {rivalry.size_in_words}."]
     if any(rival.logged for rival in ranked):
         notes.append("The AIC of a logged outcome is on the outcome's own scale, so that it compares with the others.")
     if any(rival.settings.get("random") for rival in rivals):

@@ -93,8 +93,8 @@ def _picked(effect: Effect, variants: list[Variant]) -> str:
     (count, goal), *more = told
     also = "".join(f", and removing {words.whole(count)} would {goal}" for count, goal in more)
     first = (
-        f"Removing {words.whole(count)} of the {words.whole(rows)} {effect.unit}s ({words.percent(count / rows)}), picked to "
-        f"that end, would {goal}"
+        f"Removing {words.whole(count)} of the {words.whole(rows)} {effect.unit}s ({words.percent(count / rows)}), "
+        f"picked to that end, would {goal}"
     )
     return f"{first}{also}.{f' {none}' * bool(missing)}"
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.study import Role
-from core.design.design import Design
 from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.cases import F, as_cases
 from core.inference.checks.evidence import residuals_of
@@ -53,13 +52,11 @@ def model_checks(
     """For a model that has the option `clusters`. `plot` shows the rows' `pulls`; `used` are the analysis's columns."""
     strays = [pulling_check(fit, pulls, plot, (), task)]
     found = form_checks(AddedTerms(fit, task, informative=informative), strays)
-    return found + independence_checks(
-        fit.design, residuals_of(fit, task), used, _FALSE_GROUPING, fit.outcome_kind != "time"
-    )
+    return found + independence_checks(fit, residuals_of(fit, task), used, _FALSE_GROUPING, fit.outcome_kind != "time")
 
 
 def independence_checks(
-    design: Design,
+    fit: Model,
     residuals: Floats,
     used: Collection[str],
     false_alarm: float,
@@ -69,8 +66,8 @@ def independence_checks(
     def remedies(role: Role) -> tuple[Remedy, ...]:
         return (ChangeOptions(f"Allow for {role.of}", {"clusters": role.of}),) if role.of else for_series(role)
 
-    grouping = grouping_check(design, residuals, used, false_alarm, partial(as_term_or_clusters, design))
-    serial = serial_check(design, residuals, remedies) if in_time else None
+    grouping = grouping_check(fit.design, residuals, used, false_alarm, partial(as_term_or_clusters, fit.design))
+    serial = serial_check(fit, residuals, remedies) if in_time else None
     return [each for each in (grouping, serial) if each]
 
 

@@ -45,11 +45,12 @@ def interaction_plot_key(one: int, other: int) -> str:
     return f"{_INTERACTION}:{one}:{other}"
 
 
-def order_of(design: Design) -> Role | None:
-    """The study's order in time, or else that of a date in the model."""
+def order_of(fit: Model) -> Role | None:
+    """The study's order in time, or else that of a date in the model. Sorting by the outcome is no order."""
+    design, outcome = fit.design, fit.equations[0].outcome.name
     refused = {role.column for role in design.data.study.roles if role.role == "order" and not role.applies}
     dates = (name for name, each in design.variables.items() if each.column.kind is Kind.DATE and name not in refused)
-    known = [role for role in roles_of(design.data) if role.role == "order"]
+    known = [role for role in roles_of(design.data) if role.role == "order" and outcome not in role.columns]
     return next(iter([*known, *(Role("order", name) for name in dates)]), None)
 
 
@@ -133,7 +134,7 @@ def _log_plot(fit: Model, name: str, task: Task) -> PlotSpec:
 
 
 def _lag_plot(fit: Model, task: Task) -> PlotSpec:
-    order, follows = in_time_order(fit.design, order_of(fit.design) or Role("order"))
+    order, follows = in_time_order(fit.design, order_of(fit) or Role("order"))
     before, after = order[:-1][follows], order[1:][follows]
     residuals = residuals_of(fit, task)
     if fit.random_effects:

@@ -12,6 +12,7 @@ from core.data.study import Role
 from core.design.design import Design
 from core.inference.checks.evidence import IN_TIME, in_time_order, order_of
 from core.inference.checks.verdict import fault, not_checked, passed, standing
+from core.models.base import Model
 from core.results.notice import ChangeOptions, Notice, Remedy
 
 _FALSE_ALARM, _LEAST_CORRELATION, _FEWEST_PAIRS = 0.005, 0.2, 7
@@ -19,14 +20,15 @@ _COLUMNS_TRIED, _ROWS_TRIED = 60, 2000
 
 
 def serial_check(
-    design: Design, residuals: Floats, remedies: Callable[[Role], tuple[Remedy, ...]], or_table: bool = False
+    fit: Model, residuals: Floats, remedies: Callable[[Role], tuple[Remedy, ...]], or_table: bool = False
 ) -> Notice | None:
     """Along the study's order. With none, and `or_table`, a likeness down the table raises a question."""
+    design = fit.design
     if design.serial:
         return not_checked("autocorrelated", "The Newey-West errors allow for order in time, so this need not hold.")
     if design.clusters:
         return None
-    role = order_of(design)
+    role = order_of(fit)
     refused = any(each.role == "order" and not each.applies for each in design.data.study.roles)
     if role is None and (refused or not or_table):
         return None
