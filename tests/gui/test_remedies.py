@@ -1,5 +1,7 @@
 """From a warning to its evidence, its remedy, what changed, and back."""
 
+from pathlib import Path
+
 import pytest
 
 from core.project.opening import EXAMPLES
@@ -52,15 +54,14 @@ def test_the_card_outlasts_the_keeping_of_the_model_as_tried(warned):
 
 
 def test_borderline_passed_and_unmade_checks_unfold_from_one_line(user):
-    user.open(EXAMPLES.parents[1] / "tests/core/anorexia.csv")
+    user.open(Path(__file__).parents[1] / "reference/studies/anorexia.csv")
     user.menu("analysis", "New Analysis", "Explain a number")
     user.double_click_columns("Postwt", "Prewt", "Treat")
     checks = user.space.results.notices
-    for button, unfolded in (
-        ("Unequal slopes", "p = 0.007"),
-        ("5 checks passed", "No outliers"),
-        ("1 check not made", "No column outside"),
-    ):
+    for button, unfolded in (("Unequal slopes", "p = 0.007"), ("1 check not made", "No column outside")):
         assert unfolded not in user.text_in(checks)
         user.press(button, checks)
         assert unfolded in user.text_in(checks)
+    user.press("5 checks passed", checks)
+    user.press("No row dominates", checks)
+    assert "Leverage" in [each.offer.title for each in user.space.plots.docks if each.offer]

@@ -14,8 +14,9 @@ def trials(family, rows, fault, seeds, designs="report"):
 
 def share_warned(found, fault):
     """Of sound and trivial studies, the share with any warning. Of faulty ones, the share with the right one."""
-    levels = ([each.get(RIGHT[fault])] if fault in RIGHT else each.values() for each in found)
-    return float(np.mean(["warning" in each for each in levels]))
+    if fault in RIGHT:  # A clear fault that has no remedy is a note.
+        return float(np.mean([each.get(RIGHT[fault]) in ("warning", "note") for each in found]))
+    return float(np.mean(["warning" in each.values() for each in found]))
 
 
 def share_ticked(found, fault):

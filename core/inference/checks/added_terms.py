@@ -1,5 +1,6 @@
 """Whether any model lacks a curve, a logarithm or an interaction, by Wald's tests in a refit that has it."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -17,7 +18,7 @@ from core.inference.checks.cases import refitted, some_rows
 from core.inference.checks.curvature import DOUBTFUL_CURVE, add_the_curve, no_missed_curve
 from core.inference.checks.evidence import interaction_plot_key, log_plot_key
 from core.inference.checks.logarithm import is_lopsided, log_step
-from core.inference.checks.verdict import DOUBTFUL, fault, not_checked, passed, standing, worst
+from core.inference.checks.verdict import DOUBTFUL, fault, not_checked, standing, tick_if_telling, worst
 from core.inference.effects.plots import effect_plot_key
 from core.models.base import Model
 from core.options.terms import Term, Terms, with_term
@@ -25,7 +26,7 @@ from core.results.notice import ChangeOptions, Level, Notice
 from core.task import Task
 
 _FALSE_CURVE, _FALSE_LOG, _FALSE_INTERACTION = 0.015, 0.002, 0.003
-_MOST_NUMBERS, _MOST_LOGS, _MOST_EXTRA_COLUMNS, _MOST_PAIRED, _WIDEST = 12, 3, 24, 6, 150
+_MOST_NUMBERS, _MOST_LOGS, _MOST_EXTRA_COLUMNS, _MOST_PAIRED, _WIDEST = 12, 3, 24, 7, 150
 _NO_REFIT = "A model with more terms could not be fitted, or would be too large."
 
 
@@ -161,10 +162,10 @@ class AddedTerms:
         ]
         if not wanted:
             return None
-        for pair in wanted:
-            width = np.prod([len(fit.design.term_columns[(each.name,)]) for each in pair])
-            if width <= (room if pairs or design.width < len(design.rows) // 4 else _MOST_EXTRA_COLUMNS):
-                pairs, room = [*pairs, tuple(each.name for each in pair)], room - width
+        widths = {pair: math.prod(len(fit.design.term_columns[(each.name,)]) for each in pair) for pair in wanted}
+        for pair in sorted(wanted, key=widths.__getitem__):
+            if widths[pair] <= (room if pairs else _MOST_EXTRA_COLUMNS):
+                pairs, room = [*pairs, tuple(each.name for each in pair)], room - widths[pair]
         strays = np.isin(design.data.row_ids[design.rows], stray_ids(notices))
         mended = replace(design, rows=design.rows[~strays], terms=curve_terms(notices) or design.terms)
         if not (pairs and (tests := self._tests(mended, [[pair] for pair in pairs]))):
@@ -183,10 +184,11 @@ class AddedTerms:
             found += [fault(level, "interaction", "Missed interaction", text, plot, remedies)] * (level != "passed")
         if not found and (strays.any() or mended.terms != design.terms):
             return not_checked("interaction", "None shows once the other warnings are mended, but until then one may.")
-        some = f", in the {words.count(len(pairs), 'strongest pair')}" * (
-            len(pairs) < len(wanted) or len(plain) > _MOST_PAIRED
-        )
-        return worst(*found, passed("interaction", f"No column's effect clearly depends on another{some}."))
+        if not found and (len(pairs) < len(wanted) or len(plain) > _MOST_PAIRED):
+            return not_checked(
+                "interaction", f"None shows in {words.count(len(pairs), 'pair')}, but not all were tried."
+            )
+        return worst(*found) or tick_if_telling(fit, "interaction", "No column's effect clearly depends on another.")
 
 
 def stray_ids(notices: Sequence[Notice]) -> Ints:

@@ -9,7 +9,7 @@ from scipy import special
 from core import words
 from core.arrays import Floats
 from core.design.design import Design
-from core.inference.checks.verdict import SEVERITY, fault, not_checked, passed
+from core.inference.checks.verdict import SEVERITY, fault, tick_if_telling
 from core.inference.effects.plots import effect_plot_key
 from core.models.base import Model, Regression
 from core.models.equation import Equation
@@ -26,7 +26,6 @@ _MOST_ROWS_FOR_SHAPES = 200_000
 _S_SHAPE = 0.1
 # Curves are the commonest fault, and the tests share this among all the numbers.
 DOUBTFUL_CURVE = 0.1
-_FEWEST_EVENTS = 30
 
 Shape = Callable[[Floats], Floats]
 # A rounded V, which finds a U as well as a square does but leans less on the furthest rows; and a levelling-off.
@@ -97,13 +96,7 @@ def add_the_curve(design: Design, power: Term) -> tuple[ChangeOptions, ...]:
 
 
 def no_missed_curve(fit: Model, plot: str) -> Notice:
-    """A tick, if a plain curve would have shown."""
-    rows = fit.design.rows
-    if fit.outcome_kind == "yes_no" and fit.trials is None:
-        events = fit.equations[0].outcome.values.sum()
-        if min(events, len(rows) - events) < _FEWEST_EVENTS:
-            return not_checked("nonlinear", "No bend shows, but with so few events even a plain one could hide.", plot)
-    return passed("nonlinear", "The model shows no clear bend along any of its numbers.", plot)
+    return tick_if_telling(fit, "nonlinear", "The model shows no clear bend along any of its numbers.", plot)
 
 
 def missed_curve(fit: Regression, bends: dict[Bend, tuple[Level, float]]) -> Notice | None:

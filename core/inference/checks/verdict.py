@@ -1,11 +1,14 @@
 """From a test to one of a check's four states."""
 
 import msgspec
+import numpy as np
 
+from core.models.base import Model
 from core.results.notice import Level, Notice, Remedy, level_for
 
 # A fault is in sight, and gets no tick, if it is this unlikely by chance and has this share of the size that matters.
 DOUBTFUL, _SLIGHT = 0.05, 0.1
+_FEWEST_INFORMATIVE = 40
 # Each check's title when it passes.
 TICKS = {
     "nonlinear": "No missed curve",
@@ -35,6 +38,21 @@ def passed(code: str, text: str, plot: str = "") -> Notice:
 
 def not_checked(code: str, why: str, plot: str = "") -> Notice:
     return Notice(code=code, level="not_checked", title=TICKS[code], text=why, plot=plot)
+
+
+def tick_if_telling(fit: Model, code: str, text: str, plot: str = "") -> Notice:
+    """For a test of an added term, which has little power where an outcome of categories has few cases."""
+    design, outcome = fit.design, fit.equations[0].outcome
+    informative = design.cases if fit.outcome_kind == "ordered" else np.inf
+    if fit.outcome_kind == "category":
+        informative = design.cases - outcome.counts.max()
+    if fit.outcome_kind == "yes_no" and fit.trials is None:
+        informative = design.cases * min(outcome.typical, 1 - outcome.typical)
+    if informative < _FEWEST_INFORMATIVE * len(fit.equations):
+        return not_checked(
+            code, "Nothing shows, but with so few cases of each outcome even a plain fault could hide.", plot
+        )
+    return passed(code, text, plot)
 
 
 def fault(
