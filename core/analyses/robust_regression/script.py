@@ -9,7 +9,7 @@ from core.scripting.values import Code
 _RLM = """\
 def rlm(formula, frame):
     leverage = smf.ols(formula, frame).fit().get_influence().hat_matrix_diag
-    start = smf.wls(formula, frame, np.maximum(leverage / leverage.mean(), 1) ** {}).fit().params
+    start = smf.wls(formula, frame, weights=np.maximum(leverage / leverage.mean(), 1) ** {}).fit().params
     model = smf.rlm(formula, frame, M=sm.robust.norms.{}())
     return model.fit(start_params=start, conv="coefs", tol=1e-12, maxiter=500)"""
 _R_KERNEL_ERRORS = (

@@ -25,7 +25,7 @@ from core.options.terms import Term, Terms, with_term
 from core.results.notice import ChangeOptions, Level, Notice
 from core.task import Task
 
-_FALSE_CURVE, _FALSE_LOG, _FALSE_INTERACTION = 0.015, 0.002, 0.003
+_FALSE_CURVE, _FALSE_LOG, _FALSE_INTERACTION = 0.015, 0.002, 0.005
 _MOST_NUMBERS, _MOST_LOGS, _MOST_EXTRA_COLUMNS, _MOST_PAIRED, _WIDEST = 12, 3, 24, 7, 150
 _NO_REFIT = "A model with more terms could not be fitted, or would be too large."
 
