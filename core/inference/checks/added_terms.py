@@ -200,12 +200,6 @@ def stray_ids(notices: Sequence[Notice]) -> Ints:
 
 def curve_terms(notices: Sequence[Notice]) -> Terms:
     """The model's terms with the curve that it is warned of, if there is one."""
-    remedies = (
-        each
-        for notice in notices
-        if (notice.code, notice.level) == ("nonlinear", "warning")
-        for each in notice.remedies
-    )
-    return next(
-        (each.changes.get("terms", ()) for each in remedies if isinstance(each, ChangeOptions) and not each.steps), ()
-    )
+    remedies = [each.remedies for each in notices if (each.code, each.level) == ("nonlinear", "warning")]
+    changes = [each.changes for own in remedies for each in own if isinstance(each, ChangeOptions) and not each.steps]
+    return tuple(map(tuple, changes[0].get("terms", ()))) if changes else ()

@@ -67,7 +67,7 @@ def _without(
     if not moves.max(initial=0) > _DOUBTFUL[size] * slack**0.5:
         return None
     level: Level = "warning" if surprise.max() > _CLEAR[size] * slack else "borderline"
-    equation, column = np.unravel_index(moves.argmax(), moves.shape)
+    equation, column = divmod(int(moves.argmax()), moves.shape[1])
     text = (
         f"{'pull together. Without them' if size else 'has much pull. Without it'}, the coefficient of "
         f"{words.quoted(design.names[start + column][1])} goes from {words.number(before[equation, column])} to "

@@ -37,7 +37,7 @@ def serial_check(
     # A row that only repeats the one before, as the cases of a tally do, is no later measurement.
     follows &= (ordered[1:] != ordered[:-1]) | (role is not None)
     if follows.sum() < _FEWEST_PAIRS or not ordered.any() or (role and np.any(design.rows[1:] == design.rows[:-1])):
-        return role and not_checked("autocorrelated", "Too few single rows follow each other in time.")
+        return not_checked("autocorrelated", "Too few single rows follow each other in time.") if role else None
     correlation = float((ordered[1:] * follows) @ ordered[:-1] / follows.sum() / ordered.var())
     level = standing(
         special.ndtr(-correlation * follows.sum() ** 0.5), _FALSE_ALARM, (correlation / _LEAST_CORRELATION) ** 2

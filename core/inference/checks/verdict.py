@@ -62,6 +62,8 @@ def fault(
     if level == "borderline":
         title, text = f"{title}?", f"{text} This may be chance, or too slight to matter."
     level = level_for(remedies) if level == "warning" else level
+    # As a saved project gives them back.
+    remedies = msgspec.json.decode(msgspec.json.encode(remedies), type=tuple[Remedy, ...])
     notice = Notice(code=code, level=level, title=title, text=text, plot=plot, remedies=remedies)
     return msgspec.structs.replace(notice, **more)
 

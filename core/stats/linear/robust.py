@@ -42,7 +42,7 @@ def m_estimate(x: Floats, y: Floats, times: Floats | None, redescending: bool, t
     The bisquare starts with rows of high leverage weighted down. None if over half the rows are fitted exactly.
     """
     counts, leverage = np.ones(len(y)) if times is None else times, np.einsum("ij,ij->i", x, x) / x.shape[1]
-    weights, slopes = np.maximum(leverage, 1) ** -2.0 if redescending else np.ones(len(y)), np.zeros(x.shape[1])
+    weights, slopes = np.maximum(leverage, 1) ** -2.0 if redescending else np.ones(len(y)), 0 * x[0]
     for step in range(_MOST_STEPS):
         task.progress(1 - 0.9**step)
         before, slopes = slopes, _solved(x, counts * weights, y)
