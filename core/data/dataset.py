@@ -23,6 +23,8 @@ class StepNote:
     step_id: str
     text: str
     failed: bool = False
+    # Why it failed, without the naming of the step that `text` starts with.
+    cause: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,9 +50,12 @@ def stacked(parts: Sequence[Column]) -> Column:
     if any(part.kind is Kind.TEXT for part in parts):
         text = Column.of_text("", pa.concat_arrays([part.as_text().cast(pa.string()) for part in parts]))
         return model.changed(kind=Kind.TEXT, values=text.values, text=text.text, levels=())
-    place = {level: i for i, level in enumerate(dict.fromkeys(level for part in parts for level in part.levels))}
+    every = [model, *parts] if model.ordered else parts
+    place = {level: i for i, level in enumerate(dict.fromkeys(level for part in every for level in part.levels))}
     codes = [recoded(part.values, [place[level] for level in part.levels]) for part in parts]
-    return model.changed(values=np.concatenate(codes), levels=tuple(place))
+    # A level from elsewhere has no known place on a scale.
+    in_order = model.ordered and len(place) == len(model.levels)
+    return model.changed(values=np.concatenate(codes), levels=tuple(place), ordered=in_order)
 
 
 def check_size(rows: int, columns: int) -> None:

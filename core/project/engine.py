@@ -34,6 +34,7 @@ from core.project.tried import models_tried, settings_in_words, terms_in_words
 from core.steps.base import Step, StepContext
 from core.steps.conditions import absent_levels
 from core.steps.live import LiveStep
+from core.steps.several import PART
 from core.task import Task
 
 # Cached values weigh their rows, and at least this much: so up to 60 small ones are kept, or three of a million rows.
@@ -150,7 +151,9 @@ class Engine:
             if strict:
                 raise UserError(_failure(error.step, error).text) from None
             data, failure = stage.data.excluding(table.excluded), failure or _failure(error.step, error)
-        return replace(data, notes=(*data.notes, failure)) if failure else data
+        notes = (*data.notes, failure) if failure else data.notes
+        # What the parts of a step say, the step says.
+        return replace(data, notes=tuple(replace(note, step_id=note.step_id.partition(PART)[0]) for note in notes))
 
     def prepare_whole(self, project: Project, task: Task, table_id: str = FIRST_TABLE) -> Dataset:
         """For work that a failed step rules out. It raises what the table would say."""
@@ -235,7 +238,7 @@ def _own_columns(entry: Entry, data: Dataset) -> Callable[[], tuple[Column, ...]
 
 def _failure(step: Step, error: UserError) -> StepNote:
     step = error.step if isinstance(error, StepFailure) else step
-    return StepNote(step.id, f"A step cannot be done: {step.describe()}. {error}", failed=True)
+    return StepNote(step.id, f"A step cannot be done: {step.describe()}. {error}", True, str(error))
 
 
 def _result(entry: Entry, context: Context) -> Result:

@@ -13,6 +13,7 @@ from core.project.project import Project
 from core.steps.base import Step, StepContext
 from core.steps.filter import Filter
 from core.steps.live import Computed
+from core.steps.several import Several
 from core.task import Task
 
 _FIRST_ROWS, _LAST_ROWS, _MOST_COLUMNS = 80, 20, 40
@@ -63,6 +64,8 @@ def preview(
     said = " ".join(note.text for note in after.notes if note.step_id == step.id)
     if not said and step.column_made():
         said = f"It adds {words.quoted(step.column_made())}, which holds {after[step.column_made()].kind.noun}."
+    elif isinstance(step, Several):
+        said = f"It adds {words.quoted_listing(after.names[len(before.names) :])}. {said}"
     return Preview(before, _sample(step, before, after), said or step.describe(), choices, step)
 
 

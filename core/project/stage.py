@@ -24,6 +24,7 @@ from core.steps.combine import Join
 from core.steps.edit_rows import taken
 from core.steps.filter import Filter
 from core.steps.live import LiveStep
+from core.steps.several import Several
 from core.task import Task
 
 LOST_EXCLUSIONS = "lost exclusions"
@@ -47,7 +48,9 @@ class _Live:
     def inputs_in(self, data: Dataset) -> str:
         versions = [data[name].version for name in self.step.columns_used()]
         rows = data.rows_version if self.step.reads_rows() else len(data)
-        return fingerprint(self.origin, versions, rows)
+        weight = data.study.weight if self.step.reads_rows() else None
+        weights = [(weight, data.versions.get(weight.column))] if weight and weight.kind == "frequency" else []
+        return fingerprint(self.origin, versions, rows, *weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,12 @@ class Stage:
         return cls(replace(data, notes=(), lineage=Lineage.of_same_rows(parent)).stamped(version))
 
     def after(self, step: Step, context: StepContext, excluded: Ints, version: str) -> "Stage":
+        if isinstance(step, Several):
+            stage = self.settled(context, excluded)
+            for part in step.parts(stage.data):
+                context.task.check()
+                stage = stage._after(part, context, version)
+            return stage
         if isinstance(step, LiveStep) or step.reads_exclusions or self.has_live_column_of(step):
             return self.settled(context, excluded)._after(step, context, version)
         after = self._after(step, context, version)
@@ -106,7 +115,7 @@ class Stage:
             if name and new.step.column_made() not in data:
                 continue
             if name in data and same_rows and data[name].version != before[name].version and step.mentions(name):
-                new = replace(new, touches=(*new.touches, step))
+                new = replace(new, touches=(*new.touches, step.for_column(name)))
             names = new.step.columns_used()
             if any(each not in data for each in names) or (reordered and new.step.reads_order()):
                 new = replace(new, ended=True)
@@ -189,8 +198,8 @@ def _renamed(live: _Live, by: Step) -> _Live:
     return replace(live, step=step, touches=tuple(touch.renamed(renaming) for touch in live.touches))
 
 
-def _kinds(step: Step, data: Dataset) -> list[Kind]:
-    return [data[name].kind for name in step.columns_used()]
+def _kinds(step: Step, data: Dataset) -> list[tuple[Kind, bool]]:
+    return [(data[name].kind, data[name].ordered) for name in step.columns_used()]
 
 
 def _done(step: Step, data: Dataset, context: StepContext) -> Dataset:

@@ -110,9 +110,9 @@ class Page:
     def levels(self, column: Column) -> Code:
         return self.vector(Column.of_text("", pa.array(column.levels, pa.string())), "levels")
 
-    def scores(self, column: Column) -> Code:
-        """The column as numbers, if it is an ordered scale."""
-        x = column_of(column.name)
+    def scores(self, column: Column, cells: Code | None = None) -> Code:
+        """The column, or other `cells` with its levels, as numbers if it is an ordered scale."""
+        x = cells or column_of(column.name)
         if column.scored is column:
             return x
         labels, scores = self.levels(column), self.vector(Column("", Kind.NUMBER, column.scores), "scores")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, ClassVar
 
+import msgspec
+
 from core import words
 from core.data.dataset import Dataset
 from core.data.study import Study
@@ -24,7 +26,10 @@ class StepContext:
 
 
 class Step(Options, frozen=True, kw_only=True):
-    """A subclass in a module of `core.steps` is found by its `key`, which recipes give as `"step"`."""
+    """
+    A subclass in a module of `core.steps` is found by its `key`, which recipes give as `"step"`. One that is only ever
+    a part of another has an empty key.
+    """
 
     key: ClassVar[str]
     # True if the outcome depends on which rows are excluded, so that excluding one runs the step again.
@@ -61,7 +66,10 @@ class Step(Options, frozen=True, kw_only=True):
 
     def study_after(self, study: Study) -> Study:
         """What is known of the study once this is done. Roles of columns that are gone are dropped afterwards."""
-        return study.renamed(renaming.column) if (renaming := self.renaming()) else study
+        if not (renaming := self.renaming()):
+            return study
+        roles = (msgspec.structs.replace(role, event=renaming.level(role.column, role.event)) for role in study.roles)
+        return Study(tuple(roles), study.weight).renamed(renaming.column)
 
     def passing_on(self, renaming: Renaming) -> Renaming:
         """What a renaming that comes before this step amounts to after it."""
@@ -88,6 +96,10 @@ class Step(Options, frozen=True, kw_only=True):
     def mentions(self, name: str) -> bool:
         return self.renamed(Renaming({name: name + "\0"}, {})) != self
 
+    def for_column(self, name: str) -> "Step":
+        """What it does to that one of its columns."""
+        return self
+
     def tables_used(self) -> tuple[str, ...]:
         return ()
 
@@ -97,7 +109,7 @@ class Step(Options, frozen=True, kw_only=True):
 
 @cache
 def step_types() -> dict[str, type[Step]]:
-    return {each.key: each for each in subclasses_in("core.steps", Step, having="key")}
+    return {each.key: each for each in subclasses_in("core.steps", Step, having="key") if each.key}
 
 
 def step_from_recipe(raw: Mapping[str, Any]) -> Step:

@@ -20,6 +20,7 @@ from core.options.fields import ChoiceField, TextField
 from core.steps.base import Step, StepContext
 from core.steps.edit_rows import taken
 from core.steps.fields import KeysField
+from core.steps.scales import on_shared_scales
 
 
 class FileStep(Step, frozen=True, kw_only=True):
@@ -55,9 +56,9 @@ class Append(FileStep, frozen=True, kw_only=True):
         return f"Append the rows of {words.quoted(self.file)}"
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
-        other = self.other(context)
+        other, weighed = self._weighed(data, self.other(context))
         names = tuple(dict.fromkeys(data.names + other.names))
-        if data.columns and len(names) == len(data.columns) + len(other.columns):
+        if data.columns and not any(name in data for name in self.other(context).names):
             raise UserError(
                 f"The file shares no column with this table. Its columns are {words.quoted_listing(other.names)}. "
                 "Rename columns to match, or join the file instead."
@@ -75,19 +76,40 @@ class Append(FileStep, frozen=True, kw_only=True):
             excluded=np.concatenate([data.excluded, other.excluded]),
             filtered_out=np.concatenate([data.filtered_out, other.filtered_out]),
         )
+        unordered = [own.name for own in data.columns if own.ordered and not joined[own.name].ordered]
         # Computed columns fill themselves in.
         lacking = [column.name for column in data.columns if column.name not in other and not column.origin]
         extra = [name for name in other.names if name not in data]
         return self._marked(joined, len(data)).noting(
             self.id,
             f"It adds {words.count(len(other), 'row')}.",
+            weighed,
             f"Not in the file, so blank in those rows: {words.quoted_listing(lacking)}." if lacking else "",
             f"Only in the file, so blank in the other rows: {words.quoted_listing(extra)}." if extra else "",
+            f"No longer ordered, as the file has other levels: {words.quoted_listing(unordered)}." if unordered else "",
         )
+
+    def _weighed(self, data: Dataset, other: Dataset) -> tuple[Dataset, str]:
+        """The file with a weight for each row, without which analyses would pass over them; and what to say of it."""
+        own, theirs = data.study.weight, other.study.weight
+        if theirs and (not own or own.column != theirs.column):
+            raise UserError(
+                f"The file has {theirs.in_words()}, and this table has not. "
+                "Give it a column of that name, and choose that under Data ▸ Weight the Rows."
+            )
+        # A computed column fills itself in.
+        lacking = [name for name in own.columns if name in data and name not in other] if own else []
+        if not own or not lacking or all(data[name].origin for name in lacking):
+            return other, ""
+        if own.kind == "sampling":
+            raise UserError(f"The file lacks {words.quoted_listing(lacking)}, which the weights need. Add that to it.")
+        ones = Column(own.column, Kind.NUMBER, np.ones(len(other)))
+        return other.with_column(ones), f"The file has no {words.quoted(own.column)}, so each of its rows is one case."
 
     def _both(self, name: str, data: Dataset, other: Dataset) -> Column:
         upper = data[name] if name in data else blanks_like(other[name], len(data))
         lower = other[name] if name in other else blanks_like(upper, len(other))
+        upper, lower = on_shared_scales([upper, lower])
         try:
             return stacked([upper, lower]).changed(origin=upper.origin)
         except UserError as error:
@@ -153,6 +175,7 @@ class Join(FileStep, frozen=True, kw_only=True):
             self.id,
             *self.report(data, other, matches),
             f"Numbered, since the table has those names: {words.quoted_listing(renamed)}." if renamed else "",
+            f"The file's own {other.study.weight.in_words()} are not used." if other.study.weight else "",
         )
         return taken(joined, np.flatnonzero(matches >= 0), context.task) if self.unmatched == "drop" else joined
 

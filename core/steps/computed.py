@@ -6,17 +6,18 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from core import words
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.decimals import added, as_total, subtracted
 from core.errors import Incomplete, UserError
-from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField
+from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField, is_scale
 from core.options.number_list import NumberListField
 from core.stats.ranks import ranked
+from core.stats.weighted import Weighted
 from core.steps.conditions import compared
 from core.steps.formula.functions import mean_of
-from core.steps.live import Computed, left_blank
+from core.steps.live import Computed, cases_in_use, left_blank
 
 MOST_BINS = 100
 # Each function's menu text, what a sentence calls it, and what goes before the column's name.
@@ -31,13 +32,22 @@ FUNCTIONS = {
 }
 _OF_OTHER_ROWS = ("z_score", "centre", "rank")
 _Numbers = Annotated[str | None, ColumnField("Column", "The numbers to start from.", NUMBERS)]
+Lowest = Annotated[float, NumberField("Lowest possible score", "It becomes the highest.")]
+Highest = Annotated[
+    float | None,
+    NumberField(
+        "Highest possible score",
+        "It becomes the lowest. Left empty, an ordered scale is turned round between its own ends.",
+        placeholder="such as 5",
+    ),
+]
 
 
-def values_in_use(data: Dataset, column: Column) -> Floats:
-    values = column.values[data.in_use & ~column.blank]
-    if not len(values):
+def values_in_use(data: Dataset, column: Column) -> Weighted:
+    used = cases_in_use(data, column.values)[0]
+    if not used.n:
         raise UserError(f"{words.quoted(column.name)} has no value in the rows in use. Loosen the filter.")
-    return values
+    return used
 
 
 class Transform(Computed, frozen=True, kw_only=True):
@@ -91,21 +101,21 @@ class Transform(Computed, frozen=True, kw_only=True):
 
     def _standardised(self, data: Dataset, column: Column) -> tuple[Column, str]:
         used = values_in_use(data, column)
-        mean, rows = mean_of(used), words.count(len(used), "row")
+        mean, rows = mean_of(used), words.count(used.n, "row" if used.weights is None else "case")
         if self.function == "centre":
             centred = Column("", Kind.NUMBER, subtracted(column.values, mean), unit=column.unit)
             return centred, f"The mean is {column.spoken(mean)}, from {rows}."
-        if used.min() == used.max():
+        if not np.ptp(used.values):
             raise UserError(f"{words.quoted(column.name)} does not vary in the rows in use, so it has no z-scores.")
-        spread = used.std(ddof=1)
+        spread = used.sd
         remark = f"The mean is {column.spoken(mean)} and the SD {column.spoken(spread)}, from {rows}."
         return Column("", Kind.NUMBER, (column.values - mean) / spread), remark
 
 
 def _ranks(data: Dataset, column: Column) -> Column:
     """Ties share their average rank. Rows that are not in use have none."""
-    rows, ranks = data.in_use & ~column.blank, np.full(len(data), np.nan)
-    ranks[rows] = ranked(column.values[rows]).values
+    (used, rows), ranks = cases_in_use(data, column.values), np.full(len(data), np.nan)
+    ranks[rows] = ranked(used.values, counts=used.weights).values
     return Column("", Kind.NUMBER, ranks)
 
 
@@ -177,8 +187,9 @@ class Bins(Computed, frozen=True, kw_only=True):
                 raise UserError(f"There can be at most {MOST_BINS} bins. Give fewer cuts.")
             return np.unique(self.cuts)
         used, shares = values_in_use(data, column), np.arange(1, self.bins) / self.bins
-        cuts = np.quantile(used, shares) if self.method == "count" else used.min() + shares * np.ptp(used)
-        return np.unique(as_total(cuts, np.abs(used).max()))
+        values = used.values
+        cuts = used.quantiles(shares.tolist()) if self.method == "count" else values.min() + shares * np.ptp(values)
+        return np.unique(as_total(cuts, np.abs(values).max()))
 
 
 class Reverse(Computed, frozen=True, kw_only=True):
@@ -190,23 +201,36 @@ class Reverse(Computed, frozen=True, kw_only=True):
     )
 
     column: _Numbers = None
-    lowest: Annotated[float, NumberField("Lowest possible score", "It becomes the highest.")] = 1
-    highest: Annotated[
-        float | None, NumberField("Highest possible score", "It becomes the lowest.", placeholder="such as 5")
-    ] = None
+    lowest: Lowest = 1
+    highest: Highest = None
 
     def usual_name(self) -> str:
         return f"{self.column or ''} reversed"
 
-    def what(self) -> str:
-        return f"{words.quoted(self.column or '')} reversed on a scale of {self.lowest:g} to {self.highest or 0:g}"
+    def ends(self) -> str:
+        return "" if self.highest is None else f" on a scale of {self.lowest:g} to {self.highest:g}"
 
-    def compute(self, data: Dataset) -> tuple[Column, str]:
-        column = data[self.column or ""]
+    def what(self) -> str:
+        return f"{words.quoted(self.column or '')} reversed{self.ends()}"
+
+    def reading(self, data: Dataset) -> Dataset:
+        return data
+
+    def ends_of(self, column: Column) -> tuple[float, float]:
         if self.highest is None:
-            raise Incomplete("Type the highest possible score.")
+            if not is_scale(column) or not column.levels:
+                raise Incomplete("Type the highest possible score.")
+            return column.scores.min(), column.scores.max()
         if self.highest <= self.lowest:
             raise UserError("The highest possible score must be above the lowest. Change one of them.")
-        off_scale = (column.values < self.lowest) | (column.values > self.highest)
-        values = np.where(off_scale, np.nan, added(added(-column.values, self.lowest), self.highest))
+        return self.lowest, self.highest
+
+    def turned(self, column: Column) -> tuple[Floats, Bools]:
+        """The scores, and where they are blank for being off the scale."""
+        (lowest, highest), scores = self.ends_of(column), column.scored.values
+        off_scale = (scores < lowest) | (scores > highest)
+        return np.where(off_scale, np.nan, added(added(-scores, lowest), highest)), off_scale
+
+    def compute(self, data: Dataset) -> tuple[Column, str]:
+        values, off_scale = self.turned(data[self.column or ""])
         return Column("", Kind.NUMBER, values), left_blank(data, off_scale, "the score is off the scale")

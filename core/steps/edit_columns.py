@@ -14,6 +14,7 @@ from core.data.kinds import numbered_levels
 from core.errors import UserError
 from core.options.fields import CATEGORIES, ColumnField, ColumnsField, Renaming, TextField
 from core.steps.base import Step, StepContext
+from core.steps.scales import as_scale
 
 _Before = Annotated[str | None, ColumnField("Before", "The column to put them before; with none, the end.", fewest=0)]
 
@@ -116,7 +117,9 @@ class EditLevels(Step, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, column=renaming.column(self.column), names=names, order=order)
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
-        column = data[self.column]
+        return data.with_column(self.done_to(data[self.column]))
+
+    def done_to(self, column: Column) -> Column:
         if column.kind not in CATEGORIES:
             raise UserError(f"{words.quoted(self.column)} holds {column.kind.noun}. Treat it as categories first.")
         if not all(name.strip() for name in self.names.values()):
@@ -130,7 +133,8 @@ class EditLevels(Step, frozen=True, kw_only=True):
             levels=tuple(levels),
             level_codes=tuple((self.names.get(level, level), code) for level, code in codes),
         )
-        return data.with_column(with_level_order(column, [name for name in self.order if name in levels]))
+        column = with_level_order(column, [name for name in self.order if name in levels])
+        return as_scale(column) if column.ordered else column
 
 
 class LabelRows(Step, frozen=True, kw_only=True):

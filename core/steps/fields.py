@@ -26,10 +26,28 @@ class TicksField(Field):
 
 
 class RecodingField(Field):
-    """`dict[str, str]`: new values for some of those in the option called `column`."""
+    """`dict[str, str]`: new values for some of those in the step's columns."""
 
     def renamed(self, value: dict[str, str], options: Any, renaming: Renaming) -> dict[str, str]:
-        return {renaming.level(options.column, old): new for old, new in value.items()}
+        return {
+            renaming.level(name, old): new for name in options.columns_used() for old, new in value.items()
+        } or value
+
+
+class SubsetField(Field):
+    """`tuple[str, ...]`: some of the columns in the option called `columns`."""
+
+    def renamed(self, value: tuple[str, ...], options: Any, renaming: Renaming) -> tuple[str, ...]:
+        return tuple(map(renaming.column, value))
+
+    def tidied(self, value: tuple[str, ...], options: Any) -> tuple[str, ...]:
+        return tuple(name for name in options.columns if name in value)
+
+    def check(self, value: tuple[str, ...], options: Any, data: Dataset) -> None:
+        if strays := [name for name in value if name not in options.columns]:
+            raise UserError(
+                f"{self.label} has {words.quoted(strays[0])}, which is not among the columns. Add it there."
+            )
 
 
 class KeysField(Field):

@@ -54,7 +54,7 @@ class Lag(Computed, frozen=True, kw_only=True):
         return (f"{name} minus its value {when}" if self.difference else f"{name} from {when}") + order + within
 
     def compute(self, data: Dataset) -> tuple[Column, str]:
-        column = data[self.column or ""]
+        column = data[self.column or ""].scored if self.difference else data[self.column or ""]
         earlier = picked(column, self._earlier_rows(data)).changed(label="", codebook=None)
         if not self.difference:
             return earlier, ""

@@ -7,10 +7,11 @@ import msgspec
 import numpy as np
 
 from core import words
-from core.arrays import Bools
-from core.data.column import Column
+from core.arrays import Bools, Floats
+from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.options.fields import Renaming, TextField
+from core.stats.weighted import Weighted
 from core.steps.base import Step, StepContext
 
 
@@ -58,7 +59,7 @@ class Computed(LiveStep, frozen=True, kw_only=True):
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
         data.check_unused(self.column_made())
         with np.errstate(all="ignore"):
-            column, remark = self.compute(data)
+            column, remark = self.compute(self.reading(data))
         if column.is_measured:
             column = column.changed(values=np.where(np.isfinite(column.values), column.values, np.nan))
         column = replace(column, name=self.column_made(), version="", origin=self.id)
@@ -70,3 +71,23 @@ def left_blank(data: Dataset, lost: Bools, why: str) -> str:
     if not len(rows):
         return ""
     return f"{words.count(len(rows), 'cell is', 'cells are')} left blank, since {why}: {data.name_rows(rows)}."
+
+
+def case_counts(data: Dataset) -> Floats | None:
+    """What each row stands for under frequency weights. With weights that every analysis refuses, none."""
+    weight = data.study.weight
+    if not weight or weight.kind != "frequency" or weight.column not in data:
+        return None
+    column = data[weight.column]
+    counts = np.where(column.blank, 0, column.values)
+    unusable = (counts < 0) | (counts % 1 != 0)
+    return None if column.kind is not Kind.NUMBER or unusable[data.in_use].any() else np.where(unusable, 0, counts)
+
+
+def cases_in_use(data: Dataset, values: Floats) -> tuple[Weighted, Bools]:
+    """The values that a summary down a column is of, and their rows."""
+    counts, rows = case_counts(data), data.in_use & np.isfinite(values)
+    if counts is None:
+        return Weighted(values[rows]), rows
+    rows &= counts > 0
+    return Weighted(values[rows], counts[rows]), rows

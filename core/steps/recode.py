@@ -18,6 +18,15 @@ from core.steps.base import StepContext
 from core.steps.fields import RecodingField
 from core.steps.live import Computed
 
+Others = Annotated[
+    str,
+    ChoiceField(
+        "Values with nothing typed",
+        "This also goes for values that first appear in later data.",
+        {"keep": "Stay as they are", "blank": "Become blank"},
+    ),
+]
+
 
 def as_levels(column: Column) -> Column:
     """The column as categories, each spelt as its cells are shown."""
@@ -45,21 +54,16 @@ class Recode(Computed, frozen=True, kw_only=True):
 
     column: Annotated[str | None, ColumnField("Column", "The values to replace.")] = None
     values: Annotated[dict[str, str], RecodingField("New values", "Type what each value becomes.")] = {}
-    others: Annotated[
-        str,
-        ChoiceField(
-            "Values with nothing typed",
-            "This also goes for values that first appear in later data.",
-            {"keep": "Stay as they are", "blank": "Become blank"},
-        ),
-    ] = "keep"
+    others: Others = "keep"
 
     def usual_name(self) -> str:
         return f"{self.column or ''} recoded"
 
+    def changes(self) -> str:
+        return words.listing([f"{old} as {new or 'blank'}" for old, new in self.values.items()], most=4)
+
     def what(self) -> str:
-        changes = words.listing([f"{old} as {new or 'blank'}" for old, new in self.values.items()], most=4)
-        return f"{words.quoted(self.column or '')} with {changes}"
+        return f"{words.quoted(self.column or '')} with {self.changes()}"
 
     def survives(self, renaming: Renaming) -> bool:
         pairs = {(renaming.level(self.column or "", old), new) for old, new in self.values.items()}
@@ -79,4 +83,7 @@ class Recode(Computed, frozen=True, kw_only=True):
         if read.is_measured and read.blank_count == new.count(""):
             return picked(read, old.values), remark
         place = {level: i for i, level in enumerate(dict.fromkeys(filter(None, new)))}
-        return Column("", Kind.CATEGORY, recoded(old.values, [place.get(cell, -1) for cell in new]), (*place,)), remark
+        codes = recoded(old.values, [place.get(cell, -1) for cell in new])
+        # Merging neighbours leaves a scale in order.
+        in_order = old.ordered and bool(np.all(np.diff([place[cell] for cell in new if cell]) >= 0))
+        return Column("", Kind.CATEGORY, codes, (*place,), ordered=in_order), remark

@@ -15,10 +15,12 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset, Lineage
 from core.data.keys import cell_hashes, groups_of, made_ids, text_hashes
 from core.data.stacking import check_size, picked, stacked
+from core.data.study import Role, Study
 from core.errors import UserError
 from core.fingerprint import fingerprint
 from core.options.fields import ColumnField, ColumnsField, Renaming, TextField
 from core.steps.base import Step, StepContext
+from core.steps.scales import on_shared_scales
 
 MOST_NEW_COLUMNS = 20_000
 
@@ -86,6 +88,12 @@ class Reshape(Step, frozen=True, kw_only=True):
         return replace(Dataset.of([], ids), columns=tuple(column.changed(origin="") for column in columns))
 
 
+def roles_among(study: Study, keys: Sequence[str], dropped: Sequence[str] = ()) -> tuple[Role, ...]:
+    """Those that still hold in a table with one row for each of the `keys`, in which the `dropped` mean other things."""
+    kept = (role for role in study.roles if role.column and set(role.columns).isdisjoint(dropped))
+    return tuple(role for role in kept if not (role.applies and role.role == "unit" and set(keys) == {role.column}))
+
+
 def in_groups_wholly_excluded(data: Dataset, keys: Sequence[str]) -> Bools:
     groups, first = groups_of([data[name] for name in keys], len(data))
     return ~data.filtered_out & (np.bincount(groups[data.in_use], minlength=len(first)) == 0)[groups]
@@ -115,7 +123,7 @@ def in_rows(column: Column, rows: Ints) -> Column:
 
 
 def _end_to_end(data: Dataset, names: Sequence[str], rows: Ints) -> Column:
-    parts = [in_rows(data[name], rows) for name in names]
+    parts = on_shared_scales([in_rows(data[name], rows) for name in names])
     _check_alike(parts)
     units = {part.noun_and_unit[1] for part in parts if part.kind is Kind.NUMBER}
     return stacked(parts).changed(label="", unit=units.pop() if len(units) == 1 else "")
@@ -151,6 +159,9 @@ class ToLong(Reshape, frozen=True, kw_only=True):
         stacked = {name: renaming.column(name) for name in self.columns if name in renaming.columns}
         columns = {old: new for old, new in renaming.columns.items() if old not in stacked}
         return Renaming(columns, {**renaming.levels, self.names_to: stacked} if stacked else renaming.levels)
+
+    def study_after(self, study: Study) -> Study:
+        return Study(roles_among(study, (), self.columns), study.weight)
 
     def shown_as_excluded(self, data: Dataset) -> Bools:
         return ~data.filtered_out
@@ -199,6 +210,9 @@ class ToWide(Reshape, frozen=True, kw_only=True):
             for old, new in levels.items()
         }
         return Renaming({**renaming.columns, **spread}, renaming.levels)
+
+    def study_after(self, study: Study) -> Study:
+        return Study(roles_among(study, self.keys, [*self.values_from, self.names_from or ""]), study.weight)
 
     def _heading(self, name: str, label: str) -> str:
         return f"{name} {label}" if len(self.values_from) > 1 else label
@@ -273,6 +287,9 @@ class Transpose(Reshape, frozen=True, kw_only=True):
     def describe(self) -> str:
         return "Turn rows into columns" + (f", named from {words.quoted(self.names_from)}" if self.names_from else "")
 
+    def study_after(self, study: Study) -> Study:
+        return Study()
+
     def reshaped(self, data: Dataset, rows: Ints, context: StepContext) -> tuple[Dataset, Ints, Ints]:
         _check_width(len(rows), "The rows")
         names = [name for name in dict.fromkeys(self.columns or data.names) if name != self.names_from]
@@ -285,4 +302,5 @@ class Transpose(Reshape, frozen=True, kw_only=True):
             name = data[self.names_from].cell(row) if self.names_from else ""
             columns.append(cells.take(starts + i).changed(name=name or f"row {row + 1}"))
         made = self.table(columns, self.ids([text_hashes([*map(self.first_name, names)])], len(names)))
+        made = made.noting(self.id, "The weights are off, as their rows are now columns." * bool(data.study.weight))
         return replace(made, label_column=self.names_to), rows[:0], rows[:0]

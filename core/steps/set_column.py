@@ -11,14 +11,14 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.kinds import conversion, reconsidered, with_blanks_for, with_level_order
 from core.errors import UserError
-from core.options.fields import Renaming
+from core.options.fields import Renaming, is_scale, scoring
 from core.steps.base import Step, StepContext
+from core.steps.scales import as_scale
 
 
-class SetColumn(Step, frozen=True, kw_only=True):
-    key: ClassVar[str] = "set_column"
-
-    column: str
+class ColumnFacts(Step, frozen=True, kw_only=True):
+    # `SetColumn` names it. It is here to keep its place in that step's digest, which saved columns remember.
+    column: str = ""
     kind: Kind | None = None
     levels: tuple[str | int | float, ...] = ()
     # That the levels run from the lowest to the highest. A recipe may give "ordered" as the `kind`.
@@ -37,50 +37,46 @@ class SetColumn(Step, frozen=True, kw_only=True):
     def from_recipe(cls, raw: Mapping[str, Any]) -> Self:
         return super().from_recipe({**raw, "kind": None, "ordered": True} if raw.get("kind") == "ordered" else raw)
 
-    def describe(self) -> str:
-        name = words.quoted(self.column)
-        if self.levels:
-            return f"Order the levels of {name}"
+    def said_of(self, subject: str) -> str:
         if self.ordered:
-            return f"Treat {name} as categories in order"
+            levels = f": {words.listing([as_cell(level) for level in self.levels], most=12)}" * bool(self.levels)
+            return f"Treat {subject} as ordered{levels}"
+        if self.levels:
+            return f"Order the levels of {subject}"
         if kind := self._kind_asked_for():
-            return f"Treat {name} as {kind.noun}"
+            return f"Treat {subject} as {kind.noun}"
         if self.missing:
-            return f"Treat {words.quoted_listing(map(as_cell, self.missing))} in {name} as blank"
+            return f"Treat {words.quoted_listing(map(as_cell, self.missing))} in {subject} as blank"
         if self.misfits == "blank":
-            return f"Treat cells that do not fit {name} as blank"
-        return f"Set the {'unit' if self.label is None else 'label'} of {name}"
+            return f"Treat cells that do not fit {subject} as blank"
+        return f"Set the {'unit' if self.label is None else 'label'} of {subject}"
 
-    def columns_used(self) -> tuple[str, ...]:
-        return (self.column,)
-
-    def renamed(self, renaming: Renaming) -> Self:
-        levels = tuple(renaming.level(self.column, level) for level in self.levels)
-        return msgspec.structs.replace(self, column=renaming.column(self.column), levels=levels)
-
-    def apply(self, data: Dataset, context: StepContext) -> Dataset:
-        column, kind = data[self.column], self._kind_asked_for()
+    def done_to(self, column: Column) -> tuple[Column, str]:
+        """With any sentence that the user should read."""
+        kind, remark, was_scale = self._kind_asked_for(), "", is_scale(column)
         if column.suspicion and self.misfits == "blank":
             kind = kind or Kind(column.suspicion.kind)
         if self.missing:
             column = with_blanks_for(column, self.missing)
             column = column if kind else reconsidered(column)
+        if was_scale and kind is Kind.NUMBER:
+            column = column.changed(level_codes=scoring(column))
         if kind:
-            rules = Rules(self.decimal_mark, self.date_order)
-            column, remark = conversion(column, kind, rules, self.misfits == "blank")
-            data = data.noting(self.id, remark) if remark else data
+            column, remark = conversion(
+                column, kind, Rules(self.decimal_mark, self.date_order), self.misfits == "blank"
+            )
         if self.missing:
             # Again, since only now does -99 match "-99.0".
             column = with_blanks_for(column, self.missing)
         if self.levels and column.kind is Kind.CATEGORY:
             column = self._ordered(column)
-        if self.levels or self.ordered:
-            column = column.changed(ordered=True)
+        if self.ordered or (was_scale and self.levels and not self.kind and self.ordered is not False):
+            column = as_scale(column) if column.kind is Kind.CATEGORY else column
+        elif column.ordered and (self.kind or self.ordered is False):
+            column = column.changed(ordered=False)
         if self.unit is not None:
             column = column.changed(unit=self.unit)
-        if self.label is not None:
-            column = column.changed(label=self.label)
-        return data.with_column(column)
+        return column if self.label is None else column.changed(label=self.label), remark
 
     def _kind_asked_for(self) -> Kind | None:
         implied = (
@@ -94,7 +90,27 @@ class SetColumn(Step, frozen=True, kw_only=True):
         wanted = [as_cell(level) for level in self.levels]
         if column.levels and not set(wanted) & set(column.levels):
             raise UserError(
-                f"{words.quoted(self.column)} has none of the levels {words.quoted_listing(wanted)}. "
+                f"{words.quoted(column.name)} has none of the levels {words.quoted_listing(wanted)}. "
                 f"Its levels are {words.quoted_listing(column.levels)}."
             )
         return with_level_order(column, wanted)
+
+
+class SetColumn(ColumnFacts, frozen=True, kw_only=True):
+    key: ClassVar[str] = "set_column"
+
+    column: str
+
+    def describe(self) -> str:
+        return self.said_of(words.quoted(self.column))
+
+    def columns_used(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def renamed(self, renaming: Renaming) -> Self:
+        levels = tuple(renaming.level(self.column, level) for level in self.levels)
+        return msgspec.structs.replace(self, column=renaming.column(self.column), levels=levels)
+
+    def apply(self, data: Dataset, context: StepContext) -> Dataset:
+        column, remark = self.done_to(data[self.column])
+        return (data.noting(self.id, remark) if remark else data).with_column(column)

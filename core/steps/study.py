@@ -1,6 +1,6 @@
 """Says what is known of the study: a column's role, or what the rows weigh."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import msgspec
 
@@ -8,7 +8,7 @@ from core import words
 from core.data.dataset import Dataset
 from core.data.study import Role, RoleKind, Study, Weight, WeightKind
 from core.errors import Incomplete
-from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField, TextField
+from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField, Renaming, TextField
 from core.steps.base import Step, StepContext
 
 _KINDS = {"frequency": "How many cases the row stands for", "sampling": "A survey's sampling weight"}
@@ -77,6 +77,9 @@ class SetRole(Step, frozen=True, kw_only=True):
         subject = words.quoted(role.column) if role.column else "The order of the rows"
         of = f" for {words.quoted(role.of)}" if role.of else ""
         return f"{subject} {'has' if role.applies else 'does not have'} the role {words.quoted(role.title)}{of}"
+
+    def renamed(self, renaming: Renaming) -> Self:
+        return msgspec.structs.replace(super().renamed(renaming), event=renaming.level(self.column or "", self.event))
 
     def check(self, data: Dataset) -> None:
         super().check(data)

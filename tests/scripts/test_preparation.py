@@ -49,7 +49,52 @@ def formulas(*texts):
 STATISTICS = ["mean", "sum", "median", "sd", "min", "max", "count"]
 JOIN = step("join", file="people.csv", table=PEOPLE.version, on=[["subject", "who"]])
 Z_SCORE = step("transform", column="gappy", function="z_score", name="zed")
+ORDERED = [
+    step("set_columns", columns=["score", "rating"], kind="ordered"),
+    step("set_column", column="group", kind="ordered", levels=["low", "mid", "high"]),
+]
 CASES = {
+    "weighted_columns": [
+        typed(weight={2: "", 5: "0"}),
+        *(step("transform", column="gappy", function=function) for function in ("z_score", "centre", "rank")),
+        step("bins", column="x"),
+        *formulas("x - MEAN(gappy) + SUM(z) + COUNT(site) + MEDIAN(y) + STDEV(y) + MIN(x)"),
+        step("weight", column="weight"),
+    ],
+    "weighted_aggregate": [
+        *ORDERED,
+        step("weight", column="weight"),
+        step("aggregate", by=["site"], columns=["gappy", "group"], statistics=STATISTICS),
+    ],
+    "ordered": [
+        *ORDERED,
+        step("scale", columns=["score", "rating", "group", "x"], reverse=["rating", "group"], fewest=2, name="a"),
+        step("reverse_columns", columns=["score", "group"]),
+        step("transform", column="group", function="z_score"),
+        step("bins", column="group", method="cuts", cuts=[1.5]),
+        *formulas("group * 2 + MEAN(score, group)", 'group = "low"', 'group >= "mid"', 'UPPER(group) & score', "group"),
+    ],
+    "many_columns": [
+        step("recode_columns", columns=["score", "rating"], values={"1": "low", "2": "low"}),
+        step("set_columns", columns=["count", "trials"], missing=[5, 6]),
+        step("set_columns", columns=["group", "arm"], names={"low": "none", "placebo": "none"}, levels=["none"]),
+        step("set_columns", columns=["cured", "site"], kind="ordered"),
+        step("set_columns", columns=["cured", "site"], kind="number"),
+    ],
+    "split": [
+        *formulas('group & "; " & site', 'IF(x > 5, "x")', 'IF(z > 5, "x")', 'arm & "," & "a (b, c)"'),
+        step("split", columns=["f0"]),
+        step("split", columns=["f1", "f2"]),
+        step("split", columns=["f3"]),
+        step("split", columns=["site", "score"], unanswered="no"),
+    ],
+    "fill_down": [step("fill_down", columns=["site"]), step("fill_down", columns=["gappy", "note"], within=["arm"])],
+    "duplicates": [
+        step("mark_duplicates", columns=["site", "score", "arm"]),
+        step("mark_duplicates"),
+        step("drop_duplicates", columns=["site", "score", "group"]),
+        step("drop_duplicates"),
+    ],
     "nothing": [],
     "weight": [step("weight", column="weight")],
     "filter_numbers": [keep(("gappy", "above", 2), ("score", "is_not", 2, 3)), keep(("x", "between", 8, 2))],
@@ -187,7 +232,7 @@ CASES = {
     ],
 }  # fmt: skip
 # Their steps name the columns that others make from the sample's names, or a file's.
-PLAIN_ONLY = {"to_wide_with_blanks", "append", "join_dropping"}
+PLAIN_ONLY = {"to_wide_with_blanks", "many_columns", "append", "join_dropping"}
 
 
 def project_with(steps, data=None, exclude=(4, 20)):

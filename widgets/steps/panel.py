@@ -41,9 +41,7 @@ class Line:
 def lines_of(project: Project, data: Dataset) -> list[Line]:
     table, said = project.table(data.table), defaultdict(list)
     for note in data.notes:
-        # A failure starts by naming its step, which the list has just done.
-        step = table.step(note.step_id) if note.failed else None
-        said[note.step_id].append(note.text.split(f"{step.describe()}. ", 1)[-1] if step else note.text)
+        said[note.step_id].append(note.cause or note.text)
     failure = data.failure
     failed = table.place_of(failure.step_id) if failure else len(table.steps)
     lines = [

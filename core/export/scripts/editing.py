@@ -4,7 +4,7 @@ from functools import singledispatch
 
 import numpy as np
 
-from core.data.column import Kind
+from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.keys import groups_of
 from core.data.stacking import picked
@@ -14,9 +14,11 @@ from core.scripting.page import Page
 from core.scripting.values import Code, column_of, r_column
 from core.steps.base import Step
 from core.steps.combine import Append, Join
+from core.steps.duplicates import DropDuplicates
 from core.steps.edit_columns import DeleteColumns, EditLevels, RenameColumn
 from core.steps.edit_rows import DeleteRows, InsertRows, SortRows
-from core.steps.set_column import SetColumn
+from core.steps.fill_down import FillDown
+from core.steps.set_column import ColumnFacts
 
 
 @singledispatch
@@ -31,25 +33,48 @@ def _on_rows(before: Dataset, after: Dataset) -> Dataset:
 
 
 @editing.register
-def _set_column(step: SetColumn, page: Page, before: Dataset, after: Dataset) -> None:
-    if step.column not in before:
-        return
-    old, new = before[step.column], after[step.column]
-    if old.kind is new.kind is Kind.NUMBER and step.missing and (lost := new.blank & ~old.blank).any():
-        coded = np.isin(old.values, codes := np.unique(old.values[lost]))
-        x, listing = column_of(old.name), page.vector(old.changed(values=codes), "codes")
-        page.add(f"{x.r}[{x.r} %in% {listing.r}] <- NA", f"{x.python} = {x.python}.replace({listing.python}, np.nan)")
-        old = old.changed(values=np.where(coded, np.nan, old.values))
-    change(page, old, new)
+def _set_columns(step: ColumnFacts, page: Page, before: Dataset, after: Dataset) -> None:
+    for old, new in ((before[name], after[name]) for name in step.columns_used() if name in before):
+        if old.kind is new.kind is Kind.NUMBER and step.missing and (lost := new.blank & ~old.blank).any():
+            coded = np.isin(old.values, codes := np.unique(old.values[lost]))
+            (r, python), listing = column_of(old.name), page.vector(old.changed(values=codes), "codes")
+            page.add(f"{r}[{r} %in% {listing.r}] <- NA", f"{python} = {python}.replace({listing.python}, np.nan)")
+            change(page, old.changed(values=np.where(coded, np.nan, old.values)), new)
+        else:
+            _change(page, old, new, bool(step.renaming()) or (old.ordered and new.kind is Kind.NUMBER))
 
 
 @editing.register
 def _edit_levels(step: EditLevels, page: Page, before: Dataset, after: Dataset) -> None:
-    old, new = before[step.column], after[step.column]
-    if step.names and (code := looked_up(page, old, new)):
+    _change(page, before[step.column], after[step.column], bool(step.names))
+
+
+def _change(page: Page, old: Column, new: Column, by_list: bool) -> None:
+    if by_list and (code := looked_up(page, old, new)):
         page.assign(new.name, code)
     else:
         change(page, old, new)
+
+
+@editing.register
+def _fill_down(step: FillDown, page: Page, before: Dataset, after: Dataset) -> None:
+    names, within = listed(dict.fromkeys(step.columns)), listed(dict.fromkeys(step.within))
+    groups = f"vctrs::vec_group_id(data[c({within})])" if within else "rep(1, nrow(data))"
+    grouped = f".groupby([{within}], observed=True, dropna=False)" * bool(within)
+    page.add(
+        f"for (name in c({names})) {{\n"
+        "  filled <- seq_len(nrow(data)) * !is.na(data[[name]])\n"
+        f"  above <- ave(filled, {groups}, FUN = cummax)\n"
+        "  data[[name]] <- data[[name]][replace(above, above == 0, NA)]\n}",
+        f"data[[{names}]] = data{grouped}[[{names}]].ffill()",
+    )
+
+
+@editing.register
+def _drop_duplicates(step: DropDuplicates, page: Page, before: Dataset, after: Dataset) -> None:
+    names = listed(step.columns)
+    keys = Code(f"data[c({names})]", f"data[[{names}]]") if names else Code("data", "data")
+    page.keep_rows(keys.within("!duplicated({})", "~{}.duplicated()"))
 
 
 @editing.register

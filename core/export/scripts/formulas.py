@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.data.column import Kind
+from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.decimals import places_of
 from core.export.scripts.conditions import contains
@@ -12,7 +12,7 @@ from core.scripting.code import string, wrapped
 from core.scripting.page import Page
 from core.scripting.values import Code, as_short_as, blank, column_of, decimals_for_ties, measure, rounded
 from core.steps.conditions import measure_in
-from core.steps.formula.evaluate import Value, worked
+from core.steps.formula.evaluate import Value, point_of, worked
 from core.steps.formula.functions import ARITHMETIC, FUNCTIONS, SUMMARIES, D, N, T
 from core.steps.formula.syntax import Instruction
 
@@ -160,8 +160,8 @@ class _Writer:
         if instruction.kind == "text":
             return _Part(Code(string(name), string(name)), value, worked_out=False)
         if instruction.kind == "column":
-            column, code = self._data[name], column_of(name)
-            code = code.within("as.character({})", '{}.astype("string")') if column.kind is Kind.CATEGORY else code
+            column = self._data[name]
+            code = _labels(column) if column.scored.kind is Kind.CATEGORY else self._page.scores(column)
             return _Part(code, value, worked_out=bool(column.origin))
         if name in ARITHMETIC or name == "POWER":
             return self._arithmetic("^" if name == "POWER" else name, given[0], given[1], value)
@@ -199,6 +199,13 @@ class _Writer:
                 measure(measure_in(each.value.cells[0].as_py(), D), D) if each.value.kind is T else each.bracketed(1)
                 for each in (left, right)
             )
+        elif T in kinds and sign not in ("=", "<>"):
+            one, other = (
+                each.bracketed(1)
+                if beside.value.scale is None
+                else measure(point_of(each.value, beside.value.scale)[0], N)
+                for each, beside in ((left, right), (right, left))
+            )
         elif T in kinds:
             one, other = self._text(left), self._text(right)
         else:
@@ -210,6 +217,8 @@ class _Writer:
 
     def _text(self, part: _Part, as_column: bool = False) -> Code:
         cells = part.value.cells
+        if part.value.scale is not None:
+            return _labels(part.value.scale)
         if part.value.kind is T:
             return part.as_column() if as_column else part.code
         if part.value.kind is D:
@@ -310,6 +319,10 @@ class _Writer:
         if value.kind is D:
             return code.within(".Date({})", "pd.to_datetime({})")
         return code.within("{}", '{}.astype("string")' if value.kind is T else "{}.astype(float)")
+
+
+def _labels(column: Column) -> Code:
+    return column_of(column.name).within("as.character({})", '{}.astype("string")')
 
 
 def _is_blank(column: Code) -> Code:

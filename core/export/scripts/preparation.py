@@ -34,6 +34,7 @@ from core.steps.edit_columns import DeleteColumns
 from core.steps.filter import Filter
 from core.steps.live import Computed, LiveStep
 from core.steps.reshape import Reshape
+from core.steps.several import Several
 from core.task import Task
 
 
@@ -66,6 +67,7 @@ def _deleted_unused(table: Table) -> set[str]:
     """Columns that were deleted, perhaps for privacy, and that no step needs. They stay out of the file."""
     unused, deleted = set(table.source.data.names), set[str]()
     doomed = {name for step in table.steps if isinstance(step, DeleteColumns) for name in step.columns} & unused
+    doomed -= set(table.source.data.study.columns)
     for step in table.steps:
         if isinstance(step, DeleteColumns):
             deleted |= doomed.intersection(step.columns)
@@ -121,6 +123,8 @@ class _Preparation:
             self._page.begin(step.describe())
         elif isinstance(step, LiveStep):
             self._absent |= {step.column_made()} - {""}
+        elif isinstance(step, Several):
+            self._absent |= set(after.data.names) - set(self._stage.data.names)
         elif isinstance(step, Reshape):
             self._reshape(step, self._keep_rows_for(step), after.data)
         else:

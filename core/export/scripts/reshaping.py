@@ -5,6 +5,7 @@ from functools import singledispatch
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.export.scripts.formulas import NoTranslation
+from core.export.scripts.weights import can_repeat, write_weights
 from core.scripting.code import listed, r_name, string
 from core.scripting.page import Page
 from core.scripting.values import Code, as_short_as, column_of
@@ -76,6 +77,14 @@ def _transpose(step: Transpose, page: Page, before: Dataset, after: Dataset) -> 
 @reshaping.register
 def _aggregate(step: Aggregate, page: Page, before: Dataset, after: Dataset) -> None:
     counts, *summaries = after.columns[len(step.by) :]
+    scales = [before[name] for name in step.columns if before[name].ordered]
+    if (before.study.weight and not can_repeat(before)) or any(scale.name in step.by for scale in scales):
+        raise NoTranslation
+    if before.study.weight and before.excluded.any() and before.lineage:
+        raise NoTranslation  # Excluded rows may go on, and their weights have not been checked.
+    write_weights(page, before)
+    for scale in scales:
+        page.assign(scale.name, page.scores(scale))
     asked = [(name, statistic) for name in step.columns for statistic in step.statistics]
     r, python = [], []
     for (name, statistic), made in zip(asked, summaries, strict=True):
@@ -93,6 +102,6 @@ def _aggregate(step: Aggregate, page: Page, before: Dataset, after: Dataset) -> 
         "}).astype(float).reset_index()",
     )
     for (name, statistic), made in zip(asked, summaries, strict=True):
-        code = as_short_as(plain := column_of(made.name), made.values, [before[name].values])
+        code = as_short_as(plain := column_of(made.name), made.values, [before[name].scored.values])
         if code is not plain and statistic in ("sum", "mean", "median"):
             page.assign(made.name, code)

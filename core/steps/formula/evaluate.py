@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
-from core.arrays import Bools
+from core.arrays import Bools, Floats
 from core.data.cells.categories import category_or_text, encoded
 from core.data.cells.text import flags
 from core.data.column import Column, Kind, to_the_millisecond
@@ -21,6 +21,7 @@ from core.errors import UserError
 from core.steps.conditions import compared, measure_in
 from core.steps.formula.functions import ARITHMETIC, FUNCTIONS, SUMMARIES, USAGES, D, N, T, across, as_numbers
 from core.steps.formula.syntax import Instruction, parse
+from core.steps.live import cases_in_use
 
 _COMPARISONS = {
     "=": operator.eq,
@@ -44,6 +45,8 @@ class Value:
     cells: Any
     # What a message calls it.
     name: str = "a part of the formula"
+    # The ordered scale whose scores these are. Where text is wanted, it gives its labels.
+    scale: Column | None = None
 
     @property
     def blank(self) -> Bools:
@@ -53,7 +56,7 @@ class Value:
         if kind is self.kind or (self.kind is None and kind is not T):
             return self.cells
         if kind is T:
-            return Column("", self.kind or N, self.cells).as_text()
+            return (Column("", self.kind or N, self.cells) if self.scale is None else self.scale).as_text()
         raise UserError(
             f"{user} needs {kind.noun}, but {self.name} holds {(self.kind or N).noun}. "
             "Use another column, or change this one's kind."
@@ -115,6 +118,8 @@ class _Work:
     @staticmethod
     def _column(column: Column) -> Value:
         name = words.quoted(column.name)
+        if column.scored is not column:
+            return Value(N, column.scored.values, name, column)
         if column.is_measured:
             return Value(column.kind, np.where(column.blank, np.nan, column.values), name)
         return Value(T, column.as_text(), name)
@@ -153,9 +158,8 @@ class _Work:
         columns = [np.where(v.blank, np.nan, 1) if name == "COUNT" else v.of_kind(kind, name) for v in given]
         if len(columns) > 1:
             return Value(kind, across(each_row, columns)[0])
-        values = np.broadcast_to(columns[0], len(self._data))[self._data.in_use]
-        values = values[~np.isnan(values)]
-        return Value(kind, np.array([down(values) if len(values) or name == "COUNT" else np.nan], float))
+        cases = cases_in_use(self._data, np.broadcast_to(columns[0], len(self._data)))[0]
+        return Value(kind, np.array([down(cases) if cases.n or name == "COUNT" else np.nan], float))
 
 
 _BLANK = Value(None, np.array([np.nan]))
@@ -190,6 +194,8 @@ def _array(cells: Any) -> pa.Array:
 
 def _comparison(sign: str, left: Value, right: Value) -> Value:
     left, right = _dated(left, right), _dated(right, left)
+    if sign not in ("=", "<>"):
+        left, right = _as_point(left, right), _as_point(right, left)
     if T in (left.kind, right.kind) and sign in ("=", "<>"):
         if any(side.name == '""' for side in (left, right)):
             return Value(N, ((left.blank | right.blank) == (sign == "=")).astype(float))
@@ -204,6 +210,18 @@ def _dated(value: Value, other: Value) -> Value:
     if other.kind is D and value.name.startswith('"') and value.name != '""':
         return Value(D, np.array([measure_in(value.cells[0].as_py(), D)]))
     return value
+
+
+def _as_point(value: Value, other: Value) -> Value:
+    """Text in quotes that is ranked against an ordered scale is one of its points."""
+    return value if other.scale is None or not value.name.startswith('"') else Value(N, point_of(value, other.scale))
+
+
+def point_of(label: Value, scale: Column) -> Floats:
+    if (text := label.cells[0].as_py()) not in scale.levels:
+        levels = words.quoted_listing(scale.levels, "or")
+        raise UserError(f"{words.quoted(scale.name)} has no level {words.quoted(text)}. Choose {levels}.")
+    return scale.scores[[scale.levels.index(text)]]
 
 
 def _joined(given: list[Value]) -> Value:

@@ -14,6 +14,7 @@ from core.data.calendar import date_of, date_part
 from core.data.column import Kind
 from core.data.decimals import added, as_decimals, as_total, subtracted
 from core.errors import UserError
+from core.stats.weighted import Weighted
 
 N, D, T = Kind.NUMBER, Kind.DATE, Kind.TEXT
 
@@ -42,12 +43,13 @@ def across(statistic: str, columns: Sequence[Floats]) -> tuple[Floats, Floats]:
     return np.where(present > 0, as_decimals(total / present) if statistic == "mean" else total, np.nan), present
 
 
-def total_of(values: Floats) -> float:
+def total_of(cases: Weighted) -> float:
+    values = cases.values if cases.weights is None else cases.values * cases.weights
     return float(as_total(values.sum(keepdims=True), np.abs(values).sum(keepdims=True))[0])
 
 
-def mean_of(values: Floats) -> float:
-    return float(as_decimals(np.array([total_of(values) / len(values)]))[0])
+def mean_of(cases: Weighted) -> float:
+    return float(as_decimals(np.array([total_of(cases) / cases.n]))[0])
 
 
 def _remainder(values: Floats, divisors: Floats) -> Floats:
@@ -152,15 +154,15 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "^": _power,
 }
 # Given one column these go down it, over the rows in use. Given several, those with a name for it go across each row.
-SUMMARIES: dict[str, tuple[Callable[..., Any], str]] = {
+SUMMARIES: dict[str, tuple[Callable[[Weighted], Any], str]] = {
     "SUM": (total_of, "sum"),
     "AVERAGE": (mean_of, "mean"),
     "MEAN": (mean_of, "mean"),
-    "MIN": (np.min, "min"),
-    "MAX": (np.max, "max"),
-    "COUNT": (len, "count"),
-    "MEDIAN": (lambda values: as_decimals(np.median(values, keepdims=True))[0], ""),
-    "STDEV": (lambda values: np.std(values, ddof=1) if len(values) > 1 else np.nan, ""),
+    "MIN": (lambda cases: cases.values.min(), "min"),
+    "MAX": (lambda cases: cases.values.max(), "max"),
+    "COUNT": (lambda cases: cases.n, "count"),
+    "MEDIAN": (lambda cases: as_decimals(cases.quantiles([0.5]))[0], ""),
+    "STDEV": (lambda cases: cases.sd, ""),
 }
 
 
