@@ -28,6 +28,7 @@ PARTS = {
     "widgets.results.notices": Topic("checks"),
     "widgets.dialogs.import_preview": Topic("opening-data", ("The preview",)),
     "widgets.dialogs.levels": Topic("the-table", ("Columns",)),
+    "widgets.dialogs.variables": Topic("the-table", ("Variables",)),
     "widgets.plots.export_dialog": Topic("plots", ("Copying and exporting",)),
     "widgets.plots.look_editor": Topic("plots", ("Editing",)),
     "widgets.plots": Topic("plots"),

@@ -17,6 +17,7 @@ from core.project.opening import starting_on_the_last_table
 from core.steps.base import Step
 from core.steps.combine import FileStep
 from core.steps.live import Computed
+from core.steps.several import Several
 from core.task import Task
 from widgets.basics import Combo, Text, column, push_button, row
 from widgets.dialogs.files import choose_file_to_open
@@ -42,6 +43,7 @@ class StepEditing(QObject):
             step = step.changed(name="")
         self.dialog = StepDialog(space.window, step, self._file_bar(step) if isinstance(step, FileStep) else None)
         self.setParent(self.dialog)
+        self.dialog.columns.show_labels(space.table.source.shows_labels)
         self.dialog.preview_wanted.connect(self._preview)
         self.dialog.chosen.connect(self._put)
         self.dialog.finished.connect(self._stop)
@@ -60,7 +62,7 @@ class StepEditing(QObject):
             self._space.runner.cancel(lane)
 
     def _put(self, step: Step) -> None:
-        if self._is_new and step.column_made():
+        if self._is_new and isinstance(step, Computed | Several):
             self._space.table.reveal_new_column()
         label = step.dialog_title if self._is_new else "Edit Step"
         table = self._space.session.table_id

@@ -26,6 +26,7 @@ from app.commands.study import StudyCommands
 from app.commands.table import TableCommands
 from app.commands.tables import TablesCommands
 from app.commands.tried import TriedCommands
+from app.commands.variables import VariablesCommands
 from app.commands.view import ViewCommands
 from app.settings import Settings
 from app.workspace import Workspace
@@ -57,6 +58,7 @@ class MainWindow(QMainWindow):
         self.table = TableCommands(self.space, self.files, self.rows.actions)
         self.preparation = PreparationCommands(self.space, self.reports.toolbar_action)
         self.columns = ColumnCommands(self.space, column_menu, self.table.looking, self.preparation)
+        self.variables = VariablesCommands(self.space, self.columns, [self.history.undo, self.history.redo])
         self.study = StudyCommands(self.space)
         self.plots = PlotCommands(self.space)
         self.view = ViewCommands(self.space)

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPixmap
 
-from core.data.column import Kind
+from core.data.column import Column, Kind
 
 PLAIN, ACCENT, GOOD, WARNING = "#727d8f", "#3f7de0", "#2c9a63", "#cf8412"
 _SIZES, _GLYPH_SHARE = (14, 16, 18), 0.875
@@ -59,8 +59,8 @@ def icon(name: str, colour: str = PLAIN) -> QIcon:
     return drawn
 
 
-def kind_icon(kind: Kind) -> QIcon:
-    return icon(*_KINDS[kind])
+def kind_icon(column: Column) -> QIcon:
+    return icon("chart-bar-bold", WARNING) if column.ordered else icon(*_KINDS[column.kind])
 
 
 def level_icon(level: str) -> QIcon:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
@@ -10,22 +12,44 @@ from app.commands.preparation import PreparationCommands
 from app.commands.table_looking import TableLooking
 from app.workspace import Workspace
 from core import words
+from core.data.cells.answers import in_order_of_meaning
 from core.data.column import Column, Kind
-from core.data.kinds import MOST_LEVELS
+from core.data.kinds import MOST_LEVELS, as_ordered, numbered_levels
+from core.data.study import Role, RoleKind
 from core.errors import UserError
 from core.project import edits
 from core.project.document import Edit
 from core.project.saved_columns import save_column, saving_step
+from core.steps.across import Scale
 from core.steps.edit_columns import DeleteColumns, InsertColumns, LabelRows, MoveColumns, RenameColumn
+from core.steps.fill_down import FillDown
 from core.steps.saved_column import SavedColumn
+from core.steps.scales import shared_levels
 from core.steps.set_column import SetColumn
+from core.steps.set_columns import SetColumns
+from core.steps.study import ROLES, SetRole, SetWeight
 from core.task import Task
 from widgets.basics import add_item, filled_on_show, pop_up
+from widgets.builder.column_list import kind_name
 from widgets.dialogs.levels import LevelsDialog
 from widgets.dialogs.messages import ask_for_text
 from widgets.icons import icon
 
-_MOST_AT_ONCE = 500
+Names = tuple[str, ...]
+_KINDS: dict[str, dict[str, Any]] = {
+    "Numbers": {"kind": Kind.NUMBER},
+    "Categories": {"kind": Kind.CATEGORY},
+    "Ordered": {},
+    "Dates": {"kind": Kind.DATE},
+    "Text": {"kind": Kind.TEXT},
+}
+_QUESTIONS = {
+    "unit": "In what unit is {}, such as kg or weeks? Sentences and plots will say so.",
+    "label": "What is the full wording for {}, such as the question that was asked?",
+}
+# Those that need no second column. Each is a step.
+_ROLES_ALONE: tuple[RoleKind, ...] = ("unit", "order", "codes")
+_MOST_ROLES = 100
 
 
 class ColumnCommands:
@@ -40,38 +64,43 @@ class ColumnCommands:
 
     def _offer(self, at: QPoint, name: str) -> None:
         if self._space.is_free:
-            pop_up(self._space.window, at, partial(self.fill, name))
+            pop_up(self._space.window, at, partial(self.fill, self._chosen_with(name), name=name))
+
+    def _chosen_with(self, name: str) -> Names:
+        return self._table.whole_columns if name in self._table.whole_columns else (name,)
 
     def _fill_for_current(self, menu: QMenu) -> None:
         if name := self._table.current_column():
-            add_item(menu, name, None)
-            self.fill(name, menu)
+            add_item(menu, words.listing(self._chosen_with(name), most=2), None)
+            self.fill(self._chosen_with(name), menu, name)
 
-    def fill(self, name: str, menu: QMenu) -> None:
-        if name not in self._session.data:
+    def fill(self, chosen: Names, menu: QMenu, name: str = "") -> None:
+        """What suits only one column is for that `name`, or else the first."""
+        data, name, looking, add_step = self._session.data, name or chosen[0], self._looking, self._space.add_step
+        if any(each not in data for each in chosen):
             return
-        data, column = self._session.data, self._session.data[name]
-        looking, add_step = self._looking, self._space.add_step
-        chosen = self._table.whole_columns if name in self._table.whole_columns else (name,)
-        these = "This Column" if len(chosen) == 1 else f"These {len(chosen):,} Columns"
+        column, these = data[name], "This Column" if len(chosen) == 1 else f"These {len(chosen):,} Columns"
         if saved := saving_step(self._session.table, column):
             refresh = partial(self.refresh, saved) if name in self._table.source.outdated else None
             add_item(menu, "Refresh from Its Analysis", refresh, icon("arrows-clockwise"))
+        if len(chosen) > 1:
+            add_item(menu, "Score as a Scale…", partial(self._preparation.open_dialog, Scale(columns=chosen)))
         add_item(menu, "Rename…", partial(self._ask_for_name, name), icon("pencil-simple"))
-        for kind in Kind:
-            change = (lambda: None) if kind is column.kind else partial(self._change_kind, chosen, kind)
-            add_item(menu, f"Treat as {kind.noun.capitalize()}", change, checked=kind is column.kind)
+        add_item(menu, "Set the Label…", partial(self._ask_for_fact, chosen, "label", column.label))
+        self.fill_kinds(chosen, menu)
         if column.kind is Kind.CATEGORY:
-            add_item(menu, "Rename, Order or Merge Levels…", partial(self._edit_levels, column))
+            add_item(menu, "Rename, Order or Merge Levels…", partial(self.edit_levels, chosen))
         if column.kind is Kind.NUMBER:
-            add_item(menu, "Set the Unit…", partial(self._ask_for_unit, name))
-        add_item(menu, "Treat a Code as Blank…", partial(self._ask_for_code, name))
+            add_item(menu, "Set the Unit…", partial(self._ask_for_fact, chosen, "unit", column.noun_and_unit[1]))
+        add_item(menu, "Treat a Code as Blank…", partial(self.ask_for_code, chosen))
+        add_item(menu, "Fill Down…", partial(self._preparation.open_dialog, FillDown(columns=chosen)))
+        self.fill_roles(chosen, menu.addMenu("Role in the Study"))
         labels = data.label_column == name
         add_item(
             menu, "Use as Row Labels", partial(add_step, LabelRows(column=None if labels else name)), checked=labels
         )
         menu.addSeparator()
-        self._preparation.fill_compute_menu(menu, name)
+        self._preparation.fill_compute_menu(menu, chosen)
         menu.addSeparator()
         add_item(menu, "Sort Ascending", partial(looking.sort_by, name, False), icon("sort-ascending"))
         add_item(menu, "Sort Descending", partial(looking.sort_by, name, True), icon("sort-descending"))
@@ -83,6 +112,31 @@ class ColumnCommands:
             add_item(menu, "Remove This Column", remove, icon("trash"))
         else:
             add_item(menu, f"Delete {these}", partial(add_step, DeleteColumns(columns=chosen)), icon("trash"))
+
+    def fill_kinds(self, chosen: Names, menu: QMenu) -> None:
+        kinds = {name: kind_name(self._session.data[name]) for name in chosen}
+        for title, facts in _KINDS.items():
+            others = tuple(name for name in chosen if kinds[name] != title)
+            change = partial(self._order, chosen) if title == "Ordered" else partial(self._say, others, **facts)
+            add_item(menu, f"Treat as {title}", change if others else lambda: None, checked=not others)
+
+    def fill_roles(self, chosen: Names, menu: QMenu) -> None:
+        study, table, ask = self._session.data.study, self._session.table_id, self._preparation.open_dialog
+        own = [role for role in study.roles if role.applies and role.column in chosen]
+
+        def state(label: str, roles: list[Role]) -> None:
+            self._space.try_and_apply(label, edits.together(*(edits.state_role(table, role) for role in roles)))
+
+        for kind in _ROLES_ALONE:
+            holds = {role.column for role in own if role.role == kind} == set(chosen)
+            stating = partial(state, ROLES[kind], [Role(kind, name, applies=not holds) for name in chosen])
+            add_item(menu, ROLES[kind], stating if len(chosen) <= _MOST_ROLES else None, checked=holds)
+        add_item(menu, "Another Role…", partial(ask, SetRole(column=chosen[0], role="status")))
+        refused = [replace(role, applies=False) for role in own]
+        add_item(menu, "No Role", partial(state, "No Role", refused) if own else None)
+        menu.addSeparator()
+        add_item(menu, "Use as Weights…", partial(ask, SetWeight.in_force(study.weight).changed(column=chosen[0])))
+        add_item(menu, "Turn the Weights Off", partial(self._space.add_step, SetWeight()) if study.weight else None)
 
     def _fill_placing(self, menu: QMenu, chosen: tuple[str, ...]) -> None:
         names, passed_over = self._session.data.names, self._table.hidden | set(chosen)
@@ -101,17 +155,16 @@ class ColumnCommands:
         add_item(inserting, "To the Left…", partial(self._ask_for_column, chosen[0]))
         add_item(inserting, "To the Right…", partial(self._ask_for_column, right[0] if right else None))
 
-    def _change_kind(self, names: Sequence[str], kind: Kind) -> None:
-        steps = [SetColumn(column=name, kind=kind) for name in names if self._session.data[name].kind is not kind]
-        if len(steps) == 1:
-            self._space.add_step(steps[0])
-        elif len(steps) > _MOST_AT_ONCE:
-            self._session.refused.emit(f"At most {_MOST_AT_ONCE} columns can change kind at once. Select fewer.")
+    def _say(self, names: Names, **facts: Any) -> None:
+        self._space.add_step(SetColumns(columns=names, **facts) if names[1:] else SetColumn(column=names[0], **facts))
+
+    def _order(self, names: Names) -> None:
+        """Words that are only in the order of the alphabet have to be put in order first."""
+        columns = [self._session.data[name] for name in names]
+        if all(each.kind is Kind.CATEGORY for each in columns) and not all(map(_has_order, columns)):
+            self.edit_levels(names, ordered=True)
         else:
-            label = f"Treat {len(steps)} columns as {kind.noun}"
-            self._space.try_and_apply(
-                label, edits.together(*(edits.put_step(step, table=self._session.table_id) for step in steps))
-            )
+            self._say(names, ordered=True)
 
     def _name_heading(self, place: int) -> None:
         if self._space.is_free and (name := self._table.source.name_at(place)):
@@ -120,14 +173,14 @@ class ColumnCommands:
             self._ask_for_column(None)
 
     def _ask_for_name(self, name: str) -> None:
-        def answered(typed: str) -> None:
-            if (new := typed.strip()) != name:
-                if new and new not in self._session.data:
-                    self._looking.follow_renaming(name, new)
-                self._space.add_step(RenameColumn(column=name, name=new))
-
         question = f"What should {words.quoted(name)} be called? Every analysis will follow."
-        ask_for_text(self._space.window, "Rename the Column", question, name, answered)
+        ask_for_text(self._space.window, "Rename the Column", question, name, partial(self.rename, name))
+
+    def rename(self, name: str, typed: str) -> None:
+        if (new := typed.strip()) != name:
+            if new and new not in self._session.data:
+                self._looking.follow_renaming(name, new)
+            self._space.add_step(RenameColumn(column=name, name=new))
 
     def _ask_for_column(self, before: str | None) -> None:
         def answered(typed: str) -> None:
@@ -138,35 +191,40 @@ class ColumnCommands:
         name = words.unused_name(f"Column {len(names) + 1}", names)
         ask_for_text(self._space.window, "Insert a Column", "What is the new column called?", name, answered)
 
-    def _edit_levels(self, column: Column) -> None:
-        def counted(task: Task) -> list[int]:
-            if len(column.levels) > MOST_LEVELS:
-                raise UserError(f"{words.quoted(column.name)} has more than {MOST_LEVELS:,} levels. Recode it instead.")
-            return column.level_counts().tolist()
+    def edit_levels(self, names: Names, ordered: bool = False) -> None:
+        columns = [column for name in names if (column := self._session.data[name]).kind is Kind.CATEGORY]
 
-        def ask(counts: list[int]) -> None:
-            LevelsDialog(self._space.window, column, counts, self._space.add_step).open()
+        def counted(task: Task) -> dict[str, int]:
+            if not columns:
+                raise UserError("Only categories have levels. Treat the columns as categories first.")
+            if len({level for column in columns for level in column.levels}) > MOST_LEVELS:
+                raise UserError(f"There are more than {MOST_LEVELS:,} levels. Recode instead.")
+            levels = shared_levels([as_ordered(column) for column in columns] if ordered else columns)
+            counts = dict.fromkeys(levels, 0)
+            for column in columns:
+                for level, count in zip(column.levels, column.level_counts().tolist(), strict=True):
+                    counts[level] += count
+            return counts
+
+        def ask(counts: dict[str, int]) -> None:
+            is_ordered = ordered or all(column.ordered for column in columns)
+            LevelsDialog(self._space.window, columns, counts, self._space.add_step, is_ordered).open()
 
         self._space.run_chore("Counting…", counted, ask, "The levels cannot be listed.")
 
-    def _ask_for_code(self, name: str) -> None:
+    def ask_for_code(self, names: Names) -> None:
         def answered(typed: str) -> None:
             if codes := tuple(filter(None, map(str.strip, typed.split(";")))):
-                self._space.add_step(SetColumn(column=name, missing=codes))
+                self._say(names, missing=codes)
 
-        question = f"Which value of {words.quoted(name)} stands for a blank, such as -99? Put ; between several."
+        question = (
+            f"Which value of {words.quoted_listing(names)} stands for a blank, such as -99? Put ; between several."
+        )
         ask_for_text(self._space.window, "Treat a Code as Blank", question, "", answered)
 
-    def _ask_for_unit(self, name: str) -> None:
-        question = f"What is {words.quoted(name)} measured in, such as kg or weeks? Sentences and plots will say so."
-        unit = self._session.data[name].noun_and_unit[1]
-        ask_for_text(
-            self._space.window,
-            "Set the Unit",
-            question,
-            unit,
-            lambda typed: self._space.add_step(SetColumn(column=name, unit=typed.strip())),
-        )
+    def _ask_for_fact(self, names: Names, fact: str, old: str) -> None:
+        title, question = f"Set the {fact.capitalize()}", _QUESTIONS[fact].format(words.quoted_listing(names))
+        ask_for_text(self._space.window, title, question, old, lambda typed: self._say(names, **{fact: typed.strip()}))
 
     def refresh(self, step: SavedColumn) -> None:
         project, data = self._session.project, self._session.data
@@ -182,3 +240,9 @@ class ColumnCommands:
 
         apply = partial(self._session.apply, f"Refresh {step.name}")
         self._space.run_chore(f"Refreshing {step.name}…", refreshed, apply, "The column was not refreshed.")
+
+
+def _has_order(column: Column) -> bool:
+    return bool(
+        column.ordered or column.has_given_order or numbered_levels(column) or in_order_of_meaning(column.levels)
+    )

@@ -7,13 +7,15 @@ import numpy as np
 from core import words
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.design.weights import with_weights_checked
 from core.errors import Incomplete, UserError
 from core.project.engine import Engine
 from core.project.project import Project
 from core.steps.base import Step, StepContext
-from core.steps.filter import Filter
+from core.steps.edit_columns import MoveColumns
 from core.steps.live import Computed
 from core.steps.several import Several
+from core.steps.study import SetWeight
 from core.task import Task
 
 _FIRST_ROWS, _LAST_ROWS, _MOST_COLUMNS = 80, 20, 40
@@ -57,6 +59,8 @@ def preview(
         choices = step.choices(before, StepContext(project.snapshots, task))
         step.check(before)
         after = engine.prepare(project.with_table(table_id, steps=(*earlier, step)), task, table_id, strict=True)
+        if isinstance(step, SetWeight):
+            with_weights_checked(after)
     except UserError as error:
         return Preview(
             before, _sample(step, before, before), str(error), choices, None, not isinstance(error, Incomplete)
@@ -80,10 +84,10 @@ def _sample(step: Step, before: Dataset, after: Dataset) -> Sample:
     new = [name for name in after.names if name not in before]
     used = [name for name in step.columns_used() if name in after]
     names = list(after.names)
-    if isinstance(step, Filter):
-        names = list(dict.fromkeys([*used, *names]))
-    elif new and not step.reshapes and (used or isinstance(step, Computed)):
+    if new and not step.reshapes and (used or isinstance(step, Computed | Several)):
         names = [*used[: _MOST_COLUMNS // 2], *new]
+    elif used and not new and not step.reshapes and not isinstance(step, MoveColumns):
+        names = list(dict.fromkeys([*used, *names]))
     elif len(names) > _MOST_COLUMNS:
         names = names[: _MOST_COLUMNS // 2] + names[-_MOST_COLUMNS // 2 :]
     passing = np.flatnonzero(~after.filtered_out)

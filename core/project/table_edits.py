@@ -6,7 +6,7 @@ from msgspec.structs import replace as changed
 
 from core import words
 from core.arrays import Ints
-from core.data.cells.rules import Rules
+from core.data.cells.rules import Rules, as_cell
 from core.data.dataset import Dataset
 from core.fingerprint import new_id
 from core.project import edits
@@ -17,6 +17,8 @@ from core.steps.edit_cells import LONG_RUN, EditCells, Typed
 from core.steps.edit_columns import InsertColumns, RenameColumn
 from core.steps.edit_rows import DeleteRows, InsertRows
 from core.steps.live import LiveStep
+from core.steps.set_column import ColumnFacts
+from core.steps.set_columns import SetColumns
 
 
 def _end(table: Table, shown: Dataset, passing: tuple[type[Step], ...] = ()) -> int:
@@ -66,7 +68,7 @@ def edit_cells(shown: Dataset, cells: Mapping[str, Mapping[int, str]], rules: Ru
         if isinstance(run, EditCells):
             joined = {name: run.columns[name].then(new) for name, new in columns.items() if name in run.columns}
             return _replaced(table, run, changed(run, columns=run.columns | columns | joined))
-        step = EditCells(columns=columns, decimal_mark=rules.decimal_mark, date_order=rules.date_order)
+        step = EditCells(columns=columns, decimal_mark=rules.decimal_mark, date_order=rules.date_order, times=True)
         return _inserted(table, end, step)
 
     return _of_steps(shown, edit)
@@ -108,6 +110,33 @@ def add_columns(shown: Dataset, names: Sequence[str]) -> Edit:
         return _inserted(table, end, InsertColumns(names=tuple(names)))
 
     return _of_steps(shown, edit)
+
+
+def set_labels(shown: Dataset, labels: Mapping[str, str]) -> Edit:
+    def edit(table: Table) -> tuple[Step, ...]:
+        end = _end(table, shown)
+        if end and isinstance(run := table.steps[end - 1], SetColumns) and run.labels:
+            columns = tuple(dict.fromkeys([*run.columns, *labels]))
+            return _replaced(table, run, changed(run, columns=columns, labels={**run.labels, **labels}))
+        return _inserted(table, end, SetColumns(columns=tuple(labels), labels=dict(labels)))
+
+    return _of_steps(shown, edit)
+
+
+def missing_codes(table: Table, shown: Dataset) -> dict[str, list[str]]:
+    """For each column, the codes that its file or the table's steps treat as blank."""
+
+    def span(*ends: str | float | None) -> str:
+        return " to ".join(dict.fromkeys("any" if end is None else as_cell(end) for end in ends))
+
+    stated: dict[str, list[str]] = {}
+    for step in table.steps:
+        if (renaming := step.renaming()) and renaming.columns:
+            stated = {renaming.column(name): codes for name, codes in stated.items()}
+        elif isinstance(step, ColumnFacts) and step.missing:
+            stated |= {name: [*stated.get(name, ()), *map(as_cell, step.missing)] for name in step.columns_used()}
+    declared = {each.name: [span(*run) for run in each.codebook.missing] for each in shown.columns if each.codebook}
+    return {name: [*dict.fromkeys(declared.get(name, []) + stated.get(name, []))] for name in declared | stated}
 
 
 def first_row_as_names(shown: Dataset) -> Edit:

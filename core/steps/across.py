@@ -88,8 +88,8 @@ class Scale(Across, frozen=True, kw_only=True):
         float | None,
         NumberField(
             "Highest possible score",
-            "Left empty, an ordered item is turned round between its own ends.",
-            placeholder="the scale's own",
+            "Left empty, an item in words is turned round between its own ends.",
+            placeholder="needed only for numbers",
             applies=lambda step: bool(step.reverse),
         ),
     ] = None

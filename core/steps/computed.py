@@ -10,6 +10,7 @@ from core.arrays import Bools, Floats
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.decimals import added, as_total, subtracted
+from core.data.kinds import numbered_levels
 from core.errors import Incomplete, UserError
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField, is_scale
 from core.options.number_list import NumberListField
@@ -37,7 +38,7 @@ Highest = Annotated[
     float | None,
     NumberField(
         "Highest possible score",
-        "It becomes the lowest. Left empty, an ordered scale is turned round between its own ends.",
+        "It becomes the lowest. Left empty, an ordered scale in words is turned round between its own ends.",
         placeholder="such as 5",
     ),
 ]
@@ -218,7 +219,8 @@ class Reverse(Computed, frozen=True, kw_only=True):
 
     def ends_of(self, column: Column) -> tuple[float, float]:
         if self.highest is None:
-            if not is_scale(column) or not column.levels:
+            # Mere numbers do not say how far the scale went.
+            if not is_scale(column) or not column.levels or numbered_levels(column):
                 raise Incomplete("Type the highest possible score.")
             return column.scores.min(), column.scores.max()
         if self.highest <= self.lowest:

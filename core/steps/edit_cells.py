@@ -43,6 +43,8 @@ class EditCells(Step, frozen=True, kw_only=True):
     # How the user writes what could be read two ways.
     decimal_mark: DecimalMark | None = None
     date_order: DateOrder | None = None
+    # Whether 8:30 in an empty column is a time.
+    times: bool | msgspec.UnsetType = msgspec.UNSET
 
     @property
     def size(self) -> int:
@@ -60,7 +62,7 @@ class EditCells(Step, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, columns=columns)
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
-        edited, lost, rules = {}, {}, Rules(self.decimal_mark, self.date_order)
+        edited, lost, rules = {}, {}, Rules(self.decimal_mark, self.date_order, times=bool(self.times))
         for done, (name, typed) in enumerate(self.columns.items()):
             context.task.progress(done / len(self.columns))
             if len(typed.rows) != len(typed.cells):

@@ -89,7 +89,7 @@ class Reshape(Step, frozen=True, kw_only=True):
 
 
 def roles_among(study: Study, keys: Sequence[str], dropped: Sequence[str] = ()) -> tuple[Role, ...]:
-    """Those that still hold in a table with one row for each of the `keys`, in which the `dropped` mean other things."""
+    """Those that still hold with one row for each of the `keys`, and without the `dropped` columns."""
     kept = (role for role in study.roles if role.column and set(role.columns).isdisjoint(dropped))
     return tuple(role for role in kept if not (role.applies and role.role == "unit" and set(keys) == {role.column}))
 

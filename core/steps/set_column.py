@@ -6,12 +6,12 @@ from typing import Any, ClassVar, Literal, Self
 import msgspec
 
 from core import words
-from core.data.cells.rules import DateOrder, DecimalMark, Rules, as_cell
+from core.data.cells.rules import DateOrder, DecimalMark, Rules, TimeForm, as_cell
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.data.kinds import conversion, reconsidered, with_blanks_for, with_level_order
+from core.data.kinds import as_ordered, conversion, reconsidered, with_blanks_for, with_level_order
 from core.errors import UserError
-from core.options.fields import Renaming, is_scale, scoring
+from core.options.fields import Renaming, is_scale
 from core.steps.base import Step, StepContext
 from core.steps.scales import as_scale
 
@@ -28,6 +28,7 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
     label: str | None = None
     decimal_mark: DecimalMark | None = None
     date_order: DateOrder | None = None
+    time_form: TimeForm | msgspec.UnsetType = msgspec.UNSET
     # Codes that stand for a blank, such as -99.
     missing: tuple[str | int | float, ...] = ()
     # What becomes of cells that are not of the column's kind.
@@ -59,19 +60,17 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
         if self.missing:
             column = with_blanks_for(column, self.missing)
             column = column if kind else reconsidered(column)
-        if was_scale and kind is Kind.NUMBER:
-            column = column.changed(level_codes=scoring(column))
         if kind:
-            column, remark = conversion(
-                column, kind, Rules(self.decimal_mark, self.date_order), self.misfits == "blank"
-            )
+            rules = Rules(self.decimal_mark, self.date_order, time_form=self.time_form or None)
+            column, remark = conversion(column, kind, rules, self.misfits == "blank")
         if self.missing:
             # Again, since only now does -99 match "-99.0".
             column = with_blanks_for(column, self.missing)
         if self.levels and column.kind is Kind.CATEGORY:
             column = self._ordered(column)
-        if self.ordered or (was_scale and self.levels and not self.kind and self.ordered is not False):
-            column = as_scale(column) if column.kind is Kind.CATEGORY else column
+        stays = was_scale and self.levels and not self.kind and self.ordered is not False
+        if (self.ordered or stays) and column.kind is Kind.CATEGORY:
+            column = as_scale(column) if self.levels else as_ordered(column)
         elif column.ordered and (self.kind or self.ordered is False):
             column = column.changed(ordered=False)
         if self.unit is not None:
@@ -81,7 +80,7 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
     def _kind_asked_for(self) -> Kind | None:
         implied = (
             (self.levels or self.ordered, Kind.CATEGORY),
-            (self.decimal_mark, Kind.NUMBER),
+            (self.decimal_mark or self.time_form, Kind.NUMBER),
             (self.date_order, Kind.DATE),
         )
         return self.kind or next((kind for setting, kind in implied if setting), None)

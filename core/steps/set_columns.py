@@ -6,14 +6,13 @@ from typing import ClassVar, Self
 import msgspec
 
 from core import words
-from core.data.cells.categories import with_level_order
-from core.data.column import Kind
 from core.data.dataset import Dataset
+from core.data.kinds import numbered_levels
 from core.errors import UserError
 from core.options.fields import Renaming
 from core.steps.base import Step, StepContext
 from core.steps.edit_columns import EditLevels
-from core.steps.scales import as_scale, shared_levels
+from core.steps.scales import on_shared_scales
 from core.steps.set_column import ColumnFacts
 
 _MOST_REMARKS = 5
@@ -72,11 +71,8 @@ class SetColumns(ColumnFacts, frozen=True, kw_only=True):
             made[name] = column.changed(label=self.labels[name]) if name in self.labels else column
             remarks += [remark] * bool(remark)
         if self.ordered and not self.levels:
-            # Items on one scale share its points, even those that nobody chose in one of them.
-            scales = [column for column in made.values() if column.kind is Kind.CATEGORY]
-            levels = shared_levels(scales)
-            if levels in {column.levels for column in scales} or not any(data[c.name].levels for c in scales):
-                made |= {column.name: as_scale(with_level_order(column, levels)) for column in scales}
+            worded = [column for column in made.values() if not numbered_levels(column)]
+            made |= {column.name: column for column in on_shared_scales(worded)}
         data = replace(data, columns=tuple(made.get(column.name, column) for column in data.columns))
         more = [f"The like goes for {words.count(len(remarks) - _MOST_REMARKS, 'more column')}."]
         return data.noting(self.id, *remarks[:_MOST_REMARKS], *more * (len(remarks) > _MOST_REMARKS))

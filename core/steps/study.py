@@ -18,7 +18,7 @@ def _is_sample(step: "SetWeight") -> bool:
     return step.kind == "sampling"
 
 
-_ROLES = {
+ROLES = {
     "unit": "Which patient, plant or site",
     "order": "The order in time",
     "status": "Whether a time ended in the event",
@@ -41,7 +41,7 @@ class SetRole(Step, frozen=True, kw_only=True):
     column: Annotated[str | None, ColumnField("Column", "For an order that is that of the rows, none.", fewest=0)] = (
         None
     )
-    role: Annotated[RoleKind, ChoiceField("It says", "What the column is for in the study.", _ROLES)] = "unit"
+    role: Annotated[RoleKind, ChoiceField("It says", "What the column is for in the study.", ROLES)] = "unit"
     of: Annotated[
         str | None,
         ColumnField(
@@ -136,3 +136,12 @@ class SetWeight(Step, frozen=True, kw_only=True):
 
     def study_after(self, study: Study) -> Study:
         return msgspec.structs.replace(study, weight=self.weight)
+
+
+def roles_by_column(study: Study) -> dict[str, str]:
+    """A word or two on what each column that has a role is for."""
+    pairs = [(role.column, role.title) for role in study.roles if role.applies]
+    pairs += [(role.of or "", "time to event") for role in study.having("status")]
+    if weight := study.weight:
+        pairs += [(weight.column, "weight"), (weight.strata or "", "strata"), (weight.clusters or "", "clusters")]
+    return {name: ", ".join(dict.fromkeys(title for own, title in pairs if own == name)) for name, _ in pairs if name}

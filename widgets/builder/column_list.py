@@ -19,8 +19,12 @@ ROOT = QModelIndex()
 _ITEM_PADDING, _TALLEST = 6, 100_000
 
 
+def kind_name(shown: Column) -> str:
+    return "Ordered" if shown.ordered else shown.kind.noun.capitalize()
+
+
 def about_column(shown: Column) -> str:
-    facts = shown.kind.noun.capitalize() + f", {words.whole(shown.blank_count)} blank" * bool(shown.blank_count)
+    facts = kind_name(shown) + f", {words.whole(shown.blank_count)} blank" * bool(shown.blank_count)
     return "\n".join(filter(None, [shown.title, shown.label, facts]))
 
 
@@ -28,6 +32,7 @@ class _Columns(QAbstractListModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.columns: list[Column] = []
+        self.shows_labels = False
 
     def show(self, columns: list[Column]) -> None:
         if columns != self.columns:
@@ -41,9 +46,9 @@ class _Columns(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         shown = self.columns[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return one_line(shown.name, 120)
+            return one_line(shown.label * self.shows_labels or shown.name, 120)
         if role == Qt.ItemDataRole.DecorationRole:
-            return level_icon("warning") if shown.suspicion else kind_icon(shown.kind)
+            return level_icon("warning") if shown.suspicion else kind_icon(shown)
         return tooltip(about_column(shown)) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -86,6 +91,10 @@ class ColumnList(QWidget):
             self._all = data.columns
             self._fit()
             self._filter()
+
+    def show_labels(self, shown: bool) -> None:
+        self._model.shows_labels = shown
+        self.view.viewport().update()
 
     def _fit(self) -> None:
         """A few columns leave their spare room to what is below."""

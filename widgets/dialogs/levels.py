@@ -1,14 +1,16 @@
 """Renaming, ordering and merging the levels of a column."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
 
 from core import words
-from core.data.column import Column
+from core.data.column import Column, Kind
+from core.steps.base import Step
 from core.steps.edit_columns import EditLevels
+from core.steps.set_columns import SetColumns
 from widgets.basics import Text, column, one_line, push_button, row, tooltip
 
 # An item's original levels, and the last name that it was rightly given.
@@ -18,20 +20,27 @@ _HELP = "The first level is the reference that models compare the others with. D
 
 class LevelsDialog(QDialog):
     def __init__(
-        self, parent: QWidget, edited: Column, counts: Sequence[int], done: Callable[[EditLevels], object]
+        self,
+        parent: QWidget,
+        edited: Sequence[Column],
+        counts: Mapping[str, int],
+        done: Callable[[Step], object],
+        ordered: bool,
     ) -> None:
+        """`counts` has the levels of them all, in order."""
         super().__init__(parent)
-        self.setWindowTitle(f"Levels of {one_line(edited.name)}")
+        self.setWindowTitle(f"Levels of {one_line(edited[0].name) if len(edited) == 1 else f'{len(edited):,} Columns'}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(460, 400)
-        self._column, self._counts, self._done = edited, dict(zip(edited.levels, counts, strict=True)), done
+        self.resize(460, 420)
+        self._columns, self._counts, self._done = edited, counts, done
+        self.ordered = QCheckBox("An &ordered scale: they run from the lowest to the highest", checked=ordered)
         self.list = QListWidget()
         self.list.setAccessibleName("Levels")
         self.list.setProperty("role", "boxed")
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setStyleSheet("QLineEdit { padding: 0 2px; }")
-        for level in edited.levels:
+        for level in counts:
             item = QListWidgetItem(level)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setData(_LEVELS, [level])
@@ -46,7 +55,8 @@ class LevelsDialog(QDialog):
             push_button("Move Down", partial(self._move, 1)),
             push_button("Rename", lambda: self.list.editItem(self.list.currentItem())),
             self._merge_button,
-            push_button("Commonest First", self._order_by_count),
+            push_button("Commonest First", lambda: self._sort(self._rows_in)),
+            push_button("Reverse", lambda: self._sort(self.list.row)),
         ]
         for button in tools:
             button.setAutoDefault(False)
@@ -57,7 +67,7 @@ class LevelsDialog(QDialog):
         self.list.itemChanged.connect(self._check_name)
         self.list.itemSelectionChanged.connect(self._describe)
         body = row(self.list, column(*tools, None), spacing=10)
-        self.setLayout(column(Text(_HELP), body, self._about, buttons, margins=14, spacing=10))
+        self.setLayout(column(Text(_HELP), body, self._about, self.ordered, buttons, margins=14, spacing=10))
         self.list.setCurrentRow(0)
 
     def _items(self) -> list[QListWidgetItem]:
@@ -70,7 +80,11 @@ class LevelsDialog(QDialog):
         chosen = self.list.selectedItems()
         self._merge_button.setEnabled(len(chosen) > 1)
         levels = words.quoted_listing(one_line(level, 30) for item in chosen for level in item.data(_LEVELS))
-        self._about.setText(f"{words.count(sum(map(self._rows_in, chosen)), 'row')} with {levels}" if chosen else "")
+        self._about.setText(
+            f"{words.count(sum(map(self._rows_in, chosen)), 'cell' if self._columns[1:] else 'row')} with {levels}"
+            if chosen
+            else ""
+        )
 
     def _check_name(self, item: QListWidgetItem) -> None:
         if item.text() == item.data(_NAME):
@@ -99,16 +113,23 @@ class LevelsDialog(QDialog):
         self._describe()
         self.list.editItem(first)
 
-    def _order_by_count(self) -> None:
-        items = [self.list.takeItem(0) for _ in range(self.list.count())]
-        for item in sorted(items, key=self._rows_in, reverse=True):
-            self.list.addItem(item)
+    def _sort(self, key: Callable[[QListWidgetItem], int]) -> None:
+        """The greatest first."""
+        for item in sorted(self._items(), key=key, reverse=True):
+            self.list.addItem(self.list.takeItem(self.list.row(item)))
         self.list.setCurrentRow(0)
 
     def _finish(self) -> None:
         named = {item.text(): item.data(_LEVELS) for item in self._items()}
         names = {level: name for name, levels in named.items() for level in levels if levels != [name]}
-        unordered = dict.fromkeys(names.get(level, level) for level in self._column.levels)
+        unordered = dict.fromkeys(names.get(level, level) for level in self._counts)
         order = () if list(unordered) == list(named) else tuple(named)
-        if names or order:
-            self._done(EditLevels(column=self._column.name, names=names, order=order))
+        columns, ordered = tuple(each.name for each in self._columns), self.ordered.isChecked()
+        keeps_kind = all(each.ordered == ordered for each in self._columns)
+        if keeps_kind and len(columns) == 1:
+            if names or order:
+                self._done(EditLevels(column=columns[0], names=names, order=order))
+        elif ordered:
+            self._done(SetColumns(columns=columns, names=names, levels=tuple(named), ordered=True))
+        elif names or order or not keeps_kind:
+            self._done(SetColumns(columns=columns, names=names, levels=order, kind=Kind.CATEGORY))

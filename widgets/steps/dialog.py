@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from core.options.fields import Slot
 from core.project.preview import Preview
+from core.steps.across import Scale
 from core.steps.base import Step
 from core.steps.live import Computed
 from widgets.basics import Text, column, framed, row, scrolling
@@ -43,6 +44,9 @@ class StepDialog(QDialog):
         self.form.hide()
         if isinstance(step, Computed):  # Its usual name follows from the other fields.
             self.form.put_last("name")
+        if isinstance(step, Scale):
+            for attribute in ("statistic", "fewest", "name"):
+                self.form.put_last(attribute)
         self.columns.picked.connect(self._place)
         self._said, self._fault = Text("Working it out…", selectable=True), Text(selectable=True)
         self._cards = message_card("note", self._said), message_card("warning", self._fault)

@@ -54,14 +54,26 @@ class ColumnHeadings(QHeaderView):
                 icon("plus").paint(painter, mark)
         else:
             warned = doubtful or name in self._model.outdated
-            (icon("warning-bold", WARNING) if warned else kind_icon(column.kind)).paint(painter, mark)
+            (icon("warning-bold", WARNING) if warned else kind_icon(column)).paint(painter, mark)
             below = QRect(line.left(), line.bottom() + 2, line.width() - 3, _BARS_HIGH)
+            if role := self._model.roles.get(column.name):
+                below.setLeft(self._paint_role(painter, below, role) + 5)
             self._paint_glance(painter, below, column)
         line.setLeft(mark.right() + 6)
         painter.setPen(QColor(theme.text))
         painter.setFont(font(bold=True))
-        title = one_line(name or "" if column is None else column.title)
+        title = one_line(name or "" if column is None else self._model.title_of(column))
         painter.drawText(line, LEFT, painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, line.width()))
+
+    def _paint_role(self, painter: QPainter, area: QRect, role: str) -> int:
+        """Gives its right edge."""
+        painter.setFont(font(0.8, bold=True))
+        role = painter.fontMetrics().elidedText(role, Qt.TextElideMode.ElideRight, area.width() - 8)
+        badge = QRect(area.left(), area.top() - 1, painter.fontMetrics().horizontalAdvance(role) + 8, area.height() + 2)
+        painter.fillRect(badge, QColor(colours().accent_text))
+        painter.setPen(QColor(colours().base))
+        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, role)
+        return badge.right()
 
     def glance(self, column: Column) -> Glance:
         if column not in self._glances:
@@ -72,7 +84,8 @@ class ColumnHeadings(QHeaderView):
         glance, theme = self.glance(column), colours()
         painter.setFont(font(0.8))
         painter.setPen(QColor(theme.muted))
-        painter.drawText(area, RIGHT, glance.blanks)
+        if painter.fontMetrics().horizontalAdvance(glance.blanks) <= area.width():
+            painter.drawText(area, RIGHT, glance.blanks)
         room = area.width() - (painter.fontMetrics().horizontalAdvance(glance.blanks) + 4 if glance.blanks else 0)
         step = min(min(room, _BARS_WIDE) / max(len(glance.bars), 1), _WIDEST_BAR)
         colour = QColor(theme.accent_text if column.is_measured else WARNING)

@@ -15,6 +15,7 @@ from core import words
 from core.arrays import Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.steps.study import roles_by_column
 from widgets.basics import tooltip
 from widgets.builder.column_list import ROOT, about_column
 from widgets.builder.column_list import Index as Index
@@ -55,11 +56,13 @@ class DataModel(QAbstractTableModel):
         self.has_spare_cells = True
         # Saved columns whose analysis has changed since.
         self.outdated: set[str] = set()
+        self.shows_labels = False
+        self.roles: dict[str, str] = {}
         self._decimals: dict[str, int] = {}
         self._lines = self._places = 0
 
     def show(self, data: Dataset, order: Ints | None) -> None:
-        self.dataset, self.order, self._decimals = data, order, {}
+        self.dataset, self.order, self._decimals, self.roles = data, order, {}, roles_by_column(data.study)
         self.resize()
 
     def resize(self) -> None:
@@ -120,6 +123,9 @@ class DataModel(QAbstractTableModel):
             return column.name
         return self.pending.names[place - len(self.dataset.columns)] if 0 <= place < self.filled_places else None
 
+    def title_of(self, column: Column) -> str:
+        return column.label * self.shows_labels or column.title
+
     def typed_at(self, line: int, place: int) -> str | None:
         cells = self.pending.cells.get(self.name_at(place) or "")
         return cells.get(self.id_at(line) or 0) if cells else None
@@ -162,6 +168,7 @@ class DataModel(QAbstractTableModel):
         remarks = (
             (column.name in self.outdated, "Its analysis has changed since it was added. Right-click to refresh it."),
             (column.suspicion, "Some of its cells are in question. Click to see why."),
+            (column.name in self.roles, f"Its role in the study: {self.roles.get(column.name)}."),
             (column.name == self.dataset.label_column, "It labels the rows."),
             (self.has_spare_cells, "Double-click to rename it. Right-click for its kind, sorting and more."),
         )

@@ -78,7 +78,7 @@ class DataTable(Grid):
             self.order_wanted.emit(data)
 
     def show_in_order(self, data: Dataset, order: Ints | None) -> None:
-        old, reordered = self.source.dataset, order is not self.source.order
+        old, reordered, headed = self.source.dataset, order is not self.source.order, self._headings()
         if reordered:
             self.editor.end()
         if data is not old:
@@ -92,16 +92,29 @@ class DataTable(Grid):
         self._is_following = False
         if len(data) > len(old) and self.selectionModel().hasSelection():
             self._select_as_cells()
-        measured = data.columns[:_MEASURED_COLUMNS]
-        retitled = [each.name for each in measured if each.name in old and each.title != old[each.name].title]
-        for name in retitled:
-            self._widths.pop(name, None)
-        if retitled or data.names != old.names:
+        if self._forget_widths(headed) or data.names != old.names:
             self._size_columns()
         if self._awaits_column and len(data.columns) > len(old.columns):
             self._awaits_column = False
             self.scrollTo(self.source.index(max(self.rowAt(0), 0), len(data.columns) - 1))
         self.updateGeometries()
+        self.repaint_all()
+
+    def _headings(self) -> dict[str, tuple[str, str | None]]:
+        model = self.source
+        return {c.name: (model.title_of(c), model.roles.get(c.name)) for c in model.dataset.columns[:_MEASURED_COLUMNS]}
+
+    def _forget_widths(self, headed: dict[str, tuple[str, str | None]]) -> bool:
+        """Of the columns that were headed otherwise. It says whether there are any."""
+        retitled = [name for name, heading in self._headings().items() if headed.get(name, heading) != heading]
+        for name in retitled:
+            self._widths.pop(name, None)
+        return bool(retitled)
+
+    def show_labels(self, shown: bool) -> None:
+        headed, self.source.shows_labels = self._headings(), shown
+        self._forget_widths(headed)
+        self._size_columns()
         self.repaint_all()
 
     def hide_columns(self, names: Iterable[str]) -> None:
@@ -152,8 +165,8 @@ class DataTable(Grid):
     def _fitting_width(self, column: Column) -> int:
         rows = np.unique(np.linspace(0, len(column) - 1, min(len(column), _MEASURED_ROWS), dtype=int))
         widths = [self.fontMetrics().horizontalAdvance(self.source.shown_text(row, column)[:80] + "0") for row in rows]
-        title = QFontMetrics(font(bold=True)).horizontalAdvance(column.title) + ICON + 6
-        glance = self.headings.glance(column).blanks
+        title = QFontMetrics(font(bold=True)).horizontalAdvance(self.source.title_of(column)[:80]) + ICON + 6
+        glance = self.headings.glance(column).blanks + self.source.roles.get(column.name, "")
         widest = max([title, 5 * len(glance) + 50, *widths]) + 2 * PADDING
         return min(max(widest, _NARROWEST), _WIDEST)
 

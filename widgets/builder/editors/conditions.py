@@ -144,6 +144,6 @@ class ConditionsEditor(Editor[ConditionsField]):
 
     def _fill_columns(self, menu: QMenu) -> None:
         for each in self.data.columns[:_MOST_IN_MENU]:
-            add_item(menu, each.name, partial(self.add, [each.name]), kind_icon(each.kind))
+            add_item(menu, each.name, partial(self.add, [each.name]), kind_icon(each))
         if len(self.data.columns) > _MOST_IN_MENU:
             add_item(menu, "For another column, choose any of these and then change it", None)

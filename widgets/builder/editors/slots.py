@@ -46,7 +46,7 @@ class ColumnsEditor(Editor[Slot]):
         return item
 
     def icon_of(self, item: Any) -> QIcon:
-        return kind_icon(self.data[item].kind) if item in self.data else icon("warning-bold", WARNING)
+        return kind_icon(self.data[item]) if item in self.data else icon("warning-bold", WARNING)
 
     def without(self, gone: list[Any]) -> Any:
         unwanted = set(gone)
@@ -88,7 +88,7 @@ class ColumnsEditor(Editor[Slot]):
             add_item(menu, f"{self.field.label} takes one column. Which of these {len(names):,}?", None)
             menu.addSeparator()
             for name in names[: _FIRST_FEW if len(names) > _MOST_IN_MENU else None]:
-                add_item(menu, name, partial(self.add, [name]), kind_icon(self.data[name].kind))
+                add_item(menu, name, partial(self.add, [name]), kind_icon(self.data[name]))
 
         pop_up(self, self.box.mapToGlobal(self.box.rect().bottomLeft()), fill)
 
@@ -112,7 +112,7 @@ class ColumnsEditor(Editor[Slot]):
                 menu.addSeparator()
             listed = suited[: _FIRST_FEW if len(suited) > _MOST_IN_MENU else None]
             for each in listed:
-                add_item(menu, each.name, partial(self.add, [each.name]), kind_icon(each.kind))
+                add_item(menu, each.name, partial(self.add, [each.name]), kind_icon(each))
             if len(listed) < len(suited):
                 add_item(menu, "Search the list of columns for the rest", None)
             if not suited:
