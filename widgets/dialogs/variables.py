@@ -117,7 +117,7 @@ class VariablesDialog(QDialog):
         self.grid.doubleClicked.connect(self._change)
         self.grid.selectionModel().selectionChanged.connect(lambda *_: self._count())
         self._buttons = [
-            menu_button("Kind", "shapes", menus[KIND], "Change the kind of the selected columns"),
+            menu_button("Kind", "circles-three", menus[KIND], "Change the kind of the selected columns"),
             tool_button("Levels…", "list-numbers", asks[LEVELS], "Rename, order or merge their levels"),
             tool_button("Missing Codes…", "prohibit", asks[MISSING], "Treat a code such as -99 as blank"),
             menu_button("Role", "question", menus[ROLE], "Say what they are for in the study"),
