@@ -33,7 +33,8 @@ class LevelsDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(460, 420)
         self._columns, self._counts, self._done = edited, counts, done
-        self.ordered = QCheckBox("An &ordered scale: they run from the lowest to the highest", checked=ordered)
+        self.ordered = QCheckBox("An &ordered scale: they run from the lowest to the highest")
+        self.ordered.setChecked(ordered)
         self.list = QListWidget()
         self.list.setAccessibleName("Levels")
         self.list.setProperty("role", "boxed")

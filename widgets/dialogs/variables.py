@@ -98,9 +98,9 @@ class VariablesDialog(QDialog):
         self.search.setAccessibleName("Find a column")
         self.search.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.textChanged.connect(lambda _: self._filter())
-        self.grid = QTableView(
-            wordWrap=False, tabKeyNavigation=False, selectionBehavior=QTableView.SelectionBehavior.SelectRows
-        )
+        self.grid = QTableView(wordWrap=False)
+        self.grid.setTabKeyNavigation(False)
+        self.grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.grid.setAccessibleName("Variables")
         self.grid.setProperty("role", "results")
         self.grid.setModel(self.lines)

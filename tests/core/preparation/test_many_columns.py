@@ -33,8 +33,17 @@ def test_only_the_kind_makes_a_column_ordered_and_its_scores_follow_its_order():
     assert not prepared(ITEMS, step("set_column", column="a", levels=POINTS))["a"].ordered
     assert not prepared(ITEMS, ORDERED, step("set_column", column="a", kind="category"))["a"].ordered
     turned = step("edit_levels", column="a", order=POINTS[::-1])
-    assert cells(prepared(ITEMS, ORDERED, turned, step("set_column", column="a", kind="number")), "a") == [1, 3, 2, None]
-    assert prepared({"x": [10, 0, 5]}, step("set_column", column="x", kind="ordered"))["x"].scores.tolist() == [0, 5, 10]
+    assert cells(prepared(ITEMS, ORDERED, turned, step("set_column", column="a", kind="number")), "a") == [
+        1,
+        3,
+        2,
+        None,
+    ]
+    assert prepared({"x": [10, 0, 5]}, step("set_column", column="x", kind="ordered"))["x"].scores.tolist() == [
+        0,
+        5,
+        10,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +70,14 @@ def test_an_item_that_lacks_a_point_is_scored_on_the_whole_scale():
         step("set_column", column=name, kind="ordered", levels=at) for name, at in (("a", POINTS), ("b", POINTS[1:]))
     ]
     assert cells(prepared(items, *own, step("scale", columns=["a", "b"], reverse=["b"], statistic="sum"))) == [2, 4, 4]
-    assert prepared(items, *own, step("to_long", columns=["b", "a"]))["value"].scored.values.tolist() == [3, 1, 2, 2, 3, 3]
+    assert prepared(items, *own, step("to_long", columns=["b", "a"]))["value"].scored.values.tolist() == [
+        3,
+        1,
+        2,
+        2,
+        3,
+        3,
+    ]
 
 
 def test_numbers_are_not_reversed_until_the_end_of_their_scale_is_known():
@@ -152,7 +168,10 @@ UNIT, STATUS = Role("unit", "who"), Role("status", "dead", "x", "y")
     ("later", "expected"),
     [
         (step("rename_column", column="n", name="k"), Study((UNIT, STATUS), Weight("k"))),
-        (step("edit_levels", column="dead", names={"y": "!"}), Study((UNIT, Role("status", "dead", "x", "!")), Weight("n"))),
+        (
+            step("edit_levels", column="dead", names={"y": "!"}),
+            Study((UNIT, Role("status", "dead", "x", "!")), Weight("n")),
+        ),
         (step("delete_columns", columns=["x", "n"]), Study((UNIT,), Weight("n"))),
         (step("to_long", columns=["x", "week"], values_to="x"), Study((UNIT,), Weight("n"))),
         (step("to_wide", keys=["who"], names_from="week", values_from=["x"]), Study((), Weight("n"))),

@@ -40,9 +40,9 @@ class SubsetEditor(Editor[SubsetField]):
     field_type = SubsetField
 
     def build(self) -> None:
-        self.list = QListWidget(
-            flow=QListWidget.Flow.LeftToRight, isWrapping=True, resizeMode=QListWidget.ResizeMode.Adjust
-        )
+        self.list = QListWidget()
+        self.list.setWrapping(True)
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setAccessibleName(self.field.label)
         self.list.setProperty("role", "boxed")
         self.list.setFixedHeight(self.fontMetrics().height() * 6)
