@@ -109,7 +109,9 @@ class VariablesDialog(QDialog):
         headings = self.grid.horizontalHeader()
         headings.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         headings.setStretchLastSection(True)
-        headings.setHighlightSections(False)
+        # With the grid's own, each painting would ask of every line whether it is selected.
+        headings.setSelectionModel(QItemSelectionModel(self.lines, self))
+        headings.setSectionsClickable(False)
         for place, width in enumerate(_HEADINGS.values()):
             self.grid.setColumnWidth(place, width * unit)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
