@@ -96,7 +96,7 @@ class PreparationCommands:
         add_dialogs(tidy, FillDown(), MarkDuplicates(), DropDuplicates())
         add(tidy, "Select Duplicate Rows", self._select_duplicates)
         add_dialogs(menu.addMenu(icon("swap"), "Res&hape"), ToLong(), ToWide(), Aggregate(), Transpose())
-        add_dialogs(menu, Append(), Join())
+        add_dialogs(menu.addMenu(icon("files"), "Add from a F&ile"), Append(), Join())
         menu.addSeparator()
         add(menu, "Reloa&d from the File", self.reload, "F5", "arrows-clockwise", when=self._has_file)
         add(menu, "&Swap in Another File…", self.choose_and_swap)

@@ -6,10 +6,11 @@ from typing import Any, ClassVar, Literal, Self
 import msgspec
 
 from core import words
+from core.data.cells.answers import is_no_answer
 from core.data.cells.rules import DateOrder, DecimalMark, Rules, TimeForm, as_cell
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
-from core.data.kinds import as_ordered, conversion, reconsidered, with_blanks_for, with_level_order
+from core.data.kinds import MOST_LEVELS, as_ordered, conversion, reconsidered, with_blanks_for, with_level_order
 from core.errors import UserError
 from core.options.fields import Renaming, is_scale
 from core.steps.base import Step, StepContext
@@ -54,7 +55,7 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
 
     def done_to(self, column: Column) -> tuple[Column, str]:
         """With any sentence that the user should read."""
-        kind, remark, was_scale = self._kind_asked_for(), "", is_scale(column)
+        kind, remark, was_scale, was_measured = self._kind_asked_for(), "", is_scale(column), column.is_measured
         if column.suspicion and self.misfits == "blank":
             kind = kind or Kind(column.suspicion.kind)
         if self.missing:
@@ -70,7 +71,9 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
             column = self._ordered(column)
         stays = was_scale and self.levels and not self.kind and self.ordered is not False
         if (self.ordered or stays) and column.kind is Kind.CATEGORY:
-            column = as_scale(column) if self.levels else as_ordered(column)
+            column = (
+                as_scale(column) if self.levels or (was_measured and not column.level_codes) else _by_meaning(column)
+            )
         elif column.ordered and (self.kind or self.ordered is False):
             column = column.changed(ordered=False)
         if self.unit is not None:
@@ -93,6 +96,15 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
                 f"Its levels are {words.quoted_listing(column.levels)}."
             )
         return with_level_order(column, wanted)
+
+
+def _by_meaning(column: Column) -> Column:
+    if strays := [level for level in column.levels[:MOST_LEVELS] if is_no_answer(level)]:
+        raise UserError(
+            f"{words.quoted(strays[0])} in {words.quoted(column.name)} has no place on a scale, and would be given a "
+            "score. Treat it as blank first, or put the levels in order yourself."
+        )
+    return as_ordered(column)
 
 
 class SetColumn(ColumnFacts, frozen=True, kw_only=True):

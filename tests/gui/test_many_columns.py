@@ -71,7 +71,7 @@ def test_ten_items_in_words_become_a_reverse_scored_scale_in_nine_clicks(survey,
         select_columns(user, "q1", "q10")
         user.column_menu("q10", "Score as a Scale")
         for place in turned:
-            user.click_item(user.dialog.form.editors["reverse"].list, place)
+            user.press(ITEMS[place], user.dialog)
         user.press("OK", user.dialog)
     finally:
         application.removeEventFilter(clicks)
@@ -120,7 +120,7 @@ def test_the_variables_are_changed_in_bulk_and_their_labels_shown_and_saved(clin
     user.choose(user.button("Kind", dialog).menu(), "Treat as Ordered")
     user.choose(user.button("Role", dialog).menu(), "Codes for groups")
     assert shown(MISSING)[3:] == ["", "-99", "-99"] and shown(KIND)[3:] == ["Categories", "Ordered", "Ordered"]
-    assert shown(LEVELS)[5] == "4, 5" and shown(ROLE)[3:] == ["", "codes", "codes"]
+    assert shown(LEVELS)[5] == "4 · 5" and shown(ROLE)[3:] == ["", "codes", "codes"]
     user.type_into(dialog.search, "colours")
     assert shown(0) == ["likes"]
     user.press("Close", dialog)

@@ -30,8 +30,8 @@ from widgets.builder.column_list import ROOT, Index, kind_name
 from widgets.icons import icon, kind_icon
 
 NAME, LABEL, KIND, LEVELS, MISSING, ROLE = range(6)
-# Each heading, and its width in lines of text.
-_HEADINGS = {"Name": 9, "Label": 14, "Kind": 7, "Levels": 17, "Missing codes": 7, "Role": 6}
+# Each heading, and its width in lines of text. Those with none share what is left.
+_HEADINGS = {"Name": 10, "Label": 0, "Kind": 8, "Levels": 0, "Missing codes": 8, "Role": 7}
 _HELP = "Select several lines to change them together. Type over a name or a label, or paste a list of labels."
 _ROLE, _MOST_LEVELS = Qt.ItemDataRole, 20
 
@@ -39,8 +39,8 @@ _ROLE, _MOST_LEVELS = Qt.ItemDataRole, 20
 def _levels_of(shown: Column) -> str:
     first = shown.changed(levels=shown.levels[:_MOST_LEVELS])
     scored = (" = ".join(dict.fromkeys([f"{score:g}", level])) for level, score in scoring(first))
-    more = f", … ({words.whole(len(shown.levels))})" * (len(shown.levels) > _MOST_LEVELS)
-    return ", ".join(scored if is_scale(shown) else first.levels) + more
+    more = f" … ({words.whole(len(shown.levels))})" * (len(shown.levels) > _MOST_LEVELS)
+    return " · ".join(scored if is_scale(shown) else first.levels) + more
 
 
 class _Lines(QAbstractTableModel):
@@ -108,12 +108,14 @@ class VariablesDialog(QDialog):
         self.grid.verticalHeader().setDefaultSectionSize(unit + 8)
         headings = self.grid.horizontalHeader()
         headings.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        headings.setStretchLastSection(True)
         # With the grid's own, each painting would ask of every line whether it is selected.
         headings.setSelectionModel(QItemSelectionModel(self.lines, self))
         headings.setSectionsClickable(False)
         for place, width in enumerate(_HEADINGS.values()):
             self.grid.setColumnWidth(place, width * unit)
+            headings.setSectionResizeMode(
+                place, headings.ResizeMode.Interactive if width else headings.ResizeMode.Stretch
+            )
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(lambda at: self._offer(NAME, at))
         self.grid.doubleClicked.connect(self._change)
@@ -133,7 +135,7 @@ class VariablesDialog(QDialog):
         self.setLayout(
             column(Text(_HELP, "muted"), row(self.search, *self._buttons), body, foot, margins=14, spacing=8)
         )
-        self.resize(QSize(unit * 65, unit * 32).boundedTo(self.screen().availableSize() - QSize(40, 70)))
+        self.resize(QSize(unit * 76, unit * 38).boundedTo(self.screen().availableSize() - QSize(40, 70)))
         self.grid.setFocus()
 
     def show_data(self, data: Dataset, codes: Mapping[str, Sequence[str]]) -> None:

@@ -45,7 +45,7 @@ class StepDialog(QDialog):
         if isinstance(step, Computed):  # Its usual name follows from the other fields.
             self.form.put_last("name")
         if isinstance(step, Scale):
-            for attribute in ("statistic", "fewest", "name"):
+            for attribute in ("statistic", "lowest", "highest", "fewest", "name"):
                 self.form.put_last(attribute)
         self.columns.picked.connect(self._place)
         self._said, self._fault = Text("Working it out…", selectable=True), Text(selectable=True)
@@ -74,7 +74,8 @@ class StepDialog(QDialog):
             self.step.dialog_help + " The result is a table of its own, which follows this one." * self.step.reshapes
         )
         self.setLayout(column(Text(about, "muted"), middle, buttons, margins=14, spacing=10))
-        self.resize(QSize(unit * 68, unit * 31).boundedTo(self.screen().availableSize() - QSize(40, 70)))
+        lines = 46 if isinstance(self.step, Scale) else 31
+        self.resize(QSize(unit * 68, unit * lines).boundedTo(self.screen().availableSize() - QSize(40, 70)))
 
     def change(self, step: Step) -> None:
         self.step, self._current, self._accepting = step, False, False

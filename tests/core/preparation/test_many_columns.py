@@ -80,6 +80,13 @@ def test_an_item_that_lacks_a_point_is_scored_on_the_whole_scale():
     ]
 
 
+def test_no_answer_is_given_no_score():
+    answers, ordered = {"q": ["Agree", "Don't know", "Disagree"]}, step("set_column", column="q", kind="ordered")
+    with pytest.raises(UserError, match="no place on a scale"):
+        prepared(answers, ordered)
+    assert prepared(answers, {**ordered, "missing": ["Don't know"]})["q"].levels == ("Disagree", "Agree")
+
+
 def test_numbers_are_not_reversed_until_the_end_of_their_scale_is_known():
     ordered = step("set_column", column="x", kind="ordered")
     with pytest.raises(UserError, match="highest possible"):

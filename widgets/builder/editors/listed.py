@@ -9,17 +9,18 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QHeaderView,
     QLabel,
-    QListWidget,
-    QListWidgetItem,
     QStyledItemDelegate,
     QTableWidget,
     QTableWidgetItem,
 )
 
 from core.steps.fields import KeysField, RecodingField, SubsetField, TicksField
-from widgets.basics import Combo, Text, button_text, clear, column, one_line, row, tool_button, tooltip
+from widgets.basics import Combo, Text, button_text, clear, column, row, tool_button, tooltip
 from widgets.builder.column_list import about_column
 from widgets.builder.editor import Editor
+from widgets.flow import Flow
+
+_MOST_BOXES = 500
 
 
 class TicksEditor(Editor[TicksField]):
@@ -40,42 +41,26 @@ class SubsetEditor(Editor[SubsetField]):
     field_type = SubsetField
 
     def build(self) -> None:
-        self.list = QListWidget()
-        self.list.setWrapping(True)
-        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.list.setAccessibleName(self.field.label)
-        self.list.setProperty("role", "boxed")
-        self.list.setFixedHeight(self.fontMetrics().height() * 6)
-        self.list.itemClicked.connect(self._toggle)
-        self.list.installEventFilter(self)
-        self._names: tuple[str, ...] = ()
-        self.setLayout(column(self.caption(), self.list, spacing=3))
+        self.boxes: dict[str, QCheckBox] = {}
+        self._flow = Flow(6)
+        self.setLayout(column(self.caption(), self._flow, spacing=3))
 
     def is_empty(self) -> bool:
         return not self.options.columns
 
     def refresh(self) -> None:
-        if self.options.columns != self._names:
-            self._names = self.options.columns
-            self.list.clear()
-            self.list.addItems([one_line(name, 32) for name in self._names])
-        for place, name in enumerate(self._names):
-            item = self.list.item(place)
-            # So that a click on the name counts as much as one on the box.
-            item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
-            item.setCheckState(Qt.CheckState.Checked if name in self.value else Qt.CheckState.Unchecked)
-            item.setToolTip(tooltip(about_column(self.data[name]) if name in self.data else name))
+        if (names := self.options.columns_used()[:_MOST_BOXES]) != tuple(self.boxes):
+            clear(self._flow)
+            self.boxes = {name: QCheckBox(button_text(name, 30)) for name in names}
+            for name, box in self.boxes.items():
+                box.setToolTip(tooltip(about_column(self.data[name]) if name in self.data else name))
+                box.clicked.connect(partial(self._toggle, name))
+                self._flow.addWidget(box)
+        for name, box in self.boxes.items():
+            box.setChecked(name in self.value)
 
-    def _toggle(self, item: QListWidgetItem) -> None:
-        ticked = set(self.value) ^ {self._names[self.list.row(item)]}
-        self.propose(tuple(name for name in self._names if name in ticked))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if is_press and event.key() == Qt.Key.Key_Space and self.list.currentItem():  # type: ignore[attr-defined]
-            self._toggle(self.list.currentItem())
-            return True
-        return False
+    def _toggle(self, name: str, _: bool = False) -> None:
+        self.propose(tuple(each for each in self.options.columns if (each in self.value) != (each == name)))
 
 
 class ListedEditor(Editor[Any]):
