@@ -60,7 +60,7 @@ class PreparationCommands:
         self._session.changed.connect(self._show_steps)
         menus.add(
             menus.data,
-            "Wei&ght the Rows…",
+            "Weight the Rows…",
             self._weigh,
             None,
             "scales",
@@ -92,7 +92,7 @@ class PreparationCommands:
         add_dialogs(computed, Transform(), Bins(), Lag(), Across(), Reverse(), DatePart(), Recode())
         computed.addSeparator()
         add_dialogs(computed, Scale(), RecodeColumns(), ReverseColumns(), Split())
-        tidy = menu.addMenu(icon("eraser"), "Tid&y")
+        tidy = menu.addMenu(icon("eraser"), "Tidy")
         add_dialogs(tidy, FillDown(), MarkDuplicates(), DropDuplicates())
         add(tidy, "Select Duplicate Rows", self._select_duplicates)
         add_dialogs(menu.addMenu(icon("swap"), "Res&hape"), ToLong(), ToWide(), Aggregate(), Transpose())
