@@ -95,7 +95,7 @@ def test_unequal_slopes_are_found_with_their_remedy():
     notice = raised(
         analyse(table({"y": y, "x": x, "g": ["a"] * 20 + ["b"] * 20}), "anova", outcome="y", terms=["g", "x"])
     )
-    assert notice["unequal_slopes"].remedies[0].changes["terms"][-1] == ("g", "x")
+    assert notice["unequal_slopes"].remedies[0].changes["terms"][-1] == ["g", "x"]
 
 
 def test_a_group_of_one_falls_back_to_equal_spread_and_says_so():
