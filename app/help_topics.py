@@ -45,7 +45,7 @@ def topic_of(widget: QWidget | None, pointer: QPoint | None, analysis: str) -> T
         if isinstance(part, Editor):
             return _option_topic(part, analysis)
         if isinstance(part, TableSection):
-            return _statistic_topic(part, pointer) or Topic(analysis)
+            return _statistic_topic(part, pointer, analysis) or Topic(analysis)
         if isinstance(part, StepDialog):
             return Topic(manual.PREPARING, ("Each step", part.step.dialog_title))
         if topic := next((topic for start, topic in PARTS.items() if type(part).__module__.startswith(start)), None):
@@ -62,7 +62,7 @@ def _option_topic(editor: Editor[Any], analysis: str) -> Topic:
     return Topic(analysis, ("Options", option))
 
 
-def _statistic_topic(section: TableSection, pointer: QPoint | None) -> Topic | None:
+def _statistic_topic(section: TableSection, pointer: QPoint | None, analysis: str) -> Topic | None:
     if (grid := section.grid) is None:
         return None
     line, place = grid.currentIndex().row(), grid.currentIndex().column()
@@ -70,4 +70,6 @@ def _statistic_topic(section: TableSection, pointer: QPoint | None) -> Topic | N
         at = grid.viewport().mapFromGlobal(pointer)
         line, place = grid.rowAt(at.y()), grid.columnAt(at.x())
     column = ShownTable(section.table).source(line + 1, place)[1]
-    return manual.statistic_topic(section.table.key, section.table.headings[column].key) if column >= 0 else None
+    return (
+        manual.statistic_topic(section.table.key, section.table.headings[column].key, analysis) if column >= 0 else None
+    )

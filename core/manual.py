@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 import resources
 from core.analysis import catalogue
@@ -17,7 +18,8 @@ _CHAPTERS = {
     "Results": (GLOSSARY, "checks", "plots", "gallery", "new-file", "reports", "code"),
 }
 _LAST_CHAPTER = "Reference"
-# In the glossary, a heading ends with the keys of the table columns that it explains, and of whole tables after an @.
+# In the glossary or on a method's page, a heading may end with the keys of the table columns that it
+# explains, and of whole tables after an @.
 _ENTRY = re.compile(r"^## (.+) <!-- (.+) -->$", re.MULTILINE)
 
 
@@ -36,10 +38,15 @@ class Topic:
     marks: tuple[str, ...] = ()
 
 
+@cache
+def _texts() -> dict[str, str]:
+    return {path.stem: path.read_text("utf-8") for path in sorted((resources.FOLDER / "help").glob("*.md"))}
+
+
 def pages() -> list[Page]:
     """In the order of the contents."""
-    texts = {path.stem: path.read_text("utf-8") for path in sorted((resources.FOLDER / "help").glob("*.md"))}
-    texts[GLOSSARY] = _ENTRY.sub(r"## \1", texts[GLOSSARY])
+    texts = _texts()
+    texts = {key: _ENTRY.sub(r"## \1", text) for key, text in texts.items()}
     texts[PREPARING] += f"\n## {SECTION}\n\nEvery analysis has these options.\n\n{_listed(Scope)}\n\n## Each step\n"
     for step in sorted(step_types().values(), key=lambda step: step.dialog_title):
         if step.form():
@@ -57,10 +64,15 @@ def _listed(options: type[Options]) -> str:
     return "\n".join(f"- **{o.field.label}** (`{o.recipe_name}`). {o.field.help}" for o in options.form())
 
 
-def statistic_topic(table: str, key: str) -> Topic | None:
+def statistic_topic(table: str, key: str, analysis: str = "") -> Topic | None:
     """For the table's key, or a column's, or else for its end: `ratio_ci_low` is a `ci_low`, and `se_2` is an `se`."""
-    text = (resources.FOLDER / "help" / f"{GLOSSARY}.md").read_text("utf-8")
-    titles = {each: title for title, keys in _ENTRY.findall(text) for each in keys.split()}
+    pages = sorted(_texts().items(), key=lambda page: (page[0] == analysis, page[0] == GLOSSARY))
+    topics = {
+        each: Topic(page, (title,))
+        for page, text in pages
+        for title, keys in _ENTRY.findall(text)
+        for each in keys.split()
+    }
     parts = re.sub(r"^p\d[\d.]*$", "percentile", re.sub(r"_\d+$", "", key)).split("_")
     endings = (f"@{table}", *("_".join(parts[start:]) for start in range(len(parts))))
-    return next((Topic(GLOSSARY, (titles[ending],)) for ending in endings if ending in titles), None)
+    return next((topics[ending] for ending in endings if ending in topics), None)

@@ -12,6 +12,7 @@ from core.errors import UserError
 from core.guide.layouts import Repeats, likely_subject, never_exceeds, tally_column
 from core.guide.profiles import AMOUNTS, GROUPS, MOST_GROUPS, Profile, Survey, Use, first_name, hinted, names
 from core.guide.question import Suggestion, codes_among, named
+from core.guide.rules import all_named
 
 # An ordinary fit wants this many rows for each coefficient, once there are many of them.
 _ROWS_EACH, _MANY = 5, 10
@@ -77,6 +78,13 @@ def likely_total(survey: Survey, outcome: str | None) -> str | None:
 
 
 def models_for(problem: Problem) -> list[Suggestion]:
+    found = _usual_models(problem)
+    for amended in all_named("models"):
+        found = amended(problem, found)
+    return found
+
+
+def _usual_models(problem: Problem) -> list[Suggestion]:
     outcome = problem.outcome
     if outcome.use in (Use.SUBJECT, Use.DATE) or (outcome.use is Use.CATEGORY and outcome.distinct > MOST_GROUPS):
         raise UserError(f"{problem.name} says who, where or when rather than what happened. Choose another outcome.")
@@ -130,7 +138,7 @@ def _choices(problem: Problem) -> list[Suggestion]:
         return [problem.suggestion("logistic", "What raises or lowers the chance", reason + counted, **weights)]
     reason = f"{problem.name} is one of {problem.outcome.distinct} categories, so each gets a chance of its own."
     unordered = problem.suggestion("multinomial", "What makes each category likelier", reason + counted, **weights)
-    is_ordered = problem.outcome.column.ordered and not problem.outcome.is_number
+    is_ordered = problem.outcome.column.has_given_order and not problem.outcome.is_number
     reason = f"For when the levels of {problem.name} run from low to high: it gives one odds ratio for a higher level."
     ordered = problem.suggestion("ordinal", "What makes a higher level likelier", reason + counted, **weights)
     return [ordered, unordered] if is_ordered else [unordered, ordered]

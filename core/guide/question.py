@@ -10,6 +10,7 @@ from core.analysis import analysis_named
 from core.design.weights import WAY_OUT
 from core.errors import UserError
 from core.guide.profiles import AMOUNTS, Profile, Survey, Use
+from core.guide.rules import all_named
 from core.options.base import Options
 from core.options.fields import Slot
 from core.project import edits
@@ -93,6 +94,8 @@ class Question(Generic[AnswersT]):
     def suggest(self, answers: AnswersT, survey: Survey) -> Sequence[Suggestion]:
         answers.check(survey.data)
         found, weight = self.rules(answers, survey), survey.data.study.weight
+        for amended in all_named("amended"):
+            found = amended(answers, survey, list(found))
         if weight and self.needs_data:
             found = [each for each in found if weight.kind in analysis_named(each.analysis).weights]
             if not found:

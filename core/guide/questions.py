@@ -4,6 +4,7 @@ from typing import Any
 
 from core.guide import change, comparing, explaining, exploring, planning
 from core.guide.question import Question
+from core.guide.rules import all_named
 
 _ALL: tuple[Question[Any], ...] = (
     comparing.COMPARE,
@@ -15,6 +16,7 @@ _ALL: tuple[Question[Any], ...] = (
     explaining.PREDICT,
     exploring.SERIES,
     comparing.TARGET,
+    *(question for own in all_named("QUESTIONS") for question in own),
     planning.SIZE,
 )
 QUESTIONS = {question.key: question for question in _ALL}

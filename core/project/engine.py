@@ -26,6 +26,7 @@ from core.project.evidence import with_evidence
 from core.project.exclusion import with_reasons
 from core.project.for_each import for_each_group
 from core.project.ignoring import with_roles_heeded
+from core.project.option_print import printed_options
 from core.project.project import Entry, Project, Tried
 from core.project.settling import settled_result
 from core.project.stage import Stage, StepFailure
@@ -64,7 +65,7 @@ def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
     # Some analyses name their rows from one of the leading columns of words.
     names += tuple(column.name for column in could_name_rows(data))
     versions = list(map(data.versions.get, names))
-    options = entry.analysis.key, entry.options, entry.scope, *entry.steps
+    options = entry.analysis.key, printed_options(entry), entry.scope, *entry.steps
     models = [(model.title, numbers_inputs(project, model, data)) for model in _models_of(project, entry)]
     models += [(each.exclusions_digest, numbers_inputs(project, each.entry, data)) for each in _tried(project, entry)]
     weight = data.study.weight
