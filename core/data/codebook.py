@@ -23,6 +23,12 @@ class Codebook(msgspec.Struct, frozen=True, omit_defaults=True):
         pairs = np.frombuffer(self.packed_cells, "<i8", len(self.packed_cells) // 16 * 2).reshape(-1, 2)
         return pairs[:, 0], pairs[:, 1]
 
+    def is_missing(self, code: Code) -> bool:
+        if isinstance(code, str):
+            return (code, code) in self.missing
+        runs = [(-np.inf if low is None else low, np.inf if high is None else high) for low, high in self.missing]
+        return any(not isinstance(low, str) and low <= code <= float(high) for low, high in runs)
+
     def with_cells(self, ids: Ints, which: Ints) -> "Codebook":
         return msgspec.structs.replace(self, packed_cells=np.column_stack([ids, which]).astype("<i8").tobytes())
 

@@ -20,6 +20,8 @@ SECONDS_A_DAY = 86_400
 MILLISECONDS_A_DAY = 1000 * SECONDS_A_DAY
 # A float holds every whole number of up to this many digits.
 EXACT_DIGITS = 15
+# In seconds: a million hours.
+_LONGEST_TIME = 3.6e9
 _UNIT_IN_NAME = re.compile(r"(?P<noun>.*\S)\s*[(\[](?P<unit>[^()\[\]]{1,16})[)\]]")
 Clock = Literal["duration", "time_of_day"]
 
@@ -141,7 +143,7 @@ class Column:
     def title(self) -> str:
         """The name with its unit, as on an axis."""
         noun, unit = self.noun_and_unit
-        return f"{noun} ({unit})" if unit and self.kind is Kind.NUMBER else self.name
+        return f"{noun} ({unit})" if unit and self.kind is Kind.NUMBER and not self.clock else self.name
 
     def changed(self, **changes: object) -> "Column":
         """A copy with other contents, and so without this one's version, nor anything that was true only of the old."""
@@ -168,7 +170,10 @@ class Column:
             return self.levels[value] if value >= 0 else ""
         if not np.isfinite(value):
             return ""
-        return date_text(value) if self.kind is Kind.DATE else f"{value:.15g}"
+        return date_text(value) if self.kind is Kind.DATE else self.time_text(value) if self.clock else f"{value:.15g}"
+
+    def time_text(self, seconds: float) -> str:
+        return str(times_as_text(np.array([seconds], float), self.clock)[0])
 
     def spoken(self, value: float) -> str:
         """A value as a sentence says it: a level, a date, or a rounded number with its unit."""
@@ -176,6 +181,8 @@ class Column:
             return self.levels[int(value)]
         if self.kind is Kind.DATE:
             return date_text(value)
+        if self.clock and np.isfinite(value):
+            return self.time_text(round(value, 0 if abs(value) >= 600 else 2))
         noun, unit = self.noun_and_unit
         text = words.number(value, 4)
         return text.replace(words.notation().thousands, "") if noun.casefold() == "year" else with_unit(text, unit)
@@ -185,7 +192,7 @@ class Column:
             return self.text
         if self.kind is Kind.CATEGORY:
             codes = pa.array(self.values, pa.int32(), mask=self.blank)
-            return pa.DictionaryArray.from_arrays(codes, pa.array(self.levels, pa.string()))
+            return pa.DictionaryArray.from_arrays(codes, pa.array(self.levels, pa.string()), ordered=self.ordered)
         if self.kind is Kind.DATE:
             moments = np.rint(np.where(self.blank, 0, self.values) * MILLISECONDS_A_DAY).astype(np.int64)
             return pa.array(moments, pa.timestamp("ms"), mask=self.blank)
@@ -194,7 +201,7 @@ class Column:
     def as_text(self) -> pa.Array:
         """Every cell as text, null when blank."""
         if self.kind is Kind.NUMBER:
-            return numbers_as_text(self.values)
+            return times_as_text(self.values, self.clock) if self.clock else numbers_as_text(self.values)
         return pc.cast(self.to_plain_arrow(), pa.string())
 
     def to_plain_arrow(self) -> pa.Array:
@@ -213,6 +220,17 @@ def numbers_as_text(values: Floats) -> pa.Array:
     whole = (np.abs(values) < 10.0**EXACT_DIGITS) & (values == np.rint(values))
     wholes = pa.array(np.where(whole, values, 0).astype(np.int64), mask=~whole).cast(pa.string())
     return pc.coalesce(wholes, pa.array(values, mask=whole | ~np.isfinite(values)).cast(pa.string()))
+
+
+def times_as_text(seconds: Floats, clock: Clock | None) -> pa.Array:
+    """Always with hours, so that they read back only one way: 08:30:00 is a time of day, and 0:00:12.25 a length."""
+    known = np.abs(seconds) < _LONGEST_TIME
+    whole, millionths = np.divmod(np.rint(np.where(known, np.abs(seconds), 0) * 1e6).astype(np.int64), 10**6)
+    parts = ((whole // 3600, 1 + (clock == "time_of_day")), (whole // 60 % 60, 2), (whole % 60, 2), (millionths, 6))
+    hours, minutes, rest, fraction = (pc.utf8_lpad(pa.array(n).cast(pa.string()), width, "0") for n, width in parts)
+    fraction = pc.utf8_rtrim(pc.utf8_rtrim(pc.binary_join_element_wise(".", fraction, ""), "0"), ".")
+    text = pc.binary_join_element_wise(pc.if_else(seconds < 0, "-", ""), hours, ":", minutes, ":", rest, fraction, "")
+    return pc.if_else(known, text, numbers_as_text(np.where(known, np.nan, seconds)))
 
 
 def to_the_millisecond(days: Floats) -> Floats:

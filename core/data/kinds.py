@@ -67,7 +67,7 @@ def as_ordered(column: Column, levels: Sequence[str] = ()) -> Column:
 
 def conversion(column: Column, kind: Kind, rules: Rules, blank_misfits: bool) -> tuple[Column, str]:
     """The converted column, and any sentence that the user should read about it."""
-    restated = rules.decimal_mark if kind is Kind.NUMBER else rules.date_order
+    restated = (rules.decimal_mark or rules.time_form) if kind is Kind.NUMBER else rules.date_order
     if kind is column.kind and not (column.is_measured and restated and column.text is not None):
         return (column.changed(suspicion=None) if column.suspicion else column), ""
     if kind is Kind.TEXT:
@@ -103,19 +103,20 @@ def numbered_levels(column: Column) -> tuple[tuple[str, float], ...]:
 
 
 def with_contents(column: Column, made: Column) -> Column:
-    contents = {field: getattr(made, field) for field in ("kind", "values", "levels", "text", "suspicion")}
+    contents = {field: getattr(made, field) for field in ("kind", "values", "levels", "text", "suspicion", "clock")}
     return column.changed(**contents, unit=column.unit or made.unit)
 
 
 def _rules_for(column: Column, stated: Rules) -> Rules:
     """What the user states comes first, then whatever the file had settled when the doubt was raised."""
-    if stated.decimal_mark or stated.date_order:
+    if stated.decimal_mark or stated.date_order or stated.time_form:
         return replace(stated, binding=True)
     if column.suspicion is None:
         return stated
+    choices = column.suspicion.readings[0].choices
     if column.suspicion.is_ambiguous:
-        return Rules(point_is_usual=False)
-    return Rules(**column.suspicion.readings[0].choices)
+        return Rules(point_is_usual=False, times="time_form" in choices)
+    return Rules(**choices, times="time_form" in choices)
 
 
 def _as_written(column: Column) -> pa.Array:

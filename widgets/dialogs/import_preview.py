@@ -47,6 +47,7 @@ _LISTS: dict[str, tuple[str, str, Mapping[Any, str]]] = {
         "For dates that could be read either way.",
         {"dmy": "3 April", "mdy": "4 March"},
     ),
+    "time_form": ("5:30 means", "For times with only two parts.", {"h:m": "5 h 30 min", "m:s": "5 min 30 s"}),
 }
 
 

@@ -10,10 +10,10 @@ from core.data.cells.rules import is_filled
 MOST_POINTS = 12
 # From the lowest to the highest. Words between bars are at the same point.
 _LADDERS = {
-    "how often": "never|none of the time, almost never|hardly ever|very rarely, rarely|seldom|a little of the time, "
-    "occasionally|once in a while, sometimes|some of the time, about half the time, fairly often|quite often, "
-    "often|frequently, very often|very frequently, usually|most of the time, almost always|nearly always, "
-    "always|all the time|all of the time",
+    "how often": "never|not at all|none of the time, almost never|hardly ever|very rarely, "
+    "rarely|seldom|a little of the time, occasionally|once in a while, sometimes|some of the time, "
+    "about half the time, fairly often|quite often, often|frequently, very often|very frequently, "
+    "usually|most of the time, almost always|nearly always, always|all the time|all of the time",
     "how many days": "never|not at all, several days, more than half the days, nearly every day",
     "how regularly": "never, yearly|annually, less than monthly, monthly, weekly, daily",
     "how much": "not at all, very little, a little|a little bit|slightly, somewhat, moderately|a moderate amount, "

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.data.cells.shapes import Group
+from core.data.cells.shapes import Group, part_in
 from core.data.column import MILLISECONDS_A_DAY
 
 ORDERS = ("dmy", "mdy")
@@ -104,12 +104,7 @@ def assumption_in(groups: Sequence[Group], requested: bool) -> str:
 
 def _days(form: re.Match[str], digits: Ints, order: str) -> Floats:
     parts = {name: text for name, text in form.groupdict().items() if text}
-
-    def field(name: str, otherwise: int = 0) -> Ints:
-        if name not in parts:
-            return np.full(len(digits), otherwise)
-        first, size = form.string[: form.start(name)].count("9"), len(parts[name])
-        return digits[:, first : first + size] @ 10 ** np.arange(size - 1, -1, -1, dtype=np.int64)
+    field = partial(part_in, form, digits)
 
     def fraction(name: str) -> Floats:
         return field(name) / 10 ** len(parts.get(name, ""))

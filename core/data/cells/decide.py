@@ -15,6 +15,7 @@ from core.data.cells.plain import finite_values, iso_dates, plain_numbers
 from core.data.cells.rules import Rules, is_filled
 from core.data.cells.shapes import LONGEST_SHAPE, shape_of
 from core.data.cells.text import flags, tidied, whole
+from core.data.cells.times import time_in
 from core.data.column import Column, Kind
 
 _SAMPLED_ROWS = 400
@@ -61,10 +62,10 @@ def decided(name: str, cells: pa.Array | pa.ChunkedArray, rules: Rules) -> Decis
 
 
 def looks_measured(cell: str, with_units: bool = False) -> bool:
-    """Whether one cell, already trimmed, has the shape of a number or a date."""
+    """Whether one cell, already trimmed, has the shape of a number, a date or a time."""
     if len(cell) > LONGEST_SHAPE or "9" not in (shape := shape_of(cell)):
         return False
-    return any(number_form(shape, mark, with_units) for mark in MARKS) or date_form(shape) is not None
+    return bool(any(number_form(shape, mark, with_units) for mark in MARKS) or date_form(shape) or time_in(shape))
 
 
 def _looked_at_closely(name: str, cells: Cells, rules: Rules) -> Decision:
@@ -81,7 +82,9 @@ def _looked_at_closely(name: str, cells: Cells, rules: Rules) -> Decision:
                 column = found.doubtful_column(name) if found.is_doubtful else found.column(name)
                 proves = found.convention if found.proven and not could_be_ticks else ""
                 slip = _PADDED if kind is Kind.NUMBER and len(cells.padded) else ""
-                return Decision(column, proves, found.two_ways, found.assumption or slip, could_be_ticks)
+                return Decision(
+                    column, proves, found.two_ways and not found.clock, found.assumption or slip, could_be_ticks
+                )
     return Decision(category_or_text(name, cells.distinct, cells.codes))
 
 

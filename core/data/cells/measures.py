@@ -15,7 +15,8 @@ from core.data.cells.numbers import MARKS, numbers_in
 from core.data.cells.rules import MISSING_SPELLINGS, Rules
 from core.data.cells.shapes import Group, groups_in
 from core.data.cells.text import flags, tidied
-from core.data.column import EXACT_DIGITS, Column, Kind
+from core.data.cells.times import TIME_FORMS, clock_for, seconds_in, time_in
+from core.data.column import EXACT_DIGITS, Clock, Column, Kind
 from core.data.doubt import Settlement, Suspicion
 
 SETTING = {Kind.NUMBER: "decimal_mark", Kind.DATE: "date_order"}
@@ -25,6 +26,8 @@ _MOST_GROUPS = 12
 _CLEAR_LEAD = 4
 # Longer numbers with a leading zero are postcodes or the like, however few.
 _FEWEST_FOR_A_SLIP, _LONGEST_SLIP = 5, 4
+# Such as 1:20 and 1:160.
+_DILUTION = r"^1:(\d*[05]|16|32|64)$"
 _MOST_TICKED, _FEWEST_RISING = 20_000, 10
 
 
@@ -126,6 +129,7 @@ class Measures:
     proven: bool = False
     two_ways: bool = False
     assumption: str = ""
+    clock: Clock | None = None
 
     @property
     def convention(self) -> str:
@@ -155,13 +159,16 @@ class Measures:
         values = self.readings[self.convention]
         values = np.append(np.where(np.isinf(values), np.nan, values), np.nan)[self.cells.codes]
         lossy = self.two_ways or self.assumption or self.misfit.any() or self.cells.has_digits_to_lose
-        return Column(name, self.kind, values, text=self.cells.text() if lossy else None, unit=self.unit)
+        return Column(
+            name, self.kind, values, text=self.cells.text() if lossy else None, unit=self.unit, clock=self.clock
+        )
 
     def doubtful_column(self, name: str) -> Column:
         values = list(self.readings.values())
+        setting = "time_form" if self.clock else SETTING[self.kind]
         example = int(np.argmax(_differ(values[0], values[-1])))
         readings = tuple(
-            Settlement(self._spoken(read[example]) if len(values) > 1 else "", {SETTING[self.kind]: convention})
+            Settlement(self._spoken(read[example]) if len(values) > 1 else "", {setting: convention})
             for convention, read in self.readings.items()
         )
         misfits = tuple(cell.as_py() for cell in self.cells.distinct.filter(self.misfit))
@@ -169,6 +176,9 @@ class Measures:
         return Column.of_text(name, self.cells.text()).changed(suspicion=suspicion)
 
     def _spoken(self, value: float) -> str:
+        if self.clock:
+            parts = zip((abs(value) // 3600, abs(value) // 60 % 60, abs(value) % 60), ("h", "min", "s"), strict=True)
+            return " ".join(f"{amount:g} {unit}" for amount, unit in parts if amount)
         if self.kind is Kind.NUMBER:
             return f"{value:.15g}"
         day = np.datetime64(int(np.floor(value)), "D").item()
@@ -177,6 +187,8 @@ class Measures:
 
 def measures_in(cells: Cells, kind: Kind, rules: Rules, requested: bool = False) -> Measures:
     """`requested` means that the user has said what kind it is, so that less usual spellings count too."""
+    if kind is Kind.NUMBER and (rules.times or requested) and (times := _times_in(cells, rules, requested)):
+        return times
     stated: str | None = rules.decimal_mark if kind is Kind.NUMBER else rules.date_order
     conventions = MARKS if kind is Kind.NUMBER else ORDERS
     tried = (stated,) if stated and (rules.binding or stated not in conventions) else conventions
@@ -205,6 +217,36 @@ def measures_in(cells: Cells, kind: Kind, rules: Rules, requested: bool = False)
         two_ways=bool(two_ways) or len(tried) == 1,
         assumption=assumption_in(cells.groups, requested) if kind is Kind.DATE else "",
     )
+
+
+def _times_in(cells: Cells, rules: Rules, requested: bool) -> Measures | None:
+    """None unless times outnumber the other cells that have digits."""
+    shapes = [found for group in cells.groups if (found := time_in(group.shape))]
+    if not shapes:
+        return None
+    readings = {form: seconds_in(cells.groups, len(cells.distinct), form) for form in TIME_FORMS}
+    in_hours, in_minutes = readings.values()
+    fits, two_ways = ~np.isnan(in_hours), _differ(in_hours, in_minutes)
+    if 2 * cells.counts[fits].sum() <= sum(cells.counts[group.positions].sum() for group in cells.groups):
+        return None
+    if not requested and not rules.time_form and (cells.match(_DILUTION) | ~fits).all():
+        return None
+    form: str | None = rules.time_form
+    if not form and any(found["fraction"] and not found["third"] for found in shapes):
+        form = "m:s"
+    # Two parts are taken for hours and minutes only where all look like the times of one day.
+    elif not form and (not two_ways.any() or (clock_for(in_hours) == "time_of_day" and not _are_races(cells))):
+        form = "h:m"
+    has_short_hours = any(found["third"] and len(found["first"]) == 1 and not found["half"] for found in shapes)
+    clock = "duration" if has_short_hours or not form else clock_for(readings[form])
+    assumed = "times with two parts are taken as hours and minutes" * (form == "h:m" and not rules.time_form)
+    left = {form: readings[form]} if form else readings
+    return Measures(cells, Kind.NUMBER, left, "s", False, bool(two_ways.any()), assumed * bool(two_ways.any()), clock)
+
+
+def _are_races(cells: Cells) -> bool:
+    """As 19:30 beside 1:02:10 is."""
+    return bool(cells.match(r"^\d:\d\d:").any())
 
 
 def _differ(one: Floats, other: Floats) -> Bools:

@@ -5,6 +5,7 @@ A million cells have a handful of shapes. So each shape is understood once, in P
 that share it are handled together, in NumPy.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -50,6 +51,14 @@ def groups_in(cells: pa.Array) -> Iterator[Group]:
     for code, scalar in enumerate(encoded.dictionary):
         if "9" in (shape := scalar.as_py()) and len(shape) <= LONGEST_SHAPE:
             yield Group(shape, order[bounds[code] : bounds[code + 1]], offsets, data)
+
+
+def part_in(form: re.Match[str], digits: Ints, name: str, otherwise: int = 0) -> Ints:
+    """For each row of digits, the whole number that a named group of their shape holds."""
+    if not (size := len(form.groupdict().get(name) or "")):
+        return np.full(len(digits), otherwise)
+    first = form.string[: form.start(name)].count("9")
+    return digits[:, first : first + size] @ 10 ** np.arange(size - 1, -1, -1, dtype=np.int64)
 
 
 def filled(template: str, digits: Ints) -> pa.Array:

@@ -6,6 +6,7 @@ from core.arrays import Floats
 from core.data.cells.measures import Cells, measures_in
 from core.data.cells.numbers import number_form, numbers_in
 from core.data.cells.rules import Rules
+from core.data.cells.times import seconds_in
 from core.data.column import Column, Kind
 
 
@@ -24,6 +25,10 @@ def typed_values(column: Column, cells: Cells, rules: Rules) -> Floats:
     values = np.where(by_point, point, comma)
     if mark != ".":
         values = np.where(has_comma & by_point & by_comma, comma if mark else np.nan, values)
+    if column.clock:
+        # Among lengths of under an hour, 5:30 is five and a half minutes.
+        is_short = column.clock == "duration" and np.abs(column.values[~column.blank]).max(initial=0) < 3600
+        values = np.fmax(values, seconds_in(cells.groups, len(values), "m:s" if is_short else "h:m"))
     return np.where(np.isinf(values), np.nan, values)
 
 

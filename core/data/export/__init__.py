@@ -1,6 +1,7 @@
 """Writes a table in a format that other programs read."""
 
 import importlib
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +36,15 @@ def export_table(data: Dataset, path: Path, task: Task, only_rows_in_use: bool =
     if only_rows_in_use:
         rows = np.flatnonzero(data.in_use)
         columns = tuple(column.take(rows) for column in columns)
+    write, weight, notes = importlib.import_module(f"{__name__}.{module}").write, data.study.weight, []
     if module == "spss":
         columns = tuple(_by_row(column, data, rows) for column in columns)
+    if module == "spss" and weight and weight.kind == "frequency":
+        write = partial(write, weights=weight.column)
+    elif weight:
+        notes.append(f"The file cannot say that it has {weight.in_words()}. Turn them on where you open it.")
     with replacing(path, task.check) as draft:
-        return importlib.import_module(f"{__name__}.{module}").write(columns, draft, task)
+        return [*write(columns, draft, task), *notes]
 
 
 def _by_row(column: Column, data: Dataset, rows: Ints) -> Column:

@@ -22,7 +22,7 @@ def parts_of(
 
     def part_of(column: Column, part: Ints) -> Column:
         if column.is_measured:
-            return Column(column.name, column.kind, column.values[part])
+            return Column(column.name, column.kind, column.values[part], clock=column.clock)
         cells = spelt_out(levels[column], column.values[part]) if column in levels else rewrite(column.take(part).text)
         return Column.of_text(column.name, cells)
 

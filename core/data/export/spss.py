@@ -15,6 +15,7 @@ from core.data.cells.dates import SPSS_EPOCH
 from core.data.codebook import Code, Codebook
 from core.data.column import SECONDS_A_DAY, Column, Kind
 from core.data.kinds import numbered_levels
+from core.data.spss_weight import set_weight
 from core.errors import UserError
 from core.isolated import Crashed, isolated
 from core.task import Task
@@ -28,7 +29,7 @@ _MOST_LABELLED_LEVELS = 5000
 _BLANK = -sys.float_info.max
 
 
-def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
+def write(columns: Sequence[Column], path: Path, task: Task, weights: str = "") -> list[str]:
     names = _permitted_names(columns)
     frame: dict[str, Any] = {}
     value_labels: dict[str, dict[Code, str]] = {}
@@ -42,6 +43,8 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
             formats[name] = "DATETIME20" if np.any(column.values[~column.blank] % 1) else "DATE11"
         elif column.kind is Kind.NUMBER:
             frame[name] = np.where(column.blank, _BLANK, column.values)
+            if column.clock:
+                formats[name] = "TIME15.3" if np.any(column.values[~column.blank] % 1) else "TIME11"
             value_labels[name] = {code: _cut(label, _LONGEST_VALUE_LABEL) for label, code in column.level_codes}
         elif letters := _letter_codes(column, book):
             frame[name] = column.changed(levels=letters).as_text().fill_null("")
@@ -61,7 +64,8 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
         if book.missing and is_text == any(isinstance(end, str) for end in book.missing[0]):
             frame[name], missing[name] = _with_missing_codes(frame[name], column, book), _declared(book)
         usual = "scale" if column.is_measured else "nominal"
-        measures[name] = book.measure if book.measure in ("nominal", "ordinal", "scale") else usual
+        stated = "ordinal" if column.ordered else book.measure
+        measures[name] = stated if stated in ("nominal", "ordinal", "scale") else usual
     task.progress(0.3)
     settings = {
         "column_labels": labels,
@@ -76,6 +80,9 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
         faults = ["it does not fit in memory"]
     if faults:
         raise UserError(f"The table could not be written for SPSS ({faults[0]}). Export as CSV or Parquet instead.")
+    numeric = [c.name for n, c in zip(names, columns, strict=True) if not isinstance(frame[n], pa.Array)]
+    if weights in numeric:
+        set_weight(path, numeric.index(weights))
     renamed = [
         f"{words.quoted(c.name)} is {words.quoted(n)}" for n, c in zip(names, columns, strict=True) if n != c.name
     ]

@@ -12,7 +12,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from core import words
 from core.data.cells.dates import SPREADSHEET_EPOCH
-from core.data.column import Column, Kind, date_text
+from core.data.column import SECONDS_A_DAY, Column, Kind, date_text
 from core.data.export.parts import parts_of
 from core.errors import UserError
 from core.task import Task
@@ -52,6 +52,15 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
 
 
 def _cell_writer(book: Any, sheet: Any, column: Column) -> Callable[[int, int, Any], object]:
+    if column.clock:
+        form = "hh:mm:ss" if column.clock == "time_of_day" else "[h]:mm:ss"
+        style = book.add_format({"num_format": form + ".000" * bool(np.any(column.values[~column.blank] % 1))})
+        # Excel cannot show a negative time.
+        return lambda row, place, seconds: (
+            sheet.write_number(row, place, seconds / SECONDS_A_DAY, style)
+            if seconds >= 0
+            else sheet.write_string(row, place, column.time_text(seconds))
+        )
     if column.kind is Kind.NUMBER:
         return sheet.write_number
     if column.kind is not Kind.DATE:

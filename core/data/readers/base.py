@@ -8,10 +8,11 @@ import msgspec
 import pyarrow as pa
 
 from core import words
-from core.data.cells.rules import DateOrder, DecimalMark
+from core.data.cells.rules import DateOrder, DecimalMark, TimeForm
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset, StepNote
 from core.data.decimals import without_noise
+from core.data.readers.scales import with_meaning
 from core.data.readers.suspects import with_suspects
 from core.errors import Unreadable
 from core.task import Task
@@ -35,6 +36,7 @@ class ReadChoices(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     # For columns that could be read either way.
     decimal_mark: DecimalMark | None = None
     date_order: DateOrder | None = None
+    time_form: TimeForm | None = None
     # Cells that are blank in every column.
     missing: tuple[str | int | float, ...] = ()
 
@@ -71,10 +73,11 @@ def loaded(file: Any, size: int, task: Task) -> memoryview:
     return content[:filled]
 
 
-def table_of(columns: Iterable[Column], notes: Iterable[str]) -> Dataset:
-    """What the reader has to say is kept with the notes of the steps, under no step."""
-    columns = (replace(c, values=without_noise(c.values)) if c.kind is Kind.NUMBER else c for c in columns)
-    return with_suspects(replace(Dataset.of(columns), notes=tuple(StepNote("", note) for note in notes)))
+def table_of(columns: Sequence[Column], notes: Iterable[str], is_ours: bool = False) -> Dataset:
+    """Its notes are kept with those of the steps, under no step. Our own files keep their levels."""
+    columns, said = (columns, []) if is_ours else with_meaning(columns)
+    data = Dataset.of(replace(c, values=without_noise(c.values)) if c.kind is Kind.NUMBER else c for c in columns)
+    return with_suspects(replace(data, notes=tuple(StepNote("", note) for note in (*notes, *said))))
 
 
 def chosen_sheet(wanted: str, sheets: Sequence[str], noun: str) -> str:

@@ -19,7 +19,7 @@ _FORMATS = (
 FILE_TYPES = {name: suffixes for name, _, suffixes in _FORMATS}
 SUFFIXES = tuple(suffix for suffixes in FILE_TYPES.values() for suffix in suffixes)
 _READERS = {suffix: reader for _, reader, suffixes in _FORMATS for suffix in suffixes}
-_OF_GRIDS = ("header_row", "first_data_row", "decimal_mark", "date_order", "keep_footer")
+_OF_GRIDS = ("header_row", "first_data_row", "decimal_mark", "date_order", "time_form", "keep_footer")
 _CHOICES = {
     "delimited": ("encoding", "separator", *_OF_GRIDS),
     "workbook": ("sheet", *_OF_GRIDS),

@@ -95,7 +95,9 @@ def table_from_grid(
     if choices.missing:
         codes = pa.array(list(map(as_cell, choices.missing)))
         cells = [blanked(column, pc.is_in(trimmed(column), codes)) for column in cells]
-    rules = replace(rules, decimal_mark=choices.decimal_mark, date_order=choices.date_order)
+    rules = replace(
+        rules, decimal_mark=choices.decimal_mark, date_order=choices.date_order, time_form=choices.time_form, times=True
+    )
     decisions, assumed = _decisions(names, cells, rules, request, share_marks)
     columns = [_described(decision.column, header, i) for decision, i in zip(decisions, kept, strict=True)]
     if choices.missing:
@@ -121,9 +123,10 @@ def _decisions(
             decisions[i] = decided(names[i], cells[i], rules)
     proven: set[Any] = {decision.proves for decision in decisions}
     marks, orders = proven.intersection(MARKS if share_marks else ()), proven.intersection(ORDERS)
-    informed = Rules(
-        rules.decimal_mark or (next(iter(marks)) if len(marks) == 1 else None),
-        rules.date_order or (next(iter(orders)) if len(orders) == 1 else None),
+    informed = replace(
+        rules,
+        decimal_mark=rules.decimal_mark or (next(iter(marks)) if len(marks) == 1 else None),
+        date_order=rules.date_order or (next(iter(orders)) if len(orders) == 1 else None),
         point_is_usual=rules.point_is_usual and "," not in marks,
     )
 

@@ -4,6 +4,7 @@ import operator
 import re
 import zipfile
 from functools import reduce
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from core.data.cells.text import as_list, blanked
 from core.data.column import Column, Kind
 from core.data.readers.base import Reading, Request, loaded
 from core.data.readers.limits import check_archive, check_shape
+from core.data.readers.scales import is_scale
 from core.data.readers.stored import column_from_arrow, labelled, table_from_stored, with_levels
 from core.task import Task
 
@@ -50,6 +52,7 @@ class _Field(msgspec.Struct, rename="camel"):
 class _DataSet(msgspec.Struct, rename="camel"):
     row_count: int
     fields: list[_Field]
+    weights: str | None = None
 
 
 class _Level(NamedTuple):
@@ -98,11 +101,13 @@ def read(path: Path, request: Request) -> Reading:
                 values = np.frombuffer(stored.read(facts.row_count * kind.itemsize), kind, facts.row_count)
                 levels = [_Level(*level[:3]) for level in extras.get(field.name, {}).get("labels", ())]
                 if field.column_type != "Filter":
-                    column = _column(field, values[: request.most_rows], levels, strings)
+                    column = _column(
+                        field, values[: request.most_rows], levels * (field.name != facts.weights), strings
+                    )
                     columns.append(column.changed(label=field.description))
     filters = [field.name for field in facts.fields if field.column_type == "Filter"]
     notes = [f"Every row was read: jamovi's filters ({words.quoted_listing(filters)}) were not."] if filters else []
-    return Reading(table_from_stored(columns, request.choices, notes), request.choices)
+    return Reading(table_from_stored(columns, request.choices, notes, facts.weights or ""), request.choices)
 
 
 def _column(field: _Field, values: Array, levels: list[_Level], strings: _Strings) -> Column:
@@ -120,7 +125,8 @@ def _column(field: _Field, values: Array, levels: list[_Level], strings: _String
     blank = (values == _BLANK_INTEGER) | np.isin(values, codes[dropped])
     if is_text:
         positions = pc.index_in(pa.array(values.astype(float), mask=blank), pa.array(codes[~dropped]))
-        return with_levels(field.name, positions.fill_null(-1).to_numpy(), pa.array(names[~dropped], pa.string()))
+        column = with_levels(field.name, positions.fill_null(-1).to_numpy(), pa.array(names[~dropped], pa.string()))
+        return column.changed(ordered=field.measure_type == "Ordinal" and is_scale(column.levels, True))
     blank |= _missing_as_number(field, values) | ~np.isfinite(values)
     # A number in quotation marks is compared with how each cell is written.
     quoted = [rule["text"] for rule in _rules(field) if rule["test"] == "==" and rule["text"] is not None]
@@ -129,7 +135,8 @@ def _column(field: _Field, values: Array, levels: list[_Level], strings: _String
     # jamovi calls any few whole numbers nominal, and labels each with itself.
     if all(level.label == str(level.code) for level in levels):
         return column
-    column = labelled(column, {level.code: level.label for level in levels})
+    labels = {level.code: level.label for level in compress(levels, ~dropped)}
+    column = labelled(column, labels, field.measure_type == "Ordinal")
     by_code = {code: label for label, code in column.level_codes}
     order = [by_code[level.code] for level in levels if level.code in by_code]
     return with_level_order(column, order) if column.kind is Kind.CATEGORY else column

@@ -1,13 +1,14 @@
 """Reads Parquet files."""
 
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from core.data.column import Column, Kind
+from core.data.column import Clock, Column, Kind
 from core.data.kinds import converted
 from core.data.readers.base import Reading, Request
 from core.data.readers.limits import check_bytes, check_shape
@@ -31,7 +32,8 @@ def read(path: Path, request: Request) -> Reading:
         fields = list(file.schema_arrow)
     # Each is let go once it is converted.
     columns = mapped(lambda field: _column(field, stored.pop(0)), fields, request.task.part(0.5, 1), False)
-    return Reading(table_from_stored(columns, request.choices), request.choices)
+    is_ours = all(b"kind" in (field.metadata or {}) for field in fields)
+    return Reading(table_from_stored(columns, request.choices, is_ours=is_ours), request.choices)
 
 
 def _stored_columns(file: pq.ParquetFile, request: Request) -> list[pa.ChunkedArray]:
@@ -79,4 +81,8 @@ def _column(field: pa.Field, cells: pa.ChunkedArray) -> Column | str:
     facts = {key: value.decode(errors="replace") for key, value in (field.metadata or {}).items()}
     if facts.get(b"kind") == Kind.TEXT:
         column = converted(column, Kind.TEXT)
+    if column.kind is Kind.NUMBER and facts.get(b"clock") in get_args(Clock):
+        column = column.changed(clock=facts[b"clock"])
+    if column.ordered and b"scores" in facts:
+        column = column.changed(level_codes=tuple(msgspec.json.decode(facts[b"scores"], type=dict[str, float]).items()))
     return column.changed(label=facts.get(b"label", ""), unit=facts.get(b"unit", column.unit))

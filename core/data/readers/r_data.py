@@ -14,6 +14,7 @@ from rdata.parser import CharFlags, RObject, RObjectType
 
 from core import words
 from core.data.cells.text import as_list, blanked
+from core.data.cells.times import clock_for
 from core.data.column import Column, Kind
 from core.data.readers.base import Reading, Request, chosen_sheet, sheet_notes
 from core.data.readers.limits import check_shape
@@ -144,23 +145,30 @@ class _RFile:
         elif is_text and "na_values" in attributes:
             cells = blanked(cells, pc.is_in(cells, pa.array(attribute("na_values"), pa.string())))
         if "factor" in classes:
-            column = with_levels(name, cells.fill_null(0).to_numpy() - 1, self._text(attributes.get("levels")))
+            levels = self._text(attributes.get("levels"))
+            column = with_levels(name, cells.fill_null(0).to_numpy() - 1, levels, "ordered" in classes)
         elif (made := column_from_arrow(name, cells)) is None:
             return name
         else:
             column = made.changed(kind=Kind.DATE) if "Date" in classes and made.kind is Kind.NUMBER else made
+        # As the haven package keeps SPSS's missing values.
+        low, high = attribute("na_range") if "na_range" in attributes else (np.inf, -np.inf)
+
+        def is_missing(codes: Any) -> Any:
+            return np.isin(codes, attribute("na_values")) | ((low <= codes) & (codes <= high))
+
         if column.kind is Kind.NUMBER:
-            # As the haven package keeps SPSS's missing values.
-            low, high = attribute("na_range") if "na_range" in attributes else (np.inf, -np.inf)
-            declared = np.isin(column.values, attribute("na_values")) | (
-                (low <= column.values) & (column.values <= high)
-            )
-            column = column.changed(values=np.where(declared, np.nan, column.values))
+            column = column.changed(values=np.where(is_missing(column.values), np.nan, column.values))
         if "labels" in attributes:
             labels = self._values(self.named(attributes["labels"].attributes).get("names"))
-            column = labelled(column, dict(zip(attribute("labels"), labels, strict=False)))
+            pairs = zip(attribute("labels"), labels, strict=False)
+            column = labelled(
+                column, {c: text for c, text in pairs if isinstance(c, str) or (c == c and not is_missing(c))}
+            )
         label, unit = (str(next(iter(attribute(key)), None) or "") for key in ("label", "units"))
-        return column.changed(label=label, unit="s" if {"Period", "Duration", "Interval"} & set(classes) else unit)
+        if {"Period", "Duration", "Interval"} & set(classes) or ("difftime" in classes and unit == "secs"):
+            unit, column = "s", column.changed(clock=clock_for(column.values) if "hms" in classes else "duration")
+        return column.changed(label=label, unit=unit)
 
     def _contents(self, vector: RObject) -> Any:
         return self._text(vector) if vector.info.type is RObjectType.STR else vector.value

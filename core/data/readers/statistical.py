@@ -19,6 +19,7 @@ from core.arrays import Floats
 from core.data.cells.categories import encoded
 from core.data.cells.dates import SPSS_EPOCH, STATA_AND_SAS_EPOCH
 from core.data.cells.text import flags
+from core.data.cells.times import clock_for
 from core.data.codebook import Code, Codebook
 from core.data.column import SECONDS_A_DAY, Column, Kind
 from core.data.dataset import StepNote
@@ -27,6 +28,7 @@ from core.data.readers.base import Reading, Request, chosen_sheet, sheet_notes
 from core.data.readers.limits import check_shape
 from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored
 from core.data.readers.transport import members_of
+from core.data.spss_weight import weight_in
 from core.errors import Damaged, Undecided
 from core.task import Task
 
@@ -151,7 +153,9 @@ def _read(path: Path, request: Request, encoding: str | None) -> Reading:
         members[table].check_whole(path, sum(facts.variable_storage_width.values()))
     cells = _cells(parsed, facts, path.stat().st_size, request.part(0, 0.8))
     value_labels = {**_catalogue_labels(path, facts, notes), **facts.variable_value_labels}
-    columns = []
+    columns, weights = [], ""
+    if reader is pyreadstat.read_sav and (place := weight_in(path)) is not None:
+        weights = [name for name in facts.column_names if facts.readstat_variable_types[name] != "string"][place]
     for i, name in enumerate(facts.column_names):
         request.task.progress(0.8 + 0.2 * i / len(facts.column_names))
         own, codebook = _without_missing(name, cells.pop(name), facts) if program is _SPSS else (cells.pop(name), None)
@@ -160,9 +164,11 @@ def _read(path: Path, request: Request, encoding: str | None) -> Reading:
         if column.kind is Kind.NUMBER:
             column = column.changed(values=_as_written(column.values, name, facts, program))
         column = _as_displayed(column, facts.original_variable_types.get(name) or "", program)
-        column = labelled(column, value_labels.get(name, {}))
+        labels = value_labels.get(name, {}) if name != weights else {}
+        labels = {code: label for code, label in labels.items() if not (codebook and codebook.is_missing(code))}
+        column = labelled(column, labels, facts.variable_measure.get(name) == "ordinal")
         columns.append(column.changed(label=facts.column_labels[i] or "", codebook=codebook))
-    return Reading(table_from_stored(columns, request.choices, notes), choices, tables)
+    return Reading(table_from_stored(columns, request.choices, notes, weights), choices, tables)
 
 
 def _without_missing(name: str, cells: pa.ChunkedArray, facts: Any) -> tuple[pa.ChunkedArray, Codebook]:
@@ -225,7 +231,8 @@ def _as_displayed(column: Column, display_format: str, program: _Program) -> Col
                 since_1970 = column.values + program.epoch * units_a_day
                 return column.changed(kind=Kind.DATE, values=since_1970 / units_a_day)
         if re.match(program.durations, display_format):
-            return column.changed(values=column.values / program.units_a_second, unit="s")
+            seconds = column.values / program.units_a_second
+            return column.changed(values=seconds, unit="s", clock=clock_for(seconds))
     return column
 
 

@@ -1,6 +1,6 @@
 """Columns from formats that store each column's type, so that there is nothing to work out from its cells."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,18 +9,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
+from core.data.cells.answers import is_no_answer
 from core.data.cells.categories import category_or_text, encoded, recoded, starts_varied, surely_text, with_level_order
 from core.data.cells.plain import days_of, finite_values, iso_dates
 from core.data.cells.text import as_list, flags, trimmed, whole
-from core.data.column import Column, Kind, numbers_as_text
+from core.data.column import Clock, Column, Kind, numbers_as_text
 from core.data.dataset import Dataset
 from core.data.decimals import from_single_precision
-from core.data.kinds import converted, with_blanks_for
+from core.data.kinds import as_ordered, converted, with_blanks_for
 from core.data.readers.base import ReadChoices, distinct_names, table_of
+from core.data.readers.scales import is_scale
+from core.data.study import Study, Weight
 
 _LARGEST_EXACT = 2**53
 _VALUES_AT_ONCE = 50_000
-_SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_IN_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def array_of(values: Sequence[Any], kind: pa.DataType) -> pa.ChunkedArray:
@@ -34,13 +37,15 @@ def column_from_arrow(name: str, cells: pa.Array | pa.ChunkedArray) -> Column | 
     kind, types = cells.type, pa.types
     if types.is_dictionary(kind):
         coded = whole(cells)
-        return with_levels(name, coded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), coded.dictionary)
+        codes = coded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        return with_levels(name, codes, coded.dictionary, kind.ordered)
     if types.is_timestamp(kind) or types.is_date(kind):
         local = on_local_clock(cells) if getattr(kind, "tz", None) else cells
         return Column(name, Kind.DATE, days_of(whole(local)))
-    if types.is_duration(kind):
-        seconds = whole(cells).cast(pa.int64()).to_numpy(zero_copy_only=False) * _SECONDS_IN[kind.unit]
-        return Column(name, Kind.NUMBER, seconds, unit="s")
+    if types.is_duration(kind) or types.is_time(kind):
+        counts = whole(cells).cast(f"int{kind.bit_width}").to_numpy(zero_copy_only=False)
+        clock: Clock = "time_of_day" if types.is_time(kind) else "duration"
+        return Column(name, Kind.NUMBER, counts / _IN_A_SECOND[kind.unit], unit="s", clock=clock)
     if types.is_decimal(kind):
         cells = cells.cast(pa.string())  # Arrow's direct cast can miss the nearest float.
     if types.is_decimal(kind) or types.is_integer(kind) or types.is_floating(kind) or types.is_null(kind):
@@ -68,14 +73,17 @@ def on_local_clock(moments: pa.Array | pa.ChunkedArray) -> pa.Array | pa.Chunked
         return pa.array(moments.to_pandas().dt.tz_localize(None))
 
 
-def with_levels(name: str, codes: Any, levels: pa.Array | pa.ChunkedArray) -> Column:
+def with_levels(name: str, codes: Any, levels: pa.Array | pa.ChunkedArray, ordered: bool = False) -> Column:
     """`codes` are positions in `levels`, or -1."""
     distinct, merged = encoded(trimmed(levels.cast(pa.string())))
-    return Column(name, Kind.CATEGORY, recoded(codes, merged), tuple(as_list(distinct)))
+    return Column(name, Kind.CATEGORY, recoded(codes, merged), tuple(as_list(distinct)), ordered=ordered)
 
 
-def labelled(column: Column, value_labels: Mapping[Any, str]) -> Column:
-    """Numbers that all have labels become categories. If only some do they stay numbers, and keep the labels."""
+def labelled(column: Column, value_labels: Mapping[Any, str], is_ordinal: bool = False) -> Column:
+    """
+    Numbers that all have labels become categories, or a scale with all its points. If only some do they stay numbers,
+    and keep the labels. `value_labels` leaves out the codes that are declared missing.
+    """
     if column.kind is Kind.CATEGORY:
         labels = _distinct_labels({str(code).strip(): label for code, label in value_labels.items()}, column.levels)
         column = column.changed(levels=tuple(labels.get(level, level) for level in column.levels))
@@ -83,12 +91,18 @@ def labelled(column: Column, value_labels: Mapping[Any, str]) -> Column:
     if column.kind is not Kind.NUMBER or not value_labels:
         return column
     present = pc.unique(pa.array(column.values + 0.0, mask=column.blank)).drop_null()
-    codes = np.array([code for code in value_labels if not isinstance(code, str)], float)
-    codes = codes[flags(pc.is_in(pa.array(codes + 0.0), present))]
+    codes = np.sort(np.array([code for code in value_labels if not isinstance(code, str)], float))
+    chosen = flags(pc.is_in(pa.array(codes + 0.0), present))
+    is_whole = np.count_nonzero(chosen) == len(present) > 0
+    on_scale = chosen | np.array([not is_no_answer(value_labels[code]) for code in codes.tolist()], bool)
+    ordered = is_whole and is_scale([value_labels[code] for code in codes[on_scale].tolist()], is_ordinal)
+    codes = codes[on_scale if ordered else chosen]
     spelt = numbers_as_text(codes).to_pylist()
     labels = _distinct_labels({text: value_labels[code] for text, code in zip(spelt, codes.tolist(), strict=True)}, ())
     column = column.changed(level_codes=tuple(zip(labels.values(), codes.tolist(), strict=True)))
-    return converted(column, Kind.CATEGORY) if len(codes) == len(present) > 0 else column
+    if ordered:
+        return as_ordered(column, list(labels.values()))
+    return converted(column, Kind.CATEGORY) if is_whole else column
 
 
 def _distinct_labels(labels: Mapping[str, str], codes_in_use: Sequence[str]) -> dict[str, str]:
@@ -101,15 +115,27 @@ def _distinct_labels(labels: Mapping[str, str], codes_in_use: Sequence[str]) -> 
     return distinct
 
 
-def table_from_stored(found: Iterable[Column | str], choices: ReadChoices, notes: Sequence[str] = ()) -> Dataset:
-    """A name in place of a column is that of one that could not be used."""
-    found = list(found)
+def table_from_stored(
+    found: Sequence[Column | str],
+    choices: ReadChoices,
+    notes: Sequence[str] = (),
+    weights: str = "",
+    is_ours: bool = False,
+) -> Dataset:
+    """A name in place of a column is that of one that could not be used. `weights` names the file's own, if any."""
     columns = [column for column in found if isinstance(column, Column)]
     names, name_notes = distinct_names([column.name.strip() for column in columns])
     columns = [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
     if choices.missing:
         columns = [with_blanks_for(column, choices.missing) for column in columns]
     notes = [*notes, *name_notes]
+    weight = None
+    if weights and (
+        weighing := next((c for c in columns if c.name == weights.strip() and c.kind is Kind.NUMBER), None)
+    ):
+        # Fractions of a case are a survey's weights, whatever SPSS would make of them.
+        weight = Weight(weighing.name, "sampling" if np.any(weighing.values[~weighing.blank] % 1) else "frequency")
+        notes.append(f"The file has {weight.in_words()}, and they are on. Change that under Data ▸ Weight the Rows.")
     if unusable := [name for name in found if isinstance(name, str)]:
         notes.append(f"Left out, since a cell holds more than one plain value: {words.quoted_listing(unusable)}.")
     if partly := [column for column in columns if column.kind is Kind.NUMBER and column.level_codes]:
@@ -118,4 +144,4 @@ def table_from_stored(found: Iterable[Column | str], choices: ReadChoices, notes
             f"Only some values in {words.quoted_listing(column.name for column in partly)} have labels, such as "
             f"{code:g} for {words.quoted(label)}, so they count as numbers. Mark any that stand for a blank as missing."
         )
-    return table_of(columns, notes)
+    return replace(table_of(columns, notes, is_ours), study=Study(weight=weight))

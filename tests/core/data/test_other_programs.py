@@ -33,7 +33,7 @@ def test_r_s_times_periods_and_missing_text_in_a_zstd_file(monkeypatch):
     time.tzset()
     assert contents(data) == {
         "at": ("date", ["2024-07-01 12:30:00", ""]),
-        "lap": ("number", ["3723", "2710"]),
+        "lap": ("number", ["1:02:03", "0:45:10"]),
         "said": ("category", ["yes", ""]),
     }
 

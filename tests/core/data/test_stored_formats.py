@@ -60,7 +60,7 @@ def test_dates_and_times(tmp_path, suffix, write):
     assert list(contents(read(tmp_path / f"d.{suffix}")).values()) == [
         ("date", ["2024-01-31"]),
         ("date", ["1955-01-31 13:05:00"]),
-        ("number", ["3720"]),
+        ("number", ["1:02:00"]),
     ]
 
 
