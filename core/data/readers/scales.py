@@ -27,7 +27,9 @@ def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
     scales = {column: _scale_in(column) for column in columns}
     for _, neighbours in groupby(columns, lambda column: (scale := scales[column]) and scale.family):
         battery = {column: scales[column] for column in neighbours}
-        offered = {place: label for scale in battery.values() if scale for label, place in scale.places.items()}
+        found = list(filter(None, battery.values()))
+        offered = {place: label for scale in found for place, label in scale.implied.items() if len(found) > 1}
+        offered |= {place: label for scale in found for label, place in scale.places.items()}
         for column, scale in battery.items():
             made.append(_as_scale(column, scale, offered, len(battery) > 1) if scale else _with_control_first(column))
     return made, list(_notes(columns, made))
@@ -40,14 +42,14 @@ def _scale_in(column: Column) -> Scale | None:
 
 
 def _as_scale(column: Column, scale: Scale, offered: dict[int, str], has_neighbours: bool) -> Column:
-    """`offered` has the points that were chosen in this column or in the items beside it."""
+    """`offered` has the points that this column or the items beside it show."""
     places, points = scale.places, {place: label for label, place in scale.places.items()}
     if scale.family in AMOUNTS:
         offered = points
     if len(offered) < 2 or (len(points) < 2 and not has_neighbours):
         return _with_control_first(column)
-    if column.has_given_order and not column.level_codes and is_in_order(column.levels) and len(points) > 2:
-        return column.changed(ordered=True)
+    if column.has_given_order and is_in_order(list(places)) and (column.level_codes or len(points) > 2):
+        return column.changed(ordered=len(column.levels) == len(points) > 2)
     column = with_blanks_for(column, list(filter(stands_for_blank, column.levels))).changed(level_codes=())
     if len(points) < len(places):  # Two spellings of one point, which the user has to merge.
         return with_level_order(column, sorted(places, key=places.__getitem__))

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
-from core.data.cells.answers import is_no_answer
+from core.data.cells.answers import is_no_answer, scale_of
 from core.data.cells.categories import category_or_text, encoded, recoded, starts_varied, surely_text, with_level_order
 from core.data.cells.plain import days_of, finite_values, iso_dates
 from core.data.cells.text import as_list, flags, trimmed, whole
 from core.data.column import Clock, Column, Kind, numbers_as_text
 from core.data.dataset import Dataset
 from core.data.decimals import from_single_precision
-from core.data.kinds import as_ordered, converted, with_blanks_for
+from core.data.kinds import converted, with_blanks_for
 from core.data.readers.base import ReadChoices, distinct_names, table_of
 from core.data.readers.scales import is_scale
 from core.data.study import Study, Weight
@@ -96,13 +96,14 @@ def labelled(column: Column, value_labels: Mapping[Any, str], is_ordinal: bool =
     is_whole = np.count_nonzero(chosen) == len(present) > 0
     on_scale = chosen | np.array([not is_no_answer(value_labels[code]) for code in codes.tolist()], bool)
     ordered = is_whole and is_scale([value_labels[code] for code in codes[on_scale].tolist()], is_ordinal)
-    codes = codes[on_scale if ordered else chosen]
+    answers = tuple(value_labels[code] for code in codes.tolist() if not is_no_answer(value_labels[code]))
+    codes = codes[on_scale if ordered or (is_whole and len(answers) > 2 and scale_of(answers)) else chosen]
     spelt = numbers_as_text(codes).to_pylist()
     labels = _distinct_labels({text: value_labels[code] for text, code in zip(spelt, codes.tolist(), strict=True)}, ())
     column = column.changed(level_codes=tuple(zip(labels.values(), codes.tolist(), strict=True)))
-    if ordered:
-        return as_ordered(column, list(labels.values()))
-    return converted(column, Kind.CATEGORY) if is_whole else column
+    if not is_whole:
+        return column
+    return with_level_order(converted(column, Kind.CATEGORY), list(labels.values())).changed(ordered=ordered)
 
 
 def _distinct_labels(labels: Mapping[str, str], codes_in_use: Sequence[str]) -> dict[str, str]:

@@ -16,11 +16,11 @@ from core.data.cells.rules import Rules
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.data.export import export_table
+from core.data.kinds import as_ordered, converted, with_level_order
 from core.data.readers import ReadChoices, read_pasted
 from core.data.study import Study, Weight
 from core.errors import UserError
 from core.task import Task
-from core.data.kinds import as_ordered, converted, with_level_order
 from tests.core.data.tables import cells_of, column_of, notes_of, read
 
 
@@ -54,7 +54,7 @@ def typed(column, row, cell):
     "points",
     [
         "Never, Rarely, Sometimes, Often, Always",
-        "very dissatisfied, somewhat dissatisfied, neither satisfied nor dissatisfied, somewhat satisfied, very satisfied",
+        "very dissatisfied, somewhat dissatisfied, neither, somewhat satisfied, very satisfied",
         "Not at all useful, Not very useful, Somewhat useful, Very useful, Extremely useful",
         "Very difficult, Difficult, Easy, Very easy",
         "Disagree strongly, Disagree a little, Agree a little, Agree strongly",
@@ -69,7 +69,9 @@ def test_answer_words_are_put_in_order(points):
     assert data["q0"].ordered and list(data["q0"].levels) == points and f"1 “{points[0]}”" in notes_of(data)
 
 
-@pytest.mark.parametrize("levels", ["employed, unemployed", "a, b, c", "not treated, treated", "good, low, often", "no, yes"])
+@pytest.mark.parametrize(
+    "levels", ["employed, unemployed", "a, b, c", "not treated, treated", "good, low, often", "no, yes"]
+)
 def test_other_words_are_left_alone(levels):
     data = pasted(levels := levels.split(", "))
     assert not data["q0"].ordered and list(data["q0"].levels) == levels and not data.notes
@@ -91,7 +93,11 @@ def test_no_answer_gets_no_score():
 
 def test_a_control_comes_first_on_reading_only():
     data = pasted(["Drug", "Placebo", "Aspirin"], ["case", "control", "case"], ["high", "low", "low"])
-    assert [each.levels for each in data.columns] == [("Placebo", "Aspirin", "Drug"), ("control", "case"), ("low", "high")]
+    assert [each.levels for each in data.columns] == [
+        ("Placebo", "Aspirin", "Drug"),
+        ("control", "case"),
+        ("low", "high"),
+    ]
     assert "“Placebo” in “q0”" in notes_of(data) and column_of("Drug", "Placebo").levels == ("Drug", "Placebo")
 
 
@@ -106,7 +112,11 @@ def test_labelled_scales(tmp_path):
     }
     frame = pd.DataFrame({name: [1, 3, 9 if 9 in each else 1] for name, each in labels.items()})
     pyreadstat.write_sav(
-        frame, tmp_path / "a.sav", variable_value_labels=labels, missing_ranges={"item": [9]}, variable_measure={"stage": "ordinal"}
+        frame,
+        tmp_path / "a.sav",
+        variable_value_labels=labels,
+        missing_ranges={"item": [9]},
+        variable_measure={"stage": "ordinal"},
     )
     data = read(tmp_path / "a.sav")
     assert [each.ordered for each in data.columns] == [True, False, True, True, False]
@@ -172,7 +182,10 @@ def test_a_weighted_spss_file_opens_with_its_weights_on(tmp_path):
 
 
 def test_jamovi_s_weights_and_scales(tmp_path):
-    fields = [{"name": "n", "type": "integer"}, {"name": "y", "type": "integer", "dataType": "Text", "measureType": "Ordinal"}]
+    fields = [
+        {"name": "n", "type": "integer"},
+        {"name": "y", "type": "integer", "dataType": "Text", "measureType": "Ordinal"},
+    ]
     with zipfile.ZipFile(tmp_path / "j.omv", "w") as archive:
         archive.writestr("metadata.json", json.dumps({"dataSet": {"rowCount": 2, "fields": fields, "weights": "n"}}))
         archive.writestr("xdata.json", json.dumps({"y": {"labels": [[0, "egg"], [1, "larva"], [2, "adult"]]}}))
