@@ -1,6 +1,7 @@
 """Failures that a user is meant to read."""
 
 import logging
+from collections.abc import Sequence
 
 from core import words
 
@@ -34,6 +35,9 @@ class Unreadable(Exception):
 
 class Undecided(Unreadable):
     """Other choices may mend it."""
+
+    # The file's first rows as they are written, if it got that far, to choose among.
+    top_rows: Sequence[Sequence[str]] = ()
 
 
 class Damaged(Exception):

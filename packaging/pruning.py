@@ -7,9 +7,9 @@ from binaries import binaries_in, follow
 from tools import PYTHON, System, remove
 
 _FROM_PYTHON = "include share ssl man etc compiler_compat libs Scripts Tools lib/pkgconfig lib/cmake lib/python3.1"
-_FROM_STANDARD_LIBRARY = "config-* curses dbm ensurepip idlelib lib2to3 pydoc_data sqlite3 test tkinter turtle* venv"
-# These are Python's only links to readline (which is GPL), Tk, SQLite, curses and the like.
-_EXTENSIONS = "_crypt _ctypes_test _curses _dbm _gdbm _msi _sqlite3 _test _tkinter _uuid _xx nis readline xx"
+_FROM_STANDARD_LIBRARY = "config-* curses dbm ensurepip idlelib lib2to3 pydoc_data test tkinter turtle* venv"
+# These are Python's only links to readline (which is GPL), Tk, curses and the like.
+_EXTENSIONS = "_crypt _ctypes_test _curses _dbm _gdbm _msi _test _tkinter _uuid _xx nis readline xx"
 _FROM_SITE = """bin *.whl .lock **/tests **/include pyqtgraph/examples pyqtgraph/opengl numpy/_core/lib numpy/random/lib
     numpy/random/_examples pyarrow/src pyarrow/includes pyarrow/_azurefs.* pyarrow/_flight.* pyarrow/_gcsfs.*
     pyarrow/_s3fs.* pyarrow/_hdfs.* pyarrow/_pyarrow_cpp_tests.* pyarrow/_substrait.* lxml/includes lxml/isoschematron

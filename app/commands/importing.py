@@ -12,7 +12,6 @@ from app.commands.swapping import swap
 from app.workspace import Workspace
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.readers import SUFFIXES, ChoiceNeeded, ReadChoices, Reading, preview_file, read_file, read_pasted
-from core.errors import message_for
 from core.project.file import SavedProject
 from core.project.importing import settled
 from core.project.opening import new_project, open_source
@@ -82,7 +81,7 @@ class ImportCommands:
 
         def look() -> None:
             work = partial(_previewed, path, dialog.choices, tuple(dialog.settlements))
-            runner.submit(_LANE, work, dialog.show_reading, lambda error: dialog.show_failure(message_for(error)))
+            runner.submit(_LANE, work, dialog.show_reading, dialog.show_failure)
 
         dialog.changed.connect(look)
         dialog.finished.connect(lambda _: runner.cancel(_LANE))

@@ -5,6 +5,7 @@ import struct
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from io import BytesIO
 from pathlib import Path
 
 from core import words
@@ -53,9 +54,9 @@ class Marks:
         return notes
 
 
-def marks_of(path: Path, name: str, place: int) -> Marks:
+def marks_of(path: Path | BytesIO, name: str, place: int) -> Marks:
     """Of the worksheet with that name, and that place from 0."""
-    if not zipfile.is_zipfile(path):
+    if isinstance(path, Path) and not zipfile.is_zipfile(path):
         sheet = b"".join(path.read_bytes().split(_OLD_SHEET)[place + 1 : place + 2]).partition(_OLD_CELLS_END)[0]
         rows = (struct.unpack("<HB", found[1] + found[2]) for found in _OLD_ROW.finditer(sheet))
         return Marks([row + 1 for row, flags in rows if flags & _OLD_HIDDEN], merges=None)
@@ -96,11 +97,12 @@ def _in_open_document(rows: Iterable[tuple[int, int, bytes]]) -> Marks:
             if height * width > 1:
                 merges.append(((row, column), (row + height - 1, column + width - 1)))
             if b"table:formula" in cell and b"value-type" not in cell and cell.endswith(b"/"):
-                marks.unsaved_formulas.append(f"{_letters(column)}{row + 1}")
+                marks.unsaved_formulas.append(f"{letters(column)}{row + 1}")
             column += counts.get(b"columns-repeated", 1)
     marks.merges = merges
     return marks
 
 
-def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+def letters(column: int) -> str:
+    """As a spreadsheet calls it, counted from 0."""
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

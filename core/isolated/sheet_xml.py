@@ -4,8 +4,13 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from pathlib import Path
 from xml.etree import ElementTree
 
+from core.errors import Damaged, Unreadable
+
+ENTITIES = "declares XML entities, which no data file needs and which can fill the memory. Save it again, or as CSV."
+ODS_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
 _BLOCK_BYTES = 2**20
 # The kind of record that names a sheet in an xlsb file.
 _SHEET = 156
@@ -79,3 +84,29 @@ def blocks_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo, row_end: bytes)
                 held.clear()
             held.append(rest)
         yield b"".join(held)
+
+
+def is_flat(path: Path) -> bool:
+    """Whether it is an OpenDocument file of plain XML."""
+    with path.open("rb") as file:
+        return bool(re.match(rb"\W*<(?:\?xml|!DOCTYPE|office:).*?office:document\b", file.read(4096), re.DOTALL))
+
+
+def unflattened(path: Path) -> io.BytesIO:
+    """As an ods, which has no space between its tags, and keeps the tables behind its charts elsewhere."""
+    head, *charts = path.read_bytes().split(b"<draw:object")
+    if b"<!DOCTYPE" in head:
+        raise Unreadable(ENTITIES)
+    content = b"".join([head, *(b"<draw:object" + _after_chart(each) for each in charts)])
+    if not content.rstrip().endswith(b"</office:document>"):
+        raise Damaged
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", ODS_TYPE)
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", re.sub(rb">\s+<(?=/?table:|text:p\b|office:annotation)", b"><", content))
+    return packed
+
+
+def _after_chart(xml: bytes) -> bytes:
+    _, end, rest = xml.partition(b"</draw:object>")
+    return b"/>" + rest if end else xml

@@ -16,6 +16,7 @@ import python_calamine as calamine
 
 from core.errors import Undecided, Unreadable
 from core.isolated.sheet_marks import Marks, marks_of
+from core.isolated.sheet_xml import ODS_TYPE, is_flat, unflattened
 
 MOST_SHEET_CELLS = 100_000_000
 STRAY_WAY_OUT = "Delete any stray cells far from the table, or copy the table to a new workbook."
@@ -36,14 +37,15 @@ class Sheet:
 
 def rows_of(path: Path, wanted: str | None, can_ask: bool, most_cells: int, most_rows: int | None) -> Iterator[Any]:
     """The names of the sheets; the `Sheet` that is wanted, or else the first with a table; and lists of its rows."""
+    flat = unflattened(path) if is_flat(path) else None
     try:
-        with _opened(path) as book:
+        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(flat.getvalue())) if flat else _opened(path) as book:
             facts = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
             yield (names := tuple(sheet.name for sheet in facts))
             visible = [sheet.name for sheet in facts if sheet.visible == calamine.SheetVisibleEnum.Visible] or names
             passed_over, found = [], None
             for name in visible if wanted is None else [wanted]:
-                marks = marks_of(path, name, names.index(name))
+                marks = marks_of(flat or path, name, names.index(name))
                 sheet = book.get_sheet_by_name(name, load_merged_cells=marks.merges is None)
                 _check_span(sheet, most_cells, len(names) > 1)
                 if not _holds_a_table(sheet):
@@ -95,7 +97,7 @@ def _repacked(path: Path) -> io.BytesIO:
     packed = io.BytesIO()
     with zipfile.ZipFile(path) as old, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new:
         if "content.xml" in old.namelist():
-            new.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet", zipfile.ZIP_STORED)
+            new.writestr("mimetype", ODS_TYPE, zipfile.ZIP_STORED)
         for name in dict.fromkeys(old.namelist()).keys() - {"mimetype"}:
             with old.open(name) as source, new.open(name, "w", force_zip64=old.getinfo(name).file_size > 2**30) as copy:
                 shutil.copyfileobj(source, copy)

@@ -70,7 +70,9 @@ def swapped_source(
 def source_like(old: Source, path: Path, task: Task) -> Source:
     """Another file, read under as many of the old one's choices as can hold for it."""
     was = old.choices
-    choices = ReadChoices(missing=was.missing, decimal_mark=was.decimal_mark, date_order=was.date_order)
+    choices = ReadChoices(
+        missing=was.missing, decimal_mark=was.decimal_mark, date_order=was.date_order, time_form=was.time_form
+    )
     if path.suffix.lower() == Path(old.path).suffix.lower():
         choices = msgspec.structs.replace(was, sheet=None)
         if was.sheet is not None and was.sheet in preview_file(path, ReadChoices(), task.part(0, 0), rows=1).sheets:

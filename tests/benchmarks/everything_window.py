@@ -96,7 +96,7 @@ def files(stage, data, folder):
     yield "save", window.files.save
     yield "open", partial(window.files.open, session.path)
     data = Dataset.of(data[name] for name in FILED) if len(data) > MEDIUM[0] else data
-    for suffixes in FILE_TYPES.values():
+    for suffixes in filter(set(messy.WRITABLE).intersection, FILE_TYPES.values()):
         path = folder / f"all{next(suffix for suffix in suffixes if suffix in messy.WRITABLE)}"
         if path.suffix in EXPORT_TYPES.values():
             yield (

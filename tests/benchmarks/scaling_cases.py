@@ -138,7 +138,7 @@ def cases():
         yield from _variants(f"plot: {kind}", None, recipe, named, _analysis)
     for key, step in sorted(step_types().items()):
         yield from _variants(f"step: {key}", step, {"step": key, **STEPS[key]}, {}, _step)
-    for suffixes in FILE_TYPES.values():
+    for suffixes in filter(set(messy.WRITABLE).intersection, FILE_TYPES.values()):
         suffix = next(suffix for suffix in suffixes if suffix in messy.WRITABLE)
         yield Case(f"import {suffix}", "", partial(_import, suffix))
     yield from (Case(f"export {suffix}", "", partial(_export, suffix)) for suffix in EXPORT_TYPES.values())

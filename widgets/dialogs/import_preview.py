@@ -1,6 +1,7 @@
 """The first rows of a file as they would be read, beside the choices that decide it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QLineEdit,
-    QTableWidget,
-    QTableWidgetItem,
     QTabWidget,
     QWidget,
 )
@@ -22,18 +21,20 @@ from core import words
 from core.data.column import Column
 from core.data.dataset import Dataset, StepNote
 from core.data.doubt import Settlement
-from core.data.readers import ReadChoices, Reading, choices_for
+from core.data.readers import ChoiceNeeded, ReadChoices, Reading, choices_for
+from core.data.readers.cell_range import CellRange
 from core.data.readers.decoding import ENCODINGS
 from core.data.readers.separator import SEPARATORS
+from core.errors import Undecided, message_for
 from core.steps.set_column import SetColumn
 from widgets.basics import Combo, Text, column, dialog_heading, framed, one_line, row, tooltip
+from widgets.dialogs.written_cells import WrittenCells
 from widgets.selection import RowSelection
 from widgets.table.banner import Banner
 from widgets.table.view import DataTable
-from widgets.theme import font
 
-_TOP_ROWS, _TOP_COLUMNS = 50, 30
-_ROWS = {number: f"Row {number}" for number in range(1, _TOP_ROWS + 1)}
+_ROWS = {number: f"Row {number}" for number in range(1, 51)}
+_HINT = "Double-click the row of names. To open only one block, drag over it, or hold Shift and use the arrow keys."
 # The label, the help and the alternatives of each choice that is picked from a list.
 _LISTS: dict[str, tuple[str, str, Mapping[Any, str]]] = {
     "sheet": ("Sheet or table", "Which of the file's tables to open.", {}),
@@ -66,20 +67,14 @@ class ImportPreview(QDialog):
         self._remarks: list[Column | StepNote] = []
         self._place = 0
 
-        self.banner, self.table, self.written = Banner(dismissable=False), DataTable(RowSelection(self)), QTableWidget()
+        self.banner, self.table, self.written = Banner(dismissable=False), DataTable(RowSelection(self)), WrittenCells()
         self.banner.turned.connect(lambda way: self._show_remark(self._place + way))
         self.table.is_editable = self.table.source.has_spare_cells = False
-        self.written.setAccessibleName("The file as written")
-        self.written.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.written.setTabKeyNavigation(False)
-        self.written.horizontalHeader().hide()
-        self.written.horizontalHeader().setDefaultSectionSize(self.fontMetrics().height() * 8)
-        self.written.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.written.setWordWrap(False)
-        self.written.cellDoubleClicked.connect(lambda line, _: self._choose("header_row", line + 1))
+        self.written.header_chosen.connect(partial(self._choose, "header_row"))
+        self.written.range_chosen.connect(self._choose_range)
         self._pages = QTabWidget(documentMode=True)
         self._pages.addTab(framed("card", column(self.table, margins=2)), "As it will open")
-        hint = Text("Double-click the row that holds the names of the columns.", "muted")
+        hint = Text(_HINT, "muted")
         self._pages.addTab(framed("card", column(hint, self.written, margins=6)), "As written")
 
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -106,6 +101,17 @@ class ImportPreview(QDialog):
             box.setToolTip(tooltip(_LISTS[name][1]))
             box.activated.connect(lambda place, name=name: self._choose(name, [None, *self._offered(name)][place]))
             lines.addLayout(column(Text(_LISTS[name][0], bold=True), box, margins=(0, 0, 0, 6), spacing=3))
+        self.range = QLineEdit(self.choices.range or "", placeholderText="All, or such as B12:M20")
+        self.range.setAccessibleName("Cells")
+        self.range.setToolTip(
+            tooltip("The block that holds the table, with its names. Or drag over it under As written.")
+        )
+        self.range.textEdited.connect(lambda text: self._choose("range", text.strip() or None))
+        if "range" in wanted:
+            lines.insertLayout(
+                1 + ("separator" in wanted),
+                column(Text("Cells", bold=True), self.range, margins=(0, 0, 0, 6), spacing=3),
+            )
         self.missing = QLineEdit("; ".join(map(str, self.choices.missing)), placeholderText="such as -99; unknown")
         self.missing.setAccessibleName("Codes for a blank")
         self.missing.setToolTip(tooltip("Cells that hold one of these are blank. Put a semicolon between them."))
@@ -135,13 +141,22 @@ class ImportPreview(QDialog):
             offered.setdefault(chosen, str(chosen))
         return offered
 
+    def _choose_range(self, text: str) -> None:
+        if text != self.choices.range:
+            self.range.setText(text)
+            self._choose("range", text)
+
     def _choose(self, name: str, value: object) -> None:
-        # Another sheet has its own layout.
-        afresh = {"header_row": None, "first_data_row": None} if name == "sheet" else {}
+        # Another sheet or block has its own layout.
+        afresh = {"header_row": None, "first_data_row": None} if name in ("sheet", "range") else {}
+        if name == "sheet":
+            afresh["range"] = None
+            self.range.clear()
         self.choices = replace(self.choices, **afresh, **{name: value})
-        if name in ("sheet", "separator", "header_row"):
+        if name in ("sheet", "separator", "header_row", "range"):
             self.settlements.clear()
-        self._pages.setCurrentIndex(0)
+        if name != "range":
+            self._pages.setCurrentIndex(0)
         self._show_choices()
         self.changed.emit()
 
@@ -156,31 +171,24 @@ class ImportPreview(QDialog):
         self._show_data(data)
         judged = f"judged on the first {words.count(len(data), 'row')}" if len(data) else "and no rows"
         self._size.setText(f"{words.count(len(data.columns), 'column')}, {judged}")
-        top = [cells[:_TOP_COLUMNS] for cells in reading.top_rows[:_TOP_ROWS]]
-        self._show_written(top)
-        self._pages.setTabVisible(1, bool(top))
+        self._show_written(reading.top_rows)
         self._remarks = [*(each for each in data.columns if each.suspicion), *data.notes]
         self._show_remark(0)
 
     def _show_written(self, top: Sequence[Sequence[str]]) -> None:
-        """The row of names is bold, and the other rows above the data are grey."""
         names = self._found.header_row if self.choices.header_row is None else self.choices.header_row
-        first = self.choices.first_data_row or self._found.first_data_row or 0
-        self.written.clear()
-        self.written.setRowCount(len(top))
-        self.written.setColumnCount(max(map(len, top), default=0))
-        for line, cells in enumerate(top):
-            for place, cell in enumerate(cells):
-                self.written.setItem(line, place, item := QTableWidgetItem(one_line(cell)))
-                if line + 1 == names:
-                    item.setFont(font(bold=True))
-                elif line + 1 < first:
-                    item.setForeground(self.palette().placeholderText())
+        self.written.show_rows(top, names or 0, self.choices.first_data_row or self._found.first_data_row or 0)
+        self._pages.setTabVisible(1, bool(top))
+        if not self.written.hasFocus():
+            with suppress(Undecided):
+                self.written.show_range(CellRange.parse(self.choices.range) if self.choices.range else None)
 
-    def show_failure(self, message: str) -> None:
+    def show_failure(self, error: BaseException) -> None:
+        if isinstance(error, ChoiceNeeded) and error.top_rows:
+            self._show_written(error.top_rows)
         self._show_data(Dataset.of([]))
         self._size.setText("")
-        self.banner.say("warning", message, [])
+        self.banner.say("warning", message_for(error), [])
 
     def _show_data(self, data: Dataset) -> None:
         self.table.start_afresh(is_sheet=False)

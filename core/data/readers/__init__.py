@@ -6,7 +6,7 @@ import logging
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,6 +43,10 @@ _UNKNOWN = (
 
 class ChoiceNeeded(UserError):
     """The file may well be readable under other choices."""
+
+    def __init__(self, message: str, top_rows: Sequence[Sequence[str]] = ()) -> None:
+        super().__init__(message)
+        self.top_rows = top_rows
 
 
 def read_file(path: Path, choices: ReadChoices, task: Task, can_ask: bool = False) -> Dataset:
@@ -95,8 +99,10 @@ def _shows_damage(error: Exception) -> bool:
 def _explained(subject: str) -> Iterator[None]:
     try:
         yield
+    except Undecided as fault:
+        raise ChoiceNeeded(f"{subject} {fault}", fault.top_rows) from None
     except Unreadable as fault:
-        raise (ChoiceNeeded if isinstance(fault, Undecided) else UserError)(f"{subject} {fault}") from None
+        raise UserError(f"{subject} {fault}") from None
     except FileNotFoundError:
         raise UserError(f"{subject} was not found. Check that it has not been moved or renamed.") from None
     except PermissionError:

@@ -14,7 +14,7 @@ from core.data.dataset import Dataset, StepNote
 from core.data.decimals import without_noise
 from core.data.readers.scales import with_meaning
 from core.data.readers.suspects import with_suspects
-from core.errors import Unreadable
+from core.errors import Undecided, Unreadable
 from core.task import Task
 
 _BYTES_AT_ONCE = 2**22
@@ -28,6 +28,8 @@ class ReadChoices(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     separator: Annotated[str, msgspec.Meta(pattern=r"^[\t -!#-~]?$")] | None = None
     # A workbook's sheet, or an R file's object.
     sheet: str | None = None
+    # The block of cells that holds the table, such as B12:M20, or B12:M to go on to the last row.
+    range: str | None = None
     # Both counted from 1, blank rows included. A header row of 0 means that there is none.
     header_row: Annotated[int, msgspec.Meta(ge=0)] | None = None
     first_data_row: Annotated[int, msgspec.Meta(ge=1)] | None = None
@@ -60,7 +62,7 @@ class Reading:
     # The choices given, with those that were worked out filled in. One that the format has no use for stays None.
     choices: ReadChoices
     sheets: tuple[str, ...] = ()
-    # The first rows of a text file or a sheet as they stand, for pointing at the header.
+    # The first rows of a text file or a sheet as they stand, for pointing at the header or at a block.
     top_rows: Sequence[Sequence[str]] = ()
 
 
@@ -84,6 +86,14 @@ def chosen_sheet(wanted: str, sheets: Sequence[str], noun: str) -> str:
     if wanted not in sheets:
         raise Unreadable(f"has no {noun} called {words.quoted(wanted)}. Choose {words.quoted_listing(sheets, 'or')}.")
     return wanted
+
+
+def chosen_table(tables: Sequence[str], request: Request) -> tuple[str, list[str]]:
+    """The one that was asked for or else the first, with a note if there are others."""
+    if request.can_ask and len(tables) > 1:
+        raise Undecided("holds several tables. Choose one.")
+    name = tables[0] if request.choices.sheet is None else chosen_sheet(request.choices.sheet, tables, "table")
+    return name, sheet_notes(name, tables, "table", request.choices)
 
 
 def sheet_notes(read: str, sheets: Sequence[str], noun: str, choices: ReadChoices) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
@@ -16,11 +16,12 @@ from core.data.cells.plain import plain_numbers
 from core.data.cells.rules import Rules
 from core.data.dataset import StepNote
 from core.data.readers.base import Reading, Request, loaded, table_of
+from core.data.readers.cell_range import CellRange
 from core.data.readers.decoding import ENCODINGS, as_utf8, encoding_of, to_a_character
 from core.data.readers.grid import columns_of, filled_rows, table_from_grid
-from core.data.readers.header import TOP_ROWS, Header, header_in
+from core.data.readers.header import TOP_ROWS, WRITTEN_ROWS, Header, header_in, rows_above
 from core.data.readers.limits import check_shape
-from core.data.readers.records import Block, UnclosedQuote, line_end, records, split
+from core.data.readers.records import Block, UnclosedQuote, block_of, line_end, records, split
 from core.data.readers.separator import SEPARATORS, separator_of
 from core.data.stray_quotes import with_strays_quoted
 from core.errors import Undecided, Unreadable
@@ -104,7 +105,29 @@ def _split_under_header(content: memoryview, request: Request, pasted: bool) -> 
         )
     if separator == "\t" or (pasted and not separator):
         content, start = with_strays_quoted(content[start:]), 0
-    top, ends = _top_rows(content, separator, start, max(choices.header_row or 0, choices.first_data_row or 0))
+    shown = WRITTEN_ROWS if request.most_rows else 0
+    written = [row for row, _ in _first_records(content, separator, start, line_end(content, 4 * _TOP_BYTES), shown)]
+    try:
+        header, block, width = (_in_range if choices.range else _in_whole)(content, separator, start, request)
+    except Undecided as fault:
+        fault.top_rows = written
+        raise
+    return _Grid(header, block, width, separator, written)
+
+
+def _in_range(content: memoryview, separator: str, start: int, request: Request) -> tuple[Header, Block, int]:
+    rows = CellRange.parse(request.choices.range or "").of(
+        row for row, _ in records(content, separator, start, len(content))
+    )
+    header = header_in(top := list(islice(rows, rows_above(request.choices) + TOP_ROWS)), request.choices)
+    wanted = islice(chain(top[header.first_data_row - 1 :], rows), request.most_rows and 2 * request.most_rows + 1)
+    return header, block_of(wanted, request.task), 1
+
+
+def _in_whole(content: memoryview, separator: str, start: int, request: Request) -> tuple[Header, Block, int]:
+    """With the width that most rows have."""
+    choices = request.choices
+    top, ends = _top_rows(content, separator, start, rows_above(choices))
     check_shape(0, max(map(len, top), default=0))
     header = header_in(top, choices)
     first = min(header.first_data_row - 1, len(top))
@@ -117,7 +140,7 @@ def _split_under_header(content: memoryview, request: Request, pasted: bool) -> 
     is_long = len(content) - ends[-1] > _TOP_BYTES and len(top) >= TOP_ROWS
     decimals = _decimal_columns(top[first:]) if is_long and not choices.missing else set()
     block = split(content, separator, ends[first], width, request.task, decimals)
-    return _Grid(_fitted(header, block, width, separator), block, width, separator, top)
+    return _fitted(header, block, width, separator), block, width
 
 
 def _table_of(grid: _Grid, request: Request) -> Reading:
@@ -169,7 +192,7 @@ def _fitted(header: Header, block: Block, width: int, separator: str) -> Header:
             f"has {block.widths[long[0]]} cells in row {words.whole(header.first_data_row + long[0])}, where the "
             "other rows have "
             f"{allowed}. Put quotation marks around any cell with the separator in it "
-            f"({SEPARATORS.get(separator, separator).lower()}), or choose another separator or header row."
+            f"({SEPARATORS.get(separator, separator).lower()}), or choose another separator, header row or block."
         )
     if named and len(filled_rows(block.columns[named:])):
         note = f"The rows have {width} cells but the header has {named}. Check that each name is over the right column."

@@ -9,11 +9,13 @@ from core import words
 from core.data.cells.decide import looks_measured
 from core.data.cells.rules import is_filled
 from core.data.readers.base import ReadChoices
+from core.data.readers.cell_range import CellRange
 from core.data.readers.stacked_names import Rows, stacked_names
 from core.errors import Unreadable
 from core.isolated.sheet_marks import Merge
 
-TOP_ROWS = 200
+# How many rows are judged, and how many a preview shows as they are written.
+TOP_ROWS, WRITTEN_ROWS = 200, 2000
 _COLUMNS_JUDGED = 60
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,16})[)\]]")
 _REMARK = re.compile(r"```|# [^:]+: ")
@@ -201,3 +203,9 @@ def _units(row: Sequence[str], below: Rows) -> list[str]:
         else:
             return []
     return units
+
+
+def rows_above(choices: ReadChoices) -> int:
+    """How far down the table may start, going by what the user has said."""
+    top = CellRange.parse(choices.range).top if choices.range else 0
+    return max(choices.header_row or 0, choices.first_data_row or 0, top)

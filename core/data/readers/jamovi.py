@@ -1,4 +1,4 @@
-"""Reads the data in a jamovi file. Its analyses, filters and formulas are left alone."""
+"""Reads the data in a jamovi file, or an early JASP one. Its analyses, filters and formulas are left alone."""
 
 import operator
 import re
@@ -24,6 +24,7 @@ from core.data.readers.scales import is_scale
 from core.data.readers.stored import column_from_arrow, labelled, table_from_stored, with_levels
 from core.task import Task
 
+JASP_FILTERED = "Every row was read: JASP's filter was not."
 _BLANK_INTEGER = -(2**31)
 _BYTES_AT_ONCE = 2**22
 _TESTS = {
@@ -53,6 +54,8 @@ class _DataSet(msgspec.Struct, rename="camel"):
     row_count: int
     fields: list[_Field]
     weights: str | None = None
+    # JASP's.
+    filter_vector: list[bool] = []
 
 
 class _Level(NamedTuple):
@@ -107,6 +110,7 @@ def read(path: Path, request: Request) -> Reading:
                     columns.append(column.changed(label=field.description))
     filters = [field.name for field in facts.fields if field.column_type == "Filter"]
     notes = [f"Every row was read: jamovi's filters ({words.quoted_listing(filters)}) were not."] if filters else []
+    notes += [JASP_FILTERED] * (not all(facts.filter_vector))
     return Reading(table_from_stored(columns, request.choices, notes, facts.weights or ""), request.choices)
 
 
@@ -115,12 +119,12 @@ def _column(field: _Field, values: Array, levels: list[_Level], strings: _String
         cells = strings.at(values)
         if field.missing_values:
             texts = np.array(as_list(cells), object)
-            cells = blanked(cells, _missing_as_text(field, texts) | _missing_as_number(field, _numbers_in(texts)))
+            cells = blanked(cells, _missing_as_text(field, texts) | _missing_as_number(field, numbers_in(texts)))
         return column_from_arrow(field.name, cells) or Column.of_text(field.name, cells)
     names, imported = (np.array([str(level[part] or level.label) for level in levels], object) for part in (1, 2))
     codes, is_text = np.array([level.code for level in levels], float), "Text" in field.data_type + field.measure_type
     dropped = _missing_as_text(field, names, imported) | _missing_as_number(
-        field, _numbers_in(imported) if is_text else codes
+        field, numbers_in(imported) if is_text else codes
     )
     blank = (values == _BLANK_INTEGER) | np.isin(values, codes[dropped])
     if is_text:
@@ -130,7 +134,7 @@ def _column(field: _Field, values: Array, levels: list[_Level], strings: _String
     blank |= _missing_as_number(field, values) | ~np.isfinite(values)
     # A number in quotation marks is compared with how each cell is written.
     quoted = [rule["text"] for rule in _rules(field) if rule["test"] == "==" and rule["text"] is not None]
-    blank |= np.isin(values, _numbers_in(np.array(quoted, object)))
+    blank |= np.isin(values, numbers_in(np.array(quoted, object)))
     column = Column(field.name, Kind.NUMBER, np.where(blank, np.nan, values.astype(float)))
     # jamovi calls any few whole numbers nominal, and labels each with itself.
     if all(level.label == str(level.code) for level in levels):
@@ -147,7 +151,7 @@ def _rules(field: _Field) -> list[re.Match[str]]:
     return list(filter(None, map(_MISSING_RULE.fullmatch, field.missing_values)))
 
 
-def _numbers_in(texts: Array) -> Array:
+def numbers_in(texts: Array) -> Array:
     cells = pa.array(texts, pa.string())
     plain = pc.if_else(pc.match_substring_regex(cells, r"^-?\d*\.?\d+$"), cells, None)
     return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)

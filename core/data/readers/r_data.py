@@ -16,7 +16,7 @@ from core import words
 from core.data.cells.text import as_list, blanked
 from core.data.cells.times import clock_for
 from core.data.column import Column, Kind
-from core.data.readers.base import Reading, Request, chosen_sheet, sheet_notes
+from core.data.readers.base import Reading, Request, chosen_table
 from core.data.readers.limits import check_shape
 from core.data.readers.r_parsing import LongText, parsed
 from core.data.readers.stored import (
@@ -46,15 +46,12 @@ def read(path: Path, request: Request) -> Reading:
     if not tables:
         raise Unreadable("holds no data frame or matrix. In R, save one with saveRDS.")
     names = tuple(tables)
-    if request.can_ask and len(names) > 1:
-        raise Undecided("holds several tables. Choose one.")
-    name = names[0] if request.choices.sheet is None else chosen_sheet(request.choices.sheet, names, "table")
+    name, notes = chosen_table(names, request)
     columns = []
     for fraction, column in file.columns_of(tables[name]):
         request.task.progress(0.6 + 0.4 * fraction)
         shown = request.most_rows
         columns.append(column.take(np.arange(len(column))[:shown]) if shown and isinstance(column, Column) else column)
-    notes = sheet_notes(name, names, "table", request.choices)
     if file.local_times:
         notes.append(
             f"No time zone is named for {words.quoted_listing(file.local_times)}, so this computer's is used, as in R."

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,7 +76,7 @@ def split(
         block = _regular(content, separator, *piece, width, decimals)
         if block is None and decimals:
             raise _NotAllNumbers
-        return block or _irregular(content, separator, *piece, task)
+        return block or block_of((cells for cells, _ in records(content, separator, *piece)), task)
 
     try:
         # The last piece first, since a footer is the likeliest reason to start again.
@@ -85,7 +85,7 @@ def split(
         return split(content, separator, start, width, task)
     except UnclosedQuote:
         # Stray quotation marks can put the end of a piece inside a cell.
-        blocks = [_irregular(content, separator, start, len(content), task)]
+        blocks = [block_of((cells for cells, _ in records(content, separator, start, len(content))), task)]
     widths = np.concatenate([np.empty(0, np.int32), *(block.widths for block in blocks)])
     return Block(stacked([block.columns for block in blocks]), widths)
 
@@ -144,9 +144,9 @@ def _regular(
     return Block([table.column(i) for i in range(width)], np.full(len(table), width, np.int32))
 
 
-def _irregular(content: memoryview, separator: str, start: int, end: int, task: Task) -> Block:
+def block_of(rows: Iterable[list[str]], task: Task) -> Block:
     batches, batch, widths, widest = [], [], [], 1
-    for cells, _ in records(content, separator, start, end):
+    for cells in rows:
         batch.append(cells)
         widths.append(len(cells))
         widest = max(widest, len(cells))

@@ -24,7 +24,7 @@ from core.data.codebook import Code, Codebook
 from core.data.column import SECONDS_A_DAY, Column, Kind
 from core.data.dataset import StepNote
 from core.data.decimals import as_decimals, from_single_precision
-from core.data.readers.base import Reading, Request, chosen_sheet, sheet_notes
+from core.data.readers.base import Reading, Request, chosen_table
 from core.data.readers.limits import check_shape
 from core.data.readers.stored import array_of, column_from_arrow, labelled, table_from_stored
 from core.data.readers.transport import members_of
@@ -130,12 +130,10 @@ def _read(path: Path, request: Request, encoding: str | None) -> Reading:
     if reader is pyreadstat.read_sav:
         options["user_missing"] = True
     members = members_of(path, request.task.part(0, 0)) if reader is pyreadstat.read_xport else {}
-    notes, content, tables = [], None, tuple(members)
+    notes, content, tables = list[str](), None, tuple(members)
     if members:
-        if request.can_ask and len(members) > 1:
-            raise Undecided("holds several tables. Choose one.")
-        table = tables[0] if choices.sheet is None else chosen_sheet(choices.sheet, tables, "table")
-        notes, choices = sheet_notes(table, tables, "table", choices), msgspec.structs.replace(choices, sheet=table)
+        table, notes = chosen_table(tables, request)
+        choices = msgspec.structs.replace(choices, sheet=table)
         content = members[table].alone(path) if len(members) > 1 else None
 
     def parsed(task: Task, **extent: Any) -> tuple[Any, Any]:

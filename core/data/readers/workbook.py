@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
@@ -14,9 +14,10 @@ from core import words
 from core.arrays import Ints
 from core.data.cells.rules import Rules
 from core.data.readers.base import Reading, Request, chosen_sheet, sheet_notes, table_of
+from core.data.readers.cell_range import CellRange
 from core.data.readers.grid import columns_of, stacked, table_from_grid
-from core.data.readers.header import TOP_ROWS, header_in
-from core.data.readers.limits import check_archive
+from core.data.readers.header import TOP_ROWS, WRITTEN_ROWS, header_in, rows_above
+from core.data.readers.limits import MOST_COLUMNS, check_archive
 from core.data.readers.text_numbers import with_text_numbers_settled
 from core.errors import Damaged, Undecided, Unreadable
 from core.isolated import Crashed, isolated
@@ -25,6 +26,7 @@ from core.isolated.sheets import STRAY_WAY_OUT, Sheet
 
 # A sheet that spans more cells must have a file large enough to fill about one in a hundred of them.
 MOST_SPARSE_CELLS, _CELLS_A_BYTE = 10_000_000, 7
+_CELLS_A_BATCH = 50_000
 # What calamine needs for itself, and for each cell that a sheet spans.
 _BYTES_TO_START, _BYTES_A_CELL = 2**28, 64
 
@@ -39,8 +41,8 @@ def read(path: Path, request: Request) -> Reading:
         with path.open("rb") as file:
             if file.read(2) == b"PK":
                 raise Damaged
-    top_rows = max(choices.header_row or 0, choices.first_data_row or 0) + TOP_ROWS
-    most_rows = None if request.most_rows is None else top_rows + 2 * request.most_rows + 1
+    top_rows = rows_above(choices) + TOP_ROWS
+    most_rows = None if request.most_rows is None else max(WRITTEN_ROWS, top_rows + 2 * request.most_rows + 1)
     most_cells = max(MOST_SPARSE_CELLS, _CELLS_A_BYTE * size)
     arguments = path.absolute(), choices.sheet, request.can_ask, most_cells, most_rows
     most_bytes = _BYTES_TO_START + _BYTES_A_CELL * most_cells
@@ -57,13 +59,17 @@ def read(path: Path, request: Request) -> Reading:
 
 def _reading(sheet: Sheet, batches: Iterator[list[list[str]]], top_rows: int, request: Request) -> Reading:
     choices, names, marks, shift = request.choices, sheet.names, sheet.marks, sheet.first_column
-    merges = [((top, left - shift), (bottom, right - shift)) for (top, left), (bottom, right) in marks.merges or ()]
-    merges, first = [merge for merge in merges if merge[0][1] >= 0], list[list[str]]()
-    while len(first) < top_rows and (batch := next(batches, None)):
-        first += batch
-    top, blocks, done = first[:top_rows], [], 0
+    rows: Iterator[list[str]] = chain.from_iterable(batches)
+    first = list(islice(rows, WRITTEN_ROWS))
+    margin, rows = [""] * shift, chain(first, rows)
+    written = [margin + row for row in first] if request.most_rows else []
+    block = CellRange.parse(choices.range) if choices.range else CellRange(0, shift, None, MOST_COLUMNS)
+    if choices.range:
+        rows = block.of(margin + row for row in rows)
+    merges, top, blocks, done = block.merges_in(marks.merges or ()), list(islice(rows, top_rows)), [], 0
     header = header_in(top, choices, [merge for merge in merges if merge[0][0] < len(top)])
-    for batch in filter(None, chain([first[header.first_data_row - 1 :]], batches)):
+    rows, step = chain(top[header.first_data_row - 1 :], rows), max(100, _CELLS_A_BATCH // max(map(len, top)))
+    while batch := list(islice(rows, step)):
         blocks.append(columns_of(batch))
         request.task.progress(0.3 + 0.6 * min(1, (done := done + len(batch)) / sheet.rows))
     cells, said = stacked(blocks), sheet_notes(sheet.name, names, "sheet", choices)
@@ -80,8 +86,8 @@ def _reading(sheet: Sheet, batches: Iterator[list[list[str]]], top_rows: int, re
     rules = Rules(point_is_usual=False)
     columns, notes = table_from_grid(header, cells, rules, request.part(0.9, 1), share_marks=False)
     worked_out = {"sheet": sheet.name, "header_row": header.row, "first_data_row": header.first_data_row}
-    data = table_of(columns, said + notes + marks.notes(header.first_data_row, sheet.rows))
-    return Reading(data, msgspec.structs.replace(choices, **worked_out), names, top)
+    data = table_of(columns, said + notes + marks.notes(header.first_data_row, block.bottom or sheet.rows))
+    return Reading(data, msgspec.structs.replace(choices, **worked_out), names, written)
 
 
 def _fill_merged(cells: list[pa.ChunkedArray], merges: list[Merge], first_row: int) -> list[int]:
