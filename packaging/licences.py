@@ -86,6 +86,8 @@ def _check_qt(pyside: Path) -> None:
 
 
 def _texts(package: conda.Package) -> list[Path]:
+    if package.name == "libsqlite":  # Its package has no text.
+        return [HERE / "notices" / "sqlite.txt"]
     return _files(package.folder / "info" / "licenses")
 
 

@@ -89,7 +89,7 @@ def blocks_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo, row_end: bytes)
 def is_flat(path: Path) -> bool:
     """Whether it is an OpenDocument file of plain XML."""
     with path.open("rb") as file:
-        return bool(re.match(rb"\W*<(?:\?xml|!DOCTYPE|office:).*?office:document\b", file.read(4096), re.DOTALL))
+        return bool(re.match(rb"\W*<(?:(?:\?xml|!DOCTYPE).*?)?office:document\b", file.read(4096), re.DOTALL))
 
 
 def unflattened(path: Path) -> io.BytesIO:

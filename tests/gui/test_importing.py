@@ -1,6 +1,8 @@
 import pytest
 import xlsxwriter
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QTabWidget
 
 from core.data.readers import ReadChoices, read_file
 from core.task import Task
@@ -126,3 +128,20 @@ def test_names_typed_in_the_first_row_of_a_new_sheet_become_the_names(user):
     assert data["who"].levels == ("a", "b") and data["weight"].values.tolist() == [1.5, 2, 4, 5]
     user.press("Undo")
     assert user.session.data["Column 1"].cell(0) == "who"
+
+
+def test_a_block_is_dragged_over_or_chosen_by_keyboard(user, tmp_path):
+    plate = ",1,2,3,4,5\nA,{0}.1,{0}.2,{0}.3,{0}.4,{0}.5\nB,{0}.6,{0}.7,{0}.8,{0}.9,{0}.0\n\n"
+    (tmp_path / "plates.csv").write_text("Reader,3\n\n" + plate.format(1) + plate.format(2) + "a,b,c,d,e,f,g,h\n")
+    user.open(tmp_path / "plates.csv")
+    cells = user.dialog.written
+    user.dialog.findChild(QTabWidget).setCurrentIndex(1)
+    start, end = (cells.visualRect(cells.model().index(*place)).center() for place in ((6, 0), (8, 4)))
+    QTest.mousePress(cells.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(cells.viewport(), end)
+    QTest.mouseRelease(cells.viewport(), Qt.MouseButton.LeftButton, pos=end)
+    assert user.dialog.range.text() == "A7:E9"
+    QTest.keyClick(cells, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+    user.settle()
+    user.press("Open", within=user.dialog)
+    assert user.session.table.source.choices.range == "A7:F9" and list(user.session.data["5"].values) == [2.5, 2.0]

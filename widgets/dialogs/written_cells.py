@@ -89,7 +89,7 @@ class WrittenCells(QTableView):
 
     def _offer_selection(self) -> None:
         """One cell is only a click. A block that reaches the last row on show goes on to the file's last."""
-        for each in self.selectionModel().selection():
-            if each.width() * each.height() > 1:
-                bottom = None if each.bottom() + 1 == len(self._model.rows) else each.bottom() + 1
-                self.range_chosen.emit(str(CellRange(each.top(), each.left(), bottom, each.right() + 1)))
+        selection = self.selectionModel().selection()
+        if not selection.isEmpty() and (block := selection.last()).width() * block.height() > 1:
+            bottom = None if block.bottom() + 1 == len(self._model.rows) else block.bottom() + 1
+            self.range_chosen.emit(str(CellRange(block.top(), block.left(), bottom, block.right() + 1)))

@@ -152,4 +152,4 @@ def in_order_of_meaning(levels: Sequence[str]) -> list[str] | None:
         if len(levels) <= 2 * MOST_POINTS
         else None
     )
-    return scale and sorted(levels, key=lambda level: scale.places.get(level, 2 * MOST_POINTS))
+    return sorted(levels, key=lambda level: scale.places.get(level, 2 * MOST_POINTS)) if scale else None

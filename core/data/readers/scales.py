@@ -50,7 +50,7 @@ def _as_scale(column: Column, scale: Scale, offered: dict[int, str], has_neighbo
         return _with_control_first(column)
     if column.has_given_order and is_in_order(list(places)) and (column.level_codes or len(points) > 2):
         return column.changed(ordered=len(column.levels) == len(points) > 2)
-    column = with_blanks_for(column, list(filter(stands_for_blank, column.levels))).changed(level_codes=())
+    column = with_blanks_for(column, [each for each in column.levels if stands_for_blank(each)]).changed(level_codes=())
     if len(points) < len(places):  # Two spellings of one point, which the user has to merge.
         return with_level_order(column, sorted(places, key=places.__getitem__))
     counts = dict(zip(column.levels, column.level_counts(), strict=True))

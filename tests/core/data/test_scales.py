@@ -4,6 +4,7 @@ import json
 import struct
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,19 @@ import pytest
 from core.data.cell_edits import with_cells
 from core.data.cells.rules import Rules
 from core.data.column import Kind
-from core.data.dataset import Dataset
+from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.export import export_table
 from core.data.kinds import as_ordered, converted, with_level_order
 from core.data.readers import ReadChoices, read_pasted
 from core.data.study import Study, Weight
 from core.errors import UserError
+from core.project.edits import put_step
+from core.project.engine import Engine
+from core.project.file import SavedProject, load_project, save_project
+from core.project.opening import new_project, open_source
+from core.project.other_source import swapped_source
+from core.project.table import Source
+from core.steps.study import SetWeight
 from core.task import Task
 from tests.core.data.tables import cells_of, column_of, notes_of, read
 
@@ -192,3 +200,26 @@ def test_jamovi_s_weights_and_scales(tmp_path):
         archive.writestr("data.bin", struct.pack("<4i", 30, 70, 2, 0))
     data = read(tmp_path / "j.omv")
     assert list(data.frequencies) == [30, 70] and list(data["y"].scored.values) == [3, 1]
+
+
+def test_a_project_from_before_scales_keeps_its_levels():
+    project = load_project(Path(__file__).parents[2] / "projects" / "format-3-levels.plainfit", Task()).project
+    data = Engine().prepare(project, Task())
+    assert {name: data[name].levels for name in ("arm", "answer", "start", "slot")} == {
+        "arm": ("Aspirin", "Control", "Drug", "Placebo"),
+        "answer": ("Agree", "Disagree", "Neutral", "Strongly agree"),
+        "start": ("08:30", "14:00"),
+        "slot": ("09:00", "12:00"),
+    }
+
+
+def test_a_file_s_weights_are_saved_swapped_and_turned_off(tmp_path):
+    data = pasted(["3", "4"], ["1:00:00", "2:00:00"])
+    export_table(replace(data, study=Study(weight=Weight("q0"))), tmp_path / "a.sav", Task())
+    source, engine = open_source(tmp_path / "a.sav", ReadChoices(), Task()), Engine()
+    swapped = swapped_source(new_project(Source(data)), FIRST_TABLE, source, engine, Task())[0]
+    save_project(SavedProject(swapped), tmp_path / "a.plainfit", Task())
+    project = load_project(tmp_path / "a.plainfit", Task()).project
+    reopened = engine.prepare(project, Task())
+    assert list(reopened.frequencies) == [3, 4] and reopened["q1"].cell(0) == "1:00:00"
+    assert engine.prepare(put_step(SetWeight())(project), Task()).frequencies is None
