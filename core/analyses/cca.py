@@ -1,6 +1,7 @@
 """Canonical correlation between two sets of columns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -128,15 +129,8 @@ def _width_notices(left: Measures, right: Measures, used: int, reduced_to: int) 
             f"Each set is boiled down to at most {words.count(reduced_to, 'principal component')}, so a link that "
             f"lies outside them is missed."
         )
-        notices.append(
-            Notice(
-                code="reduced",
-                level="note",
-                title="Sets boiled down",
-                text=text,
-                advice="Change this under More options.",
-            )
-        )
+        advice = "Change this under More options."
+        notices.append(Notice(code="reduced", level="note", title="Sets boiled down", text=text, advice=advice))
     elif used < len(left.names) + len(right.names):
         text = "Some columns follow exactly from others in their set. They share their weights; the correlations hold."
         notices.append(Notice(code="aliased", level="note", title="Redundant columns", text=text))
@@ -170,7 +164,7 @@ def _side_tables(sides: list[Scores], weights: list[Floats]) -> list[Table]:
     for side, own, key, name in zip(sides, weights, ("left", "right"), ("first set", "second set"), strict=True):
         about = "The correlation between the column and this blend of its set."
         tables.append(side.loadings_table(_MOST_PAIRS, about, f"{key}_loadings", f"Loadings, {name}"))
-        weighted = Scores(side.measures, side.keys, own, side.values, side.shares)
+        weighted = replace(side, loadings=own)
         about = "What one SD of the column adds to this blend, which has an SD of 1."
         tables.append(weighted.loadings_table(_MOST_PAIRS, about, f"{key}_weights", f"Weights, {name}"))
     return tables

@@ -150,12 +150,9 @@ def run(options: LarsOptions, context: Context) -> Result:
         notices=tuple(notices),
         tables=tables,
     )
+    paths = partial(report.path_plot, design, _AXIS, at, steps.slopes, steps.slopes[step], handle)
     plots = (
-        PlotOffer(
-            "path",
-            "Coefficient paths",
-            lambda _: report.path_plot(design, _AXIS, at, steps.slopes, steps.slopes[step], handle),
-        ),
+        PlotOffer("path", "Coefficient paths", paths),
         PlotOffer("choice", "Cross-validation" if curve else "Cp", lambda _: choice, 1),
         *report.observed_offers(fit),
     )
@@ -196,10 +193,8 @@ def _path_table(study: _Study) -> Table:
         (Heading(*names[place], "Its coefficient at the end of each step.", "loose"), slopes[:, place])
         for place in places
     ]
-    rows, note = (
-        [(str(step),) * 2 for step in range(len(slopes))],
-        "" if whole else "Predictors that never enter are left out.",
-    )
+    rows = [(str(step),) * 2 for step in range(len(slopes))]
+    note = "" if whole else "Predictors that never enter are left out."
     return Table.of("path", "Coefficients at each step", "Step", rows, columns, note=note)
 
 
@@ -229,17 +224,12 @@ def tuned(options: LarsOptions, context: Context) -> Tuned:
 
 
 def script(options: LarsOptions, context: Context) -> Script:
-    model = tuned(options, context)
-    step = int(model.setting(design_for(context.data, [options.outcome or ""], options)[1].used, context.task))
-    cp = ["# Plainfit's Cp counts the coefficients that are not zero, so it may differ."] * (
-        options.method == "stagewise"
-    )
-    python = (f'print(pd.DataFrame({{"estimate": fit(x, y, step={step})}}, names))',) * (
-        options.method in ("lasso", "lar")
-    )
-    return model.lines + Script(
-        (*cp, "summary(path(x, y))", "coef(path(x, y))", f"cbind(estimate = fit(x, y, step = {step}))"), python
-    )
+    model, design = tuned(options, context), design_for(context.data, [options.outcome or ""], options)[0]
+    step = int(model.setting(design.rows, context.task))
+    r = "summary(path(x, y))", "coef(path(x, y))", f"cbind(estimate = fit(x, y, step = {step}))"
+    cp = ["# Plainfit's Cp counts the coefficients that are not zero, so it may differ."]
+    python = (f'print(pd.DataFrame({{"estimate": fit(x, y, step={step})}}, names))',)
+    return model.lines + Script((*cp * (options.method == "stagewise"), *r), python * model.in_python)
 
 
 def methods(given: Settings) -> Iterator[str]:

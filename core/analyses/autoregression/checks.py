@@ -52,13 +52,8 @@ def _row_order(model: Model) -> Notice | None:
     if model.series.line.column:
         return None
     text = "Rows are taken in the table's order, one step apart."
-    return Notice(
-        code="row_order",
-        level="note",
-        title="No time column",
-        text=text,
-        advice="Put a date or year in “Time” to check for missing times.",
-    )
+    advice = "Put a date or year in “Time” to check for missing times."
+    return Notice(code="row_order", level="note", title="No time column", text=text, advice=advice)
 
 
 def _few_values(model: Model) -> Notice | None:
@@ -99,14 +94,8 @@ def _level(model: Model) -> Notice:
     name = words.unused_name(f"change in {column}", model.series.data.names)
     step = {"step": "lag", "column": column, "difference": True, "order_by": time.name if time else None, "name": name}
     remedies = (ChangeOptions("Use the differences", {"outcome": name}, (step,)),)
-    return warning(
-        "non_stationary",
-        "No steady level",
-        text,
-        "series",
-        remedies,
-        advice="Try a column of its differences from step to step.",
-    )
+    advice = "Try a column of its differences from step to step."
+    return warning("non_stationary", "No steady level", text, "series", remedies, advice)
 
 
 def _left_over(model: Model) -> Notice:
@@ -134,11 +123,11 @@ def _shocks(model: Model) -> Notice:
     fit, series = model.fit, model.series
     sizes = np.abs(model.residuals[fit.places])
     far = np.flatnonzero(sizes > -special.ndtri(_FALSE_ALARM / 2 / len(sizes)) * fit.solution.sigma)
+    check = partial(Notice, code="outlier", title="No sudden jumps", plot="residuals")
     if not len(far) and len(sizes) < _FEWEST_VALUES:
-        return Notice(code="outlier", level="not_checked", title="No sudden jumps", text="There are too few values.")
+        return check(level="not_checked", text="There are too few values to tell.")
     if not len(far):
-        text = "No value is further from its forecast than chance would put it."
-        return Notice(code="outlier", level="passed", title="No sudden jumps", text=text, plot="residuals")
+        return check(level="passed", text="No value is further from its forecast than chance would put it.")
     places = fit.places[far[np.argsort(-sizes[far])]]
     where = words.listing([series.line.name(place) for place in places[:4]], total=len(places))
     text = (
@@ -146,26 +135,13 @@ def _shocks(model: Model) -> Notice:
         f"outside the intervals more often than stated."
     )
     ids = pack_ids(series.data.row_ids[series.line.rows[np.searchsorted(series.line.places, places)]])
-    return Notice(
-        code="outlier",
-        level="borderline",
-        title="Sudden jumps",
-        text=text,
-        plot="residuals",
-        packed_row_ids=ids,
-        advice="Check for an error or a special event.",
-    )
+    advice = "Check for an error or a special event."
+    return check(level="borderline", title="Sudden jumps", text=text, packed_row_ids=ids, advice=advice)
 
 
 def _below_zero(model: Model) -> Notice | None:
     if not (np.any(model.forecast[2] < 0) and np.nanmin(model.series.values) >= 0):
         return None
     text = f"Some intervals reach below zero, though {words.quoted(model.series.column.name)} never has."
-    return Notice(
-        code="below_zero",
-        level="note",
-        title="Below zero",
-        text=text,
-        plot="series",
-        advice="If it cannot go below zero, forecast a column of its square root or logarithm.",
-    )
+    advice = "If it cannot go below zero, forecast a column of its square root or logarithm."
+    return Notice(code="below_zero", level="note", title="Below zero", text=text, plot="series", advice=advice)

@@ -1,5 +1,7 @@
 """The series with its forecast, its autocorrelations, and the model's misses."""
 
+from functools import partial
+
 import numpy as np
 
 from core import words
@@ -9,6 +11,7 @@ from core.arrays import Floats, Ints
 from core.data.column import Kind
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, Band, Bars, Layer, Line, PlotSpec, Points, Rule
+from core.task import Task
 
 # Past this, a line through the points only hides them, and is slow to draw.
 _MOST_JOINED = 5000
@@ -22,16 +25,13 @@ def offers(model: Model) -> tuple[PlotOffer, ...]:
     return (
         PlotOffer("series", f"{name} over time", lambda task: _series(model, 0)),
         *([close_up] if recent and model.options.horizon else []),
-        PlotOffer("acf", "Autocorrelation (ACF)", lambda task: _lags(model, model.acf, "Correlation"), 1),
+        PlotOffer("acf", "Autocorrelation (ACF)", partial(_lags, model, model.acf, "Correlation"), 1),
         PlotOffer(
-            "pacf", "Partial autocorrelation (PACF)", lambda task: _lags(model, model.pacf, "Partial correlation"), 1
+            "pacf", "Partial autocorrelation (PACF)", partial(_lags, model, model.pacf, "Partial correlation"), 1
         ),
         PlotOffer("residuals", "Residuals over time", lambda task: _residuals(model), 1),
         PlotOffer(
-            "residual_acf",
-            "Autocorrelation of residuals",
-            lambda task: _lags(model, model.residual_acf, "Correlation"),
-            1,
+            "residual_acf", "Autocorrelation of residuals", partial(_lags, model, model.residual_acf, "Correlation"), 1
         ),
     )
 
@@ -74,7 +74,7 @@ def _residuals(model: Model) -> PlotSpec:
     return _over_time(model, "Residual", layers, "Each value less its forecast from one step before.")
 
 
-def _lags(model: Model, values: Floats, label: str) -> PlotSpec:
+def _lags(model: Model, values: Floats, label: str, _: Task) -> PlotSpec:
     lags, bound = np.flatnonzero(~np.isnan(values)) + 1.0, chance_bound(model)
     heights = values[~np.isnan(values)]
     tips = tuple(f"Lag {words.whole(lag)}: {words.fixed(height, 3)}" for lag, height in zip(lags, heights, strict=True))

@@ -181,10 +181,8 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
         events, others = contest.weights * y[0], contest.weights * (1 - y[0])
         # The baseline ranks no row above another, but for the accident of the folds.
         columns.append((AUC, np.array([0.5, *(RocCurve.of(p, p, events, others).auc for (p,) in predicted[1:])])))
-    rows, ordered = (
-        [(contest.titles[place],) * 2 for place in order],
-        [(heading, values[order]) for heading, values in columns],
-    )
+    rows = [(contest.titles[place],) * 2 for place in order]
+    ordered = [(heading, values[order]) for heading, values in columns]
     return Table.of("comparison", "Held-out predictions", "Model", rows, ordered, unfolded=True)
 
 

@@ -18,7 +18,7 @@ from core.inference.methods import ONE_SE, cross_validation
 from core.inference.validation import report
 from core.inference.validation.options import FAMILY
 from core.models.regularized import RegularizedFit
-from core.plots.bars import lying_bars
+from core.plots.bars import ranking_plot
 from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import ChangeOptions, Notice
@@ -56,18 +56,11 @@ def run(options: PenalizedOptions, context: Context) -> Result:
         lasting=True,
     )
     loss = "Deviance" if learner.family else "Mean squared error"
+    paths = partial(report.path_plot, design, _AXIS, study.penalties, study.path.slopes, scaled, handle)
+    curve = report.curve_plot(_AXIS, study.penalties, study.curve, loss, handle)
     plots = [
-        PlotOffer(
-            "path",
-            "Coefficient paths",
-            lambda _: report.path_plot(study.design, _AXIS, study.penalties, study.path.slopes, scaled, handle),
-        ),
-        PlotOffer(
-            "validation",
-            "Cross-validation",
-            lambda _: report.curve_plot(_AXIS, study.penalties, study.curve, loss, handle),
-            1,
-        ),
+        PlotOffer("path", "Coefficient paths", paths),
+        PlotOffer("validation", "Cross-validation", lambda _: curve, 1),
     ]
     if study.gcv is not None:
         gcv = PlotSpec(_AXIS, Axis("GCV"), (Line(study.penalties, study.gcv), handle), caption="Lower is better.")
@@ -159,16 +152,10 @@ def _staying_plot(
     stays = 100 * (staying(task) if known is None else known)
     # The least steady of those kept come first, since a note may name them; then the steadiest of the rest.
     shown = np.argsort(np.where(kept, stays, 200 - stays), kind="stable")[:_MOST_BARS]
-    order = shown[np.argsort(-stays[shown], kind="stable")]
-    names = tuple(study.design.predictor_names[place][1] for place in order)
-    tips = tuple(f"{name}: {words.whole(share)}%" for name, share in zip(names, stays[order], strict=True))
+    names = [study.design.predictor_names[place][1] for place in shown]
     some = f" {_MOST_BARS} of {words.whole(len(stays))} are shown." if len(stays) > _MOST_BARS else ""
-    return PlotSpec(
-        Axis("Resamples in which it stays (%)", limits=(0, 100)),
-        Axis("", categories=names, inverted=True),
-        (lying_bars(stays[order], tips),),
-        caption=f"From refits at this penalty.{some}",
-    )
+    axis = Axis("Resamples in which it stays (%)", limits=(0, 100))
+    return ranking_plot(axis, names, stays[shown], f"From refits at this penalty.{some}")
 
 
 def _curve_table(study: Study, loss: str) -> Table:

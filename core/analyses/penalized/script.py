@@ -71,20 +71,16 @@ def _family(options: PenalizedOptions, context: Context) -> str:
 
 def tuned(options: PenalizedOptions, context: Context) -> Tuned:
     design, family, outcome = _design(options, context), _family(options, context), context.data[options.outcome or ""]
-    lines, learner = (
-        predictors(design, [outcome.name], options.keep_together),
-        Learner.of(options, design, context.seed),
-    )
+    lines = predictors(design, [outcome.name], options.keep_together)
+    learner = Learner.of(options, design, context.seed)
     if outcome.kind is Kind.CATEGORY:
         event = string(options.event or outcome.levels[outcome.values[design.rows].max()])
         lines += Script((f"y <- as.numeric(y == {event})",), (f"y = (y == {event}).astype(float)",))
 
     def penalty(rows: Ints, task: Task) -> float:
-        return (
-            Study.of(learner, replace(design, rows=rows), task).penalty(options)
-            if options.penalty is None
-            else options.penalty
-        )
+        if options.penalty is not None:
+            return options.penalty
+        return Study.of(learner, replace(design, rows=rows), task).penalty(options)
 
     return Tuned(
         lines + Script(_r_fit(options, family, design.width == 2), _python_fit(options, family)),

@@ -15,7 +15,7 @@ from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.inference.multivariate.options import FAMILY, title_of
-from core.plots.bars import lying_bars
+from core.plots.bars import ranking_plot
 from core.plots.counts import histogram
 from core.plots.groups import box_plot
 from core.plots.scatter import scatter_plot
@@ -73,11 +73,9 @@ def _next_step(chosen: list[str], options: FeatureOptions, data: Dataset) -> lis
 
 
 def _ranking_plot(choice: Choice) -> PlotSpec:
-    heading, names = choice.columns[0][0], tuple(choice.names[:_MOST_BARS])
-    sizes = np.array(choice.columns[0][1][:_MOST_BARS], float)
-    tips = tuple(f"{name}\n{words.number(size)}" for name, size in zip(names, sizes, strict=True))
-    bars = lying_bars(sizes, tips)
-    return PlotSpec(Axis(heading.label), Axis("", names, inverted=True), (bars,))
+    (heading, sizes), names = choice.columns[0], choice.names
+    caption = f"The best {_MOST_BARS} of {words.whole(len(names))}." * (len(names) > _MOST_BARS)
+    return ranking_plot(Axis(heading.label), names[:_MOST_BARS], np.array(sizes[:_MOST_BARS], float), caption)
 
 
 def _best_plot(name: str, options: FeatureOptions, data: Dataset) -> PlotSpec:

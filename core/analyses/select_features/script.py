@@ -9,12 +9,8 @@ from core.scripting.script import Script
 
 
 def script(options: FeatureOptions, context: Context) -> Script:
-    data = context.data
-    names, keep, outcome = (
-        listed(options.candidates),
-        options.kept_of(len(options.candidates)),
-        string(options.outcome or ""),
-    )
+    data, outcome = context.data, string(options.outcome or "")
+    names, keep = listed(options.candidates), options.kept_of(len(options.candidates))
     if options.method == "variance":
         return Script(
             r=(f"cbind(variance = head(sort(sapply(data[c({names})], var, na.rm = TRUE), TRUE), {keep}))",),

@@ -268,10 +268,8 @@ class RowClusters:
         points = Points(scores.values[:, 0], scores.values[:, up], rows, groups, crossed_out)
         across, along = (self.centres @ found.loadings).T[[0, up]]
         layers = (points, Labels(across, along, ("✚",) * len(across), "centre"))
-        axes, caption = (
-            (Axis(scores.label(0)), Axis(scores.label(up))),
-            "The first principal components. ✚ is a centre.",
-        )
+        axes = Axis(scores.label(0)), Axis(scores.label(up))
+        caption = "The first principal components. ✚ is a centre."
         return PlotSpec(*axes, layers, measures.data.row_ids, "Cluster", self.names, caption)
 
     def _profiles_plot(self) -> PlotSpec:

@@ -12,12 +12,12 @@ from core.data.row_names import names_rows
 from core.errors import UserError
 from core.inference.multivariate.matrix import Measures
 from core.inference.multivariate.options import ScoreOptions
-from core.plots.bars import lying_bars
+from core.plots.bars import ranking_plot
 from core.plots.scatter import scatter_plot
 from core.plots.shown import Shown
 from core.results.findings import ColumnOffer, PlotOffer
 from core.results.notice import ExcludeRows, Notice, pack_ids
-from core.results.plot import Axis, Labels, Line, PlotSpec, Points, Rule
+from core.results.plot import Axis, Labels, Line, PlotSpec, Points
 from core.results.table import Heading, Table
 from core.stats.multivariate.pca import scores_of
 from core.stats.sampling import largest
@@ -89,13 +89,9 @@ class Scores:
     def loadings_plot(self, component: int) -> PlotSpec:
         loadings = self.loadings[:, component]
         drawn = largest(np.abs(loadings), _MOST_BARS)
-        drawn = drawn[np.argsort(-loadings[drawn])]
-        names, sizes = tuple(self.measures.names[i] for i in drawn), loadings[drawn]
-        tips = tuple(f"{name}\n{words.number(size)}" for name, size in zip(names, sizes, strict=True))
-        bars = lying_bars(sizes, tips)
         caption = f"The {len(drawn)} largest of {words.whole(len(loadings))}." if len(drawn) < len(loadings) else ""
-        x = Axis(f"Loading on {self.keys[component]}")
-        return PlotSpec(x, Axis("", names, inverted=True), (bars, Rule(0, upright=True)), caption=caption)
+        axis = Axis(f"Loading on {self.keys[component]}")
+        return ranking_plot(axis, self.measures.only(drawn).names, loadings[drawn], caption)
 
     def plots(self, options: ScoreOptions, biplot_first: bool) -> list[PlotOffer]:
         across, up = (min(wanted, len(self.keys)) - 1 for wanted in (options.across, options.up))

@@ -141,7 +141,9 @@ def coefficient_table(fit: RegularizedFit, spread: Floats, *more: tuple[Heading,
     )
 
 
-def path_plot(design: WideDesign, axis: Axis, at: Floats, slopes: Floats, now: Floats, handle: Handle) -> PlotSpec:
+def path_plot(
+    design: WideDesign, axis: Axis, at: Floats, slopes: Floats, now: Floats, handle: Handle, _: Task
+) -> PlotSpec:
     """`slopes` are for scaled predictors. The largest of `now` are named."""
     reach = np.abs(slopes).max(axis=0)
     order = [place for place in np.lexsort((-reach, -np.abs(now)))[:_MOST_PATHS] if reach[place]]

@@ -30,10 +30,8 @@ def predictors(design: WideDesign, outcomes: Sequence[str], together: str | None
         python.append("names, x = x.design_info.column_names, np.asarray(x)[:, 1:]")
     r_y, python_y = r_column(outcomes[0]), code.column(outcomes[0])
     if len(outcomes) > 1:
-        r_y, python_y = (
-            f"as.matrix(data[c({listed(outcomes)})])",
-            f"frame[[{listed(map(code.names.__getitem__, outcomes))}]]",
-        )
+        r_y = f"as.matrix(data[c({listed(outcomes)})])"
+        python_y = f"frame[[{listed(map(code.names.__getitem__, outcomes))}]]"
     return code.frame() + Script((r, f"y <- {r_y}"), (*python, f"y = {python_y}.to_numpy()"))
 
 

@@ -1,16 +1,15 @@
 """Principal components of centred data. `x` is rows × columns, and `counts` are frequency weights."""
 
-import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from core.arrays import Floats
 from core.late import late
-from core.parallel import unstoppable
+from core.parallel import mapped, unstoppable
 from core.stats.one_thread import one_thread
 from core.task import Task
 
@@ -50,13 +49,9 @@ def principal_components(x: Floats, most: int, task: Task, counts: Floats | None
     possible, wide = min(rows - 1, width), width >= rows
     tall, is_long = x.T if wide else x, possible > _MOST_QUICK
     blocks = np.array_split(tall, -(-tall.size // max(_CELLS_A_BLOCK, 4 * min(x.shape) ** 2)))
-    with _sharing_out(len(blocks), min(x.shape)) as each:
-        products = np.zeros((min(x.shape),) * 2)
-        for done, part in enumerate(each(lambda block: block.T @ block, blocks)):
-            task.progress(0.8 * done / len(blocks))
-            products += part
-        with unstoppable(task, is_long):
-            squares, vectors = np.linalg.eigh(products)
+    products = sum(_shared_out(lambda block: block.T @ block, blocks, min(x.shape), task.part(0, 0.8)))
+    with unstoppable(task, is_long), _threads_for(min(x.shape)):
+        squares, vectors = np.linalg.eigh(products)
     squares, vectors = squares[::-1][:possible], vectors[:, ::-1][:, : min(most, possible)]
     if squares[-1] > _SMALLEST_FROM_PRODUCTS * squares[0]:
         lengths = np.sqrt(squares)
@@ -73,23 +68,18 @@ def scores_of(x: Floats, weights: Floats) -> Floats:
     """`x @ weights`, transposed."""
     xt, size = np.empty((weights.shape[1], len(x))), max(_CELLS_A_BLOCK // x.shape[1], _FEWEST_ROWS_A_BLOCK)
     spans = [slice(start, start + size) for start in range(0, len(x), size)]
-    with _sharing_out(len(spans), weights.shape[1]) as each:
-        list(each(lambda span: np.matmul(weights.T, x[span].T, out=xt[:, span]), spans))
+    _shared_out(lambda span: np.matmul(weights.T, x[span].T, out=xt[:, span]), spans, weights.shape[1], Task())
     return xt
 
 
-@contextmanager
-def _sharing_out(blocks: int, width: int) -> Iterator[Callable[..., Iterator[Floats]]]:
+def _threads_for(width: int) -> AbstractContextManager[object]:
+    return nullcontext() if width > _WIDEST_SHARED else one_thread()
+
+
+def _shared_out(product: Callable[[Any], Floats], blocks: Sequence[Any], width: int, task: Task) -> list[Floats]:
     """BLAS shares a product among cores by its result, which gains little if that is narrow. This shares out blocks."""
-    if width > _WIDEST_SHARED:
-        yield map
-        return
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        with one_thread():
-            yield pool.map if blocks >= _FEWEST_SHARED else map
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    with _threads_for(width):
+        return mapped(product, blocks, task, in_parallel=width <= _WIDEST_SHARED and len(blocks) >= _FEWEST_SHARED)
 
 
 def _triangle(blocks: list[Floats], task: Task) -> Floats:

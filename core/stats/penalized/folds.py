@@ -26,8 +26,8 @@ class Deal:
             return cls(np.arange(rows), dealt(rows, folds, seed, groups, strata, counts), counts)
         if counts.sum() > _MOST_DEALT_SINGLY:
             shares = np.random.default_rng(seed).multinomial(counts.astype(np.int64), np.full(folds, 1 / folds))
-            places, each = shares.nonzero()
-            return cls(places, each, shares[shares > 0].astype(float))
+            places, their_folds = shares.nonzero()
+            return cls(places, their_folds, shares[shares > 0].astype(float))
         owners = np.repeat(np.arange(rows), counts.astype(np.int64))
         each = dealt(len(owners), folds, seed, None, None if strata is None else strata[owners])
         pairs, sizes = np.unique(owners * folds + each, return_counts=True)

@@ -141,11 +141,8 @@ class _Sets:
     def fitted(self, paths: Ints, found: Floats, curved: bool, task: Task) -> tuple[Floats, Floats, Floats | None]:
         """For each problem: the mean deviance, how hard each coefficient is pulled, and if `curved` the curvature."""
         unpacked = _triangle(found.shape[1])
-        cumulants, slopes, packed = (
-            np.zeros(len(found)),
-            np.zeros(found.shape),
-            np.zeros((len(found), unpacked[-1, -1] + 1)),
-        )
+        cumulants, slopes = np.zeros(len(found)), np.zeros(found.shape)
+        packed = np.zeros((len(found), unpacked[-1, -1] + 1))
         for xt, _, weights in self.blocks(len(found), task):
             cumulant, mean = self.family.cumulant(found @ xt)
             variance = np.maximum(self.family.variance(mean), LEAST_MEAN) if curved else np.empty((len(mean), 0))
