@@ -168,7 +168,9 @@ def unit_of(data: Dataset, rows: Ints, but_not: Collection[str] = ()) -> str | N
     for role in roles_of(data):
         if role.role in ("unit", "matched_set") and role.column not in but_not:
             count = len(groups_of([data[role.column].take(rows)], len(rows))[1])
-            if _FEWEST_UNITS <= count < data.cases_in(rows):
+            # A script repeats weighted rows under their own ids, and a row's copies only look like a unit.
+            members = data.cases_in(rows) if role in data.study.roles else len(np.unique(data.row_ids[rows]))
+            if _FEWEST_UNITS <= count < members:
                 return role.column
     return None
 
