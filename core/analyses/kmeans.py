@@ -101,7 +101,7 @@ def run(options: KMeansOptions, context: Context) -> Result:
         (Heading("starts", "Starts", "How many random starts were tried.", "count"), starts),
     ]
     chosen = [] if options.clusters else shared.why_this_many(count, most)
-    separation = shared.separation(widths, found.sizes, measures, points[sample])
+    separation = shared.separation(widths, found.sizes, measures, points[sample], labels[sample])
     findings = Findings(
         sentences=(
             *headed(shared.headline(found.sizes, measures.noun, separation), told),

@@ -99,7 +99,19 @@ def test_a_trend_under_noise_is_no_steady_level():
 @pytest.mark.parametrize("key", ["kmeans", "hierarchical"])
 def test_one_cloud_is_not_well_separated_and_two_are(key):
     x, side = np.random.default_rng(4).normal(size=300), np.arange(300) % 2
-    assert level_of(analyse(table({"x": x}), key, columns=["x"], clusters=2), "weak_clusters") != "passed"
+    for cloud in (x, np.exp(x), (3 * x).round()):
+        assert level_of(analyse(table({"x": cloud}), key, columns=["x"], clusters=2), "weak_clusters") != "passed"
     two = analyse(table({"x": x + 7 * side}), key, columns=["x"], clusters=2)
     assert level_of(two, "weak_clusters") == "passed"
     assert adjusted_rand(crossed(two.columns[0].build().values, side, 2, 2)) == 1
+
+
+@pytest.mark.parametrize(
+    ("key", "options"), [("pca", {"columns": ["s", "x"]}), ("penalized", {"outcome": "s", "terms": ["x"]})]
+)
+def test_an_ordered_scale_goes_in_by_its_scores(key, options):
+    codes, x = np.arange(30) % 3, np.arange(30) % 3 + np.random.default_rng(1).normal(size=30)
+    data = table({"s": ["abc"[code] for code in codes], "x": x})
+    ordered = data.with_column(replace(data["s"], ordered=True))
+    found, wanted = (analyse(each, key, **options).findings for each in (ordered, table({"s": codes + 1, "x": x})))
+    assert found.tables == wanted.tables

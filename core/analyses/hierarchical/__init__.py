@@ -72,7 +72,7 @@ def run(options: TreeOptions, context: Context) -> Result:
     method = f"Linkage: {LINKAGES[options.linkage]}. Distance: {DISTANCES[options.distance]}."
     sizes = shared.sizes_of(labels, count, counts)
     points = space.points[sample] if of_rows and space.metric == "euclidean" else None
-    separation = shared.separation(widths, sizes, measures, points)
+    separation = shared.separation(widths, sizes, measures, points, labels[sample])
     findings = Findings(
         sentences=(shared.headline(sizes, measures.noun if of_rows else noun, separation), *sentences),
         context=(*chosen, method, measures.small_print()),

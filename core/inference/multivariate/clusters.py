@@ -18,8 +18,7 @@ from core.results.notice import AddAnalysis, Notice, warning
 from core.results.plot import Axis, Labels, Layer, Line, PlotSpec, Points, Rule, Stems
 from core.results.table import Heading, Table
 from core.stats.cluster.distances import Space
-from core.stats.cluster.kmeans import kmeans
-from core.stats.cluster.partitions import adjusted_rand, cluster_sums, crossed, distinct_rows, silhouettes
+from core.stats.cluster.partitions import adjusted_rand, cluster_sums, crossed, distinct_rows
 from core.stats.multivariate.pca import principal_components
 from core.stats.sampling import largest
 from core.task import Task
@@ -28,8 +27,10 @@ from core.task import Task
 SILHOUETTE_SAMPLE = 1000
 MOST_TRIED = 10
 # Kaufman and Rousseeuw's reading of the average silhouette.
-_NO_STRUCTURE, _REASONABLE, _STRONG = 0.25, 0.5, 0.75
-_CLOUD_POINTS, _MOST_CLOUDS, _MARGIN, _FEWEST_APART = 200, 5, 0.05, 4
+_NO_STRUCTURE, _REASONABLE = 0.25, 0.5
+# The half-width of the kernel that counts members, as a share of the way between two centres.
+_REACH = 0.2
+_DEEP, _CLEARLY, _FEWEST_APART = 0.5, 1.5, 4
 _ENOUGH_FOR_A_GAP, _GAP_SHARE, _LEAST_GAP, _NOT_BY_CHANCE = 30, 0.7, 0.1, 10
 _MOST_DESCRIBED, _MOST_PROFILED, _MOST_PLOTTED, _MOST_KNOWN = 5, 200, 20, 200
 _NEAR_AVERAGE_SDS, _MOST_NAMED = 0.25, 3
@@ -100,18 +101,26 @@ def cluster_names(count: int) -> tuple[str, ...]:
     return tuple(str(number + 1) for number in range(count))
 
 
-def _width_of_one_cloud(points: Floats, count: int) -> float:
-    """The silhouette of an even cloud of this shape, cut into so many (after Tibshirani, Walther and Hastie, 2001)."""
-    size, random = min(len(points), _CLOUD_POINTS), np.random.default_rng(0)
-    some = points[np.linspace(0, len(points) - 1, size).astype(int)]
-    sds = principal_components(some - some.mean(axis=0), 1, Task()).sds[:MOST_TRIED]
-    clouds = random.uniform(-1, 1, (min(_CLOUD_POINTS // size, _MOST_CLOUDS), size, len(sds))) * sds
-    splits = ((cloud, kmeans(cloud, min(count, size - 1), 2, 0, Task()).labels) for cloud in clouds)
-    return max(silhouettes(Space.of(cloud).square(), labels).mean() for cloud, labels in splits)
+def _have_valleys(points: Floats, labels: Ints) -> bool:
+    """Whether members clearly thin out on the way from each cluster's centre to the nearest other."""
+    members = [points[labels == label] for label in np.unique(labels)]
+    centres = np.array([own.mean(axis=0) for own in members])
+    gaps = Space.of(centres).square() + np.diag(np.full(len(centres), np.inf))
+    for one, other in enumerate(gaps.argmin(axis=1) if len(centres) > 1 else ()):
+        way = centres[other] - centres[one]
+        along = (np.vstack([members[one], members[other]]) - centres[one]) @ way / (way @ way or 1)
+        # Rounded values leave gaps that are no valleys.
+        steps = np.diff(np.unique(along.round(9)))
+        reach = max(_REACH, np.median(steps) * (len(steps) > 1 and 2 * len(steps) < len(along)))
+        heights = (1 - np.abs(along - np.linspace(0, 1, 11)[:, None]) / reach).clip(0).sum(axis=1)
+        peak, valley = min(heights[:3].max(), heights[-3:].max()), heights[3:-3].min()
+        if valley > _DEEP * peak or peak - valley < _CLEARLY * np.sqrt(peak + valley):
+            return False
+    return True
 
 
-def separation(widths: Floats, sizes: Ints, measures: Measures, points: Floats | None) -> list[Notice]:
-    """`points` are those that have `widths`, if the distance between them is Euclidean."""
+def separation(widths: Floats, sizes: Ints, measures: Measures, points: Floats | None, labels: Ints) -> list[Notice]:
+    """`points` and `labels` are of the members that have `widths`. No `points` if distances are not Euclidean."""
     if len(sizes) == 1:
         return []
     width = widths.mean()
@@ -122,11 +131,8 @@ def separation(widths: Floats, sizes: Ints, measures: Measures, points: Floats |
         if sizes.sum() - sizes.max() < min(_FEWEST_APART, sizes.sum() / 4):
             return [doubt(text=f"{fact}, but only because a few stray members are set apart from the rest.")]
         # With few columns, even a cloud with no groups is cut cleanly.
-        usual = 0 if points is None or width > _STRONG else _width_of_one_cloud(points, len(sizes))
-        if width < usual + _MARGIN:
-            return [
-                doubt(text=f"{fact}, but one even cloud of this shape with no groups gives {words.fixed(usual, 2)}.")
-            ]
+        if points is not None and not _have_valleys(points, labels):
+            return [doubt(text=f"{fact}, but members do not clearly thin out between some neighbouring clusters.")]
         return [check(level="passed", text=f"{fact}, where over 0.5 is good and under 0.25 is poor.")]
     # Many noisy columns lower every silhouette alike, even where no member is near a border.
     # Noise alone can set a few members apart in that way, but not many.
