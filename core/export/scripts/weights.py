@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from core import words
 from core.data.dataset import Dataset
+from core.data.design_roles import open_questions, roles_of
 from core.data.study import Study
 from core.errors import UserError
 from core.fingerprint import fingerprint
@@ -31,15 +33,19 @@ def repeated(data: Dataset) -> Dataset:
         )
     # An analysis may ask what the excluded rows would change.
     kept = ~data.filtered_out & (counts > 0) & (data.in_use | (counts <= MOST_CELLS // len(data)))
+    roles = tuple(dict.fromkeys([*data.study.roles, *roles_of(data)]))
     rows = np.repeat(np.arange(len(data)), np.where(kept, counts, 0).astype(np.int64))
-    return replace(
+    cases = replace(
         data,
         columns=tuple(column.take(rows) for column in data.columns),
         row_ids=data.row_ids[rows],
         excluded=data.excluded[rows],
         filtered_out=data.filtered_out[rows],
-        study=Study(data.study.roles),
+        study=Study(roles),
     ).stamped(fingerprint(data.version, data.study_version, [*data.versions.values()], data.rows_version))
+    # The copies of a row are no unit, though they look like one.
+    refused = (msgspec.structs.replace(role, applies=False) for role in open_questions(cases))
+    return replace(cases, study=Study((*roles, *refused)))
 
 
 def write_weights(page: Page, data: Dataset) -> None:
