@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -266,3 +267,10 @@ def pop_up(parent: QWidget, at: QPoint, fill: Callable[[QMenu], object]) -> None
         menu.deleteLater()
     else:
         menu.popup(at)
+
+
+def search_box(name: str, hint: str = "") -> QLineEdit:
+    line = QLineEdit(placeholderText=hint or name, clearButtonEnabled=True)
+    line.setAccessibleName(name)
+    line.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+    return line

@@ -1,6 +1,7 @@
 """What can be done with the selected rows."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from core.project.document import Edit
 from core.project.exclusion import exclude_rows, give_reason, restore_rows, rows_by_reason
 from core.results.look import MOST_LABELLED
 from core.results.plot import Points
-from core.steps.selection_column import selection_step
+from core.steps.saved_column import selection_step
 from widgets.basics import Text, framed, menu_button, one_line, row, tool_button
 from widgets.dialogs.messages import ask_for_text
 
@@ -23,48 +24,36 @@ class RowCommands:
         self._session, self._selection, self._window = space.session, space.selection, space.window
         self._space, menus, selection = space, space.menus, space.selection
         first = len(menus.data.actions())
-        self.exclude = menus.add(
-            menus.data, "&Exclude Selected Rows", self._exclude, "Ctrl+E", "prohibit", lambda: self._selected(False)
+        add, in_use, excluded = (
+            partial(menus.add, menus.data),
+            partial(self._selected, False),
+            partial(self._selected, True),
         )
-        self.keep = menus.add(menus.data, "&Keep Only Selected Rows", self._keep, when=lambda: self._selected(False))
-        self.restore = menus.add(
-            menus.data,
-            "&Restore Selected Rows",
-            self._restore,
-            "Ctrl+Shift+E",
-            "arrow-counter-clockwise",
-            lambda: self._selected(True),
+
+        def has_exclusions() -> bool:
+            return bool(len(self._session.table.excluded) or self._session.data.excluded.any())
+
+        def has_labels() -> bool:
+            return any(view.panel.canvas.figure.look.labelled for view in self._with_points())
+
+        self.exclude = add("&Exclude Selected Rows", self._exclude, "Ctrl+E", "prohibit", in_use)
+        self.keep = add("&Keep Only Selected Rows", self._keep, when=in_use)
+        self.restore = add("&Restore Selected Rows", self._restore, "Ctrl+Shift+E", "arrow-counter-clockwise", excluded)
+        self.restore_all = add("Restore &All Rows", self._restore_all, when=has_exclusions)
+        self.explain = add(
+            "Say &Why Rows Are Excluded…", self._explain, None, "note-pencil", lambda: self._session.data.excluded.any()
         )
-        self.restore_all = menus.add(
-            menus.data,
-            "Restore &All Rows",
-            self._restore_all,
-            when=lambda: len(self._session.table.excluded) or self._session.data.excluded.any(),
-        )
-        self.explain = menus.add(
-            menus.data,
-            "Say &Why Rows Are Excluded…",
-            self._explain,
-            picture="note-pencil",
-            when=lambda: self._session.data.excluded.any(),
-        )
-        self.label = menus.add(
-            menus.data,
+        self.label = add(
             "&Label Selected Rows in Plots",
             self._label_rows,
             "Ctrl+L",
             "tag",
             lambda: selection.count and self._with_points(),
         )
-        self.unlabel = menus.add(
-            menus.data,
-            "Remove Labels from Plots",
-            lambda: self._relabel("Remove Labels", lambda _: ()),
-            when=lambda: any(view.panel.canvas.figure.look.labelled for view in self._with_points()),
+        self.unlabel = add(
+            "Remove Labels from Plots", partial(self._relabel, "Remove Labels", lambda _: ()), when=has_labels
         )
-        self.save = menus.add(
-            menus.data, "Save the Selection as a Column…", self._save, when=lambda: selection.count and space.is_free
-        )
+        self.save = add("Save the Selection as a Column…", self._save, when=lambda: selection.count and space.is_free)
         menus.data.addSeparator()
         self.deselect = menus.add(
             menus.edit, "Clear the &Selection", selection.clear, "Esc", when=lambda: selection.count
@@ -84,15 +73,8 @@ class RowCommands:
         more = menu_button(
             "", "dots-three-bold", lambda menu: menu.addActions(self.actions), "More to do with these rows"
         )
-        strip = row(
-            self._label,
-            self.exclude_button,
-            self.restore_button,
-            self.reason_button,
-            more,
-            clear,
-            margins=(10, 0, 0, 0),
-        )
+        buttons = self.exclude_button, self.restore_button, self.reason_button, more, clear
+        strip = row(self._label, *buttons, margins=(10, 0, 0, 0))
         menus.add_toolbar_gap()
         self._strip = menus.toolbar.addWidget(framed("selection", strip))
 
@@ -176,10 +158,8 @@ class RowCommands:
         def named(name: str) -> None:
             self._space.add_step(*selection_step(name.strip() or suggested, data.row_ids, mask))
 
-        suggested, question = (
-            words.unused_name("selected", data.names),
-            "Name the column. It will say “yes” or “no” in each row.",
-        )
+        suggested = words.unused_name("selected", data.names)
+        question = "Name the column. It will say “yes” or “no” in each row."
         ask_for_text(self._window, "Save the Selection", question, suggested, named)
 
     def _show_strip(self) -> None:

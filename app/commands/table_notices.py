@@ -76,11 +76,9 @@ class TableNotices:
             self._say("note", item.text, [("Change…", self._reread.trigger)] if can_change else [])
         else:
             # Finding the cells takes a pass over the column.
+            done = partial(self._say_doubt, item.name)
             self._space.runner.submit(
-                _LANE,
-                lambda _: item.doubt,
-                partial(self._say_doubt, item.name),
-                lambda error: self._say("warning", message_for(error), []),
+                _LANE, lambda _: item.doubt, done, lambda e: self._say("warning", message_for(e), [])
             )
 
     def _say_doubt(self, name: str, doubt: Doubt | None) -> None:

@@ -155,12 +155,8 @@ class TablesCommands:
         self.tabs.show_tables(session.project.tables, session.table_id)
         if self._selected and self._carried is None and session.data_is_current:
             (ids, start), end = self._selected, session.data
-            runner.submit(
-                _LANE,
-                lambda _: among(end.row_ids, related_rows(ids, start, end)),
-                partial(self._carry, end),
-                message_for,
-            )
+            carry = partial(self._carry, end)
+            runner.submit(_LANE, lambda _: among(end.row_ids, related_rows(ids, start, end)), carry, message_for)
 
     def _carry(self, data: Dataset, mask: Bools) -> None:
         self._space.selection.select(data.row_ids, mask)

@@ -1,6 +1,7 @@
 """Edits made in the table. A run of typing grows the steps that it began, and does not add one for each cell."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace as changed
 
@@ -19,6 +20,8 @@ from core.steps.edit_rows import DeleteRows, InsertRows
 from core.steps.live import LiveStep
 from core.steps.set_column import ColumnFacts
 from core.steps.set_columns import SetColumns
+
+StepT = TypeVar("StepT", bound=Step)
 
 
 def _end(table: Table, shown: Dataset, passing: tuple[type[Step], ...] = ()) -> int:
@@ -79,48 +82,45 @@ def mend(shown: Dataset, step: Step) -> Edit:
     return _of_steps(shown, lambda table: _inserted(table, _end(table, shown), step))
 
 
-def insert_rows(shown: Dataset, ids: Sequence[int], below: int | None) -> Edit:
+def _growing(shown: Dataset, step: StepT, grown: Callable[[StepT], Step | None], *passing: type[Step]) -> Edit:
+    """Adds the step, unless the last but for those `passing` is of its kind, and can be `grown` in its place."""
+
     def edit(table: Table) -> tuple[Step, ...]:
-        end = _end(table, shown, (EditCells,))
-        if end and isinstance(run := table.steps[end - 1], InsertRows) and below in (run.below, *run.rows):
-            at = 0 if below is None or below == run.below else run.rows.index(below) + 1
-            return _replaced(table, run, changed(run, rows=(*run.rows[:at], *ids, *run.rows[at:])))
-        return _inserted(table, end, InsertRows(rows=tuple(ids), below=below))
+        end = _end(table, shown, passing)
+        if end and isinstance(run := table.steps[end - 1], type(step)) and (longer := grown(run)):
+            return _replaced(table, run, longer)
+        return _inserted(table, end, step)
 
     return _of_steps(shown, edit)
+
+
+def insert_rows(shown: Dataset, ids: Sequence[int], below: int | None) -> Edit:
+    def grown(run: InsertRows) -> Step | None:
+        at = run.rows.index(below) + 1 if below in run.rows else 0
+        return changed(run, rows=(*run.rows[:at], *ids, *run.rows[at:])) if at or below == run.below else None
+
+    return _growing(shown, InsertRows(rows=tuple(ids), below=below), grown, EditCells)
 
 
 def delete_rows(shown: Dataset, ids: Ints) -> Edit:
-    def edit(table: Table) -> tuple[Step, ...]:
-        end = _end(table, shown)
-        if end and isinstance(run := table.steps[end - 1], DeleteRows):
-            return _replaced(table, run, run.adding(ids))
-        return _inserted(table, end, DeleteRows().adding(ids))
-
-    return _of_steps(shown, edit)
+    return _growing(shown, DeleteRows().adding(ids), lambda run: run.adding(ids))
 
 
 def add_columns(shown: Dataset, names: Sequence[str]) -> Edit:
     """At the right, as typing past the last column does."""
 
-    def edit(table: Table) -> tuple[Step, ...]:
-        end = _end(table, shown, (EditCells, InsertRows))
-        if end and isinstance(run := table.steps[end - 1], InsertColumns) and run.before is None:
-            return _replaced(table, run, changed(run, names=(*run.names, *names)))
-        return _inserted(table, end, InsertColumns(names=tuple(names)))
+    def grown(run: InsertColumns) -> Step | None:
+        return changed(run, names=(*run.names, *names)) if run.before is None else None
 
-    return _of_steps(shown, edit)
+    return _growing(shown, InsertColumns(names=tuple(names)), grown, EditCells, InsertRows)
 
 
 def set_labels(shown: Dataset, labels: Mapping[str, str]) -> Edit:
-    def edit(table: Table) -> tuple[Step, ...]:
-        end = _end(table, shown)
-        if end and isinstance(run := table.steps[end - 1], SetColumns) and run.labels:
-            columns = tuple(dict.fromkeys([*run.columns, *labels]))
-            return _replaced(table, run, changed(run, columns=columns, labels={**run.labels, **labels}))
-        return _inserted(table, end, SetColumns(columns=tuple(labels), labels=dict(labels)))
+    def grown(run: SetColumns) -> Step | None:
+        columns = tuple(dict.fromkeys([*run.columns, *labels]))
+        return changed(run, columns=columns, labels={**run.labels, **labels}) if run.labels else None
 
-    return _of_steps(shown, edit)
+    return _growing(shown, SetColumns(columns=tuple(labels), labels=dict(labels)), grown)
 
 
 def missing_codes(table: Table, shown: Dataset) -> dict[str, list[str]]:

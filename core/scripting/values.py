@@ -1,6 +1,6 @@
 """Columns and their cells as expressions in both languages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.column import Column, Kind, date_text
 from core.data.decimals import places_of
-from core.scripting.code import number, r_name, string, wrapped
+from core.scripting.code import listed, number, r_name, string, wrapped
 from core.steps.conditions import compared
 
 _BLANKS = {
@@ -85,3 +85,7 @@ def as_short_as(code: Code, values: Floats, made_from: Sequence[Floats]) -> Code
 
 def rounded(code: Code, decimals: int | None) -> Code:
     return code if decimals is None else code.within(f"round({{}}, {decimals})", f"np.round({{}}, {decimals})")
+
+
+def frame_of(names: Iterable[str]) -> Code:
+    return Code(f"data[c({(listing := listed(names))})]", f"data[[{listing}]]")

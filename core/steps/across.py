@@ -9,7 +9,7 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.options.fields import NUMBERS, ChoiceField, ColumnsField, NumberField, is_scale, scoring
-from core.steps.computed import Reverse
+from core.steps.computed import Highest, Lowest, Reverse
 from core.steps.fields import SubsetField
 from core.steps.formula.functions import across
 from core.steps.live import Computed, left_blank
@@ -38,9 +38,6 @@ class Across(Computed, frozen=True, kw_only=True):
 
     def what(self) -> str:
         return f"the {_STATISTICS.get(self.statistic, '').lower()} of {words.quoted_listing(self.columns)}"
-
-    def reading(self, data: Dataset) -> Dataset:
-        return data
 
     def items(self, data: Dataset) -> list[Column]:
         return on_shared_scales([data[name] for name in self.columns_used()])
@@ -81,25 +78,13 @@ class Scale(Across, frozen=True, kw_only=True):
     )
 
     reverse: Annotated[tuple[str, ...], SubsetField("Reverse", "Tick the items on which high means low.")] = ()
-    lowest: Annotated[
-        float, NumberField("Lowest possible score", "Of the reversed items.", applies=lambda step: bool(step.reverse))
-    ] = 1
-    highest: Annotated[
-        float | None,
-        NumberField(
-            "Highest possible score",
-            "Left empty, an item in words is turned round between its own ends.",
-            placeholder="needed only for numbers",
-            applies=lambda step: bool(step.reverse),
-        ),
-    ] = None
+    lowest: Lowest = 1
+    highest: Highest = None
 
     def reversal(self, name: str) -> Reverse | None:
         return Reverse(lowest=self.lowest, highest=self.highest) if name in self.reverse else None
 
     def what(self) -> str:
-        items, ends = (
-            words.long_listing(map(words.quoted, self.reverse)),
-            Reverse(lowest=self.lowest, highest=self.highest).ends(),
-        )
-        return super().what() + f", with {items} reversed{ends}" * bool(self.reverse)
+        reversal = self.reversal(self.reverse[0]) if self.reverse else None
+        items = words.long_listing(map(words.quoted, self.reverse))
+        return super().what() + (f", with {items} reversed{reversal.ends()}" if reversal else "")

@@ -39,7 +39,7 @@ Highest = Annotated[
     NumberField(
         "Highest possible score",
         "It becomes the lowest. Left empty, an ordered scale in words is turned round between its own ends.",
-        placeholder="such as 5",
+        placeholder="needed to reverse numbers",
     ),
 ]
 
@@ -91,7 +91,7 @@ class Transform(Computed, frozen=True, kw_only=True):
         return f"{said} of {words.quoted(self.column or '')}{self._shift()}"
 
     def compute(self, data: Dataset) -> tuple[Column, str]:
-        column = data[self.column or ""]
+        column = data[self.column or ""].scored
         if self.function == "rank":
             return _ranks(data, column), ""
         if self.reads_rows():
@@ -163,7 +163,7 @@ class Bins(Computed, frozen=True, kw_only=True):
         return f"{words.quoted(self.column or '')} {how}"
 
     def compute(self, data: Dataset) -> tuple[Column, str]:
-        column = data[self.column or ""]
+        column = data[self.column or ""].scored
         cuts = self.cuts_in(data, column)
         # Enough digits that no two cuts read the same, and all of those that the user typed.
         texts = next(
@@ -213,9 +213,6 @@ class Reverse(Computed, frozen=True, kw_only=True):
 
     def what(self) -> str:
         return f"{words.quoted(self.column or '')} reversed{self.ends()}"
-
-    def reading(self, data: Dataset) -> Dataset:
-        return data
 
     def ends_of(self, column: Column) -> tuple[float, float]:
         if self.highest is None:

@@ -59,7 +59,7 @@ class Computed(LiveStep, frozen=True, kw_only=True):
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
         data.check_unused(self.column_made())
         with np.errstate(all="ignore"):
-            column, remark = self.compute(self.reading(data))
+            column, remark = self.compute(data)
         if column.is_measured:
             column = column.changed(values=np.where(np.isfinite(column.values), column.values, np.nan))
         column = replace(column, name=self.column_made(), version="", origin=self.id)

@@ -31,14 +31,6 @@ _Columns = Annotated[
     tuple[str, ...],
     ColumnsField("Answers", "The column or columns of one question.", (Kind.CATEGORY, Kind.TEXT, Kind.NUMBER)),
 ]
-_Unanswered = Annotated[
-    str,
-    ChoiceField(
-        "A row with nothing ticked",
-        "Whether it counts among those who answered.",
-        {"blank": "Did not answer: leave it blank", "no": "Ticked none: say no to each"},
-    ),
-]
 
 
 def _distinct(column: Column) -> tuple[list[str], Ints]:
@@ -100,7 +92,14 @@ class Split(Several, frozen=True, kw_only=True):
             {"auto": "Whatever the cells show", **{key: text for key, (text, _) in SEPARATORS.items()}},
         ),
     ] = "auto"
-    unanswered: _Unanswered = "blank"
+    unanswered: Annotated[
+        str,
+        ChoiceField(
+            "A row with nothing ticked",
+            "Whether it counts among those who answered.",
+            {"blank": "Did not answer: leave it blank", "no": "Ticked none: say no to each"},
+        ),
+    ] = "blank"
     prefix: Annotated[str, TextField("New names start with", "Left empty, with the first column's name.")] = ""
 
     def describe(self) -> str:

@@ -38,9 +38,7 @@ class SetRole(Step, frozen=True, kw_only=True):
     dialog_title: ClassVar[str] = "Give a Column a Role"
     dialog_help: ClassVar[str] = "An analysis that would ignore the role says so, and offers one that honours it."
 
-    column: Annotated[str | None, ColumnField("Column", "For an order that is that of the rows, none.", fewest=0)] = (
-        None
-    )
+    column: Annotated[str | None, ColumnField("Column", "For the rows' own order, none.", fewest=0)] = None
     role: Annotated[RoleKind, ChoiceField("It says", "What the column is for in the study.", ROLES)] = "unit"
     of: Annotated[
         str | None,
@@ -68,9 +66,8 @@ class SetRole(Step, frozen=True, kw_only=True):
     @property
     def stated(self) -> Role:
         of = self.of if self.role in (*_NEED_A_PARTNER, "order") else None
-        return Role(
-            self.role, self.column or "", of, self.event if self.role == "status" and self.event else None, self.applies
-        )
+        event = self.event if self.role == "status" and self.event else None
+        return Role(self.role, self.column or "", of, event, self.applies)
 
     def describe(self) -> str:
         role = self.stated

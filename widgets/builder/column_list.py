@@ -5,14 +5,14 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import QListView, QWidget
 
 from core import words
 from core.data.column import Column
 from core.data.dataset import Dataset
-from widgets.basics import column, one_line, selected_spans, tooltip
+from widgets.basics import column, one_line, search_box, selected_spans, tooltip
 from widgets.builder.dragging import COLUMNS_TYPE, packed
-from widgets.icons import icon, kind_icon, level_icon
+from widgets.icons import kind_icon, level_icon
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -69,9 +69,7 @@ class ColumnList(QWidget):
         super().__init__()
         self._snug = snug
         self._all: tuple[Column, ...] = ()
-        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a column")
-        self.search.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search = search_box("Find a column")
         self.search.textChanged.connect(self._filter)
         self._model = _Columns(self)
         self.view = QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)

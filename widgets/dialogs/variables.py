@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QDialog, QLineEdit, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QTableView, QWidget
 
 from core import words
 from core.data.column import Column
@@ -22,12 +22,13 @@ from widgets.basics import (
     pop_up,
     push_button,
     row,
+    search_box,
     selected_spans,
     tool_button,
     tooltip,
 )
 from widgets.builder.column_list import ROOT, Index, kind_name
-from widgets.icons import icon, kind_icon
+from widgets.icons import kind_icon
 
 NAME, LABEL, KIND, LEVELS, MISSING, ROLE = range(6)
 # Each heading, and its width in lines of text. Those with none share what is left.
@@ -94,9 +95,7 @@ class VariablesDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._menus, self._asks, self._all = menus, asks, tuple[Column, ...]()
         self.lines, unit = _Lines(self), self.fontMetrics().height()
-        self.search = QLineEdit(placeholderText="Find by name or label", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a column")
-        self.search.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search = search_box("Find a column", "Find by name or label")
         self.search.textChanged.connect(lambda _: self._filter())
         self.grid = QTableView(wordWrap=False)
         self.grid.setTabKeyNavigation(False)

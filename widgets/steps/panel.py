@@ -1,10 +1,11 @@
 """Every preparation step in plain words, with whatever it has to say."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -13,7 +14,7 @@ from core.data.dataset import Dataset
 from core.project.project import Project
 from core.steps.base import Step
 from widgets.basics import add_item, column, one_line, pop_up, row, tool_button
-from widgets.builder.column_list import ROOT, Index
+from widgets.builder.column_list import Index
 from widgets.icons import icon, level_icon
 from widgets.theme import colours
 
@@ -58,22 +59,12 @@ def lines_of(project: Project, data: Dataset) -> list[Line]:
     return [Line(None, notes, start), *lines]
 
 
-class _Lines(QAbstractListModel):
-    def __init__(self, parent: QListView) -> None:
-        super().__init__(parent)
-        self.lines: list[Line] = []
+class _Lines(QStringListModel):
+    lines: Sequence[Line] = ()
 
     def show(self, lines: list[Line]) -> None:
-        self.beginResetModel()
         self.lines = lines
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.lines)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        line = self.lines[index.row()]
-        return f"{line.text}\n{line.notes}".strip() if role == Qt.ItemDataRole.DisplayRole else None
+        self.setStringList([f"{line.text}\n{line.notes}".strip() for line in lines])
 
 
 class _Painter(QStyledItemDelegate):
@@ -122,6 +113,7 @@ class StepsPanel(QFrame):
         self.list.setModel(self._model)
         self.list.setItemDelegate(_Painter(self.list, self._model))
         self.list.setWordWrap(True)
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from core.project.preview import Sample
 from widgets.basics import one_line
+from widgets.builder.column_list import ROOT, Index
 from widgets.decimal_point import most_decimals, padded
 from widgets.theme import colours, font
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
+_ROLE = Qt.ItemDataRole
 _NARROWEST, _WIDEST, _PADDING = 56, 250, 24
 
 
@@ -27,10 +27,10 @@ class _Cells(QAbstractTableModel):
     rows_before = 0
     texts: tuple[tuple[str, ...], ...] = ()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.sample.row_numbers)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.sample.names)
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:

@@ -2,10 +2,9 @@
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from widgets.basics import Text, row, tool_button
-from widgets.icons import icon
+from widgets.basics import Text, row, search_box, tool_button
 
 
 class FindBar(QWidget):
@@ -15,9 +14,7 @@ class FindBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.line, self.outcome = QLineEdit(placeholderText="Find a value or a column"), Text(role="muted")
-        self.line.setAccessibleName("Find in the table")
-        self.line.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self.line, self.outcome = search_box("Find in the table", "Find a value or a column"), Text(role="muted")
         self.line.textEdited.connect(lambda _: self.wanted.emit(0))
         back = tool_button("", "caret-up", lambda: self.wanted.emit(-1), "Previous match")
         on = tool_button("", "caret-down", lambda: self.wanted.emit(1), "Next match")
@@ -37,11 +34,8 @@ class FindBar(QWidget):
         self.hide()
 
     def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and event.key() == Qt.Key.Key_Escape
-        ):
+        is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if is_escape and event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
             return True
         return super().event(event)

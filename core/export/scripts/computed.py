@@ -1,7 +1,6 @@
 """The lines for each kind of computed column."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import singledispatch
 
@@ -15,7 +14,7 @@ from core.options.fields import is_scale, scoring
 from core.scripting.cells import looked_up
 from core.scripting.code import listed, number, string, wrapped
 from core.scripting.page import Page
-from core.scripting.values import Code, as_short_as, column_of, decimals_for_ties, r_column, rounded
+from core.scripting.values import Code, as_short_as, column_of, decimals_for_ties, frame_of, r_column, rounded
 from core.steps.across import Across
 from core.steps.computed import Bins, Reverse, Transform
 from core.steps.date_part import DatePart
@@ -68,12 +67,11 @@ class Setting:
         if not can_repeat(self.data):
             raise NoTranslation
         r, python = column_of(weight.column)
-        tests = [
-            " & ".join(filter(None, pair)) for pair in zip((f"!is.na({r})", f"{python}.notna()"), in_use, strict=True)
-        ]
+        counted = Code(f"!is.na({r})", f"{python}.notna()")
+        test = Code(f"{counted.r} & {in_use.r}", f"{counted.python} & {in_use.python}") if in_use.r else counted
         self.page.add(
-            f"cases <- rep(seq_len(nrow(data)), ifelse({tests[0]}, {r}, 0))",
-            f"cases = data.index.repeat({python}.where({tests[1]}, 0).astype(int))",
+            f"cases <- rep(seq_len(nrow(data)), ifelse({test.r}, {r}, 0))",
+            f"cases = data.index.repeat({python}.where({test.python}, 0).astype(int))",
         )
         return _CASES
 
@@ -187,7 +185,7 @@ _TICKED = Code(
 
 @computing.register
 def _ticked(step: Ticked, at: Setting) -> Code:
-    answers = _frame(step.columns)
+    answers = frame_of(step.columns)
     if step.own_column:
         test = column_of(step.own_column).within("!is.na({})", "{}.notna()")
     else:
@@ -204,13 +202,9 @@ def _ticked(step: Ticked, at: Setting) -> Code:
     return at.page.typed(code, at.made)
 
 
-def _frame(names: Sequence[str]) -> Code:
-    return Code(f"data[c({listed(names)})]", f"data[[{listed(names)}]]")
-
-
 @computing.register
 def _repeat_mark(step: RepeatMark, at: Setting) -> Code:
-    keys = _frame(step.columns)
+    keys = frame_of(step.columns)
     at.page.add(f"keys <- {keys.r}", f"keys = {keys.python}")
     code = Code(
         'ifelse(duplicated(keys), "repeat", ifelse(duplicated(keys, fromLast = TRUE), "first", "unique"))',
@@ -281,8 +275,5 @@ def _lag(step: Lag, at: Setting) -> Code:
         return earlier
     change = Code(f"{x.r} - {earlier.r}", f"{x.python} - {earlier.python}")
     is_date = at.data[step.column or ""].kind is Kind.DATE
-    return (
-        change.within("as.numeric({})", "({}) / pd.Timedelta(days=1)")
-        if is_date
-        else at.exact(change, step.column or "")
-    )
+    days = change.within("as.numeric({})", "({}) / pd.Timedelta(days=1)")
+    return days if is_date else at.exact(change, step.column or "")

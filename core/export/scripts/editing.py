@@ -11,7 +11,7 @@ from core.data.stacking import picked
 from core.scripting.cells import change, looked_up, reconcile
 from core.scripting.code import listed, string
 from core.scripting.page import Page
-from core.scripting.values import Code, column_of, r_column
+from core.scripting.values import Code, column_of, frame_of, r_column
 from core.steps.base import Step
 from core.steps.combine import Append, Join
 from core.steps.duplicates import DropDuplicates
@@ -72,8 +72,7 @@ def _fill_down(step: FillDown, page: Page, before: Dataset, after: Dataset) -> N
 
 @editing.register
 def _drop_duplicates(step: DropDuplicates, page: Page, before: Dataset, after: Dataset) -> None:
-    names = listed(step.columns)
-    keys = Code(f"data[c({names})]", f"data[[{names}]]") if names else Code("data", "data")
+    keys = frame_of(step.columns) if step.columns else Code("data", "data")
     page.keep_rows(keys.within("!duplicated({})", "~{}.duplicated()"))
 
 

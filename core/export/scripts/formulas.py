@@ -11,8 +11,7 @@ from core.export.scripts.conditions import contains
 from core.scripting.code import string, wrapped
 from core.scripting.page import Page
 from core.scripting.values import Code, as_short_as, blank, column_of, decimals_for_ties, measure, rounded
-from core.steps.conditions import measure_in
-from core.steps.formula.evaluate import Value, point_of, worked
+from core.steps.formula.evaluate import Value, read_like, worked
 from core.steps.formula.functions import ARITHMETIC, FUNCTIONS, SUMMARIES, D, N, T
 from core.steps.formula.syntax import Instruction
 
@@ -156,7 +155,7 @@ class _Writer:
     def part(self, instruction: Instruction, given: list[_Part], value: Value) -> _Part:
         name = instruction.text
         if instruction.kind == "number":
-            return _Part(measure(value.cells[0], N), value, worked_out=False)
+            return _literal(value)
         if instruction.kind == "text":
             return _Part(Code(string(name), string(name)), value, worked_out=False)
         if instruction.kind == "column":
@@ -190,22 +189,16 @@ class _Writer:
         return _Part(code, value, strength)
 
     def _comparison(self, sign: str, left: _Part, right: _Part) -> Code:
-        kinds = left.value.kind, right.value.kind
         if '""' in (left.value.name, right.value.name):
             side = (right if left.value.name == '""' else left).as_column()
             return _is_blank(side) if sign == "=" else side.within("!is.na({})", "{}.notna().astype(float)")
-        if D in kinds and (left.value.name.startswith('"') or right.value.name.startswith('"') or T not in kinds):
-            one, other = (
-                measure(measure_in(each.value.cells[0].as_py(), D), D) if each.value.kind is T else each.bracketed(1)
-                for each in (left, right)
-            )
-        elif T in kinds and sign not in ("=", "<>"):
-            one, other = (
-                each.bracketed(1)
-                if beside.value.scale is None
-                else measure(point_of(each.value, beside.value.scale)[0], N)
-                for each, beside in ((left, right), (right, left))
-            )
+        left, right = (
+            each if (read := read_like(each.value, beside.value, sign)) is each.value else _literal(read)
+            for each, beside in ((left, right), (right, left))
+        )
+        kinds = left.value.kind, right.value.kind
+        if D in kinds and T not in kinds:
+            one, other = left.bracketed(1), right.bracketed(1)
         elif T in kinds:
             one, other = self._text(left), self._text(right)
         else:
@@ -319,6 +312,10 @@ class _Writer:
         if value.kind is D:
             return code.within(".Date({})", "pd.to_datetime({})")
         return code.within("{}", '{}.astype("string")' if value.kind is T else "{}.astype(float)")
+
+
+def _literal(value: Value) -> _Part:
+    return _Part(measure(value.cells[0], value.kind or N), value, worked_out=False)
 
 
 def _labels(column: Column) -> Code:

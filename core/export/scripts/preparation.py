@@ -121,9 +121,7 @@ class _Preparation:
         after = self._stage.after(step, self._context, self._table.excluded, version)
         if not step.changes_cells:
             self._page.begin(step.describe())
-        elif isinstance(step, LiveStep):
-            self._absent |= {step.column_made()} - {""}
-        elif isinstance(step, Several):
+        elif isinstance(step, LiveStep | Several):
             self._absent |= set(after.data.names) - set(self._stage.data.names)
         elif isinstance(step, Reshape):
             self._reshape(step, self._keep_rows_for(step), after.data)

@@ -11,9 +11,8 @@ from core.data.design_roles import open_questions, roles_of
 from core.data.study import Study
 from core.errors import UserError
 from core.fingerprint import fingerprint
-from core.scripting.code import listed
 from core.scripting.page import Page
-from core.scripting.values import Code, column_of
+from core.scripting.values import Code, column_of, frame_of
 
 MOST_CELLS = 50_000_000
 
@@ -56,9 +55,9 @@ def write_weights(page: Page, data: Dataset) -> None:
     page.say(f"The table has {weight.in_words()}.")
     lacking = np.any([data[name].blank for name in weight.columns], axis=0) | (data[weight.column].values <= 0)
     if lacking[data.in_use].any():
-        names = listed(weight.columns)
+        keys = frame_of(weight.columns)
         page.keep_rows(
-            Code(f"complete.cases(data[c({names})]) & {r} > 0", f"data[[{names}]].notna().all(axis=1) & ({python} > 0)")
+            Code(f"complete.cases({keys.r}) & {r} > 0", f"{keys.python}.notna().all(axis=1) & ({python} > 0)")
         )
     if weight.kind == "frequency":
         page.add(

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import words
-from core.arrays import Bools, Floats
+from core.arrays import Bools
 from core.data.cells.categories import category_or_text, encoded
 from core.data.cells.text import flags
 from core.data.column import Column, Kind, to_the_millisecond
@@ -193,9 +193,7 @@ def _array(cells: Any) -> pa.Array:
 
 
 def _comparison(sign: str, left: Value, right: Value) -> Value:
-    left, right = _dated(left, right), _dated(right, left)
-    if sign not in ("=", "<>"):
-        left, right = _as_point(left, right), _as_point(right, left)
+    left, right = read_like(left, right, sign), read_like(right, left, sign)
     if T in (left.kind, right.kind) and sign in ("=", "<>"):
         if any(side.name == '""' for side in (left, right)):
             return Value(N, ((left.blank | right.blank) == (sign == "=")).astype(float))
@@ -205,23 +203,18 @@ def _comparison(sign: str, left: Value, right: Value) -> Value:
     return Value(N, np.where(left.blank | right.blank, np.nan, compared(_COMPARISONS[sign], *cells)))
 
 
-def _dated(value: Value, other: Value) -> Value:
-    """Text in quotes that is compared with dates is a date."""
-    if other.kind is D and value.name.startswith('"') and value.name != '""':
+def read_like(value: Value, other: Value, sign: str) -> Value:
+    """Text in quotes is a date if it is compared with dates, and a point if it is ranked against a scale."""
+    if not value.name.startswith('"') or value.name == '""':
+        return value
+    if other.kind is D:
         return Value(D, np.array([measure_in(value.cells[0].as_py(), D)]))
-    return value
-
-
-def _as_point(value: Value, other: Value) -> Value:
-    """Text in quotes that is ranked against an ordered scale is one of its points."""
-    return value if other.scale is None or not value.name.startswith('"') else Value(N, point_of(value, other.scale))
-
-
-def point_of(label: Value, scale: Column) -> Floats:
-    if (text := label.cells[0].as_py()) not in scale.levels:
+    if (scale := other.scale) is None or sign in ("=", "<>"):
+        return value
+    if (text := value.cells[0].as_py()) not in scale.levels:
         levels = words.quoted_listing(scale.levels, "or")
         raise UserError(f"{words.quoted(scale.name)} has no level {words.quoted(text)}. Choose {levels}.")
-    return scale.scores[[scale.levels.index(text)]]
+    return Value(N, scale.scores[[scale.levels.index(text)]])
 
 
 def _joined(given: list[Value]) -> Value:

@@ -79,9 +79,6 @@ def columns_in(formula: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(token.text for token in tokens_of(formula) if token.kind == "column"))
 
 
-_COMPARING = ("=", "<>", "<", "<=", ">", ">=")
-
-
 def renamed_formula(formula: str, renaming: Renaming) -> str:
     """Levels are followed where they are compared with their column, as in sex = "F"."""
     tokens = tokens_of(formula)
@@ -98,7 +95,7 @@ def renamed_formula(formula: str, renaming: Renaming) -> str:
 
 def _compared_with(tokens: list[Token], place: int) -> str:
     for sign, other in ((place - 1, place - 2), (place + 1, place + 2)):
-        if 0 <= other < len(tokens) and tokens[sign].symbol in _COMPARING and tokens[other].kind == "column":
+        if 0 <= other < len(tokens) and _STRENGTH.get(tokens[sign].symbol) == 1 and tokens[other].kind == "column":
             return tokens[other].text
     return ""
 
