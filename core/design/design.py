@@ -52,6 +52,8 @@ class Design:
     # Rows that share this column's value may be alike, and the errors allow for that.
     clusters: str | None = field(default=None, kw_only=True)
     serial: Serial | None = field(default=None, kw_only=True)
+    # The user's own `settings` of numbers.
+    at: Mapping[str, tuple[float, ...]] = field(default_factory=dict, kw_only=True)
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -209,6 +211,20 @@ class Design:
             self._typical_frames[length] = {name: filled(name, each.typical) for name, each in self.variables.items()}
         own = {name: filled(name, value) for name, value in given.items() if name in self.variables}
         return self._typical_frames[length] | own
+
+    def held_frame(self, length: int, given: Mapping[str, Array | float]) -> dict[str, Array]:
+        """A `typical_frame` that averages over any category that the given columns interact with."""
+        partners = {other for name in given for other in self.partners(name)} - given.keys()
+        averaged = {name for name in partners if self.variables[name].is_category}
+        return {name: values for name, values in self.typical_frame(length, given).items() if name not in averaged}
+
+    def settings(self, name: str) -> list[float]:
+        """Where sentences, tables and plots look at a moderator: its levels, or its mean and an SD either side."""
+        variable = self.variables[name]
+        if variable.is_category:
+            return variable.codes.tolist()
+        usual = np.clip(variable.typical + variable.sd * np.arange(-1, 2), *variable.extent).tolist()
+        return list(dict.fromkeys(self.at.get(name) or (variable.extent if variable.is_binary else usual)))
 
     @cached_property
     def _typical_frames(self) -> dict[int, dict[str, Array]]:

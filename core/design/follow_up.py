@@ -65,12 +65,19 @@ class Times:
         if follow_up.status:
             status = Variable.of(data[follow_up.status], rows)
             events, event = _events(status, follow_up.event)
-            follow_up, said = replace(follow_up, event=event), f"“{status.column.noun} = {event}”"
+            follow_up = replace(follow_up, event=event)
+            if any(map(str.isalpha, event)):
+                said = f"“{status.column.noun} = {event}”"
         keys = [data[each].take(rows) for each in follow_up.strata]
         strata, first = groups_of(keys, len(rows)) if keys else (np.zeros(len(rows), np.intp), np.zeros(1, np.intp))
         main = int(np.bincount(strata, repeated(events.astype(float), time.frequencies)).argmax())
         where = words.listing([f"{key.noun} {key.cell(first[main])}" for key in keys])
         return cls(follow_up, time, start, stop, events, strata, said, main, f"within {where}" * bool(keys))
+
+    @property
+    def is_coded(self) -> bool:
+        """Whether a bare number marks the event, so that `event_words` leave it out."""
+        return bool(self.follow_up.status) and not any(map(str.isalpha, self.follow_up.event or ""))
 
     @cached_property
     def typical(self) -> float:

@@ -57,6 +57,14 @@ class Variable:
         return float(self.values.min()), float(self.values.max())
 
     @cached_property
+    def is_binary(self) -> bool:
+        """Whether it is a number with just two values, and so nothing between them."""
+        low, high = self.extent
+        return not self.is_category and all(
+            np.all((some == low) | (some == high)) for some in (self.values[:100], self.values)
+        )
+
+    @cached_property
     def typical(self) -> float:
         """The mean, or the code of the commonest level."""
         return (
@@ -92,6 +100,12 @@ class Variable:
         if self.column.kind is Kind.DATE:
             decimals = max(decimals, 0)
         return list(dict.fromkeys(np.round(values, decimals).tolist()))
+
+    def span(self, curved: bool = False) -> list[float]:
+        """The values to tell an effect between: levels from the reference on, or a low and a high number."""
+        if self.is_category:
+            return self.model_codes.tolist()
+        return list(self.extent) if self.is_binary else self.landmarks(0.1, *[0.5] * curved, 0.9)
 
     def coded(self, coding: str | None) -> tuple[Floats, list[str]]:
         """

@@ -10,10 +10,9 @@ from core import words
 from core.arrays import Floats, Ints
 from core.inference.checks.likelihood_checks import is_regular, largest_moves, standing
 from core.inference.checks.residual_plots import named_points
-from core.inference.effects.comparisons import Effect
 from core.inference.effects.curves import prediction_offers
+from core.inference.effects.plots import View
 from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
-from core.inference.effects.sentences import changes, effect_sentences, held_equal, inseparable, open_ends
 from core.inference.regression.sampled import WaldTests
 from core.inference.regression.tables import (
     AIC,
@@ -46,20 +45,6 @@ class RatioReport:
     fit: SingleIndexFit
     confidence: float
 
-    def sentences(self) -> list[str]:
-        if not self.fit.converged:
-            return ["The fit did not settle, so there are no estimates to report."]
-        return effect_sentences(self.fit.equations[0], self._told)
-
-    def _told(self, effect: Effect) -> str:
-        equation, scale = self.fit.equations[0], self.fit.effect_scale
-        if told := changes(equation, effect, scale.times_subject, scale.times, self.confidence, than="as"):
-            open_ = open_ends(effect, self.confidence, "Where an interval includes 1")
-            return f"{words.capitalised(told)}{held_equal(equation, effect)}.{open_}"
-        if is_regular(self.fit):
-            return inseparable(effect.variable)
-        return f"The data set no limit to the effect of {effect.variable.column.noun}, so it has no estimate."
-
     def coefficients(self) -> Table:
         fit, each, scale = self.fit, self.fit.equations[0].coefficients.each, self.fit.effect_scale
         about = f"The change on the {scale.line} scale for one more of this term, the rest fixed."
@@ -90,8 +75,8 @@ class RatioReport:
         columns += [(LOG_LIKELIHOOD, likelihood.log), (AIC, likelihood.aic)]
         return fit_measures(columns)
 
-    def plots(self) -> list[PlotOffer]:
-        offers = prediction_offers(self.fit, self.confidence)
+    def plots(self, lead: View | None) -> list[PlotOffer]:
+        offers = prediction_offers(self.fit, self.confidence, lead)
         if np.isfinite(self.fit.equations[0].coefficients.each.value[1:]).any():
             offers.append(PlotOffer("coefficients", f"{self.fit.effect_scale.ratio}s", self._ratios, panel=1))
         if is_regular(self.fit) and self.fit.predictors:

@@ -46,8 +46,8 @@ class CoxFit(SingleIndexFit):
 
     @property
     def effect_scale(self) -> RatioScale:
-        subject = f"the hazard of {self.times.event_words} is"
-        return RatioScale(self.outcome.column, 1, "Hazard ratio", "log-hazard", subject)
+        hazard = f"the hazard of {self.times.event_words}"
+        return RatioScale(self.outcome.column, 1, "Hazard ratio", "log-hazard", f"{hazard} is", hazard)
 
     @property
     def likelihood(self) -> Likelihood:

@@ -164,11 +164,12 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
         null_deviance = problem.at(found.null, task.part(1, 1)).deviance
         null_deviance = null_deviance if np.isfinite(null_deviance) else np.nan
     outcome = design.variable(observed.column)
+    ratio = "Risk ratio" if family.of_chances else "Rate ratio" if family.of_counts else ""
     return GlmFit(
         design=design,
         outcome=outcome,
         coefficients=coefficients,
-        scale=LinkScale(outcome.column, link.key in ("log", "logit"), link, observed.chance_of),
+        scale=LinkScale(outcome.column, link.key in ("log", "logit"), link, observed.chance_of, ratio),
         options=options,
         problem=problem,
         optimum=optimum,

@@ -13,6 +13,7 @@ from core.design.design import refuse_constant_outcome, refuse_extreme
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.families import Family
+from core.models.scale import event_words
 from core.stats.glm.families import Observed
 
 
@@ -193,10 +194,5 @@ def yes_or_no(variable: Variable, event: str | None, weights: Floats) -> Outcome
         )
     values = np.where(column.blank, np.nan, column.values == codes[event])
     other = next(level for level in codes if level != event) if len(codes) == 2 else f"Not {event}"
-    seen = Observed((variable.values == codes[event]).astype(float), weights)
-    return Outcome(
-        Column(f"Chance that {column.noun} is {event}", Kind.NUMBER, values),
-        seen,
-        f"that {column.noun} is {event}",
-        (event, other),
-    )
+    seen, said = Observed((variable.values == codes[event]).astype(float), weights), event_words(column, event)
+    return Outcome(Column(f"Chance {said}", Kind.NUMBER, values), seen, said, (event, other))

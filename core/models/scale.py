@@ -15,6 +15,7 @@ from core.results.gap import Gap
 from core.stats.glm.links import LINKS, Link
 
 _LEAST_CHANCE = 1e-5
+_MARKS = dict.fromkeys(("1", "TRUE", "True", "true"), "") | dict.fromkeys(("0", "FALSE", "False", "false"), "no ")
 _LOG_IN_NAME = re.compile(r"(?:log(?:10|2|e)?|ln)(?:[ _.]+(?:of )?(.+)|\((.+)\))", re.IGNORECASE)
 
 
@@ -125,6 +126,8 @@ class LinkScale(Scale):
     link: Link = LINKS["identity"]
     # For a yes/no outcome, what follows the word "chance", as in "that default is Yes".
     event: str = ""
+    # The field's own name for a ratio under the log link.
+    ratio_name: str = ""
 
     @property
     def name(self) -> str:
@@ -152,7 +155,7 @@ class LinkScale(Scale):
 
     @property
     def ratio(self) -> str:
-        return "Odds ratio" if self.link.key == "logit" else super().ratio
+        return "Odds ratio" if self.link.key == "logit" else super().ratio and (self.ratio_name or "Ratio")
 
     @property
     def line(self) -> str:
@@ -194,6 +197,12 @@ class RatioScale(Scale):
     ratio_name: str = ""
     link_name: str = ""
     ratio_subject: str = ""
+    # What differs, if that is not the outcome itself.
+    about: str = ""
+
+    @property
+    def subject(self) -> str:
+        return self.about or self.noun
 
     @property
     def name(self) -> str:
@@ -210,6 +219,13 @@ class RatioScale(Scale):
     @property
     def times_subject(self) -> str:
         return self.ratio_subject
+
+
+def event_words(column: Column, level: str) -> str:
+    """To follow "the chance". A column that only marks its rows with 0 and 1 is named after what it marks."""
+    if level in _MARKS and _MARKS.keys() >= set(column.levels):
+        return f"of {_MARKS[level]}{column.noun}"
+    return f"that {column.noun} is {level}"
 
 
 def chance_scale(column: Column, level: str) -> LinkScale:

@@ -47,22 +47,30 @@ class GroupsField(Field):
                 )
 
 
-class WithinField(Field):
+class InterestField(Field):
     """`str | None`: a column among the terms."""
 
     def renamed(self, value: str | None, options: Any, renaming: Renaming) -> str | None:
         return value and renaming.column(value)
 
     def tidied(self, value: str | None, options: Any) -> str | None:
-        return value if value in columns_in(options.terms) and value not in options.means else None
+        return value if value in columns_in(options.terms) else None
 
     def check(self, value: str | None, options: Any, data: Dataset) -> None:
         if value is not None:
             _refuse_outsider(self, value, options)
-            if value in options.means:
-                raise UserError(
-                    f"Groups of {words.quoted(value)} cannot be compared within itself. Choose another column."
-                )
+
+
+class WithinField(InterestField):
+    """One that the means are not by."""
+
+    def tidied(self, value: str | None, options: Any) -> str | None:
+        return None if value in options.means else super().tidied(value, options)
+
+    def check(self, value: str | None, options: Any, data: Dataset) -> None:
+        super().check(value, options, data)
+        if value is not None and value in options.means:
+            raise UserError(f"Groups of {words.quoted(value)} cannot be compared within itself. Choose another column.")
 
 
 class ValuesField(Field):

@@ -13,7 +13,8 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.errors import UserError
 from core.inference.checks.likelihood_checks import likelihood_checks
-from core.inference.effects.sentences import closing_sentences, if_no_terms, model_title
+from core.inference.effects.sentences import closing_sentences, model_title
+from core.inference.headline import answer_of
 from core.inference.methods import of_design, on_terms
 from core.inference.regression.sampled import sample_methods
 from core.inference.regression.saved import RowValues, column_offers
@@ -45,7 +46,16 @@ def run(options: CoxOptions, context: Context) -> Result:
     concordance = fit.concordance() if fit.converged else np.nan
     tables = [report.coefficients(), report.term_tests(task.part(0.3, 0.8))] if design.terms else []
     tables.append(report.fit_table([(_EVENTS, events), (_CONCORDANCE, concordance)], task))
-    notices, plots = likelihood_checks(fit, events, "events", options.columns_used(), task.part(0.8, 1)), report.plots()
+    status = f" ({options.status} = {fit.times.follow_up.event})" * (fit.times.is_coded)
+    counted = (
+        f"Of {design.size_in_words}, {words.whole(events)} ended in {fit.times.event_words}{status} and "
+        f"{words.whole(design.cases - events)} did not (censored)."
+    )
+    answer = answer_of(fit, options, tables, without_terms=[counted])
+    notices, plots = (
+        likelihood_checks(fit, events, "events", options.columns_used(), task.part(0.8, 1)),
+        report.plots(answer.view),
+    )
     if fit.predictors and (skipped := untested(fit, "Proportional hazards")):
         notices.append(skipped)
     elif fit.predictors:
@@ -59,18 +69,12 @@ def run(options: CoxOptions, context: Context) -> Result:
             for term in design.terms
             if term not in fit.equations[0].left_out_terms
         ]
-    counted = (
-        f"Of {design.size_in_words}, {words.whole(events)} ended in {fit.times.event_words} and "
-        f"{words.whole(design.cases - events)} did not (censored)."
-    )
     model = "This is a Cox proportional hazards model. The hazard is the rate of the event among those still at risk."
     ranks = f"It tells which of two rows has the event first {words.percent(concordance)} of the time (concordance)."
     findings = Findings(
-        sentences=tuple(report.sentences() if fit.predictors else [counted]),
-        context=(model, counted, *[ranks] * bool(np.isfinite(concordance)), *closing_sentences(None))
-        if fit.predictors
-        else (model,),
-        advice=if_no_terms(fit),
+        sentences=(),
+        context=(model, *(counted, *closing_sentences(None)) * bool(fit.predictors)),
+        detail=(ranks,) * bool(fit.predictors and np.isfinite(concordance)),
         notices=(*notices, *rows.notices),
         tables=tuple(tables),
     )
@@ -78,7 +82,7 @@ def run(options: CoxOptions, context: Context) -> Result:
         ("chance", "Predicted chance", fit.targets[0].name, lambda: fit.predict_rows(design.rows, Task())[0]),
         ("martingale", "Martingale residuals", "Martingale residual", lambda: fit.residuals(Task())),
     ]
-    return Result(findings, tuple(plots), column_offers(design, offered) if fit.converged else (), fit)
+    return Result(answer.leading(findings), tuple(plots), column_offers(design, offered) if fit.converged else (), fit)
 
 
 def _check_horizon(fit: CoxFit) -> None:

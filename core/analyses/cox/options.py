@@ -12,7 +12,7 @@ from core.design.follow_up import FollowUp
 from core.design.model_rows import model_rows
 from core.design.rows import Rows
 from core.errors import UserError
-from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, References
+from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, OfInterest, References
 from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnField, ColumnsField, NumberField
 from core.options.level_fields import GroupColumnField, LevelField
@@ -39,6 +39,7 @@ class CoxOptions(Options, frozen=True, kw_only=True):
         str | None, EventField("Event", "The value of the status that means that it happened.", "status", "Choose one")
     ] = None
     terms: ModelTerms = ()
+    of_interest: OfInterest = None
     references: References = {}
     strata: Annotated[
         tuple[str, ...],

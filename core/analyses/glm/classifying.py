@@ -61,13 +61,15 @@ class Classifier:
         ]
         note = f"{words.percent(np.trace(counts) / counts.sum(), 3)} of all cases are called rightly"
         if called := counts[:, 0].sum():
-            note += f", and {words.percent(counts[0, 0] / called, 3)} of those called {event}"
+            note += (
+                f", and {words.percent(counts[0, 0] / called, 3)} of those called {event} (positive predictive value)"
+            )
         note += ". These are the rows that the model was fitted to, so it will do a little worse on new ones."
         return Table.of(
             "confusion",
             f"Confusion table, at a threshold of {at}",
             "Truly",
-            [("event", event), ("other", other)],
+            [("event", f"{event} (sensitivity)"), ("other", f"{other} (specificity)")],
             columns,
             note=note,
             advice="Move the threshold under Classify.",

@@ -64,7 +64,9 @@ def adjusted_chances(fit: MultinomialGlm, task: Task) -> MeansReport:
     if fit.options.comparisons == "none" or not 1 < groups <= MOST_COMPARED:
         return MeansReport(tables=(table,))
     comparisons = _compared(fit, chosen, np.array(found), np.array(roots), task)
-    return MeansReport(_told(fit, comparisons), (table, _comparison_table(fit, comparisons)))
+    return MeansReport(
+        _told(fit, comparisons), (table, _comparison_table(fit, comparisons)), by=tuple(each.name for each in chosen)
+    )
 
 
 def _compared(fit: MultinomialGlm, chosen: list[Variable], chances: Floats, roots: Floats, task: Task) -> Comparisons:

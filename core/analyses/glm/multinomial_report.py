@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy import special
 
 from core import words
 from core.analyses.glm import sentences, tables
@@ -15,19 +14,19 @@ from core.analyses.glm.options import MultinomialGlm
 from core.analyses.glm.settling import enough_events, missing_category, settling
 from core.analyses.glm.term_tests import comparison_table, term_table
 from core.analysis.result import Result
-from core.arrays import Array, Floats, Ints
+from core.arrays import Floats, Ints
 from core.data.column import Column, Kind
-from core.design.variable import Variable
 from core.inference.checks.collinearity import redundancy_notices
-from core.inference.effects.curves import MOST_LEVELS_DRAWN, prediction_offers
+from core.inference.effects.curves import prediction_offers
+from core.inference.effects.plots import MOST_LINES
 from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
-from core.inference.effects.sentences import MOST_COLUMNS, if_no_terms, untold
+from core.inference.effects.sentences import overall
+from core.inference.headline import answer_of
 from core.inference.means.report import MeansReport
 from core.inference.regression.cases import Cases
 from core.inference.regression.saved import column_offers
 from core.inference.regression.tables import Columns, coding_note, interval_columns
 from core.models.base import Predictions
-from core.options.terms import term_key
 from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.results.plot import PlotSpec
 from core.results.table import Table
@@ -44,16 +43,15 @@ def multinomial_result(fit: MultinomialGlm, reason: str, seed: int, task: Task) 
     shown += [*means.tables, _coefficients(fit)]
     comparison = None if options.compare_with is None else comparison_table(fit, task.part(0, 0.3))
     shown += [*filter(None, [comparison]), tables.fit_table(fit, [], task)]
-    tests = term_table(fit, task.part(0.3, 0.8)) if design.terms else None
-    shown += filter(None, [tests])
+    shown += [term_table(fit, task.part(0.3, 0.8))] if design.terms else []
     rows = MultinomialRows.of(fit, seed, task.part(0.8, 0.95)) if fit.optimum.status == "converged" else None
     shown += [rows.table(task.part(0.95, 1))] if rows and not design.sample else []
     method = " by Firth's method" * options.firth
     model = f"a multinomial logistic model{method}{reason}, with {words.quoted(fit.levels[0])} as the baseline"
     findings = Findings(
-        sentences=(*_sentences(fit, tests), *means.sentences),
-        context=tuple(sentences.context(fit, model, [], comparison)),
-        advice=if_no_terms(fit),
+        sentences=(),
+        context=sentences.context(fit, model, [], comparison),
+        detail=sentences.explained(fit),
         notices=(
             settling(fit, partial(missing_category, fit)),
             *redundancy_notices(fit.equations[0], fit.problem.basis),
@@ -62,49 +60,20 @@ def multinomial_result(fit: MultinomialGlm, reason: str, seed: int, task: Task) 
         ),
         tables=tuple(shown),
     )
-    plots = prediction_offers(fit, options.confidence)
+    answer = answer_of(fit, options, shown, means, _overall(fit))
+    plots = prediction_offers(fit, options.confidence, answer.view)
     if fit.converged and fit.predictors:
         plots.append(PlotOffer("roc", "ROC curves", partial(_roc, fit), panel=1))
     columns = _columns(fit)
     if rows:
         plots += rows.plots()
         columns += column_offers(design, rows.columns())
-    return Result(findings, tuple(plots), columns, fit)
+    return Result(answer.leading(findings), tuple(plots), columns, fit)
 
 
-def _along(fit: MultinomialGlm, variable: Variable, values: Array) -> list[Estimates]:
-    return fit.log_odds(fit.design.typical_frame(len(values), {variable.name: values}), len(values))
-
-
-def _left_open(fit: MultinomialGlm, variable: Variable, tests: Table) -> str:
-    """The widest gap among many always looks like something, so the column's tests say whether it is."""
-    found = [tests.value(term_key(term), "p") for term in fit.design.terms if variable.name in term]
-    if any(p is None or float(p) < 1 - fit.options.confidence for p in found):
-        return ""
-    return f" The data leave open whether the chances differ with {variable.column.noun} at all."
-
-
-def _sentences(fit: MultinomialGlm, tests: Table | None) -> list[str]:
-    """For each column, the category whose chance it moves most."""
-    confidence, told = fit.options.confidence, []
-    if tests is None or not fit.predictors:
-        each = fit.log_odds({}, 1)[:MOST_COLUMNS]
-        return [sentences.overall(fit.scales[level], own, confidence) for level, own in enumerate(each)]
-    for variable in fit.predictors:
-        values = variable.codes if variable.is_category else np.array(variable.landmarks(0.1, 0.9))
-        each = _along(fit, variable, values)
-        ranges = [np.fmax.reduce(own) - np.fmin.reduce(own) for own in (special.expit(own.value) for own in each)]
-        if not np.any(np.array(ranges) > 0):
-            continue
-        level = int(np.nanargmax(ranges))
-        found, scale = each[level], fit.scales[level]
-        ends = np.sort([np.nanargmin(found.value), np.nanargmax(found.value)])
-        amounts = sentences.amounts(
-            scale, variable, values[ends], Estimates(found.value[ends], found.se[ends], fit.logits[0].df), confidence
-        )
-        told.append((ranges[level], f"The chance {scale.noun} is {amounts}.{_left_open(fit, variable, tests)}"))
-    kept = sorted(told, reverse=True)[:MOST_COLUMNS]
-    return [*sentences.unsettled(fit), *(text for size, text in told if (size, text) in kept), *untold(len(told))]
+def _overall(fit: MultinomialGlm) -> list[str]:
+    each = () if fit.predictors or not fit.converged else zip(fit.scales, fit.log_odds({}, 1), strict=True)
+    return [overall(scale, own, fit.options.confidence, fit.design) for scale, own in each]
 
 
 def _coefficients(fit: MultinomialGlm) -> Table:
@@ -139,7 +108,7 @@ def _predictions(fit: MultinomialGlm) -> Table:
 
 
 def _commonest(fit: MultinomialGlm) -> Ints:
-    return np.sort(largest(fit.totals, MOST_LEVELS_DRAWN))
+    return np.sort(largest(fit.totals, MOST_LINES))
 
 
 def _roc(fit: MultinomialGlm, task: Task) -> PlotSpec:

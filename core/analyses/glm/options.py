@@ -14,6 +14,7 @@ from core.inference.regression.options import (
     Confidence,
     InTime,
     ModelTerms,
+    OfInterest,
     OrderBy,
     References,
     SmallerModel,
@@ -73,6 +74,7 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
             applies=lambda options: options.assumed_family in (None, MULTINOMIAL),
         ),
     ] = None
+    of_interest: OfInterest = None
     references: References = {}
     trials: Annotated[
         str | None,

@@ -11,7 +11,6 @@ from scipy import special
 from core import words
 from core.analyses.glm import checks, sentences, tables
 from core.analyses.glm.classifying import Classifier, ranking_of
-from core.analyses.glm.gist import gist
 from core.analyses.glm.options import RESIDUALS, Glm
 from core.analyses.glm.settling import edge_notice, event_checks, separating, settling
 from core.analyses.glm.setup import GlmSetup
@@ -24,7 +23,7 @@ from core.inference.checks.residual_plots import ResidualPlots
 from core.inference.checks.residuals import perfect_fit
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
-from core.inference.effects.sentences import if_no_terms
+from core.inference.headline import answer_of
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.report import MeansReport
 from core.inference.means.simple_effects import simple_effect_tables
@@ -82,13 +81,14 @@ def report_of(fit: Glm, setup: GlmSetup, context: Context, task: Task) -> Report
     notices = [settling(fit, partial(separating, fit), fit.rows.certain)]
     if fit.optimum.at_boundary:
         notices = [*(notice for notice in notices if notice.level != "passed"), edge_notice(fit)]
-    plots = [*means.plots, *EffectPlots(fit, rows.excluded, confidence, stems=False).offers()]
+    answer = answer_of(fit, options, shown, replace(means, sentences=()) if fit.optimum.at_boundary else means)
+    plots = [*answer.plots(EffectPlots(fit, rows.excluded, confidence, stems=False).offers(answer.view), means)]
     saved: list[RowValues] = []
     overlap = fit.problem.basis
     if fit.converged:
         shown += [
             *(tables.dose_tables(fit) if fit.of_chances else ()),
-            *simple_effect_tables(fit, options.at, confidence, task),
+            *simple_effect_tables(fit, confidence, task),
         ]
         plots += coefficient_offers(fit, confidence)
         name = (
@@ -119,9 +119,9 @@ def report_of(fit: Glm, setup: GlmSetup, context: Context, task: Task) -> Report
         ]
         saved += influence_values(influence)
     findings = Findings(
-        sentences=(*gist(fit), *sentences.findings(fit), *(() if fit.optimum.at_boundary else means.sentences)),
-        context=tuple(sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison)),
-        advice=if_no_terms(fit),
+        sentences=(),
+        context=sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison),
+        detail=sentences.explained(fit),
         notices=(
             *notices,
             *redundancy_notices(fit, overlap),
@@ -130,7 +130,7 @@ def report_of(fit: Glm, setup: GlmSetup, context: Context, task: Task) -> Report
         ),
         tables=tuple(shown),
     )
-    return Report(fit, Result(findings, tuple(plots), column_offers(design, saved), fit), ranking)
+    return Report(fit, Result(answer.leading(findings), tuple(plots), column_offers(design, saved), fit), ranking)
 
 
 def _widened(fit: Glm) -> Notice:
@@ -148,10 +148,7 @@ def _widened(fit: Glm) -> Notice:
 
 def _quality(fit: Glm, ranking: RocCurve | None) -> list[str]:
     if ranking and fit.single_trials:
-        return [
-            "Of an event and a non-event picked at random, it gives the event the higher chance "
-            f"{words.percent(ranking.auc)} of the time (AUC)."
-        ]
+        return [f"It ranks an event above a non-event {words.percent(ranking.auc)} of the time (AUC)."]
     if tables.tests_goodness(fit):
         p = float(special.chdtrc(fit.df, fit.rows.chi_square))
         verdict = "depart from it by more than chance would explain" if p < 0.05 else "show no clear departure from it"

@@ -75,6 +75,7 @@ class GlmSetup:
             options.coding,
             options.references,
             clusters=options.clusters,
+            at=options.at,
             serial=Serial(options.order_by) if options.serial else None,
         )
         return cls(options, rows, design, reason, chose_family)

@@ -44,12 +44,10 @@ def coefficients(fit: Glm) -> Table:
     scale, each, confidence = fit.scale, fit.coefficients.each, fit.options.confidence
     on = f" on the {scale.line} scale" * bool(scale.line)
     about = f"The change{on} for one more of this term, the rest fixed."
-    name = "Risk ratio" if fit.of_chances else "Rate ratio" if fit.family.of_counts else "Ratio"
     columns = estimate_columns(each, confidence, about)
     note = f"The model is of the {scale.average} {scale.noun}." + f" Estimates are{on}." * bool(on)
     note = f"{note} {coding_note(fit)}".strip() + fit.errors_note
-    if scale.ratio:
-        name = name if scale.link.key == "log" else scale.ratio
+    if name := scale.ratio:
         columns = with_ratios(each, name, confidence, about)
         note += steps_note(name, step_ratios(fit, each, confidence))
     return Table.of("coefficients", "Coefficients", "Term", fit.design.names, columns, note=note, unfolded=True)

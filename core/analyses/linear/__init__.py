@@ -14,7 +14,8 @@ from core.inference.checks.collinearity import redundancy_notices
 from core.inference.checks.residual_plots import ResidualPlots
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
-from core.inference.effects.sentences import average_sentences, if_no_terms, model_title
+from core.inference.effects.sentences import model_title
+from core.inference.headline import answer_of
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.simple_effects import simple_effect_tables
 from core.inference.regression.saved import RowValues, column_offers, influence_values
@@ -24,7 +25,7 @@ from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.task import Task
 
 
-def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> Result:
+def run(options: LinearOptions, context: Context) -> Result:
     task, confidence = context.task, options.confidence
     fit, rows = options.fitted(context.data, task.part(0, 0.5))
     scale = fit.scale
@@ -38,15 +39,14 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
     shown.append(tables.fit_table(fit, confidence, task))
     if fit.design.terms:
         shown.append(anova_table(fit, options.ss, confidence, task.part(0.55, 0.6)))
-    shown += simple_effect_tables(fit, options.at, confidence, task)
+    shown += simple_effect_tables(fit, confidence, task)
     if not fit.design.sample:
         shown.append(influence_table(fit.design, fit.influence, tables.residual_columns(fit.influence)))
     check_tables, notices = checks.linear_checks(fit, options, context, task.part(0.6, 0.95))
     shown += [*tables.collinearity_tables(fit), *correlation_tables(fit), *check_tables]
     findings = Findings(
-        sentences=(*(average_sentences(fit, scale, confidence) if tell_effects else ()), *means.sentences),
+        sentences=(),
         context=tuple(sentences.context(fit, scale, comparison)),
-        advice=if_no_terms(fit),
         notices=(
             *redundancy_notices(fit, fit.solution),
             *notices,
@@ -56,7 +56,10 @@ def run(options: LinearOptions, context: Context, tell_effects: bool = True) -> 
         ),
         tables=tuple(shown),
     )
-    return Result(findings, (*means.plots, *_plots(fit, options, rows.excluded, task)), _columns(fit), fit)
+    answer = answer_of(fit, options, shown, means)
+    effects = EffectPlots(fit, rows.excluded, confidence, options.residual_lines).offers(answer.view)
+    plots = (*answer.plots(effects, means), *_plots(fit, options, rows.excluded, task))
+    return Result(answer.leading(findings), plots, _columns(fit), fit)
 
 
 def _plots(fit: LinearFit, options: LinearOptions, excluded: Ints, task: Task) -> tuple[PlotOffer, ...]:
@@ -65,7 +68,6 @@ def _plots(fit: LinearFit, options: LinearOptions, excluded: Ints, task: Task) -
     if fit.weights:
         excluded_residuals *= np.sqrt(np.maximum(fit.weights.column.values[excluded], 0))
     return (
-        *EffectPlots(fit, excluded, options.confidence, options.residual_lines).offers(),
         *coefficient_offers(fit, options.confidence, tables.standardised(fit)),
         *ResidualPlots(fit, fit.fitted_values, fit.influence, excluded, excluded_fitted, excluded_residuals).offers(),
     )

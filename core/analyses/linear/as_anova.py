@@ -15,6 +15,7 @@ from core.analysis.result import Result
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.errors import Incomplete
+from core.inference.headline import Answer
 from core.inference.means.shares import told_share
 from core.options.fields import PREDICTORS
 from core.options.model_fields import TermsField
@@ -44,27 +45,22 @@ def run(options: AnovaOptions, context: Context) -> Result:
             f"Put a column of categories in “Groups and covariates”. If {words.quoted(options.terms[0][0])} "
             "holds codes for the groups, right-click its heading in the table and treat it as categories."
         )
-    result = linear.run(options, context, tell_effects=False)
+    result = linear.run(options, context)
     findings = result.findings
     place = {key: i for i, key in enumerate(_FIRST_TABLES)}
     tables = tuple(
         msgspec.structs.replace(table, unfolded=table.key in (*place, "model_comparison"))
         for table in sorted(findings.tables, key=lambda table: place.get(table.key, len(place)))
     )
-    sentences = (*findings.sentences, *_shares(findings.table("anova"), options))
-    advice = (*findings.advice, *_other_groupings(options, context.data))
-    findings = msgspec.structs.replace(findings, sentences=sentences, advice=advice, tables=tables)
-    return replace(result, findings=findings)
+    answer = Answer(findings.sentences, advice=tuple(_other_groupings(options, context.data)))
+    shares = tuple(_shares(findings.table("anova"), options))
+    return replace(result, findings=answer.leading(msgspec.structs.replace(findings, sentences=shares, tables=tables)))
 
 
 def _other_groupings(options: AnovaOptions, data: Dataset) -> list[str]:
     told = (*options.grouping(data), options.within)
     others = [name for name in columns_in(options.terms) if data[name].kind is Kind.CATEGORY and name not in told]
-    return (
-        ["To compare the levels of another category, tick it in “Means by”, under “Compare groups”."]
-        if others and not options.means
-        else []
-    )
+    return ["For another category's means, tick it in “Means by”."] if others and not options.means else []
 
 
 def _shares(anova: Table, options: AnovaOptions) -> list[str]:

@@ -17,6 +17,7 @@ from core.inference.regression.options import (
     Intercept,
     InTime,
     ModelTerms,
+    OfInterest,
     OrderBy,
     References,
     SmallerModel,
@@ -41,6 +42,7 @@ _LOGS = {
 class LinearOptions(MeansOptions, frozen=True, kw_only=True):
     outcome: Annotated[str | None, ColumnField("Outcome", "The number to be explained.", NUMBERS)] = None
     terms: ModelTerms = ()
+    of_interest: OfInterest = None
     references: References = {}
     weights: Weights = None
     confidence: Confidence = 0.95
@@ -101,7 +103,15 @@ class LinearOptions(MeansOptions, frozen=True, kw_only=True):
         rows = model_rows(data, outcome, terms, self.weights, others)
         data, scale = on_scale(data, outcome, self.log, rows.used)
         design = Design(
-            data, rows.used, terms, self.intercept, self.coding, self.references, clusters=self.clusters, serial=serial
+            data,
+            rows.used,
+            terms,
+            self.intercept,
+            self.coding,
+            self.references,
+            clusters=self.clusters,
+            serial=serial,
+            at=self.at,
         )
         unlogged = data[outcome] if self.log == "take" else None
         return fit_linear(design, scale, self.weights, self.robust, task, unlogged), rows

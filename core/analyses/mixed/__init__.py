@@ -8,7 +8,7 @@ from core.analyses.mixed.checks import mixed_checks
 from core.analyses.mixed.likelihood_tests import fixed_test_tables, random_tests_table
 from core.analyses.mixed.methods import methods
 from core.analyses.mixed.options import WIDE, MixedOptions
-from core.analyses.mixed.plots import MixedPlots
+from core.analyses.mixed.plots import MixedPlots, lines_key
 from core.analyses.mixed.predictions import prediction_table
 from core.analyses.mixed.script import script
 from core.analyses.mixed.structure import structure_notices, usable
@@ -23,14 +23,15 @@ from core.errors import Incomplete
 from core.inference.checks.collinearity import redundancy_notices
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
-from core.inference.effects.sentences import average_sentences, if_no_terms, model_title
+from core.inference.effects.sentences import model_title
+from core.inference.headline import answer_of
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.simple_effects import simple_effect_tables
 from core.inference.regression.saved import RowValues, column_offers
 from core.models.mixed import FixedPart, MixedFit, fit_mixed
 from core.models.scale import Scale
 from core.options.terms import distinct
-from core.results.findings import ColumnOffer, Findings
+from core.results.findings import ColumnOffer, Findings, PlotOffer
 
 
 def run(options: MixedOptions, context: Context) -> Result:
@@ -45,7 +46,7 @@ def run(options: MixedOptions, context: Context) -> Result:
     assert options.outcome is not None
     terms, others = distinct(options.terms), [name for t in options.random for name in (*t.group, *t.slopes)]
     rows = model_rows(data, options.outcome, terms, options.weights, others)
-    design = Design(data, rows.used, terms, options.intercept, references=options.references)
+    design = Design(data, rows.used, terms, options.intercept, references=options.references, at=options.at)
     fixed = FixedPart.of(design, options.outcome, options.weights, task.part(0, 0.1))
     random, left_out = usable(options.random, design)
     fit = fit_mixed(fixed, random, options.method == "reml", task.part(0.1, 0.65))
@@ -57,17 +58,13 @@ def run(options: MixedOptions, context: Context) -> Result:
     shown += fixed_test_tables(fit, options.compare_with, options.likelihood_tests, task.part(0.65, 0.8))
     shown += [*tables.correlation_tables(fit), tables.fit_table(fit, shares)]
     shown += [anova_table(fit, options.ss, task.part(0.8, 0.82))] if terms else []
-    shown += simple_effect_tables(fit, options.at, confidence, task.part(0.82, 0.85))
+    shown += simple_effect_tables(fit, confidence, task.part(0.82, 0.85))
     shown += [random_tests_table(fit, task.part(0.85, 1)), tables.effects_table(fit, confidence)] if random else []
     comparison = next((table for table in shown if table.key == "model_comparison"), None)
     findings = Findings(
-        sentences=(
-            *average_sentences(fit, scale, confidence),
-            *means.sentences,
-            *sentences.group_sentences(fit, scale, shares),
-        ),
-        context=tuple(sentences.context(fit, shares, comparison)),
-        advice=if_no_terms(fit),
+        sentences=tuple(sentences.group_sentences(fit, scale, shares)),
+        context=tuple(sentences.context(fit, comparison)),
+        detail=tuple(sentences.explained(fit, shares)),
         notices=(
             *left_out,
             *structure_notices(random, options.random, terms),
@@ -79,15 +76,18 @@ def run(options: MixedOptions, context: Context) -> Result:
         ),
         tables=tuple(shown),
     )
-    own = MixedPlots(fit, confidence, rows.excluded)
-    plots = (
-        *means.plots,
+    own, answer = MixedPlots(fit, confidence, rows.excluded), answer_of(fit, options, shown, means)
+    plots: tuple[PlotOffer, ...] = (
+        *answer.plots(EffectPlots(fit, rows.excluded, confidence, False).offers(answer.view), means),
         *own.group_offers(),
-        *EffectPlots(fit, rows.excluded, confidence, False).offers(),
         *coefficient_offers(fit, confidence),
         *own.residual_offers(),
     )
-    return Result(findings, plots, _columns(fit), fit)
+    if (view := answer.view) and not (view.by or view.variable.is_category) and random:
+        # A slope is best seen among the groups' own lines.
+        first = lines_key(random[0].term.key, view.variable.name)
+        plots = tuple(sorted(plots, key=lambda offer: offer.key != first))
+    return Result(answer.leading(findings), plots, _columns(fit), fit)
 
 
 def _columns(fit: MixedFit) -> tuple[ColumnOffer, ...]:

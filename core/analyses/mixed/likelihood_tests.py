@@ -60,7 +60,7 @@ def random_tests_table(fit: MixedFit, task: Task) -> Table:
     ]
     note = "Likelihood-ratio tests. The p-values allow for a variance being unable to fall below zero."
     columns = _columns(fit, tests, [test.p_at_boundary for test in tests])
-    return Table.of("random_tests", "Do the groups differ?", "Without", [s[:2] for s in smaller], columns, note=note)
+    return Table.of("random_tests", "Tests of random effects", "Without", [s[:2] for s in smaller], columns, note=note)
 
 
 def fixed_test_tables(fit: MixedFit, compare_with: Terms | None, each_term: bool, task: Task) -> list[Table]:

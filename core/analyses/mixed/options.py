@@ -10,6 +10,7 @@ from core.inference.regression.options import (
     Confidence,
     Intercept,
     ModelTerms,
+    OfInterest,
     References,
     SmallerModel,
     Weights,
@@ -48,6 +49,7 @@ class MixedOptions(MeansOptions, frozen=True, kw_only=True):
             applies=lambda options: _is_long(options) and not options.random,
         ),
     ] = False
+    of_interest: OfInterest = None
     references: References = {}
     occasions: Annotated[
         tuple[str, ...],

@@ -21,6 +21,10 @@ _MOST_NAMED, _MOST_INTERVALS, _LABELLED = 30, 500, 3
 _RESIDUAL = "Scaled residual"
 
 
+def lines_key(grouping: str, name: str) -> str:
+    return f"lines:{grouping}|{name}"
+
+
 @dataclass(frozen=True, eq=False)
 class MixedPlots:
     fit: MixedFit
@@ -37,7 +41,7 @@ class MixedPlots:
                     f"Effect of {variable.column.noun} for each {label}",
                     GroupLines(self.fit, place, variable, self.excluded),
                 )
-                lines.append(PlotOffer(f"lines:{key}|{variable.name}", title, view.together))
+                lines.append(PlotOffer(lines_key(key, variable.name), title, view.together))
                 lines.append(PlotOffer(f"panels:{key}|{variable.name}", f"{title}, in panels", view.in_panels))
             for effect, (name, about) in enumerate(effect_names(each)):
                 build = partial(self._caterpillar, place, effect)

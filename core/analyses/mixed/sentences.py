@@ -23,7 +23,7 @@ def group_sentences(fit: MixedFit, scale: Scale, shares: Shares) -> list[str]:
         + " (slopes included)" * bool(each.term.slopes)
         for each, variance in zip(fit.random, fit.group_variances, strict=True)
     ]
-    beyond = "Beyond that, " if fit.predictors else ""
+    beyond = "Beyond the terms, " if fit.predictors else ""
     sentence = (
         f"{beyond}{scale.noun} varies with an SD of about {', '.join(sizes)}, and {scale.miss(fit.sigma)} from row to "
         f"row within them. The groups account for {words.percent(round(shares.icc, 4))} of this variation (ICC)."
@@ -59,13 +59,14 @@ def _usual_slopes(fit: MixedFit, name: str, sd: float, step: float) -> str:
     return f": for about 95% of them it lies between {low} and {high}"
 
 
-def context(fit: MixedFit, shares: Shares, comparison: Table | None) -> list[str]:
+def context(fit: MixedFit, comparison: Table | None) -> list[str]:
     if not fit.random:
         return ["With no groups in the model, every row counts as independent, as in linear regression."]
-    sentences = [layout_sentence(fit.random, fit.design)]
-    if not fit.predictors:
-        return sentences
-    alone, together = (words.percent(round(share, 4)) for share in (shares.terms, 1 - shares.residual))
+    return [layout_sentence(fit.random, fit.design), *closing_sentences(comparison) * bool(fit.predictors)]
+
+
+def explained(fit: MixedFit, shares: Shares) -> list[str]:
     noun = fit.outcome.column.noun
-    sentences.append(f"The model accounts for {together} of the variation in {noun}, or {alone} without the groups.")
-    return [*sentences, *closing_sentences(comparison)]
+    alone, together = (words.percent(round(share, 4)) for share in (shares.terms, 1 - shares.residual))
+    sentence = f"The model accounts for {together} of the variation in {noun}, or {alone} without the groups."
+    return [sentence] * bool(fit.random and fit.predictors)

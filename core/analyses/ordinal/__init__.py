@@ -17,7 +17,8 @@ from core.arrays import Floats
 from core.data.column import Column
 from core.inference.checks.likelihood_checks import likelihood_checks
 from core.inference.effects.plots import effect_plot_key
-from core.inference.effects.sentences import closing_sentences, if_no_terms, model_title
+from core.inference.effects.sentences import closing_sentences, model_title
+from core.inference.headline import answer_of
 from core.inference.methods import of_design, on_terms
 from core.inference.regression.sampled import sample_methods
 from core.inference.regression.saved import column_offers
@@ -58,16 +59,18 @@ def run(options: OrdinalOptions, context: Context) -> Result:
         notices.append(_proportional(tests, options))
     order = f"{outcome.noun} is taken to rise in the order {words.listing(fit.levels, 'and', most=12)}"
     findings = Findings(
-        sentences=tuple(report.sentences() if fit.predictors else [_overall(fit, totals)]),
+        sentences=(),
         context=(
             f"This is an ordinal logistic (proportional odds) model, in which {order}.",
             *(closing_sentences(None) if fit.predictors else []),
         ),
-        advice=if_no_terms(fit),
         notices=(*notices, *rows.notices),
         tables=tuple(tables),
     )
-    return Result(findings, tuple(report.plots()), _columns(fit) if fit.converged else (), fit)
+    answer = answer_of(fit, options, tables, without_terms=[_overall(fit, totals)])
+    return Result(
+        answer.leading(findings), tuple(report.plots(answer.view)), _columns(fit) if fit.converged else (), fit
+    )
 
 
 def _asking_for_order(outcome: Column) -> Result:

@@ -1,56 +1,58 @@
 """What any model predicts as one column varies, with the others at typical values."""
 
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from core import words
-from core.design.variable import Variable
+from core.arrays import Floats
 from core.inference.effects.axes import axis_for, grid_of
-from core.inference.effects.plots import effect_plot_key
+from core.inference.effects.plots import MOST_LINES, View, curve_layers, view_offers
 from core.inference.effects.sentences import setting
 from core.models.base import Model
 from core.results.findings import PlotOffer
-from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec
+from core.results.plot import Axis, Layer, PlotSpec
 from core.stats.sampling import largest
 from core.task import Task
 
-MOST_LEVELS_DRAWN = 8
+
+def prediction_offers(fit: Model, confidence: float, lead: View | None = None) -> list[PlotOffer]:
+    return view_offers(fit.design, fit.predictors, partial(_plot, fit, confidence), lead, by_lone_category=False)
 
 
-def prediction_offers(fit: Model, confidence: float) -> list[PlotOffer]:
-    return [
-        PlotOffer(effect_plot_key(each.name), f"Effect of {each.column.noun}", partial(_plot, fit, each, confidence))
-        for each in fit.predictors
-    ]
+def _plot(fit: Model, confidence: float, view: View, task: Task) -> PlotSpec:
+    """A line for each setting; or a panel for each, with a line for each level of the outcome."""
+    variable, grid, scale = view.variable, grid_of(view.variable), fit.scales[0]
+    frames = (fit.design.held_frame(len(grid), {**at, variable.name: grid}) for at in view.settings)
+    each = [fit.predictions(frame, len(grid), confidence) for frame in frames]
+    # Settings × estimate, low and high × lines × grid.
+    ends = np.array([(found.value, *(found.average or (np.nan * found.value,) * 2)) for found in each])
+    interval = f", with its {words.percent(confidence, 6)} confidence interval" * bool(each[0].average)
+    subject, x = words.capitalised(scale.subject), axis_for(variable)
+    caption = f"{'The chance of each category' if fit.levels else subject}{interval}{_held_typical(fit, view)}."
 
+    def layers(curves: Floats, named: bool) -> tuple[Layer, ...]:
+        own = (curve_layers(variable, *curves[i], i if named else None, len(curves)) for i in range(len(curves)))
+        return tuple(chain.from_iterable(own))
 
-def _plot(fit: Model, variable: Variable, confidence: float, task: Task) -> PlotSpec:
-    grid, scales = grid_of(variable), fit.scales
-    found = fit.predictions(fit.design.typical_frame(len(grid), {variable.name: grid}), len(grid), confidence)
-    lows, highs = found.average or (np.nan * found.value,) * 2
-    drawn = np.sort(largest(np.nan_to_num(found.value).mean(axis=1), MOST_LEVELS_DRAWN)) if fit.levels else np.arange(1)
-    layers: list[Layer] = []
-    for place, line in enumerate(drawn):
-        group, middle, low, high = place if fit.levels else None, found.value[line], lows[line], highs[line]
-        if variable.is_category:
-            x = np.arange(len(grid)) + 0.5 * (place + 0.5) / len(drawn) - 0.25
-            layers.append(Intervals(x, middle, low, high, group=group))
-        else:
-            layers += [Band(grid, low, high, group=group), Line(grid, middle, group=group)]
-    interval = f", with its {words.percent(confidence, 6)} confidence interval" * bool(found.average)
-    subject = words.capitalised(scales[0].subject)
-    caption = f"{'The chance of each category' if fit.levels else subject}{interval}{_held_typical(fit, variable)}."
-    caption += f" Only the {len(drawn)} likeliest are shown." * (len(drawn) < len(fit.levels))
     if not fit.levels:
-        label = f"Chance {scales[0].noun}" if fit.predicts_chances else subject
-        return PlotSpec(axis_for(variable), Axis(label), tuple(layers), caption=caption)
-    legend = tuple(fit.levels[line] for line in drawn.tolist())
-    return PlotSpec(axis_for(variable), Axis("Chance"), tuple(layers), None, scales[0].name, legend, caption)
+        y = Axis(f"Chance {scale.noun}" if fit.predicts_chances else subject)
+        return PlotSpec(x, y, layers(ends[:, :, 0], bool(view.by)), None, view.legend_title, view.legend, caption)
+    drawn = np.sort(largest(np.nan_to_num(ends[:, 0]).mean(axis=(0, 2)), MOST_LINES))
+    caption += f" Only the {len(drawn)} likeliest are shown." * (len(drawn) < len(fit.levels))
+    legend, y = tuple(fit.levels[line] for line in drawn.tolist()), Axis("Chance")
+    panels = tuple(
+        PlotSpec(x, y, layers(own.swapaxes(0, 1)[drawn], True), title=f"{view.legend_title}: {name}")
+        for own, name in zip(ends, view.legend or [""], strict=True)
+    )
+    whole = PlotSpec(x, y, (), None, scale.name, legend, caption)
+    return replace(whole, panels=panels) if view.by else replace(whole, layers=panels[0].layers)
 
 
-def _held_typical(fit: Model, variable: Variable) -> str:
-    others = [other for other in fit.predictors if other.name != variable.name]
-    if len(others) > 2:
+def _held_typical(fit: Model, view: View) -> str:
+    others = [other for other in fit.predictors if other not in (view.variable, *view.by)]
+    if len(others) > 2 or any(fit.design.partners(other.name) for other in others):
         return ", at typical values of the other columns"
     return f", {setting(fit, {other.name: other.typical for other in others})}" if others else ""

@@ -1,38 +1,26 @@
 """The parts of sentences that regressions share."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core import words
+from core.arrays import Floats
 from core.data.column import with_unit
+from core.design.design import Design
 from core.design.variable import Variable
 from core.inference.effects.comparisons import Comparison, Effect, effect_of, natural_step
-from core.models.base import Model
+from core.models.base import Model, Predictions
 from core.models.equation import Equation
-from core.models.scale import Scale
+from core.models.scale import LinkScale, Scale, chances
 from core.options.terms import Terms, columns_in
 from core.results.gap import DIRECTION_OPEN
 from core.results.table import Table
+from core.stats.estimates import Estimates
 
-# From a difference, its two ends and the confidence level: ("about 121 g higher", "95% CI 78 to 163").
-Sized = Callable[[float, float, float, float], tuple[str, str]]
-
-MOST_COLUMNS, _MOST_COMPARISONS = 6, 4
-_PLURAL_UNITS = (
-    "seconds",
-    "minutes",
-    "hours",
-    "days",
-    "weeks",
-    "months",
-    "years",
-    "miles",
-    "degrees",
-    "points",
-    "pounds",
-)
+_MOST_COMPARISONS, _MOST_AMOUNTS, _MOST_SETTINGS = 4, 5, 2
+_PLURAL_UNITS = "seconds minutes hours days weeks months years miles degrees points pounds".split()  # noqa: SIM905
 
 
 def model_title(outcome: str, terms: Terms) -> str:
@@ -40,68 +28,140 @@ def model_title(outcome: str, terms: Terms) -> str:
     return f"{outcome} by {by}" if outcome and by else outcome
 
 
-def effect_sentences(fit: Equation, tell: Callable[[Effect], str]) -> list[str]:
-    effects = [effect_of(fit, variable, _MOST_COMPARISONS) for variable in fit.predictors]
-    told = sorted(effects, key=lambda effect: -effect.strength)[:MOST_COLUMNS]
-    return [*(tell(effect) for effect in effects if effect in told), *untold(len(effects))]
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """The effects of any model that has equations, in words: never on the scale of a link."""
+
+    fit: Model
+    confidence: float
+
+    @property
+    def equation(self) -> Equation:
+        return self.fit.equations[0]
+
+    @property
+    def subject(self) -> str:
+        return self.equation.outcome.column.noun if self.fit.levels else self.equation.scale.subject
+
+    @property
+    def has_sizes(self) -> bool:
+        """Whether a difference in the linear predictor has a plain meaning, as a difference or a ratio."""
+        scale = self.equation.scale
+        return len(self.fit.equations) == 1 and self.fit.has_wald_intervals and bool(scale.ratio or not scale.line)
+
+    @property
+    def has_amounts(self) -> bool:
+        """Whether predictions say something that differences do not."""
+        return self.fit.predicts_chances or isinstance(self.equation.scale, LinkScale)
+
+    def sized(self, value: float, low: float, high: float, named: bool) -> tuple[str, str]:
+        """("about 121 g higher", "95% CI 78 to 163"), with the field's name for a ratio if `named`."""
+        scale = self.equation.scale
+        size, interval = (scale.times if scale.times_subject else scale.difference)(value, low, high, self.confidence)
+        if named and scale.ratio not in ("", "Ratio"):
+            ratio, least, most = scale.ratios(np.array([value, low, high])).tolist()
+            interval = (
+                f"{scale.ratio.lower()} {', '.join(words.ratio_with_interval(ratio, least, most, self.confidence))}"
+            )
+        return size, interval
+
+    def changes(self, effect: Effect, named: bool = False, again: bool = False) -> str:
+        """A clause with each comparison. What they all share is said once. `again` is for a subject already named."""
+        fit, variable, found, first = self.equation, effect.variable, effect.differences, effect.comparisons[0]
+        column, several, times = variable.column, len(effect.comparisons) > 1, fit.scale.times_subject
+        opening = ""
+        places = [circumstance(fit, variable, each, "as" if times else "than") for each in effect.comparisons]
+        if several and len({(each.start, each.end) for each in effect.comparisons}) == 1:
+            opening = f"{circumstance(fit, variable, replace(first, at={}), 'rather than')}, "
+            places = [setting(fit, each.at) for each in effect.comparisons]
+        elif several and variable.is_category:
+            opening = f"compared with rows where {column.noun} is {column.spoken(first.start)}, "
+            places = [f"for {column.spoken(each.end)} {setting(fit, each.at)}".strip() for each in effect.comparisons]
+        clauses = []
+        for where, value, low, high in zip(places, found.value, *found.interval(self.confidence), strict=True):
+            if not np.isnan(value):
+                size, interval = self.sized(value, low, high, named)
+                clauses.append(f"{size} {where} ({interval})")
+        subject = times or f"{'it' if again else self.subject} is"
+        subject = "the odds are" if again and times and self.fit.outcome_kind == "yes_no" else subject
+        return f"{opening}{subject} {words.listing(clauses)}" if clauses else ""
+
+    def predicted(self, variable: Variable, values: Sequence[float], at: Mapping[str, float]) -> Predictions:
+        frame = self.fit.design.held_frame(len(values), {**at, variable.name: np.array(values)})
+        return self.fit.predictions(frame, len(values), self.confidence)
+
+    def telling_line(self, ranges: Floats) -> int:
+        """Of an outcome's levels, the highest if they have an order, or else the one that moves most."""
+        return len(ranges) - 1 if self.fit.outcome_kind == "ordered" else int(np.nan_to_num(ranges).argmax())
+
+    def amount(self, found: Predictions, line: int, place: int, interval: bool = False) -> str:
+        """ "0.58% (95% CI 0.43% to 0.78%)"."""
+        value, low, high = (float(each[line, place]) for each in (found.value, *(found.average or [found.value] * 2)))
+        scale, ends = self.fit.scales[line], [low, high] * (interval and low < high)
+        if self.fit.predicts_chances:
+            middle, *told = chances(value, *ends)
+            return middle + f" ({words.percent(self.confidence, 6)} CI {' to '.join(told)})" * (len(set(told)) > 1)
+        if ends:
+            return Scale(scale.original()).level(value, low, high, self.confidence)
+        return with_unit(words.number(round(value, 7)), scale.noun_and_unit[1])
+
+    def amounts(
+        self, variable: Variable, values: Sequence[float], at: Mapping[str, float], intervals: bool, again: bool = False
+    ) -> str:
+        """ "the chance of default is 0.58% where balance is 1,000 and 59% where it is 2,000". Of many, the extremes."""
+        found, column = self.predicted(variable, values, at), variable.column
+        line = self.telling_line(np.fmax.reduce(found.value, axis=1) - np.fmin.reduce(found.value, axis=1))
+        if not len(known := np.flatnonzero(np.isfinite(own := found.value[line]))):
+            return ""
+        if len(known) > _MOST_AMOUNTS or (self.fit.levels and variable.is_category):
+            known = np.unique(known[[own[known].argmin(), own[known].argmax()]])
+        clauses = [
+            f"{self.amount(found, line, i, intervals)} where {'it' if n else column.noun} is {column.spoken(values[i])}"
+            for n, i in enumerate(known)
+        ]
+        scale = self.fit.scales[line]
+        subject = "it" if again and not self.fit.levels else f"the {scale.average} {scale.noun}"
+        return f"{subject} is {words.listing(clauses)}"
+
+    def without_size(self, effect: Effect) -> str:
+        """The sentence for an effect that has no estimate, or is exactly nil; else nothing."""
+        noun, found = effect.variable.column.noun, effect.differences
+        if np.isnan(found.value).all() and len(self.fit.equations) == 1:
+            if self.equation.coefficients.separation is not None:
+                return f"The data set no limit to the effect of {noun}, so it has no estimate."
+            return f"The data cannot separate {noun} from the other columns in the model."
+        # In a perfect fit, what is left of no difference is rounding error with an interval of no width.
+        if not self.has_amounts and np.all(np.abs(found.value) + found.se < 1e-12 * self.equation.outcome.spread):
+            return f"On average, {self.subject} does not differ with {noun}{held_equal(self.equation, effect)}."
+        return ""
+
+    def sentence(self, variable: Variable) -> str:
+        """All that is told of one column."""
+        fit, effect = self.equation, effect_of(self.equation, variable, _MOST_COMPARISONS)
+        if unknown := self.without_size(effect):
+            return unknown
+        curved, told = fit.design.highest_power(variable.name) > 1, []
+        if curved:
+            told.append(f"The relation with {variable.column.noun} is fitted as a curve.")
+        if self.has_sizes:
+            clause = f"{self.changes(effect)}{held_equal(fit, effect)}."
+            told.append(words.capitalised(clause) if self.fit.predicts_chances else f"On average, {clause}")
+            told[-1] += _open_ends(effect, self.confidence, "1" if fit.scale.times_subject else "zero")
+        if self.has_amounts:
+            for at in list({tuple(each.at.items()): each.at for each in effect.comparisons}.values())[:_MOST_SETTINGS]:
+                if clause := self.amounts(variable, variable.span(curved), at, intervals=not self.has_sizes):
+                    told.append(words.capitalised(f"{f'{setting(fit, at)}, ' if at else ''}{clause}."))
+        return " ".join(told)
 
 
-def average_sentences(fit: Equation, scale: Scale, confidence: float) -> list[str]:
-    """The findings of a model whose effects add up on the outcome's own scale, or on its logarithm."""
-    if fit.predictors:
-        return effect_sentences(fit, lambda effect: _average_change(fit, scale, effect, confidence))
-    each = fit.coefficients.each
-    low, high = each.interval(confidence)
-    level = scale.level(each.value[0], low[0], high[0], confidence)
-    return [f"Across {fit.design.size_in_words}, the {scale.average} {scale.noun} is {level}."]
-
-
-def _average_change(fit: Equation, scale: Scale, effect: Effect, confidence: float) -> str:
-    variable, found = effect.variable, effect.differences
-    # In a perfect fit, what is left of no difference is rounding error with an interval of no width.
-    if np.all(np.abs(found.value) + found.se < 1e-12 * fit.outcome.spread):
-        return f"On average, {scale.noun} does not differ with {variable.column.noun}{held_equal(fit, effect)}."
-    told = changes(fit, effect, f"{scale.noun} is", scale.difference, confidence)
-    if not told:
-        return inseparable(variable)
-    sentence = f"On average, {told}{held_equal(fit, effect)}."
-    if not variable.is_category and fit.design.highest_power(variable.name) > 1:
-        sentence = f"The relation with {variable.column.noun} is fitted as a curve. {sentence}"
-    return sentence + open_ends(effect, confidence)
-
-
-def changes(fit: Equation, effect: Effect, subject: str, sized: Sized, confidence: float, than: str = "than") -> str:
-    """An effect's comparisons after `subject`, such as "weight is". What they all share is said once, before it."""
-    variable, found, first = effect.variable, effect.differences, effect.comparisons[0]
-    column, several = variable.column, len(effect.comparisons) > 1
-    opening, places = "", [circumstance(fit, variable, each, than) for each in effect.comparisons]
-    if several and len({(each.start, each.end) for each in effect.comparisons}) == 1:
-        opening = f"{circumstance(fit, variable, replace(first, at={}), 'rather than')}, "
-        places = [setting(fit, each.at) for each in effect.comparisons]
-    elif several and variable.is_category:
-        opening = f"compared with rows where {column.noun} is {column.spoken(first.start)}, "
-        places = [f"for {column.spoken(each.end)} {setting(fit, each.at)}".strip() for each in effect.comparisons]
-    clauses = []
-    for where, value, low, high in zip(places, found.value, *found.interval(confidence), strict=True):
-        if not np.isnan(value):
-            size, interval = sized(value, low, high, confidence)
-            clauses.append(f"{size} {where} ({interval})")
-    return f"{opening}{subject} {words.listing(clauses)}" if clauses else ""
+def overall(scale: Scale, found: Estimates, confidence: float, design: Design) -> str:
+    """For a model with no terms."""
+    level = scale.level(*(each[0] for each in (found.value, *found.interval(confidence))), confidence)
+    return f"Across {design.size_in_words}, the {scale.average} {scale.noun} is {level}."
 
 
 def if_no_terms(fit: Model) -> tuple[str, ...]:
     return () if fit.predictors else ("Add columns to “Explain with” to see what goes with higher or lower values.",)
-
-
-def inseparable(variable: Variable) -> str:
-    return f"The data cannot separate {variable.column.noun} from the other columns in the model."
-
-
-def untold(columns: int) -> list[str]:
-    rest = columns - MOST_COLUMNS
-    return [f"These are the {MOST_COLUMNS} clearest columns. The other {words.whole(rest)} are under Coefficients."] * (
-        rest > 0
-    )
 
 
 def closing_sentences(comparison: Table | None) -> list[str]:
@@ -112,25 +172,22 @@ def closing_sentences(comparison: Table | None) -> list[str]:
     return [*sentences, "This shows what goes together, not what causes what."]
 
 
-def open_ends(effect: Effect, confidence: float, where: str = "Where an interval includes zero") -> str:
-    """Sentences to follow an effect, on what it leaves open."""
+def _open_ends(effect: Effect, confidence: float, nil: str) -> str:
+    """Sentences to follow an effect, on what it leaves open and what is left out."""
     lows, highs = effect.differences.interval(confidence)
-    open_directions, text = np.count_nonzero((lows <= 0) & (highs >= 0)), ""
-    if open_directions == np.count_nonzero(~np.isnan(lows)):
+    open_directions, known, text = np.count_nonzero((lows <= 0) & (highs >= 0)), np.count_nonzero(~np.isnan(lows)), ""
+    is_cut = effect.total > len(effect.comparisons)
+    if open_directions == known and not is_cut:
         text = DIRECTION_OPEN
     elif open_directions:
-        text = f" {where}, the data leave the direction open."
-    return text + more_to_see(effect)
-
-
-def more_to_see(effect: Effect) -> str:
-    return " The plot and the coefficients give the rest." * (effect.total > len(effect.comparisons))
+        text = f" Where an interval includes {nil}, the data leave the direction open."
+    return text + f" These are the {known} largest of {words.whole(effect.total)} such differences." * is_cut
 
 
 def circumstance(fit: Equation, variable: Variable, comparison: Comparison, than: str = "than") -> str:
     column = variable.column
     start, end = column.spoken(comparison.start), column.spoken(comparison.end)
-    if variable.is_category:
+    if variable.is_category or (variable.is_binary and (comparison.start, comparison.end) == variable.extent):
         change = f"where {column.noun} is {end} {than} where it is {start}"
     elif fit.design.highest_power(variable.name) > 1:
         change = f"at {column.noun} {end} {than} at {start}"

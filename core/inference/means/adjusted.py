@@ -1,7 +1,6 @@
 """A regression's adjusted means, as emmeans gives them: other numbers at their means, other levels weighted equally."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from core import words
 from core.arrays import Floats, Ints
-from core.design.variable import Variable
 from core.errors import UserError
 from core.inference.means.comparisons import ADJUSTED_P, compare
 from core.inference.means.groups import Factor, Groups
@@ -28,13 +26,6 @@ from core.task import Task
 MOST_MEANS = 2000
 
 
-def settings_of(variable: Variable, at: Mapping[str, tuple[float, ...]]) -> list[float]:
-    """The levels of a category, or the values of a number to look at."""
-    if variable.is_category:
-        return variable.codes.tolist()
-    return list(dict.fromkeys(at.get(variable.name) or (variable.typical + side * variable.sd for side in (-1, 0, 1))))
-
-
 def adjusted_means(
     fit: Equation, options: MeansOptions, scale: Scale, confidence: float, excluded: Ints, task: Task
 ) -> MeansReport:
@@ -42,7 +33,7 @@ def adjusted_means(
     if not (names := options.grouping(design.data)):
         return MeansReport()
     variables = [design.variables[name] for name in (*names, *filter(None, [options.within]))]
-    settings = [settings_of(variable, options.at) for variable in variables]
+    settings = [design.settings(variable.name) for variable in variables]
     if (count := math.prod(map(len, settings))) > MOST_MEANS:
         raise UserError(
             f"Means by {words.quoted_listing(v.name for v in variables)} would be {words.whole(count)} groups, and "
@@ -76,7 +67,8 @@ def adjusted_means(
     if any(contrast.weights for contrast in options.contrasts):
         report = replace(report, tables=(*report.tables, _contrast_table(fit, groups, rows, options)))
     hidden = [other for name in names for other in design.partners(name) if design.variables[other] not in variables]
-    return replace(report, notices=(_averaged_over(names, hidden[0], options),)) if hidden else report
+    notices = (_averaged_over(names, hidden[0], options),) if hidden else ()
+    return replace(report, notices=notices, by=tuple(variable.name for variable in variables))
 
 
 def _averaged_over(names: tuple[str, ...], partner: str, options: MeansOptions) -> Notice:

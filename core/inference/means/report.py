@@ -7,7 +7,7 @@ from core.inference.means.comparisons import MOST_COMPARED, Comparisons
 from core.inference.means.groups import Groups
 from core.inference.means.letters import letters
 from core.inference.means.plots import MeansPlots
-from core.inference.means.sentences import differences_sentence, means_sentence
+from core.inference.means.sentences import clearest_difference, differences_sentence, means_sentence
 from core.inference.regression.tables import Columns
 from core.plots.shown import Shown
 from core.results.findings import PlotOffer
@@ -23,6 +23,9 @@ class MeansReport:
     tables: tuple[Table, ...] = ()
     plots: tuple[PlotOffer, ...] = ()
     notices: tuple[Notice, ...] = ()
+    # The columns that the means are by, and a clause on the clearest of several differences.
+    by: tuple[str, ...] = ()
+    clearest: str = ""
 
 
 def can_compare(groups: Groups) -> bool:
@@ -51,4 +54,9 @@ def means_report(
         tables.append(comparisons.table())
         sentences.append(differences_sentence(comparisons))
     plots = MeansPlots(groups, comparisons, shown, marks).offers()
-    return MeansReport(tuple(filter(None, sentences)), tuple(tables), tuple(plots))
+    return MeansReport(
+        tuple(filter(None, sentences)),
+        tuple(tables),
+        tuple(plots),
+        clearest=clearest_difference(comparisons) if comparisons else "",
+    )

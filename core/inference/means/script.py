@@ -3,7 +3,6 @@
 from itertools import product
 
 from core.design.design import Design
-from core.inference.means.adjusted import settings_of
 from core.inference.means.options import MeansOptions
 from core.inference.regression.formula import level_orders, r_stand_in, r_variable
 from core.scripting.code import listed, number, r_name, string
@@ -21,7 +20,7 @@ def means_script(options: MeansOptions, design: Design, confidence: float, more:
     arguments += f", by = {string(r_stand_in(options.within))}" if options.within else ""
     # Under sampling weights, emmeans would hold a number at the mean of the rows, not of the population.
     at = {
-        name: settings_of(variable, options.at) if name == options.within else [variable.typical]
+        name: design.settings(name) if name == options.within else [variable.typical]
         for name, variable in design.variables.items()
         if not variable.is_category and (name == options.within or design.sample)
     }

@@ -43,6 +43,11 @@ def _difference(comparisons: Comparisons, i: int) -> str:
     return f"{first} is {size} than {second}{setting} ({interval}){scale.turned_round(ends[0])}"
 
 
+def clearest_difference(comparisons: Comparisons) -> str:
+    known = np.count_nonzero(~np.isnan(comparisons.p_adjusted))
+    return _difference(comparisons, int(np.nanargmax(np.abs(comparisons.differences.statistic)))) if known > 1 else ""
+
+
 def differences_sentence(comparisons: Comparisons, told: Callable[[int], str] | None = None) -> str:
     """`told` puts one of the differences into a clause."""
     known, clear = np.count_nonzero(~np.isnan(comparisons.p_adjusted)), int(comparisons.clear.sum())

@@ -1,12 +1,10 @@
 """Where two columns interact: the effect of each at every level, or at chosen values, of the other."""
 
-from collections.abc import Mapping
 from itertools import islice
 
 import numpy as np
 
 from core.design.variable import Variable
-from core.inference.means.adjusted import settings_of
 from core.inference.regression.tables import DEGREES, F_RATIO, P_VALUE, estimate_columns
 from core.models.equation import Equation
 from core.results.table import Table
@@ -16,15 +14,13 @@ _MOST_LINES = 200
 _NOTE = "Each is averaged over the model's other columns. The p-values are not adjusted for their number."
 
 
-def simple_effect_tables(
-    fit: Equation, at: Mapping[str, tuple[float, ...]], confidence: float, task: Task
-) -> list[Table]:
+def simple_effect_tables(fit: Equation, confidence: float, task: Task) -> list[Table]:
     design = fit.design
     wanted = (
         (variable, design.variables[name], setting)
         for variable in fit.predictors
         for name in design.partners(variable.name)
-        for setting in settings_of(design.variables[name], at)
+        for setting in design.settings(name)
     )
     slopes, tests = {}, {}
     for variable, partner, setting in islice(wanted, _MOST_LINES):

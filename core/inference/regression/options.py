@@ -4,8 +4,9 @@ from typing import Annotated
 
 from core.design.variable import CODINGS
 from core.options.fields import NUMBERS, PREDICTORS, ChoiceField, ColumnField, FlagField, NumberField
+from core.options.means_fields import InterestField
 from core.options.model_fields import Case, CasesField, ReferencesField, SmallerModelField, TermsField
-from core.options.terms import Terms
+from core.options.terms import Terms, columns_in
 
 MORE = "More options"
 
@@ -16,6 +17,15 @@ ModelTerms = Annotated[
         "The columns that may account for the outcome. Right-click one for more.",
         PREDICTORS,
         fewest=0,
+    ),
+]
+OfInterest = Annotated[
+    str | None,
+    InterestField(
+        "Column of interest",
+        "The column that your question is about. The answer leads with it, and the rest are allowed for.",
+        only_shown=True,
+        applies=lambda options: len(columns_in(options.terms)) > 1,
     ),
 ]
 References = Annotated[

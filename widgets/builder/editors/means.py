@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit
 
 from core.data.column import Column, Kind
-from core.options.means_fields import GroupsField, ValuesField, WithinField
+from core.options.means_fields import GroupsField, InterestField, ValuesField, WithinField
 from core.options.terms import columns_in
 from widgets.basics import clear, column, form, form_label, one_line
 from widgets.builder.editor import Editor
@@ -27,6 +27,16 @@ class GroupsEditor(TickListEditor[GroupsField]):
 
     def refresh(self) -> None:
         self.show_ticks({name: name for name in self._names()}, self.options.grouping(self.data))
+
+
+class InterestEditor(ComboEditor[InterestField]):
+    field_type = InterestField
+
+    def listed(self) -> Sequence[tuple[Any, str]]:
+        return [(None, "None in particular"), *((each.name, one_line(each.name)) for each in self.model_columns())]
+
+    def place_if_unlisted(self) -> int:
+        return 0
 
 
 class WithinEditor(ComboEditor[WithinField]):
