@@ -76,6 +76,7 @@ class OrdinalFit(SingleIndexFit):
         """For each threshold, those of the log-odds of a level above it."""
         return [self.with_intercept(-weights) for weights in np.eye(len(self.levels) - 1)]
 
+    @np.errstate(divide="ignore", invalid="ignore")
     def predictions(self, frame: Frame, length: int, confidence: float) -> Predictions:
         """Each level's interval is on its own log-odds, by the delta method."""
         rows, each = self.design.model_matrix(frame, length).T, self.above_thresholds

@@ -135,7 +135,11 @@ class ShownTable:
         if style in ("number", "estimate"):
             decimals = self._shared_decimals(column if style == "number" else None)
             return words.fixed(cell, words.decimals_for(cell, 2) if 0 < abs(cell) < 10 ** (1 - decimals) else decimals)
-        return _written_alone(cell, style)
+        text = _written_alone(cell, style)
+        # A comma in degrees of freedom would be read as parting two of them.
+        return (
+            text.replace(words.notation().thousands, "") if table.headings[column].key.split("_")[0] == "df" else text
+        )
 
     def _shared_decimals(self, column: int | None) -> int:
         """Three digits of the smallest value, unless that would make the largest unreadably long."""

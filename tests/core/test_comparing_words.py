@@ -95,7 +95,7 @@ def test_values_that_cannot_be_squared_are_refused(options, size, fault):
 def test_an_anova_says_how_to_compare_its_other_factor_and_calls_no_share_nil():
     data = table({"y": [1, 2, 11, 12, 1, 2, 11, 12.01], "a": list("ppppqqqq"), "b": list("uuvvuuvv")})
     summary = analyse(data, "anova", outcome="y", terms=["a", "b"]).findings.summary
-    assert "To compare the levels of another category" in summary
+    assert "For another category's means" in summary
     assert "a accounts for under 0.1%" in summary
 
 

@@ -28,7 +28,7 @@ def remedied(data, options, notice):
 @pytest.mark.parametrize(
     ("cells", "said"),
     [
-        (["no", "yes"], "logistic regression, chosen because “y” has two values. The event is “yes”"),
+        (["no", "yes"], "logistic regression, chosen because “y” has two values, for the chance that y is yes"),
         ([0, 1], "logistic regression, chosen because “y” is always 0 or 1"),
         ([0, 3, 7], "Poisson model with the log link, chosen because “y” holds whole numbers"),
         ([0.5, 2.5, 9], "gamma model with the log link, chosen because “y” holds amounts above zero"),
@@ -64,26 +64,28 @@ def test_an_unsuitable_outcome_is_refused_by_name(cells, options, said):
         analyse(table({"y": cells, "n": [4, 5, 6]}), "glm", outcome="y", **options)
 
 
-def test_sentences_give_chances_then_odds():
+def test_sentences_give_odds_then_chances():
     told = analyse(table(GROUPS), "glm", exclude=IN_C, outcome="y", terms=["g"]).findings.sentences[0]
-    assert told.startswith("The chance that y is yes is 30% (95% CI 14% to 53%) where g is a and 75% (")
-    assert "The odds are 7.0 times as high where g is b as where it is a" in told
+    assert told.startswith(
+        "The odds that y is yes are 7.0 times as high where g is b as where it is a (odds ratio 7.0,"
+    )
+    assert told.endswith("The chance is 75% against 30%.")
 
 
 def test_a_ratio_for_a_column_on_a_large_scale_is_told_for_a_step_that_can_be_read():
     # The odds go from 3:7 to 3:1 over 100,000, so 10,000 multiplies them by 7 ** 0.1 and one by 7 ** 0.00001.
     data = table({"income": [0] * 20 + [100_000] * 20, "y": GROUPS["y"][:40]})
     found = analyse(data, "glm", outcome="y", terms=["income"]).findings
-    assert "1.21 times as high for each extra 10,000 of income" in found.sentences[0]
+    assert "7.0 times as high where income is 100,000 as where it is 0" in found.headline
     assert "each extra 10,000 of income, 1.21 (" in found.table("coefficients").note
     assert found.table("coefficients").as_text()[2][:2] == ["income", "1.000019"]
 
 
 def test_groups_are_compared_in_words_that_point_the_way_of_their_averages():
-    odds = analyse(table(GROUPS), "glm", exclude=IN_C, outcome="y", terms=["g"], means=["g"]).findings.summary
-    assert "the odds for a are 0.143 times as high as for b" in odds
+    odds = analyse(table(GROUPS), "glm", exclude=IN_C, outcome="y", terms=["g"], means=["g"]).findings.detail
+    assert "the odds for a are 0.143 times as high as for b" in " ".join(odds)
     amounts = table({"g": ["a", "a", "b", "b"] * 5, "y": [1, 3, 7, 9] * 5})
-    inverse = analyse(amounts, "glm", outcome="y", terms=["g"], means=["g"], family="gamma").findings.summary
+    inverse = " ".join(analyse(amounts, "glm", outcome="y", terms=["g"], means=["g"], family="gamma").findings.detail)
     assert "a is about 0.375 higher on the inverse scale" in inverse and "which means a lower average" in inverse
 
 
@@ -248,14 +250,12 @@ def test_row_values_of_three_levels_in_groups_are_those_of_their_shares():
 @pytest.mark.parametrize(("cells", "left_open"), [("pqr" * 19 + "ppq", True), ("ppppqr" * 5 + "pqrrrr" * 5, False)])
 def test_a_multinomial_says_when_its_widest_gap_may_be_chance(cells, left_open):
     result = analyse(table({"g": ["a"] * 30 + ["b"] * 30, "y": list(cells)}), "multinomial", outcome="y", terms=["g"])
-    assert ("leave open whether the chances differ with g" in result.findings.summary) == left_open
+    assert ("leave open whether y differs with g" in result.findings.summary) == left_open
 
 
 def test_three_levels_are_told_once_and_unclear_differences_are_left_open():
     result = analyse(table({"g": list("abc") * 8, "y": [2, 3, 3, 4] * 6}), "glm", outcome="y", terms=["g"])
-    assert result.findings.sentences[0].endswith(
-        "where it is c. The data leave open whether the others differ from “a”."
-    )
+    assert result.findings.headline == "The data leave open whether y differs with g (p = 1.000)."
 
 
 @pytest.mark.parametrize("family", ["binomial", "multinomial"])
@@ -271,13 +271,16 @@ def test_a_line_through_zero_that_must_go_negative_does_not_settle():
 
 
 @pytest.mark.parametrize("link", ["log", "inverse"])
-def test_several_columns_lead_with_their_directions(link):
+def test_the_clearest_of_several_columns_leads_and_the_rest_get_their_directions(link):
     random = np.random.default_rng(1)
     (x, noise), late = random.uniform(size=(2, 400)), np.arange(400) % 2
-    data = table({"x": x, "noise": noise, "g": ["ab"[i] for i in late], "y": random.gamma(9, np.exp(x - late))})
-    result = analyse(data, "glm", outcome="y", terms=["x", "noise", "g"], family="gamma", link=link)
-    assert result.findings.sentences[0].endswith(
-        "the average y rises with x and is lower where g is b. The data leave open whether it differs with noise."
+    data = table(
+        {"x": x, "noise": noise, "z": noise[::-1], "g": ["ab"[i] for i in late], "y": random.gamma(9, np.exp(x - late))}
+    )
+    result = analyse(data, "glm", outcome="y", terms=["x", "noise", "g", "z"], family="gamma", link=link)
+    assert result.findings.headline.startswith("Of the 4 columns, g has the clearest effect.")
+    assert (
+        f"y {'rises' if link == 'log' else 'differs'} with x. The data leave open whether it" in result.findings.summary
     )
 
 

@@ -24,9 +24,7 @@ def sentences(columns, **options):
 def test_units_come_from_the_names():
     columns = {"mass (kg)": 50 - 2.5 * X + 4 * IS_B + WOBBLE, "time (days)": X, "diet": GROUP}
     slope, level = sentences(columns, terms=["time (days)", "diet"])
-    assert slope.startswith(
-        "On average, mass is about 2.500 kg lower for each extra day of time (95% CI 2.479 to 2.521)"
-    )
+    assert "for diet, mass is about 2.500 kg lower for each extra day of time (95% CI 2.479 to 2.521)" in slope
     assert "about 4.00 kg higher where diet is b than where it is a" in level
 
 
@@ -37,8 +35,7 @@ def test_a_large_scale_gets_a_large_step():
 def test_an_interaction_gives_the_slope_in_each_group():
     columns = {"y": np.where(IS_B, 3, -1) * X + WOBBLE, "x": X, "g": GROUP}
     slopes = sentences(columns, terms=["x", "g", ["x", "g"]])[0]
-    assert "for each extra unit of x, y is about 1.000 lower when g is a" in slopes
-    assert "3.000 higher when g is b" in slopes
+    assert "for each extra unit of x it rises 3.000 for b and falls 1.000 for a, a difference of 4.000" in slopes
 
 
 def test_rounding_error_in_a_perfect_fit_is_not_told_as_a_difference():

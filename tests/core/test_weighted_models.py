@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.data.study import Study, Weight
+from core.data.study import Role, Study, Weight
 from core.stats.survival.ties import Ties
 from tests.contract.test_every_analysis import ROWS, sample_columns
 from tests.contract.test_frequency_weights import COUNTS, weighted_and_repeated
@@ -46,9 +46,17 @@ MODELS = [
 OF_CHECKS = ("checks", "equal_slopes")
 
 
+def unrelated(data):
+    """Repeated rows look as if they shared a unit."""
+    refused = tuple(Role("unit", name, applies=False) for name in data.names)
+    return replace(data, study=Study(refused, data.study.weight))
+
+
 @pytest.mark.parametrize(("key", "options"), MODELS)
 def test_frequency_weights_give_the_numbers_and_words_of_repeated_rows(key, options):
-    weighted, repeated = (analyse(data, key, **options) for data in weighted_and_repeated(COLUMNS, 7 * COUNTS))
+    weighted, repeated = (
+        analyse(unrelated(data), key, **options) for data in weighted_and_repeated(COLUMNS, 7 * COUNTS)
+    )
     for theirs in repeated.findings.tables:
         if not theirs.row_ids and theirs.key not in OF_CHECKS:
             ours = weighted.findings.table(theirs.key).as_json()
@@ -57,7 +65,7 @@ def test_frequency_weights_give_the_numbers_and_words_of_repeated_rows(key, opti
                     theirs.key,
                     row,
                 )
-    assert weighted.findings.sentences == repeated.findings.sentences
+    assert weighted.findings.sentences == repeated.findings.sentences and weighted.fit
     found = [each.fit.predictions(each.fit.design.typical_frame(1, {}), 1, 0.95) for each in (weighted, repeated)]
     assert np.ravel(found[0].average) == pytest.approx(np.ravel(found[1].average), rel=1e-4)
 
@@ -65,7 +73,7 @@ def test_frequency_weights_give_the_numbers_and_words_of_repeated_rows(key, opti
 @pytest.mark.parametrize(("key", "options"), [each for each in MODELS if not each[1].get("firth")])
 def test_a_billion_cases_for_each_row_are_fitted(key, options):
     data = replace(table(COLUMNS | {"cases": 1e9 * (COUNTS + 1)}), study=Study(weight=Weight("cases")))
-    result = analyse(data, key, **options)
+    result = analyse(unrelated(data), key, **options)
     assert result.findings.table("fit").value("model", "n") == 1e9 * (COUNTS + 1).sum()
     assert result.fit.converged
     assert np.isfinite(result.fit.equations[0].coefficients.each.se[1:]).all()

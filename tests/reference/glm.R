@@ -31,7 +31,7 @@ usual("logistic", list(outcome = "Smog", terms = plain, means = I("Month"), thre
       model_comparison = columns(statistic = smaller$deviance - m$deviance, aic_change = smaller$aic - m$aic))
 for (link in c("probit", "cloglog", "cauchit")) {
   m <- glm(cbind(Ozone, Tries - Ozone) ~ Wind, binomial(link), air, control = exact); dose <- MASS::dose.p(m, p = 0.3)
-  usual(link, list(outcome = "Ozone", trials = "Tries", terms = I("Wind"), link = link, dose_for = 0.3), m,
+  usual(link, list(family = "binomial", outcome = "Ozone", trials = "Tries", terms = I("Wind"), link = link, dose_for = 0.3), m,
         doses = columns(estimate = dose, se = attr(dose, "SE")))
 }
 families <- list(poisson = poisson(), quasi_poisson = quasipoisson("sqrt"), gamma = Gamma(), inverse_gaussian = inverse.gaussian("log"),
@@ -50,7 +50,7 @@ a <- anova(glm(Ozone ~ Wind * Month, poisson, air, control = exact))[-1, ]
 case("in_order", list(outcome = "Ozone", ss = 1, terms = list("Wind", "Month", plain)),
      anova = columns(deviance = a$Deviance, residual_deviance = a$`Resid. Dev`))
 usual("no_intercept", list(outcome = "Smog", terms = c("Wind", "Day"), intercept = FALSE), glm(Smog ~ 0 + Wind + Day, binomial, air, control = exact))
-usual("no_intercept_rate", list(outcome = "Ozone", terms = plain, exposure = "Temp", intercept = FALSE),
+usual("no_intercept_rate", list(family = "poisson", outcome = "Ozone", terms = plain, exposure = "Temp", intercept = FALSE),
       glm(Ozone ~ 0 + Wind + Month + offset(log(Temp)), poisson, air, control = exact))
 m <- glm(Ozone ~ 0 + Wind + Day, Gamma(), air, control = exact)
 case("no_intercept_inverse", list(outcome = "Ozone", family = "gamma", terms = c("Wind", "Day"), intercept = FALSE),

@@ -65,7 +65,7 @@ def test_what_if_and_sensitivity_of_a_cox_model(name):
     assert [line[key] for key in ("estimate", "ci_low", "ci_high")] == close(R[name]["chance"])
     findings = asked(name, analysis="sensitivity", effect="x").findings
     assert findings.table("variants").value("robust", "se") == close(R[name]["robust"])
-    assert findings.sentences[1].startswith("As fitted, the hazard of “status = 1” is 1.0")
+    assert findings.sentences[1].startswith("As fitted, the hazard of the event is 1.0")
 
 
 @pytest.mark.parametrize("name", ["ordinal", "weighted"])
