@@ -46,7 +46,8 @@ class Answer:
     def leading(self, rest: Findings) -> Findings:
         """Before the rest. Sentences for which there is no room go one click down."""
         (headline, *more), advice = (*self.sentences, *rest.sentences), (*self.advice, *rest.advice)
-        told, later = {"sentences": [headline], "context": []}, []
+        told = {"sentences": [headline], "context": []}
+        later: list[str] = []
         room = MOST_WORDS - _SPARE_WORDS - len(" ".join([headline, *advice]).split())
         for part, sentences in (("context", rest.context), ("sentences", more)):
             for sentence in sentences:
@@ -202,7 +203,8 @@ class _Answering(Effects):
         effect, noun = effect_of(self.equation, variable, 4, averaged=True), variable.column.noun
         if unknown := self.without_size(effect):
             return self._first_to_fit([unknown])
-        term, curved = (variable.name,), self.fit.design.highest_power(variable.name) > 1
+        term: Term = (variable.name,)
+        curved = self.fit.design.highest_power(variable.name) > 1
         is_clear = self._is_clear(self._terms_of[variable][0])
         if curved and self.has_sizes:
             is_bent = any(self._is_clear(own) for own in self._terms_of[variable] if len(own) > 1 == len(set(own)))
@@ -264,7 +266,8 @@ class _Answering(Effects):
         """Among those that are clear, if any is."""
         found, column = effect.differences, effect.variable.column
         i = int(np.lexsort((np.nan_to_num(np.abs(found.value), nan=-1), found.p < 1 - self.confidence))[-1])
-        size, interval = self.sized(found.value[i], *(end[i] for end in found.interval(self.confidence)), named=True)
+        low, high = found.interval(self.confidence)
+        size, interval = self.sized(found.value[i], low[i], high[i], named=True)
         start, end = column.spoken(effect.comparisons[i].start), column.spoken(effect.comparisons[i].end)
         return f"Against {start}, the widest gap is for {end}: {size} ({interval})"
 

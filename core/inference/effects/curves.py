@@ -34,7 +34,7 @@ def _plot(fit: Model, confidence: float, view: View, task: Task) -> PlotSpec:
     caption = f"{'The chance of each category' if fit.levels else subject}{interval}{_held_typical(fit, view)}."
 
     def layers(curves: Floats, named: bool) -> tuple[Layer, ...]:
-        own = (curve_layers(variable, *curves[i], i if named else None, len(curves)) for i in range(len(curves)))
+        own = (curve_layers(variable, each, i if named else None, len(curves)) for i, each in enumerate(curves))
         return tuple(chain.from_iterable(own))
 
     if not fit.levels:

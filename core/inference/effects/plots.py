@@ -1,6 +1,6 @@
 """Each column's effect, drawn over the data, and the coefficients side by side."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -114,7 +114,7 @@ class EffectPlots:
             grid = grid_of(variable)
             found = fit.linear_predictor(design.held_frame(len(grid), {**setting, variable.name: grid}), len(grid))
             ends = fit.on_own_scale(found, self.confidence)
-            layers += curve_layers(variable, *ends, group if view.by else None, len(view.settings))
+            layers += curve_layers(variable, ends, group if view.by else None, len(view.settings))
         return PlotSpec(
             axis_for(variable),
             Axis(fit.outcome.column.title + (", adjusted" if adjusted else "")),
@@ -143,10 +143,9 @@ class EffectPlots:
         return caption
 
 
-def curve_layers(
-    variable: Variable, middle: Floats, low: Floats, high: Floats, group: int | None, groups: int
-) -> list[Layer]:
+def curve_layers(variable: Variable, ends: Iterable[Floats], group: int | None, groups: int) -> list[Layer]:
     """At `grid_of` the variable. A group's levels are joined, so that its course can be followed."""
+    middle, low, high = ends
     if not variable.is_category:
         return [Band(grid := grid_of(variable), low, high, group=group), Line(grid, middle, group=group)]
     x = np.arange(len(middle)) + dodge(group or 0, groups)

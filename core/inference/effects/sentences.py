@@ -117,7 +117,7 @@ class Effects:
             known = np.unique(known[[own[known].argmin(), own[known].argmax()]])
         clauses = [
             f"{self.amount(found, line, i, intervals)} where {'it' if n else column.noun} is {column.spoken(values[i])}"
-            for n, i in enumerate(known)
+            for n, i in enumerate(known.tolist())
         ]
         scale = self.fit.scales[line]
         subject = "it" if again and not self.fit.levels else f"the {scale.average} {scale.noun}"
@@ -156,7 +156,8 @@ class Effects:
 
 def overall(scale: Scale, found: Estimates, confidence: float, design: Design) -> str:
     """For a model with no terms."""
-    level = scale.level(*(each[0] for each in (found.value, *found.interval(confidence))), confidence)
+    low, high = found.interval(confidence)
+    level = scale.level(found.value[0], low[0], high[0], confidence)
     return f"Across {design.size_in_words}, the {scale.average} {scale.noun} is {level}."
 
 
