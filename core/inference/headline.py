@@ -229,7 +229,7 @@ class _Answering(Effects):
             else:
                 bodies = [*[f"{claim}. {self._widest_gap(effect)}"] * (not is_open), claim]
         openings = self._openings([variable])
-        if openings == [""] and not self.fit.predicts_chances and not bodies[0].startswith("the data"):
+        if openings == [""] and self.is_of_average and (is_clear or (effect.total == 1 and self.has_sizes)):
             openings = ["on average, "]
         count = words.count(len(self._terms_of), "column")
         firsts = [

@@ -21,6 +21,10 @@ class QuantileScale(Scale):
     share: float = 0.5
 
     @property
+    def subject(self) -> str:
+        return f"the {self.average} {self.noun}"
+
+    @property
     def average(self) -> str:
         return "median" if self.share == 0.5 else f"{words.percent(self.share, 6)} quantile of"
 

@@ -96,7 +96,7 @@ def test_an_anova_says_how_to_compare_its_other_factor_and_calls_no_share_nil():
     data = table({"y": [1, 2, 11, 12, 1, 2, 11, 12.01], "a": list("ppppqqqq"), "b": list("uuvvuuvv")})
     summary = analyse(data, "anova", outcome="y", terms=["a", "b"]).findings.summary
     assert "For another category's means" in summary
-    assert "a accounts for under 0.1%" in summary
+    assert "a accounts for under 0.1%" in summary and "0% to 0%" not in summary
 
 
 def test_the_shares_plotted_have_the_intervals_of_the_table():

@@ -13,7 +13,10 @@ def test_a_yes_no_outcome_with_its_event_and_threshold(user):
     user.menu("analysis", "New Analysis", "Explain a yes/no outcome")
     user.double_click_columns("gearbox", "weight (lb)")
     assert "The chance that gearbox is manual is" in user.results_text
-    assert [line[:3] for line in user.table_lines("confusion")] == [["manual (sensitivity)", "11", "2"], ["automatic (specificity)", "1", "18"]]
+    assert [line[:3] for line in user.table_lines("confusion")] == [
+        ["manual (sensitivity)", "11", "2"],
+        ["automatic (specificity)", "1", "18"],
+    ]
     user.keys(user.editor("threshold").slider, Qt.Key.Key_Home)
     assert user.table_lines("confusion")[0][1:3] == ["13", "0"]
     user.menu("edit", "Undo")

@@ -218,10 +218,10 @@ def test_a_finding_explains_its_technical_words_on_hover(user):
     user.press("What explains an outcome?")
     user.press("Show the Answer")
     sentences = user.window.findChildren(Sentence)
-    plain, with_odds = (
-        next(s for s in sentences if part in s.text()) for part in ("what causes what", "each extra 100")
+    with_odds = next(s for s in sentences if "each extra 100" in s.text())
+        next(s for s in sentences if part in s.text()) for part in ("held equal", "each extra 100")
     )
-    assert not plain.toolTip()
+    assert not next(s for s in sentences if "This is a" in s.text()).toolTip().count("Odds:")
     assert "confidence interval:" in with_odds.toolTip() and "Odds:" in with_odds.toolTip()
 
 

@@ -20,19 +20,9 @@ from core.inference.checks.pulling import pulling_check
 from core.inference.checks.residual_plots import named_points
 from core.inference.checks.serial import row_before, serial_check
 from core.inference.checks.spread import spread_check
-from core.inference.effects.comparisons import Effect
 from core.inference.effects.plots import EffectPlots, coefficient_offers
-from core.inference.effects.sentences import (
-    average_sentences,
-    changes,
-    closing_sentences,
-    effect_sentences,
-    held_equal,
-    if_no_terms,
-    inseparable,
-    model_title,
-    open_ends,
-)
+from core.inference.effects.sentences import closing_sentences, model_title
+from core.inference.headline import answer_of
 from core.inference.methods import of_design, on_terms
 from core.inference.regression.saved import RowValues, column_offers
 from core.inference.regression.tables import coefficient_table, fit_measures, rows_used
@@ -56,13 +46,10 @@ def run(options: RobustOptions, context: Context) -> Result:
     if weights is not None:
         model = f"This is a robust regression ({_NAMES[fit.method]}), in which rows far from the fit count for less."
     checks = on_cases(fit, partial(_checks, options, context.seed, task.part(0.8, 1)), task.part(0.8, 0.8))
-    tell = partial(_told, fit, confidence)
+    answer = answer_of(fit, options, ())
     findings = Findings(
-        sentences=tuple(
-            effect_sentences(fit, tell) if fit.predictors else average_sentences(fit, fit.scale, confidence)
-        ),
+        sentences=(),
         context=(model, *closing_sentences(None) * bool(fit.predictors)),
-        advice=if_no_terms(fit),
         notices=(*_about_fit(fit), *redundancy_notices(fit, fit.basis.least_squares), *checks, *rows.notices),
         tables=(
             coefficient_table(fit, confidence, "none", [], ""),
@@ -70,7 +57,7 @@ def run(options: RobustOptions, context: Context) -> Result:
         ),
     )
     plots = (
-        *EffectPlots(fit, rows.excluded, confidence, False).offers(),
+        *EffectPlots(fit, rows.excluded, confidence, False).offers(answer.view),
         *coefficient_offers(fit, confidence),
         PlotOffer("residuals", "Residuals against fitted", partial(_residual_plot, fit), panel=1),
     )
@@ -80,14 +67,7 @@ def run(options: RobustOptions, context: Context) -> Result:
     ]
     if weights is not None:
         offered.append(("weight", "Robust weights", "Robust weight", lambda: weights))
-    return Result(findings, plots, column_offers(design, offered), fit)
-
-
-def _told(fit: RobustFit, confidence: float, effect: Effect) -> str:
-    subject = f"the {fit.scale.average if fit.method == 'quantile' else 'typical'} {fit.scale.noun} is"
-    if not (told := changes(fit, effect, subject, fit.scale.difference, confidence)):
-        return inseparable(effect.variable)
-    return f"{words.capitalised(told)}{held_equal(fit, effect)}.{open_ends(effect, confidence)}"
+    return Result(answer.leading(findings), plots, column_offers(design, offered), fit)
 
 
 def _about_fit(fit: RobustFit) -> Iterator[Notice]:

@@ -44,6 +44,11 @@ class Effects:
         return self.equation.outcome.column.noun if self.fit.levels else self.equation.scale.subject
 
     @property
+    def is_of_average(self) -> bool:
+        """Whether the subject is the bare outcome, and so needs "on average"."""
+        return not self.fit.predicts_chances and self.subject == self.equation.scale.noun
+
+    @property
     def has_sizes(self) -> bool:
         """Whether a difference in the linear predictor has a plain meaning, as a difference or a ratio."""
         scale = self.equation.scale
@@ -145,7 +150,7 @@ class Effects:
             told.append(f"The relation with {variable.column.noun} is fitted as a curve.")
         if self.has_sizes:
             clause = f"{self.changes(effect)}{held_equal(fit, effect)}."
-            told.append(words.capitalised(clause) if self.fit.predicts_chances else f"On average, {clause}")
+            told.append(f"On average, {clause}" if self.is_of_average else words.capitalised(clause))
             told[-1] += _open_ends(effect, self.confidence, "1" if fit.scale.times_subject else "zero")
         if self.has_amounts:
             for at in list({tuple(each.at.items()): each.at for each in effect.comparisons}.values())[:_MOST_SETTINGS]:

@@ -14,8 +14,10 @@ def share_columns(f: Sequence[float], df: Sequence[float], df_residual: float, r
     """From classical F ratios. The interval is Smithson's, from the noncentral F distribution."""
     size, degrees = np.array(f) * df, np.array(df)
     limits = np.array([f_limits(*each, df_residual, confidence) for each in zip(f, df, strict=True)])
+    # As F nears zero the upper limit falls below the estimate, and would claim certainty: it is then that of F = 1.
+    for i in np.flatnonzero(limits[:, 1] <= size * (degrees + df_residual + 1) / df_residual):
+        limits[i, 1] = f_limits(1, degrees[i], df_residual, confidence)[1]
     low, high = (limits / (limits + degrees[:, None] + df_residual + 1)).T
-    # The estimate is biased upwards, so with a small F it can lie above the interval, which is then widened.
     share = size / (size + df_residual)
     eta = "The share that it accounts for, of the variation that the other terms leave."
     omega = "Partial η², less what chance alone would give it. Below zero is shown as zero."
