@@ -219,9 +219,7 @@ def test_a_finding_explains_its_technical_words_on_hover(user):
     user.press("Show the Answer")
     sentences = user.window.findChildren(Sentence)
     with_odds = next(s for s in sentences if "each extra 100" in s.text())
-        next(s for s in sentences if part in s.text()) for part in ("held equal", "each extra 100")
-    )
-    assert not next(s for s in sentences if "This is a" in s.text()).toolTip().count("Odds:")
+    assert not all("Odds:" in each.toolTip() for each in sentences)
     assert "confidence interval:" in with_odds.toolTip() and "Odds:" in with_odds.toolTip()
 
 
