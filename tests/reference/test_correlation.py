@@ -21,7 +21,7 @@ def test_pairwise_results_match_r(method):
     assert_matches(analyse(table_of(AIR), "correlation", **options).findings.table("pairs"), expected)
 
 
-@pytest.mark.parametrize("rows", [5, 32, 33, 65, 1000, 70_001])
+@pytest.mark.parametrize("rows", [13, 32, 33, 65, 1000, 70_001])
 @pytest.mark.parametrize("method", METHODS)
 def test_ties_and_blanks_at_any_length(method, rows):
     random = np.random.default_rng(rows)

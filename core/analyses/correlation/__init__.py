@@ -1,12 +1,14 @@
 """Correlations between every pair of some columns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from core import words
 from core.analyses.correlation import plots, sentences
 from core.analyses.correlation.checks import Checks, why_undefined
 from core.analyses.correlation.options import CorrelationOptions
 from core.analyses.correlation.pairs import Pairs
+from core.analyses.correlation.related import as_changes
 from core.analyses.correlation.script import script
 from core.analyses.correlation.tables import tables
 from core.analysis import Analysis, Context
@@ -28,12 +30,14 @@ def run(options: CorrelationOptions, context: Context) -> Result:
             f"Up to {words.whole(MOST_COLUMNS)} columns can be correlated at once, and there are "
             f"{words.whole(len(names))}. Remove some."
         )
-    rows, columns = complete_rows(data, []), [data[name] for name in names]
-    values = [column.values if len(rows.used) == len(data) else column.values[rows.used] for column in columns]
-    pairs = Pairs.of(columns, values, options, context.task.part(0, 0.8))
+    if both := {options.within, options.time if options.changes else None} & set(names):
+        raise UserError(f"{words.quoted(str(both.pop()))} cannot also be correlated. Take it out of one of its places.")
+    data = as_changes(data, options) if options.changes else data
+    rows = complete_rows(data, [*names, options.within] if options.within else [])
+    pairs = Pairs.of(data, rows.used, options, context.task.part(0, 0.8))
     if not len(pairs.strongest):
         raise UserError(f"There is no correlation to measure. {why_undefined(pairs)}")
-    checks = Checks.of(pairs, values, rows.used, context)
+    checks = Checks.of(pairs, rows.used, replace(context, data=data))
     cautions = checks.cautions()
     findings = Findings(
         sentences=tuple(sentences.findings(pairs, cautions)),
@@ -45,7 +49,12 @@ def run(options: CorrelationOptions, context: Context) -> Result:
         ),
         tables=tables(pairs, cautions),
     )
-    return Result(findings, plots.offers(data, pairs, checks.curved.tolist(), checks.decided.tolist()))
+    return Result(
+        findings,
+        plots.offers(
+            data, pairs, checks.curved.tolist(), [*checks.decided[:1].tolist(), checks.worst_drift], rows.used
+        ),
+    )
 
 
 def methods(given: Settings) -> Iterator[str]:
@@ -55,6 +64,10 @@ def methods(given: Settings) -> Iterator[str]:
     else:
         yield f"{name} was computed for each pair of {given.text('columns')}, on the rows that had both values."
         yield f"The p-values were {adjusted_by(given['adjust'])}."
+    yield from given.said(
+        changes="The changes from each time to the next were used.",
+        within="Values were centred within each {} (Bland and Altman, 1995), or averaged if one never varied there.",
+    )
 
 
 ANALYSIS = Analysis(
@@ -70,4 +83,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     sample={"columns": ["y", "x", "z"]},
+    weights=("frequency",),
 )

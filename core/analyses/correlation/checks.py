@@ -3,27 +3,33 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from core import words
 from core.analyses.correlation.pairs import Pairs
-from core.analyses.correlation.sentences import CURVED, ONE_ROW, UNSTEADY, coefficient
+from core.analyses.correlation.related import successive
+from core.analyses.correlation.sentences import CURVED, IN_TIME, ONE_ROW, UNSTEADY, coefficient
 from core.analysis import Context
 from core.arrays import Floats, Ints
+from core.data.design_roles import roles_of
+from core.data.study import Role
 from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Notice, pack_ids, warning
 from core.results.planning import plan_for
 from core.stats.correlation.misleading import FEWEST_ROWS, curves, deciding_rows
 from core.stats.correlation.pearson import pairwise_moments
 from core.stats.correlation.ranks import ranks_of
 from core.stats.sampling import at_most
+from core.stats.summary import some_cases
 
 _MOST_ROWS_FOR_CURVES = 5000
+# By Bartlett's (1935) formula, these make the variance of r 1.2 and 1.5 times what the test supposes.
+_SLIGHT_DRIFT, _DRIFT = 0.09, 0.2
 _USE_RANKS = ChangeOptions("Use Spearman", {"method": "spearman"})
 
 
 @dataclass(frozen=True, eq=False)
 class Checks:
     pairs: Pairs
-    values: list[Floats]
     rows: Ints
     context: Context
     # For each pair: the position among `rows` of a row that decides it, or −1; and the share that a curve adds, or 0.
@@ -31,13 +37,17 @@ class Checks:
     bends: Floats
     # The same for ranks, if that curve turns back.
     turns: Floats
+    # The order in time, if any, and for each pair the product of its columns' correlations with the time before.
+    order: Role | None
+    drifts: Floats
 
     @classmethod
-    def of(cls, pairs: Pairs, values: list[Floats], rows: Ints, context: Context) -> "Checks":
+    def of(cls, pairs: Pairs, rows: Ints, context: Context) -> "Checks":
+        values, options = pairs.values, pairs.options
         by_rank, upper = pairs.options.method != "pearson", (pairs.first, pairs.second)
         deciders = deciding_rows(values, pairs.moments, by_rank, context.task.part(0.8, 0.85))[upper]
-        some = at_most(_MOST_ROWS_FOR_CURVES, len(rows), context.seed)
-        whole, task = len(some) == len(rows), context.task.part(0.85, 0.9)
+        some = some_cases(_MOST_ROWS_FOR_CURVES, len(rows), context.seed, pairs.counts)
+        whole, task = len(some) == len(rows) and pairs.counts is None, context.task.part(0.85, 0.9)
         sample = values if whole else [column[some] for column in values]
         bends = turns = np.zeros(len(pairs.r))
         if not by_rank:
@@ -49,9 +59,10 @@ class Checks:
             shares = np.multiply(*curves(ranks, pairwise_moments(list(ranks), task)))
             turns = np.maximum(shares, shares.T)[upper]
             bends = turns if by_rank else bends
-        return cls(
-            pairs, values, rows, context, deciders, np.where((deciders < 0) & np.isfinite(pairs.r), bends, 0), turns
-        )
+        order = next((role for role in roles_of(context.data) if role.role == "order"), None)
+        order = order if order and pairs.counts is None and order.of in (None, options.within) else None
+        bends = np.where((deciders < 0) & np.isfinite(pairs.r) & ~pairs.between, bends, 0)
+        return cls(pairs, rows, context, deciders, bends, turns, order, _drifts(pairs, rows, context, order))
 
     @property
     def decided(self) -> Ints:
@@ -66,7 +77,9 @@ class Checks:
     def cautions(self) -> list[str]:
         """A word or two for each pair."""
         return np.select(
-            [self.deciders >= 0, self.bends == 0, self.turns > 0], [ONE_ROW, "", UNSTEADY], CURVED
+            [self.drifts > _DRIFT, self.deciders >= 0, self.bends == 0, self.turns > 0],
+            [IN_TIME, ONE_ROW, "", UNSTEADY],
+            CURVED,
         ).tolist()
 
     def notices(self) -> list[Notice]:
@@ -77,7 +90,32 @@ class Checks:
                 warning("few_rows", "Too few rows to check", text, plot, plan_for("correlation")),
                 *self._undefined(),
             ]
-        return [self._curve(), self._one_row(), *self._undefined()]
+        checks = [self._curve(), self._one_row()]
+        if self.pairs.between[self.pairs.strongest].any():
+            text = "Correlations of the units' averages are not checked for this."
+            checks = [each if each.is_raised else replace(each, level="not_checked", text=text) for each in checks]
+        return [*self._in_time(), *checks, *self._undefined()]
+
+    def _in_time(self) -> list[Notice]:
+        if not self.order:
+            return []
+        pair = self.worst_drift
+        if self.drifts[pair] <= _SLIGHT_DRIFT:
+            text = "In no pair do both columns follow their own earlier values."
+            return [Notice(code="autocorrelated", level="passed", title="No drift over time", text=text)]
+        text = (
+            f"Both {self._named(pair)} follow their own earlier values. Such series often look related by chance, so "
+            f"the interval is too narrow and p too small.{self._others(np.flatnonzero(self.drifts > _DRIFT))}"
+        )
+        time = None if self.order.column in self.pairs.options.columns else self.order.column or None
+        remedy = ChangeOptions("Correlate the changes", {"changes": True, "time": time})
+        remedies = (remedy,) * (not self.pairs.options.changes and self.order.column not in self.pairs.names(pair))
+        notice = warning("autocorrelated", "Rows follow each other in time", text, self.pairs.plot_key(pair), remedies)
+        return [notice if self.drifts[pair] > _DRIFT else replace(notice, level="borderline")]
+
+    @property
+    def worst_drift(self) -> int:
+        return int(self.pairs.strongest[self.drifts[self.pairs.strongest].argmax()])
 
     def _named(self, pair: int) -> str:
         return words.quoted_listing(self.pairs.names(pair))
@@ -105,7 +143,7 @@ class Checks:
 
     def _fit_curve(self, pair: int) -> AddAnalysis:
         """In whichever direction a parabola fits better."""
-        both = np.array([self.values[side[pair]] for side in (self.pairs.first, self.pairs.second)])
+        both = np.array([self.pairs.values[side[pair]] for side in (self.pairs.first, self.pairs.second)])
         both = both[:, np.isfinite(both).all(axis=0)]
         both = both[:, at_most(_MOST_ROWS_FOR_CURVES, both.shape[1], self.context.seed)]
         z = (both - both.mean(axis=1, keepdims=True)) / both.std(axis=1, keepdims=True)
@@ -119,8 +157,10 @@ class Checks:
             return Notice(code="influential", level="passed", title="No row dominates", text=text)
         pairs, pair, data = self.pairs, found[0], self.context.data
         row, pearson = self.rows[self.deciders[[pair]]], pairs.options.method == "pearson"
-        rest = [np.delete(self.values[side[pair]], self.deciders[pair]) for side in (pairs.first, pairs.second)]
-        without = pairwise_moments(rest, self.context.task.part(0.9, 0.95)).r[0, 1]
+        counts = np.ones(len(self.rows)) if pairs.counts is None else pairs.counts.copy()
+        counts[self.deciders[pair]] -= 1
+        rest = [pairs.values[side[pair]][counts > 0] for side in (pairs.first, pairs.second)]
+        without = pairwise_moments(rest, self.context.task.part(0.9, 0.95), counts[counts > 0]).r[0, 1]
         if np.isnan(without):
             effect = "without it one of them does not vary, and there is no correlation to measure"
         elif pearson:
@@ -136,7 +176,7 @@ class Checks:
             advice="Check that row for a typing or measuring error.",
             packed_row_ids=pack_ids(data.row_ids[row]),
             plot=pairs.plot_key(pair),
-            remedies=(ExcludeRows("Exclude"), *([_USE_RANKS] if pearson and np.isfinite(without) else [])),
+            remedies=(*([_USE_RANKS] if pearson and np.isfinite(without) else []), ExcludeRows("Exclude")),
         )
 
     def _undefined(self) -> list[Notice]:
@@ -145,6 +185,18 @@ class Checks:
         how_many = words.count(len(self.pairs.r) - len(self.pairs.strongest), "pair")
         text = f"{how_many} cannot be correlated. {why_undefined(self.pairs)}"
         return [Notice(code="undefined", level="note", title="No coefficient", text=text)]
+
+
+def _drifts(pairs: Pairs, rows: Ints, context: Context, order: Role | None) -> Floats:
+    if not order:
+        return np.zeros(len(pairs.r))
+    before, after = successive(context.data, rows, order.column, pairs.options.within)
+    lagged = [pairwise_moments([own[before], own[after]], context.task.part(0.9, 0.9)) for own in pairs.values]
+    # One that chance would explain counts as none.
+    follows = np.array([each.r[0, 1] if each.r[0, 1] ** 2 * each.n[0, 1] > 2.7 else 0 for each in lagged], float)
+    # A change over time within units is the very thing asked about.
+    follows *= [not pairs.options.within or column.name != order.column for column in pairs.columns]
+    return np.where(np.isfinite(pairs.r), follows[pairs.first] * follows[pairs.second], 0)
 
 
 def why_undefined(pairs: Pairs) -> str:

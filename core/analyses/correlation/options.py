@@ -4,7 +4,7 @@ from typing import Annotated
 
 from core.inference.regression.options import MORE, Confidence
 from core.options.base import Options
-from core.options.fields import NUMBERS, ChoiceField, ColumnsField
+from core.options.fields import NUMBERS, ChoiceField, ColumnField, ColumnsField, FlagField
 from core.stats.adjust import ADJUSTMENTS
 
 METHODS = {
@@ -23,6 +23,30 @@ class CorrelationOptions(Options, frozen=True, kw_only=True):
         str,
         ChoiceField("Method", "Spearman and Kendall use only the order of values, so extremes matter less.", METHODS),
     ] = "pearson"
+    within: Annotated[
+        str | None,
+        ColumnField(
+            "Within each", "If a person or plot has several rows, the column that says whose they are.", fewest=0
+        ),
+    ] = None
+    changes: Annotated[
+        bool,
+        FlagField(
+            "Use changes over time",
+            "Correlates the changes from each time to the next, so that a shared drift does not count.",
+            section=MORE,
+        ),
+    ] = False
+    time: Annotated[
+        str | None,
+        ColumnField(
+            "Time",
+            "What puts the rows in order. Left empty, it is the order of the table.",
+            fewest=0,
+            section=MORE,
+            applies=lambda options: options.changes,
+        ),
+    ] = None
     adjust: Annotated[
         str,
         ChoiceField(

@@ -9,6 +9,7 @@ from core import words
 from core.analyses.correlation.options import SYMBOLS
 from core.analyses.correlation.pairs import Pairs
 from core.analyses.correlation.sentences import coefficient
+from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.plots.scatter import scatter_plot
@@ -22,9 +23,9 @@ from core.task import Task
 _MOST_SCATTERS, _MOST_TIPS, _MOST_COLUMNS_WRITTEN = 500, 1225, 30
 
 
-def offers(data: Dataset, pairs: Pairs, curved: list[int], decided: list[int]) -> tuple[PlotOffer, ...]:
+def offers(data: Dataset, pairs: Pairs, curved: list[int], named: list[int], rows: Ints) -> tuple[PlotOffer, ...]:
     # The pairs that the warnings name must be among them.
-    chosen = dict.fromkeys([*pairs.strongest[:_MOST_SCATTERS].tolist(), *curved[:1], *decided[:1]])
+    chosen = dict.fromkeys([*pairs.strongest[:_MOST_SCATTERS].tolist(), *curved[:1], *named])
     several, bent = len(pairs.columns) > 2, set(curved)
     heat_map = PlotOffer(
         "heat_map", "Heat map of correlations", partial(_heat_map, pairs, list(chosen)), int(not several)
@@ -33,7 +34,7 @@ def offers(data: Dataset, pairs: Pairs, curved: list[int], decided: list[int]) -
         PlotOffer(
             pairs.plot_key(pair),
             "{1} against {0}".format(*pairs.names(pair)),
-            partial(_scatter, data, pairs, pair, pair in bent),
+            partial(_scatter, data, pairs, pair, pair in bent, rows),
             int(several),
         )
         for pair in chosen
@@ -41,16 +42,29 @@ def offers(data: Dataset, pairs: Pairs, curved: list[int], decided: list[int]) -
     return (heat_map, *scatters)
 
 
-def _scatter(data: Dataset, pairs: Pairs, pair: int, curved: bool, task: Task) -> PlotSpec:
+def _scatter(data: Dataset, pairs: Pairs, pair: int, curved: bool, used: Ints, task: Task) -> PlotSpec:
     (x, y), options = pairs.names(pair), pairs.options
     rows = complete_rows(data, [x, y])
     shown, straight = Shown(data, rows.used, rows.excluded), options.method == "pearson"
+    if options.within:
+        for column, own in ((pairs.columns[i], i) for i in (pairs.first[pair], pairs.second[pair])):
+            values = np.full(len(data), np.nan)
+            values[used] = (pairs.means if pairs.between[pair] else pairs.values)[own]
+            data = data.with_column(column.changed(values=values, clock=None))
+        shown, straight = Shown(data, used), False
     spec = scatter_plot(shown, x, y, fit="line" if straight else "none", confidence=options.confidence)
+    if options.within:
+        what = "averaged over" if pairs.between[pair] else "less their average in"
+        spec = replace(
+            spec, caption=f"{'Values' if options.method == 'pearson' else 'Ranks'} {what} each {options.within}."
+        )
+    if options.changes:
+        spec = replace(spec, x=replace(spec.x, label=f"Change in {x}"), y=replace(spec.y, label=f"Change in {y}"))
     caption = (
-        f"{SYMBOLS[options.method]} = {coefficient(pairs.r[pair])}, n = {words.whole(len(rows.used))}. {spec.caption}"
+        f"{SYMBOLS[options.method]} = {coefficient(pairs.r[pair])}, n = {words.whole(pairs.n[pair])}. {spec.caption}"
     )
     if curved or not straight:
-        spec = spec.adding(Line(*trend(shown.values(x), shown.values(y)), role="trend"))
+        spec = spec.adding(Line(*trend(shown.values(x), shown.values(y), shown.weights), role="trend"))
     return replace(spec, caption=caption.strip())
 
 

@@ -5,9 +5,10 @@ import numpy as np
 from core import words
 from core.analyses.correlation.options import SYMBOLS
 from core.analyses.correlation.pairs import Pairs
+from core.inference.group_tests.wording import answer
 from core.stats.adjust import ADJUSTMENTS
 
-ONE_ROW, CURVED, UNSTEADY = "One row", "Curved", "Turns"
+ONE_ROW, CURVED, UNSTEADY, IN_TIME = "One row", "Curved", "Turns", "Drift"
 _MOST_SENTENCES = 3
 # Cohen's bounds, with one more above them.
 _STRENGTHS = ((0.8, "very strong"), (0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0, "very weak"))
@@ -23,28 +24,38 @@ def findings(pairs: Pairs, cautions: list[str]) -> list[str]:
     strongest, level = pairs.strongest, 1 - pairs.options.confidence
     clear = strongest[pairs.p_adjusted[strongest] < level]
     spoken = clear[:_MOST_SENTENCES] if len(clear) else strongest[:1]
-    sentences = [_about(pairs, pair, cautions[pair]) for pair in spoken]
-    if len(strongest) > 1:
-        allowing = ", allowing for the number of tests" if pairs.is_adjusted else ""
-        which = (
-            "These are the strongest."
-            if len(clear) > _MOST_SENTENCES
-            else ""
-            if len(clear)
-            else "This is the strongest."
-        )
-        verb = "show" if len(clear) > 1 else "shows"
-        count = f"{words.whole(len(clear))}" if len(clear) else "None"
-        sentences.insert(
-            0,
-            f"{count} of the {words.whole(len(strongest))} pairs {verb} a clear correlation{allowing}. {which}".strip(),
-        )
-    return sentences
+    sentences = [_placed(pairs, pair, _about(pairs, pair, cautions[pair])) for pair in spoken]
+    if len(strongest) == 1:
+        return sentences
+    count = f"{words.whole(len(clear)) if len(clear) else 'None'} of the {words.whole(len(strongest))} pairs"
+    allowing = ", allowing for the number of tests" * pairs.is_adjusted
+    opening = f"{count} {'show' if len(clear) > 1 else 'shows'} a clear correlation{allowing}."
+    if drifting := cautions.count(IN_TIME):
+        opening = f"In {words.whole(drifting)} of the {words.whole(len(strongest))} pairs both columns drift over time."
+    first = sentences[0] if sentences[0].startswith("The") else f"The strongest: {words.uncapitalised(sentences[0])}"
+    rest = [f"The table has {words.count(len(clear) - len(spoken), 'weaker one')} too."] * (len(clear) > len(spoken))
+    return [*answer(opening, first), *sentences[1:], *rest]
+
+
+def _placed(pairs: Pairs, pair: int, sentence: str) -> str:
+    if not (unit := pairs.options.within):
+        return sentence
+    place = f"From one {unit} to another" if pairs.between[pair] else f"Within one {unit}"
+    return f"{place}, {words.uncapitalised(sentence)}"
 
 
 def _about(pairs: Pairs, pair: int, caution: str) -> str:
     options, r = pairs.options, pairs.r[pair]
     x, y = (pairs.columns[side[pair]].noun for side in (pairs.first, pairs.second))
+    if options.changes:
+        x, y = f"the change in {x}", f"the change in {y}"
+    if pairs.between[pair]:
+        x, y = f"average {x}", f"average {y}"
+    if caution == IN_TIME:
+        return (
+            f"The correlation of {x} and {y} ({SYMBOLS[options.method]} = {coefficient(r)}) may be only a shared "
+            "drift, since both follow their own earlier values."
+        )
     numbers = [f"{SYMBOLS[options.method]} = {coefficient(r)}"]
     if np.isfinite(pairs.low[pair]):
         level = words.percent(options.confidence, 6)

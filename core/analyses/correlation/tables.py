@@ -47,8 +47,16 @@ def _listed(pairs: Pairs, cautions: list[str], key: str, title: str, which: Ints
         (Heading("covariance", "Covariance", "Pearson's r times both standard deviations.", "loose"), covariances),
     ]
     filled: list[tuple[Heading, object]] = [(heading, values[which]) for heading, values in columns]
+    if unit := pairs.options.within:
+        level = Heading("level", "Of", "Rows within each unit, or the units' averages.", "text")
+        filled.insert(1, (level, [f"{unit} averages" if each else f"within {unit}" for each in pairs.between[which]]))
     if any(cautions):
-        caution = Heading("caution", "Caution", "Marks a coefficient that misses a curve or rests on one row.", "text")
+        caution = Heading(
+            "caution",
+            "Caution",
+            "Marks a coefficient that misses a curve, rests on one row or drifts over time.",
+            "text",
+        )
         filled.insert(1, (caution, [cautions[pair] for pair in which.tolist()]))
     lines = [(f"{names[i]}|{names[j]}", f"{names[i]} and {names[j]}") for i, j in sides]
     return Table.of(key, title, "Pair", lines, filled, unfolded=unfolded)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from core.analyses.crosstab.association import association
+from core.analyses.crosstab.association import association, sampled_association
 from core.analyses.crosstab.change import change
 from core.analyses.crosstab.counts import counts_of
 from core.analyses.crosstab.options import CrosstabOptions
@@ -13,21 +13,27 @@ from core.analyses.crosstab.script import script
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.inference.group_tests.tally import is_design_based
 from core.inference.methods import COUNTED
 
 
 def run(options: CrosstabOptions, context: Context) -> Result:
     counts = counts_of(options, context.data)
     context.task.progress(0.2)
-    found = change(counts, options) if options.paired else association(counts, options, context)
+    if counts.survey:
+        found = sampled_association(counts, counts.survey, options.confidence)
+    else:
+        found = change(counts, options) if options.paired else association(counts, options, context)
     tables = (*counts.count_tables(options.percentages), *found.tables)
     return Result(replace(found, notices=found.notices + counts.cases.notices, tables=tables), offers(counts, options))
 
 
 def methods(given: Settings) -> Iterator[str]:
     test = "McNemar's test of symmetry for paired answers"
-    if not given["paired"]:
-        test = "Pearson's chi-square test without continuity correction, or Fisher's test where counts were small"
+    if is_design_based(given):
+        test = "Pearson's chi-square test with Rao and Scott's second-order correction"
+    elif not given["paired"]:
+        test = "Pearson's chi-square test without continuity correction, or Fisher's exact test where counts were small"
     yield f"A table of {given['rows']} by {given['columns']} was assessed by {test}."
     yield from given.said(count=COUNTED)
 
@@ -48,4 +54,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     sample={"rows": "group", "columns": "arm"},
+    weights=("frequency", "sampling"),
 )

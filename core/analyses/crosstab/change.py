@@ -57,10 +57,10 @@ def change(counts: Counts, options: CrosstabOptions) -> Findings:
     sentence = (
         f"{words.capitalised(share_of) if len(names) == 2 else f'The largest shift is in {share_of}, which'} goes from "
         f"{words.percent(before[told] / total, 3)} in {counts.down.noun} to {words.percent(after[told] / total, 3)} "
-        f"in {counts.across.noun}: {gap.size} ({gap.interval}).{gap.caution(p)}"
+        f"in {counts.across.noun}: {gap.size} ({gap.interval})."
     )
     return Findings(
-        sentences=(sentence,),
+        sentences=wording.answer(sentence, gap.caution(p)),
         context=(
             f"Of {words.whole(total)} cases, {words.whole(moved)} changed.",
             wording.how_surprising("changes were equally likely in each direction", p, name),

@@ -11,9 +11,10 @@ from core.arrays import Floats, Ints
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import UserError
-from core.inference.group_tests.tally import Cases
+from core.inference.group_tests.tally import Cases, survey_table
 from core.results.table import Heading, Style, Table
 from core.stats.significance.chi_square import adjusted_residuals, expected_counts
+from core.stats.significance.rao_scott import SurveyTable
 
 MOST_CELLS = 10_000
 
@@ -34,6 +35,11 @@ class Counts:
     @cached_property
     def residuals(self) -> Floats:
         return adjusted_residuals(self.observed, self.expected)
+
+    @cached_property
+    def survey(self) -> SurveyTable | None:
+        shown = self.cases.shown
+        return survey_table(shown.data, *self.cells_of_rows(), *self.observed.shape) if shown.is_sampled else None
 
     @property
     def total(self) -> int:
@@ -65,9 +71,17 @@ class Counts:
         whole = np.column_stack([whole, whole.sum(axis=1)])
         base = {"row": whole[:, -1:], "column": whole[-1:], "total": whole[-1:, -1:]}[percentages]
         of = PERCENTAGES[percentages].lower()
+        about = "The estimated number in the population." if self.survey else "The number of cases."
         shares = 100 * whole / np.where(base > 0, base, np.nan)
         return [
-            self._table("counts", "Counts", whole.astype(np.int64), "The number of cases.", "count", True),
+            self._table(
+                "counts",
+                "Weighted counts" if self.survey else "Counts",
+                whole if self.survey else whole.astype(np.int64),
+                about,
+                "count",
+                True,
+            ),
             self._table("percentages", f"Percentages of {of}", shares, f"As a share of {of}.", "percent", True),
         ]
 
@@ -91,6 +105,8 @@ def counts_of(options: CrosstabOptions, data: Dataset) -> Counts:
     observed = cases.tally(down.codes * len(across) + across.codes, cells).reshape(len(down), len(across))
     rows = [name for name, total in zip(down.names, observed.sum(axis=1), strict=True) if total]
     columns = [name for name, total in zip(across.names, observed.sum(axis=0), strict=True) if total]
+    if options.paired and cases.shown.is_sampled:
+        raise UserError("McNemar's test cannot honour sampling weights. Turn off “Asked twice”, or the weights.")
     if options.paired:
         if not set(rows) & set(columns):
             raise UserError(

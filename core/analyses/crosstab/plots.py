@@ -25,13 +25,14 @@ def offers(counts: Counts, options: CrosstabOptions) -> tuple[PlotOffer, ...]:
         PlotOffer("shares", "Shares in each group", partial(_within_rows, counts, options.confidence)),
         PlotOffer("mosaic", "Mosaic", tiles, 1),
         PlotOffer("residuals", "Adjusted residuals", partial(_residuals, counts), 2),
-    )
+    )[: 2 if counts.survey else 3]
 
 
 def _within_rows(counts: Counts, confidence: float, task: Task) -> PlotSpec:
     x, y = Axis(counts.down.title, counts.row_names), f"Share of each {counts.down.noun} (%)"
     legend, members = (counts.across.title, counts.column_names), Members(*counts.cells_of_rows())
-    return share_bars(counts.cases.shown.data, counts.observed, members, x, y, legend, confidence)
+    ends = counts.survey.share_limits(confidence) if counts.survey else None
+    return share_bars(counts.cases.shown.data, counts.observed, members, x, y, legend, confidence, ends)
 
 
 def _each_time(counts: Counts, confidence: float, task: Task) -> PlotSpec:

@@ -3,8 +3,9 @@
 from core.analyses.crosstab.counts import counts_of
 from core.analyses.crosstab.options import CrosstabOptions
 from core.analysis import Context
-from core.inference.group_tests.code import level_literals, python_levels, r_factor
+from core.inference.group_tests.code import level_literals, python_levels, r_factor, survey_script
 from core.inference.group_tests.tally import python_cases, r_weights
+from core.scripting.code import listed, string
 from core.scripting.script import Script
 from core.stats.significance.chi_square import is_sparse
 
@@ -13,6 +14,15 @@ def script(options: CrosstabOptions, context: Context) -> Script:
     data = context.data
     counts = counts_of(options, data)
     down, across, two_by_two = counts.down, counts.across, counts.observed.shape == (2, 2)
+    if counts.survey:
+        return survey_script(
+            data,
+            f"design <- known(c({listed([down.name, across.name])}))",
+            f"design$variables$.rows <- factor(design$variables[[{string(down.name)}]])",
+            f"design$variables$.columns <- factor(design$variables[[{string(across.name)}]])",
+            "svytable(~.rows + .columns, design)",
+            "svychisq(~.rows + .columns, design)",
+        )
     r = [
         f"rows <- {r_factor(down, counts.row_names)}",
         f"columns <- {r_factor(across, counts.column_names)}",

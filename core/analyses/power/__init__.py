@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core.analyses.power.curves import offers
-from core.analyses.power.options import FINDS, TESTS, PowerOptions
+from core.analyses.power.options import FINDS, SUBJECTS, PowerOptions
 from core.analyses.power.plan import plan_of
 from core.analyses.power.report import findings
 from core.analyses.power.script import script
@@ -18,8 +18,7 @@ def run(options: PowerOptions, context: Context) -> Result:
 
 
 def title(options: PowerOptions) -> str:
-    test = TESTS.get(options.test, "").partition(" (")[0].lower()
-    return f"{FINDS.get(options.find, 'Power')} for {test}"
+    return f"{FINDS.get(options.find, 'Power')} for {SUBJECTS.get(options.test, 'a study')}"
 
 
 def methods(given: Settings) -> Iterator[str]:

@@ -10,15 +10,17 @@ from core.options.fields import ChoiceField, FlagField, NumberField, TextField
 from core.options.varying_number import VaryingNumberField
 from core.stats.significance.power import LARGEST_N
 
-TESTS = {
-    "two_sample": "Two groups (t test)",
-    "paired": "Pairs (t test)",
-    "one_sample": "One mean (t test)",
-    "anova": "Several groups (ANOVA)",
-    "correlation": "Correlation",
-    "regression": "Regression",
-    "proportions": "Two proportions",
+SUBJECTS = {
+    "two_sample": "two groups",
+    "paired": "pairs",
+    "one_sample": "one mean",
+    "anova": "several groups",
+    "correlation": "correlation",
+    "regression": "regression",
+    "proportions": "two proportions",
 }
+_METHODS = dict.fromkeys(["two_sample", "paired", "one_sample"], " (t test)") | {"anova": " (ANOVA)"}
+TESTS = {key: subject.capitalize() + _METHODS.get(key, "") for key, subject in SUBJECTS.items()}
 FINDS = {"n": "Sample size", "power": "Power", "effect": "Smallest detectable effect"}
 OF_MEANS = ("two_sample", "paired", "one_sample", "anova")
 _MEASURES = {

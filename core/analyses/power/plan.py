@@ -1,7 +1,7 @@
 """A planned study with its sample size, effect and power all known, or why there can be none."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core import words
 from core.analyses.power.options import OF_MEANS, PowerOptions
@@ -62,6 +62,15 @@ def plan_of(options: PowerOptions) -> Plan:
     predictors = options.predictors if options.test == "regression" else 0
     study = Study(options.test, options.alpha, options.one_sided and options.has_sides, groups, predictors)
     _check(options, study)
+    plan = _solved(options, study)
+    if options.test == "proportions" and options.in_real_units:
+        share, other = options.share or 0, plan.real(plan.effect)
+        if plan.n * min(share, other, 1 - share, 1 - other) < 5:
+            return _solved(options, replace(study, rare=(share, 1 if other > share else -1)))
+    return plan
+
+
+def _solved(options: PowerOptions, study: Study) -> Plan:
     if options.find == "effect":
         return _smallest_effect(options, study)
     effect = _effect(options)

@@ -29,9 +29,10 @@ def findings(plan: Plan) -> Findings:
     # Rounded down, so that a proposal never claims more than it has.
     digits = 3 if plan.power < 0.999 else 5
     power = "over 99.9%" if plan.power > 0.999 and options.find == "power" else _rounded_down(plan.power, digits)
+    test = "Fisher's exact test" if study.rare else _TEST_NAMES[options.test]
     sentence = (
         f"A sample of {_cases(plan, plan.n)} gives {power} power to detect {_effect(plan)}, using a "
-        f"{sides}{_TEST_NAMES[options.test]} at the {words.percent(options.alpha, 4)} significance level."
+        f"{sides}{test} at the {words.percent(options.alpha, 4)} significance level."
     )
     if options.dropout:
         recruits = _cases(plan, plan.to_recruit)
@@ -46,8 +47,11 @@ def findings(plan: Plan) -> Findings:
 
 def _in_short(plan: Plan) -> list[str]:
     """The answer for someone who does not yet know the words that a proposal needs."""
-    if plan.options.find != "n":
-        return []
+    if plan.options.find == "power":
+        chance = _rounded_down(plan.power, 2)
+        return [f"With {_cases(plan, plan.n)}, the chance of finding the planned effect (the power) is {chance}."]
+    if plan.options.find == "effect":
+        return [f"With {_cases(plan, plan.n)}, the least that you can expect to detect is {_effect(plan, short=True)}."]
     needed = _cases(plan, plan.to_recruit if plan.options.dropout else plan.n)
     needed += ", allowing for dropout" * bool(plan.options.dropout)
     chance = _rounded_down(plan.power, 2)
@@ -65,7 +69,7 @@ def _cases(plan: Plan, n: int) -> str:
     return f"{words.whole(n)} {'pairs' if plan.options.test == 'paired' else 'cases'}"
 
 
-def _effect(plan: Plan) -> str:
+def _effect(plan: Plan, short: bool = False) -> str:
     options, size = plan.options, words.number(plan.effect)
     standardised = f"{options.measure} = {size}"
     if options.test == "correlation":
@@ -80,6 +84,8 @@ def _effect(plan: Plan) -> str:
         return f"a difference between {shares[0]} and {shares[1]} ({standardised})"
     digits = 3 if options.find == "effect" else 8
     difference = with_unit(words.number(plan.real(plan.effect), digits), options.unit)
+    if short:
+        return f"a difference of {difference} ({standardised})"
     what = {
         "two_sample": "a difference of {} between the means, assuming a standard deviation of {} in each group",
         "paired": "a mean difference of {}, assuming that the differences have a standard deviation of {}",
@@ -103,11 +109,13 @@ def _context(plan: Plan) -> list[str]:
         lines.append(
             f"Fewer might reach {wanted} power, but {words.whole(plan.n)} is the least that is advised for any effect."
             if least
+            else f"One fewer in each group would fall short of {wanted} power."
+            if plan.study.rare
             else f"That is the smallest sample with at least {wanted} power."
         )
     if options.find == "effect":
         lines.append("Smaller effects could still be real and matter, but would be missed more often.")
-        if options.in_real_units and options.test == "proportions" and not plan.study.one_sided:
+        if options.in_real_units and options.test == "proportions" and not (plan.study.one_sided or plan.study.rare):
             share = options.share or 0
             if not math.isnan(other := share_beside(share, -plan.effect if share <= 0.5 else plan.effect)):
                 lines.append(f"In the other direction, the nearest detectable share is {words.percent(other, 3)}.")
@@ -128,18 +136,6 @@ def _notices(plan: Plan) -> list[Notice]:
         )
         remedy = ChangeOptions("Plan for 80%", {"power": 0.8, "find": "n" if options.find == "power" else options.find})
         notices.append(warning("low_power", "Low power", text, "by_n", (remedy,)))
-    if options.test == "proportions" and options.in_real_units:
-        shares = options.share or 0, plan.real(plan.effect)
-        if plan.n * (rarest := min(min(share, 1 - share) for share in shares)) < 5:
-            text = (
-                "One group would have fewer than 5 cases with, or without, the outcome. This approximation then "
-                "overstates the power, so plan for more."
-            )
-            enough = math.ceil(5 / max(rarest, 1e-6))
-            remedies = (ChangeOptions(f"Plan for {words.whole(enough)} a group", {"n": enough, "find": "power"}),) * (
-                options.find != "effect"
-            )
-            notices.append(warning("small_expected_counts", "Few events", text, "by_n", remedies))
     if options.test in OF_MEANS and plan.n < 10:
         text = "With so few cases the test relies on bell-shaped values, and the data will be too few to check that."
         notices.append(Notice(code="few_rows", level="note", title="Small sample", text=text))

@@ -8,7 +8,30 @@ from core.scripting.script import Script
 
 def script(options: PowerOptions, context: Context) -> Script:
     plan = plan_of(options)
-    return Script(_r(plan), _python(plan))
+    return _exact(plan) if plan.study.rare else Script(_r(plan), _python(plan))
+
+
+def _exact(plan: Plan) -> Script:
+    low, high = sorted([plan.options.share or 0, plan.real(plan.effect)])
+    low, high = (low, high) if low <= 1 - high else (1 - high, 1 - low)
+    given, tail = f"{plan.n}, {low:.12g}, {high:.12g}", plan.study.alpha / (1 if plan.study.one_sided else 2)
+    return Script.saying("The power of Fisher's exact test, at the planned size and shares.") + Script(
+        (
+            "power <- function(n, low, high) {",
+            "  likely <- function(share) qbinom(1e-12, n, share):qbinom(1e-12, n, share, lower.tail = FALSE)",
+            "  sum(outer(likely(low), likely(high), function(a, b)",
+            f"    dbinom(a, n, low) * dbinom(b, n, high) * (phyper(a, n, n, a + b) <= {tail})))",
+            "}",
+            f"c(power = power({given}))",
+        ),
+        (
+            "from scipy import stats",
+            f"n, low, high = {given}",
+            "a, b = (np.arange(*np.add(stats.binom.interval(1 - 1e-12, n, p), [0, 1])) for p in (low, high))",
+            f"significant = stats.hypergeom.cdf(a[:, None], 2 * n, n, a[:, None] + b) <= {tail}",
+            'print("power =", stats.binom.pmf(a, n, low) @ significant @ stats.binom.pmf(b, n, high))',
+        ),
+    )
 
 
 def _r(plan: Plan) -> tuple[str, ...]:

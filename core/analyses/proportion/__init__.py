@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
-from scipy import stats
+from scipy import special, stats
 
 from core import words
 from core.analyses.proportion.options import ProportionOptions
@@ -13,10 +13,18 @@ from core.analyses.proportion.shares import Shares, shares_of
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.errors import UserError
 from core.inference.group_tests import code, wording
 from core.inference.group_tests.effects import effect_table
 from core.inference.group_tests.merging import least_merger
-from core.inference.group_tests.tally import expected_count_check, python_cases, r_weights, tests_table
+from core.inference.group_tests.tally import (
+    expected_count_check,
+    is_design_based,
+    python_cases,
+    r_weights,
+    survey_findings,
+    tests_table,
+)
 from core.inference.methods import COUNTED, sides
 from core.results.findings import Findings, PlotOffer
 from core.results.gap import Gap
@@ -25,12 +33,17 @@ from core.scripting.code import string
 from core.scripting.script import Script
 from core.stats.significance import chi_square
 from core.stats.significance.proportions import clopper_pearson
+from core.stats.significance.rao_scott import SurveyTable
+from core.stats.significance.t_tests import TTest
 
 
 def run(options: ProportionOptions, context: Context) -> Result:
     shares, confidence = shares_of(options, context.data), options.confidence
     context.task.progress(0.5)
-    found = _one_share(shares, _side(options), confidence) if len(shares.names) == 2 else _fit(shares, confidence)
+    if shares.survey:
+        found = _sampled(shares, shares.survey, _side(options), confidence)
+    else:
+        found = _one_share(shares, _side(options), confidence) if len(shares.names) == 2 else _fit(shares, confidence)
     found = replace(
         found, notices=found.notices + shares.cases.notices, tables=(shares.table(confidence), *found.tables)
     )
@@ -38,7 +51,7 @@ def run(options: ProportionOptions, context: Context) -> Result:
         PlotOffer("shares", "Shares against those expected", lambda _: shares.plot(confidence)),
         PlotOffer("residuals", "Residuals", lambda _: shares.residual_plot(), 1),
     )
-    return Result(found, plots)
+    return Result(found, plots[: 1 if shares.survey else 2])
 
 
 def _side(options: ProportionOptions) -> str:
@@ -56,13 +69,13 @@ def _chi_squares(shares: Shares) -> list[tuple[str, str, chi_square.ChiSquare]]:
 def _one_share(shares: Shares, side: str, confidence: float) -> Findings:
     count, null, level = int(shares.observed[0]), float(shares.expected[0]), shares.names[0]
     share, low, high = map(float, clopper_pearson(shares.observed[0], shares.total, confidence, side))
-    p = float(stats.binomtest(count, shares.total, null, side.replace("_", "-")).pvalue)
+    p = float(stats.binomtest(count, int(shares.total), null, side.replace("_", "-")).pvalue)
     size, interval = wording.sided_interval(100 * share, 100 * low, 100 * high, confidence, side, "%")
     gap, expected = Gap.of_shares((share - null, low - null, high - null), confidence, side), words.percent(null, 4)
     sentence = (
         f"In {size} of cases, {shares.column.noun} is {level} ({words.whole(count)} of "
         f"{words.whole(shares.total)}; {interval}). "
-        f"That is {gap.size} {gap.than} the expected {expected}.{gap.caution(p)}"
+        f"That is {gap.size} {gap.than} the expected {expected}."
     )
     h, h_low, h_high = (2 * (math.asin(math.sqrt(each)) - math.asin(math.sqrt(null))) for each in (share, low, high))
     effects = [
@@ -74,7 +87,7 @@ def _one_share(shares: Shares, side: str, confidence: float) -> Findings:
     text = "The binomial test and its interval hold however few cases there are."
     name = "exact binomial test"
     return Findings(
-        sentences=(sentence,),
+        sentences=wording.answer(sentence, gap.caution(p)),
         context=(wording.how_surprising(f"the true share were {expected}", p, name, side),),
         notices=(
             Notice(code="small_expected_counts", level="passed", title="Holds for any number of cases", text=text),
@@ -89,30 +102,60 @@ def _one_share(shares: Shares, side: str, confidence: float) -> Findings:
     )
 
 
+def _sampled(shares: Shares, survey: SurveyTable, side: str, confidence: float) -> Findings:
+    (logit, *_), (se, *_) = (each[0] for each in survey.logits)
+    if survey.df < 2 or np.count_nonzero(shares.observed) < 2:
+        name = words.quoted(shares.column.name)
+        raise UserError(f"{name} varies too little in this sample to give a standard error. Use more of the sample.")
+    if len(shares.names) > 2:
+        fit = survey.fit(shares.expected)
+        notice, table = survey_findings(fit, "rao_scott", "Rao-Scott chi-square")
+        sentences, p, name = _misfit(shares, fit.p, confidence), fit.p, f"Rao-Scott {wording.f_statement(fit)}"
+    else:
+        test = TTest(logit, se, survey.df, float(special.logit(shares.expected[0])), side)
+        notice, table = survey_findings(test, "design", "Design-based t, of the log odds")
+        share, low, high = special.expit([logit, *test.interval(confidence)]).tolist()
+        size, interval = wording.sided_interval(100 * share, 100 * low, 100 * high, confidence, side, "%")
+        null, p, name = float(shares.expected[0]), test.p, "design-based t test"
+        gap = Gap.of_shares((share - null, low - null, high - null), confidence, side)
+        sentences = wording.answer(
+            f"In an estimated {size} of cases, {shares.column.noun} is {shares.names[0]} ({interval}). That is "
+            f"{gap.size} {gap.than} the expected {words.percent(null, 4)}.",
+            gap.caution(),
+        )
+    surprise = wording.how_surprising("the true shares were as expected", p, name, side)
+    context = f"Based on {wording.based_on(shares.cases.shown.data, survey.rows)}.", surprise
+    return Findings(sentences=sentences, context=context, notices=(notice,), tables=(table,))
+
+
+def _misfit(shares: Shares, p: float, confidence: float) -> tuple[str, ...]:
+    most, noun = int(np.argmax(np.abs(shares.residuals))), shares.column.noun
+    if abs(shares.residuals[most]) < 1e-6:
+        return ("Every level has just its expected share.",)
+    share, low, high = (100 * float(each[most]) for each in shares.with_limits(confidence))
+    size, interval = wording.sided_interval(share, low, high, confidence, "two_sided", "%")
+    opening = "The shares" if p < 1 - confidence else "The data leave open whether the true shares"
+    return wording.answer(
+        f"{opening} of {noun} differ from those expected ({words.p_statement(p)}).",
+        f"The furthest is {shares.names[most]}, with {size} of cases{f' ({interval})' * (high > low)} against an "
+        f"expected {words.percent(shares.expected[most], 3)}.",
+    )
+
+
 def _fit(shares: Shares, confidence: float) -> Findings:
     tests, counts = _chi_squares(shares), shares.expected * shares.total
     pearson = tests[0][2]
     w = pearson.effect(shares.total, confidence)
-    most = int(np.argmax(np.abs(shares.residuals)))
-    share, low, high = (100 * float(each) for each in clopper_pearson(shares.observed[most], shares.total, confidence))
-    size, interval = wording.sided_interval(share, low, high, confidence, "two_sided", "%")
     misfit, around = words.estimate_with_interval(*w, confidence)
     overall = (
         f"Over all {words.whole(len(counts))} levels, the misfit is about {misfit}, on a scale where 0 is a "
-        "perfect match "
-        f"(Cohen's w, {around})."
-    )
-    if not w[1]:
-        overall += " The data leave open whether the true shares differ from those expected at all."
-    furthest = (
-        f"The level of {shares.column.noun} furthest from its expected share is {shares.names[most]}, with {size} of "
-        f"cases ({interval}) against an expected {words.percent(shares.expected[most], 3)}."
+        f"perfect match (Cohen's w, {around})."
     )
     test = wording.chi_square(pearson.statistic, pearson.df)
     surprise = wording.how_surprising("the true shares were as expected", pearson.p, test)
     note = "w is the typical gap between a share and that expected, relative to that expected."
     return Findings(
-        sentences=(furthest if pearson.statistic > 1e-12 else "Every level has just its expected share.", overall),
+        sentences=(*_misfit(shares, pearson.p, confidence), overall),
         context=(f"There are {words.whole(shares.total)} cases.", surprise),
         notices=(
             expected_count_check(
@@ -139,6 +182,15 @@ def script(options: ProportionOptions, context: Context) -> Script:
     shares, side = shares_of(options, context.data), _side(options)
     column, expected, two = shares.column, ", ".join(map(str, shares.expected.tolist())), len(shares.names) == 2
     levels = code.level_literals(column, *(shares.names[:1] if two else shares.names))
+    if shares.survey:
+        values, null = f"design$variables[[{string(column.name)}]]", shares.expected[0]
+        one = (
+            f"design$variables$.x <- as.numeric({values} == {levels})",
+            f"design$variables$.null <- qlogis({null})",
+            "summary(svyglm(.x ~ offset(.null), design, family = quasibinomial()))  # This test is two-sided.",
+        )
+        fit = f"design$variables$.x <- factor({values}, c({levels}))", f"svygofchisq(~.x, c({expected}), design)"
+        return code.survey_script(context.data, f"design <- known({string(column.name)})", *(one if two else fit))
     r = [
         f"cases <- xtabs({r_weights(options.count)} ~ data[[{string(column.name)}]])",
         f"counts <- sapply(c({levels}), function(level) sum(cases[names(cases) == level]))",
@@ -161,7 +213,9 @@ def script(options: ProportionOptions, context: Context) -> Script:
 
 
 def methods(given: Settings) -> Iterator[str]:
-    if given["level"]:
+    if is_design_based(given):
+        yield f"The shares of {given['column']} were compared with those expected by a design-based test."
+    elif given["level"]:
         yield (
             f"The share of “{given['level']}” in {given['column']} was compared with {given.text('null_value')} by a "
             f"{sides(given)} exact binomial test, with a Clopper-Pearson interval."
@@ -185,4 +239,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     sample={"column": "group", "count": "count"},
+    weights=("frequency", "sampling"),
 )

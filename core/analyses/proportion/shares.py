@@ -1,6 +1,7 @@
 """How often each level occurs, beside how often it was expected to."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
 from core.inference.group_tests.share_bars import share_bars
-from core.inference.group_tests.tally import Cases
+from core.inference.group_tests.tally import Cases, survey_table
 from core.inference.regression.tables import interval_columns
 from core.options.level_fields import levels_offered
 from core.plots.shown import LEVEL_WIDTH
@@ -19,6 +20,7 @@ from core.results.plot import Axis, Bars, Line, Members, PlotSpec, Rule
 from core.results.table import Heading, Table
 from core.stats.significance.chi_square import adjusted_residuals
 from core.stats.significance.proportions import clopper_pearson
+from core.stats.significance.rao_scott import SurveyTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,19 +35,32 @@ class Shares:
     places: list[int]
 
     @property
-    def total(self) -> int:
-        return int(self.observed.sum())
+    def total(self) -> float:
+        return float(self.observed.sum())
+
+    @cached_property
+    def survey(self) -> SurveyTable | None:
+        if not self.cases.shown.is_sampled:
+            return None
+        members = self._members()
+        return survey_table(self.cases.shown.data, members.rows, members.marks, 1, len(self.names))
+
+    def with_limits(self, confidence: float) -> tuple[Floats, Floats, Floats]:
+        if not self.survey:
+            return clopper_pearson(self.observed, self.total, confidence)
+        low, high = self.survey.share_limits(confidence)
+        return self.observed / self.total, low[0], high[0]
 
     @property
     def residuals(self) -> Floats:
         return adjusted_residuals(self.observed, self.expected * self.total)
 
     def table(self, confidence: float) -> Table:
-        share, low, high = (100 * each for each in clopper_pearson(self.observed, self.total, confidence))
+        share, low, high = (100 * each for each in self.with_limits(confidence))
         counts = self.expected * self.total
         residual = "How far the count is from that expected, in standard errors. Beyond about ±2 stands out."
         columns = [
-            (Heading("count", "Count", "The number of cases.", "count"), self.observed.astype(np.int64)),
+            (Heading("count", "Count", "The number of cases.", "count"), np.rint(self.observed).astype(np.int64)),
             (Heading("percent", "Percent", "The share of all cases.", "estimate"), share),
             *interval_columns(low, high, confidence),
             (Heading("expected_percent", "Expected %", "The share tested.", "estimate"), 100 * self.expected),
@@ -53,6 +68,8 @@ class Shares:
             (Heading("residual", "Residual", residual, "statistic"), self.residuals),
         ]
         rows, note = [(name, name) for name in self.names], "The intervals are exact and two-sided."
+        if self.survey:
+            columns, note = columns[:-2], "The counts are weighted. The intervals are design-based and two-sided."
         return Table.of("counts", "Counts", self.column.name, rows, columns, note=note, unfolded=True)
 
     def _members(self) -> Members:
@@ -67,7 +84,8 @@ class Shares:
 
     def plot(self, confidence: float) -> PlotSpec:
         data, x = self.cases.shown.data, Axis(self.column.title, self.names)
-        spec = share_bars(data, self.observed[None], self._members(), x, "Share of cases (%)", None, confidence)
+        limits = self.with_limits(confidence)[1:] if self.survey else None
+        spec = share_bars(data, self.observed[None], self._members(), x, "Share of cases (%)", None, confidence, limits)
         ends = (np.arange(len(self.names))[:, None] + [-0.47, 0.47, np.nan]).ravel()
         expected = Line(ends, np.repeat(100 * self.expected, 3), role="trend")
         return replace(spec.adding(expected), caption=f"Lines mark the expected shares. {spec.caption}")

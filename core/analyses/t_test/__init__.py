@@ -24,7 +24,7 @@ from core.inference.group_tests.outcomes import (
     outcomes_of,
     script_for_outcomes,
 )
-from core.inference.group_tests.wording import DESIGN_BASED
+from core.inference.group_tests.tally import is_design_based
 from core.inference.methods import sides
 
 
@@ -50,7 +50,7 @@ def title(options: TTestOptions) -> str:
 
 def methods(given: Settings) -> Iterator[str]:
     outcome, tails, ranks = outcomes_in_words(given), sides(given), "Wilcoxon signed-rank"
-    sampled = any(notice.code == DESIGN_BASED for notice in given.result.findings.notices)
+    sampled = is_design_based(given)
     welch = f"by a {tails} Welch's t test, which does not assume equal variances."
     if sampled:
         welch = f"by a {tails} design-based t test."

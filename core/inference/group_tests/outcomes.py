@@ -125,7 +125,7 @@ def for_outcomes(run: Callable[[Any, Context], Outcome], options: Any, context: 
     own_p = "adjusted " * is_adjusted + words.p_statement(final[names.index(lead)])
     findings = Findings(
         sentences=wording.answer(
-            headline, f"The largest{' clear one' * bool(clear)} is for {lead} ({largest}; {own_p})."
+            headline, f"The largest{' clear' * bool(clear)} effect is for {lead} ({largest}; {own_p})."
         ),
         context=(f"The p-values are from {how}.",),
         detail=("Each outcome taken alone:", *(found[names[i]].result.findings.headline for i in order[:_MOST_SHOWN])),

@@ -7,12 +7,13 @@ from typing import Annotated
 import numpy as np
 
 from core import words
+from core.analysis.settings import Settings
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.design.weights import sample_design
 from core.errors import UserError
-from core.inference.group_tests.wording import P
+from core.inference.group_tests.wording import DESIGN_BASED, P
 from core.inference.regression.tables import DEGREES
 from core.options.fields import NUMBERS, ColumnField
 from core.plots.shown import Levels, Shown
@@ -20,7 +21,9 @@ from core.results.notice import Notice, Remedy, level_for
 from core.results.table import Heading, Table
 from core.scripting.code import string
 from core.stats.significance.chi_square import ChiSquare, is_sparse
+from core.stats.significance.one_way import Test
 from core.stats.significance.rao_scott import SurveyTable
+from core.stats.significance.t_tests import TTest
 
 MOST_CASES, MOST_LEVELS, MOST_SAMPLED_CELLS = 100_000_000_000, 500, 1000
 
@@ -46,7 +49,14 @@ class Cases:
         if count and count in names:
             raise UserError(f"{words.quoted(count)} cannot also hold the counts. Take it out of one of its places.")
         rows = complete_rows(data, [*names, count] if count else names)
-        return cls(Shown(data, rows.used), _weights(data, count, rows.used) if count else None, rows.notices)
+        shown, weight = Shown(data, rows.used), data.study.weight
+        if not count:
+            return cls(shown, shown.weights, rows.notices)
+        if weight and (weight.column == count or shown.is_sampled):
+            raise UserError(f"This table already has {weight.in_words()}. Take {words.quoted(count)} out of Counts.")
+        return cls(
+            shown, _weights(data, count, rows.used) * (1 if shown.weights is None else shown.weights), rows.notices
+        )
 
     def levels(self, name: str) -> Levels:
         return levels_of(self.shown, name)
@@ -91,6 +101,11 @@ def expected_count_check(
     expected: Floats, way_out: str, plot: str, remedies: tuple[Remedy, ...], exact: bool = False
 ) -> Notice:
     """If the findings rest on an `exact` test, the fault is already mended."""
+    if not is_sparse(expected) and expected.min() < 5:
+        text = f"The smallest expected count is {words.number(expected.min())}. So few under 5 usually do no harm."
+        return Notice(
+            code="small_expected_counts", level="borderline", title="Few cases in places", text=text, plot=plot
+        )
     if not is_sparse(expected):
         text = f"The smallest expected count is {words.number(expected.min())}, which is enough for a chi-square test."
         return Notice(code="small_expected_counts", level="passed", title="Enough cases", text=text)
@@ -110,6 +125,24 @@ def tests_table(tests: Sequence[tuple[str, str, ChiSquare | float]], note: str =
     statistic = Heading("statistic", "χ²", "How far the counts are from those expected, in all.", "statistic")
     columns = zip((statistic, DEGREES, P), zip(*lines, strict=True), strict=True)
     return Table.of("tests", "Tests", "Test", [test[:2] for test in tests], columns, note=note, unfolded=True)
+
+
+def survey_findings(test: Test | TTest, key: str, label: str) -> tuple[Notice, Table]:
+    """What stands in for the check of expected counts, and the one test."""
+    text = "The design-based test needs a large sample, with several cases in every cell."
+    below = test.df_denominator if isinstance(test, Test) else np.nan
+    columns = [
+        (Heading("statistic", "Statistic", "It allows for the sample's design.", "statistic"), test.statistic),
+        (DEGREES, test.df),
+        *[(Heading("df_denominator", "df, design", "From the clusters and strata.", "count"), below)] * bool(below > 0),
+        (P, test.p),
+    ]
+    table = Table.of("tests", "Tests", "Test", [(key, label)], columns, unfolded=True)
+    return Notice(code=DESIGN_BASED, level="not_checked", title="Enough cases", text=text), table
+
+
+def is_design_based(given: Settings) -> bool:
+    return any(notice.code == DESIGN_BASED for notice in given.result.findings.notices)
 
 
 def r_weights(count: str | None) -> str:

@@ -42,7 +42,7 @@ def _typical(column: Array) -> float:
     return 0
 
 
-def pairwise_moments(columns: Sequence[Array], task: Task) -> PairwiseMoments:
+def pairwise_moments(columns: Sequence[Array], task: Task, counts: Floats | None = None) -> PairwiseMoments:
     """From columns in which NaN is a blank."""
     width, length = len(columns), len(columns[0])
     shift = np.array([_typical(column) for column in columns])
@@ -53,17 +53,18 @@ def pairwise_moments(columns: Sequence[Array], task: Task) -> PairwiseMoments:
         block = np.array([column[start : start + size] for column in columns], float)
         block -= shift[:, None]
         known = np.isfinite(block)
-        if known.all():
+        if known.all() and counts is None:
             crossed = block @ block.T
             n += block.shape[1]
             sums += block.sum(axis=1, keepdims=True)
             raw += np.diag(crossed)[:, None]
         else:
             block, mask = np.where(known, block, 0), known.astype(float)
-            crossed = block @ block.T
-            n += mask @ mask.T
-            sums += block @ mask.T
-            raw += (block * block) @ mask.T
+            counted = block if counts is None else block * counts[start : start + size]
+            crossed = counted @ block.T
+            n += (mask if counts is None else mask * counts[start : start + size]) @ mask.T
+            sums += counted @ mask.T
+            raw += (counted * block) @ mask.T
         products += crossed
     offsets = sums / np.maximum(n, 1)
     found = PairwiseMoments(n, offsets + shift[:, None], raw - offsets * sums, products - offsets * sums.T)
@@ -71,15 +72,15 @@ def pairwise_moments(columns: Sequence[Array], task: Task) -> PairwiseMoments:
     for i, j in np.argwhere((found.squares < _CANCELLED * raw) & (n > 1)):
         task.check()
         both = np.isfinite(columns[i]) & np.isfinite(columns[j])
-        x, y = (_centred(columns[k][both]) for k in (i, j))
+        x, y = (_centred(columns[k][both], None if counts is None else counts[both]) for k in (i, j))
         found.squares[i, j], found.products[i, j], found.products[j, i] = x @ x, x @ y, x @ y
     found.squares[n < 2] = 0
     return found
 
 
-def _centred(values: Floats) -> Floats:
+def _centred(values: Floats, counts: Floats | None) -> Floats:
     values = values - values[0]
-    return values - values.mean()
+    return (values - np.average(values, weights=counts)) * (1 if counts is None else np.sqrt(counts))
 
 
 def p_by_t(r: Floats, n: Floats | Ints) -> Floats:

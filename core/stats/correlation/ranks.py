@@ -37,12 +37,13 @@ def _batches(codes: Ints, wanted: Bools, task: Task) -> Iterator[tuple[Ints, Int
         yield i, j, x, y
 
 
-def _centred_ranks(codes: Ints, blank: float) -> Floats:
+def _centred_ranks(codes: Ints, blank: float, weights: Floats | None = None) -> Floats:
     """For each column, average ranks less their mean."""
     xt, length = codes.shape
     places = codes + (length + 1) * np.arange(xt)[:, None]
-    counts = np.bincount(places.ravel(), minlength=xt * (length + 1)).reshape(xt, -1)
-    ranks = np.cumsum(counts, axis=1) - (counts + (length - counts[:, -1:])) / 2
+    counts = np.bincount(places.ravel(), None if weights is None else np.tile(weights, xt), xt * (length + 1))
+    counts, total = counts.reshape(xt, -1), length if weights is None else weights.sum()
+    ranks = np.cumsum(counts, axis=1) - (counts + (total - counts[:, -1:])) / 2
     ranks[:, -1] = blank
     return ranks.take(places)
 
@@ -52,28 +53,34 @@ def ranks_of(columns: Sequence[Floats], task: Task) -> Floats:
     return _centred_ranks(_codes(columns, task), np.nan)
 
 
-def spearman(columns: Sequence[Floats], n: Floats, task: Task) -> Floats:
+def spearman(columns: Sequence[Floats], n: Floats, task: Task, counts: Floats | None = None) -> Floats:
     """Columns × columns. `n` has the rows that each pair shares."""
     codes = _codes(columns, task.part(0, 0.5))
-    r = pairwise_moments([_centred_ranks(line[None], np.nan)[0] for line in codes], task.part(0.5, 0.6)).r
+    r = pairwise_moments(
+        [_centred_ranks(line[None], np.nan, counts)[0] for line in codes], task.part(0.5, 0.6), counts
+    ).r
     # A pair whose blanks differ is ranked afresh on the rows that it shares.
     fewer = n < np.diag(n)
     for i, j, x, y in _batches(codes, fewer | fewer.T, task.part(0.6, 1)):
-        a, b = _centred_ranks(x, 0), _centred_ranks(y, 0)
+        a, b = (_centred_ranks(each, 0, counts) * (1 if counts is None else np.sqrt(counts)) for each in (x, y))
         with np.errstate(invalid="ignore"):
             r[i, j] = r[j, i] = np.clip(np.vecdot(a, b) / np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)), -1, 1)
     return r
 
 
-def kendall(columns: Sequence[Floats], n: Floats, task: Task) -> tuple[Floats, Floats]:
+def kendall(columns: Sequence[Floats], n: Floats, task: Task, counts: Floats | None = None) -> tuple[Floats, Floats]:
     """Tau-b by Knight's method, and its p-value from the normal curve allowing for ties, as in R."""
     codes = _codes(columns, task.part(0, 0.2))
     tau, p = np.diag(np.ones(len(codes))), np.full(n.shape, np.nan)
     for i, j, x, y in _batches(codes, np.ones(n.shape, bool), task.part(0.2, 1)):
         m = n[i, j]
-        keys = np.sort(x.astype(np.int64) << 32 | y, axis=1)
-        discordant, y = _inversions(keys.astype(np.int32), task)
-        (x2, x3), (y2, y3), (both, _) = (_tied(each, m) for each in (keys >> 32, y, keys))
+        keys = x.astype(np.int64) << 32 | y
+        if counts is None:
+            keys.sort(axis=1)
+            discordant, y = _inversions(keys.astype(np.int32), task)
+            (x2, x3), (y2, y3), (both, _) = (_tied(each, m) for each in (keys >> 32, y, keys))
+        else:
+            discordant, x2, x3, y2, y3, both, _ = np.array([_counted(each, counts, task) for each in keys]).T
         pairs = m * (m - 1) / 2
         score = pairs - x2 - y2 + both - 2 * discordant
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -82,6 +89,23 @@ def kendall(columns: Sequence[Floats], n: Floats, task: Task) -> tuple[Floats, F
             tau[i, j] = tau[j, i] = np.clip(score / np.sqrt((pairs - x2) * (pairs - y2)), -1, 1)
             p[i, j] = p[j, i] = 2 * special.ndtr(-np.abs(score) / np.sqrt(variance))
     return tau, p
+
+
+def _counted(keys: Ints, counts: Floats, task: Task) -> list[float]:
+    """For rows that stand for several: the discordant pairs, and then as `_tied` for x, for y and for both."""
+    known = keys >> 32 < len(keys)
+    keys, places = np.unique(keys[known], return_inverse=True)
+    counts, y, found = np.bincount(places, counts[known]).astype(float), keys & 0xFFFFFFFF, [0.0]
+    # Two values are out of order at the highest bit in which they differ.
+    for bit in range(int(y.max(initial=0)).bit_length()):
+        task.check()
+        order = np.argsort(y >> bit + 1, kind="stable")
+        prefix, high = y[order] >> bit + 1, counts[order] * (y[order] >> bit & 1)
+        before = np.cumsum(high) - high
+        found[0] += float((counts[order] - high) @ (before - before[np.searchsorted(prefix, prefix)]))
+    for sizes in (np.bincount(keys >> 32, counts), np.bincount(y, counts), counts):
+        found += [float(sizes @ (sizes - 1)) / 2, float(sizes @ ((sizes - 1) * (sizes - 2))) / 6]
+    return found
 
 
 def _tied(ordered: Ints, known: Floats) -> tuple[Array, Array]:

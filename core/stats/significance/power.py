@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 from scipy import optimize, special, stats
 
+from core.arrays import Floats, Ints
 from core.stats.significance.noncentral import noncentral_t_cdf
 
-LARGEST_N = 1_000_000_000
+LARGEST_N, MOST_EXACT_EVENTS = 1_000_000_000, 100
 _LARGEST_EFFECTS = {"correlation": 1 - 1e-9, "proportions": math.pi}
 
 
@@ -20,6 +22,8 @@ class Study:
     one_sided: bool
     groups: int
     predictors: int
+    # For a rare outcome, whose power is that of Fisher's exact test: one group's share, and the effect's sign.
+    rare: tuple[float, int] | None = None
 
     @property
     def least_n(self) -> int:
@@ -36,6 +40,12 @@ class Study:
         if self.test == "regression":
             return self._f_power(self.predictors, n - self.predictors - 1, n * effect)
         tail, signs = (self.alpha, [1]) if self.one_sided else (self.alpha / 2, [1, -1])
+        if self.rare:
+            angle = 2 * math.asin(math.sqrt(self.rare[0])) + self.rare[1] * effect
+            low, high = sorted([self.rare[0], math.sin(min(max(angle, 0), math.pi) / 2) ** 2])
+            low, high = (low, high) if low <= 1 - high else (1 - high, 1 - low)
+            if n * low <= MOST_EXACT_EVENTS:
+                return _fisher_power(int(n), low, high, tail)
         if self.test == "proportions":
             return float(sum(special.ndtr(sign * effect * math.sqrt(n / 2) + special.ndtri(tail)) for sign in signs))
         if self.test == "correlation":
@@ -69,3 +79,21 @@ class Study:
                 return None
             high = min(2 * high, largest)
         return float(optimize.brentq(lambda effect: self.power(n, effect) - power, 0, high, xtol=1e-15))
+
+
+def _fisher_power(n: int, low: float, high: float, tail: float) -> float:
+    """For each count in the rarer group, bisection finds the least count in the other that is significant."""
+    few = np.arange(min(n, int(n * low + 7 * math.sqrt(n * low) + 10)) + 1)
+
+    def ways(total: int, chosen: Ints) -> Floats:
+        return -math.log(total + 1) - special.betaln(total - chosen + 1, chosen + 1)
+
+    short, enough = few, np.full(len(few), n + 1)
+    while np.any(enough - short > 1):
+        middle = (short + enough) // 2
+        both = (few + middle)[:, None]
+        possible = (few <= few[:, None]) & (both - few <= n)
+        logs = ways(n, few) + ways(n, (both - few).clip(0, n)) - ways(2 * n, both)
+        significant = (np.exp(np.where(possible, logs, -np.inf)).sum(axis=1) <= tail * (1 + 1e-9)) & (middle > short)
+        short, enough = np.where(significant, short, middle), np.where(significant, middle, enough)
+    return float(stats.binom.pmf(few, n, low) @ stats.binom.sf(enough - 1, n, high))

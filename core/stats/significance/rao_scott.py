@@ -46,6 +46,18 @@ class SurveyTable:
         reach = se * special.stdtrit(self.line_df[:, None], (1 + confidence) / 2)
         return special.expit(logit - reach), special.expit(logit + reach)
 
+    def comparisons(self, confidence: float) -> list[tuple[float, float, float]]:
+        """Of a 2 × 2 table's second shares, by line: their difference, ratio and odds ratio, as `svyglm` has them."""
+        sums, signs = self.totals.sum(axis=1, keepdims=True), np.array([[-1], [1]])
+        shares = self.totals[:, 1:] / sums
+        gradient = signs * np.hstack([-shares, 1 - shares]) / sums
+        reach = special.stdtrit(self.df - 1, (1 + confidence) / 2) * np.array([0, -1, 1])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scales = (shares, 1), (np.log(shares), shares), (special.logit(shares), shares * (1 - shares))
+            found = np.array([np.sum(signs * own) + reach * self.se(gradient / slope) for own, slope in scales])
+        found[1:] = np.exp(found[1:])
+        return [(value, low, high) for value, low, high in found.tolist()]
+
     def independence(self) -> Test:
         """As R's `svychisq`."""
         (lines, width), total = self.totals.shape, self.totals.sum()

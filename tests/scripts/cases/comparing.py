@@ -30,6 +30,19 @@ CASES = {
     "mcnemar": case("crosstab", {"tests/mcnemar": "statistic p"}, rows="weight", columns="rating", paired=True),
     "proportion": case("proportion", {"tests/binomial": "p"}, column="cured", null_value=0.4, alternative="greater"),
     "proportions": case("proportion", PEARSON | {"counts": "count"}, column="group", count="count"),
+    "t_test_outcomes": case(
+        "t_test", {"outcomes": "p p_adjusted"}, outcome="y", more_outcomes=["gappy"], group="arm", adjust="holm"
+    ),
+    "one_way_columns": case("one_way", ONE_WAY | PAIRS, group_columns=["x", "gappy", "z"]),
+    "one_way_visits": case(
+        "one_way",
+        {"tests/greenhouse_geisser": "p", "tests/friedman": "statistic", "comparisons": "p_adjusted"},
+        group_columns=["x", "gappy", "z"],
+        repeated=True,
+    ),
+    "correlation_within": case("correlation", {"pairs": "r p"}, columns=["y", "gappy"], within="subject"),
+    "correlation_changes": case("correlation", {"pairs": "r p"}, columns=["y", "gappy"], changes=True, time="day"),
+    "power_rare": case("power", {"result": "power"}, test="proportions", share=0.01, other_share=0.05, power=0.8),
     "power": case("power", {"result": "n"}, test="two_sample", difference=5, sd=10, power=0.8),
     **{
         f"power_{test}_{find}": Case(

@@ -1,0 +1,50 @@
+"""Rows that are not independent: those that follow each other in time, and those of one unit."""
+
+import numpy as np
+
+from core import words
+from core.analyses.correlation.options import CorrelationOptions
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.data.keys import groups_of
+from core.design.rows import complete_rows
+from core.errors import UserError
+
+
+def units_of(data: Dataset, name: str | None, rows: Ints) -> Ints:
+    return groups_of([data[name].take(rows)], len(rows))[0] if name else np.zeros(len(rows), np.int64)
+
+
+def successive(data: Dataset, rows: Ints, time: str | None, unit: str | None) -> tuple[Ints, Ints]:
+    """Positions among `rows`, and those that come next after them in the same unit."""
+    units = units_of(data, unit, rows)
+    order = np.lexsort([data[time].values[rows], units] if time else [units])
+    same = np.diff(units[order]) == 0
+    return order[:-1][same], order[1:][same]
+
+
+def as_changes(data: Dataset, options: CorrelationOptions) -> Dataset:
+    if data.frequencies is not None:
+        raise UserError("Rows with weights have no order in time. Turn off “Use changes over time”, or the weights.")
+    rows = complete_rows(data, [name for name in (options.time, options.within) if name]).used
+    before, after = (rows[each] for each in successive(data, rows, options.time, options.within))
+    for column in [data[name] for name in options.columns]:
+        values = np.full(len(data), np.nan)
+        values[after] = column.values[after] - column.values[before]
+        data = data.with_column(column.changed(values=values, clock=column.clock and "duration", level_codes=()))
+    return data.keeping(np.isin(np.arange(len(data)), after))
+
+
+def split_by_unit(
+    values: list[Floats], units: Ints, counts: Floats | None, name: str
+) -> tuple[list[Floats], list[Floats]]:
+    """Each column less its units' means, and those means. A column that no unit varies in is left exactly zero."""
+    sizes, firsts = np.bincount(units, counts), np.unique(units, return_index=True)[1]
+    if sizes.max() < 2:
+        raise UserError(f"No value of {words.quoted(name)} has more than one row. Empty “Within each”.")
+    gaps = [own - own[firsts][units] for own in values]
+    offsets: list[Floats] = [
+        np.bincount(units, own if counts is None else own * counts).astype(float) / sizes for own in gaps
+    ]
+    means = [own[firsts] + offset for own, offset in zip(values, offsets, strict=True)]
+    return [own - offset[units] for own, offset in zip(gaps, offsets, strict=True)], means
