@@ -109,7 +109,7 @@ class _Checks:
         both = use_log and is_lopsided(added.design.variable(fit.outcome.column))
         found = [
             grouping,
-            added.with_logs(self._curvature(), use_log[0].changes if both else None),
+            added.unless_many(self._curvature, use_log[0].changes if both else None),
             spread,
             bell_shape_check(residuals, fit.outcome.name, many, self.seed, "qq", for_skew=use_log),
             # A missed grouping would be reported twice.

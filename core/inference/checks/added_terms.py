@@ -15,7 +15,7 @@ from core.data.column import Column, Kind
 from core.design.design import Design
 from core.design.variable import Variable
 from core.inference.checks.cases import refitted, some_rows
-from core.inference.checks.curvature import DOUBTFUL_CURVE, add_the_curve, no_missed_curve
+from core.inference.checks.curvature import DOUBTFUL_CURVE, MOST_ROWS_FOR_SHAPES, add_the_curve, no_missed_curve
 from core.inference.checks.evidence import interaction_plot_key, log_plot_key
 from core.inference.checks.logarithm import is_lopsided, log_step
 from core.inference.checks.verdict import DOUBTFUL, fault, not_checked, standing, tick_if_telling, worst
@@ -62,7 +62,8 @@ class AddedTerms:
 
     @cached_property
     def design(self) -> Design:
-        return some_rows(self.fit)
+        chance = self.fit.equations[0].outcome.typical if self.fit.outcome_kind == "yes_no" else 0.5
+        return some_rows(self.fit, min(self.informative, chance, 1 - chance))
 
     def _tests(self, design: Design, tested: Sequence[Sequence[Term]]) -> list[Wald]:
         """Empty if none can be made."""
@@ -82,9 +83,12 @@ class AddedTerms:
     @cached_property
     def _numbers(self) -> list[Variable]:
         numbers = (self.design.variables[each.name] for each in self.fit.predictors if not each.is_category)
-        return [each for each in numbers if len(np.unique(each.values)) > 2]
+        return [each for each in numbers if np.any((each.extent[0] < each.values) & (each.values < each.extent[1]))]
 
     def curves(self) -> Notice | None:
+        return self._with_logs(self._powers())
+
+    def _powers(self) -> Notice | None:
         """Each number's next two powers together, or its next one if it already bends."""
         if not (names := [each.name for each in self._numbers[:_MOST_NUMBERS]]):
             return None
@@ -93,7 +97,7 @@ class AddedTerms:
             [(name,) * n for n in range(own + 1, max(own + 1, 3) + 1)] for name, own in zip(names, highest, strict=True)
         ]
         if not (tests := self._tests(self.design, powers)):
-            return self.with_logs(not_checked("nonlinear", _NO_REFIT))
+            return not_checked("nonlinear", _NO_REFIT)
         found = [] if len(self._numbers) == len(names) else [not_checked("nonlinear", "Only some numbers were tried.")]
         for terms, test in sorted(zip(powers, tests, strict=True), key=lambda pair: -pair[1].chi_square):
             level, name = standing(test.p * len(tests), _FALSE_CURVE, self._size(test), DOUBTFUL_CURVE), terms[0][0]
@@ -105,9 +109,16 @@ class AddedTerms:
                 found.append(
                     fault(level, "nonlinear", "Missed curve", text, effect_plot_key(name), remedies, columns=(name,))
                 )
-        return self.with_logs(worst(*found, no_missed_curve(self.fit, "")))
+        return worst(*found, no_missed_curve(self.fit, ""))
 
-    def with_logs(self, curve: Notice | None, log_outcome: dict[str, str] | None = None) -> Notice | None:
+    def unless_many(
+        self, own_check: Callable[[], Notice | None], log_outcome: dict[str, str] | None = None
+    ) -> Notice | None:
+        """A model's own check of curves, which passes over every row, or else `curves` on a sample."""
+        many = len(self.fit.design.rows) > MOST_ROWS_FOR_SHAPES
+        return self._with_logs(self._powers() if many else own_check(), log_outcome)
+
+    def _with_logs(self, curve: Notice | None, log_outcome: dict[str, str] | None = None) -> Notice | None:
         """The check of curves, unless a logarithm would do better. `log_outcome` are the options that take its log."""
         straight = (each for each in self._numbers if self.design.highest_power(each.name) == 1)
         lopsided = [each for each in straight if (each.name,) in self.design.terms and is_lopsided(each)][:_MOST_LOGS]

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats
+from core.data.groupings import could_group_rows
 from core.data.study import Role
 from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.cases import F, as_cases
-from core.inference.checks.evidence import residuals_of
+from core.inference.checks.evidence import order_of, residuals_of
 from core.inference.checks.grouping import as_term_or_clusters, grouping_check
 from core.inference.checks.pulling import pulling_check
 from core.inference.checks.serial import serial_check
@@ -52,7 +53,9 @@ def model_checks(
     """For a model that has the option `clusters`. `plot` shows the rows' `pulls`; `used` are the analysis's columns."""
     strays = [pulling_check(fit, pulls, plot, (), task)]
     found = form_checks(AddedTerms(fit, task, informative=informative), strays)
-    return found + independence_checks(fit, residuals_of(fit, task), used, _FALSE_GROUPING, fit.outcome_kind != "time")
+    is_needed = order_of(fit) or any(column.name not in used for column in could_group_rows(fit.design.data))
+    residuals = residuals_of(fit, task) if is_needed else np.empty(0)
+    return found + independence_checks(fit, residuals, used, _FALSE_GROUPING, fit.outcome_kind != "time")
 
 
 def independence_checks(

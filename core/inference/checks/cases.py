@@ -13,8 +13,8 @@ from core.stats.sampling import at_most
 from core.task import Task
 
 MOST_CASES = 200_000
-# A check that refits takes a twentieth of the rows, within these limits.
-_FEWEST_REFITTED, _MOST_REFITTED = 5000, 20_000
+# A check that refits takes at least this many rows, and more to have this many events.
+_FEWEST_REFITTED, _MOST_REFITTED, _EVENTS = 4000, 50_000, 500
 _MOST_OUTER_GROUPS, _FEWEST_WHOLE_GROUPS = 150, 30
 
 F = TypeVar("F", bound=Model)
@@ -45,10 +45,10 @@ def refitted(fit: F, design: Design, task: Task) -> F | None:
     return found if found.converged else None
 
 
-def some_rows(fit: Model) -> Design:
-    """All of them, or a sample that is quick to refit. It keeps a mixed model's groups whole."""
+def some_rows(fit: Model, events: float) -> Design:
+    """All, or a sample that is quick to refit, with a mixed model's groups whole. `events` is their share of rows."""
     design, kept = fit.design, np.ones(len(fit.design.rows), bool)
-    most = int(np.clip(len(kept) // 20, _FEWEST_REFITTED, _MOST_REFITTED))
+    most = int(np.clip(_EVENTS / max(events, 1e-9), _FEWEST_REFITTED, _MOST_REFITTED))
     if len(kept) <= most:
         return design
     groupings = sorted(fit.random_effects.random if fit.random_effects else (), key=lambda each: each.count)

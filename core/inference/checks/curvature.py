@@ -20,8 +20,8 @@ from core.stats.linear.influence import Candidates
 
 # In a model with more numbers than this, only single bends are looked for.
 _MOST_FOR_S_SHAPES = 8
-# With more rows than this a square finds any bend that matters, and is quicker.
-_MOST_ROWS_FOR_SHAPES = 200_000
+# With more rows than this a refit to a sample finds any bend that matters, and is quicker.
+MOST_ROWS_FOR_SHAPES = 200_000
 # S shapes are the rarer, and get this much of a single bend's allowance of false alarms.
 _S_SHAPE = 0.1
 # Curves are the commonest fault, and the tests share this among all the numbers.
@@ -63,11 +63,11 @@ def _power(power: int) -> tuple[Shape, ...]:
 
 def bends_to_try(fit: Equation) -> tuple[list[Bend], Callable[[Selection], list[Floats]]]:
     """And for a block of rows, the column of each of their shapes."""
-    numbers = [variable for variable in fit.predictors if not variable.is_category and variable.spread]
+    tried = fit.predictors if len(fit.design.rows) <= MOST_ROWS_FOR_SHAPES else []
+    numbers = [variable for variable in tried if not variable.is_category and variable.spread]
     few = len(numbers) <= _MOST_FOR_S_SHAPES
-    shaped = few and len(fit.design.rows) <= _MOST_ROWS_FOR_SHAPES
     powers = {variable.name: fit.design.highest_power(variable.name) + 1 for variable in numbers}
-    bends = [Bend(name, n, False, _SINGLE_BENDS if shaped and n == 2 else _power(n)) for name, n in powers.items()]
+    bends = [Bend(name, n, False, _SINGLE_BENDS if few and n == 2 else _power(n)) for name, n in powers.items()]
     bends += [Bend(name, 3, True, _power(3)) for name, n in powers.items() if few and n == 2]
 
     def block(span: Selection) -> list[Floats]:
