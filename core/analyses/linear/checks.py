@@ -5,7 +5,6 @@ to matter, so that neither small nor huge samples raise false alarms.
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice
 
 import msgspec
 import numpy as np
@@ -21,7 +20,7 @@ from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.any_model import on_cases, pulls_from
-from core.inference.checks.curvature import DOUBTFUL_CURVE, Evidence, missed_curve
+from core.inference.checks.curvature import DOUBTFUL_CURVE, missed_curve
 from core.inference.checks.grouping import grouping_check
 from core.inference.checks.logarithm import is_lopsided, log_remedies, log_step
 from core.inference.checks.pulling import pulling_check
@@ -37,10 +36,9 @@ from core.inference.checks.residuals import (
 from core.inference.checks.serial import serial_check, serial_remedies
 from core.inference.checks.side_effects import LENIENCE, without_side_effects
 from core.inference.checks.spread import spread_check
-from core.inference.checks.verdict import DOUBTFUL, fault, standing, worst
+from core.inference.checks.verdict import fault, standing
 from core.models.linear import LinearFit
-from core.options.terms import term_label, with_term
-from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Level, Notice, Remedy, pack_ids, warning
+from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Notice, Remedy, pack_ids, warning
 from core.results.planning import plan_for
 from core.results.table import Table
 from core.task import Task
@@ -48,8 +46,8 @@ from core.task import Task
 _FEWEST_DF, _FEW_ROWS, _MANY_DF = 4, 60, 100
 # The leverage past which the other rows have next to no say in a coefficient.
 _ISOLATED = 0.95
-# The chances that a sound model is said to miss a curve, to bend as a whole, or to miss a grouping.
-_FALSE_CURVE, _FALSE_OVERALL_CURVE, _FALSE_GROUPING_IN_FEW, _FALSE_GROUPING = 0.012, 0.002, 0.015, 0.01
+# The chances that a sound model is said to miss a curve, or to miss a grouping.
+_FALSE_CURVE, _FALSE_GROUPING_IN_FEW, _FALSE_GROUPING = 0.012, 0.015, 0.01
 _LEAST_CURVATURE = 0.02
 
 
@@ -181,25 +179,8 @@ class _Checks:
     def _curvature(self) -> Notice | None:
         fit, rss, df = self.fit, self.fit.solution.rss, self.fit.solution.df - 1
 
-        def level(found: Evidence, false_alarm: float, doubtful: float) -> Level:
-            size = found.gain / rss / _LEAST_CURVATURE
-            return standing(found.p((rss - found.gain) / df, df), self.lenience * false_alarm, size, doubtful)
-
-        bends = self.tests.curvature.items()
-        each = missed_curve(
-            fit, {bend: (level(own, _FALSE_CURVE, DOUBTFUL_CURVE), own.gain / rss) for bend, own in bends}
-        )
-        overall = level(self.tests.overall_curvature, _FALSE_OVERALL_CURVE, DOUBTFUL / 5)
-        if not each or overall == "passed":
-            return each
-        text = "The residuals bend across the fitted values. The effect of one column may depend on another."
-        remedies = (*_interaction(fit), *log_remedies(fit))
-        return worst(each, fault(overall, "nonlinear", "Missed curve", text, "residuals", remedies))
-
-
-def _interaction(fit: LinearFit) -> list[Remedy]:
-    """That of the two strongest terms that lack one."""
-    design, clearness = fit.design, np.nan_to_num(np.abs(fit.coefficients.each.statistic))
-    plain = sorted((t for t in design.terms if len(t) == 1), key=lambda t: -clearness[design.term_columns[t]].max())
-    pairs = ((a, b) for i, (b,) in enumerate(plain) for (a,) in plain[:i] if a not in design.partners(b))
-    return [ChangeOptions(f"Add {term_label(t)}", {"terms": with_term(design.terms, t)}) for t in islice(pairs, 1)]
+        bends = {}
+        for bend, own in self.tests.curvature.items():
+            p, share = own.p((rss - own.gain) / df, df), own.gain / rss
+            bends[bend] = standing(p, self.lenience * _FALSE_CURVE, share / _LEAST_CURVATURE, DOUBTFUL_CURVE), share
+        return missed_curve(fit, bends)

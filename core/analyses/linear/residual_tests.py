@@ -18,9 +18,7 @@ from core.task import Task
 
 @dataclass(frozen=True, eq=False)
 class ResidualTests:
-    # For each bend, and for the fitted values' square.
     curvature: dict[Bend, Evidence]
-    overall_curvature: Evidence
     breusch_pagan: tuple[float, float]
     shapiro_wilk: tuple[float, float]
     durbin_watson: float
@@ -29,12 +27,11 @@ class ResidualTests:
     def of(cls, fit: LinearFit, seed: int, task: Task) -> "ResidualTests":
         influence, solution, design = fit.influence, fit.solution, fit.design
         bends, powers = bends_to_try(fit)
-        fitted = (fit.fitted_values - fit.fitted_values.mean()) / (fit.fitted_values.std() or 1)
         squares = (influence.weighted / solution.sigma) ** 2
         squares -= squares.mean()
 
         def block(span: Selection) -> Floats:
-            return np.array([*powers(span), fitted[span] ** 2, squares[span]])
+            return np.array([*powers(span), squares[span]])
 
         sums = influence.candidates(block, task)
         breusch_pagan = (np.nan, np.nan)
@@ -43,7 +40,6 @@ class ResidualTests:
             breusch_pagan = (statistic, special.chdtrc(solution.rank - 1, statistic))
         return cls(
             evidence_for(bends, sums),
-            Evidence(sums.gain[-2], angle=0, part=1),
             breusch_pagan,
             shapiro_wilk(influence.weighted, seed),
             float(np.sum(np.diff(influence.weighted) ** 2)) / solution.rss,

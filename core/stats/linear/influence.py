@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.stats.linear.blocks import Selection
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.pieces import orthonormal, orthonormal_pieces, shifted_pieces
+from core.stats.linear.pieces import orthonormal, shifted_pieces
 from core.task import Task
 
 _FULL_LEVERAGE = 1 - 1e-9
@@ -73,16 +73,6 @@ class Influence:
         """These rows of an orthonormal basis for the weighted columns. For small models: it builds them all."""
         xt = self.solution.inverse.T @ self.solution.triangle.shifted_block(slice(0, len(self.residuals)))
         return (xt if self.root_weights is None else xt * self.root_weights).T[some]
-
-    def hc3_root(self, task: Task) -> Floats:
-        """Times its transpose, the HC3 covariance of the effects."""
-        scale = self.leave_one_out if self.root_weights is None else self.leave_one_out * self.root_weights**2
-        meat = np.zeros((self.solution.rank, self.solution.rank))
-        for piece in orthonormal_pieces(self.solution, task):
-            along = piece.xt * scale[piece.rows]
-            meat += piece.square_for_columns(along @ along.T)
-        sizes, axes = np.linalg.eigh(meat)
-        return axes * np.sqrt(np.maximum(sizes, 0))
 
     def candidates(self, block: Callable[[Selection], Floats], task: Task) -> "Candidates":
         """Sums for further columns, given a block at a time like the model's own."""
