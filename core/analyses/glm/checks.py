@@ -152,7 +152,7 @@ def glm_checks(fit: Glm, influence: Influence, notices: Sequence[Notice], task: 
                 1 if other.equations[0].robust else spread_of(cast(Glm, other)) / (cast(Glm, other).dispersion or 1)
             ),
         )
-        curve = added.curves() if fit.robust else added.unless_many(partial(_curve_check, cases, own, task))
+        curve = added.curves(None if fit.robust else partial(_curve_check, cases, own, task))
         found = [*notices, *filter(None, [curve])]
         # In a table of counts every cell has a large pull, and none could be left out.
         if not is_table_of_counts(cases):

@@ -11,7 +11,6 @@ from core.errors import UserError
 from core.inference.checks.any_model import independence_checks, pulls_from
 from core.inference.checks.pulling import pulling_check
 from core.inference.checks.residuals import LEAST_SHIFT, influence_check, outliers_in, surprise_needed
-from core.inference.checks.serial import serial_remedies
 from core.results.notice import ChangeOptions, Notice, Remedy
 from core.stats.linear.influence import Influence
 from core.stats.sampling import largest
@@ -26,7 +25,7 @@ _FAR_OUT, _MOST_REFITS = 0.5, 2
 
 def row_checks(fit: Glm, influence: Influence, task: Task) -> list[Notice]:
     """Overdispersion has its own warning, and should not make every row look far out or influential."""
-    design, spread = fit.design, spread_of(fit)
+    spread = spread_of(fit)
     influence = replace(influence, sigma=np.sqrt(spread))
     pulling = largest(influence.cooks_distance, _MOST_REFITS)
     # One step of the fit understates a row's pull, so the search starts well short of what matters. And a row that
@@ -43,10 +42,7 @@ def row_checks(fit: Glm, influence: Influence, task: Task) -> list[Notice]:
     notices = [influence_check(fit, influence, swaying, resistant, together)]
     if fit.df >= 4:
         notices.insert(0, deviance_outliers(fit, influence))
-    lagged = partial(serial_remedies, design, fit.options.outcome)
-    return notices + independence_checks(
-        fit, influence.weighted, fit.options.columns_used(), _FALSE_GROUPING, for_series=lagged
-    )
+    return notices + independence_checks(fit, influence.weighted, fit.options.columns_used(), _FALSE_GROUPING)
 
 
 def _resistant(fit: Glm) -> tuple[Remedy, ...]:

@@ -12,7 +12,7 @@ from scipy import special
 
 from core import words
 from core.analyses.linear.equal_slopes import equal_slopes
-from core.analyses.linear.grouping import add_the_grouping
+from core.analyses.linear.grouping import add_the_grouping, handed_on
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.residual_tests import ResidualTests
 from core.analysis import Context
@@ -22,7 +22,7 @@ from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.any_model import on_cases, pulls_from
 from core.inference.checks.curvature import DOUBTFUL_CURVE, missed_curve
 from core.inference.checks.grouping import grouping_check
-from core.inference.checks.logarithm import is_lopsided, log_remedies, log_step
+from core.inference.checks.logarithm import is_lopsided, log_remedies
 from core.inference.checks.pulling import pulling_check
 from core.inference.checks.residuals import (
     LEAST_SHIFT,
@@ -38,7 +38,7 @@ from core.inference.checks.side_effects import LENIENCE, without_side_effects
 from core.inference.checks.spread import spread_check
 from core.inference.checks.verdict import fault, standing
 from core.models.linear import LinearFit
-from core.results.notice import AddAnalysis, ChangeOptions, ExcludeRows, Notice, Remedy, pack_ids, warning
+from core.results.notice import ChangeOptions, ExcludeRows, Notice, Remedy, pack_ids, warning
 from core.results.planning import plan_for
 from core.results.table import Table
 from core.task import Task
@@ -107,7 +107,7 @@ class _Checks:
         both = use_log and is_lopsided(added.design.variable(fit.outcome.column))
         found = [
             grouping,
-            added.unless_many(self._curvature, use_log[0].changes if both else None),
+            added.curves(self._curvature, use_log[0].changes if both else None),
             spread,
             bell_shape_check(residuals, fit.outcome.name, many, self.seed, "qq", for_skew=use_log),
             # A missed grouping would be reported twice.
@@ -128,8 +128,7 @@ class _Checks:
     def _of_residuals(self) -> tuple[Notice, Notice | None, Notice | None]:
         fit = self.fit
         outliers = outliers_in(fit.design, fit.influence.studentized, fit.solution.df - 1, self._resistant("huber"))
-        lagged = fit.outcome.name if self.options.log != "take" else None
-        serial = serial_check(fit, fit.influence.weighted, partial(serial_remedies, fit.design, lagged), True)
+        serial = serial_check(fit, fit.influence.weighted, partial(serial_remedies, fit), True)
         return outliers, self._spread(), serial
 
     @cached_property
@@ -142,15 +141,8 @@ class _Checks:
 
     def _resistant(self, method: str) -> tuple[Remedy, ...]:
         options = self.options
-        if options.weights or not options.intercept or not options.terms:
-            return ()
-        outcome, steps = log_step(self.data, options.outcome or "") if options.log == "take" else (options.outcome, ())
-        same = {
-            key: value for key, value in options.to_recipe().items() if key in ("terms", "references", "confidence")
-        }
-        return (
-            AddAnalysis("Use a robust fit", "robust_regression", same | {"outcome": outcome, "method": method}, steps),
-        )
+        offer = handed_on("Use a robust fit", "robust_regression", options, self.data, method=method)
+        return (offer,) * bool(options.intercept and options.terms and not options.weights)
 
     def _spread(self) -> Notice | None:
         fit, influence = self.fit, self.fit.influence

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import special
 
 from core.analyses.linear.options import LinearOptions
+from core.analysis import analysis_named
 from core.data.dataset import Dataset
 from core.data.headings import FEWEST_GROUPS
 from core.inference.checks.grouping import Clusters, WayOut
@@ -14,23 +15,22 @@ from core.results.notice import AddAnalysis, ChangeOptions
 _SLOPES_DIFFER, _SLOPES_TRIED = 0.01, 10
 # Clustered errors need this many groups.
 _CLUSTERS = 30
-_CARRIED_OVER = ("terms", "references", "weights", "confidence", "intercept", "means", "within", "ss")
+
+
+def handed_on(label: str, analysis: str, options: LinearOptions, data: Dataset, **more: object) -> AddAnalysis:
+    """The same model as another analysis. `data` is as this one was given it."""
+    outcome, steps = log_step(data, options.outcome or "") if options.log == "take" else (options.outcome, ())
+    known = {option.recipe_name for option in analysis_named(analysis).options.form()}
+    kept = {key: value for key, value in options.to_recipe().items() if key in known}
+    return AddAnalysis(label, analysis, kept | {"outcome": outcome, **more}, steps)
 
 
 def add_the_grouping(fit: LinearFit, options: LinearOptions, data: Dataset, found: Clusters) -> WayOut:
-    """`data` is as the analysis was given it."""
     name, slopes = found.column.name, _differing_slopes(fit, found)
-    outcome, steps = log_step(data, options.outcome or "") if options.log == "take" else (options.outcome, ())
-    kept = {key: value for key, value in options.to_recipe().items() if key in _CARRIED_OVER}
-    mixed = kept | {"outcome": outcome, "random": [{"group": [name], "slopes": slopes}]}
-    way_out = (
-        f"A mixed model gives each {name} its own level{f', and its own slope for {slopes[0]}' if slopes else ''}."
-    )
-    errors = ChangeOptions(f"Cluster the errors by {name}", {"clusters": name})
-    return way_out, (
-        AddAnalysis("Add the grouping", "mixed", mixed, steps),
-        *[errors] * bool(found.codes.max() >= _CLUSTERS),
-    )
+    mixed = handed_on("Add the grouping", "mixed", options, data, random=[{"group": [name], "slopes": slopes}])
+    errors = [ChangeOptions(f"Cluster the errors by {name}", {"clusters": name})] * bool(found.codes.max() >= _CLUSTERS)
+    own_slope = f", and its own slope for {slopes[0]}" if slopes else ""
+    return f"A mixed model gives each {name} its own level{own_slope}.", (mixed, *errors)
 
 
 def _differing_slopes(fit: LinearFit, found: Clusters) -> list[str]:

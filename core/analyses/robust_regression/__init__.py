@@ -113,7 +113,7 @@ def _checks(options: RobustOptions, seed: int, task: Task, fit: RobustFit) -> li
             _FALSE_GROUPING,
             partial(as_term_or_clusters, design, clusters=False),
         ),
-        serial_check(fit, own.scores, partial(row_before, design, fit.outcome.name)),
+        serial_check(fit, own.scores, partial(row_before, fit)),
     ]
     if own.weights is not None:
         median = (ChangeOptions("Fit the median", {"method": "quantile", "quantile": 0.5}),)

@@ -85,9 +85,6 @@ class AddedTerms:
         numbers = (self.design.variables[each.name] for each in self.fit.predictors if not each.is_category)
         return [each for each in numbers if np.any((each.extent[0] < each.values) & (each.values < each.extent[1]))]
 
-    def curves(self) -> Notice | None:
-        return self._with_logs(self._powers())
-
     def _powers(self) -> Notice | None:
         """Each number's next two powers together, or its next one if it already bends."""
         if not (names := [each.name for each in self._numbers[:_MOST_NUMBERS]]):
@@ -111,15 +108,14 @@ class AddedTerms:
                 )
         return worst(*found, no_missed_curve(self.fit, ""))
 
-    def unless_many(
-        self, own_check: Callable[[], Notice | None], log_outcome: dict[str, str] | None = None
+    def curves(
+        self, own_check: Callable[[], Notice | None] | None = None, log_outcome: dict[str, str] | None = None
     ) -> Notice | None:
-        """A model's own check of curves, which passes over every row, or else `curves` on a sample."""
-        many = len(self.fit.design.rows) > MOST_ROWS_FOR_SHAPES
-        return self._with_logs(self._powers() if many else own_check(), log_outcome)
-
-    def _with_logs(self, curve: Notice | None, log_outcome: dict[str, str] | None = None) -> Notice | None:
-        """The check of curves, unless a logarithm would do better. `log_outcome` are the options that take its log."""
+        """
+        By the model's `own_check`, if it has one and few enough rows; and whether a logarithm would do better.
+        `log_outcome` are the options that take the outcome's.
+        """
+        curve = own_check() if own_check and len(self.fit.design.rows) <= MOST_ROWS_FOR_SHAPES else self._powers()
         straight = (each for each in self._numbers if self.design.highest_power(each.name) == 1)
         lopsided = [each for each in straight if (each.name,) in self.design.terms and is_lopsided(each)][:_MOST_LOGS]
         return worst(*(self._log(each, curve, len(lopsided), log_outcome or {}) for each in lopsided), curve)

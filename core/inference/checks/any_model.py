@@ -7,16 +7,15 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.groupings import could_group_rows
-from core.data.study import Role
 from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.cases import F, as_cases
 from core.inference.checks.evidence import order_of, residuals_of
 from core.inference.checks.grouping import as_term_or_clusters, grouping_check
 from core.inference.checks.pulling import pulling_check
-from core.inference.checks.serial import serial_check
+from core.inference.checks.serial import serial_check, serial_remedies
 from core.inference.checks.verdict import not_checked
 from core.models.base import Model
-from core.results.notice import ChangeOptions, Notice, Remedy
+from core.results.notice import Notice
 from core.task import Task
 
 _FALSE_GROUPING = 0.005
@@ -28,17 +27,12 @@ def on_cases(fit: F, checks: Callable[[F], list[Notice]], task: Task, *also: str
     with those whose codes are in `also`, are not checked.
     """
     if fit.design.data.sampling_weights is not None:
-        why = "Its test does not hold under sampling weights."
-        return [
-            *form_checks(AddedTerms(fit, task), []),
-            *(not_checked(code, why) for code in (*also, "influential", "grouped")),
-        ]
-    if cases := as_cases(fit, task):
+        found, why = form_checks(AddedTerms(fit, task), []), "Its test does not hold under sampling weights."
+    elif cases := as_cases(fit, task):
         return checks(cases)
-    return [
-        not_checked(code, "The model could not be fitted to single cases.")
-        for code in (*also, "influential", "nonlinear")
-    ]
+    else:
+        found, why = [], "The model could not be fitted to single cases."
+    return found + [not_checked(code, why) for code in (*also, "influential", "grouped")]
 
 
 def form_checks(added: AddedTerms, strays: list[Notice]) -> list[Notice]:
@@ -55,23 +49,20 @@ def model_checks(
     found = form_checks(AddedTerms(fit, task, informative=informative), strays)
     is_needed = order_of(fit) or any(column.name not in used for column in could_group_rows(fit.design.data))
     residuals = residuals_of(fit, task) if is_needed else np.empty(0)
-    return found + independence_checks(fit, residuals, used, _FALSE_GROUPING, fit.outcome_kind != "time")
+    return found + independence_checks(fit, residuals, used, _FALSE_GROUPING)
 
 
-def independence_checks(
-    fit: Model,
-    residuals: Floats,
-    used: Collection[str],
-    false_alarm: float,
-    in_time: bool = True,
-    for_series: Callable[[Role], tuple[Remedy, ...]] = lambda role: (),
-) -> list[Notice]:
-    def remedies(role: Role) -> tuple[Remedy, ...]:
-        return (ChangeOptions(f"Allow for {role.of}", {"clusters": role.of}),) if role.of else for_series(role)
-
+def independence_checks(fit: Model, residuals: Floats, used: Collection[str], false_alarm: float) -> list[Notice]:
     grouping = grouping_check(fit.design, residuals, used, false_alarm, partial(as_term_or_clusters, fit.design))
-    serial = serial_check(fit, residuals, remedies) if in_time else None
-    return [each for each in (grouping, serial) if each]
+    return list(
+        filter(
+            None,
+            [
+                grouping,
+                None if fit.outcome_kind == "time" else serial_check(fit, residuals, partial(serial_remedies, fit)),
+            ],
+        )
+    )
 
 
 def pulls_from(cooks_distance: Floats, rank: int) -> Floats:

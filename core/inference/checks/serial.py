@@ -72,16 +72,20 @@ def _is_sorted(design: Design) -> bool:
     return False
 
 
-def serial_remedies(design: Design, outcome: str | None, role: Role) -> tuple[Remedy, ...]:
-    """For an analysis that has the options `serial` and `clusters`. `outcome` is a column whose lag could be a term."""
+def serial_remedies(fit: Model, role: Role) -> tuple[Remedy, ...]:
+    """For an analysis that has the option `clusters`, and `serial` too if it models a mean."""
     if role.of:
         return (ChangeOptions(f"Allow for {role.of}", {"clusters": role.of}),)
     errors = ChangeOptions("Allow for order in time", {"serial": True, "order_by": role.column or None})
-    return (errors, *(row_before(design, outcome, role) if outcome else ()))
+    lagged = () if fit.predicts_median or fit.trials else row_before(fit, role)
+    return () if fit.levels else (errors, *lagged)
 
 
-def row_before(design: Design, outcome: str, role: Role) -> tuple[Remedy, ...]:
+def row_before(fit: Model, role: Role) -> tuple[Remedy, ...]:
     """The remedy of explaining each row of one series by the one before it too."""
+    design, outcome = fit.design, fit.targets[0].name
     name = words.unused_name(f"previous {outcome}", design.data.names)
     lag = {"step": "lag", "column": outcome, "name": name} | ({"order_by": role.column} if role.column else {})
-    return (ChangeOptions("Allow for the row before", {"terms": (*design.terms, (name,))}, (lag,)),) * (not role.of)
+    return (ChangeOptions("Allow for the row before", {"terms": (*design.terms, (name,))}, (lag,)),) * (
+        not role.of and outcome in design.data
+    )
