@@ -58,7 +58,7 @@ def test_borderline_passed_and_unmade_checks_unfold_from_one_line(user):
     user.menu("analysis", "New Analysis", "Explain a number")
     user.double_click_columns("Postwt", "Prewt", "Treat")
     checks = user.space.results.notices
-    for button, unfolded in (("Unequal slopes", "p = 0.007"), ("1 check not made", "No column outside")):
+    for button, unfolded in (("Unequal slopes", "p = 0.007"), ("1 not checked", "No column outside")):
         assert unfolded not in user.text_in(checks)
         user.press(button, checks)
         assert unfolded in user.text_in(checks)

@@ -16,7 +16,7 @@ from widgets.results.sentence import Sentence
 # Buttons with more than this between them would squeeze the title, and go under the text.
 _MOST_LETTERS_BESIDE = 24
 _ORDER = ("warning", "borderline", "note")
-_SUMMED = {"passed": "{} passed", "not_checked": "{} not made"}
+_SUMMED = {"passed": "passed", "not_checked": "not checked"}
 
 
 def message_card(level: str, *parts: QWidget) -> QFrame:
@@ -64,7 +64,13 @@ class NoticeList(QWidget):
             for level, told in _SUMMED.items():
                 if own := [each for each in folded if each.level == level]:
                     titles = words.long_listing(each.title for each in own)
-                    self._fold(level, told.format(words.count(len(own), "check")), level, titles, self._ticks(own))
+                    self._fold(
+                        level,
+                        f"{words.count(len(own), 'check') if level == 'passed' else len(own)} {told}",
+                        level,
+                        titles,
+                        self._ticks(own),
+                    )
         if raised != self._shown[1]:
             clear(self._cards)
             self.cards = [(notice, self._card(notice)) for notice in raised]
@@ -90,7 +96,9 @@ class NoticeList(QWidget):
     def _ticks(self, notices: Sequence[Notice]) -> QWidget:
         """What was not checked says why."""
         if notices[0].level == "not_checked":
-            return message_card("not_checked", *(Sentence(f"{each.title}? {each.text}") for each in notices))
+            return message_card(
+                "not_checked", *(Sentence(f"“{each.title}” is not checked. {each.text}") for each in notices)
+            )
         ticks = QWidget()
         ticks.setLayout(flow := Flow())
         for notice in notices:

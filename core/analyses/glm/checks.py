@@ -23,11 +23,11 @@ from core.stats.linear.influence import Influence
 from core.task import Task
 
 # The chances that a sound model is called overdispersed, or is said to miss a curve.
-_FALSE_SPREAD, _FALSE_CURVE = 0.025, 0.05
+_FALSE_SPREAD, _FALSE_CURVE = 0.02, 0.04
 # In few rows, overdispersion needs more of the allowance.
-_FEW_DF, _FALSE_CURVE_IN_FEW = 60, 0.03
+_FEW_DF, _FALSE_CURVE_IN_FEW = 60, 0.015
 # Single yes/no outcomes have few other checks. But in few rows, and above all with few events, sound ones separate.
-_FALSE_YES_NO_CURVE, _FALSE_YES_NO_CURVE_IN_FEW, _FALSE_CURVE_IN_FEW_EVENTS = 0.06, 0.04, 0.005
+_FALSE_YES_NO_CURVE, _FALSE_YES_NO_CURVE_IN_FEW, _FALSE_CURVE_IN_FEW_EVENTS = 0.05, 0.025, 0.005
 _FEW_YES_NO_ROWS = 300
 # A curve is judged against the rows' own spread if that is this unlikely under the family.
 _DOUBTFUL_SPREAD = 0.05

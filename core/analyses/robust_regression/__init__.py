@@ -1,6 +1,7 @@
 """Robust and quantile regression."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.any_model import form_checks, on_cases
+from core.inference.checks.cases import refitted
 from core.inference.checks.collinearity import redundancy_notices
 from core.inference.checks.grouping import as_term_or_clusters, grouping_check
 from core.inference.checks.logarithm import log_column_remedies
@@ -104,7 +106,11 @@ def _checks(options: RobustOptions, seed: int, task: Task, fit: RobustFit) -> li
         return []
     pulls = np.linalg.norm(fit.moves(np.diag(np.diag(own.covariance) ** -0.5)), axis=1)
     bisquare = (ChangeOptions("Set far rows aside", {"method": "bisquare"}),) * (fit.method != "bisquare")
-    found = form_checks(AddedTerms(fit, task), [pulling_check(fit, pulls, "residuals", bisquare, task)])
+    smooth = fit
+    if fit.method == "bisquare" and own.weights is not None:
+        # Given more terms the bisquare would set other rows aside, and find a curve in the rest.
+        smooth = refitted(replace(fit, method="huber"), design.on_rows(design.rows[own.weights > 0.1]), task) or fit
+    found = form_checks(AddedTerms(smooth, task), [pulling_check(fit, pulls, "residuals", bisquare, task)])
     more = [
         grouping_check(
             design,

@@ -27,6 +27,8 @@ from core.task import Task
 
 _FALSE_CURVE, _FALSE_LOG, _FALSE_INTERACTION = 0.015, 0.002, 0.005
 _MOST_NUMBERS, _MOST_LOGS, _MOST_EXTRA_COLUMNS, _MOST_PAIRED, _WIDEST = 12, 3, 24, 7, 150
+# A tick shares this among all the pairs.
+_DOUBTFUL_PAIR = 0.12
 _NO_REFIT = "A model with more terms could not be fitted, or would be too large."
 
 
@@ -181,7 +183,9 @@ class AddedTerms:
         for (one, other), test in sorted(zip(pairs, tests, strict=True), key=lambda pair: pair[1].p):
             # A smaller one matters if it outweighs an effect that it modifies.
             outweighs = test.chi_square / len(design.rows) > strength[other] / len(fit.design.rows)
-            level = standing(test.p * len(tests), _FALSE_INTERACTION, self._size(test) * (4 if outweighs else 1))
+            level = standing(
+                test.p * len(tests), _FALSE_INTERACTION, self._size(test) * (4 if outweighs else 1), _DOUBTFUL_PAIR
+            )
             text = (
                 f"The effect of {words.quoted(other)} depends on {words.quoted(one)} ({words.p_statement(test.p)}), "
                 "so one figure for it misleads."

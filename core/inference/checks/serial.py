@@ -15,7 +15,7 @@ from core.inference.checks.verdict import fault, not_checked, passed, standing
 from core.models.base import Model
 from core.results.notice import ChangeOptions, Notice, Remedy
 
-_FALSE_ALARM, _LEAST_CORRELATION, _FEWEST_PAIRS = 0.005, 0.2, 7
+_FALSE_ALARM, _LEAST_CORRELATION, _FEWEST_PAIRS = 0.003, 0.2, 7
 _COLUMNS_TRIED, _ROWS_TRIED = 60, 2000
 
 

@@ -8,7 +8,8 @@ from core.results.notice import Level, Notice, Remedy, level_for
 
 # A fault is in sight, and gets no tick, if it is this unlikely by chance and has this share of the size that matters.
 DOUBTFUL, _SLIGHT = 0.05, 0.1
-_FEWEST_INFORMATIVE = 40
+# Cases of the rarer outcome, for each equation; and how many counted events tell as much as one of those.
+_FEWEST_INFORMATIVE, _COUNTED = 50, 3
 # Each check's title when it passes.
 TICKS = {
     "nonlinear": "No missed curve",
@@ -41,17 +42,17 @@ def not_checked(code: str, why: str, plot: str = "") -> Notice:
 
 
 def tick_if_telling(fit: Model, code: str, text: str, plot: str = "") -> Notice:
-    """For a test of an added term, which has little power where an outcome of categories has few cases."""
+    """For a test of an added term, which has little power where an outcome is a rare category or a small count."""
     design, outcome = fit.design, fit.equations[0].outcome
     informative = design.cases if fit.outcome_kind == "ordered" else np.inf
     if fit.outcome_kind == "category":
         informative = design.cases - outcome.counts.max()
     if fit.outcome_kind == "yes_no" and fit.trials is None:
         informative = design.cases * min(outcome.typical, 1 - outcome.typical)
+    if fit.outcome_kind == "count" and not fit.exposure:
+        informative = design.cases * outcome.typical / _COUNTED
     if informative < _FEWEST_INFORMATIVE * len(fit.equations):
-        return not_checked(
-            code, "Nothing shows, but with so few cases of each outcome even a plain fault could hide.", plot
-        )
+        return not_checked(code, "Nothing shows, but with so few events even a plain fault could hide.", plot)
     return passed(code, text, plot)
 
 
