@@ -187,8 +187,8 @@ class AddedTerms:
                 test.p * len(tests), _FALSE_INTERACTION, self._size(test) * (4 if outweighs else 1), _DOUBTFUL_PAIR
             )
             text = (
-                f"The effect of {words.quoted(other)} depends on {words.quoted(one)} ({words.p_statement(test.p)}), "
-                "so one figure for it misleads."
+                f"The effect of {words.quoted(other)} seems to depend on {words.quoted(one)} "
+                f"({words.p_statement(test.p)}), so one figure for it can mislead."
             )
             remedies = (ChangeOptions("Add the interaction", {"terms": with_term(design.terms, (one, other))}),)
             plot = interaction_plot_key(*(list(design.variables).index(name) for name in (other, one)))

@@ -71,6 +71,6 @@ def _without(
     text = (
         f"{'pull together. Without them' if size else 'has much pull. Without it'}, the coefficient of "
         f"{words.quoted(design.names[start + column][1])} goes from {words.number(before[equation, column])} to "
-        f"{words.number(after[equation, column])}, a move of {words.number(moves.max(), 2)} standard errors."
+        f"{words.number(after[equation, column])}, a move of {words.fixed(moves.max(), 1)} standard errors."
     )
     return about_rows(level, design.data, design.rows[rows], "influential", text, plot, resistant)
