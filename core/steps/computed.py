@@ -39,7 +39,7 @@ Highest = Annotated[
     NumberField(
         "Highest possible score",
         "It becomes the lowest. Left empty, an ordered scale in words is turned round between its own ends.",
-        placeholder="needed to reverse numbers",
+        placeholder="such as 5",
     ),
 ]
 

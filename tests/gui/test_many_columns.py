@@ -64,6 +64,25 @@ class Clicks(QObject):
         return False
 
 
+def test_ten_items_in_words_become_a_reverse_scored_scale_in_nine_clicks(survey, application):
+    user, clicks, turned = survey, Clicks(), [1, 3, 4, 8]
+    application.installEventFilter(clicks)
+    try:
+        select_columns(user, "q1", "q10")
+        user.column_menu("q10", "Score as a Scale")
+        for place in turned:
+            user.press(ITEMS[place], user.dialog)
+        user.press("OK", user.dialog)
+    finally:
+        application.removeEventFilter(clicks)
+    assert (clicks.count, clicks.keys) == (9, 0)
+    expected = np.where(np.isin(np.arange(10), turned), 6 - SCORES, SCORES).mean(axis=1)
+    assert cells(user.session.data) == pytest.approx(expected)
+    assert len(listed(user)) == 1 and "Strongly agree = 5" in listed(user)[0]
+    user.press("Undo")
+    assert list(user.session.data.names) == ITEMS
+
+
 def test_unknown_words_are_put_in_order_together(clinic):
     user = clinic
     select_columns(user, "before", "after")

@@ -74,7 +74,7 @@ class StepDialog(QDialog):
             self.step.dialog_help + " The result is a table of its own, which follows this one." * self.step.reshapes
         )
         self.setLayout(column(Text(about, "muted"), middle, buttons, margins=14, spacing=10))
-        lines = 46 if isinstance(self.step, Scale) else 31
+        lines = 43 if isinstance(self.step, Scale) else 31
         self.resize(QSize(unit * 68, unit * lines).boundedTo(self.screen().availableSize() - QSize(40, 70)))
 
     def change(self, step: Step) -> None:
