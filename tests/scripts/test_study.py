@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 
 from core.data.dataset import Dataset
-from core.data.design_roles import roles_of
 from core.errors import UserError
-from core.export.scripts.weights import repeated
 from core.export.scripts.writing import analysis_script, project_script
 from core.project.engine import Engine
 from core.steps.base import step_from_recipe
@@ -51,8 +49,3 @@ def test_a_scale_gives_its_scores_and_a_time_its_seconds(run):
         outcome = run(script)
         np.testing.assert_equal(outcome.data["y"]["cells"][:4], [0, 10, 2, 10])
         assert outcome.data["x"]["cells"][:4] == [61.5, 3600, 5, 90] and "seconds" in outcome.text
-
-
-def test_the_copies_of_a_row_are_not_taken_for_a_unit():
-    data = table({"id": [f"p{row}" for row in range(20)], "y": np.arange(20) * 7 % 11, "n": [3] * 20})
-    assert not roles_of(repeated(Engine().prepare(weighted(data, LINEAR), Task())))

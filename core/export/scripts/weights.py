@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-import msgspec
 import numpy as np
 
 from core import words
 from core.data.dataset import Dataset
-from core.data.design_roles import open_questions, roles_of
 from core.data.study import Study
 from core.errors import UserError
 from core.fingerprint import fingerprint
@@ -32,19 +30,15 @@ def repeated(data: Dataset) -> Dataset:
         )
     # An analysis may ask what the excluded rows would change.
     kept = ~data.filtered_out & (counts > 0) & (data.in_use | (counts <= MOST_CELLS // len(data)))
-    roles = tuple(dict.fromkeys([*data.study.roles, *roles_of(data)]))
     rows = np.repeat(np.arange(len(data)), np.where(kept, counts, 0).astype(np.int64))
-    cases = replace(
+    return replace(
         data,
         columns=tuple(column.take(rows) for column in data.columns),
         row_ids=data.row_ids[rows],
         excluded=data.excluded[rows],
         filtered_out=data.filtered_out[rows],
-        study=Study(roles),
+        study=Study(data.study.roles),
     ).stamped(fingerprint(data.version, data.study_version, [*data.versions.values()], data.rows_version))
-    # The copies of a row are no unit, though they look like one.
-    refused = (msgspec.structs.replace(role, applies=False) for role in open_questions(cases))
-    return replace(cases, study=Study((*roles, *refused)))
 
 
 def write_weights(page: Page, data: Dataset) -> None:
