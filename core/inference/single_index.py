@@ -12,7 +12,7 @@ from core.inference.checks.likelihood_checks import is_regular, largest_moves, s
 from core.inference.checks.residual_plots import named_points
 from core.inference.effects.curves import prediction_offers
 from core.inference.effects.plots import View
-from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
+from core.inference.effects.ratios import ratio_table
 from core.inference.regression.sampled import WaldTests
 from core.inference.regression.tables import (
     AIC,
@@ -21,7 +21,6 @@ from core.inference.regression.tables import (
     P_VALUE,
     Columns,
     against_no_terms,
-    coding_note,
     fit_measures,
     likelihood_ratio_columns,
     rows_used,
@@ -33,7 +32,6 @@ from core.results.findings import PlotOffer
 from core.results.notice import Level, Notice
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading, Table
-from core.stats.estimates import Estimates
 from core.stats.sampling import largest
 from core.task import Task
 
@@ -46,15 +44,7 @@ class RatioReport:
     confidence: float
 
     def coefficients(self) -> Table:
-        fit, each, scale = self.fit, self.fit.equations[0].coefficients.each, self.fit.effect_scale
-        about = f"The change on the {scale.line} scale for one more of this term, the rest fixed."
-        columns = with_ratios(Estimates(each.value[1:], each.se[1:], each.df), scale.ratio, self.confidence, about)
-        note = (
-            coding_note(fit)
-            + fit.equations[0].errors_note
-            + steps_note(scale.ratio, step_ratios(fit, each, self.confidence))
-        ).strip()
-        return Table.of("coefficients", "Coefficients", "Term", fit.design.names[1:], columns, note=note, unfolded=True)
+        return ratio_table(self.fit, self.confidence, first=1)
 
     def term_tests(self, task: Task) -> Table:
         design = self.fit.design

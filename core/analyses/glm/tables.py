@@ -10,7 +10,7 @@ from core import words
 from core.analyses.glm.options import AnyGlm, Glm
 from core.data.column import Kind
 from core.errors import UserError
-from core.inference.effects.ratios import step_ratios, steps_note, with_ratios
+from core.inference.effects.ratios import ratio_table
 from core.inference.regression.cases import Cases
 from core.inference.regression.sampled import WaldTests
 from core.inference.regression.tables import (
@@ -21,8 +21,6 @@ from core.inference.regression.tables import (
     STANDARD_ERROR,
     Columns,
     against_no_terms,
-    coding_note,
-    estimate_columns,
     fit_measures,
     interval_columns,
     likelihood_ratio_columns,
@@ -41,16 +39,9 @@ PEARSON = Heading(
 
 
 def coefficients(fit: Glm) -> Table:
-    scale, each, confidence = fit.scale, fit.coefficients.each, fit.options.confidence
-    on = f" on the {scale.line} scale" * bool(scale.line)
-    about = f"The change{on} for one more of this term, the rest fixed."
-    columns = estimate_columns(each, confidence, about)
-    note = f"The model is of the {scale.average} {scale.noun}." + f" Estimates are{on}." * bool(on)
-    note = f"{note} {coding_note(fit)}".strip() + fit.errors_note
-    if name := scale.ratio:
-        columns = with_ratios(each, name, confidence, about)
-        note += steps_note(name, step_ratios(fit, each, confidence))
-    return Table.of("coefficients", "Coefficients", "Term", fit.design.names, columns, note=note, unfolded=True)
+    scale = fit.scale
+    on = f" Estimates are on the {scale.line} scale." * bool(scale.line)
+    return ratio_table(fit, fit.options.confidence, f"The model is of the {scale.average} {scale.noun}.{on}")
 
 
 def fit_table(fit: AnyGlm, more: Columns, task: Task) -> Table:

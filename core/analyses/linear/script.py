@@ -140,14 +140,5 @@ class _Lines:
                 python.append("print(model.f_test(np.eye(len(dropped))[dropped]))")
             script += Script(tuple(r), tuple(python))
         if options.predict:
-            level = options.confidence
-            r_lines = [
-                f'predict(model, new, interval = "{kind}", level = {level})' for kind in ("confidence", "prediction")
-            ]
-            asked = f"model.get_prediction(new{', weights=1' * bool(options.weights)}).summary_frame({1 - level:.10g})"
-            if options.robust:
-                r_lines = ["predict(model, new)  # R's own intervals are not robust."]
-            script += self.code.cases(options.predict) + Script(tuple(r_lines), (f"print({asked})",))
-            if options.log == "take":
-                script += Script(("exp(predict(model, new))",), ("print(np.exp(model.predict(new)))",))
+            script += self.code.cases(options.predict) + _predictions(options)
         return script

@@ -5,13 +5,9 @@ import numpy as np
 from core import words
 from core.inference.effects.comparisons import natural_step
 from core.inference.effects.sentences import one_step
-from core.inference.regression.tables import (
-    Columns,
-    estimate_columns,
-    interval_columns,
-)
+from core.inference.regression.tables import Columns, coding_note, estimate_columns, interval_columns
 from core.models.base import Model
-from core.results.table import Heading
+from core.results.table import Heading, Table
 from core.stats.estimates import Estimates
 
 _MOST_STEPS = 6
@@ -45,3 +41,20 @@ def step_ratios(fit: Model, found: Estimates, confidence: float) -> list[str]:
 
 def steps_note(name: str, lines: list[str]) -> str:
     return f" {name}s are for one unit. For a more telling step: {'; '.join(lines[:_MOST_STEPS])}." * bool(lines)
+
+
+def ratio_table(fit: Model, confidence: float, note: str = "", first: int = 0) -> Table:
+    """The coefficients of a model of one equation, from the `first` on. Any ratios lead."""
+    equation = fit.equations[0]
+    scale, each = equation.scale, equation.coefficients.each
+    about = f"The change{f' on the {scale.line} scale' * bool(scale.line)} for one more of this term, the rest fixed."
+    found = Estimates(each.value[first:], each.se[first:], each.df)
+    note, columns = (
+        f"{note} {coding_note(fit)}".strip() + equation.errors_note,
+        estimate_columns(found, confidence, about),
+    )
+    if scale.ratio:
+        columns = with_ratios(found, scale.ratio, confidence, about)
+        note += steps_note(scale.ratio, step_ratios(fit, each, confidence))
+    names = fit.design.names[first:]
+    return Table.of("coefficients", "Coefficients", "Term", names, columns, note=note.strip(), unfolded=True)
