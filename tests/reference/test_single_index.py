@@ -113,15 +113,15 @@ def test_one_row_far_out_is_not_an_infinite_estimate():
 
 def test_words_in_alphabetical_order_are_not_fitted_until_that_is_their_order():
     data = table(
-        {"x": R["data"]["x"], "y": [["low", "low", "mid", "high", "high"][k - 1] for k in R["data"]["rating"]]}
+        {"x": R["data"]["x"], "y": [["soil", "soil", "stem", "leaf", "leaf"][k - 1] for k in R["data"]["rating"]]}
     )
     recipe = {"analysis": "ordinal", "outcome": "y", "terms": ["x"]}
     (asking,) = results_of(project := project_of(data, recipe))
     assert asking.fit is None
     (notice,) = asking.findings.notices
-    assert results_of(remedied(project, notice, notice.remedies[0]))[0].fit.levels == ["high", "low", "mid"]
-    steps = [SetColumn(column="y", levels=("low", "mid", "high"))]
-    assert results_of(project_of(data, recipe, steps=steps))[0].fit.levels == ["low", "mid", "high"]
+    assert results_of(remedied(project, notice, notice.remedies[0]))[0].fit.levels == ["leaf", "soil", "stem"]
+    steps = [SetColumn(column="y", levels=("soil", "stem", "leaf"))]
+    assert results_of(project_of(data, recipe, steps=steps))[0].fit.levels == ["soil", "stem", "leaf"]
 
 
 def test_crossing_hazards_are_found_and_strata_mend_them():
