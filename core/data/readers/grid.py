@@ -22,6 +22,7 @@ from core.data.readers.base import Request, distinct_names
 from core.data.readers.footer import without_footer
 from core.data.readers.header import Header
 from core.data.readers.limits import check_shape
+from core.errors import Undecided
 from core.parallel import mapped
 
 # Shorter columns are mostly Python's work, which threads cannot share.
@@ -79,6 +80,12 @@ def table_from_grid(
     choices, cells = request.choices, _widened(cells, len(header.names))
     check_shape(len(cells[0]) if cells else 0, len(cells))
     rows, notes = filled_rows(cells), list(header.notes)
+    if header.again >= header.first_data_row:
+        if request.can_ask:
+            raise Undecided("holds several blocks of cells. Under “As written”, drag over the one that you want.")
+        notes.append(
+            f"Row {header.again} repeats the column names. If the file has several blocks, choose one's cells."
+        )
     if request.most_rows is not None and len(rows) > request.most_rows:
         rows = rows[: request.most_rows]
     elif not choices.keep_footer:

@@ -46,6 +46,8 @@ class Header:
     units: Sequence[str] = ()
     labels: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
+    # The row in which the names come again, as they do over each of a plate reader's blocks.
+    again: int = 0
 
 
 def header_in(top: Rows, choices: ReadChoices, merges: Sequence[Merge] = ()) -> Header:
@@ -105,10 +107,11 @@ def header_in(top: Rows, choices: ReadChoices, merges: Sequence[Merge] = ()) -> 
         units, labels = [], []
     elif first > row + 1:
         notes.append(f"Row {row + 1} was taken as the columns' {'units' if units else 'labels'}, not as data.")
+    again = next((i for i, cells in enumerate(below, row + 1) if cells == names and sum(map(bool, names)) > 2), 0)
     for (top_row, left), (_, right) in merges:
         if top_row == row - 1 and left < len(names):
             names = [names[left] if left < place <= right else name for place, name in enumerate(names)]
-    return Header(row, choices.first_data_row or first, names, units, labels, notes)
+    return Header(row, choices.first_data_row or first, names, units, labels, notes, again)
 
 
 def _table_start(rows: Rows) -> int:

@@ -17,7 +17,7 @@ from core.errors import Damaged, Unreadable
 from core.isolated.sheet_xml import ENTITIES
 from core.task import Task
 
-MOST_BYTES = 2**28
+MOST_BYTES = 2**27
 _BYTES_AT_ONCE = 2**18
 # What the subcolumns of a summary hold, by its name in either format. A .prism stores an SD where it shows a %CV, and
 # distances from the mean where it shows limits.

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 import xlsxwriter
 
-from core.data.readers import ChoiceNeeded, ReadChoices, preview_file, prism_formats
+from core.data.readers import ChoiceNeeded, ReadChoices, preview_file, prism_formats, read_file
 from core.errors import UserError
 from core.task import Task
 from tests.core.data.tables import cells_of, notes_of, read
@@ -138,6 +138,10 @@ def test_one_block_of_several(tmp_path, suffix):
     assert table_in(path, range="B2:D4") == {"well": ["A", "B"], "a": ["1", "3"], "b": ["2", "4"]}
     assert table_in(path, range="$c$306:d") == {"a": ["11", "13"], "b": ["12", "14"]}
     assert preview_file(path, ReadChoices(range="B2:D4"), Task()).top_rows[305][:3] == ["", "well", "a"]
+    (tmp_path / "near.csv").write_text(",1,2,3,4,5\nA,.1,.2,.3,.4,.5\nB,.1,.2,.3,.4,.5\n\n" * 2)
+    assert "Row 5 repeats the column names" in notes_of(read(tmp_path / "near.csv"))
+    with pytest.raises(ChoiceNeeded, match="several blocks"):
+        read_file(tmp_path / "near.csv", ReadChoices(), Task(), can_ask=True)
     for cells, fault in (("H1:J9", "nothing in the cells H1:J9"), ("A900:B", "nothing in"), ("plate", "as in B12:M20")):
         with pytest.raises(ChoiceNeeded, match=fault):
             read(path, range=cells)
