@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Floats
+from core.arrays import Array, Floats
 from core.data.column import Column, Kind
 
 MONTHS = "January February March April May June July August September October November December"
@@ -17,7 +17,7 @@ def date_part(days: Floats, part: str) -> Floats:
     return (numbers + (part == "day_of_week")).reshape(np.shape(days))
 
 
-def date_of(year: Floats, month: Floats, day: Floats) -> Floats:
+def date_of(year: Array, month: Array, day: Array) -> Floats:
     """Blank where there is no such date."""
     possible = (year >= 1) & (year <= 9999) & (month >= 1) & (month <= 12) & (year % 1 + month % 1 + day % 1 == 0)
     months = np.where(possible, (year - 1970) * 12 + month - 1, 0).astype(np.int64)

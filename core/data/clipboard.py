@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from core import words
 from core.arrays import Ints
-from core.data.cells.text import guarded
+from core.data.cells.text import guarded, in_quotes
 from core.data.column import Column
 from core.data.stray_quotes import with_strays_quoted
 from core.errors import UserError
@@ -37,9 +37,7 @@ def copied(columns: Sequence[Column], rows: Ints, with_names: bool, decimal_mark
 
 
 def _quoted(cells: pa.Array) -> pa.Array:
-    cells = guarded(cells)
-    wrapped = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(cells, '[\t\r\n"]'), wrapped, cells)
+    return pc.if_else(pc.match_substring_regex(cells, '[\t\r\n"]'), in_quotes(cells), guarded(cells))
 
 
 def pasted(text: str) -> list[list[str]]:

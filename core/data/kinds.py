@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 
 from core import words
 from core.data.cells.answers import in_order_of_meaning
-from core.data.cells.categories import MOST_LEVELS, category, encoded, recoded, with_level_order, with_levels_in_order
+from core.data.cells.categories import MOST_LEVELS as MOST_LEVELS
+from core.data.cells.categories import category, encoded, recoded, with_levels_in_order
+from core.data.cells.categories import with_level_order as with_level_order
 from core.data.cells.dates import SPREADSHEET_EPOCH
 from core.data.cells.decide import decided, looks_measured
 from core.data.cells.measures import Cells, measures_in
@@ -18,19 +20,6 @@ from core.data.cells.rules import Rules, as_cell
 from core.data.cells.text import blanked, flags
 from core.data.column import Column, Kind, numbers_as_text
 from core.errors import UserError
-
-__all__ = [
-    "MOST_LEVELS",
-    "as_ordered",
-    "column_from_text",
-    "conversion",
-    "converted",
-    "numbered_levels",
-    "reconsidered",
-    "with_blanks_for",
-    "with_contents",
-    "with_level_order",
-]
 
 _NO_RULES = Rules()
 

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.data.calendar import date_of
 from core.data.cells.shapes import Group, part_in
 from core.data.column import MILLISECONDS_A_DAY
 
@@ -116,15 +117,10 @@ def _days(form: re.Match[str], digits: Ints, order: str) -> Floats:
     month = field(place.get("m", "month"), _month(parts.get("name", "")) or 1)
     if len(parts[place.get("y", "year")]) <= 2:
         year = FIRST_TWO_DIGIT_YEAR + (year - FIRST_TWO_DIGIT_YEAR) % 100
-    months = (year - 1970) * 12 + month - 1
-    start, next_start = (
-        each.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64) for each in (months, months + 1)
-    )
     hour, minute, second = field("hour"), field("minute"), field("second")
-    real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= next_start - start) & (minute < 60) & (second < 61)
-    real &= hour <= (12 if "half" in parts else 24)
+    real = (hour <= (12 if "half" in parts else 24)) & (minute < 60) & (second < 61)
     if "half" in parts:
         hour = hour % 12 + 12 * (parts["half"] == "p")
     ahead = (field("zone_hour") * 60 + field("zone_minute")) * (-1 if parts.get("sign") == "-" else 1)
-    seconds = (((start + day - 1) * 24 + hour) * 60 + minute - ahead) * 60 + second
+    seconds = ((date_of(year, month, day) * 24 + hour) * 60 + minute - ahead) * 60 + second
     return np.where(real, (seconds * 1000 + np.rint(1000 * fraction("fraction"))) / MILLISECONDS_A_DAY, np.nan)

@@ -1,7 +1,6 @@
 """Arrays of text: their bytes, and what is cleaned off them."""
 
 import unicodedata
-from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -67,15 +66,14 @@ def guarded(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, f"^({_FORMULA_START})", r"'\1")
 
 
-def rewritten(cells: pa.Array, where: pa.Array, rewrite: Callable[[str], str]) -> pa.Array:
-    where = where.fill_null(False)
-    changed = [rewrite(cell.as_py()) for cell in cells.filter(where)]
-    return pc.replace_with_mask(cells, where, pa.array(changed, pa.string())) if changed else cells
+def in_quotes(cells: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise('"', pc.replace_substring(guarded(cells), '"', '""'), '"', "")
 
 
 def _normalised(cells: pa.Array, pattern: str, form: Literal["NFC", "NFKC"]) -> pa.Array:
-    found = pc.and_(pc.match_substring_regex(cells, pattern), pc.invert(pc.string_is_ascii(cells)))
-    return rewritten(cells, found, lambda cell: unicodedata.normalize(form, cell))
+    found = pc.and_(pc.match_substring_regex(cells, pattern), pc.invert(pc.string_is_ascii(cells))).fill_null(False)
+    changed = [unicodedata.normalize(form, cell.as_py()) for cell in cells.filter(found)]
+    return pc.replace_with_mask(cells, found, pa.array(changed, pa.string())) if changed else cells
 
 
 def byte_order(cells: pa.Array) -> Ints:

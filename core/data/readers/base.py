@@ -65,6 +65,10 @@ class Reading:
     # The first rows of a text file or a sheet as they stand, for pointing at the header or at a block.
     top_rows: Sequence[Sequence[str]] = ()
 
+    def assuming(self, encoding: str) -> "Reading":
+        note = f"The text was read as {encoding}. If letters look wrong, change the encoding."
+        return replace(self, data=replace(self.data, notes=(StepNote("", note), *self.data.notes)))
+
 
 def loaded(file: Any, size: int, task: Task) -> memoryview:
     """Up to `size` bytes, in Arrow's memory, which is several times quicker to fill than a new `bytes`."""

@@ -14,7 +14,6 @@ import numpy as np
 from core import words
 from core.data.cells.plain import plain_numbers
 from core.data.cells.rules import Rules
-from core.data.dataset import StepNote
 from core.data.readers.base import Reading, Request, loaded, table_of
 from core.data.readers.cell_range import CellRange
 from core.data.readers.decoding import ENCODINGS, as_utf8, encoding_of, to_a_character
@@ -49,11 +48,9 @@ def read(path: Path, request: Request) -> Reading:
     grid = _grid_in(content, request.part(0.1, 0.55), pasted=False)
     del content
     reading = _table_of(grid, request.part(0.55, 1))
-    data = reading.data
     if encoding and not request.choices.encoding and not encoding.startswith("utf"):
-        note = f"The text was read as {ENCODINGS.get(encoding, encoding)}. If letters look wrong, change the encoding."
-        data = replace(data, notes=(StepNote("", note), *data.notes))
-    return replace(reading, data=data, choices=msgspec.structs.replace(reading.choices, encoding=encoding))
+        reading = reading.assuming(ENCODINGS.get(encoding, encoding))
+    return replace(reading, choices=msgspec.structs.replace(reading.choices, encoding=encoding))
 
 
 def read_pasted(text: str, request: Request) -> Reading:

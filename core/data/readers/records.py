@@ -144,14 +144,14 @@ def _regular(
     return Block([table.column(i) for i in range(width)], np.full(len(table), width, np.int32))
 
 
-def block_of(rows: Iterable[list[str]], task: Task) -> Block:
+def block_of(rows: Iterable[list[str]], task: Task, expected: int = 0) -> Block:
     batches, batch, widths, widest = [], [], [], 1
     for cells in rows:
         batch.append(cells)
         widths.append(len(cells))
         widest = max(widest, len(cells))
         if len(batch) >= max(_CELLS_A_BATCH // widest, 100):
-            task.check()
+            task.progress(min(1, len(widths) / expected)) if expected else task.check()
             check_shape(len(widths), widest)
             batches.append(columns_of(batch))
             batch = []

@@ -22,7 +22,6 @@ from core.data.cells.text import flags
 from core.data.cells.times import clock_for
 from core.data.codebook import Code, Codebook
 from core.data.column import SECONDS_A_DAY, Column, Kind
-from core.data.dataset import StepNote
 from core.data.decimals import as_decimals, from_single_precision
 from core.data.readers.base import Reading, Request, chosen_table
 from core.data.readers.limits import check_shape
@@ -117,9 +116,8 @@ def read(path: Path, request: Request) -> Reading:
         if request.choices.encoding:
             raise Undecided(f"has text that is not {request.choices.encoding}. Choose another encoding.") from None
     # Transport files and older Stata files do not say what theirs is.
-    note = "The text was read as Western European (Windows). If letters look wrong, change the encoding."
-    reading = read(path, replace(request, choices=msgspec.structs.replace(request.choices, encoding="cp1252")))
-    return replace(reading, data=replace(reading.data, notes=(StepNote("", note), *reading.data.notes)))
+    western = replace(request, choices=msgspec.structs.replace(request.choices, encoding="cp1252"))
+    return read(path, western).assuming("Western European (Windows)")
 
 
 def _read(path: Path, request: Request, encoding: str | None) -> Reading:

@@ -15,9 +15,10 @@ from core.arrays import Ints
 from core.data.cells.rules import Rules
 from core.data.readers.base import Reading, Request, chosen_sheet, sheet_notes, table_of
 from core.data.readers.cell_range import CellRange
-from core.data.readers.grid import columns_of, stacked, table_from_grid
+from core.data.readers.grid import table_from_grid
 from core.data.readers.header import TOP_ROWS, WRITTEN_ROWS, header_in, rows_above
 from core.data.readers.limits import MOST_COLUMNS, check_archive
+from core.data.readers.records import block_of
 from core.data.readers.text_numbers import with_text_numbers_settled
 from core.errors import Damaged, Undecided, Unreadable
 from core.isolated import Crashed, isolated
@@ -26,7 +27,6 @@ from core.isolated.sheets import STRAY_WAY_OUT, Sheet
 
 # A sheet that spans more cells must have a file large enough to fill about one in a hundred of them.
 MOST_SPARSE_CELLS, _CELLS_A_BYTE = 10_000_000, 7
-_CELLS_A_BATCH = 50_000
 # What calamine needs for itself, and for each cell that a sheet spans.
 _BYTES_TO_START, _BYTES_A_CELL = 2**28, 64
 
@@ -51,29 +51,24 @@ def read(path: Path, request: Request) -> Reading:
             names = next(sent)
             if choices.sheet is not None:
                 chosen_sheet(choices.sheet, names, "sheet")
-            return _reading(next(sent), sent, top_rows, request)
+            return _reading(next(sent), chain.from_iterable(sent), top_rows, request)
     except Crashed:
         fault = f"has a sheet that reaches so far that it does not fit in memory. {STRAY_WAY_OUT}"
         raise (Undecided if len(names) > 1 else Unreadable)(fault) from None
 
 
-def _reading(sheet: Sheet, batches: Iterator[list[list[str]]], top_rows: int, request: Request) -> Reading:
+def _reading(sheet: Sheet, rows: Iterator[list[str]], top_rows: int, request: Request) -> Reading:
     choices, names, marks, shift = request.choices, sheet.names, sheet.marks, sheet.first_column
-    rows: Iterator[list[str]] = chain.from_iterable(batches)
     first = list(islice(rows, WRITTEN_ROWS))
     margin, rows = [""] * shift, chain(first, rows)
     written = [margin + row for row in first] if request.most_rows else []
     block = CellRange.parse(choices.range) if choices.range else CellRange(0, shift, None, MOST_COLUMNS)
     if choices.range:
         rows = block.of(margin + row for row in rows)
-    merges, top, blocks, done = block.merges_in(marks.merges or ()), list(islice(rows, top_rows)), [], 0
+    merges, top = block.merges_in(marks.merges or ()), list(islice(rows, top_rows))
     header = header_in(top, choices, [merge for merge in merges if merge[0][0] < len(top)])
-    rows, step = chain(top[header.first_data_row - 1 :], rows), max(100, _CELLS_A_BATCH // max(map(len, top)))
-    while batch := list(islice(rows, step)):
-        blocks.append(columns_of(batch))
-        request.task.progress(0.3 + 0.6 * min(1, (done := done + len(batch)) / sheet.rows))
-    cells, said = stacked(blocks), sheet_notes(sheet.name, names, "sheet", choices)
-    del blocks
+    cells = block_of(chain(top[header.first_data_row - 1 :], rows), request.task.part(0.3, 0.9), sheet.rows).columns
+    said = sheet_notes(sheet.name, names, "sheet", choices)
     titles = [*header.names, *(f"Column {place + 1}" for place in range(len(header.names), len(cells)))]
     if filled := _fill_merged(cells, merges, header.first_data_row - 1):
         merged = words.quoted_listing(titles[place] for place in filled)
