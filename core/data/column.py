@@ -173,7 +173,10 @@ class Column:
         return date_text(value) if self.kind is Kind.DATE else self.time_text(value) if self.clock else f"{value:.15g}"
 
     def time_text(self, seconds: float) -> str:
-        return str(times_as_text(np.array([seconds], float), self.clock)[0])
+        """As `times_as_text`, which is too slow for one cell at a time."""
+        minutes, rest = divmod(round(abs(seconds), 6), 60)
+        hours = f"{minutes // 60:0{1 + (self.clock == 'time_of_day')}.0f}"
+        return f"{'-' * bool(seconds < 0)}{hours}:{minutes % 60:02.0f}:{rest:09.6f}".rstrip("0").rstrip(".")
 
     def spoken(self, value: float) -> str:
         """A value as a sentence says it: a level, a date, or a rounded number with its unit."""

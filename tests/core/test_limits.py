@@ -76,6 +76,7 @@ STATED = {
     "Groups analysed one by one": "core.steps.scope:MOST_GROUPS",
     "Levels in a test between groups": "core.inference.group_tests.tally:MOST_LEVELS",
     "Cells in a cross table": "core.analyses.crosstab.counts:MOST_CELLS",
+    "A Prism file's tables, once unpacked": "core.data.readers.prism_formats:MOST_BYTES",
     "Lines of summaries": "core.analyses.describe:MOST_LINES",
     "Lines of frequencies": "core.analyses.frequencies:MOST_LINES",
     "Columns correlated": "core.analyses.correlation:MOST_COLUMNS",

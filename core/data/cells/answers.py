@@ -33,7 +33,7 @@ _LADDERS = {
 AMOUNTS = {
     "level": "none|control|placebo, very low, low|low dose, medium|med|mid|middle|moderate|normal|average|intermediate"
     "|medium dose|mid dose, high|high dose, very high",
-    "severity": "none|absent|normal, minimal, slight, mild, moderate, moderately severe, marked, severe, very severe, "
+    "severity": "none|absent|normal, minimal, slight|some, mild, moderate, moderately severe, marked, severe, very severe, "
     "extreme|profound",
     "size": "very small, small, medium, large, very large|extra large",
 }
@@ -81,13 +81,13 @@ class Scale:
     implied: dict[int, str]
 
 
-def _plain(label: str) -> str:
+def plain_spelling(label: str) -> str:
     return " ".join(re.sub(r"[-_/,.]", " ", label.casefold().replace("’", "'")).split())
 
 
 def is_no_answer(label: str) -> bool:
     """Such as "Don't know", which has no place on a scale."""
-    return bool(_NO_ANSWER.fullmatch(_plain(label))) or stands_for_blank(label)
+    return bool(_NO_ANSWER.fullmatch(plain_spelling(label))) or stands_for_blank(label)
 
 
 def stands_for_blank(label: str) -> bool:
@@ -99,7 +99,7 @@ def scale_of(labels: tuple[str, ...]) -> Scale | None:
     """None unless every label is a point of the same scale."""
     if not 1 <= len(labels) <= 2 * MOST_POINTS:
         return None
-    plain = {label: _plain(label) for label in labels}
+    plain = {label: plain_spelling(label) for label in labels}
     for family, places in _PLACES.items():
         if places.keys() >= set(plain.values()):
             found = {label: places[word] for label, word in plain.items()}

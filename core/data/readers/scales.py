@@ -10,8 +10,16 @@ from itertools import groupby
 import numpy as np
 
 from core import words
-from core.data.cells.answers import AMOUNTS, MOST_POINTS, Scale, is_no_answer, scale_of, stands_for_blank
-from core.data.cells.categories import with_level_order
+from core.data.cells.answers import (
+    AMOUNTS,
+    MOST_POINTS,
+    Scale,
+    is_no_answer,
+    plain_spelling,
+    scale_of,
+    stands_for_blank,
+)
+from core.data.cells.categories import recoded, with_level_order
 from core.data.cells.level_order import control_among
 from core.data.column import Column
 from core.data.kinds import with_blanks_for
@@ -24,6 +32,7 @@ _MOST_SCALES_NAMED = 3
 def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
     """With notes on what was done."""
     made: list[Column] = []
+    columns = [_in_one_spelling(column) if _scale_in(column) else column for column in columns]
     scales = {column: _scale_in(column) for column in columns}
     for _, neighbours in groupby(columns, lambda column: (scale := scales[column]) and scale.family):
         battery = {column: scales[column] for column in neighbours}
@@ -41,17 +50,29 @@ def _scale_in(column: Column) -> Scale | None:
     return scale_of(tuple(level for level in column.levels if not is_no_answer(level)))
 
 
+def _in_one_spelling(column: Column) -> Column:
+    """ "agree" and "Agree." are the same answer, written as it most often is."""
+    by_use = [column.levels[i] for i in np.argsort(column.level_counts(), kind="stable")]
+    usual = {plain_spelling(level): level for level in by_use if not stands_for_blank(level)}
+    spelt = [usual.get(plain_spelling(level), level) for level in column.levels]
+    if column.level_codes or len(levels := tuple(dict.fromkeys(spelt))) == len(spelt):
+        return column
+    return column.changed(values=recoded(column.values, list(map(levels.index, spelt))), levels=levels)
+
+
 def _as_scale(column: Column, scale: Scale, offered: dict[int, str], has_neighbours: bool) -> Column:
     """`offered` has the points that this column or the items beside it show."""
     places, points = scale.places, {place: label for label, place in scale.places.items()}
     if scale.family in AMOUNTS:
         offered = points
-    if len(offered) < 2 or (len(points) < 2 and not has_neighbours):
+    # Poor and good are two outcomes, of which the first is more often the event.
+    fewest = 2 if scale.family in (*AMOUNTS, "agree") else 3
+    if len(offered | scale.implied) < fewest or (len(points) < 2 and not has_neighbours):
         return _with_control_first(column)
     if column.has_given_order and is_in_order(list(places)) and (column.level_codes or len(points) > 2):
         return column.changed(ordered=len(column.levels) == len(points) > 2)
     column = with_blanks_for(column, [each for each in column.levels if stands_for_blank(each)]).changed(level_codes=())
-    if len(points) < len(places):  # Two spellings of one point, which the user has to merge.
+    if len(points) < len(places):  # Two words for one point, which the user has to merge.
         return with_level_order(column, sorted(places, key=places.__getitem__))
     counts = dict(zip(column.levels, column.level_counts(), strict=True))
 

@@ -78,7 +78,7 @@ def test_answer_words_are_put_in_order(points):
 
 
 @pytest.mark.parametrize(
-    "levels", ["employed, unemployed", "a, b, c", "not treated, treated", "good, low, often", "no, yes"]
+    "levels", ["employed, unemployed", "a, b, c", "not treated, treated", "good, low, often", "good, poor"]
 )
 def test_other_words_are_left_alone(levels):
     data = pasted(levels := levels.split(", "))
@@ -92,6 +92,11 @@ def test_points_that_nobody_chose_are_kept():
     assert typed(typed(data["q0"], 1, "Agre"), 1, "Agree").levels == AGREE
     forced = pasted([*AGREE[:2], *AGREE[3:]] * 20, AGREE * 16)
     assert len(forced["q0"].levels) == 4 and len(forced["q1"].levels) == 5
+
+
+def test_an_answer_in_other_capitals_is_the_same_point():
+    answers = pasted([*AGREE, "agree", "AGREE.", "Agree"])["q0"]
+    assert answers.levels == AGREE and list(answers.scored.values) == [1, 2, 3, 4, 5, 4, 4, 4]
 
 
 def test_no_answer_gets_no_score():
@@ -159,7 +164,7 @@ def test_times_are_seconds_and_survive_export(tmp_path, cells, seconds, clock):
         tables.append(read(tmp_path / f"a{suffix}"))
     for data in tables:
         np.testing.assert_array_equal(data["q0"].values, seconds)
-        assert data["q0"].clock == clock
+        assert data["q0"].clock == clock and cells_of(data["q0"]) == data["q0"].as_text().fill_null("").to_pylist()
 
 
 def test_times_that_read_two_ways_are_asked_about():
