@@ -33,8 +33,8 @@ _LADDERS = {
 AMOUNTS = {
     "level": "none|control|placebo, very low, low|low dose, medium|med|mid|middle|moderate|normal|average|intermediate"
     "|medium dose|mid dose, high|high dose, very high",
-    "severity": "none|absent|normal, minimal, slight|some, mild, moderate, moderately severe, marked, severe, very severe, "
-    "extreme|profound",
+    "severity": "none|absent|normal, minimal, slight|some, mild, moderate, moderately severe, marked, severe, "
+    "very severe, extreme|profound",
     "size": "very small, small, medium, large, very large|extra large",
 }
 _PLACES = {
