@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from core import words
 from core.arrays import Ints, compacted
 from core.data.column import Column, Kind
+from core.data.dataset import Dataset
 from core.data.kinds import converted
 from core.errors import UserError
 
@@ -66,3 +67,10 @@ class Groups:
             return self.rows
         # NumPy sorts integers of up to 16 bits by counting.
         return self.rows[np.argsort(self.codes.astype(np.min_scalar_type(len(self.levels))), kind="stable")]
+
+
+def with_category(data: Dataset, name: str, rows: Ints, codes: Ints, levels: tuple[str, ...]) -> Dataset:
+    """It is blank in all other rows."""
+    values = np.full(len(data), -1, np.int32)
+    values[rows] = codes
+    return data.with_column(Column(name, Kind.CATEGORY, values, levels))

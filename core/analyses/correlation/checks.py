@@ -85,7 +85,7 @@ class Checks:
     def notices(self) -> list[Notice]:
         if self.pairs.n.max() < FEWEST_ROWS:
             text = "There are too few rows to check for a curve or a deciding row. Treat this as a first look."
-            plot = self.pairs.plot_key(self.pairs.strongest[0]) if len(self.pairs.strongest) else "heat_map"
+            plot = self.pairs.plot_key(self.pairs.strongest[0])
             return [
                 warning("few_rows", "Too few rows to check", text, plot, plan_for("correlation")),
                 *self._undefined(),

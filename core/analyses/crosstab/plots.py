@@ -7,7 +7,7 @@ import numpy as np
 from core import words
 from core.analyses.crosstab.counts import Counts
 from core.analyses.crosstab.options import CrosstabOptions
-from core.data.column import Column, Kind
+from core.design.groups import with_category
 from core.inference.group_tests.share_bars import share_bars
 from core.plots.counts import mosaic
 from core.plots.shown import Shown, tip
@@ -48,9 +48,7 @@ def _mosaic(counts: Counts, weights: str | None, task: Task) -> PlotSpec:
     data, (rows, cells) = counts.cases.shown.data, counts.cells_of_rows()
     sides = (counts.down, counts.row_names), (counts.across, counts.column_names)
     for (column, names), places in zip(sides, np.divmod(cells, len(counts.column_names)), strict=True):
-        codes = np.full(len(data), -1, np.int32)
-        codes[rows] = places
-        data = data.with_column(Column(column.name, Kind.CATEGORY, codes, names))
+        data = with_category(data, column.name, rows, places, names)
     return mosaic(Shown(data, rows), counts.down.name, counts.across.name, weights)
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
 from core.analyses.describe.summary import Summary
-from core.data.column import Column, Kind
+from core.data.column import Kind
 from core.data.dataset import Dataset
+from core.design.groups import with_category
 from core.design.rows import complete_rows
 from core.design.weights import sample_design
 from core.plots.counts import histogram
@@ -31,10 +30,7 @@ def offers(
         design = sample_design(data, rows.used)
         if grouping is None or (len(by) == 1 and data[grouping].kind is not Kind.NUMBER):
             return Shown(data, rows.used, rows.excluded, design=design)
-        codes = np.full(len(data), -1, np.int32)
-        codes[groups.rows] = groups.codes
-        combined = Column(grouping, Kind.CATEGORY, codes, groups.labels)
-        return Shown(data.with_column(combined), rows.used, design=design)
+        return Shown(with_category(data, grouping, groups.rows, groups.codes, groups.labels), rows.used, design=design)
 
     def bars(name: str, task: Task) -> PlotSpec:
         return histogram(shown(name), name, grouping if len(groups.levels) <= _MOST_COLOURS else None)

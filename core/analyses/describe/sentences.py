@@ -8,7 +8,7 @@ from core import words
 from core.analyses.describe.summary import Summary
 from core.arrays import Ints
 from core.data.dataset import Dataset
-from core.inference.group_tests.amounts import Amounts
+from core.inference.group_tests.amounts import Amounts, digits_for
 from core.results.notice import Notice, pack_ids
 
 _LOPSIDED = 1
@@ -25,7 +25,7 @@ def sentence(summary: Summary, by: Sequence[str], confidence: float) -> str:
         return _across_groups(summary, filled, words.listing(by, most=2))
     one = {key: float(values[filled[0]]) for key, values in summary.statistics.items()}
     mean = amounts.estimate(one["mean"], one["ci_low"], one["ci_high"], confidence)
-    digits = _digits(one["mean"], one["iqr"] or one["sd"])
+    digits = digits_for(one["mean"], one["iqr"] or one["sd"])
     q1, q3 = (amounts.bare(one[key], digits) for key in ("q1", "q3"))
     middle = f"half the values lie between {q1} and {q3}" if one["iqr"] else "at least half the values equal it"
     return (
@@ -34,15 +34,10 @@ def sentence(summary: Summary, by: Sequence[str], confidence: float) -> str:
     )
 
 
-def _digits(size: float, difference: float) -> int:
-    """Enough to show the difference between numbers of this size."""
-    return int(np.clip(2 + np.ceil(np.log10(max(abs(size) / difference, 1))), 3, 15)) if difference else 3
-
-
 def _across_groups(summary: Summary, filled: Ints, by: str) -> str:
     name, amounts, means = summary.column.noun, Amounts(summary.column), summary["mean"]
     ends = filled[np.argsort(means[filled], kind="stable")[[0, -1]]]
-    digits = _digits(means[ends[1]], float(np.ptp(means[ends])))
+    digits = digits_for(means[ends[1]], float(np.ptp(means[ends])))
 
     def one(group: int) -> str:
         sd = f"SD {amounts.spread(summary['sd'][group])}, " if summary["n"][group] > 1 else ""

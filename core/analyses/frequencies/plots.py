@@ -8,8 +8,8 @@ import numpy as np
 
 from core import words
 from core.analyses.frequencies.tally import Tally
-from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.design.groups import with_category
 from core.inference.group_tests.share_bars import share_bars
 from core.plots.counts import count_bars, mosaic
 from core.plots.groups import lying
@@ -31,9 +31,8 @@ def _shown(data: Dataset, tally: Tally) -> Shown:
     places = np.full(len(tally.labels), len(kept), np.int32)
     places[kept] = np.arange(len(kept))
     labels = (*(tally.labels[i] for i in kept), words.count(len(places) - len(kept), "other value"))
-    codes = np.full(len(data), -1, np.int32)
-    codes[tally.members.rows] = places[tally.members.marks]
-    return Shown(data.with_column(Column(tally.name, Kind.CATEGORY, codes, labels)), tally.members.rows)
+    rows = tally.members.rows
+    return Shown(with_category(data, tally.name, rows, places[tally.members.marks], labels), rows)
 
 
 def _shares(data: Dataset, tally: Tally, by: str | None, confidence: float, task: Task) -> PlotSpec:

@@ -5,7 +5,7 @@ import numpy as np
 from core import words
 from core.analyses.one_way.sample import Sample
 from core.inference.group_tests import wording
-from core.inference.group_tests.amounts import Amounts
+from core.inference.group_tests.amounts import Amounts, digits_for
 from core.inference.group_tests.layout import Stacked
 from core.inference.means.comparisons import Comparisons
 from core.inference.means.sentences import differences_sentence
@@ -26,8 +26,7 @@ def verdict(sample: Sample, name: str, test: Test, by_rank: bool, confidence: fl
     if not test.p < 1 - confidence:
         finding = f"The data leave open whether {what} differs {among}"
     low, high = np.argsort(centres, kind="stable")[[0, -1]]
-    size = max(abs(centres[low]), abs(centres[high]))
-    digits = 3 + int(np.clip(np.log10(size / (np.ptp(centres) or size)) - 1, 0, 10)) if size else 3
+    digits = digits_for(centres[high], float(np.ptp(centres)))
     least, most = (Amounts(column).value(centres[i], digits) for i in (low, high))
     span = f"The {centre}s run from {least} for {levels[low]} to {most} for {levels[high]}."
     evidence = f"{name}, {wording.f_statement(test)}, {words.p_statement(test.p)}"

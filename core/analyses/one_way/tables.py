@@ -63,10 +63,6 @@ def rank_table(sample: Sample, pairs: Comparisons) -> Table:
 
 
 def size_columns(sample: Sample) -> Columns:
-    return [
-        (Heading("n", "n", "How many the group has.", "count"), sample.moments.counts),
-        (
-            Heading("sd", "SD", "Standard deviation: how far its rows typically are from its mean."),
-            sample.moments.variances**0.5,
-        ),
-    ]
+    sd = Heading("sd", "SD", "Standard deviation: how far its rows typically are from its mean.")
+    n = Heading("n", "n", "How many the group has.", "count")
+    return [(n, sample.moments.counts), (sd, sample.moments.variances**0.5)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from core import words
 from core.analyses.power.options import OF_MEANS, PowerOptions
 from core.errors import Incomplete, UserError
-from core.stats.significance.power import LARGEST_N, Study
+from core.stats.significance.power import LARGEST_N, Study, arcsine
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,8 @@ class Plan:
         return share_beside(options.share, effect if upwards else -effect)
 
 
-def _angle(share: float) -> float:
-    return 2 * math.asin(math.sqrt(share))
-
-
 def share_beside(share: float, h: float) -> float:
-    angle = _angle(share) + h
+    angle = arcsine(share) + h
     return math.sin(angle / 2) ** 2 if -1e-12 <= angle <= math.pi + 1e-12 else math.nan
 
 
@@ -108,7 +104,7 @@ def _effect(options: PowerOptions) -> float:
     elif options.test == "regression":
         effect = (options.r_squared or 0) / (1 - (options.r_squared or 0))
     else:
-        effect = abs(_angle(options.other_share or 0) - _angle(options.share or 0))
+        effect = abs(arcsine(options.other_share or 0) - arcsine(options.share or 0))
     if options.test == "correlation" and effect >= 1:
         raise UserError("A correlation to plan for must lie between −1 and 1. Type one such as 0.3.")
     if options.test == "proportions" and effect > math.pi:

@@ -1,6 +1,5 @@
 """One proportion against an expected share, and the fit of all levels to expected shares."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -32,6 +31,7 @@ from core.results.notice import Notice, Remedy
 from core.scripting.code import string
 from core.scripting.script import Script
 from core.stats.significance import chi_square
+from core.stats.significance.power import arcsine
 from core.stats.significance.proportions import clopper_pearson
 from core.stats.significance.rao_scott import SurveyTable
 from core.stats.significance.t_tests import TTest
@@ -70,14 +70,14 @@ def _one_share(shares: Shares, side: str, confidence: float) -> Findings:
     count, null, level = int(shares.observed[0]), float(shares.expected[0]), shares.names[0]
     share, low, high = map(float, clopper_pearson(shares.observed[0], shares.total, confidence, side))
     p = float(stats.binomtest(count, int(shares.total), null, side.replace("_", "-")).pvalue)
-    size, interval = wording.sided_interval(100 * share, 100 * low, 100 * high, confidence, side, "%")
+    size, interval = wording.share_with_interval(share, low, high, confidence, side)
     gap, expected = Gap.of_shares((share - null, low - null, high - null), confidence, side), words.percent(null, 4)
     sentence = (
         f"In {size} of cases, {shares.column.noun} is {level} ({words.whole(count)} of "
         f"{words.whole(shares.total)}; {interval}). "
         f"That is {gap.size} {gap.than} the expected {expected}."
     )
-    h, h_low, h_high = (2 * (math.asin(math.sqrt(each)) - math.asin(math.sqrt(null))) for each in (share, low, high))
+    h, h_low, h_high = (arcsine(each) - arcsine(null) for each in (share, low, high))
     effects = [
         ("proportion", f"Proportion of {level}", (share, low, high)),
         ("difference", "Difference from that expected", (share - null, low - null, high - null)),
@@ -115,7 +115,7 @@ def _sampled(shares: Shares, survey: SurveyTable, side: str, confidence: float) 
         test = TTest(logit, se, survey.df, float(special.logit(shares.expected[0])), side)
         notice, table = survey_findings(test, "design", "Design-based t, of the log odds")
         share, low, high = special.expit([logit, *test.interval(confidence)]).tolist()
-        size, interval = wording.sided_interval(100 * share, 100 * low, 100 * high, confidence, side, "%")
+        size, interval = wording.share_with_interval(share, low, high, confidence, side)
         null, p, name = float(shares.expected[0]), test.p, "design-based t test"
         gap = Gap.of_shares((share - null, low - null, high - null), confidence, side)
         sentences = wording.answer(
@@ -132,8 +132,8 @@ def _misfit(shares: Shares, p: float, confidence: float) -> tuple[str, ...]:
     most, noun = int(np.argmax(np.abs(shares.residuals))), shares.column.noun
     if abs(shares.residuals[most]) < 1e-6:
         return ("Every level has just its expected share.",)
-    share, low, high = (100 * float(each[most]) for each in shares.with_limits(confidence))
-    size, interval = wording.sided_interval(share, low, high, confidence, "two_sided", "%")
+    share, low, high = (float(each[most]) for each in shares.with_limits(confidence))
+    size, interval = wording.share_with_interval(share, low, high, confidence)
     opening = "The shares" if p < 1 - confidence else "The data leave open whether the true shares"
     return wording.answer(
         f"{opening} of {noun} differ from those expected ({words.p_statement(p)}).",

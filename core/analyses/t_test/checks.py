@@ -118,13 +118,5 @@ def _disagreement(report: Report) -> list[Notice]:
         f"({words.p_statement(report.rank.p)}) point different ways, usually because of skew or a few extreme "
         f"values."
     )
-    return [
-        Notice(
-            code="tests_disagree",
-            level="note",
-            title="The tests disagree",
-            text=text,
-            plot="data",
-            advice="Look at the plot, and report the test that you planned rather than the one that you prefer.",
-        )
-    ]
+    advice = "Look at the plot, and report the test that you planned rather than the one that you prefer."
+    return [warning("tests_disagree", "The tests disagree", text, "data", (), advice)]

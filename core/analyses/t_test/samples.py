@@ -53,10 +53,7 @@ class Sample:
 
     @cached_property
     def median(self) -> float:
-        if self.weighted.weights is not None:
-            return float(self.weighted.quantiles([0.5])[0])
-        count = len(self.values)
-        return float(self.ordered[(count - 1) // 2 : count // 2 + 1].mean())
+        return float(replace(self.weighted, values=self.ordered).quantiles([0.5])[0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -81,3 +81,8 @@ def past_midnight(data: Dataset, names: Sequence[str]) -> tuple[Dataset, Script]
         r, python = column_of(each.name)
         lines += Script((f"{r} <- {r} + 86400 * ({r} < {cut})",), (f"{python} += 86400 * ({python} < {cut})",))
     return data, Script.saying("Times after midnight follow those before it.") + lines
+
+
+def digits_for(size: float, difference: float) -> int:
+    """Enough to show the difference between numbers of this size."""
+    return int(np.clip(2 + np.ceil(np.log10(max(abs(size) / difference, 1))), 3, 15)) if difference else 3

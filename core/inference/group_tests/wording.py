@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from core import words
 from core.data.dataset import Dataset
+from core.inference.group_tests.amounts import limits
 from core.inference.regression.options import MORE
 from core.options.fields import ChoiceField
 from core.results.findings import MOST_HEADLINE_WORDS
@@ -42,14 +43,11 @@ def with_interval(name: str, estimate: tuple[float, float, float], confidence: f
     return f"{name} = {size}, {interval}"
 
 
-def sided_interval(
-    value: float, low: float, high: float, confidence: float, alternative: str, unit: str = ""
+def share_with_interval(
+    share: float, low: float, high: float, confidence: float, side: str = "two_sided"
 ) -> tuple[str, str]:
-    """As `words.estimate_with_interval`, but a one-sided interval gives only the end that it has."""
-    size, least, most = (each + unit for each in words.rounded_alike(value, low, high))
-    bound = {"greater": f"at least {least}", "less": f"at most {most}"}.get(alternative)
-    level = words.percent(confidence, 6)
-    return size, f"one-sided {level} CI: {bound}" if bound else f"{level} CI {least} to {most}"
+    size, least, most = (f"{each}%" for each in words.rounded_alike(100 * share, 100 * low, 100 * high))
+    return size, limits(least, most, confidence, side)
 
 
 def degrees(df: float) -> str:

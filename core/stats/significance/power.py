@@ -13,6 +13,10 @@ LARGEST_N, MOST_EXACT_EVENTS = 1_000_000_000, 100
 _LARGEST_EFFECTS = {"correlation": 1 - 1e-9, "proportions": math.pi}
 
 
+def arcsine(share: float) -> float:
+    return 2 * math.asin(math.sqrt(share))
+
+
 @dataclass(frozen=True)
 class Study:
     """`n` is per group throughout, and `effect` is d, f, r, f² or h, in the direction tested."""
@@ -41,7 +45,7 @@ class Study:
             return self._f_power(self.predictors, n - self.predictors - 1, n * effect)
         tail, signs = (self.alpha, [1]) if self.one_sided else (self.alpha / 2, [1, -1])
         if self.rare:
-            angle = 2 * math.asin(math.sqrt(self.rare[0])) + self.rare[1] * effect
+            angle = arcsine(self.rare[0]) + self.rare[1] * effect
             low, high = sorted([self.rare[0], math.sin(min(max(angle, 0), math.pi) / 2) ** 2])
             low, high = (low, high) if low <= 1 - high else (1 - high, 1 - low)
             if n * low <= MOST_EXACT_EVENTS:
