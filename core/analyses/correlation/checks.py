@@ -102,6 +102,9 @@ class Checks:
         pair = self.worst_drift
         if self.drifts[pair] <= _SLIGHT_DRIFT:
             text = "In no pair do both columns follow their own earlier values."
+            if self.pairs.options.within and self.order.column in self.pairs.options.columns:
+                text = "Pairs with the time itself are not checked for this."
+                return [Notice(code="autocorrelated", level="not_checked", title="No drift over time", text=text)]
             return [Notice(code="autocorrelated", level="passed", title="No drift over time", text=text)]
         text = (
             f"Both {self._named(pair)} follow their own earlier values. Such series often look related by chance, so "

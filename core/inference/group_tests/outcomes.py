@@ -69,9 +69,9 @@ class Outcome:
 
 def group_cells(group: str, n: float, mean: float, sd: float) -> dict[Heading, float]:
     return {
-        Heading(f"n|{group}", f"{group}: n", "How many the group has.", "count"): int(n),
-        Heading(f"mean|{group}", "Mean", f"The average for {group}.", "loose"): mean,
-        Heading(f"sd|{group}", "SD", f"The standard deviation for {group}.", "loose"): sd,
+        Heading(f"n|{group}", f"n ({group})", "How many the group has.", "count"): int(n),
+        Heading(f"mean|{group}", f"Mean ({group})", f"The average for {group}.", "loose"): mean,
+        Heading(f"sd|{group}", f"SD ({group})", f"The standard deviation for {group}.", "loose"): sd,
     }
 
 
@@ -99,8 +99,9 @@ def for_outcomes(run: Callable[[Any, Context], Outcome], options: Any, context: 
     final, order = adjusted(p, options.adjust) if is_adjusted else p, np.argsort(-np.abs(effects[0]), kind="stable")
     how = f"{words.listing(list(dict.fromkeys(one.test for one in outcomes)), 'or')}, {adjusted_by(options.adjust)}"
     headings = dict.fromkeys(heading for one in outcomes for heading in one.cells)
+    filled = [(heading, [one.cells.get(heading) for one in outcomes]) for heading in headings]
     columns: list[tuple[Heading, Any]] = [
-        *((heading, [one.cells.get(heading) for one in outcomes]) for heading in headings),
+        *(column for column in filled if "|" not in column[0].key),
         (wording.P, p),
         *[(ADJUSTED_P, final)] * is_adjusted,
         (
@@ -108,6 +109,7 @@ def for_outcomes(run: Callable[[Any, Context], Outcome], options: Any, context: 
             effects[0],
         ),
         *interval_columns(effects[1], effects[2], options.confidence, "effect_ci", style="ratio"),
+        *(column for column in filled if "|" in column[0].key),
     ]
     note = f"The p-values are from {how}. The intervals are for each outcome alone."
     table = Table.of(
