@@ -42,9 +42,10 @@ def split_by_unit(
     sizes, firsts = np.bincount(units, counts), np.unique(units, return_index=True)[1]
     if sizes.max() < 2:
         raise UserError(f"No value of {words.quoted(name)} has more than one row. Empty “Within each”.")
-    gaps = [own - own[firsts][units] for own in values]
+    gaps: list[Floats] = [own - own[firsts][units] for own in values]
     offsets: list[Floats] = [
         np.bincount(units, own if counts is None else own * counts).astype(float) / sizes for own in gaps
     ]
     means = [own[firsts] + offset for own, offset in zip(values, offsets, strict=True)]
-    return [own - offset[units] for own, offset in zip(gaps, offsets, strict=True)], means
+    centred: list[Floats] = [own - offset[units] for own, offset in zip(gaps, offsets, strict=True)]
+    return centred, means
