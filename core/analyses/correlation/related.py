@@ -46,6 +46,6 @@ def split_by_unit(
     offsets: list[Floats] = [
         np.bincount(units, own if counts is None else own * counts).astype(float) / sizes for own in gaps
     ]
-    means = [own[firsts] + offset for own, offset in zip(values, offsets, strict=True)]
+    means: list[Floats] = [own[firsts] + offset for own, offset in zip(values, offsets, strict=True)]
     centred: list[Floats] = [own - offset[units] for own, offset in zip(gaps, offsets, strict=True)]
     return centred, means
