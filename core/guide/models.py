@@ -175,8 +175,8 @@ def _survival(problem: Problem) -> list[Suggestion]:
     # The cells do not say which is the event. The commonest value, or 0, is most often that of the censored rows.
     status = problem.survey[role.column].column
     values, firsts, sizes = np.unique(status.values[~status.blank], return_index=True, return_counts=True)
-    order = np.lexsort((-sizes, (values != 0) | (not status.is_measured)))
-    events = [status.cell(int(np.flatnonzero(~status.blank)[firsts[place]])) for place in np.roll(order, -1)]
+    ranked = np.lexsort((-sizes, (values != 0) | (not status.is_measured)))
+    events = [status.cell(int(np.flatnonzero(~status.blank)[firsts[place]])) for place in np.roll(ranked, -1)]
     return [
         replace(found, title=f"The event is {role.column} = {event}", options={**options, "event": event})
         for event in events[:MOST_GROUPS]

@@ -24,6 +24,7 @@ from core.results.findings import PlotOffer
 from core.results.notice import ChangeOptions, Notice, Remedy, level_for
 from core.results.plot import Axis, Members, PlotSpec
 from core.stats.sampling import largest
+from core.stats.weighted import Weighted
 from core.task import Task
 
 _BLANKS, _MOST_BARS = "blanks", 15
@@ -108,7 +109,8 @@ def _blanks_plot(data: Dataset, options: Options, ids: Ints, task: Task) -> Plot
 def _spreads_plot(data: Dataset, options: Options, task: Task) -> PlotSpec:
     names = next(value for field, value in options.applicable() if isinstance(field, ColumnsField))
     rows = complete_rows(data, names).used
-    sds = np.array([data[name].values[rows].std(ddof=1) for name in names])
+    cases = None if data.frequencies is None else data.frequencies[rows]
+    sds = np.array([Weighted(data[name].values[rows], cases).sd for name in names])
     drawn = largest(sds, _MOST_BARS)
     bars = lying_bars(sds[drawn])
     axes = Axis("Standard deviation"), Axis("", tuple(names[i] for i in drawn), inverted=True)
