@@ -2,17 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from core import words
+from core.data.cells.level_order import CONTROL
 from core.data.design_roles.asking import group_sizes
 from core.errors import Incomplete, UserError
 from core.guide.explaining import Subject
 from core.guide.layouts import Repeats, combinations, likely_subject, tally_column
 from core.guide.models import Problem, likely_outcome, likely_total, models_for
-from core.guide.profiles import AMOUNTS, GROUPS, MOST_LEVELS, Profile, Survey, Use, first_name, hinted, names
+from core.guide.profiles import (
+    AMOUNTS,
+    GROUPS,
+    MOST_GROUPS,
+    MOST_LEVELS,
+    Profile,
+    Survey,
+    Use,
+    first_name,
+    hinted,
+    names,
+)
 from core.guide.question import Question, Suggestion, named, usable
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, ColumnsField, NumberField
@@ -22,20 +34,40 @@ from core.options.level_fields import GroupColumnsField, levels_offered
 _FEW = 4
 
 
+def _stacked(answers: Any) -> bool:
+    return not answers.group_columns
+
+
 class CompareAnswers(Options, frozen=True, kw_only=True):
     outcome: Annotated[
-        str | None, ColumnField("Compare", "What was measured or recorded.", (*NUMBERS, *CATEGORIES))
+        str | None, ColumnField("Compare", "What was measured or recorded.", (*NUMBERS, *CATEGORIES), applies=_stacked)
     ] = None
     groups: Annotated[
-        tuple[str, ...], GroupColumnsField("Between the groups in", "The column that says which group each row is in.")
+        tuple[str, ...],
+        GroupColumnsField(
+            "Between the groups in", "The column that says which group each row is in.", applies=_stacked
+        ),
     ] = ()
     allow_for: Annotated[
         tuple[str, ...],
         ColumnsField(
-            "Allowing for (if any)", "Other columns in which the groups may differ, such as age.", PREDICTORS, fewest=0
+            "Allowing for (if any)",
+            "Other columns in which the groups may differ, such as age.",
+            PREDICTORS,
+            fewest=0,
+            applies=_stacked,
         ),
     ] = ()
     subject: Subject = None
+    group_columns: Annotated[
+        tuple[str, ...],
+        ColumnsField(
+            "Or a column for each group",
+            "For groups that lie side by side, such as Control and Drug.",
+            NUMBERS,
+            fewest=0,
+        ),
+    ] = ()
 
 
 def as_groups(profile: Profile) -> Profile:
@@ -49,7 +81,19 @@ def as_groups(profile: Profile) -> Profile:
     return replace(profile, use=Use.YES_NO if profile.distinct == 2 else Use.CATEGORY)
 
 
+def _side_by_side(survey: Survey) -> tuple[str, ...]:
+    """Nothing but columns of numbers, of which one is a control or some stop short."""
+    found = survey.having(*AMOUNTS)
+    if survey.outcome or survey.having(*GROUPS, Use.SUBJECT, Use.DATE) or not 2 <= len(found) <= MOST_GROUPS:
+        return ()
+    from_the_top = not any(each.column.blank[: len(each.column) - each.column.blank_count].any() for each in found)
+    is_ragged = from_the_top and len({each.filled for each in found}) > 1
+    return names(found) if is_ragged or any(CONTROL.fullmatch(each.column.noun) for each in found) else ()
+
+
 def _guess_compare(survey: Survey) -> CompareAnswers:
+    if columns := _side_by_side(survey):
+        return CompareAnswers(group_columns=columns)
     subject, design = likely_subject(survey), survey.design_columns
     outcome = survey.outcome or likely_outcome(survey, *(AMOUNTS if survey.having(*AMOUNTS, but=design) else GROUPS))
     coded = [each for each in survey.having(*AMOUNTS, but=[outcome, *design]) if each.could_group]
@@ -70,11 +114,17 @@ def _guess_compare(survey: Survey) -> CompareAnswers:
 
 
 def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
+    if columns := answers.group_columns:
+        if len(columns) < 2:
+            raise Incomplete("Choose a column for each of two or more groups.")
+        reason = f"{words.quoted_listing(columns)} each hold the values of a separate group."
+        key, title = "t_test" if len(columns) == 2 else "one_way", f"Compare the {len(columns)} averages"
+        return [Suggestion(key, title, reason, {"group_columns": columns})]
     (outcome,), others = usable(survey, answers.outcome or ""), usable(survey, *answers.allow_for)
     groups = [as_groups(each) for each in usable(survey, *answers.groups)]
     repeats, total = Repeats.of(survey, answers.subject), likely_total(survey, outcome.name)
     total = None if total in answers.columns_used() else total
-    problem = Problem(survey, outcome, [*groups, *others], repeats, total)
+    problem = Problem(survey, outcome, [*groups, *others], repeats, total, groups[0].name)
     models = [with_means(each, groups) for each in models_for(problem)]
     alone = len(problem.predictors) == 1
     if repeats or total or survey.role_for(outcome.name, "status"):

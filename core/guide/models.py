@@ -27,6 +27,8 @@ class Problem:
     predictors: Sequence[Profile]
     repeats: Repeats | None = None
     out_of: str | None = None
+    # The predictor that the question is about, if it is about one.
+    of_interest: str | None = None
 
     @property
     def name(self) -> str:
@@ -41,6 +43,8 @@ class Problem:
         is_coded = analysis == "multinomial" or (self.outcome.use is Use.YES_NO and self.outcome.smallest > 0)
         codes = codes_among([*self.predictors, *[self.outcome] * is_coded])
         filled = {"outcome": self.outcome.name, "terms": names(self.predictors), **options}
+        if self.of_interest and len(self.predictors) > 1 and hasattr(analysis_named(analysis).options(), "of_interest"):
+            filled["of_interest"] = self.of_interest
         return Suggestion(analysis, title, reason, filled, codes)
 
 
@@ -169,6 +173,7 @@ def _survival(problem: Problem) -> list[Suggestion]:
         data = problem.survey.data
         if data[order.column].is_measured and np.all(data[order.column].values < data[role.of].values):
             options |= {"start": order.column, "terms": [name for name in names(terms) if name != order.column]}
+    options |= {"of_interest": problem.of_interest} if problem.of_interest and len(terms) > 1 else {}
     found = Suggestion("cox", "What brings the event sooner", reason, options, codes_among(terms))
     if role.event or problem.survey[role.column].distinct <= 2:
         return [found]

@@ -115,6 +115,8 @@ class Question(Generic[AnswersT]):
                 o.attribute for o in answers.form() if getattr(answers, o.attribute) == getattr(old, o.attribute)
             )
             answers = answers.changed(**{name: getattr(new, name) for name in guessed})
+        if changes.get("groups") and hasattr(answers, "group_columns"):
+            answers = answers.changed(group_columns=())
         return _answered(answers, changes)
 
 

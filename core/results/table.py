@@ -137,9 +137,7 @@ class ShownTable:
             return words.fixed(cell, words.decimals_for(cell, 2) if 0 < abs(cell) < 10 ** (1 - decimals) else decimals)
         text = _written_alone(cell, style)
         # A comma in degrees of freedom would be read as parting two of them.
-        return (
-            text.replace(words.notation().thousands, "") if table.headings[column].key.split("_")[0] == "df" else text
-        )
+        return text.replace(words.notation().thousands, "") if "df" in table.headings[column].key.split("_") else text
 
     def _shared_decimals(self, column: int | None) -> int:
         """Three digits of the smallest value, unless that would make the largest unreadably long."""

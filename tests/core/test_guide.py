@@ -338,3 +338,15 @@ def test_a_length_of_time_beside_its_ending_gets_a_cox_model(ending, event):
 def test_a_year_of_the_calendar_is_no_length_of_follow_up():
     data = table({"year": 1950 + np.random.default_rng(1).integers(70, size=N), "status": cycled("open", "shut")})
     assert "cox" not in [each.analysis for each in ask(data, "explain", outcome="status", columns=["year"])]
+
+
+def test_groups_that_lie_side_by_side_are_compared_as_they_are():
+    data = table({"A": Y[:9], "B": [*X[:7], np.nan, np.nan], "C": [*noise(8)[:8], np.nan]})
+    best = ask(data, "compare")[0]
+    assert (best.analysis, best.options) == ("one_way", {"group_columns": ("A", "B", "C")})
+    assert ask(table({"Control": Y, "Drug": X}), "compare")[0].analysis == "t_test"
+
+
+def test_the_groups_asked_about_lead_a_model_s_answer():
+    data = table({"y": Y + 3 * X, "x": X, "arm": TWO})
+    assert findings(data, ask(data, "compare", outcome="y", allow_for=("x",))[0]).headline.count("arm") == 1

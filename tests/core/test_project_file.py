@@ -89,13 +89,15 @@ def test_there_is_a_kept_project_of_every_format():
 def test_a_kept_project_opens_whole_and_gives_the_numbers_that_it_was_saved_with(path):
     kept = load_project(path, Task())
     for entry, result in zip(kept.project.entries, results_of(kept.project), strict=True):
-        # CHANGELOG.md has the one correction: ICA's third decimal, which differed from R's.
+        # CHANGELOG.md has the corrections: ICA's third decimal, forecast intervals, and standardised interactions.
         slack = 3e-3 if entry.analysis.key == "ica" and path.name.startswith("format-1") else 1e-6
         for old in kept.findings[entry.id].tables:
             now = result.findings.table(old.key).as_json()
             for row, cells in old.as_json().items():
-                if old.key == "forecasts":  # Their intervals now allow for estimated coefficients.
+                if old.key == "forecasts":
                     cells = {"estimate": cells["estimate"]}
+                if any(len(term) > 1 for term in getattr(entry.options, "terms", ())):
+                    cells.pop("standardized", None)
                 assert [now[row][key] for key in cells] == about(cells.values(), rel=1e-4, abs=slack)
 
 

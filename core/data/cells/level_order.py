@@ -11,7 +11,7 @@ from core.arrays import Ints
 from core.data.cells.text import as_list, byte_order, offsets_and_bytes
 
 _LABELS_AT_ONCE, _ZERO = 4000, ord("0")
-_CONTROL = re.compile(
+CONTROL = re.compile(
     r"(?i)(?:healthy )?(?:placebo|controls?|ctrl|ctl|kontrolle|contr[oô]le)(?:[ _-]?(?:group|arm|gruppe))?"
 )
 # Among more levels than this, "control" is just a word.
@@ -51,7 +51,7 @@ def in_natural_order(labels: Iterable[str]) -> list[str]:
 
 
 def control_among(levels: Sequence[str]) -> str | None:
-    return next(filter(_CONTROL.fullmatch, levels), None) if len(levels) <= _MOST_ARMS else None
+    return next(filter(CONTROL.fullmatch, levels), None) if len(levels) <= _MOST_ARMS else None
 
 
 def is_default_order(levels: Sequence[str]) -> bool:
