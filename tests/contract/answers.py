@@ -10,5 +10,5 @@ def assert_answers_first(findings):
         keys = [heading.key for heading in table.headings]
         if {"estimate", "ci_low", "ci_high"} <= set(keys):
             for row, cells in table.as_json().items():
-                ends = [cells[key] for key in ("ci_low", "estimate", "ci_high") if cells[key] is not None]
+                ends = [cells[key] for key in ("ci_low", "estimate", "ci_high") if isinstance(cells[key], float)]
                 assert ends == sorted(ends), (table.key, row)

@@ -24,6 +24,7 @@ from core.project.recipe import entry_from_recipe
 from core.project.table import Source, Table
 from core.results.plot import Points
 from core.task import Cancelled, Task
+from tests.contract.answers import assert_answers_first
 from tests.support import results_of, sample_project, table
 
 ROWS = 48
@@ -68,6 +69,7 @@ def run_whole(project):
     """Runs it, and builds everything that it offers."""
     result = results_of(project)[0]
     rows = len(project.first.source.data)
+    assert_answers_first(result.findings)
     for offer in result.plots:
         spec = offer.build(Task())
         assert np.isfinite(spec.ranges).all()
@@ -95,8 +97,12 @@ def numbers_in(result):
     ]
 
 
-def test_the_sample_gives_sentences(recipe):
-    assert run_whole(sample_project(table(sample_columns()), recipe)).findings.sentences
+@pytest.mark.parametrize("names", [{}, ODD_NAMES], ids=["short", "long"])
+def test_the_sample_gives_finished_text(recipe, names):
+    data = table({names.get(name, name): cells for name, cells in sample_columns().items()})
+    result = run_whole(renamed(sample_project(data, recipe), names))
+    # No number is left waiting for its notation.
+    assert "\\ufdd" not in repr([result.findings, *(offer.build(Task()) for offer in result.plots)])
 
 
 def test_its_methods_are_written_up(recipe):

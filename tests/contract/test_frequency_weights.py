@@ -38,3 +38,8 @@ def test_frequency_weights_equal_repeated_rows(key):
     recipe = {"analysis": key, **catalogue()[key].sample}
     tables = weighted_and_repeated(sample_columns(), COUNTS)
     assert_same_findings(*(run_whole(sample_project(data, recipe)).findings for data in tables))
+
+
+def test_only_a_series_in_time_refuses_frequency_weights():
+    refusing = {key for key, each in catalogue().items() if each.needs_data and "frequency" not in each.weights}
+    assert refusing <= {"autoregression", "forecast"}
