@@ -37,8 +37,9 @@ def run(options: TriedOptions, context: Context) -> Result:
         number, why = next(iter(rivalry.failures.items()))
         raise UserError(f"Model {number} cannot be fitted to the data as it is now. {why}")
     tests = rivalry.nested_tests(context.task.part(0.6, 1))
+    ranking, told = _ranking(rivalry, outcome), [*map(_told, tests[-_MOST_TESTS_TOLD:])]
     findings = Findings(
-        sentences=(*_ranking(rivalry, outcome), *map(_told, tests[-_MOST_TESTS_TOLD:])),
+        sentences=(*ranking, *told) if len(rivalry.by_aic) > 1 else (*told, *ranking),
         context=(_how_many(len(models), len(numbers), outcome),),
         advice=("Say so when you report one.",) * (len(models) > 1)
         + ("“Compare for prediction” can rank any models of one outcome.",)
