@@ -18,9 +18,10 @@ _R_KERNEL_ERRORS = (
 )
 _R_START = (
     "# It starts from least squares with the rows of high leverage weighted down.",
-    "start <- function(x, y, w) {",
+    "first_guess <- function(formula, data) {",
+    "  x <- model.matrix(formula, data)",
     "  leverage <- hat(x, intercept = FALSE)",
-    "  lm.wfit(x, y, pmax(leverage / mean(leverage), 1)^-2)",
+    "  coef(lm.wfit(x, model.response(model.frame(formula, data)), pmax(leverage / mean(leverage), 1)^-2))",
     "}",
 )
 
@@ -38,7 +39,7 @@ def script(options: RobustOptions, context: Context) -> Script:
         setup += Script(_R_KERNEL_ERRORS, ("# statsmodels' errors differ a little. The R script gives Plainfit's.",))
     else:
         bisquare = options.method == "bisquare"
-        more = ", psi = MASS::psi.bisquare, init = start" * bisquare
+        more = f", psi = MASS::psi.bisquare, init = first_guess({r}, data)" * bisquare
         r, python = f"MASS::rlm({r}, data = data{more}, acc = 1e-10, maxit = 500)", f"rlm({python}, frame)"
         lines = _RLM.format(-2 * bisquare, "TukeyBiweight" if bisquare else "HuberT")
         setup += Script(_R_START * bisquare, tuple(lines.splitlines()))

@@ -49,7 +49,7 @@ def some_rows(fit: Model, events: float) -> Design:
     """All, or a sample that is quick to refit, with a mixed model's groups whole. `events` is their share of rows."""
     design, kept = fit.design, np.ones(len(fit.design.rows), bool)
     most = int(np.clip(_EVENTS / max(events, 1e-9), _FEWEST_REFITTED, _MOST_REFITTED))
-    if len(kept) <= most:
+    if len(kept) <= 2 * most:
         return design
     groupings = sorted(fit.random_effects.random if fit.random_effects else (), key=lambda each: each.count)
     for each in groupings[:-1]:

@@ -6,7 +6,7 @@ from core import words
 from core.arrays import Floats, Ints
 from core.inference.checks.cases import refitted
 from core.inference.checks.residuals import about_rows
-from core.inference.checks.verdict import passed, worst
+from core.inference.checks.verdict import not_checked, passed, worst
 from core.models.base import Model
 from core.results.notice import Level, Notice, Remedy
 from core.stats.sampling import largest
@@ -16,6 +16,8 @@ from core.task import Task
 _DOUBTFUL, _CLEAR = (1.0, 1.6, 2.0), (1.7, 2.0, 2.5)
 # In fewer rows than this, chance alone often moves an estimate that far.
 _FEW_ROWS = 40
+# With this many coefficients some row always pulls hard on one of them.
+_WIDE, _MOST_COST = 100, 1e7
 _MASKED, _FEWEST_DF = 0.5, 6
 
 
@@ -38,6 +40,8 @@ def pulling_check(
         far = largest(leverage, 4)
         apart = [far[:size] for size in range(2, len(far)) if leverage[far[size - 1]] > 2 * leverage[far[size]]]
         sets += [rows for rows in apart if leverage[rows].sum() > _MASKED]
+    if sets and fit.design.width > _WIDE and fit.refit_cost > _MOST_COST:
+        return not_checked("influential", "The model is too large to refit without the rows that pull most.", plot)
     found = None
     for rows in (rows for rows in sets if len(pulls) - len(rows) - fit.design.width >= _FEWEST_DF):
         found = worst(found, _without(fit, rows, plot, resistant, dispersion, task))
