@@ -17,6 +17,7 @@ from widgets.plots.axis import PlotAxis, Ruler, Title, ruler_for
 from widgets.plots.box import Panel
 from widgets.plots.frame import Mark, Picked
 from widgets.plots.legend import Legend
+from widgets.plots.margins import RiskTable, SideTable
 from widgets.plots.profile import ProfileItem, strip_height
 from widgets.plots.shortening import shortened
 from widgets.plots.style import SCREEN, Medium, Style
@@ -41,6 +42,7 @@ class Figure(pg.GraphicsLayout):
         self.marks: list[Mark] = [mark for panel in self.panels for mark in panel.marks]
         self.legend, self.title = Legend(style), Title(spec.title, style, heading=True)
         self.axes = {"bottom": Title(spec.x.label, style), "left": Title(spec.y.label, style, upright=True)}
+        self.under, self.beside = RiskTable(self.panels[0]), SideTable(self.panels[0])
         self._headrooms = [room for mark in self.marks if (room := mark.headroom())]
         self._strip = (
             strip_height(style) if spec.own_x else round(style.line + 4) * bool(spec.panels and not spec.matrix)
@@ -148,6 +150,8 @@ class Figure(pg.GraphicsLayout):
 
     def _arrange(self, room: QSizeF) -> Iterator[None]:
         self.title.fit(room.width())
+        self.under.fit(room)
+        self.beside.fit(room)
         beside, count = self.legend.fit(room - QSizeF(0, self.title.minimumHeight() + self._strip)), len(self.panels)
         left = room - (QSizeF(self.legend.minimumWidth(), 0) if beside else QSizeF(0, self.legend.minimumHeight()))
         # A profiler is read by heights, and each line of its panels loses some to a strip and an axis.
@@ -167,10 +171,12 @@ class Figure(pg.GraphicsLayout):
         stride = 1 + self.spec.own_x
         lines = stride * (lines - 1) + 1
         self._axis_items, right, under = [], _FIRST + columns, _FIRST + lines
-        grid.addItem(self.title, 0, 0, 1, right + 1)
-        grid.addItem(self.legend, *((_FIRST, right, lines + 2, 1) if beside else (1, 0, 1, right)))
+        grid.addItem(self.title, 0, 0, 1, right + 2)
+        grid.addItem(self.legend, *((_FIRST, right + 1, lines + 2, 1) if beside else (1, 0, 1, right)))
         grid.addItem(self.axes["left"], _FIRST, 0, lines, 1)
         grid.addItem(self.axes["bottom"], under + 1, _FIRST, 1, columns)
+        grid.addItem(self.under, under + 2, 0, 1, right)
+        grid.addItem(self.beside, _FIRST, right, lines, 1)
         for place, panel in enumerate(self.panels):
             yield
             line, column = _FIRST + stride * (place // columns), _FIRST + place % columns
@@ -208,6 +214,7 @@ class Figure(pg.GraphicsLayout):
             panel.ticked = [[value for value, _ in rulers[self.axis_key(panel, side)].ticks] for side in (0, 1)]
         for axis in self._axis_items:
             thickness = max(ruler.thickness for key, ruler in rulers.items() if key[0] == axis.side)
+            thickness = max(thickness, self.under.indent * axis.side)
             axis.show_ruler(rulers[self.axis_key(axis.panel, axis.side)], thickness)
         self.axes["bottom"].fit(self._grid().width())
         self.axes["left"].fit(self._grid().height(), settling)

@@ -6,12 +6,15 @@ from typing import Any
 
 from core.results import plot
 from core.results.branches import Branches
+from core.results.margins import AtRisk, SideColumns
 from core.results.profile import Profile
+from core.results.steps import Steps
 from widgets.plots import blocks, labels, lines
 from widgets.plots.branches import BranchesItem
 from widgets.plots.frame import Mark
 from widgets.plots.points import PointsItem
 from widgets.plots.profile import ProfileItem
+from widgets.plots.steps import StepsItem
 from widgets.plots.style import Style
 
 
@@ -35,5 +38,7 @@ def marks_for(layers: tuple[plot.Layer, ...], style: Style) -> list[Mark]:
         plot.Handle: labels.HandleItem,
         Branches: BranchesItem,
         Profile: ProfileItem,
+        Steps: StepsItem,
     }
-    return sorted((makers[type(layer)](layer, style) for layer in layers), key=lambda mark: mark.depth)
+    inside = (layer for layer in layers if not isinstance(layer, AtRisk | SideColumns))
+    return sorted((makers[type(layer)](layer, style) for layer in inside), key=lambda mark: mark.depth)
