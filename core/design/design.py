@@ -13,6 +13,7 @@ from core.arrays import Array, Floats, Ints
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.data.keys import groups_of
+from core.design.basis import Basis, Spline, basis_in
 from core.design.parts import Frame as Frame
 from core.design.parts import Part, combined, compact_of, model_matrix_of, standardising
 from core.design.variable import Variable
@@ -54,6 +55,20 @@ class Design:
     serial: Serial | None = field(default=None, kw_only=True)
     # The user's own `settings` of numbers.
     at: Mapping[str, tuple[float, ...]] = field(default_factory=dict, kw_only=True)
+    # A spline is asked for by its degrees of freedom. Its knots are fixed at once, so that every refit keeps them.
+    bases: Mapping[str, Basis | int] = field(default_factory=dict, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.bases:
+            used = (name for name in columns_in(self.terms) if name in self.bases)
+            fixed = {name: basis_in(self.data, self.rows, name, self.bases[name]) for name in used}
+            object.__setattr__(self, "bases", fixed)
+
+    def basis(self, name: str, power: int = 1) -> Basis | None:
+        """A log's power is that of the logarithm. Beside a spline, a power is that of the number itself."""
+        basis = self.bases.get(name)
+        assert not isinstance(basis, int)
+        return basis if power == 1 or basis == "log" else None
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -61,7 +76,8 @@ class Design:
 
     def variable(self, column: Column, reference: str | None = None) -> Variable:
         """Any column in these rows, whose typical value and spread allow for the table's weights."""
-        return replace(Variable.of(column, self.rows, reference), frequencies=self.multiplicities)
+        plain = Variable.of(column, self.rows, reference)
+        return replace(plain, frequencies=self.multiplicities, basis=self.basis(column.name))
 
     @cached_property
     def frequencies(self) -> Floats | None:
@@ -140,10 +156,9 @@ class Design:
         term, width = max(zip(self.terms, self._widths, strict=True), key=lambda pair: pair[1], default=((), 0))
         if width < 3:
             return "Remove some terms, or use more rows."
-        return (
-            f"{words.quoted(term_label(term))} alone needs {words.whole(width)}: remove it, or merge some of its "
-            "levels."
-        )
+        splined = any(isinstance(self.basis(name), Spline) for name in term)
+        way = "give the spline fewer degrees of freedom" if splined else "merge some of its levels"
+        return f"{words.quoted(term_label(term))} alone needs {words.whole(width)}: remove it, or {way}."
 
     @cached_property
     def _codings(self) -> list[dict[Factor, str | None]]:
@@ -164,11 +179,13 @@ class Design:
 
     @cached_property
     def _widths(self) -> list[int]:
-        def width(name: str, coding: str | None) -> int:
-            variable = self.variables[name]
+        def width(name: str, power: int, coding: str | None) -> int:
+            variable, basis = self.variables[name], self.basis(name, power)
+            if isinstance(basis, Spline):
+                return basis.df
             return len(variable.codes) - bool(coding) if variable.is_category else 1
 
-        return [math.prod(width(name, coding) for (name, _), coding in own.items()) for own in self._codings]
+        return [math.prod(width(*factor, coding) for factor, coding in own.items()) for own in self._codings]
 
     @property
     def width(self) -> int:
@@ -183,7 +200,9 @@ class Design:
     def _parts(self) -> list[list[Part]]:
         def part(name: str, power: int, coding: str | None) -> Part:
             variable = self.variables[name]
-            return Part(name, power, *variable.coded(coding)) if variable.is_category else Part(name, power)
+            if variable.is_category:
+                return Part(name, power, *variable.coded(coding))
+            return Part(name, power, basis=self.basis(name, power))
 
         return [[part(*factor, coding) for factor, coding in own.items()] for own in self._codings]
 
@@ -303,6 +322,13 @@ class Design:
 
     def highest_power(self, name: str) -> int:
         return self._highest_powers.get(name, 0)
+
+    def is_curved(self, name: str) -> bool:
+        """Whether the number's effect has no one size, either for a step or for a doubling."""
+        return self.highest_power(name) > 1 or isinstance(self.basis(name), Spline)
+
+    def is_straight(self, name: str) -> bool:
+        return self.highest_power(name) == 1 and not self.basis(name)
 
     @cached_property
     def _highest_powers(self) -> dict[str, int]:

@@ -8,7 +8,8 @@ from functools import cache, reduce
 import numpy as np
 
 from core.arrays import Array, Floats, Ints
-from core.options.terms import power_key, power_label
+from core.design.basis import Basis, Spline, expanded
+from core.options.terms import basis_label, power_key, power_label
 from core.stats.linear.blocks import Compact
 from core.task import Task
 
@@ -30,23 +31,27 @@ class Part:
     # For a category, what `Variable.coded` gives.
     table: Floats | None = None
     levels: list[str] = field(default_factory=list)
+    basis: Basis | None = None
 
     def xt(self, frame: Frame) -> Floats:
         if self.table is not None and self.name not in frame:
             return np.nanmean(self.table, axis=1, keepdims=True)
         if self.table is not None:
             return self.table.take(frame[self.name], axis=1)
-        values = frame[self.name][None, :]
+        values = expanded(frame[self.name], self.basis)
         return values if self.power == 1 else values**self.power
 
     def names(self) -> list[tuple[str, str]]:
+        name = basis_label(self.name, self.basis)
+        if isinstance(self.basis, Spline):
+            return [(f"{name}[{i}]", f"{name}: {i}") for i in range(1, self.width + 1)]
         if self.table is None:
-            return [(power_key(self.name, self.power), power_label(self.name, self.power))]
+            return [(power_key(name, self.power), power_label(name, self.power))]
         return [(f"{self.name}[{level}]", f"{self.name}: {level}") for level in self.levels]
 
     @property
     def width(self) -> int:
-        return 1 if self.table is None else len(self.table)
+        return self.basis.df if isinstance(self.basis, Spline) else 1 if self.table is None else len(self.table)
 
     def narrowed(self, frame: Frame) -> tuple["Part", Floats]:
         """With a column for each level in the frame, if that is fewer; and what takes those to its own."""
@@ -67,7 +72,7 @@ def model_matrix_of(terms: list[list[Part]], intercept: bool, frame: Frame, leng
     matrix, start = np.empty((intercept + _width(terms), length)), int(intercept)
     matrix[:start] = 1
     for first, *others in terms:
-        if not others and first.table is None and first.power == 1:
+        if not others and first.table is None and first.power == 1 and not first.basis:
             matrix[start] = frame[first.name]
             start += 1
             continue
@@ -114,7 +119,7 @@ def standardising(terms: list[list[Part]], frame: Frame, weights: Floats | None,
     @cache
     def moments(part: Part) -> tuple[Floats, Floats]:
         if part.table is None:
-            values, shares = frame[part.name][None], weights
+            values, shares = expanded(frame[part.name], part.basis), weights
         else:
             values, shares = (
                 np.nan_to_num(part.table),
@@ -127,6 +132,8 @@ def standardising(terms: list[list[Part]], frame: Frame, weights: Floats | None,
         mean, sd = moments(part)
         if lower is None:
             return mean[None] ** part.power
+        if isinstance(part.basis, Spline):
+            return np.diag(sd)
         if part.table is None or lower.table is None:
             return math.comb(part.power, lower.power) * mean[None] ** (part.power - lower.power) * sd**lower.power
         if part.width == lower.width:
@@ -136,13 +143,14 @@ def standardising(terms: list[list[Part]], frame: Frame, weights: Floats | None,
 
     ends = 1 + np.cumsum([_width([parts]) for parts in terms], dtype=int)
     spans = [slice(end - _width([parts]), end) for parts, end in zip(terms, ends, strict=True)]
-    found, powers = np.zeros((1 + _width(terms),) * 2), [{part.name: part.power for part in parts} for parts in terms]
+    found = np.zeros((1 + _width(terms),) * 2)
+    powers = [{(part.name, part.basis): part.power for part in parts} for parts in terms]
     products = [place for place, own in enumerate(powers) if sum(own.values()) > 1]
     for place, own in enumerate(terms):
-        lower = {part.name: part for part in own}
+        lower = {(part.name, part.basis): part for part in own}
         for other in {place, *products}:
             if all(powers[other].get(name, 0) >= part.power for name, part in lower.items()):
-                factors = [in_terms_of(part, lower.get(part.name)) for part in reversed(terms[other])]
+                factors = [in_terms_of(part, lower.get((part.name, part.basis))) for part in reversed(terms[other])]
                 found[spans[place], spans[other]] = reduce(np.kron, factors)
     return found
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
+from core.design.basis import Basis
 
 CODINGS = {
     "treatment": "Against a reference level",
@@ -24,6 +25,7 @@ class Variable:
     reference: str | None = None
     # How many times each row counts.
     frequencies: Floats | None = None
+    basis: Basis | None = None
 
     @classmethod
     def of(cls, column: Column, rows: Ints, reference: str | None = None) -> "Variable":

@@ -17,6 +17,7 @@ from core.inference.effects.comparisons import Effect, effect_of
 from core.inference.effects.interactions import Interaction
 from core.inference.effects.plots import View
 from core.inference.effects.sentences import Effects, if_no_terms, overall
+from core.inference.effects.shape import Shape, bend_tables, shapes_of
 from core.inference.means.report import MeansReport
 from core.models.base import Model
 from core.options.terms import Term, term_key, term_label
@@ -42,6 +43,7 @@ class Answer:
     # What the headline tells; None if the plot of the means shows it.
     view: View | None = None
     advice: tuple[str, ...] = ()
+    tables: Sequence[Table] = ()
 
     def leading(self, rest: Findings) -> Findings:
         """Before the rest. Sentences for which there is no room go one click down."""
@@ -55,7 +57,8 @@ class Answer:
                 room -= len(sentence.split()) * fits
                 (told[part] if fits else later).append(sentence)
         parts = {part: tuple(sentences) for part, sentences in told.items()}
-        return msgspec.structs.replace(rest, **parts, advice=advice, detail=(*later, *self.detail, *rest.detail))
+        detail, tables = (*later, *self.detail, *rest.detail), (*rest.tables, *self.tables)
+        return msgspec.structs.replace(rest, **parts, advice=advice, detail=detail, tables=tables)
 
     def plots(self, effects: Iterable[PlotOffer], means: MeansReport) -> tuple[PlotOffer, ...]:
         return (*effects, *means.plots) if self.view else (*means.plots, *effects)
@@ -125,6 +128,25 @@ class _Answering(Effects):
                 found.setdefault(self.fit.design.variables[name], []).append(term)
         return found
 
+    @cached_property
+    def _shapes(self) -> dict[Variable, Shape]:
+        return shapes_of(self.fit)
+
+    def _shape(self, variable: Variable) -> list[str]:
+        """Clauses on a spline, the fullest first. None if it is no spline, or has no test."""
+        if not (shape := self._shapes.get(variable)) or np.isnan(p := shape.bend[3]):
+            return []
+        noun, test = variable.column.noun, f"(bend {words.p_statement(p)})"
+        if p >= 1 - self.confidence:
+            return [f"{self.subject} shows no clear bend in {noun} {test}"]
+        claim = f"{self.subject} follows a curve in {noun} {test}"
+        return [*[f"{claim}: it {shape.course}"] * bool(shape.course), claim]
+
+    def sentence(self, variable: Variable, shaped: bool = True) -> str:
+        if self.fit.design.partners(variable.name) or not (shape := self._shape(variable)):
+            return super().sentence(variable)
+        return f"{words.capitalised(shape[0])}. " * shaped + super().sentence(variable, shaped=False)
+
     def answer(self, of_interest: str | None) -> Answer:
         design, means = self.fit.design, self.means
         crossed = sorted((term for term in self.p if len(set(term)) > 1), key=self._rank)
@@ -156,8 +178,11 @@ class _Answering(Effects):
         else:
             others, told, view, by_means = real, [lead], View(lead), means.by == (lead.name,)
             sentences = [self._of_column(lead, chosen=not asked and len(self._terms_of) > 1)]
+            sentences += [self.sentence(lead, shaped=False)] * self._is_bent(lead)
         if others:
-            named = words.listing([term_label(term) + self._test(term) for term in others], most=_MOST_NAMED)
+            named = words.listing(
+                [term_label(term, design.bases) + self._test(term) for term in others], most=_MOST_NAMED
+            )
             sentences.append(f"The data also show the interaction{'s' * (len(others) > 1)} {named}.")
 
         hides = any(set(means.by) & set(term) and not set(term) <= set(means.by) for term in real)
@@ -168,13 +193,17 @@ class _Answering(Effects):
         sentences += [self.sentence(each) for each in self.fit.predictors if each in shown]
         sentences += self._gist(rest) if not (shown or of_interest) else []
         clearest = list(dict.fromkeys([*told, *rest]))[:_MOST_TOLD]
-        if not (own or (lead.is_category and len(lead.codes) > 2) or self.has_amounts):
+        if not own and (self._is_bent(lead) or not ((lead.is_category and len(lead.codes) > 2) or self.has_amounts)):
             clearest.remove(lead)
         detail = [sentence for sentence in map(self.sentence, clearest) if sentence not in sentences]
         if (untold := len(self._terms_of) - _MOST_TOLD) > 0:
             detail.append(f"Of the columns, the {words.whole(untold)} least clear are only under Coefficients.")
         detail += [*means.sentences[said:], *self._held_typical()]
-        return Answer([*filter(None, sentences)], [*filter(None, detail)], None if by_means and means.plots else view)
+        shown_by, tables = None if by_means and means.plots else view, bend_tables([*self._shapes.values()])
+        return Answer([*filter(None, sentences)], [*filter(None, detail)], shown_by, tables=tables)
+
+    def _is_bent(self, variable: Variable) -> bool:
+        return variable in self._shapes and self._shapes[variable].bend[3] < 1 - self.confidence
 
     def _openings(self, told: Sequence[Variable]) -> list[str]:
         """ "allowing for age and sex, ", and a shorter way to say it."""
@@ -204,9 +233,13 @@ class _Answering(Effects):
         if unknown := self.without_size(effect):
             return self._first_to_fit([unknown])
         term: Term = (variable.name,)
-        curved = self.fit.design.highest_power(variable.name) > 1
+        curved = self.fit.design.is_curved(variable.name)
         is_clear = self._is_clear(self._terms_of[variable][0])
-        if curved and self.has_sizes:
+        if self._is_bent(variable):
+            bodies = self._shape(variable)
+        elif (shape := self._shape(variable)) and self.has_sizes:
+            bodies = [f"{shape[0]}: {self.changes(effect, again=True)}", self.changes(effect)]
+        elif curved and self.has_sizes:
             is_bent = any(self._is_clear(own) for own in self._terms_of[variable] if len(own) > 1 == len(set(own)))
             claim = f"{self.subject} follows a curve in {noun}" if is_bent else f"with a curve fitted in {noun}"
             bodies = [

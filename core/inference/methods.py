@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from core import words
 from core.analysis.settings import Settings
+from core.design.basis import Spline
 
 _ADJUSTMENTS = {
     "tukey": "Tukey's method",
@@ -31,6 +32,15 @@ def on_terms(given: Settings) -> str:
 
 def of_design(given: Settings) -> Iterator[str]:
     yield from given.said(weights="Rows were weighted by {}.")
+    for name in given["bases"] or ():
+        if (fit := given.result.fit) and isinstance(basis := fit.design.basis(name), Spline):
+            knots = words.long_listing(map(fit.design.data[name].spoken, basis.knots))
+            yield (
+                f"The model took {name} as a natural cubic spline with {basis.df} degrees of freedom "
+                f"(knots at {knots}), which was tested against a straight line by a Wald test."
+            )
+        elif given["bases"][name] == "log":
+            yield f"The model took {name} as its natural logarithm."
     if given["intercept"] is False:
         yield "The model had no intercept."
     if given["coding"] in _CODINGS:

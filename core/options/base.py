@@ -34,6 +34,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     @classmethod
     def from_recipe(cls, raw: Mapping[str, Any]) -> Self:
         fields = {option.recipe_name: option.field for option in cls.form()}
+        for field in fields.values():
+            raw = field.gathered(raw)
         spelt_out = {name: fields[name].normalised(value) if name in fields else value for name, value in raw.items()}
         return decoded(spelt_out, cls)
 

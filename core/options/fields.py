@@ -68,6 +68,10 @@ class Field:
         """Spells out any shorthand that a recipe may use."""
         return raw
 
+    def gathered(self, recipe: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The whole recipe, with what other options' shorthand says of this one moved to it."""
+        return recipe
+
     def columns(self, value: Any) -> tuple[str, ...]:
         """The columns whose cells the value asks for."""
         return ()

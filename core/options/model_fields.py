@@ -8,13 +8,26 @@ from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.options.fields import Field, Renaming, Slot
-from core.options.terms import Terms, columns_in, same_term, term_label, with_columns
+from core.options.terms import (
+    MOST_SPLINE_DF,
+    USUAL_SPLINE_DF,
+    Bases,
+    Terms,
+    basis_label,
+    columns_in,
+    same_term,
+    term_label,
+    with_columns,
+)
 
 Case = dict[str, float | str]
 
 
 def _spelt_out(raw: Any) -> Any:
-    return [[term] if isinstance(term, str) else term for term in raw] if isinstance(raw, list) else raw
+    terms = [[term] if isinstance(term, str | dict) else term for term in raw] if isinstance(raw, list) else None
+    if any(isinstance(part, dict) for term in terms or () if isinstance(term, list) for part in term):
+        raise UserError("This analysis takes no spline or log among its terms. Give it a computed column, or a power.")
+    return raw if terms is None else terms
 
 
 def _renamed_terms(terms: Terms, renaming: Renaming) -> Terms:
@@ -54,6 +67,57 @@ class TermsField(Slot):
                         f"{words.quoted(name)} holds categories, which have no powers. "
                         f"Remove the term {words.quoted(term_label(term))}."
                     )
+
+
+class BasesField(Field):
+    """`Bases`. A recipe may write them in its terms: `{"log": "dose"}`, `{"spline": "age", "df": 4}`."""
+
+    def gathered(self, recipe: Mapping[str, Any]) -> Mapping[str, Any]:
+        found: dict[str, Any] = {}
+
+        def plain(part: Any) -> Any:
+            match part:
+                case list():
+                    return [plain(each) for each in part]
+                case {"log": str(name)} if len(part) == 1:
+                    basis = "log"
+                case {"spline": str(name)} if part.keys() <= {"spline", "df"}:
+                    basis = part.get("df", USUAL_SPLINE_DF)
+                case dict():
+                    raise UserError('Write a curved term as {"log": "dose"} or {"spline": "age", "df": 4}.')
+                case str(name):
+                    basis = None
+                case _:
+                    return part
+            if found.setdefault(name, basis) != basis:
+                raise UserError(
+                    f"{words.quoted(name)} is written in two ways among the terms. Give it the same log or spline in "
+                    "all of them, or use a computed column for one."
+                )
+            return name
+
+        terms = {key: plain(recipe[key]) for key in ("terms", "compare_with") if isinstance(recipe.get(key), list)}
+        bases, own = {name: basis for name, basis in found.items() if basis is not None}, recipe.get("bases", {})
+        return {**recipe, **terms, "bases": own | bases} if bases and isinstance(own, dict) else recipe
+
+    def renamed(self, value: Bases, options: Any, renaming: Renaming) -> Bases:
+        return {renaming.column(name): basis for name, basis in value.items()}
+
+    def tidied(self, value: Bases, options: Any) -> Bases:
+        return _in_model(value, options)
+
+    def in_words(self, value: Bases) -> str:
+        return words.long_listing(basis_label(name, b) + f" with {b} df" * (b != "log") for name, b in value.items())
+
+    def check(self, value: Bases, options: Any, data: Dataset) -> None:
+        for name, basis in _in_model(value, options).items():
+            if data[name].kind is Kind.CATEGORY or (basis == "log" and data[name].kind is Kind.DATE):
+                raise UserError(
+                    f"{words.quoted(name)} does not hold plain numbers, so it has no "
+                    f"{'log' if basis == 'log' else 'spline'}. Turn that off under “Curve”."
+                )
+            if basis != "log" and not 2 <= basis <= MOST_SPLINE_DF:
+                raise UserError(f"A spline has from 2 to {MOST_SPLINE_DF} degrees of freedom, not {basis}.")
 
 
 class SmallerModelField(Field):

@@ -8,7 +8,7 @@ from core.options.base import Options
 # Beside the terms, the options that make it another model. The rest only change what is told of one.
 _DEFINING = (
     *("outcome", "outcomes", "log", "family", "link", "event", "trials", "failures", "exposure", "random", "weights"),
-    *("status", "start", "strata", "clusters", "serial", "order_by"),
+    *("status", "start", "strata", "clusters", "serial", "order_by", "bases"),
     *("intercept", "robust", "firth", "method", "mix", "penalty", "step", "components", "choose"),
 )
 
@@ -33,7 +33,7 @@ def outcomes_explained(options: Any) -> tuple[str, ...]:
 def settings_of(options: Options) -> dict[str, Any]:
     """The defining options that apply."""
     applying = (o.attribute for o in options.form() if o.attribute in _DEFINING and o.field.applies(options))
-    return {name: getattr(options, name) for name in applying}
+    return {name: getattr(options, name) for name in applying if name != "bases" or getattr(options, name)}
 
 
 def term_set(options: Any) -> frozenset[tuple[str, ...]]:

@@ -1,9 +1,13 @@
-"""A term is a tuple of column names: one is a main effect, several their interaction, and a repeat is a power."""
+"""
+A term is a tuple of column names: one is a main effect, several their interaction, and a repeat is a power. A number
+may have a basis, a log or a spline, which then stands for it in every term.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import chain, combinations
+from typing import Literal
 
 from core.errors import UserError
 
@@ -11,8 +15,10 @@ Term = tuple[str, ...]
 Terms = tuple[Term, ...]
 # A column and its power. As in R, `age` and `age²` count as different factors.
 Factor = tuple[str, int]
+# By column: "log", or the degrees of freedom of a natural spline.
+Bases = dict[str, int | Literal["log"]]
 
-MOST_INTERACTING = 6
+MOST_INTERACTING, USUAL_SPLINE_DF, MOST_SPLINE_DF = 6, 4, 30
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -43,7 +49,12 @@ def power_key(name: str, power: int) -> str:
     return f"{name}^{power}" if power > 1 else name
 
 
-def term_label(term: Term) -> str:
+def basis_label(name: str, basis: object) -> str:
+    return f"{'log' if basis == 'log' else 'spline'}({name})" if basis else name
+
+
+def term_label(term: Term, bases: Mapping[str, object] | None = None) -> str:
+    term = tuple(basis_label(name, bases.get(name)) for name in term) if bases else term
     if len(term) == 1:  # There may be thousands to label after each edit.
         return term[0]
     return " × ".join(power_label(*factor) for factor in factors_of(term))
@@ -53,9 +64,9 @@ def term_key(term: Term) -> str:
     return ":".join(power_key(*factor) for factor in factors_of(term))
 
 
-def term_rows(terms: Iterable[Term]) -> list[tuple[str, str]]:
+def term_rows(terms: Iterable[Term], bases: Mapping[str, object] | None = None) -> list[tuple[str, str]]:
     """As a table of terms names its lines."""
-    return [(term_key(term), term_label(term)) for term in terms]
+    return [(term_key(term), term_label(term, bases)) for term in terms]
 
 
 def with_term(terms: Terms, term: Term) -> Terms:
@@ -79,6 +90,10 @@ def with_columns(terms: Terms, names: Iterable[str]) -> Terms:
     wanted, built_on = dict.fromkeys((name,) for name in names), set(columns_in(tuple(t for t in terms if len(t) > 1)))
     terms = reduce(with_term, (term for term in wanted if term[0] in built_on), terms)
     return tuple(dict.fromkeys([*terms, *wanted]))
+
+
+def without_powers(terms: Terms, name: str) -> Terms:
+    return tuple(term for term in terms if term.count(name) < 2)
 
 
 def without_terms(terms: Terms, gone: Sequence[Term]) -> Terms:

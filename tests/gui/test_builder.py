@@ -21,6 +21,21 @@ def test_interactions_and_curves_come_from_menus_and_go_with_their_column(modell
     assert terms(modelled) == (("sex",),)
 
 
+def test_a_spline_or_a_log_takes_the_place_of_powers_in_one_step(modelled):
+    editor = modelled.editor("terms")
+    modelled.choose(editor.curve_button.menu(), "Add age²")
+    modelled.choose(editor.curve_button.menu(), "Spline in age", "2 Degrees of Freedom (One Bend)")
+    assert [line[0] for line in modelled.table_lines("coefficients")][1:] == [
+        "spline(age): 1",
+        "spline(age): 2",
+        "sex: Male",
+    ]
+    modelled.choose(editor.curve_button.menu(), "Log of age")
+    assert [editor.label_of(term) for term in terms(modelled)] == ["log(age)", "sex"]
+    modelled.choose(editor.curve_button.menu(), "Straight Line in age")
+    assert modelled.session.entry.options.bases == {}
+
+
 def test_terms_can_be_reordered_and_removed_from_the_keyboard(modelled):
     box = modelled.editor("terms").box
     modelled.click_item(box, 1)

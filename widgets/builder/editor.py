@@ -23,6 +23,8 @@ class Editor(QWidget, Generic[FieldT]):
     field_type: ClassVar[type[Field]]
     # The label for Undo, and the new value.
     edited = Signal(str, object)
+    # The label, and a dict of options: for an edit that reaches beyond the editor's own.
+    edited_several = Signal(str, object)
 
     value: Any
     options: Any

@@ -31,6 +31,7 @@ class OptionsForm(QWidget):
         for option in options_type.form():
             editor = self.editors[option.attribute] = editor_for(option.field)
             editor.edited.connect(partial(self._forward, option.attribute))
+            editor.edited_several.connect(self.edited)
             title = option.field.section
             if title and title not in self.sections:
                 self.sections[title] = Section(title)

@@ -18,6 +18,7 @@ from core.inference.regression.options import (
     OrderBy,
     References,
     SmallerModel,
+    TermBases,
 )
 from core.models.families import FAMILIES, MULTINOMIAL, Family
 from core.models.glm import GlmFit
@@ -60,6 +61,7 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
         str | None, outcome_field("What is to be explained: a yes or no, a count, an amount or a category.")
     ] = None
     terms: ModelTerms = ()
+    bases: TermBases = {}
     family: Annotated[str | None, family_field(*_FAMILY_LABELS)] = None
     event: Annotated[
         str | None,

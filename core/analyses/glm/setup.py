@@ -76,6 +76,7 @@ class GlmSetup:
             options.references,
             clusters=options.clusters,
             at=options.at,
+            bases=options.bases,
             serial=Serial(options.order_by) if options.serial else None,
         )
         return cls(options, rows, design, reason, chose_family)

@@ -136,9 +136,9 @@ def _exposure(case: Case, name: str) -> float:
 
 
 def dose_tables(fit: Glm) -> list[Table]:
-    """As `MASS::dose.p`, for each number that enters in a straight line, and in each level of a lone category."""
+    """As `MASS::dose.p`, for each number that enters straight or as a log, and in each level of a lone category."""
     design, options = fit.design, fit.options
-    numbers = [v for v in fit.predictors if v.column.kind is Kind.NUMBER and design.highest_power(v.name) == 1]
+    numbers = [v for v in fit.predictors if v.column.kind is Kind.NUMBER and not design.is_curved(v.name)]
     if not numbers:
         return []
     groups = [variable for variable in fit.predictors if variable.is_category]
@@ -147,26 +147,28 @@ def dose_tables(fit: Glm) -> list[Table]:
         settings = [{groups[0].name: code} for code in groups[0].codes]
     target, rows, found, outside = fit.model.link.linear(np.array(options.dose_for)), [], [], []
     for variable, at in ((variable, at) for variable in numbers for at in settings):
+        step = variable.typical * (np.e - 1) if variable.basis else variable.spread
         here, further = design.model_matrix(
-            design.typical_frame(2, {**at, variable.name: variable.typical + np.array([0, variable.spread])}), 2
+            design.typical_frame(2, {**at, variable.name: variable.typical + np.array([0, step])}), 2
         ).T
-        per_unit = (further - here) / variable.spread
+        per_unit = (further - here) / (1 if variable.basis else step)
         height, slope = fit.estimate(np.array([here, per_unit])).value
         move = (target - height) / (slope or np.nan)
-        dose, se = variable.typical + move, fit.estimate((here + move * per_unit)[None]).se[0] / abs(slope or np.nan)
+        se = fit.estimate((here + move * per_unit)[None]).se / abs(slope or np.nan)
+        moves = np.concatenate(
+            [[move], *Estimates(np.array([move]), se, fit.coefficients.df).interval(options.confidence)]
+        )
+        with np.errstate(over="ignore"):
+            dose, low, high = variable.typical * np.exp(moves) if variable.basis else variable.typical + moves
         levels = [design.variables[name].column.spoken(code) for name, code in at.items()]
         rows.append(("|".join([variable.name, *levels]), ", ".join([variable.column.title, *levels])))
-        found.append((dose, se))
+        found.append((dose, low, high, se[0] * (dose if variable.basis else 1)))
         if dose < variable.extent[0] or dose > variable.extent[1]:
             outside.append(variable.name)
-    values, errors = np.array(found).T
+    values, lows, highs, errors = np.array(found).T
     columns: Columns = [
         (Heading("estimate", "Value", "The value at which the event has the chosen chance.", "loose"), values),
-        *interval_columns(
-            *Estimates(values, errors, fit.coefficients.df).interval(options.confidence),
-            options.confidence,
-            style="loose",
-        ),
+        *interval_columns(lows, highs, options.confidence, style="loose"),
         (msgspec.structs.replace(STANDARD_ERROR, style="loose"), errors),
     ]
     note = "Other columns are held at typical values. The interval holds only where the column's effect is clear."

@@ -21,6 +21,7 @@ from core.inference.regression.options import (
     OrderBy,
     References,
     SmallerModel,
+    TermBases,
     Weights,
 )
 from core.models.linear import LinearFit, fit_linear
@@ -42,6 +43,7 @@ _LOGS = {
 class LinearOptions(MeansOptions, frozen=True, kw_only=True):
     outcome: Annotated[str | None, ColumnField("Outcome", "The number to be explained.", NUMBERS)] = None
     terms: ModelTerms = ()
+    bases: TermBases = {}
     of_interest: OfInterest = None
     references: References = {}
     weights: Weights = None
@@ -112,6 +114,7 @@ class LinearOptions(MeansOptions, frozen=True, kw_only=True):
             clusters=self.clusters,
             serial=serial,
             at=self.at,
+            bases=self.bases,
         )
         unlogged = data[outcome] if self.log == "take" else None
         return fit_linear(design, scale, self.weights, self.robust, task, unlogged), rows

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, OfInterest, References
+from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, OfInterest, References, TermBases
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, ColumnField
 
@@ -13,6 +13,7 @@ class OrdinalOptions(Options, frozen=True, kw_only=True):
         ColumnField("Outcome", "A rating, a grade or another answer that has an order.", (*CATEGORIES, *NUMBERS)),
     ] = None
     terms: ModelTerms = ()
+    bases: TermBases = {}
     of_interest: OfInterest = None
     references: References = {}
     weights: Annotated[

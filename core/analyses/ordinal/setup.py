@@ -29,7 +29,10 @@ def design_of(options: OrdinalOptions, data: Dataset) -> tuple[Design, Rows, Col
         codes = np.where(np.isin(column.values, scores), np.searchsorted(scores, column.values), -1).astype(np.int32)
         levels = tuple(f"{score:.15g}" for score in scores)
         column = column.changed(kind=Kind.CATEGORY, values=codes, levels=levels, ordered=True)
-    return Design(data, rows.used, terms, references=options.references, clusters=options.clusters), rows, column
+    design = Design(
+        data, rows.used, terms, references=options.references, clusters=options.clusters, bases=options.bases
+    )
+    return design, rows, column
 
 
 def lacks_order(column: Column) -> bool:

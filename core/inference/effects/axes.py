@@ -31,4 +31,5 @@ def scattered(variable: Variable, values: Array, ids: Ints, reach: float) -> Flo
 
 def grid_of(variable: Variable) -> Array:
     """The values to draw predictions for."""
-    return variable.codes if variable.is_category else np.linspace(*variable.extent, _CURVE_POINTS)
+    spaced = np.geomspace if variable.basis == "log" else np.linspace
+    return variable.codes if variable.is_category else spaced(*variable.extent, _CURVE_POINTS)

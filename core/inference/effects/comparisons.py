@@ -44,12 +44,14 @@ def natural_step(variable: Variable) -> float:
 
 
 def moves_of(design: Design, variable: Variable) -> list[tuple[float, float]]:
-    """From the reference to each other level, along each half of a curve, or one step."""
+    """From the reference to each other level, along each half of a curve, or one step or doubling."""
     if variable.is_category or variable.is_binary:
         reference, *others = variable.span()
         return [(reference, other) for other in others]
-    if design.highest_power(variable.name) > 1:
+    if design.is_curved(variable.name):
         return list(pairwise(variable.span(curved=True)))
+    if variable.basis == "log":
+        return [(variable.typical, 2 * variable.typical)]
     return [(variable.typical, variable.typical + natural_step(variable))]
 
 

@@ -16,7 +16,7 @@ from core.inference.effects.comparisons import Comparison, natural_step
 from core.inference.effects.sentences import circumstance
 from core.models.equation import Equation
 from core.models.scale import Scale
-from core.options.terms import Term, factors_of, power_label
+from core.options.terms import Term, basis_label, factors_of, power_label
 from core.stats.estimates import Estimates
 
 
@@ -39,11 +39,14 @@ class Contrast:
         """Values of one column and their weights: a difference, or for a power a difference of differences."""
         if variable.is_category:
             return np.array([variable.model_codes[0], self.codes[variable.name]]), np.array([-1.0, 1.0])
-        step = natural_step(variable)
+        if variable.basis not in (None, "log") and power == 1:  # A spline has no one slope.
+            return np.array(variable.span()), np.array([-1.0, 1.0])
+        step = math.log(2) if variable.basis == "log" else natural_step(variable)
         weights = np.array([(-1) ** (power - i) * math.comb(power, i) for i in range(power + 1)], float)
         # A larger term is told as its coefficient is: for one unit.
         size = 1 if len(self.term) == 1 else math.factorial(power) * step**power
-        return variable.typical + step * (np.arange(power + 1) - power / 2), weights / size
+        moves = step * (np.arange(power + 1) - power / 2)
+        return variable.typical * np.exp(moves) if variable.basis == "log" else variable.typical + moves, weights / size
 
     @cached_property
     def made_up(self) -> tuple[dict[str, Array], Floats]:
@@ -69,7 +72,7 @@ class Contrast:
     def label(self) -> str:
         def part(variable: Variable, power: int) -> str:
             if not variable.is_category:
-                return power_label(variable.column.noun, power)
+                return power_label(basis_label(variable.column.noun, variable.basis), power)
             reference, level = map(variable.column.spoken, self._move(variable, 1)[0])
             return f"{variable.name} ({level} against {reference})"
 

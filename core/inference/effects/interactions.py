@@ -12,7 +12,7 @@ from core.data.column import Kind, with_unit
 from core.design.variable import Variable
 from core.inference.effects.comparisons import MOST_WEIGHED, Comparison, contrast_rows, moves_of, settings_of
 from core.inference.effects.plots import MOST_LINES, View
-from core.inference.effects.sentences import Effects, one_step
+from core.inference.effects.sentences import Effects, each_step
 from core.models.base import Model
 from core.options.terms import Term
 
@@ -64,7 +64,7 @@ class Interaction:
     def _moves(self) -> list[tuple[float, float]]:
         """A straight line's is one step, if that has a size; a curve's and a course's all start at the beginning."""
         design, along = self.effects.fit.design, self.along
-        curved = design.highest_power(along.name) > 1
+        curved = design.is_curved(along.name)
         if self.effects.has_sizes and not (curved or along.is_category):
             return moves_of(design, along)
         first, *later = along.codes.tolist() if along.is_category and self.is_course else along.span(curved)
@@ -144,10 +144,8 @@ class Interaction:
         (line, *pair), effects, along = self._widest, self.effects, self.along
         start, end, (one, other) = pair[0].start, pair[0].end, map(self._where, pair)
         move = f"from {along.column.spoken(start)} to {along.column.spoken(end)}"
-        if self._in_sizes and not (
-            along.is_category or along.is_binary or effects.fit.design.highest_power(along.name) > 1
-        ):
-            move = f"for each extra {one_step(along)}"
+        if self._in_sizes and not (along.is_category or along.is_binary or effects.fit.design.is_curved(along.name)):
+            move = each_step(along)
         opening = f": {'at the extremes, ' * self._is_chosen}{move}"
         if self._is_chosen and len(self._moves) > 1:
             opening = f", most of all {move}:"

@@ -4,7 +4,7 @@ import numpy as np
 
 from core import words
 from core.inference.effects.comparisons import natural_step
-from core.inference.effects.sentences import one_step
+from core.inference.effects.sentences import each_step
 from core.inference.regression.tables import Columns, coding_note, estimate_columns, interval_columns
 from core.models.base import Model
 from core.results.table import Heading, Table
@@ -28,14 +28,16 @@ def step_ratios(fit: Model, found: Estimates, confidence: float) -> list[str]:
     design, lines = fit.design, []
     for variable in fit.predictors:
         terms = [term for term in design.terms if variable.name in term]
-        if variable.is_category or terms != [(variable.name,)] or (step := natural_step(variable)) == 1:
+        if variable.is_category or terms != [(variable.name,)] or design.is_curved(variable.name):
+            continue
+        if (step := np.log(2) if variable.basis else natural_step(variable)) == 1:
             continue
         (place,) = design.term_columns[terms[0]]
         with np.errstate(over="ignore"):
             ratio, low, high = (np.exp(step * each[place]) for each in (found.value, *found.interval(confidence)))
         if not np.isnan(low):
             size, interval = words.ratio_with_interval(ratio, low, high, confidence)
-            lines.append(f"each extra {one_step(variable)}, {size} ({interval})")
+            lines.append(f"{each_step(variable).removeprefix('for ')}, {size} ({interval})")
     return lines
 
 

@@ -140,13 +140,13 @@ class Effects:
             return f"On average, {self.subject} does not differ with {noun}{held_equal(self.equation, effect)}."
         return ""
 
-    def sentence(self, variable: Variable) -> str:
-        """All that is told of one column."""
+    def sentence(self, variable: Variable, shaped: bool = True) -> str:
+        """All that is told of one column. Unless `shaped`, that it is a curve has been said."""
         fit, effect = self.equation, effect_of(self.equation, variable, _MOST_COMPARISONS)
         if unknown := self.without_size(effect):
             return unknown
-        curved, told = fit.design.highest_power(variable.name) > 1, []
-        if curved:
+        curved, told = fit.design.is_curved(variable.name), []
+        if curved and shaped:
             told.append(f"The relation with {variable.column.noun} is fitted as a curve.")
         if self.has_sizes:
             clause = f"{self.changes(effect)}{held_equal(fit, effect)}."
@@ -195,10 +195,10 @@ def circumstance(fit: Equation, variable: Variable, comparison: Comparison, than
     start, end = column.spoken(comparison.start), column.spoken(comparison.end)
     if variable.is_category or (variable.is_binary and (comparison.start, comparison.end) == variable.extent):
         change = f"where {column.noun} is {end} {than} where it is {start}"
-    elif fit.design.highest_power(variable.name) > 1:
+    elif fit.design.is_curved(variable.name):
         change = f"at {column.noun} {end} {than} at {start}"
     else:
-        change = f"for each extra {one_step(variable)}"
+        change = each_step(variable)
     return f"{change} {setting(fit, comparison.at)}".strip()
 
 
@@ -207,6 +207,12 @@ def setting(fit: Equation | Model, at: Mapping[str, float]) -> str:
     columns = [fit.design.variables[name].column for name in at]
     clauses = [f"{column.noun} is {column.spoken(at[column.name])}" for column in columns]
     return f"when {words.listing(clauses)}" if at else ""
+
+
+def each_step(variable: Variable) -> str:
+    if variable.basis == "log":
+        return f"for each doubling of {variable.column.noun}"
+    return f"for each extra {one_step(variable)}"
 
 
 def one_step(variable: Variable) -> str:

@@ -71,4 +71,5 @@ def simple_effect_tables(fit: Equation, confidence: float, task: Task) -> list[T
 
 def _step(fit: Equation, variable: Variable) -> float:
     """A central difference is exact up to a square, and for higher powers needs to be narrow."""
-    return (variable.spread or 1) * (1 if fit.design.highest_power(variable.name) < 3 else 1e-4)
+    is_exact = fit.design.highest_power(variable.name) < 3 and not variable.basis
+    return (variable.spread or 1) * (1 if is_exact else 1e-4)

@@ -12,6 +12,7 @@ import numpy as np
 
 from core.data.column import Kind
 from core.data.dataset import Dataset
+from core.design.basis import Spline
 from core.design.design import Design, Frame
 from core.inference.regression.cases import Cases
 from core.options.model_fields import Case
@@ -29,7 +30,17 @@ SHARED_COEFFICIENTS = (
 )
 LEAST_SQUARES = ("nobs", "rsquared", "rsquared_adj", "fvalue", "f_pvalue")
 # Names that Python's formulas, or the scripts, use for something else.
-_TAKEN = {"C", "I", "Q", "Sum", "np", "Intercept", "Group", "groups", "alpha", *keyword.kwlist}
+_TAKEN = {"C", "I", "Q", "Sum", "np", "Intercept", "Group", "groups", "alpha", "ns", "knots", *keyword.kwlist}
+_PYTHON_NS = (
+    "from scipy.interpolate import BSpline",
+    "def ns(x, knots):",
+    '    """The natural spline basis of R\'s splines::ns."""',
+    "    x, ends, free = np.asarray(x, float), [knots[0], knots[-1]], np.eye(len(knots) + 2)[:, 1:]",
+    '    padded, inside = np.pad(knots, 3, "edge"), np.clip(x, *ends)',
+    '    natural = np.linalg.qr(BSpline(padded, free, 3)(ends, 2).T, "complete")[0][:, 2:]',
+    "    curve = BSpline(padded, free @ natural, 3)",
+    "    return curve(inside) + (x - inside)[:, None] * curve(inside, 1)",
+)
 
 
 def r_stand_in(name: str) -> str:
@@ -66,9 +77,18 @@ def _right_side(terms: Terms, intercept: bool, factor: Callable[[str, int], str]
     return ([] if intercept else ["0"]) + written or ["1"]
 
 
-def r_terms(terms: Terms, intercept: bool = True) -> str:
+def _r_spline(name: str) -> str:
+    """The script's function for this column's spline. Its knots are written out, so that every refit keeps them."""
+    return r_name(f"spline_{r_stand_in(name)}")
+
+
+def r_terms(terms: Terms, intercept: bool = True, design: Design | None = None) -> str:
+    """With the `design`'s logs and splines."""
+
     def factor(name: str, power: int) -> str:
-        return f"I({r_variable(name)}^{power})" if power > 1 else r_variable(name)
+        own, basis = r_variable(name), design and design.basis(name, power)
+        own = f"{'log' if basis == 'log' else _r_spline(name)}({own})" if basis else own
+        return f"I({own}^{power})" if power > 1 else own
 
     return wrapped(_right_side(terms, intercept, factor), " +")
 
@@ -151,7 +171,7 @@ class ModelCode:
         tested = [[term] for term in design.terms if not design.containing(term)]
         if smaller is not None and (dropped := design.lacking(smaller)):
             tested.append(dropped)
-        return tuple(f"survey::regTermTest(model, ~ {r_terms(tuple(terms))})" for terms in tested)
+        return tuple(f"survey::regTermTest(model, ~ {r_terms(tuple(terms), design=design)})" for terms in tested)
 
     @cached_property
     def _codings(self) -> dict[str, list[list[float]]]:
@@ -197,11 +217,25 @@ class ModelCode:
             r.append(
                 f"contrasts({r_column(r_stand_in(name))}) <- {'contr.sum' if self.design.coding == 'sum' else last}"
             )
+        for name, spline in self._splines.items():
+            low, *inner, high = map(number, spline.knots)
+            knots = f"knots = c({wrapped(inner)}), Boundary.knots = c({low}, {high})"
+            r.append(f"{_r_spline(name)} <- function(x) splines::ns(x, {knots})")
+        if self._splines:
+            knots = wrapped(
+                f"{string(self.names[n])}: [{wrapped(map(number, s.knots))}]" for n, s in self._splines.items()
+            )
+            python += [*_PYTHON_NS, f"knots = {{{knots}}}"]
         return Script(tuple(r), tuple(python))
+
+    @cached_property
+    def _splines(self) -> dict[str, Spline]:
+        return {name: basis for name, basis in self.design.bases.items() if isinstance(basis, Spline)}
 
     def r_formula(self, left: str, terms: Terms | None = None, more: str = "") -> str:
         terms = self.design.terms if terms is None else terms
-        formula, orders = f"{left} ~ {r_terms(terms, self.design.intercept)}{more}", [len(set(term)) for term in terms]
+        formula = f"{left} ~ {r_terms(terms, self.design.intercept, self.design)}{more}"
+        orders = [len(set(term)) for term in terms]
         return formula if orders == sorted(orders) or "|" in more else f"terms({formula}, keep.order = TRUE)"
 
     def python_terms(self, terms: Terms, intercept: bool = True, summed: bool = False) -> str:
@@ -209,6 +243,8 @@ class ModelCode:
             stand_in = self.names[name]
             if name in self._codings or (summed and name in self.levels):
                 return f"C({stand_in}, {'Sum' if summed or self.design.coding == 'sum' else self._codings[name]})"
+            if basis := self.design.basis(name, power):
+                stand_in = f"np.log({stand_in})" if basis == "log" else f"ns({stand_in}, knots['{stand_in}'])"
             return f"I({stand_in}**{power})" if power > 1 else stand_in
 
         return " + ".join(_right_side(terms, intercept, factor))

@@ -5,8 +5,8 @@ from typing import Annotated
 from core.design.variable import CODINGS
 from core.options.fields import NUMBERS, PREDICTORS, ChoiceField, ColumnField, FlagField, NumberField
 from core.options.means_fields import InterestField
-from core.options.model_fields import Case, CasesField, ReferencesField, SmallerModelField, TermsField
-from core.options.terms import Terms, columns_in
+from core.options.model_fields import BasesField, Case, CasesField, ReferencesField, SmallerModelField, TermsField
+from core.options.terms import Bases, Terms, columns_in
 
 MORE = "More options"
 
@@ -18,6 +18,11 @@ ModelTerms = Annotated[
         PREDICTORS,
         fewest=0,
     ),
+]
+# It goes with `ModelTerms`, as `bases: TermBases = {}`, and on to the `Design`. The terms' editor sets it.
+TermBases = Annotated[
+    Bases,
+    BasesField("Logs and splines", "The numbers that enter as a logarithm or a spline. Choose them under “Curve”."),
 ]
 OfInterest = Annotated[
     str | None,

@@ -89,6 +89,12 @@ def coefficient_table(fit: Equation, confidence: float, adjust: str, extra: Colu
 
 
 def coding_note(fit: Equation | Model) -> str:
+    splined = any(basis != "log" for basis in fit.design.bases.values())
+    splines = " A spline's coefficients mean nothing one by one: see its effect plot." * splined
+    return f"{_levels_note(fit)}{splines}".strip()
+
+
+def _levels_note(fit: Equation | Model) -> str:
     categories = [variable for variable in fit.design.variables.values() if variable.is_category]
     if not fit.design.intercept:
         categories = categories[1:]
@@ -108,7 +114,7 @@ def fit_measures(columns: Columns, note: str = "") -> Table:
 
 def term_test_table(design: Design, columns: Columns, note: str, more: Sequence[tuple[str, str]] = ()) -> Table:
     """It is unfolded if there is an interaction, whose test comes before all else."""
-    rows, crossed = [*term_rows(design.terms), *more], any(len(set(term)) > 1 for term in design.terms)
+    rows, crossed = [*term_rows(design.terms, design.bases), *more], any(len(set(term)) > 1 for term in design.terms)
     return Table.of("anova", "Tests of terms", "Term", rows, columns, note=note, unfolded=crossed)
 
 

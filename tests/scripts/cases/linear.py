@@ -29,6 +29,13 @@ CASES = {
     "no_intercept": linear(intercept=False, terms=["group", "x"]),
     "redundant": linear({}, {"coefficients": "estimate se", "anova": "statistic"}, terms=["half", "item", "x"]),
     "powers": linear(terms=[["x"] * power for power in range(1, 6)], robust=True, both={"coefficients": "estimate se"}),
+    "spline_and_log_names": linear(
+        FIT | TESTS | {"predictions": "estimate pi_low"},
+        MEANS,
+        terms=[{"spline": "gappy", "df": 3}, "arm", [{"spline": "gappy", "df": 3}, "arm"], {"log": "weight"}],
+        means=["arm"],
+        predict=[{"gappy": 40}],
+    ),
     "through_the_origin": linear(terms=["x"], ss=1, intercept=False),
     "adjusted_p": linear(FIT, {"coefficients": "p_adjusted"}, adjust_coefficients="holm"),
     "predict_names": linear(

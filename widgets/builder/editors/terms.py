@@ -7,13 +7,41 @@ from itertools import combinations, islice
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu
 
-from core.options.model_fields import TermsField
-from core.options.terms import Term, Terms, columns_in, same_term, term_label, with_term, without_terms
-from widgets.basics import add_item, menu_button, row
+from core.options.model_fields import BasesField, TermsField
+from core.options.terms import (
+    USUAL_SPLINE_DF,
+    Bases,
+    Term,
+    Terms,
+    columns_in,
+    same_term,
+    term_label,
+    with_term,
+    without_powers,
+    without_terms,
+)
+from widgets.basics import add_item, button_text, menu_button, row
+from widgets.builder.editor import Editor
 from widgets.builder.editors.slots import ColumnsEditor
 from widgets.icons import icon
 
 _MOST_PAIRS = 45
+_SPLINE_SIZES = {2: "One Bend", 3: "Gentle", USUAL_SPLINE_DF: "Usual", 5: "", 6: "Supple", 8: "", 10: "", 15: "Wiggly"}
+
+
+class BasesEditor(Editor[BasesField]):
+    """Never shown: the terms' editor sets these, and its chips show them."""
+
+    field_type = BasesField
+
+    def build(self) -> None:
+        pass
+
+    def refresh(self) -> None:
+        pass
+
+    def is_empty(self) -> bool:
+        return True
 
 
 class TermsEditor(ColumnsEditor):
@@ -23,15 +51,19 @@ class TermsEditor(ColumnsEditor):
         super().build()
         tip = "Lets the effect of one column differ with another."
         self.interaction_button = menu_button("Interaction", "intersect", self._fill_interactions, tip, "link")
-        tip = "Lets the effect of a number bend, by adding its square and then its cube."
+        tip = "Lets the effect of a number bend: as a spline, as its logarithm, or by adding its square."
         self.curve_button = menu_button("Curve", "activity", self._fill_curves, tip, "link")
         self.lines.addLayout(row(self.interaction_button, self.curve_button, None, spacing=2))
 
     def label_of(self, item: Term) -> str:
-        return term_label(item)
+        return term_label(item, self._bases)
+
+    @property
+    def _bases(self) -> Bases:
+        return getattr(self.options, "bases", {})
 
     def icon_of(self, item: Term) -> QIcon:
-        if len(item) == 1:
+        if len(item) == 1 and item[0] not in self._bases:
             return super().icon_of(item[0])
         return icon("intersect" if len(set(item)) > 1 else "activity")
 
@@ -62,14 +94,18 @@ class TermsEditor(ColumnsEditor):
         return tuple(self.value[place] for place in self.box.selected())
 
     def _numbers(self, terms: Terms) -> Iterator[str]:
-        return (name for name in columns_in(terms) if name in self.data and self.data[name].is_measured)
+        return (
+            name
+            for name in columns_in(terms)
+            if name in self.data and (self.data[name].is_measured or name in self._bases)
+        )
 
     def _has(self, term: Term) -> bool:
         return any(same_term(term, own) for own in self.value)
 
     def _offer(self, menu: QMenu, term: Term) -> None:
-        add = partial(self._add_terms, [term], term_label(term))
-        add_item(menu, f"Add {term_label(term)}", None if self._has(term) else add)
+        add = partial(self._add_terms, [term], self.label_of(term))
+        add_item(menu, f"Add {self.label_of(term)}", None if self._has(term) else add)
 
     def _add_terms(self, terms: list[Term], what: str) -> None:
         self.propose(reduce(with_term, terms, self.value), f"Add {what}")
@@ -94,4 +130,23 @@ class TermsEditor(ColumnsEditor):
 
     def _fill_curves(self, menu: QMenu, among: Terms | None = None) -> None:
         for name in islice(self._numbers(self.value if among is None else among), _MOST_PAIRS):
-            self._offer(menu, (name,) * (max(term.count(name) for term in self.value) + 1))
+            basis = self._bases.get(name)
+            if hasattr(self.options, "bases"):
+                menu.addSeparator()
+                splines = menu.addMenu(button_text(f"Spline in {name}"))
+                for df, manner in _SPLINE_SIZES.items():
+                    self._offer_basis(splines, f"{df} Degrees of Freedom{f' ({manner})' * bool(manner)}", name, df)
+                self._offer_basis(menu, f"Log of {name}", name, "log")
+                if basis:
+                    add_item(menu, f"Straight Line in {name}", partial(self._set_basis, name, None))
+            if basis in (None, "log"):
+                self._offer(menu, (name,) * (max(term.count(name) for term in self.value) + 1))
+
+    def _offer_basis(self, menu: QMenu, text: str, name: str, basis: int | str) -> None:
+        is_on = self._bases.get(name) == basis
+        add_item(menu, text, partial(self._set_basis, name, None if is_on else basis), checked=is_on)
+
+    def _set_basis(self, name: str, basis: int | str | None) -> None:
+        bases = {other: own for other, own in (self._bases | {name: basis}).items() if own}
+        changes = {"terms": without_powers(self.value, name), "bases": bases}
+        self.edited_several.emit(f"Use {term_label((name,), bases)}", changes)
