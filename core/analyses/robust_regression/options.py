@@ -6,7 +6,7 @@ from core.data.dataset import Dataset
 from core.design.design import Design
 from core.design.model_rows import model_rows
 from core.design.rows import Rows
-from core.inference.regression.options import Confidence, ModelTerms, OfInterest, References
+from core.inference.regression.options import Confidence, ModelTerms, OfInterest, References, TermBases
 from core.options.base import Options
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, NumberField
 from core.options.terms import distinct
@@ -21,6 +21,7 @@ _METHODS = {
 class RobustOptions(Options, frozen=True, kw_only=True):
     outcome: Annotated[str | None, ColumnField("Outcome", "The number to be explained.", NUMBERS)] = None
     terms: ModelTerms = ()
+    bases: TermBases = {}
     of_interest: OfInterest = None
     references: References = {}
     method: Annotated[
@@ -41,4 +42,4 @@ class RobustOptions(Options, frozen=True, kw_only=True):
 
     def design(self, data: Dataset) -> tuple[Design, Rows]:
         rows = model_rows(data, self.outcome or "", terms := distinct(self.terms), None)
-        return Design(data, rows.used, terms, references=self.references), rows
+        return Design(data, rows.used, terms, references=self.references, bases=self.bases), rows

@@ -1,7 +1,7 @@
 """The model that a question is asked of: one of the project's, or else the usual one for the columns given."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, get_args
 from weakref import WeakValueDictionary
 
 from core import words
@@ -10,13 +10,14 @@ from core.analysis.result import Result
 from core.data.column import Kind
 from core.errors import UserError
 from core.inference.effects.sentences import model_title
+from core.inference.regression.options import TermBases
 from core.inference.validation.named_model import NamedModel
 from core.models.base import Model
 from core.options.analyses_field import ModelField
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField
 from core.options.model_fields import TermsField
-from core.options.terms import Terms
+from core.options.terms import Bases, Terms
 from core.results.findings import Findings
 from core.task import Task
 
@@ -38,12 +39,13 @@ class ProbeOptions(Options, frozen=True, kw_only=True):
         Terms,
         TermsField("Explain with", "The columns that may account for the outcome.", PREDICTORS, applies=_has_no_model),
     ] = ()
+    bases: Annotated[Bases, replace(get_args(TermBases)[1], applies=_has_no_model)] = {}
 
 
 def _usual_model(options: ProbeOptions, context: Context) -> ModelSource:
     method = "glm" if context.data[options.outcome or ""].kind is Kind.CATEGORY else "linear"
     title = model_title(options.outcome or "", options.terms)
-    source = source_of(title, method, context, outcome=options.outcome, terms=options.terms)
+    source = source_of(title, method, context, outcome=options.outcome, terms=options.terms, bases=options.bases)
 
     def result(task: Task) -> Result:
         if (fit := _usual_fits.get(key := study_key(source.options, context))) is None:

@@ -30,8 +30,8 @@ CASES = {
     "redundant": linear({}, {"coefficients": "estimate se", "anova": "statistic"}, terms=["half", "item", "x"]),
     "powers": linear(terms=[["x"] * power for power in range(1, 6)], robust=True, both={"coefficients": "estimate se"}),
     "spline_and_log_names": linear(
-        FIT | TESTS | {"predictions": "estimate pi_low"},
-        MEANS,
+        TESTS | {"predictions": "estimate pi_low"},
+        FIT | MEANS,
         terms=[{"spline": "gappy", "df": 3}, "arm", [{"spline": "gappy", "df": 3}, "arm"], {"log": "weight"}],
         means=["arm"],
         predict=[{"gappy": 40}],
