@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QTextOption
 from PySide6.QtWidgets import QGraphicsTextItem, QSizePolicy
 
 from core.plots.ticks import Ticks, clock_ticks, date_ticks, log_ticks, number_ticks
+from core.results.paths import Paths
 from widgets.basics import one_line
 from widgets.plots.frame import Scale
 from widgets.plots.shortening import shortened
@@ -172,7 +173,8 @@ class PlotAxis(pg.AxisItem):
         area, scale = self.mapRectFromScene(panel.frame.area), panel.frame.y if self.side else panel.frame.x
         start = self.y() if self.side else self.x()
         ticks = [(float(scale.pixels(value)) - start, text) for value, text in self._ruler.ticks]
-        stroke = Qt.PenStyle.NoPen if style.spec.panels else self.pen()
+        bare = style.spec.panels or any(isinstance(layer, Paths) for layer in style.spec.layers)
+        stroke = Qt.PenStyle.NoPen if bare else self.pen()
         line = stroke, area.bottomLeft(), area.topLeft() if self.side else area.bottomRight()
         self.drawPicture(painter, line, specs[1], [] if self._ruler.slanted else self._level(ticks, area))
         painter.setClipping(False)
