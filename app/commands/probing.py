@@ -1,4 +1,4 @@
-"""Questions about the model in view: what if, and would the conclusion change."""
+"""Questions about the model in view: what if, would the conclusion change, and its table for a paper."""
 
 from dataclasses import replace
 from functools import partial
@@ -22,6 +22,7 @@ _QUESTIONS = {
         "scales",
         "See whether a finding survives other errors, and leaving out rows or columns.",
     ),
+    "ratios": ("Table for a &Paper", "table", "Crude and adjusted effects side by side, a forest plot, and subgroups."),
 }
 
 
@@ -51,7 +52,10 @@ class ProbingCommands:
         entry, result = self._session.entry, self._session.state.result
         if entry is None or result is None or not fits_a_model(entry.options):
             return False
-        return bool(result.fit and result.fit.design.terms and (key == "what_if" or result.fit.equations))
+        if not (result.fit and result.fit.design.terms):
+            return False
+        equations = len(result.fit.equations)
+        return {"what_if": True, "sensitivity": equations > 0, "ratios": equations == 1}[key]
 
     def ask(self, key: str) -> None:
         """Goes back to the answer for the model in view, if the project has one already."""

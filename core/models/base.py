@@ -148,6 +148,19 @@ class Model(ABC):
         """In a table of counts, how many cases each row used stands for."""
         return None
 
+    @property
+    def events(self) -> Floats | None:
+        """How many each row used holds, for one case of it."""
+        if self.outcome_kind not in ("yes_no", "count"):
+            return None
+        own = self.targets[0].values[self.design.rows]
+        return own if self.trials is None else own * self.trials.values[self.design.rows]
+
+    @property
+    def event_name(self) -> str:
+        """What an event is, as in "default = Yes". Empty if it has no name of its own."""
+        return ""
+
     def unweighted(self) -> Self:
         """To be refitted to rows that each stand for one case."""
         return self

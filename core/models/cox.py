@@ -45,6 +45,14 @@ class CoxFit(SingleIndexFit):
         return [self.scales[0].modelled.changed(values=np.full(len(self.design.data), np.nan))]
 
     @property
+    def events(self) -> Floats:
+        return self.times.events.astype(float)
+
+    @property
+    def event_name(self) -> str:
+        return self.times.event_words
+
+    @property
     def effect_scale(self) -> RatioScale:
         hazard = f"the hazard of {self.times.event_words}"
         return RatioScale(self.outcome.column, 1, "Hazard ratio", "log-hazard", f"{hazard} is", hazard)

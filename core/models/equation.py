@@ -64,13 +64,13 @@ class Equation:
         """If `strict`, wholly redundant terms count too, so that a combination with no rows has no estimate."""
         return self.coefficients.combine(design_rows, None if strict else self.left_out_columns)
 
-    def joint_test(self, design_rows: Floats) -> tuple[float, int, float]:
+    def joint_test(self, design_rows: Floats, residual_df: float | None = None) -> tuple[float, int, float]:
         """Wald's F, its df and its p for these combinations all being zero."""
         z, df = self.estimate(design_rows, strict=True).statistic, len(design_rows)
         if np.isnan(z).any():
             return np.nan, df, np.nan
         f = float(z @ np.linalg.pinv(self.coefficients.correlations(design_rows), hermitian=True) @ z) / df
-        return f, df, float(special.fdtrc(df, min(self.coefficients.df, 1e12), f))
+        return f, df, float(special.fdtrc(df, min(residual_df or self.coefficients.df, 1e12), f))
 
     def linear_predictor(self, frame: Frame, length: int) -> Estimates:
         return self.estimate(self.design.model_matrix(frame, length).T)

@@ -15,7 +15,7 @@ from core.models.base import DENSITY, Likelihood, OutcomeKind, Regression
 from core.models.families import FAMILIES, Family
 from core.models.likelihood import LikelihoodFit, equations_of, refuse_empty
 from core.models.outcome import Outcome, SpecT, counted_cases, outcome_of
-from core.models.scale import LinkScale
+from core.models.scale import LinkScale, event_name
 from core.stats.estimates import Coefficients
 from core.stats.glm.families import NegativeBinomial
 from core.stats.glm.irls import MANY_ROWS
@@ -78,6 +78,11 @@ class GlmFit(LikelihoodFit[SpecT], Regression):
     @property
     def case_counts(self) -> Floats | None:
         return counted_cases(self.design.data, self.design.rows, self.options.weights) if self.single_trials else None
+
+    @property
+    def event_name(self) -> str:
+        column = self.design.data[self.options.outcome or ""]
+        return event_name(column, self.observed.labels[0]) if self.single_trials else column.noun
 
     @property
     def has_wald_intervals(self) -> bool:

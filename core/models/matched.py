@@ -16,7 +16,7 @@ from core.design.events import Events
 from core.errors import UserError
 from core.models.base import Likelihood, OutcomeKind, Predictions
 from core.models.equation import Equation
-from core.models.scale import RatioScale, Scale, event_words
+from core.models.scale import RatioScale, Scale, event_name, event_words
 from core.models.single_index import Basis, SingleIndexFit
 from core.stats.glm.conditional import ConditionalLikelihood
 from core.stats.linear.blocks import Selection, repeated
@@ -57,6 +57,14 @@ class MatchedFit(SingleIndexFit):
         if self.outcome.name.casefold() in ("case", "cases") and self.matching.event == "1":
             return "of being a case"
         return event_words(self.outcome.column, self.matching.event or "")
+
+    @property
+    def events(self) -> Floats:
+        return Events.of(self.outcome.column, self.design.rows, self.matching.event).happened.astype(float)
+
+    @property
+    def event_name(self) -> str:
+        return event_name(self.outcome.column, self.matching.event or "")
 
     @cached_property
     def targets(self) -> Sequence[Column]:

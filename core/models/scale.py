@@ -228,6 +228,13 @@ def event_words(column: Column, level: str) -> str:
     return f"that {column.noun} is {level}"
 
 
+def event_name(column: Column, level: str) -> str:
+    """As `event_words`, to stand alone."""
+    if level in _MARKS and _MARKS.keys() >= set(column.levels):
+        return f"{_MARKS[level]}{column.noun}"
+    return f"{column.noun} = {level}"
+
+
 def chance_scale(column: Column, level: str) -> LinkScale:
     """The log-odds that a category has a level."""
     return LinkScale(column, 1, LINKS["logit"], f"that {column.name} is {level}")

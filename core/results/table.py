@@ -14,6 +14,8 @@ Cell = float | int | str | None
 # "number": one count of decimals for the whole column. "loose": each cell rounded by itself.
 # "estimate": like "number", but alike in all such columns of the table. "statistic": two decimals. "ratio": three.
 Style = Literal["number", "estimate", "loose", "statistic", "ratio", "p", "count", "percent", "text"]
+# Starts the label of a line that belongs under the one before, as a level does under its column.
+INDENT = "\N{EM SPACE}"
 _LARGEST_ALONE = 1e9
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QTableView
 
-from core.results.table import ShownTable, Table
+from core.results.table import INDENT, ShownTable, Table
 from widgets.basics import Text, one_line, tool_button, tooltip
 from widgets.decimal_point import most_decimals, padded
 from widgets.section import Section
@@ -50,7 +50,8 @@ class _Lines(QAbstractTableModel):
 
     def _about(self, line: int, place: int, role: int) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
-            text = one_line(self.shown.text(line, place), 200)
+            text = self.shown.text(line, place)
+            text = INDENT * text.startswith(INDENT) + one_line(text, 200)
             return _on_two_lines(text) if self.wraps_headings and place and not line else text
         table = self.shown.table
         if role == Qt.ItemDataRole.TextAlignmentRole:

@@ -1,0 +1,44 @@
+# Writes ratios.json. Run from the project's folder: Rscript tests/reference/ratios.R
+suppressMessages({library(survival); library(ordinal)})
+data <- as.data.frame(jsonlite::read_json("tests/reference/single_index.json", simplifyVector = TRUE)$data)
+data$older <- data$x > quantile(data$x, 0.5, type = 1)
+fits <- list(
+  cox = function(right) coxph(as.formula(paste("Surv(time, status) ~ strata(site) +", right)), data),
+  logistic = function(right) glm(paste("status ~", right), binomial, data),
+  counts = function(right) glm(paste("count ~ offset(log(time)) +", right), quasipoisson, data),
+  ordinal = function(right) clm(as.formula(paste("factor(rating) ~", right)), data = data),
+  matched = function(right) clogit(as.formula(paste("status ~ strata(pair) +", right)), data),
+  linear = function(right) lm(paste("time ~", right), data)
+)
+df_of <- function(model) if (inherits(model, "lm") && family(model)$family != "binomial") df.residual(model) else Inf
+ends <- function(model, names) {
+  unname(coef(model)[names] + outer(sqrt(diag(vcov(model))[names]) * qt(0.975, df_of(model)), c(0, -1, 1)))
+}
+wald <- function(model, names) {
+  b <- coef(model)[names]
+  pf(c(b %*% solve(vcov(model)[names, names], b)) / length(b), length(b), df_of(model), lower.tail = FALSE)
+}
+levels <- c("groupb", "groupc")
+found <- lapply(fits, function(fit) list(
+  crude = rbind(ends(fit("group"), levels), ends(fit("x"), "x")), adjusted = ends(fit("group + x"), c(levels, "x")),
+  crude_p = wald(fit("group"), levels), adjusted_p = wald(fit("group + x"), levels),
+  within = ends(fit("x + older + older:group"), c("olderFALSE:groupb", "olderTRUE:groupb")),
+  interaction_p = wald(fit("x + group * older"), "groupb:olderTRUE")
+))
+# The delta method, with numerical derivatives of R's own predictions.
+model <- fits$logistic("group * x")
+standardised <- function(one, other) {
+  both <- function(b) {
+    model$coefficients <- b
+    risks <- sapply(list(one, other), function(rows) mean(predict(model, rows, type = "response")))
+    c(risks[2] - risks[1], log(risks[2] / risks[1]))
+  }
+  slopes <- apply(diag(6) * 1e-6, 1, function(by) (both(coef(model) + by) - both(coef(model) - by)) / 2e-6)
+  ends <- both(coef(model)) + outer(sqrt(diag(slopes %*% vcov(model) %*% t(slopes))), qnorm(c(0.5, 0.025, 0.975)))
+  c(100 * ends[1, ], exp(ends[2, ]))
+}
+found$risks <- list(
+  `group[c]` = standardised(transform(data, group = "a"), transform(data, group = "c")),
+  x = standardised(data, transform(data, x = x + 1))
+)
+jsonlite::write_json(found, "tests/reference/ratios.json", digits = 9, auto_unbox = TRUE)

@@ -1,0 +1,20 @@
+from tests.scripts.cases.probing import asked
+
+RATIOS = {"ratios": "crude adjusted crude_ci_low adjusted_ci_high", "subgroups": "within within_ci_low interaction_p"}
+CASES = {
+    "ratios": asked(
+        "ratios",
+        {"analysis": "logistic", "outcome": "cured", "terms": ["arm", "gappy", "group"]},
+        RATIOS,
+        {"risks": "risk risk_difference risk_difference_ci_low risk_ratio_ci_high"},
+        subgroups=["z", "site"],
+        risks=True,
+    ),
+    "ratios_cox": asked(
+        "ratios",
+        {"analysis": "cox", "outcome": None, "time": "y", "status": "cured", "strata": ["half"]},
+        RATIOS,
+        subgroups=["rating"],
+    ),
+    "ratios_linear": asked("ratios", {"analysis": "linear", "log": "take", "robust": True}, RATIOS, subgroups=["arm"]),
+}
