@@ -102,7 +102,7 @@ def untested(fit: SingleIndexFit, title: str) -> Notice | None:
         if is_regular(fit)
         else "Its test needs finite estimates."
     )
-    return Notice(code="nonproportional", level="not_checked", title=title, text=why)
+    return Notice(code="not_proportional", level="not_checked", title=title, text=why)
 
 
 @dataclass(frozen=True, eq=False)

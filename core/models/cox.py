@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -15,10 +16,12 @@ from core.models.scale import LinkScale, RatioScale
 from core.models.single_index import Basis, SingleIndexFit
 from core.stats.estimates import Estimates
 from core.stats.glm.links import LINKS
-from core.stats.newton_raphson import maximise, score_statistic
+from core.stats.newton_raphson import Derivatives, maximise, score_statistic
 from core.stats.survival.cox import PartialLikelihood
 from core.stats.survival.risk_sets import RiskSets
 from core.task import Task
+
+_MANY_ROWS, _CHORD_STEPS = 20_000, 4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,6 +71,17 @@ class CoxFit(SingleIndexFit):
 
     def refit(self, design: Design, task: Task) -> "CoxFit":
         return fit_cox(design, self.times.follow_up, self.horizon, task)
+
+    def nearby_derivatives(self) -> Derivatives:
+        """With many rows, the first steps keep the maximum's information, which is the costly part."""
+        if len(self.design.rows) < _MANY_ROWS or self.maximum.root_and_separation[1].size:
+            return self.objective.derivatives
+        steps, objective = count(), self.objective
+        return lambda values: (
+            (*objective.gradient(values), self.maximum.information)
+            if next(steps) < _CHORD_STEPS
+            else objective.derivatives(values)
+        )
 
     @cached_property
     @np.errstate(all="ignore")

@@ -20,7 +20,7 @@ from core.stats.estimates import Coefficients
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.sandwich import root_of
 from core.stats.linear.triangle import triangle_of
-from core.stats.newton_raphson import Maximum
+from core.stats.newton_raphson import Derivatives, Maximum
 from core.stats.resampling import Dfbeta, EffectInfluence
 from core.task import Task
 
@@ -153,6 +153,10 @@ class SingleIndexFit(Model):
     def effect_influence(self, equation: int, contrast: Floats) -> ScoreInfluence:
         return ScoreInfluence(self.moves @ (contrast @ self.equations[0].coefficients.root))
 
+    def nearby_derivatives(self) -> Derivatives:
+        """For one search that starts near the maximum."""
+        return self.objective.derivatives
+
     def likelihood_ratios(self, tests: list[tuple[list[Term], list[Term]]], task: Task) -> tuple[Floats, Floats]:
         """What the first terms of each pair take off the deviance of a model without the second; and the df."""
         design, gains, df = self.design, [], []
@@ -162,7 +166,7 @@ class SingleIndexFit(Model):
             removed[self.slope_places] = directions[1:]
             if not removed.size:
                 return self.maximum.log_likelihood
-            return self.maximum.without(self.objective.derivatives, removed, self.null, self.unit, task)
+            return self.maximum.without(self.nearby_derivatives(), removed, self.null, self.unit, task)
 
         for done, (tested, beyond) in enumerate(tests):
             part = task.share(done, len(tests))

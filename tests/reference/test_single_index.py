@@ -131,9 +131,9 @@ def test_crossing_hazards_are_found_and_strata_mend_them():
         {"time": random.weibull(np.where(arm, 2.5, 0.7)), "status": [1] * 400, "arm": arm, "x": random.normal(size=400)}
     )
     project = project_of(data, {"analysis": "cox", "time": "time", "status": "status", "terms": ["arm", "x"]})
-    (notice,) = (each for each in results_of(project)[0].findings.notices if each.code == "nonproportional")
+    (notice,) = (each for each in results_of(project)[0].findings.notices if each.code == "not_proportional")
     assert notice.level == "warning" and "“arm”" in notice.text
-    assert "nonproportional" not in raised(results_of(remedied(project, notice, notice.remedies[0]))[0])
+    assert "not_proportional" not in raised(results_of(remedied(project, notice, notice.remedies[0]))[0])
 
 
 @pytest.mark.parametrize(

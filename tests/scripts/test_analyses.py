@@ -34,9 +34,9 @@ def check(case, project, run, language, by_label=True):
         table = findings.table(key).as_json()
         lines = {row: table[row]} if row else table
         for heading in [each.key for each in findings.table(key).headings] if headings == "*" else headings.split():
-            values = {name: line[heading] for name, line in lines.items() if line[heading] is not None}
+            values = {name: line[heading] for name, line in lines.items() if isinstance(line[heading], int | float)}
             assert values, f"We have no {heading} in {where}"
-            is_p = heading in ("p", "p_adjusted")
+            is_p = heading in ("p", "p_adjusted") or heading.endswith("_p")
             # Where a difference is taken the other way round, the ends of its interval change places.
             labels = ("ci_low", "ci_high") if heading.startswith("ci_") and not case.signs else (heading,)
             for name, value in values.items():

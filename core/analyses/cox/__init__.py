@@ -103,7 +103,7 @@ def _drift_key(term: Term) -> str:
 def _proportional(fit: CoxFit, tests: AssumptionTests, options: CoxOptions) -> Notice:
     if tests.standing == "passed":
         text = "No term's hazard ratio clearly drifts as time goes on."
-        return Notice(code="nonproportional", level="passed", title="Proportional hazards", text=text)
+        return Notice(code="not_proportional", level="passed", title="Proportional hazards", text=text)
     (term, p), is_clear = tests.worst, tests.standing == "warning"
     variable = fit.design.variables[term[0]]
     changes = {"terms": without_term(fit.design.terms, term), "strata": [*options.strata, variable.name]}
@@ -114,7 +114,7 @@ def _proportional(fit: CoxFit, tests: AssumptionTests, options: CoxOptions) -> N
         f"({words.p_statement(p)}), so the one given is only an average over this follow-up."
     )
     return Notice(
-        code="nonproportional",
+        code="not_proportional",
         level=level_for(remedies) if is_clear else tests.standing,
         title="Hazards are not proportional" if is_clear else "Hazards may not be proportional",
         text=text + " As strata, its values would each get their own course, but no hazard ratio." * could_stratify,

@@ -104,7 +104,7 @@ def _thresholds(fit: OrdinalFit, confidence: float) -> Table:
 def _proportional(tests: AssumptionTests, options: OrdinalOptions) -> Notice:
     if tests.standing == "passed":
         text = "No term's odds ratio clearly differs from one threshold to another."
-        return Notice(code="nonproportional", level="passed", title="Proportional odds", text=text)
+        return Notice(code="not_proportional", level="passed", title="Proportional odds", text=text)
     (term, p), is_clear = tests.worst, tests.standing == "warning"
     text = (
         f"The odds ratio of {words.quoted(term_label(term))} {'differs' if is_clear else 'may differ'} "
@@ -114,7 +114,7 @@ def _proportional(tests: AssumptionTests, options: OrdinalOptions) -> Notice:
     same = options.to_recipe() | {"terms": [list(term) for term in options.terms]}
     steps = ({"step": "set_column", "column": options.outcome, "kind": "category"},)
     return Notice(
-        code="nonproportional",
+        code="not_proportional",
         level=tests.standing,
         title="Odds are not proportional" if is_clear else "Odds may not be proportional",
         text=text,

@@ -10,6 +10,7 @@ from core.analyses.ratios.study import Study
 from core.analyses.ratios.tables import effect_label
 from core.arrays import Floats
 from core.results.findings import PlotOffer
+from core.results.margins import SideColumns
 from core.results.plot import Axis, Intervals, Layer, PlotSpec, Rule
 
 _MOST_LINES = 35
@@ -26,6 +27,14 @@ def offers(study: Study) -> tuple[PlotOffer, ...]:
     return tuple(plots)
 
 
+def _beside(is_ratio: bool, value: float, low: float, high: float) -> str:
+    if np.isnan(value + low):
+        return "No estimate"
+    decimals = next((n for n in range(2, 7) if min(low * 10, high - low) >= 2 * 10.0**-n), 7) if is_ratio else None
+    ends = [words.fixed(each, decimals) for each in (value, low, high)] if decimals else None
+    return "{} ({} to {})".format(*ends or words.rounded_alike(value, low, high))
+
+
 def _forest(x: Axis, labels: Sequence[str], series: Mapping[str, Floats], confidence: float, more: str) -> PlotSpec:
     layers: list[Layer] = [Rule(float(x.log), upright=True)]
     places = np.arange(float(min(len(labels), _MOST_LINES)))
@@ -33,8 +42,9 @@ def _forest(x: Axis, labels: Sequence[str], series: Mapping[str, Floats], confid
         value, low, high = ends[:_MOST_LINES].clip(-1e100, 1e100).T
         apart, group = 0.3 * (place - (len(series) - 1) / 2), place if len(series) > 1 else None
         layers.append(Intervals(places + apart, value, low, high, lying=True, group=group))
+    layers.append(SideColumns((tuple(_beside(x.log, *line) for line in ends[:_MOST_LINES].tolist()),)))
     caption = f"Bars are {words.percent(confidence, 6)} confidence intervals{', on a log scale' * x.log}. "
-    caption += f"The dashed line marks no effect.{more}"
+    caption += f"The dashed line marks no effect.{' The numbers are the adjusted ones.' * (len(series) > 1)}{more}"
     caption += f" The table has {len(labels) - len(places)} more lines." * (len(labels) > len(places))
     y = Axis("", tuple(labels[:_MOST_LINES]), inverted=True)
     return PlotSpec(x, y, tuple(layers), legend=tuple(series) * (len(series) > 1), caption=caption)

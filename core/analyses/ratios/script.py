@@ -41,6 +41,9 @@ def script(options: RatiosOptions, context: Context) -> Script:
     lines += Script(("every <- data",), ("every = data",)) + whole.lines + whole.where_fitted(_compare(study, whole))
     for block in study.blocks:
         lines += whole.where_fitted(_compared(study, design, block, block.comparisons, "adjusted", "model"))
+    if study.subgroups:
+        lead, line = study.blocks[study.lead[0]], study.lead[1]
+        lines += whole.where_fitted(_compared(study, design, lead, [lead.comparisons[line]], "within", "model"))
     for risks in study.risks:
         lines += _risks(study, risks.block, whole)
     for block in study.blocks if study.crude else ():
@@ -94,7 +97,7 @@ def _compare(study: Study, fitting: Fitting) -> Script:
             "  found <- cbind(ends, 2 * pt(-abs(estimate / se), df))",
             '  dimnames(found) <- list(NULL, paste0(name, c("", "_ci_low", "_ci_high", "_p")))',
             "  print(found)",
-            '  if (name == "within") {',
+            '  if (name == "within" && length(estimate) > 1) {',
             "    apart <- diff(diag(length(estimate)))",
             "    f <- c(t(apart %*% estimate) %*% solve(apart %*% covariance %*% t(apart), apart %*% estimate))",
             "    print(c(interaction_p = pf(f / nrow(apart), nrow(apart), df, lower.tail = FALSE)))",
@@ -117,7 +120,7 @@ def _compare(study: Study, fitting: Fitting) -> Script:
             f"    ends = {python.format(f'estimate + np.outer([0, -1, 1], stats.t.ppf({tail}, df) * se)')}",
             "    found = [*ends, 2 * stats.t.sf(abs(estimate / se), df)]",
             '    print(pd.DataFrame(found, [name + end for end in ("", "_ci_low", "_ci_high", "_p")]).T)',
-            '    if name == "within":',
+            '    if name == "within" and len(estimate) > 1:',
             "        apart = np.diff(np.eye(len(estimate)), axis=0)",
             "        f = apart @ estimate @ np.linalg.solve(apart @ covariance @ apart.T, apart @ estimate)",
             '        print("interaction_p:", stats.f.sf(f / len(apart), len(apart), min(df, 1e9)))',

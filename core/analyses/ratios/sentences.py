@@ -65,7 +65,7 @@ def of_subgroups(study: Study) -> list[str]:
                 f"{what} does not clearly differ by {words.listing(nouns, 'or', 4)} ({test}).",
                 f"the effect does not clearly differ between the subgroups ({test}).",
             ),
-            "Such tests often miss real differences. Judge by them, not by which subgroups' intervals exclude no effect.",
+            "Such tests can miss real differences, but are a safer guide than each subgroup's own interval.",
         ]
     is_clear, values = first.found.p * len(tested) < alpha, first.found.each.value
     ends = (int(np.nanargmin(values)), int(np.nanargmax(values)))

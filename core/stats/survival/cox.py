@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from core.arrays import Floats
 from core.stats.linear.blocks import repeated
 from core.stats.survival.risk_sets import RiskSets
 from core.stats.survival.ties import Ties
 
-_CELLS_A_BLOCK = 2**17
+_CELLS_A_BLOCK, _MANY_TIES = 2**15, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,45 +52,28 @@ class PartialLikelihood:
     @cached_property
     def _ties(self) -> Ties:
         sets = self.sets
-        if sets.frequencies is None:
-            return Ties.of(sets.deaths)
-        return (
-            Ties.of(np.bincount(sets.event_sets), sets.deaths)
-            if self.sampled
-            else Ties.of_cases(sets.deaths.astype(int))
-        )
+        if self.sampled:
+            return Ties.of(np.bincount(sets.event_sets), sets.deaths)
+        is_short = sets.frequencies is None and sets.deaths.mean() < _MANY_TIES
+        return Ties.of(sets.deaths) if is_short else Ties.of_cases(sets.deaths.astype(int))
 
     @cached_property
     def _events(self) -> Floats:
         return repeated(self.sets.events.astype(float), self.sets.frequencies)
 
     @cached_property
-    def _dying(self) -> sparse.csr_array:
-        """Sets × rows."""
-        at = self.sets.event_sets, np.flatnonzero(self.sets.events)
-        return sparse.csr_array((np.ones(len(at[0])), at), (len(self.sets.times), len(self.x)))
-
-    @cached_property
     def _event_totals(self) -> Floats:
-        return self._over_events(self._events)
+        return self.sets.over_rows_and_events(self.x, self._events)[1]
 
-    def _over_events(self, weights: Floats) -> Floats:
-        events = self._dying
-        return sparse.csr_array((weights[events.indices], events.indices, events.indptr), events.shape) @ self.x
-
-    def hazards(self, values: Floats) -> Hazards:
+    def hazards(self, values: Floats, with_means: bool = True) -> Hazards:
         linear, ties = self.x @ np.append(0, values), self._ties
         risks = repeated(np.exp(linear), self.sets.frequencies)
-        at_risk, dying = self.sets.over_rows(self.x, risks), self._over_events(risks)
+        at_risk, dying = self.sets.over_rows_and_events(*((self.x, risks) if with_means else (risks[:, None],)))
         increments = 1 / (at_risk[:, 0].repeat(ties.sizes) - ties.gone * dying[:, 0].repeat(ties.sizes))
         return Hazards(linear, risks, at_risk[:, 1:], dying[:, 1:], increments, ties)
 
-    def _exposure(self, totals: Floats, tied: Floats) -> Floats:
-        """For each row, the sum of the `totals` of its sets, less the `tied` part of that in which it has its event."""
-        return self.sets.over_sets(totals) - self._dying.T @ tied
-
     def _expected(self, found: Hazards, weights: Floats | float = 1) -> Floats:
-        return found.risks * self._exposure(weights * found.total(0, 1), weights * found.total(1, 1))
+        return found.risks * self.sets.over_sets(weights * found.total(0, 1), weights * found.total(1, 1))
 
     def _weighted(self, found: Hazards, weights: Floats) -> tuple[Floats, Floats]:
         """The score and the information, with a weight on each risk set."""
@@ -101,8 +83,15 @@ class PartialLikelihood:
 
     def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:
         found = self.hazards(values)
-        log_likelihood = float(found.linear @ self._events + np.sum(found.ties.weights * np.log(found.increments)))
-        return log_likelihood, *self._weighted(found, np.ones(len(self.sets.times)))
+        return self._log_likelihood(found), *self._weighted(found, np.ones(len(self.sets.times)))
+
+    def _log_likelihood(self, found: Hazards) -> float:
+        return float(found.linear @ self._events + np.sum(found.ties.weights * np.log(found.increments)))
+
+    def gradient(self, values: Floats) -> tuple[float, Floats]:
+        """The log-likelihood and the score alone."""
+        found = self.hazards(values, with_means=False)
+        return self._log_likelihood(found), ((self._events - self._expected(found)) @ self.x)[1:]
 
     def varying_derivatives(self, values: Floats, g: Floats) -> tuple[Floats, Floats]:
         """The score and information for β(t) = β + γ g(t) at γ = 0 (Grambsch and Therneau, 1994). β comes first."""
@@ -112,7 +101,7 @@ class PartialLikelihood:
 
     def residuals(self, values: Floats) -> Floats:
         """Martingale residuals: a case's events, less those expected of it."""
-        expected, times = self._expected(self.hazards(values)), self.sets.frequencies
+        expected, times = self._expected(self.hazards(values, with_means=False)), self.sets.frequencies
         return self.sets.events - (expected if times is None else expected / times)
 
     def schoenfeld(self, values: Floats) -> Floats:
@@ -123,10 +112,12 @@ class PartialLikelihood:
     def scores(self, values: Floats) -> Floats:
         """Score residuals, of all of a row's cases: rows × columns."""
         found = self.hazards(values)
-        scores = self._exposure(found.means(0, 1), found.means(1, 1))
-        scores *= found.risks[:, None]
-        scores -= self.x[:, 1:] * self._expected(found)[:, None]
-        scores[self.sets.events] += self.schoenfeld(values) * self._events[self.sets.events, None]
+        scores = self.sets.over_sets(found.means(0, 1), found.means(1, 1))
+        means, residuals = found.means(0, 0) / self.sets.deaths[:, None], self._events - self._expected(found)
+        for rows in _blocks(self.x):
+            scores[rows] *= found.risks[rows, None]
+            scores[rows] += self.x[rows, 1:] * residuals[rows, None]
+            scores[rows] -= means[self.sets.end[rows] - 1] * self._events[rows, None]
         return scores
 
     def baseline(self, values: Floats, stratum: int, until: float) -> tuple[float, float, Floats]:
@@ -140,8 +131,12 @@ class PartialLikelihood:
         return np.log(total), found.total(0, 2)[own].sum() / total**2, found.means(0, 1)[own].sum(axis=0) / total
 
 
+def _blocks(x: Floats) -> list[slice]:
+    """Of rows, each small enough to stay in the cache."""
+    size = max(_CELLS_A_BLOCK // max(x.shape[1], 1), 256)
+    return [slice(start, start + size) for start in range(0, len(x), size)]
+
+
 def _products(x: Floats, weights: Floats) -> Floats:
-    """XᵀWX, in blocks that stay in the cache."""
-    size = _CELLS_A_BLOCK // max(x.shape[1], 1) + 1
-    blocks = (slice(start, start + size) for start in range(0, len(x), size))
-    return sum(((x[rows].T * weights[rows]) @ x[rows] for rows in blocks), np.zeros((x.shape[1],) * 2))
+    """XᵀWX."""
+    return sum(((x[rows].T * weights[rows]) @ x[rows] for rows in _blocks(x)), np.zeros((x.shape[1],) * 2))

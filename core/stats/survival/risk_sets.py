@@ -31,6 +31,10 @@ class RiskSets:
     ) -> "RiskSets":
         """A row is at risk after `start`, up to and including `stop`. `strata` count from 0."""
         moments = np.unique(stop[events])
+        if not strata.any():
+            first = np.zeros(len(stop), np.intp) if start is None else np.searchsorted(moments, start, "right")
+            bounds, end = np.array([0, len(moments)]), np.searchsorted(moments, stop, "right")
+            return cls(moments, bounds, first, end, events, frequencies)
         base = strata.astype(np.int64) * (len(moments) + 1)
         leaving = base + np.searchsorted(moments, stop, "right")
         keys = np.unique(leaving[events])
@@ -49,12 +53,25 @@ class RiskSets:
         return np.bincount(self.event_sets, weights, len(self.times))
 
     @cached_property
-    def _steps(self) -> sparse.csr_array:
-        """Sets × rows: +1 at a row's last set, and −1 before its first if that is in the same stratum."""
+    def _steps(self) -> sparse.csc_array:
+        """
+        Twice the sets × rows: +1 at a row's last set, in the second half if it is an event, and −1 before its first if
+        that is in the same stratum. By columns, so that a product reads the rows in their order.
+        """
         rows = np.flatnonzero(self.first < self.end)
         late = rows[~np.isin(self.first[rows], self.bounds, kind="table")]
-        at = np.append(self.end[rows], self.first[late]) - 1, np.append(rows, late)
-        return sparse.csr_array((np.repeat([1.0, -1], [len(rows), len(late)]), at), (len(self.times), len(self.end)))
+        last = self.end[rows] + len(self.times) * self.events[rows]
+        at = np.append(last, self.first[late]) - 1, np.append(rows, late)
+        signs = np.repeat([1.0, -1], [len(rows), len(late)])
+        return sparse.csc_array((signs, at), (2 * len(self.times), len(self.end)))
+
+    def _weighted(self, weights: Floats) -> sparse.csc_array:
+        steps = self._steps
+        return sparse.csc_array((steps.data * weights[self._step_rows], steps.indices, steps.indptr), steps.shape)
+
+    @cached_property
+    def _step_rows(self) -> Ints:
+        return np.arange(len(self.end)).repeat(np.diff(self._steps.indptr))
 
     def _accumulated(self, values: Floats, backwards: bool) -> Floats:
         """Within each stratum, so that no stratum's sums are lost beside another's."""
@@ -69,20 +86,22 @@ class RiskSets:
             found[at] += found[at + (1 if backwards else -1)]
         return found
 
-    def over_rows(self, values: Floats, weights: Floats) -> Floats:
+    def over_rows(self, values: Floats, weights: Floats | None = None) -> Floats:
         """For each set, the weighted sum of its rows' values."""
-        steps = self._steps
-        weighted = sparse.csr_array((steps.data * weights[steps.indices], steps.indices, steps.indptr), steps.shape)
-        return self._accumulated(weighted @ values, backwards=True)
+        return self.over_rows_and_events(values, weights)[0]
 
-    def over_sets(self, values: Floats) -> Floats:
-        """For each row, the sum of its sets' values."""
-        return self._steps.T @ self._accumulated(values, backwards=False)
+    def over_rows_and_events(self, values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+        others, events = np.split((self._steps if weights is None else self._weighted(weights)) @ values, 2)
+        return self._accumulated(others + events, backwards=True), events
+
+    def over_sets(self, values: Floats, tied: Floats) -> Floats:
+        """For each row, the sum of its sets' values, less the `tied` part of that in which it has its event."""
+        totals = self._accumulated(values, backwards=False)
+        return self._steps.T @ np.concatenate([totals, totals - tied])
 
     def kaplan_meier(self) -> Floats:
         """Just after each time. For a single stratum."""
-        everyone = np.ones(len(self.end))
-        return np.cumprod(1 - self.deaths / self.over_rows(everyone, repeated(everyone, self.frequencies)))
+        return np.cumprod(1 - self.deaths / self.over_rows(repeated(np.ones(len(self.end)), self.frequencies)))
 
     def concordance(self, risk: Floats) -> float:
         """Harrell's C: of the pairs of an event and a row that outlasted it, the share where it had more risk."""

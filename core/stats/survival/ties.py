@@ -48,7 +48,7 @@ def _rule(count: int) -> Floats:
     return np.hstack(stretches)
 
 
-@lru_cache
+@lru_cache(1024)
 def _gauss(length: int) -> tuple[Floats, Floats]:
     """Gauss's rule for a sum over 0, 1, … `length` − 1, from Gram's polynomials (Golub and Welsch, 1969)."""
     if length <= _NODES:
