@@ -12,7 +12,7 @@ from core.design.follow_up import FollowUp
 from core.design.model_rows import model_rows
 from core.design.rows import Rows
 from core.errors import UserError
-from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, OfInterest, References
+from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, OfInterest, References, TermBases
 from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnField, ColumnsField, NumberField
 from core.options.level_fields import GroupColumnField, LevelField
@@ -39,6 +39,7 @@ class CoxOptions(Options, frozen=True, kw_only=True):
         str | None, EventField("Event", "The value of the status that means that it happened.", "status", "Choose one")
     ] = None
     terms: ModelTerms = ()
+    bases: TermBases = {}
     of_interest: OfInterest = None
     references: References = {}
     strata: Annotated[
@@ -83,4 +84,6 @@ def design_of(options: CoxOptions, data: Dataset) -> tuple[Design, Rows]:
         if name == options.outcome or (name,) in terms or (name == options.status and name in columns_in(terms)):
             raise UserError(f"{words.quoted(name or '')} is in two places. Remove it from one of them.")
     rows = model_rows(data, options.outcome or "", terms, None, [*others, *filter(None, [options.clusters])])
-    return Design(data, rows.used, terms, references=options.references, clusters=options.clusters), rows
+    return Design(
+        data, rows.used, terms, references=options.references, clusters=options.clusters, bases=options.bases
+    ), rows

@@ -34,7 +34,7 @@ class Found:
     @classmethod
     def of(cls, fit: Model | None, variable: Variable, comparisons: list[Comparison]) -> "Found":
         if fit is None or not fit.has_wald_intervals:
-            return cls(Estimates(*np.full((2, len(comparisons)), np.nan), np.inf))
+            return cls(Estimates(unknown := np.full(len(comparisons), np.nan), unknown, np.inf))
         rows = contrast_rows(fit.design, variable, comparisons)
         return cls(fit.equations[0].estimate(rows), wald_p(fit, rows))
 
@@ -66,9 +66,7 @@ class Block:
     @cached_property
     def is_straight(self) -> bool:
         """Whether one line tells all."""
-        design = self.fit.design
-        own = [term for term in design.terms if set(term) == {self.variable.name}]
-        return not self.has_levels and len(design.columns_of(own)) < 2 and design.highest_power(self.variable.name) < 2
+        return not self.has_levels and self.fit.design.is_straight(self.variable.name)
 
     @cached_property
     def values(self) -> list[float]:

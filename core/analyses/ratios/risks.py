@@ -32,7 +32,7 @@ class Risks:
     def of(cls, block: Block, task: Task) -> "Risks":
         fit, name = block.fit, block.variable.name
         design, equation = fit.design, fit.equations[0]
-        weights = Counts.of(fit).cases * (1 if design.data.sampling_weights is None else design.multiplicities)
+        weights = Counts.of(fit).cases * (1 if (drawn := design.data.sampling_weights) is None else drawn[design.rows])
         weights, size = weights / weights.sum(), _CELLS_A_BLOCK // design.width + 1
         risks, gradients = np.zeros(len(block.values)), np.zeros((len(block.values), design.width))
         for start in range(0, len(weights), size):

@@ -80,7 +80,7 @@ class Study:
                 f"Risks need a model of a yes or no with no matched sets or random effects, which {title} is not. "
                 "Turn off “Risk differences and risk ratios”."
             )
-        if own := {*outcomes_of(model.options), getattr(model.options, "status", None)} & {*options.subgroups}:
+        if own := {*options.subgroups} & {*outcomes_of(model.options), getattr(model.options, "status", "")}:
             raise UserError(f"{words.quoted_listing(own)} is part of the outcome, so it cannot make subgroups.")
         blocks = blocks_of(fit)
         adjusted = [block.found_in(fit) for block in blocks]
