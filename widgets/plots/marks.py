@@ -7,11 +7,13 @@ from typing import Any
 from core.results import plot
 from core.results.branches import Branches
 from core.results.margins import AtRisk, SideColumns
+from core.results.paths import Paths
 from core.results.profile import Profile
 from core.results.steps import Steps
 from widgets.plots import blocks, labels, lines
 from widgets.plots.branches import BranchesItem
 from widgets.plots.frame import Mark
+from widgets.plots.paths import PathsItem
 from widgets.plots.points import PointsItem
 from widgets.plots.profile import ProfileItem
 from widgets.plots.steps import StepsItem
@@ -37,6 +39,7 @@ def marks_for(layers: tuple[plot.Layer, ...], style: Style) -> list[Mark]:
         plot.Brackets: labels.BracketsItem,
         plot.Handle: labels.HandleItem,
         Branches: BranchesItem,
+        Paths: PathsItem,
         Profile: ProfileItem,
         Steps: StepsItem,
     }

@@ -17,7 +17,7 @@ _CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
 
 def _rim(box: QRectF, towards: QPointF) -> QPointF:
     way = towards - box.center()
-    return box.center() + way / max(abs(way.x()) / box.width() * 2, abs(way.y()) / box.height() * 2, 1)
+    return box.center() + way * (1 / max(abs(way.x()) / box.width() * 2, abs(way.y()) / box.height() * 2, 1))
 
 
 def _side(box: QRectF, right: bool) -> QPointF:
@@ -60,7 +60,7 @@ class PathsItem(Drawn):
         start = boxes[arrow.start]
         if isinstance(arrow.end, Arrow):
             tip = self._curve(arrow.end, boxes, frame).pointAtPercent(arrow.end.label_at / 2)
-            return (tail := _rim(start, tip)), (tail + tip) / 2, tip
+            return (tail := _rim(start, tip)), QLineF(tail, tip).center(), tip
         end = boxes[arrow.end]
         line = QLineF(start.center(), end.center())
         if not self._paths.sideways:
@@ -73,7 +73,7 @@ class PathsItem(Drawn):
             tail, tip = _side(start, right), _side(end, right)
         else:
             bow, tail, tip = QPointF(), _side(start, line.dx() > 0), _side(end, line.dx() < 0)
-        return tail, (tail + tip) / 2 + bow, tip
+        return tail, QLineF(tail, tip).center() + bow, tip
 
     def _curve(self, arrow: Arrow, boxes: dict[Node, QRectF], frame: Frame) -> QPainterPath:
         tail, control, tip = self._course(arrow, boxes, frame)
@@ -98,7 +98,7 @@ class PathsItem(Drawn):
         for (node, box), text in zip(boxes.items(), texts, strict=False):
             painter.setPen(pen(style.colour(None) if node.latent else theme.muted, 1.2 * scale))
             painter.setBrush(style.tint(style.colour(None), 0.14 * node.latent))
-            painter.drawRoundedRect(box, *[box.height() / 2 * node.latent] * 2)
+            painter.drawRoundedRect(box, radius := box.height() / 2 * node.latent, radius)
             painter.setPen(QColor(theme.text))
             painter.drawText(box, _CENTRE, text)
         for arrow in (each for each in self._paths.arrows if each.label):
