@@ -76,7 +76,7 @@ class _Asked:
     def model(self, label: str, key: str, role: Role, **options: Any) -> list[Remedy]:
         """The same question put to another analysis, if it can be."""
         terms = [term for term in self.terms if not set(term) & set(role.columns)]
-        filled = {"outcome": self.outcome, "terms": terms, **options}
+        filled = {"outcome": self.outcome, "terms": terms, "bases": self.option("bases") or {}, **options}
         known = {option.recipe_name for option in analysis_named(key).options.form()}
         if not self.outcome or self.option("paired_with") or not options.keys() <= known:
             return []
@@ -156,8 +156,10 @@ def _ignored(role: Role, asked: _Asked) -> _Ignored | None:
         if asked.option("status") == role.column or _is_constant(asked.data, role.column):
             return None
         fault = f"would take every {of} as complete, though {name} shows that some were cut short before the event."
-        cox = asked.model("Use Cox regression", "cox", role, time=role.of, status=role.column, event=role.event)
-        return _Ignored(role, "Some times are censored", fault, cox)
+        timed = {"time": role.of, "status": role.column, "event": role.event}
+        curves = asked.model("Draw survival curves", "kaplan_meier", role, **timed, group=asked.option("group"))
+        cox = asked.model("Use Cox regression", "cox", role, **timed)
+        return _Ignored(role, "Some times are censored", fault, curves * (not asked.option("terms")) + cox)
     if any(map(asked.option, ("trials", "failures", "exposure"))) or _is_constant(asked.data, role.column):
         return None
     fault = f"would compare bare counts of {of}, though they mean little without {name}."
@@ -205,6 +207,9 @@ def _allowing_for(role: Role, asked: _Asked) -> list[Remedy]:
     if asked.option("rows"):
         is_yes_no = len(asked.data[asked.option("columns")].levels) <= 2
         return asked.model(label, "logistic" if is_yes_no else "multinomial", role, clusters=role.column)
+    if key == "kaplan_meier":
+        timed = {name: options.to_recipe()[name] for name in ("time", "status", "event")}
+        return asked.model(label, "cox", role, **timed, clusters=role.column)
     if key == "correlation":
         return [ChangeOptions(label, {"within": role.column})]
     if other := asked.option("paired_with"):

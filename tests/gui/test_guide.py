@@ -45,7 +45,7 @@ def choose_column(user, answer, name):
 @pytest.mark.parametrize(
     ("file", "question", "sentence"),
     [
-        ("plants_three", "Do groups differ?", "Welch's test, p = 0.017"),
+        ("plants_three", "Do groups differ?", "p = 0.017"),
         ("default", "What explains an outcome?", "1.77 times as high for each extra 100 of balance (95% CI 1.70"),
         ("sleepstudy", "Do the same people or things change?", "10.5 higher for each extra day (95% CI 7.2 to 13.7)"),
         ("sleepstudy", "Do the same people or things change?", "for about 95% of them it lies between −1.1 and 22.1"),

@@ -45,8 +45,8 @@ def test_the_data_can_be_given_most_of_the_height(modelled):
 
 
 def test_the_pointer_to_a_warning_covers_no_text(user, qtbot):
-    user.window.resize(1366, 600)
-    user.open(EXAMPLES / "sleepstudy.json")
+    user.window.resize(1366, 520)
+    user.open(EXAMPLES / "airquality.json")
     pointer, results = user.window.findChild(FurtherDown), user.space.results
     qtbot.waitUntil(pointer.isVisible)
     user.settle()

@@ -21,7 +21,7 @@ def script(options: DescribeOptions, context: Context) -> Script:
             f"  ends <- confint(mean, level = {options.confidence}, df = degf(design))",
             "  c(mean = coef(mean)[[1]], se = SE(mean)[[1]], ci_low = ends[1], ci_high = ends[2],",
             "    sd = sqrt(coef(svyvar(~.x, design))[[1]]), sum = coef(svytotal(~.x, design))[[1]],",
-            f"    setNames(coef(svyquantile(~.x, design, c({shares}), ci = FALSE)), c({shares})))",
+            f"    setNames(coef(svyquantile(~.x, design, c({shares}), ci = FALSE)), sub('^0.5$', 'median', c({shares}))))",
             "}",
             f"sapply(c({columns}), simplify = FALSE, function(name) {{",
             f"  design <- known(c(name, {by or 'NULL'}))",

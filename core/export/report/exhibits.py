@@ -14,6 +14,7 @@ from core.plots.styled import styled
 from core.project.settling import settled
 from core.results.findings import PlotOffer
 from core.results.look import PlotLook
+from core.results.margins import AtRisk
 from core.results.plot import PlotSpec, Points
 from core.results.table import ShownTable, Table
 from core.task import Task
@@ -111,4 +112,5 @@ def _height(spec: PlotSpec, width: float) -> float:
         return width * 0.9
     lines = len(spec.y.categories)
     one = max(70 + _CATEGORY_HEIGHT * lines, 150) if lines else _PLOT_HEIGHT
+    one += sum(_CATEGORY_HEIGHT * (len(layer.names) + 1) for layer in spec.layers if isinstance(layer, AtRisk))
     return one * max(1, math.sqrt(len(spec.panels) / 2))
