@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from types import MappingProxyType
 
 import numpy as np
 
@@ -19,7 +20,18 @@ from core.design.parts import Part, combined, compact_of, model_matrix_of, stand
 from core.design.variable import Variable
 from core.design.weights import WAY_OUT, sample_design
 from core.errors import UserError
-from core.options.terms import Factor, Term, Terms, columns_in, factors_of, power_label, same_term, term_label
+from core.options.terms import (
+    Bases,
+    Factor,
+    Term,
+    Terms,
+    columns_in,
+    factors_of,
+    power_label,
+    same_term,
+    term_label,
+    without_powers,
+)
 from core.stats.linear.blocks import BlockedMatrix, Selection
 from core.stats.survey import SampleDesign
 from core.task import Task
@@ -29,6 +41,7 @@ INTERCEPT = "(Intercept)"
 # Sums of squares of larger values would overflow, and of smaller ones vanish.
 _LARGEST_MAGNITUDE = 100
 _MOST_SAMPLED_CELLS = 100_000_000
+_NOT_OFFERED: Mapping[str, int] = MappingProxyType({})
 _SPARE_ROWS_IN_TIME, _MOST_CELLS_IN_TIME = 4, 50_000_000
 
 
@@ -56,13 +69,27 @@ class Design:
     # The user's own `settings` of numbers.
     at: Mapping[str, tuple[float, ...]] = field(default_factory=dict, kw_only=True)
     # A spline is asked for by its degrees of freedom. Its knots are fixed at once, so that every refit keeps them.
-    bases: Mapping[str, Basis | int] = field(default_factory=dict, kw_only=True)
+    bases: Mapping[str, Basis | int] = field(default_factory=lambda: _NOT_OFFERED, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.bases:
             used = (name for name in columns_in(self.terms) if name in self.bases)
             fixed = {name: basis_in(self.data, self.rows, name, self.bases[name]) for name in used}
             object.__setattr__(self, "bases", fixed)
+
+    @property
+    def takes_bases(self) -> bool:
+        """Whether its analysis has that option."""
+        return self.bases is not _NOT_OFFERED
+
+    @property
+    def asked_bases(self) -> Bases:
+        """As options hold them."""
+        return {name: each.df if isinstance(each, Spline) else each for name, each in self.bases.items()}
+
+    def with_basis(self, name: str, basis: Basis | int) -> "Design":
+        """In place of any powers."""
+        return replace(self, terms=without_powers(self.terms, name), bases={**self.bases, name: basis})
 
     def basis(self, name: str, power: int = 1) -> Basis | None:
         """A log's power is that of the logarithm. Beside a spline, a power is that of the number itself."""

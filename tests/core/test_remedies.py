@@ -44,11 +44,11 @@ def test_a_slope_is_not_compared_with_part_of_a_curve():
     assert "“Missed curve” has gone" in said and "Before, the finding was" in said and "The estimate" not in said
 
 
-def test_a_curve_in_another_column_is_not_said_to_be_the_same_one():
+def test_one_click_adds_every_curve_that_is_missed():
     x, z, noise = np.random.default_rng(1).normal(size=(3, 300))
     columns = {"x": x, "z": z, "y": 3 * x**2 + z**2 + noise}
     _, said = remedied(columns, {**LINE, "terms": ["x", "z"]}, "nonlinear", "Add the curve")
-    assert "“Missed curve” has gone for “x”, but remains for “z”." in said
+    assert "“Missed curve” has gone" in said and "remains" not in said
 
 
 def test_a_conclusion_that_rested_on_one_row_is_said_to_change():

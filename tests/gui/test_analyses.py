@@ -50,9 +50,9 @@ def test_a_saved_column_shows_when_it_is_outdated_and_refreshes(modelled):
 def test_a_remedy_is_one_undoable_click(user):
     user.open(EXAMPLES / "airquality.json")
     user.press("Add the curve")
-    assert ("Wind", "Wind") in user.session.entry.options.terms
+    assert "Wind" in user.session.entry.options.bases
     user.press("Undo")
-    assert user.session.entry.options.terms == (("Temp",), ("Wind",))
+    assert user.session.entry.options.bases == {}
 
 
 def test_tables_can_be_copied(modelled):

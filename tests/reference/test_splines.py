@@ -11,7 +11,7 @@ from core.options.fields import Renaming
 from core.project.recipe import entry_from_recipe, entry_to_recipe
 from core.stats.splines import natural_basis, natural_knots
 from tests.contract.answers import assert_answers_first
-from tests.support import about, analyse, table
+from tests.support import about, analyse, project_of, raised, remedied, results_of, table
 
 R = json.loads(Path(__file__).with_suffix(".json").with_stem("splines").read_text())
 BIRTHS = table(R["births"])
@@ -97,3 +97,28 @@ def test_they_are_saved_renamed_and_dropped_with_their_column():
 def test_what_cannot_be_is_refused(terms, message):
     with pytest.raises(UserError, match=message):
         analyse(BIRTHS, "linear", outcome="bwt", terms=terms)
+
+
+SHAPES = {"log": lambda x: np.log(x), "wave": lambda x: 1.5 * np.sin(x), "hinge": lambda x: np.maximum(x - 6, 0)}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("analysis", ["linear", "logistic", "ordinal", "cox"])
+def test_add_the_curve_clears_its_warning(analysis, shape):
+    rng = np.random.default_rng(3)
+    x = rng.uniform(0.05, 10, 600)
+    latent = 2 * (SHAPES[shape](x) - SHAPES[shape](x).mean()) + rng.logistic(size=len(x))
+    y = {"linear": latent, "logistic": latent > 0, "ordinal": np.digitize(latent, [-1, 1]), "cox": np.exp(latent)}
+    recipe = {"analysis": analysis, "terms": ["x"], "time" if analysis == "cox" else "outcome": "y"}
+    columns = {"x": x, "y": y[analysis], "ended": rng.uniform(size=len(x)) < 0.9}
+    project = project_of(table(columns), recipe | ({"status": "ended"} if analysis == "cox" else {}))
+    notice = raised(results_of(project)[0])["nonlinear"]
+    (after,) = results_of(remedied(project, notice, notice.remedies[-1]))
+    assert "nonlinear" not in raised(after)
+    if analysis == "linear":
+        assert (notice.remedies[-1].changes["bases"]["x"] == "log") == (shape == "log")
+
+
+def test_a_spline_that_is_too_stiff_gets_no_tick():
+    result = analyse(table(R["motorcycle"]), "linear", outcome="accel", terms=[{"spline": "times", "df": 3}])
+    assert raised(result)["nonlinear"].remedies[0].changes["bases"] == {"times": 8}

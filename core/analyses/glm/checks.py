@@ -152,7 +152,12 @@ def glm_checks(fit: Glm, influence: Influence, notices: Sequence[Notice], task: 
                 1 if other.equations[0].robust else spread_of(cast(Glm, other)) / (cast(Glm, other).dispersion or 1)
             ),
         )
-        curve = added.curves(None if fit.robust else partial(_curve_check, cases, own, task))
+
+        def curve_check(other: Glm) -> Notice | None:
+            its = own if other is cases else influence_in(other)
+            return _curve_check(other, its, task) if its else None
+
+        curve = added.curves(None if fit.robust else curve_check)
         found = [*notices, *filter(None, [curve])]
         # In a table of counts every cell has a large pull, and none could be left out.
         if not is_table_of_counts(cases):

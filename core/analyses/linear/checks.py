@@ -3,7 +3,7 @@ Whether a linear model's assumptions hold. A warning needs a fault that is both 
 to matter, so that neither small nor huge samples raise false alarms.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import msgspec
@@ -107,7 +107,7 @@ class _Checks:
         both = use_log and is_lopsided(added.design.variable(fit.outcome.column))
         found = [
             grouping,
-            added.curves(self._curvature, use_log[0].changes if both else None),
+            added.curves(self._curvature_in, use_log[0].changes if both else None),
             spread,
             bell_shape_check(residuals, fit.outcome.name, many, self.seed, "qq", for_skew=use_log),
             # A missed grouping would be reported twice.
@@ -167,6 +167,11 @@ class _Checks:
         p = 2 * special.stdtr(solution.df - 1, -np.abs(influence.studentized[rows])) if len(rows) else np.empty(0)
         isolated = influence.leverage > max(_ISOLATED, 3 * solution.rank / len(influence.leverage))
         return np.union1d(rows[p < surprise_needed(influence.leverage, rows)], np.flatnonzero(isolated))
+
+    def _curvature_in(self, other: LinearFit) -> Notice | None:
+        if other is self.fit:
+            return self._curvature()
+        return replace(self, fit=other)._curvature() if other.solution.rss and other.solution.df >= _FEWEST_DF else None
 
     def _curvature(self) -> Notice | None:
         fit, rss, df = self.fit, self.fit.solution.rss, self.fit.solution.df - 1

@@ -4,24 +4,35 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import combinations
+from itertools import combinations, pairwise
+from typing import Any
 
+import msgspec
 import numpy as np
 from scipy import special
 
 from core import words
 from core.arrays import Ints
 from core.data.column import Column, Kind
+from core.design.basis import Basis, Spline
 from core.design.design import Design
 from core.design.variable import Variable
+from core.errors import UserError
 from core.inference.checks.cases import refitted, some_rows
-from core.inference.checks.curvature import DOUBTFUL_CURVE, MOST_ROWS_FOR_SHAPES, add_the_curve, no_missed_curve
+from core.inference.checks.curvature import (
+    ADD_THE_CURVE,
+    DOUBTFUL_CURVE,
+    MOST_ROWS_FOR_SHAPES,
+    add_the_curve,
+    no_missed_curve,
+)
 from core.inference.checks.evidence import interaction_plot_key, log_plot_key
 from core.inference.checks.logarithm import is_lopsided, log_step
-from core.inference.checks.verdict import DOUBTFUL, fault, not_checked, standing, tick_if_telling, worst
+from core.inference.checks.verdict import DOUBTFUL, SEVERITY, fault, not_checked, standing, tick_if_telling, worst
 from core.inference.effects.plots import effect_plot_key
+from core.inference.effects.shape import Shape
 from core.models.base import Model
-from core.options.terms import Term, Terms, with_term
+from core.options.terms import MOST_SPLINE_DF, Term, Terms, with_term
 from core.results.notice import ChangeOptions, Level, Notice
 from core.task import Task
 
@@ -29,7 +40,15 @@ _FALSE_CURVE, _FALSE_LOG, _FALSE_INTERACTION = 0.015, 0.002, 0.005
 _MOST_NUMBERS, _MOST_LOGS, _MOST_EXTRA_COLUMNS, _MOST_PAIRED, _WIDEST = 12, 3, 24, 7, 150
 # A tick shares this among all the pairs.
 _DOUBTFUL_PAIR = 0.12
+# “Add the curve” tries splines of these sizes, for at most so many numbers.
+_SPLINE_SIZES, _MOST_CURVED = (3, 5, 8, 12, 20), 6
 _NO_REFIT = "A model with more terms could not be fitted, or would be too large."
+
+Check = Callable[[Any], Notice | None]
+
+
+def _use(label: str, design: Design) -> tuple[ChangeOptions]:
+    return (ChangeOptions(label, {"terms": [list(term) for term in design.terms], "bases": design.asked_bases}),)
 
 
 @dataclass(frozen=True)
@@ -89,7 +108,8 @@ class AddedTerms:
 
     def _powers(self) -> Notice | None:
         """Each number's next two powers together, or its next one if it already bends."""
-        if not (names := [each.name for each in self._numbers[:_MOST_NUMBERS]]):
+        numbers = [each.name for each in self._numbers if not isinstance(each.basis, Spline)]
+        if not (names := numbers[:_MOST_NUMBERS]):
             return None
         highest = [self.design.highest_power(name) for name in names]
         powers = [
@@ -97,7 +117,7 @@ class AddedTerms:
         ]
         if not (tests := self._tests(self.design, powers)):
             return not_checked("nonlinear", _NO_REFIT)
-        found = [] if len(self._numbers) == len(names) else [not_checked("nonlinear", "Only some numbers were tried.")]
+        found = [] if numbers == names else [not_checked("nonlinear", "Only some numbers were tried.")]
         for terms, test in sorted(zip(powers, tests, strict=True), key=lambda pair: -pair[1].chi_square):
             level, name = standing(test.p * len(tests), _FALSE_CURVE, self._size(test), DOUBTFUL_CURVE), terms[0][0]
             if level != "passed" and not any(each.level in (level, "warning") for each in found):
@@ -110,17 +130,101 @@ class AddedTerms:
                 )
         return worst(*found, no_missed_curve(self.fit, ""))
 
-    def curves(
-        self, own_check: Callable[[], Notice | None] | None = None, log_outcome: dict[str, str] | None = None
-    ) -> Notice | None:
+    def _room(self, number: Variable) -> int:
+        """How many more degrees of freedom a curve in this number can take."""
+        design, name = self.design, number.name
+        has = number.basis.df if isinstance(number.basis, Spline) else design.highest_power(name)
+        copies = len(design.columns_of(term for term in design.terms if name in term)) // has
+        return min(len(np.unique(number.values)) - 1 - has, (len(design.rows) - design.width) // (3 * max(copies, 1)))
+
+    def _more_knots(self, number: Variable, tried: int) -> Notice | None:
+        """Whether a spline is too stiff: against one with a further knot between each two."""
+        spline, name, values = number.basis, number.name, number.values
+        if not isinstance(spline, Spline):
+            return None
+        between = (values[(low < values) & (values < high)] for low, high in pairwise(spline.knots))
+        more = [float(np.median(each)) for each in sorted(between, key=len, reverse=True) if len(each)]
+        if not (more := more[: max(self._room(number), 0)]):
+            return None
+        finer = replace(self.design, bases={**self.design.bases, name: Spline(tuple(sorted([*spline.knots, *more])))})
+        found = refitted(self.fit, finer, self.task) if finer.width * len(self.fit.equations) <= _WIDEST else None
+        f, df, against, _ = Shape(found, found.design.variables[name]).against(spline) if found else (np.nan,) * 4
+        if not found or np.isnan(f):
+            return not_checked("nonlinear", _NO_REFIT)
+        f /= self.dispersion(found)
+        p = float(special.fdtrc(df, min(against, 1e7), f))
+        level = standing(p * tried, _FALSE_CURVE, self._size(Wald((f - 1) * df)), DOUBTFUL_CURVE)
+        if level == "passed":
+            return no_missed_curve(self.fit, "")
+        text = f"The spline in {words.quoted(name)} is too stiff: more knots fit better ({words.p_statement(p)})."
+        remedies = _use(ADD_THE_CURVE, self.fit.design.with_basis(name, min(spline.df + len(more), MOST_SPLINE_DF)))
+        return fault(level, "nonlinear", "Missed curve", text, effect_plot_key(name), remedies, columns=(name,))
+
+    def _bends(self, own_check: Check | None) -> Notice | None:
+        curve = (
+            own_check(self.fit) if own_check and len(self.fit.design.rows) <= MOST_ROWS_FOR_SHAPES else self._powers()
+        )
+        splines = (self._more_knots(each, len(self._numbers)) for each in self._numbers[:_MOST_NUMBERS])
+        return worst(curve, *splines)
+
+    def _curves_for(self, number: Variable, low: float, high: float) -> list[Basis | int]:
+        """The simplest first. `low` and `high` are its extent in all rows."""
+        has = number.basis.df if isinstance(number.basis, Spline) else 1
+        most = max(has, self.design.highest_power(number.name)) + self._room(number)
+        sizes = sorted({df for size in _SPLINE_SIZES if (df := min(size, most)) > has})
+        takes_log = not number.basis and number.column.kind is Kind.NUMBER and 0 < 2 * low < high
+        return ["log", *sizes] if takes_log else [*sizes]
+
+    def _mended(self, name: str, own_check: Check | None) -> Design | None:
+        """
+        With the simplest log or spline of this number after which the check has least to say of it; and so on for any
+        other that it still warns of.
+        """
+        whole, mended = self.fit.design, self
+        for _ in range(_MOST_CURVED):
+            tried = []
+            for basis in mended._curves_for(mended.design.variables[name], *whole.variables[name].extent):
+                design = whole.with_basis(name, basis)
+                if design.width * len(self.fit.equations) > _WIDEST + self.design.width:
+                    break
+                if not (found := refitted(self.fit, design.on_rows(self.design.rows), self.task)):
+                    continue
+                left = (other := replace(self, fit=found))._bends(own_check)
+                severity = SEVERITY.index(left.level) if left and left.is_raised and name in left.columns else 0
+                # While another number bends more, this one's faults are unheard, and a log is too bold a guess.
+                if not (basis == "log" and left and left.is_raised):
+                    tried.append((severity, design, other, left))
+                    if not severity:
+                        break
+            if not tried:
+                break
+            severity, whole, mended, left = min(
+                tried if tried[-1][0] < SEVERITY.index("warning") else tried[::-1], key=lambda each: each[0]
+            )
+            if not (left and left.level == "warning" and (others := [each for each in left.columns if each != name])):
+                break
+            name = others[0]
+        return None if mended is self else whole
+
+    def curves(self, own_check: Check | None = None, log_outcome: dict[str, str] | None = None) -> Notice | None:
         """
         By the model's `own_check`, if it has one and few enough rows; and whether a logarithm would do better.
         `log_outcome` are the options that take the outcome's.
         """
-        curve = own_check() if own_check and len(self.fit.design.rows) <= MOST_ROWS_FOR_SHAPES else self._powers()
-        straight = (each for each in self._numbers if self.design.highest_power(each.name) == 1)
+        curve = self._bends(own_check)
+        straight = (each for each in self._numbers if self.design.is_straight(each.name))
         lopsided = [each for each in straight if (each.name,) in self.design.terms and is_lopsided(each)][:_MOST_LOGS]
-        return worst(*(self._log(each, curve, len(lopsided), log_outcome or {}) for each in lopsided), curve)
+        found = worst(*(self._log(each, curve, len(lopsided), log_outcome or {}) for each in lopsided), curve)
+        if (
+            found
+            and found.remedies
+            and self.design.takes_bases
+            and (mended := self._mended(found.columns[0], own_check))
+        ):
+            (remedy,) = _use(ADD_THE_CURVE, mended)
+            others = [each for each in found.remedies[:-1] if getattr(each, "changes", None) != remedy.changes]
+            return msgspec.structs.replace(found, remedies=(*others, remedy))
+        return found
 
     def _log(self, number: Variable, curve: Notice | None, tried: int, log_outcome: dict[str, str]) -> Notice | None:
         design, name, (low, high) = self.design, number.name, self.fit.design.variables[number.name].extent
@@ -149,8 +253,11 @@ class AddedTerms:
             return None
         text += f" It runs from {words.number(low)} to {words.number(high)}, with most rows near the low end."
         terms = tuple(tuple(logged if own == name else own for own in term) for term in design.terms)
-        remedies = (ChangeOptions("Use logs of both", {"terms": terms, **log_outcome}, steps),) * bool(log_outcome)
-        remedies += (ChangeOptions(f"Use {logged}", {"terms": terms}, steps), *add_the_curve(design, (name, name)))
+        changes: dict[str, Any] = {"terms": terms}
+        if design.takes_bases and not add:
+            changes, steps = _use("", self.fit.design.with_basis(name, "log"))[0].changes, ()
+        remedies = (ChangeOptions("Use logs of both", changes | log_outcome, steps),) * bool(log_outcome)
+        remedies += (ChangeOptions(f"Use {logged}", changes, steps), *add_the_curve(design, (name, name)))
         return fault(level, "nonlinear", "Needs a log", text, log_plot_key(name), remedies, columns=(name,))
 
     def interactions(self, notices: Sequence[Notice], of_slopes: bool = True) -> Notice | None:
@@ -176,7 +283,8 @@ class AddedTerms:
             if widths[pair] <= (room if pairs else _MOST_EXTRA_COLUMNS):
                 pairs, room = [*pairs, tuple(each.name for each in pair)], room - widths[pair]
         strays = np.isin(design.data.row_ids[design.rows], stray_ids(notices))
-        mended = replace(design, rows=design.rows[~strays], terms=curve_terms(notices) or design.terms)
+        curved = with_the_curve(design, notices)
+        mended = (curved or design).on_rows(design.rows[~strays])
         if not (pairs and (tests := self._tests(mended, [[pair] for pair in pairs]))):
             return not_checked("interaction", _NO_REFIT)
         found = []
@@ -193,7 +301,7 @@ class AddedTerms:
             remedies = (ChangeOptions("Add the interaction", {"terms": with_term(design.terms, (one, other))}),)
             plot = interaction_plot_key(*(list(design.variables).index(name) for name in (other, one)))
             found += [fault(level, "interaction", "Missed interaction", text, plot, remedies)] * (level != "passed")
-        if not found and (strays.any() or mended.terms != design.terms):
+        if not found and (strays.any() or curved):
             return not_checked("interaction", "None shows once the other warnings are mended, but until then one may.")
         if not found and (len(pairs) < len(wanted) or len(plain) > _MOST_PAIRED):
             return not_checked(
@@ -209,8 +317,21 @@ def stray_ids(notices: Sequence[Notice]) -> Ints:
     return ids if len(ids) <= 3 else ids[:0]
 
 
-def curve_terms(notices: Sequence[Notice]) -> Terms:
-    """The model's terms with the curve that it is warned of, if there is one."""
+def _curve_changes(notices: Sequence[Notice]) -> dict[str, Any]:
     remedies = [each.remedies for each in notices if (each.code, each.level) == ("nonlinear", "warning")]
     changes = [each.changes for own in remedies for each in own if isinstance(each, ChangeOptions) and not each.steps]
-    return tuple(map(tuple, changes[0].get("terms", ()))) if changes else ()
+    return changes[-1] if changes else {}
+
+
+def curve_terms(notices: Sequence[Notice]) -> Terms:
+    """The model's terms once it has the curve that it is warned of; none if there is no such warning."""
+    return tuple(map(tuple, _curve_changes(notices).get("terms", ())))
+
+
+def with_the_curve(design: Design, notices: Sequence[Notice]) -> Design | None:
+    if not (terms := curve_terms(notices)):
+        return None
+    try:
+        return replace(design, terms=terms, bases=_curve_changes(notices).get("bases", design.bases))
+    except UserError:  # A sample of the rows may have too few values.
+        return None

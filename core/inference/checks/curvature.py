@@ -1,13 +1,14 @@
 """Looking for a bend that a model misses."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from core import words
 from core.arrays import Floats
+from core.design.basis import Spline
 from core.design.design import Design
 from core.inference.checks.verdict import SEVERITY, fault, tick_if_telling
 from core.inference.effects.plots import effect_plot_key
@@ -26,6 +27,7 @@ MOST_ROWS_FOR_SHAPES = 200_000
 _S_SHAPE = 0.1
 # Curves are the commonest fault, and the tests share this among all the numbers.
 DOUBTFUL_CURVE = 0.1
+ADD_THE_CURVE = "Add the curve"
 
 Shape = Callable[[Floats], Floats]
 # A rounded V, which finds a U as well as a square does but leans less on the furthest rows; and a levelling-off.
@@ -64,7 +66,8 @@ def _power(power: int) -> tuple[Shape, ...]:
 def bends_to_try(fit: Equation) -> tuple[list[Bend], Callable[[Selection], list[Floats]]]:
     """And for a block of rows, the column of each of their shapes."""
     tried = fit.predictors if len(fit.design.rows) <= MOST_ROWS_FOR_SHAPES else []
-    numbers = [variable for variable in tried if not variable.is_category and variable.spread]
+    numbers = [each for each in tried if not each.is_category and each.spread and not isinstance(each.basis, Spline)]
+    numbers = [replace(each, values=np.log(each.values)) if each.basis else each for each in numbers]
     few = len(numbers) <= _MOST_FOR_S_SHAPES
     powers = {variable.name: fit.design.highest_power(variable.name) + 1 for variable in numbers}
     bends = [Bend(name, n, False, _SINGLE_BENDS if few and n == 2 else _power(n)) for name, n in powers.items()]
@@ -92,7 +95,8 @@ def evidence_for(bends: Sequence[Bend], sums: Candidates) -> dict[Bend, Evidence
 
 
 def add_the_curve(design: Design, power: Term) -> tuple[ChangeOptions, ...]:
-    return (ChangeOptions("Add the curve", {"terms": with_term(design.terms, power)}),)
+    """`AddedTerms.curves` puts a log or a spline in its place, if the analysis takes them."""
+    return (ChangeOptions(ADD_THE_CURVE, {"terms": with_term(design.terms, power)}),)
 
 
 def no_missed_curve(fit: Model, plot: str) -> Notice:

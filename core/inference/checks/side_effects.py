@@ -1,13 +1,12 @@
 """Leaves out a warning that would go with the remedy for another: for a stray row, or else for a missed curve."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.design.design import Design
-from core.inference.checks.added_terms import curve_terms, stray_ids
+from core.inference.checks.added_terms import stray_ids, with_the_curve
 from core.inference.checks.cases import F, refitted
 from core.results.notice import Notice
 from core.task import Task
@@ -43,8 +42,12 @@ def without_side_effects(
         far |= {"outlier", "influential"} <= warned.keys() and len(ids) == 1
         codes = _OF_FAR_STRAYS if far else _OF_OUTLIERS if "outlier" in warned else set()
         gone = mended_by(design.on_rows(np.delete(design.rows, strays)), codes)
-    if "nonlinear" not in gone and len(design.rows) <= _MOST_ROWS_FOR_CURVES and (terms := curve_terms(notices)):
-        gone |= mended_by(replace(design, terms=terms), _OF_CURVES - gone)
+    if (
+        "nonlinear" not in gone
+        and len(design.rows) <= _MOST_ROWS_FOR_CURVES
+        and (curved := with_the_curve(design, notices))
+    ):
+        gone |= mended_by(curved, _OF_CURVES - gone)
     return [notice for notice in notices if notice.code not in gone]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats
-from core.design.basis import Spline
+from core.design.basis import Spline, expanded
 from core.design.variable import Variable
 from core.inference.regression.tables import DEGREES, F_RATIO, P_VALUE
 from core.models.base import Model
@@ -39,16 +39,20 @@ class Shape:
 
     @cached_property
     def bend(self) -> tuple[float, int, float, float]:
-        """Wald's F against a straight line, in all equations together: it, its two df and its p."""
+        return self.against(None)
+
+    def against(self, simpler: Spline | None) -> tuple[float, int, float, float]:
+        """Wald's F, its two df and p, in all equations together: against a spline of some of its knots, or a line."""
         spline = self.variable.basis
         assert isinstance(spline, Spline)
-        # The rows of a spline span df + 1 dimensions, of which a line takes two. Repeated knots need points between.
+        # Repeated knots need points between them.
         values = np.unique([np.linspace(*ends, 4) for ends in pairwise(spline.knots)])
-        rows, line = self._rows(values), np.vander((values - values[0]) / np.ptp(values), 2)
+        curves = expanded(values, simpler or Spline((values[0], values[-1])))
+        rows, line, extra = self._rows(values), np.vstack([np.ones(len(values)), curves]).T, spline.df - len(curves)
         own = self.fit.design.columns_of(term for term in self.fit.design.terms if self.variable.name in term)
         bent = rows[:, own] - line @ np.linalg.lstsq(line, rows[:, own])[0]
-        tested = np.zeros((spline.df - 1, rows.shape[1]))
-        tested[:, own] = np.linalg.svd(bent, full_matrices=False)[2][: spline.df - 1]
+        tested = np.zeros((extra, rows.shape[1]))
+        tested[:, own] = np.linalg.svd(bent, full_matrices=False)[2][:extra]
         found = [each.estimate(tested, strict=True) for each in self.fit.equations]
         value, df = np.concatenate([each.value for each in found]), float(np.min(found[0].df))
         if not (np.all(np.concatenate([each.se for each in found]) > 0) and self.fit.has_wald_intervals):
