@@ -7,11 +7,34 @@ import numpy as np
 
 from core import words
 from core.arrays import Bools, Floats, Ints
+from core.data.column import Column, Kind, to_the_millisecond
+from core.data.dataset import Dataset
 from core.data.keys import groups_of
 from core.design.design import Design
 from core.design.variable import Variable
-from core.errors import UserError
+from core.errors import Incomplete, UserError
+from core.options.elapsed import DAYS_IN
 from core.stats.linear.blocks import repeated
+
+_DEATHS = ("dead", "died", "death", "deceased")
+
+
+def elapsed(data: Dataset, time: str, since: str | None, unit: str, rows: Ints) -> Column:
+    """A length of time as it is, or the time from one date to another, which in these rows must be no earlier."""
+    column, name = data[time], words.quoted(time)
+    if not since:
+        if column.kind is Kind.DATE:
+            raise Incomplete(f"{name} holds dates. Put the date when follow-up began in “From the date”.")
+        return column
+    if column.kind is not Kind.DATE:
+        raise UserError(f"{name} is already a length of time. Empty “From the date”, or put a date in “Time”.")
+    days = to_the_millisecond(column.values - data[since].values)
+    if len(wrong := rows[days[rows] < 0]):
+        raise UserError(
+            f"{name} is before {words.quoted(since)} in {data.name_rows(wrong)}. Correct the data, or exclude such "
+            "rows."
+        )
+    return Column(words.unused_name("Time", data.names), Kind.NUMBER, days / DAYS_IN[unit], unit=unit)
 
 
 @dataclass(frozen=True)
@@ -67,7 +90,7 @@ class Times:
             events, event = _events(status, follow_up.event)
             follow_up = replace(follow_up, event=event)
             if any(map(str.isalpha, event)):
-                said = f"“{status.column.noun} = {event}”"
+                said = "death" if event.casefold() in _DEATHS else f"“{status.column.noun} = {event}”"
         keys = [data[each].take(rows) for each in follow_up.strata]
         strata, first = groups_of(keys, len(rows)) if keys else (np.zeros(len(rows), np.intp), np.zeros(1, np.intp))
         main = int(np.bincount(strata, repeated(events.astype(float), time.frequencies)).argmax())
@@ -94,7 +117,8 @@ def _events(status: Variable, event: str | None) -> tuple[Bools, str]:
     present = status.codes if status.is_category else np.unique(status.values)
     codes = {column.levels[code] if status.is_category else f"{code:.15g}": code for code in present[:50].tolist()}
     if event is None and len(codes) != 2 and [*codes] != ["1"]:
-        how = f"is {words.quoted(next(iter(codes)))} in every row used" if len(codes) == 1 else "has over two values"
+        how = f"is {words.quoted_listing(codes)} in every row used, so there may be no events"
+        how = how if len(codes) == 1 else f"has over two values: {words.quoted_listing(codes)}"
         raise UserError(f"{name} {how}. Under “Event”, choose the value that means that the event happened.")
     event = list(codes)[-1] if event is None else event
     if event not in codes:

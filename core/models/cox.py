@@ -1,7 +1,7 @@
 """Time to an event: each term multiplies the hazard by the same factor at all times."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
@@ -71,6 +71,29 @@ class CoxFit(SingleIndexFit):
 
     def refit(self, design: Design, task: Task) -> "CoxFit":
         return fit_cox(design, self.times.follow_up, self.horizon, task)
+
+    def during(self, after: float, until: float, task: Task) -> "CoxFit":
+        """Fitted to the events of one period, as if each row's follow-up were split there."""
+        whole = self.times
+        times = replace(whole, events=whole.events & (after < whole.stop) & (whole.stop <= until))
+        sets = RiskSets.of(times.start, times.stop, times.events, times.strata, self.design.multiplicities)
+        objective = replace(self.objective, sets=sets)
+        return replace(
+            self, objective=objective, times=times, maximum=maximise(objective.derivatives, self.null, self.unit, task)
+        )
+
+    def standardised_survival(self, given: Frame, places: Ints, times: Floats) -> Floats:
+        """At these times, the average curve of those of the rows used, were all to have the `given` values."""
+        design, sets = self.design, self.objective.sets
+        frame = design.frame(design.rows[places]) | {name: np.repeat(own, len(places)) for name, own in given.items()}
+        hazard = np.append(0, np.cumsum(self.objective.hazards(self.maximum.values, with_means=False).total(0, 1)))
+        strata, own = np.unique(self.times.strata[places], return_inverse=True)
+        spans = zip(sets.bounds[strata], sets.bounds[strata + 1], strict=True)
+        baselines = np.array(
+            [hazard[a + np.searchsorted(sets.times[a:b], times, "right")] - hazard[a] for a, b in spans]
+        )
+        curves = np.exp(-baselines[own] * np.exp(self.index(frame, len(places), Task()))[:, None])
+        return np.average(curves, 0, None if design.multiplicities is None else design.multiplicities[places])
 
     def nearby_derivatives(self) -> Derivatives:
         """With many rows, the first steps keep the maximum's information, which is the costly part."""

@@ -8,7 +8,7 @@ from core.options.base import Options
 # Beside the terms, the options that make it another model. The rest only change what is told of one.
 _DEFINING = (
     *("outcome", "outcomes", "log", "family", "link", "event", "trials", "failures", "exposure", "random", "weights"),
-    *("status", "start", "strata", "clusters", "serial", "order_by", "bases"),
+    *("status", "start", "strata", "clusters", "serial", "order_by", "bases", "since", "unit"),
     *("intercept", "robust", "firth", "method", "mix", "penalty", "step", "components", "choose"),
 )
 

@@ -41,4 +41,11 @@ found$risks <- list(
   `group[c]` = standardised(transform(data, group = "a"), transform(data, group = "c")),
   x = standardised(data, transform(data, x = x + 1))
 )
+split <- survSplit(Surv(time, status) ~ ., data, cut = 6, episode = "period")
+model <- coxph(Surv(tstart, time, status) ~ x:strata(period) + I(1 * (group == "b")):strata(period) +
+  I(1 * (group == "c")):strata(period) + strata(site, period), split)
+found$periods <- list(estimate = unname(coef(model)), se = unname(sqrt(diag(vcov(model)))))
+model <- coxph(Surv(time, status) ~ x + group + strata(site), data)
+curves <- summary(survfit(model, transform(data, group = "b")), c(3, 10), extend = TRUE)
+found$survival <- unname(c(tapply(curves$surv, curves$time, mean)))
 jsonlite::write_json(found, "tests/reference/ratios.json", digits = 9, auto_unbox = TRUE)

@@ -6,15 +6,17 @@ from functools import partial
 import numpy as np
 
 from core import words
+from core.analyses.cox.curves import curve_offers
 from core.analyses.cox.options import CoxOptions, design_of
+from core.analyses.cox.periods import Periods
 from core.analyses.cox.script import script
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.errors import UserError
-from core.inference.checks.likelihood_checks import likelihood_checks
+from core.inference.checks.likelihood_checks import is_regular, likelihood_checks
 from core.inference.effects.sentences import closing_sentences, model_title
-from core.inference.headline import answer_of
+from core.inference.headline import Answer, answer_of
 from core.inference.methods import of_design, on_terms
 from core.inference.regression.sampled import sample_methods
 from core.inference.regression.saved import RowValues, column_offers
@@ -39,8 +41,8 @@ _MOST_PERIODS, _EVENTS_A_PERIOD, _MOST_CODES = 8, 15, 12
 
 @one_thread()
 def run(options: CoxOptions, context: Context) -> Result:
-    task, (design, rows) = context.task, design_of(options, context.data)
-    fit = fit_cox(design, options.follow_up, options.horizon, task.part(0, 0.3))
+    task, (design, rows, follow_up) = context.task, design_of(options, context.data)
+    fit = fit_cox(design, follow_up, options.horizon, task.part(0, 0.3))
     _check_horizon(fit)
     report, events = RatioReport(fit, options.confidence), context.data.cases_in(design.rows[fit.times.events])
     concordance = fit.concordance() if fit.converged else np.nan
@@ -56,12 +58,27 @@ def run(options: CoxOptions, context: Context) -> Result:
         likelihood_checks(fit, events, "events", options.columns_used(), task.part(0.8, 1)),
         report.plots(answer.view),
     )
-    if fit.predictors and (skipped := untested(fit, "Proportional hazards")):
+    lead = answer.view.variable if answer.view else None
+    if is_regular(fit):  # An interaction leads with its own plot.
+        curves = curve_offers(fit, lead)
+        plots = [*plots, *curves] if answer.view and answer.view.by else [*curves, *plots]
+    periods = (
+        Periods.of(fit, options.split_at, options.confidence, task.part(1, 1)) if options.split_at and lead else None
+    )
+    if fit.predictors and (
+        skipped := untested(
+            next((f for f in (periods.fits if periods else ()) if not is_regular(f)), fit), "Proportional hazards"
+        )
+    ):
         notices.append(skipped)
     elif fit.predictors:
         tests = AssumptionTests.of(fit, fit.proportional_hazards)
+        if periods and not options.of_interest and np.isfinite(tests.p[:-1]).any():
+            lead = design.variables[tests.worst[0][0]]
+        tests = periods.tests() if periods else tests
         about = "How far the term's hazard ratio drifts as time goes on."
         note = "Score tests against the Kaplan-Meier scale of time, as in R's cox.zph."
+        note += " They are summed over the periods." * bool(periods)
         tables.append(tests.table("proportional_hazards", "Proportional hazards", about, note))
         notices += [_proportional(fit, tests, options)] if np.isfinite(tests.p[:-1]).any() else []
         plots += [
@@ -69,11 +86,15 @@ def run(options: CoxOptions, context: Context) -> Result:
             for term in design.terms
             if term not in fit.equations[0].left_out_terms
         ]
+    if periods and lead:
+        headline, offer = periods.answer(lead)
+        averages = ("Averaged over the whole follow-up:", *answer.sentences, *answer.detail)
+        answer, tables, plots = Answer([headline], averages), [periods.table(), *tables], [offer, *plots]
     model = "This is a Cox proportional hazards model. The hazard is the rate of the event among those still at risk."
     ranks = f"It tells which of two rows has the event first {words.percent(concordance)} of the time (concordance)."
     findings = Findings(
         sentences=(),
-        context=(model, *(counted, *closing_sentences(None)) * bool(fit.predictors)),
+        context=(model, *_other_endings(fit), *(counted, *closing_sentences(None)) * bool(fit.predictors)),
         detail=(ranks,) * bool(fit.predictors and np.isfinite(concordance)),
         notices=(*notices, *rows.notices),
         tables=tuple(tables),
@@ -83,6 +104,16 @@ def run(options: CoxOptions, context: Context) -> Result:
         ("martingale", "Martingale residuals", "Martingale residual", lambda: fit.residuals(Task())),
     ]
     return Result(answer.leading(findings), tuple(plots), column_offers(design, offered) if fit.converged else (), fit)
+
+
+def _other_endings(fit: CoxFit) -> list[str]:
+    name = fit.times.follow_up.status
+    if not name or len(others := np.unique(fit.design.data[name].values[fit.design.rows[~fit.times.events]])) < 2:
+        return []
+    return [
+        f"{words.quoted_listing(map(fit.design.data[name].spoken, others))} all count as censored, so these are "
+        "cause-specific hazards. If one rules the event out, the chances and curves here overstate it."
+    ]
 
 
 def _check_horizon(fit: CoxFit) -> None:
@@ -101,17 +132,20 @@ def _drift_key(term: Term) -> str:
 
 
 def _proportional(fit: CoxFit, tests: AssumptionTests, options: CoxOptions) -> Notice:
+    within = " within each period" * bool(options.split_at)
     if tests.standing == "passed":
-        text = "No term's hazard ratio clearly drifts as time goes on."
-        return Notice(code="not_proportional", level="passed", title="Proportional hazards", text=text)
+        text = f"No term's hazard ratio clearly drifts{within or ' as time goes on'}."
+        return Notice(code="not_proportional", level="passed", title=f"Proportional hazards{within}", text=text)
     (term, p), is_clear = tests.worst, tests.standing == "warning"
     variable = fit.design.variables[term[0]]
     changes = {"terms": without_term(fit.design.terms, term), "strata": [*options.strata, variable.name]}
     could_stratify = len(term) == 1 and (variable.is_category or len(np.unique(variable.values)) <= _MOST_CODES)
-    remedies = (ChangeOptions(f"Stratify by {variable.name}", changes),) * could_stratify
+    # Strata would take away the ratio that was asked for.
+    could_stratify &= variable.name != options.of_interest and len(fit.predictors) > 1
+    remedies = (ChangeOptions(f"Stratify by {variable.name}", changes),) * could_stratify + _splitting(fit, options)
     text = (
-        f"The hazard ratio of {words.quoted(term_label(term))} {'drifts' if is_clear else 'may drift'} as time goes on "
-        f"({words.p_statement(p)}), so the one given is only an average over this follow-up."
+        f"The hazard ratio of {words.quoted(term_label(term))} {'drifts' if is_clear else 'may drift'}"
+        f"{within or ' as time goes on'} ({words.p_statement(p)}), so the one given is only an average."
     )
     return Notice(
         code="not_proportional",
@@ -121,6 +155,21 @@ def _proportional(fit: CoxFit, tests: AssumptionTests, options: CoxOptions) -> N
         plot=_drift_key(term),
         remedies=remedies,
     )
+
+
+def _splitting(fit: CoxFit, options: CoxOptions) -> tuple[ChangeOptions, ...]:
+    """At a round time near the middle of the events of the period that has most."""
+    ended, cases = fit.times.stop[fit.times.events], repeated(1.0 * fit.times.events, fit.design.frequencies)
+    periods = np.searchsorted(sorted(options.split_at), ended)
+    cases = cases[fit.times.events]
+    own = periods == np.bincount(periods, cases).argmax()
+    middle = np.quantile(ended[own], 0.5, method="inverted_cdf", weights=cases[own])
+    rounded = (float(f"{middle:.{digits}g}") for digits in (2, 4, 15))
+    at = next((each for each in rounded if max(ended[own].min(), 0) <= each < ended[own].max()), None)
+    if at is None or len(options.split_at) > 2:
+        return ()
+    label = f"Split follow-up at {fit.outcome.column.spoken(at)}"
+    return (ChangeOptions(label, {"split_at": sorted([*options.split_at, at])}),)
 
 
 def _drift(fit: CoxFit, term: Term, options: CoxOptions, task: Task) -> PlotSpec:
@@ -152,6 +201,8 @@ def methods(given: Settings) -> Iterator[str]:
         "with Efron's method for ties."
     )
     yield from given.said(
+        since=f"Time was counted in {given['unit']} from {{}}.",
+        split_at="Follow-up was split at {}, and the model was also fitted within each period.",
         start="Each row was at risk from {}.",
         strata="The baseline hazard was stratified by {}.",
         horizon="Chances of the event are given by the time {}.",
@@ -167,7 +218,8 @@ ANALYSIS = Analysis(
     key="cox",
     question="Explain the time until an event",
     method="Cox regression",
-    other_names="survival analysis, proportional hazards, hazard ratio, censored, time to event, coxph, relapse",
+    other_names="survival analysis, proportional hazards, hazard ratio, censored, time to event, coxph, relapse, "
+    "adjusted survival curves, time-varying effect",
     family="Explain",
     place=18,
     options=CoxOptions,

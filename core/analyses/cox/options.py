@@ -1,47 +1,39 @@
 """What the user can set for a Cox model."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 
 from core import words
 from core.data.dataset import Dataset
 from core.design.design import Design
-from core.design.follow_up import FollowUp
+from core.design.follow_up import FollowUp, elapsed
 from core.design.model_rows import model_rows
 from core.design.rows import Rows
 from core.errors import UserError
 from core.inference.regression.options import MORE, Clusters, Confidence, ModelTerms, OfInterest, References, TermBases
-from core.options.base import Options
+from core.options.elapsed import Since, TimeOrDate, TimeUnit
+from core.options.event_field import SecondLevelField
 from core.options.fields import NUMBERS, ColumnField, ColumnsField, NumberField
-from core.options.level_fields import GroupColumnField, LevelField
+from core.options.level_fields import GroupColumnField, LevelOptions
+from core.options.number_list import NumberListField
 from core.options.terms import columns_in, distinct
 
 
-@dataclass(frozen=True, eq=False)
-class EventField(LevelField):
-    def unset_text(self, levels: tuple[str, ...]) -> str:
-        return f"{levels[1]} (the second level)" if len(levels) == 2 else self.unset
-
-    def tidied(self, value: str | None, options: Any) -> str | None:
-        return None if options.status is None else value
-
-
-class CoxOptions(Options, frozen=True, kw_only=True):
-    outcome: Annotated[
-        str | None, ColumnField("Time", "How long each was followed: until the event, or until last seen.", NUMBERS)
-    ] = msgspec.field(default=None, name="time")
+class CoxOptions(LevelOptions, frozen=True, kw_only=True):
+    outcome: TimeOrDate = msgspec.field(default=None, name="time")
     status: Annotated[
         str | None, GroupColumnField("Status", "Whether that time ended in the event, or follow-up just stopped.")
     ] = None
     event: Annotated[
-        str | None, EventField("Event", "The value of the status that means that it happened.", "status", "Choose one")
+        str | None, SecondLevelField("Event", "The value of the status that means that it happened.", "status")
     ] = None
     terms: ModelTerms = ()
     bases: TermBases = {}
     of_interest: OfInterest = None
     references: References = {}
+    since: Since = None
+    unit: TimeUnit = "days"
     strata: Annotated[
         tuple[str, ...],
         ColumnsField(
@@ -61,6 +53,16 @@ class CoxOptions(Options, frozen=True, kw_only=True):
             section=MORE,
         ),
     ] = None
+    split_at: Annotated[
+        tuple[float, ...],
+        NumberListField(
+            "Split follow-up at",
+            "Gives hazard ratios for each period between these times, for effects that fade or grow.",
+            0,
+            placeholder="No split",
+            section=MORE,
+        ),
+    ] = ()
     horizon: Annotated[
         float | None,
         NumberField(
@@ -73,17 +75,18 @@ class CoxOptions(Options, frozen=True, kw_only=True):
     clusters: Clusters = None
     confidence: Confidence = 0.95
 
-    @property
-    def follow_up(self) -> FollowUp:
-        return FollowUp(self.outcome or "", self.status, self.event, self.start, tuple(dict.fromkeys(self.strata)))
 
-
-def design_of(options: CoxOptions, data: Dataset) -> tuple[Design, Rows]:
-    terms, others = distinct(options.terms), options.follow_up.other_columns
-    for name in (options.status, *options.strata):
-        if name == options.outcome or (name,) in terms or (name == options.status and name in columns_in(terms)):
+def design_of(options: CoxOptions, data: Dataset) -> tuple[Design, Rows, FollowUp]:
+    """The design's table has any time that was worked out from dates."""
+    terms, strata, time = distinct(options.terms), tuple(dict.fromkeys(options.strata)), options.outcome or ""
+    for name in (options.status, *strata):
+        if name == time or (name,) in terms or (name == options.status and name in columns_in(terms)):
             raise UserError(f"{words.quoted(name or '')} is in two places. Remove it from one of them.")
-    rows = model_rows(data, options.outcome or "", terms, None, [*others, *filter(None, [options.clusters])])
-    return Design(
+    others = filter(None, [options.status, options.start, *strata, options.since, options.clusters])
+    rows = model_rows(data, time, terms, None, list(others))
+    length = elapsed(data, time, options.since, options.unit, rows.used)
+    data = data.with_column(length) if options.since else data
+    design = Design(
         data, rows.used, terms, references=options.references, clusters=options.clusters, bases=options.bases
-    ), rows
+    )
+    return design, rows, FollowUp(length.name, options.status, options.event, options.start, strata)

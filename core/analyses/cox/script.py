@@ -1,18 +1,31 @@
 """The lines of R and of Python that fit the same Cox model."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 from core.analyses.cox.options import CoxOptions, design_of
 from core.analysis import Context
 from core.design.follow_up import Times
 from core.inference.regression.formula import ModelCode, r_stand_in, r_variable
+from core.options.elapsed import DAYS_IN
 from core.options.terms import Terms
 from core.scripting.code import number, string
 from core.scripting.script import Fitting, Script
-from core.scripting.values import Code, r_column
+from core.scripting.values import Code, column_of, r_column
 
 
 def script(options: CoxOptions, context: Context) -> Script:
-    design, rows = design_of(options, context.data)
-    times = Times.of(design, options.follow_up)
+    design, rows, follow_up = design_of(options, context.data)
+    times, dated = Times.of(design, follow_up), Script((), ())
+    if options.since:
+        (time, end, since), days = (
+            map(column_of, (follow_up.time, options.outcome or "", options.since)),
+            DAYS_IN[options.unit],
+        )
+        dated = Script(
+            (f'{time.r} <- as.numeric(difftime({end.r}, {since.r}, units = "days")) / {number(days)}',),
+            (f"{time.python} = ({end.python} - {since.python}) / pd.Timedelta(days={number(days)})",),
+        )
     own, status = times.follow_up, options.status or ""
     code = ModelCode(design, [own.time, *own.other_columns])
     event = string(own.event or "") if context.data[status].levels else number(float(own.event or 1))
@@ -24,6 +37,7 @@ def script(options: CoxOptions, context: Context) -> Script:
         fitting = code.survey(
             f"survey::svycoxph({code.r_formula(surv, None, strata)}, design)", r_setup[0], r_setup[-1]
         )
+        fitting = replace(fitting, setup=dated + fitting.setup)
         report = ("model", *code.ratio_lines("model$degf.resid", options.confidence)) if design.terms else ("model",)
         return fitting.reported(Script(report, ()))
     given = f"status=({code.column(status)} == {event}).to_numpy(float)"
@@ -46,7 +60,7 @@ def script(options: CoxOptions, context: Context) -> Script:
         f"with(summary(curve, {horizon}, extend = TRUE), cbind(fit = 1 - surv, lwr = 1 - upper, upr = 1 - lower))",
     )
     fitting = Fitting(
-        Script(r_setup, code.frame().python if is_in_python else lacking),
+        dated + Script(r_setup, code.frame().python if is_in_python else lacking),
         r_fit(design.terms),
         f'smf.phreg({formula}, frame, {given}, ties="efron").fit()' if is_in_python else "",
         predictions=Script(predictions, ("# statsmodels gives no such chance with an interval: the R script does.",)),
@@ -58,10 +72,17 @@ def script(options: CoxOptions, context: Context) -> Script:
     if design.terms:
         r += ["c(concordance = concordance(model)$concordance)", "cox.zph(model)"]
     r += [f"anova({r_fit(smaller)},\n  {r_fit(larger)})" for _, smaller, larger in design.nested_pairs(2)]
+    stop = r_column(r_stand_in(own.time))
+    for after, until in pairwise(["-Inf", *map(number, sorted(set(options.split_at))), "Inf"] * bool(options.split_at)):
+        r += [
+            f"period <- data  # Only the events after {after} and up to {until} count.",
+            f"{r_column(r_stand_in(status), 'period')} <- {y} * ({stop} > {after} & {stop} <= {until})",
+            "summary(update(model, data = period))$coefficients",
+        ]
     python = (
         f"print(model.summary(alpha={1 - options.confidence:.10g}))",
         'print(pd.DataFrame({"estimate": model.params, "se": model.bse, "p": model.pvalues}, model.model.exog_names))',
         'print("log_likelihood:", model.llf)',
-        "# The R script also gives the tests of terms and of proportional hazards.",
+        "# The R script also gives the tests of terms and of proportional hazards, and any periods.",
     )
     return fitting.reported(Script(tuple(r), python))

@@ -8,12 +8,13 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.kaplan_meier.options import DAYS_IN, CurvesOptions
+from core.analyses.kaplan_meier.options import CurvesOptions
 from core.arrays import Floats, Ints
-from core.data.column import Column, Kind, to_the_millisecond
+from core.data.column import Column
 from core.data.dataset import Dataset
 from core.data.keys import groups_of
 from core.design.events import Events
+from core.design.follow_up import elapsed
 from core.design.groups import Groups
 from core.design.rows import Rows, complete_rows
 from core.errors import Incomplete, UserError
@@ -182,18 +183,10 @@ class Cohort:
 
 
 def _time(options: CurvesOptions, data: Dataset, rows: Ints) -> Column:
-    time, name = data[options.outcome or ""].take(rows), words.quoted(options.outcome or "")
-    if time.kind is Kind.DATE and not options.since:
-        raise Incomplete(f"{name} holds dates. Put the date when follow-up began in “From the date”.")
-    fault = "is negative"
-    if options.since:
-        if time.kind is not Kind.DATE:
-            raise UserError(f"{name} is already a length of time. Empty “From the date”, or put a date in “Time”.")
-        days = to_the_millisecond(time.values - data[options.since].values[rows])
-        time = Column("Time", Kind.NUMBER, days / DAYS_IN[options.unit], unit=options.unit)
-        fault = f"is before {words.quoted(options.since)}"
+    time = elapsed(data, options.outcome or "", options.since, options.unit, rows).take(rows)
     if len(wrong := rows[time.values < 0]):
-        raise UserError(f"{name} {fault} in {data.name_rows(wrong)}. Correct the data, or exclude such rows.")
+        name = words.quoted(time.name)
+        raise UserError(f"{name} is negative in {data.name_rows(wrong)}. Correct the data, or exclude such rows.")
     return time
 
 

@@ -5,15 +5,14 @@ from typing import Annotated, Any
 
 import msgspec
 
-from core.data.column import Kind
 from core.inference.regression.options import MORE, Confidence
+from core.options.elapsed import Since, TimeOrDate, TimeUnit
 from core.options.event_field import SecondLevelField
-from core.options.fields import ChoiceField, ColumnField, ColumnsField, FlagField, NumberField
+from core.options.fields import ChoiceField, ColumnsField, FlagField, NumberField
 from core.options.level_fields import GroupColumnField, LevelField, LevelOptions
 from core.options.number_list import NumberListField
 from core.stats.adjust import ADJUSTMENTS
 
-DAYS_IN = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
 _PLOT = "Plot"
 
 
@@ -34,14 +33,7 @@ def _has_groups(options: "CurvesOptions") -> bool:
 
 
 class CurvesOptions(LevelOptions, frozen=True, kw_only=True):
-    outcome: Annotated[
-        str | None,
-        ColumnField(
-            "Time",
-            "How long each was followed, until the event or until last seen; or the date of that.",
-            (Kind.NUMBER, Kind.DATE),
-        ),
-    ] = msgspec.field(default=None, name="time")
+    outcome: TimeOrDate = msgspec.field(default=None, name="time")
     status: Annotated[
         str | None, GroupColumnField("Status", "Whether that time ended in the event, or follow-up just stopped.")
     ] = None
@@ -60,19 +52,8 @@ class CurvesOptions(LevelOptions, frozen=True, kw_only=True):
     group: Annotated[
         str | None, GroupColumnField("Groups", "Each of its groups gets a curve, and they are compared.", fewest=0)
     ] = None
-    since: Annotated[
-        str | None,
-        ColumnField("From the date", "If the time is a date, the date when follow-up began.", (Kind.DATE,), fewest=0),
-    ] = None
-    unit: Annotated[
-        str,
-        ChoiceField(
-            "Count in",
-            "The unit of the time between the two dates. A year is 365.25 days, and a month a twelfth of that.",
-            {key: key.title() for key in DAYS_IN},
-            applies=lambda options: options.since is not None,
-        ),
-    ] = "days"
+    since: Since = None
+    unit: TimeUnit = "days"
     at: Annotated[
         tuple[float, ...],
         NumberListField("At the times", "The times at which to read off each curve.", 0, placeholder="Round ones"),

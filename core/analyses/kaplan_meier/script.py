@@ -1,10 +1,11 @@
 """The lines of R and of Python that give the same curves."""
 
 from core.analyses.kaplan_meier.cohort import Cohort
-from core.analyses.kaplan_meier.options import DAYS_IN, CurvesOptions
+from core.analyses.kaplan_meier.options import CurvesOptions
 from core.analysis import Context
 from core.inference.group_tests.code import level_literals, python_levels, r_factor
 from core.inference.means.script import R_ADJUSTMENTS
+from core.options.elapsed import DAYS_IN
 from core.scripting.code import listed, number, wrapped
 from core.scripting.script import Script
 from core.scripting.values import Code, column_of

@@ -8,13 +8,13 @@ from itertools import islice
 import numpy as np
 
 from core import words
-from core.arrays import Bools, Floats
+from core.arrays import Array, Bools, Floats
 from core.data.column import with_unit
 from core.design.design import Design
 from core.design.variable import Variable
 from core.errors import UserError
 from core.inference.checks.cases import refitted
-from core.inference.effects.comparisons import Comparison, contrast_rows, natural_step, settings_of
+from core.inference.effects.comparisons import Comparison, contrast_rows, moves_of, natural_step, settings_of
 from core.inference.effects.sentences import one_step, setting
 from core.models.base import Model
 from core.options.terms import Terms
@@ -65,17 +65,23 @@ class Block:
 
     @cached_property
     def is_straight(self) -> bool:
-        """Whether one line tells all."""
-        return not self.has_levels and self.fit.design.is_straight(self.variable.name)
+        """Whether one line, for a step or for a doubling, tells all."""
+        return not self.has_levels and not self.fit.design.is_curved(self.variable.name)
 
     @cached_property
     def values(self) -> list[float]:
         """The reference first. That of a curve is its middle value."""
         variable = self.variable
         if self.is_straight:
-            return [variable.typical, variable.typical + natural_step(variable)]
+            return [*moves_of(self.fit.design, variable)[0]]
         values = variable.span(curved=True)
         return values if self.has_levels or len(values) < 3 else [values[1], values[0], values[2]]
+
+    def given(self, own: Array, level: int) -> Array:
+        """Rows' values were all to have a level. A step or a doubling is from each row's `own`."""
+        if not self.is_straight:
+            return np.full(len(own), self.values[level])
+        return own * 2**level if self.variable.basis else own + natural_step(self.variable) * level
 
     @property
     def comparisons(self) -> list[Comparison]:
@@ -88,6 +94,8 @@ class Block:
     @property
     def step(self) -> str:
         """ "per year", "per 100 lb"."""
+        if self.variable.basis:
+            return "per doubling"
         step, (noun, unit) = natural_step(self.variable), self.variable.column.noun_and_unit
         one = one_step(self.variable).removesuffix(f" of {noun}")
         return f"per {one if step == 1 or unit else with_unit(words.number(step), 'units')}"

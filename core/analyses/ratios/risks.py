@@ -20,7 +20,7 @@ def gives_risks(fit: Model) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Risks:
-    """The average chance were every row given each of a block's values; a step is from each row's own value."""
+    """The average chance were every row given each of a block's values."""
 
     block: Block
     risks: Floats
@@ -37,10 +37,9 @@ class Risks:
         risks, gradients = np.zeros(len(block.values)), np.zeros((len(block.values), design.width))
         for start in range(0, len(weights), size):
             frame, own = design.frame(design.rows[start : start + size]), weights[start : start + size]
-            for place, value in enumerate(block.values):
+            for place in range(len(risks)):
                 task.progress((start + len(own) * place / len(risks)) / len(weights))
-                given = frame[name] + (value - block.values[0]) if block.is_straight else np.full(len(own), value)
-                rows = design.model_matrix({**frame, name: given}, len(own)).T
+                rows = design.model_matrix({**frame, name: block.given(frame[name], place)}, len(own)).T
                 linear = equation.coefficients.shifted(rows) @ equation.coefficients.values
                 low, chances, high = (equation.response(linear + by) for by in (-_NUDGE, 0, _NUDGE))
                 risks[place] += own @ chances

@@ -157,6 +157,8 @@ def _risks(study: Study, block: Block, fitting: Fitting) -> Script:
     values, given = wrapped(map(number, block.values)), "value"
     if block.variable.is_category:
         values = listed(block.variable.column.levels[int(code)] for code in block.values)
+    elif block.is_straight and block.variable.basis:
+        values, given = "1, 2", f"{column} * value"
     elif block.is_straight:
         values, given = f"0, {number(round(block.values[1] - block.values[0], 12))}", f"{column} + value"
     is_plain = np.all(Counts.of(study.fit).cases == 1) and design.multiplicities is None

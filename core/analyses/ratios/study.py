@@ -89,7 +89,7 @@ class Study:
         lead, choices = _lead(blocks, adjusted, options.effect, getattr(model.options, "of_interest", None), title)
         names, part = list(dict.fromkeys(options.subgroups)), task.part(0.6, 0.9)
         subgroups = [
-            Subgroups.of(blocks[lead[0]], lead[1], fit.design.data[name], part.share(done, len(names)))
+            Subgroups.of(blocks[lead[0]], lead[1], model.reading(context.data)[name], part.share(done, len(names)))
             for done, name in enumerate(names)
         ]
         overall = [Block(fit, variable, {}) for variable in fit.predictors] * options.risks

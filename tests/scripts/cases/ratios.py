@@ -1,3 +1,4 @@
+from tests.scripts.case import Case
 from tests.scripts.cases.probing import asked
 
 RATIOS = {"ratios": "crude adjusted crude_ci_low adjusted_ci_high", "subgroups": "within within_ci_low interaction_p"}
@@ -16,5 +17,15 @@ CASES = {
         RATIOS,
         subgroups=["rating"],
     ),
-    "ratios_linear": asked("ratios", {"analysis": "linear", "log": "take", "robust": True}, RATIOS, subgroups=["arm"]),
+    "cox_periods": Case(
+        {"analysis": "cox", "time": "moment", "since": "day", "status": "cured", "terms": ["x"], "split_at": [0.5]},
+        {"coefficients": "estimate se"},
+        {"periods": "estimate se"},
+    ),
+    "ratios_linear": asked(
+        "ratios",
+        {"analysis": "linear", "log": "take", "robust": True, "bases": {"x": 3, "z": "log"}},
+        RATIOS,
+        subgroups=["arm"],
+    ),
 }
