@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.design.design import Design, Frame
 from core.design.groups import Groups
 from core.options.grouping_fields import RandomTerm
@@ -37,15 +37,15 @@ class RandomFactor:
     def design(self) -> Design:
         """A column for each effect that a group has."""
         slopes = tuple((name,) for name in dict.fromkeys(self.term.slopes))
-        return Design(self.fixed.data, self.fixed.rows, slopes, references=self.fixed.references)
+        return Design(self.fixed.data, self.fixed.rows, slopes, self.term.has_level, references=self.fixed.references)
 
     @cached_property
     def _standardised(self) -> tuple[Floats, Grouping]:
         zt = self.design.matrix.block(slice(None))
         # Uncorrelated effects stay so only while their zero stays where it is.
-        centres, spreads = zt[1:].mean(axis=1) * self.term.correlated, np.ones(len(zt))
+        centres = zt[1:].mean(axis=1) * (self.term.correlated and self.term.has_level)
         zt[1:] -= centres[:, None]
-        spreads[1:] = np.sqrt(np.mean(zt[1:] ** 2, axis=1))
+        spreads = np.sqrt(np.mean(zt**2, axis=1))
         zt /= spreads[:, None]
         standardising = np.diag(1 / spreads)
         standardising[1:, 0] = -centres / spreads[1:]
@@ -70,6 +70,12 @@ class RandomFactor:
         known = np.full(len(both.levels), -1)
         known[both.codes[: len(self.fixed.rows)]] = self.groups.codes
         return known[both.codes[len(self.fixed.rows) :]]
+
+    def varies(self, values: Array) -> bool:
+        """Whether they differ between the rows of any group."""
+        one_each = np.empty(self.count)
+        one_each[self.groups.codes] = values
+        return not np.array_equal(one_each[self.groups.codes], values)
 
     def is_within(self, outer: "RandomFactor") -> bool:
         return self.count >= outer.count and self.grouping.within(outer.grouping) is not None

@@ -15,6 +15,7 @@ from core.design.groups import Groups
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.base import DENSITY, Likelihood, RandomEffects, Regression
+from core.models.grouped import GroupedFit, refuse_crossing
 from core.models.groupings import RandomFactor
 from core.models.scale import Scale
 from core.stats.estimates import Coefficients, Estimates
@@ -93,11 +94,8 @@ class FixedPart:
 
 
 @dataclass(frozen=True, eq=False)
-class MixedFit(Regression):
-    """Predictions are for the average group, except those of `predict_rows`."""
-
+class MixedFit(GroupedFit):
     fixed: FixedPart
-    random: tuple[RandomFactor, ...]
     solution: Solution
 
     def refit(self, design: Design, task: Task) -> "MixedFit":
@@ -105,10 +103,6 @@ class MixedFit(Regression):
         return fit_mixed(
             fixed, [RandomFactor.of(each.term, design) for each in self.random], self.reml, task.part(0.3, 1)
         )
-
-    @property
-    def random_effects(self) -> RandomEffects:
-        return self
 
     @property
     def weight_columns(self) -> tuple[str, ...]:
@@ -130,28 +124,12 @@ class MixedFit(Regression):
         groups = (self.added_variance(place, each.zt(frame, length)) for place, each in enumerate(self.random))
         return None if self.fixed.weights else self.sigma**2 + sum(groups, np.zeros(length))
 
-    def group_shifts(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
-        shifts, unknown = np.zeros(length), np.zeros(length, bool)
-        for random, effects in zip(self.random, self.solution.blups, strict=True):
-            own, codes = [columns[name] for name in dict.fromkeys(random.term.group)], np.full(length, -1)
-            filled = np.flatnonzero(~np.any([column.blank for column in own], axis=0))
-            groups = Groups.of(own, filled, length, "")
-            known = {levels: code for code, levels in enumerate(random.groups.levels)}
-            codes[filled] = np.array([known.get(levels, -1) for levels in groups.levels], int)[groups.codes]
-            added = self.unit * np.einsum("in,in->n", effects[:, codes], random.zt(frame, length))
-            shifts += np.where(codes < 0, 0, added)
-            unknown |= codes < 0
-        return shifts, unknown
-
     def group_influence(self, contrast: Floats) -> GroupInfluence:
         weights = self.fixed.total_weights
         weights = np.ones(len(self.design.rows)) if weights is None else weights
         return GroupInfluence(
             self.solution, self.fixed.columns, weights, self.unit * contrast @ self.fixed.ordinary.inverse
         )
-
-    def effect_influence(self, equation: int, contrast: Floats) -> EffectInfluence:
-        return self.group_influence(contrast)
 
     def joint_test(self, design_rows: Floats) -> tuple[float, int, float]:
         f, df, _ = super().joint_test(design_rows)
@@ -189,30 +167,17 @@ class MixedFit(Regression):
     def sigma_at_unit_weight(self) -> float:
         return self.sigma * float(np.sqrt(self.fixed.weights.typical if self.fixed.weights else 1))
 
-    def covariance(self, place: int) -> Floats:
-        """Of a grouping's effects."""
-        root = self.sigma * self.random[place].standardising.T @ self.solution.best.factors[place]
-        return root @ root.T
-
-    def added_variance(self, place: int, zt: Floats) -> Floats:
-        """What a grouping adds to the variance of each row with these standardised columns."""
-        return self.sigma**2 * np.sum((self.solution.best.factors[place].T @ zt) ** 2, axis=0)
+    @property
+    def relative_factors(self) -> list[Floats]:
+        return self.solution.best.factors
 
     @cached_property
-    def group_variances(self) -> Floats:
-        """What each grouping adds to the variance of a row, on average."""
-        added = (self.added_variance(place, each.grouping.zt) for place, each in enumerate(self.random))
-        return np.array([np.average(each, weights=self.design.frequencies) for each in added])
-
-    def blups(self, place: int) -> Estimates:
-        """[effect, group]: how far each group is from the average one."""
-        back = self.unit * self.random[place].standardising.T
-        variances = np.einsum("ij,jkg,ik->ig", back, self._conditional_covariances[place], back)
-        return Estimates(back @ self.solution.blups[place], np.sqrt(np.maximum(variances, 0)), np.inf)
+    def effects(self) -> list[Floats]:
+        return [self.unit * each for each in self.solution.blups]
 
     @cached_property
-    def _conditional_covariances(self) -> list[Floats]:
-        return self.solution.best.conditional_covariances(Task())
+    def conditional_covariances(self) -> list[Floats]:
+        return [self.unit**2 * each for each in self.solution.best.conditional_covariances(Task())]
 
     @cached_property
     def overall_values(self) -> Floats:
@@ -221,10 +186,7 @@ class MixedFit(Regression):
 
     @cached_property
     def fitted_values(self) -> Floats:
-        fitted = self.overall_values.copy()
-        for each, effects in zip(self.random, self.solution.blups, strict=True):
-            fitted += self.unit * np.einsum("in,in->n", effects.take(each.groups.codes, axis=1), each.grouping.zt)
-        return fitted
+        return self.overall_values + self.own_shifts()
 
     @cached_property
     def conditional_residuals(self) -> Floats:
@@ -241,23 +203,14 @@ class MixedFit(Regression):
 
     def for_other_rows(self, rows: Ints, task: Task) -> tuple[Floats, Floats]:
         """Fitted values and residuals, with the effects of whichever of the rows' groups the fit knows."""
-        fitted = self.fitted_rows(rows, task)
-        for each, effects in zip(self.random, self.solution.blups, strict=True):
-            codes, zt = each.codes_of(rows), each.zt(each.design.frame(rows), len(rows))
-            fitted += self.unit * np.where(codes < 0, 0, np.einsum("in,in->n", effects[:, codes], zt))
+        fitted = self.fitted_rows(rows, task) + self.row_shifts(rows)
         return fitted, self.outcome.column.values[rows] - fitted
 
 
 def fit_mixed(fixed: FixedPart, random: Sequence[RandomFactor], reml: bool, task: Task) -> MixedFit:
     """By the profiled REML or ML criterion of Bates, Mächler, Bolker and Walker (2015)."""
     ordinary, groupings = fixed.ordinary, [each.grouping for each in random]
-    crossed = arranged(groupings)[1]
-    if (size := sum(groupings[place].size for place in crossed)) > MOST_CROSSED:
-        raise UserError(
-            f"Crossing {words.quoted_listing(random[place].term.label for place in crossed)} with the largest grouping "
-            f"needs {words.whole(size)} effects, and the limit is {words.whole(MOST_CROSSED)}. Remove a slope or a "
-            "grouping, or use a sample."
-        )
+    refuse_crossing([random[place] for place in arranged(groupings)[1]])
     try:
         solution = Solution.fit(groupings, fixed.columns, fixed.total_weights, reml, task, fixed.design.frequencies)
     except np.linalg.LinAlgError:
@@ -270,7 +223,7 @@ def fit_mixed(fixed: FixedPart, random: Sequence[RandomFactor], reml: bool, task
         values, start.root, start.shift, start.kept, start.dependencies, start.df, solution.satterthwaite
     )
     return MixedFit(
-        fixed.design, fixed.outcome, coefficients, Scale(fixed.outcome.column), fixed, tuple(random), solution
+        fixed.design, fixed.outcome, coefficients, Scale(fixed.outcome.column), tuple(random), fixed, solution
     )
 
 

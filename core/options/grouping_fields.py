@@ -20,6 +20,12 @@ class RandomTerm(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     correlated: bool = True
     # The user has said that a label means the same group wherever it appears.
     crossed: bool = False
+    # Without it, groups that have slopes all start from the same level.
+    intercept: bool = True
+
+    @property
+    def has_level(self) -> bool:
+        return self.intercept or not self.slopes
 
     @property
     def key(self) -> str:
@@ -79,8 +85,10 @@ class GroupingsField(Slot):
 
     def in_words(self, value: RandomTerms) -> str:
         def told(term: RandomTerm) -> str:
-            slopes = f" and {'' if term.correlated else 'uncorrelated '}slope of {words.long_listing(term.slopes)}"
-            return f"a random intercept{slopes * bool(term.slopes)} for each {term.label}"
+            slopes = f"{'' if term.correlated else 'uncorrelated '}slope of {words.long_listing(term.slopes)}"
+            if not term.has_level:
+                return f"a random {slopes}, but no random intercept, for each {term.label}"
+            return f"a random intercept{f' and {slopes}' * bool(term.slopes)} for each {term.label}"
 
         return words.long_listing(map(told, value))
 
