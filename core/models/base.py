@@ -211,6 +211,11 @@ class Model(ABC):
     def random_effects(self) -> RandomEffects | None:
         return None
 
+    @property
+    def typical_unit(self) -> str:
+        """What its predictions are for a typical one of, if that is not the average over all of them."""
+        return ""
+
     def residuals(self, task: Task) -> Floats | None:
         """One for each row used, positive where it came out higher or sooner than predicted."""
         return None

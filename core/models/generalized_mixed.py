@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement
 from typing import Any, Self
 
 import numpy as np
@@ -130,8 +130,16 @@ class GlmmFit(GroupedFit):
         return _likelihood(self.plain, self.maximum.best)
 
     @property
-    def converged(self) -> bool:
+    def settled(self) -> bool:
         return self.maximum.converged
+
+    @property
+    def converged(self) -> bool:
+        return self.settled
+
+    @property
+    def typical_unit(self) -> str:
+        return max(self.random, key=lambda each: each.count).term.group[-1]
 
     @property
     def outcome_kind(self) -> OutcomeKind:
@@ -183,16 +191,8 @@ class GlmmFit(GroupedFit):
         f, df, _ = super().joint_test(design_rows)
         return f, df, float(special.fdtrc(df, min(np.min(self.estimate(design_rows).df), 1e12), f))
 
-    def linear(self, frame: Frame, length: int, task: Task) -> Floats:
-        own = self.coefficients
-        return self.design.combined(own.values[None], own.shift, frame, length, task)[0]
-
     def predict(self, frame: Frame, length: int, task: Task) -> Floats:
         return super().predict(frame, length, task) * (frame[self.exposure] if self.exposure else 1)
-
-    def predict_rows(self, rows: Ints, task: Task) -> Floats:
-        mean = self.response(self.linear(self.design.frame(rows), len(rows), task) + self.row_shifts(rows))
-        return mean[None] * (self.design.data[self.exposure].values[rows] if self.exposure else 1)
 
     def group_shifts(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
         (shifts, unknown), linear = super().group_shifts(columns, frame, length), self.linear(frame, length, Task())
@@ -218,7 +218,9 @@ class GlmmFit(GroupedFit):
 
     @cached_property
     def relative_factors(self) -> list[Floats]:
-        return [self._factor[lines, lines] for lines in map(self.arranged.layout.lines.__getitem__, self.arranged.places)]
+        return [
+            self._factor[lines, lines] for lines in map(self.arranged.layout.lines.__getitem__, self.arranged.places)
+        ]
 
     @property
     def row_variance(self) -> float:
@@ -246,11 +248,6 @@ class GlmmFit(GroupedFit):
         return found
 
     @cached_property
-    def overall_linear(self) -> Floats:
-        """Each row's linear predictor, were it in the average group and its exposure one."""
-        return self.linear(self.design.frame(self.design.rows), len(self.design.rows), Task())
-
-    @cached_property
     def rows(self) -> RowFit:
         """With the effects of their groups."""
         model = self.plain.model
@@ -258,10 +255,10 @@ class GlmmFit(GroupedFit):
         linear = self.arranged.unsorted(self.maximum.best.eta)
         return RowFit.of(model, linear if model.seen.offset is None else linear - model.seen.offset)
 
-    def averaged(self, design_rows: Floats, frame: Frame) -> tuple[Estimates, Estimates]:
+    def averaged(self, design_rows: Floats, frame: Frame) -> Estimates:
         """
-        On the link's scale, the mean over all possible groups; and each less the first. Their errors are by the delta
-        method, and allow for the variances being estimated.
+        On the link's scale, the mean over all possible groups. Its error is by the delta method, and allows for the
+        variances being estimated.
         """
         best, layout, length = self.maximum.best, self.arranged.layout, len(design_rows)
         zt, typical = np.ones((len(layout.zt), length)), self.estimate(design_rows, strict=True)
@@ -277,13 +274,8 @@ class GlmmFit(GroupedFit):
             spread = linear[:, None] + np.sqrt(variance)[:, None] * _NORMAL
             return np.subtract(*(np.log(special.expit(side) @ np.exp(-(_NORMAL**2) / 2)) for side in (spread, -spread)))
 
-        value = at(0 * best.point)
         slopes = np.reshape([at(move) - at(-move) for move in 1e-4 * self.maximum.root.T], (-1, length)) / 2e-4
-        df = self.estimate(design_rows - design_rows[0]).df
-        return (
-            Estimates(value, np.linalg.norm(slopes, axis=0), typical.df),
-            Estimates(value - value[0], np.linalg.norm(slopes - slopes[:, :1], axis=0), df),
-        )
+        return Estimates(at(0 * best.point), np.linalg.norm(slopes, axis=0), typical.df)
 
 
 def _likelihood(plain: GlmFit[GlmmSpec], best: Visit) -> Likelihood:

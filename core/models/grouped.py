@@ -19,6 +19,7 @@ from core.stats.estimates import Estimates
 from core.stats.mixed.dfbeta import GroupInfluence
 from core.stats.mixed.products import MOST_CROSSED
 from core.stats.resampling import EffectInfluence
+from core.task import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,11 @@ class GroupedFit(Regression):
     @abstractmethod
     def likelihood(self) -> Likelihood: ...
 
+    @property
+    @abstractmethod
+    def settled(self) -> bool:
+        """Whether the search reached the best fit."""
+
     @abstractmethod
     def group_influence(self, contrast: Floats) -> GroupInfluence: ...
 
@@ -85,6 +91,30 @@ class GroupedFit(Regression):
         variances = np.einsum("ij,jkg,ik->ig", back, self.conditional_covariances[place], back)
         return Estimates(back @ self.effects[place], np.sqrt(np.maximum(variances, 0)), np.inf)
 
+    def linear(self, frame: Frame, length: int, task: Task) -> Floats:
+        """The linear predictor, in the average group and for an exposure of one."""
+        own = self.coefficients
+        return self.design.combined(own.values[None], own.shift, frame, length, task)[0]
+
+    @cached_property
+    def overall_linear(self) -> Floats:
+        """That of the rows used."""
+        return self.linear(self.design.frame(self.design.rows), len(self.design.rows), Task())
+
+    @cached_property
+    def fitted_values(self) -> Floats:
+        return self.response(self.overall_linear + self.own_shifts())
+
+    def for_other_rows(self, rows: Ints, task: Task) -> Floats:
+        """Fitted values, with the effects of whichever of the rows' groups the fit knows."""
+        zt = [each.zt(each.design.frame(rows), len(rows)) for each in self.random]
+        shifts = self._shifts([each.codes_of(rows) for each in self.random], zt)
+        return self.response(self.linear(self.design.frame(rows), len(rows), task) + shifts)
+
+    def predict_rows(self, rows: Ints, task: Task) -> Floats:
+        sizes = self.design.data[self.exposure].values[rows] if self.exposure else 1
+        return self.for_other_rows(rows, task)[None] * sizes
+
     def _shifts(self, codes: Sequence[Ints], zt: Sequence[Floats]) -> Floats:
         """A code of −1 is a group that the fit lacks."""
         each = zip(self.effects, codes, zt, strict=True)
@@ -93,11 +123,6 @@ class GroupedFit(Regression):
     def own_shifts(self) -> Floats:
         """What their groups add to the linear predictors of the rows used."""
         return self._shifts([each.groups.codes for each in self.random], [each.grouping.zt for each in self.random])
-
-    def row_shifts(self, rows: Ints) -> Floats:
-        """The same for other rows of the table, by whichever of their groups the fit knows."""
-        zt = [each.zt(each.design.frame(rows), len(rows)) for each in self.random]
-        return self._shifts([each.codes_of(rows) for each in self.random], zt)
 
     def group_shifts(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
         codes = np.full((len(self.random), length), -1)

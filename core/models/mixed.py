@@ -1,6 +1,6 @@
 """Fitting a mixed model, and reading it in the columns' own units."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,12 +9,10 @@ from scipy import special
 
 from core import words
 from core.arrays import Bools, Floats, Ints
-from core.data.column import Column
 from core.design.design import Design, Frame, refuse_constant_outcome, refuse_extreme
-from core.design.groups import Groups
 from core.design.variable import Variable
 from core.errors import UserError
-from core.models.base import DENSITY, Likelihood, RandomEffects, Regression
+from core.models.base import DENSITY, Likelihood
 from core.models.grouped import GroupedFit, refuse_crossing
 from core.models.groupings import RandomFactor
 from core.models.scale import Scale
@@ -24,10 +22,9 @@ from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.triangle import triangle_of
 from core.stats.mixed.columns import criterion_offset, orthonormal_columns
 from core.stats.mixed.dfbeta import GroupInfluence
-from core.stats.mixed.products import MOST_CROSSED, arranged
+from core.stats.mixed.products import arranged
 from core.stats.mixed.satterthwaite import Satterthwaite
 from core.stats.mixed.solution import Solution
-from core.stats.resampling import EffectInfluence
 from core.task import Task
 
 MOST_EFFECTS_A_GROUP = 12
@@ -117,8 +114,9 @@ class MixedFit(GroupedFit):
         # REML's likelihoods are of different residuals when the terms differ.
         return Likelihood(-self.criterion / 2, self.parameters, self.design.terms if self.reml else DENSITY)
 
-    def predict_rows(self, rows: Ints, task: Task) -> Floats:
-        return self.for_other_rows(rows, task)[0][None]
+    @property
+    def settled(self) -> bool:
+        return self.solution.converged
 
     def new_row_variance(self, frame: Frame, length: int) -> Floats | None:
         groups = (self.added_variance(place, each.zt(frame, length)) for place, each in enumerate(self.random))
@@ -180,13 +178,8 @@ class MixedFit(GroupedFit):
         return [self.unit**2 * each for each in self.solution.best.conditional_covariances(Task())]
 
     @cached_property
-    def overall_values(self) -> Floats:
-        """Each row's fitted value, were it in the average group."""
+    def overall_linear(self) -> Floats:
         return self.outcome.values - self.unit * (self.fixed.columns @ np.append(-self.solution.fixed, 1))
-
-    @cached_property
-    def fitted_values(self) -> Floats:
-        return self.overall_values + self.own_shifts()
 
     @cached_property
     def conditional_residuals(self) -> Floats:
@@ -200,11 +193,6 @@ class MixedFit(GroupedFit):
         weights = self.fixed.weights
         precision = np.maximum(weights.column.values[rows], 0) / weights.typical if weights else 1
         return residuals / self.sigma * np.sqrt(precision)
-
-    def for_other_rows(self, rows: Ints, task: Task) -> tuple[Floats, Floats]:
-        """Fitted values and residuals, with the effects of whichever of the rows' groups the fit knows."""
-        fitted = self.fitted_rows(rows, task) + self.row_shifts(rows)
-        return fitted, self.outcome.column.values[rows] - fitted
 
 
 def fit_mixed(fixed: FixedPart, random: Sequence[RandomFactor], reml: bool, task: Task) -> MixedFit:

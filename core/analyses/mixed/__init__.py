@@ -1,22 +1,22 @@
-"""Linear mixed models."""
-
-from functools import partial
+"""Mixed models. Those of yes or no and of counts are in `generalized`."""
 
 from core import words
 from core.analyses.mixed import sentences, tables
 from core.analyses.mixed.checks import mixed_checks
+from core.analyses.mixed.generalized.report import generalized_result
+from core.analyses.mixed.generalized.setup import Setup
 from core.analyses.mixed.likelihood_tests import fixed_test_tables, random_tests_table
 from core.analyses.mixed.methods import methods
 from core.analyses.mixed.options import WIDE, MixedOptions
-from core.analyses.mixed.plots import MixedPlots, lines_key
+from core.analyses.mixed.plots import GroupPlots, LinearResiduals, lines_key
 from core.analyses.mixed.predictions import prediction_table
+from core.analyses.mixed.saved import effect_values
 from core.analyses.mixed.script import script
 from core.analyses.mixed.structure import structure_notices, usable
 from core.analyses.mixed.term_tests import anova_table
 from core.analyses.mixed.wide import stacking_offer
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
-from core.arrays import Floats
 from core.design.design import Design
 from core.design.model_rows import model_rows
 from core.errors import Incomplete
@@ -44,6 +44,8 @@ def run(options: MixedOptions, context: Context) -> Result:
             f"person has one row with several measurements, open {words.quoted(WIDE)} instead."
         )
     assert options.outcome is not None
+    if setup := Setup.of(options, data):
+        return generalized_result(setup, context)
     terms, others = distinct(options.terms), [name for t in options.random for name in (*t.group, *t.slopes)]
     rows = model_rows(data, options.outcome, terms, options.weights, others)
     design = Design(data, rows.used, terms, options.intercept, references=options.references, at=options.at)
@@ -54,12 +56,20 @@ def run(options: MixedOptions, context: Context) -> Result:
     means = adjusted_means(fit, options, scale, confidence, rows.excluded, task.part(0.65, 0.65))
 
     shown = [prediction_table(fit, options.predict, confidence)] if options.predict else []
-    shown += [*means.tables, tables.coefficients(fit, confidence), tables.variance_table(fit)]
+    shown += [
+        *means.tables,
+        tables.coefficients(fit, confidence),
+        tables.variance_table(fit, [tables.RowVariance.residual(fit)]),
+    ]
     shown += fixed_test_tables(fit, options.compare_with, options.likelihood_tests, task.part(0.65, 0.8))
     shown += [*tables.correlation_tables(fit), tables.fit_table(fit, shares)]
     shown += [anova_table(fit, options.ss, task.part(0.8, 0.82))] if terms else []
     shown += simple_effect_tables(fit, confidence, task.part(0.82, 0.85))
-    shown += [random_tests_table(fit, task.part(0.85, 1)), tables.effects_table(fit, confidence)] if random else []
+    if random:
+        tests = random_tests_table(
+            fit, lambda some, part: fit_mixed(fixed, some, fit.reml, part).likelihood, task.part(0.85, 1)
+        )
+        shown += [tests, tables.effects_table(fit, confidence)]
     comparison = next((table for table in shown if table.key == "model_comparison"), None)
     findings = Findings(
         sentences=tuple(sentences.group_sentences(fit, scale, shares)),
@@ -76,12 +86,12 @@ def run(options: MixedOptions, context: Context) -> Result:
         ),
         tables=tuple(shown),
     )
-    own, answer = MixedPlots(fit, confidence, rows.excluded), answer_of(fit, options, shown, means)
+    own, answer = GroupPlots(fit, confidence, rows.excluded), answer_of(fit, options, shown, means)
     plots: tuple[PlotOffer, ...] = (
         *answer.plots(EffectPlots(fit, rows.excluded, confidence, False).offers(answer.view), means),
         *own.group_offers(),
         *coefficient_offers(fit, confidence),
-        *own.residual_offers(),
+        *LinearResiduals(fit, rows.excluded).offers(),
     )
     if (view := answer.view) and not (view.by or view.variable.is_category) and random:
         # A slope is best seen among the groups' own lines.
@@ -91,20 +101,13 @@ def run(options: MixedOptions, context: Context) -> Result:
 
 
 def _columns(fit: MixedFit) -> tuple[ColumnOffer, ...]:
-    def of_group(place: int, effect: int) -> Floats:
-        return fit.blups(place).value[effect, fit.random[place].groups.codes]
-
     noun = fit.outcome.column.noun
     offered: list[RowValues] = [
         ("fitted", "Fitted values", f"Fitted {noun}", lambda: fit.fitted_values),
-        ("overall", "Fitted values for the average group", f"Overall {noun}", lambda: fit.overall_values),
+        ("overall", "Fitted values for the average group", f"Overall {noun}", lambda: fit.overall_linear),
         ("residual", "Residuals", f"Residual {noun}", lambda: fit.conditional_residuals),
     ]
-    for place, each in enumerate(fit.random):
-        for effect, (key, about) in enumerate(tables.effect_names(each)):
-            name = f"Effect of {each.term.label}: {about}"
-            offered.append((f"effect:{each.term.key}|{key}", name, name, partial(of_group, place, effect)))
-    return column_offers(fit.design, offered)
+    return column_offers(fit.design, [*offered, *effect_values(fit)])
 
 
 def title(options: MixedOptions) -> str:
@@ -117,7 +120,8 @@ ANALYSIS = Analysis(
     method="mixed model",
     other_names=(
         "repeated measures, repeated measures ANOVA, multilevel, hierarchical linear model, random effects, "
-        "longitudinal, panel, nested, lmer, ICC, split plot"
+        "longitudinal, panel, nested, lmer, ICC, split plot, GLMM, generalized linear mixed model, glmer, "
+        "logistic mixed model, multilevel logistic regression, GEE, generalized estimating equations"
     ),
     family="Explain",
     place=60,

@@ -7,6 +7,7 @@ import numpy as np
 from core import words
 from core.analyses.mixed.options import MixedOptions
 from core.analyses.mixed.structure import changing, dropping_slope, evidence, removing
+from core.arrays import Floats
 from core.data.study import Role
 from core.inference.checks.added_terms import AddedTerms, curve_terms
 from core.inference.checks.any_model import form_checks, on_cases
@@ -17,6 +18,7 @@ from core.inference.checks.residuals import bell_shape_check, outliers_in, outly
 from core.inference.checks.serial import serial_check
 from core.inference.checks.spread import spread_check
 from core.inference.checks.verdict import worst
+from core.models.grouped import GroupedFit
 from core.models.mixed import MixedFit
 from core.options.grouping_fields import RandomTerms
 from core.results.notice import ChangeOptions, Notice, Remedy, warning
@@ -28,9 +30,18 @@ _MANY_ROWS, _FALSE_GROUPING = 100, 0.004
 
 
 def mixed_checks(fit: MixedFit, options: MixedOptions, seed: int, task: Task) -> list[Notice]:
-    terms = options.random
+    return [*search_checks(fit, options.random), *on_cases(fit, partial(_of_rows, options, seed, task), task)]
+
+
+def search_checks(fit: GroupedFit, terms: RandomTerms) -> list[Notice]:
     singular = [_singular(fit, place, terms) for place in range(len(fit.random)) if is_singular(fit, place)]
-    return [_convergence(fit, terms), *singular, *on_cases(fit, partial(_of_rows, options, seed, task), task)]
+    return [_convergence(fit, terms), *singular]
+
+
+def independence_checks(fit: GroupedFit, options: MixedOptions, residuals: Floats, found: list[Notice]) -> list[Notice]:
+    # Along a missed curve in time, neighbours are bound to miss alike.
+    serial = None if curve_terms(found) else serial_check(fit, residuals, partial(_own_slopes, fit, options.random))
+    return list(filter(None, [_grouping(fit, options, residuals), serial]))
 
 
 def _of_rows(options: MixedOptions, seed: int, task: Task, fit: MixedFit) -> list[Notice]:
@@ -48,31 +59,28 @@ def _of_rows(options: MixedOptions, seed: int, task: Task, fit: MixedFit) -> lis
     more = [
         spread_check(fit, residuals, fit.fitted_values, ordinary, (), use_log, seed, lenience=0.5),
         bell_shape_check(residuals[ordinary], fit.outcome.name, df >= _MANY_ROWS, seed, "qq", for_skew=use_log),
-        _grouping(fit, options),
-        # Along a missed curve in time, neighbours are bound to miss alike.
-        None if curve_terms(found) else serial_check(fit, residuals, partial(_own_slopes, fit, options.random)),
     ]
-    return [*found, *filter(None, more)]
+    return [*found, *filter(None, more), *independence_checks(fit, options, residuals, found)]
 
 
-def is_singular(fit: MixedFit, place: int) -> bool:
-    return bool(np.abs(np.diag(fit.solution.best.factors[place])).min() < _SINGULAR)
+def is_singular(fit: GroupedFit, place: int) -> bool:
+    return bool(np.abs(np.diag(fit.relative_factors[place])).min() < _SINGULAR)
 
 
-def _simpler(fit: MixedFit, place: int, terms: RandomTerms) -> list[ChangeOptions]:
+def _simpler(fit: GroupedFit, place: int, terms: RandomTerms) -> list[ChangeOptions]:
     """Without the slope that differs least between groups, or with no slopes, without the grouping."""
     each = fit.random[place]
-    if not each.term.slopes:
+    if each.grouping.width == 1:
         return [removing(terms, each.term)]
-    sizes = np.linalg.norm(fit.solution.best.factors[place], axis=1)
+    sizes = np.linalg.norm(fit.relative_factors[place], axis=1)
     least = min(each.design.terms, key=lambda slope: sizes[each.design.term_columns[slope]].max())
     remedies = [dropping_slope(terms, each.term, least[0])]
-    if each.term.correlated:
+    if each.term.correlated and each.grouping.width > 1:
         remedies.append(changing("No correlation", terms, each.term, each.term.changed(correlated=False)))
     return remedies
 
 
-def _singular(fit: MixedFit, place: int, terms: RandomTerms) -> Notice:
+def _singular(fit: GroupedFit, place: int, terms: RandomTerms) -> Notice:
     term = fit.random[place].term
     text = (
         f"The groups by {words.quoted(term.label)} differ no more than chance would make them, so their spread is "
@@ -88,8 +96,8 @@ def _singular(fit: MixedFit, place: int, terms: RandomTerms) -> Notice:
     return warning("singular_fit", "Singular fit", text, evidence(term), remedies)
 
 
-def _convergence(fit: MixedFit, terms: RandomTerms) -> Notice:
-    if fit.solution.converged:
+def _convergence(fit: GroupedFit, terms: RandomTerms) -> Notice:
+    if fit.settled:
         text = "No small change to the spreads between groups fits the data better."
         return Notice(code="not_converged", level="passed", title="Best fit found", text=text)
     text = "The search stopped before it reached the best fit, so these numbers may be off. Try a simpler model."
@@ -98,15 +106,15 @@ def _convergence(fit: MixedFit, terms: RandomTerms) -> Notice:
     return warning("not_converged", "The fit did not settle", text, evidence(fit.random[widest].term), remedies)
 
 
-def _grouping(fit: MixedFit, options: MixedOptions) -> Notice | None:
+def _grouping(fit: GroupedFit, options: MixedOptions, residuals: Floats) -> Notice | None:
     """One that crosses the model's shows in the residuals, and one that holds whole groups in the groups' effects."""
 
     def way_out(found: Clusters) -> WayOut:
         random = [*options.to_recipe().get("random", []), {"group": [found.column.name]}]
         return "", (ChangeOptions("Add the grouping", {"random": random}),)
 
-    design, parts = fit.design, [(fit.design, fit.scaled_residuals)]
-    for each, effects in zip(fit.random[:1], fit.solution.blups, strict=False):
+    design, parts = fit.design, [(fit.design, residuals)]
+    for each, effects in zip(fit.random[:1], fit.effects, strict=False):
         one_row = np.empty(each.count, int)
         one_row[each.groups.codes] = design.rows
         parts.append((design.on_rows(one_row), effects[0]))
@@ -114,7 +122,7 @@ def _grouping(fit: MixedFit, options: MixedOptions) -> Notice | None:
     return worst(*(each for each in found if each and each.is_raised)) or found[0]
 
 
-def _own_slopes(fit: MixedFit, terms: RandomTerms, role: Role) -> tuple[Remedy, ...]:
+def _own_slopes(fit: GroupedFit, terms: RandomTerms, role: Role) -> tuple[Remedy, ...]:
     """With a slope in time for each group, rows that are close in time may be more alike."""
     own = (each.term for each in fit.random if each.term.group == (role.of,) and role.column not in each.term.slopes)
     label = f"Give each {role.of} a slope"

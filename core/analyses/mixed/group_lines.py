@@ -9,7 +9,7 @@ from core import words
 from core.arrays import Array, Floats, Ints
 from core.design.variable import Variable
 from core.inference.effects.axes import axis_for, places
-from core.models.mixed import MixedFit
+from core.models.grouped import GroupedFit
 from core.results.plot import Axis, Layer, Line, PlotSpec, Points
 from core.stats.sampling import at_most
 from core.task import Task
@@ -19,7 +19,7 @@ _MOST_GROUPS, _CURVE_POINTS = 24, 30
 
 @dataclass(frozen=True, eq=False)
 class GroupLines:
-    fit: MixedFit
+    fit: GroupedFit
     place: int
     variable: Variable
     excluded: Ints
@@ -56,7 +56,7 @@ class GroupLines:
     @cached_property
     def _adjusted(self) -> bool:
         names = {*self.fit.design.variables, *(name for each in self.fit.random for name in each.term.slopes)}
-        return len(self._around) < len(self.fit.random) or len(names) > 1
+        return not self.fit.of_chances and (len(self._around) < len(self.fit.random) or len(names) > 1)
 
     @property
     def _axes(self) -> tuple[Axis, Axis]:
@@ -68,23 +68,23 @@ class GroupLines:
         caption += " Points are adjusted for the rest of the model." * self._adjusted
         if each.count > _MOST_GROUPS:
             caption += f" These are {_MOST_GROUPS} of the {words.whole(each.count)} groups, picked at random."
-        legend = (f"Each {each.term.label}", "Overall")
+        legend = (f"Each {each.term.label}", "Typical" if self.fit.typical_unit else "Overall")
         return PlotSpec(*self._axes, layers, self._ids, "", legend, caption, panels=panels)
 
     def _heights(self, values: Array, group: int | None, task: Task) -> Floats:
         fit, given = self.fit, {self.variable.name: values}
-        heights = fit.fitted(fit.design.typical_frame(len(values), given), len(values), task)
+        heights = fit.linear(fit.design.typical_frame(len(values), given), len(values), task)
         for outer, parents in self._around.items() if group is not None else ():
-            effects = fit.solution.blups[outer][:, parents[group]]
-            heights += fit.unit * effects @ fit.random[outer].zt(given, len(values))
-        return heights
+            effects = fit.effects[outer][:, parents[group]]
+            heights += effects @ fit.random[outer].zt(given, len(values))
+        return fit.response(heights)
 
     def _positions(self, values: Array) -> Floats:
         return places(self.variable, values) if self.variable.is_category else values
 
     def _line(self, values: Array, group: int | None, task: Task) -> Line:
         """Only as far as the values go."""
-        curved = any(term.count(self.variable.name) > 1 for term in self.fit.design.terms)
+        curved = self.fit.scale.line or any(term.count(self.variable.name) > 1 for term in self.fit.design.terms)
         # A line of just two points is drawn as a hundred, in case an axis is logarithmic.
         points = _CURVE_POINTS if curved else 3
         grid = np.unique(values) if self.variable.is_category else np.linspace(values.min(), values.max(), points)
@@ -96,17 +96,19 @@ class GroupLines:
     def _own(self, group: int, task: Task) -> tuple[Points, Line]:
         fit = self.fit
         own = np.flatnonzero(fit.random[self.place].groups.codes == group)
-        rows, residuals, crossed = fit.design.rows[own], fit.conditional_residuals[own], None
+        rows, fitted, crossed = fit.design.rows[own], fit.fitted_values[own], None
         if len(self.excluded):
-            codes, misses = self._left_out
+            codes, others = self._left_out
             rows = np.concatenate([rows, self.excluded[codes == group]])
-            residuals = np.concatenate([residuals, misses[codes == group]])
+            fitted = np.concatenate([fitted, others[codes == group]])
             crossed = np.arange(len(rows)) >= len(own)
         values = self.variable.column.values[rows]
-        points = Points(self._positions(values), self._heights(values, group, task) + residuals, rows, excluded=crossed)
+        y = fit.outcome.column.values[rows]
+        y = y if fit.of_chances else fit.moved(y, fitted, self._heights(values, group, task))
+        points = Points(self._positions(values), y, rows, excluded=crossed)
         return points, self._line(values[: len(own)], group, task)
 
     @cached_property
     def _left_out(self) -> tuple[Ints, Floats]:
-        """The groups and the residuals of the excluded rows."""
-        return self.fit.random[self.place].codes_of(self.excluded), self.fit.for_other_rows(self.excluded, Task())[1]
+        """The groups and the fitted values of the excluded rows."""
+        return self.fit.random[self.place].codes_of(self.excluded), self.fit.for_other_rows(self.excluded, Task())

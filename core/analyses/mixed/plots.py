@@ -10,6 +10,7 @@ from core.analyses.mixed.group_lines import GroupLines
 from core.analyses.mixed.tables import effect_names
 from core.arrays import Ints
 from core.inference.checks.residual_plots import named_points, normal_guide, normal_scores, quantile_plot
+from core.models.grouped import GroupedFit
 from core.models.mixed import MixedFit
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, Intervals, Labels, Line, PlotSpec, Points, Rule
@@ -26,8 +27,8 @@ def lines_key(grouping: str, name: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class MixedPlots:
-    fit: MixedFit
+class GroupPlots:
+    fit: GroupedFit
     confidence: float
     excluded: Ints
 
@@ -50,19 +51,11 @@ class MixedPlots:
                 quantiles.append(PlotOffer(f"group_qq:{key}|{name}", f"Q-Q: {about} by {label}", build, panel=3))
         return [*lines, *caterpillars, *quantiles]
 
-    def residual_offers(self) -> list[PlotOffer]:
-        return [
-            PlotOffer("residuals", "Residuals against fitted", self._residuals, panel=1),
-            PlotOffer("qq", "Normal Q-Q of residuals", self._residual_quantiles, panel=2),
-        ]
-
     def _effect_axis(self, place: int, effect: int) -> Axis:
         about = effect_names(self.fit.random[place])[effect][1]
-        return Axis(
-            f"{words.capitalised(about)}, less the average"
-            if effect
-            else f"{self.fit.outcome.column.title}, less the average"
-        )
+        is_level = self.fit.random[place].term.has_level and not effect
+        name = (self.fit.scale.line or self.fit.outcome.column.title) if is_level else about
+        return Axis(f"{words.capitalised(name) if self.fit.scale.line or not is_level else name}, less the average")
 
     def _caterpillar(self, place: int, effect: int, task: Task) -> PlotSpec:
         each, effects = self.fit.random[place], self.fit.blups(place)
@@ -100,12 +93,24 @@ class MixedPlots:
             *axes, layers, self.fit.design.data.row_ids, caption="Bell-shaped group effects follow the line."
         )
 
+
+@dataclass(frozen=True, eq=False)
+class LinearResiduals:
+    fit: MixedFit
+    excluded: Ints
+
+    def offers(self) -> list[PlotOffer]:
+        return [
+            PlotOffer("residuals", "Residuals against fitted", self._residuals, panel=1),
+            PlotOffer("qq", "Normal Q-Q of residuals", self._residual_quantiles, panel=2),
+        ]
+
     def _residuals(self, task: Task) -> PlotSpec:
         fit, design = self.fit, self.fit.design
         x, y = fit.fitted_values, fit.scaled_residuals
         layers = [Rule(0), Line(*trend(x, y), role="trend"), *named_points(design, x, y, np.abs(y))]
         if len(rows := self.excluded):
-            fitted, residuals = fit.for_other_rows(rows, task)
+            residuals = fit.outcome.column.values[rows] - (fitted := fit.for_other_rows(rows, task))
             layers.append(Points(fitted, fit.scaled(residuals, rows), rows, excluded=np.ones(len(rows), bool)))
         axes = Axis(f"Fitted {fit.outcome.column.title}"), Axis(_RESIDUAL)
         caption = "Look for an even band around zero, with no curve or funnel."

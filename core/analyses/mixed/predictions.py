@@ -9,6 +9,7 @@ from core.analyses.mixed.tables import group_name
 from core.data.cells.rules import as_cell
 from core.errors import UserError
 from core.inference.regression.cases import Cases, predicted_columns
+from core.models.grouped import GroupedFit
 from core.models.groupings import RandomFactor
 from core.models.mixed import MixedFit
 from core.options.model_fields import Case
@@ -25,7 +26,7 @@ def prediction_table(fit: MixedFit, typed: tuple[Case, ...], confidence: float) 
     lines = [each.zt(cases.frame, len(typed)) for each in fit.random]
     values, errors, unseen, labels = overall.value.copy(), np.empty(len(typed)), np.zeros(len(typed)), []
     for i, case in enumerate(typed):
-        groups, names = _known_groups(fit, case), []
+        groups, names = known_groups(fit, case), []
         for place, each in enumerate(fit.random):
             if place in groups:
                 values[i] += fit.unit * lines[place][:, i] @ fit.solution.blups[place][:, groups[place]]
@@ -46,7 +47,7 @@ def prediction_table(fit: MixedFit, typed: tuple[Case, ...], confidence: float) 
     return replace(cases, labels=labels).table(columns, note)
 
 
-def _known_groups(fit: MixedFit, case: Case) -> dict[int, int]:
+def known_groups(fit: GroupedFit, case: Case) -> dict[int, int]:
     """By the grouping's position. Naming a group also names those that it lies within."""
     named = {p: _group(each, case) for p, each in enumerate(fit.random) if all(n in case for n in each.term.group)}
     known = dict(named)

@@ -2,25 +2,28 @@
 
 import numpy as np
 
+from core.analyses.mixed.generalized.script import generalized_script
+from core.analyses.mixed.generalized.setup import Setup
+from core.analyses.mixed.lme4 import r_cases, r_random, r_setup
 from core.analyses.mixed.options import MixedOptions
 from core.analysis import Context
-from core.data.cells.rules import as_cell
-from core.data.column import Kind
 from core.data.keys import groups_of
 from core.design.design import Design
 from core.design.model_rows import model_rows
 from core.inference.means.script import NO_MEANS, means_script
-from core.inference.regression.formula import LEAST_SQUARES, ModelCode, python_summary, r_stand_in, r_variable
+from core.inference.regression.formula import LEAST_SQUARES, ModelCode, python_summary, r_variable
 from core.options.grouping_fields import RandomTerm, group_columns
 from core.options.terms import Terms
 from core.scripting.code import listed, string
 from core.scripting.script import Fitting, Script
-from core.scripting.values import Code, r_column
+from core.scripting.values import Code
 
 
 def script(options: MixedOptions, context: Context) -> Script:
     if options.outcome is None or options.occasions:
         return Script.saying("There is no model yet: stack the columns of repeated measures first.")
+    if setup := Setup.of(options, context.data):
+        return generalized_script(setup, context)
     terms = tuple(dict.fromkeys(options.terms + tuple((name,) for term in options.random for name in term.slopes)))
     groups = group_columns(options.random)
     rows = model_rows(context.data, options.outcome, terms, options.weights, groups)
@@ -30,7 +33,7 @@ def script(options: MixedOptions, context: Context) -> Script:
     setup, call = python if code.is_redundant(context.task) else _python_fit(options, code)
     average, own = (", re.form = NA", ", allow.new.levels = TRUE") if options.random else ("", "")
     fitting = Fitting(
-        Script(_r_setup(options, code), setup),
+        Script(r_setup(options, code), setup),
         _r_fit(options, code, options.terms),
         call,
         predictions=Script(
@@ -42,24 +45,6 @@ def script(options: MixedOptions, context: Context) -> Script:
     return fitting.reported(Script(_r_report(options, code), _python_report(options)))
 
 
-def _r_random(term: RandomTerm, code: ModelCode) -> str:
-    group = ":".join(map(r_variable, term.group))
-    if term.correlated:
-        return f" + ({' + '.join(['1', *map(r_variable, term.slopes)])} | {group})"
-    # lme4's || does not separate the levels of a category.
-    separate = ["1"]
-    for name in term.slopes:
-        places = range(2, len(code.levels.get(name, [])) + 1)
-        dummies = [f"0 + lme4::dummy({r_variable(name)}, {_levels_of(name, code)}[{place}])" for place in places]
-        separate += dummies or [f"0 + {r_variable(name)}"]
-    return "".join(f" + ({part} | {group})" for part in separate)
-
-
-def _levels_of(name: str, code: ModelCode) -> str:
-    """A variable, so that no level is written in a formula, which some packages take apart as text."""
-    return f".levels{list(code.levels).index(name) + 1}"
-
-
 def _count(code: ModelCode, names: tuple[str, ...]) -> int:
     rows = code.design.rows
     return len(groups_of([code.data[name].take(rows) for name in names], len(rows))[1])
@@ -68,31 +53,16 @@ def _count(code: ModelCode, names: tuple[str, ...]) -> int:
 def _is_saturated(term: RandomTerm, code: ModelCode) -> bool:
     """With as many random effects as rows, which lme4 refuses unless told not to."""
     slopes = sum(max(len(code.levels.get(name, ())) - 1, 1) for name in term.slopes) * term.correlated
-    return _count(code, term.group) * (1 + slopes) >= code.design.cases
+    return _count(code, term.group) * (term.has_level + slopes) >= code.design.cases
 
 
 def _r_fit(options: MixedOptions, code: ModelCode, terms: Terms) -> str:
-    random = "".join(_r_random(term, code) for term in options.random)
+    random = "".join(r_random(term, code) for term in options.random)
     given = f"{code.r_formula(r_variable(options.outcome or ''), terms, random)}, data = data"
     given += f", weights = {r_variable(options.weights)}" if options.weights else ""
     if any(_is_saturated(term, code) for term in options.random):
         given += ',\n  control = lme4::lmerControl(check.nobs.vs.nlev = "warning", check.nobs.vs.nRE = "warning")'
     return f"lmerTest::lmer({given}, REML = {str(options.method == 'reml').upper()})" if random else f"lm({given})"
-
-
-def _only_groups(options: MixedOptions, code: ModelCode) -> list[str]:
-    return [name for name in group_columns(options.random) if name not in code.design.variables]
-
-
-def _r_setup(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
-    groups = _only_groups(options, code)
-    numbered = [r_column(r_stand_in(name)) for name in groups if code.data[name].kind is not Kind.CATEGORY]
-    lines = [*code.frame().r, *(f"{column} <- factor({column})" for column in numbered)]
-    apart = {name for term in options.random if not term.correlated for name in term.slopes}
-    lines += [
-        f"{_levels_of(name, code)} <- levels({r_column(r_stand_in(name))})" for name in code.levels if name in apart
-    ]
-    return tuple(lines)
 
 
 def _r_report(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
@@ -106,15 +76,9 @@ def _r_report(options: MixedOptions, code: ModelCode) -> tuple[str, ...]:
     if options.compare_with is not None:
         lines += [f"smaller <- {_r_fit(options, code, options.compare_with)}", "anova(smaller, model)"]
     if options.predict:
-        cases = options.predict
-        named = {name: [_group_named(case.get(name)) for case in cases] for name in _only_groups(options, code)}
-        lines += [*code.cases(cases, named).r, "cbind(fit = predict(model, new, allow.new.levels = TRUE))"]
+        lines += [*r_cases(options, code), "cbind(fit = predict(model, new, allow.new.levels = TRUE))"]
     df = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' * bool(options.random)
     return (*lines, *means_script(options, code.design, options.confidence, df).r)
-
-
-def _group_named(typed: float | str | None) -> str:
-    return string("a new group" if typed is None else as_cell(typed))
 
 
 def _outermost(options: MixedOptions, code: ModelCode) -> RandomTerm | None:
@@ -133,7 +97,8 @@ def _python_fit(options: MixedOptions, code: ModelCode) -> tuple[tuple[str, ...]
         return tuple(lines), f"smf.wls({formula}, frame{weights}).fit()"
     together = [term for term in options.random if term.slopes and term.correlated]
     apart = [name for term in options.random if not term.correlated for name in term.slopes]
-    if options.weights or any(term is not main for term in together) or np.isin(apart, list(code.levels)).any():
+    is_plain = all(term.has_level for term in options.random) and all(term is main for term in together)
+    if options.weights or not is_plain or np.isin(apart, list(code.levels)).any():
         lacks = "weights in a mixed model" if options.weights else "way to fit these slopes"
         return (f"# statsmodels has no {lacks}: the R script gives this model.",), ""
     components = dict[str, str]()

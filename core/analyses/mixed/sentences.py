@@ -7,6 +7,7 @@ from core.analyses.mixed.structure import layout_sentence
 from core.analyses.mixed.tables import Shares
 from core.inference.effects.comparisons import natural_step
 from core.inference.effects.sentences import closing_sentences, one_step
+from core.models.grouped import GroupedFit
 from core.models.mixed import MixedFit
 from core.models.scale import Scale
 from core.results.table import Table
@@ -28,10 +29,10 @@ def group_sentences(fit: MixedFit, scale: Scale, shares: Shares) -> list[str]:
         f"{beyond}{scale.noun} varies with an SD of about {', '.join(sizes)}, and {scale.miss(fit.sigma)} from row to "
         f"row within them. The groups account for {words.percent(round(shares.icc, 4))} of this variation (ICC)."
     )
-    return [sentence if beyond else f"The {sentence}", *_slope_sentences(fit, scale)[:_MOST_SLOPES]]
+    return [sentence if beyond else f"The {sentence}", *slope_sentences(fit, scale)]
 
 
-def _slope_sentences(fit: MixedFit, scale: Scale) -> list[str]:
+def slope_sentences(fit: GroupedFit, scale: Scale) -> list[str]:
     sentences = []
     for place, each in enumerate(fit.random):
         sds = np.sqrt(np.diag(fit.covariance(place)))
@@ -46,10 +47,10 @@ def _slope_sentences(fit: MixedFit, scale: Scale) -> list[str]:
                 what = f"The slope of {variable.column.noun} varies"
                 size += _usual_slopes(fit, name, sd, step)
             sentences.append(f"{what} from one {each.term.label} to another, with an SD of {size}.")
-    return sentences
+    return sentences[:_MOST_SLOPES]
 
 
-def _usual_slopes(fit: MixedFit, name: str, sd: float, step: float) -> str:
+def _usual_slopes(fit: GroupedFit, name: str, sd: float, step: float) -> str:
     """Only where the column has one average slope for them to lie around."""
     if [term for term in fit.design.term_columns if name in term] != [(name,)] or not sd:
         return ""

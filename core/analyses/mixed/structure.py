@@ -38,8 +38,11 @@ def dropping_slope(terms: RandomTerms, term: RandomTerm, name: str) -> ChangeOpt
     return changing(f"One slope for {name}", terms, term, term.changed(slopes=slopes))
 
 
-def usable(terms: RandomTerms, design: Design) -> tuple[list[RandomFactor], list[Notice]]:
-    """The groupings, without whatever the data can say nothing about, and a notice for each thing left out."""
+def usable(terms: RandomTerms, design: Design, has_residual: bool = True) -> tuple[list[RandomFactor], list[Notice]]:
+    """
+    The groupings, without whatever the data can say nothing about, and a notice for each thing left out.
+    Counts and shares have a known scatter, so unless `has_residual` a group may be a single row.
+    """
     if len(terms) > _MOST_GROUPINGS:
         raise UserError(
             f"There are {words.whole(len(terms))} groupings, and the limit is {_MOST_GROUPINGS}. Remove some."
@@ -49,12 +52,12 @@ def usable(terms: RandomTerms, design: Design) -> tuple[list[RandomFactor], list
     for term in dict.fromkeys(terms):
         each, name = RandomFactor.of(term, design), words.quoted(term.label)
         _refuse_unfit(each, design)
-        if fault := _fault(each, kept):
+        if fault := _fault(each, kept, has_residual):
             code, title, why = fault
             text = f"{name} {why}, so it is left out of the model."
             notices.append(warning(code, title, text, evidence(term), (removing(terms, term),)))
             continue
-        if each.grouping.size >= design.cases:
+        if each.term.slopes and each.grouping.size >= design.cases + (not has_residual):
             text = (
                 f"{name} has too few rows in each group to tell its own slopes from scatter, so the model gives all "
                 "groups the same ones."
@@ -69,7 +72,7 @@ def usable(terms: RandomTerms, design: Design) -> tuple[list[RandomFactor], list
 def _refuse_unfit(each: RandomFactor, design: Design) -> None:
     name = words.quoted(each.term.label)
     fixed = (set(term) for term in design.terms if all(design.variables[part].is_category for part in term))
-    if any(set(each.term.group) <= term for term in fixed):
+    if each.term.has_level and any(set(each.term.group) <= term for term in fixed):
         raise UserError(
             f"{name} is in both “Explain with” and “Groups”. Keep it in the first to compare these very groups, or in "
             "the second if they stand for many others."
@@ -83,10 +86,10 @@ def _refuse_unfit(each: RandomFactor, design: Design) -> None:
     each.design.check()
 
 
-def _fault(each: RandomFactor, earlier: Sequence[RandomFactor]) -> tuple[str, str, str] | None:
+def _fault(each: RandomFactor, earlier: Sequence[RandomFactor], has_residual: bool) -> tuple[str, str, str] | None:
     if each.count == 1:
         return "few_groups", "Only one group", "is the same in every row used"
-    if each.count == each.fixed.cases:
+    if has_residual and each.count == each.fixed.cases:
         why = "has one row in each group. Differences between such groups cannot be told from scatter between rows"
         return "one_row_per_group", "One row in each group", why
     for other in earlier:
@@ -103,7 +106,8 @@ def structure_notices(
         text = f"Each grouping has at least {_FEW_GROUPS} groups from which to judge how much groups differ."
         notices.append(Notice(code="few_groups", level="passed", title="Enough groups", text=text))
     for each in random:
-        notices += [_level_slope(each, name, terms) for name in each.term.slopes if _never_changes(each, name)]
+        level = (name for name in each.term.slopes if not each.varies(each.design.variables[name].values))
+        notices += [_level_slope(each, name, terms) for name in level if each.term.has_level]
     return [_which_is_meant(*pair, terms) for pair in combinations(random, 2) if _ambiguous(*pair)][:1] + notices
 
 
@@ -117,12 +121,6 @@ def _few_groups(each: RandomFactor, terms: RandomTerms, fixed_terms: Sequence[Se
     plain = len(term.group) == 1 and not term.slopes and each.fixed.data[term.group[0]].levels
     remedies = (ChangeOptions("Make it a term", changes),) if plain else ()
     return warning("few_groups", "Few groups", text, evidence(term), remedies)
-
-
-def _never_changes(each: RandomFactor, name: str) -> bool:
-    values, one_each = each.design.variables[name].values, np.empty(each.count)
-    one_each[each.groups.codes] = values
-    return np.array_equal(one_each[each.groups.codes], values)
 
 
 def _level_slope(each: RandomFactor, name: str, terms: RandomTerms) -> Notice:

@@ -1,5 +1,6 @@
 """The tables of a mixed model's estimates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -15,6 +16,7 @@ from core.inference.regression.tables import (
     interval_columns,
     rows_used,
 )
+from core.models.grouped import GroupedFit
 from core.models.groupings import RandomFactor
 from core.models.mixed import MixedFit
 from core.results.table import Heading, Table
@@ -34,7 +36,7 @@ class Shares:
 
     @classmethod
     def of(cls, fit: MixedFit) -> "Shares":
-        terms = replace(fit.outcome, values=fit.overall_values).sd ** 2 if fit.predictors else 0
+        terms = replace(fit.outcome, values=fit.overall_linear).sd ** 2 if fit.predictors else 0
         parts = np.array([terms, fit.group_variances.sum(), fit.sigma**2])
         return cls(*(parts / parts.sum()).tolist())
 
@@ -43,39 +45,56 @@ class Shares:
         return self.groups / (self.groups + self.residual)
 
 
+@dataclass(frozen=True)
+class RowVariance:
+    key: str
+    label: str
+    variance: float
+    # That of a row of average weight.
+    usual: float
+
+    @classmethod
+    def residual(cls, fit: MixedFit) -> "RowVariance":
+        return cls("Residual", "Rows (residual)", fit.sigma_at_unit_weight**2, fit.sigma**2)
+
+
 def coefficients(fit: MixedFit, confidence: float) -> Table:
     note = "These are for the average group. The degrees of freedom are Satterthwaite's."
     return coefficient_table(fit, confidence, "none", [(_DF, fit.coefficients.each.known_df)], note)
 
 
 def effect_names(each: RandomFactor) -> list[tuple[str, str]]:
-    first, *slopes = each.design.names
-    return [(first[0], "level"), *((key, f"slope of {label}") for key, label in slopes)]
+    names, level = each.design.names, int(each.term.has_level)
+    return [*[(names[0][0], "level")] * level, *((key, f"slope of {label}") for key, label in names[level:])]
 
 
-def variance_table(fit: MixedFit) -> Table:
+def variance_table(fit: GroupedFit, of_rows: Sequence[RowVariance], note: str = "") -> Table:
     rows, variances, shares, counts = [], [], [], []
-    total = fit.group_variances.sum() + fit.sigma**2
+    total = fit.group_variances.sum() + sum(each.usual for each in of_rows)
     for place, each in enumerate(fit.random):
         names = effect_names(each)
         rows += [(f"{each.term.key}|{key}", f"{each.term.label}: {label}") for key, label in names]
         variances += np.diag(fit.covariance(place)).tolist()
         shares += [100 * fit.group_variances[place] / total, *[None] * (len(names) - 1)]
         counts += [each.count, *[None] * (len(names) - 1)]
-    variances.append(fit.sigma_at_unit_weight**2)
+    for own in of_rows:
+        rows.append((own.key, own.label))
+        variances.append(own.variance)
+        shares.append(100 * own.usual / total)
+        counts.append(None)
     about = "Its part, slopes included, of the variation that the terms leave."
     columns: Columns = [
         (Heading("sd", "SD", "How far one typically is from the average one.", "loose"), np.sqrt(variances)),
         (Heading("variance", "Variance", "The square of the SD.", "loose"), variances),
-        (Heading("share", "Share", about, "percent"), [*shares, 100 * fit.sigma**2 / total]),
-        (Heading("groups", "Groups", "How many there are in the rows used.", "count"), [*counts, None]),
+        (Heading("share", "Share", about, "percent"), shares),
+        (Heading("groups", "Groups", "How many there are in the rows used.", "count"), counts),
     ]
-    note = "A level is a group's value where the columns with slopes are zero." * any(e.term.slopes for e in fit.random)
-    rows.append(("Residual", "Rows (residual)"))
+    if any(each.term.slopes and each.term.has_level for each in fit.random):
+        note = f"A level is a group's value where the columns with slopes are zero. {note}".strip()
     return Table.of("variances", "Variation between groups", "Between", rows, columns, note=note, unfolded=True)
 
 
-def correlation_tables(fit: MixedFit) -> list[Table]:
+def correlation_tables(fit: GroupedFit) -> list[Table]:
     rows, values = [], []
     for place, each in enumerate(fit.random):
         covariance, names = fit.covariance(place), effect_names(each)
@@ -89,7 +108,7 @@ def correlation_tables(fit: MixedFit) -> list[Table]:
     return [Table.of("random_correlations", title, "Between", rows, [(heading, values)])] if rows else []
 
 
-def effects_table(fit: MixedFit, confidence: float) -> Table:
+def effects_table(fit: GroupedFit, confidence: float) -> Table:
     rows, values, errors = [], [], []
     for place, each in enumerate(fit.random):
         effects, names = fit.blups(place), effect_names(each)

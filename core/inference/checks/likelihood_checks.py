@@ -31,7 +31,7 @@ def is_regular(fit: SingleIndexFit) -> bool:
 def likelihood_checks(fit: SingleIndexFit, events: float, noun: str, used: Collection[str], task: Task) -> list[Notice]:
     """`events`, which are called `noun`, measure how much the data can tell. `used` are the analysis's columns."""
     found = [_convergence(fit), *redundancy_notices(fit.equations[0], fit.basis.least_squares)]
-    found += _enough(fit, events, noun)
+    found += enough_events(fit.basis.least_squares.rank - 1, events, noun)
     informative = min(events / fit.design.cases, 1)
 
     def checks(cases: SingleIndexFit) -> list[Notice]:
@@ -58,8 +58,8 @@ def _convergence(fit: SingleIndexFit) -> Notice:
     return warning("separation", "No finite estimate", text, plot, remedies)
 
 
-def _enough(fit: SingleIndexFit, events: float, noun: str) -> list[Notice]:
-    if not (slopes := fit.basis.least_squares.rank - 1):
+def enough_events(slopes: int, events: float, noun: str) -> list[Notice]:
+    if not slopes:
         return []
     found = f"{words.number(events)} {noun} for {words.count(slopes, 'coefficient')}"
     if events >= _EVENTS_A_COEFFICIENT * slopes:

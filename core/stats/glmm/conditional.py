@@ -103,4 +103,6 @@ class Overdispersed(Conditional):
         beyond, weights, start = self.y[large] - _MOST_SUMMED, self.weights[large], _MOST_SUMMED + shape
         logs = special.gammaln(start + beyond) - special.gammaln(start) + beyond * np.log(alpha)
         slopes = shape * (beyond - shape * (special.digamma(start + beyond) - special.digamma(start)))
-        return self._above @ np.log1p(j * alpha) + weights @ logs, self._above @ (j / (1 + j * alpha)) + weights @ slopes
+        return self._above @ np.log1p(j * alpha) + weights @ logs, self._above @ (
+            j / (1 + j * alpha)
+        ) + weights @ slopes

@@ -28,7 +28,9 @@ class WorkingInfluence(GroupInfluence):
         best, model, back = maximum.best, maximum.best.model, np.argsort(order)
         layout, factor, count = model.layout, model.factor(best.point), len(model.xt)
         weights = np.maximum(best.weights, 1e-10 * best.weights.mean())
-        working = best.eta - model.offset + model.rows.derivatives(best.eta, best.alpha)[0] * model.rows.weights / weights
+        working = (
+            best.eta - model.offset + model.rows.derivatives(best.eta, best.alpha)[0] * model.rows.weights / weights
+        )
         columns, weights = np.vstack([model.xt, working]).T[back], weights[back]
         groupings = [replace(each, codes=each.codes[back], zt=each.zt[:, back]) for each in layout.groupings]
         groupings[0] = replace(groupings[0], zt=groupings[0].zt / np.sqrt(layout.copies)[groupings[0].codes])

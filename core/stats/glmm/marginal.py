@@ -211,7 +211,9 @@ class Visit:
         if isinstance(rows, Overdispersed):
             of_score, of_weight = rows.logs_by_alpha(self.eta, self.alpha)
             by_alpha = own.by_alpha + rows.rising(self.alpha)[1] + by_weight @ of_weight
-            parts.append([(by_alpha + by_score @ (self._kernel[1] * rows.weights * of_score)) * np.sinh(2 * self.point[-1])])
+            parts.append(
+                [(by_alpha + by_score @ (self._kernel[1] * rows.weights * of_score)) * np.sinh(2 * self.point[-1])]
+            )
         return np.concatenate(parts), by_eta
 
     def _gram(self, columns: Floats) -> Floats:

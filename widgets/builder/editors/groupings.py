@@ -88,6 +88,9 @@ class GroupingsEditor(ColumnsEditor):
         def with_correlation(on: bool) -> RandomTerms:
             return swapped(self.value, term, term.changed(correlated=on))
 
+        def with_level(on: bool) -> RandomTerms:
+            return swapped(self.value, term, term.changed(intercept=on))
+
         offered = [each.name for each in self.model_columns() if each.name not in term.group][:_MOST_OFFERED]
         if not (names := list(dict.fromkeys([*offered, *term.slopes]))):
             return []
@@ -98,9 +101,13 @@ class GroupingsEditor(ColumnsEditor):
             text, about = name if len(names) > 1 else "Yes", f"Slopes of {name} by {term.label}"
             parts.append(self._tick(text, about, name in term.slopes, tip, partial(with_slope, name)))
         if term.slopes:
+            tip = "Without it, all start from the same level where the slopes' columns are zero (no random intercept)."
+            about = f"Levels by {term.label}"
+            parts.append(self._tick("Each starts at its own level", about, term.intercept, tip, with_level))
             tip = "Lets groups that start high also have steeper, or flatter, slopes (correlated effects)."
+            text = "Linked to where they start" if term.intercept else "Linked to each other"
             about = f"Correlation by {term.label}"
-            parts.append(self._tick("Linked to where they start", about, term.correlated, tip, with_correlation))
+            parts.append(self._tick(text, about, term.correlated, tip, with_correlation))
         return parts
 
     def _whole_plots(self, term: RandomTerm) -> list[QWidget]:
