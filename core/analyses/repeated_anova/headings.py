@@ -1,0 +1,37 @@
+"""What the names of a column for each occasion say: what was measured, and which factors the occasions cross."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from core.data.column import Column
+from core.data.headings import hints_of
+
+_PARTS = re.compile(r"[^\W_]+"), re.compile(r"[^\W\d_]+|\d+")
+
+
+def factors_in(names: Sequence[str]) -> list[Sequence[str]]:
+    """For each factor, each column's level. There are several only if the names hold every combination once."""
+    for pattern in _PARTS:
+        parts = [pattern.findall(name) for name in names]
+        if len({len(each) for each in parts}) == 1:
+            varying = [levels for levels in zip(*parts, strict=True) if len(set(levels)) > 1]
+            count = math.prod(len(set(levels)) for levels in varying)
+            if len(varying) > 1 and count == len(set(zip(*varying, strict=True))) == len(names):
+                return [*varying]
+    return [names]
+
+
+def measure_in(columns: Sequence[Column]) -> str:
+    """The words that all the names share, but for those of time."""
+    first, *rest = (_PARTS[1].findall(each.noun) for each in columns)
+    shared = (word for word in first if len(word) > 1 and word.isalpha() and all(word in each for each in rest))
+    plain = Column("", columns[0].kind, columns[0].values[:0])
+    return " ".join(word for word in shared if "time" not in hints_of(plain.changed(name=word))) or "value"
+
+
+def places_of(levels: Sequence[str]) -> list[float] | None:
+    """The numbers in levels such as Week 0, Week 4 and Week 12, if they rise."""
+    found = [re.findall(r"(?:^[-−])?\d+(?:\.\d+)?", level) for level in levels]
+    places = [float(each[-1].replace("−", "-")) for each in found if each]
+    return places if len(places) == len(levels) and places == sorted(set(places)) else None
