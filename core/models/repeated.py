@@ -45,7 +45,9 @@ class RepeatedFit(Regression):
                 "has no subject, or a covariate follows from the rest. Remove one, or merge some levels."
             )
         if df < 2:
-            raise UserError(f"There are too few subjects: this needs {words.whole(rank + 2)}. Add some, or remove a column.")
+            raise UserError(
+                f"There are too few subjects: this needs {words.whole(rank + 2)}. Add some, or remove a column."
+            )
         centred = (y - outcome.typical) * roots
         effects = centred.T @ basis
         left = centred - basis @ effects.T

@@ -1,6 +1,6 @@
 """
-Linear models whose errors are correlated within blocks of rows, by Newton's method on the REML or ML criterion (Jennrich
-and Schluchter, 1986). Blocks that share a covariance matrix are reduced to a few made-up ones first.
+Linear models whose errors are correlated within blocks of rows, by Newton's method on the REML or ML criterion
+(Jennrich and Schluchter, 1986). Blocks that share a covariance matrix are reduced to a few made-up ones first.
 """
 
 from collections.abc import Iterator, Sequence
@@ -177,7 +177,8 @@ class Correlated:
     @cached_property
     def _whitenings(self) -> list[Floats]:
         return [
-            np.linalg.inv(np.linalg.cholesky(self.structure.covariances(self.theta, each.rows))) for each in self.batches
+            np.linalg.inv(np.linalg.cholesky(self.structure.covariances(self.theta, each.rows)))
+            for each in self.batches
         ]
 
     def _whitened(self) -> Iterator[tuple[_Batch, Floats, Floats]]:
@@ -312,7 +313,10 @@ class Correlated:
         for rows in self.structure.by_size:
             for some in np.array_split(rows, min(rows.size * rows.shape[1] // _CELLS_A_BATCH + 1, len(rows))):
                 firsts, places = np.unique(self.structure.patterns(some), return_index=True, return_inverse=True)[1:]
-                yield some, np.linalg.inv(np.linalg.cholesky(self.structure.covariances(self.theta, some[firsts])))[places]
+                yield (
+                    some,
+                    np.linalg.inv(np.linalg.cholesky(self.structure.covariances(self.theta, some[firsts])))[places],
+                )
 
     def weighed(self, values: Floats) -> tuple[Floats, Floats, Floats]:
         """V⁻¹ times the values; that over its SD; and the values made uncorrelated, each given those before it."""

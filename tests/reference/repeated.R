@@ -1,4 +1,4 @@
-# Writes repeated.json. Run from the project's root; needs afex, emmeans, nlme and jsonlite.
+# Writes repeated.json. Run from the project's root; needs afex, emmeans, nlme, lmerTest and jsonlite.
 library(nlme); library(emmeans)
 wide <- read.csv("resources/examples/jaw_growth.csv", check.names = FALSE, stringsAsFactors = TRUE)
 wide$start <- wide$`age 8` - mean(wide$`age 8`)
@@ -35,6 +35,12 @@ of_fit <- function(m) {
 }
 m <- gls(y ~ age * sex, gappy, corSymm(form = ~ as.integer(age) | child), varIdent(form = ~ 1 | age), control = tight)
 out$unstructured <- c(of_fit(m), of_means(emmeans(m, ~ age * sex, mode = "satterthwaite")))
+# For nlme, emmeans takes Satterthwaite's df from a rough Hessian. lmerTest has it exactly, for the same covariance.
+same <- lmerTest::lmer(y ~ age * sex + (0 + age | child), gappy, control = lme4::lmerControl(
+  check.nobs.vs.nRE = "ignore", optCtrl = list(xtol_abs = 1e-12, ftol_abs = 1e-12)))
+exact <- of_means(emmeans(same, ~ age * sex, lmer.df = "satterthwaite"))
+for (name in names(exact)) out$unstructured[[name]]$df <- exact[[name]]$df
+out$unstructured$anova <- with(anova(same, type = 2), list(statistic = `F value`, df_denominator = DenDF))
 out$unstructured$error_spreads <- list(sd = unname(sqrt(diag(getVarCov(m, "F01")))))
 out$unstructured_ml <- of_fit(update(m, method = "ML"))
 m <- lme(y ~ age * sex, gappy, ~ 1 | child, corAR1(form = ~ as.integer(age) | child), control = tight)

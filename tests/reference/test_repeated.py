@@ -14,6 +14,7 @@ from core.project.opening import EXAMPLES
 from core.results.plot import Intervals
 from core.task import Task
 from tests.contract.answers import assert_answers_first
+from tests.contract.test_frequency_weights import assert_same_findings, weighted_and_repeated
 from tests.support import project_of, results_of, table
 
 R = json.loads(Path(__file__).with_name("repeated.json").read_text())
@@ -40,8 +41,8 @@ def assert_as_in_r(findings, expected, tolerance, only=None):
     """In any order of the rows."""
     for key in only or expected:
         for heading, values in expected[key].items():
-            # emmeans finds Satterthwaite's df for nlme from a rough Hessian, and car's Mauchly has another last term.
-            own = 0.03 if heading == "df" or (key, heading) == ("sphericity", "p") else tolerance
+            # In the small second term of Mauchly's p, car has the number of occasions for that of the contrasts.
+            own = 0.002 if (key, heading) == ("sphericity", "p") else tolerance
             assert sorted(column(findings, key, heading)) == pytest.approx(sorted(values), own, 1e-7), (key, heading)
 
 
@@ -51,7 +52,9 @@ def test_either_layout_gives_afex(frame, recipe):
 
 
 def test_a_covariate():
-    assert_as_in_r(result_of(WIDE, IN_COLUMNS | {"occasions": AGES[1:], "covariates": AGES[:1]}).findings, R["covariate"], 1e-7)
+    assert_as_in_r(
+        result_of(WIDE, IN_COLUMNS | {"occasions": AGES[1:], "covariates": AGES[:1]}).findings, R["covariate"], 1e-7
+    )
 
 
 def test_names_that_cross_two_factors():
@@ -69,7 +72,10 @@ def test_a_simple_effect_of_groups_is_their_t_test():
 
 def test_the_bars_are_cousineau_and_moreys():
     bars = result_of(WIDE, IN_COLUMNS | {"between": []}).plots[0].build(Task()).layers
-    (bars,), own = (each for each in bars if isinstance(each, Intervals)), WIDE[AGES].sub(WIDE[AGES].mean(axis=1), axis=0)
+    (bars,), own = (
+        (each for each in bars if isinstance(each, Intervals)),
+        WIDE[AGES].sub(WIDE[AGES].mean(axis=1), axis=0),
+    )
     assert bars.high - bars.estimate == pytest.approx(stats.t.ppf(0.975, 26) * own.sem().values * (4 / 3) ** 0.5)
 
 
@@ -91,6 +97,12 @@ def test_the_mixed_test_is_hotellings_when_the_gaps_say_nothing():
     assert (found["statistic"], found["df_denominator"], found["p"]) == pytest.approx((f, df, p), 0.04)
 
 
+@pytest.mark.parametrize("frame", [WIDE, GAPPY.pivot(index=["child", "sex"], columns="age", values="y").reset_index()])
+def test_frequency_weights_count_subjects(frame):
+    tables = weighted_and_repeated(frame.to_dict("list"), np.arange(27) % 4)
+    assert_same_findings(*(results_of(project_of(data, IN_COLUMNS))[0].findings for data in tables))
+
+
 def test_few_subjects_get_ar1_errors():
     findings = result_of(GAPPY[GAPPY["child"] < "F09"], IN_ROWS | {"between": []}).findings
     assert "AR(1)" in findings.summary and "all 8 subjects" in findings.summary
@@ -99,7 +111,9 @@ def test_few_subjects_get_ar1_errors():
 def test_friedman_and_conover():
     findings = result_of(WIDE, IN_COLUMNS | {"between": [], "by_rank": True}).findings
     test, ranks = stats.friedmanchisquare(*WIDE[AGES].values.T), WIDE[AGES].rank(axis=1)
-    assert findings.table("tests").value("friedman", "p") == pytest.approx(test.pvalue) and "Friedman" in findings.headline
+    assert (
+        findings.table("tests").value("friedman", "p") == pytest.approx(test.pvalue) and "Friedman" in findings.headline
+    )
     # Conover (1999), section 5.8.
     sums, squares = ranks.sum(), (ranks**2).values.sum()
     t = (sums.iloc[0] - sums.iloc[1]) / np.sqrt(2 * (27 * squares - sums @ sums) / (26 * 3))

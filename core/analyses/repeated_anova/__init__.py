@@ -173,5 +173,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     weights=("frequency",),
-    sample={"occasions": ["y", "x", "z"], "between": ["arm"]},
+    sample={"outcome": "y", "subject": "count", "within": ["group"]},
 )

@@ -119,7 +119,10 @@ class Checks:
         own = np.flatnonzero(np.count_nonzero(~np.isnan(self.left), axis=1) > 1)
         groups = Groups.of([data[name] for name in sample.between], own * self.left.shape[1], len(own), "")
         left, counts, found = self.left[own], sample.counts[own], []
-        sizes = {"differ from each other": np.abs(np.nanmean(left, axis=1)), "vary over the occasions": np.nanstd(left, axis=1, ddof=1)}
+        sizes = {
+            "differ from each other": np.abs(np.nanmean(left, axis=1)),
+            "vary over the occasions": np.nanstd(left, axis=1, ddof=1),
+        }
         for what, size in sizes.items():
             moments = GroupMoments.of(size, groups.codes, counts)
             means = moments.mean_errors(True).value

@@ -112,7 +112,9 @@ def _mixed(sample: Sample, task: Task) -> CorrelatedFit | None:
     """Unstructured if there are subjects enough, and else AR(1) about each subject's own level."""
     design, count = sample.design(False), sample.values.shape[1]
     data = design.data
-    cells = data[sample.subject].changed(name=words.unused_name("cell", data.names), values=np.arange(len(data)) % count * 1.0)
+    cells = data[sample.subject].changed(
+        name=words.unused_name("cell", data.names), values=np.arange(len(data)) % count * 1.0
+    )
     design = Design(data.with_column(cells), design.rows, design.terms)
     seen = ~np.isnan(sample.values)
     fewest = (seen.T * sample.counts @ seen).min() - design.width // count

@@ -52,7 +52,9 @@ class RepeatedOptions(Options, frozen=True, kw_only=True):
     ] = ()
     covariates: Annotated[
         tuple[str, ...],
-        ColumnsField("Allow for", "Numbers that each subject has one of, such as age or a baseline.", NUMBERS, fewest=0),
+        ColumnsField(
+            "Allow for", "Numbers that each subject has one of, such as age or a baseline.", NUMBERS, fewest=0
+        ),
     ] = ()
     measure: Annotated[
         str, TextField("Call the measurement", "Its name in the result.", section=MORE, applies=_is_wide)
@@ -72,9 +74,7 @@ class RepeatedOptions(Options, frozen=True, kw_only=True):
     ] = "mixed"
     correction: Annotated[
         str,
-        ChoiceField(
-            "Correction", "Allows for some occasions being more alike than others.", CORRECTIONS, section=MORE
-        ),
+        ChoiceField("Correction", "Allows for some occasions being more alike than others.", CORRECTIONS, section=MORE),
     ] = "greenhouse_geisser"
     adjust: Annotated[
         str,

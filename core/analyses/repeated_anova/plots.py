@@ -37,8 +37,8 @@ def means_plot(model: Tested, along: str, by: Sequence[str], confidence: float, 
     caption = f"Means, with {words.percent(confidence, 6)} confidence intervals."
     if along in model.sample.within:
         caption = (
-            f"Means, with {words.percent(confidence, 6)} within-subject intervals (Cousineau-Morey). They show how sure "
-            "the changes along a line are, not its height."
+            f"Means, with {words.percent(confidence, 6)} within-subject intervals (Cousineau-Morey). They show how "
+            "sure the changes along a line are, not its height."
         )
     legend = (", ".join(each.column.spoken(value) for each, value in zip(others, own, strict=True)) for own in lines)
     return PlotSpec(
@@ -85,4 +85,6 @@ def residual_plot(checks: Checks, task: Task) -> PlotSpec:
     data, y = checks.model.sample.data, checks.scaled
     layers = (normal_guide(), Points(normal_scores(y), y, data.source_rows[checks.model.fit.design.rows]))
     caption = "Bell-shaped residuals follow the line. Each is a measurement against its subject's others."
-    return PlotSpec(Axis("Expected if normal"), Axis("Standardised residual"), layers, data.source.row_ids, caption=caption)
+    return PlotSpec(
+        Axis("Expected if normal"), Axis("Standardised residual"), layers, data.source.row_ids, caption=caption
+    )

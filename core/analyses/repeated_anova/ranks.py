@@ -67,7 +67,9 @@ class Ranked:
         finding = "the data leave open whether " * (not self.test.p < 1 - self.confidence) + finding
         evidence = f"{self.name}, {wording.f_statement(self.test)}, {words.p_statement(self.test.p)}"
         written = words.percent if self.sample.answers else Amounts(outcome).value
-        least, most = (f"{written(centres[i])} for {self.levels[i]}" for i in np.argsort(centres, kind="stable")[[0, -1]])
+        least, most = (
+            f"{written(centres[i])} for {self.levels[i]}" for i in np.argsort(centres, kind="stable")[[0, -1]]
+        )
         span = f"{'It runs' if self.sample.answers else 'The medians run'} from {least} to {most}."
         return wording.answer(f"{words.capitalised(finding)} ({evidence}).", span * bool(np.ptp(centres)))
 
@@ -85,7 +87,7 @@ class Ranked:
         if answers:
             share = Heading("estimate", "Share", "The share of subjects with this answer.", "percent")
             columns = [(share, 100 * self.centres[0])]
-            columns += interval_columns(*100 * self.centres[1:], self.confidence, style="percent")
+            columns += interval_columns(100 * self.centres[1], 100 * self.centres[2], self.confidence, style="percent")
         else:
             names = {"median": "Median", "q1": "Lower quartile", "q3": "Upper quartile"}
             columns = [*zip((Heading(*each) for each in names.items()), self.centres, strict=True)]

@@ -64,7 +64,7 @@ class Sample:
 
     @cached_property
     def complete(self) -> Bools:
-        return ~np.isnan(self.values).any(axis=1)
+        return ~np.isnan(self.values.sum(axis=1))
 
     @cached_property
     def counts(self) -> Floats:
@@ -130,7 +130,9 @@ def sample_of(options: RepeatedOptions, data: Dataset) -> Sample:
 
 def _as_numbers(columns: Sequence[Column]) -> tuple[list[Column], tuple[str, ...]]:
     """An ordered scale gives its scores, and two answers give 0 and 1."""
-    answers = tuple(dict.fromkeys(level for each in sorted(columns, key=lambda c: -len(c.levels)) for level in each.levels))
+    answers = tuple(
+        dict.fromkeys(level for each in sorted(columns, key=lambda c: -len(c.levels)) for level in each.levels)
+    )
     if len(answers) == 2 and all(each.levels for each in columns):
         codes = (np.array([*map(answers.index, each.levels), np.nan])[each.values] for each in columns)
         return [Column(each.name, Kind.NUMBER, own) for each, own in zip(columns, codes, strict=True)], answers
@@ -159,7 +161,8 @@ def _refuse_many(subjects: int, occasions: int) -> None:
     if occasions > MOST_OCCASIONS or subjects * occasions > _MOST_CELLS:
         raise UserError(
             f"There are {words.whole(subjects)} subjects and {words.whole(occasions)} occasions. The limit is "
-            f"{MOST_OCCASIONS} occasions, and {words.whole(_MOST_CELLS)} for their product. Merge some, or {_USE_MIXED}."
+            f"{MOST_OCCASIONS} occasions, and {words.whole(_MOST_CELLS)} for their product. Merge some, or "
+            f"{_USE_MIXED}."
         )
 
 
@@ -182,7 +185,8 @@ def _from_columns(options: RepeatedOptions, data: Dataset, columns: list[Column]
     if len(typed) > len(levels):
         raise UserError(
             f"“Call the occasions” has {words.count(len(typed), 'name')}, but the columns' names cross "
-            f"{words.count(len(levels), 'factor')}. Name the columns like pre_left, pre_right, post_left and post_right."
+            f"{words.count(len(levels), 'factor')}. Name the columns like pre_left, pre_right, post_left and "
+            "post_right."
         )
     usual = ["occasion", *["condition"] * (len(levels) - 1)]
     names = [*options.between, *options.covariates, *data.study.columns]
@@ -211,7 +215,9 @@ def _from_rows(options: RepeatedOptions, data: Dataset, columns: list[Column]) -
                 "each group, give each subject a label of its own."
             )
     groups = [Groups.of([data[name]], used, MOST_OCCASIONS, f"Merge some, or {_USE_MIXED}.") for name in options.within]
-    within = [data[name].changed(levels=own.labels, level_codes=()) for name, own in zip(options.within, groups, strict=True)]
+    within = [
+        data[name].changed(levels=own.labels, level_codes=()) for name, own in zip(options.within, groups, strict=True)
+    ]
     shape = len(firsts), math.prod(len(each.levels) for each in within)
     _refuse_many(*shape)
     cells = np.ravel_multi_index([each.codes for each in groups], [len(each.levels) for each in within])
@@ -219,8 +225,8 @@ def _from_rows(options: RepeatedOptions, data: Dataset, columns: list[Column]) -
     counts = np.bincount(places, weights, math.prod(shape))
     if np.count_nonzero(counts) == len(firsts) and shape[1] > 1:
         raise UserError(
-            f"No {words.quoted(subject)} has more than one {words.quoted_listing(options.within, 'or')}. If the rows are "
-            "of different subjects, use “Compare the averages of several groups”."
+            f"No {words.quoted(subject)} has more than one {words.quoted_listing(options.within, 'or')}. If the rows "
+            "are of different subjects, use “Compare the averages of several groups”."
         )
     totals = np.bincount(places, outcome.values[used] * (1 if weights is None else weights), len(counts))
     source = used[firsts].repeat(shape[1])

@@ -57,7 +57,10 @@ def _long(sample: Sample, options: RepeatedOptions, names: dict[str, str]) -> Sc
         if stacked and not name:
             r[own], python[own] = "factor(seq_len(nrow(data)))", f"np.tile(np.arange(len(data)), {len(stacked)})"
         elif stacked and name in sample.within:
-            cells, levels = wrapped(string(data[name].cell(row)) for row in range(len(stacked))), listed(data[name].levels)
+            cells, levels = (
+                wrapped(string(data[name].cell(row)) for row in range(len(stacked))),
+                listed(data[name].levels),
+            )
             r[own] = f"factor(rep(c({cells}), each = nrow(data)), c({levels}))"
             python[own] = f"pd.Categorical(np.repeat([{cells}], len(data)), [{levels}])"
         else:
@@ -72,7 +75,7 @@ def _long(sample: Sample, options: RepeatedOptions, names: dict[str, str]) -> Sc
             "  check.names = FALSE)))",
             f"within <- c({within})",
             "long$cell <- as.integer(interaction(long[within], lex.order = TRUE))",
-            'long$y <- ave(long$y, long$subject, long$cell)',
+            "long$y <- ave(long$y, long$subject, long$cell)",
             'long <- long[!duplicated(long[c("subject", "cell")]), ]',
         ),
         (
@@ -114,7 +117,7 @@ def _mixed(model: Tested, options: RepeatedOptions, names: dict[str, str]) -> Sc
             "long <- long[order(long$subject, long$cell), ]",
             f"model <- {fit}",
             '  control = list(opt = "nlminb", maxIter = 500, msMaxIter = 500))',
-            "# emmeans finds degrees of freedom in a rougher way, and leaves Wald's F unscaled, so its p-values differ.",
+            "# emmeans finds the df in a rougher way, and leaves Wald's F unscaled, so its p-values differ.",
             *_means(model.sample, options, names, f'data = long, mode = "{df}"'),
             "emmeans::joint_tests(means)",
         ),
@@ -138,8 +141,8 @@ def _anova(sample: Sample, options: RepeatedOptions, names: dict[str, str], lead
     if not sample.between_terms:
         python += [
             "from statsmodels.stats.anova import AnovaRM",
-            'print(AnovaRM(long[long["subject"].isin(wide.index)], "y", "subject", within, aggregate_func="mean")'
-            ".fit().anova_table)",
+            'whole = long[long["subject"].isin(wide.index)].astype(dict.fromkeys(["subject", *within], str))',
+            'print(AnovaRM(whole, "y", "subject", within, aggregate_func="mean").fit().anova_table)',
         ]
     return Script(tuple(r), tuple(python))
 

@@ -86,9 +86,13 @@ def trend_tables(model: Tested, task: Task) -> Iterator[Table]:
         for trend, line in zip(_TRENDS, np.linalg.qr(powers)[0].T[1:], strict=False):
             for term in ((*between, name) for between in ((), *sample.between_terms)):
                 task.check()
-                tests[f"{term_key(term)}|{trend}", f"{term_label(term)}, {trend}"] = model.test(term, {name: line[None]})
+                tests[f"{term_key(term)}|{trend}", f"{term_label(term)}, {trend}"] = model.test(
+                    term, {name: line[None]}
+                )
     if tests:
-        yield Table.of("trends", "Polynomial trends", "Trend", tests, f_columns([*tests.values()]), note=" ".join(notes))
+        yield Table.of(
+            "trends", "Polynomial trends", "Trend", tests, f_columns([*tests.values()]), note=" ".join(notes)
+        )
 
 
 def simple_effect_tables(model: Tested, task: Task) -> Iterator[Table]:
@@ -102,7 +106,7 @@ def simple_effect_tables(model: Tested, task: Task) -> Iterator[Table]:
         task.check()
         row = f"{one.name}|{other.name}|{level}", f"{one.column.noun}, when {other.column.noun} is {level}"
         tests[row] = model.test((one.name, other.name), {other.name: np.eye(1, len(other.codes), place)})
-    note = f"From the {model.name}. Each is averaged over any other factors. The p-values are not adjusted for their number."
+    note = f"From the {model.name}. Each is averaged over any other factors. The p-values are not adjusted."
     note += f" Only the first {_MOST_LINES} are given." * (next(wanted, None) is not None)
     if tests:
         yield Table.of("simple_effects", "Simple effects", "Effect of", tests, f_columns([*tests.values()]), note=note)
