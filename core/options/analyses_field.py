@@ -1,11 +1,17 @@
 """Fields that name other analyses of the project."""
 
+from dataclasses import dataclass
+
 from core.options.base import Options
 from core.options.fields import Field
 
 
+@dataclass(frozen=True, eq=False)
 class ModelsField(Field):
     """`tuple[str, ...]`: the ids of analyses that fit a model. The engine hands them over as `Context.models`."""
+
+    # What the form suggests while none is ticked. It follows "or choose".
+    otherwise: str = "columns below to try the usual models"
 
     def ids(self, value: tuple[str, ...]) -> tuple[str, ...]:
         return value

@@ -24,5 +24,5 @@ class ModelsEditor(TickListEditor[ModelsField]):
     def refresh(self) -> None:
         self.show_ticks(self._titles, self.value)
         start = "Tick some, or choose" if self.boxes else "Your regressions will be listed here. Or choose"
-        self._hint.setText(f"{start} columns below to try the usual models.")
+        self._hint.setText(f"{start} {self.field.otherwise}.")
         self._hint.setVisible(not self.value)
