@@ -10,3 +10,8 @@ def headed(*sentences: str) -> tuple[str, ...]:
     said = [each for each in sentences if each]
     first = max(sum(total <= MOST_HEADLINE_WORDS for total in accumulate(len(each.split()) for each in said)), 1)
     return " ".join(said[:first]), *said[first:]
+
+
+def first_headline(*wordings: str) -> str:
+    """The first that fits, or else the last."""
+    return next((each for each in wordings if len(each.split()) <= MOST_HEADLINE_WORDS), wordings[-1])

@@ -30,10 +30,16 @@ def run(options: CorrelationOptions, context: Context) -> Result:
             f"Up to {words.whole(MOST_COLUMNS)} columns can be correlated at once, and there are "
             f"{words.whole(len(names))}. Remove some."
         )
-    if both := {options.within, options.time if options.changes else None} & set(names):
+    if both := {options.within, options.time if options.changes else None, *options.allowing_for} & set(names):
         raise UserError(f"{words.quoted(str(both.pop()))} cannot also be correlated. Take it out of one of its places.")
+    if options.allowing_for and (options.within or options.changes or options.method == "kendall"):
+        raise UserError(
+            "Partial correlations are Pearson's or Spearman's, of the rows as they are. Empty “Allowing for”, or do "
+            "without Kendall's method, “Within each” and changes over time."
+        )
     data = as_changes(data, options) if options.changes else data
-    rows = complete_rows(data, [*names, options.within] if options.within else [])
+    others = [options.within] if options.within else options.allowing_for
+    rows = complete_rows(data, [*names, *others] if others else [])
     pairs = Pairs.of(data, rows.used, options, context.task.part(0, 0.8))
     if not len(pairs.strongest):
         raise UserError(f"There is no correlation to measure. {why_undefined(pairs)}")
@@ -58,13 +64,14 @@ def run(options: CorrelationOptions, context: Context) -> Result:
 
 
 def methods(given: Settings) -> Iterator[str]:
-    name = f"{given['method'].capitalize()}'s correlation"
+    name = f"{given['method'].capitalize()}'s {'partial ' * bool(given['allowing_for'])}correlation"
     if len(given["columns"]) == 2:
         yield f"{name} was computed between {given.text('columns')}."
     else:
         yield f"{name} was computed for each pair of {given.text('columns')}, on the rows that had both values."
         yield f"The p-values were {adjusted_by(given['adjust'])}."
     yield from given.said(
+        allowing_for="The effects of {} were first removed by least squares, on the rows complete in every column.",
         changes="The changes from each time to the next were used.",
         within="Values were centred within each {} (Bland and Altman, 1995), or averaged if one never varied there.",
     )
@@ -74,7 +81,7 @@ ANALYSIS = Analysis(
     key="correlation",
     question="See which numbers go together",
     method="correlation",
-    other_names="Pearson, Spearman, Kendall, correlation matrix, relationship",
+    other_names="Pearson, Spearman, Kendall, correlation matrix, partial correlation, controlling for, relationship",
     family="Describe and explore",
     place=30,
     options=CorrelationOptions,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from core.inference.regression.options import MORE, Confidence
 from core.options.base import Options
-from core.options.fields import NUMBERS, ChoiceField, ColumnField, ColumnsField, FlagField
+from core.options.fields import NUMBERS, PREDICTORS, ChoiceField, ColumnField, ColumnsField, FlagField
 from core.stats.adjust import ADJUSTMENTS
 
 METHODS = {
@@ -23,6 +23,12 @@ class CorrelationOptions(Options, frozen=True, kw_only=True):
         str,
         ChoiceField("Method", "Spearman and Kendall use only the order of values, so extremes matter less.", METHODS),
     ] = "pearson"
+    allowing_for: Annotated[
+        tuple[str, ...],
+        ColumnsField(
+            "Allowing for", "Gives partial correlations: among rows alike in these columns.", PREDICTORS, fewest=0
+        ),
+    ] = ()
     within: Annotated[
         str | None,
         ColumnField(

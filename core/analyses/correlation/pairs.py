@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.analyses.correlation.options import CorrelationOptions
-from core.analyses.correlation.related import split_by_unit, units_of
+from core.analyses.correlation.related import partialled, split_by_unit, units_of
 from core.arrays import Bools, Floats, Ints
 from core.data.column import Column
 from core.data.dataset import Dataset
@@ -51,7 +51,9 @@ class Pairs:
         counts, upper = None if data.frequencies is None else data.frequencies[rows], np.triu_indices(len(columns), 1)
         with np.errstate(over="ignore", invalid="ignore"):
             moments = pairwise_moments(
-                values, task.part(0, 1 if method == "pearson" and not options.within else 0.1), counts
+                values,
+                task.part(0, 1 if method == "pearson" and not (options.within or options.allowing_for) else 0.1),
+                counts,
             )
         # Only a column whose squares look odd is worth another pass.
         for column, own, squares in zip(columns, values, np.diag(moments.squares), strict=True):
@@ -71,6 +73,10 @@ class Pairs:
             matrix = np.where(fixed | fixed[:, None], pairwise_moments(means, task.part(0.9, 1)).r, moments.r)
             between, means = (fixed | fixed[:, None])[upper], [own[units] for own in means]
             n, worth = np.where(between, count, n), np.where(between, count, n - count + 1)
+        elif options.allowing_for:
+            values, spent = partialled(data, rows, values, options, task.part(0, 0.5))
+            moments = pairwise_moments(values, task.part(0.5, 1), counts)
+            matrix, worth = moments.r.copy(), n - spent
         elif method == "kendall":
             matrix, tests = kendall(values, moments.n, task, counts)
         else:
@@ -79,7 +85,7 @@ class Pairs:
         r = np.where((worth < 3) | (np.isnan(moments.r[upper]) & ~between), np.nan, matrix[upper])
         matrix[upper] = matrix[upper[::-1]] = r
         p = np.where(np.isnan(r), np.nan, tests[upper] if method == "kendall" else p_by_t(r, worth))
-        if method != "pearson" and not options.within:
+        if method != "pearson" and not (options.within or options.allowing_for):
             _make_exact(p, r, n, values, counts, method, task)
         low, high = interval(r, worth, method, options.confidence)
         p_adjusted = p if options.adjust == "none" else adjusted(p, options.adjust)

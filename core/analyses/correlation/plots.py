@@ -46,7 +46,7 @@ def _scatter(data: Dataset, pairs: Pairs, pair: int, curved: bool, used: Ints, t
     (x, y), options = pairs.names(pair), pairs.options
     rows = complete_rows(data, [x, y])
     shown, straight = Shown(data, rows.used, rows.excluded), options.method == "pearson"
-    if options.within:
+    if options.within or options.allowing_for:
         for column, own in ((pairs.columns[i], i) for i in (pairs.first[pair], pairs.second[pair])):
             values = np.full(len(data), np.nan)
             values[used] = (pairs.means if pairs.between[pair] else pairs.values)[own]
@@ -58,6 +58,10 @@ def _scatter(data: Dataset, pairs: Pairs, pair: int, curved: bool, used: Ints, t
         spec = replace(
             spec, caption=f"{'Values' if options.method == 'pearson' else 'Ranks'} {what} each {options.within}."
         )
+    if options.allowing_for:
+        what = "Values" if options.method == "pearson" else "Ranks"
+        spec = replace(spec, caption=f"{what} less what is predicted from {words.listing(options.allowing_for)}.")
+        spec = replace(spec, x=replace(spec.x, label=f"Residual {x}"), y=replace(spec.y, label=f"Residual {y}"))
     if options.changes:
         spec = replace(spec, x=replace(spec.x, label=f"Change in {x}"), y=replace(spec.y, label=f"Change in {y}"))
     caption = (

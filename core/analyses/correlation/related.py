@@ -1,4 +1,4 @@
-"""Rows that are not independent: those that follow each other in time, and those of one unit."""
+"""What is taken out before correlating: the time before, a unit's own level, or other columns."""
 
 import numpy as np
 
@@ -7,8 +7,13 @@ from core.analyses.correlation.options import CorrelationOptions
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.keys import groups_of
+from core.design.design import Design
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.stats.ranks import ranked
+from core.task import Task
+
+_MOST_CELLS = 100_000_000
 
 
 def units_of(data: Dataset, name: str | None, rows: Ints) -> Ints:
@@ -49,3 +54,28 @@ def split_by_unit(
     means: list[Floats] = [own[firsts] + offset for own, offset in zip(values, offsets, strict=True)]
     centred: list[Floats] = [own - offset[units] for own, offset in zip(gaps, offsets, strict=True)]
     return centred, means
+
+
+def partialled(
+    data: Dataset, rows: Ints, values: list[Floats], options: CorrelationOptions, task: Task
+) -> tuple[list[Floats], int]:
+    """Residuals on the columns allowed for, all as ranks for Spearman's; and the degrees of freedom that those take."""
+    design = Design(data, rows, tuple((name,) for name in dict.fromkeys(options.allowing_for)))
+    design.check()
+    if design.width + 2 > design.cases or design.width * len(rows) > _MOST_CELLS:
+        raise UserError(f"There is too much to allow for in {design.size_in_words}. {design.way_to_shrink()}")
+    counts, x = design.frequencies, design.model_matrix(design.frame(rows), len(rows))[1:]
+    if options.method == "spearman":
+        values, ranks = ([ranked(own, counts=counts).values for own in each] for each in (values, x))
+        x = np.array(ranks)
+    x, y = (each - np.average(each, 1, counts)[:, None] for each in (x, np.array(values)))
+    x, root = x / np.abs(x).max(axis=1, keepdims=True), np.ones(len(rows)) if counts is None else np.sqrt(counts)
+    task.progress(0.5)
+    slopes, _, rank, _ = np.linalg.lstsq((x * root).T, (y * root).T, rcond=1e-9)
+    left = y - slopes.T @ x
+    if len(gone := np.flatnonzero(left.std(axis=1) < 1e-9 * y.std(axis=1))):
+        name = words.quoted([*dict.fromkeys(options.columns)][gone[0]])
+        raise UserError(
+            f"Nothing is left of {name} once the other columns are allowed for. Remove it, or one of those."
+        )
+    return list(left), int(rank)

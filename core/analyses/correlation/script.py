@@ -17,6 +17,8 @@ _PYTHON_TESTS = {
 
 
 def script(options: CorrelationOptions, context: Context) -> Script:
+    if options.allowing_for:
+        return _partial(options)
     columns, method, adjust = listed(options.columns), options.method, options.adjust
     start, by_rank = _changes(options) if options.changes else Script((), ()), method != "pearson"
     few = by_rank and _has_few(options, context)
@@ -123,6 +125,39 @@ def _within(options: CorrelationOptions) -> Script:
         "    df = units.ngroups - 2 if fixed else len(both) - units.ngroups - 1",
         "    lines.append((*pair, r, 2 * stats.t.sf(abs(r) * (df / (1 - r * r)) ** 0.5, df)))",
         'pairs = pd.DataFrame(lines, columns=["x", "y", "r", "p"]).dropna()',
+        f"print(pairs.assign(p_adjusted={python_adjusted('pairs.p', options.adjust)}))",
+    )
+    return Script(r, python)
+
+
+def _partial(options: CorrelationOptions) -> Script:
+    columns, others, by_rank = listed(options.columns), listed(options.allowing_for), options.method == "spearman"
+    r = (
+        f"used <- droplevels(na.omit(data[c({columns}, {others})]))",
+        *["used[] <- lapply(used, function(x) if (is.factor(x)) x else rank(x))"] * by_rank,
+        f"others <- used[c({others})]",
+        'others <- qr(model.matrix(~ ., setNames(others, paste0("x", seq_along(others)))))',
+        f"left <- qr.resid(others, as.matrix(used[c({columns})]))",
+        "df <- nrow(left) - others$rank - 1",
+        "pairs <- do.call(rbind, combn(colnames(left), 2, simplify = FALSE, function(pair) {",
+        "  r <- cor(left[, pair])[1, 2]",
+        "  data.frame(x = pair[1], y = pair[2], r, p = 2 * pt(-abs(r) * sqrt(df / (1 - r^2)), df))",
+        "}))",
+        f'cbind(pairs, p_adjusted = p.adjust(pairs$p, "{R_ADJUSTMENTS.get(options.adjust, options.adjust)}"))',
+    )
+    python = (
+        "from itertools import combinations",
+        "from scipy import stats",
+        f"used, lines = data.dropna(subset=[{columns}, {others}]), []",
+        f"y, x = used[[{columns}]], pd.get_dummies(used[[{others}]]).apply(pd.to_numeric).astype(float)",
+        *["y, x = y.rank(), x.rank()"] * by_rank,
+        "y, x = y - y.mean(), ((x - x.mean()) / x.std()).fillna(0).to_numpy()",
+        "slopes, _, rank, _ = np.linalg.lstsq(x, y, rcond=1e-9)",
+        "partial, df = (y - x @ slopes).corr(), len(y) - rank - 2",
+        "for pair in combinations(y, 2):",
+        "    r = partial.loc[pair]",
+        "    lines.append((*pair, r, 2 * stats.t.sf(abs(r) * (df / (1 - r * r)) ** 0.5, df)))",
+        'pairs = pd.DataFrame(lines, columns=["x", "y", "r", "p"])',
         f"print(pairs.assign(p_adjusted={python_adjusted('pairs.p', options.adjust)}))",
     )
     return Script(r, python)

@@ -38,6 +38,8 @@ def findings(pairs: Pairs, cautions: list[str]) -> list[str]:
 
 
 def _placed(pairs: Pairs, pair: int, sentence: str) -> str:
+    if others := pairs.options.allowing_for:
+        return f"Allowing for {words.listing(others, most=2)}, {words.uncapitalised(sentence)}"
     if not (unit := pairs.options.within):
         return sentence
     place = f"From one {unit} to another" if pairs.between[pair] else f"Within one {unit}"
@@ -56,7 +58,7 @@ def _about(pairs: Pairs, pair: int, caution: str) -> str:
             f"The correlation of {x} and {y} ({SYMBOLS[options.method]} = {coefficient(r)}) may be only a shared "
             "drift, since both follow their own earlier values."
         )
-    numbers = [f"{SYMBOLS[options.method]} = {coefficient(r)}"]
+    numbers = [f"{'partial ' * bool(options.allowing_for)}{SYMBOLS[options.method]} = {coefficient(r)}"]
     if np.isfinite(pairs.low[pair]):
         level = words.percent(options.confidence, 6)
         numbers.append(f"{level} CI {coefficient(pairs.low[pair])} to {coefficient(pairs.high[pair])}")
@@ -80,6 +82,6 @@ def context(pairs: Pairs) -> str:
     options = pairs.options
     adjustment = f", with p-values adjusted by the {ADJUSTMENTS[options.adjust]} method" if pairs.is_adjusted else ""
     return (
-        f"{options.method.title()}'s correlation{adjustment}. It runs from −1 to 1, and does not show that one thing "
-        "causes the other."
+        f"{options.method.title()}'s {'partial ' * bool(options.allowing_for)}correlation{adjustment}. It runs "
+        "from −1 to 1, and does not show that one thing causes the other."
     )

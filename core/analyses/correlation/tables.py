@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core import words
 from core.analyses.correlation.options import SYMBOLS
 from core.analyses.correlation.pairs import Pairs
 from core.arrays import Floats, Ints
@@ -59,7 +60,12 @@ def _listed(pairs: Pairs, cautions: list[str], key: str, title: str, which: Ints
         )
         filled.insert(1, (caution, [cautions[pair] for pair in which.tolist()]))
     lines = [(f"{names[i]}|{names[j]}", f"{names[i]} and {names[j]}") for i, j in sides]
-    return Table.of(key, title, "Pair", lines, filled, unfolded=unfolded)
+    return Table.of(key, title, "Pair", lines, filled, unfolded=unfolded, note=_note(pairs))
+
+
+def _note(pairs: Pairs) -> str:
+    others = words.long_listing(pairs.options.allowing_for)
+    return f"Partial, allowing for {others}." * bool(others)
 
 
 def _square(pairs: Pairs, key: str, noun: str, matrix: Floats, style: Style) -> Table:
@@ -67,4 +73,5 @@ def _square(pairs: Pairs, key: str, noun: str, matrix: Floats, style: Style) -> 
     headings = (
         Heading(name, name, f"The {noun.lower()} with {name}, on the rows that have both.", style) for name in names
     )
-    return Table.of(key, f"{noun} matrix", "", zip(names, names, strict=True), zip(headings, matrix, strict=True))
+    lines, columns = zip(names, names, strict=True), zip(headings, matrix, strict=True)
+    return Table.of(key, f"{noun} matrix", "", lines, columns, note=_note(pairs))
