@@ -7,7 +7,9 @@ from typing import Any
 from PySide6.QtWidgets import QMenu
 
 from app.workspace import Workspace
+from core import words
 from core.analysis import Analysis, catalogue
+from core.analysis.step_offer import StepOffer
 from core.project import edits
 from core.project.file import SavedProject
 from core.project.project import Entry, Project
@@ -131,7 +133,12 @@ class AnalysisCommands:
     def add_column(self, offer: ColumnOffer) -> None:
         session = self._session
         if session.entry and session.state.current_result:
-            edit = save_column(session.project, session.entry, session.data, offer, None)
+            # A step of the table cannot see what the analysis's own steps make.
+            if isinstance(offer, StepOffer) and not session.entry.steps:
+                step = offer.step.changed(name=words.unused_name(offer.step.name, session.data.names))
+                edit = edits.put_step(step, table=session.entry.table)
+            else:
+                edit = save_column(session.project, session.entry, session.data, offer, None)
             session.apply(f"Add {offer.title} to the Table", edit)
             self._space.table.reveal_new_column()
 

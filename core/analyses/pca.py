@@ -1,6 +1,7 @@
 """Principal components."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -8,16 +9,27 @@ from core import words
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.errors import UserError
 from core.inference.methods import scaled_first
+from core.inference.multivariate.items import (
+    MOST_ROTATED,
+    ROTATIONS,
+    hiding_field,
+    rotated_by,
+    rotated_tables,
+    rotation_script,
+)
 from core.inference.multivariate.matrix import measure
 from core.inference.multivariate.options import FAMILY, ScoreOptions, title_of
 from core.inference.multivariate.scores import Scores, check_axes, fewer_than_asked
 from core.inference.multivariate.script import on_matrix
+from core.options.fields import ChoiceField
 from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.plot import Axis, Bars, Layer, Line, PlotSpec, Rule
 from core.results.table import Heading, Table
 from core.scripting.script import Script
+from core.stats.factors.rotation import rotate
 from core.stats.multivariate.pca import Components, above_noise, principal_components
 
 _MOST_SUGGESTED, _MOST_DESCRIBED, _LISTED, _MOST_IN_SCREE, _MOST_FOR_BIPLOT = 10, 4, 20, 30, 30
@@ -26,18 +38,38 @@ _MOST_OF_IT = 0.8
 _MOST_TOTAL_OVER_FIRST = 4
 
 
-def run(options: ScoreOptions, context: Context) -> Result:
+class ComponentOptions(ScoreOptions, frozen=True, kw_only=True):
+    rotation: Annotated[
+        str, ChoiceField("Rotation", "Turns the components so that each column loads on few of them.", ROTATIONS)
+    ] = "none"
+    hide_below: Annotated[float, hiding_field(applies=lambda options: options.rotation != "none")] = 0.3
+
+
+def run(options: ComponentOptions, context: Context) -> Result:
     measures, x = measure(context.data, options.columns, options.scale, context.task.part(0, 0.4))
     wanted = max(options.components or _MOST_SUGGESTED, options.across, options.up)
     found = principal_components(x, wanted, context.task.part(0.4, 1), measures.frequencies)
     available, shares, suggested = len(found.sds), found.shares, above_noise(found, measures.cases, x.shape[1])
     check_axes(options, available)
     count = min(options.components or int(np.clip(suggested, 2, _MOST_SUGGESTED)), available)
-    loadings = found.loadings[:, : max(count, options.across, options.up)]
-    scores = Scores.of(measures, x, "PC", loadings, loadings, shares)
+    rotated: list[Table] = []
+    if options.rotation == "none":
+        loadings = found.loadings[:, : max(count, options.across, options.up)]
+        scores = Scores.of(measures, x, "PC", loadings, loadings, shares)
+        about = "The column's weight in this component, from −1 to 1."
+    else:
+        count, total = min(count, found.rank), float(np.sum(found.sds**2))
+        if count > MOST_ROTATED:
+            raise UserError(f"At most {MOST_ROTATED} components can be rotated. Ask for fewer, or for no rotation.")
+        check_axes(options, count)
+        turned = rotate(found.loadings[:, :count] * found.sds[:count], options.rotation)
+        weights, about = np.linalg.pinv(turned.pattern).T, "How much the column rises for one SD of this component."
+        scores = Scores.of(measures, x, "RC", weights, turned.pattern, turned.variances / total)
+        hidden = options.hide_below * options.scale
+        rotated = rotated_tables(measures.names, scores.keys, turned, hidden, "component", total)
     described = min(count, found.rank, _MOST_DESCRIBED)
     # That all the components hold all the variation is no finding.
-    told = count if options.components or count < available else max(suggested, 1)
+    told = count if options.components or count < available or rotated else max(suggested, 1)
     first = f"The first {told} components hold" if told > 1 else "The first component holds"
     held = words.percent(round(shares[:told].sum(), 9))
     lead = f"{first} {held} of the variation in the {words.count(len(measures.names), 'column')}"
@@ -52,8 +84,9 @@ def run(options: ScoreOptions, context: Context) -> Result:
         context=(_suggestion(found, suggested), measures.small_print()),
         notices=(*scores.deciding_row(described), *fewer_than_asked(options.components, available), *measures.notices),
         tables=(
+            *rotated,
             _variance_table(found, max(count, _LISTED)),
-            scores.loadings_table(count, "The column's weight in this component, from −1 to 1."),
+            scores.loadings_table(count, about),
         ),
     )
     scree = PlotOffer("scree", "Scree plot", lambda _: _scree_plot(found, suggested), panel=1)
@@ -102,7 +135,18 @@ def _scree_plot(found: Components, suggested: int) -> PlotSpec:
     return PlotSpec(Axis("Component", whole=True), Axis("Variation (%)"), tuple(layers), caption=" ".join(captions))
 
 
-def script(options: ScoreOptions, context: Context) -> Script:
+def script(options: ComponentOptions, context: Context) -> Script:
+    unrotated = _unrotated_script(options)
+    if options.rotation == "none" or (k := len(run(options, context).findings.table("factors").row_keys)) < 2:
+        return unrotated
+    loadings = Script(
+        (f"loadings <- model$rotation[, 1:{k}] %*% diag(model$sdev[1:{k}])",),
+        (f"loadings = model.components_[:{k}].T * model.explained_variance_[:{k}] ** 0.5",),
+    )
+    return unrotated + loadings + rotation_script(options.rotation, "RC")
+
+
+def _unrotated_script(options: ScoreOptions) -> Script:
     return Script.saying("A component's sign is arbitrary, so it may be the opposite of Plainfit's.") + on_matrix(
         options.columns,
         options.scale,
@@ -117,7 +161,10 @@ def script(options: ScoreOptions, context: Context) -> Script:
 
 
 def methods(given: Settings) -> Iterator[str]:
-    yield f"Unrotated principal components were extracted from {given.text('columns')}."
+    if (rotation := given["rotation"]) == "none":
+        yield f"Unrotated principal components were extracted from {given.text('columns')}."
+    else:
+        yield f"The leading principal components of {given.text('columns')} were {rotated_by(rotation)}."
     yield scaled_first(given)
 
 
@@ -128,7 +175,7 @@ ANALYSIS = Analysis(
     other_names="PCA, dimension reduction, biplot, scree, loadings",
     family=FAMILY,
     place=10,
-    options=ScoreOptions,
+    options=ComponentOptions,
     run=run,
     title=lambda options: title_of("PCA", options.columns),
     script=script,

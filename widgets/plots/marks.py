@@ -6,6 +6,7 @@ from typing import Any
 
 from core.results import plot
 from core.results.branches import Branches
+from core.results.diverging import DivergingBars
 from core.results.margins import AtRisk, SideColumns
 from core.results.paths import Paths
 from core.results.profile import Profile
@@ -39,6 +40,7 @@ def marks_for(layers: tuple[plot.Layer, ...], style: Style) -> list[Mark]:
         plot.Brackets: labels.BracketsItem,
         plot.Handle: labels.HandleItem,
         Branches: BranchesItem,
+        DivergingBars: blocks.BarsItem,
         Paths: PathsItem,
         Profile: ProfileItem,
         Steps: StepsItem,

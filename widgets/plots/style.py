@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 
 from core.arrays import Floats, Ints
+from core.results.diverging import DivergingBars
 from core.results.look import PlotLook
 from core.results.plot import Line, PlotSpec
 from widgets.basics import one_line
@@ -127,20 +128,21 @@ class Style:
         self.font, self.small, self.heading = _font(pixels), _font(pixels * 0.9), _font(pixels * 1.15, bold=True)
         self.metrics = QFontMetricsF(self.small)
         self.line = self.metrics.height()
-        diverging = spec.scale is not None and spec.scale.diverging
+        self._graded = any(isinstance(layer, DivergingBars) for layer in spec.all_layers)
+        diverging = self._graded or (spec.scale is not None and spec.scale.diverging)
         stops: tuple[str, ...]
         if theme is DARK:
             stops = _DIVERGING_ON_DARK if diverging else _SEQUENTIAL_ON_DARK
         else:
             stops = _DIVERGING if diverging else _SEQUENTIAL
-        self.shading = pg.ColorMap(None, [name or theme.window for name in stops])
+        self.shading = pg.ColorMap(None, [name or (theme.outline if self._graded else theme.window) for name in stops])
         self.rgba = self.shading.getLookupTable(nPts=SHADES + 1, alpha=True)
         self.ramp = [QColor(*shade) for shade in self.rgba.tolist()]
         # Colours that only repeat the names along an axis need no key, and no second sign.
         self.named_on_axis = spec.legend in (spec.x.categories, spec.y.categories) and (
             spec.legend_title in (spec.x.label, spec.y.label) or bool(look.x.label or look.y.label)
         )
-        self.patterned = look.patterns and len(spec.legend) > 1 and not self.named_on_axis
+        self.patterned = look.patterns and len(spec.legend) > 1 and not (self.named_on_axis or self._graded)
         lines = (layer for layer in spec.all_layers if isinstance(layer, Line) and layer.group is not None)
         # Then the groups' lines carry their shapes here and there, in place of dashes.
         self.beaded = self.patterned and any(len(line.x) > _MOST_DASHED for line in lines)
@@ -155,6 +157,8 @@ class Style:
         if group < 0:
             return QColor(self.theme.faint)
         own = self.look.colours.get(self.spec.legend[group]) if group < len(self.spec.legend) else None
+        if self._graded and not own:
+            return self.ramp[round(SHADES * group / (len(self.spec.legend) - 1))]
         return QColor(own or _series(self.theme)[group % _MOST_COLOURS])
 
     def tint(self, colour: QColor, strength: float) -> QColor:

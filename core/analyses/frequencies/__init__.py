@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from core import words
 from core.analyses.frequencies import sentences
+from core.analyses.frequencies.glance import Glance
 from core.analyses.frequencies.options import FrequencyOptions
 from core.analyses.frequencies.plots import offers
 from core.analyses.frequencies.script import script
@@ -23,7 +25,7 @@ from core.design.rows import complete_rows, left_out
 from core.errors import UserError
 from core.inference.group_tests.wording import based_on, within_limit
 from core.inference.methods import separately_by
-from core.results.findings import Findings
+from core.results.findings import Findings, PlotOffer
 
 MOST_LINES = 100_000
 _COMMONEST, _MOST_TOLD = 20, 10
@@ -72,6 +74,8 @@ def run(options: FrequencyOptions, context: Context) -> Result:
     told += [sentences.overall(each, cases, confidence, bool(ticks)) for each in overall[:_MOST_TOLD]]
     differing = sorted((t for t in grouped if min(t.counts.shape) > 1), key=lambda t: -np.ptp(t.shares, axis=1).max())
     told[:0] = [sentences.between_groups(each, by, cases) for each in differing[:1]]
+    glance = None if ticks or len(names) < 2 else Glance.of(data, names, by, rows.used)
+    told[:0] = [glance.sentence()] if glance else []
     listed = partial(table, confidence=confidence, sampled=sampled, of_options=bool(ticks))
     tables = [listed("counts", "Counts", overall, "")]
     if len(overall[0].labels) > MOST_UNFOLDED:
@@ -87,9 +91,10 @@ def run(options: FrequencyOptions, context: Context) -> Result:
         context=(f"Based on {based_on(data, *map(data.cases_in, used.values()))}{values}.",),
         detail=tuple(told[len(leading) :]),
         notices=tuple(notices),
-        tables=tuple(tables),
+        tables=(glance.table(), *(replace(each, unfolded=False) for each in tables)) if glance else tuple(tables),
     )
-    return Result(findings, offers(data, grouped, options.by, confidence, bool(ticks)))
+    first = [PlotOffer("glance", "Answers at a glance", glance.plot)] if glance else []
+    return Result(findings, (*first, *offers(data, grouped, options.by, confidence, bool(ticks))))
 
 
 def title(options: FrequencyOptions) -> str:
@@ -108,7 +113,7 @@ ANALYSIS = Analysis(
     key="frequencies",
     question="Count each value",
     method="frequencies",
-    other_names="frequency table, tally, percentages, mode",
+    other_names="frequency table, tally, percentages, mode, Likert plot, diverging stacked bars, answers at a glance",
     family="Describe and explore",
     place=20,
     options=FrequencyOptions,

@@ -14,7 +14,8 @@ class FrequencyOptions(Options, frozen=True, kw_only=True):
         tuple[str, ...],
         ColumnsField(
             "More columns",
-            "Counts these too, in one table. The yes/no columns of a tick-all-that-apply question get a line each.",
+            "Counts these too, in one table. Ratings on one scale are drawn together. "
+            "The yes/no columns of a tick-all-that-apply question get a line each.",
             fewest=0,
         ),
     ] = ()

@@ -1,5 +1,6 @@
 """The lines of R and of Python that give the same counts."""
 
+from core.analyses.frequencies import glance
 from core.analyses.frequencies.options import FrequencyOptions
 from core.analyses.frequencies.tally import ticks_in
 from core.analysis import Context
@@ -41,6 +42,8 @@ def script(options: FrequencyOptions, context: Context) -> Script:
             * bool(by),
             "}",
         )
+    if not ticks:
+        lines += glance.script(data, options.counted, options.by)
     if by:
         r = [
             f"  counts <- table(data[c(name, {by})])",

@@ -33,10 +33,10 @@ class ColumnsEditor(Editor[Slot]):
         self.box.choice_wanted.connect(self._offer_columns)
         self.box.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.box.customContextMenuRequested.connect(self._offer_commands)
-        self._caption = self.caption()
+        self.heading = self.caption()
         self._identifiers: list[str] = []
         self._remark = Text(role="muted")
-        self.lines = column(self._caption, self._remark, self.box, spacing=3)
+        self.lines = column(self.heading, self._remark, self.box, spacing=3)
         self.setLayout(self.lines)
 
     def items(self) -> tuple[Any, ...]:
@@ -55,7 +55,7 @@ class ColumnsEditor(Editor[Slot]):
     def refresh(self) -> None:
         items = self.items()
         self.box.show_chips([*map(self.label_of, items)], lambda place: self.icon_of(items[place]))
-        self._caption.setText(self.field.label + f" ({len(items):,})" * (len(items) >= MOST_LINES))
+        self.heading.setText(self.field.label + f" ({len(items):,})" * (len(items) >= MOST_LINES))
         if self._identifiers:
             used = set(self.options.columns_used())
             self._identifiers = [name for name in self._identifiers if name in self.data and name not in used]

@@ -1,0 +1,1 @@
+"""Factor models and reliability, from the covariances or correlations of items."""

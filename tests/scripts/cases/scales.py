@@ -1,0 +1,22 @@
+from tests.scripts.case import Case
+
+ITEMS = ["y", "x", "gappy", "count", "successes", "z"]
+CASES = {
+    "reliability": Case(
+        {"analysis": "reliability", "columns": ITEMS, "reverse": ["z"]},
+        {"scale": "alpha alpha_low standardized_alpha omega", "items": "item_rest alpha_without"},
+        tolerance=1e-3,
+    ),
+    "factors": Case(
+        {"analysis": "factor_analysis", "columns": [*ITEMS, "trials", "u"], "factors": 2},
+        {"loadings": "uniqueness"},
+        {"fit": "kmo sphericity statistic"},
+        tolerance=5e-3,
+    ),
+    "cfa": Case(
+        {"analysis": "cfa", "factors": {"one": ITEMS[:5]}, "correlated": [["x", "gappy"]], "robust": True},
+        {},
+        {"loadings": "estimate se standardized", "fit": "statistic srmr"},
+        tolerance=2e-3,
+    ),
+}
