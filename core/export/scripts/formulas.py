@@ -36,6 +36,9 @@ _PLAIN = {
     "COS": ("cos({0})", "np.cos({0})"),
     "TAN": ("tan({0})", "np.tan({0})"),
     "ASIN": ("asin({0})", "np.arcsin({0})"),
+    "ACOS": ("acos({0})", "np.arccos({0})"),
+    "ATAN": ("atan({0})", "np.arctan({0})"),
+    "TANH": ("tanh({0})", "np.tanh({0})"),
     "NOT": ("(!({0}))", "(1 - np.sign(np.abs({0})))"),
     "PI": ("pi", "np.pi"),
     "DATE": (

@@ -136,7 +136,7 @@ class _Work:
         return Value(value.kind, np.where(bad, np.nan, cells))
 
     def _call(self, name: str, given: list[Value]) -> Value:
-        _check_call(name, len(given))
+        check_call(name, len(given))
         if function := FUNCTIONS.get(name):
             cells = [value.of_kind(kind, name) for value, kind in zip(given, function.takes, strict=False)]
             return self._defined(Value(function.gives, function.work(*cells)), given)
@@ -165,7 +165,7 @@ class _Work:
 _BLANK = Value(None, np.array([np.nan]))
 
 
-def _check_call(name: str, count: int) -> None:
+def check_call(name: str, count: int) -> None:
     if name not in USAGES:
         alike = difflib.get_close_matches(name, USAGES, 1)
         advice = f"Did you mean {alike[0]}?" if alike else "Choose one from the list of functions."

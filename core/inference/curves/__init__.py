@@ -1,0 +1,1 @@
+"""Named curves of one variable: their shapes, their fits, and which suits some data best."""
