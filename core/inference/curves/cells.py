@@ -43,7 +43,9 @@ class Cells:
         total = np.bincount(cell, counts)
         mean = np.bincount(cell, counts * y) / total
         within = np.bincount(cell, counts * (y - mean[cell]) ** 2)
-        cells = cls(distinct[keys % len(distinct)][at], mean[at], total[at] * real, within[at] * real, np.ones(at.shape))
+        cells = cls(
+            distinct[keys % len(distinct)][at], mean[at], total[at] * real, within[at] * real, np.ones(at.shape)
+        )
         return cells, cell - first[curve]
 
     @property

@@ -77,10 +77,14 @@ def estimates(fit: Fit, wanted: Sequence[Parameter], confidence: float, profile:
     return found
 
 
-def _profiled(fit: Fit, problems: Problems, theta: Floats, places: Floats, rise: Floats, task: Task) -> dict[int, Floats]:
+def _profiled(
+    fit: Fit, problems: Problems, theta: Floats, places: Floats, rise: Floats, task: Task
+) -> dict[int, Floats]:
     """By parameter, how far each curve's interval reaches below and above."""
     reach = np.zeros((len(theta), 2, fit.curves))
-    place, side, curve = (each.ravel() for each in np.meshgrid(places, [0, 1], np.flatnonzero(fit.settled & ~fit.is_exact)))
+    place, side, curve = (
+        each.ravel() for each in np.meshgrid(places, [0, 1], np.flatnonzero(fit.settled & ~fit.is_exact))
+    )
     points = problems.x[..., 0].size
     for some in np.array_split(np.arange(len(place)), len(place) * points // _AT_ONCE + 1):
         if not len(some):
@@ -143,6 +147,8 @@ def against_first(fit: Fit, parameter: Parameter, confidence: float, task: Task)
         pair = sharing(fit, fit.problems.shared | used, task).problems.take([0, 0])
         way, theta = np.zeros((len(used), 2, 2)), np.stack([fit.theta] * 2, -1)
         way[used, 1] = np.array([-1, 1]) * np.sign(gradient[used, 1])
-        below, above = walked(pair, theta, way, way > 1, np.full(2, t**2 * variance), np.repeat(t * se, 2), task)[:, None]
+        below, above = walked(pair, theta, way, way > 1, np.full(2, t**2 * variance), np.repeat(t * se, 2), task)[
+            :, None
+        ]
     scale = np.exp if parameter.positive else np.asarray
     return Estimate(parameter, scale(gap), se, scale(gap - below), scale(gap + above), is_profiled)

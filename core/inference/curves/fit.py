@@ -133,7 +133,9 @@ class Fit:
 
 
 def _posed(problems: Problems, cells: Cells, shared: Bools) -> Problems:
-    x, y, weights = (each[..., None] if shared.any() else each[:, None] for each in (cells.x, cells.mean, cells.weights))
+    x, y, weights = (
+        each[..., None] if shared.any() else each[:, None] for each in (cells.x, cells.mean, cells.weights)
+    )
     return replace(problems, shared=shared, x=x, y=y, weights=weights)
 
 
@@ -155,14 +157,18 @@ def fit_curves(shape: Shape, cells: Cells, task: Task, constraints: Constraints 
     fit = _searched(shape, problems, cells, given, 1 if quick else _TRIES, task.part(0, 0.5))
     if len(again := np.flatnonzero(~fit.settled & ~fit.too_few)) and (quick or given):
         second, theta = _searched(shape, problems, cells.take(again), {}, _TRIES, task.part(0.5, 0.7)), fit.theta.copy()
-        theta[:, again] = np.where(second.rss <= np.nan_to_num(fit.rss[again], nan=np.inf), second.theta, theta[:, again])
+        theta[:, again] = np.where(
+            second.rss <= np.nan_to_num(fit.rss[again], nan=np.inf), second.theta, theta[:, again]
+        )
         fit = replace(fit, theta=theta)
     if fit.curves > 1 and (shared := np.isin(shape.names, list(asked.shared)) & (low < high)).any():
         fit = sharing(fit, shared, task)
     return _reweighted(fit, power, task) if power else fit
 
 
-def _searched(shape: Shape, problems: Problems, cells: Cells, given: Mapping[str, float], tries: int, task: Task) -> Fit:
+def _searched(
+    shape: Shape, problems: Problems, cells: Cells, given: Mapping[str, float], tries: int, task: Task
+) -> Fit:
     """Each curve alone. Of equally good ends, that of the earliest start is kept."""
     task.progress(0)
     is_whole = len(given) == len(shape.names)

@@ -124,7 +124,11 @@ def _half_life(rate: str = "rate", key: str = "half_life", label: str = "Half-li
 
 
 _SIGMOID = (_level("bottom"), _level("top"), _dose("ec50", "EC50"), Parameter("hill", "Hill slope", "", (-3, -1, 1, 3)))
-_GROWTH = (_level("capacity"), Parameter("midpoint", "Time of fastest growth", "x", "place"), _rate(label="Growth rate"))
+_GROWTH = (
+    _level("capacity"),
+    Parameter("midpoint", "Time of fastest growth", "x", "place"),
+    _rate(label="Growth rate"),
+)
 _START, _BINDING = Parameter("start", "Start", "y"), (_level("bmax", "Bmax"), _dose("kd", "Kd"))
 _HALF_WAY = "The {ec50} is the {x} at which {y} is half way between its two plateaus."
 _KD = "Kd is the {x} at which half of the sites are bound, and Bmax the binding when all are."

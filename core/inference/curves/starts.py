@@ -22,7 +22,9 @@ def in_disorder(shape: Shape, theta: Floats) -> Floats:
     return 1.0 * (greater <= lesser)
 
 
-def best_starts(shape: Shape, problems: Problems, cells: Cells, given: Mapping[str, float], most: int, task: Task) -> Floats:
+def best_starts(
+    shape: Shape, problems: Problems, cells: Cells, given: Mapping[str, float], most: int, task: Task
+) -> Floats:
     """Parameters × starts × curves, the best first. `given` are on the scale of the search."""
     grid = _grid(shape, problems, cells, given) if shape.typical else _drawn(shape, cells, given)
     count, tries, curves = grid.shape

@@ -142,7 +142,9 @@ def projected(problems: Problems, theta: Floats, linear: Sequence[int]) -> tuple
     places, theta = [j for j in linear if problems.low[j] < problems.high[j]], problems.clipped(theta)
     theta[places] = 0
     squares, gradient, products = problems.normal_equations(theta, places)
-    theta[places] = step = Inverse(products, diagonal(products), np.array(True), problems.shared[places]).times(gradient)
+    theta[places] = step = Inverse(products, diagonal(products), np.array(True), problems.shared[places]).times(
+        gradient
+    )
     squares = squares - (step * gradient).sum((0, 1))
     if (outside := (problems.clipped(theta) != theta).any((0, 1))).any():
         theta = problems.clipped(theta)

@@ -43,7 +43,9 @@ def ends(problems: Problems, theta: Floats, way: Floats, rise: Floats, task: Tas
         squares, gradient, products = some.normal_equations(now)
     if len(rest := np.flatnonzero(np.isnan(distance))):
         held = way[..., rest] != 0
-        distance[rest] = walked(problems.take(rest), theta[..., rest], way[..., rest], held, rise[rest], guess[rest], task)
+        distance[rest] = walked(
+            problems.take(rest), theta[..., rest], way[..., rest], held, rise[rest], guess[rest], task
+        )
     return distance
 
 
