@@ -21,7 +21,9 @@ from core.project import edits
 from core.project.document import Edit
 from core.project.importing import settled
 from core.project.opening import starting_on_the_last_table
+from core.project.result_table import as_data
 from core.project.table import Source
+from core.results.table import Table
 from core.steps.set_column import SetColumn
 from core.task import Task
 from widgets.basics import pop_up
@@ -64,6 +66,7 @@ class TablesCommands:
         self.tabs.chosen.connect(lambda table_id: space.table.after_typing(partial(session.show_table, table_id)))
         self.tabs.tabBarDoubleClicked.connect(lambda _: self.rename())
         self.tabs.customContextMenuRequested.connect(self._offer)
+        space.results.data_wanted.connect(self._open_results)
         session.turned.connect(self._remember_selection)
         session.replaced.connect(self._forget_selection)
         session.changed.connect(self._follow)
@@ -114,6 +117,11 @@ class TablesCommands:
                 self._space.layout.table.show()
 
         self._space.run_chore(f"Opening {path.name}…", read, opened, "The file was not opened.")
+
+    def _open_results(self, table: Table) -> None:
+        added = edits.add_table(Source(as_data(table)), name=table.title)
+        self._session.apply(f"Open {table.title}", edits.together(added, starting_on_the_last_table))
+        self._space.layout.table.show()
 
     def rename(self) -> None:
         table = self._session.table

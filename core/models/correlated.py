@@ -109,7 +109,7 @@ def fit_correlated(
         values, start.root, start.shift, start.kept, start.dependencies, start.df, found.satterthwaite
     )
     scale, solution = Scale(fixed.outcome.column), cast(Any, found)
-    return CorrelatedFit(design, fixed.outcome, coefficients, scale, fixed, tuple(random), solution, errors)
+    return CorrelatedFit(design, fixed.outcome, coefficients, scale, tuple(random), fixed, solution, errors)
 
 
 def _structure(design: Design, random: Sequence[RandomFactor], errors: Errors) -> Structure:

@@ -36,7 +36,11 @@ from core.task import Task
 NEGATIVE_BINOMIAL = "negative_binomial"
 MOST_COEFFICIENTS, MOST_CROSSED, MOST_NODES = 300, 3000, 100
 _MOST_CELLS = 1e8
-_CONDITIONALS = {"binomial": Logistic, "poisson": LogLinear, NEGATIVE_BINOMIAL: Overdispersed}
+_CONDITIONALS: dict[str, type[Logistic | LogLinear | Overdispersed]] = {
+    "binomial": Logistic,
+    "poisson": LogLinear,
+    NEGATIVE_BINOMIAL: Overdispersed,
+}
 # The linear predictor of a row that the terms tell for certain.
 _CERTAIN = 80
 # A grid for averaging over a standard normal effect. Unlike Gauss's, it follows a steep logistic curve.
@@ -187,7 +191,7 @@ class GlmmFit(GroupedFit):
     def moved(self, observed: Floats, fitted: Floats, elsewhere: Floats) -> Floats:
         return self.plain.moved(observed, fitted, elsewhere)
 
-    def joint_test(self, design_rows: Floats) -> tuple[float, int, float]:
+    def joint_test(self, design_rows: Floats, residual_df: float | None = None) -> tuple[float, int, float]:
         f, df, _ = super().joint_test(design_rows)
         return f, df, float(special.fdtrc(df, min(np.min(self.estimate(design_rows).df), 1e12), f))
 

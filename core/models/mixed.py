@@ -129,7 +129,7 @@ class MixedFit(GroupedFit):
             self.solution, self.fixed.columns, weights, self.unit * contrast @ self.fixed.ordinary.inverse
         )
 
-    def joint_test(self, design_rows: Floats) -> tuple[float, int, float]:
+    def joint_test(self, design_rows: Floats, residual_df: float | None = None) -> tuple[float, int, float]:
         f, df, _ = super().joint_test(design_rows)
         if np.isnan(f):
             return f, df, np.nan

@@ -80,7 +80,7 @@ class BasesField(Field):
                 case list():
                     return [plain(each) for each in part]
                 case {"log": str(name)} if len(part) == 1:
-                    basis = "log"
+                    basis: Any = "log"
                 case {"spline": str(name)} if part.keys() <= {"spline", "df"}:
                     basis = part.get("df", USUAL_SPLINE_DF)
                 case dict():

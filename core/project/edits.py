@@ -154,8 +154,8 @@ def _with_new_table(project: Project, name: str, **parts: Any) -> Project:
     return replace(project, tables=(*project.tables, table))
 
 
-def add_table(source: Source, steps: Sequence[Step] = ()) -> Edit:
-    name = str(source.choices.sheet or Table(source).title)
+def add_table(source: Source, steps: Sequence[Step] = (), name: str = "") -> Edit:
+    name = name or str(source.choices.sheet or Table(source).title)
     return lambda project: _with_new_table(project, name, source=source, steps=tuple(steps))
 
 

@@ -210,6 +210,9 @@ def _allowing_for(role: Role, asked: _Asked) -> list[Remedy]:
     if key == "kaplan_meier":
         timed = {name: options.to_recipe()[name] for name in ("time", "status", "event")}
         return asked.model(label, "cox", role, **timed, clusters=role.column)
+    if key == "curve":
+        kept = [name for name in [asked.option("group")] if name]
+        return [ChangeOptions(f"A curve for each {role.column}", {"group": role.column, "keep": kept})]
     if key == "correlation":
         return [ChangeOptions(label, {"within": role.column})]
     if other := asked.option("paired_with"):

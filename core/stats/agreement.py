@@ -59,7 +59,7 @@ def limits_of_agreement(differences: Weighted, confidence: float) -> Floats:
 
 @np.errstate(all="ignore")
 def deming(x: Floats, y: Floats, counts: Floats, ratio: float, confidence: float) -> Floats:
-    """The intercept and slope, where y's errors have `ratio` times the variance of x's. By Linnet's (1990) jackknife."""
+    """The intercept and slope, where y's errors have `ratio` times the variance of x's. By jackknife (Linnet 1990)."""
     n = counts.sum()
     x_mean, y_mean = counts @ x / n, counts @ y / n
     x, y = x - x_mean, y - y_mean
@@ -76,8 +76,8 @@ def deming(x: Floats, y: Floats, counts: Floats, ratio: float, confidence: float
 @np.errstate(all="ignore")
 def kappa(codes: Ints, counts: Floats, credit: Floats, confidence: float) -> tuple[Floats, float]:
     """
-    Cohen's for two raters and Fleiss's for more; and the agreement seen. `credit` is what each pair of categories counts
-    for. The error is by the delta method (Fleiss, Cohen and Everitt, 1969; Gwet, 2008).
+    Cohen's for two raters and Fleiss's for more; and the agreement seen. `credit` is what each pair of categories
+    counts for. The error is by the delta method (Fleiss, Cohen and Everitt, 1969; Gwet, 2008).
     """
     n, raters = counts.sum(), codes.shape[1]
     shares = np.array([np.bincount(own, counts, len(credit)) for own in codes.T]) / n

@@ -30,7 +30,7 @@ def natural_basis(values: Floats, knots: tuple[float, ...]) -> Floats:
     padded, ends = np.pad(knots, 3, "edge"), [knots[0], knots[-1]]
     b_spline, free = late("scipy.interpolate").BSpline, np.eye(len(knots) + 2)[:, 1:]
     natural = np.linalg.qr(b_spline(padded, free, 3)(ends, 2).T, "complete")[0][:, 2:]
-    curve, inside = b_spline(padded, free @ natural, 3), np.clip(values, *ends)
+    curve, inside = b_spline(padded, free @ natural, 3), np.clip(values, knots[0], knots[-1])
     found, beyond = curve(inside), np.flatnonzero(inside != values)
     found[beyond] += (values - inside)[beyond, None] * curve(inside[beyond], 1)
     return found.T

@@ -141,7 +141,7 @@ def test_a_t_test_on_a_censored_time_offers_a_cox_model():
     notice = results_of(project)[0].findings.notices[0]
     assert notice.code == "ignores_status"
     assert (
-        results_of(remedied(project, notice, notice.remedies[0]))[0].findings.table("fit").value("model", "events")
+        results_of(remedied(project, notice, notice.remedies[1]))[0].findings.table("fit").value("model", "events")
         == 40
     )
 

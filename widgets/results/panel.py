@@ -27,6 +27,7 @@ class ResultsPanel(QFrame):
     rows_chosen = Signal(object)
     # Carries a table.
     copy_wanted = Signal(object)
+    data_wanted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -103,6 +104,7 @@ class ResultsPanel(QFrame):
                 section.toggled.connect(partial(self._remember_folding, table.key))
                 section.rows_chosen.connect(self.rows_chosen)
                 section.copy_wanted.connect(self.copy_wanted)
+                section.data_wanted.connect(self.data_wanted)
             if self._tables.indexOf(section) != place:
                 self._tables.removeWidget(section)
                 self._tables.insertWidget(place, section)

@@ -163,8 +163,9 @@ class _Grid(QTableView):
 class TableSection(Section):
     # Carries row ids.
     rows_chosen = Signal(object)
-    # Carries the table.
+    # These carry the table.
     copy_wanted = Signal(object)
+    data_wanted = Signal(object)
 
     def __init__(self, table: Table, unfolded: bool) -> None:
         super().__init__(table.title, unfolded)
@@ -172,6 +173,8 @@ class TableSection(Section):
         self._note = Text(role="muted", scale=0.92)
         self._note.setIndent(6)
         self._copy = tool_button("", "copy", self.copy, "Copy this table")
+        self._open = tool_button("", "table", lambda: self.data_wanted.emit(self.table), "Open as a table")
+        self.bar.addWidget(self._open)
         self.bar.addWidget(self._copy)
         self.body.addWidget(self._note)
         self.heading.toggled.connect(self._draw)
@@ -187,6 +190,7 @@ class TableSection(Section):
 
     def _draw(self) -> None:
         self._copy.setVisible(self.unfolded)
+        self._open.setVisible(self.unfolded and len(self.table.row_keys) > 2)
         if not self.unfolded:
             return
         if self.grid is None:

@@ -96,8 +96,9 @@ def methods(given: Settings) -> Iterator[str]:
     yield f"{subject} was measured by Shrout and Fleiss's intraclass correlation, {_ICCS[form.icc]}."
     if "limits" in found:
         yield (
-            f"Bland and Altman's 95% limits of agreement were computed{' on the log scale' * given['ratios']}, and Deming "
-            f"regression with a ratio of error variances of {words.exact(given['error_ratio'])} and jackknife intervals."
+            f"Bland and Altman's 95% limits of agreement were computed{' on the log scale' * given['ratios']}, and "
+            f"Deming regression with a ratio of error variances of {words.exact(given['error_ratio'])} and jackknife "
+            "intervals."
         )
 
 

@@ -90,7 +90,7 @@ def _checks(ratings: Ratings, found: Floats) -> list[Notice]:
 
 
 def _heat_map(ratings: Ratings, task: Task) -> PlotSpec:
-    labels, cells = tuple(ratings.labels), ratings.codes @ [len(ratings.labels), 1]
+    labels, cells = tuple(ratings.labels), ratings.codes[:, 0] * len(ratings.labels) + ratings.codes[:, 1]
     counts = np.bincount(cells, ratings.counts, len(labels) ** 2) * 1.0
     texts = tuple(map(words.whole, counts)) if len(labels) <= _MOST_WRITTEN else ()
     layer = HeatMap(counts.reshape(len(labels), -1), texts, members=Members(ratings.rows.used, cells))

@@ -70,7 +70,7 @@ class Ratings:
 
     @cached_property
     def _order(self) -> dict[str, float] | None:
-        """The place of each category on a scale, if the columns agree on one. A level that none chose keeps its place."""
+        """The place of each category on a scale, if the columns agree on one. An unused level keeps its place."""
         if all(each.kind is Kind.NUMBER for each in self.columns):
             return {label: float(label) for each in self._found for label in each.labels}
         scales, sorter = [each.levels for each in self.columns if each.has_given_order], TopologicalSorter[str]()
@@ -115,7 +115,7 @@ class Ratings:
             return "linear" if "linear" in self.credits and any(each.ordered for each in self.columns) else "none"
         if asked not in self.credits:
             raise UserError(
-                f"Credit for a near miss needs {words.quoted_listing(self.options.columns)} to be on one ordered scale. "
-                "Order their levels from their headings in the table, or choose “None”."
+                f"Credit for a near miss needs {words.quoted_listing(self.options.columns)} to be on one ordered "
+                "scale. Order their levels from their headings in the table, or choose “None”."
             )
         return asked

@@ -55,7 +55,7 @@ def script(options: AgreementOptions, context: Context) -> Script:
             ]
         return Script(tuple(r), (*python, "# statsmodels has no ICC or Deming regression: the R script gives those."))
     labels, credit = listed(ratings.labels), ratings.credits[ratings.weighting]
-    cells = wrapped(map(number, credit.flat))
+    cells = wrapped(map(number, credit.ravel().tolist()))
     r += [
         f"labels <- c({labels})",
         'ratings[] <- lapply(ratings, function(x) factor(if (is.numeric(x)) sprintf("%.15g", x) else x, labels))',

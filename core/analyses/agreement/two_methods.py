@@ -87,8 +87,8 @@ class TwoMethods:
         limits = {"bias": "Bias", "lower": "Lower limit", "upper": "Upper limit"}
         of_limits = f"Of {self._gap_name}. The limits are the mean ± 1.96 SD{' of its logarithm' * options.ratios}."
         of_line = (
-            f"Of {first.noun} on {second.noun}, with error variances in the ratio {words.exact(options.error_ratio)} and "
-            "jackknife intervals. Methods that agree have an intercept of 0 and a slope of 1."
+            f"Of {first.noun} on {second.noun}, with error variances in the ratio {words.exact(options.error_ratio)} "
+            "and jackknife intervals. Methods that agree have an intercept of 0 and a slope of 1."
         )
         return [
             table("limits", "Limits of agreement", limits, self.limits, of_limits),

@@ -10,7 +10,7 @@ from core.analyses.cfa.options import ConfirmatoryOptions
 from core.analyses.cfa.study import Study, solved
 from core.errors import UserError
 from core.inference.multivariate.items import COARSE, ENOUGH_ROWS
-from core.results.notice import AddAnalysis, ChangeOptions, Notice, Remedy, warning
+from core.results.notice import AddAnalysis, ChangeOptions, Level, Notice, Remedy, warning
 from core.task import Task
 
 # The limits of a good fit (Hu and Bentler 1999) and of a fair one (Browne and Cudeck 1992).
@@ -70,7 +70,8 @@ def fits(study: Study, options: ConfirmatoryOptions, task: Task) -> Notice:
         text += f" Letting {words.quoted(best.item)} {how} would lower χ² most, by about {words.whole(best.index)}."
         remedies.insert(0, ChangeOptions(f"Allow {best.label}", {"factors": factors, "correlated": pairs}))
     advice = "Change the model only where that makes sense, and say so: it is then no longer a test of your theory."
-    level, title = ("warning", "Poor fit") if worst > 1 else ("borderline", "The fit is only fair")
+    level: Level = "warning" if worst > 1 else "borderline"
+    title = "Poor fit" if worst > 1 else "The fit is only fair"
     return check(level=level, title=title, text=text, advice=advice, remedies=tuple(remedies))
 
 
@@ -131,6 +132,7 @@ def distribution(study: Study, options: ConfirmatoryOptions) -> Iterator[Notice]
     text = f"Mardia's kurtosis is {words.fixed(ratio, 2)} times that of bell-shaped items."
     if clear and ratio > 1 + (_HEAVY - 1) / 3:
         text += " So χ² is too large and the intervals too narrow."
+        level: Level
         level, remedy = (
             "warning" if ratio > _HEAVY else "borderline",
             ChangeOptions("Use robust tests", {"robust": True}),

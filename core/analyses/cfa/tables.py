@@ -24,7 +24,9 @@ _FIT = (
 
 def tables(study: Study, confidence: float, robust: bool) -> Iterator[Table]:
     pattern, names, factors = study.solution.pattern, study.items.names, study.factors
-    loadings, between, residuals = (each.astype(int) for each in pattern.split(np.arange(len(study.solution.values))))
+    loadings, between, residuals = (
+        each.astype(int) for each in pattern.split(np.arange(len(study.solution.values), dtype=float))
+    )
 
     def columns(places: Ints, about: str, standardized: str = "") -> list[tuple[Heading, np.ndarray]]:
         own = Estimates(study.estimates.value[places], study.estimates.se[places], np.inf)

@@ -67,7 +67,7 @@ class Glance:
         members, weights, shape = Members(*np.hstack(found)), weights_of(data), (len(groups.levels), len(names), -1)
         size = len(groups.levels) * len(names) * len(points)
         counts = np.bincount(members.marks, None if weights is None else weights[members.rows], size).reshape(shape)
-        return cls(data, names, tuple(map(str, points)), by, groups.labels, members, counts)
+        return cls(data, names, tuple(map(str, points)), by, groups.labels, members, counts.astype(float))
 
     def sides(self, counts: Floats) -> Floats:
         """The shares below the middle, at it and above it."""

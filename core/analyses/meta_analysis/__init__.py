@@ -40,8 +40,8 @@ def run(options: MetaOptions, context: Context) -> Result:
         else [words.number(each, 2) for each in (low, high)]
     )
     differ = (
-        f"The studies differ (I² = {words.whole(pool.i2(np.array(pool.tau2)))}%): in a new one, the true effect could be "
-        f"{ends[0]} to {ends[1]} (prediction interval)."
+        f"The studies differ (I² = {words.whole(pool.i2(np.array(pool.tau2)))}%): in a new one, the true effect could "
+        f"be {ends[0]} to {ends[1]} (prediction interval)."
     )
     if pool.tau2 == 0 or special.chdtrc(pool.df, pool.q()) > _LOPSIDED:
         differ = f"The studies do not clearly differ beyond chance (I² = {words.whole(pool.i2(np.array(pool.tau2)))}%)."
@@ -152,15 +152,17 @@ def _doubts(studies: Studies) -> Iterator[Notice]:
                 code="scale", level="warning", title=f"Are they {kind}?", text=text, plot="forest", remedies=(remedy,)
             )
     if twice := [name for name, count in Counter(studies.names).items() if count > 1]:
-        text = f"Several rows are named {words.quoted_listing(twice)}. If they share participants, the interval is too narrow."
+        text = (
+            f"Several rows are named {words.quoted_listing(twice)}. If they share people, the interval is too narrow."
+        )
         yield Notice(code="grouped", level="borderline", title="One study in several rows?", text=text)
     if len(studies.rows) < _FEW:
         text = "With so few studies, how much they differ is hardly known, and the prediction interval is rough."
         yield Notice(code="few_studies", level="note", title="Few studies", text=text)
     if np.ptp(pool.random.interval(options.confidence)) < np.ptp(pool.common.interval(options.confidence)):
         text = (
-            "The studies agree more closely than chance would have them, which narrows Knapp and Hartung's interval. That "
-            f"of one common effect is wider, and safer: {studies.told(pool.common)[1]}."
+            "The studies agree more closely than chance would have them, which narrows Knapp and Hartung's interval. "
+            f"That of one common effect is wider, and safer: {studies.told(pool.common)[1]}."
         )
         yield Notice(code="too_alike", level="note", title="The interval may be too narrow", text=text)
 
@@ -174,8 +176,8 @@ def _asymmetry(studies: Studies) -> Notice:
         text = f"Small studies do not clearly differ from large ones (Egger's {words.p_statement(p)})."
         return Notice(code="asymmetry", level="passed", title=title, text=text, plot="funnel")
     text = (
-        f"Small studies seem to find other effects than large ones (Egger's {words.p_statement(p)}). Some may have gone "
-        "unpublished, or they may differ in kind or quality."
+        f"Small studies seem to find other effects than large ones (Egger's {words.p_statement(p)}). Some may have "
+        "gone unpublished, or they may differ in kind or quality."
     )
     return Notice(code="asymmetry", level="borderline", title="A lopsided funnel", text=text, plot="funnel")
 

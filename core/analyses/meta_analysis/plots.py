@@ -38,8 +38,8 @@ def forest_plot(studies: Studies, task: Task) -> PlotSpec:
         SideColumns(((f"Estimate [{level} CI]", *texts), ("Weight", *weights, "", ""))),
     )
     caption = (
-        f"A point's size shows the study's weight. The diamond spans the pooled estimate's {level} confidence interval. "
-        f"I² = {words.whole(pool.i2(np.array(pool.tau2)))}%."
+        f"A point's size shows the study's weight. The diamond spans the pooled estimate's {level} confidence "
+        f"interval. I² = {words.whole(pool.i2(np.array(pool.tau2)))}%."
     )
     y = Axis("", ("Study", *studies.names, "Pooled", "Prediction interval"), inverted=True)
     return PlotSpec(_axis(studies), y, layers, studies.data.row_ids, caption=caption)

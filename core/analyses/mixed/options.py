@@ -206,7 +206,7 @@ class MixedOptions(MeansOptions, frozen=True, kw_only=True):
 
     def scales_scored(self, data: Dataset) -> list[Column]:
         """An outcome that is a scale is read as its scores, unless it is a yes or no."""
-        outcome = data.get(self.outcome) if self.outcome and _linear(self) else None
+        outcome = data[self.outcome] if self.outcome and self.outcome in data and _linear(self) else None
         is_scored = outcome and is_scale(outcome) and (self.family or (len(outcome.levels) > 2 and self.event is None))
         return super().scales_scored(data) + ([outcome] if outcome and is_scored else [])
 

@@ -22,8 +22,8 @@ from core.scripting.values import Code
 def script(options: MixedOptions, context: Context) -> Script:
     if options.outcome is None or options.occasions:
         return Script.saying("There is no model yet: stack the columns of repeated measures first.")
-    if setup := Setup.of(options, context.data):
-        return generalized_script(setup, context)
+    if generalized := Setup.of(options, context.data):
+        return generalized_script(generalized, context)
     terms = tuple(dict.fromkeys(options.terms + tuple((name,) for term in options.random for name in term.slopes)))
     groups = group_columns(options.random)
     rows = model_rows(context.data, options.outcome, terms, options.weights, groups)

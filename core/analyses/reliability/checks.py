@@ -11,7 +11,7 @@ from core.analysis import Context
 from core.arrays import Floats
 from core.inference.multivariate.items import ENOUGH_ROWS, Items
 from core.inference.multivariate.matrix import SPREADS
-from core.results.notice import AddAnalysis, ChangeOptions, Notice, warning
+from core.results.notice import AddAnalysis, ChangeOptions, Level, Notice, warning
 from core.stats.factors.extraction import Extraction, degrees_of_freedom, parallel_analysis
 from core.stats.factors.reliability import against_the_rest, without_each
 
@@ -50,7 +50,7 @@ def about_items(options: ScaleOptions, items: Items, turned: list[str], rest: Fl
     kept = {key: [name for name in getattr(options, key) if name != worst] for key in ("columns", "reverse")}
     fewest = options.fewest and min(options.fewest, len(rest) - 1)
     remedies = (ChangeOptions(f"Remove {worst}", {**kept, "fewest": fewest}),) * (len(rest) > 2)
-    level = "warning" if remedies and rest.min() < _USELESS else "borderline"
+    level: Level = "warning" if remedies and rest.min() < _USELESS else "borderline"
     advice = "Keep a published scale whole, unless you say what you removed."
     return [*found, belonging(level=level, title="Weak items", text=text, advice=advice, remedies=remedies)]
 

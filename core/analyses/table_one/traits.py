@@ -94,7 +94,10 @@ class Trait:
             centres = (self.tally[:, present] / self.sizes[present]).T
             spreads = np.array([np.diag(own) - np.outer(own, own) for own in centres])
         else:
-            centres, spreads = self.summaries[present, :1], np.array(self.summaries[present, 1, None, None] ** 2, float)
+            centres, spreads = (
+                self.summaries[present, :1].astype(float),
+                np.array(self.summaries[present, 1, None, None] ** 2, float),
+            )
         gaps = [np.nan]
         for i, j in combinations(range(len(present)), 2):
             gap, spread = centres[i] - centres[j], (spreads[i] + spreads[j]) / 2

@@ -51,7 +51,7 @@ def checks_of(parts: Sequence[Part], shared: set[str]) -> tuple[list[Notice], li
         for notice in part.result.findings.notices
         if notice.level == level and not notice.code.startswith("rows_")
     }
-    notices, plots = [], {}
+    notices, plots = [], dict[str, PlotOffer]()
     for part, notice in worst.values():
         noun = part.fit.outcome.column.noun
         offer = part.offer(notice.plot) if notice.plot else None

@@ -83,7 +83,7 @@ class Cells:
         cell = (slot * curves + np.arange(curves)).ravel()
 
         def summed(values: Floats) -> Floats:
-            return np.bincount(cell, values.ravel(), most * curves).reshape(most, curves)
+            return np.bincount(cell, values.ravel(), most * curves).astype(float).reshape(most, curves)
 
         weights = summed(self.weights)
         x, mean = (summed(self.weights * each) / weights.clip(1e-300) for each in (self.x, self.mean))

@@ -1,12 +1,12 @@
 """A fit's parameters with their intervals, and how they differ between curves."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.inference.curves.fit import FEW_CURVES, Fit, quietly, sharing
 from core.inference.curves.formula import tree_of
 from core.inference.curves.shapes import Parameter
@@ -47,11 +47,14 @@ def _on_search_scale(fit: Fit, parameter: Parameter) -> tuple[Floats, Floats]:
 
 
 @quietly
-def estimates(fit: Fit, wanted: Sequence[Parameter], confidence: float, profile: bool, task: Task) -> list[Estimate]:
+def estimates(
+    fit: Fit, wanted: Sequence[Parameter], confidence: float, profiled: Collection[str], task: Task
+) -> list[Estimate]:
     """Intervals that are not profiled are symmetric, in the log for a parameter that is positive."""
     t, problems, blank = t_value(fit.df, confidence), fit.problems, np.where(fit.settled, 0, np.nan)
-    rise, profile = t**2 * fit.variance, profile and can_profile(fit)
-    own = _profiled(fit, problems, fit.theta, np.flatnonzero(fit.free), rise, task) if profile else {}
+    rise, keys = t**2 * fit.variance, [(each.replaces or [each.key])[0] for each in wanted if each.key in profiled]
+    places = np.flatnonzero(fit.free & np.isin(fit.shape.names, keys))
+    own = _profiled(fit, problems, fit.theta, places, rise, task) if can_profile(fit) else {}
     found = []
     for done, parameter in enumerate(wanted):
         task.progress(done / len(wanted))
@@ -77,9 +80,7 @@ def estimates(fit: Fit, wanted: Sequence[Parameter], confidence: float, profile:
     return found
 
 
-def _profiled(
-    fit: Fit, problems: Problems, theta: Floats, places: Floats, rise: Floats, task: Task
-) -> dict[int, Floats]:
+def _profiled(fit: Fit, problems: Problems, theta: Floats, places: Ints, rise: Floats, task: Task) -> dict[int, Floats]:
     """By parameter, how far each curve's interval reaches below and above."""
     reach = np.zeros((len(theta), 2, fit.curves))
     place, side, curve = (
@@ -120,7 +121,8 @@ def aicc(fit: Fit) -> float:
     """With one residual variance, which counts as a parameter (Hurvich and Tsai 1989)."""
     n, k = fit.cells.counts.sum(), fit.size + 1
     rss = max(fit.rss.sum(), 1e-20 * fit.cells.total.sum())
-    return float(n * np.log(rss / n) + 2 * k * n / (n - k - 1)) if n > k + 1 else np.inf
+    jacobian = (fit.cells.counts * np.log(fit.cells.precision)).sum()
+    return float(n * np.log(rss / n) - jacobian + 2 * k * n / (n - k - 1)) if n > k + 1 else np.inf
 
 
 @quietly

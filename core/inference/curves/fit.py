@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from core.task import Task
 
 # More curves than this are a screen: each gets a line in one table, and they are not compared.
 FEW_CURVES = 8
-_THIN, _STEPS, _TYPED_STEPS, _TRIES = 120, 150, 1500, 6
+_THIN, _STEPS, _TYPED_STEPS, _TRIES, _MOST_TURNED = 120, 150, 1500, 6, 12
 # The variance inflation past which the data cannot tell parameters apart at all.
 _CONFOUNDED = 1e11
 quietly = np.errstate(all="ignore")
@@ -154,20 +155,46 @@ def fit_curves(shape: Shape, cells: Cells, task: Task, constraints: Constraints 
     problems = _posed(Problems(shape.tree, shape.names, logs, low, high, alone, *[cells.x] * 3), cells, alone)
     given = {name: at for name, at in zip(shape.names, inner(asked.start, np.nan), strict=True) if np.isfinite(at)}
     quick = cells.x.shape[1] > FEW_CURVES and shape.over == "dose"
-    fit = _searched(shape, problems, cells, given, 1 if quick else _TRIES, task.part(0, 0.5))
-    if len(again := np.flatnonzero(~fit.settled & ~fit.too_few)) and (quick or given):
-        second, theta = _searched(shape, problems, cells.take(again), {}, _TRIES, task.part(0.5, 0.7)), fit.theta.copy()
+    # Solving for the linear parameters at once would forget which of two like terms the starts put first.
+    fit = _searched(shape, problems, cells, given, 1 if quick else _TRIES, task.part(0, 0.5), project=not given)
+    for starts in [given, {}] if given else [given] * quick:
+        if not len(again := np.flatnonzero(~fit.settled & ~fit.too_few)):
+            break
+        second = _searched(shape, problems, cells.take(again), starts, _TRIES, task.part(0.5, 0.7))
+        theta = fit.theta.copy()
         theta[:, again] = np.where(
             second.rss <= np.nan_to_num(fit.rss[again], nan=np.inf), second.theta, theta[:, again]
         )
         fit = replace(fit, theta=theta)
+    if len(given) == len(logs) and fit.curves == 1 and not (asked.low or asked.high):
+        fit = _as_started(fit, inner(asked.start, 0))
     if fit.curves > 1 and (shared := np.isin(shape.names, list(asked.shared)) & (low < high)).any():
         fit = sharing(fit, shared, task)
     return _reweighted(fit, power, task) if power else fit
 
 
+def _as_started(fit: Fit, start: Floats) -> Fit:
+    """Two like terms can trade places without changing the curve. They are put in the order of their starts."""
+    theta = fit.theta[:, 0]
+    turned = [
+        [i, j] for i, j in combinations(range(len(start)), 2) if (theta[i] - theta[j]) * (start[i] - start[j]) < 0
+    ]
+    for one, other in combinations(turned[:_MOST_TURNED], 2):
+        swapped = fit.theta.copy()
+        swapped[one + other] = fit.theta[one[::-1] + other[::-1]]
+        if np.allclose((twin := replace(fit, theta=swapped)).fitted, fit.fitted, rtol=1e-10, atol=0):
+            return twin
+    return fit
+
+
 def _searched(
-    shape: Shape, problems: Problems, cells: Cells, given: Mapping[str, float], tries: int, task: Task
+    shape: Shape,
+    problems: Problems,
+    cells: Cells,
+    given: Mapping[str, float],
+    tries: int,
+    task: Task,
+    project: bool = True,
 ) -> Fit:
     """Each curve alone. Of equally good ends, that of the earliest start is kept."""
     task.progress(0)
@@ -181,7 +208,9 @@ def _searched(
         steps = min(steps, 2 * _STEPS)
     task.progress(0.3)
     every = rough.take(np.tile(np.arange(curves), starts.shape[1]))
-    linear = [j for j in shape.linear if not shape.typical and np.isinf([problems.low[j], problems.high[j]]).all()]
+    linear = [
+        j for j in shape.linear if project and not shape.typical and np.isinf([problems.low[j], problems.high[j]]).all()
+    ]
     ends, squares = minimised(every, starts.reshape(len(starts), 1, -1), task, steps, linear=linear)
     if shape.order and len(swapped := np.flatnonzero(in_disorder(shape, ends))):
         pair, some, turned = [shape.names.index(name) for name in shape.order], every.take(swapped), ends[..., swapped]

@@ -14,7 +14,7 @@ from core.steps.formula.syntax import parse
 _MOST_PARTS = 400
 
 
-def tree_of(formula: str, variable: Container[str] = ("x",)) -> Tree:
+def tree_of(formula: str, variable: Container[str | None] = ("x",)) -> Tree:
     """`variable` has the names that stand for X. Any other is a parameter."""
     stack, program = list[Tree](), parse(formula)
     if len(program) > _MOST_PARTS:

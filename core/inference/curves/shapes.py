@@ -1,4 +1,4 @@
-"""The gallery. Each shape is a formula, with its field's names for the parameters and where to look for their starts."""
+"""The gallery. A shape is a formula, with its field's names for the parameters and where to look for starts."""
 
 from collections.abc import Container
 from dataclasses import KW_ONLY, dataclass
@@ -83,7 +83,7 @@ class Shape:
         return self.title if self.key in ("michaelis_menten", "gompertz") else words.uncapitalised(self.title)
 
 
-def typed_shape(formula: str, variable: Container[str]) -> Shape:
+def typed_shape(formula: str, variable: Container[str | None]) -> Shape:
     found = [n for n in nodes(tree_of(formula, ())) if isinstance(n, str)]
     names = tuple(dict.fromkeys(name for name in found if name not in variable))
     if not 0 < len(names) <= MOST_PARAMETERS:

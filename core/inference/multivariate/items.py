@@ -117,7 +117,7 @@ class Items:
 
 
 def matrix_plot(rows: Sequence[str], columns: Sequence[str], values: Floats, title: str, reach: float = 1) -> PlotSpec:
-    texts = tuple("" if np.isnan(value) else words.fixed(value, 2) for value in values.ravel())
+    texts = tuple("" if np.isnan(value) else words.fixed(value, 2) for value in values.ravel().tolist())
     pairs = (f"{row}, {column}" for row in rows for column in columns)
     cells = HeatMap(values, texts, tips=tuple(f"{pair}\n{text}" for pair, text in zip(pairs, texts, strict=True)))
     scale = ColourScale(title, -reach, reach, diverging=True)

@@ -95,7 +95,9 @@ class Overdispersed(Conditional):
     @cached_property
     def _above(self) -> Floats:
         """The weight of the rows whose count is above 0, 1, 2…"""
-        return np.cumsum(np.bincount(np.minimum(self.y, _MOST_SUMMED).round().astype(int), self.weights)[:0:-1])[::-1]
+        return np.cumsum(
+            np.bincount(np.minimum(self.y, _MOST_SUMMED).round().astype(int), self.weights)[:0:-1], dtype=float
+        )[::-1]
 
     def rising(self, alpha: float) -> tuple[float, float]:
         """The rest of the log-likelihood that depends on `alpha`, Σ log(1 + jα) over j < y; and its slope."""

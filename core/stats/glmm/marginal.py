@@ -137,7 +137,9 @@ class Visit:
             return self._quadrature()
         log = self._kernel[0] - layout.prior @ self.modes**2 / 2
         by_alpha = rows.weights @ rows.kernel_by_alpha(self.eta, self.alpha) if isinstance(rows, Overdispersed) else 0
-        return _Integral(log, self._kernel[1] * rows.weights, self._outer(self._pulls, self.modes), by_alpha)
+        return _Integral(
+            float(log), self._kernel[1] * rows.weights, self._outer(self._pulls, self.modes), float(by_alpha)
+        )
 
     def _quadrature(self) -> _Integral:
         layout, rows, alpha, count = self.model.layout, self.model.rows, self.alpha, len(self.modes)

@@ -74,7 +74,9 @@ class Layout:
         """Uᵀ times the values."""
         parts = [self.by_first(line * values) for line in ut[self.lines[0]]]
         for each, lines in zip(self.groupings[1:], self.lines[1:], strict=True):
-            parts += [np.bincount(each.codes, line * values, each.count) for line in ut[lines]]
+            parts += [
+                np.bincount(each.codes, line * values, each.count).astype(float, copy=False) for line in ut[lines]
+            ]
         return np.concatenate(parts)
 
     def gathered(self, effects: Floats) -> list[Floats]:
@@ -145,7 +147,8 @@ class _Nested(Precision):
                 products = _onto(self._parents[depth], products[k:, k:] - times(products[k:, :k], reach))
 
     def solve(self, wanted: Floats) -> Floats:
-        parts, lost = self._layout.split(wanted), np.zeros((len(self._layout.zt), 1))
+        parts = self._layout.split(wanted)
+        lost: Floats = np.zeros((len(self._layout.zt), 1))
         for depth, (inverse, reach) in enumerate(self._steps):
             own = parts[depth] - lost[: len(inverse)]
             parts[depth] = np.einsum("ijg,jg->ig", inverse, own)

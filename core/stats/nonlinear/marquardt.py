@@ -178,7 +178,7 @@ def minimised(
             break
         if going.mean() < 0.7:
             found[..., active], least[active], kept = theta, squares, np.flatnonzero(going)
-            state = (theta, squares, gradient, products, damping, sizes, loose, active, going)
+            state: tuple[Any, ...] = (theta, squares, gradient, products, damping, sizes, loose, active, going)
             theta, squares, gradient, products, damping, sizes, loose, active, going = (
                 np.take(each, kept, -1) for each in state
             )

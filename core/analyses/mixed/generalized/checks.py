@@ -108,7 +108,7 @@ def _spread(fit: GlmmFit, task: Task) -> list[Notice]:
     if np.isnan(p):
         return [not_checked("overdispersed", "A model with more spread could not be fitted.", "residuals")]
     best = fit.maximum.best
-    ratio = fit.rows.chi_square / max(len(best.eta) - len(best.model.xt) - best.weights @ best.variances, 1)
+    ratio = fit.rows.chi_square / max(len(best.eta) - len(best.model.xt) - float(best.weights @ best.variances), 1)
     size = 1 if len(best.eta) < 1000 else max((ratio - 1) / (_LEAST_SPREAD - 1), 0) ** 2
     if (level := standing(p, _FALSE_SPREAD, size, 0.1)) == "passed":
         return [

@@ -38,7 +38,8 @@ def gee_coefficients(fit: GlmmFit, task: Task) -> BetweenWithin:
     if counts.sum() > _MOST_CASES or np.bincount(codes[rows], counts).max() > _MOST_IN_A_GROUP:
         limits = f"{words.whole(_MOST_CASES)} cases, and {words.whole(_MOST_IN_A_GROUP)} in one group"
         raise UserError(f"GEE takes at most {limits}. {_WAY_OUT}")
-    y, rows = (each.repeat(np.rint(counts).astype(int)) for each in (y, rows))
+    copies = np.rint(counts).astype(int)
+    y, rows = y.repeat(copies), rows.repeat(copies)
     x = design.combined(start.root.T, start.shift, design.frame(design.rows[rows]), len(rows), task.part(0, 0)).T
     families = late("statsmodels.genmod.families")
 

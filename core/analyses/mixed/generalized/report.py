@@ -150,7 +150,8 @@ def _quantiles(fit: GlmmFit, seed: int, task: Task) -> PlotSpec:
 def _counts(fit: GlmmFit, task: Task) -> PlotSpec:
     seen = fit.plain.model.seen
     most = int(min(seen.y.max(), _MOST_COUNTS))
-    x, found = np.arange(most + 1.0), np.bincount(np.minimum(seen.y, most + 1).round().astype(int), seen.totals)
+    x = np.arange(most + 1.0)
+    found = np.bincount(np.minimum(seen.y, most + 1).round().astype(int), seen.totals).astype(float)
     layers = (
         Intervals(x, found[: most + 1], 0 * x, found[: most + 1], group=0),
         Line(x, count_chances(fit, most), group=1),

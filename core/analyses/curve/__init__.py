@@ -1,0 +1,95 @@
+"""Nonlinear curves: dose-response, kinetics, growth, and any formula."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import msgspec
+import numpy as np
+
+from core import words
+from core.analyses.curve.checks import checks_of
+from core.analyses.curve.options import CurveOptions
+from core.analyses.curve.plots import plots_of
+from core.analyses.curve.script import script
+from core.analyses.curve.sentences import findings_of
+from core.analyses.curve.study import Curves
+from core.analyses.curve.tables import read_off, tables_of
+from core.analysis import Analysis, Context
+from core.analysis.result import Result
+from core.analysis.settings import Settings
+from core.data.column import Column, Kind
+from core.inference.curves.shapes import SHAPES
+from core.results.findings import ColumnOffer
+
+
+def _column(curves: Curves, key: str, name: str) -> Column:
+    points = curves.points
+    values = np.full(len(points.data), np.nan)
+    if key == "read":
+        rows, y, curve = points.unknown
+        values[rows] = np.nan_to_num(read_off(curves, y, curve)[0], nan=np.nan, posinf=np.nan, neginf=np.nan)
+    else:
+        values[points.rows] = curves.fitted if key == "fitted" else points.y - curves.fitted
+    return Column(name, Kind.NUMBER, values)
+
+
+def run(options: CurveOptions, context: Context) -> Result:
+    curves = Curves.of(options, context.data, context.task)
+    points, has_fit = curves.points, bool(curves.fit.settled.any())
+    findings = msgspec.structs.replace(
+        findings_of(curves),
+        notices=(*checks_of(curves), *points.used.notices),
+        tables=tuple(tables_of(curves)) if has_fit else (),
+    )
+    names = {"fitted": f"Fitted {points.outcome.noun}", "residual": f"Residual {points.outcome.noun}"}
+    names |= {"read": f"{points.along.noun} read from the curve"} if options.unknowns else {}
+    columns = tuple(ColumnOffer(key, name, partial(_column, curves, key, name)) for key, name in names.items())
+    return Result(findings, plots_of(curves), columns * (has_fit and not options.beside), keeps_alive=curves)
+
+
+def methods(given: Settings) -> Iterator[str]:
+    curves, tables = given.result.keeps_alive, {table.key for table in given.result.findings.tables}
+    shape = curves.shape if isinstance(curves, Curves) else SHAPES.get(given["shape"])
+    model = f"y = {shape.formula} ({shape.noun})" if shape else "curve"
+    outcomes = words.long_listing([given["outcome"], *given["beside"]])
+    apart = words.listing([name for name in (given["group"], "column" * (given["beside_are"] == "curves")) if name])
+    weights = {"none": "", "mean": ", weighted by 1/Ŷ", "square": ", weighted by 1/Ŷ²"}[given["weighting"]]
+    yield (
+        f"The model {model} was fitted to {outcomes} against {'10 to the power of ' * given['log_dose']}{given['x']}"
+        f"{f', for each {apart},' * bool(apart)} by nonlinear least squares{weights}, with "
+        "profile-likelihood intervals."
+    )
+    if given["shape"] is None:
+        yield f"It was chosen as the most usual of those among {len(SHAPES)} shapes whose AICc was near the lowest."
+    yield from given.said(
+        fixed="Fixed parameters were {}.",
+        low="Lower bounds were {}.",
+        high="Upper bounds were {}.",
+        shared="All curves shared {}.",
+    )
+    if "tests" in tables:
+        yield "Curves were compared by extra sum-of-squares F tests."
+    if "unknowns" in tables:
+        yield "Unknowns were read from the curve, with intervals by inverting its prediction band."
+    given.skip("formula", "start", "rank", "percents", "unknowns", "read_at", "area", "keep")
+
+
+ANALYSIS = Analysis(
+    key="curve",
+    question="Fit a curve",
+    method="nonlinear regression",
+    other_names=(
+        "dose-response, EC50, IC50, ED50, Hill, four-parameter logistic, 4PL, sigmoid, Michaelis-Menten, "
+        "enzyme kinetics, binding, half-life, decay, pharmacokinetics, growth curve, Gompertz, standard curve, ELISA, "
+        "calibration, relative potency, segmented, breakpoint, nls"
+    ),
+    family="Explain",
+    place=4,
+    options=CurveOptions,
+    run=run,
+    title=lambda options: f"Curve of {options.outcome} by {options.x}" if options.outcome and options.x else "Curve",
+    script=script,
+    methods=methods,
+    weights=("frequency",),
+    sample={"outcome": "y", "x": "x", "group": "arm", "shape": "power"},
+)

@@ -1,0 +1,101 @@
+"""The curves over their points, the residuals, and a screen's leading parameter."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from core import words
+from core.analyses.curve.checks import CURVE, RESIDUALS
+from core.analyses.curve.study import Curves
+from core.arrays import Floats
+from core.inference.curves.reading import grid_of, with_band
+from core.plots.shown import axis_of
+from core.plots.weighing import weighed
+from core.results.findings import PlotOffer
+from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec, Points, Rule
+from core.task import Task
+
+_MOST_BANDS, _MOST_DRAWN, _MOST_NAMED = 4, 200, 40
+
+
+def _x_axis(curves: Curves) -> tuple[Axis, Callable[[Floats], Floats]]:
+    """And the place on it of a value of X."""
+    points, is_dose = curves.points, curves.shape.over == "dose" and curves.shape.key != "michaelis_menten"
+    place, title = points.placing(is_dose), points.along.title
+    if points.log_dose or not points.is_logarithmic(is_dose):
+        return axis_of(points.along), place
+    if points.x.min() > 0:
+        return Axis(title, log=True), np.asarray
+    zero, top = np.log10([points.least / 10, points.x.max()])
+    ticks = np.outer(10.0 ** np.arange(np.floor(zero), top + 1), [1, 3] if top - zero < 4 else [1]).ravel()
+    ticks = ticks[(ticks > points.least / 3.2) & (ticks <= 1.3 * points.x.max())]
+    names, margin = ("0", *map(words.number, ticks.tolist())), (top - zero) / 20
+    return Axis(title, names, places=(zero, *np.log10(ticks).tolist()), limits=(zero - margin, top + margin)), place
+
+
+def _spec(curves: Curves, x: Axis, y: Axis, layers: list[Layer], caption: str) -> PlotSpec:
+    points, has_legend = curves.points, curves.fit.curves > 1 and not curves.is_screen
+    title = points.data[curves.options.group].title if curves.options.group and has_legend else ""
+    spec = PlotSpec(x, y, tuple(layers), points.data.row_ids, title, points.labels * has_legend, caption)
+    return weighed(spec, points.data)
+
+
+def _points(curves: Curves, x: Floats, y: Floats) -> Points:
+    groups = curves.points.curve if curves.fit.curves > 1 and not curves.is_screen else None
+    return Points(x, y, curves.points.rows, groups, faint=curves.is_screen)
+
+
+def _curve_plot(curves: Curves, task: Task) -> PlotSpec:
+    fit, points, options, (axis, place) = curves.fit, curves.points, curves.options, _x_axis(curves)
+    is_banded, layers = options.band != "none" and fit.curves <= _MOST_BANDS, list[Layer]()
+    for curve in np.flatnonzero(fit.settled)[:_MOST_DRAWN].tolist():
+        task.check()
+        x, group = grid_of(fit, curve, 60 if curves.is_screen else 300), curve if fit.curves > 1 else None
+        # Between a dose of zero and the rest the axis is broken.
+        x = x[x >= points.least / 5] if axis.places else x
+        y, low, high = with_band(
+            fit, curve, x, options.confidence, options.power if options.band == "prediction" else None
+        )
+        layers += [Band(place(x), low, high, group=group)] * is_banded
+        layers.append(Line(place(x), y, "member") if curves.is_screen else Line(place(x), y, group=group))
+    layers.append(_points(curves, place(points.x), points.y))
+    if len(out := points.used.excluded) and not options.beside:
+        x = points.along.values[out]
+        x = place(10**x if options.log_dose else x)
+        layers.append(Points(x, points.outcome.values[out], out, excluded=np.ones(len(out), bool)))
+    caption = [
+        f"{words.capitalised(curves.shape.noun)} fit." * bool(fit.settled.any()),
+        f"Shading: {words.percent(options.confidence, 6)} {options.band} band." * bool(is_banded and fit.settled.any()),
+        "The axis is logarithmic, with zero set apart." * bool(axis.places),
+        f"The first {_MOST_DRAWN} curves are drawn." * bool(fit.settled.sum() > _MOST_DRAWN),
+    ]
+    return _spec(curves, axis, axis_of(points.outcome), layers, " ".join(filter(None, caption)))
+
+
+def _residual_plot(curves: Curves, task: Task) -> PlotSpec:
+    axis, place = _x_axis(curves)
+    layers = [Rule(0), _points(curves, place(curves.points.x), np.nan_to_num(curves.standardised, posinf=0, neginf=0))]
+    caption = "If the shape and the weights are right, the points scatter evenly about zero."
+    return _spec(curves, axis, Axis("Standardised residual"), layers, caption)
+
+
+def _lead_plot(curves: Curves, task: Task) -> PlotSpec:
+    lead, fitted = curves.leads[0], np.flatnonzero(curves.fit.settled)
+    order = fitted[np.argsort(lead.value[fitted])]
+    names = tuple(curves.points.labels[at] for at in order) if len(order) <= _MOST_NAMED else ()
+    low, high = (np.where(np.isfinite(each) & (each != 0), each, np.nan)[order] for each in (lead.low, lead.high))
+    layer = Intervals(np.arange(len(order)) + float(not names), lead.value[order], low, high, lying=True)
+    x = Axis(curves.label(lead.parameter), log=lead.parameter.positive)
+    caption = f"With {words.percent(curves.options.confidence, 6)} confidence intervals."
+    return PlotSpec(x, Axis("" if names else "Rank", names, inverted=True), (layer,), caption=caption)
+
+
+def plots_of(curves: Curves) -> tuple[PlotOffer, ...]:
+    found = [PlotOffer(CURVE, "The curve", partial(_curve_plot, curves))]
+    if curves.fit.settled.any():
+        found.append(PlotOffer(RESIDUALS, "Residuals", partial(_residual_plot, curves), panel=1))
+        if curves.fit.curves > 1:
+            title = f"{curves.label(curves.leads[0].parameter)} of each curve"
+            found.insert(int(not curves.is_screen), PlotOffer("lead", title, partial(_lead_plot, curves)))
+    return tuple(found)

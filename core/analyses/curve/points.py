@@ -1,0 +1,102 @@
+"""The points that curves are fitted to, from rows or from columns side by side."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from core import words
+from core.arrays import Floats, Ints
+from core.data.column import Column
+from core.data.dataset import Dataset
+from core.design.groups import Groups
+from core.design.rows import Rows, complete_rows
+from core.errors import UserError
+from core.inference.curves.cells import Cells
+
+MOST_CURVES = 20_000
+# Doses that span this ratio, and crowd at the low end, go on a log axis.
+_WIDE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """The arrays have an entry for each point."""
+
+    data: Dataset
+    outcome: Column
+    along: Column
+    log_dose: bool
+    used: Rows
+    labels: tuple[str, ...]
+    rows: Ints
+    x: Floats
+    y: Floats
+    curve: Ints
+    cells: Cells
+    # Each point's place among its curve's values of X.
+    places: Ints
+    # The row, outcome and curve of each unknown sample. Its curve is −1 if its group has no standards.
+    unknown: tuple[Ints, Floats, Ints]
+
+    @classmethod
+    def of(cls, options: Any, data: Dataset) -> "Observations":
+        names = list(dict.fromkeys([options.outcome, *options.beside]))
+        if options.x in names or options.group in (*names, options.x):
+            raise UserError("One column is in two boxes. The outcome, X and the groups each need their own.")
+        along, by = data[options.x], [options.group] * bool(options.group)
+        standards = replace(data, filtered_out=data.filtered_out | along.blank) if options.unknowns else data
+        used = complete_rows(standards, [along.name, *by, *names[: len(names) == 1]])
+        every = np.flatnonzero(data.in_use & ~data[by[0] if by else along.name].blank if by else data.in_use)
+        groups = Groups.of([data[name] for name in by], every, MOST_CURVES, "Choose a column that names the curves.")
+        values = np.array([data[name].values[every] for name in names])
+        column, at = np.nonzero(~np.isnan(values))
+        is_apart = len(names) > 1 and options.beside_are == "curves"
+        codes = groups.codes[at] * len(names) + column if is_apart else groups.codes[at]
+        rows, y, is_known = every[at], values[column, at], ~along.blank[every[at]]
+        present = np.unique(codes[is_known])
+        if not len(present):
+            raise UserError(f"{words.quoted_listing(names)} are blank wherever there is an X. Choose other columns.")
+        labels = [
+            ", ".join((*each, *[name] * is_apart))
+            for each in groups.levels
+            for name in names[: None if is_apart else 1]
+        ]
+        curve = np.where(np.isin(codes, present), np.searchsorted(present, codes), -1)
+        unknown = rows[~is_known], y[~is_known], curve[~is_known]
+        rows, y, curve = rows[is_known], y[is_known], curve[is_known]
+        x = along.values[rows]
+        if options.log_dose and np.abs(x).max() > 100:
+            raise UserError(f"{words.quoted(along.name)} is too large for a logarithm. Turn off “X is a logarithm”.")
+        for name, each in ((along.name, x), (names[0], y)):
+            if not np.ptp(each):
+                raise UserError(f"{words.quoted(name)} is the same in every row, so there is no curve to fit.")
+        x = 10**x if options.log_dose else x
+        cells, places = Cells.of(x, y, curve, None if data.frequencies is None else data.frequencies[rows])
+        named = tuple(labels[code] for code in present)
+        return cls(
+            data, data[names[0]], along, options.log_dose, used, named, rows, x, y, curve, cells, places, unknown
+        )
+
+    @property
+    def counts(self) -> Floats:
+        return np.ones(len(self.x)) if self.data.frequencies is None else self.data.frequencies[self.rows]
+
+    @property
+    def least(self) -> float:
+        return float(self.x[self.x > 0].min(initial=np.inf))
+
+    def is_logarithmic(self, is_dose: bool) -> bool:
+        if self.log_dose or not is_dose or self.x.min() < 0:
+            return self.log_dose
+        doses = np.unique(self.x[self.x > 0])
+        return bool(doses[-1] > _WIDE * doses[0] and np.median(doses) < doses[-1] / 4)
+
+    def placing(self, is_dose: bool) -> Callable[[Floats], Floats]:
+        """From X to its place on the page. On a log axis, zero stands a decade below the least dose."""
+        return (lambda x: np.log10(np.maximum(x, self.least / 10))) if self.is_logarithmic(is_dose) else np.asarray
+
+    def unit(self, kind: str) -> str:
+        x, y = "" if self.log_dose else self.along.noun_and_unit[1], self.outcome.noun_and_unit[1]
+        return {"x": x, "y": y, "1/x": x and f"per {x}", "y/x": x and y and f"{y} per {x}"}.get(kind, "")

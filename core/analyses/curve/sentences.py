@@ -1,0 +1,124 @@
+"""What a curve's fit says."""
+
+import numpy as np
+
+from core import words
+from core.analyses.curve.study import WHOLE_CURVE, Curves
+from core.data.column import with_unit
+from core.inference.curves.estimates import Estimate
+from core.inference.curves.ranking import CLOSE
+from core.results.brevity import headed
+from core.results.findings import Findings
+
+_SYMBOLS = ("ec50", "hill", "vmax", "km", "bmax", "kd", "tmax", "cmax")
+
+
+def _name(curves: Curves, estimate: Estimate) -> str:
+    """In the middle of a sentence."""
+    label = curves.label(estimate.parameter)
+    is_symbol = curves.shape.key == "formula" or estimate.parameter.key in _SYMBOLS
+    return label if is_symbol else words.uncapitalised(label)
+
+
+def _labels(curves: Curves) -> list[str]:
+    """A number alone would be read as a result."""
+    group = curves.options.group
+    return [f"{group} " * bool(group and each[0].isdigit()) + each for each in curves.points.labels]
+
+
+def _amount(curves: Curves, estimate: Estimate, value: float) -> str:
+    return with_unit(words.number(value), curves.points.unit(estimate.parameter.unit))
+
+
+def _interval(curves: Curves, estimate: Estimate, at: int) -> str:
+    low, high, level = estimate.low[at], estimate.high[at], words.percent(curves.options.confidence, 6)
+    has_low, has_high = np.isfinite(low) and (low > 0 or not estimate.parameter.positive), np.isfinite(high)
+    if has_low and has_high and high - low < abs(estimate.value[at]) / 10:
+        return words.estimate_with_interval(estimate.value[at], low, high, curves.options.confidence)[1]
+    ends = f"{words.number(low)} to {words.number(high)}" if has_high else f"{words.number(low)} or more"
+    return f"{level} CI {ends if has_low else f'up to {words.number(high)}' if has_high else 'without limits'}"
+
+
+def _told(curves: Curves, estimate: Estimate, at: int) -> str:
+    value, low, high = estimate.value[at], estimate.low[at], estimate.high[at]
+    shown = words.rounded_alike(value, low, high)[0] if high - low < abs(value) / 10 else words.number(value)
+    return f"{with_unit(shown, curves.points.unit(estimate.parameter.unit))} ({_interval(curves, estimate, at)})"
+
+
+def _single(curves: Curves, at: int) -> tuple[str, ...]:
+    points = curves.points
+    told = words.listing([f"{_name(curves, each)} {_told(curves, each, at)}" for each in curves.leads])
+    fitted = f"{words.capitalised(curves.shape.noun)} fit of {points.outcome.noun} to {points.along.noun}"
+    return headed(f"{fitted}{f', for {points.labels[at]}' * bool(points.labels[at])}: {told}.")
+
+
+def _compared(curves: Curves) -> tuple[str, ...]:
+    labels, said = _labels(curves), []
+    for lead in curves.leads:
+        name, test = _name(curves, lead), curves.test_of(lead.parameter)
+        if np.ptp(lead.value) == 0:
+            said.append(f"The shared {name} is {_told(curves, lead, 0)}.")
+            continue
+        shown = np.argsort(lead.value)[[0, -1]] if len(labels) > 2 else (1, 0)
+        low, high = (f"{_amount(curves, lead, lead.value[at])} for {labels[at]}" for at in shown)
+        text = f"from {low} to {high}" if len(labels) > 2 else f"{low} and {high}"
+        gap = next((each for each in curves.gaps if each.parameter is lead.parameter and len(labels) == 2), None)
+        if gap:
+            text += f", a {'ratio' if gap.parameter.positive else 'difference'} of {words.number(gap.value[0])}"
+        within = [_interval(curves, gap, 0)] if gap else []
+        if not test:
+            said.append(f"The {name} is {text}.")
+            continue
+        verdict = "differs" if test.p < 1 - curves.options.confidence else "does not clearly differ"
+        said.append(f"The {name} {verdict}: {text} ({'; '.join([*within, words.p_statement(test.p)])}).")
+    if whole := curves.tests.get(WHOLE_CURVE):
+        verdict = "differ" if whole.p < 1 - curves.options.confidence else "do not clearly differ"
+        said.append(f"Taken whole, the curves {verdict} ({words.p_statement(whole.p)}).")
+    return tuple(said)
+
+
+def _screen(curves: Curves) -> tuple[str, ...]:
+    lead, fitted, total = curves.leads[0], np.flatnonzero(curves.fit.settled), curves.fit.curves
+    order = fitted[np.argsort(lead.value[fitted])]
+    low, high = (f"{_amount(curves, lead, lead.value[at])} for {_labels(curves)[at]}" for at in order[[0, -1]])
+    count = (
+        f"all {words.whole(total)}" if len(fitted) == total else f"{words.whole(len(fitted))} of {words.whole(total)}"
+    )
+    middle = _amount(curves, lead, float(np.median(lead.value[fitted])))
+    return (f"In {count} curves the {_name(curves, lead)} has a median of {middle}, and runs from {low} to {high}.",)
+
+
+def why_not(curves: Curves, at: int) -> str:
+    fit = curves.fit
+    if fit.too_few[at]:
+        return f"there are too few points, or values of {curves.points.along.noun}, for its parameters"
+    if np.broadcast_to(fit.unweighable, fit.curves)[at]:
+        return "these weights need a curve that stays above zero"
+    if not np.isfinite(fit.rss[at]):
+        return "the formula has no value at some X"
+    loose = [each.label for each, adrift in zip(curves.shape.parameters, fit.adrift[:, at], strict=True) if adrift]
+    return f"the data do not pin down {words.listing(loose)}" if loose else "it shares parameters with one that fails"
+
+
+def findings_of(curves: Curves) -> Findings:
+    fit, shape, points = curves.fit, curves.shape, curves.points
+    if not fit.settled.any():
+        return Findings(sentences=(f"This curve cannot be fitted: {why_not(curves, 0)}.",))
+    if curves.is_screen:
+        said = _screen(curves)
+    elif fit.curves > 1 and fit.settled.all():
+        said = _compared(curves)
+    else:
+        said = tuple(each for at in np.flatnonzero(fit.settled) for each in _single(curves, int(at)))
+    half = curves.label(curves.estimates["ec50"].parameter) if shape.has_ec50 else ""
+    meaning = shape.meaning.format(x=points.along.noun, y=points.outcome.noun, ec50=half)
+    context = [meaning, "An IC50 is the EC50 of a response that falls." * (shape.has_ec50 and curves.falls)]
+    if curves.options.shape is None:
+        others = sum(
+            each.aicc < curves.ranking[0].aicc + CLOSE and each.fit.shape is not shape for each in curves.ranking
+        )
+        rivals = f"; {words.count(others, 'other fits', 'others fit')} about as well" * bool(others)
+        context.append(f"The shape, {shape.noun}, was chosen from the data{rivals}.")
+    elif fit.curves > 1:
+        context.append(f"The shape fitted is {shape.noun}.")
+    return Findings(sentences=said, context=tuple(filter(None, context)))

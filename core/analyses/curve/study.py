@@ -1,0 +1,127 @@
+"""The fitted curves, and all that is worked out from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core import words
+from core.analyses.curve.options import CurveOptions
+from core.analyses.curve.points import Observations
+from core.arrays import Floats
+from core.data.dataset import Dataset
+from core.errors import UserError
+from core.inference.curves.estimates import Estimate, FTest, against_first, estimates, same_in_all
+from core.inference.curves.fit import FEW_CURVES, Constraints, Fit, fit_curves
+from core.inference.curves.ranking import Ranked, proposed, ranked, suits, usual_x
+from core.inference.curves.shapes import Parameter, Shape, effective_dose
+from core.task import Task
+
+WHOLE_CURVE = "curve"
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    options: CurveOptions
+    points: Observations
+    fit: Fit
+    # Empty unless it was asked for, or chose the shape.
+    ranking: list[Ranked]
+    task: Task
+
+    @classmethod
+    def of(cls, options: CurveOptions, data: Dataset, task: Task) -> "Curves":
+        points, shape = Observations.of(options, data), options.chosen_shape()
+        ranking = ranked(points.cells, task.part(0, 0.5), power=options.power) if options.rank or not shape else []
+        if not (shape or ranking):
+            raise UserError(
+                f"There are too few rows, or too few values of {words.quoted(points.along.name)}, to fit even a line"
+                f"{' to each curve' * (len(points.labels) > 1)}."
+            )
+        shape = shape or proposed(ranking, "dose" if options.log_dose else usual_x(points.along, points.x))
+        if not suits(shape, points.cells):
+            raise UserError(
+                f"{words.quoted(points.along.name)} has values below zero, which this shape cannot take. If they are "
+                "logs of doses, turn on “X is a logarithm”, under “Columns side by side”."
+            )
+        asked = _constraints(options, shape) if options.shape else None
+        fit = fit_curves(shape, points.cells, task.part(0.5, 0.8), asked, options.power)
+        return cls(options, points, fit, ranking, task.part(0.8, 0.8))
+
+    @property
+    def shape(self) -> Shape:
+        return self.fit.shape
+
+    @property
+    def is_screen(self) -> bool:
+        return self.fit.curves > FEW_CURVES
+
+    @cached_property
+    def falls(self) -> bool:
+        fitted = self.fit.fitted[:, self.fit.settled]
+        return bool(fitted.size and np.mean(fitted[-1] < fitted[0]) > 0.5)
+
+    def label(self, parameter: Parameter) -> str:
+        inhibits = self.shape.has_ec50 and self.falls and parameter.unit == "x"
+        return "I" + parameter.label[1:] if inhibits else parameter.label
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        shape, options = self.shape, self.options
+        doses = [effective_dose(shape, each) for each in options.percents if shape.has_ec50 and each != 50]
+        wanted = [*shape.parameters, *shape.derived, *doses]
+        # A screen lists intervals for its leading parameters alone.
+        profiled = shape.leads if self.is_screen else [each.key for each in wanted]
+        return {
+            each.parameter.key: each for each in estimates(self.fit, wanted, options.confidence, profiled, self.task)
+        }
+
+    @cached_property
+    def leads(self) -> list[Estimate]:
+        """The estimates that answer the usual question. Fixed ones do not."""
+        fitted = [each for each in self.estimates.values() if not np.isnan(each.se).all()]
+        return [each for key in self.shape.leads for each in fitted if each.parameter.key == key] or fitted[:1]
+
+    @cached_property
+    def tests(self) -> dict[str, FTest]:
+        """Whether the curves differ at all, and in each parameter."""
+        fit = self.fit
+        own = [name for name, apart in zip(self.shape.names, fit.free & ~fit.problems.shared, strict=True) if apart]
+        if not (1 < fit.curves <= FEW_CURVES and fit.settled.all() and own) or fit.is_exact.all():
+            return {}
+        asked = {WHOLE_CURVE: own, **{name: [name] for name in own}}
+        return {key: FTest.of(same_in_all(fit, names, self.task), fit) for key, names in asked.items()}
+
+    def test_of(self, parameter: Parameter) -> FTest | None:
+        return self.tests.get(parameter.replaces[0] if parameter.replaces else parameter.key)
+
+    @cached_property
+    def gaps(self) -> list[Estimate]:
+        """The leading parameters of each later curve, against the first's."""
+        compared = (each.parameter for each in self.leads if self.test_of(each.parameter))
+        return [against_first(self.fit, each, self.options.confidence, self.task) for each in compared]
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """For each point."""
+        points = self.points
+        return np.where(self.fit.settled[points.curve], self.fit.fitted[points.places, points.curve], np.nan)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def standardised(self) -> Floats:
+        points, fit = self.points, self.fit
+        variance = np.broadcast_to(fit.variance, fit.curves)[points.curve]
+        return (points.y - self.fitted) * np.sqrt(fit.cells.precision[points.places, points.curve] / variance)
+
+
+def _constraints(options: CurveOptions, shape: Shape) -> Constraints:
+    low, high = options.low | options.fixed, options.high | options.fixed
+    for each in shape.parameters:
+        if low.get(each.key, -np.inf) > high.get(each.key, np.inf):
+            raise UserError(f"{each.label} is to be at least more than it is at most. Change one of its bounds.")
+        if each.positive and min(high.get(each.key, 1), options.start.get(each.key, 1)) <= 0:
+            raise UserError(f"{each.label} is always above zero. Give it a value or bound that is.")
+    if all(low.get(name, 0) == high.get(name, 1) for name in shape.names):
+        raise UserError("Every parameter is fixed, so there is nothing to fit. Clear one of them.")
+    return Constraints(options.start, low, high, options.shared)

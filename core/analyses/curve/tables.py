@@ -1,0 +1,213 @@
+"""A curve's tables."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from core import words
+from core.analyses.curve.study import WHOLE_CURVE, Curves
+from core.arrays import Floats, Ints
+from core.errors import UserError
+from core.inference.curves.estimates import Estimate, FTest, aicc
+from core.inference.curves.reading import area_and_peak, calibrated, is_monotone
+from core.inference.regression.tables import DEGREES, P_VALUE, RESIDUAL_DF, Columns, fit_measures
+from core.results.table import Heading, Table
+
+_MOST_UNKNOWNS = 5000
+_F = Heading("statistic", "F", "How much worse the simpler model fits, as a multiple of chance.", "statistic")
+_AICC = Heading("aicc", "AICc", "For comparing shapes on the same points: lower is better.", "statistic")
+_R2 = Heading("r2", "R²", "The share of the spread that the curve accounts for.", "ratio")
+_LEFT = Heading("df_denominator", "Residual df", RESIDUAL_DF.help, "count")
+
+
+def _interval(curves: Curves, key: str = "ci") -> tuple[Heading, Heading]:
+    about = "The values that the data do not rule out. A blank end is one that they do not set."
+    return Heading.of_interval(key, "{} CI", curves.options.confidence, about, "loose")
+
+
+def _named(curves: Curves, estimate: Estimate) -> str:
+    unit = curves.points.unit(estimate.parameter.unit)
+    return curves.label(estimate.parameter) + f" ({unit})" * bool(unit)
+
+
+def _by_curve(curves: Curves, found: list[Estimate], first: int = 0) -> tuple[list[tuple[str, str]], Floats]:
+    """A row for each curve and estimate, and the value, error and interval of each."""
+    labels = curves.points.labels[first:]
+    rows = [
+        (f"{label}|" * bool(label) + each.parameter.key, f"{label}: " * bool(label) + _named(curves, each))
+        for label in labels
+        for each in found
+    ]
+    values = np.array([[each.value, each.se, each.low, each.high] for each in found])
+    return rows, values.transpose(1, 2, 0).reshape(4, -1)
+
+
+def _how(found: list[Estimate], curves: Curves) -> str:
+    plain = [curves.label(each.parameter) for each in found if not each.is_profiled and not np.isnan(each.se).all()]
+    if len(plain) == len(found):
+        return "Intervals are from standard errors."
+    return "Intervals are by profile likelihood" + f", but for {words.listing(plain)}" * bool(plain) + "."
+
+
+def _parameters(curves: Curves) -> Table:
+    rows, values = _by_curve(curves, found := list(curves.estimates.values()))
+    headings = (
+        Heading("estimate", "Estimate", "The value that brings the curve closest to the points.", "loose"),
+        Heading("se", "SE", "Standard error. It is blank for a fixed parameter.", "loose"),
+        *_interval(curves),
+    )
+    note = f"y = {curves.shape.formula}. {_how(found, curves)}"
+    columns = zip(headings, values, strict=True)
+    return Table.of("parameters", "Parameters of the curve", "Parameter", rows, columns, note=note, unfolded=True)
+
+
+@np.errstate(all="ignore")
+def _screen(curves: Curves) -> Table:
+    fit, points, columns = curves.fit, curves.points, Columns()
+    first = points.rows[np.unique(points.curve, return_index=True)[1]]
+    for column in (points.data[name] for name in curves.options.keep if curves.options.group):
+        if not np.array_equal(column.values[points.rows], column.values[first][points.curve], equal_nan=True):
+            raise UserError(
+                f"{words.quoted(column.name)} changes within a curve. Remove it from “List with each curve”."
+            )
+        cells = column.values[first] if column.is_measured else [column.cell(row) for row in first]
+        columns.append(
+            (Heading(f"kept {column.name}", column.name, "", "loose" if column.is_measured else "text"), cells)
+        )
+    for key, each in sorted(curves.estimates.items(), key=lambda pair: pair[1] not in curves.leads):
+        columns.append((Heading(key, _named(curves, each), "", "loose"), each.value))
+        if each in curves.leads:
+            columns += zip(_interval(curves, key), (each.low, each.high), strict=True)
+    columns.append((_R2, np.where(fit.settled, 1 - fit.rss / fit.cells.total, np.nan)))
+    title, advice = "Parameters of each curve", "To analyse these further, open them as a table, with the button above."
+    rows, note = ((label, label) for label in points.labels), _how(curves.leads, curves)
+    return Table.of(
+        "curves", title, curves.options.group or "Curve", rows, columns, note=note, advice=advice, unfolded=True
+    )
+
+
+def _f_columns(tests: list[FTest | None]) -> Columns:
+    headings = {"statistic": _F, "df": DEGREES, "df_denominator": _LEFT, "p": P_VALUE}
+    return [(heading, [each and getattr(each, name) for each in tests]) for name, heading in headings.items()]
+
+
+def _differences(curves: Curves) -> Iterator[Table]:
+    labels = {key: curves.label(each.parameter) for key, each in curves.estimates.items()} | {
+        WHOLE_CURVE: "Any of them"
+    }
+    note = "Each is an extra sum-of-squares F test, against curves that share the parameter."
+    rows, columns = [(key, labels[key]) for key in curves.tests], _f_columns(list(curves.tests.values()))
+    yield Table.of("tests", "Do the curves differ?", "In", rows, columns, note=note)
+    if curves.gaps:
+        rows, values = _by_curve(curves, curves.gaps, 1)
+        kinds = ["Ratio" if each.parameter.positive else "Difference" for each in curves.gaps] * (curves.fit.curves - 1)
+        estimate = Heading("estimate", "Estimate", "This curve's value against the first's.", "loose")
+        columns = [(Heading("kind", "As a", "", "text"), kinds), (estimate, values[0])]
+        columns += zip(_interval(curves), values[2:], strict=True)
+        note = "Relative potency is 1 over the ratio. It holds at every dose only if the other parameters are shared."
+        title = f"Each curve against {curves.points.labels[0]}"
+        yield Table.of("differences", title, "Parameter", rows, columns, note=note * curves.shape.has_ec50)
+
+
+def _shapes(curves: Curves) -> Table:
+    own, ranking = curves.shape, curves.ranking
+    same = next((each.fit for each in ranking if each.fit.shape is own), None)
+    tests = [
+        FTest.of(*sorted([same, each.fit], key=lambda fit: fit.size))
+        if same
+        and not curves.options.power
+        and (own.key in each.fit.shape.contains or each.fit.shape.key in own.contains)
+        else None
+        for each in ranking
+    ]
+    gaps = np.array([each.aicc for each in ranking]) - ranking[0].aicc
+    columns = [
+        (Heading("size", "Parameters", "The number of values fitted.", "count"), [each.fit.size for each in ranking]),
+        (_AICC, gaps + ranking[0].aicc),
+        (Heading("gap", "Above best", "Under 4 is no reason to prefer the best.", "statistic"), gaps),
+        *_f_columns(tests),
+    ]
+    note = "Nothing is fixed or shared here. A shape has an F test against the one in use if one contains the other."
+    rows = [(each.fit.shape.key, each.fit.shape.title) for each in ranking]
+    return Table.of(
+        "shapes", "Which curve fits better?", "Shape", rows, columns, note=note, unfolded=curves.options.rank
+    )
+
+
+def read_off(curves: Curves, y: Floats, curve: Ints) -> Floats:
+    """X and its interval, for outcomes on these curves."""
+    fit, options, found = curves.fit, curves.options, np.full((3, len(y)), np.nan)
+    for each in np.intersect1d(curve, np.flatnonzero(fit.settled)).tolist():
+        if not is_monotone(fit, each):
+            raise UserError(
+                "This curve both rises and falls, so one outcome has two values of X. Choose another shape."
+            )
+        found[:, curve == each] = calibrated(fit, each, y[curve == each], options.confidence, options.power)
+    return np.where(np.isfinite(found), np.log10(found.clip(1e-300)), found) if options.log_dose else found
+
+
+def _unknowns(curves: Curves) -> Iterator[Table]:
+    points, options, count = curves.points, curves.options, curves.fit.curves
+    listed = slice(None if options.unknowns else 0)
+    rows, y, curve = points.unknown[0][listed], points.unknown[1][listed], points.unknown[2][listed]
+    names = [f"Row {points.data.row_name(row)}" for row in rows[:_MOST_UNKNOWNS]]
+    names += [points.labels[each] or "Typed" for each in range(count) for _ in options.read_at]
+    if not names:
+        return
+    y = np.append(y[:_MOST_UNKNOWNS], np.tile(options.read_at, count))
+    found = read_off(curves, y, np.append(curve[:_MOST_UNKNOWNS], np.repeat(np.arange(count), len(options.read_at))))
+    flags = np.select([found[0] == -np.inf, found[0] == np.inf], ["Below the standards", "Above the standards"], "")
+    columns = [
+        (Heading("outcome", points.outcome.title, "", "loose"), y),
+        (Heading("estimate", points.along.title, "Where the curve meets the outcome.", "loose"), found[0]),
+        *zip(_interval(curves), found[1:], strict=True),
+        (Heading("range", "Range", "Nothing is read outside the range of the standards.", "text"), flags.tolist()),
+    ]
+    note = "Each interval allows for the error of one measurement, and for that of the curve."
+    note += f" Only the first {words.whole(_MOST_UNKNOWNS)} rows are listed." * (len(rows) > _MOST_UNKNOWNS)
+    yield Table.of(
+        "unknowns", "Read from the curve", "Sample", zip(names, names, strict=True), columns, note=note, unfolded=True
+    )
+
+
+def _areas(curves: Curves) -> Table:
+    fit, labels = curves.fit, [label or "All" for label in curves.points.labels]
+    found = np.array([area_and_peak(fit, each, curves.options.confidence) for each in range(fit.curves)]).T
+    headings = (
+        Heading("estimate", "Area", "Between the fitted curve and zero, from the least X to the greatest.", "loose"),
+        *_interval(curves),
+        Heading("peak_x", "Peak at", "Where the curve is highest within that range.", "loose"),
+        Heading("peak", "Peak", "Its height there.", "loose"),
+    )
+    columns = zip(headings, np.where(fit.settled, found, np.nan), strict=True)
+    return Table.of("area", "Area and peak", "Curve", zip(labels, labels, strict=True), columns, unfolded=True)
+
+
+def tables_of(curves: Curves) -> Iterator[Table]:
+    fit, options = curves.fit, curves.options
+    if not curves.is_screen:
+        yield _parameters(curves)
+    if curves.is_screen or (options.keep and options.group):
+        yield _screen(curves)
+    if curves.tests:
+        yield from _differences(curves)
+    yield from _unknowns(curves)
+    if options.area:
+        yield _areas(curves)
+    if fit.settled.all():
+        n, rss = fit.cells.counts.sum(), fit.rss.sum()
+        yield fit_measures(
+            [
+                (Heading("n", "Points used", "", "count"), n),
+                (Heading("rss", "Sum of squares", "Of the points about the curve, with any weights.", "loose"), rss),
+                (RESIDUAL_DF, n - fit.size),
+                (
+                    Heading("sigma", "Residual SD", "How far a point typically lies off.", "loose"),
+                    np.sqrt(rss / (n - fit.size)),
+                ),
+                (_R2, 1 - rss / max(fit.cells.total.sum(), 1e-300)),
+                (_AICC, aicc(fit)),
+            ]
+        )
+    if curves.ranking:
+        yield _shapes(curves)

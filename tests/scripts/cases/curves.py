@@ -1,0 +1,16 @@
+from tests.scripts.case import Case
+
+POWER = {"analysis": "curve", "outcome": "y", "x": "z", "shape": "power"}
+FITTED = {"parameters": "estimate se"}
+CASES = {
+    "one": Case(POWER, FITTED, tolerance=2e-4),
+    "weighted_groups_names": Case(POWER | {"group": "group", "weighting": "square"}, FITTED, tolerance=2e-4),
+    "shared": Case(POWER | {"group": "arm", "shared": ["power"]}, {"parameters": "estimate"}, tolerance=2e-4),
+    "typed_side_by_side": Case(
+        POWER
+        | {"shape": "formula", "formula": "lambda + b * LN(z) + IF(x > 4, c, 0)"}
+        | {"beside": ["trials"], "beside_are": "curves"},
+        {"parameters": "estimate"},
+        tolerance=2e-4,
+    ),
+}
