@@ -101,7 +101,7 @@ def _usual_models(problem: Problem) -> list[Suggestion]:
     elif outcome.use in GROUPS:
         found = _choices(problem)
     elif problem.repeats and outcome.use is not Use.COUNT and problem.repeats.values_each(outcome.name) > 1:
-        return _mixed(problem, problem.repeats)
+        return mixed_models(problem, problem.repeats)
     else:
         found = _amount(problem) + _rating(problem)
     if problem.is_crowded and not (problem.out_of or timed) and len(problem.predictors) > 1:
@@ -122,7 +122,7 @@ def _allowing_for(problem: Problem, repeats: Repeats, found: list[Suggestion]) -
     ]
     if problem.outcome.use is Use.COUNT and not problem.out_of:
         reason = f"For when {problem.name} is not a count, or is far from zero."
-        allowed.append(replace(_mixed(problem, repeats)[0], title="Treat it as a measurement", reason=reason))
+        allowed.append(replace(mixed_models(problem, repeats)[0], title="Treat it as a measurement", reason=reason))
     return allowed or found
 
 
@@ -228,7 +228,7 @@ def _amount(problem: Problem) -> list[Suggestion]:
     return [line, problem.suggestion("count_regression", "Treat it as a count", reason)]
 
 
-def _mixed(problem: Problem, repeats: Repeats) -> list[Suggestion]:
+def mixed_models(problem: Problem, repeats: Repeats) -> list[Suggestion]:
     subject = repeats.subject.name
     who = words.quoted(subject)
     reason = f"{words.capitalised(repeats.told)}, and those are more alike than rows picked at random."

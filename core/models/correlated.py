@@ -31,6 +31,10 @@ class Errors:
     visit: str | None = None
     spread_by: str | None = None
 
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.visit, self.spread_by) if name]
+
     def visits(self, design: Design) -> Groups:
         most = MOST_UNSTRUCTURED if self.kind == "unstructured" else MOST_VISITS
         way_out = "Choose a column that numbers the visits, or a simpler pattern of errors."

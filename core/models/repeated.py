@@ -46,7 +46,8 @@ class RepeatedFit(Regression):
             )
         if df < 2:
             raise UserError(
-                f"There are too few subjects: this needs {words.whole(rank + 2)}. Add some, or remove a column."
+                f"There are too few subjects: this needs {words.whole(rank + 2)}. Add some, or check the columns in "
+                f"use: {words.quoted_listing(design.variables)}."
             )
         centred = (y - outcome.typical) * roots
         effects = centred.T @ basis

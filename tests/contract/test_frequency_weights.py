@@ -40,6 +40,6 @@ def test_frequency_weights_equal_repeated_rows(key):
     assert_same_findings(*(run_whole(sample_project(data, recipe)).findings for data in tables))
 
 
-def test_only_a_series_in_time_refuses_frequency_weights():
+def test_only_a_series_and_a_list_of_studies_refuse_frequency_weights():
     refusing = {key for key, each in catalogue().items() if each.needs_data and "frequency" not in each.weights}
-    assert refusing <= {"autoregression", "forecast"}
+    assert refusing <= {"autoregression", "forecast", "meta_analysis"}

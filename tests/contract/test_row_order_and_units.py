@@ -70,6 +70,8 @@ def test_the_units_of_the_columns(key, seed, powers):
     scaled = {name: data[name] * 2.54 * 10.0**power for name, power in zip("xyz", powers, strict=True)}
     if "outcomes" in catalogue()[key].sample:  # As in R, several outcomes count by their sizes.
         del scaled["y"]
+    if key == "meta_analysis":  # An estimate and its error share a unit.
+        scaled = {name: data[name] * 2.54 * 10.0 ** powers[0] for name in "xyz"}
     one, other = (
         {at: found for at, found in numbers(key, each).items() if at[1] in UNITLESS} for each in (data, data | scaled)
     )

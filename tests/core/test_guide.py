@@ -148,7 +148,7 @@ WIDE = {"y": Y, **{f"gene{i}": noise(10 + i) for i in range(80)}}
         ({"pre": Y, "post": X, "arm": TWO}, "change", {}, "anova", {"outcome": "post", "terms": ["arm", "pre"]}),
         ({"school": cycled(*"abcdef"), "pre": Y, "post": X}, "change", {}, "t_test", {"paired_with": "pre"}),
         ({"before": cycled(0, 1), "after": YES}, "change", {}, "crosstab", {"paired": True}),
-        ({"id": IDS, "week 1": Y, "week 2": X, "week 3": noise(7)}, "change", {}, "mixed", {"terms": ["time"]}),
+        ({"id": IDS, "week 1": Y, "week 2": X, "week 3": noise(7)}, "change", {}, "repeated_anova", {}),
         ({"id": IDS, "y": Y, "x": X}, "together", {}, "correlation", {"columns": ["y", "x"]}),
         ({"q1": cycled(1, 3, 5, 4), "q2": cycled(2, 3, 5)}, "together", {}, "correlation", {"method": "spearman"}),
         ({"g": THREE, "h": TWO}, "together", {}, "crosstab", {}),

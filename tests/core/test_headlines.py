@@ -90,7 +90,7 @@ MODELS = [
 def test_the_column_of_interest_leads_and_the_rest_are_allowed_for(key, options, said):
     result = analyse(table(COLUMNS), key, terms=["x", "z", "smokes"], of_interest="smokes", **options)
     assert result.findings.headline.startswith("Allowing for x and z, ") and said in result.findings.headline
-    assert result.plots[0].key == "effect:smokes"
+    assert result.plots[0].key == ("survival:smokes" if key == "cox" else "effect:smokes")
     assert_answers_first(result.findings)
 
 

@@ -133,7 +133,7 @@ def test_excluded_rows_stay_in_sight_and_the_caterpillar_stands_for_rows():
         assert crosses(key) == {1: pytest.approx((1, data["y"].values[1]))}
     # Row 6 has the same batch and the same x as row 2. The last batch is unknown to the fit.
     assert crosses("residuals")[1][0] == pytest.approx(result.fit.fitted_values[4])
-    assert crosses("residuals")[60][0] == pytest.approx(result.fit.overall_values[0])
+    assert crosses("residuals")[60][0] == pytest.approx(result.fit.overall_linear[0])
     caterpillar = next(plot for key, plot in plots.items() if key.startswith("caterpillar"))
     points = caterpillar.layers[-1]
     assert [caterpillar.y.categories[int(y)] for y in points.y] == [f"B{row // 12}" for row in points.rows]

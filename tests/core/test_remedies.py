@@ -48,7 +48,7 @@ def test_one_click_adds_every_curve_that_is_missed():
     x, z, noise = np.random.default_rng(1).normal(size=(3, 300))
     columns = {"x": x, "z": z, "y": 3 * x**2 + z**2 + noise}
     _, said = remedied(columns, {**LINE, "terms": ["x", "z"]}, "nonlinear", "Add the curve")
-    assert "“Missed curve” has gone" in said and "remains" not in said
+    assert "“Missed curve”" in said and "No warning is left" in said
 
 
 def test_a_conclusion_that_rested_on_one_row_is_said_to_change():

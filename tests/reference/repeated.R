@@ -49,4 +49,8 @@ out$ar1$error_correlations <- list(r = unname(coef(m$modelStruct$corStruct, FALS
 out$ar1_by_visit <- of_fit(update(m, weights = varIdent(form = ~ 1 | age)))
 out$slopes_by_sex <- of_fit(lme(y ~ years * sex, gappy, ~ years | child, weights = varIdent(form = ~ 1 | sex), control = tight))
 out$nested <- of_fit(lme(y ~ years, gappy, ~ 1 | family / child, weights = varIdent(form = ~ 1 | sex), control = tight))
+gappy$kin <- interaction(gappy$sex, as.integer(gappy$child) %% 3, drop = TRUE)
+gappy$kin[gappy$kin == "Male.2"] <- "Male.1"
+m <- lmerTest::lmer(y ~ sex + kin + years + (1 | child), droplevels(gappy))
+out$nested_means <- list(means = with(summary(emmeans(m, ~ sex, lmer.df = "satterthwaite")), list(estimate = emmean, se = SE, df = df)))
 writeLines(jsonlite::toJSON(out, digits = 10, pretty = 2), "tests/reference/repeated.json")

@@ -49,7 +49,7 @@ def test_two_rows_that_pull_together_lead_to_a_robust_fit():
 
 def test_orders_of_magnitude_lead_to_logs():
     _, after = after_first_remedy(study("animals"), "nonlinear", analysis="linear", outcome="brain", terms=["body"])
-    assert after.table("coefficients").value("log body", "estimate") == pytest.approx(0.49599, abs=1e-5)
+    assert after.table("coefficients").value("log(body)", "estimate") == pytest.approx(0.49599, abs=1e-5)
 
 
 def test_order_in_time_leads_to_wider_errors():

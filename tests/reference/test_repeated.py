@@ -99,7 +99,7 @@ def test_the_mixed_test_is_hotellings_when_the_gaps_say_nothing():
 
 @pytest.mark.parametrize("frame", [WIDE, GAPPY.pivot(index=["child", "sex"], columns="age", values="y").reset_index()])
 def test_frequency_weights_count_subjects(frame):
-    tables = weighted_and_repeated(frame.to_dict("list"), np.arange(27) % 4)
+    tables = weighted_and_repeated(frame.drop(columns="child").to_dict("list"), np.arange(27) % 4)
     assert_same_findings(*(results_of(project_of(data, IN_COLUMNS))[0].findings for data in tables))
 
 
@@ -141,3 +141,35 @@ def test_cochran_and_mcnemar():
 def test_refusals(changes, message):
     with pytest.raises(UserError, match=message):
         result_of(LONG, IN_ROWS | changes)
+
+
+MIXED = {"analysis": "mixed", "outcome": "y", "terms": ["age", "sex", ["age", "sex"]], "random": [{"group": "child"}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("unstructured", {"errors": "unstructured", "visit": "age", "means": ["age", "sex"]}),
+        ("unstructured_ml", {"errors": "unstructured", "visit": "age", "method": "ml"}),
+        ("ar1", {"errors": "ar1", "visit": "years"}),
+        ("ar1_by_visit", {"errors": "ar1", "visit": "years", "spread_by": "age"}),
+        (
+            "slopes_by_sex",
+            {"terms": ["years", "sex", ["years", "sex"]], "spread_by": "sex"}
+            | {"random": [{"group": "child", "slopes": ["years"]}]},
+        ),
+        ("nested", {"terms": ["years"], "spread_by": "sex", "random": [{"group": "family"}, {"group": "child"}]}),
+    ],
+)
+def test_patterns_of_errors_as_nlme_fits_them(name, options):
+    references = {"references": {"age": "age 8"}} if "terms" not in options else {}
+    findings = result_of(GAPPY, MIXED | references | options).findings
+    expected = {key: {h: np.ravel(v) for h, v in each.items()} for key, each in R[name].items() if key != "comparisons"}
+    assert_as_in_r(findings, expected, 2e-3)
+
+
+def test_means_of_a_factor_with_another_nested_in_it():
+    place = GAPPY["child"].astype("category").cat.codes + 1
+    kin = (GAPPY["sex"] + (place % 3).astype(str)).replace("Male2", "Male1")
+    recipe = MIXED | {"terms": ["sex", "kin", "years"], "means": ["sex"]}
+    assert_as_in_r(result_of(GAPPY.assign(kin=kin), recipe).findings, R["nested_means"], 1e-4)

@@ -157,4 +157,5 @@ def test_a_curve_is_found_where_there_is_one(model):
     project = project_of(table(R["data"] | {"x": bent}), model)
     (notice,) = (each for each in results_of(project)[0].findings.notices if each.code == "nonlinear")
     assert notice.level == "warning"
-    assert "x^2" in results_of(remedied(project, notice, notice.remedies[0]))[0].findings.table("coefficients").row_keys
+    after = results_of(remedied(project, notice, notice.remedies[0]))[0].findings
+    assert "spline(x)[1]" in after.table("coefficients").row_keys

@@ -138,7 +138,7 @@ CASES = {
         "-x ^ 2 + (y - z) / (gappy * 2) - (x - 1)", "2 ^ -score ^ 2 * (-x) ^ 2", "1 / (1 / (score - 3))", "5",
         "ABS(x - 5) + SQRT(x - 3) + LN(count) + LOG(z) + LOG(z, 2) + LOG10(z) + EXP(u) + POWER(z, 3)",
         "ROUND(gappy, 1) + ROUND(score / 2) + FLOOR(x) + INT(-x) + CEILING(z) + MOD(-count, 3)",
-        "SIN(x) + COS(x) + TAN(u) + ASIN(u) + PI()",
+        "SIN(x) + COS(x) + TAN(u) + ASIN(u) + ACOS(u) + ATAN(x) + TANH(u) + PI()",
     ),
     "logic": formulas(
         'IF(gappy > 5, "big", "small")', 'IF(site = "north", x)', "AND(gappy > 5, x < 6)", "OR(gappy > 5, score)",

@@ -17,6 +17,7 @@ from core.inference.multivariate.items import residuals_offer
 from core.inference.multivariate.matrix import shared_units
 from core.inference.multivariate.options import FAMILY
 from core.inference.multivariate.scores import Scores
+from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.stats.one_thread import one_thread
 
@@ -33,7 +34,7 @@ def run(options: ConfirmatoryOptions, context: Context) -> Result:
     study = fitted(options, context)
     items, fit, measures = study.items, study.fit, study.items.measures
     findings = Findings(
-        sentences=(_headline(study, options.robust), _sizes(study)),
+        sentences=(*_headline(study, options.robust), _sizes(study)),
         context=(*[_exact_fit(study, options.robust)] * bool(fit["df"]), items.based_on()),
         detail=tuple(_in_plain_words(study)) if fit["df"] else (),
         notices=(
@@ -59,11 +60,11 @@ def run(options: ConfirmatoryOptions, context: Context) -> Result:
     return Result(findings, offers, tuple(columns))
 
 
-def _headline(study: Study, robust: bool) -> str:
+def _headline(study: Study, robust: bool) -> tuple[str, ...]:
     model, fit = f"The model of {words.count(len(study.factors), 'factor')} for {len(study.items.r)} items", study.fit
-    impossible = " Some of its estimates are impossible, so do not rely on it." * bool(checks.improper(study))
+    impossible = "Do not rely on this model: some of its estimates are impossible." * bool(checks.improper(study))
     if not fit["df"]:
-        return f"{model} cannot be tested: with no degrees of freedom, it would fit any data.{impossible}"
+        return headed(impossible, f"{model} cannot be tested: with no degrees of freedom, it would fit any data.")
     grades = checks.grades(study)
     best, worst = min(grades.values()), max(grades.values())
     verdict = ("fits well", "fits fairly well", "fits poorly")[worst]
@@ -74,7 +75,7 @@ def _headline(study: Study, robust: bool) -> str:
     told = {key: f"{key.upper()} {words.fixed(fit[key], 3)}" for key in grades}
     low, high = (words.fixed(fit[key], 3) for key in ("rmsea_low", "rmsea_high"))
     told["rmsea"] += f" ({words.percent(0.9)} CI {low} to {high})"
-    return f"{model} {verdict}: {'robust ' * robust}{words.listing(list(told.values()))}.{impossible}"
+    return headed(impossible, f"{model} {verdict}: {'robust ' * robust}{words.listing(list(told.values()))}.")
 
 
 def _sizes(study: Study) -> str:

@@ -10,9 +10,11 @@ from core.analyses.crosstab.counts import counts_of
 from core.analyses.crosstab.options import CrosstabOptions
 from core.analyses.crosstab.plots import offers
 from core.analyses.crosstab.script import script
+from core.analyses.crosstab.stratified import against_margin, pooled
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.inference.group_tests.margin import of_margin
 from core.inference.group_tests.tally import is_design_based
 from core.inference.methods import COUNTED
 
@@ -25,16 +27,24 @@ def run(options: CrosstabOptions, context: Context) -> Result:
     else:
         found = change(counts, options) if options.paired else association(counts, options, context)
     tables = (*counts.count_tables(options.percentages), *found.tables)
-    return Result(replace(found, notices=found.notices + counts.cases.notices, tables=tables), offers(counts, options))
+    result = Result(
+        replace(found, notices=found.notices + counts.cases.notices, tables=tables), offers(counts, options)
+    )
+    if options.claim != "difference":
+        return against_margin(counts, options).leading(result)
+    return pooled(counts, options, result) if options.strata and not options.paired else result
 
 
 def methods(given: Settings) -> Iterator[str]:
     test = "McNemar's test of symmetry for paired answers"
     if is_design_based(given):
         test = "Pearson's chi-square test with Rao and Scott's second-order correction"
+    elif given["strata"]:
+        test = f"the Mantel-Haenszel method, within strata of {given.text('strata')}"
     elif not given["paired"]:
         test = "Pearson's chi-square test without continuity correction, or Fisher's exact test where counts were small"
     yield f"A table of {given['rows']} by {given['columns']} was assessed by {test}."
+    yield from of_margin(given, "Newcombe's")
     yield from given.said(count=COUNTED)
 
 
@@ -44,7 +54,7 @@ ANALYSIS = Analysis(
     method="chi-square, Fisher, McNemar",
     other_names=(
         "chi square, chi squared, chi2, crosstab, contingency table, cross tabulation, independence, odds "
-        "ratio, relative risk, two proportions, Fisher's exact test"
+        "ratio, relative risk, two proportions, Fisher's exact test, Mantel-Haenszel, Breslow-Day"
     ),
     family="Compare groups",
     place=60,

@@ -98,7 +98,7 @@ def counts_of(options: CrosstabOptions, data: Dataset) -> Counts:
     assert options.rows is not None and options.columns is not None
     if options.rows == options.columns:
         raise UserError(f"{words.quoted(options.rows)} is in both Rows and Columns. Put another column in one.")
-    cases = Cases.of(data, [options.rows, options.columns], options.count)
+    cases = Cases.of(data, [options.rows, options.columns, *options.strata * (not options.paired)], options.count)
     down, across = cases.coded(options.rows), cases.coded(options.columns)
     both = words.quoted_listing([options.rows, options.columns])
     cells = len(down) * len(across)

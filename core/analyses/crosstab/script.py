@@ -4,6 +4,7 @@ from core.analyses.crosstab.counts import counts_of
 from core.analyses.crosstab.options import CrosstabOptions
 from core.analysis import Context
 from core.inference.group_tests.code import level_literals, python_levels, r_factor, survey_script
+from core.inference.group_tests.margin import level_of
 from core.inference.group_tests.tally import python_cases, r_weights
 from core.scripting.code import listed, string
 from core.scripting.script import Script
@@ -38,6 +39,29 @@ def script(options: CrosstabOptions, context: Context) -> Script:
         f"counts = counts.reindex({order}).fillna(0).astype(int)",
         "print(counts)",
     ]
+    if options.claim != "difference":
+        r.append("# Base R lacks Newcombe's interval, which is made of these two of Wilson's.")
+        sides = "rbind(rowSums(counts), colSums(counts))" if options.paired else "counts"
+        level = f"{level_of(options.claim, options.confidence):.10g}"
+        r.append(
+            f"apply({sides}, 1, function(n) prop.test(n[2], sum(n), correct = FALSE, conf.level = {level})$conf.int)"
+        )
+        if not options.paired:
+            python += [
+                "from statsmodels.stats.proportion import confint_proportions_2indep as interval",
+                "events, sizes = counts.iloc[:, 1].to_numpy(), counts.sum(axis=1).to_numpy()",
+                f'low, high = interval(events[1], sizes[1], events[0], sizes[0], "newcomb", alpha=1 - {level})',
+                'print(f"low = {100 * low}, high = {100 * high}")',
+            ]
+    if options.strata and not options.paired:
+        r += [
+            f"strata <- interaction(data[c({listed(options.strata)})], drop = TRUE)",
+            f"each <- xtabs({r_weights(options.count)} ~ rows + columns + strata)",
+            "each <- each[, , apply(each, 3, sum) > 1, drop = FALSE]",
+            f"test <- mantelhaen.test(each, correct = FALSE, conf.level = {options.confidence})",
+            "c(estimate = test$estimate[[1]], low = test$conf.int[1], high = test$conf.int[2], p = test$p.value)",
+        ]
+        return Script(tuple(r), ("# The R script gives the Mantel-Haenszel test.",))
     if options.paired:
         r.append("mcnemar.test(counts, correct = FALSE)")
         python += [

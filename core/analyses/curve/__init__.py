@@ -91,5 +91,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     weights=("frequency",),
-    sample={"outcome": "y", "x": "x", "group": "arm", "shape": "power"},
+    sample={"outcome": "y", "x": "x", "group": "arm", "shape": "line"},
 )

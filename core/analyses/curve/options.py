@@ -147,7 +147,7 @@ class CurveOptions(Options, frozen=True, kw_only=True):
         tuple[str, ...],
         ColumnsField(
             "List with each curve",
-            "Columns that describe a whole curve, such as its treatment.",
+            "Columns such as the treatment. One that changes within a curve is not listed.",
             fewest=0,
             section=_LAYOUT,
             applies=lambda options: bool(options.group),

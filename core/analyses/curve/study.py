@@ -13,8 +13,9 @@ from core.data.dataset import Dataset
 from core.errors import UserError
 from core.inference.curves.estimates import Estimate, FTest, against_first, estimates, same_in_all
 from core.inference.curves.fit import FEW_CURVES, Constraints, Fit, fit_curves
-from core.inference.curves.ranking import Ranked, proposed, ranked, suits, usual_x
+from core.inference.curves.ranking import Ranked, proposed, ranked, suits
 from core.inference.curves.shapes import Parameter, Shape, effective_dose
+from core.inference.curves.usual_x import usual_x
 from core.task import Task
 
 WHOLE_CURVE = "curve"

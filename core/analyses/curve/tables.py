@@ -67,9 +67,7 @@ def _screen(curves: Curves) -> Table:
     first = points.rows[np.unique(points.curve, return_index=True)[1]]
     for column in (points.data[name] for name in curves.options.keep if curves.options.group):
         if not np.array_equal(column.values[points.rows], column.values[first][points.curve], equal_nan=True):
-            raise UserError(
-                f"{words.quoted(column.name)} changes within a curve. Remove it from “List with each curve”."
-            )
+            continue
         cells = column.values[first] if column.is_measured else [column.cell(row) for row in first]
         columns.append(
             (Heading(f"kept {column.name}", column.name, "", "loose" if column.is_measured else "text"), cells)
@@ -102,7 +100,13 @@ def _differences(curves: Curves) -> Iterator[Table]:
         rows, values = _by_curve(curves, curves.gaps, 1)
         kinds = ["Ratio" if each.parameter.positive else "Difference" for each in curves.gaps] * (curves.fit.curves - 1)
         estimate = Heading("estimate", "Estimate", "This curve's value against the first's.", "loose")
-        columns = [(Heading("kind", "As a", "", "text"), kinds), (estimate, values[0])]
+        columns = [
+            (
+                Heading("settings", "As a", "Parameters that are always positive are compared by their ratio.", "text"),
+                kinds,
+            ),
+            (estimate, values[0]),
+        ]
         columns += zip(_interval(curves), values[2:], strict=True)
         note = "Relative potency is 1 over the ratio. It holds at every dose only if the other parameters are shared."
         title = f"Each curve against {curves.points.labels[0]}"
@@ -198,7 +202,7 @@ def tables_of(curves: Curves) -> Iterator[Table]:
         n, rss = fit.cells.counts.sum(), fit.rss.sum()
         yield fit_measures(
             [
-                (Heading("n", "Points used", "", "count"), n),
+                (Heading("n", "Points used", "Those that the curves were fitted to.", "count"), n),
                 (Heading("rss", "Sum of squares", "Of the points about the curve, with any weights.", "loose"), rss),
                 (RESIDUAL_DF, n - fit.size),
                 (

@@ -21,7 +21,7 @@ def script(options: FactorOptions, context: Context) -> Script:
     if options.method == "ml":
         control = "control = list(opt = list(factr = 1))"
         r += [f'model <- factanal(covmat = r, factors = {k}, n.obs = nrow(x), rotation = "none", {control})']
-        r += ["c(statistic = model$STATISTIC, df = model$dof, p = unname(model$PVAL))"] * (not polychoric)
+        r += ["c(statistic = unname(model$STATISTIC), df = model$dof, p = unname(model$PVAL))"] * (not polychoric)
         fit = f'sm.multivariate.Factor(x.values, {k}, method="ml").fit()'
     else:
         r += [f'model <- psych::fa(r, {k}, rotate = "none", fm = "{options.method}", min.err = 1e-9, max.iter = 2000)']
@@ -29,6 +29,8 @@ def script(options: FactorOptions, context: Context) -> Script:
     r += ["cbind(uniqueness = model$uniquenesses)", "loadings <- unclass(model$loadings)"]
     python = [
         *[comment("Iterated principal axes end at the minimum residual solution.")] * (options.method == "minres"),
+        *[comment("statsmodels lets a uniqueness fall below R's floor of 0.005, and may stop elsewhere.")]
+        * (options.method == "ml"),
         f"model = {fit}",
         'print(pd.DataFrame({"uniqueness": model.uniqueness}, x.columns))',
         f"loadings = model.loadings.real[:, :{k}]",

@@ -235,7 +235,9 @@ class _Lines:
     def _r_term_tests(self, fixed: str) -> list[str]:
         if fixed or self.bounded or (self.several and self.options.ss == 1):
             test = f', test = "Chisq"{fixed}'
-            return [f"anova({self._r_fit(small)},\n  {self._r_fit(large)}{test})" for _, small, large in self._nested()]
+            chisq = "\nc(Chisq = tested$Deviance[2] / summary(model)$dispersion)" * self.free
+            pairs = (f"{self._r_fit(small)},\n  {self._r_fit(large)}" for _, small, large in self._nested())
+            return [f"(tested <- anova({pair}{test})){chisq}" for pair in pairs]
         if self.options.ss == 1:
             scaled = ["cbind(Chisq = anova(model)$Deviance / summary(model)$dispersion)"] * self.free
             return ['anova(model, test = "Chisq")', *scaled]
@@ -255,7 +257,8 @@ class _Lines:
                 return ("# emmeans has no adjusted chances for Firth's multinomial fit.",)
             by = f', by = {string(r_stand_in(self.outcome))}, mode = "prob", df = Inf'
             return means_script(options, self.design, options.confidence, by).r
-        return means_script(options, self.design, options.confidence, more + ", offset = 0" * bool(options.exposure)).r
+        more += ", offset = 0" * bool(options.exposure) + ", df = df.residual(model)" * (self.free and not more)
+        return means_script(options, self.design, options.confidence, more).r
 
     def _cases(self) -> Script:
         exposure, typed = self.options.exposure, self.options.predict

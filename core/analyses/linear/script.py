@@ -95,6 +95,9 @@ class _Lines:
             errors = "NeweyWest(model)" if options.serial else 'vcovHC(model, "HC3")'
             r += [f"errors <- function(model, ...) sandwich::{errors}"]
             r += ["robust <- lmtest::coeftest(model, vcov. = errors)", "robust"]
+            r += ["lmtest::waldtest(model, vcov = errors(model))"] * bool(
+                options.terms and options.intercept and not self.redundant
+            )
         r.append(f"confint({'robust' if options.robust else 'model'}, level = {options.confidence})")
         if (adjust := options.adjust_coefficients) != "none":
             p = f"{'robust' if options.robust else 'coef(summary(model))'}[{'-1' * options.intercept}, 4]"

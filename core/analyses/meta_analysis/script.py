@@ -29,10 +29,11 @@ def script(options: MetaOptions, context: Context) -> Script:
         f"data <- data[complete.cases(data[c({listed(options.inputs)})]), , drop = FALSE]",
         f"studies <- na.omit({studies})",
         f'model <- rma(yi, vi, data = studies, test = "knha", {level}, digits = 6, control = list(threshold = 1e-10))',
+        "coef(summary(model))",
         "model",
         f"predict(model{', transf = exp' * options.is_ratio})",
         "confint(model)",
-        f'rma(yi, vi, data = studies, method = "EE", {level}, digits = 6)',
-        'if (model$k > 2) regtest(model, model = "lm")',
+        f'coef(summary(rma(yi, vi, data = studies, method = "EE", {level})))',
+        'if (model$k > 2) c(egger_p = regtest(model, model = "lm")$pval)',
     )
     return Script(r, ("# statsmodels has no REML for a meta-analysis: the R script gives this.",))

@@ -3,6 +3,7 @@
 from core import words
 from core.analyses.mixed import sentences, tables
 from core.analyses.mixed.checks import mixed_checks
+from core.analyses.mixed.errors import error_tables, errors_of, in_words
 from core.analyses.mixed.generalized.report import generalized_result
 from core.analyses.mixed.generalized.setup import Setup
 from core.analyses.mixed.likelihood_tests import fixed_test_tables, random_tests_table
@@ -28,6 +29,7 @@ from core.inference.headline import answer_of
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.simple_effects import simple_effect_tables
 from core.inference.regression.saved import RowValues, column_offers
+from core.models.correlated import fit_correlated
 from core.models.mixed import FixedPart, MixedFit, fit_mixed
 from core.models.scale import Scale
 from core.options.terms import distinct
@@ -47,34 +49,41 @@ def run(options: MixedOptions, context: Context) -> Result:
     if setup := Setup.of(options, data):
         return generalized_result(setup, context)
     terms, others = distinct(options.terms), [name for t in options.random for name in (*t.group, *t.slopes)]
-    rows = model_rows(data, options.outcome, terms, options.weights, others)
-    design = Design(data, rows.used, terms, options.intercept, references=options.references, at=options.at)
+    errors = errors_of(options, data)
+    rows = model_rows(data, options.outcome, terms, options.weights, [*others, *(errors.columns if errors else ())])
+    design = Design(
+        data, rows.used, terms, options.intercept, references=options.references, at=options.at, bases=options.bases
+    )
     fixed = FixedPart.of(design, options.outcome, options.weights, task.part(0, 0.1))
     random, left_out = usable(options.random, design)
-    fit = fit_mixed(fixed, random, options.method == "reml", task.part(0.1, 0.65))
+    reml, fitting = options.method == "reml", task.part(0.1, 0.65)
+    patterned = errors and fit_correlated(fixed, random, errors, reml, fitting)
+    fit = patterned or fit_mixed(fixed, random, reml, fitting)
     scale, shares = Scale(fit.outcome.column), tables.Shares.of(fit)
     means = adjusted_means(fit, options, scale, confidence, rows.excluded, task.part(0.65, 0.65))
 
+    has_effects = not (errors and errors.kind == "unstructured" and len(random) == 1)
     shown = [prediction_table(fit, options.predict, confidence)] if options.predict else []
     shown += [
         *means.tables,
         tables.coefficients(fit, confidence),
-        tables.variance_table(fit, [tables.RowVariance.residual(fit)]),
+        *[tables.variance_table(fit, [tables.RowVariance.residual(fit)])] * has_effects,
+        *(error_tables(patterned) if patterned else ()),
     ]
     shown += fixed_test_tables(fit, options.compare_with, options.likelihood_tests, task.part(0.65, 0.8))
-    shown += [*tables.correlation_tables(fit), tables.fit_table(fit, shares)]
+    shown += [*tables.correlation_tables(fit), tables.fit_table(fit, shares, not errors)]
     shown += [anova_table(fit, options.ss, task.part(0.8, 0.82))] if terms else []
     shown += simple_effect_tables(fit, confidence, task.part(0.82, 0.85))
-    if random:
+    if random and not errors:
         tests = random_tests_table(
             fit, lambda some, part: fit_mixed(fixed, some, fit.reml, part).likelihood, task.part(0.85, 1)
         )
         shown += [tests, tables.effects_table(fit, confidence)]
     comparison = next((table for table in shown if table.key == "model_comparison"), None)
     findings = Findings(
-        sentences=tuple(sentences.group_sentences(fit, scale, shares)),
+        sentences=tuple(sentences.group_sentences(fit, scale, shares)) * (not errors),
         context=tuple(sentences.context(fit, comparison)),
-        detail=tuple(sentences.explained(fit, shares)),
+        detail=(in_words(errors),) if errors else tuple(sentences.explained(fit, shares)),
         notices=(
             *left_out,
             *structure_notices(random, options.random, terms),
@@ -89,11 +98,11 @@ def run(options: MixedOptions, context: Context) -> Result:
     own, answer = GroupPlots(fit, confidence, rows.excluded), answer_of(fit, options, shown, means)
     plots: tuple[PlotOffer, ...] = (
         *answer.plots(EffectPlots(fit, rows.excluded, confidence, False).offers(answer.view), means),
-        *own.group_offers(),
+        *(() if errors else own.group_offers()),
         *coefficient_offers(fit, confidence),
         *LinearResiduals(fit, rows.excluded).offers(),
     )
-    if (view := answer.view) and not (view.by or view.variable.is_category) and random:
+    if (view := answer.view) and not (view.by or view.variable.is_category) and random and not errors:
         # A slope is best seen among the groups' own lines.
         first = lines_key(random[0].term.key, view.variable.name)
         plots = tuple(sorted(plots, key=lambda offer: offer.key != first))
@@ -119,7 +128,7 @@ ANALYSIS = Analysis(
     question="Explain repeated or grouped measurements",
     method="mixed model",
     other_names=(
-        "repeated measures, repeated measures ANOVA, multilevel, hierarchical linear model, random effects, "
+        "repeated measures, MMRM, AR(1), multilevel, hierarchical linear model, random effects, "
         "longitudinal, panel, nested, lmer, ICC, split plot, GLMM, generalized linear mixed model, glmer, "
         "logistic mixed model, multilevel logistic regression, GEE, generalized estimating equations"
     ),

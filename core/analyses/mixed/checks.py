@@ -30,7 +30,19 @@ _MANY_ROWS, _FALSE_GROUPING = 100, 0.004
 
 
 def mixed_checks(fit: MixedFit, options: MixedOptions, seed: int, task: Task) -> list[Notice]:
-    return [*search_checks(fit, options.random), *on_cases(fit, partial(_of_rows, options, seed, task), task)]
+    search = _of_pattern(fit, options) if options.has_pattern else search_checks(fit, options.random)
+    return [*search, *on_cases(fit, partial(_of_rows, options, seed, task), task)]
+
+
+def _of_pattern(fit: MixedFit, options: MixedOptions) -> list[Notice]:
+    """Correlated errors may rightly leave the groups no spread of their own, so that is no fault."""
+    if fit.converged:
+        return [_convergence(fit, options.random)]
+    text = "The search stopped before it reached the best fit, so these numbers may be off. Try a simpler pattern."
+    simpler = {"errors": "ar1" if options.errors == "unstructured" else "independent", "spread_by": None}
+    return [
+        warning("not_converged", "The fit did not settle", text, "residuals", (ChangeOptions("Simplify", simpler),))
+    ]
 
 
 def search_checks(fit: GroupedFit, terms: RandomTerms) -> list[Notice]:
@@ -40,7 +52,8 @@ def search_checks(fit: GroupedFit, terms: RandomTerms) -> list[Notice]:
 
 def independence_checks(fit: GroupedFit, options: MixedOptions, residuals: Floats, found: list[Notice]) -> list[Notice]:
     # Along a missed curve in time, neighbours are bound to miss alike.
-    serial = None if curve_terms(found) else serial_check(fit, residuals, partial(_own_slopes, fit, options.random))
+    is_moot = curve_terms(found) or options.in_force().errors != "independent"
+    serial = None if is_moot else serial_check(fit, residuals, partial(_for_serial, fit, options))
     return list(filter(None, [_grouping(fit, options, residuals), serial]))
 
 
@@ -97,7 +110,7 @@ def _singular(fit: GroupedFit, place: int, terms: RandomTerms) -> Notice:
 
 
 def _convergence(fit: GroupedFit, terms: RandomTerms) -> Notice:
-    if fit.settled:
+    if fit.settled or not fit.random:
         text = "No small change to the spreads between groups fits the data better."
         return Notice(code="not_converged", level="passed", title="Best fit found", text=text)
     text = "The search stopped before it reached the best fit, so these numbers may be off. Try a simpler model."
@@ -120,6 +133,14 @@ def _grouping(fit: GroupedFit, options: MixedOptions, residuals: Floats) -> Noti
         parts.append((design.on_rows(one_row), effects[0]))
     found = [grouping_check(*part, options.columns_used(), _FALSE_GROUPING, way_out) for part in parts]
     return worst(*(each for each in found if each and each.is_raised)) or found[0]
+
+
+def _for_serial(fit: GroupedFit, options: MixedOptions, role: Role) -> tuple[Remedy, ...]:
+    can = (
+        fit.outcome_kind == "number" and role.column and not (fit.weight_columns or fit.design.frequencies is not None)
+    )
+    ar1 = ChangeOptions("Let near visits be alike", {"errors": "ar1", "visit": role.column})
+    return _own_slopes(fit, options.random, role) or (ar1,) * bool(can and fit.random)
 
 
 def _own_slopes(fit: GroupedFit, terms: RandomTerms, role: Role) -> tuple[Remedy, ...]:

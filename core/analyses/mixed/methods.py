@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import cast
 
+from core.analyses.mixed.errors import in_words
 from core.analyses.mixed.generalized.tables import how_fitted
 from core.analyses.mixed.options import GAUSSIAN
 from core.analysis.settings import Settings
 from core.inference.methods import TEST_TYPES, of_comparisons, of_design, on_terms
+from core.models.correlated import Errors
 from core.models.families import FAMILIES
 from core.models.generalized_mixed import GlmmFit
 
@@ -20,6 +22,8 @@ def methods(given: Settings) -> Iterator[str]:
     groups = f"with {given.text('random')}" if given["random"] else ""
     groups = "with all rows taken as independent" if given["independent"] and not groups else groups
     yield f"A linear mixed model of {outcome}{on_terms(given)} was fitted by {how}{f', {groups}' * bool(groups)}."
+    if (given["errors"] or "independent") != "independent" or given["spread_by"]:
+        yield in_words(Errors(given["errors"] or "independent", given["visit"], given["spread_by"]))
     yield from of_design(given)
     if given["terms"] or given["occasions"]:
         also = ", and by likelihood-ratio tests" * given["likelihood_tests"]

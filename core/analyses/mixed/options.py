@@ -16,6 +16,7 @@ from core.inference.regression.options import (
     OfInterest,
     References,
     SmallerModel,
+    TermBases,
     Weights,
 )
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, ColumnsField, FlagField, NumberField, is_scale
@@ -27,7 +28,12 @@ from core.options.terms import Terms
 METHODS = {"reml": "REML", "ml": "Maximum likelihood"}
 WIDE = "A column per occasion?"
 GAUSSIAN = "gaussian"
-_COUNTS = "Yes/no and counts"
+_COUNTS, _ERRORS = "Yes/no and counts", "Pattern of errors"
+_PATTERNS = {
+    "independent": "Independent",
+    "ar1": "Alike when near in time: AR(1)",
+    "unstructured": "Unstructured (MMRM)",
+}
 _FAMILIES: dict[str | None, str] = {
     None: "Choose from the outcome's values",
     GAUSSIAN: "Gaussian: measurements",
@@ -70,6 +76,7 @@ class MixedOptions(MeansOptions, frozen=True, kw_only=True):
         ),
     ] = None
     terms: Annotated[Terms, replace(get_args(ModelTerms)[1], applies=_is_long)] = ()
+    bases: TermBases = {}
     random: Annotated[
         RandomTerms,
         GroupingsField(
@@ -154,6 +161,36 @@ class MixedOptions(MeansOptions, frozen=True, kw_only=True):
             applies=_has_one_effect,
         ),
     ] = None
+    errors: Annotated[
+        str,
+        ChoiceField(
+            "Errors within a unit",
+            "Unstructured gives each visit its own spread and each pair its own correlation: the usual analysis of a "
+            "trial with dropouts.",
+            _PATTERNS,
+            section=_ERRORS,
+            applies=lambda options: _linear(options) and bool(options.random),
+        ),
+    ] = "independent"
+    visit: Annotated[
+        str | None,
+        ColumnField(
+            "Visit",
+            "The column that says which visit a row is from. Its levels, in order, count as equal steps.",
+            section=_ERRORS,
+            applies=lambda options: _linear(options) and bool(options.random) and options.errors != "independent",
+        ),
+    ] = None
+    spread_by: Annotated[
+        str | None,
+        ColumnField(
+            "Separate spread by",
+            "Each level of this column, such as each arm or visit, gets a residual SD of its own.",
+            fewest=0,
+            section=_ERRORS,
+            applies=lambda options: _linear(options) and options.errors != "unstructured",
+        ),
+    ] = None
     occasions: Annotated[
         tuple[str, ...],
         ColumnsField(
@@ -203,6 +240,11 @@ class MixedOptions(MeansOptions, frozen=True, kw_only=True):
     @property
     def out_of(self) -> str | None:
         return self.trials or self.failures
+
+    @property
+    def has_pattern(self) -> bool:
+        own = self.in_force()
+        return own.errors != "independent" or bool(own.spread_by)
 
     def scales_scored(self, data: Dataset) -> list[Column]:
         """An outcome that is a scale is read as its scores, unless it is a yes or no."""

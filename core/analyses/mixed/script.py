@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.analyses.mixed.errors import errors_of, nlme_script
 from core.analyses.mixed.generalized.script import generalized_script
 from core.analyses.mixed.generalized.setup import Setup
 from core.analyses.mixed.lme4 import r_cases, r_random, r_setup
@@ -26,9 +27,15 @@ def script(options: MixedOptions, context: Context) -> Script:
         return generalized_script(generalized, context)
     terms = tuple(dict.fromkeys(options.terms + tuple((name,) for term in options.random for name in term.slopes)))
     groups = group_columns(options.random)
-    rows = model_rows(context.data, options.outcome, terms, options.weights, groups)
-    design = Design(context.data, rows.used, terms, options.intercept, references=options.references)
-    code = ModelCode(design, [options.outcome, *groups], weights=options.weights)
+    errors = errors_of(options, context.data)
+    others = [*groups, *(errors.columns if errors else ())]
+    rows = model_rows(context.data, options.outcome, terms, options.weights, others)
+    design = Design(
+        context.data, rows.used, terms, options.intercept, references=options.references, bases=options.bases
+    )
+    code = ModelCode(design, [options.outcome, *others], weights=options.weights)
+    if errors:
+        return nlme_script(options, errors, code, r_setup(options, code))
     python = ("# statsmodels cannot fit redundant columns: the R script gives this model.",), ""
     setup, call = python if code.is_redundant(context.task) else _python_fit(options, code)
     average, own = (", re.form = NA", ", allow.new.levels = TRUE") if options.random else ("", "")

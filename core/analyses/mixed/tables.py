@@ -137,7 +137,8 @@ def group_name(columns: tuple[str, ...], levels: tuple[str, ...]) -> str:
     return ", ".join(f"{name} {level}" for name, level in zip(dict.fromkeys(columns), levels, strict=True))
 
 
-def fit_table(fit: MixedFit, shares: Shares) -> Table:
+def fit_table(fit: MixedFit, shares: Shares, has_shares: bool) -> Table:
+    """A pattern of errors leaves no one residual variance, and so no shares."""
     n, criterion = fit.design.cases, fit.criterion
     lines = [
         ("icc", "ICC", "The share of what the terms leave that lies between groups.", "ratio", shares.icc),
@@ -152,7 +153,7 @@ def fit_table(fit: MixedFit, shares: Shares) -> Table:
             criterion + 2 * fit.parameters,
         ),
         ("bic", "BIC", "Like AIC, with a higher charge.", "statistic", criterion + np.log(n) * fit.parameters),
-    ]
+    ][0 if has_shares else 3 :]
     note = f"Fitted by {METHODS['reml'] if fit.reml else METHODS['ml'].lower()}."
     note += " Its AIC and BIC compare only models with the same terms." * fit.reml
     columns = [rows_used(fit.design), *((Heading(*heading), value) for *heading, value in lines)]  # type: ignore[arg-type]

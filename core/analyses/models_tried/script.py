@@ -49,7 +49,8 @@ def _kept(rival: Rival) -> Script:
     if np.isfinite(rival.aic) and rival.settings.get("family", "gaussian") not in _OTHER_AIC:
         spread = " + 2" * (rival.settings.get("family", "gaussian") == "gaussian" and not rival.settings.get("random"))
         python += ["# statsmodels' AIC does not count the spread as a parameter."] * bool(spread)
-        python.append(f"print('AIC:', model.aic{spread}{stretch.partition('  #')[0]})")
+        aic = "2 * len(model.params) - 2 * model.llf" if "status" in rival.settings else "model.aic"
+        python.append(f"print('AIC:', {aic}{spread}{stretch.partition('  #')[0]})")
     return Script(tuple(r), tuple(python))
 
 

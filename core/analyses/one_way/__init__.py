@@ -72,6 +72,7 @@ def _of_visits(sample: Sample, values: Floats) -> tuple[dict[str, Test], Differe
 
 def _one(options: OneWayOptions, context: Context) -> Outcome:
     repeated, confidence, task = options.is_repeated, options.confidence, context.task
+    control = None if options.group_columns else options.control
     lost = complete_rows(context.data, options.group_columns).notices if repeated else None
     sample, rows = sample_of(*laid_out(options, context.data, repeated)[:2])
     outcome, group, data, moments = sample.outcome.name, sample.group.name, sample.data, sample.moments
@@ -97,7 +98,15 @@ def _one(options: OneWayOptions, context: Context) -> Outcome:
     groups, pairs = Groups((factor,), moments.mean_errors(pooled), Scale(data[outcome]), confidence), None
     if can_compare(groups):
         method = "Tukey" if pooled else "Games-Howell"
-        pairs = compare(groups, difference, "holm" if repeated else "tukey", task, exact_name=method)
+        if control and control not in sample.levels:
+            raise UserError(f"No row in use is {words.quoted(control)}. Choose another control.")
+        place, variances = sample.levels.index(control) if control else None, groups.means.se**2
+
+        def correlations(others: Ints, own: Ints) -> Floats:
+            shared = np.sqrt(variances[own] / (variances[own] + variances[others]))
+            return np.outer(shared, shared) + np.diag(1 - shared**2)
+
+        pairs = compare(groups, difference, "holm" if repeated else "tukey", task, place, correlations, method)
     shown = Shown(data, rows.used, rows.excluded)
     report = means_report(groups, pairs, shown, options.marks, [], counts=size_columns(sample))
     effect = effect_table(sample, tests[classical], repeated, confidence)
@@ -149,11 +158,14 @@ def methods(given: Settings) -> Iterator[str]:
         test, pairs = "a one-way analysis of variance, assuming equal variances", "Tukey's method"
     else:
         test, pairs = "Welch's analysis of variance, which does not assume equal variances", "the Games-Howell method"
+    compared = f"Pairs of groups were compared by {pairs}."
+    if given["control"]:
+        compared = f"Each group was compared with {words.quoted(given['control'])} by Dunnett's method."
     if given["group_columns"]:
         yield f"The means of {given.text('group_columns')} were compared by {test}."
     else:
         yield f"Mean {outcomes_in_words(given)} was compared across the levels of {given['group']} by {test}."
-    yield from of_adjustment(given) or [f"Pairs of groups were compared by {pairs}."]
+    yield from of_adjustment(given) or [compared]
     yield from given.said(by_rank=f"{ranks} was used as the main test.")
 
 
@@ -162,7 +174,8 @@ ANALYSIS = Analysis(
     question="Compare the averages of several groups",
     method="one-way ANOVA",
     other_names=(
-        "ANOVA, analysis of variance, Kruskal-Wallis, Tukey, post hoc, Games-Howell, Levene, nonparametric, Friedman"
+        "ANOVA, analysis of variance, Kruskal-Wallis, Tukey, Dunnett, post hoc, Games-Howell,"
+        " Levene, nonparametric, Friedman"
     ),
     family="Compare groups",
     place=20,

@@ -7,12 +7,11 @@ from core.inference.group_tests.outcomes import Adjust, MoreOutcomes
 from core.inference.group_tests.ranks import ByRank
 from core.inference.means.options import marks_field
 from core.inference.regression.options import MORE, Confidence
-from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnField, FlagField
-from core.options.level_fields import GroupColumnField
+from core.options.level_fields import GroupColumnField, LevelField, LevelOptions
 
 
-class OneWayOptions(Options, frozen=True, kw_only=True):
+class OneWayOptions(LevelOptions, frozen=True, kw_only=True):
     outcome: Annotated[str | None, ColumnField("Outcome", "The number to compare.", NUMBERS, applies=is_long)] = None
     group: Annotated[
         str | None, GroupColumnField("Groups", "The column that says which group each row is in.", applies=is_long)
@@ -26,6 +25,16 @@ class OneWayOptions(Options, frozen=True, kw_only=True):
             applies=lambda options: bool(options.group_columns),
         ),
     ] = False
+    control: Annotated[
+        str | None,
+        LevelField(
+            "Against a control (Dunnett)",
+            "Compares each group with this one alone, which has more power than comparing every pair.",
+            "group",
+            "No: every pair",
+            applies=is_long,
+        ),
+    ] = None
     more_outcomes: MoreOutcomes = ()
     adjust: Adjust = "none"
     marks: Annotated[str, marks_field()] = "none"

@@ -32,14 +32,35 @@ def script(options: OneWayOptions, context: Context) -> Script:
     if options.is_repeated:
         return start + _REPEATED
     lines = _separate(options.equal_spread or bool(sample_of(long, data)[0].without_spread), options.confidence)
+    if options.control and not options.group_columns:
+        lines += _dunnett(options.control, options.equal_spread)
     return start + lines + (Script(("test <- by_rank",), ("test = by_rank",)) if options.by_rank else Script((), ()))
+
+
+def _dunnett(control: str, equal: bool) -> Script:
+    spread = "sum((n - 1) * variances) / sum(n - 1)" if equal else "variances"
+    df = "rep(sum(n - 1), length(se))" if equal else "se^4 / (v[-own]^2 / (n[-own] - 1) + v[own]^2 / (n[own] - 1))"
+    r = (
+        "# Dunnett's comparisons. mvtnorm takes only whole degrees of freedom, and simulates, so the last digits vary.",
+        f"own <- match({string(control)}, levels(group))",
+        f"v <- c(({spread}) / n)",
+        "se <- sqrt(v[-own] + v[own])",
+        "t <- c(means[-own] - means[own]) / se",
+        "r <- v[own] / outer(se, se) + diag(v[-own] / se^2, length(se))",
+        "inside <- function(t, df)",
+        "  mvtnorm::pmvt(rep(-t, nrow(r)), rep(t, nrow(r)), df = round(df), sigma = r, abseps = 1e-6)",
+        f"cbind(diff = t * se, se, p_adj = 1 - mapply(inside, abs(t), {df}))",
+    )
+    return Script(r, ("# The R script gives Dunnett's comparisons.",))
 
 
 _REPEATED = Script(
     (
         "visits <- do.call(cbind, split(y, group))",
-        'anova(lm(visits ~ 1), X = ~1, test = "Spherical")',
-        'pairwise.t.test(y, group, "holm", paired = TRUE)$p.value',
+        '(test <- anova(lm(visits ~ 1), X = ~1, test = "Spherical"))',
+        'c(p = test[1, "G-G Pr"])',
+        'pairs <- pairwise.t.test(y, group, "holm", paired = TRUE)$p.value',
+        'na.omit(as.data.frame.table(pairs, responseName = "p_adj"))',
         "friedman.test(visits)",
     ),
     (

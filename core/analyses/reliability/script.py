@@ -42,7 +42,7 @@ def script(options: ScaleOptions, context: Context) -> Script:
         return lines
     return lines + Script(
         (
-            "one <- factanal(x, 1, control = list(opt = list(factr = 1)))",
+            "one <- factanal(x, 1, control = list(opt = list(factr = 1000)))",
             "common <- sum(one$loadings * apply(x, 2, sd))^2",
             "c(omega = common / (common + sum(one$uniquenesses * diag(cov(x)))))",
         ),

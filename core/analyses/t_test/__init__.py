@@ -1,5 +1,6 @@
 """t tests: one sample, paired, and two groups, each with its rank test."""
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 
@@ -15,7 +16,9 @@ from core.analyses.t_test.script import script
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.errors import UserError
 from core.inference.group_tests.layout import laid_out
+from core.inference.group_tests.margin import Judged, of_margin
 from core.inference.group_tests.outcomes import (
     Outcome,
     for_outcomes,
@@ -37,7 +40,26 @@ def _one(options: TTestOptions, context: Context) -> Outcome:
     (notices, assumptions), found = checks(report, context.seed), report.findings()
     found = replace(found, notices=(*notices, *samples.rows.notices), tables=(*found.tables, *assumptions))
     name, p = (report.rank_name, report.rank.p) if report.by_rank else (report.name, report.leading.p)
-    return Outcome(Result(found, offers(report)), f"{name} tests", p, report.cells(), "Cohen's d", report.d)
+    result, name = Result(found, offers(report)), f"{name} tests"
+    if options.claim != "difference":
+        judged = _against_margin(report)
+        result, name, p = judged.leading(result), "t tests against the margin", judged.p
+    return Outcome(result, name, p, report.cells(), "Cohen's d", report.d)
+
+
+def _against_margin(report: Report) -> Judged:
+    samples, test = report.samples, report.leading
+    if report.options.more_outcomes:
+        raise UserError("A margin belongs to one outcome. Remove the further outcomes, and test each by itself.")
+    test = dataclasses.replace(test, estimate=test.estimate - test.null, null=0, alternative="two_sided")
+    what = f"{samples.noun} ({' − '.join(each.name for each in samples.tested)})" if samples.group else samples.noun
+    return Judged.of(
+        report.options,
+        lambda level: (test.estimate, *test.interval(level)),
+        lambda bound, side: dataclasses.replace(test, null=bound, alternative=side).p,
+        what + f" from {words.exact(report.options.null_value)}" * bool(report.options.null_value),
+        samples.column.noun_and_unit[1],
+    )
 
 
 def title(options: TTestOptions) -> str:
@@ -67,6 +89,7 @@ def methods(given: Settings) -> Iterator[str]:
         yield f"Mean {outcome} was compared with {given.text('null_value')} by a {tails} one-sample t test."
     if not sampled:
         yield f"The {ranks} test was used as {'the main test' if given['by_rank'] else 'a check'}."
+    yield from of_margin(given, "the t test's")
     yield from of_adjustment(given)
 
 
@@ -76,7 +99,7 @@ ANALYSIS = Analysis(
     method="Welch, Student or paired t test",
     other_names=(
         "t test, paired t test, before and after, pre post, two groups, independent samples, one sample, "
-        "Mann-Whitney, Wilcoxon, Cohen's d, nonparametric"
+        "Mann-Whitney, Wilcoxon, Cohen's d, nonparametric, equivalence, TOST, non-inferiority"
     ),
     family="Compare groups",
     place=10,

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from core.inference.group_tests.layout import GroupColumns, is_long
+from core.inference.group_tests.margin import Claim, margin_field
 from core.inference.group_tests.outcomes import Adjust, MoreOutcomes
 from core.inference.group_tests.ranks import ByRank
 from core.inference.group_tests.wording import ALTERNATIVE
@@ -61,3 +62,5 @@ class TTestOptions(LevelOptions, frozen=True, kw_only=True):
     alternative: Annotated[str, ALTERNATIVE] = "two_sided"
     confidence: Confidence = 0.95
     by_rank: ByRank = False
+    claim: Claim = "difference"
+    margin: Annotated[float | None, margin_field("The largest difference that would not matter.", 1e100)] = None

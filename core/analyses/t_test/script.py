@@ -12,13 +12,34 @@ from core.inference.group_tests.code import (
     survey_script,
 )
 from core.inference.group_tests.layout import laid_out
+from core.inference.group_tests.margin import level_of
 from core.scripting.code import listed, string
 from core.scripting.script import Script
 
 
 def script(options: TTestOptions, context: Context) -> Script:
     options, data, start = laid_out(options, context.data)
-    return start + _lines(samples_of(options, data), options)
+    samples = samples_of(options, data)
+    return start + _lines(samples, options) + _margin(samples, options)
+
+
+def _margin(samples: Samples, options: TTestOptions) -> Script:
+    if options.claim == "difference":
+        return Script((), ())
+    level = f"{level_of(options.claim, options.confidence):.10g}"
+    if samples.design:
+        return Script((f"confint(test, level = {level})",), ())
+    sides = [(-1, "greater")] * (options.claim != "not_higher") + [(1, "less")] * (options.claim != "not_lower")
+    bounds = [(options.null_value + sign * (options.margin or 0), side) for sign, side in sides]
+    given = "x, y" if samples.group else "x"
+    call = "stats.ttest_ind(x - {}, y, equal_var=False" if samples.group else "stats.ttest_1samp(x, {}"
+    return Script.saying("Against the margin") + Script(
+        (
+            f"t.test({given}, conf.level = {level})",
+            *(f't.test({given}, mu = {bound}, alternative = "{side}")' for bound, side in bounds),
+        ),
+        tuple(f'print({call.format(bound)}, alternative="{side}"))' for bound, side in bounds),
+    )
 
 
 def _survey_lines(samples: Samples, options: TTestOptions) -> Script:

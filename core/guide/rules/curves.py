@@ -9,7 +9,7 @@ from core import words
 from core.guide.models import Problem, likely_outcome
 from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey, Use, first_name
 from core.guide.question import Question, Suggestion, named, usable
-from core.inference.curves.ranking import usual_x
+from core.inference.curves.usual_x import usual_x
 from core.options.base import Options
 from core.options.fields import NUMBERS, ColumnField
 
@@ -64,7 +64,7 @@ QUESTIONS = (
         key="curve",
         text="What curve does it follow?",
         example="Dose-response, kinetics, decay or growth",
-        picture="wave-sine",
+        picture="flask",
         keywords="potency, half-maximal, inhibition, saturation, assay",
         answers=CurveAnswers,
         guess=_guess,

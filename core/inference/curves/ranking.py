@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
-from core.data.column import Column
-from core.data.headings import words_in
 from core.inference.curves.cells import Cells
 from core.inference.curves.estimates import aicc
 from core.inference.curves.fit import FEW_CURVES, Fit, fit_curves, quietly
@@ -17,25 +14,6 @@ from core.task import Task
 # A gap in AICc below this is no reason to prefer one shape (Burnham and Anderson 2002).
 CLOSE = 4
 _MOST_X = 500
-_USUAL_NAMES = {
-    "dose": {"dose", "dosis", "conc", "concentration", "substrate", "ligand", "nm", "um", "µm", "mm", "molar"},
-    "time": {
-        "time",
-        "zeit",
-        "t",
-        "age",
-        "day",
-        "days",
-        "hour",
-        "hours",
-        "h",
-        "min",
-        "minutes",
-        "week",
-        "weeks",
-        "year",
-    },
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +55,3 @@ def proposed(ranking: list[Ranked], over: str = "") -> Shape:
     among = own if over and any(each.fit.shape.over for each in own) else ranking
     close = (each.fit.shape for each in among if each.aicc < among[0].aicc + CLOSE * (1 + bool(over)))
     return min(close, key=lambda shape: usual.index(shape.key))
-
-
-def usual_x(column: Column, values: Floats) -> str:
-    """ "dose" for a dilution series, and otherwise what the name says, if anything."""
-    said, steps = set(words_in(column.name)), np.unique(values[values > 0])
-    if said & _USUAL_NAMES["time"]:
-        return "time"
-    ratios = steps[1:] / steps[:-1]
-    is_diluted = 4 < len(steps) <= min(30, len(values) / 2) and values.min() >= 0 and np.quantile(ratios, 0.25) > 1.6
-    return "dose" if is_diluted or said & _USUAL_NAMES["dose"] else ""

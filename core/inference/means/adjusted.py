@@ -11,6 +11,7 @@ from core.arrays import Floats, Ints
 from core.errors import UserError
 from core.inference.means.comparisons import ADJUSTED_P, compare
 from core.inference.means.groups import Factor, Groups
+from core.inference.means.nesting import nested_rows
 from core.inference.means.options import MeansOptions
 from core.inference.means.report import MeansReport, can_compare, means_report
 from core.inference.regression.tables import estimate_columns
@@ -41,7 +42,7 @@ def adjusted_means(
             f"{words.whole(MOST_MEANS)}. Choose fewer columns, or merge some levels."
         )
     grid = np.array(list(product(*reversed(settings))))[:, ::-1]
-    rows = design.averaged_rows({v.name: grid[:, i] for i, v in enumerate(variables)}, count)
+    rows = nested_rows(design, {v.name: grid[:, i] for i, v in enumerate(variables)}, count)
     factors = tuple(
         Factor(v.name, v.column.noun, tuple(map(v.column.spoken, own)))
         for v, own in zip(variables, settings, strict=True)

@@ -65,7 +65,7 @@ def paired_difference(table: Floats, confidence: float) -> Estimate:
     return _newcombe((b + d, total), (c + d, total), cross / math.sqrt(margins) if margins else 0, confidence)
 
 
-def _log_interval(above: float, below: float, variance: float, confidence: float) -> Estimate:
+def log_interval(above: float, below: float, variance: float, confidence: float) -> Estimate:
     ratio = above / below if below else math.inf if above else math.nan
     if not (above and below and math.isfinite(variance)):
         return ratio, math.nan, math.nan
@@ -77,13 +77,13 @@ def relative_risk(table: Floats, confidence: float) -> Estimate:
     """The second column's share in the second row, over that in the first. Katz's interval."""
     (a, b), (c, d) = table.tolist()
     variance = a / (b * (a + b)) + c / (d * (c + d)) if b and d else math.inf
-    return _log_interval(d / (c + d), b / (a + b), variance, confidence)
+    return log_interval(d / (c + d), b / (a + b), variance, confidence)
 
 
 def odds_ratio(table: Floats, confidence: float) -> Estimate:
     """Woolf's interval."""
     (a, b), (c, d) = table.tolist()
-    return _log_interval(a * d, b * c, float(np.sum(1 / table)) if table.all() else math.inf, confidence)
+    return log_interval(a * d, b * c, float(np.sum(1 / table)) if table.all() else math.inf, confidence)
 
 
 def paired_odds_ratio(table: Floats, confidence: float) -> Estimate:

@@ -7,7 +7,7 @@ JUDGED = {"auc": "ci_low ci_high", "accuracy": "estimate ci_low ci_high", "tests
 ENDS = "estimate ci_low ci_high"
 CASES = {
     "two_methods": Case(
-        {"analysis": "agreement", "columns": ["gappy", "x"], "ratios": True, "error_ratio": 2},
+        {"analysis": "agreement", "columns": ["y", "z"], "ratios": True, "error_ratio": 2},
         {"limits": "estimate"},
         {"icc": ENDS, "limits": ENDS, "deming": ENDS},
     ),

@@ -34,6 +34,22 @@ CASES = {
         "t_test", {"outcomes": "p p_adjusted"}, outcome="y", more_outcomes=["gappy"], group="arm", adjust="holm"
     ),
     "one_way_columns": case("one_way", ONE_WAY | PAIRS, group_columns=["x", "gappy", "z"]),
+    "dunnett": Case(
+        {"analysis": "one_way", "outcome": "y", "group": "group", "control": "low", "equal_spread": True},
+        {},
+        {"comparisons": "estimate se p_adjusted"},
+        tolerance=5e-3,
+    ),
+    "equivalence": Case(
+        {"analysis": "t_test", "outcome": "y", "group": "arm", "claim": "equivalent", "margin": 2},
+        {"margin": "p"},
+        {"margin": "ci_low ci_high"},
+    ),
+    "mantel_haenszel_names": Case(
+        {"analysis": "crosstab", "rows": "arm", "columns": "cured", "strata": ["group", "site"]},
+        {},
+        {"pooled/odds_ratio": "estimate ci_low ci_high", "stratified_tests/mantel_haenszel": "p"},
+    ),
     "one_way_visits": case(
         "one_way",
         {"tests/greenhouse_geisser": "p", "tests/friedman": "statistic", "comparisons": "p_adjusted"},

@@ -9,6 +9,7 @@ def mixed(*random, both=BOTH, r_only=R_ONLY, **options):
     return Case(recipe, both, r_only, tolerance=1e-3)
 
 
+PATTERNED = {"coefficients": "estimate se", "means": "estimate"}
 SUBJECT, SLOPE = {"group": "subject"}, {"group": "subject", "slopes": ["x"]}
 CASES = {
     "means": mixed(
@@ -30,6 +31,20 @@ CASES = {
         r_only={"model_comparison": "statistic p", "predictions": "estimate"},
         compare_with=["x"],
         predict=[{"x": 3, "subject": "s2"}, {"x": 4}],
+    ),
+    "spline": mixed(SUBJECT, both={}, r_only={"coefficients": "se", "anova": "p"}, bases={"x": 3}),
+    "ar1": mixed(SUBJECT, both={}, r_only=PATTERNED, errors="ar1", visit="item", spread_by="arm", means=["group"]),
+    "unstructured": mixed(SUBJECT, both={}, r_only=PATTERNED, errors="unstructured", visit="item", means=["group"]),
+    "yes_no_names": mixed(SUBJECT, both={}, r_only={"coefficients": "estimate"}, outcome="cured"),
+    "shares": mixed(SUBJECT, both={}, r_only={"coefficients": "estimate"}, outcome="successes", trials="trials"),
+    "counts": mixed(
+        SUBJECT,
+        both={},
+        r_only={"coefficients": "estimate"},
+        outcome="count",
+        family="poisson",
+        exposure="z",
+        population_average=True,
     ),
     "no_groups": mixed(both={"coefficients": "estimate se"}, r_only={}, independent=True),
 }

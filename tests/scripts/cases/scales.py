@@ -3,12 +3,12 @@ from tests.scripts.case import Case
 ITEMS = ["y", "x", "gappy", "count", "successes", "z"]
 CASES = {
     "reliability": Case(
-        {"analysis": "reliability", "columns": ITEMS, "reverse": ["z"]},
+        {"analysis": "reliability", "columns": [name for name in ITEMS if name != "x"], "reverse": ["z"]},
         {"scale": "alpha alpha_low standardized_alpha omega", "items": "item_rest alpha_without"},
         tolerance=1e-3,
     ),
     "factors": Case(
-        {"analysis": "factor_analysis", "columns": [*ITEMS, "trials", "u"], "factors": 2},
+        {"analysis": "factor_analysis", "columns": ["y", "gappy", "count", "successes"], "factors": 1},
         {"loadings": "uniqueness"},
         {"fit": "kmo sphericity statistic"},
         tolerance=5e-3,

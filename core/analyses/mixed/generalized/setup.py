@@ -73,7 +73,9 @@ class Setup:
             if empty.any() and not empty.all():
                 notice = left_out(data, rows.used[empty], "for having no trials")
                 rows = replace(rows, used=rows.used[~empty], notices=(*rows.notices, notice))
-        design = Design(data, rows.used, terms, options.intercept, references=options.references, at=options.at)
+        design = Design(
+            data, rows.used, terms, options.intercept, references=options.references, at=options.at, bases=options.bases
+        )
         is_single = family == "binomial" and not (options.out_of and data[options.out_of].values[rows.used].max() > 1)
         options = options.changed(row_effects=options.row_effects and not is_single)
         random, notices = usable(
