@@ -9,7 +9,7 @@ from core import manual
 from core.manual import Topic
 from core.results.table import ShownTable
 from core.steps.base import Step
-from core.steps.scope import SECTION, Scope
+from core.steps.scope import BLANKS, SECTION, Scope
 from widgets.builder.editor import Editor
 from widgets.keyboard import outwards
 from widgets.results.table_view import TableSection
@@ -58,7 +58,7 @@ def _option_topic(editor: Editor[Any], analysis: str) -> Topic:
     if isinstance(editor.options, Step):
         return Topic(manual.PREPARING, ("Each step", editor.options.dialog_title, option))
     if isinstance(editor.options, Scope):
-        return Topic(manual.PREPARING, (SECTION, option))
+        return Topic("blanks", ()) if editor.field.section == BLANKS else Topic(manual.PREPARING, (SECTION, option))
     return Topic(analysis, ("Options", option))
 
 

@@ -305,10 +305,10 @@ class Design:
         compact = compact_of(parts, intercept, frame, length)
         return BlockedMatrix(block, length, intercept, powers, compact, self.multiplicities)
 
-    def standardising(self, weights: Floats | None) -> Floats:
+    def standardising(self, weights: Floats | None, scaled: bool = True) -> Floats:
         """Takes the coefficients to those of columns that were standardised before they were multiplied."""
         frame = {name: variable.values for name, variable in self.variables.items()}
-        return standardising(self._parts, frame, weights, self.cases)
+        return standardising(self._parts, frame, weights, self.cases, scaled)
 
     def columns_of(self, terms: Iterable[Term]) -> Ints:
         return np.concatenate([np.empty(0, int), *(self.term_columns[term] for term in terms)])

@@ -113,8 +113,13 @@ def combined(
     return found
 
 
-def standardising(terms: list[list[Part]], frame: Frame, weights: Floats | None, cases: int) -> Floats:
-    """For a model with an intercept: each term multiplied out, with mean + SD × z in place of each of its factors."""
+def standardising(
+    terms: list[list[Part]], frame: Frame, weights: Floats | None, cases: int, scaled: bool = True
+) -> Floats:
+    """
+    For a model with an intercept: each term multiplied out, with mean + SD × z in place of each of its factors. Unless
+    `scaled`, numbers are only centred, and categories are left as they are.
+    """
 
     @cache
     def moments(part: Part) -> tuple[Floats, Floats]:
@@ -126,6 +131,8 @@ def standardising(terms: list[list[Part]], frame: Frame, weights: Floats | None,
                 1.0 * np.bincount(frame[part.name], weights, part.table.shape[1]),
             )
         mean = np.average(values, axis=1, weights=shares)
+        if not scaled:
+            return mean * (part.table is None), np.ones(len(mean))
         return mean, np.sqrt(np.average((values - mean[:, None]) ** 2, axis=1, weights=shares) * cases / (cases - 1))
 
     def in_terms_of(part: Part, lower: Part | None) -> Floats:

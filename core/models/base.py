@@ -96,6 +96,10 @@ class Model(ABC):
     def refit(self, design: Design, task: Task) -> Self:
         """The same kind of model on other rows (`design.on_rows`) or other terms."""
 
+    def refit_filled(self, design: Design, task: Task) -> Self:
+        """To a table with other values in the same columns, the outcome's included."""
+        return self.refit(design, task)
+
     def refit_rows(self, rows: Ints, shared: Shared, task: Task) -> Self:
         """`shared` starts empty, and goes to every model that is refitted to these rows."""
         return self.refit(self.design.on_rows(rows), task)

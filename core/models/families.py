@@ -10,9 +10,15 @@ from core.errors import UserError
 from core.stats.glm import families
 from core.stats.glm.links import LINKS, Link
 
-_FOR_CHANCES = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
+BOUNDED_LINKS = ("logit", "probit", "cloglog", "cauchit")
+_FOR_CHANCES = (*BOUNDED_LINKS, "log", "identity")
 _FOR_COUNTS = ("log", "identity", "sqrt")
 _FOR_AMOUNTS = ("inverse", "log", "identity", "sqrt", "inverse_square")
+
+
+def _any(usual: tuple[str, ...]) -> tuple[str, ...]:
+    """A family whose spread is estimated is only a variance function, which any link can go with."""
+    return tuple(dict.fromkeys((*usual, *_FOR_AMOUNTS, *_FOR_CHANCES)))
 
 
 @dataclass(frozen=True)
@@ -52,21 +58,21 @@ FAMILIES = {
     family.key: family
     for family in (
         Family("binomial", "binomial", "yes or no", families.Binomial(), _FOR_CHANCES),
-        Family("quasi_binomial", "quasi-binomial", "shares", families.Binomial(), _FOR_CHANCES, True),
+        Family("quasi_binomial", "quasi-binomial", "shares", families.Binomial(), _any(_FOR_CHANCES), True),
         Family("poisson", "Poisson", "counts", families.Poisson(), _FOR_COUNTS),
         Family("negative_binomial", "negative binomial", "spread counts", families.NegativeBinomial(1), _FOR_COUNTS),
-        Family("quasi_poisson", "quasi-Poisson", "spread counts", families.Poisson(), _FOR_COUNTS, True),
-        Family("gamma", "gamma", "amounts", families.Gamma(), _FOR_AMOUNTS, True),
+        Family("quasi_poisson", "quasi-Poisson", "spread counts", families.Poisson(), _any(_FOR_COUNTS), True),
+        Family("gamma", "gamma", "amounts", families.Gamma(), _any(_FOR_AMOUNTS), True),
         Family("exponential", "exponential", "waiting times", families.Gamma(exponential=True), _FOR_AMOUNTS),
         Family(
             "inverse_gaussian",
             "inverse Gaussian",
             "amounts",
             families.InverseGaussian(),
-            ("inverse_square", *_FOR_AMOUNTS[:-1]),
+            _any(("inverse_square", *_FOR_AMOUNTS)),
             True,
         ),
-        Family("gaussian", "Gaussian", "any number", families.Gaussian(), ("identity", "log", "sqrt", "inverse"), True),
+        Family("gaussian", "Gaussian", "any number", families.Gaussian(), _any(("identity", "log")), True),
     )
 }
 

@@ -12,7 +12,7 @@ from core.data.column import Column
 from core.design.design import Design, Frame
 from core.errors import UserError
 from core.models.base import DENSITY, Likelihood, OutcomeKind, Regression
-from core.models.families import FAMILIES, Family
+from core.models.families import BOUNDED_LINKS, FAMILIES, Family
 from core.models.likelihood import LikelihoodFit, equations_of, refuse_empty
 from core.models.outcome import Outcome, SpecT, counted_cases, outcome_of
 from core.models.scale import LinkScale, event_name
@@ -139,6 +139,12 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
         raise UserError(f"Firth's fit needs the {family.links[0]} link. Choose that, or turn Firth's fit off.")
     observed = outcome_of(design.data, design.rows, options, family)
     observed = replace(observed, seen=replace(observed.seen, frequencies=design.multiplicities))
+    if (
+        link.key in BOUNDED_LINKS
+        and not family.of_chances
+        and not 0 <= observed.seen.y.min() <= observed.seen.y.max() <= 1
+    ):
+        raise UserError(f"The {link.name} link needs an outcome from 0 to 1. Choose another link.")
     if link.key != "identity" and not observed.seen.totals @ observed.seen.y > 0:
         raise UserError(
             f"The {link.name} link needs {words.quoted(observed.column.name)} to be above zero on "
@@ -174,7 +180,13 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
         design=design,
         outcome=outcome,
         coefficients=coefficients,
-        scale=LinkScale(outcome.column, link.key in ("log", "logit"), link, observed.chance_of, ratio),
+        scale=LinkScale(
+            outcome.column,
+            link.key == "log" or (link.key == "logit" and family.of_chances),
+            link,
+            observed.chance_of,
+            ratio,
+        ),
         options=options,
         problem=problem,
         optimum=optimum,

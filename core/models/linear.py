@@ -14,7 +14,7 @@ from core.design.design import Design, Frame, Serial, refuse_constant_outcome, r
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.base import DENSITY, Likelihood, Regression
-from core.models.scale import Scale
+from core.models.scale import Scale, on_scale
 from core.options.terms import Term
 from core.stats.estimates import Coefficients
 from core.stats.glm.dfbeta import RowInfluence
@@ -117,6 +117,12 @@ class LinearFit(Regression):
     def refit(self, design: Design, task: Task) -> "LinearFit":
         weights = self.weights.name if self.weights else None
         return fit_linear(design, self.scale, weights, self.robust, task, self.unlogged)
+
+    def refit_filled(self, design: Design, task: Task) -> "LinearFit":
+        if not self.unlogged:
+            return replace(self, scale=replace(self.scale, modelled=design.data[self.outcome.name])).refit(design, task)
+        data, scale = on_scale(design.data.without([self.outcome.name]), self.unlogged.name, "take", design.rows)
+        return replace(self, scale=scale, unlogged=data[self.unlogged.name]).refit(replace(design, data=data), task)
 
     def test(self, tested: Ints, beyond: Ints, task: Task, robust: bool) -> FTest:
         """Do the columns `tested` add anything to a model that has all the others except those `beyond`?"""

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from core.arrays import Floats
-from core.data.column import Column
+from core import words
+from core.arrays import Floats, Ints
+from core.data.column import Column, Kind
 from core.design.design import Design, Frame
+from core.errors import UserError
 from core.models.base import Likelihood, OutcomeKind, Predictions
-from core.models.multinomial import outcome_levels
+from core.models.multinomial import MOST_CATEGORIES, outcome_levels
 from core.models.outcome import counted_cases, indicator, prior_weights
 from core.models.scale import LinkScale, RatioScale, chance_scale
 from core.models.single_index import Basis, SingleIndexFit
@@ -65,6 +67,9 @@ class OrdinalFit(SingleIndexFit):
 
     def refit(self, design: Design, task: Task) -> "OrdinalFit":
         return fit_ordinal(design, self.outcome.column, self.weights, task)
+
+    def refit_filled(self, design: Design, task: Task) -> "OrdinalFit":
+        return fit_ordinal(design, as_levels(design.data[self.outcome.name], design.rows), self.weights, task)
 
     def predict(self, frame: Frame, length: int, task: Task) -> Floats:
         thresholds = np.r_[-np.inf, self.maximum.values[: len(self.levels) - 1], np.inf][:, None]
@@ -120,3 +125,18 @@ def fit_ordinal(design: Design, column: Column, weights_name: str | None, task: 
         unit=unit,
         weights=weights_name,
     )
+
+
+def as_levels(column: Column, rows: Ints) -> Column:
+    """A number's values in these rows become its levels."""
+    if column.kind is Kind.NUMBER:
+        scores = np.unique(column.values[rows])
+        if len(scores) > MOST_CATEGORIES:
+            raise UserError(
+                f"{words.quoted(column.name)} has {words.whole(len(scores))} different values, and the limit is "
+                f"{MOST_CATEGORIES}. Put them in bins, or use linear regression."
+            )
+        codes = np.where(np.isin(column.values, scores), np.searchsorted(scores, column.values), -1).astype(np.int32)
+        levels = tuple(f"{score:.15g}" for score in scores)
+        column = column.changed(kind=Kind.CATEGORY, values=codes, levels=levels, ordered=True)
+    return column

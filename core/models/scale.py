@@ -147,7 +147,7 @@ class LinkScale(Scale):
 
     @property
     def times_subject(self) -> str:
-        return f"the odds {self.noun} are" if self.link.key == "logit" else ""
+        return f"the odds {self.noun} are" if self.link.key == "logit" and self.log_base else ""
 
     def turned_round(self, difference: float) -> str:
         falls = self.link.key in ("inverse", "inverse_square")
@@ -155,7 +155,11 @@ class LinkScale(Scale):
 
     @property
     def ratio(self) -> str:
-        return "Odds ratio" if self.link.key == "logit" else super().ratio and (self.ratio_name or "Ratio")
+        return (
+            "Odds ratio"
+            if self.link.key == "logit" and self.log_base
+            else super().ratio and (self.ratio_name or "Ratio")
+        )
 
     @property
     def line(self) -> str:

@@ -17,6 +17,7 @@ from core.data.row_names import could_name_rows
 from core.design.weights import WAY_OUT, with_weights_checked
 from core.errors import UserError
 from core.fingerprint import fingerprint
+from core.late import late
 from core.options.analyses_field import model_asked_about, models_named
 from core.options.base import Options
 from core.options.models import fits_a_model
@@ -246,6 +247,8 @@ def _result(entry: Entry, context: Context) -> Result:
     run, scope = partial(with_evidence, entry.analysis.run, entry.options), entry.scope
     if not entry.analysis.needs_data:
         return run(context)
+    if scope.impute:
+        run = partial(_imputed, entry)
     if (weight := context.data.study.weight) and weight.kind not in entry.analysis.weights:
         raise UserError(
             f"This table has {weight.in_words()}, which this analysis cannot honour. "
@@ -255,6 +258,12 @@ def _result(entry: Entry, context: Context) -> Result:
     result = for_each_group(run, scope, context) if scope.for_each else run(context)
     said = filter(None, [_about_weights(context.data), disclosure, absent_levels(context.data, scope.filter)])
     return with_roles_heeded(replace(result, findings=result.findings.ending_with(*said)), entry, context)
+
+
+def _imputed(entry: Entry, context: Context) -> Result:
+    complete = with_evidence(entry.analysis.run, entry.options, replace(context, task=context.task.part(0, 0.2)))
+    rest = replace(context, task=context.task.part(0.2, 1))
+    return late("core.inference.imputing").with_imputation(complete, entry.options, entry.scope, rest)
 
 
 def _about_weights(data: Dataset) -> str:

@@ -15,9 +15,11 @@ from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.design.rows import complete_rows
 from core.errors import UserError
+from core.late import late
 from core.options.base import Options
 from core.options.fields import ColumnsField
 from core.options.model_fields import TermsField
+from core.options.models import fits_a_model
 from core.plots.bars import lying_bars
 from core.plots.weighing import weighed
 from core.results.findings import PlotOffer
@@ -35,7 +37,7 @@ def with_evidence(run: Callable[[Any, Context], Result], options: Options, conte
     offers, notices = list(result.plots), []
     for notice in result.findings.notices:
         if notice.code == "rows_dropped" and notice.level == "warning":
-            notice = _about_blanks(notice, options, data, data.rows_of(notice.row_ids))
+            notice = _about_blanks(notice, result, options, data, data.rows_of(notice.row_ids))
         if notice.plot and all(offer.key != notice.plot for offer in offers):
             offers += filter(None, [_offer(notice, result, options, data)])
         notices.append(notice)
@@ -68,9 +70,11 @@ def _blank_counts(data: Dataset, options: Options, rows: Ints) -> dict[str, int]
     return {names[i]: int(counts[i]) for i in largest(counts, _MOST_BARS) if counts[i]}
 
 
-def _about_blanks(notice: Notice, options: Options, data: Dataset, rows: Ints) -> Notice:
+def _about_blanks(notice: Notice, result: Result, options: Options, data: Dataset, rows: Ints) -> Notice:
     counts = _blank_counts(data, options, rows)
     remedies = next((found for name in counts if (found := _doing_without(name, options, data, rows))), ())
+    if counts and fits_a_model(options) and not late("core.inference.imputing").why_not(result.fit):
+        remedies = (ChangeOptions("Fill in the blanks", {"impute": True}), *remedies)
     return msgspec.structs.replace(notice, level=level_for(remedies), plot=_BLANKS if counts else "", remedies=remedies)
 
 

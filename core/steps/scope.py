@@ -10,11 +10,11 @@ from core.data.dataset import Dataset
 from core.data.keys import groups_of
 from core.errors import UserError
 from core.options.base import Options
-from core.options.fields import ColumnsField
+from core.options.fields import PREDICTORS, ColumnsField, FlagField, NumberField
 from core.steps.conditions import Condition, ConditionsField, Match, in_words, match_field, rows_passing
 
 MOST_GROUPS = 100
-SECTION = "Groups and filter"
+SECTION, BLANKS = "Groups and filter", "Blanks"
 
 
 class Scope(Options, frozen=True, kw_only=True):
@@ -36,6 +36,37 @@ class Scope(Options, frozen=True, kw_only=True):
         ),
     ] = ()
     filter_match: Annotated[Match, match_field("filter", SECTION)] = "all"
+    impute: Annotated[
+        bool,
+        FlagField(
+            "Fill in blanks (multiple imputation)",
+            "For a regression: keeps rows that have blanks, by filling them in many times and pooling the answers.",
+            section=BLANKS,
+        ),
+    ] = False
+    impute_with: Annotated[
+        tuple[str, ...],
+        ColumnsField(
+            "Also fill in from",
+            "Further columns that help to predict the blanks, or why they are blank.",
+            PREDICTORS,
+            fewest=0,
+            section=BLANKS,
+            applies=lambda scope: scope.impute,
+        ),
+    ] = ()
+    imputations: Annotated[
+        int,
+        NumberField(
+            "Imputations",
+            "About as many as the percentage of rows that have blanks is enough.",
+            2,
+            200,
+            whole=True,
+            section=BLANKS,
+            applies=lambda scope: scope.impute,
+        ),
+    ] = 20
 
     def narrowed(self, data: Dataset) -> Dataset:
         if not self.filter:

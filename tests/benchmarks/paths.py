@@ -20,7 +20,23 @@ def chain():
     return pd.DataFrame({"x": x, "m1": m1, "m2": m2, "y": 0.1 * x + 0.3 * m1 + 0.5 * m2 + noise}).round(3)
 
 
+def gappy():
+    random = np.random.default_rng(1)
+    values = random.normal(size=(5000, 12)) + random.normal(size=(5000, 1))
+    return pd.DataFrame(np.where(random.random(values.shape) < 0.08, np.nan, values), columns=NAMES).round(3)
+
+
+NAMES = [f"v{place}" for place in range(12)]
+MICE = f"mice::pool(with(mice::mice(d, m = 20, printFlag = FALSE), lm(v0 ~ {' + '.join(NAMES[1:])})))"
 WORKLOADS = [
+    Workload(
+        "imputation",
+        "20 imputations and a pooled regression, 5,000 × 12",
+        at_least=3,
+        table=gappy,
+        ours=analysis_run({"analysis": "linear", "outcome": "v0", "terms": NAMES[1:], "impute": True}),
+        r_peers={"R mice": MICE},
+    ),
     Workload(
         "mediation",
         "Mediation, 2,000 rows, two mediators, 5,000 resamples",

@@ -189,8 +189,9 @@ def test_two_times_in_rows_give_the_paired_t_interval():
 
 @pytest.mark.parametrize(("outcome", "analysis"), [({"falls": FALLS}, "count_regression"), ({"died": YES}, "logistic")])
 def test_repeated_counts_and_chances_get_errors_that_allow_for_the_unit(outcome, analysis):
-    best = ask(table({"id": VISITS["id"], "x": X, **outcome}), "explain", outcome=next(iter(outcome)))[0]
-    assert (best.analysis, best.options["clusters"]) == (analysis, "id") and "“id” has 4 rows" in best.reason
+    best, averaged, *_ = ask(table({"id": VISITS["id"], "x": X, **outcome}), "explain", outcome=next(iter(outcome)))
+    assert (best.analysis, best.options["random"]) == ("mixed", [{"group": "id"}]) and "“id” has 4 rows" in best.reason
+    assert (averaged.analysis, averaged.options["clusters"]) == (analysis, "id")
 
 
 def test_the_guessed_outcome_explains_another_that_is_chosen():

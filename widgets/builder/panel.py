@@ -12,10 +12,11 @@ from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.options.analyses_field import model_asked_about
 from core.options.base import Options
+from core.options.models import fits_a_model
 from core.project import edits
 from core.project.document import Edit
 from core.project.project import Entry
-from core.steps.scope import SECTION, Scope
+from core.steps.scope import BLANKS, SECTION, Scope
 from core.steps.set_column import SetColumn
 from widgets.basics import Text, add_item, column, pop_up, row, scrolling, tool_button
 from widgets.builder.column_list import ColumnList
@@ -77,6 +78,7 @@ class BuilderPanel(QFrame):
         self.scope_form = self.form_for(Scope) if entry and entry.analysis.needs_data and own_rows else None
         if entry and self.scope_form:
             self.scope_form.show_options(entry.scope, data)
+            self.scope_form.sections[BLANKS].setVisible(fits_a_model(entry.options) or entry.scope.impute)
         if Scope in self._forms:
             self._forms[Scope].setVisible(self.scope_form is not None)
 

@@ -11,6 +11,7 @@ from core.analysis.settings import Settings
 from core.data.dataset import Dataset
 from core.design.rows import NO_REASON
 from core.export.report.document import Paragraph, Span
+from core.late import late
 from core.project.exclusion import rows_by_reason
 from core.project.project import Entry, Project
 from core.project.tried import disclosure
@@ -77,6 +78,7 @@ def about_analysis(project: Project, entry: Entry, result: Result) -> Paragraph:
         given.untold(),
         f"Only rows where {in_words(scope.filter, scope.filter_match)} were used." if scope.filter else "",
         f"The analysis was repeated for each {words.listing(scope.for_each)}." if scope.for_each else "",
+        late("core.inference.imputing").in_methods(scope) if scope.impute else "",
         *rows_dropped(result),
         entry.reason,
     ]

@@ -9,6 +9,7 @@ from core.analysis import Context
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.export.scripts.conditions import passing
+from core.late import late
 from core.options.base import Options
 from core.options.fields import ChoiceField
 from core.project.project import Entry
@@ -35,7 +36,14 @@ def write_analysis(page: Page, entry: Entry, context: Context) -> None:
     if scope.for_each:
         _for_each(page, entry, replace(context, data=data))
     else:
-        page.extend(entry.analysis.script(entry.options, replace(context, data=data)))
+        page.extend(_script(entry, replace(context, data=data)))
+
+
+def _script(entry: Entry, context: Context) -> Script:
+    plain = entry.analysis.script(entry.options, context)
+    if not entry.scope.impute:
+        return plain
+    return late("core.inference.imputing").imputing_script(plain, entry.options, entry.scope, context.seed)
 
 
 def _check_choices(options: Options, data: Dataset) -> None:
@@ -54,7 +62,7 @@ def _for_each(page: Page, entry: Entry, context: Context) -> None:
         own = replace(context, data=data.keeping(codes == code), task=part)
         try:
             entry.analysis.run(entry.options, own)
-            scripts[code] = entry.analysis.script(entry.options, own)
+            scripts[code] = _script(entry, own)
         except UserError as error:
             scripts[code] = str(error)
     first = next(iter(scripts.values()))

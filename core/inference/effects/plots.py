@@ -12,6 +12,7 @@ from core.design.design import Design, Frame
 from core.design.variable import Variable
 from core.inference.effects.axes import axis_for, grid_of, scattered
 from core.inference.effects.comparisons import settings_of
+from core.inference.effects.moderation import moderation_offers
 from core.models.equation import Equation
 from core.plots.shown import LEVEL_WIDTH, dodge
 from core.results.findings import PlotOffer
@@ -181,4 +182,4 @@ def coefficient_offers(fit: Equation, confidence: float, standardised: Estimates
     if standardised is not None:
         build = partial(plot, "Standardised estimate", standardised)
         offers.append(PlotOffer("standardised", "Coefficients, standardised", build))
-    return offers if len(shown) else []
+    return [*offers, *moderation_offers(fit, confidence)] if len(shown) else []

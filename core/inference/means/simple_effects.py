@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 
 from core.design.variable import Variable
+from core.inference.effects.moderation import moderation_tables
 from core.inference.regression.tables import DEGREES, F_RATIO, P_VALUE, estimate_columns
 from core.models.equation import Equation
 from core.results.table import Table
@@ -66,7 +67,7 @@ def simple_effect_tables(fit: Equation, confidence: float, task: Task) -> list[T
                 note=note,
             )
         )
-    return tables
+    return [*tables, *moderation_tables(fit, confidence)]
 
 
 def _step(fit: Equation, variable: Variable) -> float:

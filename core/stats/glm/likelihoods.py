@@ -66,7 +66,7 @@ class Generalized(Likelihood):
 
     def _within_limits(self, linear: Floats, rows: Selection) -> Evaluation:
         y, weights = self.seen.y[rows], self.seen.totals[rows]
-        if self.link.key == "logit":
+        if self._is_logistic:
             return self._logistic(linear, y, weights, self._saturated[rows])
         deviances, residuals, slopes, variances = self.parts(linear, y)
         gradient_term = weights * slopes / variances
@@ -87,7 +87,11 @@ class Generalized(Likelihood):
 
     @property
     def levels_off(self) -> bool:
-        return self.link.key not in ("logit", "log")
+        return not self._is_logistic and self.link.key != "log"
+
+    @property
+    def _is_logistic(self) -> bool:
+        return self.link.key == "logit" and isinstance(self.distribution, Binomial)
 
     def mean(self, linear: Floats) -> Floats:
         """`linear` lacks any offset."""
