@@ -22,7 +22,7 @@ _QUESTIONS = {
         "scales",
         "See whether a finding survives other errors, and leaving out rows or columns.",
     ),
-    "ratios": ("Table for a &Paper", "table", "Crude and adjusted effects side by side, a forest plot, and subgroups."),
+    "ratios": ("Table &for a Paper", "table", "Crude and adjusted effects side by side, a forest plot, and subgroups."),
 }
 
 

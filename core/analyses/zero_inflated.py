@@ -211,5 +211,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     weights=("frequency",),
-    sample={"outcome": "count", "terms": ["x", "arm"], "family": "poisson"},
+    sample={"outcome": "visits", "terms": ["x", "arm"], "family": "poisson"},
 )

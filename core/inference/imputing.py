@@ -36,6 +36,7 @@ from core.steps.scope import Scope
 from core.task import Task
 
 _MOST_LEVELS, _MOST_LINES, _MOST_CELLS = 50, 300, 400_000_000
+_FEW_VALUES = 12
 _WAY_OUT = "Turn off “Fill in blanks”."
 
 
@@ -55,25 +56,32 @@ def fillable(fit: Model, options: Any, scope: Scope) -> list[str]:
     return list(dict.fromkeys([*[options.outcome] * is_plain, *columns_in(fit.design.terms), *scope.impute_with]))
 
 
-def _prepared(column: Column, rows: Ints, is_log: bool) -> tuple[Array, int]:
+def _prepared(column: Column, rows: Ints, is_log: bool) -> tuple[Array, int, float]:
+    """Its standardised values or codes, the number of its levels, and its SD."""
     values, known = column.values[rows], ~column.blank[rows]
     if not known.any():
         raise UserError(f"{words.quoted(column.name)} is blank in every row, so it cannot help. Remove it.")
     if column.is_measured:
-        values = np.log(values) if is_log and np.nanmin(values) > 0 else values
-        return (values - np.nanmean(values)) / (np.nanstd(values) or 1), 0
+        values = np.log(values) if is_log else values
+        sd = float(np.nanstd(values)) or 1
+        return (values - np.nanmean(values)) / sd, 0, sd
     present = np.unique(values[known])
-    return np.where(known, np.searchsorted(present, values), -1), len(present)
+    return np.where(known, np.searchsorted(present, values), -1), len(present), 0
 
 
 def _tables(
     fit: Model, options: Any, scope: Scope, data: Dataset, rows: Ints, seed: int, task: Task
 ) -> Iterator[Dataset]:
     filled, outcome, terms = fillable(fit, options, scope), options.outcome, fit.design.terms
-    columns, levels = {}, {}
+    columns, levels, sds, logged = {}, {}, {}, set()
     for name in dict.fromkeys([*filled, *options.columns_used()]):
         is_log = fit.design.bases.get(name) == "log" or (name == outcome and fit.predicts_median)
-        own, count = _prepared(data[name], rows, is_log)
+        if is_log and np.nanmin(data[name].values[rows]) > 0:
+            logged.add(name)
+        own, count, sd = _prepared(data[name], rows, name in logged)
+        # An outcome may have bounds that its model relies on.
+        if sd and name != outcome and len(np.unique(own)) > _FEW_VALUES:
+            sds[name] = sd
         if count > _MOST_LEVELS and name in filled:
             raise UserError(f"{words.quoted(name)} has over {_MOST_LEVELS} levels, too many to impute with. {_WAY_OUT}")
         if count <= _MOST_LEVELS:
@@ -93,9 +101,12 @@ def _tables(
     random = np.random.default_rng(seed)
     for _ in range(scope.imputations):
         table = data
-        for name, donors in imputed(columns, levels, products, random, task).items():
+        for name, (donors, shift) in imputed(columns, levels, sds, products, random, task).items():
             values = data[name].values.copy()
-            values[rows[data[name].blank[rows]]] = values[rows[donors]]
+            drawn = values[rows[donors]]
+            if shift is not None:
+                drawn = drawn * np.exp(sds[name] * shift) if name in logged else drawn + sds[name] * shift
+            values[rows[data[name].blank[rows]]] = drawn
             table = table.with_column(data[name].changed(values=values))
         yield table
 
@@ -210,8 +221,9 @@ def with_imputation(complete: Result, options: Any, scope: Scope, context: Conte
 
 def in_methods(scope: Scope) -> str:
     return (
-        f"Missing values were imputed {scope.imputations} times by chained equations ({ROUNDS} rounds; predictive mean "
-        f"matching with {DONORS} donors, and discriminant analysis for three or more categories), from the model's "
+        f"Missing values were imputed {scope.imputations} times by chained equations ({ROUNDS} rounds; Bayesian "
+        "regression with observed residuals for continuous predictors, discriminant analysis for three or more "
+        f"categories, and otherwise predictive mean matching with {DONORS} donors), from the model's "
         f"variables{f' and {words.long_listing(scope.impute_with)}' * bool(scope.impute_with)}. Estimates were "
         "pooled by Rubin's rules, with Barnard and Rubin's degrees of freedom."
     )

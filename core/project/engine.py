@@ -66,7 +66,8 @@ def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
     # Some analyses name their rows from one of the leading columns of words.
     names += tuple(column.name for column in could_name_rows(data))
     versions = list(map(data.versions.get, names))
-    options = entry.analysis.key, printed_options(entry), entry.scope, *entry.steps
+    key = entry.analysis.key
+    options = key, printed_options(entry.options, key), printed_options(entry.scope, "scope"), *entry.steps
     models = [(model.title, numbers_inputs(project, model, data)) for model in _models_of(project, entry)]
     models += [(each.exclusions_digest, numbers_inputs(project, each.entry, data)) for each in _tried(project, entry)]
     weight = data.study.weight

@@ -5,17 +5,17 @@ from functools import cache
 import msgspec
 
 import resources
-from core.project.project import Entry
+from core.options.base import Options
 
 
 @cache
 def _always_counted() -> dict[str, str]:
-    """By analysis, the options of project formats 1 to 3, whose fingerprints count them even at their defaults."""
+    """By analysis or "scope", the options of project formats 1 to 3, whose fingerprints count them even at their defaults."""
     return msgspec.json.decode((resources.FOLDER / "format-3-options.json").read_bytes())
 
 
-def printed_options(entry: Entry) -> msgspec.Struct:
-    options, counted = entry.options, _always_counted().get(entry.analysis.key, "").split()
+def printed_options(options: Options, key: str) -> msgspec.Struct:
+    counted = _always_counted().get(key, "").split()
     changed = [
         o.recipe_name
         for o in options.form()

@@ -1,6 +1,6 @@
 """Multiple imputation by chained equations (van Buuren 2018), and Rubin's rules."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -16,25 +16,29 @@ def _coded(values: Array, levels: int) -> Floats:
     return 1.0 * (values == np.arange(1, levels)[:, None]) if levels else values[None]
 
 
-def _matched(x: Floats, y: Floats, known: Ints, unknown: Ints, random: np.random.Generator) -> Ints:
-    """Predictive mean matching: one of the known rows whose prediction is nearest that from drawn coefficients."""
+def _predicted(x: Floats, y: Floats, known: Ints, unknown: Ints, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """For the known rows by least squares, and for the others from drawn coefficients."""
     others = x[:, unknown]
     products = x @ x.T - others @ others.T
     root = np.linalg.cholesky(np.linalg.inv(products + np.diag(_RIDGE * np.diag(products) + 1e-9)))
     slopes = root @ (root.T @ (x @ y - others @ y[unknown]))
     fitted = (slopes @ x)[known]
     sd = np.sqrt(np.sum((y[known] - fitted) ** 2) / random.chisquare(max(len(known) - len(x), 1)))
-    wanted = (slopes + sd * root @ random.normal(size=len(x))) @ others
+    return fitted, (slopes + sd * root @ random.normal(size=len(x))) @ others
+
+
+def _matched(fitted: Floats, wanted: Floats, random: np.random.Generator) -> Ints:
+    """Predictive mean matching: the place of one of the nearest `fitted`."""
     order = np.argsort(fitted)
-    fitted, count = fitted[order], min(DONORS, len(known))
-    around = (np.searchsorted(fitted, wanted) - count).clip(0, max(len(known) - 2 * count, 0))
-    near = around[:, None] + np.arange(min(2 * count, len(known)))
+    fitted, count = fitted[order], min(DONORS, len(fitted))
+    around = (np.searchsorted(fitted, wanted) - count).clip(0, max(len(fitted) - 2 * count, 0))
+    near = around[:, None] + np.arange(min(2 * count, len(fitted)))
     ranked = np.take_along_axis(near, np.abs(fitted[near] - wanted[:, None]).argsort(1), 1)
-    chosen = fitted[ranked[np.arange(len(unknown)), random.integers(count, size=len(unknown))]]
+    chosen = fitted[ranked[np.arange(len(wanted)), random.integers(count, size=len(wanted))]]
     # Every row with the chosen prediction is as good a donor.
     slack = 1e-10 * (np.abs(fitted).max() + 1)
     first, last = np.searchsorted(fitted, chosen - slack), np.searchsorted(fitted, chosen + slack, "right")
-    return known[order[random.integers(first, last)]]
+    return order[random.integers(first, last)]
 
 
 def _discriminated(x: Floats, y: Ints, known: Ints, unknown: Ints, random: np.random.Generator) -> Ints:
@@ -51,17 +55,20 @@ def _discriminated(x: Floats, y: Ints, known: Ints, unknown: Ints, random: np.ra
 def imputed(
     columns: Mapping[str, Array],
     levels: Mapping[str, int],
+    continuous: Collection[str],
     products: Callable[[str], Sequence[Sequence[str]]],
     random: np.random.Generator,
     task: Task,
-) -> dict[str, Ints]:
+) -> dict[str, tuple[Ints, Floats | None]]:
     """
-    For each column with gaps, a row to copy into each gap. Numbers are standardised, with NaN in the gaps, and
-    categories are codes from 0, with −1. `products` names the interactions that help to predict a column.
+    For each column with gaps, a row to copy into each gap, and what to add to it. Numbers are standardised, with NaN in
+    the gaps, and categories are codes from 0, with −1. `products` names the interactions that help to predict a column.
+    The `continuous` get their prediction plus any row's residual (Rubin 1987): where donors are scarce, matching
+    uses the same few each time, and the intervals are too narrow.
     """
     gaps = {name: np.isnan(each) if not levels[name] else each < 0 for name, each in columns.items()}
     rows = {name: (np.flatnonzero(~gap), np.flatnonzero(gap)) for name, gap in gaps.items() if gap.any()}
-    now, donors = {name: each.copy() for name, each in columns.items()}, dict[str, Ints]()
+    now, donors = {name: each.copy() for name, each in columns.items()}, dict[str, tuple[Ints, Floats | None]]()
     for name, (known, unknown) in rows.items():
         now[name][unknown] = now[name][random.choice(known, len(unknown))]
     lines = {name: _coded(each, levels[name]) for name, each in now.items()}
@@ -75,12 +82,19 @@ def imputed(
                 for factor in factors:
                     product = (product[:, None] * lines[factor]).reshape(-1, ones.shape[1])
                 parts.append(product)
+            shift = None
             if levels[name] > 2:
                 examples = known[np.unique(now[name][known], return_index=True)[1]]
-                donors[name] = examples[_discriminated(np.vstack(parts), now[name], known, unknown, random)]
+                chosen = examples[_discriminated(np.vstack(parts), now[name], known, unknown, random)]
             else:
-                donors[name] = _matched(np.vstack(parts), 1.0 * now[name], known, unknown, random)
-            now[name][unknown] = now[name][donors[name]]
+                fitted, wanted = _predicted(np.vstack(parts), 1.0 * now[name], known, unknown, random)
+                if name in continuous:
+                    places = random.integers(len(known), size=len(unknown))
+                    chosen, shift = known[places], wanted - fitted[places]
+                else:
+                    chosen = known[_matched(fitted, wanted, random)]
+            donors[name] = chosen, shift
+            now[name][unknown] = now[name][chosen] + (0 if shift is None else shift)
             lines[name] = _coded(now[name], levels[name])
     return donors
 

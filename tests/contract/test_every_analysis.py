@@ -35,6 +35,7 @@ ODD_NAMES = {
     "count": "=1+1",
     "group": "Größe\n`体重`",
     "arm": "a & b\\",
+    "visits": "# of visits",
 }
 
 
@@ -52,6 +53,7 @@ def sample_columns():
         "count": random.poisson(4, ROWS),
         "group": ["a", "b", "c"] * (ROWS // 3),
         "arm": ["control", "treated"] * (ROWS // 2),
+        "visits": random.poisson(5, ROWS) * (np.arange(ROWS) % 5 > 1),
     }
 
 

@@ -42,7 +42,9 @@ def stack(user):
     user.press("OK", user.dialog)
 
 
-def test_stacking_for_one_question_leaves_the_other_answers_alone(trial):
+def test_stacking_for_one_question_leaves_the_other_answers_alone(trial, monkeypatch):
+    # As for a study that the repeated-measures ANOVA cannot take.
+    monkeypatch.setattr("core.guide.rules.repeated_measures.amended", lambda answers, survey, found: found)
     user, crossed = trial, repr(trial.session.state.findings)
     assert "small_expected_counts" in crossed
     user.window.guide.ask("change")

@@ -165,6 +165,8 @@ def test_patterns_of_errors_as_nlme_fits_them(name, options):
     references = {"references": {"age": "age 8"}} if "terms" not in options else {}
     findings = result_of(GAPPY, MIXED | references | options).findings
     expected = {key: {h: np.ravel(v) for h, v in each.items()} for key, each in R[name].items() if key != "comparisons"}
+    if options.get("method") == "ml":  # gls scales ML's errors up by n / (n − p), which lme4 and we do not.
+        expected["coefficients"]["se"] = expected["coefficients"]["se"] * np.sqrt(1 - 8 / len(GAPPY))
     assert_as_in_r(findings, expected, 2e-3)
 
 

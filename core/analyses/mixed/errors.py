@@ -44,7 +44,11 @@ def error_tables(fit: CorrelatedFit) -> Iterator[Table]:
         labels, by = (visits, errors.visit) if is_free else (errors.spreads(fit.design).labels, errors.spread_by)
         heading = Heading("sd", "SD", "How far a row typically is from its fitted value.", "loose")
         yield Table.of(
-            "error_spreads", "Spread of the errors", by or "", zip(labels, labels, strict=True), [(heading, own.sds)]
+            "error_spreads",
+            "Spread of the errors",
+            by or "",
+            zip(labels, labels, strict=True),
+            [(heading, fit.unit * own.sds)],
         )
     if errors.visit and len(visits) > 1:
         between = own.structure.between_visits(own.theta)

@@ -47,7 +47,7 @@ def script(options: ScaleOptions, context: Context) -> Script:
             "c(omega = common / (common + sum(one$uniquenesses * diag(cov(x)))))",
         ),
         (
-            'one = sm.multivariate.Factor(x.values, 1, method="ml").fit()',
+            'one = sm.multivariate.Factor(x.values, 1, method="ml").fit(maxiter=5000, tol=1e-12)',
             "common = (one.loadings[:, 0].real @ x.std()) ** 2",
             'print("omega:", common / (common + one.uniqueness @ x.var()))',
         ),

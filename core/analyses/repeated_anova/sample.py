@@ -205,6 +205,10 @@ def _from_rows(options: RepeatedOptions, data: Dataset, columns: list[Column]) -
     rows = complete_rows(data, [outcome.name, subject, *options.within, *options.between, *options.covariates])
     used = rows.used
     subjects, firsts = groups_of([data[subject].take(used)], len(used))
+    if len(firsts) == 1 and data.frequencies is None:
+        raise UserError(
+            f"{words.quoted(subject)} is the same in every row. Choose the column that tells subjects apart."
+        )
     for name in (*options.between, *options.covariates):
         own = data[name].values[used]
         if len(changed := np.flatnonzero(own != own[firsts][subjects])):

@@ -114,8 +114,8 @@ def moderation_tables(fit: Equation, confidence: float) -> Iterator[Table]:
             "johnson_neyman", "Where the effect is clear (Johnson-Neyman)", "Effect", rows, columns, note=note
         )
     if design.intercept and any(not each.is_category and design.partners(each.name) for each in fit.predictors):
-        rows = design.standardising(design.multiplicities, False)[1:]
-        found = fit.coefficients.combine(rows, ~fit.coefficients.kept)
+        centring = design.standardising(design.multiplicities, False)[1:]
+        found = fit.coefficients.combine(centring, ~fit.coefficients.kept)
         unknown = np.where(fit.coefficients.kept[1:], 0, np.nan)
         found = Estimates(found.value + unknown, found.se + unknown, found.df)
         columns_centred = estimate_columns(found, confidence, "The effect where every other number is at its mean.")
