@@ -106,6 +106,10 @@ class Design:
         plain = Variable.of(column, self.rows, reference)
         return replace(plain, frequencies=self.multiplicities, basis=self.basis(column.name))
 
+    def by_row(self, variable: Variable) -> Array:
+        """A value for each of its rows. Where a design allows blanks, the typical one stands in for them."""
+        return variable.values
+
     @cached_property
     def frequencies(self) -> Floats | None:
         """Under frequency weights, how many cases each row stands for."""

@@ -9,14 +9,20 @@ from core import words
 from core.arrays import Floats
 from core.plots.shown import Shown, parts
 from core.results.plot import Area, Axis, Layer, Line, PlotSpec, Points
-from core.stats.smooth import density, usual_bandwidth
+from core.stats.smooth import KERNELS, density, usual_bandwidth
 from core.stats.weighted import Weighted
 
 _MOST_RUNS = 2000
+_MOST_BUMPS = 200
 
 
 def density_plot(
-    shown: Shown, name: str, colour: str | None = None, kernel: str = "gaussian", bandwidth: float | None = None
+    shown: Shown,
+    name: str,
+    colour: str | None = None,
+    kernel: str = "gaussian",
+    bandwidth: float | None = None,
+    bumps: bool = False,
 ) -> PlotSpec:
     sample, layers, widths = shown.weighted(name), list[Layer](), set()
     for code, own in parts(shown.levels(colour).codes):
@@ -25,6 +31,12 @@ def density_plot(
         x, y = density(some, kernel, width)
         outline = np.concatenate([x[:1], x, x[-1:]]), np.concatenate([[0], y, [0]])
         layers.append(Area(*outline, shown.rows[own], some.values, group=code if colour else None))
+        if bumps and len(own) <= _MOST_BUMPS:
+            reach = np.append(np.linspace(-3, 3, 41), np.nan)
+            shape = KERNELS[kernel](reach) / (width * KERNELS[kernel](np.linspace(-5, 5, 1001)).sum() / 100)
+            shares = (np.ones(len(own)) if some.counts is None else some.counts) / some.n
+            x, y = (some.values[:, None] + width * reach).ravel(), np.outer(shares, shape).ravel()
+            layers.append(Line(x, y, "member", group=code if colour else None))
     alike = bandwidth or (len(widths) == 1 and shown.parent is None)
     how = f"bandwidth {words.number(widths.pop())}" if alike else "a bandwidth to suit each curve"
     caption = f"{words.capitalised(kernel)} kernel, {how}. Each curve has an area of one."

@@ -9,6 +9,7 @@ from core.data.column import Kind
 from core.plots.shown import Shown, parts
 from core.plots.weighing import weighed
 from core.results.plot import Band, ColourScale, Layer, Line, PlotSpec, Points
+from core.stats.sampling import jitter
 from core.stats.smooth import least_squares_line, loess
 
 FITS = {"none": "None", "line": "Straight line", "smooth": "Smooth curve"}
@@ -77,3 +78,16 @@ def _fits(shown: Shown, x: str, y: str, colour: str | None, fit: str, confidence
             layers += [] if shown.is_sampled else [Band(curve.x, curve.low, curve.high, group=group)]
             layers.append(Line(curve.x, curve.y, group=group))
     return layers
+
+
+def jittered(spec: PlotSpec, ways: str) -> PlotSpec:
+    """By up to a third of the usual step between values. `ways` is "none", "x", "y" or "both"."""
+    points = spec.layers[0]
+    if ways == "none" or spec.row_ids is None or not isinstance(points, Points):
+        return spec
+    ids, moved = spec.row_ids[points.rows], {"x": points.x, "y": points.y}
+    for side, offsets in (("x", jitter(ids)), ("y", jitter(ids * ids + 7))):
+        if ways in (side, "both") and len(steps := np.diff(np.unique(moved[side]))):
+            moved[side] = moved[side] + np.median(steps) / 3 * offsets
+    layers = replace(points, x=moved["x"], y=moved["y"]), *spec.layers[1:]
+    return replace(spec, layers=layers, caption=f"{spec.caption} Points are jittered.".strip())

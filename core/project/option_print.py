@@ -10,7 +10,7 @@ from core.options.base import Options
 
 @cache
 def _always_counted() -> dict[str, str]:
-    """By analysis or "scope", the options of project formats 1 to 3, whose fingerprints count them even at their defaults."""
+    """By analysis or "scope", the options of formats 1 to 3, whose fingerprints count them even at their defaults."""
     return msgspec.json.decode((resources.FOLDER / "format-3-options.json").read_bytes())
 
 

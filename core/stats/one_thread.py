@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
+
+from core.late import late
 
 _controller = cache(ThreadpoolController)
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
@@ -26,3 +28,14 @@ def one_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+def openmp_threads(is_worthwhile: bool) -> AbstractContextManager[object]:
+    """OpenMP's limit is each thread's own."""
+    return nullcontext() if is_worthwhile else _openmp().limit(limits=1)
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    late("sklearn.ensemble")
+    return ThreadpoolController().select(user_api="openmp")

@@ -57,6 +57,7 @@ def awkward(fault):
         case "units":
             z = 1000 * z
     columns = {"y": y, "x": x, "z": z, "count": count, "group": group, "arm": arm, "site": site, "each": place}
+    columns["visits"] = count * (place % 5 > 1)
     return table({name: values[: 7 if fault == "few" else ROWS].tolist() for name, values in columns.items()})
 
 

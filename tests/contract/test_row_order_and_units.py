@@ -14,6 +14,7 @@ ROWS = 60
 WITH_DATA = [key for key, analysis in catalogue().items() if analysis.needs_data]
 # A series is in the order of its rows, and folds and resamples are dealt by position.
 BY_POSITION = {"autoregression", "compare_prediction", "component_regression", "penalized", "sensitivity"}
+BY_POSITION |= {"forecast", "learner"}
 # These rightly change: a test of neighbouring rows, and a rate for one unit of exposure.
 CHANGING = {"durbin_watson", "(Intercept)"}
 # The parts of a result that have no units.
@@ -28,6 +29,7 @@ def columns(seed):
         "x": x,
         "z": z + 3 * group,
         "count": random.poisson(4, ROWS),
+        "visits": random.poisson(5, ROWS) * (np.arange(ROWS) % 5 > 1),
         "group": np.array(["a", "b", "c"])[group],
         "arm": np.array(["control", "treated"])[np.arange(ROWS) % 2],
     }

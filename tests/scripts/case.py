@@ -27,6 +27,8 @@ class Case:
     tolerance: float = 2e-5
     # False where a sign is arbitrary.
     signs: bool = True
+    # Numbers of scikit-learn's or statsmodels' own, which R can only come near.
+    python_only: dict[str, str] = field(default_factory=dict)
 
 
 @cache

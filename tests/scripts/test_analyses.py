@@ -29,7 +29,7 @@ def check(case, project, run, language, by_label=True):
     engine, entry = Engine(), project.entries[-1]
     findings = engine.analyse(project, entry, engine.prepare(project, Task()), Task()).findings
     outcome, absent = run(analysis_script(engine, project, entry, Task())), []
-    for where, headings in [*case.both.items(), *(case.r_only.items() if language == "r" else ())]:
+    for where, headings in [*case.both.items(), *(case.r_only if language == "r" else case.python_only).items()]:
         key, _, row = where.partition("/")
         table = findings.table(key).as_json()
         lines = {row: table[row]} if row else table

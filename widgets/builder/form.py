@@ -101,10 +101,12 @@ class OptionsForm(QWidget):
         # Thousands of columns often come after one or two that name the rows, and it is the many that are meant.
         typical = data[names[len(names) // 2 if len(names) > MOST_LINES else 0]]
         suited = [slot for slot in slots if slot.field.takes(typical)] or slots[-1:]
-        # An optional slot, such as a colour or what to allow for, gives way to a slot for several above it.
+        # An optional slot for one column, such as a colour, gives way to a slot for several above it.
         several = next((slot for slot in suited if slot.several), None)
         above = suited[: suited.index(several)] if several else suited
-        open_to = [slot for slot in suited if slot is several or slot.field.fewest or slot in above]
+        # Any optional slot, such as what to allow for, gives way to one that gathers a set.
+        is_set = several and several.field.fewest > 1
+        open_to = [slot for slot in suited if (slot.several and not is_set) or slot.field.fewest or slot in above]
         wanting = [slot for slot in open_to if len(slot.items()) < max(slot.field.fewest, 1)]
         slot = wanting[0] if wanting else several or suited[-1]
         # They are shared out only if there is room for them all. Otherwise the slot asks which is meant.

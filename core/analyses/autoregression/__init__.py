@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.analyses.autoregression import checks, plots, sentences
-from core.analyses.autoregression.model import Model, Series
+from core.analyses.autoregression.model import Model
 from core.analyses.autoregression.options import AutoregressionOptions
 from core.analyses.autoregression.script import script
 from core.analyses.autoregression.tables import tables
@@ -15,6 +15,7 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.data.column import Column, Kind
+from core.inference.series import Series
 from core.results.findings import ColumnOffer, Findings
 
 
@@ -57,7 +58,7 @@ ANALYSIS = Analysis(
     key="autoregression",
     question="Follow and forecast a series",
     method="autoregression",
-    other_names="time series, forecast, AR, autocorrelation, ACF, lag",
+    other_names="time series, AR, autocorrelation, ACF, lag",
     family="Describe and explore",
     place=40,
     options=AutoregressionOptions,

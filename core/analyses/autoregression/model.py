@@ -8,14 +8,8 @@ from scipy import special
 from core import words
 from core.analyses.autoregression.options import AutoregressionOptions
 from core.arrays import Floats
-from core.data.column import Column, Kind
-from core.data.dataset import Dataset
-from core.data.design_roles import roles_of
-from core.design.design import refuse_extreme
-from core.design.rows import Rows, complete_rows
-from core.design.timeline import Timeline, timeline
-from core.design.variable import Variable
 from core.errors import UserError
+from core.inference.series import Series
 from core.stats.time_series import (
     Autoregression,
     autocorrelations,
@@ -25,69 +19,9 @@ from core.stats.time_series import (
 )
 from core.task import Task
 
-_FEWEST_VALUES, _VALUES_A_LAG = 4, 4
+_VALUES_A_LAG = 4
 # Each lag costs a value after every gap, and an order is tried only if this share of the values is left.
 _LEAST_SHARE_KEPT = 0.7
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    data: Dataset
-    column: Column
-    rows: Rows
-    line: Timeline
-    # One for each step, NaN in a gap.
-    values: Floats
-
-    @classmethod
-    def of(cls, data: Dataset, options: AutoregressionOptions) -> "Series":
-        assert options.outcome is not None
-        column, name = data[options.outcome], words.quoted(options.outcome)
-        if options.time == options.outcome:
-            raise UserError(f"{name} cannot be both the series and its time. Remove it from one place.")
-        time = options.time or _time_by_role(data, options.outcome)
-        rows = complete_rows(data, [options.outcome, *filter(None, [time])])
-        if len(rows.used) < _FEWEST_VALUES:
-            raise UserError(f"A series needs at least {_FEWEST_VALUES} values, and {name} has fewer. Add more rows.")
-        if not np.ptp(column.values[rows.used]):
-            raise UserError(f"{name} never changes, so there is nothing to follow. Choose another column.")
-        refuse_extreme(Variable.of(column, rows.used))
-        line = timeline(data, rows.used, time)
-        values = np.full(line.places[-1] + 1, np.nan)
-        values[line.places] = column.values[line.rows]
-        return cls(data, column, rows, line, values)
-
-    @property
-    def count(self) -> int:
-        return len(self.line.rows)
-
-
-def _time_by_role(data: Dataset, outcome: str) -> str | None:
-    """The column that puts the table's rows in time."""
-    for role in roles_of(data):
-        if role.role != "order" or role.column in ("", outcome):
-            continue
-        column = data[role.column]
-        rows = np.flatnonzero(data.in_use & ~column.blank & ~data[outcome].blank)
-        repeats = len(np.unique(column.values[rows])) < len(rows)
-        if repeats and role.of and len(np.unique(data[role.of].values[rows])) > 1:
-            raise UserError(
-                f"The table holds a series for each {words.quoted(role.of)}, and they cannot be joined end to end. "
-                "Filter to one, repeat the analysis for each, or aggregate the rows by time."
-            )
-        steps, is_stated = np.diff(column.values[rows]), role in data.study.roles
-        is_sorted = (steps >= 0).all()
-        # A guess must not shuffle the rows: a number that falls back may be a clock that has passed midnight.
-        is_sure = is_stated or is_sorted or (steps <= 0).all() or column.kind is Kind.DATE
-        if column.is_measured and len(rows) and is_sure:
-            try:
-                timeline(data, rows, role.column)
-            except UserError:
-                # The rows' own order will do if it is that of the times, or if these were only a guess.
-                if is_sorted or not is_stated:
-                    continue
-            return role.column
-    return None
 
 
 @dataclass(frozen=True, eq=False)

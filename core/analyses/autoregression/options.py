@@ -2,23 +2,12 @@
 
 from typing import Annotated
 
-from core.data.column import Kind
 from core.inference.regression.options import MORE, Confidence
-from core.options.base import Options
-from core.options.fields import NUMBERS, ColumnField, NumberField
+from core.inference.series import SeriesOptions
+from core.options.fields import NumberField
 
 
-class AutoregressionOptions(Options, frozen=True, kw_only=True):
-    outcome: Annotated[str | None, ColumnField("Series", "The number that was measured over time.", NUMBERS)] = None
-    time: Annotated[
-        str | None,
-        ColumnField(
-            "Time",
-            "When each value was measured. Left empty, it is the table's order in time, or else that of the rows.",
-            (Kind.DATE, Kind.NUMBER),
-            fewest=0,
-        ),
-    ] = None
+class AutoregressionOptions(SeriesOptions, frozen=True, kw_only=True):
     order: Annotated[
         int | None,
         NumberField(

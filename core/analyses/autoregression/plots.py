@@ -7,14 +7,11 @@ import numpy as np
 from core import words
 from core.analyses.autoregression.model import Model
 from core.analyses.autoregression.sentences import chance_bound
-from core.arrays import Floats, Ints
-from core.data.column import Kind
+from core.arrays import Floats
 from core.results.findings import PlotOffer
-from core.results.plot import Axis, Band, Bars, Layer, Line, PlotSpec, Points, Rule
+from core.results.plot import Axis, Bars, PlotSpec, Points, Rule
 from core.task import Task
 
-# Past this, a line through the points only hides them, and is slow to draw.
-_MOST_JOINED = 5000
 _RECENT = 60
 
 
@@ -36,42 +33,17 @@ def offers(model: Model) -> tuple[PlotOffer, ...]:
     )
 
 
-def _times(model: Model, rows: Ints) -> Floats:
-    column = model.series.line.column
-    return column.values[rows] if column else rows + 1.0
-
-
-def _over_time(model: Model, y: str, layers: list[Layer], caption: str) -> PlotSpec:
-    column = model.series.line.column
-    x = Axis(column.title, dates=column.kind is Kind.DATE) if column else Axis("Row", whole=True)
-    return PlotSpec(x, Axis(y), tuple(layers), model.series.data.row_ids, caption=caption)
-
-
 def _series(model: Model, start: int) -> PlotSpec:
-    series, line, (mean, _, low, high) = model.series, model.series.line, model.forecast
-    used, excluded = line.rows[line.places >= start], series.rows.excluded
-    if start:
-        excluded = excluded[_times(model, excluded) >= _times(model, used[:1])]
-    rows, end = np.concatenate([used, excluded]), len(series.values)
-    crossed = np.arange(len(rows)) >= len(used) if len(excluded) else None
-    layers: list[Layer] = [Points(_times(model, rows), series.column.values[rows], rows, excluded=crossed)]
-    if end - start <= _MOST_JOINED:
-        layers.insert(0, Line(line.times(np.arange(start, end)), series.values[start:]))
-    captions = ["The line breaks at each gap."] if len(used) < end - start <= _MOST_JOINED else []
-    if steps := int(np.count_nonzero(np.isfinite(low) & np.isfinite(high))):
-        x = line.times(np.arange(end - 1, end + steps))
-        y, below, above = (np.append(series.values[-1], each[:steps]) for each in (mean, low, high))
-        layers += [Band(x, below, above), Line(x, y, role="trend")]
-        captions.append(f"The band is the forecast's {words.percent(model.options.confidence, 6)} prediction interval.")
-    return _over_time(model, series.column.title, layers, " ".join(captions))
+    mean, _, low, high = model.forecast
+    return model.series.plot(start, mean, low, high, model.options.confidence)
 
 
 def _residuals(model: Model) -> PlotSpec:
     line = model.series.line
     residuals = model.residuals[line.places]
     known = ~np.isnan(residuals)
-    layers = [Rule(0), Points(_times(model, line.rows[known]), residuals[known], line.rows[known])]
-    return _over_time(model, "Residual", layers, "Each value less its forecast from one step before.")
+    layers = [Rule(0), Points(model.series.times(line.rows[known]), residuals[known], line.rows[known])]
+    return model.series.over_time("Residual", layers, "Each value less its forecast from one step before.")
 
 
 def _lags(model: Model, values: Floats, label: str, _: Task) -> PlotSpec:

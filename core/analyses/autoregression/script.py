@@ -1,12 +1,9 @@
 """The lines of R and of Python that fit the same autoregression."""
 
-import numpy as np
-
-from core.analyses.autoregression.model import Series
 from core.analyses.autoregression.options import AutoregressionOptions
 from core.analysis import Context, analysis_named
 from core.inference.regression.formula import LEAST_SQUARES, python_summary
-from core.scripting.code import string, wrapped
+from core.inference.series import Series
 from core.scripting.script import Script
 
 
@@ -18,35 +15,14 @@ def script(options: AutoregressionOptions, context: Context) -> Script:
         int(findings.table("fit").as_json()["model"]["order"] or 0),
         len(findings.table("autocorrelation").row_keys),
     )
-    name, length = string(series.column.name), len(series.values)
-    known = ", ".join(map(string, options.columns_used()))
-    r = [f"rows <- na.omit(data[c({known})])"]
-    python = [
-        f"rows = data[[{known}]].dropna()",
-    ]
-    values = {}
-    if series.line.column and not options.time:
-        values["in_time"] = np.searchsorted(np.flatnonzero(data.in_use), series.line.rows) + 1
-        r, python = ["rows <- data[in_time, , drop = FALSE]"], ["rows = data.iloc[in_time - 1]"]
-    elif options.time:
-        r.append(f"rows <- rows[order(rows[[{string(options.time)}]]), ]")
-        python.append(f"rows = rows.sort_values({string(options.time)})")
-    # Where each unbroken stretch starts and ends, counted from 0.
-    edges = np.flatnonzero(np.diff(~np.isnan(series.values), prepend=False, append=False)).reshape(-1, 2).tolist()
-    r += [
-        "# One entry for each step in time, so that gaps stay gaps.",
-        f"x <- rep(NA_real_, {length})",
-        f"x[c({wrapped([f'{start + 1}:{end}' for start, end in edges])})] <- rows[[{name}]]",
+    r = [
         f"acf(x, {lags}, na.action = na.pass, plot = FALSE)",
         f"pacf(x, {lags}, na.action = na.pass, plot = FALSE)",
         f"lagged <- embed(x, {order + 1})",
         f"model <- lm(lagged[, 1] ~ {'lagged[, -1]' if order else '1'})",
         "summary(model)",
     ]
-    python += [
-        "# One entry for each step in time, so that gaps stay gaps.",
-        f"x = pd.Series(np.nan, range({length}))",
-        f"x[np.r_[{wrapped([f'{start}:{end}' for start, end in edges])}]] = rows[{name}].to_numpy(float)",
+    python = [
         f'print(sm.tsa.acf(x, nlags={lags}, missing="conservative"))',
         f'lagged = pd.DataFrame({{f"lag{{k}}": x.shift(k) for k in range(1, {order + 1})}}, x.index).assign(const=1)',
         'model = sm.OLS(x, lagged, missing="drop").fit()',
@@ -55,7 +31,7 @@ def script(options: AutoregressionOptions, context: Context) -> Script:
     if options.horizon:
         r_lines, python_lines = _forecast(order, options)
         r, python = r + r_lines, python + python_lines
-    return Script(tuple(r), tuple(python), values)
+    return series.script(options) + Script(tuple(r), tuple(python))
 
 
 def _forecast(order: int, options: AutoregressionOptions) -> tuple[list[str], list[str]]:

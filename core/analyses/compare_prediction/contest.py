@@ -141,12 +141,14 @@ def _usual(options: CompareOptions, context: Context) -> Sequence[ModelSource]:
 
     outcome, together = options.outcome or "", {"keep_together": options.keep_together, "by_unit": options.by_unit}
     shrunk = [model(each.title(), "penalized", method=each, outcome=outcome, **together) for each in ("lasso", "ridge")]
+    kinds = {"Random forest": "forest", "Boosting": "boosting"} if options.learners else {}
+    trees = [model(title, "learner", method=kind, outcome=outcome, **together) for title, kind in kinds.items()]
     if (column := context.data[outcome]).kind is Kind.CATEGORY:
         if len(Variable.of(column, complete_rows(context.data, [outcome]).used).codes) > 2:
-            return [model("Multinomial", "glm", outcome=outcome)]
-        return [model("Logistic", "glm", outcome=outcome), *shrunk]
+            return [model("Multinomial", "glm", outcome=outcome), *trees]
+        return [model("Logistic", "glm", outcome=outcome), *shrunk, *trees]
     pls = model("PLS", "component_regression", outcomes=(outcome,), **together)
-    return [model("Linear", "linear", outcome=outcome), *shrunk, pls]
+    return [model("Linear", "linear", outcome=outcome), *shrunk, pls, *trees]
 
 
 def _scorable(model: NamedModel) -> NamedModel:

@@ -5,7 +5,7 @@ from typing import Annotated
 from core.inference.validation.options import ByUnit, Folds, Together, terms_field
 from core.options.analyses_field import ModelsField
 from core.options.base import Options
-from core.options.fields import CATEGORIES, NUMBERS, ColumnField
+from core.options.fields import CATEGORIES, NUMBERS, ColumnField, FlagField
 from core.options.terms import Terms
 
 
@@ -22,6 +22,12 @@ class CompareOptions(Options, frozen=True, kw_only=True):
         ColumnField("Outcome", "What the usual models are to predict.", NUMBERS + CATEGORIES, applies=_none_ticked),
     ] = None
     terms: Annotated[Terms, terms_field(applies=_none_ticked)] = ()
+    learners: Annotated[
+        bool,
+        FlagField(
+            "Also a forest and boosting", "They find curves and interactions, and take longer.", applies=_none_ticked
+        ),
+    ] = False
     folds: Folds = 10
     keep_together: Together = None
     by_unit: ByUnit = True

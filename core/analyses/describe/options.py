@@ -38,4 +38,8 @@ class DescribeOptions(Options, frozen=True, kw_only=True):
             placeholder="such as 10, 90",
         ),
     ] = ()
+    deviations: Annotated[
+        bool,
+        FlagField("Add absolute deviations", "Adds the mean and median absolute deviation, and the variance over n."),
+    ] = False
     confidence: Confidence = 0.95

@@ -43,6 +43,11 @@ def script(options: DescribeOptions, context: Context) -> Script:
         "  c(n = n, missing = sum(is.na(all)), mean = mean(x), se = se,",
         "    ci_low = mean(x) - reach, ci_high = mean(x) + reach, sd = sd(x), variance = var(x),",
         f"    quantile(x, c({shares})), iqr = IQR(x), mode = values[which.max(tabulate(match(x, values)))],",
+        *[
+            "    variance_n = mean((x - mean(x))^2), mean_deviation = mean(abs(x - mean(x))),",
+            "    median_deviation = mad(x, constant = 1),",
+        ]
+        * options.deviations,
         "    geometric_mean = if (all(x > 0)) exp(mean(log(x))) else NA,",
         "    harmonic_mean = if (all(x > 0)) 1 / mean(1 / x) else NA,",
         "    skewness = if (n > 2) e1071::skewness(x, type = 2) else NA,",
@@ -61,6 +66,11 @@ def script(options: DescribeOptions, context: Context) -> Script:
         '        "iqr": x.quantile(0.75) - x.quantile(0.25), "mode": x.mode().min(),',
         '        "geometric_mean": stats.gmean(x) if positive else None,',
         '        "harmonic_mean": stats.hmean(x) if positive else None,',
+        *[
+            '        "variance_n": x.var(ddof=0), "mean_deviation": (x - x.mean()).abs().mean(),',
+            '        "median_deviation": (x - x.median()).abs().median(),',
+        ]
+        * options.deviations,
         '        "skewness": x.skew(), "kurtosis": x.kurt(),',
         "    })",
     ]

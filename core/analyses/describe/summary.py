@@ -1,7 +1,7 @@
 """One column's statistics, group by group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,13 @@ class Summary:
 
     @classmethod
     def of(cls, data: Dataset, columns: Sequence[Column], groups: Groups, options: DescribeOptions) -> list["Summary"]:
+        found = cls._usual(data, columns, groups, options)
+        return [each.with_deviations(data) for each in found] if options.deviations else found
+
+    @classmethod
+    def _usual(
+        cls, data: Dataset, columns: Sequence[Column], groups: Groups, options: DescribeOptions
+    ) -> list["Summary"]:
         """Short columns are best taken many at a time, as if they were more groups."""
         if data.sampling_weights is not None:
             return [cls(column, groups, _sampled(data, column, groups, options)) for column in columns]
@@ -44,6 +51,19 @@ class Summary:
         for column, ends in zip(columns, np.nan_to_num(np.hstack([lines["min"], lines["max"]])), strict=True):
             refuse_extreme(Variable(column, ends))
         return [cls(column, groups, {key: each[i] for key, each in lines.items()}) for i, column in enumerate(columns)]
+
+    def with_deviations(self, data: Dataset) -> "Summary":
+        rows, codes = (each[~self.column.blank[self.groups.rows]] for each in (self.groups.rows, self.groups.codes))
+        weights, is_sampled = data.frequencies, data.sampling_weights is not None
+        weights = data.sampling_weights if is_sampled else weights
+        sample = Weighted(self.column.values[rows], None if weights is None else weights[rows], is_sampled)
+        found = np.full((3, len(self["n"])), np.nan)
+        for code, own in parts(codes) if len(rows) else ():
+            some = sample.take(own)
+            gaps, offs = (replace(some, values=np.abs(some.values - self[key][code])) for key in ("mean", "median"))
+            found[:, code] = gaps.mean, offs.quantiles([0.5])[0], replace(gaps, values=gaps.values**2).mean
+        more = zip(("mean_deviation", "median_deviation", "variance_n"), found, strict=True)
+        return replace(self, statistics=self.statistics | dict(more))
 
     def __getitem__(self, statistic: str) -> Floats:
         return self.statistics[statistic]

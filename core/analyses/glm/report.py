@@ -23,6 +23,7 @@ from core.inference.checks.residual_plots import ResidualPlots
 from core.inference.checks.residuals import perfect_fit
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
+from core.inference.effects.surface import surface_offers
 from core.inference.headline import answer_of
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.report import MeansReport
@@ -117,7 +118,10 @@ def report_of(fit: Glm, setup: GlmSetup, context: Context, task: Task) -> Report
         saved += [
             (key, f"{RESIDUALS[key]} residuals", f"{RESIDUALS[key]} residual", own) for key, own in residuals.items()
         ]
+        name = "Standardised Pearson residual"
+        saved += [("standardized", f"{name}s", name, partial(_standardized_pearson, fit, influence))]
         saved += influence_values(influence)
+        plots += surface_offers(fit)
     findings = Findings(
         sentences=(),
         context=sentences.context(fit, sentences.model_name(fit, reason), _quality(fit, ranking), comparison),
@@ -169,3 +173,9 @@ def _residual_plots(fit: Glm, influence: Influence, residuals: dict[str, Callabl
     fitted = fit.rows.mean if offset is None else fit.response(fit.rows.linear - offset)
     other = (f"{RESIDUALS[kind]} residual", cache(lambda: residuals[kind]() / spread))
     return ResidualPlots(fit, fitted, influence, none.astype(int), none, none, other).offers()
+
+
+def _standardized_pearson(fit: Glm, influence: Influence) -> Floats:
+    return fit.rows.pearson / np.sqrt(
+        fit.dispersion * np.where(influence.unit_leverage, np.nan, 1 - influence.leverage)
+    )

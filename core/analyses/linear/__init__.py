@@ -1,5 +1,7 @@
 """Linear regression."""
 
+from functools import partial
+
 import numpy as np
 
 from core.analyses.linear import checks, sentences, tables
@@ -9,12 +11,13 @@ from core.analyses.linear.script import script
 from core.analyses.linear.term_tests import anova_table, comparison_table
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
-from core.arrays import Ints
+from core.arrays import Floats, Ints
 from core.inference.checks.collinearity import redundancy_notices
 from core.inference.checks.residual_plots import ResidualPlots
 from core.inference.checks.reversal import reversal_notices
 from core.inference.effects.plots import EffectPlots, coefficient_offers
 from core.inference.effects.sentences import model_title
+from core.inference.effects.surface import surface_offers
 from core.inference.headline import answer_of
 from core.inference.means.adjusted import adjusted_means
 from core.inference.means.simple_effects import simple_effect_tables
@@ -23,6 +26,8 @@ from core.inference.regression.tables import correlation_tables, influence_table
 from core.models.linear import LinearFit
 from core.results.findings import ColumnOffer, Findings, PlotOffer
 from core.task import Task
+
+_MOST_LEFT_OUT = 12
 
 
 def run(options: LinearOptions, context: Context) -> Result:
@@ -58,7 +63,7 @@ def run(options: LinearOptions, context: Context) -> Result:
     )
     answer = answer_of(fit, options, shown, means)
     effects = EffectPlots(fit, rows.excluded, confidence, options.residual_lines).offers(answer.view)
-    plots = (*answer.plots(effects, means), *_plots(fit, options, rows.excluded, task))
+    plots = (*answer.plots(effects, means), *_plots(fit, options, rows.excluded, task), *surface_offers(fit))
     return Result(answer.leading(findings), plots, _columns(fit), fit)
 
 
@@ -83,6 +88,15 @@ def _columns(fit: LinearFit) -> tuple[ColumnOffer, ...]:
         ("leave_one_out", "Leave-one-out residuals", tables.LEAVE_ONE_OUT.label, lambda: influence.leave_one_out),
         *influence_values(influence),
     ]
+
+    def without_each(place: int) -> Floats:
+        pulls = fit.effect_influence(0, np.eye(fit.design.width)[place])
+        return fit.coefficients.each.value[place] - pulls.dfbeta(Task()).change
+
+    for place, (key, label) in enumerate(fit.design.names if fit.design.width <= _MOST_LEFT_OUT else ()):
+        if fit.coefficients.kept[place] and not fit.design.sample:
+            name = f"{label} without the row"
+            offered.append((f"without:{key}", f"Coefficient of {name}", name, partial(without_each, place)))
     return column_offers(fit.design, offered)
 
 

@@ -11,6 +11,7 @@ from core.inference.validation.options import RULES, ByUnit, Folds, ManyTerms, T
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, ChoiceField, ColumnField, NumberField
 from core.options.glm_fields import OutcomeLevelField
+from core.options.number_list import NumberListField
 
 RESAMPLES = 100
 METHODS = {"lasso": "Lasso", "ridge": "Ridge", "elastic_net": "Elastic net"}
@@ -57,6 +58,18 @@ class PenalizedOptions(Options, frozen=True, kw_only=True):
             applies=lambda options: options.penalty is None,
         ),
     ] = "best"
+    factors: Annotated[
+        tuple[float, ...],
+        NumberListField(
+            "Penalty for each term",
+            "One multiple of the penalty for each term, in their order. A small one leaves its term almost free.",
+            1e-6,
+            1e6,
+            placeholder="such as 1, 1, 0.01",
+            section=MORE,
+            applies=lambda options: options.method == "ridge",
+        ),
+    ] = ()
     family: Annotated[
         str | None,
         ChoiceField(
@@ -89,6 +102,10 @@ class PenalizedOptions(Options, frozen=True, kw_only=True):
         if outcome is None or self.event or self.family == "binomial":
             return []
         return [outcome] * (outcome.scored is not outcome and len(outcome.levels) > 2)
+
+    @property
+    def has_factors(self) -> bool:
+        return self.method == "ridge" and bool(self.factors)
 
     @property
     def lasso_share(self) -> float:

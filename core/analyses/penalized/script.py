@@ -82,11 +82,30 @@ def tuned(options: PenalizedOptions, context: Context) -> Tuned:
             return options.penalty
         return Study.of(learner, replace(design, rows=rows), task).penalty(options)
 
-    return Tuned(
-        lines + Script(_r_fit(options, family, design.width == 2), _python_fit(options, family)),
-        penalty,
-        _RESPONSES[family],
-    )
+    fits = Script(_r_fit(options, family, design.width == 2), _python_fit(options, family))
+    if learner.factors is not None:
+        r = (
+            "fit <- function(x, y, penalty) {",
+            "  sds <- sqrt(colMeans(scale(x, scale = FALSE)^2))",
+            "  z <- scale(x, scale = sds)",
+            "  slopes <- drop(solve(crossprod(z) + diag(penalty * factors, ncol(z)), crossprod(z, y))) / sds",
+            '  c("(Intercept)" = mean(y) - sum(colMeans(x) * slopes), slopes)',
+            "}",
+        )
+        solved = "level, slopes = y.mean(), np.linalg.solve(z.T @ z + np.diag(penalty * multiples), z.T @ y)"
+        fits = Script(
+            r,
+            (python_fit("penalty", solved),),
+            {"factors": learner.factors, "multiples": learner.factors[_as_patsy_orders(design)]},
+        )
+    return Tuned(lines + fits, penalty, _RESPONSES[family])
+
+
+def _as_patsy_orders(design: WideDesign) -> Ints:
+    """It gathers terms by the numbers in them, those with none first, and then by how many columns they cross."""
+    numbers = {term: sorted(name for name in term if not design.variables[name].is_category) for term in design.terms}
+    kinds = [[], *numbers.values()]
+    return design.columns_of(sorted(design.terms, key=lambda term: (kinds.index(numbers[term]), len(set(term))))) - 1
 
 
 def _glmnet(options: PenalizedOptions, family: str, penalty: str) -> str:

@@ -19,7 +19,7 @@ from core.models.regularized import RegularizedFit
 from core.stats.glm.families import BINOMIAL, POISSON, Canonical
 from core.stats.one_thread import one_thread
 from core.stats.penalized.folds import ValidationCurve
-from core.stats.penalized.paths import Path, likelihood_path, squares_path
+from core.stats.penalized.paths import Path, likelihood_path, squares_path, uneven_ridge_path
 from core.stats.penalized.products import ExplicitGram
 from core.stats.penalized.resampling import linearised_slopes
 from core.stats.penalized.training import GramMoments, Training
@@ -41,6 +41,8 @@ class Learner:
     family: Canonical | None
     seed: int
     event: str = ""
+    # For ridge, what each predictor's penalty is multiplied by.
+    factors: Floats | None = None
 
     @classmethod
     def of(cls, options: PenalizedOptions, design: WideDesign, seed: int) -> "Learner":
@@ -60,6 +62,23 @@ class Learner:
             raise UserError(f"{name} is negative in {where}, so it is no count. Change “Kind of outcome”.")
         if family != "gaussian" and options.penalty == 0:
             raise UserError("With no penalty this is an ordinary logistic or count regression. Use that, or raise it.")
+        if options.has_factors:
+            if (
+                family != "gaussian"
+                or len(options.factors) != len(design.terms)
+                or (options.penalty is None and options.choose == "gcv")
+            ):
+                raise UserError(
+                    f"“Penalty for each term” needs {words.count(len(design.terms), 'number')}, an outcome that is a "
+                    "number, and no GCV. Change that, or empty it."
+                )
+            return cls(
+                options,
+                outcome,
+                None,
+                seed,
+                factors=np.repeat(options.factors, [*map(len, design.term_columns.values())]),
+            )
         if family == "binomial":
             event = options.event if outcome.kind is Kind.CATEGORY else None
             seen = yes_or_no(Variable.of(outcome, design.rows), event, np.ones(len(design.rows)))
@@ -70,6 +89,8 @@ class Learner:
         """From a `start`, it is solved finely."""
         rows = rows.moments() if isinstance(rows, Training) and self.family is None else rows
         l1, l2 = self.split(rows, penalties)
+        if isinstance(rows, GramMoments) and self.factors is not None:
+            return uneven_ridge_path(rows, l2, self.factors)
         if isinstance(rows, GramMoments):
             return squares_path(rows, l1, l2, task, start)
         assert self.family is not None

@@ -16,7 +16,7 @@ from core.plots.distributions import density_plot, qq_plot
 from core.plots.heat import heat_map
 from core.plots.lines import line_plot
 from core.plots.panels import in_panels, scatter_matrix
-from core.plots.scatter import has_few_values, scatter_plot
+from core.plots.scatter import has_few_values, jittered, scatter_plot
 from core.plots.shown import Shown
 from core.plots.ticks import clock_text
 from core.results.plot import MOST_SYMBOLS, Bars, Handle, PlotSpec
@@ -122,7 +122,9 @@ class Drawing:
         x, y, number = options.x or "", options.y or "", self.roles.number or ""
         if kind == "scatter":
             shape, size = (None, None) if {"Shape", "Size"} & {*self.unused()} else (options.shape, options.size)
-            return scatter_plot(shown, x, y, colour, shape, size, options.fit, options.confidence)
+            return jittered(
+                scatter_plot(shown, x, y, colour, shape, size, options.fit, options.confidence), options.jitter
+            )
         if self._counts_only:
             names = shown.levels(x or y).names
             crowded = len(names) > _MANY_LEVELS or max(map(len, names)) > _LONG_NAME
@@ -131,7 +133,9 @@ class Drawing:
             return self._by_group(shown)
         return {
             "histogram": lambda: counts.histogram(shown, number, colour, options.bin_width or None),
-            "density": lambda: density_plot(shown, number, colour, options.kernel, options.bandwidth),
+            "density": lambda: density_plot(
+                shown, number, colour, options.kernel, options.bandwidth, options.bumps == "yes"
+            ),
             "qq": lambda: qq_plot(shown, number, colour),
             "lines": lambda: line_plot(shown, x, y, colour),
             "mosaic": lambda: counts.mosaic(shown, x, y),

@@ -66,6 +66,24 @@ class PlotOptions(Options, frozen=True, kw_only=True):
             matters=_in("density", "violin"),
         ),
     ] = None
+    bumps: Annotated[
+        str,
+        SometimesChoice(
+            "Single bumps",
+            "Draws the bumps that add up to the curve, for up to 200 rows.",
+            {"no": "Hidden", "yes": "Shown"},
+            matters=_in("density"),
+        ),
+    ] = "no"
+    jitter: Annotated[
+        str,
+        SometimesChoice(
+            "Jitter",
+            "Moves points a little, so that those with the same values can all be seen.",
+            {"none": "None", "x": "Across", "y": "Up", "both": "Both ways"},
+            matters=_in("scatter"),
+        ),
+    ] = "none"
     fit: Annotated[
         str,
         SometimesChoice("Line", "A line through the points, with its confidence band.", FITS, matters=_in("scatter")),

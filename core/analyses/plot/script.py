@@ -68,12 +68,15 @@ def _calls(options: PlotOptions, kind: str) -> tuple[list[str], str, str]:
     means = f"stat_summary(fun.data = function(v) {reach.get(options.error_bars, 'mean_se(v, 0)')}, {dodge})"
     bars = {"ci": f'("ci", {100 * level:g})', "none": "None"}.get(options.error_bars, string(options.error_bars))
     smoothing = f"kernel = {string(options.kernel)}" + (f", bw = {options.bandwidth!r}" if options.bandwidth else "")
+    points = {"none": "geom_point()", "x": "geom_jitter(height = 0)", "y": "geom_jitter(width = 0)"}.get(
+        options.jitter, "geom_jitter()"
+    )
     if kind == "scatter" and options.fit != "none":
         method = '"lm"' if options.fit == "line" else '"loess", method.args = list(degree = 1)'
         smooth = f"geom_smooth(method = {method}, level = {level:g})"
-        return ["geom_point()", smooth], "lmplot", f"lowess={options.fit == 'smooth'}, ci={100 * level:g}"
+        return [points, smooth], "lmplot", f"lowess={options.fit == 'smooth'}, ci={100 * level:g}"
     return {
-        "scatter": (["geom_point()"], "relplot", ""),
+        "scatter": ([points], "relplot", ""),
         "lines": (['stat_summary(fun = mean, geom = "line")', "geom_point()"], "relplot", 'kind="line"'),
         "histogram": (
             [f'geom_histogram(binwidth = {width or "NULL"}, boundary = 0, closed = "left")'],

@@ -47,7 +47,7 @@ def script(options: ScaleOptions, context: Context) -> Script:
             "c(omega = common / (common + sum(one$uniquenesses * diag(cov(x)))))",
         ),
         (
-            'one = sm.multivariate.Factor(x.values, 1, method="ml").fit(maxiter=5000, tol=1e-12)',
+            'one = sm.multivariate.Factor(x.values, 1, method="ml").fit(em_iter=2000, rng=1)',
             "common = (one.loadings[:, 0].real @ x.std()) ** 2",
             'print("omega:", common / (common + one.uniqueness @ x.var()))',
         ),

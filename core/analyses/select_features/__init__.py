@@ -88,7 +88,12 @@ def _best_plot(name: str, options: FeatureOptions, data: Dataset) -> PlotSpec:
 
 
 def methods(given: Settings) -> Iterator[str]:
-    how = {"variance": "their variance", "cluster": "clustering them and keeping one from each cluster"}
+    how = {
+        "variance": "their variance",
+        "range": "their range",
+        "non_normal": "their negentropy, approximated from skewness and kurtosis",
+        "cluster": f"clustering them and keeping the most {given['stand_in']} of each cluster",
+    }
     by = how.get(given["method"]) or f"their association with {given['outcome']}"
     yield f"Columns were selected from {given.text('columns')} by {by}."
     if given["keep"]:

@@ -1,4 +1,4 @@
-"""The three ways of ranking columns."""
+"""The ways of ranking columns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,7 +23,8 @@ from core.plots.shown import parts
 from core.results.notice import ChangeOptions, Notice, warning
 from core.results.table import Heading
 from core.stats.adjust import adjusted
-from core.stats.multivariate.screening import associations, variances
+from core.stats.multivariate.screening import associations, negentropies, ranges, variances
+from core.stats.sampling import largest
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ class Choice:
 
 def choose(options: FeatureOptions, context: Context) -> Choice:
     methods = {"variance": _by_variance, "association": _by_association, "cluster": _by_cluster}
-    return methods[options.method](options, context)
+    return methods.get(options.method, _by_shape)(options, context)
 
 
 def _unranked(names: list[str], scores: Floats, lack: str) -> list[Notice]:
@@ -85,6 +86,30 @@ def _by_variance(options: FeatureOptions, context: Context) -> Choice:
     notices.insert(0, _same_units(data, names, spread))
     heading = Heading("variance", "Variance", "The square of the column's standard deviation.")
     return Choice(sentence, [names[i] for i in best], len(best), [(heading, spread[best])], notices)
+
+
+def _by_shape(options: FeatureOptions, context: Context) -> Choice:
+    data, names, rows, by_range = (
+        context.data,
+        options.candidates,
+        complete_rows(context.data, []),
+        options.method == "range",
+    )
+    scores = np.concatenate(_screened(context, names, rows.used, ranges if by_range else negentropies))
+    scores[(scores == 0) & by_range] = np.nan
+    notices = [*_unranked(names, scores, "vary"), *_blanks(data, rows.used, names), *rows.notices]
+    best = largest(scores, min(options.kept_of(len(names)), int(np.count_nonzero(scores >= 0))))
+    heading = Heading("negentropy", "Negentropy", "0 for a bell shape. Two humps raise it, and so does one far value.")
+    if by_range:
+        heading, notices = (
+            Heading("range", "Range", "The highest value less the lowest."),
+            [_same_units(data, names, scores**2), *notices],
+        )
+    sentence = (
+        f"Of {words.whole(len(names))} columns, the {words.whole(len(best))} "
+        f"{'widest in range' if by_range else 'least bell-shaped'} are kept, led by {data[names[best[0]]].noun}."
+    )
+    return Choice(sentence, [names[i] for i in best], len(best), [(heading, scores[best])], notices)
 
 
 def _same_units(data: Dataset, names: list[str], spread: Floats) -> Notice:
@@ -176,14 +201,14 @@ def _by_cluster(options: FeatureOptions, context: Context) -> Choice:
     tree = tree_of(measures, space, "average", ("columns", distance), task.part(0.1, 0.9))
     count = options.kept_of(len(tree))
     clusters = sorted((own for _, own in parts(tree.cut(count))), key=len, reverse=True)
-    best = [own[space.among(own).most_central(task)] for own in clusters]
+    is_central = options.stand_in == "central"
+    best = [own[space.among(own).most_central(task) if is_central else measures.sds[own].argmax()] for own in clusters]
     products = (measures.mean(x[:, [i]] * x[:, own]) for i, own in zip(best, clusters, strict=True))
     likeness = np.array([np.abs(each).mean() for each in products]) / (1 - 1 / measures.cases)
     sizes = np.array([*map(len, clusters)])
     sentence = (
         f"The {words.whole(len(tree))} columns are split into {words.count(count, 'cluster')} of similar ones, and "
-        "the most "
-        f"central of each stands for it. On average a column's correlation with its stand-in is "
+        f"the most {options.stand_in} of each stands for it. On average a column's correlation with its stand-in is "
         f"{words.fixed(likeness @ sizes / len(tree), 2)}, ignoring sign."
     )
     members = [words.listing([measures.names[i] for i in own[:10]], most=10, total=len(own)) for own in clusters]

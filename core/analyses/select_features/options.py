@@ -8,7 +8,13 @@ from core.options.base import Options
 from core.options.fields import ChoiceField, ColumnField, NumberField
 
 USUAL_KEEP, _MOST_KEPT = 10, 100_000
-_METHODS = {"variance": "Variance", "association": "Association with an outcome", "cluster": "One for each cluster"}
+_METHODS = {
+    "variance": "Variance",
+    "range": "Range",
+    "non_normal": "Distance from a bell shape",
+    "association": "Association with an outcome",
+    "cluster": "One for each cluster",
+}
 _DISTANCES = {"absolute_correlation": "Correlation, 1 − |r|", "euclidean": "Euclidean, once scaled"}
 
 
@@ -53,6 +59,15 @@ class FeatureOptions(Options, frozen=True, kw_only=True):
             applies=lambda options: options.method == "cluster",
         ),
     ] = "absolute_correlation"
+    stand_in: Annotated[
+        str,
+        ChoiceField(
+            "Keep from each",
+            "Which column stands for its cluster.",
+            {"central": "The most central", "variable": "The most variable"},
+            applies=lambda options: options.method == "cluster",
+        ),
+    ] = "central"
 
     @property
     def candidates(self) -> list[str]:

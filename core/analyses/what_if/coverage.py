@@ -50,7 +50,7 @@ class Coverage:
 
     @classmethod
     def of(cls, design: Design, variables: list[Variable], paired: list[Variable], task: Task) -> "Coverage":
-        cells, pairs = {each.name: _cells(each, each.values) for each in paired}, {}
+        cells, pairs = {each.name: _cells(each, design.by_row(each)) for each in paired}, {}
         every = list(combinations(paired, 2))
         for done, (one, other) in enumerate(every):
             task.progress(0.6 * done / len(every))
@@ -59,8 +59,11 @@ class Coverage:
             pairs[one.name, other.name] = _surrounded(counts.reshape(shape) > 0, one.is_category, other.is_category)
         numbers = tuple((each.name,) for each in variables if not each.is_category)
         cloud = None
-        if 2 < len(numbers) <= min(_MOST_TOGETHER, design.cases / _ROWS_FOR_EACH):
-            cloud = _Cloud.of(Design(design.data, design.rows, numbers), task.part(0.6, 1))
+        rows = design.rows
+        for gappy in (each.column for each in variables if len(each.values) < len(design.rows)):
+            rows = rows[~gappy.blank[rows]]
+        if 2 < len(numbers) <= min(_MOST_TOGETHER, design.data.cases_in(rows) / _ROWS_FOR_EACH):
+            cloud = _Cloud.of(Design(design.data, rows, numbers), task.part(0.6, 1))
         return cls({each.name: each for each in variables}, pairs, cloud)
 
     def only(self, names: list[str]) -> "Coverage":

@@ -87,6 +87,24 @@ class Measures:
         gathered(self.data, self.names, rows, standardise, task, lines)
         return lines.T
 
+    def without_excluded(self) -> "Measures":
+        """For a method that has no place for rows that it was not fitted to."""
+        return replace(self, rows=replace(self.rows, excluded=self.rows.excluded[:0]))
+
+    def each_case(self, x: Floats, most: int, method: str) -> tuple[Ints, Ints]:
+        """
+        For a library that takes no weights: a line of `x` for each case, in an order that the table's does not change;
+        and where each line first comes among those.
+        """
+        if self.cases > most:
+            raise UserError(
+                f"{words.capitalised(method)} takes at most {words.whole(most)} rows, and here there are "
+                f"{words.whole(self.cases)}. Filter to a sample, or choose another method."
+            )
+        order = np.lexsort(x[:, :20].T.round(9))
+        times = np.ones(len(x), int) if self.frequencies is None else self.frequencies[order].astype(int)
+        return np.repeat(order, times), (np.cumsum(times) - times)[np.argsort(order)]
+
     def only(self, places: Ints) -> "Measures":
         names = tuple(self.names[place] for place in places)
         return replace(self, names=names, means=self.means[places], sds=self.sds[places])

@@ -193,10 +193,11 @@ class ModelCode:
     def column(self, name: str) -> str:
         return f"frame[{string(self.names[name])}]"
 
-    def frame(self) -> Script:
+    def frame(self, needed: Sequence[str] = ()) -> Script:
+        """Leaves out the rows that have a blank: in any column, or only in those `needed`."""
         data, rows = self.data, np.flatnonzero(self.data.in_use)
-        blanks = any(data[name].blank[rows].any() for name in self.names)
-        r = [f"data <- data[complete.cases(data[c({listed(self.names)})]), , drop = FALSE]"] * blanks
+        blanks = any(data[name].blank[rows].any() for name in needed or self.names)
+        r = [f"data <- data[complete.cases(data[c({listed(needed or self.names)})]), , drop = FALSE]"] * blanks
         python = ["frame = pd.DataFrame({"]
         for name, stand_in in self.names.items():
             own, values = r_column(name), f"data[{string(name)}]"
@@ -208,7 +209,7 @@ class ModelCode:
             if own != (target := r_column(r_stand_in(name))):
                 r.append(f"{target} <- {own}")
             python.append(f"    {string(stand_in)}: {values},")
-        python.append("}).dropna()")
+        python.append(f"}}).dropna({f'subset=[{listed(self.names[name] for name in needed)}]' * bool(needed)})")
         if self.weights and np.any(data[self.weights].values[rows] == 0):
             r.append(f"data <- data[{r_column(self.weights)} > 0, , drop = FALSE]")
             python.append(f"frame = frame[{self.column(self.weights)} > 0]")

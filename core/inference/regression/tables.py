@@ -127,7 +127,12 @@ def correlation_tables(fit: Equation) -> list[Table]:
     kept = fit.coefficients.kept
     correlations = np.where(np.outer(kept, kept), fit.coefficients.correlations(np.eye(len(names))), np.nan)
     columns = zip(headings, correlations, strict=True)
-    return [Table.of("coefficient_correlations", "Correlation of coefficients", "Term", names, columns)]
+    se, about = fit.coefficients.each.se, "On the diagonal is a coefficient's variance: its standard error squared."
+    covariances = zip((Heading(*each, about, "loose") for each in names), correlations * np.outer(se, se), strict=True)
+    return [
+        Table.of("coefficient_correlations", "Correlation of coefficients", "Term", names, columns),
+        Table.of("coefficient_covariances", "Covariance of coefficients", "Term", names, covariances),
+    ]
 
 
 def influence_table(design: Design, influence: Influence | MultinomialInfluence, residuals: Columns) -> Table:

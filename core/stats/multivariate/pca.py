@@ -19,6 +19,7 @@ _FEWEST_SHARED, _WIDEST_SHARED = 4, 500
 # Cross-products square the condition number. A variance below this share of the largest needs the SVD.
 _SMALLEST_FROM_PRODUCTS = 1e-8
 _NEGLIGIBLE_SD = 1e-11
+_OJA_STEPS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,3 +109,25 @@ def compacted(x: Floats) -> Floats:
         return x
     squares, vectors = np.linalg.eigh(x @ x.T)
     return vectors * np.sqrt(squares.clip(0))
+
+
+def oja(covariance: Floats, count: int, seed: int, task: Task) -> Floats | None:
+    """
+    Loadings by Oja's (1982) rule, with each step averaged over the rows, and each component taken out before the next.
+    None if two components are too alike in size for it to settle.
+    """
+    random, found = np.random.default_rng(seed), []
+    for _ in range(count):
+        task.check()
+        weights = random.normal(size=len(covariance))
+        weights, rate = weights / np.linalg.norm(weights), 0.5 / np.linalg.norm(covariance)
+        for _ in range(_OJA_STEPS):
+            pull = covariance @ weights
+            weights = weights + (step := rate * (pull - (weights @ pull) * weights))
+            if step @ step < 1e-24:
+                break
+        else:
+            return None
+        found.append(weights)
+        covariance = covariance - (weights @ pull) * np.outer(weights, weights)
+    return np.array(found).T * largest_signs(np.array(found).T)

@@ -44,6 +44,19 @@ def variances(xt: Floats, counts: Floats | None) -> Floats:
     return _ratio(np.vecdot(_centred(xt, weights) ** 2, weights), weights.sum(axis=1) - 1)
 
 
+def ranges(xt: Floats, _: Floats | None) -> Floats:
+    return np.fmax.reduce(xt, axis=1) - np.fmin.reduce(xt, axis=1)
+
+
+def negentropies(xt: Floats, counts: Floats | None) -> Floats:
+    """Jones and Sibson's (1987) approximation, from skewness and kurtosis. It is 0 for a normal shape."""
+    weights = _weights(xt, counts)
+    x, cases = _centred(xt, weights), weights.sum(axis=1)
+    x = _ratio(x, np.sqrt(_ratio(np.vecdot(x * x, weights), cases))[:, None] + 0 * x)
+    skewness, kurtosis = (_ratio(np.vecdot(x**power, weights), cases) for power in (3, 4))
+    return skewness**2 / 12 + (kurtosis - 3) ** 2 / 48
+
+
 def associations(xt: Floats, outcome: Floats | Ints, levels: int, counts: Floats | None) -> Associations:
     """`outcome` has no blanks. It is a number if `levels` is 0, and otherwise codes."""
     weights = _weights(xt, counts)

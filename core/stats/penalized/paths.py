@@ -1,7 +1,7 @@
 """Ridge, lasso and elastic-net coefficients along a falling series of penalties."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from core.arrays import Floats, Ints
 from core.stats.glm.families import Canonical
 from core.stats.penalized.active_set import LEAST_RIDGE, Quadratic
 from core.stats.penalized.newton import Newton
-from core.stats.penalized.products import ImplicitGram
+from core.stats.penalized.products import ExplicitGram, ImplicitGram
 from core.stats.penalized.training import GramMoments, Training
 from core.task import Task
 
@@ -53,6 +53,14 @@ def squares_path(moments: GramMoments, l1: Floats, l2: Floats, task: Task, start
         return Path(np.full(len(xt), mean), xt, losses.clip(0)), scores
 
     return _screened(stretch, _FOR_SQUARES, l1, xy, mean, start, task)
+
+
+def uneven_ridge_path(moments: GramMoments, l2: Floats, factors: Floats) -> Path:
+    """A predictor with a multiple of the penalty is one that has been shrunk by the root of that."""
+    (values, axes), roots = moments.products.axes(), np.sqrt(factors)
+    gram = ExplicitGram((axes.T * values) @ axes / np.outer(roots, roots))
+    path = squares_path(replace(moments, xy=moments.xy / roots, products=gram), 0 * l2, l2, Task())
+    return replace(path, slopes=path.slopes / roots)
 
 
 def likelihood_path(

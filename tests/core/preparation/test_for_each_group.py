@@ -42,6 +42,7 @@ def test_every_analysis_gives_a_group_what_it_gives_those_rows_alone(analysis):
     random, rows = np.random.default_rng(3), 120
     columns = {name: random.uniform(1, 9, rows).tolist() for name in "xyz"}
     columns |= {"count": random.poisson(4, rows).tolist(), "site": ["near"] * 60 + ["far"] * 60}
+    columns["visits"] = [each * (row % 5 > 1) for row, each in enumerate(columns["count"])]
     columns |= {"group": ["a", "b", "c"] * 40, "arm": ["p", "q"] * 60}
     recipe = {"analysis": analysis.key, **analysis.sample}
     grouped = results_of(sample_project(table(columns), recipe | {"for_each": ["site"]}))[0]

@@ -5,7 +5,8 @@ CASES = {
     "reliability": Case(
         {"analysis": "reliability", "columns": [name for name in ITEMS if name != "x"], "reverse": ["z"]},
         {"scale": "alpha alpha_low standardized_alpha omega", "items": "item_rest alpha_without"},
-        tolerance=1e-3,
+        # One item is all factor here, and statsmodels sets no floor under its uniqueness.
+        tolerance=3e-3,
     ),
     "factors": Case(
         {"analysis": "factor_analysis", "columns": ["y", "gappy", "count", "successes"], "factors": 1},

@@ -6,9 +6,11 @@ from typing import Annotated
 import numpy as np
 
 from core import words
+from core.analyses.pca.geometry import geometry_offers, rebuilt_offers
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.arrays import Floats
 from core.errors import UserError
 from core.inference.methods import scaled_first
 from core.inference.multivariate.items import (
@@ -19,10 +21,11 @@ from core.inference.multivariate.items import (
     rotated_tables,
     rotation_script,
 )
-from core.inference.multivariate.matrix import measure
+from core.inference.multivariate.matrix import Measures, measure
 from core.inference.multivariate.options import FAMILY, ScoreOptions, title_of
 from core.inference.multivariate.scores import Scores, check_axes, fewer_than_asked
 from core.inference.multivariate.script import on_matrix
+from core.inference.regression.options import MORE
 from core.options.fields import ChoiceField
 from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
@@ -30,10 +33,10 @@ from core.results.plot import Axis, Bars, Layer, Line, PlotSpec, Rule
 from core.results.table import Heading, Table
 from core.scripting.script import Script
 from core.stats.factors.rotation import rotate
-from core.stats.multivariate.pca import Components, above_noise, principal_components
+from core.stats.multivariate.pca import Components, above_noise, oja, principal_components
 
 _MOST_SUGGESTED, _MOST_DESCRIBED, _LISTED, _MOST_IN_SCREE, _MOST_FOR_BIPLOT = 10, 4, 20, 30, 30
-_MOST_OF_IT = 0.8
+_MOST_OF_IT, _MOST_FOR_OJA = 0.8, 200
 # A higher running total would flatten the bars of the scree plot.
 _MOST_TOTAL_OVER_FIRST = 4
 
@@ -43,6 +46,15 @@ class ComponentOptions(ScoreOptions, frozen=True, kw_only=True):
         str, ChoiceField("Rotation", "Turns the components so that each column loads on few of them.", ROTATIONS)
     ] = "none"
     hide_below: Annotated[float, hiding_field(applies=lambda options: options.rotation != "none")] = 0.3
+    solver: Annotated[
+        str,
+        ChoiceField(
+            "Solver",
+            "Oja's rule learns the same components step by step, as a neuron would. It is slower.",
+            {"exact": "Exact", "oja": "Oja's rule"},
+            section=MORE,
+        ),
+    ] = "exact"
 
 
 def run(options: ComponentOptions, context: Context) -> Result:
@@ -52,6 +64,8 @@ def run(options: ComponentOptions, context: Context) -> Result:
     available, shares, suggested = len(found.sds), found.shares, above_noise(found, measures.cases, x.shape[1])
     check_axes(options, available)
     count = min(options.components or int(np.clip(suggested, 2, _MOST_SUGGESTED)), available)
+    if options.solver == "oja":
+        found = _by_oja(found, x, measures, min(max(count, options.across, options.up), found.rank), context)
     rotated: list[Table] = []
     if options.rotation == "none":
         loadings = found.loadings[:, : max(count, options.across, options.up)]
@@ -85,13 +99,25 @@ def run(options: ComponentOptions, context: Context) -> Result:
         notices=(*scores.deciding_row(described), *fewer_than_asked(options.components, available), *measures.notices),
         tables=(
             *rotated,
-            _variance_table(found, max(count, _LISTED)),
+            _variance_table(found, max(count, _LISTED), x.size / len(x) * measures.cases / (measures.cases - 1)),
             scores.loadings_table(count, about),
         ),
     )
     scree = PlotOffer("scree", "Scree plot", lambda _: _scree_plot(found, suggested), panel=1)
     maps = scores.plots(options, biplot_first=len(measures.names) <= _MOST_FOR_BIPLOT)
-    return Result(findings, (*maps[:2], scree, *maps[2:]), scores.offers(count))
+    plots = (*maps[:2], scree, *maps[2:], *geometry_offers(scores, count, options.colour))
+    return Result(findings, plots, (*scores.offers(count), *rebuilt_offers(scores, count)))
+
+
+def _by_oja(found: Components, x: Floats, measures: Measures, count: int, context: Context) -> Components:
+    if x.shape[1] > _MOST_FOR_OJA:
+        raise UserError(f"Oja's rule takes at most {_MOST_FOR_OJA} columns. Choose the exact solver.")
+    covariance = (x.T if measures.frequencies is None else x.T * measures.frequencies) @ x
+    if (learnt := oja(covariance, count, context.seed, context.task)) is None:
+        raise UserError(
+            "Oja's rule did not settle, as two components are almost equal in size. Choose the exact solver."
+        )
+    return Components(found.sds, np.hstack([learnt, found.loadings[:, count:]]))
 
 
 def _suggestion(found: Components, suggested: int) -> str:
@@ -105,13 +131,16 @@ def _suggestion(found: Components, suggested: int) -> str:
     )
 
 
-def _variance_table(found: Components, most: int) -> Table:
+def _variance_table(found: Components, most: int, width: float) -> Table:
+    left = np.append(np.cumsum(found.sds[::-1] ** 2)[-2::-1], 0)[:most]
+    about = "The typical miss of a cell rebuilt from this and all earlier ones: in SDs, if the columns are scaled."
     sds, shares = found.sds[:most], found.shares[:most]
     columns = [
         (Heading("sd", "SD", "The standard deviation of the rows' scores on the component."), sds),
         (Heading("variance", "Variance", "The square of that, also called the eigenvalue."), sds**2),
         (Heading("proportion", "Proportion", "The component's share of all the variation.", "ratio"), shares),
         (Heading("cumulative", "Cumulative", "The share of this and all earlier ones.", "ratio"), np.cumsum(shares)),
+        (Heading("rmse", "Rebuilding error", about), np.sqrt(left / width)),
     ]
     rows = [(f"PC{i + 1}",) * 2 for i in range(len(sds))]
     note = f"The first {len(sds)} of {words.whole(len(found.sds))}." if len(sds) < len(found.sds) else ""

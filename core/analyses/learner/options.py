@@ -1,0 +1,47 @@
+"""What the user can set for trees and neighbours."""
+
+from typing import Annotated
+
+from core.inference.regression.options import MORE
+from core.inference.validation.options import ByUnit, Folds, ManyTerms, Together
+from core.options.base import Options
+from core.options.fields import CATEGORIES, NUMBERS, ChoiceField, ColumnField, NumberField
+
+METHODS = {
+    "tree": "Decision tree",
+    "forest": "Random forest",
+    "boosting": "Boosting",
+    "neighbours": "Nearest neighbours",
+}
+# What a method's size counts.
+COUNTED = {
+    "tree": ("leaf", "leaves"),
+    "forest": ("tree", "trees"),
+    "boosting": ("round", "rounds"),
+    "neighbours": ("neighbour", "neighbours"),
+}
+
+
+class LearnerOptions(Options, frozen=True, kw_only=True):
+    method: Annotated[
+        str, ChoiceField("Method", "One tree can be read. A forest or boosting usually predicts better.", METHODS)
+    ] = "tree"
+    outcome: Annotated[
+        str | None, ColumnField("Outcome", "The number or category to predict.", NUMBERS + CATEGORIES)
+    ] = None
+    terms: ManyTerms = ()
+    size: Annotated[
+        int | None,
+        NumberField(
+            "Size",
+            "How many leaves, trees, rounds or neighbours. Left empty, it is 300 trees, or else what predicts best.",
+            1,
+            2000,
+            whole=True,
+            placeholder="Automatic",
+            section=MORE,
+        ),
+    ] = None
+    folds: Folds = 5
+    keep_together: Together = None
+    by_unit: ByUnit = True
