@@ -160,7 +160,7 @@ def run(options: ShapeOptions, context: Context) -> Result:
     checks = _separation(found, widths, points[sample], labels[sample], mixed)
     strays, (agreement, agreement_tables) = measures.cases - inner.cases, found.agreement(options.known_groups)
     lead = shared.headline(found.sizes, measures.noun, checks)
-    lead = lead if count > 1 else f"No separate clusters are found: the {measures.noun}s form one cloud."
+    lead = lead if count > 1 else f"This method finds no separate clusters among the {measures.noun}s."
     how = f"A cluster needed {words.count(options.smallest_of(measures.cases), measures.noun)}."
     if mixed:
         chosen = "the shape" if options.clusters else "the number and the shape"
@@ -174,7 +174,7 @@ def run(options: ShapeOptions, context: Context) -> Result:
     )
     findings = Findings(
         sentences=(
-            *headed(lead, f"Another {words.whole(strays)} fit in none." * bool(strays)),
+            *headed(lead, f"Left over as strays: {words.count(strays, measures.noun)}." * bool(strays)),
             *agreement,
             *found.sentences(),
         ),
@@ -242,7 +242,7 @@ def script(options: ShapeOptions, context: Context) -> Script:
             "tree = csgraph.minimum_spanning_tree(distance_matrix(points, points)).tocoo()",
             "ends = np.eye(len(points))[tree.row] + np.eye(len(points))[tree.col]",
             "near = (ends @ ends.T @ ends @ ends.T > 0) & ~np.eye(len(ends), dtype=bool)",
-            "limits = [max(own.mean() + 3 * own.std(), 2 * own.mean()) for own in (tree.data[each] for each in near)]",
+            "limits = [2 * tree.data[each].mean() for each in near]",
             "kept = tree.data <= np.maximum(limits, np.quantile(tree.data, 0.9))",
             "graph = coo_array((tree.data[kept], (tree.row[kept], tree.col[kept])), tree.shape)",
             "labels = csgraph.connected_components(graph, False)[1][places]",

@@ -13,10 +13,10 @@ from core.stats.one_thread import openmp_threads
 from core.stats.penalized.folds import dealt
 from core.task import Task
 
-TREES, MOST_DRAWN, RATE = 300, 20_000, 0.05
+TREES, MOST_DRAWN, RATE = 300, 20_000, 0.1
 SETTINGS = {
     "tree": np.arange(2, 33),
-    "boosting": np.arange(1, 301),
+    "boosting": np.arange(1, 401),
     "neighbours": np.array([1, 3, 5, 7, 11, 15, 21, 31, 51]),
 }
 _FOLDS, _WORTH_THREADS, _ONE_FOLD_WILL_DO, _BATCH, _CHUNK = 5, 2000, 2000, 30, 20_000
@@ -116,14 +116,17 @@ def _tuned(method: str, examples: Examples, seed: int, task: Task) -> int:
     folds, settings = examples.folds(_FOLDS, seed), SETTINGS[method]
     if not folds.any():
         return int(settings[0])
-    is_enough = len(folds) >= _ONE_FOLD_WILL_DO // (10 if method == "boosting" else 1)
-    tried, losses = range(1 if is_enough else folds.max() + 1), np.zeros(len(settings))
+    tried = range(1 if len(folds) >= _ONE_FOLD_WILL_DO else folds.max() + 1)
+    if method == "boosting" and len(tried) > 1:  # Few rows need few rounds, and each costs as much as for many.
+        settings, tried = settings[:100], tried[:2]
+    losses = np.zeros(len(settings))
     for fold in tried:
         held, part = examples.take(folds == fold), task.share(fold, len(tried))
         largest = trained(method, examples.take(folds != fold), int(settings[-1]), seed, part)
         with openmp_threads(len(folds) >= _WORTH_THREADS):
             losses += [np.sum((each - held.y) ** 2) for each in _STAGES[method](largest, held.x)]
-    return int(settings[np.argmax(losses <= losses.min() * (1 + 1e-9))])
+    # A tree is for reading, so further leaves must earn their place.
+    return int(settings[np.argmax(losses <= losses.min() * (1.02 if method == "tree" else 1) + 1e-9)])
 
 
 def _smaller_trees(largest: Trained, x: Floats) -> Iterator[Floats]:

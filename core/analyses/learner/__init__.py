@@ -121,7 +121,7 @@ def _of_categories(fit: Learned, trial: Trial) -> _Scored:
     if len(levels) == 2:
         chances = trial.predicted[:, 1]
         measures.append((AUC, auc := RocCurve.of(chances, chances, y[:, 1], y[:, 0]).auc))
-        said.append(f"Its AUC is {words.fixed(auc, 2)}, where 0.5 is chance.")
+        said[0] += f" Its AUC is {words.fixed(auc, 2)} (0.5 is chance)."
     members = Members(design.repeated, truth * len(levels) + calls)
     plot = confusion.confusion_plot(counts, levels, members, design.data.row_ids, _HELD_OUT)
     said.append(confusion.worst_confusion(counts, levels))

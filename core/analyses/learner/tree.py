@@ -1,6 +1,6 @@
 """One tree, as rules and as a diagram."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,13 +52,16 @@ class Reading:
         tree = self.fit.model.estimator.tree_
         return [tree.children_left[node], tree.children_right[node]] if 0 < tree.children_left[node] < nodes else []
 
-    def leaves(self, node: int = 0, way: tuple[str, ...] = ()) -> Iterator[tuple[int, str]]:
+    def leaves(self, node: int = 0, way: tuple[tuple[Hashable, str], ...] = ()) -> Iterator[tuple[int, str]]:
+        """A later bound on the same side of the same number takes the place of an earlier one."""
         if not (children := self.children(node)):
-            yield node, ", ".join(way) or "Every row"
+            yield node, ", ".join(dict(way).values()) or "Every row"
             return
-        name, sides = self.sides(node)
-        for child, side in zip(children, sides, strict=True):
-            yield from self.leaves(child, (*way, f"{name} {'is ' * (side[0] not in '≤>')}{side}"))
+        (name, sides), tree = self.sides(node), self.fit.model.estimator.tree_
+        is_cut = np.isfinite(tree.threshold[node]) and self.fit.lesson.encoding.features[tree.feature[node]][1] is None
+        for place, (child, side) in enumerate(zip(children, sides, strict=True)):
+            key = (tree.feature[node], place) if is_cut else node
+            yield from self.leaves(child, (*way, (key, f"{name} {'is ' * (not is_cut)}{side}")))
 
     def tables(self) -> list[Table]:
         estimator = self.fit.model.estimator

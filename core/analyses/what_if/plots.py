@@ -47,7 +47,11 @@ def _rows_offer(profiler: Profiler, values: Values, one: Variable, other: Variab
         ids = design.data.row_ids[design.rows]
         x, y = (position_of(each, values.get(each.name, each.typical)) for each in (one, other))
         layers = (
-            Points(scattered(one, design.by_row(one), ids, 0.25), scattered(other, design.by_row(other), ids**2, 0.25), design.rows),
+            Points(
+                scattered(one, design.by_row(one), ids, 0.25),
+                scattered(other, design.by_row(other), ids**2, 0.25),
+                design.rows,
+            ),
             Rule(x, upright=True),
             *[Rule(y)] * (other in profiler.shown),
         )

@@ -13,7 +13,7 @@ from core.parallel import unstoppable
 from core.task import Task
 
 SHAPES = {"spherical": "round", "diag": "along the axes", "tied": "all of one shape", "full": "each of its own shape"}
-STARTS, _LONG, _INCONSISTENT_SDS, _INCONSISTENT_TIMES = 3, 5000, 3, 2
+STARTS, _LONG, _INCONSISTENT_TIMES = 3, 5000, 2
 
 
 def mixture(x: Floats, count: int, shape: str, seed: int, task: Task) -> Any:
@@ -65,8 +65,7 @@ def tree_pieces(x: Floats, smallest: int, task: Task) -> Ints:
     near = (touching @ touching > 0).astype(float) - sparse.eye_array(len(edges))
     sizes = near.sum(axis=1).clip(1)
     mean = near @ lengths / sizes
-    sd = np.sqrt((near @ lengths**2 / sizes - mean**2).clip(0))
-    kept = (lengths <= mean + _INCONSISTENT_SDS * sd) | (lengths <= _INCONSISTENT_TIMES * mean) | (mean == 0)
+    kept = (lengths <= _INCONSISTENT_TIMES * mean) | (mean == 0)
     # A short edge among shorter ones is no gap.
     kept |= lengths <= np.quantile(lengths, 0.9)
     graph = sparse.csr_array((np.ones(kept.sum()), (edges[kept] + 1, parents[kept])), (count, count))
