@@ -127,14 +127,18 @@ def _places(names: list[str], sides: list[Groups], masses: list[Floats], places:
 def _map(
     titles: list[str], sides: list[Groups], places: list[Floats], shares: Floats, rows: Ints, ids: Ints
 ) -> PlotSpec:
-    wide, high = 0.012 * np.ptp(np.vstack(places), axis=0).clip(1e-6)
+    ends = np.quantile(np.vstack(places), [0, 1], axis=0).T
+    ends += np.outer(np.ptp(ends, axis=1).clip(0.1), [-0.08, 0.2])
+    wide, high = 0.01 * np.ptp(ends, axis=1)
     layers: list[Layer] = [Rule(0), Rule(0, upright=True)]
     for group, (own, (x, y)) in enumerate(zip(sides, (each.T for each in places), strict=True)):
         edges = x - wide, x + wide, y - 1.4 * high, y + 1.4 * high
         layers.append(Bars(*edges, members=Members(rows, own.codes), tips=tuple(own.labels), group=group))
     x, y = np.vstack(places).T
     layers.append(Labels(x + wide, y, (*sides[0].labels, *sides[1].labels)))
-    across, up = (Axis(f"Dimension {i + 1} ({words.percent(round(shares[i], 9))})") for i in (0, 1))
+    across, up = (
+        Axis(f"Dimension {i + 1} ({words.percent(round(shares[i], 9))})", limits=tuple(ends[i])) for i in (0, 1)
+    )
     caption = (
         "Levels of the two columns that lie the same way from the centre go together. Their distance has no meaning."
     )

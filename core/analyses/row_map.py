@@ -133,7 +133,7 @@ def run(options: MapOptions, context: Context) -> Result:
         return x[some][:, some] if options.metric == "given" else cdist(x[some], x[some], options.metric)
 
     side = int(np.clip(np.sqrt(5 * np.sqrt(len(cases))), 3, 20))
-    with unstoppable(task, len(cases) > _JUDGED_ON), openmp_threads(len(cases) > 2 * _JUDGED_ON):
+    with unstoppable(task, len(cases) > _JUDGED_ON), openmp_threads(len(cases) > _JUDGED_ON):
         if method == "som":
             places = 1.0 + np.column_stack(divmod(maps.self_organised(x[cases], side, task.part(0.1, 0.9))[0], side))
         elif method == "tsne":

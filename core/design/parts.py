@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 
 import numpy as np
 
@@ -33,9 +33,14 @@ class Part:
     levels: list[str] = field(default_factory=list)
     basis: Basis | None = None
 
+    @cached_property
+    def _average(self) -> Floats:
+        assert self.table is not None
+        return np.nanmean(self.table, axis=1, keepdims=True)
+
     def xt(self, frame: Frame) -> Floats:
         if self.table is not None and self.name not in frame:
-            return np.nanmean(self.table, axis=1, keepdims=True)
+            return self._average
         if self.table is not None:
             return self.table.take(frame[self.name], axis=1)
         values = expanded(frame[self.name], self.basis)

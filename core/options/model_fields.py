@@ -120,6 +120,10 @@ class BasesField(Field):
                 raise UserError(f"A spline has from 2 to {MOST_SPLINE_DF} degrees of freedom, not {basis}.")
 
 
+class PlainTermsField(TermsField):
+    """For a method that finds interactions and curves for itself."""
+
+
 class SmallerModelField(Field):
     """`Terms | None`: some of the model's terms."""
 

@@ -151,7 +151,9 @@ def _outliers(curves: Curves, kept: Bools) -> Notice:
     df = fit.df[points.curve]
     if df.max() < 4:
         return not_checked("outlier", "There are too few points to tell.", RESIDUALS)
-    p = special.fdtrc(1, df - 1, squares * (df - 1) / (df - squares).clip(1e-12)) * points.counts[kept].sum()
+    p, far = np.ones(len(df)), squares > 2
+    f = squares[far] * (df[far] - 1) / (df - squares)[far].clip(1e-12)
+    p[far] = special.fdtrc(1, df[far] - 1, f) * points.counts[kept].sum()
     if (level := standing(least := np.nanmin(p, initial=1), _FALSE_ALARM)) == "passed":
         return passed("outlier", "No point lies far from its curve.", RESIDUALS)
     rows = np.unique(points.rows[p <= max(least, _FALSE_ALARM)])

@@ -87,7 +87,7 @@ def run(options: LearnerOptions, context: Context) -> Result:
     top = order[:_MOST_BARS]
     bars = ranking_plot(Axis("Skill lost when shuffled"), [names[i] for i in top], rises[top], "On held-out rows.")
     plots = (
-        *[PlotOffer("tree", "The tree", lambda _: Reading(fit).plot())] * (fit.method == "tree"),
+        *[PlotOffer("tree", "The tree", lambda _: Reading(fit).plot(), large=True)] * (fit.method == "tree"),
         scored,
         PlotOffer("importance", "Importance", lambda _: bars, 1),
         *prediction_offers(fit, 0.95),

@@ -3,9 +3,11 @@
 from typing import Annotated
 
 from core.inference.regression.options import MORE
-from core.inference.validation.options import ByUnit, Folds, ManyTerms, Together
+from core.inference.validation.options import ByUnit, Folds, Together
 from core.options.base import Options
-from core.options.fields import CATEGORIES, NUMBERS, ChoiceField, ColumnField, NumberField
+from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ChoiceField, ColumnField, NumberField
+from core.options.model_fields import PlainTermsField
+from core.options.terms import Terms
 
 METHODS = {
     "tree": "Decision tree",
@@ -29,7 +31,9 @@ class LearnerOptions(Options, frozen=True, kw_only=True):
     outcome: Annotated[
         str | None, ColumnField("Outcome", "The number or category to predict.", NUMBERS + CATEGORIES)
     ] = None
-    terms: ManyTerms = ()
+    terms: Annotated[
+        Terms, PlainTermsField("Predict from", "The columns to learn from. They may have blanks.", PREDICTORS)
+    ] = ()
     size: Annotated[
         int | None,
         NumberField(

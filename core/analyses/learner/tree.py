@@ -91,9 +91,7 @@ class Reading:
         deepest, nodes = max(depth for depth, _ in places.values()) or 1, {}
         for node, (depth, height) in places.items():
             is_end = node in ends
-            label = (
-                f"{self.verdict(node)}, n = {words.whole(tree.n_node_samples[node])}" if is_end else self.sides(node)[0]
-            )
+            label = self.verdict(node) if is_end else self.sides(node)[0]
             nodes[node] = Node(label, 1 if is_end else depth / deepest, height / max(len(ends) - 1, 1), is_end)
         arrows = [
             Arrow(nodes[node], nodes[child], side)

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.analyses.linear import checks, sentences, tables
 from core.analyses.linear.methods import methods
+from core.analyses.linear.named_curve import with_named_curve
 from core.analyses.linear.options import LinearOptions
 from core.analyses.linear.script import script
 from core.analyses.linear.term_tests import anova_table, comparison_table
@@ -54,7 +55,7 @@ def run(options: LinearOptions, context: Context) -> Result:
         context=tuple(sentences.context(fit, scale, comparison)),
         notices=(
             *redundancy_notices(fit, fit.solution),
-            *notices,
+            *(with_named_curve(each, fit, context) for each in notices),
             *reversal_notices(fit, fit.solution, confidence, task),
             *means.notices,
             *rows.notices,

@@ -1,8 +1,8 @@
 """The model that leads, and its tests of any hypothesis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -26,14 +26,12 @@ from core.task import Task
 _MOST_UNSTRUCTURED, _SPARE_SUBJECTS = 15, 5
 
 
-def hypothesis(design: Design, term: Term, given: Mapping[str, Floats] = {}) -> Floats:
-    """A Type III test's design rows. `given` has other weights on the levels of any of the term's factors."""
-    values, lines = [], []
-    for variable in (design.variables[name] for name in term):
-        values.append(variable.codes if variable.is_category else variable.typical + variable.spread * np.arange(2))
-        lines.append(given.get(variable.name, contrasts(len(values[-1]))))
+def _cells(design: Design, term: Term) -> Floats:
+    """The design row of each combination, with an axis for each of the term's columns."""
+    variables = (design.variables[name] for name in term)
+    values = [each.codes if each.is_category else each.typical + each.spread * np.arange(2) for each in variables]
     grid = np.array(list(product(*values)))
-    return reduce(np.kron, lines) @ design.averaged_rows(dict(zip(term, grid.T, strict=True)), len(grid))
+    return design.averaged_rows(dict(zip(term, grid.T, strict=True)), len(grid)).reshape(*map(len, values), -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +39,22 @@ class Tested:
     sample: Sample
     fit: RepeatedFit | CorrelatedFit
     correction: str
+    _cells: dict[Term, Floats] = field(default_factory=dict, init=False)
+
+    def hypothesis(self, term: Term, given: Mapping[str, Floats] = {}) -> Floats:
+        """A Type III test's design rows. `given` has other weights on the levels of any of the term's factors."""
+        if term not in self._cells:
+            self._cells[term] = _cells(self.fit.design, term)
+        rows, done = self._cells[term], 1
+        for name, size in zip(term, rows.shape, strict=False):
+            lines = given.get(name, contrasts(size))
+            rows, done = lines @ rows.reshape(done, size, -1), done * len(np.atleast_2d(lines))
+        return rows.reshape(done, -1)
 
     @cached_property
     def parts(self) -> dict[Term, Within]:
         assert isinstance(self.fit, RepeatedFit)
-        return {term: self.fit.within(hypothesis(self.fit.design, term)) for term in self.fit.design.terms}
+        return {term: self.fit.within(self.hypothesis(term)) for term in self.fit.design.terms}
 
     def corrected(self, part: Within) -> Test:
         return part.test(1 if self.correction == "none" else getattr(part, self.correction))
@@ -57,7 +66,7 @@ class Tested:
         return {term: self.test(term) for term in self.fit.design.terms}
 
     def test(self, term: Term, given: Mapping[str, Floats] = {}) -> Test:
-        fit, rows = self.fit, hypothesis(self.fit.design, term, given)
+        fit, rows = self.fit, self.hypothesis(term, given)
         if isinstance(fit, RepeatedFit):
             return self.corrected(fit.within(rows))
         f, df, _ = fit.joint_test(rows)

@@ -19,8 +19,13 @@ def nested_rows(design: Design, held: Mapping[str, Array], count: int) -> Floats
         if not len(design.settings(outer.name)) < len(codes) <= _MOST_LEVELS:
             continue
         parents = np.zeros(codes.max() + 1, int)
-        parents[inner.values] = outer.values
-        if np.array_equal(parents[inner.values], outer.values):
+
+        def holds(some: slice) -> bool:
+            parents[inner.values[some]] = outer.values[some]  # noqa: B023
+            return np.array_equal(parents[inner.values[some]], outer.values[some])  # noqa: B023
+
+        # A few rows are enough to rule out most pairs.
+        if holds(slice(None, None, len(design.rows) // 199 + 1)) and holds(slice(None)):
             total, weights, sizes = np.zeros((count, design.width)), np.zeros(count), np.bincount(parents[codes])
             for code in codes:
                 pair = {inner.name: np.full(count, code), outer.name: np.full(count, parents[code])}

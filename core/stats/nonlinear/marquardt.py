@@ -46,6 +46,7 @@ class Problems:
     def clipped(self, theta: Floats) -> Floats:
         return np.minimum(np.maximum(theta, self.low[:, None, None]), self.high[:, None, None])
 
+    @np.errstate(all="ignore")
     def at(self, theta: Floats, x: Floats, by: Any = None, tree: Tree | None = None) -> tuple[Floats, Floats]:
         """The curve, and its gradient by the parameters at the places `by`, or by all."""
         values = {name: np.exp(t) if log else t for name, t, log in zip(self.names, theta, self.logs, strict=True)}

@@ -65,20 +65,27 @@ def walked(
     # Distances on either side of the end, and the root of the share of the rise at each.
     near, near_root, past, past_root = np.zeros(count), np.zeros(count), np.full(count, np.inf), np.ones(count)
     tried, inner, active = np.where(is_log, np.fmin(guess / 2, 0.5), guess / 2), theta.copy(), np.arange(count)
+    # How the other parameters have followed so far, which gives each refit a near start.
+    drift = way.astype(float)
     for turn in range(40):
         tried[active] = at = np.minimum(tried, bound)[active]
-        start = inner[..., active] + way[..., active] * (at - near[active])
-        fitted, squares = minimised(problems.take(active), start, task, 40, held[..., active], 1e-7)
+        start = inner[..., active] + drift[..., active] * (at - near[active])
+        fitted, squares = minimised(problems.take(active), start, task, 25, held[..., active], 3e-6)
         root = np.sqrt(((squares - least[active]) / rise[active]).clip(0, 100))
         short, over = active[root < 1], active[~(root < 1)]
+        moved = (fitted - inner[..., active]) / (at - near[active])
+        drift[..., active] = np.where(held[..., active] | (root > 3) | ~np.isfinite(moved), way[..., active], moved)
         near[short], near_root[short], inner[..., short] = tried[short], root[root < 1], fitted[..., root < 1]
         past[over], past_root[over] = tried[over], root[~(root < 1)]
         endless = np.isinf(past) & (near > far)
         tried[endless] = np.inf
-        found = (np.abs(root - 1) < _CLOSE) | ((past - near < _CLOSE * near) | (near >= bound) | endless)[active]
+        # Where the curve turns into a step the profile jumps, and only halving closes in on that.
+        jumps = np.isfinite(past) & (past_root - near_root > 0.5) & (past - near < near / 4)
+        is_narrow = past - near < np.where(jumps, 50, 1) * _CLOSE * near
+        found = (np.abs(root - 1) < _CLOSE) | (is_narrow | (near >= bound) | endless)[active]
         if not len(active := active[~found]):
             break
         share = ((1 - near_root) / (past_root - near_root)).clip(*(0.2, 0.8) if turn % 3 == 2 else (0, 1))
         outward = near * (1.05 / near_root).clip(1.2, 2.5)
-        tried[active] = np.where(np.isinf(past), outward, near + share * (past - near))[active]
+        tried[active] = np.where(np.isinf(past), outward, near + np.where(jumps, 0.5, share) * (past - near))[active]
     return tried

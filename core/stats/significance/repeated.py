@@ -1,6 +1,7 @@
 """Tests that several measurements of the same cases share one centre. Arrays have a line for each measurement."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import special
@@ -49,6 +50,7 @@ class Within:
         return Test(float(np.exp(log_w)), df, np.nan, min(float(p + second * (further - p)), 1))
 
 
+@cache
 def contrasts(count: int) -> Floats:
     """Helmert's, as orthonormal lines."""
     lines = np.tri(count)[:-1] - np.arange(1, count)[:, None] * np.eye(count)[1:]

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu
 
-from core.options.model_fields import BasesField, TermsField
+from core.options.model_fields import BasesField, PlainTermsField, TermsField
 from core.options.terms import (
     USUAL_SPLINE_DF,
     Bases,
@@ -54,6 +54,9 @@ class TermsEditor(ColumnsEditor):
         tip = "Lets the effect of a number bend: as a spline, as its logarithm, or by adding its square."
         self.curve_button = menu_button("Curve", "activity", self._fill_curves, tip, "link")
         self.lines.addLayout(row(self.interaction_button, self.curve_button, None, spacing=2))
+        if isinstance(self.field, PlainTermsField):
+            self.interaction_button.hide()
+            self.curve_button.hide()
 
     def label_of(self, item: Term) -> str:
         return term_label(item, self._bases)
