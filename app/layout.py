@@ -16,11 +16,17 @@ _LINES_ABOVE_DATA = 33
 
 
 class Layout:
-    def __init__(self, window: QMainWindow, builder: QWidget, table: QWidget, steps: QWidget, plots: PlotDocks) -> None:
+    def __init__(
+        self, window: QMainWindow, builder: QWidget, table: QWidget, steps: QWidget, outline: QWidget, plots: PlotDocks
+    ) -> None:
         self._window, self._plots = window, plots
         self.builder, self.table = self._dock("Model builder", "builder", builder), self._dock("Data", "data", table)
         self.steps = self._dock("Steps", "steps", steps)
+        self.outline = self._dock("Outline", "outline", outline)
         self._has_steps = False
+        # "data" or "results" while one has the whole window, and the panels as they were before that.
+        self.filled_by = ""
+        self._before: dict[str, Any] = {}
         # The Data panel's height before it was last given more, and since.
         self._lent: tuple[int, int] | None = None
         plots.ensure(_STANDARD_PLOTS)
@@ -34,22 +40,49 @@ class Layout:
 
     @property
     def docks(self) -> list[QDockWidget]:
-        return [self.builder, self.table, self.steps, *(each.dock for each in self._plots.docks)]
+        return [self.builder, self.table, self.steps, self.outline, *(each.dock for each in self._plots.docks)]
+
+    def fill_with(self, part: str) -> None:
+        """Gives the window to "data", or to "results" and their plots. Empty brings every panel back."""
+        if part == self.filled_by:
+            return
+        if self.filled_by:
+            self.restore(self._before)
+            self.offer_steps(self._has_steps)
+        if part:
+            self._before, self.filled_by = self.capture(), part
+            kept = [self.table] if part == "data" else [self.outline, *(each.dock for each in self._plots.docks)]
+            for dock in self.docks:
+                dock.setVisible(dock in kept and (dock is self.table or not dock.isHidden()))
+            self._window.centralWidget().setVisible(part != "data")
+            self.table.raise_()
+
+    def _unfill(self) -> None:
+        self.filled_by = ""
+        if centre := self._window.centralWidget():
+            centre.show()
 
     def reset(self) -> None:
         window = self._window
-        areas = [_AREA.LeftDockWidgetArea, _AREA.BottomDockWidgetArea, _AREA.BottomDockWidgetArea]
+        self._unfill()
+        areas = [
+            _AREA.LeftDockWidgetArea,
+            _AREA.BottomDockWidgetArea,
+            _AREA.BottomDockWidgetArea,
+            _AREA.LeftDockWidgetArea,
+        ]
         for dock in self.docks:
             dock.setFloating(False)
             window.removeDockWidget(dock)
         for place, dock in enumerate(self.docks):
             window.addDockWidget(areas[place] if place < len(areas) else _AREA.RightDockWidgetArea, dock)
-            dock.setVisible(place < len(areas) + _STANDARD_PLOTS)
+            dock.setVisible(place < len(areas) + _STANDARD_PLOTS and dock is not self.outline)
+        window.tabifyDockWidget(self.builder, self.outline)
         window.tabifyDockWidget(self.table, self.steps)
         self.offer_steps(self._has_steps)
         first, second = self.docks[len(areas) :][:_STANDARD_PLOTS]
         letters = window.fontMetrics()
-        form = max(letters.height() * 16, letters.horizontalAdvance("n" * 35), window.width() // 6)
+        form = max(letters.height() * 16, letters.horizontalAdvance("n" * 36), window.width() // 6)
         widths = [form, window.width() * 3 // 10]
         window.resizeDocks([self.builder, first], widths, Qt.Orientation.Horizontal)
         self._size_table(self.usual_table_height)
@@ -63,6 +96,16 @@ class Layout:
 
     def _size_table(self, height: int) -> None:
         self._window.resizeDocks([self.table], [height], Qt.Orientation.Vertical)
+
+    def show_outline(self) -> None:
+        """On a tab beside the builder, which must keep its height."""
+        window = self._window
+        if self.filled_by == "data":
+            self.fill_with("")
+        if self.outline.isHidden() and not self.outline.isFloating() and not self.builder.isHidden():
+            window.tabifyDockWidget(self.builder, self.outline)
+        self.outline.show()
+        self.outline.raise_()
 
     def lend_to_table(self, height: int) -> None:
         if self.table.height() < height:
@@ -88,10 +131,13 @@ class Layout:
         self.table.raise_()
 
     def capture(self) -> dict[str, Any]:
+        if self.filled_by:
+            return self._before
         return {"plots": len(self._plots.docks), "docks": bytes(self._window.saveState().toBase64().data()).decode()}
 
     def restore(self, captured: Any) -> None:
         """Anything that `capture` did not give leads to the standard arrangement."""
+        self._unfill()
         if isinstance(captured, Mapping) and isinstance(count := captured.get("plots"), int):
             self._plots.ensure(count)
             if self._window.restoreState(QByteArray.fromBase64(str(captured.get("docks")).encode())):
@@ -101,5 +147,6 @@ class Layout:
         self.reset()
 
     def hide(self) -> None:
+        self._unfill()
         for dock in self.docks:
             dock.hide()

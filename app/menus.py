@@ -22,6 +22,7 @@ class Menus:
         self.analysis, self.view, self.help = bar.addMenu("&Analysis"), bar.addMenu("&View"), bar.addMenu("&Help")
         # Commands that the “more” button beside the analyses' tabs also lists.
         self.about_result: list[QAction] = []
+        self.before_command: list[Callable[[], object]] = []
         # In the File menu, the commands that write work out for others go before this.
         self.after_exports = QAction(window)
         self.after_exports.setSeparator(True)
@@ -57,6 +58,8 @@ class Menus:
 
     def _run(self, action: QAction, do: Callable[[], object]) -> None:
         """The typing that it came after may have left it nothing to do."""
+        for each in self.before_command:
+            each()
         if action.isEnabled():
             do()
 

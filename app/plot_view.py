@@ -52,7 +52,8 @@ class PlotView:
 
     def show(self, offer: PlotOffer, previewed: tuple[str, ...] = ()) -> None:
         entry = self._session.entry
-        look = entry.looks.get(offer.key, PlotLook()) if entry and not previewed else PlotLook()
+        project = self._session.project
+        look = project.look_of(entry, offer.key) if entry and not previewed else project.style
         if offer is self.offer and look == self._look:
             return
         plain = self._plain if offer is self.offer else None
@@ -87,7 +88,7 @@ class PlotView:
     def restyling(self, look: PlotLook) -> Edit:
         if self.offer is None or self.previewed:
             return edits.together()
-        key = self.offer.key
+        key, look = self.offer.key, self._session.project.style if look == PlotLook() else look
         return edits.change_entry(
             self._session.entry_id or "", lambda entry: replace(entry, looks={**entry.looks, key: look})
         )

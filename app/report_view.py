@@ -80,7 +80,7 @@ class ReportView:
 
     def _show_plan(self) -> None:
         project = self._session.project
-        titles = {entry.id: entry.title for entry in project.entries}
+        titles = {entry.id: entry.title for entry in project.entries if not entry.is_blank}
         self.window.show_plan(
             project.report, default_title(project), titles, self._composed.parts if self._composed else {}
         )

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QMainWindow
 from app.commands.analyses import AnalysisCommands
 from app.commands.columns import ColumnCommands
 from app.commands.desktop import DesktopCommands
+from app.commands.figures import FigureCommands
 from app.commands.files import FileCommands
 from app.commands.guide import GuideCommands
 from app.commands.help import HelpCommands
 from app.commands.history import HistoryCommands
 from app.commands.moving import MovingCommands
+from app.commands.outline import OutlineCommands
 from app.commands.plots import PlotCommands
 from app.commands.predicting import PredictionCommands
 from app.commands.preparation import PreparationCommands
@@ -28,6 +30,7 @@ from app.commands.tables import TablesCommands
 from app.commands.tried import TriedCommands
 from app.commands.variables import VariablesCommands
 from app.commands.view import ViewCommands
+from app.commands.writing_up import WritingCommands
 from app.settings import Settings
 from app.workspace import Workspace
 from widgets.dialogs.messages import ask_which
@@ -61,7 +64,10 @@ class MainWindow(QMainWindow):
         self.variables = VariablesCommands(self.space, self.columns, [self.history.undo, self.history.redo])
         self.study = StudyCommands(self.space)
         self.plots = PlotCommands(self.space)
+        self.figures = FigureCommands(self.space, self.plots)
+        self.writing = WritingCommands(self.space)
         self.view = ViewCommands(self.space)
+        self.outline = OutlineCommands(self.space, self.figures)
         self.moving = MovingCommands(self.space)
         self.help = HelpCommands(self.space)
         self.guide = GuideCommands(self.space, self.analyses, self.help)
@@ -73,6 +79,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         table = self.space.table
+        self.writing.notes.finish()
         if table.is_behind and not self._may_close:
             event.ignore()
             if table.awaits(self._close_soon):

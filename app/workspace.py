@@ -25,6 +25,7 @@ from core.task import Task
 from widgets.basics import Text, column, framed
 from widgets.builder.panel import BuilderPanel
 from widgets.dialogs.messages import tell
+from widgets.outline import Outline
 from widgets.progress import ProgressStrip
 from widgets.results.panel import ResultsPanel
 from widgets.selection import RowSelection
@@ -50,9 +51,9 @@ class Workspace:
         self.menus = Menus(window, self.table.after_typing)
         self.welcome, self.results = Welcome(), ResultsPanel()
         self.plots = PlotDocks(window, self.session, self.selection)
-        self.steps = StepsPanel()
+        self.steps, self.outline = StepsPanel(), Outline()
         self.layout = Layout(
-            window, self.builder, framed("card", column(self.table, margins=2)), self.steps, self.plots
+            window, self.builder, framed("card", column(self.table, margins=2)), self.steps, self.outline, self.plots
         )
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
@@ -171,6 +172,7 @@ class Workspace:
             self._names = data.names
             _close_popups()
         self.results.tabs.show_entries(session.project, session.entry_id)
+        self.results.show_looks(session.entry_id, session.entry.table_looks if session.entry else {})
         self.builder.show_entry(session.entry, session.analysis_data)
         self.builder.preparation.show_entry(session.entry, session.project.tables)
         self.table.show_data(data, outdated_columns(session.project, data) if session.data_is_current else set())

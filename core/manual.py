@@ -13,9 +13,9 @@ from core.steps.scope import SECTION, Scope
 FIRST_PAGE, GLOSSARY, PREPARING, KEYBOARD = "getting-started", "statistics", "preparing-data", "keyboard"
 # The analyses follow, under their families, and then the rest.
 _CHAPTERS = {
-    "First steps": (FIRST_PAGE, "questions", KEYBOARD, "saving"),
+    "First steps": (FIRST_PAGE, "questions", "workspace", KEYBOARD, "saving"),
     "Data": ("opening-data", "the-table", "study", PREPARING, "tables"),
-    "Results": (GLOSSARY, "checks", "plots", "gallery", "new-file", "reports", "code"),
+    "Results": (GLOSSARY, "checks", "plots", "figures", "gallery", "new-file", "reports", "code"),
 }
 _LAST_CHAPTER = "Reference"
 # In the glossary or on a method's page, a heading may end with the keys of the table columns that it
@@ -73,6 +73,6 @@ def statistic_topic(table: str, key: str, analysis: str = "") -> Topic | None:
         for title, keys in _ENTRY.findall(text)
         for each in keys.split()
     }
-    parts = re.sub(r"^p\d[\d.]*$", "percentile", re.sub(r"_\d+$", "", key)).split("_")
+    parts = re.sub(r"^p\d[\d.]*$", "percentile", re.sub(r"_\d+$|\|.*", "", key)).split("_")
     endings = (f"@{table}", *("_".join(parts[start:]) for start in range(len(parts))))
     return next((topics[ending] for ending in endings if ending in topics), None)

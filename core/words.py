@@ -15,7 +15,7 @@ class Notation(NamedTuple):
 
     point: str = "."
     thousands: str = ","
-    # What a p-value has before its point.
+    # What a p-value or a correlation has before its point.
     p_zero: str = "0"
 
 
@@ -129,9 +129,15 @@ def percent(share: float, digits: int = 2) -> str:
     return f"{number(100 * share, digits)}%"
 
 
+def bounded(value: float, decimals: int) -> str:
+    """For what cannot pass 1, which APA style writes without its first zero."""
+    digits = fixed(abs(value), decimals)
+    sign = MINUS * fixed(value, decimals).startswith(MINUS)
+    return sign + (notation().p_zero + digits[1:] if decimals and digits.startswith("0") else digits)
+
+
 def p_value(p: float) -> str:
-    digits = fixed(max(p, 0.001), 3)
-    return "< " * bool(p < 0.001) + (notation().p_zero + digits[1:] if digits.startswith("0") else digits)
+    return "< " * bool(p < 0.001) + bounded(max(p, 0.001), 3)
 
 
 def p_statement(p: float) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -153,8 +153,22 @@ def framed(role: str, layout: QLayout) -> QFrame:
     return frame
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    area = QScrollArea()
+class _UnclippedArea(QScrollArea):
+    """As wide as what it holds needs, in whatever font, with room for the scroll bar."""
+
+    def minimumSizeHint(self) -> QSize:
+        own, held = super().minimumSizeHint(), self.widget()
+        needed = held.minimumSizeHint().width() if held else 0
+        return QSize(needed + self.verticalScrollBar().sizeHint().width() + 2 * self.frameWidth(), own.height())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().viewportEvent(event)
+
+
+def scrolling(layout: QLayout, unclipped: bool = False) -> QScrollArea:
+    area = _UnclippedArea() if unclipped else QScrollArea()
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

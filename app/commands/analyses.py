@@ -84,7 +84,9 @@ class AnalysisCommands:
     def add(self, analysis: Analysis[Any]) -> None:
         entry = Entry(analysis, analysis.options(), table=self._session.table_id)
         if self._session.is_open:
-            self._session.apply("Add Analysis", edits.add_entry(entry))
+            self._session.apply(
+                "Add Analysis", edits.together(edits.drop_blank_entries(entry.table), edits.add_entry(entry))
+            )
         else:
             self._session.open(SavedProject(Project(entries=(entry,))), None)
 

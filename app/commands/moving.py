@@ -25,12 +25,17 @@ class MovingCommands:
             ("Go to the &Data", "Ctrl+3", space.table, space.layout.table),
             ("Go to the &Steps", "Ctrl+5", space.steps.list, space.layout.steps),
         ):
-            add(text, partial(_bring_up, widget, holder), keys)
+            add(text, partial(self._go_to, widget, holder), keys)
         # So that the findings can be scrolled by keys, and read out.
         space.results.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         space.results.page.setAccessibleName("Findings")
         space.session.result_changed.connect(self._speak)
         space.window.statusBar().messageChanged.connect(partial(announce, space.window.statusBar()))
+
+    def _go_to(self, widget: QWidget, holder: QWidget) -> None:
+        if not holder.isVisible():
+            self._space.layout.fill_with("")
+        _bring_up(widget, holder)
 
     def _panels(self) -> list[tuple[QWidget, QWidget]]:
         """Each that is open, with what to go to in it."""
@@ -38,6 +43,7 @@ class MovingCommands:
         mains: list[tuple[QWidget, QWidget | None]] = [
             (space.builder.columns, space.builder.columns.view),
             (space.builder.scroller, None),
+            (space.outline, space.outline.list),
             (plots[0].panel, plots[0].panel.canvas if plots[0].panel.has_plot else None),
             (space.results, space.results.page),
             (space.layout.table, space.table),

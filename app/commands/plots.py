@@ -1,21 +1,17 @@
 """Restyling, copying and exporting plots, and previewing the columns selected in the table."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import TypeVar
 
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtWidgets import QMenu
 
+from app.picture_output import PictureOutput
 from app.plot_view import PlotView
 from app.workspace import Workspace
-from core import words
+from core.data.column import Kind
 from core.errors import message_for
-from core.files import replacing
 from core.plots.preview import preview_recipe
 from core.project import edits
 from core.project.project import Entry
@@ -24,36 +20,36 @@ from core.results.findings import PlotOffer
 from core.results.plot import PlotSpec
 from core.task import Task
 from widgets.basics import add_item, pop_up
-from widgets.dialogs.files import choose_file_to_write, folder_beside
 from widgets.icons import icon
-from widgets.plots.export import FORMATS, MM_AN_INCH, PIXELS_AN_INCH, Page, Picture, plot_image, render_plot
+from widgets.plots.export import MM_AN_INCH, PIXELS_AN_INCH, Page, Picture, is_light, plot_image, render_plot
 from widgets.plots.export_dialog import ExportDialog
 from widgets.plots.look_editor import LookEditor
 from widgets.plots.stage import Stage
 from widgets.theme import LIGHT
 
-T = TypeVar("T")
-
-_PREVIEW_LANE = "export preview"
+_PREVIEW_LANE, _MOST_UNITS = "export preview", 40
 
 
 class PlotCommands:
     def __init__(self, space: Workspace) -> None:
         self._space, self._session, self._plots = space, space.session, space.plots
         self._last_export = ".png", Page()
-        self._last_folder: Path | None = None
+        self.output = PictureOutput(space)
+        # Each adds its items to a plot's own menu.
+        self.more_for_a_plot: list[Callable[[PlotView, QMenu], object]] = []
         menus = space.menus
         menu = QMenu("&Plot", space.window)
         space.window.menuBar().insertMenu(menus.view.menuAction(), menu)
         self.menu = menu
         for text, do, keys, picture in (
             ("&Edit the Plot…", self.edit, "Ctrl+Shift+L", "paint-brush"),
+            ("&Format the Plot…", self._format_by_key, None, ""),
             ("&Copy the Plot", self.copy, None, "copy"),
             ("E&xport the Plot…", self.export, "Ctrl+Shift+X", "export"),
             ("Show the &Whole Plot", lambda view: view.panel.canvas.reset_view(), None, "house"),
             ("Go to the &Next Plot", self._go_on_from, "Ctrl+4", ""),
         ):
-            menus.add(menu, text, partial(self._with_current, do), keys, picture, lambda: self._session.is_open)
+            menus.add(menu, text, partial(self.with_current, do), keys, picture, lambda: self._session.is_open)
         self.stage = Stage(space.window, space.results.page, self._plots.large.panel, space.layout.builder)
         for view in self._plots.views:
             self._connect(view)
@@ -68,8 +64,9 @@ class PlotCommands:
         panel.keep_wanted.connect(partial(self._keep, view))
         panel.canvas_made.connect(lambda: panel.canvas.copy_wanted.connect(partial(self.copy, view)))
         panel.canvas_made.connect(lambda: panel.canvas.menu_wanted.connect(partial(self._offer, view)))
+        panel.canvas_made.connect(lambda: panel.canvas.format_wanted.connect(partial(self._format, view)))
 
-    def _with_current(self, do: Callable[[PlotView], object]) -> None:
+    def with_current(self, do: Callable[[PlotView], object]) -> None:
         """The plot that has the focus, or else the first."""
         if views := self._plots.showing:
             do(max(views, key=lambda view: view.panel.canvas.hasFocus()))
@@ -89,11 +86,28 @@ class PlotCommands:
             view.panel.fill_tools(menu)
             add_item(menu, "Show the Whole Plot", view.panel.canvas.reset_view, icon("house"))
             menu.addSeparator()
+            self._fill_format(view, at, menu)
             add_item(menu, "Edit the Plot…", None if view.previewed else partial(self.edit, view), icon("paint-brush"))
             add_item(menu, "Copy the Plot", partial(self.copy, view), icon("copy"))
             add_item(menu, "Export the Plot…", partial(self.export, view), icon("export"))
+            for each in self.more_for_a_plot:
+                each(view, menu)
 
         pop_up(self._space.window, at, fill)
+
+    def _format(self, view: PlotView, at: QPoint) -> None:
+        pop_up(self._space.window, at, partial(self._fill_format, view, at))
+
+    def _format_by_key(self, view: PlotView) -> None:
+        self._format(view, view.panel.canvas.mapToGlobal(view.panel.canvas.rect().center()))
+
+    def _fill_format(self, view: PlotView, at: QPoint, menu: QMenu) -> None:
+        from widgets.plots.format_menu import FormatMenu  # Here, so that the first window does not wait for pyqtgraph.
+
+        if not view.previewed:
+            columns, canvas = self._session.analysis_data.columns, view.panel.canvas
+            units = [each.name for each in columns[:_MOST_UNITS] if each.kind in (Kind.CATEGORY, Kind.NUMBER)]
+            FormatMenu(canvas, QPointF(canvas.mapFromGlobal(at)), units).fill(menu)
 
     def edit(self, view: PlotView) -> None:
         if view.previewed:
@@ -121,11 +135,13 @@ class PlotCommands:
         self._copy(replace(canvas.picture(), theme=LIGHT), Page(width, height))
 
     def _copy(self, picture: Picture, page: Page) -> None:
-        def copied(image: QImage) -> None:
-            QGuiApplication.clipboard().setImage(image)
-            self._space.say("Plot copied.")
-
-        self._chore("Copying the plot…", lambda _: plot_image(picture, page), copied, "The plot was not copied.")
+        self.output.copy_forms(
+            "plot",
+            lambda _: (
+                plot_image(picture, page),
+                render_plot(picture, ".svg", page) if is_light(picture.spec) else b"",
+            ),
+        )
 
     def export(self, view: PlotView) -> None:
         runner, entry = self._space.runner, self._session.entry
@@ -144,32 +160,7 @@ class PlotCommands:
 
     def _save(self, name: str, picture: Picture, suffix: str, page: Page) -> None:
         self._last_export = suffix, page
-
-        def write(path: Path, task: Task) -> None:
-            content = render_plot(picture, suffix, page)
-            task.check()
-            with replacing(path) as draft:
-                draft.write_bytes(content)
-
-        def chosen(path: Path) -> None:
-            self._last_folder = path.parent
-            done = f"Plot exported to {words.quoted(path.name)}."
-            self._chore(
-                "Exporting the plot…",
-                partial(write, path),
-                lambda _: self._space.say(done),
-                "The plot was not exported.",
-            )
-
-        folder = self._last_folder or folder_beside(self._session.path)
-        safe = re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name)[:80].strip(" .") or "Plot"
-        choose_file_to_write(
-            self._space.window, "Export the Plot", folder / f"{safe}{suffix}", {suffix: FORMATS[suffix]}, chosen
-        )
-
-    def _chore(self, doing: str, work: Callable[[Task], T], done: Callable[[T], object], failure: str) -> None:
-        if self._space.is_free_or_tells(failure):
-            self._space.run_chore(doing, work, done, failure)
+        self.output.save_as(self._space.window, "plot", name, suffix, lambda _: render_plot(picture, suffix, page))
 
     def _preview(self, names: list[str]) -> None:
         data = self._session.data

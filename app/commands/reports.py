@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from core.export.report.exhibits import grid_of
 from core.export.report.formats import FORMATS, format_of, write_report
 from core.export.report.html import findings_html, pasted_html
 from core.export.report.style import Style
-from core.export.report.text import findings_text, table_cells
+from core.export.report.text import findings_text, result_sentence, table_cells
 from core.files import refuse_original
 from core.results.findings import Findings
 from core.results.table import Table
@@ -52,7 +53,15 @@ class ReportCommands:
         copy = menus.add(
             menus.analysis, "&Copy the Results", self.copy, "Ctrl+Shift+C", "copy", lambda: session.state.current_result
         )
-        menus.about_result.append(copy)
+        sentence = menus.add(
+            menus.analysis,
+            "Copy the Result as a &Sentence",
+            self.copy_sentence,
+            None,
+            "",
+            lambda: session.state.current_result,
+        )
+        menus.about_result += [copy, sentence]
         space.results.copy_wanted.connect(self._copy_table)
 
     def compose(self) -> None:
@@ -89,9 +98,16 @@ class ReportCommands:
     def copy(self) -> None:
         self._copy("Results copied.", lambda findings, style: (findings_text(findings), findings_html(findings, style)))
 
+    def copy_sentence(self) -> None:
+        self._copy(
+            "Sentence copied.", lambda findings, _: (said := result_sentence(findings), f"<p>{escape(said)}</p>")
+        )
+
     def _copy_table(self, shown: Table) -> None:
+        entry = self._session.entry
+
         def written(findings: Findings, style: Style) -> tuple[str, str]:
-            table = findings.table(shown.key)
+            table = entry.shown(findings.table(shown.key)) if entry else findings.table(shown.key)
             return table_cells(table), pasted_html([grid_of(table, style, whole=True)], style)
 
         self._copy("Table copied.", written)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 import msgspec
-from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolButton
 
 from app.plot_docks import MOST_PANELS
 from app.workspace import Workspace
@@ -17,6 +17,8 @@ from widgets.theme import THEMES, apply_theme
 class ViewCommands:
     def __init__(self, space: Workspace) -> None:
         self._space, self._had_columns = space, False
+        self._size_buttons: dict[str, QToolButton] = {}
+        self._entries, self._entry = 0, space.session.entry_id
         menus, session = space.menus, space.session
         panels = filled_on_show(menus.view.addMenu("&Panels"), self._fill_panels)
         menus.enable(panels.menuAction(), lambda: session.is_open)
@@ -24,6 +26,26 @@ class ViewCommands:
             menus.view, "&Another Plot Panel", self._add_panel, "Ctrl+Shift+P", "chart-line", lambda: session.is_open
         )
         menus.add(menus.view, "&Reset the Layout", space.layout.reset, None, "layout", lambda: session.is_open)
+        self.sizes = {
+            "": menus.add(
+                menus.view, "Show A&ll Panels", partial(self.fill_with, ""), "Shift+F7", "", lambda: session.is_open
+            ),
+            "data": menus.add(
+                menus.view, "&Full-Size Data", partial(self.fill_with, "data"), None, "", lambda: session.is_open
+            ),
+            "results": menus.add(
+                menus.view, "Full-Si&ze Results", partial(self.fill_with, "results"), None, "", lambda: session.is_open
+            ),
+        }
+        menus.add(menus.view, "S&witch Between Data and Results", self._switch, "F7", "", lambda: session.is_open)
+        for (part, action), text in zip(self.sizes.items(), ("All", "Data", "Results"), strict=True):
+            button = tool_button(
+                text, None, action.trigger, f"{action.text().replace('&', '')} ({'F7' if part else 'Shift+F7'})"
+            )
+            button.setAccessibleName(action.text().replace("&", ""))
+            button.setCheckable(True)
+            self._size_buttons[part] = button
+            space.window.statusBar().addPermanentWidget(button)
         filled_on_show(menus.view.addMenu("&Theme"), self._fill_themes)
         self._room = tool_button("", None, self._toggle_room)
         space.results.bar.insertWidget(space.results.bar.count() - 1, self._room)
@@ -40,9 +62,21 @@ class ViewCommands:
         if self._had_columns:
             self._space.settings.set_text("layout", msgspec.json.encode(self._space.layout.capture()).decode())
 
+    def fill_with(self, part: str) -> None:
+        space = self._space
+        space.layout.fill_with(part)
+        self._follow_room()
+        if part:
+            (space.table if part == "data" else space.results.page).setFocus()
+
+    def _switch(self) -> None:
+        self.fill_with("results" if self._space.layout.filled_by == "data" else "data")
+
     def _toggle_room(self) -> None:
         layout = self._space.layout
-        if below := layout.under_results:
+        if layout.filled_by:
+            layout.fill_with("")
+        elif below := layout.under_results:
             for dock in below:
                 dock.hide()
         else:
@@ -52,6 +86,9 @@ class ViewCommands:
 
     def _follow_room(self) -> None:
         layout = self._space.layout
+        for part, button in self._size_buttons.items():
+            button.setChecked(part == layout.filled_by)
+            button.setVisible(self._space.session.is_open)
         shared = bool(layout.under_results)
         name = "Give the results the full height" if shared else "Show the data"
         self._room.setIcon(icon("arrows-out-line-vertical" if shared else "arrows-in-line-vertical"))
@@ -60,7 +97,14 @@ class ViewCommands:
         self._room.setVisible(shared or layout.table.isHidden())
 
     def _follow_data(self) -> None:
-        self._had_columns = bool(self._space.session.data.columns)
+        session = self._space.session
+        self._had_columns = bool(session.data.columns)
+        # A new analysis needs its form, and its result must be seen.
+        if len(session.project.entries) > self._entries or (
+            session.entry and session.entry.is_blank and session.entry_id != self._entry
+        ):
+            self.fill_with("")
+        self._entries, self._entry = len(session.project.entries), session.entry_id
 
     def _arrange(self) -> None:
         """A project brings its own layout; new data gets the one last used."""
@@ -89,6 +133,7 @@ class ViewCommands:
         else:
             space.layout.hide()
         space.menus.toolbar.setVisible(is_open)
+        self._follow_room()
 
     def _add_panel(self) -> None:
         if sum(not each.dock.isHidden() for each in self._space.plots.docks) == MOST_PANELS:

@@ -24,11 +24,19 @@ def main(arguments: list[str]) -> int:
         default=[],
         help="also write a report: .docx, .pdf, .html, .md, or .xlsx for all the tables; may be given more than once",
     )
+    parser.add_argument(
+        "--figures",
+        type=Path,
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="also write the figures: .pdf, .svg, .tif or .png",
+    )
     options = parser.parse_intermixed_args(arguments)
-    return _run(options.files, options.data, options.json, options.report)
+    return _run(options.files, options.data, options.json, options.report, options.figures)
 
 
-def _run(files: list[Path], other_data: Path | None, as_json: bool, reports: list[Path]) -> int:
+def _run(files: list[Path], other_data: Path | None, as_json: bool, reports: list[Path], figures: list[Path]) -> int:
     log_to_file()
     reported, succeeded = [], True
     for file in files:
@@ -36,13 +44,13 @@ def _run(files: list[Path], other_data: Path | None, as_json: bool, reports: lis
         run = run_file(file, other_data, engine)
         say(json_line(run) if as_json else run_text(run))
         succeeded &= run.succeeded
-        if reports:
+        if reports or figures:
             reported.append((run, engine))
-    for path in reports:
-        from app.console.report import write_runs
+    for place, path in enumerate(reports + figures):
+        from app.console.report import write_figures, write_runs
 
         try:
-            write_runs(reported, path)
+            (write_runs if place < len(reports) else write_figures)(reported, path)
         except Exception as error:
             complain(error)
             succeeded = False

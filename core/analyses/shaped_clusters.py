@@ -281,5 +281,5 @@ ANALYSIS = Analysis(
     script=script,
     methods=methods,
     weights=("frequency",),
-    sample={"columns": ["y", "x"], "clusters": 2, "known_groups": "group"},
+    sample={"columns": ["y", "x"], "known_groups": "group"},
 )

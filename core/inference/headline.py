@@ -6,6 +6,7 @@ leads; or else the column of interest, or the clearest.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from typing import Protocol
 
 import msgspec
@@ -58,7 +59,12 @@ class Answer:
                 (told[part] if fits else later).append(sentence)
         parts = {part: tuple(sentences) for part, sentences in told.items()}
         detail, tables = (*later, *self.detail, *rest.detail), (*rest.tables, *self.tables)
-        return msgspec.structs.replace(rest, **parts, advice=advice, detail=detail, tables=tables)
+        told_of = {each.name for each in (self.view.variable, *self.view.by)} if self.view else set()
+        tests = [key for table in tables if table.key == "anova" for key in table.row_keys]
+        own = [term_key(term) for term in permutations(told_of) if len(told_of) < 4]
+        own += [self.view.variable.name] if self.view else tests * (len({*tests} - {"Residuals"}) == 1)
+        cited = next((("anova", key) for key in own if key in tests), None)
+        return msgspec.structs.replace(rest, **parts, advice=advice, detail=detail, tables=tables, cited=cited)
 
     def plots(self, effects: Iterable[PlotOffer], means: MeansReport) -> tuple[PlotOffer, ...]:
         return (*effects, *means.plots) if self.view else (*means.plots, *effects)

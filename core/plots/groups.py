@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
-from core import words
 from core.arrays import Ints
 from core.plots.counts import mean_bars
+from core.plots.group_marks import error_bars
 from core.plots.shown import Cells, Shown, parts, tip
 from core.plots.styled import label_of
 from core.results.plot import Area, Bars, Boxes, Intervals, Labels, Layer, Members, PlotSpec, Points
@@ -83,10 +82,19 @@ def dots(shown: Shown, name: str, by: str | None = None, colour: str | None = No
     """Every row, jittered about its group's position."""
     every = shown.with_excluded
     cells = Cells.of(every, by, colour)
-    x = cells.position(cells.codes) + jitter(shown.data.row_ids[every.rows]) * cells.width * 0.3
-    x[(cells.along.codes < 0) | (cells.colours.codes < 0)] = np.nan
+    centres = np.where((cells.along.codes < 0) | (cells.colours.codes < 0), np.nan, cells.position(cells.codes))
+    x = centres + jitter(shown.data.row_ids[every.rows]) * cells.width * 0.3
     crossed = np.arange(len(x)) >= len(shown.rows) if len(shown.excluded) else None
-    return Points(x, every.values(name), every.rows, cells.group(cells.codes), crossed, faint=faint)
+    return Points(
+        x,
+        every.values(name),
+        every.rows,
+        cells.group(cells.codes),
+        crossed,
+        faint=faint,
+        centres=centres,
+        room=0.45 * cells.width,
+    )
 
 
 def _design_errors(shown: Shown, group: Weighted, own: Ints) -> tuple[float, float]:
@@ -106,18 +114,7 @@ def _means(shown: Shown, name: str, cells: Cells, bars: str, confidence: float) 
         se, df = np.array([_design_errors(shown, group, own) for _, group, own in groups]).T
     elif shown.is_sampled and bars != "sd":
         bars = "none"
-    reach, caption = {
-        "ci": (
-            se * special.stdtrit(df, (1 + confidence) / 2),
-            f"Means with {words.percent(confidence, 6)} confidence intervals.",
-        ),
-        "se": (se, "Means ± one standard error."),
-        "sd": (sd, "Means ± one standard deviation."),
-        "none": (np.full(len(sd), np.nan), "Squares mark the means."),
-    }[bars]
-    return Intervals(
-        cells.position(np.array([code for code, *_ in groups])), means, means - reach, means + reach
-    ), caption
+    return error_bars(cells.position(np.array([code for code, *_ in groups])), means, sd, se, df, bars, confidence)
 
 
 def dot_plot(

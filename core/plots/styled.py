@@ -7,8 +7,9 @@ import numpy as np
 from core import words
 from core.arrays import among
 from core.data.dataset import Dataset
+from core.late import late
 from core.results.look import AxisLook, PlotLook
-from core.results.plot import Axis, Labels, Layer, PlotSpec, Points, Rule, range_of
+from core.results.plot import Axis, Callout, Labels, Layer, PlotSpec, Points, Rule, range_of
 
 
 def can_be_rescaled(spec: PlotSpec, side: int) -> bool:
@@ -25,7 +26,10 @@ def styled(spec: PlotSpec, look: PlotLook, data: Dataset) -> PlotSpec:
     ]
 
     def marked(part: PlotSpec) -> PlotSpec:
-        return replace(part, layers=(*rules, *_labels(part, spec, look, data), *part.layers))
+        if look.swarm or look.bars or look.brackets or look.join is not None:
+            part = late("core.plots.group_marks").with_group_marks(part, look, spec, data)
+        remarks = [Callout(each.text, each.at, each.points_to) for each in look.remarks] * (not spec.panels)
+        return replace(part, layers=(*rules, *_labels(part, spec, look, data), *part.layers, *remarks))
 
     whole = replace(spec, panels=tuple(map(marked, spec.panels))) if spec.panels else marked(spec)
     x, y = _axis(whole, 0, look.x), _axis(whole, 1, look.y)
@@ -35,7 +39,15 @@ def styled(spec: PlotSpec, look: PlotLook, data: Dataset) -> PlotSpec:
         y=y,
         title=spec.title if look.title is None else look.title,
         legend_title=spec.legend_title if look.legend_title is None else look.legend_title,
-        caption=" ".join(filter(None, (spec.caption, _lost_to_logs(spec, x, y)))),
+        caption=" ".join(
+            filter(
+                None,
+                (
+                    whole.panels[0].caption or spec.caption if whole.panels and look.bars else whole.caption,
+                    _lost_to_logs(spec, x, y),
+                ),
+            )
+        ),
     )
 
 

@@ -15,9 +15,11 @@ from core.fingerprint import new_id
 from core.options.fields import Renaming
 from core.project.document import Edit
 from core.project.exclusion import exclude_rows, restore_rows
+from core.project.figure_plan import FigurePlan
 from core.project.project import Entry, Project
 from core.project.renaming import followed, renaming_between
 from core.project.table import Source, Table
+from core.results.look import PlotLook
 from core.results.notice import AddAnalysis, ExcludeRows, Notice, Remedy, RestoreRows, StateRole
 from core.steps.base import Step, step_from_recipe
 from core.steps.reshape import Reshape
@@ -50,6 +52,37 @@ def change_entry(entry_id: str, change: Callable[[Entry], Entry]) -> Edit:
 
 def add_entry(entry: Entry) -> Edit:
     return _entries(lambda entries: [*entries, entry])
+
+
+def drop_blank_entries(table_id: str) -> Edit:
+    return _entries(lambda entries: [entry for entry in entries if not (entry.is_blank and entry.table == table_id)])
+
+
+def set_style(style: PlotLook) -> Edit:
+    """For every plot, those with looks of their own too."""
+
+    def restyled(entry: Entry) -> Entry:
+        return replace(entry, looks={key: look.in_style_of(style) for key, look in entry.looks.items()})
+
+    def edit(project: Project) -> Project:
+        after = _entries(lambda entries: [*map(restyled, entries)])(project)
+        return after if style == project.style else replace(after, style=style)
+
+    return edit
+
+
+def put_figure(figure: FigurePlan) -> Edit:
+    """Replaces the figure with the same id, or adds it at the end."""
+
+    def edit(project: Project) -> Project:
+        figures = tuple(({each.id: each for each in project.figures} | {figure.id: figure}).values())
+        return project if figures == project.figures else replace(project, figures=figures)
+
+    return edit
+
+
+def remove_figure(figure_id: str) -> Edit:
+    return lambda project: replace(project, figures=tuple(each for each in project.figures if each.id != figure_id))
 
 
 def remove_entry(entry_id: str) -> Edit:
@@ -236,7 +269,8 @@ def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy, data: Dataset) -
         options = analysis.options.from_recipe(remedy.options)
 
         def like(entry: Entry) -> Entry:
-            return entry.bare.changed(analysis=analysis, options=options, id=added)
+            own = {"section": entry.section, "notes": entry.notes * remedy.instead}
+            return entry.bare.changed(analysis=analysis, options=options, id=added, **own)
 
         add = _entries(lambda old: [*old, *(like(entry) for entry in old if entry.id == entry_id)])
         return together(change_entry(entry_id, like) if remedy.instead else add, prepare_for(added, steps))

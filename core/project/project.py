@@ -14,10 +14,13 @@ from core.fingerprint import fingerprint, new_id
 from core.options.base import Options
 from core.options.fields import Renaming
 from core.options.models import settings_of, term_set
+from core.project.figure_plan import FigurePlan
 from core.project.renaming import followed
 from core.project.report_plan import ReportPlan
 from core.project.table import Table
 from core.results.look import PlotLook
+from core.results.table import Table as ResultTable
+from core.results.table_look import TableLook
 from core.steps.base import Step
 from core.steps.scope import Scope
 
@@ -38,6 +41,18 @@ class Entry:
     table: str = FIRST_TABLE
     # Done to its table for this analysis alone. Each adds a column, or reads one in another way.
     steps: tuple[Step, ...] = ()
+    # The user's own words on the result, and the heading that it stands under.
+    notes: str = ""
+    section: str = ""
+    table_looks: Mapping[str, TableLook] = field(default_factory=dict)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it was never filled in."""
+        return self.analysis.needs_data and not (self.name or self.notes) and self.options == self.analysis.options()
+
+    def shown(self, table: ResultTable) -> ResultTable:
+        return self.table_looks.get(table.key, TableLook()).on(table)
 
     @property
     def title(self) -> str:
@@ -51,7 +66,7 @@ class Entry:
     @cached_property
     def bare(self) -> "Entry":
         """As the record of models tried holds it."""
-        return replace(self, name="", looks={}, reason="")
+        return replace(self, name="", looks={}, reason="", notes="", section="", table_looks={})
 
     @cached_property
     def model_digest(self) -> str:
@@ -116,6 +131,15 @@ class Project:
     seed: int = 1
     tried: tuple[Tried, ...] = ()
     report: ReportPlan = field(default_factory=ReportPlan)
+    figures: tuple[FigurePlan, ...] = ()
+    # The look of every plot that has none of its own.
+    style: PlotLook = field(default_factory=PlotLook)
+
+    def look_of(self, entry: Entry, key: str) -> PlotLook:
+        return entry.looks.get(key, self.style)
+
+    def figure(self, figure_id: str | None) -> FigurePlan | None:
+        return next((each for each in self.figures if each.id == figure_id), None)
 
     @property
     def first(self) -> Table:

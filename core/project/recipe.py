@@ -16,17 +16,19 @@ from core.errors import UserError
 from core.fingerprint import new_id
 from core.options.base import decoded
 from core.project.edits import MOST_TABLES
+from core.project.figure_plan import FigurePlan
 from core.project.project import Entry, Project, Tried
 from core.project.report_plan import ReportPlan
 from core.project.table import NO_SOURCE, Reason, Source, Table
 from core.results.look import PlotLook
+from core.results.table_look import TableLook
 from core.steps.base import Step, step_from_recipe
 from core.steps.live import Computed
 from core.steps.scope import Scope
 from core.steps.set_column import SetColumn
 from core.steps.study import SetRole, SetWeight
 
-_NOT_OPTIONS = ("analysis", "id", "name", "looks", "reason", "table", "steps")
+_NOT_OPTIONS = ("analysis", "id", "name", "looks", "reason", "table", "steps", "notes", "section", "table_looks")
 
 
 class TableRecipe(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -55,6 +57,8 @@ class Recipe(TableRecipe, kw_only=True):
     tried: list[dict[str, Any]] = []
     seed: int = 1
     report: ReportPlan = msgspec.field(default_factory=ReportPlan)
+    figures: tuple[FigurePlan, ...] = ()
+    style: PlotLook = msgspec.field(default_factory=PlotLook)
 
 
 def load_recipe(path: Path) -> Recipe:
@@ -101,6 +105,9 @@ def entry_from_recipe(raw: Mapping[str, Any], tables: Sequence[Table] = ()) -> E
         str(raw.get("reason", "")),
         _table_called(raw.get("table", FIRST_TABLE), tables),
         tuple(map(_own_step, decoded(raw.get("steps", []), list[dict[str, Any]]))),
+        decoded(raw.get("notes", ""), str),
+        decoded(raw.get("section", ""), str),
+        decoded(raw.get("table_looks", {}), dict[str, TableLook]),
     )
 
 
@@ -114,6 +121,9 @@ def entry_to_recipe(entry: Entry) -> dict[str, Any]:
         "reason": entry.reason,
         "table": entry.table,
         "steps": [step.to_recipe() for step in entry.steps],
+        "notes": entry.notes,
+        "section": entry.section,
+        "table_looks": msgspec.to_builtins(dict(entry.table_looks)),
         **entry.options.to_recipe(),
         **entry.scope.to_recipe(),
     }
@@ -148,7 +158,9 @@ def project_from_recipe(recipe: Recipe, source_of: Callable[[TableRecipe, int], 
             raise UserError("Each of a recipe's further tables needs a “name” that no other has.")
         tables.append(table)
     tried = tuple(_tried_from_recipe(recipe.tried, tables))
-    return Project(tuple(tables), tried=tried, seed=recipe.seed, report=recipe.report)
+    return Project(
+        tuple(tables), tried=tried, seed=recipe.seed, report=recipe.report, figures=recipe.figures, style=recipe.style
+    )
 
 
 def _table(recipe: TableRecipe, source: Source, table_id: str = FIRST_TABLE, parent: str | None = None) -> Table:
@@ -200,4 +212,6 @@ def recipe_of(project: Project, written: Callable[[str], str] = str) -> Recipe:
         tried=list(_tried_to_recipe(project.tried)),
         seed=project.seed,
         report=project.report,
+        figures=project.figures,
+        style=project.style,
     )

@@ -24,7 +24,7 @@ class MethodsItem(_Value, frozen=True, kw_only=True, tag_field="kind", tag="meth
 
 
 class AnalysisItem(_Value, frozen=True, kw_only=True, tag_field="kind", tag="analysis"):
-    """Its parts are named "checks", "table:KEY" and "plot:KEY"."""
+    """Its parts are named "sentences", "checks", "table:KEY" and "plot:KEY"."""
 
     id: str
     include: bool = True
@@ -48,7 +48,7 @@ class ReportPlan(_Value, frozen=True, kw_only=True):
     # Where the data comes from, in the user's words.
     source: str = ""
     contents: tuple[Item, ...] = ()
-    table_style: Literal["apa", "grid"] = "apa"
+    table_style: Literal["apa", "medical", "grid"] = "apa"
     decimal_mark: Literal["system", ".", ","] = "system"
     paper: Literal["system", "a4", "letter"] = "system"
     # Whether it holds rows' labels and tables of single rows; the data file's folder; the models that were tried.

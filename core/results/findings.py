@@ -29,6 +29,11 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     why: str = ""
     notices: tuple[Notice, ...] = ()
     tables: tuple[Table, ...] = ()
+    # The keys of the table and the row that hold the headline's test.
+    cited: tuple[str, str] | None = None
+
+    def citing(self, table: str, row: str) -> "Findings":
+        return msgspec.structs.replace(self, cited=(table, row))
 
     @property
     def prose(self) -> tuple[str, ...]:

@@ -88,6 +88,9 @@ class Points(Layer):
     faint: bool = False
     # What each counts for where they are drawn as a density. `core.plots.weighing` fills this in.
     weights: Floats | None = None
+    # Where points are scattered about their group's position: that position, and the room on either side of it.
+    centres: Floats | None = None
+    room: float = 0
 
     def reach(self) -> tuple[list[Floats], list[Floats]]:
         return [self.x], [self.y]
@@ -188,6 +191,24 @@ class Brackets(Layer):
 
     def reach(self) -> tuple[list[Floats], list[Floats]]:
         return [self.start, self.end], [self.y]
+
+
+@dataclass(frozen=True, eq=False)
+class Callout(Layer):
+    """The user's own text, with an arrow if it points to anything."""
+
+    text: str
+    at: tuple[float, float]
+    points_to: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Differences:
+    """The tests between groups that a plot can mark with brackets: the groups' x positions, and p."""
+
+    start: Floats
+    end: Floats
+    p: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -311,6 +332,7 @@ class PlotSpec:
     matrix: int = 0
     # Gives each panel its own x axis, and a profiler's strip.
     own_x: bool = False
+    differences: Differences | None = None
 
     def adding(self, *layers: Layer) -> "PlotSpec":
         return replace(self, layers=(*self.layers, *layers))

@@ -61,6 +61,10 @@ class Table(msgspec.Struct, frozen=True, kw_only=True):
     unfolded: bool = False
     # Shown with the headings down the side, which suits one long line.
     sideways: bool = False
+    # The one that a report shows, if that is not the first unfolded one.
+    for_paper: bool = False
+    # The user's own, for every number but counts and p-values.
+    decimals: int | None = None
 
     @classmethod
     def of(
@@ -134,6 +138,8 @@ class ShownTable:
         cell, style = table.columns[column][row], table.headings[column].style
         if cell is None or isinstance(cell, str):
             return cell or ""
+        if table.decimals is not None and style not in ("p", "count"):
+            return words.fixed(cell, table.decimals) + "%" * (style == "percent")
         if style in ("number", "estimate"):
             decimals = self._shared_decimals(column if style == "number" else None)
             return words.fixed(cell, words.decimals_for(cell, 2) if 0 < abs(cell) < 10 ** (1 - decimals) else decimals)

@@ -67,7 +67,7 @@ _LABELS = {
     "p": r"p[-.]?val(ue)?|P(R|r)?\(>?.*\)|P>\|[tz]\|",
     "p_adjusted": r"p\.value|p[ _]adj",
     "ci_low": r"\blow|lwr|lower(\.CL)?|LCL|\[0\.\d+|2\.5 %|5 %|2\.5%|confidence interval:",
-    "ci_high": r"\bhigh|upr|upper(\.CL)?|UCL|0\.9\d+\]|9[57](\.5)? ?%",
+    "ci_high": r"\bhigh|upr|upper(\.CL)?|UCL|0\.9\d+\]|9[57](\.5)? ?%|confidence interval:",
     "pi_low": r"obs_ci_lower|mean_ci_lower|lwr|\blow",
     "pi_high": r"obs_ci_upper|upr",
     "df": r"Df|df_diff|df_resid",

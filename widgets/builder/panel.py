@@ -54,7 +54,7 @@ class BuilderPanel(QFrame):
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._split.setProperty("role", "ruled")
         self._split.addWidget(self.columns)
-        self.scroller = scrolling(self.page)
+        self.scroller = scrolling(self.page, unclipped=True)
         self._split.addWidget(self.scroller)
         self._split.setSizes([1000, 2000])
         heading = row(column(self._question, self._method, spacing=0), help_button, margins=(10, 8, 6, 0))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QTextOption
 from PySide6.QtWidgets import QGraphicsTextItem, QSizePolicy
 
+from core import words
 from core.plots.ticks import Ticks, clock_ticks, date_ticks, log_ticks, number_ticks
 from core.results.paths import Paths
 from widgets.basics import one_line
@@ -17,7 +18,7 @@ from widgets.plots.frame import Scale
 from widgets.plots.shortening import shortened
 from widgets.plots.style import Style
 
-_TICK, _GAP, _MOST_LINES = 4, 3, 4
+_TICK, _GAP, _MOST_LINES, _MOST_STEPS = 4, 3, 4, 100
 _SLANT = math.sqrt(0.5)
 _ALIGN = Qt.AlignmentFlag
 
@@ -97,6 +98,11 @@ def ruler_for(scale: Scale, side: int, style: Style, most_thickness: float) -> R
         if side or sum(style.width(text) + style.line for _, text in ticks) < scale.length * 1.1:
             break
         most *= 0.6
+    step, is_plain = style.look.axis(side).step, not (scale.axis.dates or scale.axis.clock or scale.axis.log)
+    if step and is_plain and 1 <= (high - low) / step <= _MOST_STEPS:
+        ticks = [
+            (at * step, words.exact(at * step)) for at in range(math.ceil(low / step), math.floor(high / step) + 1)
+        ]
     ticks = [(at, style.medium.numbers(text)) for at, text in ticks]
     return _ruler([(at, text.replace("\n", " ")) for at, text in ticks] if side else ticks, side, style)
 
@@ -141,10 +147,15 @@ def _shortened(ticks: Ticks, rooms: list[float], most_lines: int, style: Style) 
 class PlotAxis(pg.AxisItem):
     def __init__(self, panel: pg.ViewBox, side: int, style: Style) -> None:
         self.panel, self.side, self._style, self._ruler = panel, side, style, Ruler([], 0)
-        stroke = style.hairline(style.theme.faint)
+        stroke = style.hairline(style.theme.faint if style.look.inks == "usual" else style.theme.text)
         super().__init__("left" if side else "bottom", stroke, style.theme.muted, stroke, showValues=False)
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=style.small, tickLength=_TICK, tickAlpha=255, hideOverlappingLabels=40)
+        self.setStyle(
+            tickFont=style.small,
+            tickLength={"outside": _TICK, "inside": -_TICK, "none": 0}[style.look.ticks],
+            tickAlpha=255,
+            hideOverlappingLabels=40,
+        )
         self.linkToView(panel)
         panel.geometryChanged.connect(self._follow_panel)
         self.linkedViewChanged(panel)

@@ -187,7 +187,7 @@ class BoxesItem(BlocksItem):
         sheet.taken.extend(_rectangles(np.hstack([placed, whiskers])))
         for group, some in self._by_group(np.isfinite(placed.sum(axis=0))):
             colour = self.style.colour(group)
-            painter.setPen(pen(colour, 1.3))
+            painter.setPen(self.style.pen(colour, 1.3))
             strokes(middle[some], low[some], middle[some], high[some])
             painter.setBrush(self.style.tint(colour, 0.22 if shares is None else 0.08))
             painter.drawRects(_rectangles(placed[:, some]))
@@ -197,7 +197,7 @@ class BoxesItem(BlocksItem):
                 # Across the box, since along it would read as a range of values.
                 painter.drawRects(_filled(placed[:, some], shares[some], not boxes.lying))
             self._hatch(sheet, group, placed[:, some], faded(colour, 0.5))
-            painter.setPen(pen(colour, 2.6))
+            painter.setPen(self.style.pen(colour, 2.6))
             strokes(one[some], median[some], other[some], median[some])
 
 

@@ -48,6 +48,7 @@ Drag = Callable[[QPointF, bool], object]
 class PlotCanvas(FigureView):
     # Each carries a point on the screen; the second also the id of the row under it.
     menu_wanted = Signal(QPoint)
+    format_wanted = Signal(QPoint)
     row_hovered = Signal(QPoint, object)
     # Carries the key of another plot.
     plot_wanted = Signal(str)
@@ -155,7 +156,7 @@ class PlotCanvas(FigureView):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._figure is None:
             return
-        if self._figure.style.theme is not colours():
+        if self._figure.look.inks == "usual" and self._figure.style.theme is not colours():
             self.theme_changed.emit()
         figure = self.figure
         figure.style.medium = replace(figure.style.medium, ratio=self.devicePixelRatioF())
@@ -279,8 +280,12 @@ class PlotCanvas(FigureView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.dials.cursor_at(event.position()):
             self.mousePressEvent(event)
-        elif not edit_at(self, self.figure, event.position(), self.look_edited.emit):
-            self.reset_view()
+        elif not edit_at(self, self.figure, at := event.position(), self.look_edited.emit):
+            is_on_axis = not self.figure.panel_near(at).frame.area.contains(at)
+            if is_on_axis or (hit_at(self.figure, at) and not self.figure.zoom):
+                self.format_wanted.emit(self.mapToGlobal(at.toPoint()))
+            else:
+                self.reset_view()
 
     def _show_cursor(self, at: QPointF) -> None:
         if cursor := self.dials.cursor_at(at):

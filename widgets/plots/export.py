@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPoint, QRectF, QSizeF
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -22,7 +22,7 @@ Paint = Callable[[QPainter], None]
 FORMATS = {".png": "PNG image", ".tif": "TIFF image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 PIXELS_AN_INCH, MM_AN_INCH = 96, 25.4
 MOST_PIXELS = 120_000_000
-_STRIP, _MOST_STRIPS, _LONGEST_BOLD, _MOST_TURNS = 320, 64, 300, 100
+_STRIP, _MOST_STRIPS, _LONGEST_BOLD, _MOST_TURNS, _MOST_MARKS = 320, 64, 300, 100, 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,24 +59,58 @@ class Page:
         return self.pixels[0] * self.pixels[1] > MOST_PIXELS
 
 
+def is_light(spec: PlotSpec) -> bool:
+    """Whether it has so few marks that a drawing of it is small, and quick to open."""
+    arrays = ([each.size for each in vars(layer).values() if isinstance(each, np.ndarray)] for layer in spec.all_layers)
+    return sum(max(sizes, default=1) for sizes in arrays) <= _MOST_MARKS
+
+
 def _paint_on(device: QPaintDevice, paint: Paint) -> None:
     with QPainter(device) as painter:
         paint(painter)
 
 
-def print_plot(picture: Picture, page: Page, onto: Iterable[Callable[[Paint], T]], scale: float = 1) -> list[T]:
-    """Each of `onto` runs on the window's thread, and is given what paints the plot."""
+def print_plot(
+    picture: Picture,
+    page: Page,
+    onto: Iterable[Callable[[Paint], T]],
+    scale: float = 1,
+    measured: Callable[[QRectF], object] | None = None,
+) -> list[T]:
+    """
+    Each of `onto` runs on the window's thread, and is given what paints the plot. `measured` is given the area inside
+    its axes.
+    """
     # Here, so that the first window does not wait for pyqtgraph.
     from widgets.plots.figure import Figure
     from widgets.plots.printing import printed
     from widgets.plots.style import Medium, Style
 
-    def figure() -> Generator[None, None, Figure]:
-        medium = Medium(True, page.dpi / PIXELS_AN_INCH, scale, numbers=picture.numbers)
-        style = Style(picture.spec, picture.look, picture.theme, medium)
-        return (yield from Figure.in_steps(style, picture.zoom, page.size))
+    # Fonts come in whole pixels, so the whole plot is scaled a little to give the exact size in points.
+    pixels = (picture.look.font_size or 0) * 4 / 3
+    exact = pixels / round(pixels) if pixels else 1
+    size = page.size * (1 / exact)
 
-    return printed(figure(), picture.selected, page.size, onto)
+    def figure() -> Generator[None, None, Figure]:
+        medium = Medium(True, page.dpi / PIXELS_AN_INCH * exact, scale * exact, numbers=picture.numbers)
+        style = Style(picture.spec, picture.look, picture.theme, medium)
+        made = yield from Figure.in_steps(style, picture.zoom, size)
+        if measured:
+            area = made.panels[0].frame.area | made.panels[-1].frame.area
+            measured(QRectF(area.topLeft() * exact, area.size() * exact))
+        return made
+
+    return printed(figure(), picture.selected, size, onto)
+
+
+def paint_at(painter: QPainter, corner: QPoint, paint: Paint) -> None:
+    """`corner` is in the device's pixels."""
+    painter.save()
+    # Marks set the painter's transform anew, but leave its viewport alone.
+    painter.resetTransform()
+    painter.setViewport(painter.viewport().translated(corner))
+    paint(painter)
+    painter.restore()
 
 
 def _strips(image: QImage, spec: PlotSpec) -> list[Callable[[Paint], None]]:
@@ -98,39 +132,51 @@ def _paint_strip(image: QImage, left: int, width: int, paint: Paint) -> None:
         painter.drawImage(left, 0, strip)
 
 
-def plot_image(picture: Picture, page: Page) -> QImage:
+def blank_image(page: Page, colour: str) -> QImage:
     if page.too_large:
         raise UserError(f"That is over {MOST_PIXELS // 10**6} million pixels. Choose a smaller size or resolution.")
     # With an alpha channel, text gets no coloured fringes meant for a screen.
     image = QImage(*page.pixels, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(picture.theme.base)
+    image.fill(colour)
+    return image
+
+
+def plot_image(picture: Picture, page: Page) -> QImage:
+    image = blank_image(page, picture.theme.base)
     print_plot(picture, page, _strips(image, picture.spec), page.dpi / PIXELS_AN_INCH)
+    return finished(image, page)
+
+
+def finished(image: QImage, page: Page) -> QImage:
     image.reinterpretAsFormat(QImage.Format.Format_RGB32)
     image.setDotsPerMeterX(round(page.dpi * 1000 / MM_AN_INCH))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
 
 
-def _drawing(picture: Picture, page: Page, suffix: str, paint: Paint) -> bytes:
-    buffer = QBuffer()
+def drawing_device(buffer: QBuffer, page: Page, suffix: str, title: str, caption: str) -> QPaintDevice:
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     if suffix == ".svg":
         drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         drawing.setOutputDevice(buffer)
-        drawing.setTitle(picture.spec.title or "Plot")
-        drawing.setDescription(picture.spec.caption)
+        drawing.setTitle(title)
+        drawing.setDescription(caption)
         drawing.setResolution(PIXELS_AN_INCH)
         drawing.setSize(page.size.toSize())
         drawing.setViewBox(QRectF(0, 0, page.size.width(), page.size.height()))
-        _paint_on(drawing, paint)
-    else:
-        document = QPdfWriter(buffer)
-        document.setResolution(PIXELS_AN_INCH)
-        exact = QPageSize.SizeMatchPolicy.ExactMatch
-        document.setPageSize(QPageSize(QSizeF(page.width, page.height), QPageSize.Unit.Millimeter, "", exact))
-        document.setPageMargins(QMarginsF())
-        document.setCreator("Plainfit")
-        _paint_on(document, paint)
+        return drawing
+    document = QPdfWriter(buffer)
+    document.setResolution(PIXELS_AN_INCH)
+    exact = QPageSize.SizeMatchPolicy.ExactMatch
+    document.setPageSize(QPageSize(QSizeF(page.width, page.height), QPageSize.Unit.Millimeter, "", exact))
+    document.setPageMargins(QMarginsF())
+    document.setCreator("Plainfit")
+    return document
+
+
+def _drawing(picture: Picture, page: Page, suffix: str, paint: Paint) -> bytes:
+    buffer = QBuffer()
+    _paint_on(drawing_device(buffer, page, suffix, picture.spec.title or "Plot", picture.spec.caption), paint)
     return bytes(buffer.data().data())
 
 
@@ -138,11 +184,15 @@ def render_plot(picture: Picture, suffix: str, page: Page) -> bytes:
     """`suffix` is a key of FORMATS."""
     if suffix in (".svg", ".pdf"):
         return print_plot(picture, page, [partial(_drawing, picture, page, suffix)])[0]
+    return image_file(plot_image(picture, page), suffix)
+
+
+def image_file(image: QImage, suffix: str) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QImageWriter(buffer, b"png" if suffix == ".png" else b"tiff")
     if suffix == ".tif":
         writer.setCompression(1)  # LZW, which loses nothing and which journals accept.
-    if not writer.write(plot_image(picture, page)):
+    if not writer.write(image):
         raise UserError(f"The image could not be made: {writer.errorString()}. Try another format.")
     return bytes(buffer.data().data())

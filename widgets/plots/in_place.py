@@ -34,13 +34,18 @@ class LineInPlace(QLineEdit):
             if event.type() == QEvent.Type.KeyPress:
                 self.setText(self._original if event.key() == Qt.Key.Key_Escape else self.text())
                 self._canvas.setFocus()
+                self._finish()
             event.accept()
             return True
         return super().event(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() != Qt.FocusReason.PopupFocusReason and self.isVisible():
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._finish()
+
+    def _finish(self) -> None:
+        if self.isVisible():
             discard(self)
             if self.text().strip() != self._original:
                 self._typed(self.text().strip())

@@ -56,10 +56,10 @@ def pen_for(line: Line, style: Style) -> QPen:
     if line.role == "guide":
         return pen(style.theme.faint, 1, Qt.PenStyle.DashLine)
     if line.role == "member":
-        return pen(faded(style.colour(line.group), 0.55))
+        return style.pen(faded(style.colour(line.group), 0.55))
     if line.role == "overall":
         own = style.look.colours.get(style.spec.legend[line.group or 0])
-        return pen(own or style.theme.text, 1 if style.spec.panels else 3)
+        return style.pen(own or style.theme.text, 1 if style.spec.panels else 3)
     colour = QColor(style.theme.series[5]) if line.role == "trend" else style.colour(line.group)
     return style.stroke(line.group, colour, 1 if len(line.x) > _MOST_BOLD else 1.6 if line.role == "trend" else 2)
 
@@ -174,7 +174,9 @@ class IntervalsItem(Mark, pg.ErrorBarItem):
     def follow(self, frame: Frame) -> None:
         intervals = self._intervals
         across, along = (frame.y, frame.x) if intervals.lying else (frame.x, frame.y)
-        self._half = float(np.clip(across.length / max(len(intervals.position), 1) / 4, 1.5, 4))
+        self._half = (
+            float(np.clip(across.length / max(len(intervals.position), 1) / 4, 1.5, 4)) * self.style.look.point_size
+        )
         ends = np.array([across.near_places(intervals.position), *along.near_places([intervals.low, intervals.high])])
         at, low, high = ends[:, np.isfinite(ends).all(axis=0)]
         names = ("y", "x", "left", "right") if intervals.lying else ("x", "y", "bottom", "top")
@@ -184,7 +186,7 @@ class IntervalsItem(Mark, pg.ErrorBarItem):
 
     def draw(self, sheet: Sheet) -> None:
         painter, intervals, corner = sheet.painter, self._intervals, QPointF(self._half, self._half)
-        painter.strokePath(self.sceneTransform().map(self.path), pen(self._colour, min(self._half, 1.6)))
+        painter.strokePath(self.sceneTransform().map(self.path), self.style.pen(self._colour, min(self._half, 1.6)))
         painter.setPen(pen(self.style.theme.base, 0.8))
         painter.setBrush(self._colour)
         x, y = (intervals.position, intervals.estimate)[:: -1 if intervals.lying else 1]

@@ -13,6 +13,7 @@ from core.results.profile import Profile
 from core.results.steps import Steps
 from widgets.plots import blocks, labels, lines
 from widgets.plots.branches import BranchesItem
+from widgets.plots.callout import CalloutItem
 from widgets.plots.frame import Mark
 from widgets.plots.paths import PathsItem
 from widgets.plots.points import PointsItem
@@ -38,6 +39,7 @@ def marks_for(layers: tuple[plot.Layer, ...], style: Style) -> list[Mark]:
         plot.Area: blocks.AreaItem,
         plot.Labels: labels.LabelsItem,
         plot.Brackets: labels.BracketsItem,
+        plot.Callout: CalloutItem,
         plot.Handle: labels.HandleItem,
         Branches: BranchesItem,
         DivergingBars: blocks.BarsItem,

@@ -47,6 +47,7 @@ class PointsItem(Drawn):
         self._binned: Binned | None = None
         self._size = float(np.interp(crowd, [30, 300, 2000], [7.5, 6, 4])) * (0.8 if points.faint else 1)
         self._size *= 0.7 if style.spec.matrix else 1.15 if points.shapes is not None else 1
+        self._size *= style.look.point_size
         self._opacity = float(np.interp(crowd, [30, 2000], [0.85, 0.55])) * (0.65 if points.faint else 1)
         self._singly = drawn_singly(style.spec)
 

@@ -1,7 +1,7 @@
 """A plot's colours, symbols and fonts: the theme's, with the user's look laid over them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
@@ -16,7 +16,7 @@ from core.results.look import PlotLook
 from core.results.plot import Line, PlotSpec
 from widgets.basics import one_line
 from widgets.plots.hatching import PATTERNS, Pattern
-from widgets.theme import DARK, Colours, font
+from widgets.theme import DARK, LIGHT, Colours, font
 
 SHADES = 64
 # Stops along viridis, and from blue through the background to vermilion. Both survive colour blindness.
@@ -25,6 +25,13 @@ _DIVERGING = ("#b8430f", "#ec9a62", "", "#74add8", "#0b5ca8")
 # On a dark ground, the low end of viridis would vanish, and it is the brightest that must stand for the most.
 _SEQUENTIAL_ON_DARK = ("#6a5fc7", "#3a88b8", "#22a884", "#7ad151", "#f1e01d")
 _DIVERGING_ON_DARK = ("#ffb27a", "#b8561f", "", "#2a6fb5", "#9ccdf5")
+_GREYS = ("#000000", "#8c8c8c", "#4d4d4d", "#b3b3b3", "#262626", "#000000", "#6b6b6b", "#a0a0a0")
+# Fonts of the same measures, for a system that lacks the one named.
+_ALIKE = {
+    "Arial": ("Helvetica", "Liberation Sans", "Arimo", "Nimbus Sans"),
+    "Helvetica": ("Arial", "Liberation Sans", "Nimbus Sans"),
+    "Times New Roman": ("Times", "Liberation Serif", "Nimbus Roman"),
+}
 _MOST_COLOURS = 40
 # Lengths on and off, in widths of the line.
 _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2), (2, 2.5), (4, 1, 1, 1, 1, 1), (1, 1, 1, 3.5))
@@ -60,8 +67,18 @@ SCREEN = Medium()
 
 
 @cache
+def _inked(inks: str) -> Colours:
+    """On white, whatever the window's theme."""
+    black = replace(LIGHT, text="#000000", muted="#000000", accent_text="#000000", faint="#808080", outline="#000000")
+    grey = replace(black, series=_GREYS, window="#f2f2f2", hover="#ebebeb", grid="#ededed")
+    return grey if inks == "grey" else black
+
+
+@cache
 def _series(theme: Colours) -> list[QColor]:
     """The theme's colours, and then each time the one least like all before it and the background."""
+    if theme.series is _GREYS:
+        return [QColor(_GREYS[place % len(_GREYS)]) for place in range(_MOST_COLOURS)]
     chosen = [QColor(name) for name in theme.series]
     others = [QColor.fromHsl(*hsl) for hsl in product(range(0, 360, 15), (110, 220), (65, 105, 145, 185))]
     rgb = np.array([each.getRgb() for each in (*others, *chosen, QColor(theme.base))], float)[:, :3] * (3, 4, 2)
@@ -73,9 +90,11 @@ def _series(theme: Colours) -> list[QColor]:
     return chosen
 
 
-def _font(pixels: float, bold: bool = False) -> QFont:
+def font_of(pixels: float, bold: bool = False, family: str = "") -> QFont:
     """Sized in pixels and unhinted, so that text takes the same room on the screen and in a file of any resolution."""
     chosen = QFont(font(bold=bold))
+    if family:
+        chosen.setFamilies([family, *_ALIKE.get(family, ()), chosen.family()])
     chosen.setPixelSize(round(pixels))
     chosen.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     return chosen
@@ -123,15 +142,22 @@ def draw_symbols(painter: QPainter, x: Floats, y: Floats, shape: int, size: floa
 
 class Style:
     def __init__(self, spec: PlotSpec, look: PlotLook, theme: Colours, medium: Medium) -> None:
+        theme = theme if look.inks == "usual" else _inked(look.inks)
         self.spec, self.look, self.theme, self.medium = spec, look, theme, medium
         pixels = look.font_size * 4 / 3 if look.font_size else QFontInfo(font()).pixelSize()
-        self.font, self.small, self.heading = _font(pixels), _font(pixels * 0.9), _font(pixels * 1.15, bold=True)
+        # A journal sets a least size, so there all text has the size that was asked for.
+        self.font, self.small = (
+            font_of(pixels * each, family=look.font) for each in (1, 0.9 if look.inks == "usual" else 1)
+        )
+        self.heading = font_of(pixels * 1.15, True, look.font)
         self.metrics = QFontMetricsF(self.small)
         self.line = self.metrics.height()
         self._graded = any(isinstance(layer, DivergingBars) for layer in spec.all_layers)
         diverging = self._graded or (spec.scale is not None and spec.scale.diverging)
         stops: tuple[str, ...]
-        if theme is DARK:
+        if look.inks == "grey":
+            stops = ("#000000", "", "#737373") if diverging else ("#ededed", "#000000")
+        elif theme is DARK:
             stops = _DIVERGING_ON_DARK if diverging else _SEQUENTIAL_ON_DARK
         else:
             stops = _DIVERGING if diverging else _SEQUENTIAL
@@ -146,6 +172,9 @@ class Style:
         lines = (layer for layer in spec.all_layers if isinstance(layer, Line) and layer.group is not None)
         # Then the groups' lines carry their shapes here and there, in place of dashes.
         self.beaded = self.patterned and any(len(line.x) > _MOST_DASHED for line in lines)
+
+    def pen(self, colour: QColor | str, width: float = 1) -> QPen:
+        return pen(colour, width * self.look.line_width)
 
     def hairline(self, colour: str) -> QPen:
         """A whole number of an image's pixels wide, so that all come out alike with no smoothing."""
@@ -173,7 +202,8 @@ class Style:
         """Where a point's `own` shape says something else, every other group is hollow."""
         spec = self.spec
         if not spec.shape_legend:
-            return self._variant(group)
+            name = spec.legend[group] if group is not None and 0 <= group < len(spec.legend) else ""
+            return self.look.symbols.get(name, self._variant(group))
         return own + SHAPES * (self._variant(group) % 2) * (len(spec.shape_legend) <= SHAPES and not self.merged)
 
     @property
@@ -182,7 +212,7 @@ class Style:
         return (self.spec.shape_title, self.spec.shape_legend) == (self.spec.legend_title, self.spec.legend)
 
     def stroke(self, group: int | None, colour: QColor, width: float) -> QPen:
-        made = pen(colour, width)
+        made = self.pen(colour, width)
         if not self.beaded and (dashes := _DASHES[self._variant(group) % len(_DASHES)]):
             made.setDashPattern(dashes)
         return made

@@ -1,37 +1,33 @@
 """Paints a report's plots. These may be called on any thread."""
 
-import numpy as np
+from collections.abc import Callable
+from functools import partial
 
-from core.export.report.document import Drawing
+from core.export.report.document import Drawing, Images, Montage
 from core.export.report.exhibits import Render
-from core.results.plot import PlotSpec
-from widgets.plots.export import MM_AN_INCH, Page, Picture, render_plot
+from widgets.figure.printing import picture_of, render_montage
+from widgets.plots.export import MM_AN_INCH, Page, is_light, render_plot
 
 POINTS_AN_INCH, PRINT_DPI = 72, 300
-# A plot with more marks would make a PDF large and slow to open, so it goes in as an image.
-_MOST_MARKS = 3000
 
 
 def page_of(width: float, height: float, dpi: int = PRINT_DPI) -> Page:
     return Page(width * MM_AN_INCH / POINTS_AN_INCH, height * MM_AN_INCH / POINTS_AN_INCH, dpi)
 
 
-def picture_of(drawing: Drawing) -> Picture:
-    return Picture(drawing.spec, drawing.look, numbers=drawing.style.number)
+def as_images(drawing: Drawing | Montage, width: float, height: float, with_svg: bool = False) -> Images:
+    render: Callable[[str], bytes]
+    if isinstance(drawing, Montage):
+        render, parts = partial(render_montage, drawing, dpi=PRINT_DPI), filter(None, drawing.drawings)
+    else:
+        render, parts = partial(render_plot, picture_of(drawing), page=page_of(width, height)), filter(None, [drawing])
+    return Images(render(".png"), render(".svg") if with_svg and all(is_light(each.spec) for each in parts) else b"")
 
 
-def as_png(drawing: Drawing, width: float, height: float) -> bytes:
-    return render_plot(picture_of(drawing), ".png", page_of(width, height))
-
-
-def for_pages(drawing: Drawing, width: float, height: float) -> bytes | Drawing:
-    return drawing if _marks(drawing.spec) <= _MOST_MARKS else as_png(drawing, width, height)
+def for_pages(drawing: Drawing | Montage, width: float, height: float) -> Images | Drawing:
+    return drawing if isinstance(drawing, Drawing) and is_light(drawing.spec) else as_images(drawing, width, height)
 
 
 def renderer(suffix: str) -> Render | None:
-    return {".pdf": for_pages, ".xlsx": None}.get(suffix, as_png)
-
-
-def _marks(spec: PlotSpec) -> int:
-    arrays = ([each.size for each in vars(layer).values() if isinstance(each, np.ndarray)] for layer in spec.all_layers)
-    return sum(max(sizes, default=1) for sizes in arrays)
+    special: dict[str, Render | None] = {".pdf": for_pages, ".docx": partial(as_images, with_svg=True), ".xlsx": None}
+    return special.get(suffix, as_images)

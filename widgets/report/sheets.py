@@ -9,9 +9,10 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from core.export.report.document import Drawing, Report, printable
 from core.export.report.pages import Mark, Plate
 from core.task import Task
-from widgets.plots.export import PIXELS_AN_INCH, Paint, print_plot
+from widgets.figure.printing import picture_of
+from widgets.plots.export import PIXELS_AN_INCH, Paint, paint_at, print_plot
 from widgets.plots.printing import on_window_thread
-from widgets.report.figures import POINTS_AN_INCH, PRINT_DPI, page_of, picture_of
+from widgets.report.figures import POINTS_AN_INCH, PRINT_DPI, page_of
 from widgets.report.painting import in_slices, paint_mark, typeset
 
 _HINTS = QPainter.RenderHint
@@ -54,14 +55,7 @@ class _Sheet:
             yield 0
 
     def _plot(self, plate: Plate, paint: Paint) -> None:
-        painter = self._painter
-        corner = painter.transform().map(QPointF(plate.x, plate.y)).toPoint()
-        painter.save()
-        # Marks set the painter's transform anew, but leave its viewport alone.
-        painter.resetTransform()
-        painter.setViewport(painter.viewport().translated(corner))
-        paint(painter)
-        painter.restore()
+        paint_at(self._painter, self._painter.transform().map(QPointF(plate.x, plate.y)).toPoint(), paint)
 
     def _image(self, plate: Plate, image: QImage, top: int) -> None:
         """One strip, since a whole image takes long to compress. Strips overlap, so that no seam shows."""

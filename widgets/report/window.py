@@ -25,7 +25,7 @@ _TEXTS = {
     "source": ("Source of the data", "Who collected it, where and how. This goes into the methods.", 4),
 }
 _CHOICES = {
-    "table_style": ("Tables", {"apa": "APA style", "grid": "With all lines"}),
+    "table_style": ("Tables", {"apa": "APA style", "medical": "Medical journal", "grid": "With all lines"}),
     "decimal_mark": ("Decimal mark", {"system": "Same as the system", ".": "Point: 1,234.5", ",": "Comma: 1 234,5"}),
     "paper": ("Paper", {"system": "Same as the system", "a4": "A4", "letter": "US Letter"}),
 }

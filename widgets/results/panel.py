@@ -1,5 +1,6 @@
 """The results, read top down: the finding, whether to trust it, and then the tables."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from core.results.findings import Findings
 from core.results.table import Table
+from core.results.table_look import TableLook
 from widgets.basics import Text, clear, column, discard, framed, push_button, row, scrolling
 from widgets.laying_out import laid_out_once
 from widgets.progress import ProgressStrip
@@ -28,6 +30,7 @@ class ResultsPanel(QFrame):
     # Carries a table.
     copy_wanted = Signal(object)
     data_wanted = Signal(object)
+    format_wanted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,6 +39,9 @@ class ResultsPanel(QFrame):
         # By table key, for those that the user has folded or unfolded.
         self.unfolded: dict[str, bool] = {}
         self.sections: dict[str, TableSection] = {}
+        self._looks: Mapping[str, TableLook] = {}
+        # Above the checks, for the user's own words.
+        self.notes = column()
         self.tabs = AnalysisTabs()
         self.bar = row(self.tabs, None, margins=(6, 2, 6, 0), spacing=2)
         self.progress = ProgressStrip()
@@ -51,7 +57,14 @@ class ResultsPanel(QFrame):
         self.detail, self._detail_text = Section("More detail"), Sentence("")
         self.detail.body.addWidget(self._detail_text)
         self.detail.hide()
-        parts = self.change, self._sentences, self.notices, self.questions, column(self.detail, self._tables, spacing=0)
+        parts = (
+            self.change,
+            self._sentences,
+            self.notes,
+            self.notices,
+            self.questions,
+            column(self.detail, self._tables, spacing=0),
+        )
         self.page = scrolling(column(*parts, None, margins=(16, 10, 16, 10), spacing=10))
         self.veil = Veil(self.page)
         further = FurtherDown(self.page, self.notices)
@@ -74,6 +87,11 @@ class ResultsPanel(QFrame):
         if state.entry_id != old.entry_id:
             self.page.verticalScrollBar().setValue(0)
 
+    def show_looks(self, entry_id: str | None, looks: Mapping[str, TableLook]) -> None:
+        was, self._looks = self._looks, looks
+        if looks != was and self.state.findings and self.state.entry_id == entry_id:
+            self._show_tables(self.state.findings.tables)
+
     def _fill(self, state: ResultState) -> None:
         clear(self._sentences)
         findings = state.findings or Findings(sentences=())
@@ -94,7 +112,7 @@ class ResultsPanel(QFrame):
 
     def _show_tables(self, tables: tuple[Table, ...]) -> None:
         spare, self.sections = self.sections, {}
-        for place, table in enumerate(tables):
+        for place, table in enumerate(self._looks.get(each.key, TableLook()).on(each) for each in tables):
             unfolded = self.unfolded.get(table.key, table.unfolded)
             if section := spare.pop(table.key, None):
                 section.show_table(table)
@@ -105,6 +123,7 @@ class ResultsPanel(QFrame):
                 section.rows_chosen.connect(self.rows_chosen)
                 section.copy_wanted.connect(self.copy_wanted)
                 section.data_wanted.connect(self.data_wanted)
+                section.format_wanted.connect(self.format_wanted)
             if self._tables.indexOf(section) != place:
                 self._tables.removeWidget(section)
                 self._tables.insertWidget(place, section)

@@ -166,6 +166,7 @@ class TableSection(Section):
     # These carry the table.
     copy_wanted = Signal(object)
     data_wanted = Signal(object)
+    format_wanted = Signal(object)
 
     def __init__(self, table: Table, unfolded: bool) -> None:
         super().__init__(table.title, unfolded)
@@ -174,6 +175,10 @@ class TableSection(Section):
         self._note.setIndent(6)
         self._copy = tool_button("", "copy", self.copy, "Copy this table")
         self._open = tool_button("", "table", lambda: self.data_wanted.emit(self.table), "Open as a table")
+        self._format = tool_button(
+            "", "pencil-simple", lambda: self.format_wanted.emit(self.table), "Format this table"
+        )
+        self.bar.addWidget(self._format)
         self.bar.addWidget(self._open)
         self.bar.addWidget(self._copy)
         self.body.addWidget(self._note)
@@ -190,6 +195,7 @@ class TableSection(Section):
 
     def _draw(self) -> None:
         self._copy.setVisible(self.unfolded)
+        self._format.setVisible(self.unfolded)
         self._open.setVisible(self.unfolded and len(self.table.row_keys) > 2)
         if not self.unfolded:
             return

@@ -41,6 +41,10 @@ class AnalysisTabs(QTabBar):
                 self.setTabText(place, button_text(text, 34))
                 self.setTabToolTip(place, tooltip(tip))
                 self.setTabData(place, entry_id)
+                if self.isTabVisible(place) != (
+                    shown := not entry_id or entry_id == current or not entries[place].is_blank
+                ):
+                    self.setTabVisible(place, shown)
                 for side in QTabBar.ButtonPosition:
                     if closer := self.tabButton(place, side):
                         closer.setVisible(bool(entry_id))

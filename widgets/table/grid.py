@@ -1,13 +1,16 @@
 """A table that is typed in as a spreadsheet is."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, QTimer, Signal
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
+from core.arrays import Bools
 from widgets.builder.column_list import Index
 from widgets.table.cell_editor import CellEditor
 from widgets.table.model import DataModel
@@ -15,6 +18,13 @@ from widgets.table.model import DataModel
 _KEY, _HELD = Qt.Key, Qt.KeyboardModifier
 _EDITING = (_KEY.Key_F2, _KEY.Key_Delete, _KEY.Key_Backspace)
 _RETRY_MS = 10
+_MOVE = QTableView.CursorAction
+_ARROWS = {
+    _MOVE.MoveUp: (True, -1),
+    _MOVE.MoveDown: (True, 1),
+    _MOVE.MoveLeft: (False, -1),
+    _MOVE.MoveRight: (False, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -191,9 +201,33 @@ class Grid(QTableView):
             self._first_place = None
             super().keyPressEvent(event)
 
+    def moveCursor(self, action: QTableView.CursorAction, held: Qt.KeyboardModifier) -> QModelIndex:
+        """With Ctrl, an arrow goes to the edge of a run of filled cells, as in a spreadsheet."""
+        source, data, now = self.source, self.source.dataset, self.currentIndex()
+        if not (held & _HELD.ControlModifier and action in _ARROWS and now.isValid() and len(data)):
+            return super().moveCursor(action, held)
+        (is_down, way), line, place = _ARROWS[action], min(now.row(), len(data) - 1), now.column()
+        if is_down:
+            column = source.column_at(place)
+            filled = (
+                np.zeros(len(data), bool) if column is None else ~column.blank[source.rows_at(np.arange(len(data)))]
+            )
+            return source.index(_edge(filled, line, way), place)
+        places = [each for each in range(len(data.columns)) if not self.isColumnHidden(each)] or [place]
+        filled = np.array([bool(source.text_at(line, each)) for each in places])
+        return source.index(now.row(), places[_edge(filled, min(bisect_left(places, place), len(places) - 1), way)])
+
     def _beside(self, place: int, way: int) -> int:
         others = range(place + way, self.source.columnCount() if way > 0 else -1, way)
         return next((other for other in others if not self.isColumnHidden(other)), place)
+
+
+def _edge(filled: Bools, start: int, way: int) -> int:
+    """The last filled cell of this run, or else the next filled one, or else the end."""
+    ahead = filled[start::way]
+    in_run = len(ahead) > 1 and ahead[:2].all()
+    stops = np.flatnonzero(ahead[1:] != in_run)
+    return start + way * (int(stops[0]) + (not in_run) if len(stops) else len(ahead) - 1)
 
 
 def _is_writing(event: QKeyEvent) -> bool:

@@ -53,7 +53,7 @@ def run(options: CorrelationOptions, context: Context) -> Result:
             *blank_notices(data, rows.used, names, "Each pair uses the rows that have both of its values."),
             *rows.notices,
         ),
-        tables=tables(pairs, cautions),
+        tables=tables(pairs, cautions, rows.used),
     )
     return Result(
         findings,

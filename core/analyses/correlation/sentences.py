@@ -17,7 +17,7 @@ _STRENGTHS = ((0.8, "very strong"), (0.5, "strong"), (0.3, "moderate"), (0.1, "w
 def coefficient(r: float) -> str:
     """Two decimals, or more where those would make it look perfect or nil."""
     decimals = next((d for d in (2, 3, 4) if round(abs(r), d) not in (0, 1)), 2)
-    return words.fixed(r, decimals)
+    return words.bounded(r, decimals)
 
 
 def findings(pairs: Pairs, cautions: list[str]) -> list[str]:

@@ -7,14 +7,16 @@ from core.analyses.correlation.options import SYMBOLS
 from core.analyses.correlation.pairs import Pairs
 from core.arrays import Floats, Ints
 from core.inference.regression.tables import interval_columns
+from core.plots.group_marks import about_stars, stars
 from core.results.table import Heading, Style, Table
+from core.stats.weighted import Weighted
 
 _MOST_UNFOLDED, _STRONGEST = 45, 20
 # Past this, a matrix is unreadable, and says nothing that the list of pairs does not.
-_MOST_IN_MATRIX = 100
+_MOST_IN_MATRIX, _MOST_IN_TRIANGLE = 100, 20
 
 
-def tables(pairs: Pairs, cautions: list[str]) -> tuple[Table, ...]:
+def tables(pairs: Pairs, cautions: list[str], rows: Ints) -> tuple[Table, ...]:
     few = len(pairs.r) <= _MOST_UNFOLDED
     made = [_listed(pairs, cautions, "pairs", "All pairs", np.arange(len(pairs.r)), few)]
     if not few:
@@ -24,7 +26,42 @@ def tables(pairs: Pairs, cautions: list[str]) -> tuple[Table, ...]:
             _square(pairs, "correlation_matrix", "Correlation", pairs.matrix, "ratio"),
             _square(pairs, "covariance_matrix", "Covariance", pairs.moments.covariance, "loose"),
         ]
+    if 2 < len(pairs.columns) <= _MOST_IN_TRIANGLE and not (pairs.options.within or pairs.options.changes):
+        made.append(_triangle(pairs, slice(None) if len(rows) == len(pairs.columns[0]) else rows))
     return tuple(made)
+
+
+def _triangle(pairs: Pairs, used: Ints | slice) -> Table:
+    """As the APA manual sets it out."""
+    count = len(pairs.columns)
+    cells = [["—" * (line == place) for line in range(count)] for place in range(count)]
+    for first, second, r, p in zip(pairs.first, pairs.second, pairs.r, pairs.p_adjusted.tolist(), strict=True):
+        cells[first][second] = words.bounded(r, 2) + stars(p) if np.isfinite(r) else ""
+    samples = (Weighted(each.values[used], pairs.counts) for each in pairs.columns)
+    known = (
+        each if np.isfinite(each.values).all() else each.take(np.flatnonzero(np.isfinite(each.values)))
+        for each in samples
+    )
+    own = np.array([(each.n, each.mean, each.sd) for each in known]).T
+    columns: list[tuple[Heading, object]] = [
+        (Heading("n", "n", "How many rows have a value.", "count"), own[0].astype(int)),
+        (Heading("mean", "M", "The mean.", "loose"), own[1]),
+        (Heading("sd", "SD", "The standard deviation.", "loose"), own[2]),
+        *(
+            (Heading(f"r_{i + 1}", str(i + 1), "The correlation with that line.", "ratio"), cells[i])
+            for i in range(count)
+        ),
+    ]
+    rows = [(each.name, f"{place}. {each.title}") for place, each in enumerate(pairs.columns, 1)]
+    adjusted = (
+        ""
+        if np.array_equal(pairs.p, pairs.p_adjusted, equal_nan=True)
+        else " The p-values are adjusted for the number of pairs."
+    )
+    note = f"{pairs.options.method.title()} correlations. {_note(pairs)} {about_stars()}{adjusted}".replace("  ", " ")
+    return Table.of(
+        "triangle", "Means, standard deviations and correlations", "Variable", rows, columns, note=note, for_paper=True
+    )
 
 
 def _listed(pairs: Pairs, cautions: list[str], key: str, title: str, which: Ints, unfolded: bool) -> Table:

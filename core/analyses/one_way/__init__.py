@@ -1,6 +1,7 @@
 """One-way ANOVA: Welch's leads, with the classical F and Kruskal-Wallis beside it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -32,6 +33,7 @@ from core.inference.group_tests.wording import based_on
 from core.inference.means.adjusted import MOST_MEANS
 from core.inference.means.comparisons import compare
 from core.inference.means.groups import Factor, Groups
+from core.inference.means.plots import differences_at
 from core.inference.means.report import can_compare, means_report
 from core.inference.means.shares import told_share
 from core.models.scale import Scale
@@ -132,12 +134,19 @@ def _one(options: OneWayOptions, context: Context) -> Outcome:
             *([rank_table(sample, pairs)] if pairs and not repeated else []),
         ),
     )
-    box = PlotOffer("box", "Box plot", lambda _: box_plot(shown, outcome, group), panel=int(not options.by_rank))
+    tested = differences_at(pairs, np.arange(len(sample.levels)) * 1.0) if pairs and not options.by_rank else None
+    box = PlotOffer(
+        "box",
+        "Box plot",
+        lambda _: replace(box_plot(shown, outcome, group), differences=tested),
+        panel=int(not options.by_rank),
+    )
     cells: dict[Heading, float] = {}
     for line in zip(sample.levels, moments.counts, groups.means.value, moments.variances**0.5, strict=True):
         cells |= group_cells(*line) if len(sample.levels) <= _MOST_GROUPS_LISTED else {}
     cells |= {heading: own[0] for heading, own in test_columns([tests[leading]])[:-1]}
     eta, low, high = (float(own[0] or 0) for own in effect.columns[:3])
+    findings = findings.citing("tests", leading)
     result = Result(findings, (box, *report.plots) if options.by_rank else (*report.plots, box))
     return Outcome(result, _TEST_NAMES[leading], tests[leading].p, cells, "η²", (eta, low, high))
 

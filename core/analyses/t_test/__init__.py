@@ -39,11 +39,15 @@ def _one(options: TTestOptions, context: Context) -> Outcome:
     context.task.progress(0.7)
     (notices, assumptions), found = checks(report, context.seed), report.findings()
     found = replace(found, notices=(*notices, *samples.rows.notices), tables=(*found.tables, *assumptions))
+    found = found.citing("tests", "rank" if report.by_rank else next(iter(report.tests)))
     name, p = (report.rank_name, report.rank.p) if report.by_rank else (report.name, report.leading.p)
     result, name = Result(found, offers(report)), f"{name} tests"
     if options.claim != "difference":
         judged = _against_margin(report)
         result, name, p = judged.leading(result), "t tests against the margin", judged.p
+    if options.claim == "difference" and not samples.column.clock:
+        tables = (*found.tables, report.for_paper(p))
+        result = Result(replace(found, tables=tables), result.plots)
     return Outcome(result, name, p, report.cells(), "Cohen's d", report.d)
 
 

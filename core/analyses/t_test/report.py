@@ -219,6 +219,30 @@ class Report:
             }
         return cells | {_OF_A_TEST[1]: test.statistic, DEGREES: test.df}
 
+    def for_paper(self, p: float) -> Table:
+        samples, cells = self.samples, dict[Heading, float]()
+        for each in samples.measured or samples.tested:
+            cells |= group_cells(each.name, each.moments.n, each.moments.mean, each.moments.sd)
+        cells = {heading: value for heading, value in cells.items() if not heading.key.startswith("n|")}
+        own = {
+            heading: value for heading, value in self.cells().items() if "|" not in heading.key and heading is not _N
+        }
+        if not self.by_rank:
+            own = {
+                (Heading("statistic", "t", each.help, each.style) if each.key == "statistic" else each): value
+                for each, value in own.items()
+            }
+        d = Heading("effect", "d", "Cohen's d: the difference in standard deviations.", "statistic")
+        sizes = words.listing(
+            [words.whole(each.moments.n) + f" ({each.name})" * bool(samples.group) for each in samples.tested]
+        )
+        test = words.capitalised(self.rank_name if self.by_rank else self.name)
+        columns = (cells | own | {wording.P: p, d: self.d[0]}).items()
+        rows = [("all", samples.outcome.title if samples.group else samples.noun)]
+        return Table.of(
+            "paper", "Means and their test", "Outcome", rows, columns, note=f"{test} test; n = {sizes}.", for_paper=True
+        )
+
     def _tests(self) -> Table:
         samples, confidence = self.samples, self.options.confidence
         tests = [(key, words.capitalised(name), test) for key, (name, test) in self.tests.items()]
@@ -249,7 +273,7 @@ class Report:
             + " It is in seconds." * bool(samples.column.clock)
             + f" The rank test's p is {how}." * (not samples.design)
         )
-        return Table.of("tests", "Tests", "Test", rows, columns, note=note, unfolded=True)
+        return Table.of("tests", "t and rank tests", "Test", rows, columns, note=note, unfolded=True)
 
     def _mean(self, sample: Sample) -> TTest:
         if not (design := self.samples.design_of(sample)):

@@ -10,20 +10,23 @@ from pathlib import PureWindowsPath
 from core.data.row_names import without_row_names
 from core.errors import message_for
 from core.export.report import methods
-from core.export.report.document import Block, Exhibit, Paragraph, Report, Span
+from core.export.report.document import MARGIN, Block, Exhibit, Figure, Paragraph, Report, Span
 from core.export.report.exhibits import Render, figure_of, grid_of
-from core.export.report.parts import Content, Part, chosen_parts, parts_of
+from core.export.report.montage import montage_of
+from core.export.report.parts import CHECKS, SENTENCES, Content, Part, chosen_parts, parts_of
 from core.export.report.style import Style
 from core.fingerprint import fingerprint
 from core.project.engine import Engine, inputs_of, own_steps, stepped
+from core.project.figure_plan import FigurePlan
 from core.project.project import Entry, Project
 from core.project.report_plan import AnalysisItem, HeadingItem, Item, MethodsItem, NoteItem
 from core.results.findings import Findings, PlotOffer
-from core.results.look import PlotLook
 from core.results.notice import Notice
 from core.results.table import Table
 from core.task import Cancelled, Task
 
+_POINTS_A_MM = 72 / 25.4
+_ROWS_LEFT_OUT = {"rows_excluded", "rows_dropped"}
 _VERDICTS = {
     "warning": "Warning",
     "borderline": "Borderline",
@@ -76,7 +79,7 @@ class Composer:
     def _composed(self, task: Task) -> Composed:
         project, plan = self.project, self.project.report
         prepared = [self.engine.prepare_whole(project, task.part(0, 0), table.id) for table in project.tables]
-        items = plan.arranged([entry.id for entry in project.entries])
+        items = plan.arranged([entry.id for entry in project.entries if not entry.is_blank])
         self._data = {data.table: data if plan.rows else without_row_names(data) for data in prepared}
         self._has_methods = MethodsItem() in items
         setting = fingerprint(repr(self._style), plan.rows, self._has_methods)
@@ -86,20 +89,46 @@ class Composer:
             entry, share = entries[item.id], task.share(done, len(wanted))
             share.progress(0)
             key = fingerprint(
-                inputs_of(project, entry, self._data[entry.table]), entry.title, dict(entry.looks), item, setting
+                inputs_of(project, entry, self._data[entry.table]),
+                entry.title,
+                dict(entry.looks),
+                item,
+                setting,
+                project.style,
+                entry.notes,
+                dict(entry.table_looks),
             )
             sections[item.id] = kept[key] = self.earlier.get(key) or self._section(entry, item, share)
         title = plan.title.strip() or default_title(project)
         blocks: list[Block] = [Paragraph.of("title", title)]
         blocks += [Paragraph.of("byline", plan.author)] if plan.author.strip() else []
         blocks += _paragraphs(plan.notes)
-        starts = []
+        starts, under = [], ""
         for each in items:
             starts.append(len(blocks))
+            if isinstance(each, AnalysisItem) and each.include and (section := entries[each.id].section) != under:
+                blocks.append(Paragraph.of("heading", section or "Further results"))
+                under = section
             blocks += self._blocks_of(each, sections)
+        figures = [self._figure(each, task.part(1, 1)) for each in project.figures if each.panels and self.render]
+        blocks += [Paragraph.of("heading", "Figures")] * bool(figures) + [
+            block for each in figures for block in each.blocks
+        ]
         parts = {entry_id: section.parts for entry_id, section in sections.items() if section.parts is not None}
-        failures = tuple(failure for section in sections.values() for failure in section.failures)
+        failures = tuple(failure for section in (*sections.values(), *figures) for failure in section.failures)
         return Composed(Report(title, plan.author, self._style, numbered(blocks)), parts, tuple(starts), failures, kept)
+
+    def _figure(self, plan: FigurePlan, task: Task) -> Section:
+        """At its own size, unless the page is smaller."""
+        assert self.render
+        montage, (wide, high) = montage_of(self.engine, self.project, plan, self._style, task), self._style.paper
+        scale = min(_POINTS_A_MM, (wide - 2 * MARGIN) / plan.width, (high - 3 * MARGIN) / plan.height)
+        width, height = plan.width * scale, plan.height * scale
+        picture = self.render(montage, width, height)
+        return Section(
+            (Figure(title=plan.name, note=montage.caption, width=width, height=height, picture=picture),),
+            montage.failures,
+        )
 
     def _blocks_of(self, item: Item, sections: dict[str, Section]) -> Iterator[Block]:
         if isinstance(item, AnalysisItem) and item.include:
@@ -137,25 +166,44 @@ class Composer:
             result = self.engine.analyse(self.project, entry, self._data[entry.table], task.part(0, 0.4))
         if result is None:
             return Section(tuple(blocks), tuple(failures))
-        blocks += sentences(result.findings, why=not self._has_methods)
+        blocks.append(Paragraph.of("body", result.findings.headline))
         contents = parts_of(result, self.project.report.rows)
         chosen = chosen_parts(item, list(contents)) if self.render else list(contents)
+        chosen.sort(key=lambda part: part.key != SENTENCES)
+        # A reader must hear of warnings and of rows left out, whatever else is left out.
+        told = set() if self._has_methods else _ROWS_LEFT_OUT
+        needed = [each for each in result.findings.notices if each.level == "warning" or each.code in told]
+        has_choice = CHECKS in (*item.hide, *(part.key for part in chosen))
+        why = "" if self._has_methods else result.findings.why
+        after = [*_paragraphs(why), *_paragraphs(entry.notes), *checks(() if has_choice else needed)]
         for done, part in enumerate(chosen):
+            if part.key != SENTENCES:
+                blocks += after
+                after.clear()
             share = task.part(0.4, 1).share(done, len(chosen))
             share.progress(0)
             with or_else(f"{part.title} cannot be shown."):
                 blocks += self._part(entry, contents[part], style, share)
+        blocks += after
         method = methods.about_analysis(self.project, entry, result)
         return Section(tuple(blocks), tuple(failures), list(contents), method, bool(methods.rows_dropped(result)))
 
     def _part(self, entry: Entry, content: Content, style: Style, task: Task) -> Iterator[Block]:
         if isinstance(content, Table):
-            yield grid_of(content, style)
+            has_title = content.key in entry.table_looks and entry.table_looks[content.key].title
+            grid = grid_of(entry.shown(content), style)
+            yield (
+                grid
+                if has_title or not self.render
+                else replace(grid, title=f"{grid.title.rstrip('?')}: {entry.title}")
+            )
+        elif isinstance(content, Findings):
+            yield from sentences(content, why=False)[1:]
         elif not isinstance(content, PlotOffer):
-            in_methods = {"rows_excluded", "rows_dropped"} if self._has_methods else set()
+            in_methods = _ROWS_LEFT_OUT if self._has_methods else set()
             yield from checks([n for n in content if n.level == "warning" or n.code not in in_methods])
         elif self.render:
-            look = entry.looks.get(content.key, PlotLook())
+            look = self.project.look_of(entry, content.key)
             data = stepped(self._data[entry.table], own_steps(self.project, entry), task.part(0, 0))
             yield figure_of(content, look, data, style, self.render, task)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.export.report.style import Style
+from core.project.figure_plan import FigurePlan
 from core.results.look import PlotLook
 from core.results.plot import PlotSpec
 from core.results.table import Table
@@ -97,17 +98,34 @@ class Drawing:
     style: Style
 
 
+@dataclass(frozen=True, eq=False)
+class Montage:
+    """A figure of several plots. A panel whose plot cannot be made has None."""
+
+    plan: FigurePlan
+    drawings: tuple[Drawing | None, ...]
+    caption: str
+    failures: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Images:
+    png: bytes
+    # For a format that takes a drawing, beside the image that it falls back on.
+    svg: bytes = b""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Figure(Exhibit):
     width: float
     height: float
-    # A PNG file, or for a format that paints its own, the drawing.
-    picture: bytes | Drawing
+    # For a format that paints its own, the drawing.
+    picture: Images | Drawing
 
     @property
     def png(self) -> bytes:
-        assert isinstance(self.picture, bytes)
-        return self.picture
+        assert isinstance(self.picture, Images)
+        return self.picture.png
 
 
 Block = Paragraph | Grid | Figure

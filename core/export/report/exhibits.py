@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from core import words
 from core.data.dataset import Dataset
-from core.export.report.document import MARGIN, Drawing, Figure, Grid, Span, Spans
+from core.export.report.document import MARGIN, Drawing, Figure, Grid, Images, Montage, Span, Spans
+from core.export.report.paper_numbers import PaperTable
 from core.export.report.style import Style
 from core.plots.styled import styled
 from core.project.settling import settled
@@ -19,8 +20,8 @@ from core.results.plot import PlotSpec, Points
 from core.results.table import ShownTable, Table
 from core.task import Task
 
-# Gives a plot's PNG file at a width and a height, or else the drawing itself, to be painted later.
-Render = Callable[[Drawing, float, float], bytes | Drawing]
+# Gives a plot's files at a width and a height, or else the drawing itself, to be painted later.
+Render = Callable[[Drawing | Montage, float, float], Images | Drawing]
 
 MOST_LINES, MOST_COLUMNS = 500, 50
 _SYMBOL = re.compile(r"(?<![^ ])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![^ ,²-])")
@@ -35,7 +36,7 @@ class _Column(NamedTuple):
 
 def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     """A `whole` one has each of the table's cells in its place, for a spreadsheet."""
-    shown = ShownTable(table)
+    shown = PaperTable(table, style) if style.apa and not whole else ShownTable(table)
     height = shown.height if whole else min(shown.height, MOST_LINES + 1)
     width = shown.width if whole else min(shown.width, MOST_COLUMNS + 1)
     columns = [
@@ -61,10 +62,15 @@ def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
 
 
 def _with_intervals_joined(columns: list[_Column], table: Table, style: Style) -> list[_Column]:
-    """An interval's two ends become one column, such as [1.34, 2.34]."""
+    """An interval's two ends become one column, such as [1.34, 2.34], or in medical style join their estimate."""
     joined, comma = columns[:2], ";" if style.comma else ","
     for before, column in zip(table.headings, columns[2:], strict=False):
-        if before.interval:
+        if before.interval and style.medical and len(joined) > 2 and not joined[-2].worded:
+            estimates, lows = joined[-2].cells, joined.pop().cells
+            each = zip(estimates[1:], lows[1:], column.cells[1:], strict=True)
+            cells = (f"{at} ({a or '—'} to {b or '—'})".strip() if a or b else at for at, a, b in each)
+            joined[-1] = _Column([f"{estimates[0]} ({before.interval.name})", *cells], False)
+        elif before.interval:
             ends = zip(joined[-1].cells[1:], column.cells[1:], strict=True)
             cells = (f"[{a or '—'}{comma} {b or '—'}]" if a or b else "" for a, b in ends)
             joined[-1] = _Column([before.interval.name, *cells], False)
@@ -75,11 +81,14 @@ def _with_intervals_joined(columns: list[_Column], table: Table, style: Style) -
 
 def _heading(text: str, style: Style, is_name: bool) -> Spans:
     """APA style puts symbols in italics."""
+    if style.medical:
+        return (Span("P value" if text == "p" else text, True),)
+    text = re.sub(r"^Mean(?=$| \()", "M", text) if style.apa and not is_name else text
     pieces = _SYMBOL.split(text) if style.apa and not is_name else [text]
     return tuple(Span(piece, not style.apa, bool(i % 2)) for i, piece in enumerate(pieces) if piece)
 
 
-def figure_of(offer: PlotOffer, look: PlotLook, data: Dataset, style: Style, render: Render, task: Task) -> Figure:
+def drawing_of(offer: PlotOffer, look: PlotLook, data: Dataset, style: Style, task: Task) -> Drawing:
     with words.writing(words.UNSETTLED):
         unsettled = offer.build(task)
     with words.writing(words.PLAIN):
@@ -88,18 +97,18 @@ def figure_of(offer: PlotOffer, look: PlotLook, data: Dataset, style: Style, ren
     spec = styled(settled(unsettled), look, data)
     respelt = dict(zip(on_screen.legend, settled(unsettled.legend), strict=True))
     colours = {respelt.get(name, name): colour for name, colour in look.colours.items()}
-    width = style.paper[0] - 2 * MARGIN
-    height = min(_height(spec, width), _TALLEST_PLOT)
+    caption = (spec.caption + " × marks an excluded row." * _has_crosses(spec)).strip()
+    return Drawing(replace(spec, caption=caption), look.changed(colours=colours), style)
+
+
+def figure_of(offer: PlotOffer, look: PlotLook, data: Dataset, style: Style, render: Render, task: Task) -> Figure:
+    drawing, width = drawing_of(offer, look, data, style, task), style.paper[0] - 2 * MARGIN
+    spec, height = drawing.spec, min(_height(drawing.spec, width), _TALLEST_PLOT)
     # The title goes above the figure, as text.
-    drawing = Drawing(replace(spec, title=""), look.changed(colours=colours), style)
+    drawing = replace(drawing, spec=replace(spec, title=""))
     _ = drawing.spec.ranges  # A pass over every point, which the window's thread should be spared.
-    return Figure(
-        title=spec.title if look.title else offer.title,
-        note=(spec.caption + " × marks an excluded row." * _has_crosses(spec)).strip(),
-        width=width,
-        height=height,
-        picture=render(drawing, width, height),
-    )
+    title = spec.title if drawing.look.title else offer.title
+    return Figure(title=title, note=spec.caption, width=width, height=height, picture=render(drawing, width, height))
 
 
 def _has_crosses(spec: PlotSpec) -> bool:

@@ -1,6 +1,7 @@
 """The methods: where the data came from, what was done to it, and how it was analysed."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -12,11 +13,14 @@ from core.data.dataset import Dataset
 from core.design.rows import NO_REASON
 from core.export.report.document import Paragraph, Span
 from core.late import late
+from core.options.fields import Renaming
 from core.project.exclusion import rows_by_reason
 from core.project.project import Entry, Project
 from core.project.tried import disclosure
+from core.steps.base import Step
 from core.steps.conditions import in_words
 
+_EACH = "the column"
 _OWN_ROWS = "Rows that an analysis could not use are given with it below."
 
 
@@ -39,14 +43,35 @@ def about_data(project: Project, data: Dataset, blanks: bool) -> Iterator[Paragr
     prepared = "The data were prepared as follows:" if table.steps else ""
     lead = f"The table {words.quoted(table.title)}." if len(project.tables) > 1 else "Data."
     yield _led(lead, plan.source.strip() * (table is project.first), origin, prepared)
-    for step in table.steps:
-        # A step's remarks may quote cells.
-        said = [note.text for note in data.notes if note.step_id == step.id and plan.rows]
-        yield Paragraph.of("bullet", " ".join([f"{step.describe()}.", *said]))
+    for _, alike in groupby(table.steps, _but_for_its_column):
+        steps = list(alike)
+        for some in [steps] if len(steps) > 2 else [[step] for step in steps]:
+            # A step's remarks may quote cells.
+            said = [note.text for note in data.notes if plan.rows and any(note.step_id == step.id for step in some)]
+            yield Paragraph.of("bullet", " ".join([_in_one_clause(some), *said]))
     yield _led("Rows left out.", *_rows_left_out(project, data), _OWN_ROWS * blanks)
     if weight := data.study.weight:
         errors = " Standard errors are by Taylor linearisation." * (weight.kind == "sampling")
         yield _led("Weights.", f"Every analysis used {weight.in_words()}.{errors}")
+
+
+def _but_for_its_column(step: Step) -> object:
+    """Equal for steps that do the same thing, each to a column of its own."""
+    names = step.columns_used()
+    if len(names) != 1 or step.column_made() not in (None, "", names[0]):
+        return step
+    return step.renamed(Renaming({names[0]: _EACH}, {})).changed(id="")
+
+
+def _in_one_clause(steps: list[Step]) -> str:
+    if len(steps) == 1:
+        return f"{steps[0].describe()}."
+    names, pattern = [step.columns_used()[0] for step in steps], _but_for_its_column(steps[0])
+    assert isinstance(pattern, Step)
+    return (
+        f"For each of {len(names)} columns ({words.listing(names, most=len(names))}): "
+        f"{words.uncapitalised(pattern.describe())}."
+    )
 
 
 def _rows_left_out(project: Project, data: Dataset) -> Iterator[str]:

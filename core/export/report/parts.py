@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from core.analysis.result import Result
 from core.project.report_plan import AnalysisItem
-from core.results.findings import PlotOffer
+from core.results.findings import Findings, PlotOffer
 from core.results.notice import Notice
 from core.results.table import Table
 
-CHECKS = "checks"
-Content = tuple[Notice, ...] | Table | PlotOffer
+SENTENCES, CHECKS = "sentences", "checks"
+Content = Findings | tuple[Notice, ...] | Table | PlotOffer
 
 
 @dataclass(frozen=True)
@@ -22,19 +22,18 @@ class Part:
 def parts_of(result: Result, rows: bool) -> dict[Part, Content]:
     """Tables with a line for each row of the data, and private plots, are offered only with `rows`."""
     findings, parts = result.findings, dict[Part, Content]()
+    if len(findings.sentences) > 1 or findings.context or findings.further:
+        parts[Part(SENTENCES, "The other sentences", False)] = findings
     if findings.notices:
-        parts[Part(CHECKS, "Checks", True)] = findings.notices
+        parts[Part(CHECKS, "All checks", False)] = findings.notices
     tables = [table for table in findings.tables if rows or not table.row_ids]
+    main = min(tables, key=lambda table: (not table.for_paper, not table.unfolded), default=None)
     for table in tables:
-        main = table.unfolded or (table is tables[0] and not any(each.unfolded for each in tables))
-        parts[Part(f"table:{table.key}", table.title, main)] = table
+        parts[Part(f"table:{table.key}", table.title, table is main)] = table
     plots = [offer for offer in result.plots if rows or not offer.private]
-    large = [offer for offer in plots if offer.large]
-    by_panel = {offer.panel: offer for offer in reversed(plots)}
-    firsts = large[:1] or [by_panel[panel] for panel in (0, 1) if panel in by_panel]
-    evidence = {notice.plot for notice in findings.notices if notice.level == "warning"}
+    first = min(plots, key=lambda offer: (not offer.large, offer.panel), default=None)
     for offer in plots:
-        parts[Part(f"plot:{offer.key}", offer.title, offer in firsts or offer.key in evidence)] = offer
+        parts[Part(f"plot:{offer.key}", offer.title, offer is first)] = offer
     return parts
 
 

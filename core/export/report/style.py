@@ -17,7 +17,9 @@ _TO_COMMA = str.maketrans(".,", ",\u00a0")
 class Style:
     comma: bool = False
     letter: bool = False
+    # Tables are ruled only above and below, as both APA and medical journals have them.
     apa: bool = True
+    medical: bool = False
 
     @classmethod
     def of_region(cls, decimal_mark: str, name: str) -> "Style":
@@ -38,7 +40,9 @@ class Style:
     def following(self, plan: ReportPlan) -> "Style":
         comma = self.comma if plan.decimal_mark == "system" else plan.decimal_mark == ","
         letter = self.letter if plan.paper == "system" else plan.paper == "letter"
-        return replace(self, comma=comma, letter=letter, apa=plan.table_style == "apa")
+        return replace(
+            self, comma=comma, letter=letter, apa=plan.table_style != "grid", medical=plan.table_style == "medical"
+        )
 
     @property
     def paper(self) -> tuple[float, float]:
@@ -51,7 +55,9 @@ class Style:
     def writing(self) -> AbstractContextManager[None]:
         """Within this, numbers are written, and results are read, in this style."""
         return words.writing(
-            words.Notation(self.number("."), self.number(","), "" if self.apa and not self.comma else "0")
+            words.Notation(
+                self.number("."), self.number(","), "" if self.apa and not (self.comma or self.medical) else "0"
+            )
         )
 
 

@@ -6,7 +6,7 @@ from core.export.report.document import printable
 from core.project.headless import Run
 from core.results.findings import Findings
 from core.results.table import ShownTable, Table
-from core.words import MINUS
+from core.words import MINUS, fixed, notation, p_statement
 
 _MARKS = {"passed": "✓", "note": "i", "warning": "!", "borderline": "?", "not_checked": "–"}
 
@@ -51,3 +51,28 @@ def table_cells(table: Table) -> str:
 def bare_number(shown: str) -> str:
     """As a spreadsheet reads it."""
     return shown.replace(MINUS, "-").replace("\u00a0", "")
+
+
+def result_sentence(findings: Findings) -> str:
+    """The headline, and the statistic behind it as a Results section gives it."""
+    tests = next((each for each in findings.tables if each.key == "tests"), None)
+    key, row = findings.cited or ("tests", tests.row_keys[0] if tests and tests.row_keys else "")
+    table = next((each for each in findings.tables if each.key == key and row in each.row_keys), None)
+    cells = table.as_json()[row] if table else {}
+    statistic, p = cells.get("statistic"), cells.get("p")
+    if not (table and isinstance(statistic, int | float) and isinstance(p, float)):
+        return findings.headline
+    error = table.as_json().get("Residuals", {}).get("df")
+    degrees = [
+        each
+        for each in (cells.get("df"), cells.get("df_denominator") or cells.get("df_error") or error)
+        if isinstance(each, int | float)
+    ]
+    symbol = next(each.label for each in table.headings if each.key == "statistic")
+    label = table.row_labels[table.row_keys.index(row)]
+    written = ("; " if notation().point == "," else ", ").join(
+        fixed(each, 2 * bool(each % 1)).replace(notation().thousands, "") for each in degrees
+    )
+    # Where the tests of a table have different statistics, each one's name ends in its symbol.
+    named = label if symbol == "Statistic" else f"For {label}, {symbol}" if key == "anova" else f"{label}: {symbol}"
+    return f"{findings.headline} {named}{f'({written})' * bool(written)} = {fixed(statistic, 2)}, {p_statement(p)}."

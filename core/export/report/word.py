@@ -8,6 +8,9 @@ from xml.sax.saxutils import escape
 import docx
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Pt
@@ -18,6 +21,7 @@ from core.export.report.document import (
     Exhibit,
     Figure,
     Grid,
+    Images,
     Paragraph,
     Report,
     Role,
@@ -40,6 +44,10 @@ _STYLES: dict[Role, str] = {
     "note": "Note",
 }
 _W, _RULE = nsdecls("w"), 'w:val="single" w:sz="6" w:space="0" w:color="000000"'
+_SVG = (
+    '<a:extLst {}><a:ext uri="{{96DAC541-7B7A-43D3-8B79-37D633B846F1}}"><asvg:svgBlip r:embed="{}" '
+    'xmlns:asvg="http://schemas.microsoft.com/office/drawing/2016/SVG/main"/></a:ext></a:extLst>'
+)
 _BREAKS = {"\n": "<w:br/>", "\t": "<w:tab/>"}
 # A table of up to this many lines stays on one page.
 _SHORT, _LONGEST_PROPERTY = 15, 255
@@ -139,6 +147,17 @@ def _add_picture(document: Document, figure: Figure) -> None:
     paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_after = bool(figure.note), Pt(0)
     picture = paragraph.add_run().add_picture(io.BytesIO(figure.png), Pt(figure.width), Pt(figure.height))
     picture._inline.docPr.set("descr", printable(f"{figure.title}. {figure.note}"))
+    if isinstance(figure.picture, Images) and figure.picture.svg:
+        # Word 2016 and later draw this in place of the image ([MS-ODRAWXML] 2.26).
+        part = Part(
+            PackURI(f"/word/media/figure{figure.number}.svg"),
+            "image/svg+xml",
+            figure.picture.svg,
+            document.part.package,
+        )
+        link = document.part.relate_to(part, RELATIONSHIP_TYPE.IMAGE)
+        (blip,) = picture._inline.xpath(".//a:blip")
+        blip.append(parse_xml(_SVG.format(nsdecls("a", "r"), link)))
 
 
 def _table(grid: Grid, piece: Piece, apa: bool) -> str:

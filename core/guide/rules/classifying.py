@@ -8,8 +8,7 @@ from core.guide.explaining import ExplainAnswers, PredictAnswers
 from core.guide.exploring import AlikeAnswers, SeriesAnswers, TogetherAnswers
 from core.guide.profiles import AMOUNTS, GROUPS, Survey, Use
 from core.guide.question import Suggestion, named
-from core.inference.series import Series, SeriesOptions
-from core.stats.forecasting import has_trend, seasonal_strength
+from core.late import late
 
 _FEWEST_TO_LEARN, _MOST_MAPPED, _FEWEST_STEPS, _MOST_STEPS, _PLAIN_SEASON = 50, 5000, 10, 50_000, 0.5
 
@@ -44,15 +43,16 @@ def amended(answers: Any, survey: Survey, found: list[Suggestion]) -> list[Sugge
 
 
 def _forecasts(answers: SeriesAnswers, survey: Survey, found: list[Suggestion]) -> list[Suggestion]:
+    reading, stats = late("core.inference.series"), late("core.stats.forecasting")
     try:
-        series = Series.of(survey.data, SeriesOptions(outcome=answers.outcome, time=answers.time))
+        series = reading.Series.of(survey.data, reading.SeriesOptions(outcome=answers.outcome, time=answers.time))
     except UserError:
         return found
     if not _FEWEST_STEPS <= series.count <= len(series.values) <= min(_MOST_STEPS, 2 * series.count):
         return found
     season, latest = series.season, series.values[-2000:]
-    is_seasonal = 1 < season < len(latest) // 3 and seasonal_strength(latest, season) > _PLAIN_SEASON
-    shape = f"repeats every {season} steps" if is_seasonal else "drifts" if has_trend(latest) else ""
+    is_seasonal = 1 < season < len(latest) // 3 and stats.seasonal_strength(latest, season) > _PLAIN_SEASON
+    shape = f"repeats every {season} steps" if is_seasonal else "drifts" if stats.has_trend(latest) else ""
     reason = f"{named([survey[series.column.name]])} {shape}, which this carries forward."
     reason = reason if shape else "For a series that drifts, or repeats with the seasons."
     own = Suggestion("forecast", "Forecast with trend and season", reason, found[0].options)

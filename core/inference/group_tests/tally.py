@@ -124,7 +124,9 @@ def tests_table(tests: Sequence[tuple[str, str, ChiSquare | float]], note: str =
     lines = [(t.statistic, t.df, t.p) if isinstance(t, ChiSquare) else (None, None, t) for *_, t in tests]
     statistic = Heading("statistic", "χ²", "How far the counts are from those expected, in all.", "statistic")
     columns = zip((statistic, DEGREES, P), zip(*lines, strict=True), strict=True)
-    return Table.of("tests", "Tests", "Test", [test[:2] for test in tests], columns, note=note, unfolded=True)
+    return Table.of(
+        "tests", "Tests of the counts", "Test", [test[:2] for test in tests], columns, note=note, unfolded=True
+    )
 
 
 def survey_findings(test: Test | TTest, key: str, label: str) -> tuple[Notice, Table]:
@@ -137,7 +139,7 @@ def survey_findings(test: Test | TTest, key: str, label: str) -> tuple[Notice, T
         *[(Heading("df_denominator", "df, design", "From the clusters and strata.", "count"), below)] * bool(below > 0),
         (P, test.p),
     ]
-    table = Table.of("tests", "Tests", "Test", [(key, label)], columns, unfolded=True)
+    table = Table.of("tests", "Tests of the counts", "Test", [(key, label)], columns, unfolded=True)
     return Notice(code=DESIGN_BASED, level="not_checked", title="Enough cases", text=text), table
 
 

@@ -9,15 +9,20 @@ from core.arrays import Floats
 from core.inference.means.comparisons import Comparisons
 from core.inference.means.groups import Groups
 from core.inference.means.letters import letters
+from core.plots.group_marks import brackets
 from core.plots.groups import dots
 from core.plots.shown import Shown, dodge
 from core.results.findings import PlotOffer
-from core.results.plot import Axis, Brackets, Intervals, Labels, Layer, Line, PlotSpec, Rule, range_of
+from core.results.plot import Axis, Differences, Intervals, Labels, Layer, Line, PlotSpec, Rule, range_of
 from core.stats.sampling import largest
 from core.task import Task
 
 MARKS = {"none": "Nothing", "letters": "Letters", "brackets": "Brackets"}
-_MOST_BRACKETS, _MOST_DIFFERENCES = 10, 15
+_MOST_DIFFERENCES = 15
+
+
+def differences_at(comparisons: Comparisons, x: Floats) -> Differences:
+    return Differences(x[comparisons.first], x[comparisons.second], comparisons.p_adjusted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,7 @@ class MeansPlots:
             ", ".join(other.noun for other in others),
             legend if others else (),
             caption,
+            differences=differences_at(self.comparisons, x) if self.comparisons else None,
         )
 
     def _marks(self, x: Floats, bottom: float, top: float) -> tuple[list[Layer], str]:
@@ -75,16 +81,8 @@ class MeansPlots:
                 + f" within a {self.groups.factors[-1].noun}" * self.groups.split
             )
             return [Labels(x, np.full(len(x), top), tuple(texts), "above"), room], f"{about}."
-        clear = int(np.count_nonzero(comparisons.clear))
-        if not clear:
-            return [], " No difference is clear, so there are no brackets."
-        chosen = largest(-comparisons.p_adjusted, min(clear, _MOST_BRACKETS))
-        chosen = chosen[np.argsort(np.abs(x[comparisons.first] - x[comparisons.second])[chosen], kind="stable")]
-        heights = top + step * np.arange(len(chosen))
-        labels = tuple(words.p_statement(p) for p in comparisons.p_adjusted[chosen])
-        brackets = Brackets(x[comparisons.first[chosen]], x[comparisons.second[chosen]], heights, labels)
-        which = "clear differences" if clear <= _MOST_BRACKETS else f"{_MOST_BRACKETS} clearest differences"
-        return [brackets, Line(x[:1], heights[-1:] + step / 2)], f" Brackets mark the {which}."
+        marks, about = brackets(differences_at(comparisons, x), bottom, top, False, 1 - self.groups.confidence)
+        return marks, f" {about}" * bool(about)
 
     def _differences(self, task: Task) -> PlotSpec:
         comparisons, scale = self.comparisons, self.groups.scale

@@ -80,7 +80,7 @@ def test_parts_come_in_the_order_chosen():
         id="m", show=("plot:qq", "table:fit", "plot:gone"), hide=("table:coefficients", "plot:residuals")
     )
     report = composed(births(), contents=(item,)).report
-    assert titles(report, Grid) == ["Fit"] and len(titles(report, Figure)) == 2
+    assert titles(report, Grid) == ["Fit: weight by age and sex"] and len(titles(report, Figure)) == 2
     assert isinstance(next(block for block in report.blocks if not isinstance(block, Paragraph)), Figure)
 
 
@@ -175,23 +175,25 @@ def test_a_check_names_no_one_from_a_column_that_is_not_analysed():
     x = random.normal(size=80)
     data = table({"who": [f"Patient{i}" for i in person], "x": x, "y": x + 3 * np.cos(person) + random.normal(size=80)})
     project = project_of(data, {**MODEL, "outcome": "y", "terms": ["x"]})
-    private = all_text(composed(project).report)
+    contents = (AnalysisItem(id="m", show=("checks", "plot:groups:who")),)
+    private = all_text(composed(project, contents=contents).report)
     assert "Rows come in groups" in private and "Patient" not in private
-    assert "Patient3" in all_text(composed(project, rows=True).report)
+    assert "Patient3" in all_text(composed(project, rows=True, contents=contents).report)
 
 
 def test_rows_are_named_if_asked():
     data = replace(table({"name": [f"Patient{i}" for i in range(ROWS)], **sample_columns()}), label_column="name")
     project = project_of(data, {**MODEL, "outcome": "y", "terms": ["x"]}, exclude=[3])
     report = composed(project, rows=True, contents=(AnalysisItem(id="m", show=("table:influence",)),)).report
-    assert "Row 3 (Patient2) was excluded" in all_text(report) and "Influential rows" in titles(report, Grid)
+    assert "Row 3 (Patient2) was excluded" in all_text(report) and "Influential rows: y by x" in titles(report, Grid)
 
 
 def test_a_decimal_comma_reaches_results_and_spares_names():
     x = np.arange(1200.0)
     data = table({"PM2.5": 1234.5 + x / 2 + np.cos(x**2), "dose": ["0.5 mg", "1,000 mg"] * 600, "x": x})
     project = project_of(data, {**MODEL, "outcome": "PM2.5", "terms": ["x", "dose"]})
-    german = all_text(composed(project, decimal_mark=",").report).replace("\\xa0", "\u00a0")
+    contents = (MethodsItem(), AnalysisItem(id="m", show=("sentences",)))
+    german = all_text(composed(project, decimal_mark=",", contents=contents).report).replace("\\xa0", "\u00a0")
     assert all(part in german for part in ("PM2.5", "1,000 mg", "1\u00a0200 rows", "1\u00a0234,", "< 0,001"))
     assert not re.search(r"\d\.\d", german.replace("PM2.5", "").replace("0.5 mg", "").replace(VERSION, ""))
     assert "< .001" in all_text(composed(project, decimal_mark=".").report)
@@ -206,7 +208,9 @@ def test_the_decimal_mark_follows_the_system_unless_chosen():
 
 def test_an_analysis_that_fails_does_not_stop_the_rest():
     made = composed(births({**MODEL, "id": "bad", "outcome": "absent"}, MODEL))
-    assert "no column called “absent”" in made.failures[0] and titles(made.report, Grid) == ["Coefficients"]
+    assert "no column called “absent”" in made.failures[0] and titles(made.report, Grid) == [
+        "Coefficients: weight by age and sex"
+    ]
 
 
 def test_advice_is_left_out_even_if_a_column_is_called_the_same():
