@@ -11,12 +11,12 @@ import numpy as np
 from core import words
 
 Cell = float | int | str | None
-# "number": one count of decimals for the whole column. "loose": each cell rounded by itself.
+# "number": one count of decimals for the whole column. "loose": the same, unless its cells differ vastly.
 # "estimate": like "number", but alike in all such columns of the table. "statistic": two decimals. "ratio": three.
 Style = Literal["number", "estimate", "loose", "statistic", "ratio", "p", "count", "percent", "text"]
 # Starts the label of a line that belongs under the one before, as a level does under its column.
 INDENT = "\N{EM SPACE}"
-_LARGEST_ALONE = 1e9
+_LARGEST_ALONE, _WIDEST_RANGE = 1e9, 1e4
 
 
 class Interval(msgspec.Struct, frozen=True):
@@ -116,6 +116,7 @@ class ShownTable:
         size = len(table.row_keys) + 1, len(table.headings) + 1
         self.height, self.width = size[::-1] if table.sideways else size
         self._decimals: dict[int | None, int] = {}
+        self._loose: dict[int, int | None] = {}
 
     def source(self, line: int, place: int) -> tuple[int, int]:
         """The table's row and column, −1 standing for the headings and the labels."""
@@ -143,9 +144,38 @@ class ShownTable:
         if style in ("number", "estimate"):
             decimals = self._shared_decimals(column if style == "number" else None)
             return words.fixed(cell, words.decimals_for(cell, 2) if 0 < abs(cell) < 10 ** (1 - decimals) else decimals)
-        text = _written_alone(cell, style)
+        alike = self._loose_decimals(column) if style == "loose" and not table.sideways else None
+        text = _written_alone(cell, style) if alike is None else words.fixed(cell, alike)
         # A comma in degrees of freedom would be read as parting two of them.
         return text.replace(words.notation().thousands, "") if "df" in table.headings[column].key.split("_") else text
+
+    def _together(self, column: int) -> range:
+        """An estimate and the ends of the interval that follows it. Its standard error goes by them."""
+        headings = self.table.headings
+        if headings[column].key == "se" and "estimate" in (keys := [each.key for each in headings]):
+            column = (
+                keys.index("estimate") if headings[column].style == headings[keys.index("estimate")].style else column
+            )
+        for first in range(max(column - 2, 0), column + 1):
+            if (
+                first + 2 < len(headings)
+                and headings[first + 1].interval
+                and headings[first].style not in ("count", "p", "text")
+            ):
+                return range(first, first + 3)
+        return range(column, column + 1)
+
+    def _loose_decimals(self, column: int) -> int | None:
+        if column not in self._loose:
+            cells = chain.from_iterable(self.table.columns[i] for i in self._together(column))
+            sizes = [abs(cell) for cell in cells if cell and not isinstance(cell, str)] or [1]
+            least, most = min(sizes), max(sizes)
+            # A ratio for one dollar of income is all in the digits after 1.000.
+            beyond_one = min((gap for size in sizes if 1e-9 < (gap := abs(size - 1)) < 0.005), default=0)
+            needed = words.decimals_for(least, 2), words.decimals_for(most, 4), words.decimals_for(beyond_one, 2)
+            is_alike = most <= min(_WIDEST_RANGE * least, _LARGEST_ALONE) and max(needed) <= 8
+            self._loose[column] = max(needed) if is_alike else None
+        return self._loose[column]
 
     def _shared_decimals(self, column: int | None) -> int:
         """Three digits of the smallest value, unless that would make the largest unreadably long."""

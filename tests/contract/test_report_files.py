@@ -50,7 +50,7 @@ def written(tmp_path_factory):
 
 def assert_as_typed(paragraphs, cells):
     assert {"A & <b>B</b>", "<i>Odd</i> `names`", "1. <script>one</script>\n# two␛", "- 体重 שלום"} <= set(paragraphs)
-    assert set(LEVELS) <= set(cells) and "0,395" in cells
+    assert set(LEVELS) <= set(cells) and "0,40" in cells
 
 
 def assert_page_as_typed(page):
@@ -85,7 +85,7 @@ def test_markdown(written):
 def test_pdf_has_text_and_plots_made_of_lines(written):
     pages = pypdf.PdfReader(written(".pdf")).pages
     text = "".join("".join(page.extract_text() for page in pages).split())
-    assert all("".join(typed.split()) in text for typed in [*LEVELS, "<script>one</script>", "0,395"])
+    assert all("".join(typed.split()) in text for typed in [*LEVELS, "<script>one</script>", "0,40"])
     assert "Figure1" in text and not any(page.images for page in pages)
 
 
@@ -129,3 +129,23 @@ def test_a_report_never_replaces_the_data_nor_takes_an_unknown_name(tmp_path, ca
     assert main(["run", str(recipe), "--report", str(data), "--report", str(tmp_path / "r.odt")]) == 1
     said = capfd.readouterr().err
     assert data.read_bytes() == before and "never changed" in said and ".docx" in said
+
+
+def test_word_has_each_plot_as_vectors_beside_its_pixels(written):
+    with zipfile.ZipFile(written(".docx")) as archive:
+        (vectors,) = (name for name in archive.namelist() if name.endswith(".svg"))
+        assert b"<text" in archive.read(vectors) and b"svgBlip" in archive.read("word/document.xml")
+
+
+def test_a_figure_is_written_at_its_size_without_the_window(tmp_path):
+    panels = [{"analysis": "m"}, {"analysis": "m", "plot": "residuals"}]
+    recipe = {
+        "data": str(BIRTHWEIGHT),
+        "analyses": [{"analysis": "linear", "id": "m", "outcome": "weight", "terms": ["age"]}],
+        "figures": [{"width": 127, "height": 50.8, "panels": panels}],
+    }
+    (tmp_path / "r.json").write_text(json.dumps(recipe))
+    run(tmp_path / "r.json", *(f"--figures={tmp_path / 'f'}{suffix}" for suffix in (".tif", ".svg")))
+    with Image.open(tmp_path / "f.tif") as image:
+        assert image.size == (3000, 1200)
+    assert all(f">{text}<" in (tmp_path / "f.svg").read_text(encoding="utf-8") for text in ("A", "B", "Residual"))

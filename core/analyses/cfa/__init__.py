@@ -72,8 +72,8 @@ def _headline(study: Study, robust: bool) -> tuple[str, ...]:
         verdict = "shows no clear misfit, but more rows are needed to be sure"
     elif worst == 2 and best < 2:
         verdict += f" by {words.listing([key.upper() for key, grade in grades.items() if grade == 2])}"
-    told = {key: f"{key.upper()} {words.fixed(fit[key], 3)}" for key in grades}
-    low, high = (words.fixed(fit[key], 3) for key in ("rmsea_low", "rmsea_high"))
+    told = {key: f"{key.upper()} {words.bounded(fit[key], 3)}" for key in grades}
+    low, high = (words.bounded(fit[key], 3) for key in ("rmsea_low", "rmsea_high"))
     told["rmsea"] += f" ({words.percent(0.9)} CI {low} to {high})"
     return headed(impossible, f"{model} {verdict}: {'robust ' * robust}{words.listing(list(told.values()))}.")
 
@@ -98,7 +98,7 @@ def _in_plain_words(study: Study) -> Iterator[str]:
     for key, grade in checks.grades(study).items():
         good, fair = checks.LIMITS[key]
         limits = f"{words.exact(good)} or {'more' if good > fair else 'less'} is good, and {words.exact(fair)} fair"
-        yield f"{_MEANINGS[key]}. At {words.fixed(study.fit[key], 3)} it is {checks.GRADES[grade]} ({limits})."
+        yield f"{_MEANINGS[key]}. At {words.bounded(study.fit[key], 3)} it is {checks.GRADES[grade]} ({limits})."
 
 
 def methods(given: Settings) -> Iterator[str]:

@@ -58,7 +58,14 @@ def run(options: ForecastOptions, context: Context) -> Result:
             *(msgspec.structs.replace(each, level="note") for each in series.rows.notices),
         ),
         tables=(
-            Table.of("forecast", "Forecast", "Time", [(str(i + 1), time) for i, time in enumerate(times)], columns),
+            Table.of(
+                "forecast",
+                "Forecast",
+                "Time",
+                [(str(i + 1), time) for i, time in enumerate(times)],
+                columns,
+                unfolded=True,
+            ),
             *([_accuracy_table(found, trial)] if trial else []),
         ),
     )

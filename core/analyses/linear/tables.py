@@ -57,10 +57,11 @@ def standardised(fit: LinearFit) -> Estimates | None:
 
 def coefficients(fit: LinearFit, options: LinearOptions) -> Table:
     about = "The change in the outcome, in standard deviations, for one standard deviation more of this term."
-    about += " Columns are standardised before they are multiplied." * any(len(term) > 1 for term in fit.design.terms)
-    heading, found = Heading("standardized", "Standardised", about, "ratio"), standardised(fit)
+    found, is_crossed = standardised(fit), any(len(term) > 1 for term in fit.design.terms)
+    note = "For the standardised coefficients, columns were centred before they were multiplied." * is_crossed
+    heading = Heading("standardized", "Standardised", f"{about} {note}".strip(), "ratio")
     extra = [(heading, found.value)] if found else []
-    return coefficient_table(fit, options.confidence, options.adjust_coefficients, extra, "")
+    return coefficient_table(fit, options.confidence, options.adjust_coefficients, extra, note * bool(found))
 
 
 def fit_table(fit: LinearFit, confidence: float, task: Task) -> Table:

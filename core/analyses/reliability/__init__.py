@@ -100,8 +100,8 @@ def run(options: ScaleOptions, context: Context) -> Result:
 def _headline(items: int, found: dict[str, _Estimate], confidence: float, judged: bool) -> str:
     told = []
     for name, (value, low, high) in zip(("Cronbach's α", "McDonald's ω"), found.values(), strict=False):
-        ends = f" ({words.percent(confidence, 6)} CI {words.fixed(low, 2)} to {words.fixed(high, 2)})"
-        told.append(f"{name} is {words.fixed(value, 2)}{ends * bool(low <= high)}")
+        ends = f" ({words.percent(confidence, 6)} CI {words.bounded(low, 2)} to {words.bounded(high, 2)})"
+        told.append(f"{name} is {words.bounded(value, 2)}{ends * bool(low <= high)}")
     grade = next(word for least, word in _GRADES if round(found["alpha"][0], 2) >= least)
     lead = f"The {items} items form a scale of {grade} reliability:" if judged else f"As the {items} items stand,"
     return f"{lead} {' and '.join(told)}."

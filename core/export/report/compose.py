@@ -192,11 +192,7 @@ class Composer:
         if isinstance(content, Table):
             has_title = content.key in entry.table_looks and entry.table_looks[content.key].title
             grid = grid_of(entry.shown(content), style)
-            yield (
-                grid
-                if has_title or not self.render
-                else replace(grid, title=f"{grid.title.rstrip('?')}: {entry.title}")
-            )
+            yield grid if has_title or not self.render else replace(grid, title=_titled(grid.title, entry))
         elif isinstance(content, Findings):
             yield from sentences(content, why=False)[1:]
         elif not isinstance(content, PlotOffer):
@@ -205,12 +201,18 @@ class Composer:
         elif self.render:
             look = self.project.look_of(entry, content.key)
             data = stepped(self._data[entry.table], own_steps(self.project, entry), task.part(0, 0))
-            yield figure_of(content, look, data, style, self.render, task)
+            figure = figure_of(content, look, data, style, self.render, task)
+            yield figure if look.title else replace(figure, title=_titled(figure.title, entry))
 
 
 def default_title(project: Project) -> str:
     path = project.first.source.path
     return f"Analysis of {PureWindowsPath(path).stem}" if path else "Report"
+
+
+def _titled(title: str, entry: Entry) -> str:
+    """It must make sense in a list of tables, away from its analysis."""
+    return entry.title if entry.title.startswith(title) else f"{title.rstrip('?')}: {entry.title}"
 
 
 def sentences(findings: Findings, why: bool = True) -> list[Paragraph]:

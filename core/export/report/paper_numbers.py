@@ -1,36 +1,17 @@
 """A table's numbers as a journal prints them: one count of decimals in a column, and no more than the reader needs."""
 
-from collections.abc import Iterable
-
 from core import words
+from core.design.design import INTERCEPT
 from core.export.report.style import Style
 from core.results.table import ShownTable, Table
 
 # What cannot pass 1.
-_BOUNDED = {
-    "r",
-    "r2",
-    "r_squared",
-    "adj_r2",
-    "r2_marginal",
-    "r2_conditional",
-    "r2_change",
-    "partial_eta2",
-    "partial_omega2",
-}
-_BOUNDED |= {
-    "alpha",
-    "omega",
-    "standardized_alpha",
-    "item_rest",
-    "alpha_without",
-    "icc",
-    "auc",
-    "proportion",
-    "cumulative",
-}
+_BOUNDED = {"r", "r2", "r_squared", "adj_r2", "r2_marginal", "r2_conditional", "r2_change", "item_rest", "icc", "auc"}
+_BOUNDED |= {"partial_eta2", "partial_omega2", "generalized_eta2", "proportion", "cumulative", "power"}
+_BOUNDED |= {"alpha", "omega", "standardized_alpha", "alpha_without", "cfi", "tli", "rmsea", "srmr"}
+_BOUNDED_TABLES = {"correlation_matrix", "sorted_loadings"}
 # Numbers this far apart are in different units, and cannot share their decimals.
-_WIDEST_RANGE = 1e5
+_WIDEST_RANGE, _LARGEST = 1e5, 1e9
 
 
 class PaperTable(ShownTable):
@@ -53,41 +34,28 @@ class PaperTable(ShownTable):
         if (first := together[0]) not in self._own:
             self._own[first] = table.decimals if table.decimals is not None else self._decimals_for(together)
         if (decimals := self._own[first]) is None:
-            return words.fixed(cell, words.decimals_for(cell))
-        is_bounded = table.headings[first].key in _BOUNDED or table.key == "correlation_matrix"
+            return words.scientific(cell) if abs(cell) >= _LARGEST else words.fixed(cell, words.decimals_for(cell))
+        if table.decimals is None and heading.style == "loose" and 0 < abs(cell) < 10**-decimals / 2:
+            return f"< {words.fixed(10**-decimals, decimals)}" if cell > 0 else words.fixed(cell, decimals)
+        is_bounded = table.headings[first].key in _BOUNDED or table.key in _BOUNDED_TABLES
         return (words.bounded if is_bounded else words.fixed)(cell, decimals)
 
-    def _together(self, column: int) -> range:
-        """An estimate and the ends of the interval that follows it. Its standard error goes by them."""
-        headings = self.table.headings
-        if headings[column].key == "se" and "estimate" in (keys := [each.key for each in headings]):
-            column = (
-                keys.index("estimate") if headings[column].style == headings[keys.index("estimate")].style else column
-            )
-        for first in range(max(column - 2, 0), column + 1):
-            if (
-                first + 2 < len(headings)
-                and headings[first + 1].interval
-                and headings[first].style not in ("count", "p", "text")
-            ):
-                return range(first, first + 3)
-        return range(column, column + 1)
-
     def _decimals_for(self, columns: range) -> int | None:
-        def sizes(some: Iterable[int]) -> list[float]:
-            return [
-                abs(cell) for place in some for cell in self.table.columns[place] if cell and not isinstance(cell, str)
-            ]
-
-        heading, own = self.table.headings[columns[0]], sizes(columns[:1]) or [1]
+        table, heading = self.table, self.table.headings[columns[0]]
+        # The intercept is seldom read, so it does not set the decimals of the rest.
+        lines = [line for line, key in enumerate(table.row_keys) if not key.endswith(INTERCEPT)] or [0]
+        cells = [[table.columns[place][line] for line in lines] for place in columns]
+        own = [abs(cell) for cell in cells[0] if cell and not isinstance(cell, str)] or [1]
         if heading.style == "statistic":
             return 2 if max(own) < 1e9 else None
         if heading.style == "ratio":
             return 2 if self._style.apa and max(own) >= 0.05 else 3
-        if max(own) > _WIDEST_RANGE * min(own) or min(own) < 1e-6 or max(own) >= words.LARGEST_PLAIN:
+        if max(own) > _WIDEST_RANGE * min(own) or min(own) < 1e-6 or max(own) >= _LARGEST:
             return None
+        if len(columns) > 1 and all(isinstance(cell, str) or not (cell or 0) % 1 for each in cells for cell in each):
+            return 0
         # An interval must not close up, as that of a ratio for one dollar would.
-        ends = zip(*(self.table.columns[place] for place in columns[1:]), strict=True) if len(columns) > 1 else ()
+        ends = zip(*cells[1:], strict=True)
         widths = [high - low for low, high in ends if isinstance(low, float) and isinstance(high, float) and high > low]
         needed = max(
             words.decimals_for(min(own), 1 + (len(own) < 3)),

@@ -63,7 +63,7 @@ class Groups:
         """Which family it is in, as words to follow a clause."""
         return f" when {self.factors[-1].noun} is {self.cells[group][-1]}" if self.split else ""
 
-    def table(self, title: str, note: str, before: Columns, after: Columns) -> Table:
+    def table(self, title: str, note: str, sizes: Columns, after: Columns) -> Table:
         scale, (low, high) = self.scale, self.means.interval(self.confidence)
         about = (
             f"The group's mean on the {scale.line} scale."
@@ -95,4 +95,6 @@ class Groups:
             note += " A mean is left empty where the rows cannot tell it, as when a combination has none."
         rows = zip(self.keys, (", ".join(cell) for cell in self.cells), strict=True)
         heading = ", ".join(factor.noun for factor in self.factors)
-        return Table.of("means", title, heading, rows, [*before, *columns, *after], note=note.strip(), unfolded=True)
+        # A paper gives the count before the mean, and the spread after it.
+        columns = [*sizes[:1], *columns[:-2], *sizes[1:], *columns[-2:], *after]
+        return Table.of("means", title, heading, rows, columns, note=note.strip(), unfolded=True)

@@ -1,0 +1,65 @@
+"""Tables and methods as a journal wants them. The numbers are R's."""
+
+from core.export.report.document import Grid, plain
+from core.project.opening import EXAMPLES, open_project
+from core.project.report_plan import AnalysisItem
+from core.steps.base import step_from_recipe
+from core.task import Task
+from tests.core.report.test_composing import MODEL, all_text, births, composed
+from tests.support import project_of, table
+
+
+def first_table(project, **plan):
+    grid = next(block for block in composed(project, **plan).report.blocks if isinstance(block, Grid))
+    return grid, [dict(zip(map(plain, grid.headings), line, strict=True)) for line in grid.lines]
+
+
+def example(name):
+    return open_project(EXAMPLES / f"{name}.json", Task()).project
+
+
+def test_a_t_test_has_its_means_and_sds():
+    # t.test(extra ~ group, sleep, paired = TRUE)
+    _, (line,) = first_table(example("sleeping_drugs"))
+    assert [line[key] for key in ("M (drug 2)", "SD (drug 2)", "95% CI", "t", "df", "p")] == [
+        *("2.33", "2.00", "[0.70, 2.46]", "4.06", "9", ".003")
+    ]
+
+
+def test_correlations_are_a_triangle_without_first_zeros():
+    # cor(LifeCycleSavings)
+    _, lines = first_table(example("savings"))
+    assert [lines[2][key] for key in ("M", "SD", "2", "3", "4")] == ["2.29", "1.29", "−.91***", "—", ""]
+
+
+def test_medical_style_joins_an_estimate_to_its_interval():
+    _, lines = first_table(births(), table_style="medical")
+    assert (lines[2]["Estimate (95% CI)"], lines[2]["P value"]) == ("163.0 (11.6 to 314.5)", "0.04")
+
+
+def test_a_table_is_reworded_without_changing_its_numbers():
+    look = {"title": "Effects", "decimals": 0, "hidden": ["se", "ci_low"], "labels": {"age": "Age, weeks"}}
+    grid, lines = first_table(births({**MODEL, "table_looks": {"coefficients": look}}))
+    assert grid.title == "Effects" and not {"SE", "95% CI"} & set(lines[1])
+    assert (lines[1]["Term"], lines[1]["Estimate"], lines[1]["p"]) == ("Age, weeks", "121", "< .001")
+
+
+def test_a_vast_ratio_and_a_tiny_intercept_stay_readable():
+    # exp(coef(glm(cbind(killed, beetles - killed) ~ log_dose, binomial)))
+    assert first_table(example("beetles"))[1][1]["Odds ratio"] == "7.65e+14"
+    lines = first_table(example("default"))[1]
+    assert lines[2]["Odds ratio"].startswith("0.489") and len(lines[2]["Odds ratio"]) <= 7
+
+
+def test_like_steps_are_told_in_one_clause():
+    names = [f"q{n}" for n in range(25)]
+    steps = [step_from_recipe({"step": "set_column", "column": name, "kind": "category"}) for name in names]
+    project = project_of(table(dict.fromkeys(names, (1, 2, 3))), steps=steps)
+    text = all_text(composed(project).report)
+    assert "For each of 25 columns (q0, q1, " in text and text.count("as categories") == 1
+
+
+def test_notes_go_in_and_an_analysis_never_filled_in_does_not():
+    project = births({**MODEL, "notes": "As Dobson found."}, {"analysis": "t_test", "id": "blank"})
+    made = composed(project, contents=(AnalysisItem(id="m"), AnalysisItem(id="blank")))
+    assert "As Dobson found." in all_text(made.report) and not made.failures and list(made.parts) == ["m"]
