@@ -11,7 +11,7 @@ from core.data.cells.level_order import CONTROL
 from core.data.design_roles.asking import group_sizes
 from core.errors import Incomplete, UserError
 from core.guide.explaining import Subject
-from core.guide.layouts import Repeats, combinations, likely_subject, tally_column
+from core.guide.layouts import Repeats, balanced_with, combinations, go_together, likely_subject, tally_column
 from core.guide.models import Problem, likely_outcome, likely_total, models_for
 from core.guide.profiles import (
     AMOUNTS,
@@ -117,9 +117,7 @@ def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
     if columns := answers.group_columns:
         if len(columns) < 2:
             raise Incomplete("Choose a column for each of two or more groups.")
-        reason = f"{words.quoted_listing(columns)} each hold the values of a separate group."
-        key, title = "t_test" if len(columns) == 2 else "one_way", f"Compare the {len(columns)} averages"
-        return [Suggestion(key, title, reason, {"group_columns": columns})]
+        return _of_columns(survey, columns)
     (outcome,), others = usable(survey, answers.outcome or ""), usable(survey, *answers.allow_for)
     groups = [as_groups(each) for each in usable(survey, *answers.groups)]
     repeats, total = Repeats.of(survey, answers.subject), likely_total(survey, outcome.name)
@@ -128,12 +126,48 @@ def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
     models = [with_means(each, groups) for each in models_for(problem)]
     alone = len(problem.predictors) == 1
     if repeats or total or survey.role_for(outcome.name, "status"):
-        return models
+        return [_allowing_for_time(each, problem) for each in models]
     if outcome.use in GROUPS:
         return [cross_table(survey, groups[0], outcome), *models] if alone else models
     averages = [_one_grouping(outcome, groups[0])] if alone else _several_groupings(problem, groups, others)
+    if alone and (blocks := [*map(as_groups, balanced_with(survey, groups[0], outcome))]):
+        planned = replace(problem, predictors=[*groups, *blocks])
+        why = f" Each value of {named(blocks)} occurs equally often in every group, so it was part of the plan."
+        first = _several_groupings(planned, planned.predictors, ())[0]
+        averages.insert(0, replace(first, reason=first.reason + why))
+        models = [with_means(each, groups) for each in models_for(planned)]
     counts = [each for each in models if each.analysis == "count_regression"]
     return counts + averages if outcome.use is Use.COUNT else averages + counts
+
+
+def _allowing_for_time(suggestion: Suggestion, problem: Problem) -> Suggestion:
+    """A change over the visits would be taken for noise, or with dropouts for a difference between the groups."""
+    survey, terms = problem.survey, names(problem.predictors)
+    order = survey.role_for(problem.repeats.subject.name, "order") if problem.repeats else None
+    if suggestion.analysis != "mixed" or not order or order.column in ("", problem.outcome.name, *terms):
+        return suggestion
+    if survey[order.column].use not in (*GROUPS, *AMOUNTS) or (survey[order.column].filled < problem.outcome.filled):
+        return suggestion
+    # In a fixed order of treatments, the visit says nothing that the treatment does not.
+    if combinations(survey, order.column, terms[0]) == survey[order.column].distinct:
+        return suggestion
+    options = {**suggestion.options, "terms": (*terms, order.column), "of_interest": terms[0]}
+    return replace(
+        suggestion, options=options, reason=f"{suggestion.reason} It allows for {words.quoted(order.column)}."
+    )
+
+
+def _of_columns(survey: Survey, columns: tuple[str, ...]) -> list[Suggestion]:
+    key, listed = "t_test" if len(columns) == 2 else "one_way", words.quoted_listing(columns)
+    reason = f"{listed} each hold the values of a separate group."
+    apart = Suggestion(key, f"Compare the {len(columns)} averages", reason, {"group_columns": columns})
+    pairs = {"outcome": columns[0], "paired_with": columns[1]}
+    options = pairs if key == "t_test" else {"group_columns": columns, "repeated": True}
+    paired = Suggestion(key, "Compare within each row", "For when each row is one person or thing.", options)
+    if not go_together(survey, columns):
+        return [apart, *[paired] * (len({survey[name].filled for name in columns}) == 1)]
+    reason = f"{listed} rise and fall together, so each row seems to be one person or thing, measured in each."
+    return [replace(paired, reason=reason), replace(apart, reason="For when the rows have nothing in common.")]
 
 
 def with_means(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:

@@ -10,9 +10,10 @@ from core import words
 from core.arrays import Ints
 from core.data.headings import FEWEST_GROUPS
 from core.data.keys import groups_of
-from core.guide.profiles import GROUPS, Profile, Survey
+from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey
 
 _ROWS_SAMPLED, _FEWEST_SAMPLED = 20_000, 20
+_MOST_TRIED, _MOST_PLANNED, _FEWEST_PAIRS = 20, 12, 5
 
 
 def _grouped(survey: Survey, names: Sequence[str], rows: Ints) -> tuple[Ints, Ints]:
@@ -55,6 +56,28 @@ class Repeats:
         rows, subjects = self._sample
         return len(_grouped(self.survey, [self.subject.name, name], rows)[1]) / subjects
 
+    @cached_property
+    def numbered_within(self) -> str | None:
+        """The column, such as a centre, in each of whose groups the subjects' numbers start again."""
+        survey, name, (rows, subjects) = self.survey, self.subject.name, self._sample
+        others = [each.name for each in survey.having(*GROUPS, *AMOUNTS, but=[name])[:_MOST_TRIED]]
+        varying = [other for other in others if self.values_each(other) > 1]
+
+        def cells(*names: str) -> int:
+            return len(_grouped(survey, names, rows)[1])
+
+        for outer in (each for each in varying if survey[each].could_group):
+            units = cells(name, outer)
+            if not subjects < units <= len(rows) / 2:
+                continue
+            # A person's age and sex would not change with a treatment, as they do when the number is another's.
+            traits = (
+                each for each in varying if cells(name, outer, each) == units and cells(outer, each) > cells(outer)
+            )
+            if sum(cells(name, each) < units or not survey[each].could_group for each in traits) > 1:
+                return outer
+        return None
+
     def is_named_by(self, other: Profile) -> bool:
         """Whether the other column is only another name for the subject."""
         return other.use in GROUPS and other.distinct == self.subject.distinct and self.values_each(other.name) == 1
@@ -81,5 +104,34 @@ def tally_column(survey: Survey) -> str | None:
 
 
 def never_exceeds(survey: Survey, part: str, whole: str) -> bool:
-    data = survey.data
-    return survey[whole].countable and not np.any((data[part].values > data[whole].values) & data.in_use)
+    parts, wholes = (survey.data[name].values[survey.data.in_use] for name in (part, whole))
+    return not np.any((parts > wholes) | (wholes % 1 > 0))
+
+
+def balanced_with(survey: Survey, group: Profile, outcome: Profile) -> list[Profile]:
+    """Other factors of an experiment, or its blocks: each level occurs equally often in every group."""
+    rows, found = np.flatnonzero(survey.data.in_use), []
+    for other in survey.having(*GROUPS, *AMOUNTS, but=[group.name, outcome.name])[:_MOST_TRIED]:
+        is_factor = other.could_group and other.distinct <= _MOST_PLANNED and "identifier" not in other.hints
+        if is_factor and other.filled == group.filled == len(rows):
+            pairs = (np.bincount(_grouped(survey, [each.name, other.name], rows)[0]) for each in (group, *found))
+            cells = (each.distinct * other.distinct for each in (group, *found))
+            if all(len(sizes) == count and np.ptp(sizes) == 0 for sizes, count in zip(pairs, cells, strict=True)):
+                found.append(other)
+    # One row of each in every group may be only a numbering, unless a second factor makes it a Latin square.
+    if len(found) == 1 and found[0].distinct * group.distinct == len(rows):
+        return []
+    return found if sum(each.distinct - 1 for each in (group, *found)) < len(rows) / 2 else []
+
+
+def go_together(survey: Survey, names: Sequence[str]) -> bool:
+    """Whether columns side by side are too alike, row by row, to be separate groups."""
+    cells = np.array([survey.data[name].values[survey.data.in_use][:_ROWS_SAMPLED] for name in names])
+    cells = cells[:, np.isfinite(cells).all(axis=0)]
+    steps, count = np.diff(cells), cells.shape[1]
+    is_sorted = np.all(np.all(steps >= 0, axis=1) | np.all(steps <= 0, axis=1))
+    if count < _FEWEST_PAIRS or is_sorted or not np.ptp(cells, axis=1).all():
+        return False
+    typical = np.corrcoef(cells)[np.triu_indices(len(names), 1)].mean()
+    # Fisher's z, at a one-sided 1%.
+    return bool(np.arctanh(min(typical, 0.9999)) * np.sqrt((count - 3) * (len(names) - 1)) > 2.33)

@@ -199,9 +199,8 @@ def _out_of(problem: Problem, total: str) -> list[Suggestion]:
         return [problem.suggestion("logistic", "What raises or lowers the share", reason, failures=total)]
     reason = f"{problem.name} counts events, and rows with more {whole} have more room for them."
     # A row with no room for events says nothing of their rate.
-    room = (
-        {"filter": [{"column": total, "test": "above", "values": [0]}]} if problem.survey[total].smallest == 0 else {}
-    )
+    has_zeros = np.any(problem.survey.data[total].values == 0)
+    room = {"filter": [{"column": total, "test": "above", "values": [0]}]} if has_zeros else {}
     rate = problem.suggestion("count_regression", "What raises or lowers the rate", reason, exposure=total, **room)
     if not never_exceeds(problem.survey, problem.outcome.name, total):
         return [rate]
@@ -239,6 +238,10 @@ def mixed_models(problem: Problem, repeats: Repeats) -> list[Suggestion]:
         if role.column not in (subject, *names(problem.predictors))
     ]
     wider *= subject == likely_subject(problem.survey)
+    if outer := repeats.numbered_within:
+        reason = f"{who} starts again in each {words.quoted(outer)}, so it takes both to tell whose rows are alike."
+        nested = [{"group": [outer, subject]}, *wider]
+        return [problem.suggestion("mixed", f"Allow for each {who}", reason, random=nested)]
     level = problem.suggestion(
         "mixed", f"Allow for each {who}", f"{reason} Each gets a level of its own.", random=[{"group": subject}, *wider]
     )

@@ -26,6 +26,7 @@ from core.results.findings import MOST_HEADLINE_WORDS, MOST_WORDS, Findings, Plo
 from core.results.table import Table
 
 _MOST_TOLD, _MOST_NAMED, _MOST_HELD, _LONGEST_NAME = 6, 3, 4, 4
+_MOST_TOGETHER = 200
 # Left for what a project adds, such as a sentence on its filter.
 _SPARE_WORDS = 10
 
@@ -181,6 +182,10 @@ class _Answering(Effects):
                     each for each in self._terms_of if each in told and not any(each.name in other for other in real)
                 ]
                 sentences += [self._of_column(each) for each in plain if each is asked or not asked]
+                # An interaction in doubt does not answer a question about one column.
+                both = f"{self._of_interaction(interaction, term, others, sized=False)} {sentences[-1]}"
+                if asked in plain and len(both.split()) <= MOST_HEADLINE_WORDS:
+                    sentences = [both]
         else:
             others, told, view, by_means = real, [lead], View(lead), means.by == (lead.name,)
             sentences = [self._of_column(lead, chosen=not asked and len(self._terms_of) > 1)]
@@ -222,13 +227,13 @@ class _Answering(Effects):
         named = (words.listing(rest, most=_MOST_NAMED), "the rest")
         return [f"{' and '.join([*over, *[f'allowing for {each}'] * bool(rest)])}, " for each in named]
 
-    def _of_interaction(self, interaction: Interaction, term: Term, others: list[Term]) -> str:
+    def _of_interaction(self, interaction: Interaction, term: Term, others: list[Term], sized: bool = True) -> str:
         each_too = not any(interaction.along.name in other for other in others)
         claim = "the data leave open whether " * (not interaction.is_clear and not np.isnan(self.p[term]))
         claim = "in the fitted model, " if np.isnan(self.p[term]) else claim
         claim += interaction.claim + self._test(term, "interaction ")
         openings = self._openings([interaction.along, *interaction.by])
-        sizes = interaction.sizes(each_too) or [""]
+        sizes = (sized and interaction.sizes(each_too)) or [""]
         wordings = [f"{opening}{claim}{size}." for size in sizes for opening in openings]
         wordings += [f"{claim}{size}." for size in (sizes[-1], "")]
         return self._first_to_fit(map(words.capitalised, wordings))
@@ -271,17 +276,28 @@ class _Answering(Effects):
         if openings == [""] and self.is_of_average and (is_clear or (effect.total == 1 and self.has_sizes)):
             openings = ["on average, "]
         count = words.count(len(self._terms_of), "column")
-        firsts = [
-            f"Of the {count}, {noun} has the clearest effect. "
-            if is_clear
-            else f"None of the {count} has a clear effect. "
-        ]
+        firsts = [f"Of the {count}, {noun} has the clearest effect. "]
+        if chosen and not is_clear:
+            firsts = [
+                "Neither column has a clear effect. "
+                if len(self._terms_of) == 2
+                else f"None of the {count} has a clear effect. "
+            ]
+            if (p := self._p_together()) < 1 - self.confidence:
+                firsts = [f"The {count} matter together ({words.p_statement(p)}), but none clearly on its own. "]
         return self._first_to_fit(
             f"{first}{words.capitalised(opening + body)}."
             for first in (*firsts * chosen, "")
             for body in bodies[: len(bodies) - (bool(first) and effect.total > 1 and len(bodies) > 1)]
             for opening in openings
         )
+
+    def _p_together(self) -> float:
+        design, equation = self.fit.design, self.equation
+        columns = np.concatenate([design.term_columns[term] for term in self.p])
+        columns = columns[equation.coefficients.kept[columns]]
+        can_tell = len(self.fit.equations) == 1 and self.fit.has_wald_intervals and 0 < len(columns) <= _MOST_TOGETHER
+        return equation.joint_test(np.eye(design.width)[columns])[2] if can_tell else np.nan
 
     def _from_to(self, variable: Variable) -> list[str]:
         """What the plot shows of a ratio: the predictions at either end."""
@@ -297,7 +313,8 @@ class _Answering(Effects):
         )
         subject = f"the {scale.average}" + f" {scale.noun}" * (self.fit.outcome_kind in ("ordered", "time"))
         told = f"{subject} is {end} against {start}" if is_step else f"{subject} goes from {start} to {end}"
-        return [words.capitalised("for a typical row, " * (len(self.fit.predictors) > 1) + told)] * bool(
+        unit = self.fit.typical_unit or "row" * (len(self.fit.predictors) > 1)
+        return [words.capitalised(f"for a typical {unit}, " * bool(unit) + told)] * bool(
             np.isfinite(found.value[line]).all()
         )
 

@@ -75,7 +75,9 @@ class Stage:
                 context.task.check()
                 stage = stage._after(part, context, version)
             return stage
-        if isinstance(step, LiveStep) or step.reads_exclusions or self.has_live_column_of(step):
+        if isinstance(step, LiveStep) and not step.reads_exclusions:
+            return self.settled(context, excluded, self._needed_by(step))._after(step, context, version)
+        if step.reads_exclusions or self.has_live_column_of(step):
             return self.settled(context, excluded)._after(step, context, version)
         after = self._after(step, context, version)
         if after.paused > self.paused:
@@ -85,6 +87,15 @@ class Stage:
 
     def has_live_column_of(self, step: Step) -> bool:
         return any(step.mentions(name) for each in self.live if (name := each.step.column_made()))
+
+    def _needed_by(self, step: Step) -> set[str]:
+        """The columns that it or a filter rests on. To redo the others for every new step would take quadratic time."""
+        weight = self.data.study.weight
+        needed = {*step.columns_used(), *(weight.columns if weight else ())}
+        for each in reversed(self.live):
+            if not (name := each.step.column_made()) or name in needed:
+                needed.update(each.step.columns_used())
+        return needed
 
     @property
     def paused(self) -> int:
@@ -147,14 +158,16 @@ class Stage:
         said = f"Not applied: the exclusion of {words.count(lost, 'row')} that the steps no longer make."
         return data.noting(LOST_EXCLUSIONS, said if lost > 0 else "")
 
-    def settled(self, context: StepContext, excluded: Ints) -> "Stage":
-        """With the exclusions marked and everything live up to date."""
+    def settled(self, context: StepContext, excluded: Ints, only: set[str] | None = None) -> "Stage":
+        """With the exclusions marked, and the filters and the live columns, or `only` those named, up to date."""
         data = with_suspects_left(self._excluding(excluded))
         if not self.live:
             return replace(self, data=data)
         data = data.unfiltered()
         live = {id(each): each for each in self.live}
         for each, step in self.in_order():
+            if only is not None and (name := step.column_made()) and name not in only:
+                continue
             if step is each.step:
                 data, live[id(each)] = _again(each, data, context)
             else:

@@ -20,6 +20,20 @@ def table(rows=1_000_000):
     return frame.assign(site=np.array(list("ABCDE"))[site], arm=np.array(list("pqrstu"))[arm])
 
 
+def many_levels():
+    random = np.random.default_rng(2)
+    level, x = random.integers(1900, size=50_000), random.normal(size=50_000)
+    y = x + random.normal(size=1900)[level] + random.normal(size=50_000)
+    return pd.DataFrame({"y": y.round(4), "x": x.round(4), "firm": [f"f{each}" for each in level]})
+
+
+def levels_with_statsmodels(path):
+    import statsmodels.formula.api as smf
+
+    frame = pd.read_csv(path).astype({"firm": "category"})
+    return lambda: smf.ols("y ~ x + firm", frame).fit().bse
+
+
 def with_statsmodels(path):
     import statsmodels.api as sm
     import statsmodels.formula.api as smf
@@ -42,5 +56,14 @@ WORKLOADS = [
         ours=analysis_run(RECIPE),
         python_peers={"statsmodels": with_statsmodels},
         r_peers={"R `lm` + `drop1`": f'm <- lm({FORMULA}, d); summary(m); drop1(m, test = "F"); cooks.distance(m)'},
-    )
+    ),
+    Workload(
+        "many_levels",
+        "Linear, 50k rows, one category of 1,900 levels",
+        at_least=20,
+        table=many_levels,
+        ours=analysis_run({"analysis": "linear", "outcome": "y", "terms": ["x", "firm"]}),
+        python_peers={"statsmodels": levels_with_statsmodels},
+        r_peers={"R `lm`": "summary(lm(y ~ x + firm, d))"},
+    ),
 ]

@@ -351,3 +351,56 @@ def test_groups_that_lie_side_by_side_are_compared_as_they_are():
 def test_the_groups_asked_about_lead_a_model_s_answer():
     data = table({"y": Y + 3 * X, "x": X, "arm": TWO})
     assert findings(data, ask(data, "compare", outcome="y", allow_for=("x",))[0]).headline.count("arm") == 1
+
+
+def test_columns_that_rise_and_fall_together_are_compared_in_pairs():
+    # Box, Hunter and Hunter's shoes: t.test(A, B, paired = TRUE)
+    worn = {
+        "A": [13.2, 8.2, 10.9, 14.3, 10.7, 6.6, 9.5, 10.8, 8.8, 13.3],
+        "B": [14.0, 8.8, 11.2, 14.2, 11.8, 6.4, 9.8, 11.3, 9.3, 13.6],
+    }
+    data = table(worn)
+    assert "0.133 to 0.687" in findings(data, ask(data, "compare", group_columns=("A", "B"))[0]).headline
+    for apart in ({"A": noise(1), "B": noise(2)}, {"A": np.sort(noise(1)), "B": np.sort(noise(2))}):
+        assert "paired_with" not in ask(table(apart), "compare", group_columns=("A", "B"))[0].options
+
+
+def test_a_balanced_second_factor_is_allowed_for_and_the_headline_answers_the_question():
+    arm, feed = np.repeat(["a", "b"], 20), np.tile(["low", "high"], 20)
+    data = table({"y": noise(3, 40) + 3 * (arm == "b") + 20 * (feed == "high"), "arm": [*arm], "feed": [*feed]})
+    headline = findings(data, ask(data, "compare", outcome="y", groups=("arm",))[0]).headline
+    assert "interaction p" in headline and "higher where arm is b" in headline
+
+
+def test_numbers_that_start_again_in_each_centre_are_not_one_person():
+    person = np.repeat(np.arange(40), 3)
+    traits = {"age": np.round(4 * noise(4, 40))[person], "arm": [*np.where(noise(5, 40) > 10, "a", "b")[person]]}
+    data = table(
+        {"centre": [*np.where(person < 20, "north", "south")], "id": person % 20 + 1, **traits, "y": noise(6, 120)}
+    )
+    assert ask(data, "compare", outcome="y", groups=("arm",))[0].options["random"] == [{"group": ["centre", "id"]}]
+
+
+def test_a_rank_within_each_group_is_no_unit():
+    sizes = np.sort(noise(7, (4, 30)), axis=1).ravel()
+    data = table({"kind": [*np.repeat(["a", "b"], 60)], "index": np.tile(np.arange(1, 31), 4), "size": sizes})
+    assert ask(data, "compare", outcome="size", groups=("kind",))[0].analysis == "t_test"
+
+
+def test_a_status_goes_with_the_time_and_not_with_its_neighbour():
+    random = np.random.default_rng(8)
+    cells = {"nodes": random.geometric(0.2, 80), "status": random.integers(0, 2, 80), "arm": ["a", "b"] * 40}
+    data = table({**cells, "time": random.exponential(500, 80)})
+    assert ask(data, "compare", outcome="time", groups=("arm",))[0].analysis == "kaplan_meier"
+
+
+def test_deaths_out_of_the_same_number_in_every_row_are_shares():
+    data = table({"dose": np.arange(24.0) / 7, "deaths": np.arange(24) * 3 // 4, "N": [20] * 24})
+    assert ask(data, "explain", outcome="deaths", columns=("dose",))[0].options["trials"] == "N"
+
+
+def test_columns_that_matter_only_together_are_not_called_idle():
+    x = noise(9)
+    data = table({"a": x + noise(10) / 100, "b": x + noise(11) / 100, "y": x + noise(12) / 2})
+    found = findings(data, ask(data, "explain", outcome="y", columns=("a", "b"))[0])
+    assert found.headline.startswith("The 2 columns matter together (p < 0.001)")

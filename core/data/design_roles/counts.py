@@ -78,6 +78,9 @@ def _relation(count: Cells, other: Cells, is_beside: bool) -> RoleKind | None:
     shares = part[whole > 0] / whole[whole > 0]
     if other.is_whole and "trials" in other.hints and (shares.max() > 0.2 or count.hints & {"count", "successes"}):
         return "trials"
+    # A mean beside its n is no count of events, and does not vary so wildly.
+    if "trials" in other.hints and is_beside and part.std() > 0.7 * part.mean() and shares.max() < 0.1:
+        return "exposure"
     if not is_beside or other.hints & {"time", "identifier", "amount"}:
         return None
     if (

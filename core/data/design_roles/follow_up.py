@@ -16,8 +16,9 @@ def statuses(table: list[Cells]) -> list[Role]:
     ]
     found: dict[str, Role] = {}
     for status in (each for each in table if 2 <= each.count <= 2 + ("ending" in each.hints)):
-        # Of two as near, the one before it.
+        # One that is called a time goes first. Of two as near, the one before it.
         nearest = sorted(times, key=lambda time: abs(table.index(time) + 0.1 - table.index(status)))
+        nearest.sort(key=lambda time: "duration" not in time.hints)
         for time in (each for each in nearest if each.name not in found):
             if _ends(status, time, abs(table.index(time) - table.index(status)) == 1):
                 found[time.name] = Role("status", status.name, time.name, _event(status))

@@ -112,8 +112,22 @@ class Unit:
         return (cells.count, cells.comes_in_runs) < (of.count, of.comes_in_runs)
 
     @property
+    def _is_a_rank(self) -> bool:
+        """Each group's rows were sorted by a measurement and then numbered, so equal numbers mean nothing."""
+        counts_on = np.diff(self.cells.values) == 1
+        if np.mean(counts_on) < 0.85:
+            return False
+        measured = (
+            each for each in self.others if each.is_number and not (each.is_sorted or self.holds_constant(each))
+        )
+        steps = (np.diff(each.values)[counts_on] for each in measured if each.count > self.cells.count)
+        return any(np.mean(each >= 0) > 0.95 and np.mean(each > 0) > 0.5 for each in steps)
+
+    @property
     def is_likely(self) -> bool:
         cells, count = self.cells, self.cells.count
+        if self._is_a_rank:
+            return False
         if self.is_named:
             return True
         against = {"time", "amount", "count", *["group"] * (count < _MANY)}

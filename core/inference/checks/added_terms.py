@@ -267,7 +267,11 @@ class AddedTerms:
         """
         fit, design = self.fit, self.design
         plain = [each for each in fit.predictors if (each.name,) in design.terms]
-        strength = {each.name: wald(fit, [(each.name,)]).chi_square for each in plain[:_WIDEST] if len(plain) > 1}
+        strength = {
+            each.name: wald(fit, [term]).chi_square if len(fit.design.term_columns[term]) <= _MOST_EXTRA_COLUMNS else 0
+            for each in plain[:_WIDEST] * (len(plain) > 1)
+            for term in [(each.name,)]
+        }
         ranked = sorted((each for each in plain if each.name in strength), key=lambda each: -strength[each.name])
         pairs: list[Term] = []
         room = min(_MOST_EXTRA_COLUMNS, (len(design.rows) - design.width) // 2)

@@ -14,6 +14,8 @@ from core.stats.linear.least_squares import LeastSquares
 from core.task import Task
 
 _MOST_REFITS = 2
+# Among more levels than this, some turn round by chance.
+_MOST_LEVELS = 100
 # Of the statistic that screens, which is only close to the refit's unless the model is linear.
 _LEAST_STATISTIC = 1.5
 
@@ -30,7 +32,7 @@ def reversal_notices(fit: Regression, ordinary: LeastSquares, confidence: float,
     outcome, clear = centred[:, -1], np.where(each.p < 1 - confidence, each.statistic, 0)
     built_on = {name for term in design.terms if len(term) > 1 for name in term}
     for term, columns in design.term_columns.items():
-        if term[0] in built_on or not clear[columns].any():
+        if term[0] in built_on or len(columns) > _MOST_LEVELS or not clear[columns].any():
             continue
         inverse = np.linalg.pinv(centred[:, columns])
         slopes = inverse @ outcome

@@ -8,7 +8,7 @@ import scipy.linalg
 
 from core.arrays import Bools, Floats, Ints
 from core.stats.estimates import Coefficients
-from core.stats.linear.triangle import Triangle
+from core.stats.linear.triangle import Triangle, upper_inverse
 from core.task import Task
 
 
@@ -37,7 +37,7 @@ class LeastSquares:
 
     @cached_property
     def _in_basis(self) -> Floats:
-        return self.basis.T @ self.triangle.r
+        return self.triangle.r[:-1] if self.triangle.full_rank else self.basis.T @ self.triangle.r
 
     @property
     def effects(self) -> Floats:
@@ -48,14 +48,16 @@ class LeastSquares:
     def inverse(self) -> Floats:
         """Takes effects to the coefficients of the shifted columns, with zeros for each redundant one."""
         inverse = np.zeros((self.triangle.matrix.width, self.rank))
-        inverse[self.kept] = np.linalg.inv(np.triu(self._in_basis[:, self.kept]))
+        inverse[self.kept] = upper_inverse(self._in_basis[:, self.kept])
         return inverse
 
     @cached_property
     def slopes(self) -> Floats:
         """The coefficients of the shifted columns, for the shifted outcome."""
         slopes = np.zeros(self.triangle.matrix.width)
-        slopes[self.kept] = np.linalg.solve(np.triu(self._in_basis[:, self.kept]), self.effects)
+        slopes[self.kept] = scipy.linalg.solve_triangular(
+            self._in_basis[:, self.kept], self.effects, check_finite=False
+        )
         return slopes
 
     @cached_property
@@ -94,6 +96,9 @@ class LeastSquares:
         those that `tested` adds to a model with neither. Also how many are of the second sort.
         """
         if self.triangle.full_rank:
+            # The last columns' directions are the triangle's own.
+            if not len(beyond) and np.array_equal(tested, np.arange(self.rank - len(tested), self.rank)):
+                return np.eye(self.rank)[:, tested], len(tested)
             xt = self.inverse[np.concatenate([beyond, tested])]
             return scipy.linalg.qr(xt.T, mode="economic", check_finite=False)[0], len(tested)
         rest = np.setdiff1d(np.arange(self.triangle.matrix.width), np.concatenate([beyond, tested]))
@@ -108,8 +113,14 @@ class LeastSquares:
 
     def gvif(self, groups: list[Ints]) -> Floats:
         """The generalised variance inflation factor of each group of columns among these. Needs an intercept."""
-        centred = self.triangle.r[1:, np.concatenate(groups)]
-        r = scipy.linalg.qr(centred / np.linalg.norm(centred, axis=0), mode="raw", check_finite=False)[1]
-        inverse, ends = np.linalg.inv(r), np.cumsum([len(group) for group in groups])
-        parts = [(r[:, end - len(g) : end], inverse[end - len(g) : end]) for g, end in zip(groups, ends, strict=True)]
-        return np.exp([np.linalg.slogdet(a.T @ a)[1] + np.linalg.slogdet(b @ b.T)[1] for a, b in parts])
+        columns = np.concatenate(groups)
+        r = self.triangle.r[1:, columns]
+        if np.any(np.tril(r, -1)):
+            r = scipy.linalg.qr(r, mode="raw", check_finite=False)[1]
+        r, owners = r[: len(columns)] / np.linalg.norm(r, axis=0), np.repeat(range(len(groups)), [*map(len, groups)])
+        inverse, found = upper_inverse(r), []
+        for group in range(len(groups)):
+            # A group and all the rest have the same factor (Fox and Monette, 1992), so the smaller serves.
+            side = min(owners == group, owners != group, key=np.count_nonzero)
+            found.append(sum(np.linalg.slogdet(part @ part.T)[1] for part in (r.T[side], inverse[side])))
+        return np.exp(found)

@@ -103,6 +103,11 @@ def upper_of(fresh: Floats) -> Floats:
     return scipy.linalg.qr(fresh.T, overwrite_a=True, mode="raw", check_finite=False)[1]
 
 
+def upper_inverse(r: Floats) -> Floats:
+    """Of the upper triangle."""
+    return scipy.linalg.solve_triangular(r, np.eye(len(r)), check_finite=False)
+
+
 def _reduced(matrix: BlockedMatrix, y: Floats, weights: Floats | None, shift: Floats, task: Task) -> Iterator[Floats]:
     """For a compact matrix, a few made-up rows that have the same cross-products as its own."""
     assert matrix.compact
@@ -129,4 +134,4 @@ def _cholesky_if_safe(gram: Floats) -> Floats | None:
     except np.linalg.LinAlgError:
         return None
     # The inverse's Frobenius norm bounds its largest singular value, without the cost of an SVD.
-    return r * scale if np.linalg.norm(np.linalg.inv(r)) < _MOST_CONDITION else None
+    return r * scale if np.linalg.norm(upper_inverse(r)) < _MOST_CONDITION else None
