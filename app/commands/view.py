@@ -28,7 +28,7 @@ class ViewCommands:
         menus.add(menus.view, "&Reset the Layout", space.layout.reset, None, "layout", lambda: session.is_open)
         self.sizes = {
             "": menus.add(
-                menus.view, "Show A&ll Panels", partial(self.fill_with, ""), "Shift+F7", "", lambda: session.is_open
+                menus.view, "S&how All Panels", partial(self.fill_with, ""), "Shift+F7", "", lambda: session.is_open
             ),
             "data": menus.add(
                 menus.view, "&Full-Size Data", partial(self.fill_with, "data"), None, "", lambda: session.is_open

@@ -78,7 +78,7 @@ def test_a_ratio_for_a_column_on_a_large_scale_is_told_for_a_step_that_can_be_re
     found = analyse(data, "glm", outcome="y", terms=["income"]).findings
     assert "7.0 times as high where income is 100,000 as where it is 0" in found.headline
     assert "each extra 10,000 of income, 1.21 (" in found.table("coefficients").note
-    assert found.table("coefficients").as_text()[2][:2] == ["income", "1.000019"]
+    assert found.table("coefficients").as_text()[2][:2] == ["income", "1.0000195"]
 
 
 def test_groups_are_compared_in_words_that_point_the_way_of_their_averages():

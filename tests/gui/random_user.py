@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -29,6 +30,7 @@ from core.errors import UserError
 from core.guide.profiles import Survey
 from core.guide.questions import QUESTIONS
 from core.project import edits
+from core.project.figure_plan import FigurePlan, Panel
 from core.project.recipe import entry_from_recipe
 from core.task import Task
 from tests.gui.driver import LEFT, NO_KEY, plain
@@ -51,8 +53,9 @@ def write_data(path, seed):
     for row in range(48):
         x, z, arm = rng.gauss(10, 2), rng.uniform(1, 9), rng.choice(["control", "treated"])
         y = "" if row == 7 else f"{20 + x * x / 5 + row % 3 + rng.gauss(0, 1):.2f}"
-        lines.append(f"r{row},{y},{x:.2f},{z:.1f},{rng.randrange(9)},{'abc'[row % 3]},{arm},{2001 + row}-03-01\n")
-    path.write_text("key,y,x,z,count,group,arm,day\n" + "".join(lines))
+        lines.append(f"r{row},{y},{x:.2f},{z:.1f},{rng.randrange(9)},{'abc'[row % 3]},{arm},{2001 + row}-03-01")
+        lines.append(f",{max(0, rng.randrange(-4, 7))}\n")
+    path.write_text("key,y,x,z,count,group,arm,day,visits\n" + "".join(lines))
     return path
 
 
@@ -79,6 +82,8 @@ class RandomUser:
             partial(self.poke, self.space.results): 10,
             partial(self.poke, self.user.window): 14,
             self.use_a_menu: 14,
+            self.right_click_a_plot: 4,
+            self.compose_a_figure: 1,
             partial(self.shortcut, "Undo"): 7,
             partial(self.shortcut, "Redo"): 3,
             self.cancel: 3,
@@ -156,6 +161,23 @@ class RandomUser:
 
     def reopen(self):
         return self.open_file(self.random.choice([self.data_file, *sorted(self.folder.glob("work*.plainfit"))]))
+
+    def right_click_a_plot(self):
+        if showing := self.space.plots.showing:
+            surface = self.random.choice(showing).panel.canvas.viewport()
+            at = QPoint(*(self.random.randrange(n + 1) for n in surface.size().toTuple()))
+            QApplication.sendEvent(
+                surface, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, surface.mapToGlobal(at))
+            )
+        return "right-click a plot"
+
+    def compose_a_figure(self):
+        if not (entries := self.session.project.entries) or not self.space.is_free:
+            return "wait"
+        panels = tuple(Panel(each.id) for each in self.random.choices(entries, k=self.random.randrange(1, 4)))
+        self.session.apply("Add", edits.put_figure(plan := FigurePlan(id="figure", panels=panels)))
+        self.user.window.figures.open(plan.id)
+        return "compose a figure"
 
     def linger(self):
         self.user.window.tried.timer.start(0)

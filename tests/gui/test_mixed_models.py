@@ -23,7 +23,7 @@ def test_slopes_by_answering_a_question_and_a_prediction_for_one_person(user):
     tick(user, "Slopes of Days by Subject")
     assert "95% CI 7.2 to 13.7" in user.results_text
     tick(user, "Correlation by Subject")
-    assert [line[1] for line in user.table_lines("variances")] == ["25.05", "5.988", "25.57"]
+    assert [line[1] for line in user.table_lines("variances")] == ["25.05", "5.99", "25.57"]
     user.menu("edit", "Undo")
     assert user.editor("random").controls["Correlation by Subject"].isChecked()
     cases = user.editor("predict")

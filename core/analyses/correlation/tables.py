@@ -42,7 +42,7 @@ def _triangle(pairs: Pairs, used: Ints | slice) -> Table:
         each if np.isfinite(each.values).all() else each.take(np.flatnonzero(np.isfinite(each.values)))
         for each in samples
     )
-    own = np.array([(each.n, each.mean, each.sd) for each in known]).T
+    own = np.array([(each.n, each.mean if each.n else np.nan, each.sd) for each in known]).T
     columns: list[tuple[Heading, object]] = [
         (Heading("n", "n", "How many rows have a value.", "count"), own[0].astype(int)),
         (Heading("mean", "M", "The mean.", "loose"), own[1]),

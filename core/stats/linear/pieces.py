@@ -97,8 +97,16 @@ def row_covariances(solution: LeastSquares, root: Floats, task: Task) -> Iterato
             stacked = (piece.axes @ whole).reshape(equations * len(piece.axes), -1)
             own = upper_of(stacked).T.reshape(equations, len(piece.axes), -1)
         rows = piece.rows.start + np.arange(count) if isinstance(piece.rows, slice) else piece.rows
-        size = max(_MOST_CELLS // (equations * max(own.shape[2], equations)), 20)
+        has_many = equations > len(piece.xt)
+        size = max(_MOST_CELLS // (equations * max(own.shape[2] * (not has_many), equations)), 20)
+        # With more equations than columns, it is quicker to multiply out the roots first.
+        by_pairs = np.einsum("aik,bjk->ijab", own, own, optimize=True).copy() if has_many else None
         for some in (slice(start, start + size) for start in range(0, count, size)):
             task.check()
-            spread = (piece.xt[:, some].T @ own).transpose(1, 0, 2)
-            yield Piece(rows[some], piece.xt[:, some], piece.axes), spread @ spread.transpose(0, 2, 1)
+            xt = piece.xt[:, some]
+            if by_pairs is None:
+                spread = (xt.T @ own).transpose(1, 0, 2)
+                covariances = spread @ spread.transpose(0, 2, 1)
+            else:
+                covariances = np.tensordot(xt.T[:, :, None] * xt.T[:, None], by_pairs)
+            yield Piece(rows[some], xt, piece.axes), covariances
