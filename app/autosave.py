@@ -12,7 +12,7 @@ from core.project.file import SavedProject
 from core.project.project import Project
 from widgets.dialogs.messages import tell
 
-SECONDS_BETWEEN = 5
+SECONDS_BETWEEN = 1.5
 _LANE = "autosave"
 
 
@@ -22,7 +22,7 @@ class Autosave:
         self._spare: HeldSpare | None = None
         self._kept: tuple[Project, object] | None = None
         self._failures = 0
-        self.timer = QTimer(space.window, interval=1000 * SECONDS_BETWEEN)
+        self.timer = QTimer(space.window, interval=round(1000 * SECONDS_BETWEEN))
         self.timer.timeout.connect(self.catch_up)
         # A project is replaced only once the user has saved its changes or given them up.
         self._session.replaced.connect(self.forget)

@@ -39,14 +39,22 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
     def from_recipe(cls, raw: Mapping[str, Any]) -> Self:
         return super().from_recipe({**raw, "kind": None, "ordered": True} if raw.get("kind") == "ordered" else raw)
 
+    @property
+    def only_labels(self) -> bool:
+        return (
+            not (self._kind_asked_for() or self.levels or self.missing or self.misfits == "blank")
+            and self.ordered is msgspec.UNSET
+        )
+
     def said_of(self, subject: str) -> str:
+        blanks = f", with {words.quoted_listing(map(as_cell, self.missing))} as blank" if self.missing else ""
         if self.ordered:
             levels = f": {words.listing([as_cell(level) for level in self.levels], most=12)}" * bool(self.levels)
-            return f"Treat {subject} as ordered{levels}"
+            return f"Treat {subject} as ordered{levels}{blanks}"
         if self.levels:
-            return f"Order the levels of {subject}"
+            return f"Order the levels of {subject}{blanks}"
         if kind := self._kind_asked_for():
-            return f"Treat {subject} as {kind.noun}"
+            return f"Treat {subject} as {kind.noun}{blanks}"
         if self.missing:
             return f"Treat {words.quoted_listing(map(as_cell, self.missing))} in {subject} as blank"
         if self.misfits == "blank":

@@ -37,7 +37,8 @@ def check_against_a_fresh_run(user, path):
         return False
     findings = outcome.result.findings
     assert repr(session.state.current_result.findings) == repr(findings)
-    assert all(sentence in user.results_text for sentence in findings.sentences)
+    is_covered = user.space.layout.filled_by == "data"
+    assert is_covered or all(sentence in user.results_text for sentence in findings.sentences)
     assert {key: repr(section.table) for key, section in results.sections.items()} == {
         table.key: repr(table) for table in findings.tables
     }

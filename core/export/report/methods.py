@@ -19,6 +19,7 @@ from core.project.project import Entry, Project
 from core.project.tried import disclosure
 from core.steps.base import Step
 from core.steps.conditions import in_words
+from core.steps.set_column import ColumnFacts
 
 _EACH = "the column"
 _OWN_ROWS = "Rows that an analysis could not use are given with it below."
@@ -40,10 +41,11 @@ def about_data(project: Project, data: Dataset, blanks: bool) -> Iterator[Paragr
     origin = f"The data file, {name}, has {size}." if source.path else f"The data began with {size}."
     if table.parent is not None:
         origin = f"It was made from {words.quoted(project.table(table.parent).title)}."
-    prepared = "The data were prepared as follows:" if table.steps else ""
+    told = [step for step in table.steps if not (isinstance(step, ColumnFacts) and step.only_labels)]
+    prepared = "The data were prepared as follows:" if told else ""
     lead = f"The table {words.quoted(table.title)}." if len(project.tables) > 1 else "Data."
     yield _led(lead, plan.source.strip() * (table is project.first), origin, prepared)
-    for _, alike in groupby(table.steps, _but_for_its_column):
+    for _, alike in groupby(told, _but_for_its_column):
         steps = list(alike)
         for some in [steps] if len(steps) > 2 else [[step] for step in steps]:
             # A step's remarks may quote cells.

@@ -63,3 +63,9 @@ def test_notes_go_in_and_an_analysis_never_filled_in_does_not():
     project = births({**MODEL, "notes": "As Dobson found."}, {"analysis": "t_test", "id": "blank"})
     made = composed(project, contents=(AnalysisItem(id="m"), AnalysisItem(id="blank")))
     assert "As Dobson found." in all_text(made.report) and not made.failures and list(made.parts) == ["m"]
+
+
+def test_the_methods_tell_a_code_for_blank_and_pass_over_a_unit():
+    steps = [{"column": "age", "unit": "weeks"}, {"column": "weight", "kind": "number", "missing": [2968]}]
+    text = all_text(composed(births(steps=[step_from_recipe({"step": "set_column", **each}) for each in steps])).report)
+    assert "“2968” as blank" in text and "Set the unit" not in text
