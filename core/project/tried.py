@@ -91,7 +91,10 @@ def return_to(tried: Tried) -> Edit:
         tab = holder_of(project.with_table(table.id, excluded=excluded), tried) or project.entry(tried.entry.id)
         if tab and tab.table == table.id and set(outcomes_of(tab.options)) & set(outcomes_of(tried.entry.options)):
             project = keep(as_tried(project, tab))(project)
-            back = replace(tried.entry, id=tab.id, name=tab.name, looks=tab.looks)
+            own = tried.entry
+            back = replace(
+                tab, analysis=own.analysis, options=own.options, scope=own.scope, reason=own.reason, steps=own.steps
+            )
             entries = tuple(back if entry is tab else entry for entry in project.entries)
         else:
             entries = (*project.entries, replace(tried.entry, id=new_id()))

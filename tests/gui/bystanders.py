@@ -47,4 +47,7 @@ def _is_about_analyses(before, after):
     ]
     made = [[step.column_made() for table in project.tables for step in table.steps] for project in (before, after)]
     renamed = renamings[0] != renamings[1] or (len(made[0]) == len(made[1]) and made[0] != made[1])
-    return any(entry not in before.entries for entry in after.entries) and not renamed
+    # Returning to a model brings back its exclusions, for every analysis.
+    excluded = [{table.id: table.excluded.tolist() for table in project.tables} for project in (before, after)]
+    same_rows = all(excluded[1].get(key, rows) == rows for key, rows in excluded[0].items())
+    return any(entry not in before.entries for entry in after.entries) and not renamed and same_rows

@@ -14,7 +14,10 @@ from widgets.results.state import Status
 def check_against_a_fresh_run(user, path):
     """Gives whether there was a result to compare."""
     session, results = user.session, user.space.results
+    is_covered = user.space.layout.filled_by == "data"
     if session.state.status is Status.STOPPED:
+        if is_covered:
+            return False
         assert "out of date" in user.results_text
         user.press("Update", results)
     save_project(SavedProject(session.project), path, Task())
@@ -37,10 +40,9 @@ def check_against_a_fresh_run(user, path):
         return False
     findings = outcome.result.findings
     assert repr(session.state.current_result.findings) == repr(findings)
-    is_covered = user.space.layout.filled_by == "data"
     assert is_covered or all(sentence in user.results_text for sentence in findings.sentences)
     assert {key: repr(section.table) for key, section in results.sections.items()} == {
-        table.key: repr(table) for table in findings.tables
+        table.key: repr(session.entry.shown(table)) for table in findings.tables
     }
     offers = {offer.key: offer for offer in outcome.result.plots}
     for view in (view for view in user.space.plots.showing if not view.previewed):

@@ -190,7 +190,7 @@ class RandomUser:
 
     def choose_in(self, menu):
         usable = [a for a in menu.actions() if a.isEnabled() and a.isVisible() and plain(a.text()) not in ("", "Quit")]
-        if not usable:
+        if not (usable and menu.isEnabled()):
             menu.close()
             return "close a menu"
         action = self.random.choice(usable)

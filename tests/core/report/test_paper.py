@@ -1,6 +1,7 @@
 """Tables and methods as a journal wants them. The numbers are R's."""
 
 from core.export.report.document import Grid, plain
+from core.project import tried
 from core.project.opening import EXAMPLES, open_project
 from core.project.report_plan import AnalysisItem
 from core.steps.base import step_from_recipe
@@ -69,3 +70,10 @@ def test_the_methods_tell_a_code_for_blank_and_pass_over_a_unit():
     steps = [{"column": "age", "unit": "weeks"}, {"column": "weight", "kind": "number", "missing": [2968]}]
     text = all_text(composed(births(steps=[step_from_recipe({"step": "set_column", **each}) for each in steps])).report)
     assert "“2968” as blank" in text and "Set the unit" not in text
+
+
+def test_returning_to_an_earlier_model_keeps_the_notes():
+    earlier = births({**MODEL, "terms": ["age"]})
+    now = births({**MODEL, "notes": "Mine.", "section": "Main"})
+    (entry,) = tried.return_to(tried.as_tried(earlier, earlier.entries[0]))(now).entries
+    assert (entry.options.terms, entry.notes, entry.section) == ((("age",),), "Mine.", "Main")
