@@ -19,10 +19,11 @@ from core.data.cells.answers import (
     scale_of,
     stands_for_blank,
 )
-from core.data.cells.categories import recoded, with_level_order
+from core.data.cells.categories import with_level_order
 from core.data.cells.level_order import control_among
 from core.data.column import Column
 from core.data.kinds import with_blanks_for
+from core.data.readers.capitals import by_use, respelt, with_capitals_merged
 
 # Between two points that were each chosen this often, one that nobody chose was not on offer.
 _OFTEN = 15
@@ -33,6 +34,7 @@ def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
     """With notes on what was done."""
     made: list[Column] = []
     columns = [_in_one_spelling(column) if _scale_in(column) else column for column in columns]
+    columns, merged = with_capitals_merged(columns)
     scales = {column: _scale_in(column) for column in columns}
     for _, neighbours in groupby(columns, lambda column: (scale := scales[column]) and scale.family):
         battery = {column: scales[column] for column in neighbours}
@@ -41,7 +43,7 @@ def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
         offered |= {place: label for scale in found for label, place in scale.places.items()}
         for column, scale in battery.items():
             made.append(_as_scale(column, scale, offered, len(battery) > 1) if scale else _with_control_first(column))
-    return made, list(_notes(columns, made))
+    return made, [*merged, *_notes(columns, made)]
 
 
 def _scale_in(column: Column) -> Scale | None:
@@ -52,12 +54,8 @@ def _scale_in(column: Column) -> Scale | None:
 
 def _in_one_spelling(column: Column) -> Column:
     """ "agree" and "Agree." are the same answer, written as it most often is."""
-    by_use = [column.levels[i] for i in np.argsort(column.level_counts(), kind="stable")]
-    usual = {plain_spelling(level): level for level in by_use if not stands_for_blank(level)}
-    spelt = [usual.get(plain_spelling(level), level) for level in column.levels]
-    if column.level_codes or len(levels := tuple(dict.fromkeys(spelt))) == len(spelt):
-        return column
-    return column.changed(values=recoded(column.values, list(map(levels.index, spelt))), levels=levels)
+    usual = {plain_spelling(level): level for level in by_use(column) if not stands_for_blank(level)}
+    return respelt(column, {level: usual.get(plain_spelling(level), level) for level in column.levels})
 
 
 def _as_scale(column: Column, scale: Scale, offered: dict[int, str], has_neighbours: bool) -> Column:

@@ -11,6 +11,7 @@ from core.data.dataset import Dataset
 
 _NOTE_ID = "suspects"
 _MOST_LEVELS_COMPARED = 200
+_LIKE_BLANKS = {"na", "n/a", "#n/a", "nan", "null"}
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])(?:date|datum|fecha|dob|birthday)(?![a-z])")
 # 1927 to 2091, as a spreadsheet counts days.
 _LIKELY_DAY_COUNTS = (10_000, 70_000)
@@ -21,7 +22,12 @@ def with_suspects(data: Dataset) -> Dataset:
     if alike := [(column.name, pair) for column in columns if (pair := _near_twins(column))]:
         notes.append(
             f"Some levels of {words.quoted_listing(name for name, _ in alike)} are nearly the same, such as "
-            f"{words.quoted_listing(alike[0][1])}. Merge them if they mean one thing."
+            f"{words.quoted_listing(alike[0][1])}. To merge them, right-click the heading."
+        )
+    if unknown := [(column.name, level) for column in columns if (level := _like_a_blank(column))]:
+        notes.append(
+            f"In {words.quoted_listing(name for name, _ in unknown)}, {words.quoted(unknown[0][1])} is a level. If it "
+            "means no value, right-click the heading and choose “Treat a Code as Blank”."
         )
     if counts := [column.name for column in columns if _counts_days(column)]:
         notes.append(
@@ -42,6 +48,11 @@ def _near_twins(column: Column) -> tuple[str, str] | None:
         if seen.setdefault(key, level) != level:
             return seen[key], level
     return None
+
+
+def _like_a_blank(column: Column) -> str | None:
+    levels = column.levels if len(column.levels) <= _MOST_LEVELS_COMPARED else ()
+    return next((level for level in levels if level.lower() in _LIKE_BLANKS), None)
 
 
 def _counts_days(column: Column) -> bool:

@@ -1,0 +1,68 @@
+"""Levels that were typed with different capitals, such as Yes, yes and YES. Only reading merges them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Sequence
+
+import numpy as np
+
+from core import words
+from core.data.cells.categories import recoded
+from core.data.column import Column
+
+_MOST_LEVELS = 100
+_SHORT_ANSWERS = ({"yes", "no"}, {"y", "n"}, {"m", "f"}, {"ja", "nein"})
+# In genotypes (AABB, aabb), genes (BRCA1, Brca1), units and other short codes, capitals have a meaning.
+_CODE = re.compile(r"(?:(.)\1)+|.?.|\S*[^\W\d]\d\S*")
+
+
+def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
+    """With a note on what was done."""
+    made = [respelt(column, _usual_spellings(column)) for column in columns]
+    changed = [(old, new) for old, new in zip(columns, made, strict=True) if new is not old]
+    if not changed:
+        return made, []
+    rare, usual = next((rare, usual) for rare, usual in _usual_spellings(changed[0][0]).items() if rare != usual)
+    where = words.quoted_listing(new.name for _, new in changed)
+    return made, [
+        f"In {where}, words that differ only in capitals are one level: {words.quoted(rare)} is {words.quoted(usual)}."
+    ]
+
+
+def as_spelt_in(known: Sequence[str], levels: Sequence[str]) -> list[str]:
+    """Another file's levels, with the capitals that these have."""
+    usual = {level.lower(): level for level in known}
+    usual = {word: level for word, level in usual.items() if word in _answers(usual) or not _CODE.fullmatch(word)}
+    exact = set(known)
+    return [level if level in exact else usual.get(level.lower(), level) for level in levels]
+
+
+def _answers(present: Container[str]) -> set[str]:
+    return {word for pair in _SHORT_ANSWERS if all(each in present for each in pair) for word in pair}
+
+
+def by_use(column: Column) -> list[str]:
+    """Its levels, the commonest last."""
+    return [column.levels[i] for i in np.argsort(column.level_counts(), kind="stable")]
+
+
+def respelt(column: Column, spellings: dict[str, str]) -> Column:
+    """Levels that get one spelling are merged, unless the file gave them codes of their own."""
+    spelt = [spellings.get(level, level) for level in column.levels] if spellings else []
+    if column.level_codes or len(levels := tuple(dict.fromkeys(spelt))) == len(spelt):
+        return column
+    return column.changed(values=recoded(column.values, list(map(levels.index, spelt))), levels=levels)
+
+
+def _usual_spellings(column: Column) -> dict[str, str]:
+    """None at all if the capitals of any level could have a meaning."""
+    if len(column.levels) > _MOST_LEVELS or len({*map(str.lower, column.levels)}) in (1, len(column.levels)):
+        return {}
+    alike = defaultdict[str, list[str]](list)
+    for level in by_use(column):
+        alike[level.lower()].append(level)
+    for word, spellings in alike.items():
+        is_typed = {*spellings} <= {word, word.upper(), word.capitalize(), word.title()}
+        if len(spellings) > 1 and word not in _answers(alike) and (_CODE.fullmatch(word) or not is_typed):
+            return {}
+    return {level: spellings[-1] for spellings in alike.values() for level in spellings}
