@@ -227,3 +227,15 @@ def test_several_levels_are_told_against_one_reference(user):
     user.press("Open a file…")
     user.choose_file(EXAMPLES / "oats.json")
     assert "where nitrogen is 0.0cwt, yield is about 19.5 higher for 0.2cwt (95% CI 11.0 to 28.0)" in user.results_text
+
+
+def test_a_full_box_can_still_be_added_to_by_mouse(user):
+    user.open(EXAMPLES / "diabetes.csv")
+    user.press("What predicts best?")
+    box = user.dialog.form.editors["columns"].box
+    first = box.model().index(0).data()
+    user.click(box.viewport(), QPoint(box.viewport().width() - 8, box.line_height // 2))
+    assert first not in box.model().stringList()
+    user.press("Add more…", box)
+    user.choose(QApplication.activePopupWidget(), first)
+    assert first in box.model().stringList()

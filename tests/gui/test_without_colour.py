@@ -69,3 +69,12 @@ def test_text_stands_out_on_every_bar_and_cell(application, theme, diverging):
     style = Style(PlotSpec(Axis(""), Axis(""), (), scale=ColourScale("", 0, 1, diverging)), PlotLook(), theme, SCREEN)
     fills = [*style.ramp, *(style.tint(style.colour(group), 0.8) for group in range(40))]
     assert min(contrast(fill, ink_on(fill)) for fill in fills) >= 4.5
+
+
+def test_a_fitted_curve_carries_no_shapes_that_could_be_taken_for_rows(application):
+    def is_beaded(x, y):
+        spec = PlotSpec(Axis(""), Axis(""), (Line(x, y, group=0), Line(x, -y, group=1)), legend=("a", "b"))
+        return Style(spec, PlotLook(), LIGHT, SCREEN).beaded
+
+    x, smooth = wave(300)
+    assert not is_beaded(x, smooth) and is_beaded(x, np.random.default_rng(1).normal(size=300))

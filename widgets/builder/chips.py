@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
 )
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QToolButton, QWidget
 
 from widgets.basics import one_line, selected_spans
 from widgets.builder.column_list import Index
@@ -83,6 +83,19 @@ class ChipBox(QListView):
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setDragDropMode(QListView.DragDropMode.DragDrop)
+        # A full box has no empty line to click. The keyboard has Enter.
+        self.more = QToolButton(self, autoRaise=True)
+        self.more.setText("Add more…")
+        self.more.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.more.clicked.connect(self.choice_wanted)
+        self.more.hide()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        area = self.contentsRect()
+        self.more.setGeometry(
+            area.left(), area.bottom() + 1 - self.line_height, self.viewport().width(), self.line_height
+        )
 
     @property
     def line_height(self) -> int:
@@ -105,6 +118,9 @@ class ChipBox(QListView):
         lines = (
             min(len(texts) + 1, _FEW_LINES if len(texts) > _TOO_MANY_TO_READ else MOST_LINES) if self._several else 1
         )
+        is_full = self._several and len(texts) >= lines
+        self.setViewportMargins(0, 0, 0, self.line_height * is_full)
+        self.more.setVisible(is_full)
         self.setFixedHeight(lines * self.line_height + 2 * self.frameWidth() + 1)
         self.viewport().update()
 

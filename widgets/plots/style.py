@@ -36,7 +36,7 @@ _MOST_COLOURS = 40
 # Lengths on and off, in widths of the line.
 _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2), (2, 2.5), (4, 1, 1, 1, 1, 1), (1, 1, 1, 3.5))
 # Dashes are slow to draw along a longer line, and lost in a jagged one.
-_MOST_DASHED = 200
+_MOST_DASHED, _MOST_SMOOTH_DASHED, _MOST_TURNS = 200, 1500, 20
 _HALF_PLUS = [(0.35, 1.2), (0.35, 0.35), (1.2, 0.35), (1.2, -0.35), (0.35, -0.35), (0.35, -1.2)]
 # After the circle, as corners about a point of radius one. Past these, the same come again hollow.
 _OUTLINES = (
@@ -140,6 +140,14 @@ def draw_symbols(painter: QPainter, x: Floats, y: Floats, shape: int, size: floa
             painter.drawEllipse(at, size / 2, size / 2)
 
 
+def _takes_dashes(line: Line) -> bool:
+    """A shape on a fitted curve would be read as a row, so a smooth line is dashed even when it is long."""
+    if not _MOST_DASHED < len(line.x) <= _MOST_SMOOTH_DASHED:
+        return len(line.x) <= _MOST_DASHED
+    steps = np.diff(line.y)
+    return int(np.count_nonzero(np.diff(steps[np.abs(steps) > 1e-9 * np.abs(line.y[1:])] > 0))) <= _MOST_TURNS
+
+
 class Style:
     def __init__(self, spec: PlotSpec, look: PlotLook, theme: Colours, medium: Medium) -> None:
         theme = theme if look.inks == "usual" else _inked(look.inks)
@@ -171,7 +179,7 @@ class Style:
         self.patterned = look.patterns and len(spec.legend) > 1 and not (self.named_on_axis or self._graded)
         lines = (layer for layer in spec.all_layers if isinstance(layer, Line) and layer.group is not None)
         # Then the groups' lines carry their shapes here and there, in place of dashes.
-        self.beaded = self.patterned and any(len(line.x) > _MOST_DASHED for line in lines)
+        self.beaded = self.patterned and not all(map(_takes_dashes, lines))
 
     def pen(self, colour: QColor | str, width: float = 1) -> QPen:
         return pen(colour, width * self.look.line_width)
