@@ -184,8 +184,8 @@ class _Answering(Effects):
                 sentences += [self._of_column(each) for each in plain if each is asked or not asked]
                 # An interaction in doubt does not answer a question about one column.
                 both = f"{self._of_interaction(interaction, term, others, sized=False)} {sentences[-1]}"
-                if asked in plain and len(both.split()) <= MOST_HEADLINE_WORDS:
-                    sentences = [both]
+                if asked in plain:
+                    sentences = [both] if len(both.split()) <= MOST_HEADLINE_WORDS else sentences[::-1]
         else:
             others, told, view, by_means = real, [lead], View(lead), means.by == (lead.name,)
             sentences = [self._of_column(lead, chosen=not asked and len(self._terms_of) > 1)]

@@ -65,7 +65,7 @@ def test_an_unclear_interaction_leads_and_the_average_effect_follows():
         trial(5.0 * ON_DRUG), "mixed", outcome="score", terms=terms, of_interest="arm", **GROUPED
     ).findings
     assert findings.headline.startswith("The data leave open whether the change in score with visit differs by arm")
-    assert findings.sentences[1].startswith("Averaged over visit, score is about 5.00 lower where arm is Dummy")
+    assert "Averaged over visit, score is about 5.00 lower where arm is Dummy" in findings.headline
 
 
 RANDOM = np.random.default_rng(3)

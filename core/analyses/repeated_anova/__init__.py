@@ -153,6 +153,8 @@ def methods(given: Settings) -> Iterator[str]:
                 used = "no" if given["correction"] == "none" else f"the {CORRECTIONS[given['correction']]}"
                 yield f"Sphericity was assessed by Mauchly's test, and {used} correction was applied."
         yield f"Pairs of estimated marginal means were compared, {adjusted.format(given.text('adjust'))}."
+        if given["adjust"] != "none" and sum(key.startswith("comparisons") for key in found) > 1:
+            yield "Pairs that are given for each level of another factor are not adjusted across those levels."
     if any(notice.code == "subjects_dropped" for notice in given.result.findings.notices):
         yield "Subjects with a missing measurement were left out."
 

@@ -52,9 +52,7 @@ class RepeatedOptions(Options, frozen=True, kw_only=True):
     ] = ()
     covariates: Annotated[
         tuple[str, ...],
-        ColumnsField(
-            "Allow for", "Numbers that each subject has one of, such as age or a baseline.", NUMBERS, fewest=0
-        ),
+        ColumnsField("Allow for", "What each subject has one of, such as a baseline or a sex.", _MEASURED, fewest=0),
     ] = ()
     measure: Annotated[
         str, TextField("Call the measurement", "Its name in the result.", section=MORE, applies=_is_wide)

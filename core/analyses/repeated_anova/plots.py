@@ -25,20 +25,23 @@ def means_plot(model: Tested, along: str, by: Sequence[str], confidence: float, 
     x, others = design.variables[along], [design.variables[name] for name in by]
     lines, count = list(product(*(design.settings(name) for name in by))), len(x.codes)
     layers: list[Layer] = []
+    # With covariates the answer compares the groups, for which within-subject intervals are too narrow.
+    is_within = along in model.sample.within and not (model.sample.covariates and model.sample.between)
+    means_are = "Adjusted means" if model.sample.covariates else "Means"
     for group, setting in enumerate(lines):
         given = {name: np.full(count, value) for name, value in zip(by, setting, strict=True)}
         rows = design.averaged_rows({along: x.codes} | given, count)
-        means, is_within = fit.estimate(rows, strict=True), along in model.sample.within
+        means = fit.estimate(rows, strict=True)
         own = fit.estimate((rows - rows.mean(axis=0)) * np.sqrt(count / (count - 1))) if is_within else means
         reach, at = own.value - own.interval(confidence)[0], np.arange(count) + dodge(group, len(lines)) / 4
         colour = group if by else None
         layers.append(Line(at, means.value, group=colour))
         layers.append(Intervals(at, means.value, means.value - reach, means.value + reach, group=colour))
-    caption = f"Means, with {words.percent(confidence, 6)} confidence intervals."
-    if along in model.sample.within:
+    caption = f"{means_are}, with {words.percent(confidence, 6)} confidence intervals."
+    if is_within:
         caption = (
-            f"Means, with {words.percent(confidence, 6)} within-subject intervals (Cousineau-Morey). They show how "
-            "sure the changes along a line are, not its height."
+            f"{means_are}, with {words.percent(confidence, 6)} within-subject intervals (Cousineau-Morey). "
+            "They show how sure the changes along a line are, not its height."
         )
     legend = (", ".join(each.column.spoken(value) for each, value in zip(others, own, strict=True)) for own in lines)
     return PlotSpec(

@@ -81,6 +81,11 @@ class Sample:
         return (*_subsets(self.between), *((name,) for name in self.covariates))
 
     @property
+    def amounts(self) -> tuple[str, ...]:
+        """The covariates that are no categories."""
+        return tuple(name for name in self.covariates if not self.data[name].levels)
+
+    @property
     def has_one_factor(self) -> bool:
         return len(self.within) == 1 and not self.between_terms
 

@@ -65,7 +65,7 @@ def _long(sample: Sample, options: RepeatedOptions, names: dict[str, str]) -> Sc
             python[own] = f"pd.Categorical(np.repeat([{cells}], len(data)), [{levels}])"
         else:
             values = column_of(name or options.subject or "")
-            r[own] = values[0] if name in sample.covariates else f"factor({values[0]})"
+            r[own] = values[0] if name in sample.amounts else f"factor({values[0]})"
             python[own] = f"np.tile({values[1]}, {len(stacked)})" if stacked else f"{values[1]}.array"
     within, between = (listed(names[name] for name in own) for own in (sample.within, sample.between))
     return Script(
@@ -128,9 +128,10 @@ def _mixed(model: Tested, options: RepeatedOptions, names: dict[str, str]) -> Sc
 def _anova(sample: Sample, options: RepeatedOptions, names: dict[str, str], leads: bool) -> Script:
     between, within = _terms(sample, names)
     r = ["people <- droplevels(long[match(rownames(wide), long$subject), setdiff(names(long), within)])"]
-    for name in sample.covariates:
+    for name in sample.amounts:
         r.append(f"people${r_name(names[name])} <- c(scale(people${r_name(names[name])}, scale = FALSE))")
-    summed = ", ".join(f'{r_name(names[name])} = "contr.sum"' for name in sample.between)
+    factors = (name for name in (*sample.between, *sample.covariates) if name not in sample.amounts)
+    summed = ", ".join(f'{r_name(names[name])} = "contr.sum"' for name in factors)
     r += [
         "cells <- long[match(colnames(wide), long$cell), within, drop = FALSE]",
         f"model <- lm(wide ~ {between}, people{f', contrasts = list({summed})' * bool(summed)})",

@@ -54,7 +54,7 @@ def anova_tables(model: Tested, leads: bool) -> Iterator[Table]:
     ]
     title = "Tests of terms" if leads else "ANOVA of the subjects with no gaps"
     note = "Type III tests. The df are uncorrected: those under Sphericity go with the corrected p."
-    note += " Covariates are held at their means." * bool(model.sample.covariates)
+    note += " Covariates are held at their means." * bool(model.sample.amounts)
     yield Table.of("anova", title, "Term", term_rows(model.parts), columns, note=note, unfolded=leads)
     if not (several := {term: each for term, each in model.parts.items() if len(each.error) > 1}):
         return

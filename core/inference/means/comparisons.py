@@ -19,6 +19,7 @@ MOST_COMPARED = 100
 # "tukey" stands for the exact method, which against a control is Dunnett's.
 PAIR_ADJUSTMENTS = {"tukey": "Tukey, or Dunnett for a control"} | ADJUSTMENTS | {"none": "No"}
 ADJUSTED_P = Heading("p_adjusted", "p, adjusted", "The p-value, allowing for the number of comparisons.", "p")
+_LONE_P = Heading("p_adjusted", "p", "The p-value. A lone comparison leaves nothing to adjust for.", "p")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ class Comparisons:
         columns: Columns = [
             (Heading("estimate", "Difference", about, "estimate"), differences.value),
             *interval_columns(self.low, self.high, groups.confidence),
-            (ADJUSTED_P, self.p_adjusted),
+            (_LONE_P if all(len(family) <= 2 for family in groups.families) else ADJUSTED_P, self.p_adjusted),
             (STANDARD_ERROR, differences.se),
             (
                 Heading("statistic", letter, "The difference divided by its standard error.", "statistic"),
@@ -117,6 +118,8 @@ def compare(
 
 def _note(groups: Groups, method: str, exact_name: str) -> str:
     within = f", within each {groups.factors[-1].noun}" if groups.split else ""
+    if groups.split and all(len(family) <= 2 for family in groups.families):
+        return f"There is one comparison for each {groups.factors[-1].noun}, and nothing is adjusted across them."
     if method == "none":
         return "Nothing is adjusted, so with many comparisons some will look clear by chance."
     if method in ("tukey", "bonferroni"):

@@ -57,8 +57,11 @@ class MeansPlots:
                 layers.append(Line(x[own], middle[own], group=group))
             layers.append(Intervals(x[own], middle[own], low[own], high[own], group=group if others else None))
         marks, about_marks = self._marks(x, *range_of(Axis(""), layers, 1))
-        caption = f"Squares: {groups.scale.average}s, with {words.percent(groups.confidence, 6)} confidence intervals."
-        caption += " Lines that are far from parallel suggest an interaction." * bool(others) + about_marks
+        symbols, percent = "Symbols" if others else "Squares", words.percent(groups.confidence, 6)
+        caption = f"{symbols}: {groups.scale.average}s, with {percent} confidence intervals."
+        # Where effects multiply, lines with no interaction are not parallel.
+        caption += " Lines that are far from parallel suggest an interaction." * bool(others and not groups.scale.ratio)
+        caption += about_marks
         return PlotSpec(
             Axis(along.noun, along.levels),
             Axis(outcome.title),

@@ -7,6 +7,11 @@ CASES = {
         {},
         {"anova": "statistic", "means": "estimate se", "comparisons": "estimate p_adjusted"},
     ),
+    "category_allowed_for": Case(
+        ANOVA | {"occasions": ["y", "x", "z"], "between": ["arm"], "covariates": ["count", "group"]},
+        {},
+        {"anova": "statistic", "means": "estimate se", "comparisons": "estimate p_adjusted"},
+    ),
     "rows_and_names": Case(
         ANOVA | {"outcome": "y", "subject": "subject", "within": ["item"], "dropouts": "omit"},
         {"anova": "statistic"},
