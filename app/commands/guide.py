@@ -21,6 +21,7 @@ from core.options.base import Options
 from core.project.file import SavedProject
 from core.project.opening import is_unstarted
 from core.project.project import Project
+from core.steps.base import Step
 from core.task import Task
 from widgets.basics import tooltip
 from widgets.guide.dialog import GuideDialog
@@ -136,7 +137,8 @@ class GuideCommands:
         self._think(answers)
 
     def _think(self, answers: Options | None) -> None:
-        work = partial(_thought, self._question, answers, self._picked, self._survey, self._session.data)
+        steps = self._session.project.table(self._session.table_id).steps
+        work = partial(_thought, self._question, answers, self._picked, self._survey, self._session.data, steps)
         self._space.runner.submit(_LANE, work, lambda thought: self._take_thought(*thought), self._fail)
 
     def _take_thought(self, survey: Survey, answers: Options, suggestions: Sequence[Suggestion], message: str) -> None:
@@ -171,10 +173,11 @@ def _thought(
     picked: list[str],
     survey: Survey | None,
     data: Dataset,
+    steps: Sequence[Step],
     task: Task,
 ) -> tuple[Survey, Options, Sequence[Suggestion], str]:
     catalogue()  # The suggestions name their methods from it, and it may still be loading.
-    survey = survey or Survey(data, task)
+    survey = survey or Survey(data, task, steps)
     answers = answers or question.guess(survey.among(picked) if picked else survey)
     try:
         return survey, answers, question.suggest(answers, survey), ""

@@ -132,8 +132,13 @@ class Column:
     def noun_and_unit(self) -> tuple[str, str]:
         """How sentences refer to it: `weight (kg)` is "weight", measured in "kg"."""
         if self.kind is Kind.NUMBER and (match := _UNIT_IN_NAME.fullmatch(self.name)):
-            return match["noun"], self.unit or match["unit"]
+            return match["noun"], self.unit or match["unit"] * (not self.says_count)
         return self.name, "days" if self.kind is Kind.DATE else self.unit
+
+    @property
+    def says_count(self) -> bool:
+        """As `fruits (n)` does. That is no unit."""
+        return bool((match := _UNIT_IN_NAME.fullmatch(self.name)) and match["unit"] in ("n", "no.", "count", "number"))
 
     @property
     def noun(self) -> str:

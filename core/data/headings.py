@@ -60,6 +60,8 @@ def hints_of(column: Column) -> frozenset[str]:
     known = {form for word in said if len(word) > 1 or len(said) == 1 for form in (word, word.removesuffix("s"))}
     found = {hint: bool(known & listed) for hint, listed in _HINTS.items()}
     found |= {"identifier": says_id(column), "subject": _is_about(column, _SUBJECTS)}
+    if column.says_count:
+        found |= {"count": True, "trials": found["trials"] and len(said) == 1}
     # "BP week 4" is measured at a time, and is not one.
     if any(word in _HINTS["time"] and following.isdigit() for word, following in pairwise(said)):
         found |= {"time": False, "count": False, "duration": False, "occasion": True}
@@ -80,6 +82,11 @@ def says_id(column: Column) -> bool:
         return False
     numbers_them = bool(said) and said[-1] in _NUMBERINGS and _is_about(column, _SUBJECTS | _ROWS)
     return numbers_them or _is_about(column, _IDS)
+
+
+def says_numbering(column: Column) -> bool:
+    """Such as "Applicant no.", whatever it is that is numbered."""
+    return len(said := words_in(column.noun)) > 1 and said[-1] in _NUMBERINGS
 
 
 def says_row(column: Column) -> bool:

@@ -32,6 +32,7 @@ from core.options.level_fields import GroupColumnsField, levels_offered
 
 # A column of numbers with no more values than this may be offered as the groups.
 _FEW = 4
+_CROSSABLE = ("mixed", "logistic", "count_regression")
 
 
 def _stacked(answers: Any) -> bool:
@@ -124,20 +125,38 @@ def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
     total = None if total in answers.columns_used() else total
     problem = Problem(survey, outcome, [*groups, *others], repeats, total, groups[0].name)
     models = [with_means(each, groups) for each in models_for(problem)]
+    if _is_factorial(problem, groups):
+        crossed = [_crossed(each, groups) for each in models if each.analysis in _CROSSABLE]
+        models = [*crossed, models[0]] if crossed and models[0].analysis in _CROSSABLE else [*models, *crossed]
     alone = len(problem.predictors) == 1
     if repeats or total or survey.role_for(outcome.name, "status"):
         return [_allowing_for_time(each, problem) for each in models]
     if outcome.use in GROUPS:
         return [cross_table(survey, groups[0], outcome), *models] if alone else models
-    averages = [_one_grouping(outcome, groups[0])] if alone else _several_groupings(problem, groups, others)
+    averages = [_one_grouping(outcome, groups[0])] if alone else _several_groupings(problem, groups)
     if alone and (blocks := [*map(as_groups, balanced_with(survey, groups[0], outcome))]):
         planned = replace(problem, predictors=[*groups, *blocks])
         why = f" Each value of {named(blocks)} occurs equally often in every group, so it was part of the plan."
-        first = _several_groupings(planned, planned.predictors, ())[0]
+        first = _several_groupings(planned, planned.predictors)[0]
         averages.insert(0, replace(first, reason=first.reason + why))
         models = [with_means(each, groups) for each in models_for(planned)]
     counts = [each for each in models if each.analysis == "count_regression"]
     return counts + averages if outcome.use is Use.COUNT else averages + counts
+
+
+def _is_factorial(problem: Problem, groups: Sequence[Profile]) -> bool:
+    """Two groupings of which every combination occurs, with rows to spare."""
+    if len(groups) != 2:
+        return False
+    cells, spare = groups[0].distinct * groups[1].distinct, problem.outcome.filled - len(problem.predictors) + 1
+    return combinations(problem.survey, *names(groups)) == cells < spare
+
+
+def _crossed(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:
+    options = {name: value for name, value in suggestion.options.items() if name != "of_interest"}
+    options |= {"terms": [*options["terms"], names(groups)], "means": names(groups)}
+    reason = f"{suggestion.reason} It also tells whether the difference made by one grouping depends on the other."
+    return replace(suggestion, title=f"{suggestion.title}, for every combination", options=options, reason=reason)
 
 
 def _allowing_for_time(suggestion: Suggestion, problem: Problem) -> Suggestion:
@@ -151,7 +170,7 @@ def _allowing_for_time(suggestion: Suggestion, problem: Problem) -> Suggestion:
     # In a fixed order of treatments, the visit says nothing that the treatment does not.
     if combinations(survey, order.column, terms[0]) == survey[order.column].distinct:
         return suggestion
-    options = {**suggestion.options, "terms": (*terms, order.column), "of_interest": terms[0]}
+    options = {**suggestion.options, "terms": (*suggestion.options["terms"], order.column), "of_interest": terms[0]}
     return replace(
         suggestion, options=options, reason=f"{suggestion.reason} It allows for {words.quoted(order.column)}."
     )
@@ -172,7 +191,7 @@ def _of_columns(survey: Survey, columns: tuple[str, ...]) -> list[Suggestion]:
 
 def with_means(suggestion: Suggestion, groups: Sequence[Profile]) -> Suggestion:
     """Two groups are compared by the model's own sentence."""
-    if suggestion.analysis not in ("mixed", "logistic", "count_regression") or groups[0].distinct == 2:
+    if suggestion.analysis not in _CROSSABLE or groups[0].distinct == 2:
         return suggestion
     return replace(suggestion, options={**suggestion.options, "means": names(groups[:1])})
 
@@ -196,14 +215,11 @@ def _one_grouping(outcome: Profile, group: Profile) -> Suggestion:
     return Suggestion("one_way", f"Compare the {group.distinct} averages", reason, options)
 
 
-def _several_groupings(problem: Problem, groups: Sequence[Profile], others: Sequence[Profile]) -> list[Suggestion]:
-    rest = named([*groups[1:], *others])
+def _several_groupings(problem: Problem, groups: Sequence[Profile]) -> list[Suggestion]:
+    rest = named(problem.predictors[1:])
     reason = f"{problem.name} is a number. The groups of {named(groups[:1])} are compared as if alike in {rest}."
     apart = problem.suggestion("anova", "Compare the averages, like for like", reason, means=names(groups[:1]))
-    if len(groups) != 2:
-        return [apart]
-    cells = groups[0].distinct * groups[1].distinct
-    if not combinations(problem.survey, *names(groups)) == cells < problem.outcome.filled - len(others) - 1:
+    if not _is_factorial(problem, groups):
         return [apart]
     reason = (
         f"{problem.name} is a number, and every combination of {named(groups)} occurs, so this can also tell whether "

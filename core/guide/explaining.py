@@ -51,7 +51,7 @@ def _explanations(survey: Survey, outcome: str | None) -> list[Profile]:
     own = [
         role.column for role in survey.roles if role.role == "weight" or (role.of == outcome and role.role != "order")
     ]
-    found = survey.having(*AMOUNTS, *GROUPS, but=[outcome, *own, *timed])
+    found = survey.having(*AMOUNTS, *GROUPS, but=[outcome, *own, *timed, *survey.tied_to(outcome)])
     if not outcome or len(found) > _MOST_COMPARED:
         return found
     if repeats := Repeats.of(survey, likely_subject(survey)):

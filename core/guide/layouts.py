@@ -110,7 +110,7 @@ def never_exceeds(survey: Survey, part: str, whole: str) -> bool:
 
 def balanced_with(survey: Survey, group: Profile, outcome: Profile) -> list[Profile]:
     """Other factors of an experiment, or its blocks: each level occurs equally often in every group."""
-    rows, found = np.flatnonzero(survey.data.in_use), []
+    rows, found = np.flatnonzero(survey.data.in_use), list[Profile]()
     for other in survey.having(*GROUPS, *AMOUNTS, but=[group.name, outcome.name])[:_MOST_TRIED]:
         is_factor = other.could_group and other.distinct <= _MOST_PLANNED and "identifier" not in other.hints
         if is_factor and other.filled == group.filled == len(rows):

@@ -101,7 +101,8 @@ def _usual_models(problem: Problem) -> list[Suggestion]:
     elif outcome.use in GROUPS:
         found = _choices(problem)
     elif problem.repeats and outcome.use is not Use.COUNT and problem.repeats.values_each(outcome.name) > 1:
-        return mixed_models(problem, problem.repeats)
+        found = mixed_models(problem, problem.repeats)
+        return [*found, *(_as_count(problem, found[-1]),) * _could_count(outcome)]
     else:
         found = _amount(problem) + _rating(problem)
     if problem.is_crowded and not (problem.out_of or timed) and len(problem.predictors) > 1:
@@ -217,14 +218,23 @@ def _amount(problem: Problem) -> list[Suggestion]:
         "How much it changes with each column" if several else "How much it changes",
         f"{problem.name} is a number, so this says how far it moves with {named(problem.predictors)}, {how}.",
     )
-    if outcome.use is not Use.COUNT and not (outcome.countable and outcome.smallest <= _SMALL_COUNT):
+    if outcome.use is not Use.COUNT and not _could_count(outcome):
         return [line]
     if outcome.use is Use.COUNT:
         reason = f"{problem.name} looks like a count: whole numbers that cannot go below zero."
         plain = replace(line, title="Treat it as a measurement", reason=f"For when {problem.name} is not a count.")
         return [problem.suggestion("count_regression", "What raises or lowers the count", reason), plain]
+    return [line, _as_count(problem, problem.suggestion("count_regression", "", ""))]
+
+
+def _could_count(outcome: Profile) -> bool:
+    return outcome.countable and outcome.smallest <= _SMALL_COUNT
+
+
+def _as_count(problem: Problem, model: Suggestion) -> Suggestion:
     reason = f"For when {problem.name} counts how many times something happened."
-    return [line, problem.suggestion("count_regression", "Treat it as a count", reason)]
+    family = {"family": "negative_binomial"} if model.analysis == "mixed" else {}
+    return replace(model, title="Treat it as a count", reason=reason, options={**model.options, **family})
 
 
 def mixed_models(problem: Problem, repeats: Repeats) -> list[Suggestion]:

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.design_roles import roles_of
-from core.data.headings import hints_of, words_in
+from core.data.headings import hints_of, says_numbering, words_in
 from core.data.study import Role, RoleKind
 from core.guide.numbers import Numbers, numbers_in
+from core.steps.base import Step
 from core.task import Task
 
 # More values than this are not groups to compare.
@@ -73,10 +74,13 @@ class Profile:
 class Survey:
     """Every column's profile, over the rows in use."""
 
-    def __init__(self, data: Dataset, task: Task) -> None:
+    def __init__(self, data: Dataset, task: Task, steps: Iterable[Step] = ()) -> None:
+        """`steps` are those that made the table."""
         rows, measured = np.flatnonzero(data.in_use), [column for column in data.columns if column.is_measured]
         self.data, self.rows = data, len(rows)
         numbers = dict(zip(measured, numbers_in(measured, rows, MOST_GROUPS, task.part(0, 0.5)), strict=True))
+        made = {step.id: step for step in steps}
+        self._sources = {each.name: made[each.origin].columns_used() for each in data.columns if each.origin in made}
         self._profiles: dict[str, Profile] = {}
         for place, column in enumerate(data.columns):
             task.progress((1 + place / len(data.columns)) / 2)
@@ -94,6 +98,10 @@ class Survey:
 
     def __getitem__(self, name: str) -> Profile:
         return self._profiles[name]
+
+    def tied_to(self, name: str | None) -> list[str]:
+        """The columns that it is computed from, and those computed from it. They explain it by arithmetic alone."""
+        return [*self._sources.get(name or "", ()), *(made for made, used in self._sources.items() if name in used)]
 
     def with_role(self, *kinds: RoleKind) -> list[Role]:
         return [role for role in self.roles if role.role in kinds]
@@ -189,6 +197,8 @@ def _whole_number_use(column: Column, seen: Numbers, hints: frozenset[str]) -> U
         if distinct > min(0.9 * filled, MOST_LEVELS):
             return Use.LABEL
         return Use.YES_NO if distinct == 2 else Use.CATEGORY
+    if distinct == filled > MOST_LEVELS and says_numbering(column):
+        return Use.LABEL
     if "time" not in hints and filled >= _SHORTEST_NUMBERING and seen.smallest <= 1 and seen.counts_up:
         return Use.LABEL
     if distinct == 2 and (seen.largest <= 2 or "group" in hints):

@@ -17,6 +17,7 @@ from core.guide.questions import QUESTIONS
 from core.guide.search import Findable, search
 from core.project.opening import EXAMPLES, examples, open_project
 from core.task import Task
+from tests.core.preparation.helpers import data_of, with_steps
 from tests.support import project_of, results_of, table
 
 N = 60
@@ -404,3 +405,53 @@ def test_columns_that_matter_only_together_are_not_called_idle():
     data = table({"a": x + noise(10) / 100, "b": x + noise(11) / 100, "y": x + noise(12) / 2})
     found = findings(data, ask(data, "explain", outcome="y", columns=("a", "b"))[0])
     assert found.headline.startswith("The 2 columns matter together (p < 0.001)")
+
+
+def field_trial():
+    random, rows = np.random.default_rng(5), np.arange(240)
+    fruits = random.poisson(np.exp(1 + rows % 2 + random.normal(0, 0.5, 20)[rows // 12]))
+    feed, cut = (np.array(levels)[rows // step % 2].tolist() for levels, step in ((["a", "b"], 1), (["no", "yes"], 2)))
+    return {"plot": [f"p{row // 12}" for row in rows], "feed": feed, "cut": cut, "Total fruits (n)": fruits}
+
+
+def test_a_factorial_with_counts_in_plots_keeps_its_family_and_its_interaction():
+    data = table(field_trial())
+    best = ask(data, "compare", groups=("feed", "cut"), subject="plot")[0]
+    assert (best.analysis, best.options["family"]) == ("mixed", "negative_binomial")
+    assert best.options["outcome"] == "Total fruits (n)" and ("feed", "cut") in best.options["terms"]
+    assert " n " not in findings(data, best).summary
+
+
+def test_small_whole_numbers_in_groups_can_be_treated_as_counts():
+    columns = field_trial()
+    columns["height (cm)"] = columns.pop("Total fruits (n)")
+    found = ask(table(columns), "compare", outcome="height (cm)", groups=("feed",), subject="plot")
+    assert [each.options.get("family") for each in (found[0], found[-1])] == [None, "negative_binomial"]
+
+
+def test_a_computed_outcome_is_not_explained_by_its_own_parts():
+    project = project_of(table({"a": noise(1), "b": noise(2), "age": noise(3)}))
+    project = with_steps(project, {"step": "formula", "name": "score", "formula": "a + b"})
+    survey = Survey(data_of(project), Task(), project.first.steps)
+    assert QUESTIONS["explain"].guess(survey.about("score")).columns == ("age",)
+    assert "score" not in QUESTIONS["explain"].guess(survey.about("a")).columns
+
+
+def test_a_good_or_bad_status_is_no_censoring_and_a_numbering_is_no_predictor():
+    random = np.random.default_rng(6)
+    columns = {"Applicant no": random.permutation(900)[:N] + 1000, "Status": cycled("good", "bad", "good")}
+    data = table(columns | {"Seniority": random.exponential(8, N).round(), "income": noise(1)})
+    best = ask(data, "predict", outcome="Status")[0]
+    assert (best.analysis, best.options["terms"]) == ("penalized", ("Seniority", "income"))
+
+
+def test_a_trial_can_be_compared_after_baseline_and_the_arms_then_lead():
+    level, arm = noise(0), cycled("Drug", "Placebo")
+    visits = {f"week {week}": level + noise(week + 1) - 3 * (week > 0) * (np.array(arm) == "Drug") for week in range(4)}
+    data = table({"arm": arm, **visits})
+    trial = ask(data, "change")[1]
+    assert trial.options["covariates"] == ("week 0",) and len(trial.options["occasions"]) == 3
+    found = findings(data, trial)
+    assert "higher where arm is Placebo" in found.headline
+    pairs = next(each for each in found.tables if each.key == "comparisons")
+    assert "adjusted" not in " ".join(heading.label for heading in pairs.headings)

@@ -7,6 +7,7 @@ from core.data.study import Role
 
 _FEWEST_TIMES, _FIRST_YEAR = 8, 1800
 _EVENTS = {"dead", "died", "death", "deceased", "event", "failed", "failure", "relapse", "relapsed", "d"}
+_YES = {"yes", "y", "true"}
 _CENSORED = {"alive", "censored", "living", "survived", "a"}
 
 
@@ -37,7 +38,9 @@ def _ends(status: Cells, time: Cells, is_beside: bool) -> bool:
     says_ending = "ending" in status.hints or bool(labels & _EVENTS and labels & _CENSORED)
     is_spread = time.present.std() > 0.5 * time.present.mean()
     if says_ending:
-        return "duration" in time.hints or (is_beside and is_spread and not time.hints)
+        # A status such as good or bad is more often an outcome by itself.
+        could_end = status.is_number or bool(labels & (_EVENTS | _CENSORED | _YES))
+        return "duration" in time.hints or (could_end and is_beside and is_spread and not time.hints)
     # A study's end cuts off many rows at one time, and none of those has had the event.
     last = status.values[time.values == time.distinct[-1]]
     cut_off = (

@@ -43,4 +43,9 @@ def amended(answers: Any, survey: Survey, found: list[Suggestion]) -> list[Sugge
     own = Suggestion(_KEY, title, reason, options | {"between": groups})
     # It does all that stacking the columns for a mixed model would.
     rest = [each for each in found if not each.reshape]
+    if groups and answers.layout == "columns" and count > 2:
+        first = named(measured[:1])
+        reason = f"This compares the groups at the later times, for those who started at the same {first}."
+        options = {"occasions": answers.times[1:], "between": groups, "covariates": answers.times[:1]}
+        rest.insert(0, Suggestion(_KEY, "Compare the groups after baseline, as in a trial", reason, options))
     return [own, *rest] if leads else [*found, own]
