@@ -7,7 +7,7 @@ import numpy as np
 
 from core import words
 from core.data.dataset import Dataset
-from core.design.rows import Rows, complete_rows, left_out
+from core.design.rows import Rows, complete_rows, left_out, with_contrast
 from core.errors import UserError
 from core.options.terms import Terms, columns_in
 
@@ -19,7 +19,10 @@ def model_rows(data: Dataset, outcome: str, terms: Terms, weights: str | None, o
         )
     rows = complete_rows(data, [outcome, *columns_in(terms), *([weights] if weights else []), *others])
     if weights is None:
-        return rows
+        told = (
+            each if data.study.weight else with_contrast(each, data, data[outcome], rows.used) for each in rows.notices
+        )
+        return replace(rows, notices=tuple(told))
     values = data[weights].values[rows.used]
     if np.any(values < 0):
         raise UserError(

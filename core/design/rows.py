@@ -4,14 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from core import words
 from core.arrays import Ints
+from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.results.notice import Notice, RestoreRows, pack_ids
 
 NO_REASON = "no reason given"
+_FEWEST_COMPARED, _TELLING_SDS, _CLEAR_Z = 20, 0.3, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +68,24 @@ def left_out(data: Dataset, rows: Ints, reason: str) -> Notice:
         ),
         packed_row_ids=pack_ids(data.row_ids[rows]),
     )
+
+
+def with_contrast(notice: Notice, data: Dataset, outcome: Column, used: Ints) -> Notice:
+    """A notice of rows left out, which also says so if their outcome clearly differs from that of the rest."""
+    others = data.in_use & ~outcome.blank
+    others[used] = False
+    is_comparable = outcome.kind is Kind.NUMBER or len(outcome.levels) == 2
+    if notice.code != "rows_dropped" or not is_comparable or min(others.sum(), len(used)) < _FEWEST_COMPARED:
+        return notice
+    lost, kept = outcome.values[others], outcome.values[used]
+    gap, spread = abs(lost.mean() - kept.mean()), np.sqrt((lost.var() + kept.var()) / 2)
+    if gap <= max(_TELLING_SDS * spread, _CLEAR_Z * np.sqrt(lost.var() / len(lost) + kept.var() / len(kept))):
+        return notice
+    told = f"{outcome.noun} averages {words.number(lost.mean())} in them, against {words.number(kept.mean())}"
+    if outcome.levels:
+        shares = words.percent(lost.mean()), words.percent(kept.mean())
+        told = f"{outcome.noun} is {outcome.levels[1]} in {shares[0]} of them, against {shares[1]}"
+    return replace(notice, text=f"{notice.text} They differ from the rest: {told}.")
 
 
 def excluded_in_words(data: Dataset, by_reason: Mapping[str, Ints]) -> str:

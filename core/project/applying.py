@@ -14,16 +14,19 @@ from core.data.column import Column, Kind
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.export import export_table
 from core.data.kinds import converted
+from core.data.readers.capitals import as_spelt_in
 from core.design.variable import Variable
 from core.errors import UserError
 from core.files import refuse_original
 from core.fingerprint import new_id
 from core.inference.validation.named_model import NamedModel
+from core.inference.validation.report import amount
 from core.project.engine import Engine
 from core.project.other_source import source_like
 from core.project.project import Entry, Project
 from core.project.settling import built_then_settled
 from core.project.table import Source, Table
+from core.stats.glm.classification import RocCurve
 from core.steps.base import StepContext
 from core.steps.combine import Append
 from core.task import Task
@@ -97,6 +100,13 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
         )
     if prepared:
         remarks.append(f"The project's steps were used to prepare {words.quoted_listing(prepared)}.")
+    outcome = getattr(entry.options, "outcome", None) or ""
+    if (
+        outcome in new
+        and outcome in alone.first.source.data
+        and model.design.data[outcome].version == alone.first.source.data[outcome].version
+    ):
+        remarks[:0] = _accuracy(model, new[outcome], predicted)
     for target, values in zip(model.targets, predicted, strict=True):
         # That of an event is already named as a chance.
         of_event = model.fit.predicts_chances and not np.any(target.values[model.design.rows] % 1)
@@ -110,6 +120,29 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
         f"There are predictions for {words.whole(np.isfinite(predicted[0]).sum())} of {words.count(len(new), 'row')}."
     )
     return Applied(new, (done, *remarks, *model.remarks), (path, *project.files))
+
+
+def _accuracy(model: NamedModel, observed: Column, predicted: Floats) -> list[str]:
+    """For a number or a yes/no that the new file has too."""
+    fitted, rows, target = model.design.data[observed.name], model.design.rows, model.targets[0]
+    if len(predicted) > 1 or observed.kind is not fitted.kind or model.fit.outcome_kind == "time" or model.fit.exposure:
+        return []
+    y, unseen = _as_known(observed, Variable.of(fitted, rows))
+    if fitted.levels:
+        by_level = np.full(len(fitted.levels), np.nan)
+        by_level[fitted.values[rows]] = target.values[rows]
+        y = by_level[y]
+    elif not np.array_equal(fitted.values[rows], target.values[rows]):
+        return []
+    scored = np.isfinite(y + predicted[0]) & ~unseen & ~observed.blank
+    y, found = y[scored], predicted[0, scored]
+    if len(np.unique(y)) < 2:
+        return []
+    lead = f"In the {words.count(len(y), 'row')} that also have {words.quoted(observed.name)},"
+    if not model.fit.predicts_chances or np.any(y % 1):
+        return [f"{lead} it typically misses by {amount(np.sqrt(np.mean((y - found) ** 2)), target)} (RMSE)."]
+    auc, right = RocCurve.of(found, found, y, 1 - y).auc, np.mean((found > 0.5) == y)
+    return [f"{lead} the likelier outcome is right in {words.percent(right)}, and the AUC is {words.fixed(auc, 2)}."]
 
 
 def _with_own_groups(
@@ -135,8 +168,9 @@ def _as_known(column: Column, known: Variable) -> tuple[Array, Bools]:
     """The values as the model codes them, and where there is a level that it has not seen."""
     if not known.is_category:
         return column.values, np.zeros(len(column), bool)
-    seen = pa.array([known.column.levels[code] for code in known.codes], pa.string())
-    places = pc.index_in(pa.array(column.levels, pa.string()), seen).fill_null(-1).to_numpy()
+    seen = [known.column.levels[code] for code in known.codes]
+    own = pa.array(as_spelt_in(seen, column.levels), pa.string())
+    places = pc.index_in(own, pa.array(seen, pa.string())).fill_null(-1).to_numpy()
     places = recoded(column.values, places)
     return known.codes[places], (places < 0) & ~column.blank
 

@@ -11,12 +11,14 @@ from core.analyses.penalized import study
 from core.data.row_names import is_identifier
 from core.errors import UserError
 from core.inference.validation import report
+from core.inference.validation.named_model import NamedModel
 from core.project import edits
+from core.project.applying import apply_to_file
 from core.project.engine import inputs_of
 from core.project.headless import run_file
 from core.stats.penalized.folds import dealt
 from core.task import Task
-from tests.support import analyse, project_of, raised, results_of, table
+from tests.support import analyse, project_of, raised, remedied, results_of, table
 
 RANDOM = np.random.default_rng(5)
 X, Z = RANDOM.normal(size=(2, 60))
@@ -273,3 +275,39 @@ def test_the_auc_is_that_of_the_held_out_chances():
     points = next(offer for offer in result.plots if offer.key == "observed_1").build(Task()).layers[-1]
     expected = np.mean(points.x[points.y == 1, None] > points.x[points.y == 0])
     assert result.findings.table("comparison").value("A", "auc") == pytest.approx(expected)
+
+
+def test_the_best_of_the_usual_models_can_be_opened():
+    project = project_of(table(COLUMNS), {"analysis": "compare_prediction", "outcome": "big", "terms": ["x", "hours"]})
+    findings = results_of(project)[0].findings
+    notice = next(each for each in findings.notices if each.code == "chosen")
+    assert findings.headline.startswith(f"“{notice.remedies[0].label}”")
+    assert all(results_of(remedied(project, notice, remedy))[1].fit.predicts_chances for remedy in notice.remedies)
+    scores, events = findings.table("comparison"), COLUMNS["big"].count("yes")
+    right = events * scores.value("Logistic", "sensitivity") + (60 - events) * scores.value("Logistic", "specificity")
+    assert right / 60 == pytest.approx(scores.value("Logistic", "right"))
+
+
+@pytest.mark.parametrize(
+    ("analysis", "outcomes", "cells", "said"),
+    [
+        # The line is 2x, and misses by 3 and 4.
+        ("linear", [-1, 1, 1, 3, 3, 5], "0,3\n2,0\n1,", "2 rows that also have “y”, it typically misses by 3.54"),
+        ("logistic", ["No", "No", "No", "Yes", "Yes", "No"], "0,NO\n9,YES\n8,NO\n1,NO", "75%, and the AUC is 1.00"),
+    ],
+)
+def test_a_new_file_with_the_outcome_is_scored(tmp_path, analysis, outcomes, cells, said):
+    project = project_of(
+        table({"x": [0, 0, 1, 1, 2, 2], "y": outcomes}), {"analysis": analysis, "outcome": "y", "terms": ["x"]}
+    )
+    (path := tmp_path / "new.csv").write_text(f"x,y\n{cells}\n")
+    model = NamedModel("Model", results_of(project)[0].fit)
+    assert said in apply_to_file(project, project.entries[0], model, path, Task()).remarks[1]
+
+
+def test_rows_left_out_are_said_to_differ_only_if_they_do():
+    x = [None if row < 30 else row % 7 for row in range(200)]
+    for lost, differs in ((["yes"] * 27 + ["no"] * 3, True), (["yes", "no"] * 15, False)):
+        found = analyse(table({"y": lost + ["yes", "no"] * 85, "x": x}), "logistic", outcome="y", terms=["x"]).findings
+        text = next(each.text for each in found.notices if each.code == "rows_dropped")
+        assert text.endswith("y is yes in 90% of them, against 50%." if differs else "more.")

@@ -1,5 +1,6 @@
 """Models of one outcome side by side, on the same held-out rows."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.compare_prediction.contest import Contest
+from core.analyses.compare_prediction.contest import BASELINE, Contest, entrants_of
 from core.analyses.compare_prediction.options import CompareOptions
 from core.analyses.compare_prediction.script import script
 from core.analysis import Analysis, Context
@@ -20,7 +21,7 @@ from core.inference.validation import report
 from core.inference.validation.options import FAMILY
 from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
-from core.results.notice import ChangeOptions, Notice, warning
+from core.results.notice import AddAnalysis, ChangeOptions, Notice, warning
 from core.results.planning import plan_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading, Table
@@ -55,6 +56,7 @@ def run(options: CompareOptions, context: Context) -> Result:
             *_groups(contest),
             *_by_hand(contest),
             *contest.notices,
+            *_to_use(options, context, contest),
         ),
         tables=(_table(contest, order, skill, se),),
     )
@@ -135,6 +137,19 @@ def _groups(contest: Contest) -> list[Notice]:
     return [notice(title="Scored for known groups", text=text, remedies=remedies)]
 
 
+def _to_use(options: CompareOptions, context: Context, contest: Contest) -> list[Notice]:
+    """The usual models are not in the project, so nothing else could be asked of them."""
+    if options.models:
+        return []
+    entrants = {each.title: each for each in entrants_of(options, context)}
+    best = [contest.titles[place] for place in np.argsort(contest.totals.sum(axis=1), kind="stable") if place]
+    # With lists in place of tuples, as a saved project gives them back.
+    recipes = {title: json.loads(json.dumps(entrants[title].options.to_recipe())) for title in best[:3]}
+    remedies = tuple(AddAnalysis(title, entrants[title].analysis.key, recipe) for title, recipe in recipes.items())
+    advice = "Each button opens that model, to read it or to apply it to a new file."
+    return [Notice(code="chosen", level="note", title="Use a model", text="", advice=advice, remedies=remedies)]
+
+
 def _by_hand(contest: Contest) -> list[Notice]:
     if not (titles := [each.title for each in contest.models if each.fit.tuned_by_hand]):
         return []
@@ -179,11 +194,19 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
         )
     if contest.of_chances and len(y) == 1 and not np.any(y % 1):
         events, others = contest.weights * y[0], contest.weights * (1 - y[0])
+        called = predicted[:, 0] > 0.5
+        for key, about, found, weights in (
+            ("sensitivity", "events that were given a chance over a half", called, events),
+            ("specificity", "other rows that were not", ~called, others),
+        ):
+            heading = Heading(key, key.title(), f"The share of the {about}.", "percent")
+            columns.append((heading, 100 * found @ weights / weights.sum()))
         # The baseline ranks no row above another, but for the accident of the folds.
         columns.append((AUC, np.array([0.5, *(RocCurve.of(p, p, events, others).auc for (p,) in predicted[1:])])))
     rows = [(contest.titles[place],) * 2 for place in order]
     ordered = [(heading, values[order]) for heading, values in columns]
-    return Table.of("comparison", "Held-out predictions", "Model", rows, ordered, unfolded=True)
+    note = f"Predictions are of {words.quoted(contest.targets[0].name)}." * (contest.of_chances and len(y) == 1)
+    return Table.of("comparison", "Held-out predictions", "Model", rows, ordered, note=note, unfolded=True)
 
 
 def _skill_plot(contest: Contest, order: list[int], skill: Floats, margin: Floats) -> PlotSpec:
@@ -200,6 +223,10 @@ def _skill_plot(contest: Contest, order: list[int], skill: Floats, margin: Float
 def methods(given: Settings) -> Iterator[str]:
     what = given.text("models") or f"Several ways to predict {given['outcome']} from {given.text('terms')}"
     yield f"{what} were compared by {cross_validation(given)}."
+    if not given["models"]:
+        given.skip("learners")
+        named = [title if title.isupper() else title.lower() for title in given.result.findings.tables[0].row_keys]
+        yield f"They were {words.long_listing([each for each in named if each != BASELINE.lower()])}. {_HOW}"
 
 
 ANALYSIS = Analysis(

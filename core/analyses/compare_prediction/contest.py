@@ -13,7 +13,7 @@ from core.analyses.compare_prediction.weighting import Weighting
 from core.analysis import Context, ModelSource, source_of
 from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
-from core.design.rows import complete_rows, left_out
+from core.design.rows import complete_rows, left_out, with_contrast
 from core.design.variable import Variable
 from core.design.wide import FEWEST_ROWS, Shared, deal_for, together_in
 from core.errors import UserError
@@ -65,7 +65,9 @@ class Contest:
             raise UserError(f"The models share only {words.count(len(rows), 'row')}. Add rows, or fill in blanks.")
         notices = [notice for notice in usable.notices if notice.code != "rows_dropped"]
         if len(unshared := np.setdiff1d(np.flatnonzero(data.in_use), rows, assume_unique=True)):
-            notices.append(left_out(data, unshared, "for blanks or filters, so that all models get the same rows"))
+            notice = left_out(data, unshared, "for blanks or filters, so that all models get the same rows")
+            is_plain = options.outcome and not (options.models or data.study.weight)
+            notices.append(with_contrast(notice, data, data[options.outcome or ""], rows) if is_plain else notice)
         together = together_in(options, data, rows, {name for m in models for name in columns_in(m.design.terms)})
         weighting = Weighting.of(data, rows, models, bool(together))
         rows, weights, models = weighting.rows, weighting.weights, weighting.models
