@@ -74,7 +74,7 @@ STATED = {
     "Lasso, LARS, PLS: rows times coefficients": "core.design.wide:MOST_CELLS",
     "Time steps in a series": "core.design.timeline:MOST_STEPS",
     "Groups analysed one by one": "core.steps.scope:MOST_GROUPS",
-    "Levels in a test between groups": "core.inference.group_tests.tally:MOST_LEVELS",
+    "Levels in a t test's groups, or on a side of a cross table": "core.inference.group_tests.tally:MOST_LEVELS",
     "Cells in a cross table": "core.analyses.crosstab.counts:MOST_CELLS",
     "A Prism file's tables, once unpacked": "core.data.readers.prism_formats:MOST_BYTES",
     "Lines of summaries": "core.analyses.describe:MOST_LINES",

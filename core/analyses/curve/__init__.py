@@ -47,10 +47,17 @@ def run(options: CurveOptions, context: Context) -> Result:
     return Result(findings, plots_of(curves), columns * (has_fit and not options.beside), keeps_alive=curves)
 
 
+_FIELD_NAMES = {
+    "dose_response": "four-parameter log-logistic",
+    "dose_response_3": "three-parameter log-logistic",
+    "dose_response_5": "five-parameter log-logistic",
+}
+
+
 def methods(given: Settings) -> Iterator[str]:
     curves, tables = given.result.keeps_alive, {table.key for table in given.result.findings.tables}
     shape = curves.shape if isinstance(curves, Curves) else SHAPES.get(given["shape"])
-    model = f"y = {shape.formula} ({shape.noun})" if shape else "curve"
+    model = f"y = {shape.formula} ({_FIELD_NAMES.get(shape.key, shape.noun)})" if shape else "curve"
     outcomes = words.long_listing([given["outcome"], *given["beside"]])
     apart = words.listing([name for name in (given["group"], "column" * (given["beside_are"] == "curves")) if name])
     weights = {"none": "", "mean": ", weighted by 1/Ŷ", "square": ", weighted by 1/Ŷ²"}[given["weighting"]]

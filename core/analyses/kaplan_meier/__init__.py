@@ -95,7 +95,7 @@ def methods(given: Settings) -> Iterator[str]:
     else:
         yield (
             f"The distribution of {subject} was estimated{by} by the Kaplan-Meier method, with intervals from "
-            "Greenwood's variance on the log scale. All other rows were censored."
+            "Greenwood's variance on the log scale." + " All other rows were censored." * (given["censored"] is None)
         )
     yield from given.said(censored="Rows with the status “{}” were censored.")
     if "tests" in found:

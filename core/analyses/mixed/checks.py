@@ -126,12 +126,15 @@ def _grouping(fit: GroupedFit, options: MixedOptions, residuals: Floats) -> Noti
         random = [*options.to_recipe().get("random", []), {"group": [found.column.name]}]
         return "", (ChangeOptions("Add the grouping", {"random": random}),)
 
-    design, parts = fit.design, [(fit.design, residuals)]
+    design, parts = fit.design, [(fit.design, residuals, "what is unexplained")]
     for each, effects in zip(fit.random[:1], fit.effects, strict=False):
         one_row = np.empty(each.count, int)
         one_row[each.groups.codes] = design.rows
-        parts.append((design.on_rows(one_row), effects[0]))
-    found = [grouping_check(*part, options.columns_used(), _FALSE_GROUPING, way_out) for part in parts]
+        parts.append((design.on_rows(one_row), effects[0], f"the variation between groups by {each.term.label}"))
+    found = [
+        grouping_check(own, left, options.columns_used(), _FALSE_GROUPING, way_out, whole=whole)
+        for own, left, whole in parts
+    ]
     return worst(*(each for each in found if each and each.is_raised)) or found[0]
 
 

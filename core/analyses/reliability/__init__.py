@@ -88,7 +88,7 @@ def run(options: ScaleOptions, context: Context) -> Result:
 
     plots = (
         PlotOffer("reliability", "Reliability", lambda _: _reliability_plot(found, level)),
-        PlotOffer("items", "Each item with the rest", lambda _: _item_plot(labels, rest), panel=1),
+        PlotOffer("items", "Each item with the rest", lambda _: _item_plot(labels, rest, turned), panel=1),
         PlotOffer("correlations", "Correlations", lambda _: matrix_plot(labels, labels, r, "Correlation")),
         PlotOffer("scores", "Scores", scores),
         *([items.scree(context.seed), residuals_offer(labels, one.residuals(r))] if one else []),
@@ -157,8 +157,10 @@ def _reliability_plot(found: dict[str, _Estimate], confidence: float) -> PlotSpe
     return PlotSpec(across, Axis("", ("α", "ω")[: len(value)], inverted=True), layers, caption=caption)
 
 
-def _item_plot(labels: list[str], rest: Floats) -> PlotSpec:
-    caption = "Items that stop short of the dashes add little. Those below zero run the other way."
+def _item_plot(labels: list[str], rest: Floats, turned: list[str]) -> PlotSpec:
+    caption = "Items that stop short of the dashes add little."
+    if turned:
+        caption = f"Reverse {words.listing(turned, most=3)} first: until then they pull down the other items too."
     spec = ranking_plot(Axis("Correlation with the other items"), labels, np.nan_to_num(rest), caption)
     return replace(spec, layers=(spec.layers[0], Rule(checks.WEAK, upright=True)))
 

@@ -174,8 +174,7 @@ class Composer:
         told = set() if self._has_methods else _ROWS_LEFT_OUT
         needed = [each for each in result.findings.notices if each.level == "warning" or each.code in told]
         has_choice = CHECKS in (*item.hide, *(part.key for part in chosen))
-        why = "" if self._has_methods else result.findings.why
-        after = [*_paragraphs(why), *_paragraphs(entry.notes), *checks(() if has_choice else needed)]
+        after = [*_paragraphs(entry.notes), *checks(() if has_choice else needed)]
         for done, part in enumerate(chosen):
             if part.key != SENTENCES:
                 blocks += after
@@ -194,7 +193,7 @@ class Composer:
             grid = grid_of(entry.shown(content), style)
             yield grid if has_title or not self.render else replace(grid, title=_titled(grid.title, entry))
         elif isinstance(content, Findings):
-            yield from sentences(content, why=False)[1:]
+            yield from sentences(content)[1:]
         elif not isinstance(content, PlotOffer):
             in_methods = _ROWS_LEFT_OUT if self._has_methods else set()
             yield from checks([n for n in content if n.level == "warning" or n.code not in in_methods])
@@ -215,8 +214,8 @@ def _titled(title: str, entry: Entry) -> str:
     return entry.title if entry.title.startswith(title) else f"{title.rstrip('?')}: {entry.title}"
 
 
-def sentences(findings: Findings, why: bool = True) -> list[Paragraph]:
-    small_print = " ".join([*findings.detail, *findings.context, findings.why * why])
+def sentences(findings: Findings) -> list[Paragraph]:
+    small_print = " ".join([*findings.detail, *findings.context, findings.why])
     texts = (text.strip() for text in (*findings.sentences, small_print))
     return [Paragraph.of("body", text) for text in texts if text]
 

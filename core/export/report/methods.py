@@ -20,6 +20,7 @@ from core.project.tried import disclosure
 from core.steps.base import Step
 from core.steps.conditions import in_words
 from core.steps.set_column import ColumnFacts
+from core.steps.study import SetRole
 
 _EACH = "the column"
 _OWN_ROWS = "Rows that an analysis could not use are given with it below."
@@ -41,7 +42,7 @@ def about_data(project: Project, data: Dataset, blanks: bool) -> Iterator[Paragr
     origin = f"The data file, {name}, has {size}." if source.path else f"The data began with {size}."
     if table.parent is not None:
         origin = f"It was made from {words.quoted(project.table(table.parent).title)}."
-    told = [step for step in table.steps if not (isinstance(step, ColumnFacts) and step.only_labels)]
+    told = [step for step in table.steps if _bears_on_results(step)]
     prepared = "The data were prepared as follows:" if told else ""
     lead = f"The table {words.quoted(table.title)}." if len(project.tables) > 1 else "Data."
     yield _led(lead, plan.source.strip() * (table is project.first), origin, prepared)
@@ -55,6 +56,11 @@ def about_data(project: Project, data: Dataset, blanks: bool) -> Iterator[Paragr
     if weight := data.study.weight:
         errors = " Standard errors are by Taylor linearisation." * (weight.kind == "sampling")
         yield _led("Weights.", f"Every analysis used {weight.in_words()}.{errors}")
+
+
+def _bears_on_results(step: Step) -> bool:
+    """A label does not, and nor does saying no to a role that was only proposed."""
+    return step.applies if isinstance(step, SetRole) else not (isinstance(step, ColumnFacts) and step.only_labels)
 
 
 def _but_for_its_column(step: Step) -> object:
@@ -106,8 +112,8 @@ def about_analysis(project: Project, entry: Entry, result: Result) -> Paragraph:
         f"Only rows where {in_words(scope.filter, scope.filter_match)} were used." if scope.filter else "",
         f"The analysis was repeated for each {words.listing(scope.for_each)}." if scope.for_each else "",
         late("core.inference.imputing").in_methods(scope) if scope.impute else "",
+        f"It is based on {result.fit.design.size_in_words}." if result.fit else "",
         *rows_dropped(result),
-        entry.reason,
     ]
     return _led(f"{entry.title}.", *sentences)
 

@@ -47,6 +47,7 @@ def grouping_check(
     false_alarm: float,
     way_out: Callable[[Clusters], WayOut],
     basis: Callable[[Ints], Floats] | None = None,
+    whole: str = "what is unexplained",
 ) -> Notice | None:
     """
     `residuals` have about the same variance in every row, and `basis` gives some rows of columns that span the model.
@@ -64,7 +65,7 @@ def grouping_check(
             (advice, remedies), name = way_out(found), found.column.name
             text = (
                 f"Rows with the same {words.quoted(name)} miss the fit alike: it accounts for "
-                f"{words.percent(found.share)} of what is unexplained. This model does not allow for that, so its "
+                f"{words.percent(found.share)} of {whole}. This model does not allow for that, so its "
                 f"intervals and p-values may be well off. {advice}"
             )
             notices.append(

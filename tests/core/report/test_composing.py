@@ -129,10 +129,11 @@ def test_a_figure_says_what_its_crosses_are():
     assert not any("×" in note for note in notes(births()))
 
 
-def test_the_reason_for_a_method_is_told_once():
+def test_the_guides_reason_waits_among_the_other_sentences():
     project = births({**MODEL, "reason": "It suits."})
-    assert "95% level. It suits." in (text := all_text(composed(project).report)) and text.count("It suits.") == 1
-    assert "It suits." in all_text(composed(project, contents=(MethodsItem(include=False),)).report)
+    assert "It suits." not in (text := all_text(composed(project).report)) and "It is based on 24 rows." in text
+    item = AnalysisItem(id=project.entries[0].id, show=("sentences",))
+    assert all_text(composed(project, contents=(MethodsItem(), item)).report).count("It suits.") == 1
 
 
 def test_without_the_methods_an_exclusion_is_still_told():

@@ -19,7 +19,7 @@ from core.results.table import Table
 from core.stats.estimates import Estimates
 from core.task import Task
 
-_MOST_ROWS = 200
+_MOST_ROWS, _MOST_NAMED = 200, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +45,19 @@ class Averaged:
         given = {each.name: np.array([cell[each] for cell in self._cells]) for each in self._cells[0]}
         return self._estimates(given, len(self._cells))
 
+    @cached_property
+    def _held(self) -> str:
+        """The other columns' values. It is the groups alone that are averaged over."""
+        others = [each for each in self.fit.predictors if each not in self._cells[0]]
+        if len(others) > _MOST_NAMED:
+            return "the other columns at typical values"
+        return words.listing([f"{each.column.noun} at {each.column.spoken(each.typical)}" for each in others])
+
     def table(self) -> Table:
         spoken = [[each.column.spoken(value) for each, value in cell.items()] for cell in self._cells]
         rows = [("|".join(own) or "all", ", ".join(own) or "Any row") for own in spoken]
         note = two_meanings(self.fit)
-        note += " Other columns are at typical values." * (len(self.fit.predictors) > len(self._cells[0]))
+        note += f" Both are for rows with {self._held}." * bool(self._held)
         columns = typical_and_averaged(self.fit, *self._found, self.confidence)
         heading = ", ".join(each.column.noun for each in self._cells[0])
         return Table.of("averaged", "Typical and averaged", heading, rows, columns, note=note)
@@ -66,7 +74,7 @@ class Averaged:
         )
         said = [amount + f" where {cell}" * bool(cell) for amount, cell in zip(amounts, cells, strict=True)]
         span = f"runs from {said[0]} to {said[1]}" if len(values) > 2 and len(said) > 1 else f"is {words.listing(said)}"
-        return f"{told} Averaged over all, the {quantity(fit)} {span}."
+        return f"{told} Averaged over all{f', with {self._held}' * bool(self._held)}, the {quantity(fit)} {span}."
 
     def offers(self) -> list[PlotOffer]:
         title = f"Averaged over every {self.fit.typical_unit}"
@@ -79,5 +87,6 @@ class Averaged:
             ends = fit.on_own_scale(self._estimates(given, len(grid))[1], self.confidence)
             layers += curve_layers(view.variable, ends, group if view.by else None, len(view.settings))
         caption = f"What the whole population would show, with its {words.percent(self.confidence, 6)} interval."
+        caption += f" It is for rows with {self._held}." * bool(self._held)
         axes = axis_for(view.variable), Axis(fit.outcome.column.title)
         return PlotSpec(*axes, tuple(layers), fit.design.data.row_ids, view.legend_title, view.legend, caption)
