@@ -16,11 +16,11 @@ from core.models.scale import LinkScale
 from core.options.terms import Terms
 from core.stats.estimates import Coefficients, Estimates
 from core.stats.glm.links import LINKS
-from core.stats.glm.zero_inflation import derivatives
+from core.stats.glm.zero_inflation import derivatives, spread_score
 from core.stats.newton_raphson import maximise
 from core.task import Task
 
-_MOST_COEFFICIENTS = 200
+_MOST_COEFFICIENTS, _MANY_ROWS = 200, 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,9 @@ def fit_zero_inflated(
     start[[0, len(x)]] = np.log(weights @ y / ((weights * sizes) @ (y > 0))) / x[0, 0], -1 / z[0, 0]
     found = maximise(partial(derivatives, y, weights, np.log(sizes), [x, z]), start, 1, task.part(0, 0.5))
     shape = np.inf if is_spread else None
-    if is_spread:
+    lines = np.array([found.values[: len(x)] @ x + np.log(sizes), found.values[len(x) :] @ z])
+    # With no extra spread the search would crawl towards an infinite shape. Few rows may have a second maximum.
+    if is_spread and not (found.converged and len(y) >= _MANY_ROWS and spread_score(y, weights, lines) <= 0):
         both = partial(derivatives, y, weights, np.log(sizes), [x, z, np.ones((1, len(y)))])
         wider = maximise(both, np.append(start, 0), 1, task.part(0.5, 1))
         if wider.converged and not wider.log_likelihood < found.log_likelihood + 1e-4:

@@ -42,3 +42,10 @@ def derivatives(
         information = directions * np.abs(sizes) @ directions.T
     score = np.concatenate([part @ (weights * slope) for part, slope in zip(parts, slopes, strict=True)])
     return float(weights @ log), score, information
+
+
+def spread_score(y: Floats, weights: Floats, lines: Floats) -> float:
+    """The Poisson fit's slope towards the negative binomial, in 1 / shape (Ridout, Hinde and Demétrio 2001)."""
+    mean = np.exp(lines[0])
+    own = np.where(y == 0, special.expit(-mean - lines[1]), 1)
+    return float(weights @ (own * ((y - mean) ** 2 - y))) / 2
