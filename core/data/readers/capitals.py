@@ -1,6 +1,7 @@
 """Levels that were typed with different capitals, such as Yes, yes and YES. Only reading merges them."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
@@ -24,17 +25,20 @@ def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[
         return made, []
     rare, usual = next((rare, usual) for rare, usual in _usual_spellings(changed[0][0]).items() if rare != usual)
     where = words.quoted_listing(new.name for _, new in changed)
-    return made, [
-        f"In {where}, words that differ only in capitals are one level: {words.quoted(rare)} is {words.quoted(usual)}."
-    ]
+    return made, [f"In {where}, spellings of one word are one level: {words.quoted(rare)} is {words.quoted(usual)}."]
 
 
 def as_spelt_in(known: Sequence[str], levels: Sequence[str]) -> list[str]:
     """Another file's levels, with the capitals that these have."""
-    usual = {level.lower(): level for level in known}
+    usual = {_plain(level).lower(): level for level in known}
     usual = {word: level for word, level in usual.items() if word in _answers(usual) or not _CODE.fullmatch(word)}
     exact = set(known)
-    return [level if level in exact else usual.get(level.lower(), level) for level in levels]
+    return [level if level in exact else usual.get(_plain(level).lower(), level) for level in levels]
+
+
+def _plain(level: str) -> str:
+    """Without a last full stop, or the wide letters of an East Asian keyboard."""
+    return unicodedata.normalize("NFKC", level).removesuffix(".")
 
 
 def _answers(present: Container[str]) -> set[str]:
@@ -56,13 +60,16 @@ def respelt(column: Column, spellings: dict[str, str]) -> Column:
 
 def _usual_spellings(column: Column) -> dict[str, str]:
     """None at all if the capitals of any level could have a meaning."""
-    if len(column.levels) > _MOST_LEVELS or len({*map(str.lower, column.levels)}) in (1, len(column.levels)):
+    if len(column.levels) > _MOST_LEVELS or len({_plain(each).lower() for each in column.levels}) in (
+        1,
+        len(column.levels),
+    ):
         return {}
     alike = defaultdict[str, list[str]](list)
     for level in by_use(column):
-        alike[level.lower()].append(level)
+        alike[_plain(level).lower()].append(level)
     for word, spellings in alike.items():
-        is_typed = {*spellings} <= {word, word.upper(), word.capitalize(), word.title()}
+        is_typed = {*map(_plain, spellings)} <= {word, word.upper(), word.capitalize(), word.title()}
         if len(spellings) > 1 and word not in _answers(alike) and (_CODE.fullmatch(word) or not is_typed):
             return {}
     return {level: spellings[-1] for spellings in alike.values() for level in spellings}

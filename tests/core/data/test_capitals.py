@@ -11,6 +11,7 @@ def read(cells):
     ("typed", "meant"),
     [
         ("Yes,yes,YES,Yes,No,NO,No", "Yes,Yes,Yes,Yes,No,No,No"),
+        ("Male,Male.,\uff2d\uff41\uff4c\uff45,Male,Female", "Male,Male,Male,Male,Female"),
         ("M,m,M,f,F,F", "M,M,M,F,F,F"),
         ("Patch only,patch only,Patch Only,Patch only,Both", "Patch only,Patch only,Patch only,Patch only,Both"),
         ("Drug,placebo,Placebo,Placebo", "Drug,Placebo,Placebo,Placebo"),
@@ -20,7 +21,7 @@ def test_words_in_other_capitals_give_the_clean_column(typed, meant):
     messy, clean = read(typed), read(meant)
     assert messy["answer"].levels == clean["answer"].levels
     assert messy["answer"].values.tolist() == clean["answer"].values.tolist()
-    assert "differ only in capitals" in messy.notes[0].text
+    assert "spellings of one word" in messy.notes[0].text
 
 
 @pytest.mark.parametrize(

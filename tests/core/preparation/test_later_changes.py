@@ -62,9 +62,9 @@ def test_a_recoding_follows_a_merge_unless_it_told_those_levels_apart(values, ex
 
 
 def test_the_advice_to_merge_levels_goes_once_they_are_merged():
-    project = project_of(read_pasted("town,x\nBern,1\nBern.,2\nSion,3\n", None, Task()))
+    project = project_of(read_pasted("town,x\nBE,1\nbe,2\nVS,3\n", None, Task()))
     assert "nearly the same" in said(data_of(with_steps(project, renamed("x", "y"))))
-    assert not said(data_of(with_steps(project, levels(**{"Bern.": "Bern", "Bern": "Bern"}))))
+    assert not said(data_of(with_steps(project, levels(be="BE", BE="BE"))))
 
 
 def test_an_exclusion_whose_row_the_steps_no_longer_make_is_reported():
