@@ -225,8 +225,10 @@ def methods(given: Settings) -> Iterator[str]:
     yield f"{what} were compared by {cross_validation(given)}."
     if not given["models"]:
         given.skip("learners")
-        named = [title if title.isupper() else title.lower() for title in given.result.findings.tables[0].row_keys]
-        yield f"They were {words.long_listing([each for each in named if each != BASELINE.lower()])}. {_HOW}"
+        # Repeated for groups, each row's key starts with its group.
+        titles = dict.fromkeys(key.rpartition("|")[2] for key in given.result.findings.table("comparison").row_keys)
+        named = [title if title.isupper() else title.lower() for title in titles if title != BASELINE]
+        yield f"They were {words.long_listing(named)}. {_HOW}"
 
 
 ANALYSIS = Analysis(

@@ -200,8 +200,10 @@ def methods(given: Settings) -> Iterator[str]:
         f"A Cox proportional hazards regression of {given['outcome']} to the event{event}{on_terms(given)} was fitted, "
         "with Efron's method for ties."
     )
-    measures = next(table.as_json()["model"] for table in given.result.findings.tables if table.key == "fit")
-    yield f"Follow-up had {words.count(float(measures[_EVENTS.key] or 0), 'event')}."
+    # Pooled imputations have no such table, and an analysis repeated for groups has a row for each.
+    for table in given.result.findings.tables:
+        if table.key == "fit" and "model" in table.row_keys:
+            yield f"Follow-up had {words.count(float(table.value('model', _EVENTS.key) or 0), 'event')}."
     yield from given.said(
         since=f"Time was counted in {given['unit']} from {{}}.",
         split_at="Follow-up was split at {}, and the model was also fitted within each period.",

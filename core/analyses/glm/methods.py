@@ -23,7 +23,8 @@ def methods(given: Settings) -> Iterator[str]:
         how = "quasi-likelihood" if chosen.quasi else how
         detail = f", with the {chosen.name} family and the {link.name} link"
     yield f"{model} of {given['outcome']}{on_terms(given)} was fitted by {how}{detail}."
-    if fit and fit.outcome_kind == "yes_no" and (glm := cast(Glm, fit)).single_trials:
+    # Pooled imputations all model the event that the first does.
+    if fit and fit.outcome_kind == "yes_no" and (glm := cast(Glm, getattr(fit, "first", fit))).single_trials:
         yield f"The event modelled was “{given['event'] or glm.observed.labels[0]}”."
     yield from given.said(
         trials="The outcome was counted out of {}.",

@@ -1,13 +1,17 @@
 """Tables and methods as a journal wants them. The numbers are R's."""
 
+import pytest
+
+from core.data.readers import ReadChoices, read_file
 from core.export.report.document import Grid, plain
+from core.export.report.methods import about_analysis
 from core.project import tried
 from core.project.opening import EXAMPLES, open_project
 from core.project.report_plan import AnalysisItem
 from core.steps.base import step_from_recipe
 from core.task import Task
 from tests.core.report.test_composing import MODEL, all_text, births, composed
-from tests.support import project_of, table
+from tests.support import project_of, results_of, table
 
 
 def first_table(project, **plan):
@@ -77,3 +81,29 @@ def test_returning_to_an_earlier_model_keeps_the_notes():
     now = births({**MODEL, "notes": "Mine.", "section": "Main"})
     (entry,) = tried.return_to(tried.as_tried(earlier, earlier.entries[0]))(now).entries
     assert (entry.options.terms, entry.notes, entry.section) == ((("age",),), "Mine.", "Main")
+
+
+LUNG_COX = {"analysis": "cox", "time": "time (days)", "status": "status", "terms": ["age", "weight loss (lb)"]}
+
+
+def methods_on_lung(analysis):
+    project = project_of(read_file(EXAMPLES / "lung.csv", ReadChoices(), Task()), analysis)
+    return about_analysis(project, project.entries[0], results_of(project)[0]).spans[1].text
+
+
+@pytest.mark.parametrize("scope", [{}, {"for_each": ["sex"]}, {"impute": True}])
+def test_a_cox_model_has_methods_in_any_scope(scope):
+    text = methods_on_lung(LUNG_COX | scope)
+    # R's coxph has 152 events among the complete rows.
+    assert "Efron's method" in text and ("152 events" in text) == (not scope)
+
+
+def test_models_compared_in_each_group_are_named_once():
+    compare = {"analysis": "compare_prediction", "outcome": "age", "terms": ["ECOG score"], "for_each": ["sex"]}
+    text = methods_on_lung(compare)
+    assert text.count("ridge") == 1 and "|" not in text
+
+
+def test_an_imputed_logistic_model_names_its_event():
+    logistic = {"analysis": "logistic", "outcome": "status", "terms": LUNG_COX["terms"], "impute": True}
+    assert "The event modelled was “died”." in methods_on_lung(logistic)
