@@ -19,9 +19,7 @@ def model_rows(data: Dataset, outcome: str, terms: Terms, weights: str | None, o
         )
     rows = complete_rows(data, [outcome, *columns_in(terms), *([weights] if weights else []), *others])
     if weights is None:
-        told = (
-            each if data.study.weight else with_contrast(each, data, data[outcome], rows.used) for each in rows.notices
-        )
+        told = (with_contrast(each, data, data[outcome], rows.used) for each in rows.notices)
         return replace(rows, notices=tuple(told))
     values = data[weights].values[rows.used]
     if np.any(values < 0):

@@ -72,10 +72,12 @@ def left_out(data: Dataset, rows: Ints, reason: str) -> Notice:
 
 def with_contrast(notice: Notice, data: Dataset, outcome: Column, used: Ints) -> Notice:
     """A notice of rows left out, which also says so if their outcome clearly differs from that of the rest."""
+    is_comparable = not data.study.weight and (outcome.kind is Kind.NUMBER or len(outcome.levels) == 2)
+    if notice.code != "rows_dropped" or not is_comparable:
+        return notice
     others = data.in_use & ~outcome.blank
     others[used] = False
-    is_comparable = outcome.kind is Kind.NUMBER or len(outcome.levels) == 2
-    if notice.code != "rows_dropped" or not is_comparable or min(others.sum(), len(used)) < _FEWEST_COMPARED:
+    if min(others.sum(), len(used)) < _FEWEST_COMPARED:
         return notice
     lost, kept = outcome.values[others], outcome.values[used]
     gap, spread = abs(lost.mean() - kept.mean()), np.sqrt((lost.var() + kept.var()) / 2)

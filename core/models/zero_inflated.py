@@ -108,12 +108,13 @@ def fit_zero_inflated(
     (x, back), (z, zeros_back) = _orthonormal(design, weights), _orthonormal(of_zeros, weights)
     start = np.zeros(len(x) + len(z))
     start[[0, len(x)]] = np.log(weights @ y / ((weights * sizes) @ (y > 0))) / x[0, 0], -1 / z[0, 0]
-    found = maximise(partial(derivatives, y, weights, np.log(sizes), [x, z]), start, 1, task.part(0, 0.5))
+    offset = np.log(sizes)
+    found = maximise(partial(derivatives, y, weights, offset, [x, z]), start, 1, task.part(0, 0.5))
     shape = np.inf if is_spread else None
-    lines = np.array([found.values[: len(x)] @ x + np.log(sizes), found.values[len(x) :] @ z])
     # With no extra spread the search would crawl towards an infinite shape. Few rows may have a second maximum.
-    if is_spread and not (found.converged and len(y) >= _MANY_ROWS and spread_score(y, weights, lines) <= 0):
-        both = partial(derivatives, y, weights, np.log(sizes), [x, z, np.ones((1, len(y)))])
+    can_skip = found.converged and len(y) >= _MANY_ROWS
+    if is_spread and not (can_skip and spread_score(y, weights, offset, [x, z], found.values) <= 0):
+        both = partial(derivatives, y, weights, offset, [x, z, np.ones((1, len(y)))])
         wider = maximise(both, np.append(start, 0), 1, task.part(0.5, 1))
         if wider.converged and not wider.log_likelihood < found.log_likelihood + 1e-4:
             found, shape = wider, float(np.exp(wider.values[-1]))

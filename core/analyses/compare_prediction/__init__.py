@@ -56,7 +56,7 @@ def run(options: CompareOptions, context: Context) -> Result:
             *_groups(contest),
             *_by_hand(contest),
             *contest.notices,
-            *_to_use(options, context, contest),
+            *_to_use(options, context, contest, order),
         ),
         tables=(_table(contest, order, skill, se),),
     )
@@ -137,12 +137,12 @@ def _groups(contest: Contest) -> list[Notice]:
     return [notice(title="Scored for known groups", text=text, remedies=remedies)]
 
 
-def _to_use(options: CompareOptions, context: Context, contest: Contest) -> list[Notice]:
+def _to_use(options: CompareOptions, context: Context, contest: Contest, order: list[int]) -> list[Notice]:
     """The usual models are not in the project, so nothing else could be asked of them."""
     if options.models:
         return []
     entrants = {each.title: each for each in entrants_of(options, context)}
-    best = [contest.titles[place] for place in np.argsort(contest.totals.sum(axis=1), kind="stable") if place]
+    best = [contest.titles[place] for place in order if place]
     # With lists in place of tuples, as a saved project gives them back.
     recipes = {title: json.loads(json.dumps(entrants[title].options.to_recipe())) for title in best[:3]}
     remedies = tuple(AddAnalysis(title, entrants[title].analysis.key, recipe) for title, recipe in recipes.items())
@@ -187,14 +187,14 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
             (Heading("brier", "Brier score", "The mean squared miss of the chances. Lower is better.", "ratio"), errors)
         )
     if contest.of_chances and not np.any(y % 1):
-        right = (predicted[:, 0] > 0.5) == y[0] if len(y) == 1 else predicted.argmax(axis=1) == y.argmax(axis=0)
+        called = predicted[:, 0] > 0.5
+        right = called == y[0] if len(y) == 1 else predicted.argmax(axis=1) == y.argmax(axis=0)
         about = "The share of rows whose likeliest outcome was the real one."
         columns.append(
             (Heading("right", "Called rightly", about, "percent"), 100 * np.average(right, 1, contest.weights))
         )
     if contest.of_chances and len(y) == 1 and not np.any(y % 1):
         events, others = contest.weights * y[0], contest.weights * (1 - y[0])
-        called = predicted[:, 0] > 0.5
         for key, about, found, weights in (
             ("sensitivity", "events that were given a chance over a half", called, events),
             ("specificity", "other rows that were not", ~called, others),

@@ -66,8 +66,7 @@ class Contest:
         notices = [notice for notice in usable.notices if notice.code != "rows_dropped"]
         if len(unshared := np.setdiff1d(np.flatnonzero(data.in_use), rows, assume_unique=True)):
             notice = left_out(data, unshared, "for blanks or filters, so that all models get the same rows")
-            is_plain = options.outcome and not (options.models or data.study.weight)
-            notices.append(with_contrast(notice, data, data[options.outcome or ""], rows) if is_plain else notice)
+            notices.append(notice if options.models else with_contrast(notice, data, data[options.outcome or ""], rows))
         together = together_in(options, data, rows, {name for m in models for name in columns_in(m.design.terms)})
         weighting = Weighting.of(data, rows, models, bool(together))
         rows, weights, models = weighting.rows, weighting.weights, weighting.models

@@ -30,10 +30,10 @@ def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[
 
 def as_spelt_in(known: Sequence[str], levels: Sequence[str]) -> list[str]:
     """Another file's levels, with the capitals that these have."""
-    usual = {_plain(level).lower(): level for level in known}
-    usual = {word: level for word, level in usual.items() if word in _answers(usual) or not _CODE.fullmatch(word)}
+    usual = {_word(level): level for level in known}
+    usual = {word: level for word, level in usual.items() if _is_answer(word, usual) or not _CODE.fullmatch(word)}
     exact = set(known)
-    return [level if level in exact else usual.get(_plain(level).lower(), level) for level in levels]
+    return [level if level in exact else usual.get(_word(level), level) for level in levels]
 
 
 def _plain(level: str) -> str:
@@ -41,8 +41,12 @@ def _plain(level: str) -> str:
     return unicodedata.normalize("NFKC", level).removesuffix(".")
 
 
-def _answers(present: Container[str]) -> set[str]:
-    return {word for pair in _SHORT_ANSWERS if all(each in present for each in pair) for word in pair}
+def _word(level: str) -> str:
+    return _plain(level).lower()
+
+
+def _is_answer(word: str, present: Container[str]) -> bool:
+    return any(word in pair and all(each in present for each in pair) for pair in _SHORT_ANSWERS)
 
 
 def by_use(column: Column) -> list[str]:
@@ -60,16 +64,13 @@ def respelt(column: Column, spellings: dict[str, str]) -> Column:
 
 def _usual_spellings(column: Column) -> dict[str, str]:
     """None at all if the capitals of any level could have a meaning."""
-    if len(column.levels) > _MOST_LEVELS or len({_plain(each).lower() for each in column.levels}) in (
-        1,
-        len(column.levels),
-    ):
+    if len(column.levels) > _MOST_LEVELS or not 1 < len({*map(_word, column.levels)}) < len(column.levels):
         return {}
     alike = defaultdict[str, list[str]](list)
     for level in by_use(column):
-        alike[_plain(level).lower()].append(level)
+        alike[_word(level)].append(level)
     for word, spellings in alike.items():
         is_typed = {*map(_plain, spellings)} <= {word, word.upper(), word.capitalize(), word.title()}
-        if len(spellings) > 1 and word not in _answers(alike) and (_CODE.fullmatch(word) or not is_typed):
+        if len(spellings) > 1 and not _is_answer(word, alike) and (_CODE.fullmatch(word) or not is_typed):
             return {}
     return {level: spellings[-1] for spellings in alike.values() for level in spellings}

@@ -56,7 +56,7 @@ class Comparisons:
         columns: Columns = [
             (Heading("estimate", "Difference", about, "estimate"), differences.value),
             *interval_columns(self.low, self.high, groups.confidence),
-            (_LONE_P if all(len(family) <= 2 for family in groups.families) else ADJUSTED_P, self.p_adjusted),
+            (_LONE_P if groups.has_lone_pairs else ADJUSTED_P, self.p_adjusted),
             (STANDARD_ERROR, differences.se),
             (
                 Heading("statistic", letter, "The difference divided by its standard error.", "statistic"),
@@ -118,7 +118,7 @@ def compare(
 
 def _note(groups: Groups, method: str, exact_name: str) -> str:
     within = f", within each {groups.factors[-1].noun}" if groups.split else ""
-    if groups.split and all(len(family) <= 2 for family in groups.families):
+    if groups.split and groups.has_lone_pairs:
         return f"There is one comparison for each {groups.factors[-1].noun}, and nothing is adjusted across them."
     if method == "none":
         return "Nothing is adjusted, so with many comparisons some will look clear by chance."

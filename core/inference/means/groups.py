@@ -45,6 +45,11 @@ class Groups:
         return np.split(np.arange(len(self.cells)), len(self.factors[-1].levels) if self.split else 1)
 
     @property
+    def has_lone_pairs(self) -> bool:
+        """Whether each family holds one comparison at most, which leaves nothing to adjust for."""
+        return all(len(family) <= 2 for family in self.families)
+
+    @property
     def compared(self) -> tuple[Factor, ...]:
         return self.factors[: len(self.factors) - self.split]
 

@@ -24,13 +24,18 @@ def _log_and_slopes(y: Floats, lines: Floats) -> tuple[Floats, Floats]:
     return log, np.array([own * slopes[0], 1 - own - excess, *(own * each for each in slopes[1:])])
 
 
+def _linear_predictors(offset: Floats, parts: list[Floats], values: Floats) -> Floats:
+    pieces = np.split(values, np.cumsum([len(each) for each in parts])[:-1])
+    lines = np.array([piece @ part for piece, part in zip(pieces, parts, strict=True)])
+    lines[0] += offset
+    return lines
+
+
 def derivatives(
     y: Floats, weights: Floats, offset: Floats, parts: list[Floats], values: Floats
 ) -> tuple[float, Floats, Floats]:
     """Each of `parts` is a model matrix, as columns × rows. The information is made positive, for Newton's steps."""
-    pieces = np.split(values, np.cumsum([len(each) for each in parts])[:-1])
-    lines = np.array([piece @ part for piece, part in zip(pieces, parts, strict=True)])
-    lines[0] += offset
+    lines = _linear_predictors(offset, parts, values)
     log, slopes = _log_and_slopes(y, lines)
     nudges = _STEP * np.eye(len(parts))[:, :, None]
     bends = [(_log_and_slopes(y, lines - at)[1] - _log_and_slopes(y, lines + at)[1]) / (2 * _STEP) for at in nudges]
@@ -44,8 +49,9 @@ def derivatives(
     return float(weights @ log), score, information
 
 
-def spread_score(y: Floats, weights: Floats, lines: Floats) -> float:
+def spread_score(y: Floats, weights: Floats, offset: Floats, parts: list[Floats], values: Floats) -> float:
     """The Poisson fit's slope towards the negative binomial, in 1 / shape (Ridout, Hinde and Demétrio 2001)."""
+    lines = _linear_predictors(offset, parts, values)
     mean = np.exp(lines[0])
     own = np.where(y == 0, special.expit(-mean - lines[1]), 1)
     return float(weights @ (own * ((y - mean) ** 2 - y))) / 2
