@@ -45,6 +45,8 @@ class GuideCommands:
         self._answers: dict[str, Options] = {}
         # The columns selected in the builder, from which the guesses are then made.
         self._picked: list[str] = []
+        # The one that the user last chose, from which other questions start.
+        self._outcome: str | None = None
         self._show_when_ready = False
 
         self.action = menus.add(
@@ -93,7 +95,7 @@ class GuideCommands:
                 self._take_question(self._question.key)
 
     def _forget(self) -> None:
-        self._answers = {}
+        self._answers, self._outcome = {}, None
         self.notes.section.heading.setChecked(True)
         if self.dialog:
             self.dialog.reject()
@@ -132,13 +134,15 @@ class GuideCommands:
         assert self.dialog
         assert self._survey
         question, survey = self._question, self._survey.among(self._picked) if self._picked else self._survey
+        self._outcome = changes.get("outcome") or self._outcome
         answers = self._answers[question.key] = question.revised(self._answers[question.key], changes, survey)
         self.dialog.show_answers(self._question, answers, self._session.data)
         self._think(answers)
 
     def _think(self, answers: Options | None) -> None:
         steps = self._session.project.table(self._session.table_id).steps
-        work = partial(_thought, self._question, answers, self._picked, self._survey, self._session.data, steps)
+        wishes = self._picked, self._outcome
+        work = partial(_thought, self._question, answers, *wishes, self._survey, self._session.data, steps)
         self._space.runner.submit(_LANE, work, lambda thought: self._take_thought(*thought), self._fail)
 
     def _take_thought(self, survey: Survey, answers: Options, suggestions: Sequence[Suggestion], message: str) -> None:
@@ -171,6 +175,7 @@ def _thought(
     question: Question[Any],
     answers: Options | None,
     picked: list[str],
+    outcome: str | None,
     survey: Survey | None,
     data: Dataset,
     steps: Sequence[Step],
@@ -178,7 +183,7 @@ def _thought(
 ) -> tuple[Survey, Options, Sequence[Suggestion], str]:
     catalogue()  # The suggestions name their methods from it, and it may still be loading.
     survey = survey or Survey(data, task, steps)
-    answers = answers or question.guess(survey.among(picked) if picked else survey)
+    answers = answers or (question.guess(survey.among(picked)) if picked else question.guess_about(outcome, survey))
     try:
         return survey, answers, question.suggest(answers, survey), ""
     except UserError as error:

@@ -22,7 +22,7 @@ from core.inference.effects.plots import effect_plot_key
 from core.inference.effects.sentences import closing_sentences, model_title
 from core.inference.group_tests.code import level_literals
 from core.inference.headline import answer_of
-from core.inference.methods import of_design, on_terms
+from core.inference.methods import of_design, of_likelihood_tests, on_terms
 from core.inference.regression.formula import ModelCode, r_stand_in, r_variable
 from core.inference.regression.options import Confidence, ModelTerms, OfInterest, References
 from core.inference.regression.saved import RowValues, column_offers
@@ -208,7 +208,7 @@ def methods(given: Settings) -> Iterator[str]:
     )
     yield from of_design(given)
     if given["terms"]:
-        yield "Odds ratios have Wald intervals, and terms were assessed by likelihood-ratio tests."
+        yield of_likelihood_tests(given, "Odds ratios")
 
 
 ANALYSIS = Analysis(

@@ -13,9 +13,9 @@ from core.options.fields import ChoiceField, FlagField
 class Settings:
     """Reading an option marks it as told. One that the analysis lacks, or that is not in force, reads as None."""
 
-    def __init__(self, options: Options, result: Result, titles: Mapping[str, str]) -> None:
-        """`titles` are those of the project's analyses, by id."""
-        self.result, self._options, self._titles = result, options, titles
+    def __init__(self, options: Options, result: Result, titles: Mapping[str, str], imputed: bool) -> None:
+        """`titles` are those of the project's analyses, by id. If `imputed`, the result is pooled over imputations."""
+        self.result, self.imputed, self._options, self._titles = result, imputed, options, titles
         self._in_force = {each.attribute: each for each in options.form() if each.field.applies(options)}
         self._told = set[str]()
 

@@ -62,10 +62,8 @@ def left_out(data: Dataset, rows: Ints, reason: str) -> Notice:
         code="rows_dropped",
         level="warning" if many else "note",
         title="Rows left out",
-        text=(
-            f"{words.whole(len(rows))} of {words.whole(in_use)} rows {verb} left out {reason}: "
-            f"{data.name_rows(rows)}.{caution}"
-        ),
+        text=f"{words.whole(len(rows))} of {words.whole(in_use)} rows {verb} left out {reason}.{caution}",
+        advice=f"See {data.name_rows(rows)}.",
         packed_row_ids=pack_ids(data.row_ids[rows]),
     )
 

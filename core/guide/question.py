@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -104,6 +105,15 @@ class Question(Generic[AnswersT]):
                     f"off {WAY_OUT}."
                 )
         return found
+
+    def guess_about(self, outcome: str | None, survey: Survey) -> AnswersT:
+        """A guess with that outcome, if this question can be asked of it."""
+        answers = self.guess(survey)
+        if outcome and outcome in survey.data and getattr(answers, "outcome", None):
+            with suppress(UserError):
+                if self.suggest(carried := self.revised(answers, {"outcome": outcome}, survey), survey):
+                    return carried
+        return answers
 
     def revised(self, answers: AnswersT, changes: Mapping[str, Any], survey: Survey) -> AnswersT:
         """With the changes. For another outcome, whatever was only guessed for the old one is guessed again."""

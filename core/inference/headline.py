@@ -46,6 +46,8 @@ class Answer:
     view: View | None = None
     advice: tuple[str, ...] = ()
     tables: Sequence[Table] = ()
+    # The term that the headline tells of, if that is not all that the view shows.
+    term: Term = ()
 
     def leading(self, rest: Findings) -> Findings:
         """Before the rest. Sentences for which there is no room go one click down."""
@@ -62,7 +64,7 @@ class Answer:
         detail, tables = (*later, *self.detail, *rest.detail), (*rest.tables, *self.tables)
         told_of = {each.name for each in (self.view.variable, *self.view.by)} if self.view else set()
         tests = [key for table in tables if table.key == "anova" for key in table.row_keys]
-        own = [term_key(term) for term in permutations(told_of) if len(told_of) < 4]
+        own = [term_key(term) for term in permutations(self.term or told_of) if len(told_of) < 4]
         own += [self.view.variable.name] if self.view else tests * (len({*tests} - {"Residuals"}) == 1)
         cited = next((("anova", key) for key in own if key in tests), None)
         return msgspec.structs.replace(rest, **parts, advice=advice, detail=detail, tables=tables, cited=cited)
@@ -165,7 +167,7 @@ class _Answering(Effects):
             term for term in real or sorted(crossed, key=lambda term: len(set(term))) if not asked or asked.name in term
         ]
         own = own or [term for term in crossed if asked and asked.name in term]
-        lead = asked or next(iter(self._terms_of))
+        lead, alone = asked or next(iter(self._terms_of)), False
         if own:
             term = own[0]
             interaction = Interaction.of(
@@ -185,7 +187,8 @@ class _Answering(Effects):
                 # An interaction in doubt does not answer a question about one column.
                 both = f"{self._of_interaction(interaction, term, others, sized=False)} {sentences[-1]}"
                 if asked in plain:
-                    sentences = [both] if len(both.split()) <= MOST_HEADLINE_WORDS else sentences[::-1]
+                    alone = len(both.split()) > MOST_HEADLINE_WORDS
+                    sentences = sentences[::-1] if alone else [both]
         else:
             others, told, view, by_means = real, [lead], View(lead), means.by == (lead.name,)
             sentences = [self._of_column(lead, chosen=not asked and len(self._terms_of) > 1)]
@@ -211,7 +214,9 @@ class _Answering(Effects):
             detail.append(f"Of the columns, the {words.whole(untold)} least clear are only under Coefficients.")
         detail += [*means.sentences[said:], *self._held_typical()]
         shown_by, tables = None if by_means and means.plots else view, bend_tables([*self._shapes.values()])
-        return Answer([*filter(None, sentences)], [*filter(None, detail)], shown_by, tables=tables)
+        return Answer(
+            [*filter(None, sentences)], [*filter(None, detail)], shown_by, tables=tables, term=(lead.name,) * alone
+        )
 
     def _is_bent(self, variable: Variable) -> bool:
         return variable in self._shapes and self._shapes[variable].bend[3] < 1 - self.confidence

@@ -225,7 +225,8 @@ def in_methods(scope: Scope) -> str:
         "regression with observed residuals for continuous predictors, discriminant analysis for three or more "
         f"categories, and otherwise predictive mean matching with {DONORS} donors), from the model's "
         f"variables{f' and {words.long_listing(scope.impute_with)}' * bool(scope.impute_with)}. Estimates were "
-        "pooled by Rubin's rules, with Barnard and Rubin's degrees of freedom."
+        "pooled by Rubin's rules, with Barnard and Rubin's degrees of freedom, and terms were assessed by pooled "
+        "Wald F tests. Assumptions were checked on the complete rows."
     )
 
 

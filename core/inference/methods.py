@@ -53,7 +53,19 @@ def of_design(given: Settings) -> Iterator[str]:
             yield f"The reference {'levels were' if len(levels) > 1 else 'level was'} {words.long_listing(levels)}."
 
 
+def of_likelihood_tests(given: Settings, estimates: str) -> str:
+    """Pooled imputations have no likelihood, and the passage on imputing names their tests."""
+    if given.imputed:
+        given.skip("ss")
+        return f"{estimates} have Wald intervals."
+    order = {None: "", 1: ", in the order given"}.get(given["ss"], ", each after the others")
+    return f"{estimates} have Wald intervals, and terms were assessed by likelihood-ratio tests{order}."
+
+
 def of_comparisons(given: Settings) -> Iterator[str]:
+    if given.imputed:  # None of these is pooled.
+        given.skip("comparisons", "means", "within", "adjust", "contrasts", "predict", "compare_with")
+        return
     if given["comparisons"]:
         by = f" by {given.text('means')}" if given["means"] else ""
         yield "".join([f"Means{by} were estimated from the model", *given.said(within=", separately for each {}"), "."])

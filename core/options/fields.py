@@ -129,9 +129,7 @@ class Slot(Field):
         if len(names) < self.fewest:
             what = "a column" if self.fewest == 1 else f"at least {self.fewest} columns"
             what += f" of {wanted}" * (len(self.kinds) < len(Kind))
-            raise Incomplete(
-                f"Put {what} in {words.quoted(self.label)}: drag from the list of columns, or double-click."
-            )
+            raise Incomplete(f"Put {what} in {words.quoted(self.label)}: click that box, and choose.")
 
 
 class ColumnField(Slot):

@@ -116,10 +116,31 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
         columns = {name: prepared.get(name) or new[name] for name in model.groupings if name in prepared or name in new}
         new, remark = _with_own_groups(model, new, columns, frame, predicted[0])
         remarks.append(remark)
+    if (
+        model.fit.predicts_chances
+        and outcome in model.design.data
+        and (called := _likeliest(model, outcome, predicted))
+    ):
+        new = new.with_column(called.changed(name=words.unused_name(called.name, new.names)))
     done = (
         f"There are predictions for {words.whole(np.isfinite(predicted[0]).sum())} of {words.count(len(new), 'row')}."
     )
     return Applied(new, (done, *remarks, *model.remarks), (path, *project.files))
+
+
+def _likeliest(model: NamedModel, outcome: str, chances: Floats) -> Column | None:
+    """For an outcome of categories, where each chance is of one of them."""
+    column, rows = model.design.data[outcome], model.design.rows
+    if not column.levels or model.fit.outcome_kind == "time":
+        return None
+    marks = [target.values[rows] == 1 for target in model.targets]
+    if len(marks) == 1:
+        marks, chances = [~marks[0], marks[0]], np.vstack([1 - chances, chances])
+    codes = [np.unique(column.values[rows][each]) for each in marks]
+    if any(len(each) != 1 for each in codes):
+        return None
+    called = np.where(np.isnan(chances[0]), -1, np.concatenate(codes)[np.nan_to_num(chances).argmax(axis=0)])
+    return Column(f"Likeliest {outcome}", Kind.CATEGORY, called.astype(column.values.dtype), levels=column.levels)
 
 
 def _accuracy(model: NamedModel, observed: Column, predicted: Floats) -> list[str]:

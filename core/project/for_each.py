@@ -165,6 +165,9 @@ def _merged(found: Sequence[tuple[_Group, Notice]]) -> Notice:
     return msgspec.structs.replace(
         first,
         text=_for_groups([(each.title, notice.text) for each, notice in found if notice.text]),
+        advice=first.advice
+        if all(notice.advice == first.advice for _, notice in found)
+        else _for_groups([(each.title, notice.advice) for each, notice in found if notice.advice]),
         packed_row_ids=b"".join(notice.packed_row_ids for _, notice in found),
         plot=first.plot and f"{group.key}|{first.plot}",
         remedies=_shared_remedies([notice for _, notice in found]),

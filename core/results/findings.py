@@ -13,6 +13,8 @@ from core.results.table import Table
 from core.task import Task
 
 MOST_HEADLINE_WORDS, MOST_WORDS = 45, 160
+# For `Findings.cited`, where the headline gives its own statistic.
+IN_HEADLINE = ("", "")
 
 
 class Findings(msgspec.Struct, frozen=True, kw_only=True):

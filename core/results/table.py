@@ -146,8 +146,12 @@ class ShownTable:
             return words.fixed(cell, words.decimals_for(cell, 2) if 0 < abs(cell) < 10 ** (1 - decimals) else decimals)
         alike = self._loose_decimals(column) if style == "loose" and not table.sideways else None
         text = _written_alone(cell, style) if alike is None else words.fixed(cell, alike)
-        # A comma in degrees of freedom would be read as parting two of them.
-        return text.replace(words.notation().thousands, "") if "df" in table.headings[column].key.split("_") else text
+        return self.unparted(text, column)
+
+    def unparted(self, text: str, column: int) -> str:
+        """A comma in degrees of freedom would be read as parting two of them."""
+        is_df = "df" in self.table.headings[column].key.split("_")
+        return text.replace(words.notation().thousands, "") if is_df else text
 
     def _together(self, column: int) -> range:
         """An estimate and the ends of the interval that follows it. Its standard error goes by them."""

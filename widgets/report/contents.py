@@ -11,7 +11,13 @@ from widgets.basics import Text, column, framed, row, tool_button
 from widgets.report.controls import Line, OrderedList, TextBox
 
 _MOST_OFFERED = 300
-_PICTURES = {"sentences": "text-align-left", "checks": "check-circle", "table": "table", "plot": "chart-line"}
+_PICTURES = {
+    "sentences": "text-align-left",
+    "detail": "text-align-left",
+    "checks": "check-circle",
+    "table": "table",
+    "plot": "chart-line",
+}
 _METHODS = (
     "Written for you: the data's source, its preparation, the rows left out and why, each model with its settings, "
     "and the version of Plainfit."

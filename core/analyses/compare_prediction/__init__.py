@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from core.analysis.result import Result
 from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.inference.methods import cross_validation
+from core.inference.regression.classifier_plots import calibration_plot, roc_plot
 from core.inference.regression.tables import AUC
 from core.inference.validation import report
 from core.inference.validation.options import FAMILY
@@ -68,14 +70,36 @@ def run(options: CompareOptions, context: Context) -> Result:
         )
 
     plots = [PlotOffer("skill", "Skill of each model", lambda _: _skill_plot(contest, order, skill, reach * se))]
-    plots += [
-        PlotOffer(
-            f"observed_{place}", f"Observed against predicted: {contest.titles[place]}", partial(observed, place), 1
-        )
-        for place in order
-        if place
-    ]
+    if contest.of_chances and len(contest.observed) == 1 and not np.any(contest.observed % 1):
+        plots += _classifier_offers(contest, [place for place in order if place])
+    else:
+        plots += [
+            PlotOffer(
+                f"observed_{place}", f"Observed against predicted: {contest.titles[place]}", partial(observed, place), 1
+            )
+            for place in order
+            if place
+        ]
     return Result(findings, tuple(plots), in_force=options.changed(keep_together=contest.together))
+
+
+def _classifier_offers(contest: Contest, places: list[int]) -> Iterator[PlotOffer]:
+    def ranking(place: int) -> RocCurve:
+        chances, y = contest.predicted[place, 0], contest.observed[0]
+        return RocCurve.of(chances, chances, contest.weights * y, contest.weights * (1 - y))
+
+    def roc(_: Task) -> PlotSpec:
+        legend = tuple(contest.titles[place] for place in places) * (len(places) > 1)
+        caption = "From each row's prediction while it was held out. The nearer the top left corner, the better."
+        return replace(roc_plot([*map(ranking, places)]), legend=legend, caption=caption)
+
+    def calibration(place: int, _: Task) -> PlotSpec:
+        return calibration_plot(ranking(place), None if contest.together else 0.95)
+
+    yield PlotOffer("roc", "Held-out ROC curves", roc, 1)
+    for place in places:
+        title = f"Held-out calibration: {contest.titles[place]}"
+        yield PlotOffer(f"observed_{place}", title, partial(calibration, place), 2)
 
 
 def _winner(contest: Contest, best: int, skill: float, margin: float) -> str:
@@ -205,7 +229,11 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
         columns.append((AUC, np.array([0.5, *(RocCurve.of(p, p, events, others).auc for (p,) in predicted[1:])])))
     rows = [(contest.titles[place],) * 2 for place in order]
     ordered = [(heading, values[order]) for heading, values in columns]
-    note = f"Predictions are of {words.quoted(contest.targets[0].name)}." * (contest.of_chances and len(y) == 1)
+    note = f"Predictions are of {words.quoted(contest.targets[0].name)}. " * (contest.of_chances and len(y) == 1)
+    note += "Sensitivity and specificity are at a chance of 50%. " * any(
+        each.key == "sensitivity" for each, _ in columns
+    )
+    note += f"Skill is the share of the baseline's squared error saved. N = {words.whole(contest.cases)}."
     return Table.of("comparison", "Held-out predictions", "Model", rows, ordered, note=note, unfolded=True)
 
 
@@ -240,7 +268,9 @@ ANALYSIS = Analysis(
     place=40,
     options=CompareOptions,
     run=run,
-    title=lambda options: "Compare for prediction",
+    title=lambda options: (
+        f"Predicting {options.outcome}" if options.outcome and not options.models else "Compare for prediction"
+    ),
     script=script,
     methods=methods,
     weights=("frequency",),

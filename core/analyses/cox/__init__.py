@@ -17,7 +17,7 @@ from core.errors import UserError
 from core.inference.checks.likelihood_checks import is_regular, likelihood_checks
 from core.inference.effects.sentences import closing_sentences, model_title
 from core.inference.headline import Answer, answer_of
-from core.inference.methods import of_design, on_terms
+from core.inference.methods import of_design, of_likelihood_tests, on_terms
 from core.inference.regression.sampled import sample_methods
 from core.inference.regression.saved import RowValues, column_offers
 from core.inference.single_index import AssumptionTests, RatioReport, untested
@@ -214,7 +214,7 @@ def methods(given: Settings) -> Iterator[str]:
     yield from of_design(given)
     yield from sample_methods(given, design := given.result.fit.design if given.result.fit else None)
     if given["terms"] and not (design and design.sample):
-        yield "Hazard ratios have Wald intervals, and terms were assessed by likelihood-ratio tests."
+        yield of_likelihood_tests(given, "Hazard ratios")
         yield "Proportional hazards were checked by the score tests of Grambsch and Therneau."
 
 

@@ -18,6 +18,14 @@ from core.inference.group_tests.margin import of_margin
 from core.inference.group_tests.tally import is_design_based
 from core.inference.methods import COUNTED
 
+_PEARSON = "Pearson's chi-square test without continuity correction"
+_TESTS = {
+    "pearson": _PEARSON,
+    "fisher": "Fisher's exact test, since expected counts were small",
+    "fisher_simulated": "Fisher's test with a simulated p-value, since expected counts were small",
+    "either": f"{_PEARSON}, or Fisher's exact test where counts were small",
+}
+
 
 def run(options: CrosstabOptions, context: Context) -> Result:
     counts = counts_of(options, context.data)
@@ -42,7 +50,7 @@ def methods(given: Settings) -> Iterator[str]:
     elif given["strata"]:
         test = f"the Mantel-Haenszel method, within strata of {given.text('strata')}"
     elif not given["paired"]:
-        test = "Pearson's chi-square test without continuity correction, or Fisher's exact test where counts were small"
+        test = _TESTS[cited[1] if (cited := given.result.findings.cited) and cited[1] in _TESTS else "either"]
     yield f"A table of {given['rows']} by {given['columns']} was assessed by {test}."
     yield from of_margin(given, "Newcombe's")
     yield from given.said(count=COUNTED)

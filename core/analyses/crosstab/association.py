@@ -56,8 +56,9 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
     check = expected_count_check(
         expected, way_out, "mosaic", _merging(counts, options) if sparse else (), p is not None
     )
+    used = tests[-1][0]
     if p is None or not sparse:
-        name, p = wording.chi_square(pearson.statistic, df), pearson.p
+        used, name, p = "pearson", wording.chi_square(pearson.statistic, df), pearson.p
 
     v, low, high = pearson.effect(counts.total * (min(observed.shape) - 1), confidence)
     effects: list[tuple[str, str, Estimate]] = [("cramers_v", "Cramér's V", (v, min(low, 1), min(high, 1)))]
@@ -79,6 +80,7 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
         detail=(wording.NO_CAUSE,),
         notices=(check,),
         tables=(tests_table(tests, note), effect_table(effects, confidence, about), *counts.expected_tables()),
+        cited=("tests", used),
     )
 
 

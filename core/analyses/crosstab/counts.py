@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from core import words
 from core.analyses.crosstab.options import PERCENTAGES, CrosstabOptions
@@ -17,6 +18,8 @@ from core.stats.significance.chi_square import adjusted_residuals, expected_coun
 from core.stats.significance.rao_scott import SurveyTable
 
 MOST_CELLS = 10_000
+
+_MOST_FOR_PAPER = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +76,20 @@ class Counts:
         of = PERCENTAGES[percentages].lower()
         about = "The estimated number in the population." if self.survey else "The number of cases."
         shares = 100 * whole / np.where(base > 0, base, np.nan)
+        percent = self._table("percentages", f"Percentages of {of}", shares, f"As a share of {of}.", "percent", True)
+        both = (
+            tuple(
+                tuple(
+                    words.whole(n) + (f" ({words.fixed(share, 1)}%)" if n else "")
+                    for n, share in zip(*each, strict=True)
+                )
+                for each in zip(whole.T, shares.T, strict=True)
+            )
+            if whole.size <= _MOST_FOR_PAPER
+            else ()
+        )
+        title, note = f"{'Weighted counts' if self.survey else 'Counts'} and percentages", f"Percentages are of {of}."
+        paper = replace(percent, key="paper", title=title, columns=both, note=note, unfolded=False, for_paper=True)
         return [
             self._table(
                 "counts",
@@ -82,7 +99,8 @@ class Counts:
                 "count",
                 True,
             ),
-            self._table("percentages", f"Percentages of {of}", shares, f"As a share of {of}.", "percent", True),
+            percent,
+            *[paper] * bool(both),
         ]
 
     def expected_tables(self) -> list[Table]:

@@ -92,7 +92,7 @@ def _lead_plot(curves: Curves, task: Task) -> PlotSpec:
 
 
 def plots_of(curves: Curves) -> tuple[PlotOffer, ...]:
-    found = [PlotOffer(CURVE, "The curve", partial(_curve_plot, curves))]
+    found = [PlotOffer(CURVE, "Fitted curve", partial(_curve_plot, curves))]
     if curves.fit.settled.any():
         found.append(PlotOffer(RESIDUALS, "Residuals", partial(_residual_plot, curves), panel=1))
         if curves.fit.curves > 1:

@@ -58,7 +58,7 @@ def _parameters(curves: Curves) -> Table:
     )
     note = f"y = {curves.shape.formula}. {_how(found, curves)}"
     columns = zip(headings, values, strict=True)
-    return Table.of("parameters", "Parameters of the curve", "Parameter", rows, columns, note=note, unfolded=True)
+    return Table.of("parameters", "Fitted parameters", "Parameter", rows, columns, note=note, unfolded=True)
 
 
 @np.errstate(all="ignore")

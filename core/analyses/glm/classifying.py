@@ -3,32 +3,21 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
 
 from core import words
 from core.analyses.glm.options import Glm
 from core.arrays import Floats
+from core.inference.regression.classifier_plots import CURVE_POINTS, WHOLE, calibration_plot, roc_plot
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, Handle, Intervals, Labels, Line, PlotSpec
 from core.results.table import Heading, Table
 from core.stats.glm.classification import RocCurve
 from core.task import Task
 
-_CURVE_POINTS, _CALIBRATION_GROUPS = 600, 10
-_WHOLE = (-0.03, 1.03)
-_DIAGONAL = Line(np.array([0.0, 1.0]), np.array([0.0, 1.0]), role="guide")
-
 
 def ranking_of(fit: Glm) -> RocCurve:
     seen = fit.model.seen
     return RocCurve.of(fit.rows.linear, fit.rows.mean, seen.totals * seen.y, seen.totals * (1 - seen.y))
-
-
-def roc_plot(rankings: list[RocCurve]) -> PlotSpec:
-    several = len(rankings) > 1
-    curves = [Line(*each.rates(_CURVE_POINTS)[1:], group=i if several else None) for i, each in enumerate(rankings)]
-    axes = Axis("Share of non-events wrongly called", limits=_WHOLE), Axis("Share of events found", limits=_WHOLE)
-    return PlotSpec(*axes, (_DIAGONAL, *curves))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +68,7 @@ class Classifier:
         return [
             PlotOffer("roc", "ROC curve", self._roc, panel=1),
             PlotOffer("threshold", "Choice of threshold", self._by_threshold, panel=2),
-            PlotOffer("calibration", "Calibration", self._calibration, panel=3),
+            PlotOffer("calibration", "Calibration", lambda _: calibration_plot(self.ranking, self.confidence), panel=3),
         ]
 
     def _roc(self, task: Task) -> PlotSpec:
@@ -91,7 +80,7 @@ class Classifier:
         return replace(roc_plot([self.ranking]).adding(*here), caption=caption)
 
     def _by_threshold(self, task: Task) -> PlotSpec:
-        thresholds = np.union1d(np.linspace(0, 1, 201), self.ranking.rates(_CURVE_POINTS)[0])
+        thresholds = np.union1d(np.linspace(0, 1, 201), self.ranking.rates(CURVE_POINTS)[0])
         counts = np.array([self.ranking.confusion(each) for each in thresholds])
         lines = [Line(thresholds, counts[:, i, i] / counts[:, i].sum(axis=1), group=i) for i in range(2)]
         handle = Handle(
@@ -100,19 +89,8 @@ class Classifier:
             lambda x: round(min(max(x, 0), 1), 3),
             f"Threshold {words.percent(self.threshold, 6)}",
         )
-        axes = Axis("Threshold", limits=_WHOLE), Axis("Share called rightly", limits=_WHOLE)
+        axes = Axis("Threshold", limits=WHOLE), Axis("Share called rightly", limits=WHOLE)
         caption = "A lower threshold finds more events, and raises more false alarms."
         return PlotSpec(
             *axes, (*lines, handle), None, "Truly", self.labels, caption, advice="Drag the line to move it."
         )
-
-    def _calibration(self, task: Task) -> PlotSpec:
-        predicted, events, sizes = self.ranking.calibration(_CALIBRATION_GROUPS)
-        low = high = shares = events / sizes
-        if self.confidence:  # Jeffreys' interval.
-            ends = (1 + np.array([[-1], [1]]) * self.confidence) / 2
-            low, high = special.betaincinv(events + 0.5, sizes - events + 0.5, ends)
-        layers = (_DIAGONAL, Intervals(predicted, shares, np.minimum(low, shares), np.maximum(high, shares)))
-        sign = "most bars cross" if self.confidence else "the squares lie near"
-        caption = f"Cases are grouped by their predicted chance. If those chances are right, {sign} the dashed line."
-        return PlotSpec(Axis("Predicted chance"), Axis("Share that were events"), layers, caption=caption)

@@ -5,7 +5,7 @@ from typing import cast
 
 from core.analyses.glm.options import Glm
 from core.analysis.settings import Settings
-from core.inference.methods import of_comparisons, of_design, on_terms
+from core.inference.methods import of_comparisons, of_design, of_likelihood_tests, on_terms
 from core.inference.regression.sampled import sample_methods
 from core.models.families import FAMILIES, MULTINOMIAL
 
@@ -37,6 +37,5 @@ def methods(given: Settings) -> Iterator[str]:
     if family != given["family"] and family in ("quasi_poisson", "quasi_binomial"):
         yield "The dispersion was estimated from Pearson's χ², and the errors and tests were scaled by it."
     if given["terms"] and not (fit and (fit.design.sample or fit.design.serial)):
-        order = "in the order given" if given["ss"] == 1 else "each after the others"
-        yield f"Coefficients have Wald intervals, and terms were assessed by likelihood-ratio tests, {order}."
+        yield of_likelihood_tests(given, "Coefficients")
     yield from of_comparisons(given)

@@ -7,7 +7,6 @@ import numpy as np
 
 from core import words
 from core.analyses.glm import sentences, tables
-from core.analyses.glm.classifying import roc_plot
 from core.analyses.glm.multinomial_means import adjusted_chances
 from core.analyses.glm.multinomial_rows import MultinomialRows
 from core.analyses.glm.options import MultinomialGlm
@@ -24,6 +23,7 @@ from core.inference.effects.sentences import overall
 from core.inference.headline import answer_of
 from core.inference.means.report import MeansReport
 from core.inference.regression.cases import Cases
+from core.inference.regression.classifier_plots import roc_plot
 from core.inference.regression.saved import column_offers
 from core.inference.regression.tables import Columns, coding_note, interval_columns
 from core.models.base import Predictions

@@ -31,7 +31,7 @@ def _time(cohort: Cohort, value: float, low: float, high: float) -> tuple[str, s
     """("270 days", "212 to 310")."""
     are_whole = not np.nansum(np.mod([value, low, high], 1))
     middle, least, most = map(words.whole, (value, low, high)) if are_whole else words.rounded_alike(value, low, high)
-    ends = "" if np.isnan(low) else f"at least {least}" if np.isnan(high) else f"{least} to {most}"
+    ends = "" if np.isnan(low) else f"{least} to not reached" if np.isnan(high) else f"{least} to {most}"
     return with_unit(middle, cohort.time.noun_and_unit[1]), ends
 
 

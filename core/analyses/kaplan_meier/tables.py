@@ -34,7 +34,7 @@ def medians(cohort: Cohort) -> Table:
     value, low, high = cohort.medians.T
     columns.append((Heading("median", "Median", "The time by which half have had the event.", "estimate"), value))
     columns += interval_columns(low, high, cohort.options.confidence)
-    note += " An empty cell is a time that follow-up does not reach." * bool(np.isnan(cohort.medians).any())
+    note += " A median or limit that is not given is not reached by follow-up." * bool(np.isnan(cohort.medians).any())
     return Table.of("medians", "Median times", _heading(cohort), cohort.lines, columns, note=note, unfolded=True)
 
 

@@ -21,6 +21,10 @@ def methods(given: Settings, model: str = "A linear regression") -> Iterator[str
     yield from sample_methods(given, design)
     if given["robust"] and not is_sampled:
         yield "Standard errors were heteroscedasticity-consistent (HC3)."
+    if given.imputed:
+        given.skip("ss", "adjust_coefficients")
+        yield from of_comparisons(given)
+        return
     if given["terms"] and not is_sampled:
         yield f"Terms were assessed by {TEST_TYPES[given['ss']]} F tests."
     if (adjustment := given["adjust_coefficients"]) != "none":

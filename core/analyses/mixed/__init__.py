@@ -120,7 +120,7 @@ def _columns(fit: MixedFit) -> tuple[ColumnOffer, ...]:
 
 
 def title(options: MixedOptions) -> str:
-    return f"{model_title(options.outcome, options.terms)}, in groups" if options.outcome else "Mixed model"
+    return f"{model_title(options.outcome, options.terms)} (mixed model)" if options.outcome else "Mixed model"
 
 
 ANALYSIS = Analysis(

@@ -7,7 +7,7 @@ from core.analyses.mixed.errors import in_words
 from core.analyses.mixed.generalized.tables import how_fitted
 from core.analyses.mixed.options import GAUSSIAN
 from core.analysis.settings import Settings
-from core.inference.methods import TEST_TYPES, of_comparisons, of_design, on_terms
+from core.inference.methods import TEST_TYPES, of_comparisons, of_design, of_likelihood_tests, on_terms
 from core.models.correlated import Errors
 from core.models.families import FAMILIES
 from core.models.generalized_mixed import GlmmFit
@@ -50,9 +50,8 @@ def _generalized(given: Settings, family: str) -> Iterator[str]:
         yield "Overdispersion was allowed for by an observation-level random effect."
     yield from of_design(given)
     if given["terms"]:
-        order = "in the order given" if given["ss"] == 1 else "each after the others"
         small = " Both used between-within degrees of freedom." * given["small_sample"]
-        yield f"Coefficients have Wald intervals, and terms were assessed by likelihood-ratio tests, {order}.{small}"
+        yield of_likelihood_tests(given, "Coefficients") + small
     yield "Estimates are conditional on the random effects, except those said to be averaged over them."
     if given["population_average"]:
         yield (

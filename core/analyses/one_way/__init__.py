@@ -39,7 +39,7 @@ from core.inference.means.shares import told_share
 from core.models.scale import Scale
 from core.plots.groups import box_plot
 from core.plots.shown import Shown
-from core.results.findings import Findings, PlotOffer
+from core.results.findings import IN_HEADLINE, Findings, PlotOffer
 from core.results.table import Heading
 from core.stats.estimates import Estimates
 from core.stats.significance.one_way import Test
@@ -146,7 +146,7 @@ def _one(options: OneWayOptions, context: Context) -> Outcome:
         cells |= group_cells(*line) if len(sample.levels) <= _MOST_GROUPS_LISTED else {}
     cells |= {heading: own[0] for heading, own in test_columns([tests[leading]])[:-1]}
     eta, low, high = (float(own[0] or 0) for own in effect.columns[:3])
-    findings = findings.citing("tests", leading)
+    findings = findings.citing(*IN_HEADLINE)
     result = Result(findings, (box, *report.plots) if options.by_rank else (*report.plots, box))
     return Outcome(result, _TEST_NAMES[leading], tests[leading].p, cells, "η²", (eta, low, high))
 

@@ -19,7 +19,7 @@ from core.inference.checks.likelihood_checks import likelihood_checks
 from core.inference.effects.plots import effect_plot_key
 from core.inference.effects.sentences import closing_sentences, model_title
 from core.inference.headline import answer_of
-from core.inference.methods import of_design, on_terms
+from core.inference.methods import of_design, of_likelihood_tests, on_terms
 from core.inference.regression.sampled import sample_methods
 from core.inference.regression.saved import column_offers
 from core.inference.regression.tables import estimate_columns
@@ -142,7 +142,7 @@ def methods(given: Settings) -> Iterator[str]:
     yield from of_design(given)
     yield from sample_methods(given, design := given.result.fit.design if given.result.fit else None)
     if given["terms"] and not (design and design.sample):
-        yield "Coefficients have Wald intervals, and terms were assessed by likelihood-ratio tests."
+        yield of_likelihood_tests(given, "Coefficients")
         yield "Proportional odds were checked by score tests."
 
 

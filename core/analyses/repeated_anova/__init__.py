@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from core import words
 from core.analyses.repeated_anova import plots, tables
 from core.analyses.repeated_anova.checks import Checks, gap_notices
+from core.analyses.repeated_anova.headings import measure_in
 from core.analyses.repeated_anova.model import Tested, models_of
 from core.analyses.repeated_anova.options import CORRECTIONS, RepeatedOptions
 from core.analyses.repeated_anova.ranks import Ranked
 from core.analyses.repeated_anova.sample import sample_of
 from core.analyses.repeated_anova.script import script
+from core.analyses.repeated_anova.visits import visit_tables
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
@@ -27,7 +29,7 @@ from core.inference.means.options import MeansOptions
 from core.inference.means.report import MeansReport
 from core.inference.regression.tables import P_VALUE
 from core.models.correlated import CorrelatedFit
-from core.options.terms import Term, term_label, term_rows
+from core.options.terms import Term, term_key, term_label, term_rows
 from core.results.findings import Findings, PlotOffer
 from core.results.table import Table
 from core.task import Task
@@ -59,6 +61,7 @@ def run(options: RepeatedOptions, context: Context) -> Result:
     shown = [*([tables.mixed_table(model)] if is_mixed else of_anova[:1]), *means.tables]
     shown += _pair_tables(model, options, lead, task.part(0.7, 0.9)) if len(factors) > 1 else []
     shown += [*tables.simple_effect_tables(model, task), *tables.trend_tables(model, task), *of_anova[not is_mixed :]]
+    shown += visit_tables(model, options, task)
     findings = Findings(
         sentences=(),
         context=tuple(_evidence(model, lead)),
@@ -75,7 +78,8 @@ def run(options: RepeatedOptions, context: Context) -> Result:
         for place, (name, others) in enumerate(dict.fromkeys((name, tuple(others)) for name, others in views))
     )
     residuals = PlotOffer("residuals", "Normal Q-Q", partial(plots.residual_plot, checks), panel=2)
-    return Result(answer.leading(findings), (*offers, subjects, residuals))
+    findings = answer.leading(findings).citing("mixed_tests" if is_mixed else "anova", term_key(answer.term or lead))
+    return Result(findings, (*offers, subjects, residuals))
 
 
 def _means(model: Tested, options: RepeatedOptions, task: Task, names: Term, **more: Any) -> MeansReport:
@@ -127,7 +131,11 @@ def _pair_tables(model: Tested, options: RepeatedOptions, lead: Term, task: Task
 
 
 def title(options: RepeatedOptions) -> str:
-    what = words.listing(options.occasions, most=2) if options.occasions else options.outcome
+    what = options.outcome
+    if options.occasions:
+        measure = options.measure or measure_in(options.occasions)
+        what = f"{measure} on {words.count(len(options.occasions), 'occasion')}"
+        what = what if measure and len(options.occasions) > 2 else words.listing(options.occasions, most=2)
     by = words.listing([*options.within * (not options.occasions), *options.between], most=3)
     return f"{what}{f' by {by}' * bool(by)}" if what else "Repeated-measures ANOVA"
 

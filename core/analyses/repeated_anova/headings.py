@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 
-from core.data.column import Column
+import numpy as np
+
+from core.data.column import Column, Kind
 from core.data.headings import hints_of
 
 _PARTS = re.compile(r"[^\W_]+"), re.compile(r"[^\W\d_]+|\d+")
@@ -22,12 +24,12 @@ def factors_in(names: Sequence[str]) -> list[Sequence[str]]:
     return [names]
 
 
-def measure_in(columns: Sequence[Column]) -> str:
-    """The words that all the names share, but for those of time."""
+def measure_in(names: Sequence[str]) -> str:
+    """The words that all the names share, but for those of time and units."""
+    columns = [Column(name, Kind.NUMBER, np.empty(0)) for name in names]
     first, *rest = (_PARTS[1].findall(each.noun) for each in columns)
     shared = (word for word in first if len(word) > 1 and word.isalpha() and all(word in each for each in rest))
-    plain = Column("", columns[0].kind, columns[0].values[:0])
-    return " ".join(word for word in shared if "time" not in hints_of(plain.changed(name=word))) or "value"
+    return " ".join(word for word in shared if "time" not in hints_of(columns[0].changed(name=word)))
 
 
 def places_of(levels: Sequence[str]) -> list[float] | None:

@@ -195,7 +195,11 @@ def _from_columns(options: RepeatedOptions, data: Dataset, columns: list[Column]
         )
     usual = ["occasion", *["condition"] * (len(levels) - 1)]
     names = [*options.between, *options.covariates, *data.study.columns]
-    for wanted in (options.measure.strip() or measure_in(columns), *typed, *usual[len(typed) :]):
+    for wanted in (
+        options.measure.strip() or measure_in([each.noun for each in columns]) or "value",
+        *typed,
+        *usual[len(typed) :],
+    ):
         names.append(words.unused_name(wanted, names))
     measure, *factors = names[-len(levels) - 1 :]
     traits = [{"unit": each.noun_and_unit[1], "clock": each.clock, "level_codes": each.level_codes} for each in columns]

@@ -13,9 +13,11 @@ from core.analyses.table_one.traits import Trait, traits_of
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.data.dataset import Dataset
 from core.inference.group_tests.wording import answer, based_on
 from core.plots.bars import ranking_plot
 from core.results.findings import Findings, PlotOffer
+from core.results.notice import Notice, pack_ids
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.task import Task
 
@@ -49,10 +51,30 @@ def run(options: TableOneOptions, context: Context) -> Result:
             "A number is shown by its median if its skewness is beyond ±1, and is counted if it has up to five values. "
             "“More options” can choose otherwise.",
         ),
-        notices=rows.notices,
+        notices=(*_strays(traits, data), *rows.notices),
         tables=(tables.printed(traits, names, sizes, tests, options), tables.in_full(traits, groups.labels)),
     )
     return Result(findings, tuple(plots))
+
+
+def _strays(traits: Sequence[Trait], data: Dataset) -> list[Notice]:
+    if not (found := [each for each in traits if len(each.stray_rows)]):
+        return []
+    told = [
+        f"{each.column.noun} is {each.column.spoken(each.column.values[each.stray_rows[0]])} in "
+        f"{data.name_rows(each.stray_rows[:1])}"
+        for each in found
+    ]
+    rows = np.unique(np.concatenate([each.stray_rows for each in found]))
+    notice = Notice(
+        code="outlier",
+        level="borderline",
+        title="Extreme values",
+        text=f"{words.listing(told)}, far from all the rest.",
+        advice="Check for a typing slip, or a code for a blank.",
+        packed_row_ids=pack_ids(data.row_ids[rows]),
+    )
+    return [notice]
 
 
 def _differences(ranked: Sequence[Trait], noun: str) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from core.task import Task
 Form = Literal["mean", "median", "count"]
 MOST_GROUPS, MOST_LEVELS, MOST_COLUMNS = 20, 100, 1000
 _MOST_CODES, _MOST_SKEW, _FEWEST_EXPECTED, _GLANCE = 5, 1, 5, 1000
+_FEWEST_FOR_STRAYS, _STRAY_SPANS = 20, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,17 @@ class Trait:
         centred = (values - self.all.mean) / (np.ptp(values) or 1)
         second, third = (np.average(each, weights=self.counts) for each in (centred**2, centred**2 * centred))
         return "median" if abs(third) > _MOST_SKEW * second**1.5 else "mean"
+
+    @cached_property
+    def stray_rows(self) -> Ints:
+        """Those with an extreme value that lies further from the rest than these span, as a typing slip or 999 does."""
+        values, found = self.all.values, np.zeros(len(self.rows), bool)
+        if self.form != "count" and len(values) >= _FEWEST_FOR_STRAYS:
+            for end in (values.min(), values.max()):
+                rest = values[values != end]
+                if len(rest) > 0.9 * len(values) and np.abs(rest - end).min() > _STRAY_SPANS * np.ptp(rest) > 0:
+                    found |= values == end
+        return self.rows[found]
 
     @cached_property
     def levels(self) -> Groups:

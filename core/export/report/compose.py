@@ -12,8 +12,9 @@ from core.errors import message_for
 from core.export.report import methods
 from core.export.report.document import MARGIN, Block, Exhibit, Figure, Paragraph, Report, Span
 from core.export.report.exhibits import Render, figure_of, grid_of
+from core.export.report.footing import footing
 from core.export.report.montage import montage_of
-from core.export.report.parts import CHECKS, SENTENCES, Content, Part, chosen_parts, parts_of
+from core.export.report.parts import CHECKS, DETAIL, SENTENCES, Content, Part, chosen_parts, parts_of
 from core.export.report.style import Style
 from core.fingerprint import fingerprint
 from core.project.engine import Engine, inputs_of, own_steps, stepped
@@ -27,6 +28,7 @@ from core.task import Cancelled, Task
 
 _POINTS_A_MM = 72 / 25.4
 _ROWS_LEFT_OUT = {"rows_excluded", "rows_dropped"}
+_PROSE = {SENTENCES, DETAIL}
 _VERDICTS = {
     "warning": "Warning",
     "borderline": "Borderline",
@@ -169,31 +171,38 @@ class Composer:
         blocks.append(Paragraph.of("body", result.findings.headline))
         contents = parts_of(result, self.project.report.rows)
         chosen = chosen_parts(item, list(contents)) if self.render else list(contents)
-        chosen.sort(key=lambda part: part.key != SENTENCES)
+        chosen.sort(key=lambda part: part.key not in _PROSE)
         # A reader must hear of warnings and of rows left out, whatever else is left out.
         told = set() if self._has_methods else _ROWS_LEFT_OUT
         needed = [each for each in result.findings.notices if each.level == "warning" or each.code in told]
         has_choice = CHECKS in (*item.hide, *(part.key for part in chosen))
         after = [*_paragraphs(entry.notes), *checks(() if has_choice else needed)]
+        tables = [each for part in chosen if isinstance(each := contents[part], Table)]
+        under = footing(result.findings, tables, style)
         for done, part in enumerate(chosen):
-            if part.key != SENTENCES:
+            if part.key not in _PROSE:
                 blocks += after
                 after.clear()
             share = task.part(0.4, 1).share(done, len(chosen))
             share.progress(0)
             with or_else(f"{part.title} cannot be shown."):
-                blocks += self._part(entry, contents[part], style, share)
+                blocks += self._part(
+                    entry, contents[part], under * any(contents[part] is each for each in tables[:1]), share
+                )
         blocks += after
         method = methods.about_analysis(self.project, entry, result)
         return Section(tuple(blocks), tuple(failures), list(contents), method, bool(methods.rows_dropped(result)))
 
-    def _part(self, entry: Entry, content: Content, style: Style, task: Task) -> Iterator[Block]:
+    def _part(self, entry: Entry, content: Content, under: str, task: Task) -> Iterator[Block]:
+        """`under` ends a table's note."""
+        style = self._style
         if isinstance(content, Table):
             has_title = content.key in entry.table_looks and entry.table_looks[content.key].title
             grid = grid_of(entry.shown(content), style)
+            grid = replace(grid, note=f"{grid.note} {under}".strip())
             yield grid if has_title or not self.render else replace(grid, title=_titled(grid.title, entry))
-        elif isinstance(content, Findings):
-            yield from sentences(content)[1:]
+        elif isinstance(content, list):
+            yield from (Paragraph.of("body", text) for text in content)
         elif not isinstance(content, PlotOffer):
             in_methods = _ROWS_LEFT_OUT if self._has_methods else set()
             yield from checks([n for n in content if n.level == "warning" or n.code not in in_methods])
@@ -211,7 +220,15 @@ def default_title(project: Project) -> str:
 
 def _titled(title: str, entry: Entry) -> str:
     """It must make sense in a list of tables, away from its analysis."""
-    return entry.title if entry.title.startswith(title) else f"{title.rstrip('?')}: {entry.title}"
+    if entry.title.startswith(title):
+        return entry.title
+    about, outcome = entry.title, getattr(entry.options, "outcome", None)
+    is_usual = about == entry.analysis.title(entry.options)
+    if is_usual and outcome and any(f" {name} " in f" {title} " for name in entry.options.columns_used()):
+        if f" {outcome} " in f" {title} ":
+            return title
+        about = outcome
+    return f"{about}: {title}"
 
 
 def sentences(findings: Findings) -> list[Paragraph]:

@@ -18,6 +18,7 @@ from core.results.look import PlotLook
 from core.results.margins import AtRisk
 from core.results.plot import PlotSpec, Points
 from core.results.table import ShownTable, Table
+from core.results.table_look import TableLook
 from core.task import Task
 
 # Gives a plot's files at a width and a height, or else the drawing itself, to be painted later.
@@ -25,6 +26,8 @@ Render = Callable[[Drawing | Montage, float, float], Images | Drawing]
 
 MOST_LINES, MOST_COLUMNS = 500, 50
 _SYMBOL = re.compile(r"(?<![^ ])(p|t|z|F|n|N|r|d|g|M|SD|SE|df|R(?=²))(?![^ ,²-])")
+# Beside one of these intervals, a paper has no need of the same on the scale of the link.
+_IN_OWN_UNITS = ("ratio_ci_low", "original_ci_low")
 _PLOT_FONT, _PLOT_HEIGHT, _TALLEST_PLOT, _CATEGORY_HEIGHT = 9, 215, 560, 14
 
 
@@ -36,6 +39,8 @@ class _Column(NamedTuple):
 
 def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     """A `whole` one has each of the table's cells in its place, for a spreadsheet."""
+    if style.apa and not whole and any(heading.key in _IN_OWN_UNITS for heading in table.headings):
+        table = TableLook(decimals=table.decimals, hidden=("ci_low",)).on(table)
     shown = PaperTable(table, style) if style.apa and not whole else ShownTable(table)
     height = shown.height if whole else min(shown.height, MOST_LINES + 1)
     width = shown.width if whole else min(shown.width, MOST_COLUMNS + 1)
@@ -62,7 +67,10 @@ def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
 
 
 def _with_intervals_joined(columns: list[_Column], table: Table, style: Style) -> list[_Column]:
-    """An interval's two ends become one column, such as [1.34, 2.34], or in medical style join their estimate."""
+    """
+    An interval's two ends become one column, such as [1.34, 2.34], or in medical style join their estimate. A group's
+    SD joins its mean.
+    """
     joined, comma = columns[:2], ";" if style.comma else ","
     for before, column in zip(table.headings, columns[2:], strict=False):
         if before.interval and style.medical and len(joined) > 2 and not joined[-2].worded:
@@ -70,6 +78,10 @@ def _with_intervals_joined(columns: list[_Column], table: Table, style: Style) -
             each = zip(estimates[1:], lows[1:], column.cells[1:], strict=True)
             cells = (f"{at} ({a or '—'} to {b or '—'})".strip() if a or b else at for at, a, b in each)
             joined[-1] = _Column([f"{estimates[0]} ({before.interval.name})", *cells], False)
+        elif table.for_paper and before.key.startswith("mean|"):
+            both = zip(joined[-1].cells[1:], column.cells[1:], strict=True)
+            cells = (f"{mean} ({sd or '—'})" for mean, sd in both)
+            joined[-1] = _Column([f"{before.key.removeprefix('mean|')}, mean (SD)", *cells], False)
         elif before.interval:
             ends = zip(joined[-1].cells[1:], column.cells[1:], strict=True)
             cells = (f"[{a or '—'}{comma} {b or '—'}]" if a or b else "" for a, b in ends)

@@ -9,6 +9,7 @@ import numpy as np
 from core import VERSION, words
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.design.rows import NO_REASON
 from core.export.report.document import Paragraph, Span
@@ -19,7 +20,7 @@ from core.project.project import Entry, Project
 from core.project.tried import disclosure
 from core.steps.base import Step
 from core.steps.conditions import in_words
-from core.steps.set_column import ColumnFacts
+from core.steps.set_column import ColumnFacts, SetColumn
 from core.steps.study import SetRole
 
 _EACH = "the column"
@@ -102,20 +103,36 @@ def _was(count: int) -> str:
 
 
 def about_analysis(project: Project, entry: Entry, result: Result) -> Paragraph:
-    given, scope = Settings(entry.options, result, {each.id: each.title for each in project.entries}), entry.scope
+    # With no blanks to fill, the result is that of the complete rows.
+    imputed, scope = any(notice.code == "imputed" for notice in result.findings.notices), entry.scope
+    given = Settings(entry.options, result, {each.id: each.title for each in project.entries}, imputed)
+    as_categories = [step for step in entry.steps if _only_makes_categories(step)]
     sentences = [
         f"It used the table {words.quoted(project.table(entry.table).title)}." * (len(project.tables) > 1),
-        *(f"For this analysis alone: {words.uncapitalised(step.describe())}." for step in entry.steps),
+        *(
+            f"For this analysis alone: {words.uncapitalised(step.describe())}."
+            for step in entry.steps
+            if step not in as_categories
+        ),
         *entry.analysis.methods(given),
+        _taken_as_categories([step.columns_used()[0] for step in as_categories]),
         *given.said(confidence="Intervals are at the {} level."),
         given.untold(),
         f"Only rows where {in_words(scope.filter, scope.filter_match)} were used." if scope.filter else "",
         f"The analysis was repeated for each {words.listing(scope.for_each)}." if scope.for_each else "",
-        late("core.inference.imputing").in_methods(scope) if scope.impute else "",
+        late("core.inference.imputing").in_methods(scope) if imputed else "",
         f"It is based on {result.fit.design.size_in_words}." if result.fit else "",
         *rows_dropped(result),
     ]
     return _led(f"{entry.title}.", *sentences)
+
+
+def _only_makes_categories(step: Step) -> bool:
+    return isinstance(step, SetColumn) and step == SetColumn(id=step.id, column=step.column, kind=Kind.CATEGORY)
+
+
+def _taken_as_categories(names: list[str]) -> str:
+    return f"{words.long_listing(names)} {_was(len(names))} taken as categorical." if names else ""
 
 
 def rows_dropped(result: Result) -> list[str]:

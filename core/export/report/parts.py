@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from core.analysis.result import Result
 from core.project.report_plan import AnalysisItem
-from core.results.findings import Findings, PlotOffer
+from core.results.findings import PlotOffer
 from core.results.notice import Notice
 from core.results.table import Table
 
-SENTENCES, CHECKS = "sentences", "checks"
-Content = Findings | tuple[Notice, ...] | Table | PlotOffer
+SENTENCES, DETAIL, CHECKS = "sentences", "detail", "checks"
+# The paragraphs of a part that is prose.
+Prose = list[str]
+Content = Prose | tuple[Notice, ...] | Table | PlotOffer
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,10 @@ class Part:
 def parts_of(result: Result, rows: bool) -> dict[Part, Content]:
     """Tables with a line for each row of the data, and private plots, are offered only with `rows`."""
     findings, parts = result.findings, dict[Part, Content]()
-    if len(findings.sentences) > 1 or findings.context or findings.further:
-        parts[Part(SENTENCES, "The other sentences", False)] = findings
+    if prose := [*findings.sentences[1:], *filter(None, [" ".join(findings.context)])]:
+        parts[Part(SENTENCES, "Further findings", False)] = prose
+    if findings.further:
+        parts[Part(DETAIL, "More detail", False)] = [*findings.further]
     if findings.notices:
         parts[Part(CHECKS, "All checks", False)] = findings.notices
     tables = [table for table in findings.tables if rows or not table.row_ids]

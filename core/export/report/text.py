@@ -5,9 +5,10 @@ import re
 from core.export.report.document import printable
 from core.project.headless import Run
 from core.results.findings import Findings
-from core.results.table import ShownTable, Table
+from core.results.table import Cell, ShownTable, Table
 from core.words import MINUS, fixed, notation, p_statement
 
+_CORRECTED = ("anova", "sphericity")
 _MARKS = {"passed": "✓", "note": "i", "warning": "!", "borderline": "?", "not_checked": "–"}
 
 
@@ -55,24 +56,35 @@ def bare_number(shown: str) -> str:
 
 def result_sentence(findings: Findings) -> str:
     """The headline, and the statistic behind it as a Results section gives it."""
+    return f"{findings.headline} {cited_test(findings)}".strip()
+
+
+def cited_test(findings: Findings) -> str:
     tests = next((each for each in findings.tables if each.key == "tests"), None)
     key, row = findings.cited or ("tests", tests.row_keys[0] if tests and tests.row_keys else "")
     table = next((each for each in findings.tables if each.key == key and row in each.row_keys), None)
     cells = table.as_json()[row] if table else {}
-    statistic, p = cells.get("statistic"), cells.get("p")
-    if not (table and isinstance(statistic, int | float) and isinstance(p, float)):
-        return findings.headline
-    error = table.as_json().get("Residuals", {}).get("df")
-    degrees = [
-        each
-        for each in (cells.get("df"), cells.get("df_denominator") or cells.get("df_error") or error)
-        if isinstance(each, int | float)
-    ]
-    symbol = next(each.label for each in table.headings if each.key == "statistic")
+    value, p = cells.get("statistic"), cells.get("p")
+    if not (table and isinstance(p, float)):
+        return ""
     label = table.row_labels[table.row_keys.index(row)]
-    written = ("; " if notation().point == "," else ", ").join(
-        fixed(each, 2 * bool(each % 1)).replace(notation().thousands, "") for each in degrees
-    )
+    if value is None:  # An exact test has no statistic.
+        return f"{label}: {p_statement(p)}."
+    error = table.as_json().get("Residuals", {}).get("df")
+    # A corrected p goes with the corrected degrees of freedom.
+    cells |= next((each.as_json().get(row, {}) for each in findings.tables if (key, each.key) == _CORRECTED), {})
+    degrees = cells.get("df"), cells.get("df_denominator") or cells.get("df_error") or error
+    symbol = next(each.label for each in table.headings if each.key == "statistic")
     # Where the tests of a table have different statistics, each one's name ends in its symbol.
-    named = label if symbol == "Statistic" else f"For {label}, {symbol}" if key == "anova" else f"{label}: {symbol}"
-    return f"{findings.headline} {named}{f'({written})' * bool(written)} = {fixed(statistic, 2)}, {p_statement(p)}."
+    named = label if symbol == "Statistic" else f"{label}: {symbol}" if key == "tests" else f"For {label}, {symbol}"
+    return f"{statistic(named, value, *degrees)}, {p_statement(p)}."
+
+
+def statistic(symbol: str, value: Cell, *degrees: Cell) -> str:
+    """Such as F(2, 45) = 6.61."""
+    written = ("; " if notation().point == "," else ", ").join(
+        fixed(each, 2 * bool(each % 1)).replace(notation().thousands, "")
+        for each in degrees
+        if isinstance(each, int | float)
+    )
+    return f"{symbol}{f'({written})' * bool(written)} = {fixed(float(value or 0), 2)}"

@@ -41,7 +41,7 @@ def amended(answers: Options, survey: Survey, found: list[Suggestion]) -> list[S
     is_plain = all(survey[name].use in (*AMOUNTS, *GROUPS) for name in answers.columns) and len(answers.columns) > 1
     is_mixed = len({survey[name].use in GROUPS for name in answers.columns}) > 1
     if is_plain:
-        found.insert(0 if answers.by and is_mixed else len(found), table)
+        found.insert(0 if answers.by and is_mixed else 1, table)
     return found + _pooling(answers.columns[0], survey)
 
 

@@ -7,7 +7,9 @@ from itertools import product
 import numpy as np
 
 from core import words
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
+from core.design.design import Design
+from core.design.variable import Variable
 from core.errors import UserError
 from core.inference.means.comparisons import ADJUSTED_P, compare
 from core.inference.means.groups import Factor, Groups
@@ -20,11 +22,13 @@ from core.models.scale import Scale
 from core.options.means_fields import Contrast
 from core.plots.shown import Shown
 from core.results.notice import ChangeOptions, Notice
-from core.results.table import Table
+from core.results.table import Heading, Table
 from core.stats.adjust import ADJUSTMENTS, adjusted
 from core.task import Task
 
 MOST_MEANS = 2000
+_HELD = {False: "Other numbers are held at their means.", True: "Other categories' levels count equally."}
+_SIZE = Heading("n", "n", "How many rows of the group were used.", "count")
 
 
 def adjusted_means(
@@ -62,14 +66,26 @@ def adjusted_means(
             lambda first, second: fit.coefficients.correlations(rows[first] - rows[second]),
         )
     others = [other.column.noun for other in design.variables.values() if other not in variables]
-    note = "Other numbers are held at their means, and other categories' levels count equally." * bool(others)
+    kinds = {other.is_category for other in design.variables.values() if other not in variables}
+    note = " ".join(_HELD[kind] for kind in sorted(kinds))
     note += fit.errors_note
-    report = means_report(groups, comparisons, Shown(design.data, design.rows, excluded), options.marks, others, note)
+    sizes = [(_SIZE, _sizes(design, variables, settings))] if all(v.is_category for v in variables) else []
+    report = means_report(
+        groups, comparisons, Shown(design.data, design.rows, excluded), options.marks, others, note, sizes
+    )
     if any(contrast.weights for contrast in options.contrasts):
         report = replace(report, tables=(*report.tables, _contrast_table(fit, groups, rows, options)))
     hidden = [other for name in names for other in design.partners(name) if design.variables[other] not in variables]
     notices = (_averaged_over(names, hidden[0], options),) if hidden else ()
     return replace(report, notices=notices, by=tuple(variable.name for variable in variables))
+
+
+def _sizes(design: Design, variables: list[Variable], settings: list[list[float]]) -> Array:
+    places = [
+        np.argsort(own)[np.searchsorted(np.sort(own), v.values)] for v, own in zip(variables, settings, strict=True)
+    ]
+    shape = [len(own) for own in settings]
+    return np.bincount(np.ravel_multi_index(places, shape, order="F"), design.frequencies, math.prod(shape))
 
 
 def _averaged_over(names: tuple[str, ...], partner: str, options: MeansOptions) -> Notice:

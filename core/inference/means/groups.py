@@ -77,7 +77,7 @@ class Groups:
         )
         columns: Columns = [
             (
-                Heading("estimate", "Mean", about, "estimate"),
+                Heading("estimate", f"On the {scale.line} scale" if scale.line else "Mean", about, "estimate"),
                 self.means.value,
             ),
             *interval_columns(low, high, self.confidence),
@@ -93,11 +93,9 @@ class Groups:
                 *interval_columns(low, high, self.confidence, "original_ci", style="number"),
                 *columns,
             ]
-            note += (
-                f" {name} is in the outcome's own units, and the columns from Mean on are on the {scale.line} scale."
-            )
+            note += f" {name} is in the outcome's own units, and SE is on the {scale.line} scale."
         if np.isnan(self.means.value).any():
-            note += " A mean is left empty where the rows cannot tell it, as when a combination has none."
+            note += " There is no mean where the rows cannot tell it, as when a combination has none."
         rows = zip(self.keys, (", ".join(cell) for cell in self.cells), strict=True)
         heading = ", ".join(factor.noun for factor in self.factors)
         # A paper gives the count before the mean, and the spread after it.

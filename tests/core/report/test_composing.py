@@ -80,7 +80,7 @@ def test_parts_come_in_the_order_chosen():
         id="m", show=("plot:qq", "table:fit", "plot:gone"), hide=("table:coefficients", "plot:residuals")
     )
     report = composed(births(), contents=(item,)).report
-    assert titles(report, Grid) == ["Fit: weight by age and sex"] and len(titles(report, Figure)) == 2
+    assert titles(report, Grid) == ["weight by age and sex: Fit"] and len(titles(report, Figure)) == 2
     assert isinstance(next(block for block in report.blocks if not isinstance(block, Paragraph)), Figure)
 
 
@@ -129,10 +129,10 @@ def test_a_figure_says_what_its_crosses_are():
     assert not any("×" in note for note in notes(births()))
 
 
-def test_the_guides_reason_waits_among_the_other_sentences():
+def test_the_guides_reason_waits_in_the_detail():
     project = births({**MODEL, "reason": "It suits."})
     assert "It suits." not in (text := all_text(composed(project).report)) and "It is based on 24 rows." in text
-    item = AnalysisItem(id=project.entries[0].id, show=("sentences",))
+    item = AnalysisItem(id=project.entries[0].id, show=("detail",))
     assert all_text(composed(project, contents=(MethodsItem(), item)).report).count("It suits.") == 1
 
 
@@ -186,7 +186,7 @@ def test_rows_are_named_if_asked():
     data = replace(table({"name": [f"Patient{i}" for i in range(ROWS)], **sample_columns()}), label_column="name")
     project = project_of(data, {**MODEL, "outcome": "y", "terms": ["x"]}, exclude=[3])
     report = composed(project, rows=True, contents=(AnalysisItem(id="m", show=("table:influence",)),)).report
-    assert "Row 3 (Patient2) was excluded" in all_text(report) and "Influential rows: y by x" in titles(report, Grid)
+    assert "Row 3 (Patient2) was excluded" in all_text(report) and "y by x: Influential rows" in titles(report, Grid)
 
 
 def test_a_decimal_comma_reaches_results_and_spares_names():
@@ -210,7 +210,7 @@ def test_the_decimal_mark_follows_the_system_unless_chosen():
 def test_an_analysis_that_fails_does_not_stop_the_rest():
     made = composed(births({**MODEL, "id": "bad", "outcome": "absent"}, MODEL))
     assert "no column called “absent”" in made.failures[0] and titles(made.report, Grid) == [
-        "Coefficients: weight by age and sex"
+        "weight by age and sex: Coefficients"
     ]
 
 

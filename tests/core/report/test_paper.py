@@ -1,10 +1,12 @@
 """Tables and methods as a journal wants them. The numbers are R's."""
 
+import numpy as np
 import pytest
 
 from core.data.readers import ReadChoices, read_file
 from core.export.report.document import Grid, plain
 from core.export.report.methods import about_analysis
+from core.export.report.text import result_sentence
 from core.project import tried
 from core.project.opening import EXAMPLES, open_project
 from core.project.report_plan import AnalysisItem
@@ -26,8 +28,8 @@ def example(name):
 def test_a_t_test_has_its_means_and_sds():
     # t.test(extra ~ group, sleep, paired = TRUE)
     _, (line,) = first_table(example("sleeping_drugs"))
-    assert [line[key] for key in ("M (drug 2)", "SD (drug 2)", "95% CI", "t", "df", "p")] == [
-        *("2.33", "2.00", "[0.70, 2.46]", "4.06", "9", ".003")
+    assert [line[key] for key in ("drug 2, mean (SD)", "95% CI", "t", "df", "p")] == [
+        *("2.33 (2.00)", "[0.70, 2.46]", "4.06", "9", ".003")
     ]
 
 
@@ -53,7 +55,7 @@ def test_a_vast_ratio_and_a_tiny_intercept_stay_readable():
     # exp(coef(glm(cbind(killed, beetles - killed) ~ log_dose, binomial)))
     assert first_table(example("beetles"))[1][1]["Odds ratio"] == "7.65e+14"
     lines = first_table(example("default"))[1]
-    assert lines[2]["Odds ratio"].startswith("0.489") and len(lines[2]["Odds ratio"]) <= 7
+    assert lines[2]["Odds ratio"] == "0.49"
 
 
 def test_like_steps_are_told_in_one_clause():
@@ -107,3 +109,60 @@ def test_models_compared_in_each_group_are_named_once():
 def test_an_imputed_logistic_model_names_its_event():
     logistic = {"analysis": "logistic", "outcome": "status", "terms": LUNG_COX["terms"], "impute": True}
     assert "The event modelled was “died”." in methods_on_lung(logistic)
+
+
+@pytest.mark.parametrize("analysis", ["cox", "logistic", "linear", "ordinal"])
+def test_imputed_methods_name_only_what_was_pooled(analysis):
+    own = {
+        "cox": LUNG_COX,
+        "logistic": {"outcome": "status", "terms": ["sex", "weight loss (lb)"], "means": ["sex"]},
+        "linear": {"outcome": "age", "terms": ["sex", "weight loss (lb)"], "means": ["sex"], "ss": 3},
+        "ordinal": {"outcome": "ECOG score", "terms": LUNG_COX["terms"]},
+    }[analysis]
+    text = methods_on_lung(own | {"analysis": analysis, "impute": True})
+    assert "pooled Wald F" in text
+    assert not any(each in text for each in ("likelihood-ratio", "Type I", "in pairs", "was set to"))
+
+
+def test_methods_tell_of_no_imputation_where_nothing_was_blank():
+    text = methods_on_lung(LUNG_COX | {"terms": ["age"], "impute": True})
+    assert "imputed" not in text and "likelihood-ratio" in text
+
+
+def test_a_regression_has_its_fit_under_its_table():
+    # summary(lm(weight ~ age + sex)) on Dobson's birth weights.
+    grid, _ = first_table(births())
+    assert "N = 24; R² = .64; Adjusted R² = .61" in grid.note and "F(2, 21) = 18.67, p < .001" in grid.note
+
+
+def test_a_trial_has_each_arm_at_each_visit():
+    # Arm b is 1, 2, 6 and then 5, 9, 10; arm a is 0, 1, 2 and then 1, 4, 4.
+    data = table({"arm": [*"aaabbb"], "pain 1": [0, 1, 2, 1, 2, 6], "pain 2": [1, 4, 4, 5, 9, 10]})
+    trial = {"analysis": "repeated_anova", "occasions": ["pain 1", "pain 2"], "between": ["arm"]}
+    _, lines = first_table(project_of(data, trial))
+    assert [[line[key] for key in ("n", "M", "SD", "Difference")] for line in lines] == [
+        ["3", "1.00", "1.00", ""],
+        ["3", "3.00", "2.65", "2.00"],
+        ["3", "3.00", "1.73", ""],
+        ["3", "8.00", "2.65", "5.00"],
+    ]
+
+
+def test_a_trial_with_dropouts_cites_the_test_that_keeps_them():
+    random = np.random.default_rng(1)
+    visits = {f"v{n}": np.where(np.arange(30) < 4 * n, np.nan, random.normal(size=30)) for n in range(3)}
+    trial = {"analysis": "repeated_anova", "occasions": [*visits], "between": ["arm"]}
+    findings = results_of(project_of(table({"arm": ["a", "b"] * 15, **visits}), trial))[0].findings
+    kept, lost = (
+        f"= {findings.table(key).value('arm:occasion', 'statistic'):.2f}," for key in ("mixed_tests", "anova")
+    )
+    assert kept in result_sentence(findings) and kept != lost
+
+
+def test_a_sparse_table_cites_fishers_test_and_has_its_percentages():
+    # fisher.test(matrix(c(3, 1, 1, 3), 2)): the lady tasting tea.
+    data = table({"poured": [*"mmmmtttt"], "said": [*"mmmtmttt"]})
+    project = project_of(data, {"analysis": "crosstab", "rows": "poured", "columns": "said"})
+    grid, lines = first_table(project)
+    assert lines[0]["m"] == "3 (75.0%)" and "Fisher's exact test: p = .486" in grid.note
+    assert "Pearson" not in all_text(composed(project).report)
