@@ -18,7 +18,6 @@ from core.results.look import PlotLook
 from core.results.margins import AtRisk
 from core.results.plot import PlotSpec, Points
 from core.results.table import ShownTable, Table
-from core.results.table_look import TableLook
 from core.task import Task
 
 # Gives a plot's files at a width and a height, or else the drawing itself, to be painted later.
@@ -39,8 +38,6 @@ class _Column(NamedTuple):
 
 def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     """A `whole` one has each of the table's cells in its place, for a spreadsheet."""
-    if style.apa and not whole and any(heading.key in _IN_OWN_UNITS for heading in table.headings):
-        table = TableLook(decimals=table.decimals, hidden=("ci_low",)).on(table)
     shown = PaperTable(table, style) if style.apa and not whole else ShownTable(table)
     height = shown.height if whole else min(shown.height, MOST_LINES + 1)
     width = shown.width if whole else min(shown.width, MOST_COLUMNS + 1)
@@ -73,7 +70,9 @@ def _with_intervals_joined(columns: list[_Column], table: Table, style: Style) -
     """
     joined, comma = columns[:2], ";" if style.comma else ","
     for before, column in zip(table.headings, columns[2:], strict=False):
-        if before.interval and style.medical and len(joined) > 2 and not joined[-2].worded:
+        if before.key == "ci_low" and any(each.key in _IN_OWN_UNITS for each in table.headings):
+            joined.pop()
+        elif before.interval and style.medical and len(joined) > 2 and not joined[-2].worded:
             estimates, lows = joined[-2].cells, joined.pop().cells
             each = zip(estimates[1:], lows[1:], column.cells[1:], strict=True)
             cells = (f"{at} ({a or '—'} to {b or '—'})".strip() if a or b else at for at, a, b in each)
