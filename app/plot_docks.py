@@ -142,7 +142,7 @@ class PlotDocks(QObject):
             else:
                 each.panel.show_offers(offers, offer)
                 if offer is None:
-                    done = f"This analysis has no {'other ' if large else ''}plot."
+                    done = f"This analysis has no {'other ' if large or offers else ''}plot."
                     hint = _PREVIEW_HINT * (each is first and len(self._session.data) > 0)
                     each.say(done if state.status is Status.CURRENT else f"Plots appear here with the results.{hint}")
                 elif not each.dock.isHidden():
@@ -177,4 +177,5 @@ class PlotDocks(QObject):
 
 def _pick(offers: tuple[PlotOffer, ...], key: str, place: int, taken: list[PlotOffer]) -> PlotOffer | None:
     """The user's choice if it is still on offer, else the analysis's own for this panel, else any not yet shown."""
-    return min(offers, key=lambda offer: (offer.key != key, offer in taken, offer.panel != place), default=None)
+    free = (offer for offer in offers if offer.key == key or offer not in taken)
+    return min(free, key=lambda offer: (offer.key != key, offer.panel != place), default=None)
