@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
     QComboBox,
+    QDialog,
     QDialogButtonBox,
     QFormLayout,
     QFrame,
@@ -31,6 +32,8 @@ from widgets.icons import icon
 from widgets.theme import font
 
 BoxT = TypeVar("BoxT", bound=QBoxLayout)
+WidgetT = TypeVar("WidgetT", bound=QWidget)
+Part = QWidget | QLayout | None
 Margins = int | tuple[int, int, int, int]
 
 
@@ -47,6 +50,23 @@ def one_line(text: str, most: int = 60) -> str:
 def button_text(text: str, most: int = 60) -> str:
     """For buttons, tabs and menus, which would take `&` for a shortcut."""
     return one_line(text, most).replace("&", "&&")
+
+
+def named(widget: WidgetT, name: str, role: str = "", tip: str = "") -> WidgetT:
+    """With what a screen reader calls it, its role in the style sheet, and its tooltip."""
+    widget.setAccessibleName(name)
+    widget.setProperty("role", role)
+    widget.setToolTip(tooltip(tip))
+    return widget
+
+
+class Dialog(QDialog):
+    """One that is deleted once it has closed."""
+
+    def __init__(self, parent: QWidget | None, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
 
 class Text(QLabel):
@@ -66,6 +86,13 @@ class Text(QLabel):
             self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
 
+def unwrapped(text: str = "", role: str = "") -> Text:
+    label = Text(text, role)
+    label.setWordWrap(False)
+    label.setMinimumWidth(0)
+    return label
+
+
 def dialog_heading(text: str) -> Text:
     return Text(text, scale=1.15, bold=True)
 
@@ -73,9 +100,9 @@ def dialog_heading(text: str) -> Text:
 class Combo(QComboBox):
     """Never wider than its panel, and not changed by a wheel that is only scrolling past."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, tip: str = "") -> None:
         super().__init__()
-        self.setAccessibleName(name)
+        named(self, name, tip=tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
@@ -108,26 +135,26 @@ class Combo(QComboBox):
         event.ignore()
 
 
-def _filled(box: BoxT, items: tuple[QWidget | QLayout | None, ...], margins: Margins, spacing: int) -> BoxT:
+def _filled(box: BoxT, items: tuple[Part, ...], margins: Margins, spacing: int, grows: Part) -> BoxT:
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     box.setSpacing(spacing)
     for item in items:
         if item is None:
             box.addStretch(1)
         elif isinstance(item, QLayout):
-            box.addLayout(item)
+            box.addLayout(item, int(item is grows))
         else:
-            box.addWidget(item)
+            box.addWidget(item, int(item is grows))
     return box
 
 
-def column(*items: QWidget | QLayout | None, margins: Margins = 0, spacing: int = 6) -> QVBoxLayout:
-    """None stands for stretchable space."""
-    return _filled(QVBoxLayout(), items, margins, spacing)
+def column(*items: Part, margins: Margins = 0, spacing: int = 6, grows: Part = None) -> QVBoxLayout:
+    """None stands for stretchable space. The item that `grows` takes the spare room."""
+    return _filled(QVBoxLayout(), items, margins, spacing, grows)
 
 
-def row(*items: QWidget | QLayout | None, margins: Margins = 0, spacing: int = 6) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), items, margins, spacing)
+def row(*items: Part, margins: Margins = 0, spacing: int = 6, grows: Part = None) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, margins, spacing, grows)
 
 
 def form() -> QFormLayout:
@@ -139,9 +166,7 @@ def form() -> QFormLayout:
 
 
 def form_label(name: str) -> Text:
-    label = Text(one_line(name, 16))
-    label.setWordWrap(False)
-    label.setMinimumWidth(0)
+    label = unwrapped(one_line(name, 16))
     label.setToolTip(tooltip(name))
     return label
 
@@ -200,12 +225,9 @@ def tool_button(
     text: str, picture: str | QIcon | None, clicked: Callable[[], object] | None, tip: str = "", role: str = ""
 ) -> QToolButton:
     """With no text, the tip is its name."""
-    button = QToolButton()
+    button = named(QToolButton(), text or tip, role, tip)
     button.setText(button_text(text))
-    button.setAccessibleName(text or tip)
     button.setAccessibleDescription(tip)
-    button.setToolTip(tooltip(tip))
-    button.setProperty("role", role)
     if picture is not None:
         button.setIcon(icon(picture) if isinstance(picture, str) else picture)
         if text:
@@ -283,8 +305,26 @@ def pop_up(parent: QWidget, at: QPoint, fill: Callable[[QMenu], object]) -> None
         menu.popup(at)
 
 
+def on_right_click(view: QAbstractItemView, fill: Callable[[QMenu], object]) -> None:
+    view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    view.customContextMenuRequested.connect(lambda at: pop_up(view, view.viewport().mapToGlobal(at), fill))
+
+
+def line_edit(name: str, hint: str = "", typed: Callable[[QLineEdit], object] | None = None) -> QLineEdit:
+    """`typed` is given the line when the user has changed its text and finished."""
+    line = named(QLineEdit(placeholderText=hint), name)
+    if typed:
+        line.editingFinished.connect(lambda: line.isModified() and typed(line))
+    return line
+
+
 def search_box(name: str, hint: str = "") -> QLineEdit:
-    line = QLineEdit(placeholderText=hint or name, clearButtonEnabled=True)
-    line.setAccessibleName(name)
+    line = named(QLineEdit(placeholderText=hint or name, clearButtonEnabled=True), name)
     line.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
     return line
+
+
+def bring_to_front(window: QWidget) -> None:
+    window.show()
+    window.raise_()
+    window.activateWindow()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from widgets.basics import Text, push_button, row
+from widgets.basics import push_button, row, unwrapped
 
 _STEPS = 1000
 # Work that ends sooner than this is not worth announcing.
@@ -17,9 +17,7 @@ class ProgressStrip(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._label = Text(role="muted")
-        self._label.setWordWrap(False)
-        self._label.setMinimumWidth(0)
+        self._label = unwrapped(role="muted")
         self._bar = QProgressBar(textVisible=False, maximum=_STEPS)
         self._bar.setMinimumWidth(120)
         self.cancel_button = push_button("Cancel", self.cancelled.emit)

@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from widgets.basics import named, tooltip
+from widgets.builder.column_list import Index
+from widgets.icons import icon
 from widgets.theme import colours, font
 
 
@@ -14,9 +17,7 @@ class TitledItems(QStyledItemDelegate):
         super().__init__(view)
         self._bold = bold
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         item: Any = QStyleOptionViewItem(option)
         self.initStyleOption(item, index)
         style, lines, theme = item.widget.style(), index.data().split("\n"), colours()
@@ -32,3 +33,16 @@ class TitledItems(QStyledItemDelegate):
             line = painter.fontMetrics().elidedText(line, item.textElideMode, area.width())
             painter.drawText(area.translated(0, place * height), Qt.AlignmentFlag.AlignTop, line)
         painter.restore()
+
+
+class TitledList(QListWidget):
+    def __init__(self, name: str, role: str = "") -> None:
+        super().__init__()
+        named(self, name, role)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setSpacing(2)
+        self.setItemDelegate(TitledItems(self))
+
+    def add(self, picture: str, text: str, tip: str) -> None:
+        QListWidgetItem(icon(picture), text, self).setToolTip(tooltip(tip))

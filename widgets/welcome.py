@@ -5,12 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QListWidgetItem, QPushButton, QSizePolicy, QWidget
 
 import resources
-from widgets.basics import Text, column, framed, one_line, push_button, row, tooltip
-from widgets.icons import icon
-from widgets.two_lines import TitledItems
+from widgets.basics import Text, column, framed, one_line, push_button, row
+from widgets.two_lines import TitledList
 
 # A title, a line about it, and the file.
 Choice = tuple[str, str, Path]
@@ -20,16 +19,11 @@ def program_icon() -> QIcon:
     return QIcon(str(resources.FOLDER / "icons" / "plainfit.svg"))
 
 
-class _Choices(QListWidget):
+class _Choices(TitledList):
     chosen = Signal(object)
 
     def __init__(self, name: str, picture: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setSpacing(2)
-        self.setItemDelegate(TitledItems(self))
+        super().__init__(name)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._picture = picture
         self._paths: list[Path] = []
@@ -39,8 +33,7 @@ class _Choices(QListWidget):
         self.clear()
         self._paths = [path for _, _, path in choices]
         for title, about, _ in choices:
-            item = QListWidgetItem(icon(self._picture), f"{one_line(title)}\n{one_line(about, 200)}", self)
-            item.setToolTip(tooltip(about))
+            self.add(self._picture, f"{one_line(title)}\n{one_line(about, 200)}", about)
 
     def _choose(self, item: QListWidgetItem) -> None:
         self.clearSelection()
@@ -68,8 +61,7 @@ class Welcome(QWidget):
             Text("Open a spreadsheet, ask a question, and read the answer in plain words.", "muted", 1.1),
             spacing=0,
         )
-        self.heading = row(logo, names, spacing=16)
-        self.heading.setStretch(1, 1)
+        self.heading = row(logo, names, spacing=16, grows=names)
         self.open_button = push_button("Open a file…", self.open_wanted.emit)
         self.open_button.setProperty("role", "primary")
         self.starts = row(self.open_button, Text("or drop a file anywhere here", "muted"), spacing=10)

@@ -5,7 +5,7 @@ A field says how its value is labelled, checked and renamed. The window has one 
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -60,6 +60,8 @@ class Field:
     only_shown: bool = False
     # Given the options. A field that does not apply is hidden and not checked.
     applies: Callable[[Any], bool] = lambda options: True
+    # Given the options and the data. One that does not matter for these kinds of column is only hidden.
+    matters: Callable[[Any, Dataset], bool] = lambda options, data: True
 
     def label_in(self, options: Any) -> str:
         return self.label
@@ -132,7 +134,21 @@ class Slot(Field):
             raise Incomplete(f"Put {what} in {words.quoted(self.label)}: click that box, and choose.")
 
 
-class ColumnField(Slot):
+class NameField(Field):
+    """`str | None`: the name of a column."""
+
+    def renamed(self, value: str | None, options: Any, renaming: Renaming) -> str | None:
+        return None if value is None else renaming.column(value)
+
+
+class NamesField(Field):
+    """`tuple[str, ...]`: the names of columns."""
+
+    def renamed(self, value: tuple[str, ...], options: Any, renaming: Renaming) -> tuple[str, ...]:
+        return tuple(map(renaming.column, value))
+
+
+class ColumnField(Slot, NameField):
     """`str | None`. With `fewest=0` it may stay empty."""
 
     def columns(self, value: str | None) -> tuple[str, ...]:
@@ -141,11 +157,8 @@ class ColumnField(Slot):
     def adding(self, value: str | None, names: list[str]) -> str:
         return names[0]
 
-    def renamed(self, value: str | None, options: Any, renaming: Renaming) -> str | None:
-        return None if value is None else renaming.column(value)
 
-
-class ColumnsField(Slot):
+class ColumnsField(Slot, NamesField):
     """`tuple[str, ...]`."""
 
     def normalised(self, raw: Any) -> Any:
@@ -156,9 +169,6 @@ class ColumnsField(Slot):
 
     def adding(self, value: tuple[str, ...], names: list[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*value, *names]))
-
-    def renamed(self, value: tuple[str, ...], options: Any, renaming: Renaming) -> tuple[str, ...]:
-        return tuple(map(renaming.column, value))
 
 
 class FlagField(Field):
@@ -203,3 +213,10 @@ class NumberField(Field):
         if value is not None and not self.low <= value <= self.high:
             limits = f"{words.number(self.low, 6)} and {words.number(self.high, 6)}"
             raise UserError(f"{self.label} is {words.number(value, 6)}, but must be between {limits}.")
+
+
+@dataclass(frozen=True, eq=False)
+class SuitedField(ChoiceField):
+    """One of the choices that suit the options and the data, the best first. None, or an unsuited one, means that."""
+
+    suited: Callable[[Any, Dataset], Sequence[str]]

@@ -8,7 +8,8 @@ from core import words
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.errors import UserError
-from core.options.fields import Field, Renaming
+from core.options.fields import Field, NameField, NamesField, Renaming
+from core.options.model_fields import ByColumnField
 from core.options.terms import columns_in
 
 
@@ -25,14 +26,11 @@ def _refuse_outsider(field: Field, name: str, options: Any) -> None:
         )
 
 
-class GroupsField(Field):
+class GroupsField(NamesField):
     """`tuple[str, ...]`: some of the categories among the terms."""
 
     def normalised(self, raw: Any) -> Any:
         return [raw] if isinstance(raw, str) else raw
-
-    def renamed(self, value: tuple[str, ...], options: Any, renaming: Renaming) -> tuple[str, ...]:
-        return tuple(map(renaming.column, value))
 
     def tidied(self, value: tuple[str, ...], options: Any) -> tuple[str, ...]:
         return tuple(name for name in value if name in columns_in(options.terms))
@@ -47,11 +45,8 @@ class GroupsField(Field):
                 )
 
 
-class InterestField(Field):
+class InterestField(NameField):
     """`str | None`: a column among the terms."""
-
-    def renamed(self, value: str | None, options: Any, renaming: Renaming) -> str | None:
-        return value and renaming.column(value)
 
     def tidied(self, value: str | None, options: Any) -> str | None:
         return value if value in columns_in(options.terms) else None
@@ -73,14 +68,11 @@ class WithinField(InterestField):
             raise UserError(f"Groups of {words.quoted(value)} cannot be compared within itself. Choose another column.")
 
 
-class ValuesField(Field):
+class ValuesField(ByColumnField):
     """`dict[str, tuple[float, ...]]`: values of numbers among the terms."""
 
-    def renamed(self, value: dict[str, Any], options: Any, renaming: Renaming) -> dict[str, Any]:
-        return {renaming.column(name): values for name, values in value.items()}
-
     def tidied(self, value: dict[str, Any], options: Any) -> dict[str, Any]:
-        return {name: values for name, values in value.items() if values and name in columns_in(options.terms)}
+        return {name: values for name, values in super().tidied(value, options).items() if values}
 
     def check(self, value: dict[str, tuple[float, ...]], options: Any, data: Dataset) -> None:
         for name, values in value.items():

@@ -15,7 +15,7 @@ from core.options.terms import (
     Terms,
     basis_label,
     columns_in,
-    same_term,
+    has_term,
     term_label,
     with_columns,
 )
@@ -23,38 +23,42 @@ from core.options.terms import (
 Case = dict[str, float | str]
 
 
-def _spelt_out(raw: Any) -> Any:
-    terms = [[term] if isinstance(term, str | dict) else term for term in raw] if isinstance(raw, list) else None
-    if any(isinstance(part, dict) for term in terms or () if isinstance(term, list) for part in term):
-        raise UserError("This analysis takes no spline or log among its terms. Give it a computed column, or a power.")
-    return raw if terms is None else terms
+class ByColumnField(Field):
+    """A dict that says something of some of the columns among the terms."""
+
+    def renamed(self, value: dict[str, Any], options: Any, renaming: Renaming) -> dict[str, Any]:
+        return renaming.values(value)
+
+    def tidied(self, value: dict[str, Any], options: Any) -> dict[str, Any]:
+        return {name: each for name, each in value.items() if name in columns_in(options.terms)}
 
 
-def _renamed_terms(terms: Terms, renaming: Renaming) -> Terms:
-    return tuple(tuple(map(renaming.column, term)) for term in terms)
-
-
-def _in_model(values: Mapping[str, Any], options: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if name in columns_in(options.terms)}
-
-
-class TermsField(Slot):
-    """`Terms`: columns, their interactions and their powers."""
-
+class _OfTerms(Field):
     def normalised(self, raw: Any) -> Any:
-        return _spelt_out(raw)
+        if not isinstance(raw, list):
+            return raw
+        terms = [[term] if isinstance(term, str | dict) else term for term in raw]
+        if any(isinstance(part, dict) for term in terms if isinstance(term, list) for part in term):
+            raise UserError(
+                "This analysis takes no spline or log among its terms. Give it a computed column, or a power."
+            )
+        return terms
+
+    def renamed(self, value: Terms | None, options: Any, renaming: Renaming) -> Terms | None:
+        return value and tuple(tuple(map(renaming.column, term)) for term in value)
+
+    def in_words(self, value: Terms | None) -> str:
+        return words.long_listing(map(term_label, value or ()))
+
+
+class TermsField(Slot, _OfTerms):
+    """`Terms`: columns, their interactions and their powers."""
 
     def columns(self, value: Terms) -> tuple[str, ...]:
         return columns_in(value)
 
     def adding(self, value: Terms, names: list[str]) -> Terms:
         return with_columns(value, names)
-
-    def renamed(self, value: Terms, options: Any, renaming: Renaming) -> Terms:
-        return _renamed_terms(value, renaming)
-
-    def in_words(self, value: Terms) -> str:
-        return words.long_listing(map(term_label, value))
 
     def check(self, value: Terms, options: Any, data: Dataset) -> None:
         super().check(value, options, data)
@@ -69,7 +73,7 @@ class TermsField(Slot):
                     )
 
 
-class BasesField(Field):
+class BasesField(ByColumnField):
     """`Bases`. A recipe may write them in its terms: `{"log": "dose"}`, `{"spline": "age", "df": 4}`."""
 
     def gathered(self, recipe: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -100,17 +104,11 @@ class BasesField(Field):
         bases, own = {name: basis for name, basis in found.items() if basis is not None}, recipe.get("bases", {})
         return {**recipe, **terms, "bases": own | bases} if bases and isinstance(own, dict) else recipe
 
-    def renamed(self, value: Bases, options: Any, renaming: Renaming) -> Bases:
-        return {renaming.column(name): basis for name, basis in value.items()}
-
-    def tidied(self, value: Bases, options: Any) -> Bases:
-        return _in_model(value, options)
-
     def in_words(self, value: Bases) -> str:
         return words.long_listing(basis_label(name, b) + f" with {b} df" * (b != "log") for name, b in value.items())
 
     def check(self, value: Bases, options: Any, data: Dataset) -> None:
-        for name, basis in _in_model(value, options).items():
+        for name, basis in self.tidied(value, options).items():
             if data[name].kind is Kind.CATEGORY or (basis == "log" and data[name].kind is Kind.DATE):
                 raise UserError(
                     f"{words.quoted(name)} does not hold plain numbers, so it has no "
@@ -124,42 +122,23 @@ class PlainTermsField(TermsField):
     """For a method that finds interactions and curves for itself."""
 
 
-class SmallerModelField(Field):
+class SmallerModelField(_OfTerms):
     """`Terms | None`: some of the model's terms."""
 
-    def normalised(self, raw: Any) -> Any:
-        return _spelt_out(raw)
-
-    def renamed(self, value: Terms | None, options: Any, renaming: Renaming) -> Terms | None:
-        return None if value is None else _renamed_terms(value, renaming)
-
     def tidied(self, value: Terms | None, options: Any) -> Terms | None:
-        return None if value is None else tuple(term for term in value if self._has(options, term))
-
-    def in_words(self, value: Terms | None) -> str:
-        return words.long_listing(map(term_label, value or ()))
+        return None if value is None else tuple(term for term in value if has_term(options.terms, term))
 
     def check(self, value: Terms | None, options: Any, data: Dataset) -> None:
         for term in value or ():
-            if not self._has(options, term):
+            if not has_term(options.terms, term):
                 raise UserError(
                     f"The smaller model has {words.quoted(term_label(term))}, which this model lacks. "
                     "Add it to this model or take it out of the smaller one."
                 )
 
-    @staticmethod
-    def _has(options: Any, term: tuple[str, ...]) -> bool:
-        return any(same_term(term, own) for own in options.terms)
 
-
-class ReferencesField(Field):
+class ReferencesField(ByColumnField):
     """`dict[str, str]`: for a category among the terms, the level that the others are compared with."""
-
-    def renamed(self, value: dict[str, str], options: Any, renaming: Renaming) -> dict[str, str]:
-        return renaming.values(value)
-
-    def tidied(self, value: dict[str, str], options: Any) -> dict[str, str]:
-        return _in_model(value, options)
 
     def check(self, value: dict[str, str], options: Any, data: Dataset) -> None:
         for name, level in value.items():

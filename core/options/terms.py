@@ -34,6 +34,10 @@ def same_term(one: Term, other: Term) -> bool:
     return sorted(one) == sorted(other)
 
 
+def has_term(terms: Terms, term: Term) -> bool:
+    return any(same_term(term, own) for own in terms)
+
+
 def distinct(terms: Terms) -> Terms:
     first_spellings: dict[Term, Term] = {}
     for term in terms:
@@ -78,7 +82,7 @@ def with_term(terms: Terms, term: Term) -> Terms:
         )
     parts = (part for size in range(1, len(term) + 1) for part in combinations(term, size))
     for part in distinct(tuple(parts)):
-        if not any(same_term(part, own) for own in terms):
+        if not has_term(terms, part):
             larger = (i for i, own in enumerate(terms) if Counter(part) < Counter(own))
             place = next(larger, len(terms))
             terms = (*terms[:place], part, *terms[place:])

@@ -7,7 +7,7 @@ from typing import Any
 from core import words
 from core.data.dataset import Dataset
 from core.errors import Incomplete, UserError
-from core.options.fields import Field, Renaming
+from core.options.fields import Field, NamesField, Renaming
 from core.steps.formula.syntax import columns_in, parse, renamed_formula
 
 
@@ -34,11 +34,8 @@ class RecodingField(Field):
         } or value
 
 
-class SubsetField(Field):
+class SubsetField(NamesField):
     """`tuple[str, ...]`: some of the columns in the option called `columns`."""
-
-    def renamed(self, value: tuple[str, ...], options: Any, renaming: Renaming) -> tuple[str, ...]:
-        return tuple(map(renaming.column, value))
 
     def tidied(self, value: tuple[str, ...], options: Any) -> tuple[str, ...]:
         return tuple(name for name in options.columns if name in value)

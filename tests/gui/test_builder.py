@@ -56,7 +56,7 @@ def test_an_empty_slot_offers_the_columns_that_suit_it(user):
 
 def test_the_reference_level_can_be_chosen(modelled):
     assert modelled.table_lines("coefficients")[2][:2] == ["sex: Male", "163.0"]
-    modelled.pick(modelled.editor("references").combos["sex"], "Male")
+    modelled.pick(modelled.editor("references").inputs["sex"], "Male")
     assert modelled.table_lines("coefficients")[2][:2] == ["sex: Female", "−163.0"]
 
 

@@ -73,7 +73,7 @@ def test_expected_shares_are_typed_level_by_level(user):
     user.open(EXAMPLES / "mtcars.csv")
     user.menu("analysis", "New Analysis", "Compare shares")
     user.double_click_columns("cylinders")
-    lines = user.editor("expected").lines
+    lines = user.editor("expected").inputs
     user.type_into(lines["4"], "11")
     assert "also type a number for “6” and “8”" in user.results_text
     user.type_into(lines["6"], "many")

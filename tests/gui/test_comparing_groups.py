@@ -25,7 +25,7 @@ def test_a_regression_compares_its_groups_at_typed_values(user):
     user.open(EXAMPLES / "mtcars.json")
     user.click(user.editor("means").boxes["gearbox"], QPoint(8, 8))
     user.pick(user.editor("within").combo, "weight (lb)")
-    user.type_into(user.editor("at").lines["weight (lb)"], "2000; 3000")
+    user.type_into(user.editor("at").inputs["weight (lb)"], "2000; 3000")
     assert [line[:2] for line in user.table_lines("comparisons")] == [
         ["automatic − manual when weight is 2,000 lb", "−4.282"],
         ["automatic − manual when weight is 3,000 lb", "1.017"],

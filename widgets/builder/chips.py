@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QToolButton, QWidget
 
-from widgets.basics import one_line, selected_spans
+from widgets.basics import named, one_line, selected_spans
 from widgets.builder.column_list import Index
 from widgets.builder.dragging import packed, unpacked
 from widgets.icons import icon
@@ -71,8 +71,7 @@ class ChipBox(QListView):
 
     def __init__(self, name: str, several: bool) -> None:
         super().__init__(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched, batchSize=2000)
-        self.setAccessibleName(name)
-        self.setProperty("role", "slot")
+        named(self, name, "slot")
         self.icon_at: Callable[[int], QIcon] = lambda place: QIcon()
         self._shown: list[str] = []
         self._several = several

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListView, QWidget
 from core import words
 from core.data.column import Column
 from core.data.dataset import Dataset
-from widgets.basics import column, one_line, search_box, selected_spans, tooltip
+from widgets.basics import column, named, one_line, search_box, selected_spans, tooltip
 from widgets.builder.dragging import COLUMNS_TYPE, packed
 from widgets.icons import kind_icon, level_icon
 
@@ -72,9 +72,7 @@ class ColumnList(QWidget):
         self.search = search_box("Find a column")
         self.search.textChanged.connect(self._filter)
         self._model = _Columns(self)
-        self.view = QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
-        self.view.setAccessibleName("Columns")
-        self.view.setProperty("role", "tight")
+        self.view = named(QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched), "Columns", "tight")
         self.view.setMinimumHeight(self.fontMetrics().height() * 2)
         self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.view.setModel(self._model)

@@ -1,5 +1,6 @@
 """The base of the editors that a form is made of: one for each kind of field."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -39,15 +40,14 @@ class Editor(QWidget, Generic[FieldT]):
             part.setAccessibleDescription(part.accessibleDescription() or field.help)
 
     def build(self) -> None:
-        raise NotImplementedError
+        """Makes its parts."""
 
     def refresh(self) -> None:
         """Shows `self.value`, emitting nothing."""
-        raise NotImplementedError
 
     def is_empty(self) -> bool:
         """True when there is nothing to choose, so that the form hides it."""
-        return False
+        return not self.field.matters(self.options, self.data)
 
     def show_value(self, value: Any, options: Options, data: Dataset, draw: bool) -> None:
         self.value, self.options, self.data = value, options, data
@@ -58,12 +58,21 @@ class Editor(QWidget, Generic[FieldT]):
         if value != self.value:
             self.edited.emit(label or f"Change {self.field.label}", value)
 
+    def propose_at(self, place: int, *items: Any, label: str = "") -> None:
+        """For a tuple: these items in that place, or none to remove what is there."""
+        self.propose((*self.value[:place], *items, *self.value[place + 1 :]), label)
+
     def model_columns(self) -> list[Column]:
         """For a regression's editors: the columns of its terms, less any that the table lacks."""
         return [self.data[name] for name in columns_in(self.options.terms) if name in self.data]
 
     def caption(self) -> Text:
         return Text(self.field.label, bold=not self.field.section)
+
+
+def with_entry(entries: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """None removes it."""
+    return {name: each for name, each in {**entries, key: value}.items() if each is not None}
 
 
 @cache

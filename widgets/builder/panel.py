@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter
 
 from core import words
@@ -18,7 +18,7 @@ from core.project.document import Edit
 from core.project.project import Entry
 from core.steps.scope import BLANKS, SECTION, Scope
 from core.steps.set_column import SetColumn
-from widgets.basics import Text, add_item, column, pop_up, row, scrolling, tool_button
+from widgets.basics import Text, add_item, column, on_right_click, row, scrolling, tool_button
 from widgets.builder.column_list import ColumnList
 from widgets.builder.form import OptionsForm
 from widgets.builder.preparation import OwnPreparation
@@ -47,8 +47,7 @@ class BuilderPanel(QFrame):
         self._data = Dataset.of([])
         self.columns = ColumnList(snug=True)
         self.columns.picked.connect(self._place)
-        self.columns.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.columns.view.customContextMenuRequested.connect(self._offer_slots)
+        on_right_click(self.columns.view, self._fill_slots)
         self.columns.setContentsMargins(10, 0, 10, 0)
         self.page = column(None, margins=(10, 4, 10, 10), spacing=0)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -114,17 +113,14 @@ class BuilderPanel(QFrame):
         if self.form:
             self.form.place(names)
 
-    def _offer_slots(self, at: QPoint) -> None:
-        def fill(menu: QMenu) -> None:
-            if self.form and (names := self.columns.selected()):
-                for slot in self.form.slots():
-                    add_item(menu, f"Put in {slot.field.label}", partial(slot.add, names))
-                for slot in self.scope_form.slots() if self.scope_form else ():
-                    add_item(menu, f"{slot.field.label} {words.listing(names, most=2)}", partial(slot.add, names))
-                if numbers := [name for name in names[:_MOST_READ_ANEW] if self._data[name].kind is Kind.NUMBER]:
-                    steps = [SetColumn(column=name, kind=Kind.CATEGORY) for name in numbers]
-                    read = partial(self.edited.emit, "Read as Categories", edits.prepare_for(self._entry_id, steps))
-                    menu.addSeparator()
-                    add_item(menu, "Read as Categories in This Analysis", read)
-
-        pop_up(self, self.columns.view.viewport().mapToGlobal(at), fill)
+    def _fill_slots(self, menu: QMenu) -> None:
+        if self.form and (names := self.columns.selected()):
+            for slot in self.form.slots():
+                add_item(menu, f"Put in {slot.field.label}", partial(slot.add, names))
+            for slot in self.scope_form.slots() if self.scope_form else ():
+                add_item(menu, f"{slot.field.label} {words.listing(names, most=2)}", partial(slot.add, names))
+            if numbers := [name for name in names[:_MOST_READ_ANEW] if self._data[name].kind is Kind.NUMBER]:
+                steps = [SetColumn(column=name, kind=Kind.CATEGORY) for name in numbers]
+                read = partial(self.edited.emit, "Read as Categories", edits.prepare_for(self._entry_id, steps))
+                menu.addSeparator()
+                add_item(menu, "Read as Categories in This Analysis", read)

@@ -11,7 +11,7 @@ from core.project import edits
 from core.project.project import Entry
 from core.project.table import Table
 from core.steps.base import Step
-from widgets.basics import Combo, Text, clear, column, form_label, one_line, row, tool_button, tooltip
+from widgets.basics import Combo, Text, clear, column, form_label, one_line, row, tool_button
 
 
 class OwnPreparation(QWidget):
@@ -22,12 +22,10 @@ class OwnPreparation(QWidget):
         super().__init__()
         self._entry_id, self._table_ids = "", list[str]()
         self._shown: tuple[Step, ...] = ()
-        self.table = Combo("Table")
-        self.table.setToolTip(tooltip("The table that this analysis is of."))
+        self.table = Combo("Table", "The table that this analysis is of.")
         self.table.activated.connect(self._move)
         self._chooser, self._steps = QWidget(), column(spacing=0)
-        self._chooser.setLayout(line := row(form_label("Table"), self.table))
-        line.setStretch(1, 1)
+        self._chooser.setLayout(row(form_label("Table"), self.table, grows=self.table))
         self.setLayout(column(self._chooser, self._steps, margins=(10, 0, 10, 0), spacing=4))
         self.hide()
 
@@ -45,8 +43,7 @@ class OwnPreparation(QWidget):
             for step in entry.steps:
                 said = Text(one_line(f"Here only: {step.describe()}", 120), "muted")
                 remove = tool_button("", "x", partial(self._remove, step), "Take this step out of the analysis")
-                self._steps.addLayout(line := row(said, remove, spacing=0))
-                line.setStretch(0, 1)
+                self._steps.addLayout(row(said, remove, spacing=0, grows=said))
 
     def _move(self, place: int) -> None:
         table_id = self._table_ids[place]

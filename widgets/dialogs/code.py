@@ -1,12 +1,12 @@
 """Shows a script in R or Python, to read, copy or export."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter, QTextDocument
+from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from core import words
 from core.scripting.code import NOT_CODE
-from widgets.basics import Combo, Text, column, dialog_buttons, form_label, push_button, row
+from widgets.basics import Combo, Text, column, dialog_buttons, form_label, named, push_button, row
 from widgets.progress import ProgressStrip
 from widgets.theme import colours
 
@@ -45,13 +45,11 @@ class CodeDialog(QDialog):
             choices.addWidget(combo)
             choices.addSpacing(14)
         choices.addStretch()
-        self.code = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.code.setAccessibleName("Code")
-        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Code")
         self.code.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        document: QTextDocument = self.code.document()
-        document.setDocumentMargin(10)
-        _Highlighter(document)
+        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code.document().setDocumentMargin(10)
+        _Highlighter(self.code.document())
         self.remark, self.progress = Text(role="muted"), ProgressStrip()
         self.progress.cancelled.connect(self.reject)
         self.copy = push_button("Copy", self.copy_wanted.emit)

@@ -2,21 +2,18 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QDialog, QLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLayout, QPlainTextEdit, QWidget
 
 from core.errors import FAULT
-from widgets.basics import Text, column, dialog_buttons, dialog_heading, push_button
+from widgets.basics import Dialog, Text, column, dialog_buttons, dialog_heading, named, push_button
 
 
-class FaultDialog(QDialog):
+class FaultDialog(Dialog):
     def __init__(self, parent: QWidget, details: str, log: Path) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Plainfit")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.details = QPlainTextEdit(details, readOnly=True, tabChangesFocus=True)
-        self.details.setAccessibleName("Details")
+        super().__init__(parent, "Plainfit")
+        self.details = named(QPlainTextEdit(details, readOnly=True, tabChangesFocus=True), "Details")
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.details.setMinimumSize(640, 260)
         self.details.hide()

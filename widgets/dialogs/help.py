@@ -18,12 +18,11 @@ from PySide6.QtGui import (
     QTextTable,
     QTextTableFormat,
 )
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
 
 import resources
 from core.manual import Page, Topic
-from widgets.basics import column, row
-from widgets.icons import icon
+from widgets.basics import bring_to_front, column, named, row, search_box
 from widgets.theme import colours, font
 
 
@@ -35,15 +34,12 @@ class HelpWindow(QDialog):
         # For each line of the contents; a chapter's heading has none.
         self._pages: list[Page | None] = []
         self._page = pages[0]
-        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the manual")
-        self.search.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search = search_box("Search the manual")
         self.search.textChanged.connect(self._narrow)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
-        self.topics = QListWidget()
+        self.topics = named(QListWidget(), "Topics")
         self.topics.setWordWrap(True)
         self.topics.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.topics.setAccessibleName("Topics")
         for chapter, own in groupby(pages, lambda page: page.chapter):
             heading = QListWidgetItem(chapter, self.topics)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
@@ -58,8 +54,7 @@ class HelpWindow(QDialog):
         self.topics.currentRowChanged.connect(self._show_page)
         for widget in (self.search, self.topics):
             widget.setFixedWidth(14 * self.fontMetrics().height())
-        self.browser = QTextBrowser(openLinks=False)
-        self.browser.setAccessibleName("Page")
+        self.browser = named(QTextBrowser(openLinks=False), "Page")
         self.browser.setFont(font(1.05))
         self.browser.setSearchPaths([str(resources.FOLDER / "help")])
         self.browser.document().setDocumentMargin(18)
@@ -71,9 +66,7 @@ class HelpWindow(QDialog):
         keys = [page and page.key for page in self._pages]
         self.search.clear()
         self.topics.setCurrentRow(keys.index(topic.page) if topic.page in keys else 1)
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        bring_to_front(self)
         self.browser.setFocus()
         found = None
         for mark in topic.marks:

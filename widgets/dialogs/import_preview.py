@@ -7,15 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QDialogButtonBox,
-    QLineEdit,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QTabWidget, QWidget
 
 from core import words
 from core.data.column import Column
@@ -27,7 +20,7 @@ from core.data.readers.decoding import ENCODINGS
 from core.data.readers.separator import SEPARATORS
 from core.errors import Undecided, message_for
 from core.steps.set_column import SetColumn
-from widgets.basics import Combo, Text, column, dialog_heading, framed, one_line, row, tooltip
+from widgets.basics import Combo, Dialog, Text, column, dialog_heading, framed, named, one_line, row, tooltip
 from widgets.dialogs.written_cells import WrittenCells
 from widgets.selection import RowSelection
 from widgets.table.banner import Banner
@@ -52,14 +45,12 @@ _LISTS: dict[str, tuple[str, str, Mapping[Any, str]]] = {
 }
 
 
-class ImportPreview(QDialog):
+class ImportPreview(Dialog):
     # The choices or the settlements have changed, and so a new reading is wanted.
     changed = Signal()
 
     def __init__(self, parent: QWidget, path: Path, choices: ReadChoices, reason: str, verb: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Preview of {one_line(path.name)}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"Preview of {one_line(path.name)}")
         self.resize(min(1120, parent.width() - 40), min(580, parent.height() - 40))
         self.choices, self._found = choices, ReadChoices()
         self.settlements: list[SetColumn] = []
@@ -83,42 +74,33 @@ class ImportPreview(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self._size, why = Text("Reading…", "muted"), dialog_heading(reason)
-        body, foot = (
-            row(self._form(choices_for(path)), right := column(self.banner, self._pages), spacing=14),
-            row(self._size, buttons),
-        )
-        foot.setStretch(0, 1)
-        right.setStretch(1, 1)
-        self.setLayout(page := column(why, body, foot, margins=14, spacing=10))
-        page.setStretch(1, 1)
+        shown = column(self.banner, self._pages, grows=self._pages)
+        body = row(self._form(choices_for(path)), shown, spacing=14)
+        foot = row(self._size, buttons, grows=self._size)
+        self.setLayout(column(why, body, foot, margins=14, spacing=10, grows=body))
         why.setVisible(bool(reason))
         self._show_choices()
 
     def _form(self, wanted: Sequence[str]) -> QWidget:
-        self.lists = {name: Combo(label) for name, (label, _, _) in _LISTS.items() if name in wanted}
-        lines = column(spacing=2)
+        self.lists = {name: Combo(label, tip) for name, (label, tip, _) in _LISTS.items() if name in wanted}
         for name, box in self.lists.items():
-            box.setToolTip(tooltip(_LISTS[name][1]))
             box.activated.connect(lambda place, name=name: self._choose(name, [None, *self._offered(name)][place]))
-            lines.addLayout(column(Text(_LISTS[name][0], bold=True), box, margins=(0, 0, 0, 6), spacing=3))
-        self.range = QLineEdit(self.choices.range or "", placeholderText="All, or such as B12:M20")
-        self.range.setAccessibleName("Cells")
-        self.range.setToolTip(
-            tooltip("The block that holds the table, with its names. Or drag over it under As written.")
-        )
+        tip = "The block that holds the table, with its names. Or drag over it under As written."
+        cells = QLineEdit(self.choices.range or "", placeholderText="All, or such as B12:M20")
+        self.range = named(cells, "Cells", tip=tip)
         self.range.textEdited.connect(lambda text: self._choose("range", text.strip() or None))
-        if "range" in wanted:
-            lines.insertLayout(
-                1 + ("separator" in wanted),
-                column(Text("Cells", bold=True), self.range, margins=(0, 0, 0, 6), spacing=3),
-            )
-        self.missing = QLineEdit("; ".join(map(str, self.choices.missing)), placeholderText="such as -99; unknown")
-        self.missing.setAccessibleName("Codes for a blank")
-        self.missing.setToolTip(tooltip("Cells that hold one of these are blank. Put a semicolon between them."))
+        tip = "Cells that hold one of these are blank. Put a semicolon between them."
+        codes = QLineEdit("; ".join(map(str, self.choices.missing)), placeholderText="such as -99; unknown")
+        self.missing = named(codes, "Codes for a blank", tip=tip)
         self.missing.textEdited.connect(
             lambda text: self._choose("missing", tuple(filter(None, map(str.strip, text.split(";")))))
         )
-        lines.addLayout(column(Text("Codes for a blank", bold=True), self.missing, margins=(0, 0, 0, 6), spacing=3))
+        fields: list[QWidget] = [*self.lists.values()]
+        if "range" in wanted:
+            fields.insert(1 + ("separator" in wanted), self.range)
+        lines = column(spacing=2)
+        for field in (*fields, self.missing):
+            lines.addLayout(column(Text(field.accessibleName(), bold=True), field, margins=(0, 0, 0, 6), spacing=3))
         if "keep_footer" in wanted:
             footer = QCheckBox("Keep totals and footnotes")
             footer.setToolTip(tooltip("Takes a last row of totals, and notes under the table, as data."))

@@ -3,22 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
 
 from core import words
 from core.data.column import Column, Kind
 from core.steps.base import Step
 from core.steps.edit_columns import EditLevels
 from core.steps.set_columns import SetColumns
-from widgets.basics import Text, column, one_line, push_button, row, tooltip
+from widgets.basics import Dialog, Text, column, named, one_line, push_button, row, tooltip
 
 # An item's original levels, and the last name that it was rightly given.
 _LEVELS, _NAME = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _HELP = "The first level is the reference that models compare the others with. Drag to reorder; double-click to rename."
 
 
-class LevelsDialog(QDialog):
+class LevelsDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -28,25 +28,21 @@ class LevelsDialog(QDialog):
         ordered: bool,
     ) -> None:
         """`counts` has the levels of them all, in order."""
-        super().__init__(parent)
-        self.setWindowTitle(f"Levels of {one_line(edited[0].name) if len(edited) == 1 else f'{len(edited):,} Columns'}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        subject = one_line(edited[0].name) if len(edited) == 1 else f"{len(edited):,} Columns"
+        super().__init__(parent, f"Levels of {subject}")
         self.resize(460, 420)
         self._columns, self._counts, self._done = edited, counts, done
         self.ordered = QCheckBox("An &ordered scale: they run from the lowest to the highest")
         self.ordered.setChecked(ordered)
-        self.list = QListWidget()
-        self.list.setAccessibleName("Levels")
-        self.list.setProperty("role", "boxed")
+        self.list = named(QListWidget(), "Levels", "boxed")
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setStyleSheet("QLineEdit { padding: 0 2px; }")
         for level in counts:
-            item = QListWidgetItem(level)
+            item = QListWidgetItem(level, self.list)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setData(_LEVELS, [level])
             item.setData(_NAME, level)
-            self.list.addItem(item)
         self._about = Text(role="muted")
         self._merge_button = push_button("Merge", self._merge)
         self._merge_button.setToolTip(tooltip("Makes the selected levels one. Hold Ctrl to select several."))
@@ -81,11 +77,8 @@ class LevelsDialog(QDialog):
         chosen = self.list.selectedItems()
         self._merge_button.setEnabled(len(chosen) > 1)
         levels = words.quoted_listing(one_line(level, 30) for item in chosen for level in item.data(_LEVELS))
-        self._about.setText(
-            f"{words.count(sum(map(self._rows_in, chosen)), 'cell' if self._columns[1:] else 'row')} with {levels}"
-            if chosen
-            else ""
-        )
+        count = words.count(sum(map(self._rows_in, chosen)), "cell" if self._columns[1:] else "row")
+        self._about.setText(f"{count} with {levels}" if chosen else "")
 
     def _check_name(self, item: QListWidgetItem) -> None:
         if item.text() == item.data(_NAME):
@@ -95,10 +88,9 @@ class LevelsDialog(QDialog):
             taken = f"There is already a level called {words.quoted(name)}. To make them one, select both and Merge."
             self._about.setText(taken if name else "Each level needs a name.")
             name = item.data(_NAME)
-        self.list.blockSignals(True)
-        item.setData(_NAME, name)
-        item.setText(name)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            item.setData(_NAME, name)
+            item.setText(name)
 
     def _move(self, by: int) -> None:
         if (place := self.list.currentRow()) >= 0:
@@ -121,16 +113,16 @@ class LevelsDialog(QDialog):
         self.list.setCurrentRow(0)
 
     def _finish(self) -> None:
-        named = {item.text(): item.data(_LEVELS) for item in self._items()}
-        names = {level: name for name, levels in named.items() for level in levels if levels != [name]}
+        merged = {item.text(): item.data(_LEVELS) for item in self._items()}
+        names = {level: name for name, levels in merged.items() for level in levels if levels != [name]}
         unordered = dict.fromkeys(names.get(level, level) for level in self._counts)
-        order = () if list(unordered) == list(named) else tuple(named)
+        order = () if list(unordered) == list(merged) else tuple(merged)
         columns, ordered = tuple(each.name for each in self._columns), self.ordered.isChecked()
         keeps_kind = all(each.ordered == ordered for each in self._columns)
         if keeps_kind and len(columns) == 1:
             if names or order:
                 self._done(EditLevels(column=columns[0], names=names, order=order))
         elif ordered:
-            self._done(SetColumns(columns=columns, names=names, levels=tuple(named), ordered=True))
+            self._done(SetColumns(columns=columns, names=names, levels=tuple(merged), ordered=True))
         elif names or order or not keeps_kind:
             self._done(SetColumns(columns=columns, names=names, levels=order, kind=Kind.CATEGORY))

@@ -2,24 +2,19 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
-from widgets.basics import row
+from widgets.basics import Dialog, named, row
 
 
-class LicencesWindow(QDialog):
+class LicencesWindow(Dialog):
     def __init__(self, folder: Path, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Licences of Plainfit and What It Includes")
+        super().__init__(parent, "Licences of Plainfit and What It Includes")
         self.resize(920, 620)
         files = sorted(folder.glob("*.txt"), key=lambda path: (path.stem != "Plainfit", path.stem.lower()))
-        self.text = QPlainTextEdit(readOnly=True)
-        self.text.setAccessibleName("Licence")
+        self.text = named(QPlainTextEdit(readOnly=True), "Licence")
         self.text.document().setDocumentMargin(12)
-        self.names = QListWidget()
-        self.names.setAccessibleName("Parts of Plainfit")
+        self.names = named(QListWidget(), "Parts of Plainfit")
         self.names.setFixedWidth(260)
         self.names.setWordWrap(True)
         self.names.addItems([path.stem for path in files])

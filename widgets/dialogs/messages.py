@@ -3,22 +3,19 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialogButtonBox, QLineEdit, QWidget
 
-from widgets.basics import Text, column, dialog_heading, scrolling
+from widgets.basics import Dialog, Text, column, dialog_heading, named, scrolling
 
 _ROLE = QDialogButtonBox.ButtonRole
 _LINES_WIDE, _MOST_LINES_HIGH, _MARGIN = 27, 24, 16
 
 
-class Message(QDialog):
+class Message(Dialog):
     """A heading, what there is to say, and buttons. The first button is the default."""
 
     def __init__(self, parent: QWidget | None, heading: str, text: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Plainfit")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Plainfit")
         self.setAccessibleName(heading)
         self.setAccessibleDescription(text)
         self._box, said, line = QDialogButtonBox(), Text(text, selectable=True), self.fontMetrics().height()
@@ -91,8 +88,7 @@ def ask_which(parent: QWidget, heading: str, text: str, answers: Mapping[str, Ca
 
 
 def ask_for_text(parent: QWidget, title: str, question: str, text: str, answered: Callable[[str], object]) -> None:
-    message, line = Message(parent, title, question), QLineEdit(text)
-    line.setAccessibleName(question)
+    message, line = Message(parent, title, question), named(QLineEdit(text), question)
     line.selectAll()
     message.lines.insertWidget(2, line)
     message.add("OK", _ROLE.AcceptRole, lambda: answered(line.text()))

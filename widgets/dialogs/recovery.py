@@ -3,51 +3,33 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from core import words
-from widgets.basics import Text, column, dialog_buttons, dialog_heading, one_line, push_button, tooltip
+from widgets.basics import Dialog, Text, column, dialog_buttons, dialog_heading, one_line, push_button
 from widgets.dialogs.messages import ask_before_deleting
-from widgets.icons import icon
-from widgets.two_lines import TitledItems
+from widgets.two_lines import TitledList
 
 
-class RecoveryDialog(QDialog):
+class RecoveryDialog(Dialog):
     recover_wanted = Signal(object)
     delete_wanted = Signal(object)
 
     def __init__(self, parent: QWidget, choices: Sequence[tuple[str, str, Path]]) -> None:
         """Each choice is a name, some lines about it, and its folder."""
-        super().__init__(parent)
-        self.setWindowTitle("Recover Unsaved Work")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Recover Unsaved Work")
         self._choices = list(choices)
-        self.list = QListWidget()
-        self.list.setAccessibleName("Unsaved work")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.list.setSpacing(2)
-        self.list.setProperty("role", "boxed")
-        self.list.setItemDelegate(TitledItems(self.list))
+        self.list = TitledList("Unsaved work", "boxed")
         for name, about, _ in choices:
-            item = QListWidgetItem(icon("clock-counter-clockwise"), f"{one_line(name)}\n{about}", self.list)
-            item.setToolTip(tooltip(about))
+            self.list.add("clock-counter-clockwise", f"{one_line(name)}\n{about}", about)
         self.list.setCurrentRow(0)
         self.list.itemDoubleClicked.connect(self.accept)
-        recover = push_button("Recover", self.accept)
-        self.setLayout(
-            column(
-                dialog_heading("Plainfit closed before this work was saved."),
-                Text("It is kept until you recover or delete it, under File > Recover Unsaved Work.", "muted"),
-                self.list,
-                dialog_buttons(
-                    recover, push_button("Not Now", self.reject), push_button("Delete…", self._ask_to_delete)
-                ),
-                margins=16,
-                spacing=10,
-            )
-        )
+        recover, delete = push_button("Recover", self.accept), push_button("Delete…", self._ask_to_delete)
+        heading = dialog_heading("Plainfit closed before this work was saved.")
+        kept = Text("It is kept until you recover or delete it, under File > Recover Unsaved Work.", "muted")
+        buttons = dialog_buttons(recover, push_button("Not Now", self.reject), delete)
+        self.setLayout(column(heading, kept, self.list, buttons, margins=16, spacing=10))
         recover.setDefault(True)
         self.accepted.connect(lambda: self.recover_wanted.emit(self._choices[self.list.currentRow()][2]))
         self.resize(560, 320)

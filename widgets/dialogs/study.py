@@ -5,11 +5,22 @@ from functools import partial
 from typing import NamedTuple
 
 import msgspec
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QDialog, QRadioButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from core.data.study import Role
-from widgets.basics import Text, clear, column, dialog_buttons, dialog_heading, framed, push_button, row, scrolling
+from widgets.basics import (
+    Dialog,
+    Text,
+    clear,
+    column,
+    dialog_buttons,
+    dialog_heading,
+    framed,
+    push_button,
+    row,
+    scrolling,
+)
 
 TITLE = "About This Study"
 _NONE = "Nothing in the cells suggests rows that belong together, censored times, totals or tallies."
@@ -22,16 +33,14 @@ class Line(NamedTuple):
     answer: bool | None
 
 
-class StudyDialog(QDialog):
+class StudyDialog(Dialog):
     # Carries a role, which applies or does not.
     stated = Signal(object)
     role_wanted = Signal()
     weights_wanted = Signal()
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(TITLE)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, TITLE)
         self.resize(640, 380)
         self._questions: list[str] | None = None
         self._lines, self._weights = column(), Text(role="muted")

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QDialog, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
 from core import words
 from core.data.column import Column
@@ -13,6 +13,7 @@ from core.data.dataset import Dataset
 from core.options.fields import is_scale, scoring
 from core.steps.study import roles_by_column
 from widgets.basics import (
+    Dialog,
     Text,
     column,
     dialog_buttons,
@@ -82,7 +83,7 @@ class _Lines(QAbstractTableModel):
         return True
 
 
-class VariablesDialog(QDialog):
+class VariablesDialog(Dialog):
     # Carries a label for each of some columns.
     labelled = Signal(object)
 
@@ -90,9 +91,7 @@ class VariablesDialog(QDialog):
         self, parent: QWidget, menus: Mapping[int, Callable[[QMenu], object]], asks: Mapping[int, Callable[[], object]]
     ) -> None:
         """What the places from KIND on lead to: a menu to fill, or a question to ask. NAME has the menu of the rest."""
-        super().__init__(parent)
-        self.setWindowTitle("Variables")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Variables")
         self._menus, self._asks, self._all = menus, asks, tuple[Column, ...]()
         self.lines, unit = _Lines(self), self.fontMetrics().height()
         self.search = search_box("Find a column", "Find by name or label")

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QCheckBox, QDialog, QDoubleSpinBox, QLabel, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLabel, QWidget
 
-from widgets.basics import Combo, Text, column, dialog_buttons, form, push_button, row
+from widgets.basics import Combo, Dialog, Text, column, dialog_buttons, form, named, push_button, row
 from widgets.plots.export import FORMATS, MM_AN_INCH, Page, Picture
 from widgets.theme import LIGHT
 
@@ -17,7 +17,7 @@ _SMALLEST, _LARGEST = 30, 1200
 _PREVIEW = QSize(460, 330)
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     # Carries the picture and the page that the preview should show.
     preview_wanted = Signal(object, object)
 
@@ -29,9 +29,7 @@ class ExportDialog(QDialog):
         save: Callable[[Picture, str, Page], object],
         copy: Callable[[Picture, Page], object],
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export the Plot")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Export the Plot")
         self._picture, self._unit = picture, 1.0
         self.format, self.units, self.resolution = Combo("Format"), Combo("Units"), Combo("Resolution")
         self.format.offer(list(FORMATS.values()), list(FORMATS).index(last[0]))
@@ -48,8 +46,7 @@ class ExportDialog(QDialog):
         lines = form()
         names = ("Format", "Width", "Height", "Units", "Resolution")
         for name, widget in zip(names, (self.format, *self.sides, self.units, self.resolution), strict=True):
-            widget.setAccessibleName(name)
-            lines.addRow(name, widget)
+            lines.addRow(name, named(widget, name))
         buttons = dialog_buttons(self._save, push_button("Cancel", self.reject), self._copy)
         choices = column(lines, self.white, self._size, None)
         self.setLayout(column(row(choices, self._preview, spacing=16), buttons, margins=14, spacing=12))

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QMenu, QWidget
 
 from core.data.column import date_text
 from core.plots.styled import can_be_rescaled
 from core.plots.ticks import clock_text
 from core.results.look import LARGEST_FONT, SMALLEST_FONT, PlotLook
 from core.results.plot import Axis
-from widgets.basics import Combo, Text, add_item, column, menu_button, push_button, row
+from widgets.basics import Combo, Dialog, Text, add_item, column, line_edit, menu_button, push_button, row, unwrapped
 from widgets.builder.editors.plain import explain_beside, typed_number
 from widgets.plots.panel import PlotPanel
 
@@ -24,11 +23,9 @@ _FONT_SIZES = (None, *range(SMALLEST_FONT, LARGEST_FONT + 1))
 def _read(axis: Axis, text: str) -> float | None:
     if axis.clock and ":" in text:
         amounts = [typed_number(part) for part in text.split(":")]
-        return (
-            sum(n * 60 ** (2 - i) for i, n in enumerate(amounts) if n)
-            if None not in amounts and len(amounts) < 4
-            else None
-        )
+        if None in amounts or len(amounts) > 3:
+            return None
+        return sum(n * 60 ** (2 - i) for i, n in enumerate(amounts) if n)
     if not axis.dates:
         return typed_number(text)
     try:
@@ -49,11 +46,9 @@ def _swatch(colour: QColor) -> QIcon:
     return QIcon(square)
 
 
-class LookEditor(QDialog):
+class LookEditor(Dialog):
     def __init__(self, parent: QWidget, panel: PlotPanel) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Edit the Plot")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Edit the Plot")
         self._panel, self._canvas = panel, panel.canvas
         self.lines: dict[str, QLineEdit] = {}
         self.logs = [QCheckBox("Log scale"), QCheckBox("Log scale")]
@@ -84,46 +79,37 @@ class LookEditor(QDialog):
             ("", (self.patterns,)),
         ]
         for line, (name, widgets) in enumerate(rows):
-            label = Text(name)
-            label.setWordWrap(False)
-            label.setMinimumWidth(0)
-            table.addWidget(label, line, 0)
+            table.addWidget(unwrapped(name), line, 0)
             for place, widget in enumerate(widgets):
                 table.addWidget(widget, line, place + 1, 1, 2 // len(widgets))
-        buttons = push_button("Reset", self._reset), push_button("Close", self.close)
+        reset = partial(self._edit, "Reset the Plot", PlotLook())
+        buttons = push_button("Reset", reset), push_button("Close", self.close)
         for button in buttons:
             button.setAutoDefault(False)
         self.setLayout(column(table, row(buttons[0], None, buttons[1]), margins=12, spacing=10))
         for side, box in enumerate(self.logs):
             box.setAccessibleName(f"{'XY'[side]} log scale")
             box.clicked.connect(lambda on, side=side: self._edit("Change a Scale", self._look.with_axis(side, log=on)))
-        self.legend.activated.connect(
-            lambda i: self._edit("Move the Legend", self._look.changed(legend=[*_LEGENDS][i]))
-        )
-        self.font_size.activated.connect(
-            lambda i: self._edit("Change Font Size", self._look.changed(font_size=_FONT_SIZES[i]))
-        )
-        self.grid.clicked.connect(lambda on: self._edit("Change Grid Lines", self._look.changed(grid=on)))
-        self.patterns.clicked.connect(lambda on: self._edit("Change Patterns", self._look.changed(patterns=on)))
+        self.legend.activated.connect(lambda i: self._change("Move the Legend", legend=[*_LEGENDS][i]))
+        self.font_size.activated.connect(lambda i: self._change("Change Font Size", font_size=_FONT_SIZES[i]))
+        self.grid.clicked.connect(lambda on: self._change("Change Grid Lines", grid=on))
+        self.patterns.clicked.connect(lambda on: self._change("Change Patterns", patterns=on))
         panel.shown.connect(self._refresh)
         self._refresh()
 
     def _line(self, name: str, read: Callable[[str], PlotLook | str], placeholder: str = "") -> QLineEdit:
         """`read` gives the look that the text asks for, or what is wrong with it."""
-        line = self.lines[name] = QLineEdit(placeholderText=placeholder)
-        line.setAccessibleName(name)
 
-        def finished() -> None:
-            if line.isModified():
-                line.setModified(False)
-                if isinstance(answer := read(line.text().strip()), str):
-                    explain_beside(line, answer)
-                    self._refresh()
-                else:
-                    self._edit("Edit the Plot", answer)
+        def typed(line: QLineEdit) -> None:
+            line.setModified(False)
+            if isinstance(answer := read(line.text().strip()), str):
+                explain_beside(line, answer)
+                self._refresh()
+            else:
+                self._edit("Edit the Plot", answer)
 
-        line.editingFinished.connect(finished)
-        return line
+        self.lines[name] = line_edit(name, placeholder, typed)
+        return self.lines[name]
 
     def _axis(self, side: int) -> Axis:
         return self._canvas.spec.y if side else self._canvas.spec.x
@@ -151,8 +137,8 @@ class LookEditor(QDialog):
             return f"Type {self._example(side)} for each line, with semicolons between them."
         return self._look.with_axis(side, lines=values)
 
-    def _reset(self) -> None:
-        self._edit("Reset the Plot", PlotLook())
+    def _change(self, label: str, **changes: object) -> None:
+        self._edit(label, self._look.changed(**changes))
 
     def _edit(self, label: str, look: PlotLook) -> None:
         # Kept here too, since the next edit may come before the plot is redrawn.
@@ -165,9 +151,8 @@ class LookEditor(QDialog):
         figure = self._canvas.figure
         groups: list[tuple[int | None, str]] = list(enumerate(figure.spec.legend))
         for group, name in groups or [(None, "The marks")]:
-            add_item(
-                menu, name, partial(choose_colour, self, figure, group, self._edit), _swatch(figure.style.colour(group))
-            )
+            choose = partial(choose_colour, self, figure, group, self._edit)
+            add_item(menu, name, choose, _swatch(figure.style.colour(group)))
 
     def _refresh(self) -> None:
         if not self._panel.has_plot or self._panel.keep.isVisible():

@@ -67,8 +67,7 @@ class PlotPanel(QFrame):
         self._caption.setContentsMargins(8, 0, 8, 0 if large else 4)
         self.bar = row(self.chooser, self.keep, self._tools, margins=(6, 2 if large else 6, 4, 0), spacing=2)
         self.bar.setStretch(0, 1)
-        self._lines = lines = column(self._message, spacing=0)
-        lines.setStretch(0, 1)
+        self._lines = lines = column(self._message, spacing=0, grows=self._message)
         if large:
             self.bar.insertWidget(1, self._caption, 1)
         else:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QWidget
 
-from widgets.basics import column, framed, tooltip
+from widgets.basics import column, framed, named
 from widgets.icons import icon
 from widgets.plots.panel import PlotPanel
 
@@ -48,10 +48,8 @@ class Stage(QObject):
             self._splitter.setSizes(_SHARES)
             self._panel.setHidden(hidden)
         self.cover.setVisible(spread)
-        button, name = self._panel.resizer, "Show the other panels again" if spread else "Enlarge"
-        button.setIcon(icon("arrows-in-simple" if spread else "arrows-out-simple"))
-        button.setAccessibleName(name)
-        button.setToolTip(tooltip(name))
+        name = "Show the other panels again" if spread else "Enlarge"
+        named(self._panel.resizer, name, tip=name).setIcon(icon("arrows-in-simple" if spread else "arrows-out-simple"))
 
     def _fit(self) -> None:
         area = QRect(self._window.centralWidget().geometry())

@@ -3,15 +3,15 @@
 import sys
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from core.options.fields import Slot
 from core.project.preview import Preview
 from core.steps.across import Scale
 from core.steps.base import Step
 from core.steps.live import Computed
-from widgets.basics import Text, column, framed, row, scrolling
+from widgets.basics import Dialog, Text, column, framed, row, scrolling
 from widgets.builder.column_list import ColumnList
 from widgets.builder.editors.conditions import ConditionsEditor
 from widgets.builder.editors.formula import FormulaEditor
@@ -25,7 +25,7 @@ from widgets.veil import Veil
 _BUTTON = QDialogButtonBox.StandardButton
 
 
-class StepDialog(QDialog):
+class StepDialog(Dialog):
     """It asks for a preview of each change. OK waits for the latest, and closes only if that step can be done."""
 
     preview_wanted = Signal()
@@ -33,12 +33,10 @@ class StepDialog(QDialog):
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, step: Step, file_bar: QWidget | None = None) -> None:
-        super().__init__(parent)
+        super().__init__(parent, step.dialog_title)
         self.step = step
         self._preview: Preview | None = None
         self._current = self._accepting = False
-        self.setWindowTitle(step.dialog_title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form, self.columns, self.sample = OptionsForm(type(step)), ColumnList(), SampleTable()
         self.form.edited.connect(lambda _, changes: self.change(self.step.changed(**changes)))
         self.form.hide()
@@ -66,14 +64,13 @@ class StepDialog(QDialog):
         takes_columns = any(isinstance(each.field, Slot) or isinstance(each, FormulaEditor) for each in editors)
         inputs = framed("card", row(self.columns, fields, margins=10, spacing=12))
         self.columns.setVisible(takes_columns)
-        outcome = column(*self._cards, framed("card", column(self.sample, margins=2)))
-        outcome.setStretch(2, 1)
-        middle = row(inputs, outcome, spacing=10)
-        middle.setStretch(1, 1)
-        about = (
-            self.step.dialog_help + " The result is a table of its own, which follows this one." * self.step.reshapes
+        sample = framed("card", column(self.sample, margins=2))
+        outcome = column(*self._cards, sample, grows=sample)
+        middle = row(inputs, outcome, spacing=10, grows=outcome)
+        own_table = " The result is a table of its own, which follows this one." * self.step.reshapes
+        self.setLayout(
+            column(Text(self.step.dialog_help + own_table, "muted"), middle, buttons, margins=14, spacing=10)
         )
-        self.setLayout(column(Text(about, "muted"), middle, buttons, margins=14, spacing=10))
         lines = 43 if isinstance(self.step, Scale) else 31
         self.resize(QSize(unit * 68, unit * lines).boundedTo(self.screen().availableSize() - QSize(40, 70)))
 
@@ -95,7 +92,8 @@ class StepDialog(QDialog):
             self.columns.show_data(preview.before)
             self._show_step()
             self.form.show()
-            self._first_field().setFocus()
+            formula = self._editor(FormulaEditor)
+            (formula.box if formula else self.columns.view).setFocus()
         for editor in self.form.editors.values():
             if isinstance(editor, ListedEditor):
                 editor.offer(preview.choices)
@@ -112,10 +110,6 @@ class StepDialog(QDialog):
         (self._fault if failed else self._said).setText(text)
         self._cards[0].setVisible(not failed)
         self._cards[1].setVisible(failed)
-
-    def _first_field(self) -> QWidget:
-        formula = self._editor(FormulaEditor)
-        return formula.box if formula else self.columns.view
 
     def _editor(self, kind: type[Any]) -> Any:
         return next((editor for editor in self.form.editors.values() if isinstance(editor, kind)), None)

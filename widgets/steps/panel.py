@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QRect, QSize, QStringListModel, Qt, Signal
+from PySide6.QtCore import QRect, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -13,7 +13,7 @@ from core import words
 from core.data.dataset import Dataset
 from core.project.project import Project
 from core.steps.base import Step
-from widgets.basics import add_item, column, one_line, pop_up, row, tool_button
+from widgets.basics import add_item, column, on_right_click, one_line, row, tool_button
 from widgets.builder.column_list import Index
 from widgets.icons import icon, level_icon
 from widgets.theme import colours
@@ -116,8 +116,7 @@ class StepsPanel(QFrame):
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.list.customContextMenuRequested.connect(self._offer)
+        on_right_click(self.list, self._fill_menu)
         self.list.selectionModel().currentChanged.connect(lambda *_: self._enable())
         self._edit = tool_button("Edit", "pencil-simple", lambda: self.edit_wanted.emit(self.step), "Edit this step")
         tip = "Remove this step. The original data is never changed."
@@ -145,12 +144,9 @@ class StepsPanel(QFrame):
         self._edit.setEnabled(bool(self.step and self.step.form()))
         self._remove.setEnabled(self.step is not None)
 
-    def _offer(self, at: QPoint) -> None:
-        def fill(menu: QMenu) -> None:
-            for button in (self._edit, self._remove):
-                add_item(menu, button.text(), button.click if button.isEnabled() else None, button.icon())
-
-        pop_up(self, self.list.viewport().mapToGlobal(at), fill)
+    def _fill_menu(self, menu: QMenu) -> None:
+        for button in (self._edit, self._remove):
+            add_item(menu, button.text(), button.click if button.isEnabled() else None, button.icon())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from core.project.preview import Sample
-from widgets.basics import one_line
+from widgets.basics import named, one_line
 from widgets.builder.column_list import ROOT, Index
 from widgets.decimal_point import most_decimals, padded
 from widgets.theme import colours, font
@@ -60,14 +60,13 @@ class SampleTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._cells = _Cells(self)
-        self.setAccessibleName("Preview")
+        named(self, "Preview", "results")
         self.setModel(self._cells)
         self.setFont(font(figures=True))
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
-        self.setProperty("role", "results")
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
 
     @property

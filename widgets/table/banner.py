@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from widgets.basics import Text, clear, column, one_line, row, tool_button, tooltip
+from widgets.basics import Text, clear, column, one_line, row, tool_button, tooltip, unwrapped
 from widgets.flow import Flow
 from widgets.icons import level_icon
 
@@ -20,16 +20,13 @@ class Banner(QFrame):
 
     def __init__(self, dismissable: bool = True) -> None:
         super().__init__()
-        self._mark, self.text, self._count = QLabel(), Text(), Text(role="muted")
-        self._count.setWordWrap(False)
-        self._count.setMinimumWidth(0)
+        self._mark, self.text, self._count = QLabel(), Text(), unwrapped(role="muted")
         self._pager = QWidget()
         back = tool_button("", "caret-left", lambda: self.turned.emit(-1), "Previous message")
         on = tool_button("", "caret-right", lambda: self.turned.emit(1), "Next message")
         self._pager.setLayout(row(back, self._count, on, spacing=0))
         self._beside, self._below = row(spacing=0), Flow(0)
-        line = row(self._mark, self.text, self._beside, self._pager)
-        line.setStretch(1, 1)
+        line = row(self._mark, self.text, self._beside, self._pager, grows=self.text)
         if dismissable:
             line.addWidget(tool_button("", "x", self.dismissed.emit, "Dismiss this message"))
         self.setLayout(column(line, row(self._below, margins=(14, 0, 0, 0)), margins=(8, 2, 2, 2), spacing=0))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTabBar
 
 from core import words
 from core.project.table import Table
-from widgets.basics import button_text, tooltip
+from widgets.basics import button_text, named, tooltip
 from widgets.icons import icon
 
 
@@ -18,8 +18,7 @@ class TableTabs(QTabBar):
 
     def __init__(self) -> None:
         super().__init__(expanding=False, elideMode=Qt.TextElideMode.ElideNone)
-        self.setAccessibleName("Tables")
-        self.setProperty("role", "slim")
+        named(self, "Tables", "slim")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.currentChanged.connect(lambda place: self.chosen.emit(self.tabData(place)))
         self.hide()

@@ -7,8 +7,7 @@ from core.analyses.plot.kinds import KINDS, Roles, chosen_kind, suited
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.options.base import Options
-from core.options.fields import NUMBERS, ColumnField, ColumnsField
-from core.plots.fields import SometimesChoice, SometimesNumber, SuitedField
+from core.options.fields import NUMBERS, ChoiceField, ColumnField, ColumnsField, NumberField, SuitedField
 from core.plots.groups import ERROR_BARS
 from core.plots.scatter import FITS
 from core.stats.smooth import KERNELS
@@ -37,7 +36,7 @@ class PlotOptions(Options, frozen=True, kw_only=True):
     ] = None
     bin_width: Annotated[
         float | None,
-        SometimesNumber(
+        NumberField(
             "Bin width",
             "How much of the axis each bar covers, in days for dates and seconds for times. You can also drag it "
             "on the plot.",
@@ -48,7 +47,7 @@ class PlotOptions(Options, frozen=True, kw_only=True):
     ] = None
     kernel: Annotated[
         str,
-        SometimesChoice(
+        ChoiceField(
             "Kernel",
             "The shape of the bump that each value adds to the curve.",
             {name: name.capitalize() for name in KERNELS},
@@ -57,7 +56,7 @@ class PlotOptions(Options, frozen=True, kw_only=True):
     ] = "gaussian"
     bandwidth: Annotated[
         float | None,
-        SometimesNumber(
+        NumberField(
             "Bandwidth",
             "The standard deviation of each bump: a larger one gives a smoother curve.",
             0,
@@ -68,7 +67,7 @@ class PlotOptions(Options, frozen=True, kw_only=True):
     ] = None
     bumps: Annotated[
         str,
-        SometimesChoice(
+        ChoiceField(
             "Single bumps",
             "Draws the bumps that add up to the curve, for up to 200 rows.",
             {"no": "Hidden", "yes": "Shown"},
@@ -77,7 +76,7 @@ class PlotOptions(Options, frozen=True, kw_only=True):
     ] = "no"
     jitter: Annotated[
         str,
-        SometimesChoice(
+        ChoiceField(
             "Jitter",
             "Moves points a little, so that those with the same values can all be seen.",
             {"none": "None", "x": "Across", "y": "Up", "both": "Both ways"},
@@ -86,16 +85,14 @@ class PlotOptions(Options, frozen=True, kw_only=True):
     ] = "none"
     fit: Annotated[
         str,
-        SometimesChoice("Line", "A line through the points, with its confidence band.", FITS, matters=_in("scatter")),
+        ChoiceField("Line", "A line through the points, with its confidence band.", FITS, matters=_in("scatter")),
     ] = "none"
     error_bars: Annotated[
-        str, SometimesChoice("Error bars", "What the bars about each mean show.", ERROR_BARS, matters=_has_means)
+        str, ChoiceField("Error bars", "What the bars about each mean show.", ERROR_BARS, matters=_has_means)
     ] = "ci"
     confidence: Annotated[
         float,
-        SometimesNumber(
-            "Confidence", "How sure the intervals are.", 0.5, 0.9999, percentage=True, matters=_has_intervals
-        ),
+        NumberField("Confidence", "How sure the intervals are.", 0.5, 0.9999, percentage=True, matters=_has_intervals),
     ] = 0.95
     colour: Annotated[
         str | None, ColumnField("Colour", "Gives each group a colour, or shades by a number.", fewest=0)

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from core.analysis.result import Result
-from core.options.fields import Field, Renaming
+from core.options.fields import Field, NameField, Renaming
 from core.options.model_fields import Case
 from core.options.terms import Term
 
@@ -30,11 +30,8 @@ class OfferedField(Field):
     """One of the result's `Choices`. None leaves the choice to the analysis."""
 
 
-class TargetField(OfferedField):
+class TargetField(OfferedField, NameField):
     """`str | None`: the name of one of a model's outcomes."""
-
-    def renamed(self, value: str | None, options: Any, renaming: Renaming) -> str | None:
-        return value and renaming.column(value)
 
 
 class EffectName(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QSizePolicy
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 
 from core import words
 from core.data.column import Column, Kind
@@ -16,8 +16,9 @@ from widgets.basics import (
     column,
     discard,
     filled_on_show,
+    line_edit,
     menu_button,
-    push_button,
+    named,
     row,
     tool_button,
 )
@@ -46,22 +47,17 @@ class ConditionCard(QFrame):
         self.column, self.test = Combo("Column"), Combo("Test")
         self.column.activated.connect(lambda place: self.edited.emit(first_condition(self._data.columns[place])))
         self.test.activated.connect(self._change_test)
-        self.levels = push_button("", lambda: None)
-        self.levels.setAccessibleName("Values")
-        self.levels.setProperty("role", "choice")
-        self.levels.setAutoDefault(False)
+        self.levels = named(QPushButton(autoDefault=False), "Values", "choice")
         self.levels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.levels.setMenu(filled_on_show(QMenu(self.levels), self._fill_levels))
-        self.lines = [QLineEdit(), QLineEdit()]
+        self.lines = [line_edit("Value"), line_edit("Upper value")]
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._read)
-        for line, name in zip(self.lines, ("Value", "Upper value"), strict=True):
-            line.setAccessibleName(name)
+        for line in self.lines:
             line.textEdited.connect(lambda _: self._pause.start())
             line.editingFinished.connect(self._read)
         remove = tool_button("", "x", lambda: self.edited.emit(None), "Remove this condition")
-        top, values = row(self.column, remove, spacing=2), row(self.levels, *self.lines, spacing=4)
-        top.setStretch(0, 1)
+        top, values = row(self.column, remove, spacing=2, grows=self.column), row(self.levels, *self.lines, spacing=4)
         self.setLayout(column(top, self.test, values, margins=6, spacing=4))
 
     def show_condition(self, condition: Condition, data: Dataset) -> None:
@@ -140,7 +136,7 @@ class ConditionsEditor(Editor[ConditionsField]):
             (card.lines[0] if card.levels.isHidden() else card.levels).setFocus()
 
     def _replace(self, place: int, condition: Condition | None) -> None:
-        self.propose((*self.value[:place], *filter(None, [condition]), *self.value[place + 1 :]), "Change the Filter")
+        self.propose_at(place, *filter(None, [condition]), label="Change the Filter")
 
     def _fill_columns(self, menu: QMenu) -> None:
         for each in self.data.columns[:_MOST_IN_MENU]:

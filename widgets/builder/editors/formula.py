@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QPlainTextEdit
 from core.steps.fields import FormulaField
 from core.steps.formula.functions import TOPICS
 from core.steps.formula.syntax import tokens_of, written_name
-from widgets.basics import Text, add_item, column, framed, menu_button, row
+from widgets.basics import Text, add_item, column, framed, menu_button, named, row
 from widgets.builder.editor import Editor
 from widgets.theme import colours
 
@@ -41,18 +41,14 @@ class FormulaEditor(Editor[FormulaField]):
     field_type = FormulaField
 
     def build(self) -> None:
-        self.box = _Box(tabChangesFocus=True)
+        self.box = named(_Box(tabChangesFocus=True), self.field.label)
         self.box.setFrameShape(_Box.Shape.NoFrame)
-        self.box.setAccessibleName(self.field.label)
         self.box.setFixedHeight(self.fontMetrics().height() * 8)
         self.box.textChanged.connect(lambda: self.propose(self.box.toPlainText()))
         self._colouring = _KnownColumns(self.box.document())
         functions = menu_button("Functions", "math-operations", self._fill_functions, "Put in a function", "link")
-        heading = row(self.caption(), functions)
-        heading.setStretch(0, 1)
-        self.setLayout(
-            column(heading, framed("card", column(self.box, margins=2)), Text(self.field.help, "muted"), spacing=3)
-        )
+        caption, card = self.caption(), framed("card", column(self.box, margins=2))
+        self.setLayout(column(row(caption, functions, grows=caption), card, Text(self.field.help, "muted"), spacing=3))
 
     def refresh(self) -> None:
         self._colouring.names = frozenset(self.data.names)

@@ -1,9 +1,8 @@
 """Editors for a choice among pictures, and for a curve's parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt, QTimer
@@ -12,10 +11,10 @@ from PySide6.QtWidgets import QBoxLayout, QLineEdit, QListWidget, QListWidgetIte
 
 from core.options.gallery import GalleryField, ParameterTicksField, ParameterValuesField, Picture
 from core.task import Task
-from widgets.basics import Text, clear, column, form, form_label, push_button
-from widgets.builder.editor import Editor
-from widgets.builder.editors.choosing import ComboEditor, TickListEditor
-from widgets.builder.editors.plain import explain_beside, typed_number
+from widgets.basics import Text, line_edit, push_button
+from widgets.builder.editor import with_entry
+from widgets.builder.editors.choosing import KeyedEditor, TickListEditor
+from widgets.builder.editors.plain import ChoiceEditor, explain_beside, typed_number
 from widgets.theme import colours
 
 _SIZE, _RIM, _ACROSS = QSize(120, 64), 5, 4
@@ -40,11 +39,9 @@ def _drawn(picture: Picture, sharpness: float) -> QIcon:
     return QIcon(pixmap)
 
 
-class GalleryEditor(ComboEditor[GalleryField]):
-    field_type = GalleryField
-
-    def listed(self) -> Sequence[tuple[Any, str]]:
-        return list(self.field.choices.items())
+class GalleryEditor(ChoiceEditor):
+    field_type = GalleryField  # type: ignore[assignment]
+    field: GalleryField
 
     def build(self) -> None:
         super().build()
@@ -100,39 +97,32 @@ class GalleryEditor(ComboEditor[GalleryField]):
         gallery.setFocus()
 
 
-class ParameterValuesEditor(Editor[ParameterValuesField]):
+class ParameterValuesEditor(KeyedEditor[ParameterValuesField]):
     field_type = ParameterValuesField
 
-    def build(self) -> None:
-        self.lines: dict[str, QLineEdit] = {}
-        self._form = form()
-        self.setLayout(column(Text(self.field.label), self._form, spacing=3))
+    def caption(self) -> Text:
+        return Text(self.field.label)
 
-    def is_empty(self) -> bool:
-        return not self.field.parameters(self.options)
+    def labels(self) -> Mapping[str, str]:
+        return self.field.parameters(self.options)
+
+    def input_for(self, key: str, label: str) -> QLineEdit:
+        return line_edit(f"{self.field.label} {label}", typed=partial(self._read, key))
 
     def refresh(self) -> None:
-        if list(labels := self.field.parameters(self.options)) != list(self.lines):
-            clear(self._form)
-            self.lines = {name: QLineEdit() for name in labels}
-            for name, line in self.lines.items():
-                line.setAccessibleName(f"{self.field.label} {labels[name]}")
-                line.editingFinished.connect(partial(self._read, name))
-                self._form.addRow(form_label(labels[name]), line)
-        for name, line in self.lines.items():
+        super().refresh()
+        for name, line in self.inputs.items():
             line.setText(f"{self.value[name]:.10g}" if name in self.value else "")
 
-    def _read(self, name: str) -> None:
-        if not (line := self.lines.get(name)) or not line.isModified():
+    def _read(self, name: str, line: QLineEdit) -> None:
+        if self.inputs.get(name) is not line:
             return
         line.setModified(False)
-        if not line.text().strip():
-            self.propose({other: at for other, at in self.value.items() if other != name})
-        elif (number := typed_number(line.text())) is None:
+        if (number := typed_number(line.text())) is None and line.text().strip():
             explain_beside(line, "Type a number, or leave it empty.")
             self.refresh()
         else:
-            self.propose({**self.value, name: number})
+            self.propose(with_entry(self.value, name, number))
 
 
 class ParameterTicksEditor(TickListEditor[ParameterTicksField]):

@@ -1,23 +1,14 @@
 """The editor for a mixed model's groupings, which asks about each in the user's words."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from core.data.column import Column, Kind
-from core.options.grouping_fields import (
-    GroupCasesField,
-    GroupingsField,
-    RandomTerm,
-    RandomTerms,
-    group_columns,
-    swapped,
-)
-from widgets.basics import Combo, Text, button_text, clear, column, framed, one_line, tooltip
-from widgets.builder.editors.cases import CasesEditor
+from core.data.column import Kind
+from core.options.grouping_fields import GroupingsField, RandomTerm, RandomTerms, swapped
+from widgets.basics import Combo, Text, button_text, clear, column, framed, named, one_line
 from widgets.builder.editors.slots import ColumnsEditor
 
 _MOST_OFFERED = 12
@@ -57,9 +48,7 @@ class GroupingsEditor(ColumnsEditor):
             self.controls[focused].setFocus()
 
     def _tick(self, text: str, name: str, on: bool, tip: str, toggled: Callable[[bool], RandomTerms]) -> QCheckBox:
-        box = self.controls[name] = QCheckBox(button_text(text, 26))
-        box.setAccessibleName(name)
-        box.setToolTip(tooltip(tip))
+        box = self.controls[name] = named(QCheckBox(button_text(text, 26)), name, tip=tip)
         box.setChecked(on)
         box.clicked.connect(lambda on: self.propose(toggled(on), f"Turn {'On' if on else 'Off'} {name}"))
         return box
@@ -74,22 +63,18 @@ class GroupingsEditor(ColumnsEditor):
         answers["Yes, everywhere"] = term.changed(group=(inner,), crossed=True)
         answers |= {f"No, each {one_line(outer.label, 30)} has its own": term.nested_in(outer) for outer in outers}
         choices, name = list(answers.values()), f"Nesting of {term.label}"
-        combo = self.controls[name] = Combo(name)
-        combo.setToolTip(tooltip("Cask a of one batch is not cask a of the next, but one rater can meet every pupil."))
+        tip = "Cask a of one batch is not cask a of the next, but one rater can meet every pupil."
+        combo = self.controls[name] = Combo(name, tip)
         combo.offer(list(answers), choices.index(term) if term in choices else -1)
         combo.activated.connect(lambda i: self.propose(swapped(self.value, term, choices[i]), f"Change the {name}"))
         return [Text(f"Does one label always mean the same {one_line(inner, 30)}?"), combo]
 
     def _slopes(self, term: RandomTerm) -> list[QWidget]:
+        def having(option: str, value: object) -> RandomTerms:
+            return swapped(self.value, term, term.changed(**{option: value}))
+
         def with_slope(name: str, on: bool) -> RandomTerms:
-            slopes = (*term.slopes, name) if on else tuple(slope for slope in term.slopes if slope != name)
-            return swapped(self.value, term, term.changed(slopes=slopes))
-
-        def with_correlation(on: bool) -> RandomTerms:
-            return swapped(self.value, term, term.changed(correlated=on))
-
-        def with_level(on: bool) -> RandomTerms:
-            return swapped(self.value, term, term.changed(intercept=on))
+            return having("slopes", (*term.slopes, name) if on else tuple(each for each in term.slopes if each != name))
 
         offered = [each.name for each in self.model_columns() if each.name not in term.group][:_MOST_OFFERED]
         if not (names := list(dict.fromkeys([*offered, *term.slopes]))):
@@ -102,12 +87,12 @@ class GroupingsEditor(ColumnsEditor):
             parts.append(self._tick(text, about, name in term.slopes, tip, partial(with_slope, name)))
         if term.slopes:
             tip = "Without it, all start from the same level where the slopes' columns are zero (no random intercept)."
-            about = f"Levels by {term.label}"
-            parts.append(self._tick("Each starts at its own level", about, term.intercept, tip, with_level))
+            text, about = "Each starts at its own level", f"Levels by {term.label}"
+            parts.append(self._tick(text, about, term.intercept, tip, partial(having, "intercept")))
             tip = "Lets groups that start high also have steeper, or flatter, slopes (correlated effects)."
             text = "Linked to where they start" if term.intercept else "Linked to each other"
             about = f"Correlation by {term.label}"
-            parts.append(self._tick(text, about, term.correlated, tip, with_correlation))
+            parts.append(self._tick(text, about, term.correlated, tip, partial(having, "correlated")))
         return parts
 
     def _whole_plots(self, term: RandomTerm) -> list[QWidget]:
@@ -130,22 +115,3 @@ class GroupingsEditor(ColumnsEditor):
             about = f"Whole plots of {name} in {term.label}"
             parts.append(self._tick(name, about, bool(existing(name)), tip, partial(with_plots, name)))
         return parts
-
-
-class GroupCasesEditor(CasesEditor):
-    field_type = GroupCasesField
-
-    def model_columns(self) -> list[Column]:
-        """Groups are typed as text, since there can be too many to list."""
-        columns = {each.name: each for each in super().model_columns()}
-        for name in (name for term in self.options.random for name in term.slopes if name in self.data):
-            columns.setdefault(name, self.data[name])
-        for name in (name for name in group_columns(self.options.random) if name in self.data):
-            columns.setdefault(name, replace(self.data[name], kind=Kind.TEXT))
-        return list(columns.values())
-
-    def _input(self, place: int, about: Column) -> QLineEdit | Combo:
-        field = super()._input(place, about)
-        if about.kind is Kind.TEXT:
-            field.setPlaceholderText("a new one")
-        return field

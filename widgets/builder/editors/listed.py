@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.steps.fields import KeysField, RecodingField, SubsetField, TicksField
-from widgets.basics import Combo, Text, button_text, clear, column, row, tool_button, tooltip
+from widgets.basics import Combo, Text, button_text, clear, column, named, row, tool_button, tooltip
 from widgets.builder.column_list import about_column
 from widgets.builder.editor import Editor
 from widgets.flow import Flow
@@ -98,12 +98,10 @@ class RecodingEditor(ListedEditor):
     field_type = RecodingField
 
     def build(self) -> None:
-        self.grid = QTableWidget(0, 2)
-        self.grid.setAccessibleName(self.field.label)
+        self.grid = named(QTableWidget(0, 2), self.field.label, "results")
         self.grid.setHorizontalHeaderLabels(["Value", "Becomes"])
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.grid.setProperty("role", "results")
         self.grid.verticalHeader().hide()
         self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.grid.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
@@ -149,7 +147,7 @@ class KeysEditor(ListedEditor):
             for side, (combo, names) in enumerate(zip(combos, (self.data.names, self.choices), strict=True)):
                 combo.offer(list(names), names.index(pair[side]) if pair[side] in names else -1)
                 combo.textActivated.connect(partial(self._choose, place, side))
-            remove = tool_button("", "x", partial(self._replace, place), "Do not match on this")
+            remove = tool_button("", "x", partial(self.propose_at, place), "Do not match on this")
             self._pairs.addLayout(line := row(combos[0], QLabel("="), combos[1], remove, spacing=4))
             for side in (0, 2):
                 line.setStretch(side, 1)
@@ -160,7 +158,4 @@ class KeysEditor(ListedEditor):
 
     def _choose(self, place: int, side: int, name: str) -> None:
         own, theirs = self.value[place]
-        self._replace(place, (own, name) if side else (name, name if name in self.choices else theirs))
-
-    def _replace(self, place: int, *pair: tuple[str, str]) -> None:
-        self.propose((*self.value[:place], *pair, *self.value[place + 1 :]))
+        self.propose_at(place, (own, name) if side else (name, name if name in self.choices else theirs))

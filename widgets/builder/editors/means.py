@@ -1,17 +1,16 @@
 """Editors for which of a model's groups to compare, and where."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
-from core.data.column import Column, Kind
+from core.data.column import Kind
 from core.options.means_fields import GroupsField, InterestField, ValuesField, WithinField
 from core.options.terms import columns_in
-from widgets.basics import clear, column, form, form_label, one_line
-from widgets.builder.editor import Editor
-from widgets.builder.editors.choosing import ComboEditor, TickListEditor
+from widgets.basics import line_edit, one_line
+from widgets.builder.editors.choosing import ComboEditor, KeyedEditor, TickListEditor
 from widgets.builder.editors.number_list import list_text, typed_list
 
 
@@ -31,55 +30,39 @@ class GroupsEditor(TickListEditor[GroupsField]):
 
 class InterestEditor(ComboEditor[InterestField]):
     field_type = InterestField
+    place_if_unlisted = 0
 
     def listed(self) -> Sequence[tuple[Any, str]]:
         return [(None, "None in particular"), *((each.name, one_line(each.name)) for each in self.model_columns())]
 
-    def place_if_unlisted(self) -> int:
-        return 0
-
 
 class WithinEditor(ComboEditor[WithinField]):
     field_type = WithinField
+    place_if_unlisted = 0
 
     def listed(self) -> Sequence[tuple[Any, str]]:
         names = [each.name for each in self.model_columns() if each.name not in self.options.grouping(self.data)]
         return [(None, "No"), *((name, one_line(name)) for name in names)]
 
-    def place_if_unlisted(self) -> int:
-        return 0
-
     def is_empty(self) -> bool:
         return len(self.listed()) == 1
 
 
-class ValuesEditor(Editor[ValuesField]):
+class ValuesEditor(KeyedEditor[ValuesField]):
     field_type = ValuesField
 
-    def build(self) -> None:
-        self.lines: dict[str, QLineEdit] = {}
-        self._form = form()
-        self.setLayout(column(self.caption(), self._form, spacing=3))
-
-    def _numbers(self) -> list[Column]:
+    def labels(self) -> Mapping[str, str]:
         wanted = (*columns_in(tuple(term for term in self.options.terms if len(set(term)) > 1)), self.options.within)
-        return [each for each in self.model_columns() if each.kind is Kind.NUMBER and each.name in wanted]
+        return {c.name: c.name for c in self.model_columns() if c.kind is Kind.NUMBER and c.name in wanted}
 
-    def is_empty(self) -> bool:
-        return not self._numbers()
+    def input_for(self, key: str, label: str) -> QLineEdit:
+        return line_edit(f"Values of {label}", "such as 10, 20, 30", partial(self._read, key))
 
     def refresh(self) -> None:
-        if (names := [each.name for each in self._numbers()]) != list(self.lines):
-            self.lines = {}
-            clear(self._form)
-            for name in names:
-                line = self.lines[name] = QLineEdit(placeholderText="such as 10, 20, 30")
-                line.setAccessibleName(f"Values of {name}")
-                line.editingFinished.connect(partial(self._read, name, line))
-                self._form.addRow(form_label(name), line)
-        for name, line in self.lines.items():
+        super().refresh()
+        for name, line in self.inputs.items():
             line.setText(list_text(self.value.get(name, ())))
 
     def _read(self, name: str, line: QLineEdit) -> None:
-        if line.isModified() and self.lines.get(name) is line and (values := typed_list(line)) is not None:
+        if self.inputs.get(name) is line and (values := typed_list(line)) is not None:
             self.propose({**self.value, name: values})

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QLineEdit
 
 from core.options.number_list import NumberListField
-from widgets.basics import column
+from widgets.basics import column, line_edit
 from widgets.builder.editor import Editor
 from widgets.builder.editors.plain import explain_beside, typed_number
 
@@ -32,20 +32,18 @@ class NumberListEditor(Editor[NumberListField]):
     field_type = NumberListField
 
     def build(self) -> None:
-        self.line = QLineEdit(placeholderText=self.field.placeholder)
-        self.line.setAccessibleName(self.field.label)
-        self.line.editingFinished.connect(self._read)
+        self.line = line_edit(self.field.label, self.field.placeholder, self._read)
         self.setLayout(column(self.caption(), self.line, spacing=3))
 
     def refresh(self) -> None:
         self.line.setText(list_text(self.value))
 
-    def _read(self) -> None:
-        if not self.line.isModified() or (typed := typed_list(self.line)) is None:
+    def _read(self, line: QLineEdit) -> None:
+        if (typed := typed_list(line)) is None:
             return
         low, high = self.field.low, self.field.high
         if all(low <= number <= high for number in typed):
             self.propose(typed)
         else:
-            explain_beside(self.line, f"Type numbers from {low:.10g} up to {high:.10g}.")
+            explain_beside(line, f"Type numbers from {low:.10g} up to {high:.10g}.")
         self.refresh()

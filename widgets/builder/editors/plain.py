@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QToolTip, QWidget
 from core import words
 from core.data.column import Kind
 from core.options.fields import ChoiceField, FlagField, NumberField, TextField
-from widgets.basics import button_text, column, row, tooltip
+from widgets.basics import button_text, column, line_edit, row, tooltip
 from widgets.builder.editor import Editor
 from widgets.builder.editors.choosing import ComboEditor
 
@@ -59,10 +59,8 @@ class NumberEditor(Editor[NumberField]):
 
     def build(self) -> None:
         self._scale, self._sign = (100, "%") if self.field.percentage else (1, "")
-        self.line = QLineEdit(placeholderText=self.field.placeholder)
-        self.line.setAccessibleName(self.field.label)
+        self.line = line_edit(self.field.label, self.field.placeholder, self._read)
         self.line.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 12)
-        self.line.editingFinished.connect(self._read)
         self._caption = self.caption()
         self.setLayout(row(self._caption, self.line))
 
@@ -71,10 +69,8 @@ class NumberEditor(Editor[NumberField]):
         self.line.setAccessibleName(self._caption.text())
         self.line.setText("" if self.value is None else f"{self.value * self._scale:.10g}{self._sign}")
 
-    def _read(self) -> None:
-        if not self.line.isModified():
-            return
-        field, text = self.field, self.line.text().strip().removesuffix(self._sign)
+    def _read(self, line: QLineEdit) -> None:
+        field, text = self.field, line.text().strip().removesuffix(self._sign)
         typed = typed_number(text)
         if not text and field.placeholder:
             self.propose(None)
@@ -86,7 +82,7 @@ class NumberEditor(Editor[NumberField]):
                 for word, limit in (("from", field.low), ("up to", field.high))
                 if abs(limit) < words.LARGEST_PLAIN
             ]
-            explain_beside(self.line, f"Type a {'whole ' if field.whole else ''}number{''.join(limits)}.")
+            explain_beside(line, f"Type a {'whole ' if field.whole else ''}number{''.join(limits)}.")
         self.refresh()
 
 
@@ -94,8 +90,7 @@ class TextEditor(Editor[TextField]):
     field_type = TextField
 
     def build(self) -> None:
-        self.line = QLineEdit()
-        self.line.setAccessibleName(self.field.label)
+        self.line = line_edit(self.field.label)
         self.line.editingFinished.connect(lambda: self.propose(self.line.text().strip()))
         self.setLayout(column(self.caption(), self.line, spacing=3))
 

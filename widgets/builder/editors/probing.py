@@ -10,8 +10,8 @@ from core.data.cells.rules import as_cell
 from core.data.column import Kind
 from core.inference.probing.fields import Choices, OfferedField, SettingsField
 from core.options.analyses_field import ModelField
-from widgets.basics import Combo, clear, column, form, form_label, one_line, row, tool_button
-from widgets.builder.editor import Editor, FieldT
+from widgets.basics import Combo, clear, column, form, form_label, line_edit, one_line, row, tool_button
+from widgets.builder.editor import Editor, FieldT, with_entry
 from widgets.builder.editors.choosing import ComboEditor
 from widgets.builder.editors.plain import value_typed_in
 
@@ -26,10 +26,8 @@ class ModelEditor(ComboEditor[ModelField]):
         self.refresh()
 
     def listed(self) -> Sequence[tuple[Any, str]]:
-        return [
-            *((entry_id, one_line(title)) for entry_id, title in self._titles.items()),
-            (None, "Choose columns here"),
-        ]
+        models = [(entry_id, one_line(title)) for entry_id, title in self._titles.items()]
+        return [*models, (None, "Choose columns here")]
 
 
 class ChoicesEditor(Editor[FieldT], Generic[FieldT]):
@@ -49,7 +47,8 @@ class OfferedEditor(ChoicesEditor[OfferedField], ComboEditor[OfferedField]):
         labels = [one_line(label, 90) for label in self.choices.labels]
         return list(zip(self.choices.values, labels, strict=True)) or [(None, "Choose for me")]
 
-    def place_if_unlisted(self) -> int:
+    @property
+    def place_if_unlisted(self) -> int:  # type: ignore[override]
         return self.choices.current if self.choices.labels else -1
 
     def is_empty(self) -> bool:
@@ -65,13 +64,8 @@ class SettingsEditor(ChoicesEditor[SettingsField]):
         self._lines = column()
         about = "Sets every column back to its average, or its commonest level."
         self.reset = tool_button("Reset", None, lambda: self.propose({}, "Reset the Values"), about, "link")
-        self.from_row = tool_button(
-            "Use selected row",
-            None,
-            lambda: self.copy_row(self._row),
-            "Copies the values of the one selected row.",
-            "link",
-        )
+        about = "Copies the values of the one selected row."
+        self.from_row = tool_button("Use selected row", None, lambda: self.copy_row(self._row), about, "link")
         self.setLayout(column(row(self.caption(), None, self.from_row, self.reset, spacing=0), self._lines, spacing=3))
 
     def offer_row(self, row: int | None) -> None:
@@ -108,16 +102,10 @@ class SettingsEditor(ChoicesEditor[SettingsField]):
     def _input(self, name: str, kind: Kind) -> QLineEdit | Combo:
         if kind is Kind.CATEGORY:
             combo = Combo(name)
-            combo.activated.connect(lambda place: self._set(name, self.data[name].levels[place]))
+            combo.activated.connect(lambda place: self.propose({**self.value, name: self.data[name].levels[place]}))
             return combo
-        line = QLineEdit()
-        line.setAccessibleName(name)
-        line.editingFinished.connect(partial(self._read, line, name, kind))
-        return line
+        return line_edit(name, typed=partial(self._read, name, kind))
 
-    def _read(self, line: QLineEdit, name: str, kind: Kind) -> None:
-        if line.isModified() and self.inputs.get(name) is line:
-            self._set(name, value_typed_in(line, kind))
-
-    def _set(self, name: str, typed: Any) -> None:
-        self.propose({key: value for key, value in {**self.value, name: typed}.items() if value is not None})
+    def _read(self, name: str, kind: Kind, line: QLineEdit) -> None:
+        if self.inputs.get(name) is line:
+            self.propose(with_entry(self.value, name, value_typed_in(line, kind)))

@@ -5,7 +5,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QBoxLayout, QSlider
 
 from core.options.glm_fields import ShareField
-from widgets.basics import row
+from widgets.basics import named, row
 from widgets.builder.editors.plain import NumberEditor
 
 
@@ -20,10 +20,9 @@ class ShareEditor(NumberEditor):
 
     def build(self) -> None:
         super().build()
-        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider = named(_Slider(Qt.Orientation.Horizontal), self.field.label)
         self.slider.setRange(1, 99)
         self.slider.setTracking(False)  # So that one drag is one step of Undo.
-        self.slider.setAccessibleName(self.field.label)
         self.slider.sliderMoved.connect(lambda percent: self.line.setText(f"{percent}%"))
         self.slider.valueChanged.connect(lambda percent: self.propose(percent / 100))
         layout = self.layout()

@@ -1,9 +1,9 @@
 """Editors for the fields that columns are dropped on."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu
 
@@ -11,7 +11,7 @@ from core import words
 from core.data.column import Kind
 from core.data.row_names import identifiers_among
 from core.options.fields import ColumnField, ColumnsField, Slot
-from widgets.basics import Text, add_item, column, pop_up
+from widgets.basics import Text, add_item, column, on_right_click, pop_up
 from widgets.builder.chips import MOST_LINES, ChipBox
 from widgets.builder.editor import Editor
 from widgets.icons import WARNING, icon, kind_icon
@@ -30,9 +30,8 @@ class ColumnsEditor(Editor[Slot]):
         self.box.dropped.connect(self.add)
         self.box.removed.connect(self._remove)
         self.box.moved.connect(self._move)
-        self.box.choice_wanted.connect(self._offer_columns)
-        self.box.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.box.customContextMenuRequested.connect(self._offer_commands)
+        self.box.choice_wanted.connect(lambda: self._drop_down(self._fill_columns))
+        on_right_click(self.box, self.fill_commands)
         self.heading = self.caption()
         self._identifiers: list[str] = []
         self._remark = Text(role="muted")
@@ -77,20 +76,22 @@ class ColumnsEditor(Editor[Slot]):
         """Of several columns, only those that suit, so that selecting all is a way to add every number."""
         names = self.without_identifiers([name for name in names if self.field.takes(self.data[name])] or names)
         if len(names) > 1 and not self.several:
-            self._ask_which(names)
+            self._drop_down(partial(self._fill_which, names))
         elif names:
-            self.propose(
-                self.field.adding(self.value, names), f"Put {words.listing(names, most=2)} in {self.field.label}"
-            )
+            label = f"Put {words.listing(names, most=2)} in {self.field.label}"
+            self.propose(self.field.adding(self.value, names), label)
 
-    def _ask_which(self, names: list[str]) -> None:
-        def fill(menu: QMenu) -> None:
-            add_item(menu, f"{self.field.label} takes one column. Which of these {len(names):,}?", None)
-            menu.addSeparator()
-            for name in names[: _FIRST_FEW if len(names) > _MOST_IN_MENU else None]:
-                add_item(menu, name, partial(self.add, [name]), kind_icon(self.data[name]))
-
+    def _drop_down(self, fill: Callable[[QMenu], object]) -> None:
         pop_up(self, self.box.mapToGlobal(self.box.rect().bottomLeft()), fill)
+
+    def _list(self, names: list[str], menu: QMenu) -> None:
+        for name in names[: _FIRST_FEW if len(names) > _MOST_IN_MENU else None]:
+            add_item(menu, name, partial(self.add, [name]), kind_icon(self.data[name]))
+
+    def _fill_which(self, names: list[str], menu: QMenu) -> None:
+        add_item(menu, f"{self.field.label} takes one column. Which of these {len(names):,}?", None)
+        menu.addSeparator()
+        self._list(names, menu)
 
     def _remove(self, places: list[int]) -> None:
         items = self.items()
@@ -103,37 +104,28 @@ class ColumnsEditor(Editor[Slot]):
             order = sorted(range(len(self.value)), key=lambda place: before - 0.5 if place in moved else place)
             self.propose(tuple(self.value[place] for place in order), f"Reorder {self.field.label}")
 
-    def _offer_columns(self) -> None:
-        def fill(menu: QMenu) -> None:
-            taken = set(self.options.columns_used() if self.several else self.items())
-            suited = [each for each in self.data.columns if self.field.takes(each) and each.name not in taken]
-            if self.several and len(suited) > 1:
-                add_item(menu, f"All {len(suited):,} of these", partial(self.add, [each.name for each in suited]))
-                menu.addSeparator()
-            listed = suited[: _FIRST_FEW if len(suited) > _MOST_IN_MENU else None]
-            for each in listed:
-                add_item(menu, each.name, partial(self.add, [each.name]), kind_icon(each))
-            if len(listed) < len(suited):
-                add_item(menu, "Search the list of columns for the rest", None)
-            if not suited:
-                add_item(menu, f"No other column holds {words.listing([k.noun for k in self.field.kinds], 'or')}", None)
-
-        pop_up(self, self.box.mapToGlobal(self.box.rect().bottomLeft()), fill)
-
-    def _offer_commands(self, at: QPoint) -> None:
-        pop_up(self, self.box.viewport().mapToGlobal(at), self.fill_commands)
+    def _fill_columns(self, menu: QMenu) -> None:
+        taken = set(self.options.columns_used() if self.several else self.items())
+        suited = [each.name for each in self.data.columns if self.field.takes(each) and each.name not in taken]
+        if self.several and len(suited) > 1:
+            add_item(menu, f"All {len(suited):,} of these", partial(self.add, suited))
+            menu.addSeparator()
+        self._list(suited, menu)
+        if len(suited) > _MOST_IN_MENU:
+            add_item(menu, "Search the list of columns for the rest", None)
+        if not suited:
+            add_item(menu, f"No other column holds {words.listing([k.noun for k in self.field.kinds], 'or')}", None)
 
     def fill_commands(self, menu: QMenu) -> None:
         places, length = self.box.selected(), len(self.items())
         if places and self.several:
-            add_item(menu, "Move Up", partial(self._move, places, places[0] - 1) if places[0] else None)
-            add_item(
-                menu, "Move Down", partial(self._move, places, places[-1] + 2) if places[-1] + 1 < length else None
-            )
+            move, first, last = partial(self._move, places), places[0], places[-1]
+            add_item(menu, "Move Up", partial(move, first - 1) if first else None)
+            add_item(menu, "Move Down", partial(move, last + 2) if last + 1 < length else None)
         if places:
             add_item(menu, "Remove", partial(self._remove, places))
         if length >= MOST_LINES:
-            add_item(menu, "Add More…", self._offer_columns)
+            add_item(menu, "Add More…", self.box.choice_wanted.emit)
         if length > 1:
             add_item(menu, "Remove All", partial(self._remove, list(range(length))))
 

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox
 
 from core.options.model_fields import SmallerModelField
-from core.options.terms import Terms, same_term, term_label, without_term
+from core.options.terms import Terms, has_term, term_label, without_term
 from widgets.basics import Text, button_text, clear, column
 from widgets.builder.editor import Editor
 
@@ -29,7 +29,7 @@ class SmallerModelEditor(Editor[SmallerModelField]):
                 box.clicked.connect(lambda kept, place=place: self._tick(place, kept))
                 self._list.addWidget(box)
         for box, term in zip(self.boxes, self._terms, strict=True):
-            box.setChecked(self.value is None or any(same_term(term, kept) for kept in self.value))
+            box.setChecked(self.value is None or has_term(self.value, term))
 
     def _tick(self, place: int, kept: bool) -> None:
         smaller = tuple(term for box, term in zip(self.boxes, self._terms, strict=True) if box.isChecked())

@@ -1,11 +1,10 @@
-"""Editors that show only what suits the chosen columns."""
+"""The editor that shows only the choices that suit the chosen columns."""
 
 from functools import partial
 
-from core.plots.fields import SometimesChoice, SometimesNumber, SuitedField
+from core.options.fields import SuitedField
 from widgets.basics import column, tool_button
 from widgets.builder.editor import Editor
-from widgets.builder.editors.plain import ChoiceEditor, NumberEditor
 from widgets.flow import Flow
 
 
@@ -37,19 +36,3 @@ class SuitedEditor(Editor[SuitedField]):
     def _choose(self, key: str) -> None:
         self.propose(key)
         self.refresh()
-
-
-class SometimesChoiceEditor(ChoiceEditor):
-    field_type = SometimesChoice  # type: ignore[assignment]
-    field: SometimesChoice
-
-    def is_empty(self) -> bool:
-        return not self.field.matters(self.options, self.data)
-
-
-class SometimesNumberEditor(NumberEditor):
-    field_type = SometimesNumber  # type: ignore[assignment]
-    field: SometimesNumber
-
-    def is_empty(self) -> bool:
-        return not self.field.matters(self.options, self.data)

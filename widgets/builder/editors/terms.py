@@ -14,7 +14,7 @@ from core.options.terms import (
     Term,
     Terms,
     columns_in,
-    same_term,
+    has_term,
     term_label,
     with_term,
     without_powers,
@@ -33,12 +33,6 @@ class BasesEditor(Editor[BasesField]):
     """Never shown: the terms' editor sets these, and its chips show them."""
 
     field_type = BasesField
-
-    def build(self) -> None:
-        pass
-
-    def refresh(self) -> None:
-        pass
 
     def is_empty(self) -> bool:
         return True
@@ -97,18 +91,12 @@ class TermsEditor(ColumnsEditor):
         return tuple(self.value[place] for place in self.box.selected())
 
     def _numbers(self, terms: Terms) -> Iterator[str]:
-        return (
-            name
-            for name in columns_in(terms)
-            if name in self.data and (self.data[name].is_measured or name in self._bases)
-        )
-
-    def _has(self, term: Term) -> bool:
-        return any(same_term(term, own) for own in self.value)
+        known = (name for name in columns_in(terms) if name in self.data)
+        return (name for name in known if self.data[name].is_measured or name in self._bases)
 
     def _offer(self, menu: QMenu, term: Term) -> None:
         add = partial(self._add_terms, [term], self.label_of(term))
-        add_item(menu, f"Add {self.label_of(term)}", None if self._has(term) else add)
+        add_item(menu, f"Add {self.label_of(term)}", None if has_term(self.value, term) else add)
 
     def _add_terms(self, terms: list[Term], what: str) -> None:
         self.propose(reduce(with_term, terms, self.value), f"Add {what}")

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from core.options.tried_field import TriedField, numbers_compared
-from widgets.basics import Text, clear, column, row, tool_button
+from widgets.basics import Text, clear, column, named, row, tool_button
 from widgets.builder.editor import Editor
 
 
@@ -40,8 +40,7 @@ class TriedEditor(Editor[TriedField]):
         self.refresh()
 
     def _add_line(self, number: int, model: Listed) -> None:
-        box = QCheckBox(f"{number}.")
-        box.setAccessibleName(f"Compare model {number}: {model.terms}")
+        box = named(QCheckBox(f"{number}."), f"Compare model {number}: {model.terms}")
         box.clicked.connect(self._tick)
         back, forget = (partial(signal.emit, number) for signal in (self.return_wanted, self.forget_wanted))
         buttons = [
@@ -49,8 +48,8 @@ class TriedEditor(Editor[TriedField]):
             tool_button("", "trash", forget, f"Forget model {number}"),
         ]
         buttons[1].setEnabled(model.can_be_forgotten)
-        line = row(box, column(Text(model.terms), Text(model.settings, "muted"), spacing=0), *buttons, spacing=4)
-        line.setStretch(1, 1)
+        said = column(Text(model.terms), Text(model.settings, "muted"), spacing=0)
+        line = row(box, said, *buttons, spacing=4, grows=said)
         for widget in (box, *buttons):
             line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self._list.addLayout(line)
