@@ -1,6 +1,5 @@
 """What a question is, and what it suggests."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from core.design.weights import WAY_OUT
 from core.errors import UserError
 from core.guide.profiles import AMOUNTS, Profile, Survey, Use
 from core.guide.rules import all_named
-from core.options.base import Options
+from core.options.base import Options, as_saved
 from core.options.fields import Slot
 from core.project import edits
 from core.project.document import Edit
@@ -57,8 +56,7 @@ class Suggestion:
         return " ".join(said + [own] * bool(self.codes))
 
     def _analysis(self, **more: Any) -> dict[str, Any]:
-        """With lists for tuples, as a recipe has them."""
-        return json.loads(json.dumps({"analysis": self.analysis, **self.options, "reason": self.reason, **more}))
+        return as_saved({"analysis": self.analysis, **self.options, "reason": self.reason, **more})
 
     def to_recipe(self) -> dict[str, Any]:
         """All of a recipe but its data."""

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any, Self, get_type_hints
 
 import msgspec
+import numpy as np
 
 from core import words
 from core.data.column import Column
@@ -93,17 +94,11 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 @cache
 def _form(options: type[Options]) -> tuple[Option, ...]:
     hints = get_type_hints(options, include_extras=True)
-    declared = (
-        Option(
-            info.name,
-            info.encode_name,
-            field,
-            info.default_factory() if callable(info.default_factory) else info.default,
-        )
-        for info in msgspec.structs.fields(options)
-        for field in getattr(hints[info.name], "__metadata__", ())
-        if isinstance(field, Field)
-    )
+    declared = []
+    for info in msgspec.structs.fields(options):
+        default = info.default_factory() if callable(info.default_factory) else info.default
+        fields = (each for each in getattr(hints[info.name], "__metadata__", ()) if isinstance(each, Field))
+        declared += [Option(info.name, info.encode_name, field, default) for field in fields]
     return tuple(sorted(declared, key=lambda option: bool(option.field.section)))
 
 
@@ -133,3 +128,8 @@ def decoded(raw: Any, wanted: Any) -> Any:
         else:
             message = f"{where} cannot be used: {words.uncapitalised(fault)}."
         raise UserError(message) from None
+
+
+def as_saved(value: Any, kind: Any = Any) -> Any:
+    """As a project file would give it back: with lists for tuples, except where `kind` asks for those."""
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=np.generic.item), type=kind)

@@ -24,11 +24,8 @@ class OutcomeLevelField(LevelField):
             return ()
         if column.kind is Kind.CATEGORY:
             return column.levels
-        return (
-            ("0", "1")
-            if getattr(options, "assumed_family", options.family) == "binomial" and not getattr(options, "out_of", None)
-            else ()
-        )
+        is_binomial = getattr(options, "assumed_family", options.family) == "binomial"
+        return ("0", "1") if is_binomial and not getattr(options, "out_of", None) else ()
 
     def wanted(self, options: Any, levels: tuple[str, ...]) -> bool:
         """With no family chosen, the number of levels decides between an event and a baseline."""

@@ -7,6 +7,7 @@ import msgspec
 from core import words
 from core.data.dataset import Dataset
 from core.errors import UserError
+from core.options.base import as_saved
 from core.options.fields import PREDICTORS, Renaming, Slot
 from core.options.model_fields import Case, CasesField
 from core.options.terms import columns_in
@@ -51,8 +52,7 @@ def swapped(terms: RandomTerms, old: RandomTerm, new: RandomTerm | None) -> Rand
 
 
 def in_recipe(terms: RandomTerms) -> list[Any]:
-    """With lists for tuples, as it is when read back from a project."""
-    return msgspec.json.decode(msgspec.json.encode(terms))
+    return as_saved(terms)
 
 
 def group_columns(terms: RandomTerms) -> tuple[str, ...]:

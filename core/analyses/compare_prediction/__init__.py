@@ -1,6 +1,5 @@
 """Models of one outcome side by side, on the same held-out rows."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,6 +20,7 @@ from core.inference.regression.classifier_plots import calibration_plot, roc_plo
 from core.inference.regression.tables import AUC
 from core.inference.validation import report
 from core.inference.validation.options import FAMILY
+from core.options.base import as_saved
 from core.results.brevity import headed
 from core.results.findings import Findings, PlotOffer
 from core.results.notice import AddAnalysis, ChangeOptions, Notice, warning
@@ -168,7 +168,7 @@ def _to_use(options: CompareOptions, context: Context, contest: Contest, order: 
     entrants = {each.title: each for each in entrants_of(options, context)}
     best = [contest.titles[place] for place in order if place]
     # With lists in place of tuples, as a saved project gives them back.
-    recipes = {title: json.loads(json.dumps(entrants[title].options.to_recipe())) for title in best[:3]}
+    recipes = {title: as_saved(entrants[title].options.to_recipe()) for title in best[:3]}
     remedies = tuple(AddAnalysis(title, entrants[title].analysis.key, recipe) for title, recipe in recipes.items())
     advice = "Each button opens that model, to read it or to apply it to a new file."
     return [Notice(code="chosen", level="note", title="Use a model", text="", advice=advice, remedies=remedies)]

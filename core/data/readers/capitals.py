@@ -30,10 +30,10 @@ def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[
 
 def as_spelt_in(known: Sequence[str], levels: Sequence[str]) -> list[str]:
     """Another file's levels, with the capitals that these have."""
-    usual = {_word(level): level for level in known}
+    usual = {word_of(level): level for level in known}
     usual = {word: level for word, level in usual.items() if _is_answer(word, usual) or not _CODE.fullmatch(word)}
     exact = set(known)
-    return [level if level in exact else usual.get(_word(level), level) for level in levels]
+    return [level if level in exact else usual.get(word_of(level), level) for level in levels]
 
 
 def _plain(level: str) -> str:
@@ -41,7 +41,8 @@ def _plain(level: str) -> str:
     return unicodedata.normalize("NFKC", level).removesuffix(".")
 
 
-def _word(level: str) -> str:
+def word_of(level: str) -> str:
+    """What the spellings of one level have in common."""
     return _plain(level).lower()
 
 
@@ -64,11 +65,11 @@ def respelt(column: Column, spellings: dict[str, str]) -> Column:
 
 def _usual_spellings(column: Column) -> dict[str, str]:
     """None at all if the capitals of any level could have a meaning."""
-    if len(column.levels) > _MOST_LEVELS or not 1 < len({*map(_word, column.levels)}) < len(column.levels):
+    if len(column.levels) > _MOST_LEVELS or not 1 < len({*map(word_of, column.levels)}) < len(column.levels):
         return {}
     alike = defaultdict[str, list[str]](list)
     for level in by_use(column):
-        alike[_word(level)].append(level)
+        alike[word_of(level)].append(level)
     for word, spellings in alike.items():
         is_typed = {*map(_plain, spellings)} <= {word, word.upper(), word.capitalize(), word.title()}
         if len(spellings) > 1 and not _is_answer(word, alike) and (_CODE.fullmatch(word) or not is_typed):

@@ -1,13 +1,13 @@
 """Notes on columns that were read as written, but may not be what was meant."""
 
 import re
-import unicodedata
 
 import numpy as np
 
 from core import words
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.data.readers.capitals import word_of
 
 _NOTE_ID = "suspects"
 _MOST_LEVELS_COMPARED = 200
@@ -44,7 +44,8 @@ def with_suspects_left(data: Dataset) -> Dataset:
 def _near_twins(column: Column) -> tuple[str, str] | None:
     seen: dict[str, str] = {}
     for level in column.levels if len(column.levels) <= _MOST_LEVELS_COMPARED else ():
-        key = " ".join(unicodedata.normalize("NFKC", level).casefold().replace("’", "'").rstrip(".").split())
+        # Looser than what reading merges, since this only asks.
+        key = " ".join(word_of(level).casefold().replace("’", "'").rstrip(".").split())
         if seen.setdefault(key, level) != level:
             return seen[key], level
     return None

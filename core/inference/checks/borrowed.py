@@ -11,7 +11,7 @@ from core.analysis.result import Result
 from core.inference.checks.evidence import offer_for
 from core.inference.checks.verdict import SEVERITY
 from core.models.linear import LinearFit
-from core.options.base import Options
+from core.options.base import Options, as_saved
 from core.results.findings import PlotOffer
 from core.results.notice import AddAnalysis, ChangeOptions, Notice, Remedy
 
@@ -34,7 +34,7 @@ class Part:
         """A change that the larger analysis has no option for is tried in a regression of its own."""
         if not isinstance(remedy, ChangeOptions) or remedy.changes.keys() <= shared:
             return remedy
-        options = msgspec.json.decode(msgspec.json.encode(self.options.to_recipe() | remedy.changes))
+        options = as_saved(self.options.to_recipe() | remedy.changes)
         return AddAnalysis(f"{remedy.label}, in a regression", "linear", options, remedy.steps)
 
     def offer(self, key: str) -> PlotOffer | None:

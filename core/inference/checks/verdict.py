@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from core.models.base import Model
+from core.options.base import as_saved
 from core.results.notice import Level, Notice, Remedy, level_for
 
 # A fault is in sight, and gets no tick, if it is this unlikely by chance and has this share of the size that matters.
@@ -63,8 +64,7 @@ def fault(
     if level == "borderline":
         title, text = f"{title}?", f"{text} This may be chance, or too slight to matter."
     level = level_for(remedies) if level == "warning" else level
-    # As a saved project gives them back.
-    remedies = msgspec.json.decode(msgspec.json.encode(remedies), type=tuple[Remedy, ...])
+    remedies = as_saved(remedies, tuple[Remedy, ...])
     notice = Notice(code=code, level=level, title=title, text=text, plot=plot, remedies=remedies)
     return msgspec.structs.replace(notice, **more)
 
