@@ -73,15 +73,8 @@ def histogram(shown: Shown, name: str, colour: str | None = None, width: float |
         tip(f"{ends[i]} to under {ends[i + 1]}", colours.names[group], _counted(shown, count))
         for i, group, count in zip(bins, groups, counts, strict=True)
     )
-    bars = Bars(
-        edges[bins],
-        edges[bins + 1],
-        bottom,
-        bottom + counts,
-        members=Members(shown.rows, marks),
-        groups=groups if colour else None,
-        tips=tips,
-    )
+    members, own = Members(shown.rows, marks), groups if colour else None
+    bars = Bars(edges[bins], edges[bins + 1], bottom, bottom + counts, members=members, groups=own, tips=tips)
     return shown.spec(shown.axis(name), count_axis(shown), [bars], colour, "The colours are stacked." if colour else "")
 
 
@@ -91,17 +84,9 @@ def count_bars(shown: Shown, name: str, colour: str | None = None, lying: bool =
     present, counts, marks = _tallied(cells.codes, shown.weights)
     middle = cells.position(present)
     across, along = (middle - cells.width / 2, middle + cells.width / 2), (0 * counts, counts)
-    (left, right), (bottom, top) = (along, across) if lying else (across, along)
-    bars = Bars(
-        left,
-        right,
-        bottom,
-        top,
-        lying=lying,
-        members=Members(shown.rows, marks),
-        groups=cells.group(present),
-        tips=tuple(tip(cells.name(code), _counted(shown, count)) for code, count in zip(present, counts, strict=True)),
-    )
+    edges, members = (*along, *across) if lying else (*across, *along), Members(shown.rows, marks)
+    tips = tuple(tip(cells.name(code), _counted(shown, count)) for code, count in zip(present, counts, strict=True))
+    bars = Bars(*edges, lying=lying, members=members, groups=cells.group(present), tips=tips)
     levels, count = cells.along.axis(inverted=lying), count_axis(shown)
     return shown.spec(*((count, levels) if lying else (levels, count)), [bars], colour)
 

@@ -84,17 +84,8 @@ def dots(shown: Shown, name: str, by: str | None = None, colour: str | None = No
     cells = Cells.of(every, by, colour)
     centres = np.where((cells.along.codes < 0) | (cells.colours.codes < 0), np.nan, cells.position(cells.codes))
     x = centres + jitter(shown.data.row_ids[every.rows]) * cells.width * 0.3
-    crossed = np.arange(len(x)) >= len(shown.rows) if len(shown.excluded) else None
-    return Points(
-        x,
-        every.values(name),
-        every.rows,
-        cells.group(cells.codes),
-        crossed,
-        faint=faint,
-        centres=centres,
-        room=0.45 * cells.width,
-    )
+    y, groups = every.values(name), cells.group(cells.codes)
+    return Points(x, y, every.rows, groups, shown.crossed, faint=faint, centres=centres, room=0.45 * cells.width)
 
 
 def _design_errors(shown: Shown, group: Weighted, own: Ints) -> tuple[float, float]:

@@ -32,9 +32,8 @@ def _side(shown: Shown, name: str, inverted: bool) -> _Side:
     values = shown.whole.weighted(name)
     edges = bin_edges(column, values)
     if len(edges) > _MOST_BINS:
-        edges = bin_edges(
-            column, values, (clock_step if column.clock else round_step)(float(np.ptp(edges)) / (1.5 * _MOST_BINS))
-        )
+        width = (clock_step if column.clock else round_step)(float(np.ptp(edges)) / (1.5 * _MOST_BINS))
+        edges = bin_edges(column, values, width)
     names = [f"{column.noun}: {column.spoken(a)} to under {column.spoken(b)}" for a, b in pairwise(edges)]
     return _Side(shown.axis(name), names, bins_of(shown.values(name), edges), (edges[0], edges[-1]))
 
@@ -48,7 +47,8 @@ def heat_map(shown: Shown, x: str, y: str, mean_of: str | None = None) -> PlotSp
     if mean_of:
         values = np.bincount(marks, shown.values(mean_of) * (1 if weights is None else weights), len(counts)) / values
         title = f"Mean {shown.data[mean_of].title}"
-    written = partial(clock_text, step=1) if mean_of and shown.data[mean_of].clock else words.number
+    clock = shown.data[mean_of].clock if mean_of else None
+    written = partial(clock_text, step=1) if clock else words.number
     texts = tuple(written(value) if count else "" for value, count in zip(values, counts, strict=True))
     names = ((a, b) for b in up.names for a in across.names)
     layer = HeatMap(
@@ -58,7 +58,5 @@ def heat_map(shown: Shown, x: str, y: str, mean_of: str | None = None) -> PlotSp
         members=Members(shown.rows, marks),
         tips=tuple(tip(*pair, f"{title}: {text}") for pair, text in zip(names, texts, strict=True)),
     )
-    scale = ColourScale(
-        title, np.nanmin(values), np.nanmax(values), clock=shown.data[mean_of].clock if mean_of else None
-    )
+    scale = ColourScale(title, np.nanmin(values), np.nanmax(values), clock=clock)
     return replace(shown.spec(across.axis, up.axis, [layer]), scale=scale)

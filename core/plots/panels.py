@@ -22,9 +22,8 @@ def in_panels(shown: Shown, name: str, plot: Callable[[Shown], PlotSpec], task: 
         panels.append(replace(plot(part), title=f"{column.noun} = {level}" if column.is_measured else level))
     first, scales = panels[0], [panel.scale for panel in panels if panel.scale]
     if scales:
-        first = replace(
-            first, scale=replace(scales[0], low=min(s.low for s in scales), high=max(s.high for s in scales))
-        )
+        low, high = min(each.low for each in scales), max(each.high for each in scales)
+        first = replace(first, scale=replace(scales[0], low=low, high=high))
     caption = max((panel.caption for panel in panels), key=len)
     whole = replace(first, title="", layers=(), panels=tuple(panels), caption=caption)
     # Again, so that a size means the same in every panel.
@@ -38,7 +37,7 @@ def scatter_matrix(shown: Shown, names: Sequence[str], colour: str | None, task:
     values = [spec.layers[0].reach()[0][0] for spec in alone]
     limits = [range_of(spec.x, spec.layers, 0) for spec in alone]
     axes = [replace(spec.x, limits=ends) for spec, ends in zip(alone, limits, strict=True)]
-    used, panels = slice(len(shown.rows)), []
+    used, counts, panels = slice(len(shown.rows)), shown.weighted(names[0]).counts, []
     for line, column in np.ndindex(len(names), len(names)):
         task.check()
         (left, right), (bottom, top) = limits[column], limits[line]
@@ -50,14 +49,11 @@ def scatter_matrix(shown: Shown, names: Sequence[str], colour: str | None, task:
             assert isinstance(bars, Bars)
             unit = 0.7 * (top - bottom) / bars.top.max()
             layers = [replace(bars, bottom=bottom + bars.bottom * unit, top=bottom + bars.top * unit)]
-        elif np.isfinite(
-            r := correlation_of(values[column][used], values[line][used], shown.weighted(names[0]).counts)
-        ):
+        elif np.isfinite(r := correlation_of(values[column][used], values[line][used], counts)):
             middle = np.array([(left + right) / 2]), np.array([(bottom + top) / 2])
             layers = [Labels(*middle, (f"r = {words.fixed(r, 2)}",), place="centre")]
-        panels.append(
-            PlotSpec(axes[column], axes[line], tuple(layers), title=axes[line].label if column == line else "")
-        )
+        title = axes[line].label if column == line else ""
+        panels.append(PlotSpec(axes[column], axes[line], tuple(layers), title=title))
     caption = "Below the diagonal, each pair of columns. On it, histograms. Above it, Pearson's r."
     return replace(
         alone[0], x=Axis(""), y=Axis(""), layers=(), panels=tuple(panels), matrix=len(names), caption=caption

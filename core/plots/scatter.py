@@ -34,8 +34,7 @@ def scatter_plot(
 ) -> PlotSpec:
     """`fit` is a key of FITS. Each colour gets a fit of its own."""
     every = shown.with_excluded
-    crossed = np.arange(len(every.rows)) >= len(shown.rows) if len(shown.excluded) else None
-    points = Points(every.values(x), every.values(y), every.rows, excluded=crossed)
+    points = Points(every.values(x), every.values(y), every.rows, excluded=shown.crossed)
     shaded = colour if colour and shown.data[colour].is_measured and not has_few_values(shown, colour) else None
     grouped = None if shaded else colour
     spec = shown.spec(shown.axis(x), shown.axis(y), [], grouped)
@@ -44,12 +43,8 @@ def scatter_plot(
     if shaded:
         column, values = shown.data[shaded], shown.whole.values(shaded)
         points = replace(points, values=every.values(shaded))
-        spec = replace(
-            spec,
-            scale=ColourScale(
-                column.title, values.min(), values.max(), dates=column.kind is Kind.DATE, clock=column.clock
-            ),
-        )
+        ends, dates = (values.min(), values.max()), column.kind is Kind.DATE
+        spec = replace(spec, scale=ColourScale(column.title, *ends, dates=dates, clock=column.clock))
     if shape:
         shapes = every.levels(shape)
         points = replace(points, shapes=shapes.codes)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from core import words
-from core.arrays import Array, Floats, Ints
+from core.arrays import Array, Bools, Floats, Ints
 from core.data.column import Column, Kind, date_text
 from core.data.dataset import Dataset
 from core.data.kinds import converted
@@ -59,6 +59,11 @@ class Shown:
     def with_excluded(self) -> "Shown":
         return replace(self, rows=np.concatenate([self.rows, self.excluded]), parent=self.whole)
 
+    @property
+    def crossed(self) -> Bools | None:
+        """Which of the rows of `with_excluded` are the excluded ones."""
+        return np.arange(len(self.rows) + len(self.excluded)) >= len(self.rows) if len(self.excluded) else None
+
     def values(self, name: str) -> Floats:
         return self.data[name].values[self.rows]
 
@@ -110,8 +115,7 @@ def _levels_of(column: Column, rows: Ints) -> Levels:
     if len(present) > MOST_LEVELS:
         raise UserError(
             f"{words.quoted(column.name)} has {words.whole(len(present))} different values, and a plot can tell at "
-            "most "
-            f"{words.whole(MOST_LEVELS)} groups apart. Choose another column, or merge its values first."
+            f"most {words.whole(MOST_LEVELS)} groups apart. Choose another column, or merge its values first."
         )
     if measured:
         written = date_text if column.kind is Kind.DATE else clock_text if column.clock else "{:.15g}".format

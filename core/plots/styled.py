@@ -33,21 +33,14 @@ def styled(spec: PlotSpec, look: PlotLook, data: Dataset) -> PlotSpec:
 
     whole = replace(spec, panels=tuple(map(marked, spec.panels))) if spec.panels else marked(spec)
     x, y = _axis(whole, 0, look.x), _axis(whole, 1, look.y)
+    caption = whole.panels[0].caption or spec.caption if whole.panels and look.bars else whole.caption
     return replace(
         whole,
         x=x,
         y=y,
         title=spec.title if look.title is None else look.title,
         legend_title=spec.legend_title if look.legend_title is None else look.legend_title,
-        caption=" ".join(
-            filter(
-                None,
-                (
-                    whole.panels[0].caption or spec.caption if whole.panels and look.bars else whole.caption,
-                    _lost_to_logs(spec, x, y),
-                ),
-            )
-        ),
+        caption=" ".join(filter(None, (caption, _lost_to_logs(spec, x, y)))),
     )
 
 
@@ -60,9 +53,8 @@ def _axis(spec: PlotSpec, side: int, look: AxisLook) -> Axis:
     wanted = [None if end is None or (axis.log and end <= 0) else end for end in (look.low, look.high)]
     if wanted == [None, None]:
         return axis
-    low, high = (
-        own if end is None else end for own, end in zip(range_of(axis, spec.all_layers, side), wanted, strict=True)
-    )
+    usual = range_of(axis, spec.all_layers, side)
+    low, high = (own if end is None else end for own, end in zip(usual, wanted, strict=True))
     return replace(axis, limits=(low, high)) if 0 < high - low < np.inf else axis
 
 

@@ -26,9 +26,8 @@ def clock_step(least: float) -> float:
     """The first round length of time, in seconds, that is at least this."""
     if least < 1:
         return round_step(least)
-    return next((step for step in _CLOCK_STEPS if step >= least), 0) or SECONDS_A_DAY * round_step(
-        max(least / SECONDS_A_DAY, 1)
-    )
+    whole_days = SECONDS_A_DAY * round_step(max(least / SECONDS_A_DAY, 1))
+    return next((step for step in _CLOCK_STEPS if step >= least), whole_days)
 
 
 def clock_text(seconds: float, step: float | None = None) -> str:

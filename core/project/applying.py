@@ -58,9 +58,8 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
     alone = _standing_alone(project, entry, task.part(0.4, 0.4))
     prepared = _through_steps(alone, model, new, task.part(0.4, 0.7))
     if missing := [name for name in model.needs if name not in prepared and name not in new]:
-        made = " or the columns that the project makes them from," * any(
-            n not in alone.first.source.data for n in missing
-        )
+        is_made = any(name not in alone.first.source.data for name in missing)
+        made = " or the columns that the project makes them from," * is_made
         raise UserError(
             f"The model needs {words.quoted_listing(missing)},{made} which {words.quoted(path.name)} lacks. "
             f"Its columns are {words.quoted_listing(new.names)}. Add or rename columns to match."
@@ -100,12 +99,8 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
         )
     if prepared:
         remarks.append(f"The project's steps were used to prepare {words.quoted_listing(prepared)}.")
-    outcome = getattr(entry.options, "outcome", None) or ""
-    if (
-        outcome in new
-        and outcome in alone.first.source.data
-        and model.design.data[outcome].version == alone.first.source.data[outcome].version
-    ):
+    outcome, source = getattr(entry.options, "outcome", None) or "", alone.first.source.data
+    if outcome in new and outcome in source and model.design.data[outcome].version == source[outcome].version:
         remarks[:0] = _accuracy(model, new[outcome], predicted)
     for target, values in zip(model.targets, predicted, strict=True):
         # That of an event is already named as a chance.
@@ -122,9 +117,8 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
         and (called := _likeliest(model, outcome, predicted))
     ):
         new = new.with_column(called.changed(name=words.unused_name(called.name, new.names)))
-    done = (
-        f"There are predictions for {words.whole(np.isfinite(predicted[0]).sum())} of {words.count(len(new), 'row')}."
-    )
+    count = words.whole(np.isfinite(predicted[0]).sum())
+    done = f"There are predictions for {count} of {words.count(len(new), 'row')}."
     return Applied(new, (done, *remarks, *model.remarks), (path, *project.files))
 
 
@@ -173,10 +167,8 @@ def _with_own_groups(
     groups, remark = words.listing(model.groupings), f"{words.quoted(new.names[-1])} is for an average group."
     effects = model.fit.random_effects
     assert effects is not None
-    if (
-        len(columns) < len(model.groupings)
-        or not {n for each in effects.random for n in each.term.slopes} <= frame.keys()
-    ):
+    slopes = {name for each in effects.random for name in each.term.slopes}
+    if len(columns) < len(model.groupings) or not slopes <= frame.keys():
         return new, remark
     shifts, unknown = effects.group_shifts(columns, frame, len(new))
     name = words.unused_name(f"Predicted {model.targets[0].name} for its {groups}", new.names)
@@ -219,18 +211,16 @@ def _through_steps(project: Project, model: NamedModel, new: Dataset, task: Task
     shared = []
     for column in (column for column in new.columns if wanted and column.name in source):
         try:
-            shared.append(
-                column if column.kind is source[column.name].kind else converted(column, source[column.name].kind)
-            )
+            kind = source[column.name].kind
+            shared.append(column if column.kind is kind else converted(column, kind))
         except UserError as error:
             if column.name in wanted:
                 raise UserError(f"{words.quoted(column.name)} is not as in the project's own file. {error}") from None
     if not shared:
         return {}
     table = Dataset.of(shared)
-    both = Append(id=new_id(), table=table.version).apply(
-        source, StepContext({table.version: table}, task.part(0, 0.2))
-    )
+    context = StepContext({table.version: table}, task.part(0, 0.2))
+    both = Append(id=new_id(), table=table.version).apply(source, context)
     ids = both.row_ids[len(source) :]
     longer = project.with_table(
         FIRST_TABLE, source=Source(both.stamped(new_id())), excluded=np.union1d(project.first.excluded, ids)

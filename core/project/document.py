@@ -2,11 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Concatenate, ParamSpec
 
 from core.fingerprint import new_id
 from core.project.project import Project
 
 Edit = Callable[[Project], Project]
+Given = ParamSpec("Given")
+
+
+def as_edit(change: Callable[Concatenate[Project, Given], Project]) -> Callable[Given, Edit]:
+    """The function is then called without its project, and gives the `Edit` that will supply one."""
+    return lambda *given, **named: lambda project: change(project, *given, **named)
 
 
 @dataclass(frozen=True)

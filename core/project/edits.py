@@ -1,4 +1,4 @@
-"""Edits for `Document.apply`: each function returns one."""
+"""Edits for `Document.apply`: each function, called without any project, returns one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from core.data.study import Role
 from core.errors import UserError
 from core.fingerprint import new_id
 from core.options.fields import Renaming
-from core.project.document import Edit
+from core.project.document import Edit, as_edit
 from core.project.exclusion import exclude_rows, restore_rows
 from core.project.figure_plan import FigurePlan
 from core.project.project import Entry, Project
@@ -29,21 +29,17 @@ from core.steps.study import SetRole
 MOST_TABLES = 100
 
 
-def together(*edits: Edit) -> Edit:
-    def edit(project: Project) -> Project:
-        for each in edits:
-            project = each(project)
-        return project
-
-    return edit
+@as_edit
+def together(project: Project, *edits: Edit) -> Project:
+    for each in edits:
+        project = each(project)
+    return project
 
 
-def _entries(change: Callable[[list[Entry]], list[Entry]]) -> Edit:
-    def edit(project: Project) -> Project:
-        entries = tuple(change(list(project.entries)))
-        return project if entries == project.entries else replace(project, entries=entries)
-
-    return edit
+@as_edit
+def _entries(project: Project, change: Callable[[list[Entry]], list[Entry]]) -> Project:
+    entries = tuple(change(list(project.entries)))
+    return project if entries == project.entries else replace(project, entries=entries)
 
 
 def change_entry(entry_id: str, change: Callable[[Entry], Entry]) -> Edit:
@@ -58,31 +54,27 @@ def drop_blank_entries(table_id: str) -> Edit:
     return _entries(lambda entries: [entry for entry in entries if not (entry.is_blank and entry.table == table_id)])
 
 
-def set_style(style: PlotLook) -> Edit:
+@as_edit
+def set_style(project: Project, style: PlotLook) -> Project:
     """For every plot, those with looks of their own too."""
 
     def restyled(entry: Entry) -> Entry:
         return replace(entry, looks={key: look.in_style_of(style) for key, look in entry.looks.items()})
 
-    def edit(project: Project) -> Project:
-        after = _entries(lambda entries: [*map(restyled, entries)])(project)
-        return after if style == project.style else replace(after, style=style)
-
-    return edit
+    after = _entries(lambda entries: [*map(restyled, entries)])(project)
+    return after if style == project.style else replace(after, style=style)
 
 
-def put_figure(figure: FigurePlan) -> Edit:
+@as_edit
+def put_figure(project: Project, figure: FigurePlan) -> Project:
     """Replaces the figure with the same id, or adds it at the end."""
-
-    def edit(project: Project) -> Project:
-        figures = tuple(({each.id: each for each in project.figures} | {figure.id: figure}).values())
-        return project if figures == project.figures else replace(project, figures=figures)
-
-    return edit
+    figures = tuple(({each.id: each for each in project.figures} | {figure.id: figure}).values())
+    return project if figures == project.figures else replace(project, figures=figures)
 
 
-def remove_figure(figure_id: str) -> Edit:
-    return lambda project: replace(project, figures=tuple(each for each in project.figures if each.id != figure_id))
+@as_edit
+def remove_figure(project: Project, figure_id: str) -> Project:
+    return replace(project, figures=tuple(each for each in project.figures if each.id != figure_id))
 
 
 def remove_entry(entry_id: str) -> Edit:
@@ -169,15 +161,12 @@ def remove_step(step_id: str, table: str = FIRST_TABLE) -> Edit:
     return lambda project: _with_step_at(project, own := project.table(table), own.place_of(step_id), None)
 
 
-def state_role(table: str, role: Role) -> Edit:
+@as_edit
+def state_role(project: Project, table: str, role: Role) -> Project:
     """An earlier answer to the same question is taken back."""
-
-    def edit(project: Project) -> Project:
-        steps = (step for step in project.table(table).steps if isinstance(step, SetRole))
-        earlier = [remove_step(step.id, table) for step in steps if step.stated.question == role.question]
-        return together(*earlier, put_step(SetRole.stating(role), table=table))(project)
-
-    return edit
+    steps = (step for step in project.table(table).steps if isinstance(step, SetRole))
+    earlier = [remove_step(step.id, table) for step in steps if step.stated.question == role.question]
+    return together(*earlier, put_step(SetRole.stating(role), table=table))(project)
 
 
 def _with_new_table(project: Project, name: str, **parts: Any) -> Project:
@@ -192,67 +181,52 @@ def add_table(source: Source, steps: Sequence[Step] = (), name: str = "") -> Edi
     return lambda project: _with_new_table(project, name, source=source, steps=tuple(steps))
 
 
-def derive_table(parent: str, *steps: Step) -> Edit:
+@as_edit
+def derive_table(project: Project, parent: str, *steps: Step) -> Project:
     """Adds a table that follows `parent`. The last of the steps is a reshape."""
     last = steps[-1]
     assert isinstance(last, Reshape)
-
-    def edit(project: Project) -> Project:
-        name = f"{project.table(parent).title} {last.name_ending}"
-        return _with_new_table(project, name, parent=parent, steps=tuple(map(_identified, steps)))
-
-    return edit
+    name = f"{project.table(parent).title} {last.name_ending}"
+    return _with_new_table(project, name, parent=parent, steps=tuple(map(_identified, steps)))
 
 
-def rename_table(table_id: str, name: str) -> Edit:
-    def edit(project: Project) -> Project:
-        new = " ".join(name.split())
-        if new in ("", project.table(table_id).title):
-            return project
-        if any(table.title == new for table in project.tables):
-            raise UserError(f"There is already a table called {words.quoted(new)}. Choose another name.")
-        return project.with_table(table_id, name=new)
-
-    return edit
+@as_edit
+def rename_table(project: Project, table_id: str, name: str) -> Project:
+    new = " ".join(name.split())
+    if new in ("", project.table(table_id).title):
+        return project
+    if any(table.title == new for table in project.tables):
+        raise UserError(f"There is already a table called {words.quoted(new)}. Choose another name.")
+    return project.with_table(table_id, name=new)
 
 
-def remove_table(table_id: str) -> Edit:
+@as_edit
+def remove_table(project: Project, table_id: str) -> Project:
     """With the tables that follow from it, and the analyses of them all."""
-
-    def edit(project: Project) -> Project:
-        gone = {table.id for table in project.family(table_id)}
-        return _with_snapshots(
-            replace(
-                project,
-                tables=tuple(table for table in project.tables if table.id not in gone),
-                entries=tuple(entry for entry in project.entries if entry.table not in gone),
-                tried=tuple(each for each in project.tried if each.entry.table not in gone),
-            )
-        )
-
-    return edit
+    gone = {table.id for table in project.family(table_id)}
+    tables = tuple(table for table in project.tables if table.id not in gone)
+    entries = tuple(entry for entry in project.entries if entry.table not in gone)
+    tried = tuple(each for each in project.tried if each.entry.table not in gone)
+    return _with_snapshots(replace(project, tables=tables, entries=entries, tried=tried))
 
 
-def prepare_for(entry_id: str, steps: Sequence[Step]) -> Edit:
+@as_edit
+def prepare_for(project: Project, entry_id: str, steps: Sequence[Step]) -> Project:
     """
     Gives one analysis the data that it needs, and leaves every other's alone. Steps as far as the last reshape make a
     table for it, unless the project has just that table already, and the rest become its own.
     """
     count = max((place + 1 for place, step in enumerate(steps) if step.reshapes), default=0)
-
-    def edit(project: Project) -> Project:
-        if (entry := project.entry(entry_id)) is None:
-            return project
-        table, shared = entry.table, list(steps[:count])
-        if shared:
-            alike = (each for each in project.tables if each.parent == table and not len(each.excluded))
-            twin = next((each for each in alike if [s.changed(id="") for s in each.steps] == shared), None)
-            project = project if twin else derive_table(table, *shared)(project)
-            table = (twin or project.tables[-1]).id
-        own = (*entry.steps, *(step for step in steps[count:] if step not in entry.steps))
-        return change_entry(entry_id, lambda entry: replace(entry, table=table, steps=own))(project)
-
-    return edit
+    if (entry := project.entry(entry_id)) is None:
+        return project
+    table, shared = entry.table, list(steps[:count])
+    if shared:
+        alike = (each for each in project.tables if each.parent == table and not len(each.excluded))
+        twin = next((each for each in alike if [s.changed(id="") for s in each.steps] == shared), None)
+        project = project if twin else derive_table(table, *shared)(project)
+        table = (twin or project.tables[-1]).id
+    own = (*entry.steps, *(step for step in steps[count:] if step not in entry.steps))
+    return change_entry(entry_id, lambda entry: replace(entry, table=table, steps=own))(project)
 
 
 def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy, data: Dataset) -> Edit:

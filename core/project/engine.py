@@ -55,9 +55,8 @@ def inputs_of(project: Project, entry: Entry, data: Dataset) -> str:
 
 def _result_inputs(project: Project, entry: Entry, data: Dataset) -> str:
     """What is said of a result also depends on the study's roles, and on the columns that could group its rows."""
-    return fingerprint(
-        numbers_inputs(project, entry, data), groupings_version(data) if entry.options.columns_used() else []
-    )
+    groupings = groupings_version(data) if entry.options.columns_used() else []
+    return fingerprint(numbers_inputs(project, entry, data), groupings)
 
 
 def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
@@ -126,9 +125,8 @@ class Engine:
         if table.parent is not None:
             parent, task = self.prepare(project, task.part(0, 0.3), table.parent, strict), task.part(0.3, 1)
             if parent.failure:
-                text = (
-                    f"This table is made from {words.quoted(project.table(table.parent).title)}. {parent.failure.text}"
-                )
+                title = words.quoted(project.table(table.parent).title)
+                text = f"This table is made from {title}. {parent.failure.text}"
                 return replace(start.data, table=table_id, notes=(StepNote("", text, failed=True),))
             start = Stage.following(parent, task.part(0, 0))
         return replace(self._after_steps(start, table, project, task, strict), table=table_id)
@@ -203,9 +201,8 @@ class Engine:
 
     def model(self, project: Project, entry: Entry, data: Dataset) -> ModelSource:
         result = partial(self.analyse, project, entry, data)
-        return ModelSource(
-            entry.title, entry.analysis, entry.options, result, id=entry.id, own_columns=_own_columns(entry, data)
-        )
+        own = _own_columns(entry, data)
+        return ModelSource(entry.title, entry.analysis, entry.options, result, id=entry.id, own_columns=own)
 
     def _tried_model(self, project: Project, tried: Tried, data: Dataset) -> TriedModel:
         entry = tried.entry

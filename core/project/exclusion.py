@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Ints, among
 from core.data.dataset import Dataset
 from core.design.rows import excluded_in_words
-from core.project.document import Edit
+from core.project.document import as_edit
 from core.project.project import Project
 from core.project.table import Reason
 from core.results.findings import Findings
@@ -33,49 +33,41 @@ def _with_excluded(project: Project, table_id: str, excluded: Ints) -> Project:
     return project if same else project.with_table(table_id, excluded=excluded)
 
 
-def exclude_rows(data: Dataset, ids: Ints) -> Edit:
+@as_edit
+def exclude_rows(project: Project, data: Dataset, ids: Ints) -> Project:
     """`data` is the prepared table that has the rows."""
-
-    def edit(project: Project) -> Project:
-        own = _merged(project.table(data.table).excluded, ids)
-        if lineage := data.lineage:
-            whole = lineage.sources_only_of(np.concatenate([own, lineage.excluded]))
-            project = exclude_rows(lineage.parent, whole[among(whole, lineage.sources_of(ids))])(project)
-            own = _less(own, lineage.made_only_from(whole))
-        return _with_excluded(project, data.table, own)
-
-    return edit
+    own = _merged(project.table(data.table).excluded, ids)
+    if lineage := data.lineage:
+        whole = lineage.sources_only_of(np.concatenate([own, lineage.excluded]))
+        project = exclude_rows(lineage.parent, whole[among(whole, lineage.sources_of(ids))])(project)
+        own = _less(own, lineage.made_only_from(whole))
+    return _with_excluded(project, data.table, own)
 
 
-def restore_rows(data: Dataset, ids: Ints) -> Edit:
-    def edit(project: Project) -> Project:
-        own = project.table(data.table).excluded
-        if lineage := data.lineage:
-            sources = lineage.sources_of(ids[among(ids, lineage.excluded)])
-            project = restore_rows(lineage.parent, np.unique(sources))(project)
-            # The other rows that were made from the same ones stay excluded.
-            own = _merged(own, np.unique(lineage.made_from(sources)))
-        return _with_excluded(project, data.table, _less(own, ids))
-
-    return edit
+@as_edit
+def restore_rows(project: Project, data: Dataset, ids: Ints) -> Project:
+    own = project.table(data.table).excluded
+    if lineage := data.lineage:
+        sources = lineage.sources_of(ids[among(ids, lineage.excluded)])
+        project = restore_rows(lineage.parent, np.unique(sources))(project)
+        # The other rows that were made from the same ones stay excluded.
+        own = _merged(own, np.unique(lineage.made_from(sources)))
+    return _with_excluded(project, data.table, _less(own, ids))
 
 
-def give_reason(data: Dataset, ids: Ints, text: str) -> Edit:
+@as_edit
+def give_reason(project: Project, data: Dataset, ids: Ints, text: str) -> Project:
     """It replaces any that these rows had. An empty text just removes theirs."""
     text = " ".join(text.split())
-
-    def edit(project: Project) -> Project:
-        old, own = project.table(data.table).reasons, ids
-        if lineage := data.lineage:
-            whole = lineage.sources_only_of(ids)
-            project, own = give_reason(lineage.parent, whole, text)(project), _less(ids, lineage.made_only_from(whole))
-        grouped = {reason.text: _less(reason.ids, ids) for reason in old}
-        if text:
-            grouped[text] = _merged(grouped.get(text, ids[:0]), own)
-        new = tuple(Reason(said, rows) for said, rows in grouped.items() if len(rows))
-        return project if _digest(new) == _digest(old) else project.with_table(data.table, reasons=new)
-
-    return edit
+    old, own = project.table(data.table).reasons, ids
+    if lineage := data.lineage:
+        whole = lineage.sources_only_of(ids)
+        project, own = give_reason(lineage.parent, whole, text)(project), _less(ids, lineage.made_only_from(whole))
+    grouped = {reason.text: _less(reason.ids, ids) for reason in old}
+    if text:
+        grouped[text] = _merged(grouped.get(text, ids[:0]), own)
+    new = tuple(Reason(said, rows) for said, rows in grouped.items() if len(rows))
+    return project if _digest(new) == _digest(old) else project.with_table(data.table, reasons=new)
 
 
 def _digest(reasons: tuple[Reason, ...]) -> list[str]:

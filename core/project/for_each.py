@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -82,12 +83,8 @@ def for_each_group(run: Callable[[Context], Result], scope: Scope, context: Cont
     said = _headlines(groups)
     fitting = max(1, int(np.count_nonzero(np.cumsum([len(each.split()) for each in said]) <= _WORDS_OF_HEADLINES)))
     if fitting < len(said):
-        said = (
-            *said[:fitting],
-            f"{words.count(len(groups) - fitting, 'more group is', 'more groups are')} under More detail.",
-            *said[fitting:],
-        )
-        fitting += 1
+        more = f"{words.count(len(groups) - fitting, 'more group is', 'more groups are')} under More detail."
+        said, fitting = (*said[:fitting], more, *said[fitting:]), fitting + 1
     findings = Findings(
         sentences=said[:fitting],
         context=("Each group is analysed by itself, which does not test whether the groups differ.",),
@@ -138,9 +135,8 @@ def _headlines(groups: Sequence[_Group]) -> tuple[str, ...]:
 
 
 def _detail(groups: Sequence[_Group]) -> tuple[str, ...]:
-    each = [
-        (*found.sentences[1:], *found.context, *found.detail) for found in (group.result.findings for group in groups)
-    ]
+    findings = (group.result.findings for group in groups)
+    each = [(*found.sentences[1:], *found.context, *found.detail) for found in findings]
     shared = [line for line in each[0] if all(line in lines for lines in each)]
     own = [" ".join(line for line in lines if line not in shared) for lines in each]
     return (*(f"For {g.title}: {text}" for g, text in zip(groups, own, strict=True) if text), *shared)
@@ -190,6 +186,7 @@ def _stacked_table(found: Sequence[tuple[_Group, Table]], heading: str) -> Table
     first, tables = found[0][1], [table for _, table in found]
     # By label as well, since one key can mean different things in different groups.
     headings = {(each.key, each.label): each for table in tables for each in table.headings}
+    blanks = [(None,) * len(table.row_keys) for table in tables]
     cells = [dict(zip([(h.key, h.label) for h in table.headings], table.columns, strict=True)) for table in tables]
     keys: list[str] = []
     for key, _ in headings:
@@ -202,11 +199,7 @@ def _stacked_table(found: Sequence[tuple[_Group, Table]], heading: str) -> Table
         row_labels=tuple(" · ".join(filter(None, [g.label, label])) for g, t in found for label in t.row_labels),
         headings=tuple(msgspec.structs.replace(h, key=key) for key, h in zip(keys, headings.values(), strict=True)),
         columns=tuple(
-            tuple(
-                cell
-                for table, own in zip(tables, cells, strict=True)
-                for cell in own.get(name, (None,) * len(table.row_keys))
-            )
+            tuple(cell for own, blank in zip(cells, blanks, strict=True) for cell in own.get(name, blank))
             for name in headings
         ),
         row_ids=tuple(each for table in tables for each in table.row_ids) if all(t.row_ids for t in tables) else (),
@@ -217,16 +210,12 @@ def _stacked_table(found: Sequence[tuple[_Group, Table]], heading: str) -> Table
 
 def _plots(groups: Sequence[_Group]) -> tuple[PlotOffer, ...]:
     """The panels start with the main plot of one group each."""
-    by_rank = [
-        (
-            rank,
-            place,
-            replace(offer, key=f"{group.key}|{offer.key}", title=f"{group.label}: {offer.title}", panel=place),
-        )
-        for place, group in enumerate(groups)
-        for rank, offer in enumerate(sorted(group.result.plots, key=lambda offer: offer.panel))
-    ]
-    return tuple(offer for *_, offer in sorted(by_rank, key=lambda each: each[:2]))
+    by_rank = defaultdict(list)
+    for place, group in enumerate(groups):
+        for rank, offer in enumerate(sorted(group.result.plots, key=lambda offer: offer.panel)):
+            key, title = f"{group.key}|{offer.key}", f"{group.label}: {offer.title}"
+            by_rank[rank].append(replace(offer, key=key, title=title, panel=place))
+    return tuple(chain.from_iterable(by_rank.values()))
 
 
 def _columns(groups: Sequence[_Group], codes: Ints) -> tuple[ColumnOffer, ...]:

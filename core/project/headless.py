@@ -16,11 +16,7 @@ from core.project.file import is_project, load_project
 from core.project.opening import open_source, prepared_by
 from core.project.other_source import source_like, swapped_source
 from core.project.project import Project
-from core.project.recipe import (
-    entry_from_recipe,
-    load_recipe,
-    recipe_of,
-)
+from core.project.recipe import entry_from_recipe, load_recipe, recipe_of
 from core.project.table import Source
 from core.task import Task
 

@@ -62,9 +62,8 @@ def preview(
         if isinstance(step, SetWeight):
             with_weights_checked(after)
     except UserError as error:
-        return Preview(
-            before, _sample(step, before, before), str(error), choices, None, not isinstance(error, Incomplete)
-        )
+        failed = not isinstance(error, Incomplete)
+        return Preview(before, _sample(step, before, before), str(error), choices, None, failed)
     said = " ".join(note.text for note in after.notes if note.step_id == step.id)
     if not said and step.column_made():
         said = f"It adds {words.quoted(step.column_made())}, which holds {after[step.column_made()].kind.noun}."

@@ -91,9 +91,8 @@ class Entry:
         new = replace(self, **changes)
         same_columns = set(new.options.columns_used()) == set(self.options.columns_used())
         spare = self._steps_needed() - new._steps_needed()
-        return replace(
-            new, reason=new.reason * same_columns, steps=tuple(step for step in new.steps if step.digest not in spare)
-        )
+        steps = tuple(step for step in new.steps if step.digest not in spare)
+        return replace(new, reason=new.reason * same_columns, steps=steps)
 
     def _steps_needed(self) -> set[str]:
         names, needed = {*self.options.columns_used(), *self.scope.columns_used()} if self.steps else set(), set()

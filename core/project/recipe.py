@@ -151,9 +151,8 @@ def project_from_recipe(recipe: Recipe, source_of: Callable[[TableRecipe, int], 
         if each.data is not None and each.parent:
             raise UserError(f"The table {words.quoted(each.name)} has both “data” and “from”. Keep one of them.")
         parent = _table_called(each.parent, tables) if each.data is None else None
-        table = _table(
-            each, source_of(each, place) if parent is None else NO_SOURCE, each.id or f"table{place}", parent
-        )
+        source = source_of(each, place) if parent is None else NO_SOURCE
+        table = _table(each, source, each.id or f"table{place}", parent)
         if not table.name or any(table.id == other.id or table.name == other.name for other in tables):
             raise UserError("Each of a recipe's further tables needs a “name” that no other has.")
         tables.append(table)
@@ -180,9 +179,8 @@ def _tried_from_recipe(models: list[dict[str, Any]], tables: Sequence[Table]) ->
     excluded = _ids([])
     for raw in models:
         excluded = _ids(decoded(raw["exclude"], list[int])) if "exclude" in raw else excluded
-        yield Tried(
-            entry_from_recipe({name: value for name, value in raw.items() if name != "exclude"}, tables), excluded
-        )
+        entry = entry_from_recipe({name: value for name, value in raw.items() if name != "exclude"}, tables)
+        yield Tried(entry, excluded)
 
 
 def _tried_to_recipe(models: tuple[Tried, ...]) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from core.fingerprint import new_id
 from core.options.fields import ChoiceField
 from core.options.models import outcomes_explained, outcomes_of, settings_of
 from core.options.terms import term_label
-from core.project.document import Edit
+from core.project.document import Edit, as_edit
 from core.project.project import Entry, Project, Tried
 from core.steps.conditions import in_words
 
@@ -50,15 +50,11 @@ def holder_of(project: Project, tried: Tried) -> Entry | None:
     return next((entry for entry in models if _identity(project, entry) == tried.identity), None)
 
 
-def keep(tried: Tried) -> Edit:
-    def edit(project: Project) -> Project:
-        if not outcomes_explained(tried.entry.options) or any(
-            each.identity == tried.identity for each in project.tried
-        ):
-            return project
-        return replace(project, tried=(*project.tried, tried))
-
-    return edit
+@as_edit
+def keep(project: Project, tried: Tried) -> Project:
+    if not outcomes_explained(tried.entry.options) or any(each.identity == tried.identity for each in project.tried):
+        return project
+    return replace(project, tried=(*project.tried, tried))
 
 
 def record(now: Project, entry: Entry) -> Edit:
@@ -74,33 +70,28 @@ def _renamings(project: Project, table_id: str) -> list[object] | None:
     return [renaming for renaming in renamings if renaming and (renaming.columns or renaming.levels)]
 
 
-def forget(tried: Tried) -> Edit:
-    def edit(project: Project) -> Project:
-        kept = tuple(each for each in project.tried if each.identity != tried.identity)
-        return project if len(kept) == len(project.tried) else replace(project, tried=kept)
-
-    return edit
+@as_edit
+def forget(project: Project, tried: Tried) -> Project:
+    kept = tuple(each for each in project.tried if each.identity != tried.identity)
+    return project if len(kept) == len(project.tried) else replace(project, tried=kept)
 
 
-def return_to(tried: Tried) -> Edit:
+@as_edit
+def return_to(project: Project, tried: Tried) -> Project:
     """Puts it back in its tab, or in a new one, with the rows excluded as they were. What it displaces is kept."""
-
-    def edit(project: Project) -> Project:
-        table = project.table(tried.entry.table)
-        excluded = table.excluded if np.array_equal(table.excluded, tried.excluded) else tried.excluded
-        tab = holder_of(project.with_table(table.id, excluded=excluded), tried) or project.entry(tried.entry.id)
-        if tab and tab.table == table.id and set(outcomes_of(tab.options)) & set(outcomes_of(tried.entry.options)):
-            project = keep(as_tried(project, tab))(project)
-            own = tried.entry
-            back = replace(
-                tab, analysis=own.analysis, options=own.options, scope=own.scope, reason=own.reason, steps=own.steps
-            )
-            entries = tuple(back if entry is tab else entry for entry in project.entries)
-        else:
-            entries = (*project.entries, replace(tried.entry, id=new_id()))
-        return replace(project, entries=entries).with_table(table.id, excluded=excluded)
-
-    return edit
+    table = project.table(tried.entry.table)
+    excluded = table.excluded if np.array_equal(table.excluded, tried.excluded) else tried.excluded
+    tab = holder_of(project.with_table(table.id, excluded=excluded), tried) or project.entry(tried.entry.id)
+    if tab and tab.table == table.id and set(outcomes_of(tab.options)) & set(outcomes_of(tried.entry.options)):
+        project = keep(as_tried(project, tab))(project)
+        own = tried.entry
+        back = replace(
+            tab, analysis=own.analysis, options=own.options, scope=own.scope, reason=own.reason, steps=own.steps
+        )
+        entries = tuple(back if entry is tab else entry for entry in project.entries)
+    else:
+        entries = (*project.entries, replace(tried.entry, id=new_id()))
+    return replace(project, entries=entries).with_table(table.id, excluded=excluded)
 
 
 def terms_in_words(tried: Tried) -> str:

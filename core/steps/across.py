@@ -57,9 +57,8 @@ class Across(Computed, frozen=True, kw_only=True):
         values, present = across(self.statistic, scores)
         why = f"fewer than {words.count(needed, 'value is', 'values are')} there"
         said = _scoring(items), left_blank(data, present < needed, why)
-        lost = (
-            f"A reversed item is off the scale, and so counts as blank, in {data.name_rows(np.flatnonzero(off_scale))}."
-        )
+        where = data.name_rows(np.flatnonzero(off_scale))
+        lost = f"A reversed item is off the scale, and so counts as blank, in {where}."
         remark = " ".join(filter(None, [*said, lost * bool(off_scale.any())]))
         return Column("", Kind.NUMBER, np.where(present < needed, np.nan, values)), remark
 

@@ -76,9 +76,8 @@ class Transform(Computed, frozen=True, kw_only=True):
         return self.function in _OF_OTHER_ROWS
 
     def _shift(self) -> str:
-        return (
-            f" {'+' if self.add > 0 else words.MINUS} {abs(self.add):g}" if self.add and not self.reads_rows() else ""
-        )
+        sign = "+" if self.add > 0 else words.MINUS
+        return f" {sign} {abs(self.add):g}" if self.add and not self.reads_rows() else ""
 
     def usual_name(self) -> str:
         # Without the unit in brackets, which the new column is no longer in.

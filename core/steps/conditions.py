@@ -133,10 +133,9 @@ def compared(comparison: Any, left: Any, right: Any) -> Bools:
 
 def rows_passing(data: Dataset, conditions: Sequence[Condition], match: Match) -> Bools:
     passing = np.full(len(data), match == "all" or not conditions)
+    combine = np.logical_and if match == "all" else np.logical_or
     for condition in conditions:
-        (np.logical_and if match == "all" else np.logical_or)(
-            passing, condition.passing(data[condition.column]), out=passing
-        )
+        combine(passing, condition.passing(data[condition.column]), out=passing)
     return passing
 
 

@@ -90,9 +90,8 @@ class RenameColumn(Step, frozen=True, kw_only=True):
         if self.name != self.column:
             data.check_unused(self.name)
         columns = tuple(replace(c, name=self.name) if c.name == self.column else c for c in data.columns)
-        return replace(
-            data, columns=columns, label_column=self.name if data.label_column == self.column else data.label_column
-        )
+        label = self.name if data.label_column == self.column else data.label_column
+        return replace(data, columns=columns, label_column=label)
 
 
 class EditLevels(Step, frozen=True, kw_only=True):

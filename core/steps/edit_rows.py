@@ -108,9 +108,8 @@ class SortRows(Step, frozen=True, kw_only=True):
         return f"Sort the rows by {words.quoted_listing(self.by)}"
 
     def renamed(self, renaming: Renaming) -> Self:
-        return msgspec.structs.replace(
-            super().renamed(renaming), descending=tuple(map(renaming.column, self.descending))
-        )
+        descending = tuple(map(renaming.column, self.descending))
+        return msgspec.structs.replace(super().renamed(renaming), descending=descending)
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
         return taken(data, sorted_rows(data, [(name, name in self.descending) for name in self.by]), context.task)

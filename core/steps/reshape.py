@@ -256,18 +256,16 @@ class ToWide(Reshape, frozen=True, kw_only=True):
 
     def _other_columns(self, data: Dataset, rows: Ints, leaders: Ints) -> tuple[list[Column], list[str]]:
         """Those with one value for each new row, and the names of the rest."""
-        steady, dropped, used = [], [], set(self.columns_used())
+        used = set(self.columns_used())
         rows, leaders = rows[follows := rows != leaders], leaders[follows]
-        for column in (column for column in data.columns if column.name not in used):
+
+        def is_steady(column: Column) -> bool:
             if column.kind is Kind.TEXT and column.text is not None:
-                is_steady = column.text.take(rows).equals(column.text.take(leaders))
-            else:
-                is_steady = np.array_equal(column.values[rows], column.values[leaders], equal_nan=True)
-            if is_steady:
-                steady.append(column)
-            else:
-                dropped.append(column.name)
-        return steady, dropped
+                return column.text.take(rows).equals(column.text.take(leaders))
+            return np.array_equal(column.values[rows], column.values[leaders], equal_nan=True)
+
+        steady = {column.name: column for column in data.columns if column.name not in used and is_steady(column)}
+        return list(steady.values()), [name for name in data.names if name not in used and name not in steady]
 
 
 class Transpose(Reshape, frozen=True, kw_only=True):

@@ -41,10 +41,8 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
 
     @property
     def only_labels(self) -> bool:
-        return (
-            not (self._kind_asked_for() or self.levels or self.missing or self.misfits == "blank")
-            and self.ordered is msgspec.UNSET
-        )
+        changes_cells = self._kind_asked_for() or self.levels or self.missing or self.misfits == "blank"
+        return not changes_cells and self.ordered is msgspec.UNSET
 
     def said_of(self, subject: str) -> str:
         blanks = f", with {words.quoted_listing(map(as_cell, self.missing))} as blank" if self.missing else ""
@@ -79,9 +77,8 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
             column = self._ordered(column)
         stays = was_scale and self.levels and not self.kind and self.ordered is not False
         if (self.ordered or stays) and column.kind is Kind.CATEGORY:
-            column = (
-                as_scale(column) if self.levels or (was_measured and not column.level_codes) else _by_meaning(column)
-            )
+            has_order = self.levels or (was_measured and not column.level_codes)
+            column = as_scale(column) if has_order else _by_meaning(column)
         elif column.ordered and (self.kind or self.ordered is False):
             column = column.changed(ordered=False)
         if self.unit is not None:
