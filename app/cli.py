@@ -6,6 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from app.console.printing import complain
 from core import VERSION
 
 _COMMANDS = ("run", "ask", "predict", "script")
@@ -16,7 +17,11 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and (name := arguments[0]) in _COMMANDS:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # Importing makes many objects and no rubbish.
-        return import_module(f"app.console.{name}").main(arguments[1:])
+        try:
+            return import_module(f"app.console.{name}").main(arguments[1:])
+        except Exception as error:
+            complain(error)
+            return 1
     parser = argparse.ArgumentParser(
         prog="plainfit",
         description="Opens the Plainfit window.",

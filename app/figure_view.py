@@ -17,6 +17,7 @@ from core.project.engine import Engine
 from core.project.figure_plan import FigurePlan, Panel
 from core.project.project import Project
 from core.task import Task
+from widgets.basics import bring_to_front
 from widgets.figure.printing import montage_image, render_montage
 from widgets.figure.window import FigureWindow
 from widgets.plots.export import is_light
@@ -46,15 +47,12 @@ class FigureView:
     def show(self, figure_id: str) -> None:
         self._id, self._shown = figure_id, None
         self.window.sheet.show_image(QImage())
-        self.window.show()
-        self.window.raise_()
-        self.window.activateWindow()
+        bring_to_front(self.window)
         self._follow()
 
     def _rest(self) -> None:
         self._resized.stop()
-        for lane in (_DRAWING, _LISTING):
-            self._space.runner.cancel(lane)
+        self._space.runner.cancel(_DRAWING, _LISTING)
 
     def _follow(self) -> None:
         project, window = self._session.project, self.window

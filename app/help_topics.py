@@ -72,7 +72,5 @@ def _statistic_topic(section: TableSection, pointer: QPoint | None, analysis: st
     if pointer is not None:
         at = grid.viewport().mapFromGlobal(pointer)
         line, place = grid.rowAt(at.y()), grid.columnAt(at.x())
-    column = ShownTable(section.table).source(line + 1, place)[1]
-    return (
-        manual.statistic_topic(section.table.key, section.table.headings[column].key, analysis) if column >= 0 else None
-    )
+    column = ShownTable(table := section.table).source(line + 1, place)[1]
+    return manual.statistic_topic(table.key, table.headings[column].key, analysis) if column >= 0 else None

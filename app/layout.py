@@ -1,6 +1,7 @@
 """Where the panels are: the standard arrangement, and the user's own as plain values."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt
@@ -20,9 +21,9 @@ class Layout:
         self, window: QMainWindow, builder: QWidget, table: QWidget, steps: QWidget, outline: QWidget, plots: PlotDocks
     ) -> None:
         self._window, self._plots = window, plots
-        self.builder, self.table = self._dock("Model builder", "builder", builder), self._dock("Data", "data", table)
-        self.steps = self._dock("Steps", "steps", steps)
-        self.outline = self._dock("Outline", "outline", outline)
+        dock = partial(Dock, window=window, area=_AREA.LeftDockWidgetArea)
+        self.builder, self.table = dock("Model builder", "builder", builder), dock("Data", "data", table)
+        self.steps, self.outline = dock("Steps", "steps", steps), dock("Outline", "outline", outline)
         self._has_steps = False
         # "data" or "results" while one has the whole window, and the panels as they were before that.
         self.filled_by = ""
@@ -34,9 +35,6 @@ class Layout:
         window.statusBar().setSizeGripEnabled(False)
         window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
-
-    def _dock(self, title: str, name: str, content: QWidget) -> QDockWidget:
-        return Dock(title, name, content, self._window, _AREA.LeftDockWidgetArea)
 
     @property
     def docks(self) -> list[QDockWidget]:
@@ -65,12 +63,8 @@ class Layout:
     def reset(self) -> None:
         window = self._window
         self._unfill()
-        areas = [
-            _AREA.LeftDockWidgetArea,
-            _AREA.BottomDockWidgetArea,
-            _AREA.BottomDockWidgetArea,
-            _AREA.LeftDockWidgetArea,
-        ]
+        left, bottom = _AREA.LeftDockWidgetArea, _AREA.BottomDockWidgetArea
+        areas = [left, bottom, bottom, left]
         for dock in self.docks:
             dock.setFloating(False)
             window.removeDockWidget(dock)

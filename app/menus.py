@@ -66,9 +66,9 @@ class Menus:
     def enable(self, action: QAction, when: Callable[[], object]) -> None:
         self._conditions.append((action, when))
 
-    def add_to_toolbar(self, action: QAction, text: str) -> QToolButton:
+    def add_to_toolbar(self, action: QAction, text: str, before: QAction | None = None) -> QToolButton:
         action.setIconText(text)
-        self.toolbar.addAction(action)
+        self.toolbar.insertAction(before, action)  # type: ignore[arg-type]
         button = self.toolbar.widgetForAction(action)
         assert isinstance(button, QToolButton)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -51,8 +51,7 @@ class PlotView:
             self._build(lambda _: plain, True)
 
     def show(self, offer: PlotOffer, previewed: tuple[str, ...] = ()) -> None:
-        entry = self._session.entry
-        project = self._session.project
+        entry, project = self._session.entry, self._session.project
         look = project.look_of(entry, offer.key) if entry and not previewed else project.style
         if offer is self.offer and look == self._look:
             return

@@ -15,7 +15,7 @@ from core.export.report.pages import Mark, Typesetter
 from core.project.document import Document
 from core.project.project import Project
 from core.task import Task
-from widgets.basics import tooltip
+from widgets.basics import bring_to_front, tooltip
 from widgets.report.figures import for_pages
 from widgets.report.painting import typeset
 from widgets.report.region import system_style
@@ -46,9 +46,7 @@ class ReportView:
             QShortcut(keys, self.window).activated.connect(lambda do=do: do(session.document))
 
     def show(self) -> None:
-        self.window.show()
-        self.window.raise_()
-        self.window.activateWindow()
+        bring_to_front(self.window)
         self._follow()
 
     def _edit(self, label: str, changes: dict[str, Any]) -> None:
@@ -59,8 +57,7 @@ class ReportView:
         self._session.apply(label, edit)
 
     def _rest(self) -> None:
-        self._runner.cancel(_COMPOSING)
-        self._runner.cancel(_PAINTING)
+        self._runner.cancel(_COMPOSING, _PAINTING)
         self._shown, self._composed, self._starts = None, None, []
         self.window.progress.stop()
         self.window.preview.show_pages([], (1, 1))
@@ -74,16 +71,14 @@ class ReportView:
         earlier = self._composed.sections if self._composed else {}
         composer = Composer(self._session.engine, project, system_style(), for_pages, earlier)
         self.window.progress.start("Updating…")
-        self._runner.submit(
-            _COMPOSING, partial(_in_pages, composer), self._take, self._fail, self.window.progress.advance
-        )
+        work = partial(_in_pages, composer)
+        self._runner.submit(_COMPOSING, work, self._take, self._fail, self.window.progress.advance)
 
     def _show_plan(self) -> None:
         project = self._session.project
         titles = {entry.id: entry.title for entry in project.entries if not entry.is_blank}
-        self.window.show_plan(
-            project.report, default_title(project), titles, self._composed.parts if self._composed else {}
-        )
+        parts = self._composed.parts if self._composed else {}
+        self.window.show_plan(project.report, default_title(project), titles, parts)
 
     def _take(self, made: tuple[Composed, Typesetter]) -> None:
         self._composed, setter = made

@@ -90,10 +90,10 @@ class Runner(QObject):
             self._finished.emit(number, None, MemoryError())
         yield from ()
 
-    def cancel(self, lane: str | None = None) -> None:
-        """Cancels what is running in the lane, or in every lane."""
+    def cancel(self, *lanes: str) -> None:
+        """Cancels what is running in these lanes, or in every lane."""
         for number, request in list(self._requests.items()):
-            if lane in (None, request.lane):
+            if not lanes or request.lane in lanes:
                 self._requests.pop(number).task.cancel()
 
     def is_busy(self, lane: str | None = None) -> bool:

@@ -1,6 +1,6 @@
 """The open project, the table and the analysis in view, and the data and the result that follow from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,20 +11,14 @@ from app.runner import Runner
 from core.analysis.result import Result
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.design_roles import open_questions
-from core.data.readers import ReadChoices
 from core.errors import Incomplete, UserError, message_for
 from core.project.document import Document, Edit
 from core.project.engine import Engine, inputs_of, stepped
 from core.project.file import SavedProject
-from core.project.importing import settled
-from core.project.opening import open_source
-from core.project.other_source import source_like, swapped_source
-from core.project.preview import Preview, preview
 from core.project.project import Entry, Project
 from core.project.table import Table
 from core.results.findings import Findings
 from core.steps.base import Step
-from core.steps.set_column import SetColumn
 from core.task import Task
 from widgets.results.state import ResultState, Status
 
@@ -161,28 +155,6 @@ class Session(QObject):
         """Work for the runner that gives the result of any analysis of the table in view, as that is now."""
         return partial(self.engine.analyse, self.project, entry, self.data)
 
-    def trial_of(self, edit: Edit) -> Callable[[Task], Dataset]:
-        """Work for the runner that gives the data as the edit would leave it, and raises if a step would fail."""
-        engine, project, table_id = self.engine, self.project, self.table_id
-        return lambda task: engine.prepare_whole(edit(project), task, table_id)
-
-    def preview_of(self, step: Step, snapshots: tuple[Dataset, ...]) -> Callable[[Task], Preview]:
-        return partial(preview, self.engine, self.project, self.table_id, step, snapshots)
-
-    def swap_for(
-        self, table: Table, path: Path, choices: ReadChoices | None, settlements: Sequence[SetColumn]
-    ) -> Callable[[Task], tuple[Project, list[str]]]:
-        """Work for the runner that gives the project on that file's data, and a report on what carried over."""
-        engine, project = self.engine, self.project
-
-        def swap(task: Task) -> tuple[Project, list[str]]:
-            part = task.part(0, 0.6)
-            source = source_like(table.source, path, part) if choices is None else open_source(path, choices, part)
-            first = settled(source.data, settlements, task.part(0.6, 0.6))[1]
-            return swapped_source(project, table.id, source, engine, task.part(0.6, 1), first)
-
-        return swap
-
     def stop(self) -> None:
         if self.state.status is Status.WORKING:
             self.runner.cancel(_LANE)
@@ -193,10 +165,8 @@ class Session(QObject):
         self.changed.emit()
         work: Callable[[Task], Dataset]
         if not self.data_is_current:
-            work, done = (
-                partial(_prepared, self.engine, self.project, self.table_id),
-                partial(self._take_data, self.project),
-            )
+            work = partial(_prepared, self.engine, self.project, self.table_id)
+            done = partial(self._take_data, self.project)
         elif self.entry and self.entry.steps and not self._has_own_data:
             work, done = partial(stepped, self.data, self.entry.steps), partial(self._take_own_data, self.entry.steps)
         else:

@@ -14,6 +14,7 @@ from core.errors import message_for
 from core.fingerprint import new_id
 from core.project import edits
 from core.project.opening import starting_on_the_last_table
+from core.project.preview import preview
 from core.steps.base import Step
 from core.steps.combine import FileStep
 from core.steps.live import Computed
@@ -46,20 +47,17 @@ class StepEditing(QObject):
         self.dialog.columns.show_labels(space.table.source.shows_labels)
         self.dialog.preview_wanted.connect(self._preview)
         self.dialog.chosen.connect(self._put)
-        self.dialog.finished.connect(self._stop)
+        self.dialog.finished.connect(lambda _: space.runner.cancel(_PREVIEW, _READING))
         self.dialog.open()
         self._preview()
 
     def _preview(self) -> None:
-        work = self._space.session.preview_of(self.dialog.step, self._tables)
+        session = self._space.session
+        work = partial(preview, session.engine, session.project, session.table_id, self.dialog.step, self._tables)
         self._space.runner.submit(_PREVIEW, work, self.dialog.show_preview, self._fail)
 
     def _fail(self, error: Exception) -> None:
         self.dialog.say(message_for(error), failed=True)
-
-    def _stop(self) -> None:
-        for lane in (_PREVIEW, _READING):
-            self._space.runner.cancel(lane)
 
     def _put(self, step: Step) -> None:
         if self._is_new and isinstance(step, Computed | Several):
@@ -79,8 +77,7 @@ class StepEditing(QObject):
             "Choose…", lambda: choose_data_file(self._space, self.dialog, step.dialog_title, self.read)
         )
         choose.setAutoDefault(False)
-        line = row(self._name, choose)
-        line.setStretch(0, 1)
+        line = row(self._name, choose, grows=self._name)
         bar.setLayout(column(Text("File", bold=True), line, self._sheet, spacing=3))
         self._sheet.hide()
         return bar

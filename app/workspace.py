@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from app.layout import Layout
 from app.menus import Menus
@@ -52,9 +52,10 @@ class Workspace:
         self.welcome, self.results = Welcome(), ResultsPanel()
         self.plots = PlotDocks(window, self.session, self.selection)
         self.steps, self.outline = StepsPanel(), Outline()
-        self.layout = Layout(
-            window, self.builder, framed("card", column(self.table, margins=2)), self.steps, self.outline, self.plots
-        )
+        # Groups of commands add their strips above and below the table.
+        self.around_table = column(self.table, margins=2, spacing=2, grows=self.table)
+        data = framed("card", self.around_table)
+        self.layout = Layout(window, self.builder, data, self.steps, self.outline, self.plots)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         window.setCentralWidget(self.pages)
@@ -122,7 +123,12 @@ class Workspace:
 
     def try_and_apply(self, label: str, edit: Edit) -> None:
         """If a step could then not be done, it is refused and the project stays as it was."""
-        self.run_chore(f"{label}…", self.session.trial_of(edit), lambda _: self.session.apply(label, edit), _REFUSED)
+        engine, project, table_id = self.session.engine, self.session.project, self.session.table_id
+
+        def trial(task: Task) -> Dataset:
+            return engine.prepare_whole(edit(project), task, table_id)
+
+        self.run_chore(f"{label}…", trial, lambda _: self.session.apply(label, edit), _REFUSED)
 
     def is_free_or_tells(self, failure: str) -> bool:
         """For a chore whose command stays enabled. Starting would cancel what is running, which may be a save."""
@@ -137,13 +143,16 @@ class Workspace:
             partial(self.builder.form_for, first.options),
             partial(self.builder.form_for, Scope),
             *(each.panel.make_canvas for each in self.plots.docks),
-            *(partial(_rehearse, dock) for dock in self.layout.docks),
-            partial(_rehearse, self.results),
+            # The first painting is the slowest, since it loads fonts, icons and styles.
+            *(widget.grab for widget in (*self.layout.docks, self.results)),
         ]
 
     @property
     def is_free(self) -> bool:
         return not self.runner.is_busy(CHORES)
+
+    def is_open_and_free(self) -> bool:
+        return self.session.is_open and self.is_free
 
     @property
     def at_rest(self) -> bool:
@@ -189,8 +198,3 @@ def _close_popups() -> None:
     """A menu that was opened while work was under way may be about columns or analyses that have gone."""
     while popup := QApplication.activePopupWidget():
         popup.hide()
-
-
-def _rehearse(widget: QWidget) -> None:
-    """The first painting is the slowest, since it loads fonts, icons and styles."""
-    widget.grab()

@@ -29,38 +29,24 @@ class AnalysisCommands:
         def has_entry() -> bool:
             return session.entry is not None
 
-        def has_result() -> bool:
-            return session.state.current_result is not None
-
         self.new_menu = filled_on_show(menu.addMenu(icon("plus"), "&New Analysis"), self._fill_catalogue)
         menus.enable(self.new_menu.menuAction(), lambda: session.is_open or space.is_free)
         menus.toolbar.addSeparator()
         menus.add_to_toolbar(self.new_menu.menuAction(), "New Analysis")
+        add, can_go = partial(menus.add, menu), self._can_go
         self._about_tab = [
-            menus.add(menu, "&Rename…", self.rename, "F2", "pencil-simple", has_entry),
-            menus.add(menu, "D&uplicate", self.duplicate, "Ctrl+D", "copy-simple", has_entry),
-            menus.add(
-                menu,
-                "Move &Left",
-                partial(self.move, -1),
-                "Ctrl+Shift+PgUp",
-                when=lambda: has_entry() and self._can_go(-1),
-            ),
-            menus.add(
-                menu,
-                "Move Ri&ght",
-                partial(self.move, 1),
-                "Ctrl+Shift+PgDown",
-                when=lambda: has_entry() and self._can_go(1),
-            ),
-            menus.add(menu, "&Delete", lambda: self.delete(session.entry_id or ""), None, "trash", has_entry),
+            add("&Rename…", self.rename, "F2", "pencil-simple", has_entry),
+            add("D&uplicate", self.duplicate, "Ctrl+D", "copy-simple", has_entry),
+            add("Move &Left", partial(self.move, -1), "Ctrl+Shift+PgUp", when=lambda: has_entry() and can_go(-1)),
+            add("Move Ri&ght", partial(self.move, 1), "Ctrl+Shift+PgDown", when=lambda: has_entry() and can_go(1)),
+            add("&Delete", lambda: self.delete(session.entry_id or ""), None, "trash", has_entry),
         ]
         self._turns = [
-            menus.add(menu, "&Previous Analysis", partial(self.turn, -1), "Ctrl+PgUp", when=lambda: self._can_go(-1)),
-            menus.add(menu, "Ne&xt Analysis", partial(self.turn, 1), "Ctrl+PgDown", when=lambda: self._can_go(1)),
+            add("&Previous Analysis", partial(self.turn, -1), "Ctrl+PgUp", when=partial(can_go, -1)),
+            add("Ne&xt Analysis", partial(self.turn, 1), "Ctrl+PgDown", when=partial(can_go, 1)),
         ]
         self._columns_menu = filled_on_show(menu.addMenu(icon("table"), "Add to &Table"), self._fill_columns)
-        menus.enable(self._columns_menu.menuAction(), has_result)
+        menus.enable(self._columns_menu.menuAction(), lambda: session.state.current_result)
 
         tabs.closed.connect(self.delete)
         tabs.moved.connect(lambda entry_id, place: session.apply("Move Analysis", edits.move_entry(entry_id, place)))
@@ -84,9 +70,8 @@ class AnalysisCommands:
     def add(self, analysis: Analysis[Any]) -> None:
         entry = Entry(analysis, analysis.options(), table=self._session.table_id)
         if self._session.is_open:
-            self._session.apply(
-                "Add Analysis", edits.together(edits.drop_blank_entries(entry.table), edits.add_entry(entry))
-            )
+            edit = edits.together(edits.drop_blank_entries(entry.table), edits.add_entry(entry))
+            self._session.apply("Add Analysis", edit)
         else:
             self._session.open(SavedProject(Project(entries=(entry,))), None)
 

@@ -96,9 +96,8 @@ class ColumnCommands:
         add_item(menu, "Fill Down…", partial(self._preparation.open_dialog, FillDown(columns=chosen)))
         self.fill_roles(chosen, menu.addMenu("Role in the Study"))
         labels = data.label_column == name
-        add_item(
-            menu, "Use as Row Labels", partial(add_step, LabelRows(column=None if labels else name)), checked=labels
-        )
+        labelling = LabelRows(column=None if labels else name)
+        add_item(menu, "Use as Row Labels", partial(add_step, labelling), checked=labels)
         menu.addSeparator()
         self._preparation.fill_compute_menu(menu, chosen)
         menu.addSeparator()
@@ -217,9 +216,8 @@ class ColumnCommands:
             if codes := tuple(filter(None, map(str.strip, typed.split(";")))):
                 self._say(names, missing=codes)
 
-        question = (
-            f"Which value of {words.quoted_listing(names)} stands for a blank, such as -99? Put ; between several."
-        )
+        columns = words.quoted_listing(names)
+        question = f"Which value of {columns} stands for a blank, such as -99? Put ; between several."
         ask_for_text(self._space.window, "Treat a Code as Blank", question, "", answered)
 
     def _ask_for_fact(self, names: Names, fact: str, old: str) -> None:

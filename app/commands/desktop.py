@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Signal
@@ -54,9 +55,8 @@ class DesktopCommands:
     def __init__(self, space: Workspace, files: FileCommands) -> None:
         self._space = space
         if resources.LICENCES.is_dir():
-            space.menus.add(
-                space.menus.help, "&Licences", lambda: LicencesWindow(resources.LICENCES, space.window).open()
-            )
+            licences = partial(LicencesWindow, resources.LICENCES, space.window)
+            space.menus.add(space.menus.help, "&Licences", lambda: licences().open())
         if isinstance(application := QApplication.instance(), Application):
             application.file_given.connect(files.open)
         if IS_MAC:

@@ -25,10 +25,7 @@ class ExportCommands:
         menu = space.menus.file.addMenu("Export the &Data")
         for name, suffix in EXPORT_TYPES.items():
             space.menus.add(menu, f"&{name}…", partial(self._once_current, partial(self._ask_for_rows, name, suffix)))
-        space.menus.enable(menu.menuAction(), self._can_export)
-
-    def _can_export(self) -> bool:
-        return bool(self._space.is_free and self._session.data.columns)
+        space.menus.enable(menu.menuAction(), lambda: space.is_free and space.session.data.columns)
 
     def _once_current(self, then: Callable[[Dataset], object]) -> None:
         session = self._session

@@ -31,22 +31,18 @@ class FileCommands:
         self._space, self._session = space, space.session
         menus, menu = space.menus, space.menus.file
 
-        def can_save() -> bool:
-            return self._session.is_open and space.is_free
-
-        self.open_action = menus.add(
-            menu, "&Open…", self.choose_and_open, _KEY.Open, "folder-open", lambda: space.is_free
-        )
+        add = partial(menus.add, menu, when=space.is_open_and_free)
+        self.open_action = add("&Open…", self.choose_and_open, _KEY.Open, "folder-open", when=lambda: space.is_free)
         self.importing = ImportCommands(space, self)
         filled_on_show(menu.addMenu("Open &Recent"), self._fill_recent)
         filled_on_show(menu.addMenu("Open an &Example"), self._fill_examples)
         self.recovery = RecoveryCommands(space, self)
         menu.addSeparator()
-        self.save_action = menus.add(menu, "&Save", self.save, _KEY.Save, "floppy-disk", can_save)
-        menus.add(menu, "Save &As…", self.save_as, "Ctrl+Shift+S", when=can_save)
+        self.save_action = add("&Save", self.save, _KEY.Save, "floppy-disk")
+        add("Save &As…", self.save_as, "Ctrl+Shift+S")
         self.exporting = ExportCommands(space, lambda: self._folder_to_save_in() / self._session.name)
         menu.addAction(menus.after_exports)
-        menus.add(menu, "&Close Project", self.close_project, "Ctrl+W", when=can_save)
+        add("&Close Project", self.close_project, "Ctrl+W")
         menus.add(menu, "&Quit", space.window.close, "Ctrl+Q")
         menus.add_to_toolbar(self.open_action, "Open")
         menus.add_to_toolbar(self.save_action, "Save")
@@ -63,9 +59,8 @@ class FileCommands:
         return next((path.parent for path in self._space.settings.recent_files()), Path.cwd())
 
     def choose_and_open(self) -> None:
-        choose_file_to_open(
-            self._space.window, "Open", self.last_folder, "Data and projects", (*SUFFIXES, SUFFIX), self.open
-        )
+        suffixes = *SUFFIXES, SUFFIX
+        choose_file_to_open(self._space.window, "Open", self.last_folder, "Data and projects", suffixes, self.open)
 
     def open(self, path: Path) -> None:
         if self._space.is_free:
@@ -163,9 +158,11 @@ class FileCommands:
         ask_which(self._space.window, clash.heading, text, answers)
 
     def _remember(self, path: Path) -> None:
-        settings = self._space.settings
-        settings.set_recent_files([path, *settings.recent_files()])
-        self._space.welcome.show_recent(settings.recent_files())
+        self._set_recent([path, *self._space.settings.recent_files()])
+
+    def _set_recent(self, paths: list[Path]) -> None:
+        self._space.settings.set_recent_files(paths)
+        self._space.welcome.show_recent(self._space.settings.recent_files())
 
     def _show_title(self) -> None:
         # Qt puts the mark of unsaved work at [*], and takes a doubled one as plain text.
@@ -177,11 +174,7 @@ class FileCommands:
         for path in self._space.settings.recent_files():
             add_item(menu, path.name, partial(self.open, path))
         menu.addSeparator()
-        add_item(menu, "Clear This List", None if len(menu.actions()) == 1 else self._forget_recent)
-
-    def _forget_recent(self) -> None:
-        self._space.settings.set_recent_files([])
-        self._space.welcome.show_recent([])
+        add_item(menu, "Clear This List", None if len(menu.actions()) == 1 else partial(self._set_recent, []))
 
     def _fill_examples(self, menu: QMenu) -> None:
         for example in examples():

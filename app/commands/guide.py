@@ -12,7 +12,6 @@ from app.commands.searching import SearchCommands
 from app.commands.touring import TourCommands
 from app.workspace import Workspace
 from core.analysis import catalogue
-from core.data.dataset import Dataset
 from core.errors import UserError, message_for
 from core.guide.profiles import Survey
 from core.guide.question import Question, Suggestion
@@ -21,7 +20,6 @@ from core.options.base import Options
 from core.project.file import SavedProject
 from core.project.opening import is_unstarted
 from core.project.project import Project
-from core.steps.base import Step
 from core.task import Task
 from widgets.basics import tooltip
 from widgets.guide.dialog import GuideDialog
@@ -53,11 +51,9 @@ class GuideCommands:
             menus.analysis, "Start from a &Question…", self.ask, "Ctrl+G", "compass", lambda: space.is_free
         )
         self.action.setToolTip(tooltip("Say what you want to find out, and Plainfit picks the method (Ctrl+G)"))
-        self.action.setIconText("Ask a Question")
         catalogue_action = menus.analysis.actions()[0]
         menus.analysis.insertAction(catalogue_action, self.action)
-        menus.toolbar.insertAction(catalogue_action, self.action)
-        self.button = menus.toolbar.widgetForAction(self.action)
+        self.button = menus.add_to_toolbar(self.action, "Ask a Question", catalogue_action)
         plan = space.welcome.add_start("Plan a study…", partial(self.ask, _WITHOUT_DATA.key))
         plan.setToolTip(tooltip(f"{_WITHOUT_DATA.text} This needs no data."))
 
@@ -140,9 +136,20 @@ class GuideCommands:
         self._think(answers)
 
     def _think(self, answers: Options | None) -> None:
-        steps = self._session.project.table(self._session.table_id).steps
-        wishes = self._picked, self._outcome
-        work = partial(_thought, self._question, answers, *wishes, self._survey, self._session.data, steps)
+        question, picked, outcome, known = self._question, self._picked, self._outcome, self._survey
+        data, steps = self._session.data, self._session.table.steps
+
+        def work(task: Task) -> tuple[Survey, Options, Sequence[Suggestion], str]:
+            catalogue()  # The suggestions name their methods from it, and it may still be loading.
+            survey = known or Survey(data, task, steps)
+            given = answers or (
+                question.guess(survey.among(picked)) if picked else question.guess_about(outcome, survey)
+            )
+            try:
+                return survey, given, question.suggest(given, survey), ""
+            except UserError as error:
+                return survey, given, (), str(error)
+
         self._space.runner.submit(_LANE, work, lambda thought: self._take_thought(*thought), self._fail)
 
     def _take_thought(self, survey: Survey, answers: Options, suggestions: Sequence[Suggestion], message: str) -> None:
@@ -169,22 +176,3 @@ class GuideCommands:
             else:
                 self._session.open(SavedProject(suggestion.edit(self._session.table_id)(Project())), None)
             self._space.results.page.setFocus()
-
-
-def _thought(
-    question: Question[Any],
-    answers: Options | None,
-    picked: list[str],
-    outcome: str | None,
-    survey: Survey | None,
-    data: Dataset,
-    steps: Sequence[Step],
-    task: Task,
-) -> tuple[Survey, Options, Sequence[Suggestion], str]:
-    catalogue()  # The suggestions name their methods from it, and it may still be loading.
-    survey = survey or Survey(data, task, steps)
-    answers = answers or (question.guess(survey.among(picked)) if picked else question.guess_about(outcome, survey))
-    try:
-        return survey, answers, question.suggest(answers, survey), ""
-    except UserError as error:
-        return survey, answers, (), str(error)

@@ -32,9 +32,8 @@ class ImportCommands:
         add = partial(space.menus.add, space.menus.file, when=lambda: space.is_free)
         add("Open with a Pre&view…", self._choose_and_preview, "Ctrl+Shift+O")
         self.reread_action = add("Change &How the File Is Read…", self.reread, when=self._can_reread)
-        sheet = add(
-            "&New Empty Sheet", partial(files.once_safe, self._new_sheet), QKeySequence.StandardKey.New, "table"
-        )
+        new = QKeySequence.StandardKey.New
+        sheet = add("&New Empty Sheet", partial(files.once_safe, self._new_sheet), new, "table")
         paste = add("New from the Clip&board", partial(files.once_safe, self.paste), "Ctrl+Shift+V", "clipboard-text")
         space.welcome.sheet_wanted.connect(sheet.trigger)
         space.welcome.paste_wanted.connect(paste.trigger)
@@ -57,16 +56,14 @@ class ImportCommands:
         def chosen(path: Path) -> None:
             self._files.once_safe(partial(self.preview, path.resolve()))
 
-        choose_file_to_open(
-            self._space.window, "Open with a Preview", self._files.last_folder, "Data", SUFFIXES, chosen
-        )
+        folder = self._files.last_folder
+        choose_file_to_open(self._space.window, "Open with a Preview", folder, "Data", SUFFIXES, chosen)
 
     def preview(self, path: Path, reason: str = "") -> None:
         def opened(choices: ReadChoices, settlements: Sequence[SetColumn], task: Task) -> SavedProject:
             source = open_source(path, choices, task)
-            return SavedProject(
-                new_project(source).with_table(FIRST_TABLE, steps=settled(source.data, settlements, task)[1])
-            )
+            steps = settled(source.data, settlements, task)[1]
+            return SavedProject(new_project(source).with_table(FIRST_TABLE, steps=steps))
 
         self.ask(path, ReadChoices(), reason, "Open", lambda *chosen: self._files.load(path, partial(opened, *chosen)))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu
 
 from app.picture_output import PictureOutput
@@ -38,9 +39,8 @@ class PlotCommands:
         # Each adds its items to a plot's own menu.
         self.more_for_a_plot: list[Callable[[PlotView, QMenu], object]] = []
         menus = space.menus
-        menu = QMenu("&Plot", space.window)
+        self.menu = menu = QMenu("&Plot", space.window)
         space.window.menuBar().insertMenu(menus.view.menuAction(), menu)
-        self.menu = menu
         for text, do, keys, picture in (
             ("&Edit the Plot…", self.edit, "Ctrl+Shift+L", "paint-brush"),
             ("&Format the Plot…", self._format_by_key, None, ""),
@@ -120,12 +120,9 @@ class PlotCommands:
         # Beside the plot, on the side with more room.
         left, screen = panel.mapToGlobal(QPoint()), panel.screen().availableGeometry()
         on_left = left.x() - screen.left() > screen.right() - left.x() - panel.width()
-        x = (
-            max(left.x() - editor.width() - 8, screen.left())
-            if on_left
-            else min(left.x() + panel.width() + 8, screen.right() - editor.width())
-        )
-        editor.move(x, min(left.y(), screen.bottom() - editor.height() - 40))
+        at_left = max(left.x() - editor.width() - 8, screen.left())
+        at_right = min(left.x() + panel.width() + 8, screen.right() - editor.width())
+        editor.move(at_left if on_left else at_right, min(left.y(), screen.bottom() - editor.height() - 40))
         editor.show()
 
     def copy(self, view: PlotView) -> None:
@@ -135,25 +132,21 @@ class PlotCommands:
         self._copy(replace(canvas.picture(), theme=LIGHT), Page(width, height))
 
     def _copy(self, picture: Picture, page: Page) -> None:
-        self.output.copy_forms(
-            "plot",
-            lambda _: (
-                plot_image(picture, page),
-                render_plot(picture, ".svg", page) if is_light(picture.spec) else b"",
-            ),
-        )
+        def forms(_: Task) -> tuple[QImage, bytes]:
+            return plot_image(picture, page), render_plot(picture, ".svg", page) if is_light(picture.spec) else b""
+
+        self.output.copy_forms("plot", forms)
 
     def export(self, view: PlotView) -> None:
         runner, entry = self._space.runner, self._session.entry
         name = entry.title if entry and view.panel.chooser.isHidden() else view.panel.chooser.currentText()
-        dialog = ExportDialog(
-            self._space.window, view.panel.canvas.picture(), self._last_export, partial(self._save, name), self._copy
-        )
-        dialog.preview_wanted.connect(
-            lambda picture, page: runner.submit(
-                _PREVIEW_LANE, lambda _: plot_image(picture, page), dialog.show_preview, message_for
-            )
-        )
+        picture = view.panel.canvas.picture()
+        dialog = ExportDialog(self._space.window, picture, self._last_export, partial(self._save, name), self._copy)
+
+        def preview(picture: Picture, page: Page) -> None:
+            runner.submit(_PREVIEW_LANE, lambda _: plot_image(picture, page), dialog.show_preview, message_for)
+
+        dialog.preview_wanted.connect(preview)
         dialog.finished.connect(lambda _: runner.cancel(_PREVIEW_LANE))
         dialog.refresh()
         dialog.open()

@@ -25,10 +25,9 @@ _FAILURE = "No predictions were saved."
 class PredictionCommands:
     def __init__(self, space: Workspace) -> None:
         self._space, self._session = space, space.session
-        space.menus.analysis.addSeparator()
-        space.menus.add(
-            space.menus.analysis, "&Apply the Model to a New File…", self._choose_file, when=self._can_apply
-        )
+        menu = space.menus.analysis
+        menu.addSeparator()
+        space.menus.add(menu, "&Apply the Model to a New File…", self._choose_file, when=self._can_apply)
         space.session.changed.connect(self._offer_models)
 
     def _offer_models(self) -> None:
@@ -37,10 +36,8 @@ class PredictionCommands:
             editor.offer({entry.id: entry.title for entry in entries if fits_a_model(entry.options)})
 
     def _can_apply(self) -> bool:
-        entry = self._session.entry
-        return bool(
-            self._space.is_free and entry and self._session.state.current_result and fits_a_model(entry.options)
-        )
+        entry, result = self._session.entry, self._session.state.current_result
+        return bool(self._space.is_free and entry and result and fits_a_model(entry.options))
 
     def _choose_file(self) -> None:
         folder = Path(self._session.project.first.source.path).parent
@@ -62,10 +59,8 @@ class PredictionCommands:
 
     def _ask_where(self, path: Path, applied: "Applied") -> None:
         kinds = {suffix: name for name, suffix in EXPORT_TYPES.items()}
-        suggested = path.with_name(f"{path.stem} with predictions.csv")
-        choose_file_to_write(
-            self._space.window, "Save with the Predictions", suggested, kinds, partial(self._write, applied)
-        )
+        suggested, write = path.with_name(f"{path.stem} with predictions.csv"), partial(self._write, applied)
+        choose_file_to_write(self._space.window, "Save with the Predictions", suggested, kinds, write)
 
     def _write(self, applied: "Applied", path: Path) -> None:
         def written(remarks: list[str]) -> None:

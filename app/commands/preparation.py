@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu
 
 from app.commands.swapping import swap
 from app.step_editing import StepEditing, choose_data_file
@@ -49,31 +49,22 @@ class PreparationCommands:
         menus.data.addSeparator()
         menus.data.addActions(self.menu.actions())
         self.menu.setIcon(icon("funnel"))
-        menus.toolbar.insertAction(next_on_toolbar, self.menu.menuAction())
-        button = menus.toolbar.widgetForAction(self.menu.menuAction())
-        assert isinstance(button, QToolButton)
-        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        menus.add_to_toolbar(self.menu.menuAction(), "Prepare", next_on_toolbar)
         adder = menu_button("Add", "plus", self.menu, "Add a step")
         space.steps.buttons.insertWidget(0, adder)
         space.steps.edit_wanted.connect(self.open_dialog)
         space.steps.removal_wanted.connect(self.remove)
         self._session.changed.connect(self._show_steps)
-        menus.add(
-            menus.data,
-            "Weight the Rows…",
-            self._weigh,
-            None,
-            "scales",
-            lambda: self._ready() and space.session.data.columns,
-        )
+        weigh = menus.add(menus.data, "Weight the Rows…", self._weigh, picture="scales")
+        menus.enable(weigh, lambda: space.is_open_and_free() and space.session.data.columns)
         # Offers to count the options that the last step has split, until it is dismissed for that step.
         self.offer, self._offered, self._dismissed = Banner(), "", set[str]()
         self.offer.dismissed.connect(self._dismiss)
-        space.table.parentWidget().layout().addWidget(self.offer)  # type: ignore[union-attr]
+        space.around_table.addWidget(self.offer)
 
     def _fill_menu(self) -> None:
         menu, session = self.menu, self._session
-        add = partial(self._space.menus.add, when=self._ready)
+        add = partial(self._space.menus.add, when=self._space.is_open_and_free)
 
         def add_dialogs(to: QMenu, *steps: Step) -> None:
             self._space.menus.enable(to.menuAction(), lambda: session.is_open)
@@ -103,16 +94,13 @@ class PreparationCommands:
         menu.addSeparator()
         add(menu, "Show the S&teps", self.show_steps, picture="list-numbers", when=lambda: session.is_open)
 
-    def _ready(self) -> bool:
-        return self._session.is_open and self._space.is_free
-
     @property
     def _file_table(self) -> Table:
         """The one in view, or the one that it follows from."""
         return self._session.project.ancestry(self._session.table_id)[-1]
 
     def _has_file(self) -> bool:
-        return self._ready() and bool(self._file_table.source.path)
+        return self._space.is_open_and_free() and bool(self._file_table.source.path)
 
     def fill_compute_menu(self, menu: QMenu, names: tuple[str, ...]) -> None:
         """Adds the new columns that can be worked out from these."""
@@ -206,9 +194,8 @@ class PreparationCommands:
         swap(self._space, table.id, Path(table.source.path), table.source.choices)
 
     def choose_and_swap(self) -> None:
-        choose_data_file(
-            self._space, self._space.window, "Swap in Another File", partial(swap, self._space, self._file_table.id)
-        )
+        space = self._space
+        choose_data_file(space, space.window, "Swap in Another File", partial(swap, space, self._file_table.id))
 
     def _show_steps(self) -> None:
         session, dock = self._session, self._space.layout.steps

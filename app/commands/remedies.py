@@ -42,9 +42,8 @@ class RemedyCommands:
         if result and entry_id:
             session.apply(remedy.label, edits.apply_remedy(entry_id, notice, remedy, session.data))
             if session.project is not project:
-                self._applied = _Applied(
-                    remedy, result.findings, entry_id, session.entry_id, session.document.last_change
-                )
+                change = session.document.last_change
+                self._applied = _Applied(remedy, result.findings, entry_id, session.entry_id, change)
                 self._show_change()
 
     def _show_change(self) -> None:

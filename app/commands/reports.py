@@ -40,28 +40,20 @@ class ReportCommands:
         self.view: ReportView | None = None
         self._folder: Path | None = None
         session = self._session
-        compose = menus.add(
-            menus.file, "Write a Re&port…", self.compose, "Ctrl+R", "file-text", lambda: session.is_open
-        )
+        compose = menus.add(menus.file, "Write a Re&port…", self.compose, "Ctrl+R", "file-text")
+        menus.enable(compose, lambda: session.is_open)
         exports = QMenu("Expor&t the Report", menus.file)
         for suffix, name in FORMATS.items():
             menus.add(exports, f"&{name}…", partial(self.export, suffix))
-        menus.enable(exports.menuAction(), lambda: session.is_open and space.is_free)
+        menus.enable(exports.menuAction(), space.is_open_and_free)
         menus.file.insertActions(menus.after_exports, [compose, exports.menuAction()])
         menus.add_to_toolbar(compose, "Report")
         self.toolbar_action = compose
-        copy = menus.add(
-            menus.analysis, "&Copy the Results", self.copy, "Ctrl+Shift+C", "copy", lambda: session.state.current_result
-        )
-        sentence = menus.add(
-            menus.analysis,
-            "Copy the Result as a &Sentence",
-            self.copy_sentence,
-            None,
-            "",
-            lambda: session.state.current_result,
-        )
-        menus.about_result += [copy, sentence]
+        add = partial(menus.add, menus.analysis, when=lambda: session.state.current_result)
+        menus.about_result += [
+            add("&Copy the Results", self.copy, "Ctrl+Shift+C", "copy"),
+            add("Copy the Result as a &Sentence", self.copy_sentence),
+        ]
         space.results.copy_wanted.connect(self._copy_table)
 
     def compose(self) -> None:
@@ -75,8 +67,7 @@ class ReportCommands:
         if composing:
             composing.finish_typing()
         folder = self._folder or folder_beside(session.path)
-        stem = session.name
-        name = f"{stem} {'tables' if suffix == '.xlsx' else 'report'}{suffix}"
+        name = f"{session.name} {'tables' if suffix == '.xlsx' else 'report'}{suffix}"
         parent = composing or self._space.window
         choose_file_to_write(parent, "Export the Report", folder / name, {suffix: FORMATS[suffix]}, self.write)
 
@@ -114,11 +105,8 @@ class ReportCommands:
 
     def _copy(self, said: str, written: Callable[[Findings, Style], tuple[str, str]]) -> None:
         """As text and as HTML, with the system's decimal mark, which is the one that its spreadsheets read."""
-        session = self._session
-        style, shown = (
-            system_style().following(session.project.report.changed(decimal_mark="system")),
-            session.state.findings,
-        )
+        session, shown = self._session, self._session.state.findings
+        style = system_style().following(session.project.report.changed(decimal_mark="system"))
         result = session.result_of(session.entry) if session.entry and session.state.current_result else None
         if shown is None:
             return

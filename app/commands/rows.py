@@ -15,64 +15,47 @@ from core.project.exclusion import exclude_rows, give_reason, restore_rows, rows
 from core.results.look import MOST_LABELLED
 from core.results.plot import Points
 from core.steps.saved_column import selection_step
-from widgets.basics import Text, framed, menu_button, one_line, row, tool_button
+from widgets.basics import framed, menu_button, one_line, row, tool_button, unwrapped
 from widgets.dialogs.messages import ask_for_text
 
 
 class RowCommands:
     def __init__(self, space: Workspace) -> None:
-        self._session, self._selection, self._window = space.session, space.selection, space.window
-        self._space, menus, selection = space, space.menus, space.selection
+        self._space, self._session, self._selection, self._window = space, space.session, space.selection, space.window
+        session, menus, selection = space.session, space.menus, space.selection
         first = len(menus.data.actions())
-        add, in_use, excluded = (
-            partial(menus.add, menus.data),
-            partial(self._selected, False),
-            partial(self._selected, True),
-        )
+        add = partial(menus.add, menus.data)
+        in_use, excluded = partial(self._selected, False), partial(self._selected, True)
 
         def has_exclusions() -> bool:
             return bool(len(self._session.table.excluded) or self._session.data.excluded.any())
+
+        def can_label() -> bool:
+            return bool(selection.count and self._with_points())
 
         def has_labels() -> bool:
             return any(view.panel.canvas.figure.look.labelled for view in self._with_points())
 
         self.exclude = add("&Exclude Selected Rows", self._exclude, "Ctrl+E", "prohibit", in_use)
-        self.keep = add("&Keep Only Selected Rows", self._keep, when=in_use)
-        self.restore = add("&Restore Selected Rows", self._restore, "Ctrl+Shift+E", "arrow-counter-clockwise", excluded)
-        self.restore_all = add("Restore &All Rows", self._restore_all, when=has_exclusions)
-        self.explain = add(
-            "Say &Why Rows Are Excluded…", self._explain, None, "note-pencil", lambda: self._session.data.excluded.any()
-        )
-        self.label = add(
-            "&Label Selected Rows in Plots",
-            self._label_rows,
-            "Ctrl+L",
-            "tag",
-            lambda: selection.count and self._with_points(),
-        )
-        self.unlabel = add(
-            "Remove Labels from Plots", partial(self._relabel, "Remove Labels", lambda _: ()), when=has_labels
-        )
-        self.save = add("Save the Selection as a Column…", self._save, when=lambda: selection.count and space.is_free)
+        add("&Keep Only Selected Rows", self._keep, when=in_use)
+        add("&Restore Selected Rows", self._restore, "Ctrl+Shift+E", "arrow-counter-clockwise", excluded)
+        add("Restore &All Rows", self._restore_all, when=has_exclusions)
+        add("Say &Why Rows Are Excluded…", self._explain, None, "note-pencil", lambda: session.data.excluded.any())
+        add("&Label Selected Rows in Plots", self._label_rows, "Ctrl+L", "tag", can_label)
+        add("Remove Labels from Plots", partial(self._relabel, "Remove Labels", lambda _: ()), when=has_labels)
+        add("Save the Selection as a Column…", self._save, when=lambda: selection.count and space.is_free)
         menus.data.addSeparator()
-        self.deselect = menus.add(
-            menus.edit, "Clear the &Selection", selection.clear, "Esc", when=lambda: selection.count
-        )
+        deselect = menus.add(menus.edit, "Clear the &Selection", selection.clear, "Esc", when=lambda: selection.count)
         # The table's and the plots' own menus list these.
-        self.actions = [*menus.data.actions()[first:-1], self.deselect]
-
-        self._label = Text()
-        self._label.setWordWrap(False)
-        self._label.setMinimumWidth(0)
-        self.exclude_button = tool_button(
-            "Exclude", "prohibit", self._exclude, "Leave these rows out of every analysis"
-        )
+        self.actions = [*menus.data.actions()[first:-1], deselect]
+        self._label = unwrapped()
+        tip = "Leave these rows out of every analysis"
+        self.exclude_button = tool_button("Exclude", "prohibit", self._exclude, tip)
         self.restore_button = tool_button("Restore", "arrow-counter-clockwise", self._restore, "Use these rows again")
         self.reason_button = tool_button("Reason…", "note-pencil", self._explain, "Say why these rows are excluded")
         clear = tool_button("", "x", selection.clear, "Clear the selection")
-        more = menu_button(
-            "", "dots-three-bold", lambda menu: menu.addActions(self.actions), "More to do with these rows"
-        )
+        tip = "More to do with these rows"
+        more = menu_button("", "dots-three-bold", lambda menu: menu.addActions(self.actions), tip)
         buttons = self.exclude_button, self.restore_button, self.reason_button, more, clear
         strip = row(self._label, *buttons, margins=(10, 0, 0, 0))
         menus.add_toolbar_gap()
@@ -155,12 +138,12 @@ class RowCommands:
     def _save(self) -> None:
         data, mask = self._session.data, self._selection.mask
 
-        def named(name: str) -> None:
+        def answered(name: str) -> None:
             self._space.add_step(*selection_step(name.strip() or suggested, data.row_ids, mask))
 
         suggested = words.unused_name("selected", data.names)
         question = "Name the column. It will say “yes” or “no” in each row."
-        ask_for_text(self._window, "Save the Selection", question, suggested, named)
+        ask_for_text(self._window, "Save the Selection", question, suggested, answered)
 
     def _show_strip(self) -> None:
         self._strip.setVisible(self._selection.count > 0)

@@ -28,13 +28,10 @@ class ScriptCommands:
         self._written: Written | None = None
         self._is_whole = False
 
-        def can_show() -> bool:
-            return self._session.is_open and space.is_free
-
-        menus.about_result.append(
-            menus.add(menus.analysis, "Show the C&ode…", partial(self.show, False), "Ctrl+Shift+K", "code", can_show)
-        )
-        export = menus.add(menus.file, "Export as R or P&ython…", partial(self.show, True), when=can_show)
+        add = partial(menus.add, when=space.is_open_and_free)
+        show = add(menus.analysis, "Show the C&ode…", partial(self.show, False), "Ctrl+Shift+K", "code")
+        menus.about_result.append(show)
+        export = add(menus.file, "Export as R or P&ython…", partial(self.show, True))
         menus.file.insertAction(menus.after_exports, export)
 
     def show(self, whole: bool) -> None:
@@ -79,9 +76,8 @@ class ScriptCommands:
         assert self.dialog
         self._written = written
         said = [_HOLDS[self._is_whole]] * bool(written.files)
-        said += [
-            f"{words.count(len(written.remarks), 'analysis is', 'analyses are')} left out; the comments say why."
-        ] * bool(written.remarks)
+        if left_out := len(written.remarks):
+            said.append(f"{words.count(left_out, 'analysis is', 'analyses are')} left out; the comments say why.")
         self.dialog.show_code(written.text(self._language, self._suggested.stem), " ".join(said))
 
     def _forget(self) -> None:
@@ -91,9 +87,8 @@ class ScriptCommands:
     def _copy(self) -> None:
         assert self.dialog and self._written
         QGuiApplication.clipboard().setText(self._written.text(self._language, self._suggested.stem))
-        self.dialog.remark.setText(
-            "Copied." + " To run, it needs its data, which Export writes." * bool(self._written.files)
-        )
+        needs = " To run, it needs its data, which Export writes." * bool(self._written.files)
+        self.dialog.remark.setText(f"Copied.{needs}")
 
     def _choose_file(self) -> None:
         assert self.dialog

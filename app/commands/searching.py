@@ -129,15 +129,9 @@ class SearchCommands:
 
 
 def _lacking() -> Iterator[Command]:
+    place = "Plainfit does not do this"
     for title, others in lacking.METHODS.items():
-        yield Command(
-            title=title,
-            place="Plainfit does not do this",
-            keywords=others,
-            weight=0.9,
-            picture=icon("prohibit"),
-            do=None,
-        )
+        yield Command(title=title, place=place, keywords=others, weight=0.9, picture=icon("prohibit"), do=None)
 
 
 def _read_manual(task: Task) -> list[manual.Page]:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QMenu
+from PySide6.QtWidgets import QMenu
 
 from app.commands.files import FileCommands
 from app.commands.table_editing import TableEditing
@@ -35,10 +35,7 @@ class TableCommands:
         space.more_of_view.append(self._capture_view)
         self.editing, self.looking = TableEditing(space, files), TableLooking(space)
         self.notices = TableNotices(space, files.importing.reread_action, self._make_room, self._give_room_back)
-        around = self._table.parentWidget().layout()  # type: ignore[union-attr]
-        assert isinstance(around, QBoxLayout)
-        around.setSpacing(2)
-        around.setStretchFactor(self._table, 1)
+        around = space.around_table
         around.insertWidget(around.indexOf(self._table), self.notices.banner)
         around.addWidget(self.looking.banner)
         around.addWidget(self.looking.find_bar)
@@ -51,12 +48,10 @@ class TableCommands:
 
     def _add_actions(self) -> None:
         menus, editing, session, model = self._space.menus, self.editing, self._session, self._table.source
+        can_edit = self._space.is_open_and_free
 
         def is_settled() -> bool:
             return editing.is_ready and session.data_is_current
-
-        def can_edit() -> bool:
-            return session.is_open and self._space.is_free
 
         def on_cells(do: Callable[..., object], *arguments: object) -> Callable[[], object]:
             return partial(self._table.when_ready, partial(do, *arguments))

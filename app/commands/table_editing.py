@@ -13,7 +13,7 @@ from app.workspace import Workspace
 from core import words
 from core.arrays import Ints
 from core.data import clipboard
-from core.data.cells.rules import Rules
+from core.data.cells.rules import DateOrder, Rules
 from core.errors import UserError
 from core.project import edits, table_edits
 from core.project.project import Project
@@ -42,12 +42,8 @@ class TableEditing:
     def is_ready(self) -> bool:
         """Whether the table on screen is the project's, so that a position on it means what the user sees."""
         session = self._session
-        return (
-            session.is_open
-            and self._space.is_free
-            and self._model.dataset is session.data
-            and (session.data_is_current or self._shows_typing)
-        )
+        is_shown = self._model.dataset is session.data
+        return self._space.is_open_and_free() and is_shown and (session.data_is_current or self._shows_typing)
 
     @property
     def _shows_typing(self) -> bool:
@@ -55,11 +51,8 @@ class TableEditing:
         if typed is None or not typed.has_table(session.table_id):
             return False
         (now, *above), (then, *was_above) = (each.ancestry(session.table_id) for each in (session.project, typed))
-        return (
-            now.steps is then.steps
-            and now.source is then.source
-            and all(map(Table.gives_the_data_of, above, was_above))
-        )
+        is_same = now.steps is then.steps and now.source is then.source
+        return is_same and all(map(Table.gives_the_data_of, above, was_above))
 
     def _resumes(self) -> bool:
         if not self.is_ready and not self._space.runner.is_busy():  # The work was cancelled.
@@ -196,6 +189,5 @@ def _own_rules() -> Rules:
     """How this user writes numbers and dates."""
     locale = QLocale.system()
     first = locale.dateFormat(QLocale.FormatType.ShortFormat)[:1]
-    return Rules(
-        "," if locale.decimalPoint() == "," else ".", "dmy" if first == "d" else "mdy" if first == "M" else None
-    )
+    order: DateOrder | None = "dmy" if first == "d" else "mdy" if first == "M" else None
+    return Rules("," if locale.decimalPoint() == "," else ".", order)

@@ -31,8 +31,7 @@ class TableLooking:
         self.find_bar.closed.connect(self._table.setFocus)
 
     def start_afresh(self, keys: list[tuple[str, bool]], hidden: Iterable[str]) -> None:
-        for lane in (_SORTING, _FINDING):
-            self._space.runner.cancel(lane)
+        self._space.runner.cancel(_SORTING, _FINDING)
         self.keys, self._unsorted = keys, bool(keys)
         self.find_bar.hide()
         self.hide(hidden)

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QBoxLayout
 
 from app.commands.importing import ImportCommands
 from app.step_editing import choose_data_file
@@ -41,12 +40,8 @@ class TablesCommands:
         self._selected: tuple[Ints, Dataset] | None = None
         self._carried: Bools | None = None
         self.tabs = TableTabs()
-        around = space.table.parentWidget().layout()  # type: ignore[union-attr]
-        assert isinstance(around, QBoxLayout)
-        around.insertWidget(0, self.tabs)
-
-        def can_open() -> bool:
-            return session.is_open and space.is_free
+        space.around_table.insertWidget(0, self.tabs)
+        can_open = space.is_open_and_free
 
         def has_several() -> bool:
             return len(session.project.tables) > 1
@@ -105,9 +100,8 @@ class TablesCommands:
             except ChoiceNeeded as question:
                 return question
             source = Source(data, str(path.resolve()), choices or ReadChoices())
-            return edits.together(
-                edits.add_table(source, settled(data, settlements, task)[1]), starting_on_the_last_table
-            )
+            added = edits.add_table(source, settled(data, settlements, task)[1])
+            return edits.together(added, starting_on_the_last_table)
 
         def opened(answer: Edit | ChoiceNeeded) -> None:
             if isinstance(answer, ChoiceNeeded):

@@ -26,9 +26,8 @@ class TriedCommands:
         self._editor: TriedEditor | None = None
         self.timer = QTimer(space.window, singleShot=True, interval=SETTLED_MS)
         self.timer.timeout.connect(self._keep_when_free)
-        menu = filled_on_show(
-            space.menus.analysis.addMenu(icon("clock-counter-clockwise"), "&Models Tried"), self._fill
-        )
+        menu = space.menus.analysis.addMenu(icon("clock-counter-clockwise"), "&Models Tried")
+        filled_on_show(menu, self._fill)
         space.menus.enable(menu.menuAction(), lambda: self._outcome)
         tip = "Models tried: compare them, or return to one"
         self.button = menu_button("", "clock-counter-clockwise", self._fill, tip)
@@ -81,10 +80,8 @@ class TriedCommands:
         if existing := next((entry for entry in entries if outcome_compared(entry.options) == outcome), None):
             session.show_entry(existing.id)
         else:
-            session.apply(
-                "Compare the Models Tried",
-                edits.add_entry(Entry(analysis, analysis.options(outcome=outcome), table=session.table_id)),
-            )
+            entry = Entry(analysis, analysis.options(outcome=outcome), table=session.table_id)
+            session.apply("Compare the Models Tried", edits.add_entry(entry))
 
     def _return(self, number: int) -> None:
         session, model = self._session, self._models[number - 1]
@@ -99,10 +96,8 @@ class TriedCommands:
     def _forget(self, number: int) -> None:
         if (entry := self._session.entry) and self._editor:
             ticked = tuple(each - (each > number) for each in self._editor.value if each != number)
-            forget = tried.forget(self._models[number - 1])
-            self._session.apply(
-                f"Forget Model {number}", edits.together(forget, edits.set_options(entry.id, models=ticked))
-            )
+            edit = edits.together(tried.forget(self._models[number - 1]), edits.set_options(entry.id, models=ticked))
+            self._session.apply(f"Forget Model {number}", edit)
 
     def _show(self) -> None:
         self.button.setVisible(bool(self._outcome))

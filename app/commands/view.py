@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolButton
 
 from app.plot_docks import MOST_PANELS
 from app.workspace import Workspace
-from widgets.basics import add_item, filled_on_show, tool_button, tooltip
+from widgets.basics import add_item, filled_on_show, named, tool_button
 from widgets.icons import icon
 from widgets.laying_out import PaintLater
 from widgets.theme import THEMES, apply_theme
@@ -22,27 +22,19 @@ class ViewCommands:
         menus, session = space.menus, space.session
         panels = filled_on_show(menus.view.addMenu("&Panels"), self._fill_panels)
         menus.enable(panels.menuAction(), lambda: session.is_open)
-        menus.add(
-            menus.view, "&Another Plot Panel", self._add_panel, "Ctrl+Shift+P", "chart-line", lambda: session.is_open
-        )
-        menus.add(menus.view, "&Reset the Layout", space.layout.reset, None, "layout", lambda: session.is_open)
+        add = partial(menus.add, menus.view, when=lambda: session.is_open)
+        add("&Another Plot Panel", self._add_panel, "Ctrl+Shift+P", "chart-line")
+        add("&Reset the Layout", space.layout.reset, picture="layout")
         self.sizes = {
-            "": menus.add(
-                menus.view, "S&how All Panels", partial(self.fill_with, ""), "Shift+F7", "", lambda: session.is_open
-            ),
-            "data": menus.add(
-                menus.view, "&Full-Size Data", partial(self.fill_with, "data"), None, "", lambda: session.is_open
-            ),
-            "results": menus.add(
-                menus.view, "Full-Si&ze Results", partial(self.fill_with, "results"), None, "", lambda: session.is_open
-            ),
+            "": add("S&how All Panels", partial(self.fill_with, ""), "Shift+F7"),
+            "data": add("&Full-Size Data", partial(self.fill_with, "data")),
+            "results": add("Full-Si&ze Results", partial(self.fill_with, "results")),
         }
-        menus.add(menus.view, "S&witch Between Data and Results", self._switch, "F7", "", lambda: session.is_open)
+        add("S&witch Between Data and Results", self._switch, "F7")
         for (part, action), text in zip(self.sizes.items(), ("All", "Data", "Results"), strict=True):
-            button = tool_button(
-                text, None, action.trigger, f"{action.text().replace('&', '')} ({'F7' if part else 'Shift+F7'})"
-            )
-            button.setAccessibleName(action.text().replace("&", ""))
+            name = action.text().replace("&", "")
+            button = tool_button(text, None, action.trigger, f"{name} ({'F7' if part else 'Shift+F7'})")
+            button.setAccessibleName(name)
             button.setCheckable(True)
             self._size_buttons[part] = button
             space.window.statusBar().addPermanentWidget(button)
@@ -92,17 +84,15 @@ class ViewCommands:
         shared = bool(layout.under_results)
         name = "Give the results the full height" if shared else "Show the data"
         self._room.setIcon(icon("arrows-out-line-vertical" if shared else "arrows-in-line-vertical"))
-        self._room.setAccessibleName(name)
-        self._room.setToolTip(tooltip(name))
+        named(self._room, name, tip=name)
         self._room.setVisible(shared or layout.table.isHidden())
 
     def _follow_data(self) -> None:
         session = self._space.session
         self._had_columns = bool(session.data.columns)
         # A new analysis needs its form, and its result must be seen.
-        if len(session.project.entries) > self._entries or (
-            session.entry and session.entry.is_blank and session.entry_id != self._entry
-        ):
+        turned_to_blank = session.entry and session.entry.is_blank and session.entry_id != self._entry
+        if len(session.project.entries) > self._entries or turned_to_blank:
             self.fill_with("")
         self._entries, self._entry = len(session.project.entries), session.entry_id
 

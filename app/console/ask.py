@@ -1,17 +1,16 @@
 """`plainfit ask`: the guide without the window."""
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from app.console.printing import complain, say
+from app.console.printing import say
 from app.log import log_to_file
 from core.data.readers import ReadChoices
 from core.guide.profiles import Survey
-from core.guide.question import Question, Suggestion
+from core.guide.question import Suggestion
 from core.guide.questions import QUESTIONS
 from core.options.base import Option
 from core.options.fields import ChoiceField, ColumnsField, NumberField
@@ -34,11 +33,9 @@ def main(arguments: list[str]) -> int:
     given = vars(parser.parse_args(arguments))
     log_to_file()
     question, path, as_recipe = QUESTIONS[given.pop("question")], given.pop("data", None), given.pop("recipe")
-    try:
-        suggestions = _suggestions(question, path, given)
-    except Exception as error:
-        complain(error)
-        return 1
+    survey = Survey((open_source(path, ReadChoices(), Task()) if path else NO_SOURCE).data, Task())
+    changes = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    suggestions = question.suggest(question.revised(question.guess(survey), changes, survey), survey)
     say(_recipe(suggestions[0], path) if as_recipe else "\n\n".join(map(_told, suggestions)))
     return 0
 
@@ -50,13 +47,6 @@ def _parsing(option: Option) -> dict[str, Any]:
     if isinstance(field, ChoiceField):
         return {"choices": list(field.choices)}
     return {"metavar": "COLUMN", "nargs": "*" if isinstance(field, ColumnsField) else "?"}
-
-
-def _suggestions(question: Question[Any], path: Path | None, given: dict[str, Any]) -> Sequence[Suggestion]:
-    source = open_source(path, ReadChoices(), Task()) if path else NO_SOURCE
-    survey = Survey(source.data, Task())
-    changes = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
-    return question.suggest(question.revised(question.guess(survey), changes, survey), survey)
 
 
 def _told(suggestion: Suggestion) -> str:

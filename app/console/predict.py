@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from app.console.printing import complain, say
+from app.console.printing import say
 from app.log import log_to_file
 from core import words
 from core.errors import UserError
@@ -24,15 +24,10 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--model", help="the name or id of the analysis, if there are several")
     options, engine, task = parser.parse_args(arguments), Engine(), Task()
     log_to_file()
-    try:
-        project = open_project(options.project, task).project
-        entry = _chosen(project.entries, options.model)
-        model = NamedModel.of(engine.model(project, entry, engine.prepare(project, task, entry.table)), task)
-        remarks = apply_to_file(project, entry, model, options.new, task).write(options.output, task)
-    except Exception as error:
-        complain(error)
-        return 1
-    say(*remarks)
+    project = open_project(options.project, task).project
+    entry = _chosen(project.entries, options.model)
+    model = NamedModel.of(engine.model(project, entry, engine.prepare(project, task, entry.table)), task)
+    say(*apply_to_file(project, entry, model, options.new, task).write(options.output, task))
     return 0
 
 

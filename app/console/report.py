@@ -47,10 +47,8 @@ def write_figures(runs: list[tuple[Run, Engine]], path: Path) -> None:
         from widgets.figure.printing import render_montage
 
         for number, (project, engine, plan) in enumerate(plans, 1):
-            style, own = (
-                Style.of_system().following(project.report),
-                path.with_stem(f"{path.stem}-{number}") if plans[1:] else path,
-            )
+            style = Style.of_system().following(project.report)
+            own = path.with_stem(f"{path.stem}-{number}") if plans[1:] else path
             refuse_original(own, *project.files)
             with style.writing():
                 montage = montage_of(engine, project, plan, style, Task())

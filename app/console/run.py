@@ -1,6 +1,7 @@
 """`plainfit run`."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from app.console.printing import complain, say
@@ -16,33 +17,19 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a recipe (.json) or a .plainfit project")
     parser.add_argument("--data", type=Path, metavar="FILE", help="use this data file instead of the recipe's own")
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each file")
-    parser.add_argument(
+    output = partial(parser.add_argument, type=Path, metavar="FILE", action="append", default=[])
+    output(
         "--report",
-        type=Path,
-        metavar="FILE",
-        action="append",
-        default=[],
         help="also write a report: .docx, .pdf, .html, .md, or .xlsx for all the tables; may be given more than once",
     )
-    parser.add_argument(
-        "--figures",
-        type=Path,
-        metavar="FILE",
-        action="append",
-        default=[],
-        help="also write the figures: .pdf, .svg, .tif or .png",
-    )
+    output("--figures", help="also write the figures: .pdf, .svg, .tif or .png")
     options = parser.parse_intermixed_args(arguments)
-    return _run(options.files, options.data, options.json, options.report, options.figures)
-
-
-def _run(files: list[Path], other_data: Path | None, as_json: bool, reports: list[Path], figures: list[Path]) -> int:
     log_to_file()
-    reported, succeeded = [], True
-    for file in files:
+    reports, figures, reported, succeeded = options.report, options.figures, [], True
+    for file in options.files:
         engine = Engine()
-        run = run_file(file, other_data, engine)
-        say(json_line(run) if as_json else run_text(run))
+        run = run_file(file, options.data, engine)
+        say(json_line(run) if options.json else run_text(run))
         succeeded &= run.succeeded
         if reports or figures:
             reported.append((run, engine))

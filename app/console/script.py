@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from app.console.printing import complain, say
+from app.console.printing import say
 from app.log import log_to_file
 from core import words
 from core.errors import UserError
@@ -22,17 +22,13 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--analysis", help="only the analysis of this name, id or number, on its prepared data")
     options, engine, task = parser.parse_args(arguments), Engine(), Task()
     log_to_file()
-    try:
-        language_of(options.output)
-        project = open_project(options.project, task).project
-        if options.analysis is None:
-            written = project_script(engine, project, task)
-        else:
-            written = analysis_script(engine, project, _chosen(project.entries, options.analysis), task)
-        files = export_script(written, options.output, task)
-    except Exception as error:
-        complain(error)
-        return 1
+    language_of(options.output)
+    project = open_project(options.project, task).project
+    if options.analysis is None:
+        written = project_script(engine, project, task)
+    else:
+        written = analysis_script(engine, project, _chosen(project.entries, options.analysis), task)
+    files = export_script(written, options.output, task)
     say(f"Wrote {words.quoted_listing([options.output.name, *files])}.", *written.remarks)
     return 1 if written.remarks else 0
 

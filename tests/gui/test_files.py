@@ -60,4 +60,4 @@ def test_markup_in_a_name_stays_text(user, tmp_path):
     user.double_click_columns("<b>y</b>", "<i>x</i>")
     naming = [label for label in user.window.findChildren(QLabel) if "<b>y</b>" in label.text()]
     assert naming and all(label.textFormat() == Qt.TextFormat.PlainText for label in naming)
-    assert user.canvas().axes["left"].label.toPlainText().strip() == "<b>y</b>"
+    assert user.canvas().figure.axes["left"].label.toPlainText().strip() == "<b>y</b>"

@@ -13,7 +13,7 @@ from tests.support import BIRTHWEIGHT, project_of, table
 
 
 def selected_in(canvas):
-    return sorted(row + 1 for item in point_items(canvas) for row in item.points.rows[item.selected])
+    return sorted(row + 1 for item in point_items(canvas) for row in item.points.rows if item.picked.mask[row])
 
 
 def test_a_drag_in_one_plot_selects_in_the_other_and_in_the_table(modelled):

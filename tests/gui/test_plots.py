@@ -14,9 +14,11 @@ from core.task import Task
 from tests.gui.driver import LEFT, NO_KEY, point_items
 from tests.support import analyse, project_of, table
 from widgets.plots.axis import PlotAxis
+from widgets.plots.box import Panel
 from widgets.plots.export import Page, Picture, plot_image
 from widgets.plots.figure import Figure
 from widgets.plots.look_editor import LookEditor
+from widgets.plots.style import SCREEN, Style
 from widgets.theme import DARK, LIGHT
 
 COLUMNS = {"x": [1.5, 2, 3, 4, 5, 6, 7, 8.5], "y": [1, 9, 2, 8, 3, 7, 4, 6], "g": ["a", "b"] * 4}
@@ -70,7 +72,8 @@ def test_a_bar_and_a_legend_entry_select_their_rows(user):
     assert selected(user) == [2, 4, 6, 8]
     user.click(user.canvas(), at(user.canvas(), 3, 0.5))
     assert selected(user) == [2, 3]
-    assert np.flatnonzero(point_items(canvas)[0].selected).tolist() == [1, 2]
+    item = point_items(canvas)[0]
+    assert np.flatnonzero(item.picked.mask[item.points.rows]).tolist() == [1, 2]
 
 
 def test_a_lasso_takes_only_what_it_encloses(user):
@@ -139,7 +142,7 @@ def test_lines_thicken_with_the_resolution(application):
 
 def test_edits_in_place_are_undone_saved_and_reopened(user, tmp_path):
     canvas = plotting(user, x="x", y="y", colour="g")
-    double_click(user, canvas, canvas.axes["bottom"].area)
+    double_click(user, canvas, canvas.figure.axes["bottom"].area)
     user.type_into(canvas.findChild(QLineEdit), "<b>Dose</b>")
     double_click(user, canvas, canvas.figure.legend.keys[1].area)
     dialog = canvas.findChild(QColorDialog)
@@ -158,7 +161,7 @@ def test_edits_in_place_are_undone_saved_and_reopened(user, tmp_path):
     user.menu("file", "Save")
     user.open(user.session.path)
     spec = canvas.spec
-    assert canvas.axes["bottom"].label.toPlainText() == "<b>Dose</b>"
+    assert canvas.figure.axes["bottom"].label.toPlainText() == "<b>Dose</b>"
     assert spec.y.log and spec.ranges[1][1] == 100 and canvas.figure.look.font_size is None
     assert [layer.position for layer in spec.layers if isinstance(layer, Rule)] == [5, 50]
     shade = canvas.grab().toImage().pixelColor(at(canvas, 3, 2))
@@ -225,7 +228,7 @@ def test_any_plot_can_be_enlarged_and_spread_over_the_window(modelled):
 def test_many_long_names_stay_apart_and_inside_the_plot(application, theme):
     names = [f"A treatment with a long descriptive name, number {i}" for i in range(30)]
     data = table({"x": range(30), "y": range(30), "g": names})
-    figure = Figure(analyse(data, "plot", x="x", y="y", colour="g").plots[0].build(Task()), PlotLook(), theme)
+    figure = figure_of(analyse(data, "plot", x="x", y="y", colour="g").plots[0].build(Task()), PlotLook(), theme)
     figure.lay_out(QSizeF(400, 260))
     areas = [
         figure.panels[0].frame.area,
@@ -240,7 +243,7 @@ def test_many_long_names_stay_apart_and_inside_the_plot(application, theme):
 
 def test_axes_keep_to_their_panels_at_any_size(application):
     data = table({"x": range(10), "y": range(10), "g": list("abcde") * 2})
-    figure = Figure(analyse(data, "plot", x="x", y="y", panels="g").plots[0].build(Task()), PlotLook(), LIGHT)
+    figure = figure_of(analyse(data, "plot", x="x", y="y", panels="g").plots[0].build(Task()), PlotLook(), LIGHT)
     for size in (QSizeF(700, 420), QSizeF(333, 601)):
         figure.lay_out(size)
         axes = [item for item in figure.childItems() if isinstance(item, PlotAxis) and item.isVisible()]
@@ -255,7 +258,7 @@ def test_a_gap_in_a_long_series_is_left_open(application):
     steps = np.delete(np.arange(20_000.0), slice(8000, 12_000))
     spec = analyse(table({"t": steps, "v": np.zeros(len(steps))}), "plot", x="t", y="v", kind="lines").plots[0]
     picture = Picture(spec.build(Task()), PlotLook(grid=False))
-    figure, page = Figure(picture.spec, picture.look, LIGHT), Page(158.75, 79.375, 96)
+    figure, page = figure_of(picture.spec, picture.look, LIGHT), Page(158.75, 79.375, 96)
     figure.lay_out(page.size)
     image = plot_image(picture, page)
     drawn, gap = (image.pixelColor(figure.panels[0].frame.point(t, 0).toPoint()) for t in (4000, 10_000))
@@ -278,3 +281,8 @@ def test_a_plot_made_for_each_group_says_which_it_shows(user):
     user.pick(panel.chooser, panel.chooser.itemText(1))
     bars = next(layer for layer in panel.canvas.spec.layers if isinstance(layer, Bars))
     assert panel.canvas.spec.row_ids[bars.members.rows].tolist() == [2, 4, 6, 8]
+
+
+def figure_of(spec, look, theme):
+    style = Style(spec, look, theme, SCREEN)
+    return Figure(style, [Panel(each, style) for each in spec.panels or (spec,)], {})

@@ -91,10 +91,8 @@ class ChipBox(QListView):
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
-        area = self.contentsRect()
-        self.more.setGeometry(
-            area.left(), area.bottom() + 1 - self.line_height, self.viewport().width(), self.line_height
-        )
+        area, height = self.contentsRect(), self.line_height
+        self.more.setGeometry(area.left(), area.bottom() + 1 - height, self.viewport().width(), height)
 
     @property
     def line_height(self) -> int:
@@ -114,9 +112,8 @@ class ChipBox(QListView):
                 self.selectionModel().setCurrentIndex(
                     self._texts.index(place), QItemSelectionModel.SelectionFlag.NoUpdate
                 )
-        lines = (
-            min(len(texts) + 1, _FEW_LINES if len(texts) > _TOO_MANY_TO_READ else MOST_LINES) if self._several else 1
-        )
+        most = _FEW_LINES if len(texts) > _TOO_MANY_TO_READ else MOST_LINES
+        lines = min(len(texts) + 1, most) if self._several else 1
         is_full = self._several and len(texts) >= lines
         self.setViewportMargins(0, 0, 0, self.line_height * is_full)
         self.more.setVisible(is_full)

@@ -100,9 +100,8 @@ def ruler_for(scale: Scale, side: int, style: Style, most_thickness: float) -> R
         most *= 0.6
     step, is_plain = style.look.axis(side).step, not (scale.axis.dates or scale.axis.clock or scale.axis.log)
     if step and is_plain and 1 <= (high - low) / step <= _MOST_STEPS:
-        ticks = [
-            (at * step, words.exact(at * step)) for at in range(math.ceil(low / step), math.floor(high / step) + 1)
-        ]
+        counts = range(math.ceil(low / step), math.floor(high / step) + 1)
+        ticks = [(at * step, words.exact(at * step)) for at in counts]
     ticks = [(at, style.medium.numbers(text)) for at, text in ticks]
     return _ruler([(at, text.replace("\n", " ")) for at, text in ticks] if side else ticks, side, style)
 
@@ -206,10 +205,8 @@ class PlotAxis(pg.AxisItem):
                 top = max(min(at - height / 2, area.bottom() + reach - height), area.top() - reach + 2)
                 box = QRectF(area.left() - _TICK - _GAP - width, top, width, height)
             else:
-                left = max(
-                    min(at - width / 2, area.right() + reach - width),
-                    area.left() - (reach if style.spec.panels else min(30, self.x())),
-                )
+                least = area.left() - (reach if style.spec.panels else min(30, self.x()))
+                left = max(min(at - width / 2, area.right() + reach - width), least)
                 box = QRectF(left, area.bottom() + _TICK + 1, width, height)
             if not last.intersects(box.adjusted(-2, 0.1 * style.line, 2, -0.1 * style.line)):
                 texts.append((last := box, _ALIGN.AlignRight if self.side else _ALIGN.AlignHCenter, text))

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from core.arrays import Bools, Floats, Ints
 from core.plots.shown import parts
@@ -26,6 +26,12 @@ _CENTRE = Qt.AlignmentFlag.AlignCenter
 def _rectangles(edges: Floats) -> list[QRectF]:
     left, right, top, bottom = edges
     return list(map(QRectF, left.tolist(), top.tolist(), (right - left).tolist(), (bottom - top).tolist()))
+
+
+def _fill(painter: QPainter, areas: list[QRectF], colour: QColor, outline: QPen | None = None) -> None:
+    painter.setPen(outline or Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawRects(areas)
 
 
 class BlocksItem(Drawn):
@@ -125,9 +131,8 @@ class BlocksItem(Drawn):
             lines = texts[mark].count("\n") + 1
             if self.style.width(texts[mark]) < area.width() and self.style.line * (lines - 0.1) <= area.height():
                 if self.style.patterned and self.picked is None:
-                    sheet.painter.fillRect(
-                        sheet.painter.boundingRect(area, _CENTRE, texts[mark]).adjusted(-3, 0, 3, 0) & area, fill
-                    )
+                    box = sheet.painter.boundingRect(area, _CENTRE, texts[mark])
+                    sheet.painter.fillRect(box.adjusted(-3, 0, 3, 0) & area, fill)
                 sheet.painter.drawText(area, _CENTRE, texts[mark])
                 written.append(mark)
         return written
@@ -156,14 +161,10 @@ class BarsItem(BlocksItem):
         for group, some in self._by_group(visible):
             colour = self.style.colour(group)
             fill = self.style.tint(colour, 0.8 if shares is None else 0.28)
-            painter.setBrush(fill)
             for outline, own in ((pen(self.style.theme.base, 0.8), roomy[some]), (pen(fill, 0.3), ~roomy[some])):
-                painter.setPen(outline)
-                painter.drawRects(_rectangles(placed[:, some[own]]))
+                _fill(painter, _rectangles(placed[:, some[own]]), fill, outline)
             if shares is not None:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour)
-                painter.drawRects(_filled(placed[:, some], shares[some], self._blocks.lying))
+                _fill(painter, _filled(placed[:, some], shares[some], self._blocks.lying), colour)
             self._hatch(sheet, group, placed[:, some], faded(self.style.theme.base, 0.65))
             self._write(sheet, self._blocks.texts, placed, some, fill)
 
@@ -192,10 +193,8 @@ class BoxesItem(BlocksItem):
             painter.setBrush(self.style.tint(colour, 0.22 if shares is None else 0.08))
             painter.drawRects(_rectangles(placed[:, some]))
             if shares is not None:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(faded(colour, 0.55))
                 # Across the box, since along it would read as a range of values.
-                painter.drawRects(_filled(placed[:, some], shares[some], not boxes.lying))
+                _fill(painter, _filled(placed[:, some], shares[some], not boxes.lying), faded(colour, 0.55))
             self._hatch(sheet, group, placed[:, some], faded(colour, 0.5))
             painter.setPen(self.style.pen(colour, 2.6))
             strokes(one[some], median[some], other[some], median[some])
@@ -241,16 +240,14 @@ class HeatMapItem(BlocksItem):
         some = np.flatnonzero(self._touching(placed, frame.area))
         if len(some) <= _MOST_CELLS_SINGLY or not self.parts:
             for shade, own in parts(self._shades[some]):
-                painter.setPen(pen(self.style.theme.base if len(some) < 400 else self.style.ramp[shade], 0.8))
-                painter.setBrush(self.style.ramp[shade])
-                painter.drawRects(_rectangles(placed[:, some[own]]))
-                written = self._write(sheet, self._blocks.texts, placed, some[own], self.style.ramp[shade])
+                fill = self.style.ramp[shade]
+                outline = pen(self.style.theme.base if len(some) < 400 else fill, 0.8)
+                _fill(painter, _rectangles(placed[:, some[own]]), fill, outline)
+                written = self._write(sheet, self._blocks.texts, placed, some[own], fill)
                 if self._is_signed and shade < _CLEARLY_BELOW:
                     self._write_minus(sheet, placed[:, np.setdiff1d(some[own], written)])
         if shares is not None:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(faded(self.style.theme.base, 0.72))
-            painter.drawRects(_rectangles(placed[:, some[shares[some] == 0]]))
+            _fill(painter, _rectangles(placed[:, some[shares[some] == 0]]), faded(self.style.theme.base, 0.72))
 
 
 class AreaItem(Drawn):
@@ -281,12 +278,10 @@ class AreaItem(Drawn):
             work, now = partial(self._rug, sheet.frame, rows, self.picked.mask), len(rows) <= _MOST_COUNTED_AT_ONCE
             rug = self.slow[0].get((sheet.frame, self.picked), work, now or sheet.for_file)
             aside = rug is None
-        outline = self._outline(sheet.frame)
-        sheet.painter.setPen(
-            self.style.stroke(self._area.group, faded(colour, 0.35 if aside else 1), 1 + 0.6 * self.style.patterned)
-        )
+        ink, width = faded(colour, 0.35 if aside else 1), 1 + 0.6 * self.style.patterned
+        sheet.painter.setPen(self.style.stroke(self._area.group, ink, width))
         sheet.painter.setBrush(faded(colour, 0.08 if aside else 0.28))
-        sheet.painter.drawPolygon(outline)
+        sheet.painter.drawPolygon(self._outline(sheet.frame))
         if rug is not None:
             bottom = sheet.frame.area.bottom()
             sheet.painter.setPen(pen(colour, 1.5))

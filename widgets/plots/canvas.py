@@ -23,7 +23,6 @@ from core.plots.wording import described
 from core.results.look import PlotLook
 from core.results.plot import PlotSpec
 from widgets.basics import tooltip
-from widgets.plots.axis import Title
 from widgets.plots.box import Panel
 from widgets.plots.dials import Dials
 from widgets.plots.export import Picture
@@ -105,10 +104,6 @@ class PlotCanvas(FigureView):
         return self._figure.marks if self._figure else []
 
     @property
-    def axes(self) -> dict[str, Title]:
-        return self.figure.axes
-
-    @property
     def rendering(self) -> bool:
         return self._poll.isActive()
 
@@ -146,10 +141,8 @@ class PlotCanvas(FigureView):
 
     def _show_selection(self) -> None:
         if self._figure:
-            row_ids = self.spec.row_ids
-            self._selected = (
-                self._selection.mask_over(row_ids) if self._selection.count and row_ids is not None else None
-            )
+            row_ids, selection = self.spec.row_ids, self._selection
+            self._selected = selection.mask_over(row_ids) if selection.count and row_ids is not None else None
             self._figure.show_selection(self._selected)
             self._repaint()
 
@@ -241,9 +234,8 @@ class PlotCanvas(FigureView):
         at, area = event.position(), self.figure.panel_near(event.position()).frame.area
         by_hand = self.tool == "pan" or event.modifiers() & Qt.KeyboardModifier.AltModifier
         on_axis = at.x() < area.left() or at.y() > area.bottom()
-        return bool(by_hand or on_axis or event.button() == Qt.MouseButton.MiddleButton) and not handle_at(
-            self.figure, at
-        )
+        by_middle = event.button() == Qt.MouseButton.MiddleButton
+        return bool(by_hand or on_axis or by_middle) and not handle_at(self.figure, at)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Panning, like the wheel, is left to the ViewBoxes and their axes."""
@@ -255,15 +247,13 @@ class PlotCanvas(FigureView):
                 super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at = event.position()
-        far = (
-            self._pressed is not None and (at - self._pressed).manhattanLength() >= QApplication.startDragDistance() / 2
-        )
+        at, least = event.position(), QApplication.startDragDistance() / 2
+        far = self._pressed is not None and (at - self._pressed).manhattanLength() >= least
         if self._panning:
             self._pressed = None if far else self._pressed
             super().mouseMoveEvent(event)
         elif self._pressed is None:
-            self._show_cursor(at)
+            self.viewport().setCursor(self.dials.cursor_at(at) or self._cursor_at(at))
         elif self._drag or far:
             self._drag = self._drag or self._begin_drag(self._pressed, event)
             self._drag(at, False)
@@ -287,15 +277,12 @@ class PlotCanvas(FigureView):
             else:
                 self.reset_view()
 
-    def _show_cursor(self, at: QPointF) -> None:
-        if cursor := self.dials.cursor_at(at):
-            self.viewport().setCursor(cursor)
-        elif item := handle_at(self.figure, at):
-            self.viewport().setCursor(_CURSOR.SplitHCursor if item.handle.upright else _CURSOR.SplitVCursor)
-        elif key_at(self.figure, at):
-            self.viewport().setCursor(_CURSOR.PointingHandCursor)
-        else:
-            self.viewport().setCursor(_CURSOR.OpenHandCursor if self.tool == "pan" else _CURSOR.ArrowCursor)
+    def _cursor_at(self, at: QPointF) -> Qt.CursorShape:
+        if item := handle_at(self.figure, at):
+            return _CURSOR.SplitHCursor if item.handle.upright else _CURSOR.SplitVCursor
+        if key_at(self.figure, at):
+            return _CURSOR.PointingHandCursor
+        return _CURSOR.OpenHandCursor if self.tool == "pan" else _CURSOR.ArrowCursor
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse

@@ -102,9 +102,8 @@ class Dials:
             self._move(min(max(dial.position + _STEPS[key], low), high))
         elif key in _STEPS:
             fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            stride = dial.step * (
-                1 if fine else max(n for n in (1, 2, 5, 10) if n == 1 or n * dial.step * _PRESSES <= high - low)
-            )
+            steps = 1 if fine else max(n for n in (1, 2, 5, 10) if n == 1 or n * dial.step * _PRESSES <= high - low)
+            stride = dial.step * steps
             self._move(_snapped(dial.position + _STEPS[key] * stride, stride))
         elif key in _ENDS:
             self._move((low, high)[_ENDS[key]])

@@ -65,11 +65,6 @@ def is_light(spec: PlotSpec) -> bool:
     return sum(max(sizes, default=1) for sizes in arrays) <= _MOST_MARKS
 
 
-def _paint_on(device: QPaintDevice, paint: Paint) -> None:
-    with QPainter(device) as painter:
-        paint(painter)
-
-
 def print_plot(
     picture: Picture,
     page: Page,
@@ -125,9 +120,7 @@ def _paint_strip(image: QImage, left: int, width: int, paint: Paint) -> None:
     strip = QImage(width, image.height(), image.format())
     strip.fill(0)
     with QPainter(strip) as painter:
-        # Marks set the painter's transform anew, but leave its viewport alone.
-        painter.setViewport(painter.viewport().translated(-left, 0))
-        paint(painter)
+        paint_at(painter, QPoint(-left, 0), paint)
     with QPainter(image) as painter:
         painter.drawImage(left, 0, strip)
 
@@ -176,7 +169,9 @@ def drawing_device(buffer: QBuffer, page: Page, suffix: str, title: str, caption
 
 def _drawing(picture: Picture, page: Page, suffix: str, paint: Paint) -> bytes:
     buffer = QBuffer()
-    _paint_on(drawing_device(buffer, page, suffix, picture.spec.title or "Plot", picture.spec.caption), paint)
+    device = drawing_device(buffer, page, suffix, picture.spec.title or "Plot", picture.spec.caption)
+    with QPainter(device) as painter:
+        paint(painter)
     return bytes(buffer.data().data())
 
 

@@ -1,7 +1,7 @@
 """Lays out a whole plot. The screen and every exported file show one of these, so they look alike."""
 
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import pyqtgraph as pg
@@ -10,7 +10,6 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
 from core.arrays import Bools
-from core.results.look import PlotLook
 from core.results.plot import PlotSpec, Range, Zoom
 from core.results.profile import Profile
 from widgets.plots.axis import PlotAxis, Ruler, Title, ruler_for
@@ -20,8 +19,7 @@ from widgets.plots.legend import Legend
 from widgets.plots.margins import RiskTable, SideTable
 from widgets.plots.profile import ProfileItem, strip_height
 from widgets.plots.shortening import shortened
-from widgets.plots.style import SCREEN, Medium, Style
-from widgets.theme import Colours
+from widgets.plots.style import Medium, Style
 
 _MARGINS, _PANEL_GAP, _WIDE, _NARROW = (6, 8, 12, 6), 10, 1.25, 1.1
 # The first line and column of panels, which come after the title and the legend, and the y axis and its title.
@@ -31,22 +29,17 @@ _FIRST = 2
 class Figure(pg.GraphicsLayout):
     moved = Signal()
 
-    def __init__(
-        self, spec: PlotSpec, look: PlotLook, theme: Colours, medium: Medium = SCREEN, panels: Sequence[Panel] = ()
-    ) -> None:
+    def __init__(self, style: Style, panels: list[Panel], zoom: Zoom) -> None:
         super().__init__()
-        style = panels[0].inks if panels else Style(spec, look, theme, medium)
-        self.spec, self.look, self.style = spec, look, style
-        self.zoom: Zoom = {}
-        self.panels = list(panels or _panels(style))
+        self.spec = spec = style.spec
+        self.look, self.style, self.panels, self.zoom = style.look, style, panels, zoom
         self.marks: list[Mark] = [mark for panel in self.panels for mark in panel.marks]
         self.legend, self.title = Legend(style), Title(spec.title, style, heading=True)
         self.axes = {"bottom": Title(spec.x.label, style), "left": Title(spec.y.label, style, upright=True)}
         self.under, self.beside = RiskTable(self.panels[0]), SideTable(self.panels[0])
         self._headrooms = [room for mark in self.marks if (room := mark.headroom())]
-        self._strip = (
-            strip_height(style) if spec.own_x else round(style.line + 4) * bool(spec.panels and not spec.matrix)
-        )
+        has_strips = bool(spec.panels and not spec.matrix)
+        self._strip = strip_height(style) if spec.own_x else round(style.line + 4) * has_strips
         self._axis_items: list[PlotAxis] = []
         self._arranged, self._laying_out, self._followed = (0, False), False, False
         self._laid_out_for: tuple[QSizeF, Zoom] | None = None
@@ -68,11 +61,10 @@ class Figure(pg.GraphicsLayout):
     def in_steps(cls, style: Style, zoom: Zoom, size: QSizeF) -> Generator[None, None, "Figure"]:
         """Made and laid out a little at a time, since many panels at once would hold up the window."""
         panels = []
-        for panel in _panels(style):
-            panels.append(panel)
+        for spec in style.spec.panels or (style.spec,):
+            panels.append(Panel(spec, style))
             yield
-        figure = cls(style.spec, style.look, style.theme, style.medium, panels)
-        figure.zoom = zoom
+        figure = cls(style, panels, zoom)
         yield from figure._layout_steps(size)
         return figure
 
@@ -191,9 +183,8 @@ class Figure(pg.GraphicsLayout):
         for column in range(grid.columnCount()):
             grid.setColumnSpacing(column, gap * (_FIRST <= column < right - 1))
         for line in range(grid.rowCount()):
-            grid.setRowSpacing(
-                line, (gap / stride + self._strip) * (line in range(_FIRST + stride - 1, under - 1, stride))
-            )
+            is_between = line in range(_FIRST + stride - 1, under - 1, stride)
+            grid.setRowSpacing(line, (gap / stride + self._strip) * is_between)
         grid.setRowSpacing(0 if beside else 1, self._strip)
 
     def _set_ranges(self) -> None:
@@ -224,10 +215,6 @@ class Figure(pg.GraphicsLayout):
         return corners[0].geometry() | corners[1].geometry() | corners[2].geometry()
 
 
-def _panels(style: Style) -> Iterator[Panel]:
-    return (Panel(each, style) for each in style.spec.panels or (style.spec,))
-
-
 class _Trim(pg.GraphicsObject):
     """The outlines and names of several panels."""
 
@@ -242,10 +229,8 @@ class _Trim(pg.GraphicsObject):
         style, align = self._style, Qt.AlignmentFlag
         painter.setFont(style.small)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        titles, rooms = (
-            [each.spec.title for each in self._panels],
-            [each.frame.area.width() - 3 for each in self._panels],
-        )
+        titles = [each.spec.title for each in self._panels]
+        rooms = [each.frame.area.width() - 3 for each in self._panels]
         for panel, name in zip(self._panels, shortened(titles, rooms, style.metrics), strict=True):
             painter.setPen(style.hairline(style.theme.outline))
             painter.drawRect(area := panel.frame.area)

@@ -42,9 +42,8 @@ def write_tag(sheet: Sheet, style: Style, at: QPointF, group: int) -> None:
     box = QRectF(0, 0, style.width(text) + 6, style.line)
     box.moveCenter(at)
     tried = (kept_in(box.translated(0, down * (style.line + 2)), area) for down in (0, 1, -1, 2, -2))
-    if area.contains(at) and (
-        free := next((each for each in tried if not any(map(each.intersects, sheet.taken))), None)
-    ):
+    untaken = (each for each in tried if not any(map(each.intersects, sheet.taken)))
+    if area.contains(at) and (free := next(untaken, None)):
         sheet.taken.append(free)
         sheet.painter.setPen(pen(style.colour(group)))
         sheet.painter.setBrush(QColor(style.theme.base))
@@ -77,9 +76,8 @@ class LabelsItem(Drawn):
             if not np.isfinite(x + y):
                 continue
             if not at_a_side:
-                _write_above(
-                    sheet, self.style, at + QPointF(0, -3 if labels.place == "above" else height / 2), full_text
-                )
+                shift = QPointF(0, -3 if labels.place == "above" else height / 2)
+                _write_above(sheet, self.style, at + shift, full_text)
                 continue
             text, spot = one_line(full_text, 24), QRectF(at, at + QPointF(0.01, 0.01))
             width = self.style.width(text)
@@ -134,9 +132,8 @@ class HandleItem(RuleItem):
 
     def _grip(self) -> QRectF:
         corner, width, height = self.line().p1(), self.style.width(self._text()) + 10, self.style.line + 2
-        return kept_in(
-            QRectF(corner.x(), corner.y() - height / 2, width, height), self.frame.area.adjusted(1, 1, -1, -1)
-        )
+        box = QRectF(corner.x(), corner.y() - height / 2, width, height)
+        return kept_in(box, self.frame.area.adjusted(1, 1, -1, -1))
 
     def is_at(self, at: QPointF) -> bool:
         gap = at - self.line().p1()

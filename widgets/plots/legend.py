@@ -48,9 +48,8 @@ class Legend(pg.GraphicsWidget):
         self._symbols = style.beaded or not self._lines or any(isinstance(each, Points | Intervals) for each in layers)
         self._symbols &= not self._weighted
         # Dashes need some length to be told apart, and more with a symbol on them.
-        self._swatch = (
-            36 if self._lines and self._symbols else 26 if self._lines or self._areas or self._blocks else _SWATCH
-        )
+        is_wide = self._lines or self._areas or self._blocks
+        self._swatch = 36 if self._lines and self._symbols else 26 if is_wide else _SWATCH
         self._dense = not drawn_singly(spec)
         named = style.look.legend == "auto" and style.named_on_axis
         self._add("colour", spec.legend_title, () if named else spec.legend)
@@ -158,10 +157,8 @@ class Legend(pg.GraphicsWidget):
         style, x, y = self._style, key.area.left() + self._swatch / 2 - 2, key.area.center().y()
         colour, shape, size = QColor(style.theme.muted), key.index, 8.0
         if key.kind == "colour":
-            colour, shape = (
-                style.colour(key.index),
-                0 if self._dense else style.shape(key.index, key.index * style.merged),
-            )
+            colour = style.colour(key.index)
+            shape = 0 if self._dense else style.shape(key.index, key.index * style.merged)
         elif key.kind == "size":
             shares = style.spec.named_sizes or np.linspace(0, 1, len(style.spec.size_legend))
             colour, shape, size = faded(colour, 0.7), 0, float(size_for(shares[key.index]))
@@ -187,9 +184,8 @@ class Legend(pg.GraphicsWidget):
             bar, texts = QRectF(area.left() + 2, area.top() + 3, 12, _RAMP), area.adjusted(_SWATCH, 0, 0, 0)
         else:
             bar, texts = area.adjusted(style.width(low) + 4, 3, -style.width(high) - 4, -3), area
-        painter.fillRect(
-            bar, QBrush(style.shading.getGradient(bar.bottomLeft(), bar.topLeft() if upright else bar.bottomRight()))
-        )
+        end = bar.topLeft() if upright else bar.bottomRight()
+        painter.fillRect(bar, QBrush(style.shading.getGradient(bar.bottomLeft(), end)))
         painter.setPen(QColor(style.theme.muted))
         painter.drawText(texts, align.AlignBottom if upright else _LEFT, low)
         painter.drawText(texts, align.AlignTop if upright else align.AlignRight | align.AlignVCenter, high)

@@ -7,21 +7,16 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QPaintEngine, QPainterPath, QPen
 
 from core.arrays import Floats
 from core.results.plot import Band, Handle, Intervals, Line, Rule, Stems
 from widgets.plots.frame import Frame, Mark, Sheet, Slow
-from widgets.plots.style import Style, draw_symbols, faded, pen
+from widgets.plots.style import Style, draw_strokes, draw_symbols, faded, pen
 
 # A longer line is drawn thin, and one longer still as the outline of what it covers.
 _MOST_BOLD, _MOST_EXACT = 300, 5000
 _MOST_JOINED, _MOST_TURNS, _CROWDED, _BEADS = 200, 30, 500, 5
-
-
-def _strokes(painter: QPainter, *ends: Floats) -> None:
-    every = np.array(ends)
-    painter.drawLines(list(map(QLineF, *every[:, np.isfinite(every).all(axis=0)].tolist())))
 
 
 def _in_view(frame: Frame, x: Floats) -> slice:
@@ -102,7 +97,7 @@ class LineItem(_Curve):
         stroke = QPen(self.opts["pen"])
         stroke.setCapStyle(Qt.PenCapStyle.RoundCap if len(x) <= _MOST_BOLD else Qt.PenCapStyle.SquareCap)
         sheet.painter.setPen(stroke)
-        _strokes(sheet.painter, x[:-1], y[:-1], x[1:], y[1:])
+        draw_strokes(sheet.painter, x[:-1], y[:-1], x[1:], y[1:])
 
     def draw(self, sheet: Sheet) -> None:
         if self._covered is None:
@@ -129,8 +124,8 @@ class LineItem(_Curve):
     def _columns(sheet: Sheet, colour: QColor, x: Floats, low: Floats, high: Floats) -> None:
         x, low, high = sheet.frame.x.near(x), sheet.frame.y.near(low), sheet.frame.y.near(high)
         sheet.painter.setPen(pen(colour))
-        _strokes(sheet.painter, x, low + 0.5, x, high - 0.5)
-        _strokes(sheet.painter, x[:-1], (low + high)[:-1] / 2, x[1:], (low + high)[1:] / 2)
+        draw_strokes(sheet.painter, x, low + 0.5, x, high - 0.5)
+        draw_strokes(sheet.painter, x[:-1], (low + high)[:-1] / 2, x[1:], (low + high)[1:] / 2)
 
 
 class BandItem(Mark, pg.FillBetweenItem):
@@ -174,9 +169,8 @@ class IntervalsItem(Mark, pg.ErrorBarItem):
     def follow(self, frame: Frame) -> None:
         intervals = self._intervals
         across, along = (frame.y, frame.x) if intervals.lying else (frame.x, frame.y)
-        self._half = (
-            float(np.clip(across.length / max(len(intervals.position), 1) / 4, 1.5, 4)) * self.style.look.point_size
-        )
+        room = across.length / max(len(intervals.position), 1)
+        self._half = float(np.clip(room / 4, 1.5, 4)) * self.style.look.point_size
         ends = np.array([across.near_places(intervals.position), *along.near_places([intervals.low, intervals.high])])
         at, low, high = ends[:, np.isfinite(ends).all(axis=0)]
         names = ("y", "x", "left", "right") if intervals.lying else ("x", "y", "bottom", "top")
@@ -192,10 +186,9 @@ class IntervalsItem(Mark, pg.ErrorBarItem):
         x, y = (intervals.position, intervals.estimate)[:: -1 if intervals.lying else 1]
         centres = np.array([sheet.frame.x.near(x), sheet.frame.y.near(y)])[:, ~np.isnan(x + y)]
         if self.style.patterned and intervals.group is not None:
+            shape = self.style.shape(intervals.group)
             for rim, colour in ((2.5, QColor(self.style.theme.base)), (0.5, self._colour)):
-                draw_symbols(
-                    painter, centres[0], centres[1], self.style.shape(intervals.group), 2 * self._half + rim, colour
-                )
+                draw_symbols(painter, centres[0], centres[1], shape, 2 * self._half + rim, colour)
         else:
             painter.drawRects([QRectF(centre - corner, centre + corner) for centre in map(QPointF, *centres.tolist())])
 

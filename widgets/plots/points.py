@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from core.arrays import Array, Bools, Floats, Ints
@@ -12,7 +12,7 @@ from core.results.plot import MOST_SYMBOLS, PlotSpec, Points
 from widgets.plots.density import Binned
 from widgets.plots.frame import NO_ROWS, Drawn, Frame, Hit, Picked, Region, RowList, Sheet, Slow
 from widgets.plots.labels import write_tag
-from widgets.plots.style import Style, draw_symbols, faded, pen
+from widgets.plots.style import Style, draw_strokes, draw_symbols, faded, pen
 
 # Up to the first are painted at once; up to the second, one by one on another thread; more, as a density image.
 _MOST_AT_ONCE, _MOST_SINGLY = 1000, 5000
@@ -50,10 +50,6 @@ class PointsItem(Drawn):
         self._size *= style.look.point_size
         self._opacity = float(np.interp(crowd, [30, 2000], [0.85, 0.55])) * (0.65 if points.faint else 1)
         self._singly = drawn_singly(style.spec)
-
-    @property
-    def selected(self) -> Bools | None:
-        return self._rows.among(self.picked.mask) if self.picked else None
 
     def select(self, frame: Frame, region: Region, mask: Bools) -> None:
         self._rows.add_to(mask, region.holds(frame, self.points.x, self.points.y))
@@ -160,11 +156,9 @@ class PointsItem(Drawn):
 
     def _crosses(self, painter: QPainter, frame: Frame, some: Ints) -> None:
         x, y = frame.x.near(self.points.x[some]), frame.y.near(self.points.y[some])
-        known = np.isfinite(x + y)
         painter.setPen(pen(self.style.theme.muted, 1.6))
         for arm in (3.5, -3.5):
-            ends = np.array([x - 3.5, y - arm, x + 3.5, y + arm])[:, known]
-            painter.drawLines(list(map(QLineF, *ends.tolist())))
+            draw_strokes(painter, x - 3.5, y - arm, x + 3.5, y + arm)
 
     @cached_property
     def _shuffled(self) -> tuple[Ints | slice, Floats, Floats, Array]:
@@ -187,9 +181,8 @@ class PointsItem(Drawn):
         return frame, binned.image(None if which is None else which[order], own if rgb is None else rgb)
 
     def _grey(self, frame: Frame, ratio: float, which: Bools) -> Picture:
-        return self._dense(
-            frame, ratio, which, np.array([QColor(self.style.theme.outline).rgb() & 0xFFFFFF], np.uint32)
-        )
+        grey = QColor(self.style.theme.outline).rgb() & 0xFFFFFF
+        return self._dense(frame, ratio, which, np.array([grey], np.uint32))
 
     def _picture(self, frame: Frame, ratio: float, picked: Picked | None) -> Picture:
         which = self._kept(self._rows.among(picked.mask) if picked else None)

@@ -8,7 +8,7 @@ from core.arrays import Bools, Floats
 from core.results.profile import Profile
 from widgets.plots.frame import Drawn, Sheet
 from widgets.plots.hatching import PATTERNS, hatch
-from widgets.plots.style import SHAPES, Style, draw_symbols, faded, pen, polygon
+from widgets.plots.style import SHAPES, Style, draw_strokes, draw_symbols, faded, pen, polygon
 
 _KNOB, _MOST_SHADED = 9.5, 6
 
@@ -86,8 +86,7 @@ class ProfileItem(Drawn):
         profile, painter, y = self.profile, sheet.painter, self._ends(sheet, self.profile.estimate[line])
         for inner, interval in enumerate(reversed(profile.intervals)):
             painter.setPen(pen(faded(self._colour(line), 0.25), 6) if inner else pen(self._colour(line), 1.6))
-            ends = np.array([x, self._ends(sheet, interval[0][line]), x, self._ends(sheet, interval[1][line])])
-            painter.drawLines(list(map(QLineF, *ends[:, np.isfinite(ends).all(axis=0)].tolist())))
+            draw_strokes(painter, x, self._ends(sheet, interval[0][line]), x, self._ends(sheet, interval[1][line]))
         self._dots(painter, x, y, 6.5, line, profile.outside)
 
     @property

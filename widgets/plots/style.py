@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 
 from core.arrays import Floats, Ints
@@ -120,6 +120,12 @@ def polygon(x: Floats, y: Floats) -> QPolygonF:
     return pg.functions.arrayToQPolygonF(x, y)
 
 
+def draw_strokes(painter: QPainter, *ends: Floats) -> None:
+    """Given the x and y of one end of each, and then of the other. Any with an unknown end is left out."""
+    every = np.array(ends)
+    painter.drawLines(list(map(QLineF, *every[:, np.isfinite(every).all(axis=0)].tolist())))
+
+
 def draw_symbols(painter: QPainter, x: Floats, y: Floats, shape: int, size: float, colour: QColor) -> None:
     hollow, outline = divmod(shape % (2 * SHAPES), SHAPES)
     # Round points are the quickest to paint, but programs that edit drawings expect circles.
@@ -154,9 +160,8 @@ class Style:
         self.spec, self.look, self.theme, self.medium = spec, look, theme, medium
         pixels = look.font_size * 4 / 3 if look.font_size else QFontInfo(font()).pixelSize()
         # A journal sets a least size, so there all text has the size that was asked for.
-        self.font, self.small = (
-            font_of(pixels * each, family=look.font) for each in (1, 0.9 if look.inks == "usual" else 1)
-        )
+        self.font = font_of(pixels, family=look.font)
+        self.small = font_of(pixels * (0.9 if look.inks == "usual" else 1), family=look.font)
         self.heading = font_of(pixels * 1.15, True, look.font)
         self.metrics = QFontMetricsF(self.small)
         self.line = self.metrics.height()

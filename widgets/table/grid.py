@@ -208,10 +208,8 @@ class Grid(QTableView):
             return super().moveCursor(action, held)
         (is_down, way), line, place = _ARROWS[action], min(now.row(), len(data) - 1), now.column()
         if is_down:
-            column = source.column_at(place)
-            filled = (
-                np.zeros(len(data), bool) if column is None else ~column.blank[source.rows_at(np.arange(len(data)))]
-            )
+            column, rows = source.column_at(place), source.rows_at(np.arange(len(data)))
+            filled = np.zeros(len(data), bool) if column is None else ~column.blank[rows]
             return source.index(_edge(filled, line, way), place)
         places = [each for each in range(len(data.columns)) if not self.isColumnHidden(each)] or [place]
         filled = np.array([bool(source.text_at(line, each)) for each in places])
