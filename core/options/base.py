@@ -25,6 +25,13 @@ class Option:
     default: Any
 
 
+class Value(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Something that a recipe holds, and that has no form of its own."""
+
+    def changed(self, **changes: Any) -> Self:
+        return msgspec.structs.replace(self, **changes)
+
+
 class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
     """Subclasses declare `name: Annotated[type, SomeField(...)] = default`."""
 

@@ -2,18 +2,16 @@
 
 from typing import Any
 
-import msgspec
-
 from core import words
 from core.data.dataset import Dataset
 from core.errors import UserError
-from core.options.base import as_saved
+from core.options.base import Value, as_saved
 from core.options.fields import PREDICTORS, Renaming, Slot
 from core.options.model_fields import Case, CasesField
 from core.options.terms import columns_in
 
 
-class RandomTerm(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class RandomTerm(Value, frozen=True):
     # Rows alike in all of these columns are one group. The last is the innermost.
     group: tuple[str, ...]
     # The columns whose effects differ from group to group.
@@ -35,9 +33,6 @@ class RandomTerm(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def label(self) -> str:
         return " within ".join(reversed(self.group))
-
-    def changed(self, **changes: Any) -> "RandomTerm":
-        return msgspec.structs.replace(self, **changes)
 
     def nested_in(self, outer: "RandomTerm") -> "RandomTerm":
         return self.changed(group=(*outer.group, self.group[-1]), crossed=False)

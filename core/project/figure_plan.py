@@ -1,10 +1,11 @@
 """A figure made of several plots."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
 import msgspec
 
 from core.fingerprint import new_id
+from core.options.base import Value
 from core.results.look import STYLES, PlotLook
 
 SHORTEST_SIDE, LONGEST_SIDE, MOST_PANELS, MOST_COLUMNS = 40, 600, 20, 6
@@ -17,7 +18,7 @@ class Panel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     plot: str = ""
 
 
-class FigurePlan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class FigurePlan(Value, frozen=True, kw_only=True):
     id: str = msgspec.field(default_factory=new_id)
     name: str = "Figure"
     panels: Annotated[tuple[Panel, ...], msgspec.Meta(max_length=MOST_PANELS)] = ()
@@ -30,9 +31,6 @@ class FigurePlan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     share_y: bool = False
     share_legend: bool = True
     style: PlotLook = STYLES["Journal"]
-
-    def changed(self, **changes: Any) -> Self:
-        return msgspec.structs.replace(self, **changes)
 
     def letter(self, place: int) -> str:
         return "" if self.letters == "none" or len(self.panels) < 2 else chr(ord(self.letters) + place)

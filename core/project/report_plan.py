@@ -1,29 +1,24 @@
 """What goes into a project's report, and in what order."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Literal
 
-import msgspec
-
-
-class _Value(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    def changed(self, **changes: Any) -> Self:
-        return msgspec.structs.replace(self, **changes)
+from core.options.base import Value
 
 
-class HeadingItem(_Value, frozen=True, kw_only=True, tag_field="kind", tag="heading"):
+class HeadingItem(Value, frozen=True, kw_only=True, tag_field="kind", tag="heading"):
     text: str = ""
 
 
-class NoteItem(_Value, frozen=True, kw_only=True, tag_field="kind", tag="note"):
+class NoteItem(Value, frozen=True, kw_only=True, tag_field="kind", tag="note"):
     text: str = ""
 
 
-class MethodsItem(_Value, frozen=True, kw_only=True, tag_field="kind", tag="methods"):
+class MethodsItem(Value, frozen=True, kw_only=True, tag_field="kind", tag="methods"):
     include: bool = True
 
 
-class AnalysisItem(_Value, frozen=True, kw_only=True, tag_field="kind", tag="analysis"):
+class AnalysisItem(Value, frozen=True, kw_only=True, tag_field="kind", tag="analysis"):
     """Its parts are named "sentences", "checks", "table:KEY" and "plot:KEY"."""
 
     id: str
@@ -40,7 +35,7 @@ class AnalysisItem(_Value, frozen=True, kw_only=True, tag_field="kind", tag="ana
 Item = HeadingItem | NoteItem | MethodsItem | AnalysisItem
 
 
-class ReportPlan(_Value, frozen=True, kw_only=True):
+class ReportPlan(Value, frozen=True, kw_only=True):
     title: str = ""
     author: str = ""
     # What the report opens with.

@@ -109,13 +109,8 @@ def _within(options: CorrelationOptions) -> Script:
         "  fixed <- any(apply(both, 2, function(x) all(x == x[match(unit, unit)])))",
         "  r <- cor(apply(both, 2, function(x) if (fixed) tapply(x, unit, mean) else x - ave(x, unit)))[1, 2]",
         "  df <- if (fixed) nlevels(unit) - 2 else length(unit) - nlevels(unit) - 1",
-        "  data.frame(x = pair[1], y = pair[2], r, p = 2 * pt(-abs(r) * sqrt(df / (1 - r^2)), df))",
-        "}))",
-        f'cbind(pairs, p_adjusted = p.adjust(pairs$p, "{R_ADJUSTMENTS.get(options.adjust, options.adjust)}"))',
     )
     python = (
-        "from itertools import combinations",
-        "from scipy import stats",
         f"used, lines = data.dropna(subset=[{unit}, {columns}]), []",
         f"for pair in combinations([{columns}], 2):",
         f"    both = used[list(pair)]{'.rank()' * by_rank}",
@@ -123,11 +118,8 @@ def _within(options: CorrelationOptions) -> Script:
         "    fixed = (units.nunique().max() == 1).any()",
         "    r = (units.mean() if fixed else both - units.transform('mean')).corr().iloc[0, 1]",
         "    df = units.ngroups - 2 if fixed else len(both) - units.ngroups - 1",
-        "    lines.append((*pair, r, 2 * stats.t.sf(abs(r) * (df / (1 - r * r)) ** 0.5, df)))",
-        'pairs = pd.DataFrame(lines, columns=["x", "y", "r", "p"]).dropna()',
-        f"print(pairs.assign(p_adjusted={python_adjusted('pairs.p', options.adjust)}))",
     )
-    return Script(r, python)
+    return _tested(r, python, options.adjust, ".dropna()")
 
 
 def _partial(options: CorrelationOptions) -> Script:
@@ -141,13 +133,8 @@ def _partial(options: CorrelationOptions) -> Script:
         "df <- nrow(left) - others$rank - 1",
         "pairs <- do.call(rbind, combn(colnames(left), 2, simplify = FALSE, function(pair) {",
         "  r <- cor(left[, pair])[1, 2]",
-        "  data.frame(x = pair[1], y = pair[2], r, p = 2 * pt(-abs(r) * sqrt(df / (1 - r^2)), df))",
-        "}))",
-        f'cbind(pairs, p_adjusted = p.adjust(pairs$p, "{R_ADJUSTMENTS.get(options.adjust, options.adjust)}"))',
     )
     python = (
-        "from itertools import combinations",
-        "from scipy import stats",
         f"used, lines = data.dropna(subset=[{columns}, {others}]), []",
         f"y, x = used[[{columns}]], pd.get_dummies(used[[{others}]]).apply(pd.to_numeric).astype(float)",
         *["y, x = y.rank(), x.rank()"] * by_rank,
@@ -156,8 +143,20 @@ def _partial(options: CorrelationOptions) -> Script:
         "partial, df = (y - x @ slopes).corr(), len(y) - rank - 2",
         "for pair in combinations(y, 2):",
         "    r = partial.loc[pair]",
-        "    lines.append((*pair, r, 2 * stats.t.sf(abs(r) * (df / (1 - r * r)) ** 0.5, df)))",
-        'pairs = pd.DataFrame(lines, columns=["x", "y", "r", "p"])',
-        f"print(pairs.assign(p_adjusted={python_adjusted('pairs.p', options.adjust)}))",
     )
-    return Script(r, python)
+    return _tested(r, python, options.adjust)
+
+
+def _tested(r: tuple[str, ...], python: tuple[str, ...], adjust: str, kept: str = "") -> Script:
+    """Completes lines that stop in a loop over the pairs, having found `r` and `df`."""
+    r += (
+        "  data.frame(x = pair[1], y = pair[2], r, p = 2 * pt(-abs(r) * sqrt(df / (1 - r^2)), df))",
+        "}))",
+        f'cbind(pairs, p_adjusted = p.adjust(pairs$p, "{R_ADJUSTMENTS.get(adjust, adjust)}"))',
+    )
+    python += (
+        "    lines.append((*pair, r, 2 * stats.t.sf(abs(r) * (df / (1 - r * r)) ** 0.5, df)))",
+        f'pairs = pd.DataFrame(lines, columns=["x", "y", "r", "p"]){kept}',
+        f"print(pairs.assign(p_adjusted={python_adjusted('pairs.p', adjust)}))",
+    )
+    return Script(r, ("from itertools import combinations", "from scipy import stats", *python))

@@ -22,20 +22,13 @@ from core.inference.validation.options import FAMILY
 from core.results.findings import Findings
 
 # By the identity of the fit, which each keeps alive, so that a drag repeats no pass over the rows.
-_predictors: WeakValueDictionary[tuple[int, str | None], "_Whole"] = WeakValueDictionary()
+_predictors: WeakValueDictionary[tuple[int, str | None], Predictor] = WeakValueDictionary()
 _coverages: WeakValueDictionary[tuple[int, tuple[str, ...]], Coverage] = WeakValueDictionary()
-
-
-@dataclass(frozen=True, eq=False)
-class _Whole:
-    fit: object
-    predictor: Predictor
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WhatIfResult(ProbedResult):
     profiler: Profiler
-    kept_alive: tuple[_Whole, Coverage]
 
 
 def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
@@ -43,25 +36,25 @@ def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
     model, named = probed(options, context, task.part(0, 0.7))
     key = id(named.fit), options.target
     if (whole := _predictors.get(key)) is None:
-        whole = _predictors[key] = _Whole(named.fit, Predictor.of(named.fit, options.target, confidence_of(model)))
-    variables = whole.predictor.variables
+        whole = _predictors[key] = Predictor.of(named.fit, options.target, confidence_of(model))
+    variables = whole.variables
     values = {
         name: checked_value(variables[name], typed) for name, typed in options.values.items() if name in variables
     }
-    shown = _shown(options, whole.predictor)
+    shown = _shown(options, whole)
     names = tuple(each.name for each in shown)
     if (coverage := _coverages.get((id(named.fit), names))) is None:
         coverage = Coverage.of(named.design, list(variables.values()), shown, task.part(0.7, 1))
         _coverages[id(named.fit), names] = coverage
     varied = list(dict.fromkeys([*names, *values]))
-    profiler = Profiler(whole.predictor.varying_only(set(varied)), coverage.only(varied), shown, options.one_row)
+    profiler = Profiler(whole.varying_only(set(varied)), coverage.only(varied), shown, options.one_row)
 
     frame = profiler.frame(values)
     found = profiler.predictor.predict(frame, 1)
     breach = next((columns for columns, failed in profiler.coverage.breaches(frame, 1) if failed[0]), None)
     fit = named.fit
-    outcome = fit.equations[0].outcome if fit.equations else fit.design.variable(fit.targets[whole.predictor.lines][0])
-    offers = plots.offers(profiler, values, (*(breach or ()), *whole.predictor.by_importance[:MOST_PANELS]), outcome)
+    outcome = fit.equations[0].outcome if fit.equations else fit.design.variable(fit.targets[whole.lines][0])
+    offers = plots.offers(profiler, values, (*(breach or ()), *whole.by_importance[:MOST_PANELS]), outcome)
     unused = [name for name in dict.fromkeys([*options.values, *options.columns]) if name not in variables]
     findings = Findings(
         sentences=tuple(report.sentences(profiler, values, found)),
@@ -79,7 +72,7 @@ def run(options: WhatIfOptions, context: Context) -> WhatIfResult:
         "target": Choices(targets, targets, targets.index(options.target) if options.target in targets else 0),
         "values": Choices(tuple(varied), typical),
     }
-    return WhatIfResult(findings, tuple(offers), choices=choices, profiler=profiler, kept_alive=(whole, coverage))
+    return WhatIfResult(findings, tuple(offers), choices=choices, profiler=profiler, keeps_alive=(whole, coverage))
 
 
 def _shown(options: WhatIfOptions, predictor: Predictor) -> list[Variable]:
