@@ -66,12 +66,10 @@ def _with_levels(column: Column, rows: Ints, cells: Cells) -> Column:
     kept |= np.array([level in points for level in levels], bool)
     left = tuple(level for level, keep in zip(levels, kept, strict=True) if keep)
     edited = column.changed(values=values if kept.all() else recoded(values, kept.cumsum() - 1), levels=left)
-    is_natural = (
-        not points and len(levels) <= _MOST_SORTED_LEVELS and list(column.levels) == in_natural_order(column.levels)
-    )
-    return (
-        with_level_order(edited, in_natural_order(left)) if is_natural and len(levels) > len(column.levels) else edited
-    )
+    may_sort = not points and len(column.levels) < len(levels) <= _MOST_SORTED_LEVELS
+    if may_sort and list(column.levels) == in_natural_order(column.levels):
+        return with_level_order(edited, in_natural_order(left))
+    return edited
 
 
 def _points_of(column: Column) -> set[str]:

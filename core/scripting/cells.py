@@ -41,9 +41,7 @@ def change(page: Page, old: Column, new: Column) -> None:
             levels = page.levels(new)
             r = f"factor({x.r}, levels = {levels.r})"
             page.assign(new.name, Code(r, f"{x.python}.cat.set_categories({levels.python})"))
-        gone = (
-            np.append(~np.isin(old.levels, new.levels), False)[old.values] if old.levels else np.zeros(len(old), bool)
-        )
+        gone = np.append(~np.isin(old.levels, new.levels), False)[old.values] if old.levels else False
         _correct(page, new, _differ(old, new) & ~(gone & new.blank))
     elif new.kind is Kind.NUMBER and np.count_nonzero(unread := _not_plainly(old, new)) <= _MOST_CORRECTED:
         r, python = "suppressWarnings(as.numeric(as.character({})))", '{}.astype(object), errors="coerce"'

@@ -99,10 +99,9 @@ class Page:
 
     def rows(self, rows: Ints) -> Code:
         """Their places, which R counts from 1 and Python from 0."""
-        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1) if len(rows) <= MOST_LISTED else []
-        if not runs:
-            listing = self.vector(Column("", Kind.NUMBER, rows + 1.0), "rows")
-            return listing.within("{}", "{}.astype(int) - 1")
+        if len(rows) > MOST_LISTED:
+            return self.vector(Column("", Kind.NUMBER, rows + 1.0), "rows").within("{}", "{}.astype(int) - 1")
+        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
         r = [f"{run[0] + 1}:{run[-1] + 1}" if len(run) > 2 else wrapped(map(str, run + 1)) for run in runs]
         python = [f"*range({run[0]}, {run[-1] + 1})" if len(run) > 2 else wrapped(map(str, run)) for run in runs]
         return Code(r[0] if len(rows) == 1 else f"c({wrapped(r)})", f"[{wrapped(python)}]")

@@ -16,6 +16,7 @@ _FALSE_ALARM, _DOUBT, _LEAST_LEFT_OVER = 0.01, 0.05, 0.1
 _UNIT_ROOT_T, _LEAST_PERSISTENCE = -2.86, 0.85
 _EARLY_LAGS, _LEAST_EARLY_CORRELATION = 12, 0.3
 _FEWEST_VALUES, _VALUES_A_COEFFICIENT = 20, 5
+_USE_ORDER_1 = ChangeOptions("Use order 1", {"order": 1})
 
 
 def notices(model: Model) -> list[Notice]:
@@ -45,7 +46,7 @@ def _gaps(model: Model) -> Notice:
     )
     # Gaps bias nothing here. The harm is in the values that a high order loses after each.
     costly = order > 1 and lost > series.count / 5
-    return warning("gaps", "Gaps in the series", text, "series", (ChangeOptions("Use order 1", {"order": 1}),) * costly)
+    return warning("gaps", "Gaps in the series", text, "series", (_USE_ORDER_1,) * costly)
 
 
 def _row_order(model: Model) -> Notice | None:
@@ -61,10 +62,8 @@ def _few_values(model: Model) -> Notice | None:
     if fitted >= max(_FEWEST_VALUES, _VALUES_A_COEFFICIENT * (model.fit.order + 1)):
         return None
     text = f"The model rests on only {words.count(fitted, 'value')}, so its order and its intervals are rough."
-    remedies = (ChangeOptions("Use order 1", {"order": 1}),) * (
-        model.fit.order > 1 and model.series.count > _FEWEST_VALUES
-    )
-    return warning("few_rows", "Short series", text, "series", remedies)
+    can_lower = model.fit.order > 1 and model.series.count > _FEWEST_VALUES
+    return warning("few_rows", "Short series", text, "series", (_USE_ORDER_1,) * can_lower)
 
 
 def _level(model: Model) -> Notice:
@@ -111,9 +110,7 @@ def _left_over(model: Model) -> Notice:
     if p >= _FALSE_ALARM or abs(acf[lag]) < _LEAST_LEFT_OVER:
         return check(level="borderline", title="A faint pattern left", text=f"{fact}, which may be more than chance.")
     text = f"{fact}, so the model overlooks a pattern, such as a season, and its intervals may be off."
-    remedies: tuple[ChangeOptions, ...] = (
-        () if len(model.aics) else (ChangeOptions("Choose the order", {"order": None}),)
-    )
+    remedies = (ChangeOptions("Choose the order", {"order": None}),) * (not len(model.aics))
     if model.fit.order < lag + 1 <= model.series.count // (_VALUES_A_COEFFICIENT + 1):
         remedies += (ChangeOptions(f"Use order {lag + 1}", {"order": lag + 1}),)
     return warning("autocorrelated", "Pattern left", text, plot, remedies, advice="Try a higher order.")

@@ -69,11 +69,8 @@ def fitted(series: Series, order: int | None, task: Task) -> tuple[Autoregressio
     highest = int(orders[usable > orders + 1].max())
     name, gaps = words.quoted(series.column.name), series.count < len(series.values)
     if order != 0 and highest == 0 and gaps:
-        way_out = (
-            "Check the time column"
-            if series.line.column
-            else "If the rows left are consecutive, put their times in Time"
-        )
+        untimed = "If the rows left are consecutive, put their times in Time"
+        way_out = "Check the time column" if series.line.column else untimed
         raise UserError(f"{name} has so many gaps that hardly any value comes straight after another. {way_out}.")
     if order is None:
         roomy = usable >= np.maximum(_VALUES_A_LAG * orders, _LEAST_SHARE_KEPT * series.count)

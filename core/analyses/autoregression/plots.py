@@ -1,7 +1,5 @@
 """The series with its forecast, its autocorrelations, and the model's misses."""
 
-from functools import partial
-
 import numpy as np
 
 from core import words
@@ -10,7 +8,6 @@ from core.analyses.autoregression.sentences import chance_bound
 from core.arrays import Floats
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, Bars, PlotSpec, Points, Rule
-from core.task import Task
 
 _RECENT = 60
 
@@ -19,17 +16,17 @@ def offers(model: Model) -> tuple[PlotOffer, ...]:
     series, name = model.series, model.series.column.name
     recent = max(len(series.values) - max(_RECENT, 3 * model.options.horizon), 0)
     close_up = PlotOffer("forecast", "Latest values and forecast", lambda task: _series(model, recent))
+
+    def by_lag(key: str, title: str, values: Floats, label: str = "Correlation") -> PlotOffer:
+        return PlotOffer(key, title, lambda task: _lags(model, values, label), 1)
+
     return (
         PlotOffer("series", f"{name} over time", lambda task: _series(model, 0)),
         *([close_up] if recent and model.options.horizon else []),
-        PlotOffer("acf", "Autocorrelation (ACF)", partial(_lags, model, model.acf, "Correlation"), 1),
-        PlotOffer(
-            "pacf", "Partial autocorrelation (PACF)", partial(_lags, model, model.pacf, "Partial correlation"), 1
-        ),
+        by_lag("acf", "Autocorrelation (ACF)", model.acf),
+        by_lag("pacf", "Partial autocorrelation (PACF)", model.pacf, "Partial correlation"),
         PlotOffer("residuals", "Residuals over time", lambda task: _residuals(model), 1),
-        PlotOffer(
-            "residual_acf", "Autocorrelation of residuals", partial(_lags, model, model.residual_acf, "Correlation"), 1
-        ),
+        by_lag("residual_acf", "Autocorrelation of residuals", model.residual_acf),
     )
 
 
@@ -46,12 +43,11 @@ def _residuals(model: Model) -> PlotSpec:
     return model.series.over_time("Residual", layers, "Each value less its forecast from one step before.")
 
 
-def _lags(model: Model, values: Floats, label: str, _: Task) -> PlotSpec:
+def _lags(model: Model, values: Floats, label: str) -> PlotSpec:
     lags, bound = np.flatnonzero(~np.isnan(values)) + 1.0, chance_bound(model)
     heights = values[~np.isnan(values)]
     tips = tuple(f"Lag {words.whole(lag)}: {words.fixed(height, 3)}" for lag, height in zip(lags, heights, strict=True))
     bars = Bars(lags - 0.3, lags + 0.3, np.minimum(heights, 0), np.maximum(heights, 0), tips=tips)
     caption = "Bars between the dashed lines could well be chance."
-    return PlotSpec(
-        Axis("Lag (steps apart)", whole=True), Axis(label), (bars, Rule(bound), Rule(-bound)), caption=caption
-    )
+    layers = (bars, Rule(bound), Rule(-bound))
+    return PlotSpec(Axis("Lag (steps apart)", whole=True), Axis(label), layers, caption=caption)

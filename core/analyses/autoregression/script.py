@@ -11,10 +11,8 @@ def script(options: AutoregressionOptions, context: Context) -> Script:
     data = context.data
     series = Series.of(data, options)
     findings = analysis_named("autoregression").run(options, context).findings
-    order, lags = (
-        int(findings.table("fit").as_json()["model"]["order"] or 0),
-        len(findings.table("autocorrelation").row_keys),
-    )
+    order = int(findings.table("fit").as_json()["model"]["order"] or 0)
+    lags = len(findings.table("autocorrelation").row_keys)
     r = [
         f"acf(x, {lags}, na.action = na.pass, plot = FALSE)",
         f"pacf(x, {lags}, na.action = na.pass, plot = FALSE)",

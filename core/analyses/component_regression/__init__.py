@@ -39,14 +39,10 @@ def run(options: ComponentOptions, context: Context) -> Result:
     held = words.percent(round(study.shares[:count].sum(), 9))
     # Those predicted best come first.
     order = np.argsort(study.errors[:, count] / study.errors[:, 0].clip(1e-300), kind="stable")
-    sentences = [
-        each
-        for place in order[:_MOST_TOLD].tolist()
-        for each in (
-            report.miss_sentence(study.outcomes[place], study.errors[place, count], study.errors[place, 0]),
-            report.strongest(fit, study.spread, place),
-        )
-    ]
+    sentences = []
+    for place in order[:_MOST_TOLD].tolist():
+        miss = report.miss_sentence(study.outcomes[place], study.errors[place, count], study.errors[place, 0])
+        sentences += [miss, report.strongest(fit, study.spread, place)]
     if len(order) > _MOST_TOLD:
         sentences.insert(1, f"Of the {len(order)} outcomes, the {_MOST_TOLD} that are predicted best are described.")
     uses = (
@@ -60,14 +56,10 @@ def run(options: ComponentOptions, context: Context) -> Result:
         text = f"These rows and columns give only {words.count(count, 'component')}."
         notices.append(Notice(code="fewer_components", level="note", title="Fewer components", text=text))
     how = "set by you, and assessed" if options.components else f"chosen from 1 to {most}"
+    how += f" by {report.validation_in_words(study.curve, design)}"
     findings = Findings(
         sentences=(*headed(uses, sentences[0]), *filter(None, sentences[1:])),
-        context=(
-            (
-                f"Fitted to {design.size_in_words}, with the predictors scaled. The number was {how} by "
-                f"{report.validation_in_words(study.curve, design)}."
-            ),
-        ),
+        context=(f"Fitted to {design.size_in_words}, with the predictors scaled. The number was {how}.",),
         detail=(report.flattery("the number"),) * (options.components is None),
         notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
         tables=_tables(study, fit, count),
@@ -75,25 +67,19 @@ def run(options: ComponentOptions, context: Context) -> Result:
     handle = Handle(
         count, "components", lambda x: int(np.clip(round(x), 1, most)), words.count(count, "component"), lasting=True
     )
-    curve = report.curve_plot(
-        Axis("Components", whole=True), np.arange(most + 1.0), study.curve, "Share not predicted", handle
-    )
+    axis = Axis("Components", whole=True)
+    curve = report.curve_plot(axis, np.arange(most + 1.0), study.curve, "Share not predicted", handle)
     plots = [PlotOffer("validation", "Cross-validation", lambda _: curve), *report.observed_offers(fit)]
     plots += [PlotOffer("scores", "Scores", partial(_scores_plot, study))] * (most > 1)
     plots.append(PlotOffer("loadings", "Loadings", lambda _: _loadings_plot(study, count)))
+    method = options.method.upper()
     scores = [
-        (
-            f"score_{i + 1}",
-            f"Scores on component {i + 1}",
-            f"{options.method.upper()} {i + 1}",
-            partial(study.scores, i, Task()),
-        )
+        (f"score_{i + 1}", f"Scores on component {i + 1}", f"{method} {i + 1}", partial(study.scores, i, Task()))
         for i in range(min(count, _MOST_SHOWN))
     ]
     columns = (*report.fitted_columns(fit), *column_offers(design, scores))
-    return Result(
-        findings, tuple(plots), columns, fit, options.changed(keep_together=design.together), keeps_alive=study
-    )
+    in_force = options.changed(keep_together=design.together)
+    return Result(findings, tuple(plots), columns, fit, in_force, keeps_alive=study)
 
 
 def _tables(study: Study, fit: RegularizedFit, count: int) -> tuple[Table, ...]:
@@ -101,30 +87,22 @@ def _tables(study: Study, fit: RegularizedFit, count: int) -> tuple[Table, ...]:
     numbered = [(str(i),) * 2 for i in range(len(shares) + 1)]
 
     def by_outcome(about: str, lines: Floats) -> list[tuple[Heading, Floats]]:
-        return [
-            (Heading(each.name, each.name, about, "loose"), line)
-            for each, line in zip(study.outcomes, lines, strict=True)
-        ]
+        headings = (Heading(each.name, each.name, about, "loose") for each in study.outcomes)
+        return list(zip(headings, lines, strict=True))
 
     about = "The change in this outcome's prediction for one more unit of the predictor, with the others held equal."
     coefficients = by_outcome(about, np.column_stack([fit.intercepts, fit.betas]))
     explained = np.cumsum(np.mean(found.y_loadings**2 / study.y_variance, axis=1) * found.variances)
+    r2 = Heading("r2", "R²", "The share of an outcome's variation fitted so far, averaged over outcomes.", "ratio")
     variance = [
         (Heading("proportion", "Proportion", "The component's share of the predictors' variation.", "ratio"), shares),
         (Heading("cumulative", "Cumulative", "The share of this and all earlier ones.", "ratio"), np.cumsum(shares)),
-        (
-            Heading("r2", "R²", "The share of an outcome's variation fitted so far, averaged over outcomes.", "ratio"),
-            explained,
-        ),
+        (r2, explained),
     ]
     errors = by_outcome("The root of the mean squared miss on held-out rows.", np.sqrt(study.errors))
+    about = "How much the scaled predictor goes with the component."
     loadings = [
-        (
-            Heading(
-                str(i + 1), f"Component {i + 1}", "How much the scaled predictor goes with the component.", "ratio"
-            ),
-            line,
-        )
+        (Heading(str(i + 1), f"Component {i + 1}", about, "ratio"), line)
         for i, line in enumerate(found.loadings[: min(count, _MOST_SHOWN)])
     ]
     some = f"The first {_MOST_SHOWN} components." if count > _MOST_SHOWN else ""
@@ -147,9 +125,8 @@ def _tables(study: Study, fit: RegularizedFit, count: int) -> tuple[Table, ...]:
 def _scores_plot(study: Study, task: Task) -> PlotSpec:
     points = Points(study.scores(0, task.part(0, 0.5)), study.scores(1, task.part(0.5, 1)), study.design.rows)
     across, up = (Axis(f"Component {i + 1} ({words.percent(study.shares[i])})") for i in (0, 1))
-    return PlotSpec(
-        across, up, (points,), study.design.data.row_ids, caption="Rows that lie close have similar predictors."
-    )
+    caption = "Rows that lie close have similar predictors."
+    return PlotSpec(across, up, (points,), study.design.data.row_ids, caption=caption)
 
 
 def _loadings_plot(study: Study, count: int) -> PlotSpec:

@@ -55,12 +55,8 @@ def run(options: CorrelationOptions, context: Context) -> Result:
         ),
         tables=tables(pairs, cautions, rows.used),
     )
-    return Result(
-        findings,
-        plots.offers(
-            data, pairs, checks.curved.tolist(), [*checks.decided[:1].tolist(), checks.worst_drift], rows.used
-        ),
-    )
+    named = [*checks.decided[:1].tolist(), checks.worst_drift]
+    return Result(findings, plots.offers(data, pairs, checks.curved.tolist(), named, rows.used))
 
 
 def methods(given: Settings) -> Iterator[str]:

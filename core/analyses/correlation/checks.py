@@ -76,20 +76,15 @@ class Checks:
 
     def cautions(self) -> list[str]:
         """A word or two for each pair."""
-        return np.select(
-            [self.drifts > _DRIFT, self.deciders >= 0, self.bends == 0, self.turns > 0],
-            [IN_TIME, ONE_ROW, "", UNSTEADY],
-            CURVED,
-        ).tolist()
+        tests = [self.drifts > _DRIFT, self.deciders >= 0, self.bends == 0, self.turns > 0]
+        return np.select(tests, [IN_TIME, ONE_ROW, "", UNSTEADY], CURVED).tolist()
 
     def notices(self) -> list[Notice]:
         if self.pairs.n.max() < FEWEST_ROWS:
             text = "There are too few rows to check for a curve or a deciding row. Treat this as a first look."
             plot = self.pairs.plot_key(self.pairs.strongest[0])
-            return [
-                warning("few_rows", "Too few rows to check", text, plot, plan_for("correlation")),
-                *self._undefined(),
-            ]
+            few = warning("few_rows", "Too few rows to check", text, plot, plan_for("correlation"))
+            return [few, *self._undefined()]
         checks = [self._curve(), self._one_row()]
         if self.pairs.between[self.pairs.strongest].any():
             text = "Correlations of the units' averages are not checked for this."
@@ -136,13 +131,9 @@ class Checks:
             if turns
             else "Pearson's r measures only the straight part; Spearman's follows any steady rise or fall."
         )
-        return warning(
-            "nonlinear",
-            "Curved relation",
-            f"The relation between {self._named(found[0])} is curved. {advice}{self._others(found)}",
-            self.pairs.plot_key(found[0]),
-            (self._fit_curve(found[0]) if turns else _USE_RANKS,),
-        )
+        text = f"The relation between {self._named(found[0])} is curved. {advice}{self._others(found)}"
+        remedy = self._fit_curve(found[0]) if turns else _USE_RANKS
+        return warning("nonlinear", "Curved relation", text, self.pairs.plot_key(found[0]), (remedy,))
 
     def _fit_curve(self, pair: int) -> AddAnalysis:
         """In whichever direction a parabola fits better."""

@@ -50,11 +50,8 @@ class Pairs:
         values = [column.values if len(rows) == len(data) else column.values[rows] for column in columns]
         counts, upper = None if data.frequencies is None else data.frequencies[rows], np.triu_indices(len(columns), 1)
         with np.errstate(over="ignore", invalid="ignore"):
-            moments = pairwise_moments(
-                values,
-                task.part(0, 1 if method == "pearson" and not (options.within or options.allowing_for) else 0.1),
-                counts,
-            )
+            is_all_the_work = method == "pearson" and not (options.within or options.allowing_for)
+            moments = pairwise_moments(values, task.part(0, 1 if is_all_the_work else 0.1), counts)
         # Only a column whose squares look odd is worth another pass.
         for column, own, squares in zip(columns, values, np.diag(moments.squares), strict=True):
             if not 1e-200 < squares < 1e200 and (known := np.isfinite(own)).any():
@@ -116,12 +113,8 @@ def _make_exact(
         return
     first, second = np.triu_indices(len(values), 1)
     known = [np.isfinite(own) for own in values]
-    tied = np.array(
-        [
-            len(np.unique(own[k])) < (k.sum() if counts is None else counts[k].sum())
-            for own, k in zip(values, known, strict=True)
-        ]
-    )
+    cases = [k.sum() if counts is None else counts[k].sum() for k in known]
+    tied = np.array([len(np.unique(own[k])) for own, k in zip(values, known, strict=True)]) < cases
     untied = few & ~tied[first] & ~tied[second]
     for size in np.unique(n[untied]):
         p[untied & (n == size)] = p_untied(r[untied & (n == size)], int(size), method)

@@ -53,23 +53,19 @@ def _scatter(data: Dataset, pairs: Pairs, pair: int, curved: bool, used: Ints, t
             data = data.with_column(column.changed(values=values, clock=None))
         shown, straight = Shown(data, used), False
     spec = scatter_plot(shown, x, y, fit="line" if straight else "none", confidence=options.confidence)
+    what = "Values" if options.method == "pearson" else "Ranks"
     if options.within:
-        what = "averaged over" if pairs.between[pair] else "less their average in"
-        spec = replace(
-            spec, caption=f"{'Values' if options.method == 'pearson' else 'Ranks'} {what} each {options.within}."
-        )
+        how = "averaged over" if pairs.between[pair] else "less their average in"
+        spec = replace(spec, caption=f"{what} {how} each {options.within}.")
     if options.allowing_for:
-        what = "Values" if options.method == "pearson" else "Ranks"
         spec = replace(spec, caption=f"{what} less what is predicted from {words.listing(options.allowing_for)}.")
         spec = replace(spec, x=replace(spec.x, label=f"Residual {x}"), y=replace(spec.y, label=f"Residual {y}"))
     if options.changes:
         spec = replace(spec, x=replace(spec.x, label=f"Change in {x}"), y=replace(spec.y, label=f"Change in {y}"))
-    caption = (
-        f"{SYMBOLS[options.method]} = {coefficient(pairs.r[pair])}, n = {words.whole(pairs.n[pair])}. {spec.caption}"
-    )
+    facts = f"{SYMBOLS[options.method]} = {coefficient(pairs.r[pair])}, n = {words.whole(pairs.n[pair])}."
     if curved or not straight:
         spec = spec.adding(Line(*trend(shown.values(x), shown.values(y), shown.weights), role="trend"))
-    return replace(spec, caption=caption.strip())
+    return replace(spec, caption=f"{facts} {spec.caption}".strip())
 
 
 def _heat_map(pairs: Pairs, opened: list[int], task: Task) -> PlotSpec:
@@ -87,12 +83,11 @@ def _heat_map(pairs: Pairs, opened: list[int], task: Task) -> PlotSpec:
         opens[i * width + j] = opens[j * width + i] = pairs.plot_key(pair)
     written = matrix.ravel().tolist() if width <= _MOST_COLUMNS_WRITTEN else ()
     texts = tuple("" if np.isnan(r) else words.fixed(r, 2) for r in written)
+    which = "a cell" if len(opened) == len(pairs.strongest) else "one of the strongest cells"
     return PlotSpec(
         Axis("", names),
         Axis("", names, inverted=True),
         (HeatMap(matrix, texts, tuple(opens), tips=tuple(tips)),),
-        advice="Click a cell to see its scatter plot."
-        if len(opened) == len(pairs.strongest)
-        else "Click one of the strongest cells to see its scatter plot.",
+        advice=f"Click {which} to see its scatter plot.",
         scale=ColourScale(symbol, -1, 1, diverging=True),
     )

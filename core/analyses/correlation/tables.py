@@ -53,11 +53,8 @@ def _triangle(pairs: Pairs, used: Ints | slice) -> Table:
         ),
     ]
     rows = [(each.name, f"{place}. {each.title}") for place, each in enumerate(pairs.columns, 1)]
-    adjusted = (
-        ""
-        if np.array_equal(pairs.p, pairs.p_adjusted, equal_nan=True)
-        else " The p-values are adjusted for the number of pairs."
-    )
+    are_same = np.array_equal(pairs.p, pairs.p_adjusted, equal_nan=True)
+    adjusted = "" if are_same else " The p-values are adjusted for the number of pairs."
     note = f"{pairs.options.method.title()} correlations. {_note(pairs)} {about_stars()}{adjusted}".replace("  ", " ")
     return Table.of(
         "triangle", "Means, standard deviations and correlations", "Variable", rows, columns, note=note, for_paper=True
@@ -89,12 +86,8 @@ def _listed(pairs: Pairs, cautions: list[str], key: str, title: str, which: Ints
         level = Heading("level", "Of", "Rows within each unit, or the units' averages.", "text")
         filled.insert(1, (level, [f"{unit} averages" if each else f"within {unit}" for each in pairs.between[which]]))
     if any(cautions):
-        caution = Heading(
-            "caution",
-            "Caution",
-            "Marks a coefficient that misses a curve, rests on one row or drifts over time.",
-            "text",
-        )
+        about = "Marks a coefficient that misses a curve, rests on one row or drifts over time."
+        caution = Heading("caution", "Caution", about, "text")
         filled.insert(1, (caution, [cautions[pair] for pair in which.tolist()]))
     lines = [(f"{names[i]}|{names[j]}", f"{names[i]} and {names[j]}") for i, j in sides]
     return Table.of(key, title, "Pair", lines, filled, unfolded=unfolded, note=_note(pairs))

@@ -53,9 +53,8 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
     else:
         note = "There are too many cases for Fisher's exact test to be worked out."
     way_out = "Merge rare levels, if that makes sense." if p is None else "Fisher's test is given instead."
-    check = expected_count_check(
-        expected, way_out, "mosaic", _merging(counts, options) if sparse else (), p is not None
-    )
+    remedies = _merging(counts, options) if sparse else ()
+    check = expected_count_check(expected, way_out, "mosaic", remedies, p is not None)
     used = tests[-1][0]
     if p is None or not sparse:
         used, name, p = "pearson", wording.chi_square(pearson.statistic, df), pearson.p
@@ -73,10 +72,7 @@ def association(counts: Counts, options: CrosstabOptions, context: Context) -> F
     supposing = f"{counts.down.noun} and {counts.across.noun} were unrelated"
     return Findings(
         sentences=sentences,
-        context=(
-            f"The table holds {words.whole(counts.total)} cases.",
-            wording.how_surprising(supposing, p, name),
-        ),
+        context=(f"The table holds {words.whole(counts.total)} cases.", wording.how_surprising(supposing, p, name)),
         detail=(wording.NO_CAUSE,),
         notices=(check,),
         tables=(tests_table(tests, note), effect_table(effects, confidence, about), *counts.expected_tables()),

@@ -22,6 +22,10 @@ MOST_CELLS = 10_000
 _MOST_FOR_PAPER = 400
 
 
+def _with_percent(count: float, percent: float) -> str:
+    return f"{words.whole(count)} ({words.fixed(percent, 1)}%)" if count else "0"
+
+
 @dataclass(frozen=True, eq=False)
 class Counts:
     cases: Cases
@@ -76,32 +80,14 @@ class Counts:
         of = PERCENTAGES[percentages].lower()
         about = "The estimated number in the population." if self.survey else "The number of cases."
         shares = 100 * whole / np.where(base > 0, base, np.nan)
+        title, cells = ("Weighted counts", whole) if self.survey else ("Counts", whole.astype(np.int64))
         percent = self._table("percentages", f"Percentages of {of}", shares, f"As a share of {of}.", "percent", True)
-        both = (
-            tuple(
-                tuple(
-                    words.whole(n) + (f" ({words.fixed(share, 1)}%)" if n else "")
-                    for n, share in zip(*each, strict=True)
-                )
-                for each in zip(whole.T, shares.T, strict=True)
-            )
-            if whole.size <= _MOST_FOR_PAPER
-            else ()
-        )
-        title, note = f"{'Weighted counts' if self.survey else 'Counts'} and percentages", f"Percentages are of {of}."
-        paper = replace(percent, key="paper", title=title, columns=both, note=note, unfolded=False, for_paper=True)
-        return [
-            self._table(
-                "counts",
-                "Weighted counts" if self.survey else "Counts",
-                whole if self.survey else whole.astype(np.int64),
-                about,
-                "count",
-                True,
-            ),
-            percent,
-            *[paper] * bool(both),
-        ]
+        tables = [self._table("counts", title, cells, about, "count", True), percent]
+        if whole.size <= _MOST_FOR_PAPER:
+            both = tuple(tuple(map(_with_percent, *each)) for each in zip(whole.T, shares.T, strict=True))
+            worded = replace(percent, title=f"{title} and percentages", note=f"Percentages are of {of}.", columns=both)
+            tables.append(replace(worded, key="paper", unfolded=False, for_paper=True))
+        return tables
 
     def expected_tables(self) -> list[Table]:
         expected = "The count to expect if the two columns were unrelated."

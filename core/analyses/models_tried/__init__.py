@@ -97,9 +97,8 @@ def _rows_check(rivalry: Rivalry, context: Context) -> Notice:
         text = f"Every model uses the same {rivalry.size_in_words}."
         return Notice(code="same_rows", level="passed", title="Same rows", text=text)
     text = (
-        f"Models compare only on the same rows, so each was fitted again to the {words.whole(rivalry.rows)} that "
-        "all of them "
-        f"use. By itself one has {words.whole(most)}, so the numbers here can differ from those in its own tab."
+        f"Models compare only on the same rows, so each was fitted again to the {words.whole(rivalry.rows)} that all "
+        f"of them use. By itself one has {words.whole(most)}, so the numbers here can differ from those in its own tab."
     )
     lost = context.data.row_ids[~context.data.filtered_out & ~rivalry.data.in_use]
     return Notice(

@@ -19,18 +19,14 @@ def models_table(rivalry: Rivalry) -> Table:
     aic = np.array([rival.aic if rival in ranked else np.nan for rival in rivals])
     bic = [rival.measure("bic") + rival.aic - rival.measure("aic") if rival in ranked else np.nan for rival in rivals]
     behind = "How far its AIC is above the lowest. Under 2 is as good as level; over 10 is clearly worse."
+    own_rows = Heading("rows_alone", "Own rows", "How many rows it can use when it is fitted by itself.", "count")
+    how = Heading("settings", "How it was fitted", "The method, and any setting that is not the usual one.", "text")
     columns: Columns = [
         (Heading("aic_above_best", "Behind best", behind, "statistic"), aic - (ranked[0].aic if ranked else 0)),
         (AIC, aic),
         (BIC, bic),
-        (
-            Heading("rows_alone", "Own rows", "How many rows it can use when it is fitted by itself.", "count"),
-            [rivalry.own_rows[rival.number] for rival in rivals],
-        ),
-        (
-            Heading("settings", "How it was fitted", "The method, and any setting that is not the usual one.", "text"),
-            [rival.model.settings_in_words(rivalry.data) for rival in rivals],
-        ),
+        (own_rows, [rivalry.own_rows[rival.number] for rival in rivals]),
+        (how, [rival.model.settings_in_words(rivalry.data) for rival in rivals]),
     ]
     notes = [f"All are fitted to the same {rivalry.size_in_words}."]
     if any(rival.logged for rival in ranked):
@@ -43,8 +39,8 @@ def models_table(rivalry: Rivalry) -> Table:
     return Table.of("models", "Models", "Model", rows, columns, note=" ".join(notes), unfolded=True)
 
 
-def numbered(rivals: list[Rival], joiner: str = "and") -> str:
-    return f"model{'s' * (len(rivals) > 1)} {words.listing([str(rival.number) for rival in rivals], joiner, most=8)}"
+def numbered(rivals: list[Rival]) -> str:
+    return f"model{'s' * (len(rivals) > 1)} {words.listing([str(rival.number) for rival in rivals], most=8)}"
 
 
 def coefficients_of(rival: Rival) -> dict[tuple[str, str], dict[str, Cell]]:
@@ -96,16 +92,12 @@ def nested_tables(tests: list[NestedTest]) -> list[Table]:
     ]
     letters = [next(h.label for h in test.table.headings if h.key == "statistic") for test in tests]
     lines = [leading_line(test) for test in tests]
+    kind = Heading("test", "Test", "F for a linear model, and the likelihood ratio χ² for the others.", "text")
+    statistic = Heading("statistic", "Statistic", "How much better the larger model fits.", "statistic")
     columns: Columns = [
         (Heading("adds", "Adds", "The terms that only the larger model has.", "text"), [*map(added_terms, tests)]),
-        (
-            Heading("test", "Test", "F for a linear model, and the likelihood ratio χ² for the others.", "text"),
-            [letter + " (robust)" * (len(t.table.row_keys) > 1) for letter, t in zip(letters, tests, strict=True)],
-        ),
-        (
-            Heading("statistic", "Statistic", "How much better the larger model fits.", "statistic"),
-            [line["statistic"] for line in lines],
-        ),
+        (kind, [letter + " (robust)" * (len(t.table.row_keys) > 1) for letter, t in zip(letters, tests, strict=True)]),
+        (statistic, [line["statistic"] for line in lines]),
         (DEGREES, [line["df"] for line in lines]),
         (P_VALUE, [line["p"] for line in lines]),
     ]

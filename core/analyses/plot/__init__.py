@@ -41,11 +41,8 @@ def run(options: PlotOptions, context: Context) -> Result:
 def _notices(drawing: Drawing) -> list[Notice]:
     notices, wanted = [], drawing.options.kind
     if unused := drawing.unused():
-        why = (
-            f"Past {words.whole(MOST_SYMBOLS)} points, a scatter plot"
-            if drawing.kind == "scatter" and unused != ["More columns"]
-            else "This kind of plot"
-        )
+        is_crowded = drawing.kind == "scatter" and unused != ["More columns"]
+        why = f"Past {words.whole(MOST_SYMBOLS)} points, a scatter plot" if is_crowded else "This kind of plot"
         text = f"{why} does not show {words.listing(unused, 'or')}. Empty what is not needed, or choose another kind."
         notices.append(Notice(code="not_shown", level="note", title="Not shown", text=text))
     if wanted and wanted != drawing.kind:

@@ -48,11 +48,8 @@ class Drawing:
         options, roles = self.options, self.roles
         if self.kind in ("histogram", "density", "qq") and roles.by:
             return roles.by
-        return (
-            options.y
-            if self.kind in ("mosaic", "bars") and options.x and options.y and not roles.number
-            else options.colour
-        )
+        is_crossed = self.kind in ("mosaic", "bars") and options.x and options.y and not roles.number
+        return options.y if is_crossed else options.colour
 
     def unused(self) -> list[str]:
         """The labels of filled slots that this plot does not show."""
@@ -79,10 +76,9 @@ class Drawing:
         """Refuses what could not be read."""
         options, shown, unused, colour = self.options, self.shown, self.unused(), self.colour
         shaded = self.kind in ("scatter", "matrix") and colour and shown.data[colour].is_measured
+        is_scale = self.kind == "heat_map" or (shaded and not has_few_values(shown, colour or ""))
         slots = {
-            "Colour": None
-            if self.kind == "heat_map" or (shaded and not has_few_values(shown, colour or ""))
-            else colour,
+            "Colour": None if is_scale else colour,
             "Shape": None if "Shape" in unused else options.shape,
             "Panels": None if "Panels" in unused else options.panels,
         }
@@ -168,8 +164,6 @@ class Drawing:
             return float(max(round(width), 1)) if whole else width
 
         column, width = self.shown.data[name], right - left
-        text = (
-            "Bin width "
-            f"{clock_text(width) if column.clock else with_unit(words.number(width), column.noun_and_unit[1])}"
-        )
+        amount = clock_text(width) if column.clock else with_unit(words.number(width), column.noun_and_unit[1])
+        text = f"Bin width {amount}"
         return spec.adding(Handle(right, "bin_width", width_at, text))

@@ -89,22 +89,16 @@ def _by_variance(options: FeatureOptions, context: Context) -> Choice:
 
 
 def _by_shape(options: FeatureOptions, context: Context) -> Choice:
-    data, names, rows, by_range = (
-        context.data,
-        options.candidates,
-        complete_rows(context.data, []),
-        options.method == "range",
-    )
+    data, names, rows = context.data, options.candidates, complete_rows(context.data, [])
+    by_range = options.method == "range"
     scores = np.concatenate(_screened(context, names, rows.used, ranges if by_range else negentropies))
     scores[(scores == 0) & by_range] = np.nan
     notices = [*_unranked(names, scores, "vary"), *_blanks(data, rows.used, names), *rows.notices]
     best = largest(scores, min(options.kept_of(len(names)), int(np.count_nonzero(scores >= 0))))
     heading = Heading("negentropy", "Negentropy", "0 for a bell shape. Two humps raise it, and so does one far value.")
     if by_range:
-        heading, notices = (
-            Heading("range", "Range", "The highest value less the lowest."),
-            [_same_units(data, names, scores**2), *notices],
-        )
+        heading = Heading("range", "Range", "The highest value less the lowest.")
+        notices.insert(0, _same_units(data, names, scores**2))
     sentence = (
         f"Of {words.whole(len(names))} columns, the {words.whole(len(best))} "
         f"{'widest in range' if by_range else 'least bell-shaped'} are kept, led by {data[names[best[0]]].noun}."
@@ -167,20 +161,12 @@ def _by_association(options: FeatureOptions, context: Context) -> Choice:
         )
         remedies = (ChangeOptions("Keep those that pass", {"keep": None}),)
         notices.append(warning("false_discoveries", "Not all of these pass", text, "ranking", remedies))
-    way: tuple[Heading, Floats | list[str]] = (
-        (
-            Heading("highest", "Highest in", "The level with the highest mean.", "text"),
-            [levels[i] for i in direction[best]],
-        )
-        if levels
-        else (Heading("r", "r", "The column's correlation with the outcome.", "ratio"), direction[best])
-    )
+    shared = Heading("r_squared", "R²", "The share of its variation that goes with the outcome.", "ratio")
+    highest = Heading("highest", "Highest in", "The level with the highest mean.", "text")
+    correlation = Heading("r", "r", "The column's correlation with the outcome.", "ratio")
     columns: list[tuple[Heading, Floats | Ints | list[str]]] = [
-        (
-            Heading("r_squared", "R²", "The share of its variation that goes with the outcome.", "ratio"),
-            r_squared[best],
-        ),
-        way,
+        (shared, r_squared[best]),
+        (highest, [levels[i] for i in direction[best]]) if levels else (correlation, direction[best]),
         (Heading("n", "n", "The rows that have both values.", "count"), counts[best]),
         (Heading("f", "F", "The association, against what chance would give.", "statistic"), f[best]),
         (Heading("p", "p", "The chance of so large an F if the two were unrelated.", "p"), p[best]),

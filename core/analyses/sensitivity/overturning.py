@@ -68,11 +68,9 @@ class Search:
             rows = fit.design.rows[best[: max(int(share * needed) + (not quick and turn > 0), 1)]]
             refit, found = self._without(removed, rows, part.part(0, 0.7))
             if self._gap(found) < 0:
-                return (
-                    self._trimmed(removed, rows, found, part.part(0.7, 1))
-                    if quick
-                    else (np.append(removed, rows), found)
-                )
+                if quick:
+                    return self._trimmed(removed, rows, found, part.part(0.7, 1))
+                return np.append(removed, rows), found
             if refit is None or not found.known:
                 spared = np.append(spared, rows[0])
             else:

@@ -23,11 +23,8 @@ def offers(effect: Effect, variants: list[Variant], change: Floats) -> tuple[Plo
 
     def interest(each: Variant) -> tuple[bool, bool, float]:
         changed = each.kind == "terms" and verdict(effect.fitted, each.reading) != SAME
-        return (
-            each.kind in ("terms", "picked"),
-            not changed,
-            -abs(each.reading.value - effect.fitted.value) * (each.kind == "terms"),
-        )
+        shift = abs(each.reading.value - effect.fitted.value)
+        return each.kind in ("terms", "picked"), not changed, -shift * (each.kind == "terms")
 
     shown = sorted(sorted(known, key=interest)[:_MOST_LINES], key=known.index)
     more = f" The table has {len(known) - len(shown)} more." * (shown != known)

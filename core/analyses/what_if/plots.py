@@ -46,15 +46,8 @@ def _rows_offer(profiler: Profiler, values: Values, one: Variable, other: Variab
     def build(task: Task) -> PlotSpec:
         ids = design.data.row_ids[design.rows]
         x, y = (position_of(each, values.get(each.name, each.typical)) for each in (one, other))
-        layers = (
-            Points(
-                scattered(one, design.by_row(one), ids, 0.25),
-                scattered(other, design.by_row(other), ids**2, 0.25),
-                design.rows,
-            ),
-            Rule(x, upright=True),
-            *[Rule(y)] * (other in profiler.shown),
-        )
+        across, up = scattered(one, design.by_row(one), ids, 0.25), scattered(other, design.by_row(other), ids**2, 0.25)
+        layers = (Points(across, up, design.rows), Rule(x, upright=True), *[Rule(y)] * (other in profiler.shown))
         caption = "Dashes mark the values given. Far from any point, a prediction is a guess."
         return PlotSpec(axis_for(one), axis_for(other), layers, design.data.row_ids, caption=caption)
 

@@ -61,10 +61,9 @@ class Predictor:
     def _sample(self) -> tuple[Frame, int]:
         design = self.design
         some = at_most(_SAMPLED_ROWS, design.cases, seed=1)
-        rows = design.rows[
-            some if design.frequencies is None else np.searchsorted(np.cumsum(design.frequencies), some, "right")
-        ]
-        return self.design.frame(rows), len(rows)
+        if design.frequencies is not None:
+            some = np.searchsorted(np.cumsum(design.frequencies), some, "right")
+        return design.frame(design.rows[some]), len(some)
 
     @cached_property
     def usual_predictions(self) -> Floats:

@@ -145,14 +145,11 @@ class Profiler:
     def _limits(self, profiles: list[Profile]) -> Range:
         low, high = self._usual_range
         span = high - low or abs(high) or 1
-        least, most = _extent(
-            [np.array([low, high]), *(each.estimate[:, each.x == each.dial.position] for each in profiles)]
-        )
+        now = (each.estimate[:, each.x == each.dial.position] for each in profiles)
+        least, most = _extent([np.array([low, high]), *now])
         # It grows a quarter at a time, and only to keep the prediction itself in sight.
-        low, high = (
-            low - span / 4 * np.ceil(4 * (low - least) / span),
-            high + span / 4 * np.ceil(4 * (most - high) / span),
-        )
+        low -= span / 4 * np.ceil(4 * (low - least) / span)
+        high += span / 4 * np.ceil(4 * (most - high) / span)
         if self.predictor.of_chances:
             low, high = max(low, min(least, 0)), min(high, max(most, 100))
         margin = 0.07 * (high - low or span)

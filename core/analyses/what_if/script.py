@@ -19,20 +19,14 @@ def script(options: WhatIfOptions, context: Context) -> Script:
     outcomes = outcomes_of(model.options)
     exposure = named.fit.exposure
     code = ModelCode(named.design, [*outcomes, *filter(None, [exposure])])
-    new = Script.saying("The values to predict for") + code.cases(
-        (options.values,), {exposure: ["1"]} if exposure else {}
-    )
+    cases = code.cases((options.values,), {exposure: ["1"]} if exposure else {})
+    new = Script.saying("The values to predict for") + cases
     if tuned := tuned_of(model, replace(context, data=data)):
         place = outcomes.index(options.target) if options.target in outcomes else 0
         found = f"fit(x, y, {number(tuned.setting(named.design.rows, context.task))})"
         r = tuned.response[0].format(f"sum(row * cbind({found})[seq_along(row), {place + 1}])")
         python = tuned.response[1].format(f"row @ {found}.reshape(len(row), -1)[:, {place}]")
-        return (
-            lines
-            + tuned.lines
-            + new
-            + new_predictors(code)
-            + Script((f"c(fit = {r})",), (f'print("fit:", {python})',) * tuned.in_python)
-        )
+        printed = Script((f"c(fit = {r})",), (f'print("fit:", {python})',) * tuned.in_python)
+        return lines + tuned.lines + new + new_predictors(code) + printed
     fitting = fitting_of(model, replace(context, data=data))
     return lines + fitting.lines + fitting.where_fitted(new + fitting.predictions)

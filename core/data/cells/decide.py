@@ -82,9 +82,8 @@ def _looked_at_closely(name: str, cells: Cells, rules: Rules) -> Decision:
                 column = found.doubtful_column(name) if found.is_doubtful else found.column(name)
                 proves = found.convention if found.proven and not could_be_ticks else ""
                 slip = _PADDED if kind is Kind.NUMBER and len(cells.padded) else ""
-                return Decision(
-                    column, proves, found.two_ways and not found.clock, found.assumption or slip, could_be_ticks
-                )
+                two_ways = found.two_ways and not found.clock
+                return Decision(column, proves, two_ways, found.assumption or slip, could_be_ticks)
     return Decision(category_or_text(name, cells.distinct, cells.codes))
 
 

@@ -159,9 +159,8 @@ class Measures:
         values = self.readings[self.convention]
         values = np.append(np.where(np.isinf(values), np.nan, values), np.nan)[self.cells.codes]
         lossy = self.two_ways or self.assumption or self.misfit.any() or self.cells.has_digits_to_lose
-        return Column(
-            name, self.kind, values, text=self.cells.text() if lossy else None, unit=self.unit, clock=self.clock
-        )
+        text = self.cells.text() if lossy else None
+        return Column(name, self.kind, values, text=text, unit=self.unit, clock=self.clock)
 
     def doubtful_column(self, name: str) -> Column:
         values = list(self.readings.values())

@@ -58,9 +58,8 @@ def write(columns: Sequence[Column], path: Path, task: Task, weights: str = "") 
         else:
             frame[name] = column.as_text().fill_null("")
         is_text = isinstance(frame[name], pa.Array)
-        value_labels[name] = {c: text for c, text in book.labels if isinstance(c, str) == is_text} | value_labels.get(
-            name, {}
-        )
+        declared = {c: text for c, text in book.labels if isinstance(c, str) == is_text}
+        value_labels[name] = declared | value_labels.get(name, {})
         if book.missing and is_text == any(isinstance(end, str) for end in book.missing[0]):
             frame[name], missing[name] = _with_missing_codes(frame[name], column, book), _declared(book)
         usual = "scale" if column.is_measured else "nominal"

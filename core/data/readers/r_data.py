@@ -136,9 +136,8 @@ class _RFile:
             cells = _moments(values, zone)
             self.local_times += [name] * (not zone)
         elif "Period" in classes:
-            cells = pa.array(
-                values + sum(np.ma.filled(attribute(part), np.nan) * each for part, each in _PERIOD.items())
-            )
+            larger_parts = sum(np.ma.filled(attribute(part), np.nan) * each for part, each in _PERIOD.items())
+            cells = pa.array(values + larger_parts)
         elif is_text and "na_values" in attributes:
             cells = blanked(cells, pc.is_in(cells, pa.array(attribute("na_values"), pa.string())))
         if "factor" in classes:
@@ -159,9 +158,8 @@ class _RFile:
         if "labels" in attributes:
             labels = self._values(self.named(attributes["labels"].attributes).get("names"))
             pairs = zip(attribute("labels"), labels, strict=False)
-            column = labelled(
-                column, {c: text for c, text in pairs if isinstance(c, str) or (c == c and not is_missing(c))}
-            )
+            labels = {c: text for c, text in pairs if isinstance(c, str) or (c == c and not is_missing(c))}
+            column = labelled(column, labels)
         label, unit = (str(next(iter(attribute(key)), None) or "") for key in ("label", "units"))
         if {"Period", "Duration", "Interval"} & set(classes) or ("difftime" in classes and unit == "secs"):
             unit, column = "s", column.changed(clock=clock_for(column.values) if "hms" in classes else "duration")

@@ -158,9 +158,8 @@ class _Parser(ParserXDR):
         links = []
         while self._next_flags() & 0xFF in _PAIRS:
             flags = self.parse_int()
-            attributes, tag = (
-                self.parse_R_object(known) if flags & bit else None for bit in (_HAS_ATTRIBUTES, _HAS_TAG)
-            )
+            attributes = self.parse_R_object(known) if flags & _HAS_ATTRIBUTES else None
+            tag = self.parse_R_object(known) if flags & _HAS_TAG else None
             links.append((_info(RObjectType(flags & 0xFF)), attributes, tag, self.parse_R_object(known)))
         rest = self.parse_R_object(known)
         for info, attributes, tag, value in reversed(links):

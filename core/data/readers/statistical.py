@@ -135,10 +135,9 @@ def _read(path: Path, request: Request, encoding: str | None) -> Reading:
         content = members[table].alone(path) if len(members) > 1 else None
 
     def parsed(task: Task, **extent: Any) -> tuple[Any, Any]:
+        source = io.BytesIO(content) if content else io.FileIO(path)
         try:
-            with io.BufferedReader(
-                _Watched(io.BytesIO(content) if content else io.FileIO(path), task), _BYTES_BETWEEN_REPORTS
-            ) as file:
+            with io.BufferedReader(_Watched(source, task), _BYTES_BETWEEN_REPORTS) as file:
                 return reader(file, **options, **extent)
         finally:
             task.check()  # pyreadstat turns a cancellation into a failure to read.
@@ -177,9 +176,8 @@ def _without_missing(name: str, cells: pa.ChunkedArray, facts: Any) -> tuple[pa.
     )
     if not ranges:
         return cells, codebook
-    declared = np.any(
-        [flags(pc.and_(pc.greater_equal(cells, low), pc.less_equal(cells, high))) for low, high in ranges], 0
-    )
+    within = (pc.and_(pc.greater_equal(cells, low), pc.less_equal(cells, high)) for low, high in ranges)
+    declared = np.any([flags(each) for each in within], 0)
     codes, which = encoded(cells.filter(declared))
     codebook = msgspec.structs.replace(codebook, codes=tuple(codes.to_pylist()))
     return pc.if_else(declared, None, cells), codebook.with_cells(np.flatnonzero(declared) + 1, which)

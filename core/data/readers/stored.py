@@ -131,9 +131,8 @@ def table_from_stored(
         columns = [with_blanks_for(column, choices.missing) for column in columns]
     notes = [*notes, *name_notes]
     weight = None
-    if weights and (
-        weighing := next((c for c in columns if c.name == weights.strip() and c.kind is Kind.NUMBER), None)
-    ):
+    weighing = next((c for c in columns if c.name == weights.strip() and c.kind is Kind.NUMBER), None)
+    if weights and weighing:
         # Fractions of a case are a survey's weights, whatever SPSS would make of them.
         weight = Weight(weighing.name, "sampling" if np.any(weighing.values[~weighing.blank] % 1) else "frequency")
         notes.append(f"The file has {weight.in_words()}, and they are on. Change that under Data ▸ Weight the Rows.")

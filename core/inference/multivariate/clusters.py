@@ -69,9 +69,8 @@ def headline(sizes: Ints, noun: str, checks: list[Notice]) -> str:
     if len(sizes) == 1:
         return f"All {members} are in one cluster."
     spread = words.listing(told) if len(sizes) <= 6 else f"{told[-1]} to {told[0]}"
-    verdict = {"passed": "They are well separated.", "not_checked": ""}.get(
-        checks[0].level, "They may not be real groups."
-    )
+    verdicts = {"passed": "They are well separated.", "not_checked": ""}
+    verdict = verdicts.get(checks[0].level, "They may not be real groups.")
     return f"The {members} are split into {len(sizes)} clusters, of {spread} {noun}s. {verdict}".strip()
 
 
@@ -141,16 +140,12 @@ def separation(widths: Floats, sizes: Ints, measures: Measures, points: Floats |
         return [check(level="passed", text=f"{fact}, which is low, but hardly any member is near another cluster.")]
     title, verdict = "The clusters are weak", "They may be arbitrary slices of one cloud, not real groups."
     if width > _NO_STRUCTURE:
-        title, verdict = (
-            "The clusters overlap",
-            "Their borders are blurred, and data with no real groups can do as well.",
-        )
+        title = "The clusters overlap"
+        verdict = "Their borders are blurred, and data with no real groups can do as well."
     text = f"{fact}, where over 0.5 is good and under 0.25 is poor. {verdict}"
     # Components describe one cloud by its directions, without cutting it up.
-    components = AddAnalysis(
-        "Map it without clusters", "pca", {"columns": list(measures.names), "scale": measures.scaled}
-    )
-    remedies = (components,) * (len(measures.names) > 1)
+    settings = {"columns": list(measures.names), "scale": measures.scaled}
+    remedies = (AddAnalysis("Map it without clusters", "pca", settings),) * (len(measures.names) > 1)
     return [warning("weak_clusters", title, text, "silhouette", remedies)]
 
 
@@ -204,9 +199,8 @@ class RowClusters:
     def sentences(self) -> list[str]:
         count = len(self.centres)
         told = [self._sentence(cluster) for cluster in range(min(count, _MOST_DESCRIBED) if count > 1 else 0)]
-        return told + [f"Those are the largest. The table of profiles describes all {count} clusters."] * (
-            count > _MOST_DESCRIBED
-        )
+        rest = f"Those are the largest. The table of profiles describes all {count} clusters."
+        return told + [rest] * (count > _MOST_DESCRIBED)
 
     def _sentence(self, cluster: int) -> str:
         subject, offsets = f"Cluster {self.names[cluster]}", self._offsets[cluster]
@@ -224,9 +218,7 @@ class RowClusters:
         columns = [(Heading(n, f"Cluster {n}", about, "loose"), m) for n, m in zip(self.names, means, strict=True)]
         columns.append((Heading("all", "All rows", "The mean of all rows used.", "loose"), measures.means[shown]))
         rows = [(name, measures.data[name].title) for name in measures.only(shown).names]
-        note = (
-            f"The {len(shown)} columns on which the clusters differ most." if len(shown) < len(measures.names) else ""
-        )
+        note = f"The {len(shown)} columns on which the clusters differ most." * (len(shown) < len(measures.names))
         return Table.of("profiles", "Cluster profiles", "Column", rows, columns, note=note, unfolded=True)
 
     def agreement(self, known: str | None) -> tuple[list[str], list[Table]]:

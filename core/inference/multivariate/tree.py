@@ -1,5 +1,7 @@
 """Growing a tree of the rows or the columns, after checking that it can be done."""
 
+from typing import get_args
+
 import numpy as np
 
 from core import words
@@ -14,11 +16,7 @@ from core.task import Task
 
 # Without a matrix the limit is time, which grows as the items squared times their length.
 _MOST_WITHOUT_MATRIX, _MOST_WORK = 100_000, 2e11
-_METRICS: dict[str, Metric] = {
-    "manhattan": "manhattan",
-    "correlation": "correlation",
-    "absolute_correlation": "absolute_correlation",
-}
+_METRICS: dict[str, Metric] = {name: name for name in get_args(Metric)}
 # Dragging the cut runs the analysis again and again on the same tree.
 last_tree: dict[str, Tree] = {}
 
@@ -34,16 +32,13 @@ def check_size(
     if not matrix:
         raise UserError(
             f"A tree of {words.whole(count)} {noun}s would take too long: the limit is "
-            f"{words.whole(max(most_without, MOST_WITH_MATRIX))}. "
-            f"{way_out}"
+            f"{words.whole(max(most_without, MOST_WITH_MATRIX))}. {way_out}"
         )
-    lighter = "Ward's method with Euclidean distance needs no such table, and will work. " * (
-        can_change and count <= most_without
-    )
+    has_way = can_change and count <= most_without
+    lighter = "Ward's method with Euclidean distance needs no such table, and will work. " * has_way
     raise UserError(
         f"The distances between {words.whole(count)} {noun}s would take {words.number(4e-9 * count**2, 2)} GB of "
-        "memory: the "
-        f"limit is {words.whole(MOST_WITH_MATRIX)} {noun}s. {lighter}{way_out}"
+        f"memory: the limit is {words.whole(MOST_WITH_MATRIX)} {noun}s. {lighter}{way_out}"
     )
 
 
@@ -61,11 +56,10 @@ def space_of(measures: Measures, x: Floats, of: str, distance: str, task: Task) 
         return Space.of(points @ found.whitening())
     if distance.endswith("correlation") and (flat := np.ptp(points, axis=1) <= 1e-13 * np.abs(points).max()).any():
         some = np.flatnonzero(flat)
-        names = (
-            measures.data.name_rows(measures.rows.used[some])
-            if of == "rows"
-            else words.quoted_listing(measures.only(some).names)
-        )
+        if of == "rows":
+            names = measures.data.name_rows(measures.rows.used[some])
+        else:
+            names = words.quoted_listing(measures.only(some).names)
         raise UserError(
             f"There is no correlation with {names}, whose values do not vary. "
             "Leave out what is constant, or choose Euclidean distance."

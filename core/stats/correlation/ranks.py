@@ -139,9 +139,8 @@ def _inversions(values: Ints, task: Task) -> tuple[Ints, Ints]:
         merging[:, width:] |= 1
         merging.sort(axis=1)
         right = (work & 1).reshape(xt, -1, 2 * width)
-        count += right.shape[1] * (width * (3 * width - 1) // 2) - right.sum(axis=1, dtype=np.int32) @ np.arange(
-            2 * width
-        )
+        places = right.sum(axis=1, dtype=np.int32) @ np.arange(2 * width)
+        count += right.shape[1] * (width * (3 * width - 1) // 2) - places
         work &= ~1
         width *= 2
     return count, np.sort(values, axis=1) if not merges else work[:, :length] >> 1

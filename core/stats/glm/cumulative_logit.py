@@ -71,9 +71,8 @@ class CumulativeLogit:
                     score[place] += sign * ((weights * chance) @ x + gradient_term * products[0])
                     scaled = x * (np.sqrt(weights * small) / (1 + small))[:, None]
                     information[place, :, place] += scaled.T @ scaled + gradient_term * (1 + gradient_term) * products
-            information[level, :, level + 1] = information[level + 1, :, level] = (
-                -gradient_term * (1 + gradient_term) * products
-            )
+            crossed = -gradient_term * (1 + gradient_term) * products
+            information[level, :, level + 1] = information[level + 1, :, level] = crossed
         return total, score[1:-1].ravel(), information[1:-1, :, 1:-1].reshape(score[1:-1].size, -1)
 
     def free_expected_information(self, values: Floats) -> Floats:
@@ -87,9 +86,8 @@ class CumulativeLogit:
         for k in range(count):
             found[k, :, k] = x.T * (self.weights * slopes[k] ** 2 * (1 / chances[k] + 1 / chances[k + 1])) @ x
             if k:
-                found[k, :, k - 1] = found[k - 1, :, k] = (
-                    x.T * (-self.weights * slopes[k] * slopes[k - 1] / chances[k]) @ x
-                )
+                weights = -self.weights * slopes[k] * slopes[k - 1] / chances[k]
+                found[k, :, k - 1] = found[k - 1, :, k] = x.T * weights @ x
         return found.reshape(count * x.shape[1], -1)
 
     def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:

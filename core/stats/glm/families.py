@@ -252,10 +252,8 @@ class Gaussian(Distribution):
 
     def log_likelihood(self, seen: Observed, mean: Floats, deviance: float) -> float:
         n = len(seen.y) if seen.frequencies is None else seen.frequencies.sum()
-        return (
-            float(repeated(np.log(seen.weights), seen.frequencies).sum() - n * (np.log(2 * np.pi * deviance / n) + 1))
-            / 2
-        )
+        log_weights = repeated(np.log(seen.weights), seen.frequencies).sum()
+        return float(log_weights - n * (np.log(2 * np.pi * deviance / n) + 1)) / 2
 
     def cdf(self, seen: Observed, mean: Floats, dispersion: float) -> tuple[Floats, Floats]:
         chance = special.ndtr((seen.y - mean) * np.sqrt(seen.weights / dispersion))

@@ -207,7 +207,6 @@ class Problem:
 def _step(point: Point, free: Floats | None) -> Floats:
     information = point.information if free is None else free.T @ point.information @ free
     ridge = 1e-15 * np.trace(information) + 1e-100
-    step = np.linalg.solve(
-        information + ridge * np.eye(len(information)), point.score if free is None else point.score @ free
-    )
+    score = point.score if free is None else point.score @ free
+    step = np.linalg.solve(information + ridge * np.eye(len(information)), score)
     return step if free is None else free @ step

@@ -48,7 +48,6 @@ def influence_of(problem: Problem, optimum: Optimum, model: Multinomial, task: T
         hat[unit_leverage] = 0
         gradient_term = np.linalg.solve(unit - hat, score[:, :, None])[:, :, 0]
         leverage[piece.rows] = traces / count
-        cook[piece.rows] = np.where(
-            unit_leverage, np.nan, np.einsum("ni,nij,nj->n", gradient_term, covariance, gradient_term) / len(effects)
-        )
+        distances = np.einsum("ni,nij,nj->n", gradient_term, covariance, gradient_term) / len(effects)
+        cook[piece.rows] = np.where(unit_leverage, np.nan, distances)
     return MultinomialInfluence(leverage, cook)

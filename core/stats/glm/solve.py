@@ -107,9 +107,8 @@ class RowFit:
     def deviance_residuals(self) -> Floats:
         seen = self.model.seen
         with np.errstate(all="ignore"):
-            return np.sign(self.pearson) * np.sqrt(
-                np.maximum(seen.weights * self.model.parts(self.linear, seen.y)[0], 0)
-            )
+            deviances = seen.weights * self.model.parts(self.linear, seen.y)[0]
+            return np.sign(self.pearson) * np.sqrt(np.maximum(deviances, 0))
 
     def quantile_residuals(self, dispersion: float, seed: int) -> Floats:
         """Dunn and Smyth's: where each value falls in its fitted distribution, at random within a count's step."""
@@ -123,9 +122,8 @@ class RowFit:
         # A row whose weight is raised keeps its own score.
         working = self.pearson * np.sqrt(self.working_weights) / weights
         solution = LeastSquares.solve(triangle_of(matrix, working, weights, task.part(0, 0.5)), task)
-        return replace(
-            Influence.of(solution, working, weights, task.part(0.5, 1)), residuals=working, sigma=np.sqrt(dispersion)
-        )
+        influence = Influence.of(solution, working, weights, task.part(0.5, 1))
+        return replace(influence, residuals=working, sigma=np.sqrt(dispersion))
 
 
 @dataclass(frozen=True, eq=False)

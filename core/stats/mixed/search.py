@@ -171,9 +171,7 @@ class Search:
         for i, step in enumerate(np.diag(steps)):
             above, below = self._visit(point + step), here if one_sided else self._visit(point - step)
             apart = steps[i] * (1 if one_sided else 2)
-            hessian[i], slopes[i] = (
-                (above.gradient - below.gradient) / apart,
-                (above.covariance - below.covariance) / apart,
-            )
+            hessian[i] = (above.gradient - below.gradient) / apart
+            slopes[i] = (above.covariance - below.covariance) / apart
         values, vectors = np.linalg.eigh((hessian + hessian.T) / 2)
         return Curvature(values, vectors, slopes)

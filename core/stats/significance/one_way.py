@@ -78,19 +78,15 @@ class GroupMoments:
 
     def mean_errors(self, pooled: bool) -> Estimates:
         if pooled:
-            return Estimates(
-                self.means + self.origin, np.sqrt(self.squares.sum() / self.pooled_df / self.counts), self.pooled_df
-            )
+            se = np.sqrt(self.squares.sum() / self.pooled_df / self.counts)
+            return Estimates(self.means + self.origin, se, self.pooled_df)
         return Estimates(self.means + self.origin, np.sqrt(self.variances / self.counts), self.counts - 1.0)
 
     def differences(self, first: Ints, second: Ints, pooled: bool) -> Estimates:
         a, b = (self.mean_errors(pooled).se[side] ** 2 for side in (first, second))
-        welch_df = (
-            None if pooled else (a + b) ** 2 / (a**2 / (self.counts[first] - 1) + b**2 / (self.counts[second] - 1))
-        )
-        return Estimates(
-            self.means[first] - self.means[second], np.sqrt(a + b), self.pooled_df if welch_df is None else welch_df
-        )
+        df_a, df_b = self.counts[first] - 1, self.counts[second] - 1
+        df = self.pooled_df if pooled else (a + b) ** 2 / (a**2 / df_a + b**2 / df_b)
+        return Estimates(self.means[first] - self.means[second], np.sqrt(a + b), df)
 
 
 @dataclass(frozen=True, eq=False)
