@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from core import words
 from core.analyses.crosstab.options import PERCENTAGES, CrosstabOptions
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.errors import UserError
@@ -80,7 +80,8 @@ class Counts:
         of = PERCENTAGES[percentages].lower()
         about = "The estimated number in the population." if self.survey else "The number of cases."
         shares = 100 * whole / np.where(base > 0, base, np.nan)
-        title, cells = ("Weighted counts", whole) if self.survey else ("Counts", whole.astype(np.int64))
+        title = "Weighted counts" if self.survey else "Counts"
+        cells: Array = whole if self.survey else whole.astype(np.int64)
         percent = self._table("percentages", f"Percentages of {of}", shares, f"As a share of {of}.", "percent", True)
         tables = [self._table("counts", title, cells, about, "count", True), percent]
         if whole.size <= _MOST_FOR_PAPER:

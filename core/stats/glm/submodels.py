@@ -29,8 +29,8 @@ def submodel_objectives(problem: Problem, full: Optimum, null: Floats, removed: 
     for first in range(0, len(removed), at_once):
         batch = removed[first : first + at_once]
         part = task.part(first / len(removed), (first + len(batch)) / len(removed))
-        starts = (_restricted(point.effects, covariance, each) for each in batch)
-        effects, inverses = map(np.array, zip(*starts, strict=True))
+        restricted = (_restricted(point.effects, covariance, each) for each in batch)
+        effects, inverses = map(np.array, zip(*restricted, strict=True))
         if not (problem.firth or afresh):
             found[first : first + len(batch)] = _together(
                 problem, point.deviance, effects, inverses, batch, part.part(0, 0.8)
