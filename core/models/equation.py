@@ -12,6 +12,7 @@ from core.design.variable import Variable
 from core.models.scale import Scale
 from core.options.terms import Term
 from core.stats.estimates import Coefficients, Estimates
+from core.stats.linear.triangle import inverse_form
 from core.task import Task
 
 
@@ -69,7 +70,7 @@ class Equation:
         z, df = self.estimate(design_rows, strict=True).statistic, len(design_rows)
         if np.isnan(z).any():
             return np.nan, df, np.nan
-        f = float(z @ np.linalg.pinv(self.coefficients.correlations(design_rows), hermitian=True) @ z) / df
+        f = inverse_form(self.coefficients.correlations(design_rows), z) / df
         return f, df, float(special.fdtrc(df, min(residual_df or self.coefficients.df, 1e12), f))
 
     def linear_predictor(self, frame: Frame, length: int) -> Estimates:

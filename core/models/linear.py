@@ -222,4 +222,4 @@ def _solved(design: Design, outcome: Variable, weights: Floats | None, task: Tas
 
 
 def _classical(solution: LeastSquares) -> Coefficients:
-    return solution.coefficients(solution.sigma * np.eye(solution.rank))
+    return solution.coefficients(solution.sigma)

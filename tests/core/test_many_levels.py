@@ -79,3 +79,46 @@ def test_a_level_without_events_is_found_to_be_separated():
 
 def test_repeated_rows_are_not_taken_for_every_row():
     assert Variable.of(table({"x": [1.0, 2, 3]})["x"], np.array([0, 0, 2])).values.tolist() == [1, 1, 3]
+
+
+FIRM = np.append(np.arange(400), (400 * RANDOM.random(2600) ** 2).astype(int))
+FEW = slice(len(FIRM))
+FIRMS = table(
+    {
+        "y": DATA["y"].values[FEW] + np.sin(FIRM),
+        "x": X[FEW] + FIRM / 400,
+        "w": WEIGHTS[FEW],
+        "size": np.sqrt(FIRM),
+        "firm": [f"f{each:03}" for each in FIRM],
+        "kind": [f"k{each}" for each in KIND[FEW]],
+    }
+)
+
+
+def left_within_firms(names):
+    """The weighted sum of squares that these columns leave, with the firm taken out by subtracting its means."""
+    groups, weights = FIRM * ("firm" in names), WEIGHTS[FEW]
+    columns = {"x": [FIRMS["x"].values], "size": [FIRMS["size"].values], "kind": np.eye(3)[1:, KIND[FEW]], "firm": []}
+    lines = [FIRMS["y"].values, *(line for name in names for line in columns[name])]
+    means = (np.bincount(groups, weights * line) / np.bincount(groups, weights) for line in lines)
+    centred = np.array([line - mean[groups] for line, mean in zip(lines, means, strict=True)]) * np.sqrt(weights)
+    y, x = centred[0], centred[1:].T
+    return np.sum((y - x @ np.linalg.lstsq(x, y, rcond=1e-9)[0]) ** 2)
+
+
+@pytest.mark.parametrize("terms", [["firm", "x", "kind"], ["x", "firm", "kind"], ["x", "size", "kind", "firm"]])
+def test_terms_are_tested_wherever_the_large_category_stands(terms):
+    fit = analyse(FIRMS, "linear", outcome="y", terms=terms, weights="w").fit
+    for place, name in enumerate(terms):
+        for beyond in ([], terms[place + 1 :]):
+            larger = [each for each in terms if each not in beyond]
+            columns = (fit.design.columns_of((each,) for each in names) for names in ([name], beyond))
+            gain = left_within_firms([each for each in larger if each != name]) - left_within_firms(larger)
+            assert np.nan_to_num(fit.test(*columns, Task(), False).ss) == pytest.approx(gain, abs=1e-8)
+
+
+def test_hundreds_of_comparisons_together_give_the_f_ratio():
+    terms = ["x", "firm"]
+    fit, left = analyse(FIRMS, "linear", outcome="y", terms=terms, weights="w").fit, left_within_firms(terms)
+    ratio = (left_within_firms(["x"]) - left) / 399 / (left / (len(FIRM) - 401))
+    assert fit.joint_test(np.eye(401)[2:])[0] == pytest.approx(ratio)

@@ -1,14 +1,14 @@
 """Weighted least squares. After the first pass over the rows, everything here works on the triangle alone."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import scipy.linalg
 
 from core.arrays import Bools, Floats, Ints
 from core.stats.estimates import Coefficients
-from core.stats.linear.triangle import Triangle, upper_inverse
+from core.stats.linear.triangle import Triangle, upper_inverse, upper_of
 from core.task import Task
 
 
@@ -47,6 +47,8 @@ class LeastSquares:
     @cached_property
     def inverse(self) -> Floats:
         """Takes effects to the coefficients of the shifted columns, with zeros for each redundant one."""
+        if self.triangle.full_rank:
+            return self.triangle.inverse
         inverse = np.zeros((self.triangle.matrix.width, self.rank))
         inverse[self.kept] = upper_inverse(self._in_basis[:, self.kept])
         return inverse
@@ -71,12 +73,12 @@ class LeastSquares:
     def sigma(self) -> float:
         return float(np.sqrt(self.rss / self.df))
 
-    def coefficients(self, effect_root: Floats) -> Coefficients:
-        """`effect_root` times its transpose is the covariance of the effects."""
+    def coefficients(self, effect_root: Floats | float) -> Coefficients:
+        """`effect_root` times its transpose is the covariance of the effects. A number is the SD of every one."""
         values = self.slopes.copy()
         values[0] += self.triangle.shift[-1]
         kept = np.isin(np.arange(len(values)), self.kept)
-        root = self.inverse @ effect_root
+        root = self.inverse * effect_root if isinstance(effect_root, float) else self.inverse @ effect_root
         return Coefficients(values, root, self.triangle.shift[:-1], kept, self._dependencies(~kept), self.df)
 
     def effects_of(self, slopes: Floats) -> Floats:
@@ -85,7 +87,7 @@ class LeastSquares:
 
     def _dependencies(self, redundant: Bools) -> Floats:
         columns, norms = np.flatnonzero(redundant), self.triangle.norms[:-1]
-        dependencies = -self.inverse @ self._in_basis[:, columns]
+        dependencies = self.inverse @ -self._in_basis[:, columns]
         dependencies[np.abs(dependencies) * norms[:, None] <= 1e-6 * norms[columns]] = 0
         dependencies[columns, np.arange(len(columns))] = 1
         return dependencies
@@ -95,18 +97,26 @@ class LeastSquares:
         Orthonormal directions among the effects: first those that the columns `beyond` add to all the rest, then
         those that `tested` adds to a model with neither. Also how many are of the second sort.
         """
-        if self.triangle.full_rank:
-            # The last columns' directions are the triangle's own.
-            if not len(beyond) and np.array_equal(tested, np.arange(self.rank - len(tested), self.rank)):
-                return np.eye(self.rank)[:, tested], len(tested)
-            xt = self.inverse[np.concatenate([beyond, tested])]
-            return scipy.linalg.qr(xt.T, mode="economic", check_finite=False)[0], len(tested)
         rest = np.setdiff1d(np.arange(self.triangle.matrix.width), np.concatenate([beyond, tested]))
+        if self.triangle.full_rank:
+            return self._full_rank_directions(rest, tested, beyond), len(tested)
         basis, kept = self.triangle.basis(np.concatenate([rest, tested, beyond]), task)
         own = np.isin(kept, tested)
         return self.basis.T @ np.hstack([basis[:, np.isin(kept, beyond)], basis[:, own]]), int(own.sum())
 
-    @property
+    def _full_rank_directions(self, rest: Ints, tested: Ints, beyond: Ints) -> Floats:
+        """The largest of the three sets is never factored: its directions are what the other two leave."""
+        qr, r = partial(scipy.linalg.qr, overwrite_a=True, check_finite=False), self._in_basis
+        # The last columns' directions are the triangle's own.
+        if not len(beyond) and np.array_equal(tested, np.arange(len(rest), self.rank)):
+            return np.eye(self.rank, len(tested), -len(rest))
+        if len(rest) >= max(len(tested), len(beyond)):
+            return qr(self.inverse[np.concatenate([beyond, tested])].T, mode="economic")[0]
+        if len(tested) >= len(beyond):
+            return qr(np.hstack([r[:, rest], self.inverse[beyond].T]))[0][:, len(rest) :]
+        return np.roll(qr(r[:, np.concatenate([rest, tested])])[0][:, len(rest) :], len(beyond), axis=1)
+
+    @cached_property
     def spreads(self) -> Floats:
         """The root sum of squares of each column, and then of the outcome, around its mean. Needs an intercept."""
         return np.linalg.norm(self.triangle.r[1:], axis=0)
@@ -114,13 +124,15 @@ class LeastSquares:
     def gvif(self, groups: list[Ints]) -> Floats:
         """The generalised variance inflation factor of each group of columns among these. Needs an intercept."""
         columns = np.concatenate(groups)
-        r = self.triangle.r[1:, columns]
-        if np.any(np.tril(r, -1)):
-            r = scipy.linalg.qr(r, mode="raw", check_finite=False)[1]
-        r, owners = r[: len(columns)] / np.linalg.norm(r, axis=0), np.repeat(range(len(groups)), [*map(len, groups)])
-        inverse, found = upper_inverse(r), []
+        if self.triangle.full_rank and np.array_equal(columns, 1 + np.arange(len(columns))):
+            own = slice(1, 1 + len(columns))
+            r, inverse = self.triangle.r[own, own], self.inverse[own, own]
+        else:
+            inverse = upper_inverse(r := upper_of(self.triangle.r.T[columns, 1:]))
+        spreads, owners, found = self.spreads[columns, None], np.repeat(range(len(groups)), [*map(len, groups)]), []
         for group in range(len(groups)):
             # A group and all the rest have the same factor (Fox and Monette, 1992), so the smaller serves.
             side = min(owners == group, owners != group, key=np.count_nonzero)
-            found.append(sum(np.linalg.slogdet(part @ part.T)[1] for part in (r.T[side], inverse[side])))
+            parts = r.T[side] / spreads[side], inverse[side] * spreads[side]
+            found.append(sum(np.linalg.slogdet(part @ part.T)[1] for part in parts))
         return np.exp(found)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.linalg
+import scipy.sparse
 
 from core.arrays import Floats
 from core.stats.linear.blocks import Selection
@@ -70,7 +71,8 @@ def orthonormal(solution: LeastSquares, shifted: Piece) -> Piece:
     """Its axes are orthonormal too, so a row has the same sum of squares in `xt` as in the model's columns."""
     if shifted.axes is None:
         return Piece(shifted.rows, solution.inverse.T @ shifted.xt)
-    axes, sizes = scipy.linalg.qr((shifted.axes @ solution.inverse).T, mode="economic", check_finite=False)
+    along = scipy.sparse.csr_array(shifted.axes) @ solution.inverse
+    axes, sizes = scipy.linalg.qr(along.T, overwrite_a=True, mode="economic", check_finite=False)
     return Piece(shifted.rows, sizes @ shifted.xt, axes.T)
 
 

@@ -1,8 +1,10 @@
 """Reduces the rows of a least-squares problem to one small triangular matrix."""
 
+import operator
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import scipy.linalg
@@ -15,7 +17,7 @@ from core.task import Task
 _MOST_CONDITION = 1e3
 # Below this many operations, QR is too quick to be worth avoiding.
 _CHEAP_QR = 1e7
-_ROWS_FOR_SHIFT = 1000
+_ROWS_FOR_SHIFT, _COLUMNS_A_PANEL = 1000, 64
 # A column is redundant when what is new in it falls below these shares of its spread, or is rounding error.
 _NEW_SHARE, _NEW_SHARE_OF_POWER, _ROUNDING = 1e-7, 1e-11, 1e-14
 
@@ -46,6 +48,11 @@ class Triangle:
     def full_rank(self) -> bool:
         return bool(np.all(np.abs(np.diag(self.r))[:-1] > self.tolerances))
 
+    @cached_property
+    def inverse(self) -> Floats:
+        """Of the part for X, which must have full rank."""
+        return upper_inverse(self.r[:-1, :-1])
+
     def shifted_block(self, rows: Selection) -> Floats:
         xt = self.matrix.block(rows)
         xt -= self.shift[:-1, None]
@@ -54,15 +61,25 @@ class Triangle:
     def basis(self, columns: Ints, task: Task) -> tuple[Floats, Ints]:
         """Orthonormal columns that span the given ones in turn, and which of those added something new."""
         basis, kept = np.empty((len(columns), len(self.r))), list[int]()
-        for column in columns:
+        for start in range(0, len(columns), _COLUMNS_A_PANEL):
             task.check()
-            new, known = self.r[:, column], basis[: len(kept)]
-            for _ in range(2):  # Gram-Schmidt is orthogonal to rounding error only when done twice.
-                new = new - (known @ new) @ known
-            if (size := np.linalg.norm(new)) > self.tolerances[column]:
-                basis[len(kept)] = new / size
-                kept.append(column)
+            panel, earlier = columns[start : start + _COLUMNS_A_PANEL], len(kept)
+            for column, rest in zip(panel, _beside(self.r.T[panel], basis[:earlier]), strict=True):
+                new = _beside(rest, basis[earlier : len(kept)])
+                # Where little is left, rounding error along the earlier panels' directions looms large in it.
+                if earlier and self.tolerances[column] < np.linalg.norm(new) < np.linalg.norm(rest) / 10:
+                    new = _beside(new, basis[: len(kept)])
+                if (size := np.linalg.norm(new)) > self.tolerances[column]:
+                    basis[len(kept)] = new / size
+                    kept.append(column)
         return basis[: len(kept)].T, np.array(kept, int)
+
+
+def _beside(lines: Floats, known: Floats) -> Floats:
+    """What orthonormal lines leave of these. Gram-Schmidt is orthogonal to rounding error only when done twice."""
+    for _ in range(2):
+        lines = lines - (lines @ known.T) @ known
+    return lines
 
 
 def triangle_of(matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: Task) -> Triangle:
@@ -87,14 +104,13 @@ def triangle_of(matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: 
     def blocks(task: Task) -> Iterator[Floats]:
         return map(block, matrix.spans(task)) if matrix.compact is None else _reduced(matrix, y, weights, shift, task)
 
-    r = None
     if matrix.rows * matrix.width**2 > _CHEAP_QR:
-        products = (xt @ xt.T for xt in blocks(task.part(0, 0.6)))
-        r = _cholesky_if_safe(sum(products, np.zeros((len(shift), len(shift)))))
-    if r is None:
-        r = np.zeros((len(shift), len(shift)))
-        for xt in blocks(task.part(0.6, 1)):
-            r = upper_of(np.hstack([r.T, xt]))
+        gram = reduce(operator.iadd, (xt @ xt.T for xt in blocks(task.part(0, 0.6))))
+        if triangle := _cholesky_if_safe(gram, shift, matrix):
+            return triangle
+    r = np.zeros((len(shift), len(shift)))
+    for xt in blocks(task.part(0.6, 1)):
+        r = upper_of(np.hstack([r.T, xt]))
     return Triangle(r, shift, matrix)
 
 
@@ -105,7 +121,15 @@ def upper_of(fresh: Floats) -> Floats:
 
 def upper_inverse(r: Floats) -> Floats:
     """Of the upper triangle."""
-    return scipy.linalg.solve_triangular(r, np.eye(len(r)), check_finite=False)
+    return scipy.linalg.lapack.dtrtri(np.triu(r).T, lower=True, overwrite_c=True)[0].T if len(r) else r
+
+
+def inverse_form(correlations: Floats, z: Floats) -> float:
+    """zᵀC⁻¹z, with the pseudo-inverse if C is nearly singular."""
+    with suppress(np.linalg.LinAlgError):
+        if np.all(np.diag(lower := np.linalg.cholesky(correlations)) > 1 / _MOST_CONDITION):
+            return float(np.sum(scipy.linalg.solve_triangular(lower, z, lower=True, check_finite=False) ** 2))
+    return float(z @ np.linalg.pinv(correlations, hermitian=True) @ z)
 
 
 def _reduced(matrix: BlockedMatrix, y: Floats, weights: Floats | None, shift: Floats, task: Task) -> Iterator[Floats]:
@@ -125,13 +149,16 @@ def _reduced(matrix: BlockedMatrix, y: Floats, weights: Floats | None, shift: Fl
             waiting = []
 
 
-def _cholesky_if_safe(gram: Floats) -> Floats | None:
-    scale = np.sqrt(np.diag(gram))
-    if not np.all((scale > 0) & np.isfinite(scale)):
+def _cholesky_if_safe(gram: Floats, shift: Floats, matrix: BlockedMatrix) -> Triangle | None:
+    squares = np.diag(gram)
+    if not np.all((squares > 0) & np.isfinite(squares)):
         return None
     try:
-        r = np.linalg.cholesky(gram / np.outer(scale, scale)).T
+        triangle = Triangle(np.linalg.cholesky(gram.T).T, shift, matrix)
     except np.linalg.LinAlgError:
         return None
-    # The inverse's Frobenius norm bounds its largest singular value, without the cost of an SVD.
-    return r * scale if np.linalg.norm(upper_inverse(r)) < _MOST_CONDITION else None
+    # With columns of length 1, the inverse's Frobenius norm bounds its largest singular value, without an SVD.
+    r, inverse = triangle.r, triangle.inverse
+    last = np.append(inverse @ r[:-1, -1], 1) / r[-1, -1]
+    size = squares[:-1] @ np.einsum("ij,ij->i", inverse, inverse) + squares @ last**2
+    return triangle if size < _MOST_CONDITION**2 else None
