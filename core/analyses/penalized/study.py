@@ -8,7 +8,7 @@ import numpy as np
 
 from core import words
 from core.analyses.penalized.options import PenalizedOptions
-from core.analyses.penalized.validation import Splits, validated
+from core.analyses.penalized.validation import Splits, chosen_near, validated
 from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
 from core.design.variable import Variable
@@ -19,6 +19,7 @@ from core.models.regularized import RegularizedFit
 from core.stats.glm.families import BINOMIAL, POISSON, Canonical
 from core.stats.one_thread import one_thread
 from core.stats.penalized.folds import ValidationCurve
+from core.stats.penalized.newton import Newton
 from core.stats.penalized.paths import Path, likelihood_path, squares_path, uneven_ridge_path
 from core.stats.penalized.products import ExplicitGram
 from core.stats.penalized.resampling import linearised_slopes
@@ -146,9 +147,16 @@ class Learner:
         losses = family.deviance(y, np.array([*map(family.link, means)])[folds]) if family else (y - means[folds]) ** 2
         return float(np.average(losses, weights=counts))
 
-    def refit(self, design: WideDesign, task: Task) -> RegularizedFit:
+    def refit(self, design: WideDesign, task: Task, near: RegularizedFit | None = None) -> RegularizedFit:
+        """A fit that is `near` only saves time."""
         if self.options.penalty is None:
-            study = Study.of(self, design, task)
+            if near and self.family and (found := chosen_near(self, design, near, task.part(0, 0.2))):
+                training, penalty, start = found
+                newton = Newton(self.family, training.xt, training.y[0], 1, start[0], start[1:])
+                newton.settle(*np.ravel(self.split(training, penalty)), _FINE, task)
+                path = Path(np.array([newton.intercept]), newton.slopes[None], np.array([newton.deviance]))
+                return self.fit(design, training, path)
+            study = Study.of(self, design, task.part(0.2, 1))
             return study.fit(self.options, task)[0]
         training = design.training([self.outcome], task)
         penalties = self.penalties(training, training)
@@ -161,7 +169,7 @@ class Learner:
         fit = RegularizedFit(design, (self.outcome,), intercepts, slopes, self.refit, self.options.penalty is not None)
         if self.family is None:
             return fit
-        return replace(fit, inverse_link=self.family.mean, event=self.event)
+        return replace(fit, learn=partial(self.refit, near=fit), inverse_link=self.family.mean, event=self.event)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,18 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.design.wide import WideDesign
+from core.models.regularized import RegularizedFit
+from core.stats.penalized.folds import ValidationCurve
 from core.stats.penalized.paths import Path, worthwhile
 from core.stats.penalized.resampling import linearised_losses
-from core.stats.penalized.stacked import is_stackable, likelihood_paths, linearised_path, squares_paths
+from core.stats.penalized.stacked import (
+    NEAR,
+    expanded_path,
+    is_stackable,
+    likelihood_paths,
+    linearised_path,
+    squares_paths,
+)
 from core.stats.penalized.training import GramMoments, Scorer, Training
 from core.task import Task
 
@@ -19,6 +28,8 @@ if TYPE_CHECKING:
 Splits = Iterator[tuple[Training | GramMoments, Scorer]]
 # The share of a predictor's variance that one row may hold.
 _MOST_OF_A_SPREAD = 0.05
+# Expanding pays with this many rows, and this many for each product of two columns.
+_LEAST_ROWS, _ROWS_A_PRODUCT, _MOST_EXPANSIONS = 100_000, 80, 8
 
 
 def validated(
@@ -29,7 +40,7 @@ def validated(
     whole, splits = learner.splits(design, training, folds, task.part(0, 0.1))
     penalties, rest = learner.penalties(whole, training), task.part(0.1, 1)
     stackable = is_stackable(len(training.xt), folds.max() + 2, len(penalties))
-    if family and learner.is_tall(design) and not design.together and _no_row_stands_out(training):
+    if _is_linearised(learner, design, training):
         path, totals = _linearised(learner, training, folds, penalties, rest)
     elif stackable and family and _varies_without_each(training.y[0], folds):
         path, totals = _stacked_likelihoods(learner, training, folds, penalties, rest)
@@ -40,10 +51,49 @@ def validated(
     return whole, penalties[: len(path.losses)], path, totals
 
 
-def _no_row_stands_out(training: Training) -> bool:
-    """Without one that does, a fold's fit is too far from the whole's to be reached in a step."""
-    farthest = max(training.xt.max(), -training.xt.min())
-    return bool(farthest**2 <= _MOST_OF_A_SPREAD * training.xt.shape[1])
+def chosen_near(
+    learner: "Learner", design: WideDesign, near: RegularizedFit, task: Task
+) -> tuple[Training, Floats, Floats] | None:
+    """
+    For very many rows, whose fit will be `near` another: the rows, the penalty that `validated` leads to, and all but
+    the fit there. Only the part of the path that decides the choice is made exact, by expanding the deviance about
+    the chosen fit until that stays put, as in performance iteration (Gu, 1992). None if that does not serve.
+    """
+    family, is_like = learner.family, near.design.predictor_names == design.predictor_names
+    if not (family and is_like and len(design.rows) >= max(_LEAST_ROWS, _ROWS_A_PRODUCT * design.width**2)):
+        return None
+    if not _is_linearised(learner, design, training := design.training([learner.outcome], task)):
+        return None
+    folds, penalties = learner.dealt(design)[1], learner.penalties(training, training)
+    (l1, l2), at = learner.split(training, penalties), training.scaled(near.intercepts[0], near.betas[0])
+    fold_l2, sizes = learner.without(1 / learner.options.folds, l2), np.bincount(folds)
+    found, losses, totals = np.zeros((len(l1), len(at))), np.zeros(len(l1)), np.zeros((len(l1), len(sizes)))
+    null, gaps = family.deviance(training.y[0], family.link(training.y_mean[0]) + np.zeros(1)).mean(), losses + np.inf
+    for done in range(_MOST_EXPANSIONS):
+        new = expanded_path(training, family, folds, l1, l2, fold_l2, at, task.share(done, _MOST_EXPANSIONS))
+        nearer = new[-1] < gaps
+        for kept, fresh in zip((found, losses, totals, gaps), new, strict=True):
+            kept[nearer] = fresh[nearer]
+        # From afar the path may seem to start late, which must not be taken for its having stopped gaining.
+        late = int(found[1:, 1:].any(axis=1).argmax())
+        path = Path(found[late:, 0], found[late:, 1:], np.append(null, losses[late + 1 :]))
+        count = late + len(_useful(learner, path).losses)
+        curve = ValidationCurve.of(totals[:count].T, sizes)
+        best, chosen = curve.choice(False), curve.choice(learner.options.choose == "one_se")
+        worst = max(best, count - 1, chosen, max(chosen - (chosen < best), 0), key=gaps.__getitem__)
+        if gaps[worst] <= NEAR:
+            return training, penalties[[chosen]], found[chosen]
+        if gaps[worst] > 100 * NEAR:
+            break
+        at = found[worst].copy()
+    return None
+
+
+def _is_linearised(learner: "Learner", design: WideDesign, training: Training) -> bool:
+    """Without a row that stands out, a fold's fit is too far from the whole's to be reached in a step."""
+    if not (learner.family and learner.is_tall(design)) or design.together:
+        return False
+    return bool(training.reach.max() ** 2 <= _MOST_OF_A_SPREAD * training.xt.shape[1])
 
 
 def _varies_without_each(y: Floats, folds: Ints) -> bool:

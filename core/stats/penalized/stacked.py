@@ -21,6 +21,7 @@ _MOST_PREDICTORS, _MOST_CELLS, _CELLS_A_BLOCK = 32, 2**22, 2**15
 _STRIDES, _SETTLED = (9, 3, 1), 2e-3
 # A tenth of the rows give the others their start, if that is this many rows, with this many events for each predictor.
 _ROWS_TO_START, _EVENTS_TO_START = 2000, 20
+NEAR, _ROWS_FOR_BEND = 0.05, 5000
 
 
 def is_stackable(width: int, paths: int, penalties: int) -> bool:
@@ -68,12 +69,52 @@ def linearised_path(
         own = _Sets(family, xt.take(held, 1), y[held], None)
         loss, score, _ = own.fitted(paths, found, False, task.part(0.7, 1).share(fold, len(sizes)))
         losses[fold], scores[fold] = size * loss, size * score
-    penalised = np.arange(found.shape[1]) > 0
-    penalties = np.outer(l1, penalised), np.outer(fold_l2, penalised)
-    for fold, size in enumerate(sizes):
-        step = _step(curvatures, (scores.sum(axis=0) - scores[fold]) / (len(y) - size), *penalties, found, task)
-        losses[fold] += _dots(step, size * _times(curvatures, step) - 2 * scores[fold])
-    return stack.paths[0], losses
+    return stack.paths[0], losses + _optimism(found, curvatures, scores, sizes, l1, fold_l2, task)
+
+
+def expanded_path(
+    training: Training, family: Canonical, folds: Ints, l1: Floats, l2: Floats, fold_l2: Floats, at: Floats, task: Task
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """
+    As `linearised_path`, from one pass over the rows: each fold's deviance is taken to be the quadratic that it is
+    near the coefficients `at`. For each penalty: the coefficients; the mean deviance; each fold's held-out one; and
+    about how far the outermost rows' linear predictors have moved, which must be `NEAR` for the rest to be trusted.
+    """
+    y, linear, sizes = training.y[0], at[0] + at[1:] @ training.xt, np.bincount(folds)
+    weights = np.maximum(family.variance(mean := family.mean(linear)), LEAST_MEAN)
+    working = replace(training, y=((y - mean) / weights)[None], counts=weights)
+    sums = working.fold_products(folds, range(len(sizes)), task.part(0, 0.9))
+    own, pulls, starts = sums[:, :-1, :-1], sums[:, -1, :-1], np.tile(at, (len(l1), 1))
+    curvatures = np.tile(own.sum(axis=0) / len(y), (len(l1), 1, 1))
+    steps = _step(curvatures, pulls.sum(axis=0) / len(y), *_of_slopes(len(at), l1, l2), starts, task)
+    scores = pulls[:, None] - steps @ own
+    losses = np.bincount(folds, family.deviance(y, linear))[:, None] - np.sum(steps * (scores + pulls[:, None]), 2)
+    # The curvature changes little along the path, but enough to tilt a flat curve. Some of the rows show by how much.
+    moves = np.linalg.norm(steps * np.append(1, training.reach), axis=1)
+    points = np.vstack([at, at + steps / np.maximum(moves / (2 * NEAR), 1)[:, None]])
+    some = np.random.default_rng(0).integers(len(y), size=_ROWS_FOR_BEND)
+    bent = _Sets(family, training.xt[:, some], y[some], None).fitted(
+        np.zeros(len(points), int), points, True, task.part(0.9, 1)
+    )[2]
+    assert bent is not None
+    held_out = losses + _optimism(at + steps, curvatures + bent[1:] - bent[0], scores, sizes, l1, fold_l2, task)
+    return at + steps, losses.sum(axis=0) / len(y), held_out.T, moves
+
+
+def _optimism(
+    found: Floats, curvatures: Floats, scores: Floats, sizes: Ints, l1: Floats, l2: Floats, task: Task
+) -> Floats:
+    """Folds × penalties: how a fold's deviance rises with a Newton step to the fit of the other rows."""
+    penalties, total, rises = _of_slopes(found.shape[1], l1, l2), scores.sum(axis=0), []
+    for own, size in zip(scores, sizes, strict=True):
+        step = _step(curvatures, (total - own) / (sizes.sum() - size), *penalties, found, task)
+        rises.append(_dots(step, size * _times(curvatures, step) - 2 * own))
+    return np.array(rises)
+
+
+def _of_slopes(width: int, l1: Floats, l2: Floats) -> tuple[Floats, Floats]:
+    penalised = np.arange(width) > 0
+    return np.outer(l1, penalised), np.outer(l2, penalised)
 
 
 def _coarse_to_fine(paths: int, count: int, *filled: Floats) -> Iterator[tuple[Ints, Ints]]:
@@ -111,7 +152,7 @@ class _Sets:
 
     def blocks(self, problems: int, task: Task) -> Iterator[tuple[Floats, Floats, Floats]]:
         """The predictors after a constant, the outcome, and each set's weights: 0 for a row that it lacks."""
-        size, without = max(_CELLS_A_BLOCK // max(problems, 64), 128), np.arange(-1, len(self.sizes) - 1)[:, None]
+        size, without = max(_CELLS_A_BLOCK // max(problems, 16), 128), np.arange(-1, len(self.sizes) - 1)[:, None]
         for start in range(0, len(self.y), size):
             task.progress(start / len(self.y))
             y = self.y[span := slice(start, start + size)]

@@ -1,7 +1,7 @@
 """Rows to learn from, centred and scaled by themselves, and the rows held out from them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -28,6 +28,10 @@ class Scaling:
     def unscaled(self, intercepts: Floats | float, slopes: Floats) -> tuple[Floats, Floats]:
         slopes = slopes / self.spread
         return intercepts - slopes @ self.centre, slopes
+
+    def scaled(self, intercept: float, slopes: Floats) -> Floats:
+        """From the columns' own units. The intercept comes first."""
+        return np.append(intercept + slopes @ self.centre, slopes * np.nan_to_num(self.spread, posinf=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +95,32 @@ class Training(Scaling):
         return np.dot(self.weighted(self.centred_y), self.xt.T) / self.count
 
     @cached_property
+    def reach(self) -> Floats:
+        """How far each predictor's outermost row is from its mean."""
+        return np.maximum(self.xt.max(axis=1), -self.xt.min(axis=1))
+
+    @cached_property
     def centred_y(self) -> Floats:
         return self.y - self.y_mean[:, None]
 
     def moments(self, products: Products | None = None) -> GramMoments:
         products = products or products_of(self.xt, self.counts)
         return GramMoments(self.centre, self.spread, self.count, self.y_mean, self.y_variance, self.xy, products)
+
+    def fold_products(self, folds: Ints, wanted: Sequence[int], task: Task) -> Floats:
+        """For each wanted fold, the cross-products of a constant, the predictors and the outcomes."""
+        xt, side = self.xt, 1 + len(self.xt) + len(self.y)
+        # Each fold takes its rows from a stretch of the table while that is in the cache.
+        sums, size = np.zeros((len(wanted), side, side)), max(4 * _CELLS_A_BLOCK // side, 2 * side * (folds.max() + 1))
+        for start in range(0, len(folds), size):
+            for own, fold in zip(sums, wanted, strict=True):
+                task.progress(start / len(folds))
+                rows = start + np.flatnonzero(folds[start : start + size] == fold)
+                block = np.empty((side, len(rows)))
+                xt.take(rows, 1, out=block[1 : 1 + len(xt)], mode="clip")
+                block[0], block[1 + len(xt) :] = 1, self.y.take(rows, 1)
+                own += np.dot(self.weighted(block, rows), block.T)
+        return sums
 
     def scorer(self, held: Ints, loss: Loss) -> Scorer:
         def score(intercepts: Floats, slopes: Floats, outcome: int) -> Floats:
@@ -140,20 +164,7 @@ class SquaresFolds:
         self.whole = training.moments(ExplicitGram(self._total[1 : 1 + width, 1 : 1 + width] / training.count))
 
     def _sums(self, folds: Sequence[int], task: Task) -> Floats:
-        """For each fold, the cross-products of a constant, the predictors and the outcomes."""
-        xt, y = self._training.xt, self._training.centred_y
-        side = 1 + len(xt) + len(y)
-        # Each fold takes its rows from a stretch of the table while that is in the cache.
-        sums, size = np.zeros((len(folds), side, side)), max(4 * _CELLS_A_BLOCK // side, 2 * side * len(self.sizes))
-        for start in range(0, len(self._folds), size):
-            for own, fold in zip(sums, folds, strict=True):
-                task.progress(start / len(self._folds))
-                rows = start + np.flatnonzero(self._folds[start : start + size] == fold)
-                block = np.empty((side, len(rows)))
-                xt.take(rows, 1, out=block[1 : 1 + len(xt)], mode="clip")
-                block[0], block[1 + len(xt) :] = 1, y.take(rows, 1)
-                own += np.dot(self._training.weighted(block, rows), block.T)
-        return sums
+        return replace(self._training, y=self._training.centred_y).fold_products(self._folds, folds, task)
 
     def splits(self, task: Task) -> Iterator[tuple[GramMoments, Scorer]]:
         if self._total is None:
