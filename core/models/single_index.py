@@ -24,7 +24,7 @@ from core.stats.newton_raphson import Derivatives, Maximum
 from core.stats.resampling import Dfbeta, EffectInfluence
 from core.task import Task
 
-_MOST_CELLS = 100_000_000
+_MOST_CELLS, _CELLS_A_BLOCK = 100_000_000, 2**18
 
 
 class Objective(Protocol):
@@ -111,7 +111,11 @@ class SingleIndexFit(Model):
         return np.nan if self.design.sample else self.maximum.log_likelihood
 
     def _scores(self) -> Floats:
-        return self.objective.scores(self.maximum.values) @ self.maximum.root_and_separation[0]
+        scores, root = self.objective.scores(self.maximum.values), self.maximum.root_and_separation[0]
+        # In place, since with many thresholds these are the largest thing that a fit holds.
+        for some in np.array_split(scores, 1 + scores.size // _CELLS_A_BLOCK):
+            some[:, : root.shape[1]] = some @ root
+        return scores[:, : root.shape[1]]
 
     @cached_property
     def _sandwich(self) -> Floats:

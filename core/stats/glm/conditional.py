@@ -10,7 +10,7 @@ from scipy import sparse, special
 from core.arrays import Array, Bools, Floats, Ints
 
 # Past so many nodes, the characteristic function of a set's total is below rounding error.
-_MOST_NODES, _MOST_HALVINGS = 21, 60
+_MOST_NODES, _NEGLIGIBLE, _MOST_HALVINGS = 21, 1e-16, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,42 +49,55 @@ class ConditionalLikelihood:
             intercepts = intercepts - reach * np.sign(excess) * off
         return linear + intercepts[self.sets]
 
-    def _nodes(self, linear: Floats) -> Iterator[tuple[Array, Array]]:
-        """At each node: its share of the chance of each set's total, and each row's complex chance of being a case."""
-        (cases, sizes), p = self._totals, special.expit(linear)
-        enough = np.minimum(np.maximum(cases, sizes - cases) + 1, 8 * np.sqrt(self._summing @ (p * (1 - p))) + 15)
+    def _nodes(self, p: Floats) -> tuple[Floats, Iterator[tuple[Array, Array]]]:
+        """
+        The chance of each set's total. Also at each node, its share of that, and how far each row's complex chance of
+        being a case is from `p`. That is zero at the first node, which is left out.
+        """
+        (cases, sizes), variance, shares = self._totals, p * (1 - p), []
+        enough = np.minimum(np.maximum(cases, sizes - cases) + 1, 8 * np.sqrt(self._summing @ variance) + 15)
         # An odd number of nodes has none at π, where a factor could be zero. Those past π mirror the others.
         period = enough // 2 * 2 + 1
-        yield 1 / period, p
-        for k in range(1, min(int(period.max()) // 2 + 1, _MOST_NODES)):
+
+        def turn(k: int) -> tuple[Floats, Floats, Floats]:
+            """The angle of each set's node, and for each row the parts of exp(i × angle) − 1."""
             angle = 2 * np.pi * k * (2 * k < period) / period
-            turned = p * np.exp(1j * angle)[self.sets]
-            factor = 1 - p + turned
-            logs = self._summing @ np.log(np.abs(factor)) + 1j * (self._summing @ np.angle(factor) - angle * cases)
-            yield 2 * (2 * k < period) / period * np.exp(logs), turned / factor
+            return angle, (-2 * np.sin(angle / 2) ** 2)[self.sets], np.sin(angle)[self.sets]
+
+        def gaps(k: int) -> Array:
+            _, real, imaginary = turn(k)
+            scale = variance / (1 + 2 * variance * real)
+            return scale * real * (1 - 2 * p) + 1j * (scale * imaginary)
+
+        for k in range(1, min(int(period.max()) // 2 + 1, _MOST_NODES)):
+            angle, real, imaginary = turn(k)
+            size = (2 * k < period) * np.exp(self._summing @ np.log1p(2 * variance * real) / 2)
+            if size.max() < _NEGLIGIBLE:
+                break
+            phase = self._summing @ np.arctan2(p * imaginary, 1 + p * real) - angle * cases
+            shares.append(2 / period * size * np.exp(1j * phase))
+        chance = sum((share.real for share in shares), 1 / period)
+        return chance, ((share / chance, gaps(k)) for k, share in enumerate(shares, 1))
 
     def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:
         linear, x, summing = self._tilted(values), self.x, self._summing
-        chance = sum(share.real for share, _ in self._nodes(linear))
-        origin = special.expit(linear)
-        spread, moved, information = np.zeros(len(x)), np.zeros(len(x)), np.zeros((len(values),) * 2)
-        for share, own in self._nodes(linear):
-            weight, gap = share / chance, own - origin
-            sums = summing @ (gap[:, None] * x)
+        chance, nodes = self._nodes(origin := special.expit(linear))
+        squares, moved, information = np.zeros(len(x)), np.zeros(len(x)), np.zeros((len(values),) * 2)
+        for weight, gap in nodes:
+            sums = (summing @ np.multiply(gap[:, None], x, order="C").view(float)).view(complex)
             information += ((sums.T * weight) @ sums).real
-            spread += (weight[self.sets] * own * (1 - own)).real
-            moved += (weight[self.sets] * gap).real
-        mean = summing @ (moved[:, None] * x)
+            moved += (weighted := weight[self.sets] * gap).real
+            squares += (weighted * gap).real
+        mean, spread = summing @ (moved[:, None] * x), origin * (1 - origin) + (1 - 2 * origin) * moved - squares
         information += (x.T * (self.counts * spread)) @ x - mean.T @ mean
         log_likelihood = self.counts @ special.log_expit(np.where(self.cases, linear, -linear)) - np.log(chance).sum()
         return float(log_likelihood), (self.counts * (self.cases - origin - moved)) @ x, information
 
     def chances(self, values: Floats) -> Floats:
         """That each row is a case, given how many of its set are."""
-        chance, found = np.zeros(len(self._totals[0])), np.zeros(len(self.x))
-        for share, own in self._nodes(self._tilted(values)):
-            chance, found = chance + share.real, found + (share[self.sets] * own).real
-        return np.where(self.counts > 0, found / chance[self.sets], self.cases)
+        nodes = self._nodes(origin := special.expit(self._tilted(values)))[1]
+        found = sum(((weight[self.sets] * gap).real for weight, gap in nodes), origin)
+        return np.where(self.counts > 0, found, self.cases)
 
     def residuals(self, values: Floats) -> Floats:
         return self.cases - self.chances(values)

@@ -1,13 +1,15 @@
 """The proportional odds model (McCullagh, 1980): logit P(y ≤ k) = θₖ − xβ. Parameters are θ, and then β."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 
 import numpy as np
 from scipy import special
 
 from core.arrays import Floats, Ints
+
+_CELLS_A_BLOCK = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,23 +73,28 @@ class CumulativeLogit:
                     score[place] += sign * ((weights * chance) @ x + gradient_term * products[0])
                     scaled = x * (np.sqrt(weights * small) / (1 + small))[:, None]
                     information[place, :, place] += scaled.T @ scaled + gradient_term * (1 + gradient_term) * products
-            crossed = -gradient_term * (1 + gradient_term) * products
-            information[level, :, level + 1] = information[level + 1, :, level] = crossed
+            information[level, :, level + 1] = information[level + 1, :, level] = (
+                -gradient_term * (1 + gradient_term) * products
+            )
         return total, score[1:-1].ravel(), information[1:-1, :, 1:-1].reshape(score[1:-1].size, -1)
 
     def free_expected_information(self, values: Floats) -> Floats:
         """Unlike the observed one, it keeps a score test near its nominal level in a few dozen rows."""
-        count, x = self.thresholds, self.x
+        size = max(_CELLS_A_BLOCK // self.thresholds, 4 * self.x.shape[1])
+        each = (self._expected(values, slice(start, start + size)) for start in range(0, len(self.x), size))
+        return reduce(np.add, each)
+
+    def _expected(self, values: Floats, rows: slice) -> Floats:
+        count, x, weights = self.thresholds, self.x[rows], self.weights[rows]
         logits = values[:count, None] - x[:, 1:] @ values[count:]
         below, above = np.pad(special.expit(logits), ((0, 1), (0, 0)), constant_values=1), special.expit(-logits)
         slopes, gaps = below[:-1] * above, -np.expm1(-np.diff(values[:count], prepend=-np.inf, append=np.inf))
         chances = np.maximum(below * np.pad(above, ((1, 0), (0, 0)), constant_values=1) * gaps[:, None], 1e-300)
         found = np.zeros((count, x.shape[1]) * 2)
         for k in range(count):
-            found[k, :, k] = x.T * (self.weights * slopes[k] ** 2 * (1 / chances[k] + 1 / chances[k + 1])) @ x
+            found[k, :, k] = x.T * (weights * slopes[k] ** 2 * (1 / chances[k] + 1 / chances[k + 1])) @ x
             if k:
-                weights = -self.weights * slopes[k] * slopes[k - 1] / chances[k]
-                found[k, :, k - 1] = found[k - 1, :, k] = x.T * weights @ x
+                found[k, :, k - 1] = found[k - 1, :, k] = x.T * (-weights * slopes[k] * slopes[k - 1] / chances[k]) @ x
         return found.reshape(count * x.shape[1], -1)
 
     def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:
