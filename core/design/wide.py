@@ -137,7 +137,8 @@ class WideDesign(Design):
             for line in xt:
                 task.check()
                 line.fill(0)
-            for span, some in self.blocks(self.frame(self.rows), len(self.rows), task.part(0, 0)):
+            frame = {name: variable.values for name, variable in self.variables.items()}
+            for span, some in self.blocks(frame, len(self.rows), task.part(0, 0)):
                 xt[:, span] = some
         return xt
 

@@ -153,7 +153,8 @@ class Learner:
             if near and self.family and (found := chosen_near(self, design, near, task.part(0, 0.2))):
                 training, penalty, start = found
                 newton = Newton(self.family, training.xt, training.y[0], 1, start[0], start[1:])
-                newton.settle(*np.ravel(self.split(training, penalty)), _FINE, task)
+                (l1,), (l2,) = self.split(training, penalty)
+                newton.settle(l1, l2, _FINE, task)
                 path = Path(np.array([newton.intercept]), newton.slopes[None], np.array([newton.deviance]))
                 return self.fit(design, training, path)
             study = Study.of(self, design, task.part(0.2, 1))

@@ -55,9 +55,9 @@ def chosen_near(
     learner: "Learner", design: WideDesign, near: RegularizedFit, task: Task
 ) -> tuple[Training, Floats, Floats] | None:
     """
-    For very many rows, whose fit will be `near` another: the rows, the penalty that `validated` leads to, and all but
-    the fit there. Only the part of the path that decides the choice is made exact, by expanding the deviance about
-    the chosen fit until that stays put, as in performance iteration (Gu, 1992). None if that does not serve.
+    For very many rows, whose fit will be `near` another: the rows, the penalty that cross-validation chooses, and a
+    close start for the fit there. The deviance is expanded only about the points of the path that decide the choice,
+    until they stay put. None if that does not serve.
     """
     family, is_like = learner.family, near.design.predictor_names == design.predictor_names
     if not (family and is_like and len(design.rows) >= max(_LEAST_ROWS, _ROWS_A_PRODUCT * design.width**2)):
@@ -90,7 +90,7 @@ def chosen_near(
 
 
 def _is_linearised(learner: "Learner", design: WideDesign, training: Training) -> bool:
-    """Without a row that stands out, a fold's fit is too far from the whole's to be reached in a step."""
+    """If a row stands out, the fit without it is too far from the whole's to be reached in a step."""
     if not (learner.family and learner.is_tall(design)) or design.together:
         return False
     return bool(training.reach.max() ** 2 <= _MOST_OF_A_SPREAD * training.xt.shape[1])

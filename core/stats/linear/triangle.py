@@ -108,7 +108,7 @@ def triangle_of(matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: 
         gram = reduce(operator.iadd, (xt @ xt.T for xt in blocks(task.part(0, 0.6))))
         if triangle := _cholesky_if_safe(gram, shift, matrix):
             return triangle
-    r = np.zeros((len(shift), len(shift)))
+    r: Floats = np.zeros((len(shift), len(shift)))
     for xt in blocks(task.part(0.6, 1)):
         r = upper_of(np.hstack([r.T, xt]))
     return Triangle(r, shift, matrix)
