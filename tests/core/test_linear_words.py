@@ -80,14 +80,14 @@ FAULTS = {
     "influential": ({"y": SHUFFLED + noise(), "x": spiked(SHUFFLED, 9, 150)}, "Row 9"),
     "collinear": ({"y": SHUFFLED + noise(), "x": SHUFFLED, "z": SHUFFLED + noise(1)}, "“z”"),
     "perfect_fit": ({"y": 0.1 * X + 0.3, "x": X}, "exactly"),
-    "rows_dropped": ({"y": SHUFFLED + noise(), "x": spiked(SHUFFLED, 3, np.nan)}, "x: row 3"),
+    "rows_dropped": ({"y": SHUFFLED + noise(), "x": spiked(SHUFFLED, 3, np.nan)}, "in x. See row 3"),
 }
 
 
 @pytest.mark.parametrize("code", FAULTS)
 def test_a_planted_fault_is_found_and_named(code):
     columns, named = FAULTS[code]
-    assert named in raised(analyse(table(columns), "linear", outcome="y", terms=list(columns)[1:]))[code].text
+    assert named in raised(analyse(table(columns), "linear", outcome="y", terms=list(columns)[1:]))[code].on_screen
 
 
 @pytest.mark.parametrize("rows", [30, 300])

@@ -272,8 +272,8 @@ def test_with_a_far_row_every_fold_of_many_rows_is_refitted(monkeypatch):
 
 def test_the_auc_is_that_of_the_held_out_chances():
     result = results_of(compared({"analysis": "glm", "outcome": "big"}))[0]
-    points = next(offer for offer in result.plots if offer.key == "observed_1").build(Task()).layers[-1]
-    expected = np.mean(points.x[points.y == 1, None] > points.x[points.y == 0])
+    curve = next(offer for offer in result.plots if offer.key == "roc").build(Task()).layers[-1]
+    expected = abs(np.trapezoid(curve.y, curve.x))
     assert result.findings.table("comparison").value("A", "auc") == pytest.approx(expected)
 
 
@@ -310,4 +310,4 @@ def test_rows_left_out_are_said_to_differ_only_if_they_do():
     for lost, differs in ((["yes"] * 27 + ["no"] * 3, True), (["yes", "no"] * 15, False)):
         found = analyse(table({"y": lost + ["yes", "no"] * 85, "x": x}), "logistic", outcome="y", terms=["x"]).findings
         text = next(each.text for each in found.notices if each.code == "rows_dropped")
-        assert text.endswith("y is yes in 90% of them, against 50%." if differs else "more.")
+        assert text.endswith("y is yes in 90% of them, against 50%." if differs else "for blanks in x.")

@@ -86,7 +86,7 @@ def test_after_a_log_the_sentences_are_in_percentages_and_original_units():
 def test_a_mean_that_needs_an_empty_cell_is_left_blank():
     data = table({"y": [1, 3, 4, 6, 8, 10], "a": list("xxxxyy"), "b": list("ppqqpp")})
     means = analyse(data, "anova", outcome="y", terms=["a", "b", ["a", "b"]]).findings.table("means")
-    assert list(means.columns[0]) == about([3.5, None])
+    assert [(own["n"], own["estimate"]) for own in means.as_json().values()] == [(4, pytest.approx(3.5)), (2, None)]
 
 
 def test_unequal_slopes_are_found_with_their_remedy():
