@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout
 from app.step_editing import StepEditing
 from app.workspace import Workspace
 from core.data.dataset import Dataset
-from core.data.design_roles import open_questions
+from core.data.design_roles import blank_codes, open_questions
 from core.data.design_roles.asking import question_about
 from core.data.study import Role
 from core.project import edits
@@ -72,6 +72,8 @@ class StudyCommands:
         remedies = [remedy for notice in (findings.notices if findings else ()) for remedy in notice.remedies]
         asked = {remedy.role.question for remedy in remedies if isinstance(remedy, StateRole)}
         unanswered = (line for line in self._lines if line.answer is None and line.role not in self._dismissed)
+        asks_of_code = any(kind == "blank_code" for kind, _ in asked)
+        unanswered = (line for line in unanswered if not (asks_of_code and line.role.role == "blank_code"))
         return [line for line in unanswered if line.role.question not in asked]
 
     def _show(self, place: int) -> None:
@@ -97,7 +99,7 @@ class StudyCommands:
     def _state(self, role: Role) -> None:
         def state() -> None:
             if self._space.is_free and all(name in self._session.data for name in role.columns):
-                self._session.apply(TITLE, edits.state_role(self._session.table_id, role))
+                self._session.apply(TITLE, edits.answer_role(self._session.data, role))
 
         self._space.table.after_typing(state)
 
@@ -120,7 +122,11 @@ def _lines_about(data: Dataset, task: Task) -> list[Line]:
     weight = data.study.weight
     tally = [Role("weight", weight.column)] if weight and weight.kind == "frequency" else []
     answers: dict[Role, bool | None] = {role: role.applies for role in (*data.study.roles, *tally)}
-    answers |= dict.fromkeys(open_questions(data))
+    codes = {role.event: role for role in reversed(blank_codes(data, data.names))}
+    answers |= dict.fromkeys([*codes.values(), *open_questions(data)])
     places = {name: place for place, name in enumerate(data.names)}
-    ordered = sorted(answers, key=lambda role: (role.role == "order", places.get(role.column, 0), role.role))
+    ordered = sorted(
+        answers,
+        key=lambda role: (role.role != "blank_code", role.role == "order", places.get(role.column, 0), role.role),
+    )
     return [Line(role, question_about(role, data), answers[role]) for role in ordered]

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from core import words
 from core.arrays import Array, Bools, Floats, Ints
+from core.data.blank_codes import blank_code_in
 from core.data.cells.level_order import is_default_order
 from core.data.codebook import Codebook
 from core.data.doubt import Doubt, Suspicion, worded
@@ -23,6 +24,8 @@ EXACT_DIGITS = 15
 # In seconds: a million hours.
 _LONGEST_TIME = 3.6e9
 _UNIT_IN_NAME = re.compile(r"(?P<noun>.*\S)\s*[(\[](?P<unit>[^()\[\]]{1,16})[)\]]")
+# What a heading may have in brackets that is no unit.
+_COUNT, _RANGE = re.compile(r"(?:n|no\.|count|number)(?: per .+|/.+)?"), re.compile(r"\d+ ?(?:[-–]|to) ?\d+")
 Clock = Literal["duration", "time_of_day"]
 
 
@@ -129,16 +132,22 @@ class Column:
         return worded(self.suspicion, self.name, rows.data, cells)
 
     @cached_property
+    def likely_blank_code(self) -> float | None:
+        return blank_code_in(self.values) if self.kind is Kind.NUMBER and not self.clock else None
+
+    @cached_property
     def noun_and_unit(self) -> tuple[str, str]:
         """How sentences refer to it: `weight (kg)` is "weight", measured in "kg"."""
         if self.kind is Kind.NUMBER and (match := _UNIT_IN_NAME.fullmatch(self.name)):
-            return match["noun"], self.unit or match["unit"] * (not self.says_count)
+            return match["noun"], self.unit or match["unit"] * (
+                not self.says_count and not _RANGE.fullmatch(match["unit"])
+            )
         return self.name, "days" if self.kind is Kind.DATE else self.unit
 
     @property
     def says_count(self) -> bool:
         """As `fruits (n)` does. That is no unit."""
-        return bool((match := _UNIT_IN_NAME.fullmatch(self.name)) and match["unit"] in ("n", "no.", "count", "number"))
+        return bool((match := _UNIT_IN_NAME.fullmatch(self.name)) and _COUNT.fullmatch(match["unit"]))
 
     @property
     def noun(self) -> str:

@@ -27,6 +27,7 @@ _HINTS = {
     for hint, listed in {
         "group": "group grp treatment trt arm condition sex gender type class category code district region variety "
         "method race ethnicity species brand diet status",
+        "arm": "arm treatment trt tx therapy intervention drug",
         "time": "time date year yr month week wk day weekday visit session wave period occasion quarter phase "
         "timepoint",
         "count": "count freq frequency n number num claim event case death accident visit admission",
@@ -58,6 +59,7 @@ def hints_of(column: Column) -> frozenset[str]:
     said = words_in(column.noun)
     # One letter means something only as the whole name.
     known = {form for word in said if len(word) > 1 or len(said) == 1 for form in (word, word.removesuffix("s"))}
+    known |= {"followup"} if ("follow", "up") in pairwise(said) else set()
     found = {hint: bool(known & listed) for hint, listed in _HINTS.items()}
     found |= {"identifier": says_id(column), "subject": _is_about(column, _SUBJECTS)}
     if column.says_count:

@@ -11,8 +11,10 @@ from core import words
 # "unit": rows that share it are from one patient, plant or herd. "order": it puts the rows in time. "status": whether
 # the time `of` ended in the event. "trials", "failures" and "exposure": what the count `of` is out of. "matched_set":
 # a case, marked in `of`, with its controls. "codes": whole numbers that name groups. "weight": a tally, which once
-# confirmed is a `Weight` instead.
-RoleKind = Literal["unit", "order", "status", "trials", "failures", "exposure", "matched_set", "codes", "weight"]
+# confirmed is a `Weight` instead. "blank_code": the number `event` stands for no value, and once confirmed is blanked.
+RoleKind = Literal[
+    "unit", "order", "status", "trials", "failures", "exposure", "matched_set", "codes", "weight", "blank_code"
+]
 WeightKind = Literal["frequency", "sampling"]
 ROLE_TITLES = {
     "unit": "unit",
@@ -24,6 +26,7 @@ ROLE_TITLES = {
     "matched_set": "matched set",
     "codes": "codes",
     "weight": "weight",
+    "blank_code": "code for a blank",
 }
 
 

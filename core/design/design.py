@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from types import MappingProxyType
+from typing import ClassVar
 
 import numpy as np
 
@@ -70,6 +71,7 @@ class Design:
     at: Mapping[str, tuple[float, ...]] = field(default_factory=dict, kw_only=True)
     # A spline is asked for by its degrees of freedom. Its knots are fixed at once, so that every refit keeps them.
     bases: Mapping[str, Basis | int] = field(default_factory=lambda: _NOT_OFFERED, kw_only=True)
+    takes_blanks: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if self.bases:

@@ -13,6 +13,7 @@ from core.guide.question import Question, Suggestion, usable
 from core.options.base import Options
 from core.options.fields import CATEGORIES, NUMBERS, PREDICTORS, ColumnField, ColumnsField
 
+_FEWEST_FOR_TREES, _MOST_FOR_TREES = 100, 20_000
 _MOST_COMPARED, _ROWS_SAMPLED = 50, 20_000
 
 Outcome = Annotated[str | None, ColumnField("The outcome", "The result that you care about.", (*NUMBERS, *CATEGORIES))]
@@ -129,7 +130,11 @@ def _predict(answers: PredictAnswers, survey: Survey) -> list[Suggestion]:
     if len(problem.predictors) <= _MOST_COMPARED:
         reason = f"This tries several methods, and scores each on values of {problem.name} that it has not seen."
         together = {"keep_together": answers.subject} if problem.repeats else {}
-        found.append(problem.suggestion("compare_prediction", "Let several methods compete", reason, **together))
+        # Trees need some rows to learn from, and on very many take minutes.
+        trees = _FEWEST_FOR_TREES <= problem.outcome.filled <= _MOST_FOR_TREES
+        reason += " They include a forest and boosting." if trees else " A forest and boosting can be added."
+        compete = "Let several methods compete"
+        found.append(problem.suggestion("compare_prediction", compete, reason, learners=trees, **together))
     return found
 
 

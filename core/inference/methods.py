@@ -59,7 +59,7 @@ def of_likelihood_tests(given: Settings, estimates: str) -> str:
         given.skip("ss")
         return f"{estimates} have Wald intervals."
     order = {None: "", 1: ", in the order given"}.get(given["ss"], ", each after the others")
-    return f"{estimates} have Wald intervals, and terms were assessed by likelihood-ratio tests{order}."
+    return f"{estimates} have Wald intervals and p-values; whole terms were assessed by likelihood-ratio tests{order}."
 
 
 def of_comparisons(given: Settings) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class GappyDesign(Design):
     """Its rows may have blanks, and its variables hold only the values that there are."""
 
     together: str | None = None
+    takes_blanks: ClassVar[bool] = True
 
     def variable(self, column: Column, reference: str | None = None) -> Variable:
         known = ~column.blank[self.rows]

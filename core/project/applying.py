@@ -73,10 +73,11 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
             column = column if column.kind is known.column.kind else converted(column, known.column.kind)
         except UserError as error:
             raise UserError(f"The model needs {known.column.kind.noun} in {words.quoted(name)}. {error}") from None
-        frame[name], unseen = _as_known(column, known)
-        unusable |= column.blank | unseen
-        blank += [name] * bool(column.blank_count)
-        gaps |= column.blank
+        frame[name], unseen = _as_known(column, known, model.design.takes_blanks)
+        lacking = column.blank & (not model.design.takes_blanks)
+        unusable |= lacking | unseen
+        blank += [name] * bool(lacking.any())
+        gaps |= lacking
         if unseen.any():
             levels = words.quoted_listing(column.levels[code] for code in np.unique(column.values[unseen]))
             where = new.name_rows(np.flatnonzero(unseen))
@@ -157,7 +158,12 @@ def _accuracy(model: NamedModel, observed: Column, predicted: Floats) -> list[st
     if not model.fit.predicts_chances or np.any(y % 1):
         return [f"{lead} it typically misses by {amount(np.sqrt(np.mean((y - found) ** 2)), target)} (RMSE)."]
     auc, right = RocCurve.of(found, found, y, 1 - y).auc, np.mean((found > 0.5) == y)
-    return [f"{lead} the likelier outcome is right in {words.percent(right)}, and the AUC is {words.fixed(auc, 2)}."]
+    guess = words.percent(np.mean(y == (np.mean(target.values[rows]) > 0.5)))
+    events, others = (words.percent(np.mean((found[y == side] > 0.5) == side)) for side in (1, 0))
+    return [
+        f"{lead} the likelier outcome is right in {words.percent(right)}, and the AUC is {words.fixed(auc, 2)}. "
+        f"Always guessing the commoner one is right in {guess}. Sensitivity is {events} and specificity {others}."
+    ]
 
 
 def _with_own_groups(
@@ -177,7 +183,7 @@ def _with_own_groups(
     return new.with_column(Column(name, Kind.NUMBER, average + shifts)), remark
 
 
-def _as_known(column: Column, known: Variable) -> tuple[Array, Bools]:
+def _as_known(column: Column, known: Variable, takes_blanks: bool = False) -> tuple[Array, Bools]:
     """The values as the model codes them, and where there is a level that it has not seen."""
     if not known.is_category:
         return column.values, np.zeros(len(column), bool)
@@ -185,7 +191,7 @@ def _as_known(column: Column, known: Variable) -> tuple[Array, Bools]:
     own = pa.array(as_spelt_in(seen, column.levels), pa.string())
     places = pc.index_in(own, pa.array(seen, pa.string())).fill_null(-1).to_numpy()
     places = recoded(column.values, places)
-    return known.codes[places], (places < 0) & ~column.blank
+    return np.where(column.blank & takes_blanks, -1, known.codes[places]), (places < 0) & ~column.blank
 
 
 def _standing_alone(project: Project, entry: Entry, task: Task) -> Project:

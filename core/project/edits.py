@@ -9,6 +9,7 @@ import msgspec
 from core import words
 from core.analysis import analysis_named
 from core.data.dataset import FIRST_TABLE, Dataset
+from core.data.design_roles import sharing_code
 from core.data.study import Role
 from core.errors import UserError
 from core.fingerprint import new_id
@@ -24,6 +25,7 @@ from core.results.notice import AddAnalysis, ExcludeRows, Notice, Remedy, Restor
 from core.steps.base import Step, step_from_recipe
 from core.steps.reshape import Reshape
 from core.steps.scope import Scope
+from core.steps.set_columns import SetColumns
 from core.steps.study import SetRole
 
 MOST_TABLES = 100
@@ -161,12 +163,30 @@ def remove_step(step_id: str, table: str = FIRST_TABLE) -> Edit:
     return lambda project: _with_step_at(project, own := project.table(table), own.place_of(step_id), None)
 
 
-@as_edit
-def state_role(project: Project, table: str, role: Role) -> Project:
+def state_role(table: str, role: Role) -> Edit:
     """An earlier answer to the same question is taken back."""
+    return together(_forget_role(table, role), put_step(SetRole.stating(role), table=table))
+
+
+@as_edit
+def _forget_role(project: Project, table: str, role: Role) -> Project:
     steps = (step for step in project.table(table).steps if isinstance(step, SetRole))
     earlier = [remove_step(step.id, table) for step in steps if step.stated.question == role.question]
-    return together(*earlier, put_step(SetRole.stating(role), table=table))(project)
+    return together(*earlier)(project)
+
+
+def answer_role(data: Dataset, role: Role) -> Edit:
+    """The user's yes or no to a role that was proposed for this data."""
+    if role.role != "blank_code":
+        return state_role(data.table, role)
+    if not role.event:  # An earlier no is taken back, and the question is then asked afresh.
+        return _forget_role(data.table, role) if role.applies else state_role(data.table, role)
+    alike = sharing_code(data, role)
+    if role.applies:
+        return put_step(
+            SetColumns(columns=tuple(each.column for each in alike), missing=(role.event,)), table=data.table
+        )
+    return together(*(state_role(data.table, Role("blank_code", each.column, applies=False)) for each in alike))
 
 
 def _with_new_table(project: Project, name: str, **parts: Any) -> Project:
@@ -236,7 +256,7 @@ def apply_remedy(entry_id: str, notice: Notice, remedy: Remedy, data: Dataset) -
     if isinstance(remedy, RestoreRows):
         return restore_rows(data, notice.row_ids)
     if isinstance(remedy, StateRole):
-        return state_role(data.table, remedy.role)
+        return answer_role(data, remedy.role)
     steps = [step_from_recipe(raw) for raw in remedy.steps]
     if isinstance(remedy, AddAnalysis):
         analysis, added = analysis_named(remedy.analysis), entry_id if remedy.instead else new_id()

@@ -13,7 +13,7 @@ from core.analysis import Context, analysis_named
 from core.analysis.result import Result
 from core.data.column import Kind
 from core.data.dataset import Dataset
-from core.data.design_roles import roles_of
+from core.data.design_roles import blank_codes, roles_of
 from core.data.design_roles.asking import looks_like_codes, question_about
 from core.data.keys import unordered_groups
 from core.data.study import Role
@@ -28,6 +28,7 @@ from core.task import Task
 
 _EVIDENCE = "role"
 _OF_MEANS = ("linear", "anova", "t_test", "one_way", "robust_regression")
+_SHOWING_CELLS = ("plot", "frequencies", "blanks")
 _TESTING = ("Explain", "Compare groups")
 _MOST_ASKED, _MOST_TERMS_TRIED = 3, 50
 
@@ -92,7 +93,8 @@ def with_roles_heeded(result: Result, entry: Entry, context: Context) -> Result:
         return result
     data = context.data
     asked, findings = _Asked(entry, data), result.findings
-    ignored = next((found for role in roles_of(data) if (found := _ignored(role, asked))), None)
+    coded = blank_codes(data, entry.options.columns_used()) if entry.analysis.key not in _SHOWING_CELLS else []
+    ignored = next((found for role in (*coded, *roles_of(data)) if (found := _ignored(role, asked))), None)
     if ignored is None:
         questions = tuple(_about_codes(asked))
         return (
@@ -102,7 +104,8 @@ def with_roles_heeded(result: Result, entry: Entry, context: Context) -> Result:
         )
     role = ignored.role
     is_stated = role in data.study.roles
-    refusal = StateRole("It does not apply", msgspec.structs.replace(role, applies=False))
+    denial = "It is a real value" if role.role == "blank_code" else "It does not apply"
+    refusal = StateRole(denial, msgspec.structs.replace(role, applies=False))
     text = "You said so under About This Study." if is_stated else question_about(role, data)
     notice = Notice(
         code=f"ignores_{role.role}",
@@ -132,12 +135,17 @@ def _evidence(role: Role, asked: _Asked, context: Context, task: Task) -> PlotSp
     """The outcome against the column that has the role."""
     plot, shown = analysis_named("plot"), asked.outcome or asked.entry.options.columns_used()[0]
     axes = {"x": shown, "y": role.column} if role.role == "weight" else {"x": role.column, "y": shown}
+    axes = {"x": role.column} if role.role == "blank_code" else axes
     result = plot.run(plot.options.from_recipe(axes), replace(context, task=task.part(0, 0.3)))
     return result.plots[0].build(task.part(0.3, 1))
 
 
 def _ignored(role: Role, asked: _Asked) -> _Ignored | None:
     name, of = words.quoted(role.column), words.quoted(role.of or "")
+    if role.role == "blank_code":
+        return _code_as_value(role, asked.data)
+    if role.role == "order" and role.of and asked.entry.analysis.key == "table_one":
+        return _visits_as_subjects(role, asked)
     if role.role in ("order", "codes") or (role.role != "status" and asked.uses(role.column)):
         return None
     if role.role == "weight":
@@ -167,6 +175,38 @@ def _ignored(role: Role, asked: _Asked) -> _Ignored | None:
     return _Ignored(
         role, "The count is out of something", fault, asked.model(label, key, role, **{role.role: role.column})
     )
+
+
+def _code_as_value(role: Role, data: Dataset) -> _Ignored | None:
+    code = float(role.event or "")
+    if not (count := data.cases_in(data.in_use & (data[role.column].values == code))):
+        return None
+    shown = words.exact(code)
+    fault = (
+        f"would take {shown} for a real value of {words.quoted(role.column)} in {words.count(count, 'row')}, though it "
+        "lies far from the rest and is a usual code for a blank."
+    )
+    return _Ignored(role, "A code for a blank?", fault, [StateRole(f"Treat {shown} as blank", role)])
+
+
+def _visits_as_subjects(order: Role, asked: _Asked) -> _Ignored | None:
+    """Pupils who share a school are still a row each, but a patient's visits are not so many patients."""
+    data, unit = asked.data, order.of or ""
+    if not order.column or asked.uses(order.column):
+        return None
+    used = data.in_use & ~data[unit].blank & ~data[order.column].blank
+    units, times = unordered_groups([data[unit]], len(data))[0][used], data[order.column].values[used]
+    if (count := len(np.unique(units))) == len(units):
+        return None
+    first = data[order.column].cell(int(np.flatnonzero(used)[times.argmin()]))
+    conditions = [*msgspec.to_builtins(asked.entry.scope.filter), {"column": order.column, "values": [first]}]
+    can_filter = asked.entry.scope.filter_match == "all" and np.count_nonzero(times == times.min()) > count / 2
+    remedies: list[Remedy] = [ChangeOptions(f"Only where {order.column} is {first}", {"filter": conditions})]
+    fault = (
+        f"would count {words.whole(len(units))} rows as so many people or things, though they are repeated "
+        f"measurements of {words.whole(count)} ({words.quoted(unit)})."
+    )
+    return _Ignored(order, "Each is counted several times", fault, remedies * bool(can_filter))
 
 
 def _is_constant(data: Dataset, name: str) -> bool:

@@ -46,6 +46,7 @@ class ColumnFacts(Step, frozen=True, kw_only=True):
 
     def said_of(self, subject: str) -> str:
         blanks = f", with {words.quoted_listing(map(as_cell, self.missing))} as blank" if self.missing else ""
+        blanks += ", with cells that do not fit as blank" * (self.misfits == "blank")
         if self.ordered:
             levels = f": {words.listing([as_cell(level) for level in self.levels], most=12)}" * bool(self.levels)
             return f"Treat {subject} as ordered{levels}{blanks}"

@@ -7,7 +7,7 @@ import msgspec
 from core import words
 from core.data.dataset import Dataset
 from core.data.study import Role, RoleKind, Study, Weight, WeightKind
-from core.errors import Incomplete
+from core.errors import Incomplete, UserError
 from core.options.fields import NUMBERS, ChoiceField, ColumnField, FlagField, Renaming, TextField
 from core.steps.base import Step, StepContext
 
@@ -28,6 +28,7 @@ ROLES = {
     "matched_set": "Which matched set",
     "codes": "Codes for groups",
     "weight": "How many cases a row stands for",
+    "blank_code": "That a number such as 99 is a blank",
 }
 _NEED_A_PARTNER = ("status", "trials", "failures", "exposure", "matched_set")
 
@@ -82,6 +83,8 @@ class SetRole(Step, frozen=True, kw_only=True):
         super().check(data)
         if not self.column and self.role != "order":
             raise Incomplete("Choose the column that has this role.")
+        if self.applies and self.role == "blank_code":
+            raise UserError("To blank a code, right-click the column's heading and choose “Treat a Code as Blank”.")
         if self.applies and self.role in _NEED_A_PARTNER and self.of in (None, self.column):
             raise Incomplete("Under “It goes with” (in a recipe, “of”), choose the other column of the pair.")
 

@@ -73,7 +73,12 @@ def _compared(curves: Curves) -> tuple[str, ...]:
         said.append(f"The {name} {verdict}: {text} ({'; '.join([*within, words.p_statement(test.p)])}).")
     if whole := curves.tests.get(WHOLE_CURVE):
         verdict = "differ" if whole.p < 1 - curves.options.confidence else "do not clearly differ"
-        said.append(f"Taken whole, the curves {verdict} ({words.p_statement(whole.p)}).")
+        of_whole = f"Taken whole, the curves {verdict} ({words.p_statement(whole.p)})."
+        first = curves.test_of(curves.leads[0].parameter)
+        # Alone, a headline of no clear difference would hide that there is one.
+        if first and whole.p < 1 - curves.options.confidence <= first.p:
+            return (*headed(said[0], of_whole), *said[1:])
+        said.append(of_whole)
     return tuple(said)
 
 
@@ -121,4 +126,4 @@ def findings_of(curves: Curves) -> Findings:
         context.append(f"The shape, {shape.noun}, was chosen from the data{rivals}.")
     elif fit.curves > 1:
         context.append(f"The shape fitted is {shape.noun}.")
-    return Findings(sentences=said, context=tuple(filter(None, context)))
+    return Findings(sentences=said, context=tuple(filter(None, context)), cited=("tests", WHOLE_CURVE))

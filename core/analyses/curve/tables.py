@@ -57,6 +57,8 @@ def _parameters(curves: Curves) -> Table:
         *_interval(curves),
     )
     note = f"y = {curves.shape.formula}. {_how(found, curves)}"
+    note += " Each curve has its own residual SD." * (curves.fit.curves > 1 and not curves.fit.is_joint)
+    note += " A limit that is not given is not set by the data." * bool(np.isinf(values[2:]).any())
     columns = zip(headings, values, strict=True)
     return Table.of("parameters", "Fitted parameters", "Parameter", rows, columns, note=note, unfolded=True)
 
@@ -91,7 +93,7 @@ def _f_columns(tests: list[FTest | None]) -> Columns:
 
 def _differences(curves: Curves) -> Iterator[Table]:
     labels = {key: curves.label(each.parameter) for key, each in curves.estimates.items()} | {
-        WHOLE_CURVE: "Any of them"
+        WHOLE_CURVE: "The whole curves"
     }
     note = "Each is an extra sum-of-squares F test, against curves that share the parameter."
     rows, columns = [(key, labels[key]) for key in curves.tests], _f_columns(list(curves.tests.values()))

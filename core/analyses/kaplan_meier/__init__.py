@@ -113,8 +113,8 @@ ANALYSIS = Analysis(
     question="Compare the time until an event",
     method="Kaplan-Meier curves",
     other_names=(
-        "survival curves, log-rank test, median survival, numbers at risk, restricted mean survival time, RMST, "
-        "cumulative incidence, competing risks, Gray's test, life table, survfit"
+        "survival, survival curves, log-rank test, median survival, numbers at risk, restricted mean survival time, "
+        "RMST, cumulative incidence, competing risks, Gray's test, life table, survfit"
     ),
     family="Compare groups",
     place=72,

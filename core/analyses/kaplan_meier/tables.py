@@ -57,7 +57,16 @@ def readings(cohort: Cohort) -> Table:
         np.isnan(value).any()
     )
     heading = ", ".join(filter(None, [cohort.options.group, cohort.time.title]))
-    return Table.of(key, title, heading, lines, columns, note=note, unfolded=bool(cohort.options.at or cohort.rivals))
+    return Table.of(
+        key,
+        title,
+        heading,
+        lines,
+        columns,
+        note=note,
+        unfolded=bool(cohort.options.at or cohort.rivals),
+        for_paper=bool(cohort.options.at),
+    )
 
 
 def _later(cohort: Cohort, joiner: str) -> list[tuple[str, str]]:

@@ -28,7 +28,6 @@ from core.inference.means.comparisons import PAIR_ADJUSTMENTS
 from core.inference.means.options import MeansOptions
 from core.inference.means.report import MeansReport
 from core.inference.regression.tables import P_VALUE
-from core.models.correlated import CorrelatedFit
 from core.options.terms import Term, term_key, term_label, term_rows
 from core.results.findings import Findings, PlotOffer
 from core.results.table import Table
@@ -38,7 +37,7 @@ from core.task import Task
 def run(options: RepeatedOptions, context: Context) -> Result:
     task, confidence, sample = context.task, options.confidence, sample_of(options, context.data)
     model, anova = models_of(sample, options, task.part(0, 0.6))
-    is_mixed = isinstance(model.fit, CorrelatedFit)
+    is_mixed = model.is_mixed
     ranked = Ranked(sample, options.adjust, confidence) if sample.has_one_factor and anova else None
     notices = (*gap_notices(sample, options, is_mixed), *sample.notices)
     subjects = PlotOffer("subjects", "Each subject", partial(plots.subjects_plot, sample), panel=1)
@@ -104,7 +103,7 @@ def _answer(model: Tested, options: RepeatedOptions, means: MeansReport) -> Answ
 
 def _evidence(model: Tested, lead: Term) -> Iterator[str]:
     sample, test = model.sample, model.tests[lead]
-    is_mixed, size = isinstance(model.fit, CorrelatedFit), ""
+    is_mixed, size = model.is_mixed, ""
     if not is_mixed:
         part = model.parts[lead]
         size = f", partial η² = {words.fixed(part.squares / (part.squares + np.trace(part.error)), 2)}"

@@ -41,6 +41,10 @@ class Tested:
     correction: str
     _cells: dict[Term, Floats] = field(default_factory=dict, init=False)
 
+    @property
+    def is_mixed(self) -> bool:
+        return isinstance(self.fit, CorrelatedFit)
+
     def hypothesis(self, term: Term, given: Mapping[str, Floats] = {}) -> Floats:
         """A Type III test's design rows. `given` has other weights on the levels of any of the term's factors."""
         if term not in self._cells:

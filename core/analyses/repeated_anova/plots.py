@@ -28,6 +28,7 @@ def means_plot(model: Tested, along: str, by: Sequence[str], confidence: float, 
     # With covariates the answer compares the groups, for which within-subject intervals are too narrow.
     is_within = along in model.sample.within and not (model.sample.covariates and model.sample.between)
     means_are = "Adjusted means" if model.sample.covariates else "Means"
+    means_are += " estimated by the mixed model" * model.is_mixed
     for group, setting in enumerate(lines):
         given = {name: np.full(count, value) for name, value in zip(by, setting, strict=True)}
         rows = design.averaged_rows({along: x.codes} | given, count)

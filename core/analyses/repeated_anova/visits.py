@@ -54,8 +54,13 @@ def visit_tables(model: Tested, options: RepeatedOptions, task: Task) -> Iterato
         for term in terms
     )
     allowing = f", allowing for {words.listing(sample.covariates)}" * bool(sample.covariates)
+    gaps_kept = (
+        f"{words.whole(sample.lost)} of {words.whole(sample.counts.sum())} subjects missed some occasions. The model "
+        "keeps them, so its changes over time can differ from those observed. "
+    )
     note = (
         f"Means and SDs are as observed. Differences from {arm.column.levels[control]} are the model's{allowing}. "
+        f"{gaps_kept * model.is_mixed}"
         f"{gaps.note}{f' Tests: {tests}.' * bool(tests)}"
     )
     corner = words.capitalised(f"{visit.column.noun}, {arm.column.noun}")

@@ -1,5 +1,6 @@
 """The roles of a table's columns: those that the user has stated, and those that its cells suggest."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -9,6 +10,7 @@ from core.data.column import Column
 from core.data.dataset import Dataset
 from core.data.design_roles import counts, follow_up, order, units
 from core.data.design_roles.sample import ROWS_SAMPLED, Cells
+from core.data.headings import hints_of
 from core.data.study import Role
 
 _COLUMNS_TRIED, _FEWEST_ROWS = 60, 4
@@ -45,6 +47,23 @@ def open_questions(data: Dataset) -> list[Role]:
         if role.question not in answered and role.of not in refused and role.column not in weighing
         if not (role.role == "weight" and study.weight)
     ]
+
+
+def blank_codes(data: Dataset, names: Iterable[str]) -> list[Role]:
+    """For those of these columns that seem to have one, unless the user has said that it is a value."""
+    refused = {role.column for role in data.study.roles if role.role == "blank_code"}
+    return [
+        Role("blank_code", name, event=f"{code:g}")
+        for name in names
+        if (code := data[name].likely_blank_code) is not None
+        and name not in refused
+        and not hints_of(data[name]) & {"identifier", "subject"}
+    ]
+
+
+def sharing_code(data: Dataset, role: Role) -> list[Role]:
+    """One answer serves for all the columns that have the same code."""
+    return [each for each in blank_codes(data, data.names) if each.event == role.event] or [role]
 
 
 @lru_cache(maxsize=64)

@@ -5,6 +5,7 @@ import numpy as np
 from core import words
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
+from core.data.design_roles import sharing_code
 from core.data.design_roles.sample import ROWS_SAMPLED, Cells
 from core.data.headings import subject_noun
 from core.data.keys import unordered_groups
@@ -29,6 +30,10 @@ def question_about(role: Role, data: Dataset) -> str:
         return f"Are the {each}rows with the same {name} from one {one}?"
     if role.role == "order" and not role.column:
         return "Do the rows follow each other in time?"
+    if role.role == "blank_code":
+        where = words.listing([words.quoted(each.column) for each in sharing_code(data, role)], most=3)
+        code = words.quoted(role.event) if role.event else "the most extreme number"
+        return f"Does {code} in {where if role.event else name} stand for a blank?"
     event = f", with {words.quoted(role.event)} for the event" if role.event else ""
     return {
         "order": f"Does {name} put the rows{f' of each {of}' * bool(role.of)} in order of time?",

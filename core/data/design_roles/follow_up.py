@@ -7,6 +7,7 @@ from core.data.study import Role
 
 _FEWEST_TIMES, _FIRST_YEAR = 8, 1800
 _EVENTS = {"dead", "died", "death", "deceased", "event", "failed", "failure", "relapse", "relapsed", "d"}
+_TIME_UNITS = {"day", "d", "week", "wk", "month", "mo", "year", "yr"}
 _YES = {"yes", "y", "true"}
 _CENSORED = {"alive", "censored", "living", "survived", "a"}
 
@@ -40,6 +41,11 @@ def _ends(status: Cells, time: Cells, is_beside: bool) -> bool:
     if says_ending:
         # A status such as good or bad is more often an outcome by itself.
         could_end = status.is_number or bool(labels & (_EVENTS | _CENSORED | _YES))
+        is_in_time = (
+            time.column.noun_and_unit[1].lower().removesuffix("s") in _TIME_UNITS and "amount" not in time.hints
+        )
+        if is_in_time and labels & _EVENTS:
+            return True
         return "duration" in time.hints or (could_end and is_beside and is_spread and not time.hints)
     # A study's end cuts off many rows at one time, and none of those has had the event.
     last = status.values[time.values == time.distinct[-1]]

@@ -15,6 +15,7 @@ _MOST_LEVELS = 100
 _SHORT_ANSWERS = ({"yes", "no"}, {"y", "n"}, {"m", "f"}, {"ja", "nein"})
 # In genotypes (AABB, aabb), genes (BRCA1, Brca1), units and other short codes, capitals have a meaning.
 _CODE = re.compile(r"(?:(.)\1)+|.?.|\S*[^\W\d]\d\S*")
+_JOINED_WORDS = re.compile(r"[A-Za-z][a-z]{2,}(?: ?[A-Z][a-z]{2,}| [a-z]+)+")
 
 
 def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
@@ -71,7 +72,9 @@ def _usual_spellings(column: Column) -> dict[str, str]:
     for level in by_use(column):
         alike[word_of(level)].append(level)
     for word, spellings in alike.items():
-        is_typed = {*map(_plain, spellings)} <= {word, word.upper(), word.capitalize(), word.title()}
+        odd = {*map(_plain, spellings)} - {word, word.upper(), word.capitalize(), word.title()}
+        # One spelling of joined words, such as PeanutButter, is as people type it.
+        is_typed = len(odd) <= 1 and all(_JOINED_WORDS.fullmatch(each) for each in odd)
         if len(spellings) > 1 and not _is_answer(word, alike) and (_CODE.fullmatch(word) or not is_typed):
             return {}
     return {level: spellings[-1] for spellings in alike.values() for level in spellings}

@@ -27,6 +27,7 @@ def footing(findings: Findings, shown: Sequence[Table], style: Style) -> str:
     sentences = [
         "; ".join(_of_fit(fit, style)) if fit and fit.sideways and len(fit.row_keys) == 1 else "",
         _of_variances(variances) if variances and len(variances.row_keys) <= _MOST_COMPONENTS else "",
+        _of_hazard_ratios(tables["hazard_ratios"], style) if "hazard_ratios" in tables else "",
     ]
     return " ".join([cited_test(findings) * (not has_tests), *(f"{each}." for each in sentences if each)]).strip()
 
@@ -44,6 +45,14 @@ def _of_fit(fit: Table, style: Style) -> Iterator[str]:
             label = next(each.label for each in fit.headings if each.key == "statistic")
             degrees = words.listing([words.whole(float(each)) for each in (df, cells.get("df_denominator")) if each])
             yield f"{label} = {text['statistic']}, df = {degrees}, {words.p_statement(p)}"
+
+
+def _of_hazard_ratios(ratios: Table, style: Style) -> str:
+    paper, interval = PaperTable(ratios, style), ratios.headings[1].interval
+    lines = [[paper.text(line, place) for place in range(4)] for line in range(1, min(paper.height, _MOST_COMPONENTS))]
+    told = [f"{name}, {ratio} ({low} to {high})" for name, ratio, low, high in lines if ratio]
+    is_whole = interval and told and paper.height <= _MOST_COMPONENTS
+    return f"Hazard ratio ({interval.name}): {'; '.join(told)}" if is_whole and interval else ""
 
 
 def _of_variances(variances: Table) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from core import VERSION, words
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.data.cells.rules import as_cell
 from core.data.column import Kind
 from core.data.dataset import Dataset
 from core.design.rows import NO_REASON
@@ -41,6 +42,8 @@ def about_data(project: Project, data: Dataset, blanks: bool) -> Iterator[Paragr
     size = f"{words.count(len(source.data), 'row')} and {words.count(len(source.data.columns), 'column')}"
     name = words.quoted(source.path if plan.paths else file_name(source.path))
     origin = f"The data file, {name}, has {size}." if source.path else f"The data began with {size}."
+    if codes := source.choices.missing:
+        origin += f" In every column, {words.quoted_listing(map(as_cell, codes))} {_was(len(codes))} read as missing."
     if table.parent is not None:
         origin = f"It was made from {words.quoted(project.table(table.parent).title)}."
     told = [step for step in table.steps if _bears_on_results(step)]
@@ -60,8 +63,8 @@ def about_data(project: Project, data: Dataset, blanks: bool) -> Iterator[Paragr
 
 
 def _bears_on_results(step: Step) -> bool:
-    """A label does not, and nor does saying no to a role that was only proposed."""
-    return step.applies if isinstance(step, SetRole) else not (isinstance(step, ColumnFacts) and step.only_labels)
+    """A label does not. Nor does a role, but through the analyses, which each say what they did about it."""
+    return not (isinstance(step, SetRole) or (isinstance(step, ColumnFacts) and step.only_labels))
 
 
 def _but_for_its_column(step: Step) -> object:

@@ -15,6 +15,7 @@ from core.options.fields import NUMBERS, ColumnsField
 
 _MOST_POINTS, _COARSE, _SHORT_SCALE, _MOST_SCALES, _MOST_GUESSED = 11, 4, 8, 3, 150
 _NUMBERED = re.compile(r"(.*?)[\W_]*\d+[a-z]?", re.IGNORECASE)
+_NUMBERED_FIRST = re.compile(r"([a-z]{1,4})[_ ]?\d+[a-z]?[.:)]? .+", re.IGNORECASE)
 
 
 class ItemAnswers(Options, frozen=True, kw_only=True):
@@ -30,10 +31,10 @@ def _is_rating(each: Profile) -> bool:
 
 
 def _families(items: Sequence[Profile]) -> dict[str, list[Profile]]:
-    """Three or more whose names differ only by a number at the end."""
+    """Three or more whose names differ only by a number at the end, or start alike, as “Q1 …” and “Q2 …” do."""
     found = defaultdict(list)
     for each in items:
-        if match := _NUMBERED.fullmatch(each.name):
+        if match := _NUMBERED_FIRST.fullmatch(each.name) or _NUMBERED.fullmatch(each.name):
             found[match[1]].append(each)
     return {stem: own for stem, own in found.items() if len(own) > 2}
 
@@ -53,7 +54,7 @@ def _guess(survey: Survey) -> ItemAnswers:
     offered = [each for each in offered if each.is_number or each.column.ordered]
     families = _families(list(filter(_is_rating, offered))) or _families(offered)
     items = [each for own in families.values() for each in own]
-    if len(ratings := _on_one_scale(offered)) > max(len(items), 2):
+    if len(ratings := _on_one_scale(offered)) > max(1.5 * len(items), 2):
         items = ratings
     return ItemAnswers(columns=names(items or survey.having(*AMOUNTS))[:_MOST_GUESSED])
 

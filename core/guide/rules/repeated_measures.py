@@ -1,16 +1,25 @@
 """Repeated-measures ANOVA, for subjects who were all measured on the same few occasions."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from core import words
+from core.data.headings import hints_of, words_in
 from core.guide.change import ChangeAnswers
+from core.guide.comparing import CompareAnswers
 from core.guide.layouts import Repeats, combinations
-from core.guide.profiles import AMOUNTS, GROUPS, Survey, Use
+from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey, Use
 from core.guide.question import Suggestion, named
 
 _KEY = "repeated_anova"
 
 
 def amended(answers: Any, survey: Survey, found: list[Suggestion]) -> list[Suggestion]:
+    if isinstance(answers, CompareAnswers) and found:
+        return _of_trial(answers, survey, found)
     if not isinstance(answers, ChangeAnswers) or not found:
         return found
     groups = [answers.group] if answers.group else []
@@ -44,8 +53,47 @@ def amended(answers: Any, survey: Survey, found: list[Suggestion]) -> list[Sugge
     # It does all that stacking the columns for a mixed model would.
     rest = [each for each in found if not each.reshape]
     if groups and answers.layout == "columns" and count > 2:
-        first = named(measured[:1])
-        reason = f"This compares the groups at the later times, for those who started at the same {first}."
-        options = {"occasions": answers.times[1:], "between": groups, "covariates": answers.times[:1]}
-        rest.insert(0, Suggestion(_KEY, "Compare the groups after baseline, as in a trial", reason, options))
-    return [own, *rest] if leads else [*found, own]
+        rest.insert(0, _after_baseline(answers.times, groups[0]))
+    elif groups and answers.layout == "rows":
+        rest[:0] = _after_first_visit(survey, measured[0], subject, when, groups[0])
+    return [own, *rest] if leads else [*found, own, *(each for each in rest if each not in found)]
+
+
+def _after_baseline(times: Sequence[str], group: str, *allow_for: str) -> Suggestion:
+    reason = f"This compares the groups at the later times, for those who started at the same {words.quoted(times[0])}."
+    options = {"occasions": times[1:], "between": [group], "covariates": [times[0], *allow_for]}
+    return Suggestion(_KEY, "Compare the groups after baseline, as in a trial", reason, options)
+
+
+def _after_first_visit(
+    survey: Survey, outcome: Profile, subject: Profile, when: Profile, group: str, *allow_for: str
+) -> list[Suggestion]:
+    """With a row for each visit, the first has to become a column."""
+    is_once = combinations(survey, subject.name, when.name) == subject.filled == when.filled
+    if not (is_once and when.could_group and when.distinct > 2 and outcome.is_number and outcome.use in AMOUNTS):
+        return []
+    rows = np.flatnonzero(survey.data.in_use & ~when.column.blank)
+    cells = [when.column.cell(row) for row in rows[np.unique(when.column.values[rows], return_index=True)[1]]]
+    times = [f"{when.name} {cell}" if when.is_number else cell for cell in cells]
+    if any(time in survey.data for time in times):
+        return []
+    found = _after_baseline(times, group, *allow_for)
+    spread = {"step": "to_wide", "keys": [subject.name], "names_from": when.name, "values_from": [outcome.name]}
+    options = {**found.options, "measure": outcome.name, "factors": when.column.noun.replace(",", "")}
+    return [replace(found, options=options, reshape=(spread,))]
+
+
+def _of_trial(answers: CompareAnswers, survey: Survey, found: list[Suggestion]) -> list[Suggestion]:
+    """Counted as one more visit, a baseline would water down the effect of a treatment."""
+    order, repeats = survey.role_for(answers.subject, "order"), Repeats.of(survey, answers.subject)
+    if not (order and order.column and repeats and answers.outcome and len(answers.groups) == 1):
+        return found
+    (group,), when = answers.groups, survey[order.column]
+    if any(repeats.values_each(name) > 1 for name in (group, *answers.allow_for)):
+        return found
+    own = _after_first_visit(survey, survey[answers.outcome], repeats.subject, when, group, *answers.allow_for)
+    if not own:
+        return found
+    first = own[0].options["covariates"][0]
+    is_baseline = "before" in hints_of(when.column.changed(name=first)) or words_in(first)[-1:] == ("0",)
+    return own + found if is_baseline and "arm" in survey[group].hints else found + own

@@ -13,6 +13,7 @@ from core.design.variable import Variable
 from core.inference.effects.axes import axis_for, grid_of, scattered
 from core.inference.effects.comparisons import settings_of
 from core.inference.effects.moderation import moderation_offers
+from core.inference.effects.sentences import held_at
 from core.models.equation import Equation
 from core.plots.shown import LEVEL_WIDTH, dodge
 from core.results.findings import PlotOffer
@@ -123,7 +124,7 @@ class EffectPlots:
             design.data.row_ids,
             view.legend_title,
             view.legend,
-            self._caption(variable, held),
+            self._caption(variable, held_at(fit, shown)),
         )
 
     @staticmethod
@@ -131,14 +132,14 @@ class EffectPlots:
         x = scattered(variable, values, ids, 0.3 * LEVEL_WIDTH / max(group_count, 1))
         return x + dodge(groups, group_count) if variable.is_category and groups is not None else x
 
-    def _caption(self, variable: Variable, held: list[str]) -> str:
+    def _caption(self, variable: Variable, held: str) -> str:
         what = "chance" if self.fit.of_chances else "average"
         mark = "Bars" if variable.is_category else "Shading"
         caption = f"{mark}: {words.percent(self.confidence, 6)} confidence interval of the {what}."
         if held and self.fit.of_chances:
-            caption += f" It is for typical values of {words.listing(held, most=3)}."
+            caption += f" It is drawn with {held}."
         elif held:
-            caption += f" Points are adjusted to typical values of {words.listing(held, most=3)}."
+            caption += f" It is drawn, and the points are adjusted, with {held}."
         if self.stems and len(self.fit.design.rows) > _MOST_STEMS:
             caption += f" Residuals are drawn for {words.whole(_MOST_STEMS)} of the rows."
         return caption

@@ -1,6 +1,6 @@
 """The parts of sentences that regressions share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +21,7 @@ from core.stats.estimates import Estimates
 
 _MOST_COMPARISONS, _MOST_AMOUNTS, _MOST_SETTINGS = 4, 5, 2
 _PLURAL_UNITS = "seconds minutes hours days weeks months years miles degrees points pounds".split()  # noqa: SIM905
+_MOST_HELD = 3
 
 
 def model_title(outcome: str, terms: Terms) -> str:
@@ -155,8 +156,19 @@ class Effects:
         if self.has_amounts:
             for at in list({tuple(each.at.items()): each.at for each in effect.comparisons}.values())[:_MOST_SETTINGS]:
                 if clause := self.amounts(variable, variable.span(curved), at, intervals=not self.has_sizes):
-                    told.append(words.capitalised(f"{f'{setting(fit, at)}, ' if at else ''}{clause}."))
+                    held = held_at(self.fit, {variable.name, *at})
+                    where = " and ".join(filter(None, [setting(fit, at) if at else "", held and f"with {held}"]))
+                    told.append(words.capitalised(f"{f'{where}, ' * bool(where)}{clause}."))
         return " ".join(told)
+
+
+def held_at(fit: Model | Equation, told: Collection[str]) -> str:
+    """ "block at 1 and age at 40.2": where a prediction holds the columns that it is neither for nor averaged over."""
+    frame = fit.design.held_frame(1, dict.fromkeys(told, 0))
+    held = [each for each in fit.predictors if each.name not in told and each.name in frame]
+    if len(held) > _MOST_HELD:
+        return "the other columns at their mean or commonest level"
+    return words.listing([f"{each.column.noun} at {each.column.spoken(each.typical)}" for each in held])
 
 
 def overall(scale: Scale, found: Estimates, confidence: float, design: Design) -> str:
