@@ -20,8 +20,7 @@ def mapped(work: Callable[[Item], Made], items: Sequence[Item], task: Task, in_p
     """Progress is reported from the calling thread. Nothing is left running, so that abandoned work can be counted."""
     made = []
     if not in_parallel:
-        for i, item in enumerate(items):
-            task.progress(i / len(items))
+        for item in task.each(items):
             made.append(work(item))
         return made
     pool = ThreadPoolExecutor(os.cpu_count())

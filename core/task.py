@@ -1,6 +1,9 @@
 """Cancellation and progress for long work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class Cancelled(Exception):
@@ -33,6 +36,16 @@ class Task:
     def share(self, place: int, count: int) -> "Task":
         """One of `count` equal parts, counted from 0."""
         return self.part(place / count, (place + 1) / count)
+
+    def each(self, items: Collection[T]) -> Iterator[T]:
+        """The items, with progress reported before each."""
+        for done, item in enumerate(items):
+            self.progress(done / len(items))
+            yield item
+
+    def shares(self, items: Collection[T]) -> Iterator[tuple["Task", T]]:
+        """The items, each with an equal part of this task."""
+        return ((self.share(place, len(items)), item) for place, item in enumerate(items))
 
 
 class _Part(Task):

@@ -89,8 +89,7 @@ class _Mixture:
         some, most = x[at_most(_CHOSEN_ON, len(x), seed)], shared.most_clusters(x, asked, "row", task)
         counts = [asked] if asked else range(1, min(most, _MOST_COMPONENTS) + 1)
         bics, tried = np.full((len(SHAPES), max(counts)), np.nan), list(product(counts, enumerate(SHAPES)))
-        for done, (count, (place, shape)) in enumerate(tried):
-            task.progress(0.8 * done / len(tried))
+        for done, (count, (place, shape)) in enumerate(task.part(0, 0.8).each(tried)):
             # Three more components have gained nothing.
             if not asked and count - 1 > np.nanargmin(np.append(bics.T, np.inf)) // len(SHAPES) + 3 > 0 and done:
                 break

@@ -26,8 +26,7 @@ def copied(columns: Sequence[Column], rows: Ints, with_names: bool, decimal_mark
             f"At most {words.whole(MOST_COPIED)} cells can be copied at once. Select fewer, or export the data."
         )
     texts = []
-    for done, column in enumerate(columns):
-        task.progress(done / len(columns))
+    for column in task.each(columns):
         cells = column.take(rows).as_text()
         cells = pc.replace_substring(cells, ".", decimal_mark) if column.is_measured else _quoted(cells)
         texts.append(pa.concat_arrays([_quoted(pa.array([column.name])), cells]) if with_names else cells)

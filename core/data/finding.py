@@ -32,8 +32,7 @@ def find(
 ) -> Match | None:
     """The match after `start` in reading order, or with a `way` of -1 the one before. It wraps round at the ends."""
     width, spots = max((place for place, _ in columns), default=0) + 1, [np.empty(0, np.int64)]
-    for done, (place, column) in enumerate(columns):
-        task.progress(done / len(columns))
+    for place, column in task.each(columns):
         if wanted.casefold() in column.name.casefold():
             spots.append(np.array([place - width]))
         if (matching := _matching(column, wanted)) is not None:

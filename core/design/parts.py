@@ -107,8 +107,7 @@ def combined(
     found, constant = np.empty((len(slopes), length)), slopes[:, ~is_plain] @ shift[~is_plain, None]
     xt = max([is_plain.sum(), *(len(slopes) * table.shape[1] for _, table, _ in looked_up)])
     size = max(_CELLS_A_BLOCK // (xt + 1), 256)
-    for start in range(0, length, size):
-        task.progress(start / length)
+    for start in task.each(range(0, length, size)):
         some, count = {name: values[start : start + size] for name, values in frame.items()}, min(size, length - start)
         sums = slopes[:, is_plain] @ (model_matrix_of(plain, intercept, some, count) - shift[is_plain, None]) - constant
         for name, table, others in looked_up:

@@ -73,8 +73,7 @@ class WideDesign(Design):
     def blocks(self, frame: Frame, length: int, task: Task) -> Iterator[tuple[slice, Floats]]:
         """The `predictors`, some rows at a time."""
         size = max(_CELLS_A_BLOCK // self.width, 200)
-        for start in range(0, length, size):
-            task.progress(start / length)
+        for start in task.each(range(0, length, size)):
             some = {name: values[start : start + size] for name, values in frame.items()}
             yield slice(start, start + size), self.predictors(some, min(size, length - start))
 

@@ -172,8 +172,7 @@ class SingleIndexFit(Model):
                 return self.maximum.log_likelihood
             return self.maximum.without(self.nearby_derivatives(), removed, self.null, self.unit, task)
 
-        for done, (tested, beyond) in enumerate(tests):
-            part = task.share(done, len(tests))
+        for part, (tested, beyond) in task.shares(tests):
             both, own = self.basis.least_squares.directions(design.columns_of(tested), design.columns_of(beyond), part)
             larger = without(both[:, : both.shape[1] - own], part.part(0, 0.3))
             gains.append(2 * (larger - without(both, part.part(0.3, 1))))

@@ -100,8 +100,7 @@ def _twins(old: Dataset, new: Dataset, label: str | None, task: Task) -> Ints:
     if (twins >= 0).all() or not len(old) or any(name not in new for name in old.names):
         return twins
     hashes = np.zeros(len(old) + len(new), np.uint64)
-    for done, name in enumerate(old.names):
-        task.progress(done / len(old.names))
+    for name in task.each(old.names):
         if (both := _both(old[name], new[name])) is None:
             return twins
         cells = cell_hashes(both) if both.is_measured else sorted_codes(both)[0]

@@ -56,8 +56,7 @@ def write_table(data: Dataset, sink: IO[bytes], task: Task) -> None:
     facts = msgspec.json.encode(msgspec.convert(data, _StoredTable, from_attributes=True))
     table = pa.table(arrays, metadata={_METADATA_KEY: facts})
     with pq.ParquetWriter(sink, table.schema, compression="zstd", use_dictionary=False) as writer:
-        for start in range(0, len(data), _ROWS_A_GROUP):
-            task.progress(start / len(data))
+        for start in task.each(range(0, len(data), _ROWS_A_GROUP)):
             writer.write_table(table.slice(start, _ROWS_A_GROUP))
 
 

@@ -89,8 +89,7 @@ def trained(method: str, examples: Examples, setting: int | None, seed: int, tas
             **shared,
         )
         x = x.astype(np.float32)
-        for grown in range(0, setting, _BATCH):
-            task.progress(grown / setting)
+        for grown in task.each(range(0, setting, _BATCH)):
             model.set_params(n_estimators=min(grown + _BATCH, setting)).fit(x, target)
         return Trained(model, setting, y.shape[1])
     if method == "tree":

@@ -71,8 +71,7 @@ def _normal_draws(
     z: Floats, weights: Floats, regressions: Sequence[Regression], draws: int, random: np.random.Generator, task: Task
 ) -> list[Floats]:
     gram, slopes, influence = (z * weights) @ z.T, [], []
-    for done, own in enumerate(regressions):
-        task.progress(done / len(regressions))
+    for own in task.each(regressions):
         x, inverse = z[own[:-1]], np.linalg.inv(gram[np.ix_(own[:-1], own[:-1])])
         slopes.append(inverse @ gram[own[:-1], own[-1]])
         influence.append(inverse @ x * ((z[own[-1]] - slopes[-1] @ x) * np.sqrt(weights)))

@@ -72,8 +72,7 @@ class UnitSums:
     def bootstrap(self, seed: int, task: Task) -> Floats:
         """How far the estimate moves in each resample, by one Newton step. For least squares that is exact."""
         random, moves = np.random.default_rng(abs(seed)), []
-        for done in range(0, RESAMPLES, _AT_A_TIME):
-            task.progress(done / RESAMPLES)
+        for _ in task.each(range(0, RESAMPLES, _AT_A_TIME)):
             counts = resampled(random, _AT_A_TIME, len(self.scores))
             moves.append(self._moves(np.tensordot(counts, self.information, 1), counts @ self.scores))
         return np.concatenate(moves)

@@ -26,8 +26,7 @@ def autocorrelations(series: Floats, lags: int, task: Task) -> Floats:
     """From lag 1, as R's `acf` with `na.pass`."""
     known = ~np.isnan(series)
     centred, sums, whole = np.where(known, series - series[known].mean(), 0), [], known.all()
-    for lag in range(lags + 1):
-        task.progress(lag / (lags + 1))
+    for lag in task.each(range(lags + 1)):
         end = len(series) - lag
         pairs = end if whole else np.count_nonzero(known[lag:] & known[:end])
         sums.append(centred[lag:] @ centred[:end] / (pairs + lag) if pairs else np.nan)

@@ -63,8 +63,7 @@ class EditCells(Step, frozen=True, kw_only=True):
 
     def apply(self, data: Dataset, context: StepContext) -> Dataset:
         edited, lost, rules = {}, {}, Rules(self.decimal_mark, self.date_order, times=bool(self.times))
-        for done, (name, typed) in enumerate(self.columns.items()):
-            context.task.progress(done / len(self.columns))
+        for name, typed in context.task.each(self.columns.items()):
             if len(typed.rows) != len(typed.cells):
                 raise UserError(f"The edits to {words.quoted(name)} need one cell for each row.")
             ids, from_end = np.unique(row_ids(typed.rows)[::-1], return_index=True)

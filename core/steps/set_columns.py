@@ -64,8 +64,7 @@ class SetColumns(ColumnFacts, frozen=True, kw_only=True):
         if not self.columns:
             raise UserError("Name the columns to change.")
         made, remarks = {}, []
-        for done, name in enumerate(self.columns):
-            context.task.progress(done / len(self.columns))
+        for name in context.task.each(self.columns):
             column = EditLevels(column=name, names=self.names).done_to(data[name]) if self.names else data[name]
             column, remark = self.done_to(column)
             made[name] = column.changed(label=self.labels[name]) if name in self.labels else column

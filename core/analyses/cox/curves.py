@@ -33,8 +33,7 @@ def _plot(fit: CoxFit, variable: Variable, task: Task) -> PlotSpec:
     every = variable.codes.tolist() if variable.is_category else variable.span(curved=True)
     values, places, lines = every[:MOST_LINES], at_most(_MOST_ROWS, len(fit.design.rows), seed=1), []
     x = np.r_[min(0, times[0]), times.repeat(2), fit.times.stop.max()]
-    for group, value in enumerate(values):
-        task.progress(group / len(values))
+    for group, value in enumerate(task.each(values)):
         curve = fit.standardised_survival({variable.name: np.array([value])}, places, times)
         lines.append(Line(x, 100 * np.append(1, curve).repeat(2), group=group))
     rows = "the rows used" if len(places) == len(fit.design.rows) else f"{words.whole(len(places))} of the rows"

@@ -40,8 +40,7 @@ def adjusted_chances(fit: MultinomialGlm, task: Task) -> MeansReport:
     grids = np.meshgrid(*(variable.codes for variable in (*chosen, *others)), indexing="ij")
     given = {v.name: grid.reshape(groups, each) for v, grid in zip((*chosen, *others), grids, strict=True)}
     found, roots, names = [], [], []
-    for group in range(groups):
-        task.progress(group / groups)
+    for group in task.each(range(groups)):
         frame = design.typical_frame(each, {name: codes[group] for name, codes in given.items()})
         mean, root = _averaged(fit, design.model_matrix(frame, each).T)
         found.append(mean)

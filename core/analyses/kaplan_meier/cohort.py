@@ -176,8 +176,7 @@ class Cohort:
 
     def pairs(self, task: Task) -> dict[tuple[int, int], tuple[float, int, float]]:
         every, found = list(combinations(range(len(self.curves)), 2)), {}
-        for done, pair in enumerate(every):
-            task.progress(done / len(every))
+        for pair in task.each(every):
             found[pair] = self.compared.test(list(pair), task)
         return found
 

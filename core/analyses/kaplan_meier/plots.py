@@ -52,8 +52,7 @@ def curves_plot(cohort: Cohort, task: Task) -> PlotSpec:
     is_banded, rises = options.bands and len(curves) <= _MOST_BANDS, competes or options.rising
     is_marked = options.marks and 0 < max(int(np.count_nonzero(c.endings[CENSORED])) for c in curves) <= _MOST_MARKS
     layers: list[Layer] = []
-    for group, curve in enumerate(curves):
-        task.progress(group / len(curves))
+    for group, curve in enumerate(task.each(curves)):
         found = 100 * np.hstack([np.full((3, 1), 1.0 - competes), curve.with_interval(options.confidence)])
         found = 100 - found if rises and not competes else found
         layers.append(_steps(cohort, group, found[0], found[1:] if is_banded else None, is_marked))

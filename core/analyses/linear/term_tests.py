@@ -32,8 +32,7 @@ _SS = Heading(
 
 def term_tests(fit: LinearFit, kind: int, task: Task) -> list[FTest]:
     design, tests = fit.design, []
-    for i, term in enumerate(design.terms):
-        task.progress(i / len(design.terms))
+    for term in task.each(design.terms):
         beyond = design.tested_without(term, kind)
         tests.append(fit.test(design.term_columns[term], design.columns_of(beyond), task, fit.robust))
     return tests

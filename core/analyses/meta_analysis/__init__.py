@@ -65,8 +65,7 @@ def _without_each(studies: Studies, task: Task) -> Estimates | None:
     if not 2 < (count := len(studies.rows)) <= _MOST_OMITTED:
         return None
     found = []
-    for study in range(count):
-        task.progress(study / count)
+    for study in task.each(range(count)):
         found.append(studies.pool.without(study).random)
     return Estimates(np.array([each.value for each in found]), np.array([each.se for each in found]), count - 2)
 

@@ -141,8 +141,7 @@ def _stacked_likelihoods(
     l2 = learner.without(held[:, None], l2)
     path, *others = likelihood_paths(training, learner.family, folds, l1, l2, task.part(0, 0.9))
     path, totals = _useful(learner, path), []
-    for fold, own in enumerate(others):
-        task.progress(0.9 + 0.1 * fold / len(others))
+    for fold, own in enumerate(task.part(0.9, 1).each(others)):
         score = training.scorer(np.flatnonzero(folds == fold), learner.family.deviance)
         totals.append(score(own.intercepts[: len(path.losses)], own.slopes[: len(path.losses)], 0))
     return path, np.array(totals)

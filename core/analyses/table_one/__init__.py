@@ -29,8 +29,7 @@ def run(options: TableOneOptions, context: Context) -> Result:
     traits, groups, rows = traits_of(options, data)
     sizes = np.bincount(groups.codes, None if data.frequencies is None else data.frequencies[rows.used]) * 1.0
     noun, tests = data[options.group].noun if options.group else "", []
-    for done, trait in enumerate(traits):
-        task.progress(done / len(traits))
+    for done, trait in enumerate(task.each(traits)):
         _ = trait.difference
         tests += [trait.test(context.seed, task.share(done, len(traits)))] if options.tests and len(sizes) > 1 else []
     names = [label if label[:1].isalpha() else f"{noun} {label}" for label in groups.labels]

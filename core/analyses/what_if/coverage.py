@@ -52,8 +52,7 @@ class Coverage:
     def of(cls, design: Design, variables: list[Variable], paired: list[Variable], task: Task) -> "Coverage":
         cells, pairs = {each.name: _cells(each, design.by_row(each)) for each in paired}, {}
         every = list(combinations(paired, 2))
-        for done, (one, other) in enumerate(every):
-            task.progress(0.6 * done / len(every))
+        for one, other in task.part(0, 0.6).each(every):
             shape = _size(one), _size(other)
             counts = np.bincount(cells[one.name] * shape[1] + cells[other.name], minlength=shape[0] * shape[1])
             pairs[one.name, other.name] = _surrounded(counts.reshape(shape) > 0, one.is_category, other.is_category)

@@ -21,8 +21,7 @@ def write(columns: Sequence[Column], path: Path, task: Task) -> list[str]:
     )
     table = pa.table(arrays, schema=schema)
     with pq.ParquetWriter(path, schema) as writer:
-        for start in range(0, len(table), _ROWS_A_GROUP):
-            task.progress(start / len(table))
+        for start in task.each(range(0, len(table), _ROWS_A_GROUP)):
             writer.write_table(table.slice(start, _ROWS_A_GROUP))
     return []
 

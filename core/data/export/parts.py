@@ -26,8 +26,7 @@ def parts_of(
         cells = spelt_out(levels[column], column.values[part]) if column in levels else rewrite(column.take(part).text)
         return Column.of_text(column.name, cells)
 
-    for start in range(0, rows, step):
-        task.progress(start / rows)
+    for start in task.each(range(0, rows, step)):
         part = np.arange(start, min(start + step, rows))
         yield [part_of(column, part) for column in columns]
 

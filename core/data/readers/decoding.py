@@ -77,8 +77,7 @@ def as_utf8(content: memoryview, encoding: str | None, task: Task) -> memoryview
         raise Unreadable(f"cannot be read as {words.quoted(encoding)}, which is not an encoding. Try utf-8.") from None
     already, parts = codecs.lookup(encoding).name == "utf-8", []
     try:
-        for start in range(0, len(content), _BLOCK_BYTES):
-            task.progress(start / len(content))
+        for start in task.each(range(0, len(content), _BLOCK_BYTES)):
             text = decoder.decode(bytes(content[start : start + _BLOCK_BYTES]), start + _BLOCK_BYTES >= len(content))
             if not already:
                 parts.append(text.encode())

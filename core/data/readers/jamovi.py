@@ -98,8 +98,7 @@ def read(path: Path, request: Request) -> Reading:
         columns = []
         # One column after another: 8-byte floats, or 4-byte integers that may be places in the strings.
         with archive.open("data.bin") as stored:
-            for i, field in enumerate(facts.fields):
-                request.task.progress(0.2 + 0.8 * i / len(facts.fields))
+            for field in request.task.part(0.2, 1).each(facts.fields):
                 kind = np.dtype("<f8" if field.type == "number" else "<i4")
                 values = np.frombuffer(stored.read(facts.row_count * kind.itemsize), kind, facts.row_count)
                 levels = [_Level(*level[:3]) for level in extras.get(field.name, {}).get("labels", ())]

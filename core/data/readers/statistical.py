@@ -151,8 +151,7 @@ def _read(path: Path, request: Request, encoding: str | None) -> Reading:
     columns, weights = [], ""
     if reader is pyreadstat.read_sav and (place := weight_in(path)) is not None:
         weights = [name for name in facts.column_names if facts.readstat_variable_types[name] != "string"][place]
-    for i, name in enumerate(facts.column_names):
-        request.task.progress(0.8 + 0.2 * i / len(facts.column_names))
+    for i, name in enumerate(request.task.part(0.8, 1).each(facts.column_names)):
         own, codebook = _without_missing(name, cells.pop(name), facts) if program is _SPSS else (cells.pop(name), None)
         column = column_from_arrow(name, own)
         assert column is not None

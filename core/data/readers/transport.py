@@ -39,8 +39,7 @@ def members_of(path: Path, task: Task) -> dict[str, Member]:
     """By name."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         starts, rows_starts, names = [], [], []
-        for block in range(0, len(content), _BLOCK_BYTES):
-            task.progress(block / len(content))
+        for block in task.each(range(0, len(content), _BLOCK_BYTES)):
             for found in _HEADER.finditer(content[block : block + _BLOCK_BYTES]):
                 if (at := block + found.start()) % _CARD:
                     continue

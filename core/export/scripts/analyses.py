@@ -57,8 +57,7 @@ def _for_each(page: Page, entry: Entry, context: Context) -> None:
     data, names = context.data, entry.scope.for_each
     codes, groups = entry.scope.groups(data)
     scripts: dict[int, Script | str] = {}
-    for done, code in enumerate(groups):
-        part = context.task.share(done, len(groups))
+    for part, code in context.task.shares(groups):
         own = replace(context, data=data.keeping(codes == code), task=part)
         try:
             entry.analysis.run(entry.options, own)

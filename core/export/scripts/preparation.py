@@ -95,8 +95,7 @@ class _Preparation:
         self._read(self._held(self._stage.data), "data")
 
     def write(self, passing_as: str = "") -> None:
-        for place, step in enumerate(self._table.steps):
-            self._task.progress(place / len(self._table.steps))
+        for step in self._task.each(self._table.steps):
             self._take(step, fingerprint(self._stage.data.version, step.digest))
         marks = self._catch_up(for_rows=True)
         if passing_as:

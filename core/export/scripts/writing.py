@@ -55,8 +55,7 @@ def project_script(engine: Engine, project: Project, task: Task) -> Written:
     followed = stepping | {table.parent for table in project.tables}
     number = {table.id: str(place) * (place > 1) for place, table in enumerate(project.tables, 1)}
     several = len(project.entries) > 1 or len(project.tables) > 1
-    for place, table in enumerate(project.tables):
-        part = task.part(0, 0.3).share(place, len(project.tables))
+    for part, table in task.part(0, 0.3).shares(project.tables):
         data = prepared[table.id] = engine.prepare_whole(project, part.part(0, 0.3), table.id)
         if not data.columns:
             continue
@@ -67,8 +66,7 @@ def project_script(engine: Engine, project: Project, task: Task) -> Written:
         write_preparation(page, project, data, part.part(0.3, 1), f"passing{number[table.id]}" * (table.id in followed))
         if several:
             page.add(f"prepared{number[table.id]} <- data", f"prepared{number[table.id]} = data")
-    for place, entry in enumerate(project.entries):
-        part = task.part(0.3, 1).share(place, len(project.entries))
+    for part, entry in task.part(0.3, 1).shares(project.entries):
         data, steps = prepared[entry.table], own_steps(project, entry)
         page.heading(entry.title)
         start, files = (len(page.r), len(page.python)), dict(page.files)

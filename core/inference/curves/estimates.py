@@ -56,8 +56,7 @@ def estimates(
     places = np.flatnonzero(fit.free & np.isin(fit.shape.names, keys))
     own = _profiled(fit, problems, fit.theta, places, rise, task) if can_profile(fit) else {}
     found = []
-    for done, parameter in enumerate(wanted):
-        task.progress(done / len(wanted))
+    for parameter in task.each(wanted):
         value, gradient = _on_search_scale(fit, parameter)
         se, reach = np.sqrt(fit.variance_of(gradient)), None
         used = (gradient != 0)[:, fit.settled].any(1) & fit.free

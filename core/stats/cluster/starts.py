@@ -84,8 +84,7 @@ class WeightedPoints:
     def batched(self, search: Callable[[Floats], Floats], given: Floats, clusters: int, task: Task) -> Floats:
         batches = np.array_split(given, min(len(given), -(-len(given) * clusters * len(self) // _CELLS_A_BATCH)))
         found = []
-        for done, batch in enumerate(batches):
-            task.progress(done / len(batches))
+        for batch in task.each(batches):
             found.append(search(batch))
         return np.concatenate(found)
 

@@ -31,8 +31,7 @@ def deciding_rows(columns: Sequence[Floats], moments: PairwiseMoments, by_rank: 
         tried = np.array([_ends(column) for column in columns])
     values = np.stack([column[tried] for column in columns], axis=-1)
     found, changes = np.full((width, width), -1), np.zeros((width, width))
-    for i in range(width):
-        task.progress(i / width)
+    for i in task.each(range(width)):
         n, xx, yy = moments.n[i], moments.squares[i], moments.squares[:, i]
         with np.errstate(all="ignore"):
             scale = np.sqrt(n / (n - 1))

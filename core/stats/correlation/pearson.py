@@ -48,8 +48,7 @@ def pairwise_moments(columns: Sequence[Array], task: Task, counts: Floats | None
     shift = np.array([_typical(column) for column in columns])
     n, sums, raw, products = np.zeros((4, width, width))
     size = max(_CELLS_A_BLOCK // width, _FEWEST_ROWS_A_BLOCK)
-    for start in range(0, length, size):
-        task.progress(start / length)
+    for start in task.each(range(0, length, size)):
         block = np.array([column[start : start + size] for column in columns], float)
         block -= shift[:, None]
         known = np.isfinite(block)

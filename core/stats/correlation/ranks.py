@@ -17,8 +17,7 @@ _RUN = 32
 def _codes(columns: Sequence[Floats], task: Task) -> Ints:
     """Each value's place among its column's different values. A blank gets the number of rows, above any place."""
     codes = np.full((len(columns), len(columns[0])), len(columns[0]), np.int32)
-    for i, column in enumerate(columns):
-        task.progress(i / len(columns))
+    for i, column in enumerate(task.each(columns)):
         known = np.isfinite(column)
         codes[i, known] = np.unique(column[known], return_inverse=True)[1]
     return codes
@@ -28,8 +27,7 @@ def _batches(codes: Ints, wanted: Bools, task: Task) -> Iterator[tuple[Ints, Int
     """Some pairs' two positions, and their codes with a blank in either made a blank in both."""
     firsts, seconds = np.nonzero(np.triu(wanted, 1))
     blank, size = codes.shape[1], max(1, _CELLS_A_BATCH // codes.shape[1])
-    for start in range(0, len(firsts), size):
-        task.progress(start / len(firsts))
+    for start in task.each(range(0, len(firsts), size)):
         i, j = firsts[start : start + size], seconds[start : start + size]
         x, y = codes[i], codes[j]
         gone = np.maximum(x, y) == blank

@@ -75,8 +75,7 @@ class BoundedProblem(Problem):
             return inside
         assert isinstance(self.likelihood, Generalized)
         steps, found = 0, None
-        for stage, barrier in enumerate(_BARRIERS):
-            part = task.part(0.2, 1).share(stage, len(_BARRIERS))
+        for part, barrier in task.part(0.2, 1).shares(_BARRIERS):
             problem = replace(self, likelihood=_Barrier.of(self.likelihood, barrier))
             start = problem.at(point.effects, part.part(0, 0.1))
             # With the last barrier's curvature, the first step goes along the path, and not over the edge.

@@ -110,8 +110,7 @@ class RowInfluence(EffectInfluence):
             return self._bundled(seed, task.part(0, 0.8)).bootstrap(seed, task.part(0.8, 1))
         random, xt, moves = np.random.default_rng(abs(seed)), self.basis.triangle.shifted_block(slice(None)), []
         size = max(2 * _CELLS_A_BLOCK // self._work, 1)
-        for done in range(0, RESAMPLES, size):
-            task.progress(done / RESAMPLES)
+        for done in task.each(range(0, RESAMPLES, size)):
             moves.append(self._refitted(xt, self._drawn(random, min(size, RESAMPLES - done))))
         return np.concatenate(moves)
 
@@ -123,8 +122,7 @@ class RowInfluence(EffectInfluence):
     def _bundled(self, seed: int, task: Task) -> UnitSums:
         dealt, sums = bundles(self.rows, seed), []
         members = np.split(np.argsort(dealt.astype(np.int16), kind="stable"), np.cumsum(np.bincount(dealt))[:-1])
-        for done, rows in enumerate(members):
-            task.progress(done / len(members))
+        for rows in task.each(members):
             xt = self.basis.triangle.shifted_block(rows)
             sums.append(self._sums(self.basis.inverse.T @ xt, *self._derivatives((self.slopes @ xt)[None], rows)[1:]))
         information, scores = map(np.concatenate, zip(*sums, strict=True))

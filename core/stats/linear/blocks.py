@@ -49,6 +49,5 @@ class BlockedMatrix:
 
     def spans(self, task: Task, compact: Compact | None = None) -> Iterator[slice]:
         size = compact.size if compact else max(_CELLS_A_BLOCK // (self.width + 1), 2 * self.width)
-        for start in range(0, self.rows, size):
-            task.progress(start / self.rows)
+        for start in task.each(range(0, self.rows, size)):
             yield slice(start, start + size)

@@ -37,8 +37,7 @@ def linearised_slopes(
         mean = family.mean(mean)
         quadratic, centre, _ = curvature_of(family, xt, mean)
     residuals, scores = (training.y[0] - mean) / len(mean), np.empty((len(xt), blocks.max() + 1))
-    for place, line in enumerate(xt):
-        task.progress(place / len(xt))
+    for place, line in enumerate(task.each(xt)):
         scores[place] = np.bincount(blocks, (line - centre[place]) * residuals)
     held = quadratic.products.times(np.arange(len(slopes)), slopes)
     for times in draws:
@@ -51,8 +50,7 @@ def linearised_losses(
     """Folds × penalties: the held-out deviance at each penalty of the whole's path."""
     losses, sums, scores = _fold_sums(training, family, path, folds, task.part(0, 0.7))
     sizes, every = np.bincount(folds), np.arange(len(training.xt))
-    for at, slopes in enumerate(path.slopes):
-        task.progress(0.7 + 0.3 * at / len(path.slopes))
+    for at, slopes in enumerate(task.part(0.7, 1).each(path.slopes)):
         if not at % _PENALTIES_A_CURVATURE:
             middle = min(at + _PENALTIES_A_CURVATURE // 2, len(path.slopes) - 1)
             mean = family.mean(path.intercepts[middle] + path.slopes[middle] @ training.xt)

@@ -153,8 +153,7 @@ class _Sets:
     def blocks(self, problems: int, task: Task) -> Iterator[tuple[Floats, Floats, Floats]]:
         """The predictors after a constant, the outcome, and each set's weights: 0 for a row that it lacks."""
         size, without = max(_CELLS_A_BLOCK // max(problems, 16), 128), np.arange(-1, len(self.sizes) - 1)[:, None]
-        for start in range(0, len(self.y), size):
-            task.progress(start / len(self.y))
+        for start in task.each(range(0, len(self.y), size)):
             y = self.y[span := slice(start, start + size)]
             xt = np.ones((1 + len(self.xt), len(y)))
             xt[1:] = self.xt[:, span]
