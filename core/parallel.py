@@ -18,12 +18,9 @@ _turns = threading.Semaphore(MOST_UNSTOPPABLE)
 
 def mapped(work: Callable[[Item], Made], items: Sequence[Item], task: Task, in_parallel: bool = True) -> list[Made]:
     """Progress is reported from the calling thread. Nothing is left running, so that abandoned work can be counted."""
-    made = []
     if not in_parallel:
-        for item in task.each(items):
-            made.append(work(item))
-        return made
-    pool = ThreadPoolExecutor(os.cpu_count())
+        return [work(item) for item in task.each(items)]
+    made, pool = [], ThreadPoolExecutor(os.cpu_count())
     try:
         for i, future in enumerate([pool.submit(work, item) for item in items]):
             task.progress(i / len(items))

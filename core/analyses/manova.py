@@ -114,8 +114,7 @@ def run(options: ManovaOptions, context: Context) -> Result:
             "the terms. Remove an outcome or a term."
         )
     tests, alone = dict[Term, dict[str, Any]](), dict[Term, tuple[Floats, Floats, Floats]]()
-    for place, (term, smaller, larger) in enumerate(design.nested_pairs(2)):
-        task.progress(0.4 * place / len(design.terms))
+    for term, smaller, larger in task.part(0, 0.4).each(design.nested_pairs(2)):
         (_, without, low), (_, within, high) = fit.solved(smaller), fit.solved(larger)
         if high == low:
             raise UserError(f"{words.quoted(term_label(term))} follows from the other terms. Remove one of them.")

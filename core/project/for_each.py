@@ -53,10 +53,9 @@ def for_each_group(run: Callable[[Context], Result], scope: Scope, context: Cont
     data = context.data
     codes, present = scope.groups(data)
     groups, failures, outcomes = [], [], dict[str, Findings | str]()
-    for done, (code, values) in enumerate(present.items()):
+    for part, (code, values) in context.task.shares(present.items()):
         key = words.unused_name("|".join(values), outcomes)
         title = ", ".join(f"{name} = {value}" for name, value in zip(scope.for_each, values, strict=True))
-        part = context.task.share(done, len(present))
         part.progress(0)
         try:
             result = run(replace(context, data=data.keeping(codes == code), task=part))

@@ -87,8 +87,7 @@ class Aggregate(Reshape, frozen=True, kw_only=True):
         keys, sizes = [key.take(first) for key in keys], np.bincount(groups, cases)
         counted = words.unused_name("rows" if cases is None else "cases", self.by)
         columns = [*keys, Column(counted, Kind.NUMBER, sizes.astype(float))]
-        for done, column in enumerate(data[name].scored for name in self.columns):
-            context.task.progress(done / len(self.columns))
+        for column in (data[name].scored for name in context.task.each(self.columns)):
             values, members, counts, weights = in_rows(column, rows).values, groups, sizes, cases
             if column.blank_count:
                 present = np.isfinite(values)

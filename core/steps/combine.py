@@ -64,10 +64,7 @@ class Append(FileStep, frozen=True, kw_only=True):
                 "Rename columns to match, or join the file instead."
             )
         check_size(len(data) + len(other), len(names))
-        columns: list[Column] = []
-        for name in names:
-            context.task.progress(len(columns) / len(names))
-            columns.append(self._both(name, data, other))
+        columns = [self._both(name, data, other) for name in context.task.each(names)]
         ids = made_ids([other.row_ids], len(other), fingerprint(self.key, self.id, self.table))
         joined = replace(
             data,

@@ -116,8 +116,6 @@ class SortRows(Step, frozen=True, kw_only=True):
 
 
 def taken(data: Dataset, rows: Ints, task: Task) -> Dataset:
-    columns = []
-    for column in task.each(data.columns):
-        columns.append(column.take(rows))
+    columns = [column.take(rows) for column in task.each(data.columns)]
     marks = {"excluded": data.excluded[rows], "filtered_out": data.filtered_out[rows]}
     return replace(data, columns=tuple(columns), row_ids=data.row_ids[rows], **marks)  # type: ignore[arg-type]

@@ -35,8 +35,7 @@ class FillDown(Step, frozen=True, kw_only=True):
         groups = groups_of([data[name] for name in self.within], len(data))[0]
         order = np.argsort(groups, kind="stable")
         starts, filled, count = np.diff(groups[order], prepend=-1) != 0, {}, 0
-        for done, column in enumerate(data[name] for name in dict.fromkeys(self.columns)):
-            context.task.progress(done / len(self.columns))
+        for column in (data[name] for name in context.task.each(dict.fromkeys(self.columns))):
             rows = np.empty_like(order)
             rows[order] = order[np.maximum.accumulate(np.arange(len(data)) * (starts | ~column.blank[order]))]
             filled[column.name] = picked(column, rows)

@@ -180,10 +180,7 @@ class ToLong(Reshape, frozen=True, kw_only=True):
         # These two come first, so that the memory that they borrow is not added to the whole table's.
         ids = self.ids([data.row_ids[old_rows], spread(text_hashes([*map(self.first_name, names)]))], len(which))
         stack = _interleaved(_end_to_end(data, names, rows), len(names)).changed(name=self.values_to)
-        columns: list[Column] = []
-        for column in kept:
-            context.task.progress(len(columns) / (len(kept) + 2))
-            columns.append(column.take(old_rows))
+        columns = [column.take(old_rows) for column in context.task.part(0, len(kept) / (len(kept) + 2)).each(kept)]
         made = self.table([*columns, Column(self.names_to, Kind.CATEGORY, which, names), stack], ids)
         return made, old_rows, np.arange(len(made), dtype=np.int32)
 

@@ -190,8 +190,7 @@ def _held_out(
     for fold in range(count):
         held, others, shared = np.flatnonzero(folds == fold), rows[folds != fold], Shared()
         cases: Array | None = None if counts is None else np.bincount(rows, counts * (folds != fold))
-        for place, (model, lines) in enumerate(left := list(predicted.items())):
-            part = task.share(fold, count).share(place, len(left))
+        for part, (model, lines) in task.share(fold, count).shares(list(predicted.items())):
             try:
                 lines[:, held] = model.held_out(others, rows[held], shared, part, cases)
             except UserError as error:

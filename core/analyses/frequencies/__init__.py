@@ -63,10 +63,7 @@ def run(options: FrequencyOptions, context: Context) -> Result:
     elif len(names) > 1:
         used = {name: complete_rows(data, [name, *grouping]).used for name in names}
         notices += blank_notices(data, rows.used, names, "Each column uses all the values that it has.")
-    both: list[list[Tally]] = []
-    for name, own in used.items():
-        context.task.progress(len(both) / len(used))
-        both.append(_tallies(options, data, name, own, ticks))
+    both = [_tallies(options, data, name, own, ticks) for name, own in context.task.each(used.items())]
     overall, grouped = [each[0] for each in both], [each[-1] for each in both]
     sampled = data.sampling_weights is not None
     cases = "" if sampled else "respondents" if ticks else "rows" if data.frequencies is None else "cases"

@@ -175,10 +175,8 @@ class Cohort:
         return statistic, len(gaps), float(special.chdtrc(len(gaps), statistic))
 
     def pairs(self, task: Task) -> dict[tuple[int, int], tuple[float, int, float]]:
-        every, found = list(combinations(range(len(self.curves)), 2)), {}
-        for pair in task.each(every):
-            found[pair] = self.compared.test(list(pair), task)
-        return found
+        every = list(combinations(range(len(self.curves)), 2))
+        return {pair: self.compared.test(list(pair), task) for pair in task.each(every)}
 
 
 def _time(options: CurvesOptions, data: Dataset, rows: Ints) -> Column:

@@ -64,9 +64,7 @@ def run(options: MetaOptions, context: Context) -> Result:
 def _without_each(studies: Studies, task: Task) -> Estimates | None:
     if not 2 < (count := len(studies.rows)) <= _MOST_OMITTED:
         return None
-    found = []
-    for study in task.each(range(count)):
-        found.append(studies.pool.without(study).random)
+    found = [studies.pool.without(study).random for study in task.each(range(count))]
     return Estimates(np.array([each.value for each in found]), np.array([each.se for each in found]), count - 2)
 
 

@@ -60,10 +60,7 @@ def random_tests_table(fit: GroupedFit, lesser: Callable[[list[RandomFactor], Ta
             smaller.append((f"{term.key}|{name}", f"Slopes of {name} by {term.label}", left))
         if not term.slopes:
             smaller.append((term.key, f"Levels by {term.label}", others))
-    tests = [
-        RatioTest.of(lesser(random, task.share(i, len(smaller))), fit.likelihood)
-        for i, (_, _, random) in enumerate(smaller)
-    ]
+    tests = [RatioTest.of(lesser(random, part), fit.likelihood) for part, (_, _, random) in task.shares(smaller)]
     note = "Likelihood-ratio tests. The p-values allow for a variance being unable to fall below zero."
     columns = ratio_columns(fit, tests, [test.p_at_boundary for test in tests])
     return Table.of("random_tests", "Tests of random effects", "Without", [s[:2] for s in smaller], columns, note=note)
@@ -90,10 +87,9 @@ def fixed_test_tables(fit: MixedFit, compare_with: Terms | None, each_term: bool
         tables.append(smaller_model_table(design, dropped, [("test", "Both refitted by ML")], columns, aic_change))
     if droppable:
         note = f"Both models are fitted by maximum likelihood, to the same {design.size_in_words}."
-        ends = np.linspace(0.5, 1, len(droppable) + 1)
         tests = [
-            against(tuple(other for other in design.terms if other != term), task.part(*ends[i : i + 2]))
-            for i, term in enumerate(droppable)
+            against(tuple(other for other in design.terms if other != term), part)
+            for part, term in task.part(0.5, 1).shares(droppable)
         ]
         rows = term_rows(droppable)
         columns = ratio_columns(fit, tests, [test.p for test in tests])

@@ -34,8 +34,7 @@ def write(columns: Sequence[Column], path: Path, task: Task, weights: str = "") 
     frame: dict[str, Any] = {}
     value_labels: dict[str, dict[Code, str]] = {}
     formats, labels, missing, measures = {}, {}, {}, {}
-    for i, (name, column) in enumerate(zip(names, columns, strict=True)):
-        task.progress(0.3 * i / len(columns))
+    for name, column in zip(names, task.part(0, 0.3).each(columns), strict=True):
         labels[name] = _cut(column.label or (column.name if name != column.name else ""), _LONGEST_LABEL) or None
         book = column.codebook or Codebook()
         if column.kind is Kind.DATE:

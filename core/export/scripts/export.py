@@ -27,8 +27,8 @@ def export_script(written: Written, path: Path, task: Task) -> list[str]:
     files = written.files_for(language)
     with replacing(path) as script, tempfile.TemporaryDirectory(prefix=".plainfit-", dir=path.parent) as folder:
         drafts = {ending: Path(folder) / ending for ending in files}
-        for place, (ending, columns) in enumerate(files.items()):
-            data_file.write(columns, drafts[ending], task.share(place, len(drafts)))
+        for part, (ending, columns) in task.shares(files.items()):
+            data_file.write(columns, drafts[ending], part)
         stems = (path.stem if number == 1 else f"{path.stem}-{number}" for number in count(1))
         stem = next(
             stem

@@ -83,10 +83,7 @@ class WeightedPoints:
 
     def batched(self, search: Callable[[Floats], Floats], given: Floats, clusters: int, task: Task) -> Floats:
         batches = np.array_split(given, min(len(given), -(-len(given) * clusters * len(self) // _CELLS_A_BATCH)))
-        found = []
-        for batch in task.each(batches):
-            found.append(search(batch))
-        return np.concatenate(found)
+        return np.concatenate([search(batch) for batch in task.each(batches)])
 
     def rival_agreement(self, centres: Floats, objectives: Floats) -> float:
         clusters, best = centres.shape[1], nearest(self.gaps(centres[objectives.argmin()]))

@@ -71,8 +71,7 @@ class GroupInfluence(EffectInfluence):
         """`units` says which of some independent sets of rows each row is in."""
         x, rows = self.columns[:, :-1], np.arange(len(units))
         residuals, information, scores = self._residuals, [], []
-        for done, direction in enumerate(self._root.T):
-            task.progress(done / len(self._root))
+        for direction in task.each(self._root.T):
             summing = sparse.csr_array((self._whitened(x @ direction, task), (units, rows)))
             information.append((summing @ self.columns)[:, :-1] @ self._root)
             scores.append(summing @ residuals)

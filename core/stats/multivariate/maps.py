@@ -45,8 +45,7 @@ def self_organised(x: Floats, side: int, task: Task) -> tuple[Ints, Floats]:
     _, lengths, axes = np.linalg.svd(x[:: len(x) // 5000 + 1], full_matrices=False)
     plane = axes[:2] * (largest_signs(axes[:2].T) * lengths[:2] / np.sqrt(len(x[:: len(x) // 5000 + 1])))[:, None]
     centres, apart = (4 * grid / (side - 1) - 2) @ plane, spatial.distance.cdist(grid, grid, "sqeuclidean")
-    for epoch, reach in enumerate(np.geomspace(side / 2, 0.5, EPOCHS)):
-        task.progress(epoch / EPOCHS)
+    for reach in task.each(np.geomspace(side / 2, 0.5, EPOCHS)):
         cells, pull = _nearest(x, centres), np.exp(-apart / (2 * reach**2)).clip(1e-200)
         sums = np.column_stack([np.bincount(cells, each, len(grid)) for each in x.T])
         centres = pull @ sums / (pull @ np.bincount(cells, minlength=len(grid)))[:, None]

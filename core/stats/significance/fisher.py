@@ -148,8 +148,7 @@ def simulated_p(table: Floats, seed: int, task: Task) -> float | None:
         return None
     counts, random = table.astype(np.int64), np.random.default_rng(abs(seed))
     lacking, scores = np.repeat(counts.sum(axis=1)[:, None], DRAWS, axis=1), np.zeros(DRAWS)
-    for place, total in enumerate(counts.sum(axis=0)):
-        task.progress(place / counts.shape[1])
+    for total in task.each(counts.sum(axis=0)):
         left, later = np.full(DRAWS, total), lacking.sum(axis=0)
         for row in lacking:
             later -= row
