@@ -382,6 +382,15 @@ def refuse_constant_outcome(outcome: Variable) -> None:
     refuse_constant(outcome, "so there is nothing to explain. Choose another outcome")
 
 
+def usable_outcome(design: Design, column: Column, weights_name: str | None = None) -> tuple[Variable, Variable | None]:
+    """A number to explain and any weights, in the design's rows."""
+    outcome, weights = design.variable(column), design.variable(design.data[weights_name]) if weights_name else None
+    refuse_constant_outcome(outcome)
+    for variable in filter(None, (outcome, weights)):
+        refuse_extreme(variable)
+    return outcome, weights
+
+
 def refuse_extreme(variable: Variable, power: int = 1) -> None:
     size = max(map(abs, variable.extent))
     if size and abs(math.log10(size)) * power > _LARGEST_MAGNITUDE:

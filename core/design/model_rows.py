@@ -7,7 +7,7 @@ import numpy as np
 
 from core import words
 from core.data.dataset import Dataset
-from core.design.rows import Rows, complete_rows, left_out, with_contrast
+from core.design.rows import Rows, complete_rows, with_contrast
 from core.errors import UserError
 from core.options.terms import Terms, columns_in
 
@@ -29,7 +29,4 @@ def model_rows(data: Dataset, outcome: str, terms: Terms, weights: str | None, o
         )
     if not values.any():
         raise UserError(f"Every weight in {words.quoted(weights)} is zero. Choose another column.")
-    if values.all():
-        return rows
-    notice = left_out(data, rows.used[values == 0], f"for a zero weight in {weights}")
-    return replace(rows, used=rows.used[values > 0], notices=(*rows.notices, notice))
+    return rows.without(data, values == 0, f"for a zero weight in {weights}")

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from core import words
-from core.arrays import Ints
+from core.arrays import Bools, Ints
 from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.errors import UserError
@@ -23,6 +23,12 @@ class Rows:
     # Excluded by the user but otherwise usable, so plots can still show them.
     excluded: Ints
     notices: tuple[Notice, ...]
+
+    def without(self, data: Dataset, empty: Bools, reason: str) -> "Rows":
+        """Less those of `used` that are marked, and with a notice of it, unless that would leave none."""
+        if empty.all() or not empty.any():
+            return self
+        return Rows(self.used[~empty], self.excluded, (*self.notices, left_out(data, self.used[empty], reason)))
 
 
 def complete_rows(data: Dataset, names: Sequence[str]) -> Rows:

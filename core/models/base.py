@@ -250,7 +250,7 @@ class Regression(Equation, Model):
         return (self.scale,)
 
     def predict(self, frame: Frame, length: int, task: Task) -> Floats:
-        return self.fitted(frame, length, task)[None]
+        return self.fitted(frame, length, task)[None] * (frame[self.exposure] if self.exposure else 1)
 
     def residuals(self, task: Task) -> Floats:
         return self.outcome.values - self.fitted_rows(self.design.rows, task)

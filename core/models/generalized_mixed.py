@@ -195,9 +195,6 @@ class GlmmFit(GroupedFit):
         f, df, _ = super().joint_test(design_rows)
         return f, df, float(special.fdtrc(df, min(np.min(self.estimate(design_rows).df), 1e12), f))
 
-    def predict(self, frame: Frame, length: int, task: Task) -> Floats:
-        return super().predict(frame, length, task) * (frame[self.exposure] if self.exposure else 1)
-
     def group_shifts(self, columns: Mapping[str, Column], frame: Frame, length: int) -> tuple[Floats, Bools]:
         (shifts, unknown), linear = super().group_shifts(columns, frame, length), self.linear(frame, length, Task())
         sizes = frame[self.exposure] if self.exposure else 1

@@ -9,7 +9,7 @@ import numpy as np
 from core import words
 from core.arrays import Floats
 from core.data.column import Column
-from core.design.design import Design, Frame
+from core.design.design import Design
 from core.errors import UserError
 from core.models.base import DENSITY, Likelihood, OutcomeKind, Regression
 from core.models.families import BOUNDED_LINKS, FAMILIES, Family
@@ -71,9 +71,6 @@ class GlmFit(LikelihoodFit[SpecT], Regression):
     @property
     def targets(self) -> Sequence[Column]:
         return (self.design.data[self.options.outcome or ""] if self.exposure else self.outcome.column,)
-
-    def predict(self, frame: Frame, length: int, task: Task) -> Floats:
-        return super().predict(frame, length, task) * (frame[self.exposure] if self.exposure else 1)
 
     @property
     def case_counts(self) -> Floats | None:

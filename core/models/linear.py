@@ -10,7 +10,7 @@ from scipy import special
 from core import words
 from core.arrays import Floats, Ints
 from core.data.column import Column
-from core.design.design import Design, Frame, Serial, refuse_constant_outcome, refuse_extreme
+from core.design.design import Design, Frame, Serial, usable_outcome
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.base import DENSITY, Likelihood, Regression
@@ -25,7 +25,6 @@ from core.stats.linear.blocks import repeated
 from core.stats.linear.influence import Influence
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.sandwich import newey_west_covariance, root_of, row_scores, white_covariance
-from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 
@@ -169,12 +168,7 @@ def fit_linear(
     data, rows = design.data, design.rows
     if len(rows) == 1:
         raise UserError("Only one row can be used, and a model needs several. Add rows, or fill in blanks.")
-    outcome = design.variable(scale.modelled)
-    refuse_constant_outcome(outcome)
-    refuse_extreme(outcome)
-    weights = design.variable(data[weights_name]) if weights_name else None
-    if weights:
-        refuse_extreme(weights)
+    outcome, weights = usable_outcome(design, scale.modelled, weights_name)
     weight_values = weights.values if weights else None
     solution = _solved(design, outcome, weight_values, task.part(0, 0.45))
     influence = Influence.of(solution, outcome.values, weight_values, task.part(0.45, 0.8 if robust else 1))
@@ -210,7 +204,7 @@ def fit_linear(
 
 def _solved(design: Design, outcome: Variable, weights: Floats | None, task: Task) -> LeastSquares:
     design.check()
-    solution = LeastSquares.solve(triangle_of(design.matrix, outcome.values, weights, task), task)
+    solution = LeastSquares.solve(design.matrix, outcome.values, weights, task)
     if not solution.rank:
         raise UserError(f"{words.quoted_listing(design.variables)} is zero in every row used. Choose another column.")
     if solution.df < 1:

@@ -21,7 +21,6 @@ from core.models.single_index import Basis, SingleIndexFit
 from core.stats.glm.conditional import ConditionalLikelihood
 from core.stats.linear.blocks import Selection, repeated
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.triangle import triangle_of
 from core.stats.newton_raphson import maximise
 from core.task import Task
 
@@ -153,10 +152,8 @@ def fit_matched(design: Design, matching: Matching, task: Task) -> MatchedFit:
     def block(some: Selection) -> Floats:
         return xt[:, some] + means[:, None]
 
-    triangle = triangle_of(
-        replace(design.matrix, block=block, compact=None), np.zeros(len(rows)), None, task.part(0, 0.1)
-    )
-    basis = Basis(design, LeastSquares.solve(triangle, task.part(0.1, 0.2)))
+    matrix = replace(design.matrix, block=block, compact=None)
+    basis = Basis(design, LeastSquares.solve(matrix, np.zeros(len(rows)), None, task.part(0, 0.1)))
     objective = ConditionalLikelihood(xt.T @ basis.to_coefficients, cases, sets, counts * tells)
     null, unit = np.zeros(objective.x.shape[1]), design.cases / len(rows)
     return MatchedFit(

@@ -9,7 +9,7 @@ from scipy import special
 
 from core import words
 from core.arrays import Bools, Floats, Ints
-from core.design.design import Design, Frame, refuse_constant_outcome, refuse_extreme
+from core.design.design import Design, Frame, usable_outcome
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.base import DENSITY, Likelihood
@@ -19,7 +19,6 @@ from core.models.scale import Scale
 from core.stats.estimates import Coefficients, Estimates
 from core.stats.linear.blocks import repeated
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.triangle import triangle_of
 from core.stats.mixed.columns import criterion_offset, orthonormal_columns
 from core.stats.mixed.dfbeta import GroupInfluence
 from core.stats.mixed.products import arranged
@@ -59,15 +58,11 @@ class FixedPart:
 
     @classmethod
     def of(cls, design: Design, outcome_name: str, weights_name: str | None, task: Task) -> "FixedPart":
-        outcome = design.variable(design.data[outcome_name])
-        weights = design.variable(design.data[weights_name]) if weights_name else None
-        refuse_constant_outcome(outcome)
-        for variable in filter(None, (outcome, weights)):
-            refuse_extreme(variable)
+        outcome, weights = usable_outcome(design, design.data[outcome_name], weights_name)
         design.check()
         if design.width * len(design.rows) > _MOST_CELLS:
             raise UserError(f"This model has too many coefficients for so many rows. {design.way_to_shrink()}")
-        ordinary = LeastSquares.solve(triangle_of(design.matrix, outcome.values, None, task.part(0, 0.6)), task)
+        ordinary = LeastSquares.solve(design.matrix, outcome.values, None, task.part(0, 0.6))
         if ordinary.df < 1:
             raise UserError(
                 f"There are too few rows for {words.whole(design.width)} coefficients. {design.way_to_shrink()}"

@@ -22,7 +22,6 @@ from core.stats.estimates import Coefficients, Estimates
 from core.stats.glm.irls import Problem
 from core.stats.glm.likelihoods import Multinomial, softmax
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 MOST_CATEGORIES = 50
@@ -155,7 +154,7 @@ def fit_multinomial(design: Design, options: SpecT, task: Task) -> MultinomialFi
     totals = np.bincount(y, likelihood.totals).astype(float)
 
     def basis_of(among: Floats, task: Task) -> LeastSquares:
-        return LeastSquares.solve(triangle_of(design.matrix, y.astype(float), among / levels, task), task)
+        return LeastSquares.solve(design.matrix, y.astype(float), among / levels, task)
 
     def fitted(basis: LeastSquares, task: Task) -> MultinomialFit[SpecT]:
         refuse_empty(basis)

@@ -25,7 +25,7 @@ class RegularizedFit(Model):
     betas: Floats
     # Fits another design, choosing afresh whatever was chosen from the data.
     learn: Callable[[WideDesign, Task], "RegularizedFit"]
-    set_by_hand: bool = False
+    tuned_by_hand: bool = False
     inverse_link: Callable[[Floats], Floats] = lambda linear: linear
     # For a yes/no outcome, what follows the word "chance".
     event: str = ""
@@ -45,10 +45,6 @@ class RegularizedFit(Model):
     @property
     def slopes(self) -> Floats:
         return np.pad(self.betas, ((0, 0), (1, 0)))
-
-    @property
-    def tuned_by_hand(self) -> bool:
-        return self.set_by_hand
 
     def predict(self, frame: Frame, length: int, task: Task) -> Floats:
         blocks = [self.betas @ block for _, block in self.design.blocks(frame, length, task)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from core import words
 from core.arrays import Floats
-from core.design.design import Design, refuse_constant_outcome, refuse_extreme
+from core.design.design import Design, usable_outcome
 from core.errors import UserError
 from core.models.base import Regression
 from core.models.scale import Scale
@@ -63,9 +63,7 @@ def _columns(basis: Basis) -> Floats:
 
 def fit_robust(design: Design, outcome_name: str, method: str, share: float, task: Task) -> RobustFit:
     """`method` is "huber", "bisquare", or "quantile" for the quantile at `share`."""
-    outcome = design.variable(design.data[outcome_name])
-    refuse_constant_outcome(outcome)
-    refuse_extreme(outcome)
+    outcome, _ = usable_outcome(design, design.data[outcome_name])
     basis = Basis.of(design, task.part(0, 0.1))
     ordinary, unit, centre = basis.least_squares, outcome.usual_spread, float(np.median(outcome.values))
     if ordinary.df < 2:

@@ -19,7 +19,6 @@ from core.options.terms import Term
 from core.stats.estimates import Coefficients
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.sandwich import root_of
-from core.stats.linear.triangle import triangle_of
 from core.stats.newton_raphson import Derivatives, Maximum
 from core.stats.resampling import Dfbeta, EffectInfluence
 from core.task import Task
@@ -47,7 +46,7 @@ class Basis:
         design.check()
         if design.width * len(design.rows) > _MOST_CELLS:
             raise UserError(f"This model has too many coefficients for so many rows. {design.way_to_shrink()}")
-        return cls(design, LeastSquares.solve(triangle_of(design.matrix, np.zeros(len(design.rows)), None, task), task))
+        return cls(design, LeastSquares.solve(design.matrix, np.zeros(len(design.rows)), None, task))
 
     @cached_property
     def to_coefficients(self) -> Floats:

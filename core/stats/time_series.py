@@ -10,7 +10,6 @@ from core.arrays import Floats, Ints
 from core.stats.estimates import Coefficients
 from core.stats.linear.blocks import BlockedMatrix, Selection
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 # Values further back than this have no bearing on a forecast.
@@ -79,7 +78,7 @@ class Autoregression:
             return xt
 
         matrix = BlockedMatrix(block, len(places), True, np.zeros(order + 1, bool))
-        return cls(series, order, places, LeastSquares.solve(triangle_of(matrix, series[places], None, task), task))
+        return cls(series, order, places, LeastSquares.solve(matrix, series[places], None, task))
 
     @cached_property
     def coefficients(self) -> Coefficients:

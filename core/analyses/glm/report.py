@@ -119,7 +119,9 @@ def report_of(fit: Glm, setup: GlmSetup, context: Context, task: Task) -> Report
             (key, f"{RESIDUALS[key]} residuals", f"{RESIDUALS[key]} residual", own) for key, own in residuals.items()
         ]
         name = "Standardised Pearson residual"
-        saved += [("standardized", f"{name}s", name, partial(_standardized_pearson, fit, influence))]
+        saved += [
+            ("standardized", f"{name}s", name, lambda: fit.rows.pearson / np.sqrt(fit.dispersion * influence.room))
+        ]
         saved += influence_values(influence)
         plots += surface_offers(fit)
     findings = Findings(
@@ -173,9 +175,3 @@ def _residual_plots(fit: Glm, influence: Influence, residuals: dict[str, Callabl
     fitted = fit.rows.mean if offset is None else fit.response(fit.rows.linear - offset)
     other = (f"{RESIDUALS[kind]} residual", cache(lambda: residuals[kind]() / spread))
     return ResidualPlots(fit, fitted, influence, none.astype(int), none, none, other).offers()
-
-
-def _standardized_pearson(fit: Glm, influence: Influence) -> Floats:
-    return fit.rows.pearson / np.sqrt(
-        fit.dispersion * np.where(influence.unit_leverage, np.nan, 1 - influence.leverage)
-    )

@@ -57,8 +57,7 @@ def spread_of(fit: Glm) -> float:
 
 def deviance_outliers(fit: Glm, influence: Influence) -> Notice:
     """Deviance residuals, each against the spread of the other rows."""
-    room = np.where(influence.unit_leverage, np.nan, 1 - influence.leverage)
-    residuals = fit.rows.deviance_residuals() / np.sqrt(room)
+    residuals = fit.rows.deviance_residuals() / np.sqrt(influence.room)
     others = np.maximum(fit.deviance - residuals**2, 0) / (fit.df - 1)
     free = fit.family.free_dispersion
     # In small counts, excess spread shows less in the deviance than in Pearson's statistic.

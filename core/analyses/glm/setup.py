@@ -1,17 +1,16 @@
 """From options to the rows, the design and the family of a model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from scipy import special
 
 from core import words
 from core.analyses.glm.options import Glm, GlmOptions
 from core.analyses.glm.sentences import is_table_of_counts
-from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.design.design import Design, Serial
 from core.design.model_rows import model_rows
-from core.design.rows import Rows, left_out
+from core.design.rows import Rows
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.families import MULTINOMIAL, proposed
@@ -51,7 +50,9 @@ class GlmSetup:
             data, outcome, terms, options.weights, [*sizes, *filter(None, [options.clusters, options.order_by])]
         )
         if options.failures and not data[outcome].levels:
-            rows = _with_trials(data, rows, data[outcome].values, data[options.failures].values)
+            # A table of cases and controls often has cells with neither.
+            empty = (data[outcome].values[rows.used] == 0) & (data[options.failures].values[rows.used] == 0)
+            rows = rows.without(data, empty, "for having neither successes nor failures")
         if options.family is None:
             family, why = proposed(Variable.of(data[outcome], rows.used), bool(options.out_of), bool(options.exposure))
             if options.event is not None and family == MULTINOMIAL:
@@ -101,12 +102,3 @@ class GlmSetup:
         chi_square = fit.rows.chi_square
         is_wide = chi_square > _LEAST_DISPERSION * fit.df and special.chdtrc(fit.df, chi_square) < 0.05
         return fit.as_quasi(task.part(1, 1)) if is_wide else fit
-
-
-def _with_trials(data: Dataset, rows: Rows, successes: Floats, failures: Floats) -> Rows:
-    """A table of cases and controls often has cells with neither."""
-    empty = (successes[rows.used] == 0) & (failures[rows.used] == 0)
-    if empty.all() or not empty.any():
-        return rows
-    notice = left_out(data, rows.used[empty], "for having neither successes nor failures")
-    return replace(rows, used=rows.used[~empty], notices=(*rows.notices, notice))

@@ -22,7 +22,6 @@ from core.models.linear import FTest, LinearFit
 from core.options.terms import Terms, distinct, factors_of
 from core.results.table import Heading, Table
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 _SS = Heading(
@@ -99,7 +98,7 @@ def comparison_table(fit: LinearFit, smaller: Terms, task: Task) -> Table:
     rss, rank = float(solution.triangle.norms[-1] ** 2), 0
     if small_design.width:
         weights = fit.weights.values if fit.weights else None
-        small = LeastSquares.solve(triangle_of(small_design.matrix, fit.outcome.values, weights, task), task)
+        small = LeastSquares.solve(small_design.matrix, fit.outcome.values, weights, task)
         rss, rank = small.rss, small.rank
     df, gain = solution.rank - rank, max(rss - solution.rss, 0)
     statistic = gain / df / solution.sigma**2 if df > 0 and solution.rss else np.nan

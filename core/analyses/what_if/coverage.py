@@ -12,7 +12,6 @@ from core.design.variable import Variable
 from core.stats.estimates import Coefficients
 from core.stats.linear.influence import Influence
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 # A number's range is cut into this many cells, which is also how near to the rows a value must be.
@@ -32,7 +31,7 @@ class _Cloud:
     @classmethod
     def of(cls, design: Design, task: Task) -> "_Cloud":
         nothing = np.zeros(len(design.rows))
-        solution = LeastSquares.solve(triangle_of(design.matrix, nothing, None, task.part(0, 0.5)), task)
+        solution = LeastSquares.solve(design.matrix, nothing, None, task.part(0, 0.5))
         leverage = Influence.of(solution, nothing, None, task.part(0.5, 1)).leverage
         return cls(design, solution.coefficients(np.eye(solution.rank)), float(np.sqrt(leverage.max())))
 

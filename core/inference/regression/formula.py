@@ -21,7 +21,6 @@ from core.scripting.code import listed, number, r_name, string, wrapped
 from core.scripting.script import Fitting, Script
 from core.scripting.values import Code, r_column
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 SHARED_COEFFICIENTS = (
@@ -185,10 +184,7 @@ class ModelCode:
 
     def is_redundant(self, task: Task) -> bool:
         design = self.design
-        return (
-            LeastSquares.solve(triangle_of(design.matrix, np.zeros(len(design.rows)), None, task), task).rank
-            < design.width
-        )
+        return LeastSquares.solve(design.matrix, np.zeros(len(design.rows)), None, task).rank < design.width
 
     def column(self, name: str) -> str:
         return f"frame[{string(self.names[name])}]"

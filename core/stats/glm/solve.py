@@ -13,7 +13,6 @@ from core.stats.glm.likelihoods import Generalized
 from core.stats.linear.blocks import BlockedMatrix, repeated
 from core.stats.linear.influence import Influence
 from core.stats.linear.least_squares import LeastSquares
-from core.stats.linear.triangle import triangle_of
 from core.task import Task
 
 _MOST_SHAPES = 50
@@ -29,7 +28,7 @@ def starting_values(
     slopes = link.slope(linear, mean)
     working = linear + (seen.y - mean) / slopes - (0 if seen.offset is None else seen.offset)
     weights = among * seen.weights * slopes**2 / model.distribution.variance(mean)
-    basis = LeastSquares.solve(triangle_of(matrix, working, weights, task), task)
+    basis = LeastSquares.solve(matrix, working, weights, task)
     return basis, basis.effects_of(basis.coefficients(np.eye(basis.rank)).values)
 
 
@@ -50,7 +49,7 @@ def _null_fit(model: Generalized, task: Task) -> tuple[float, float]:
 
 
 def _nearest_to(level: float, basis: LeastSquares, rows: int, task: Task) -> Floats:
-    found = LeastSquares.solve(triangle_of(basis.triangle.matrix, np.full(rows, level), None, task), task)
+    found = LeastSquares.solve(basis.triangle.matrix, np.full(rows, level), None, task)
     return basis.effects_of(found.coefficients(np.eye(found.rank)).values)
 
 
@@ -121,7 +120,7 @@ class RowFit:
         weights = np.maximum(self.working_weights, 1e-12 * self.working_weights.mean())
         # A row whose weight is raised keeps its own score.
         working = self.pearson * np.sqrt(self.working_weights) / weights
-        solution = LeastSquares.solve(triangle_of(matrix, working, weights, task.part(0, 0.5)), task)
+        solution = LeastSquares.solve(matrix, working, weights, task.part(0, 0.5))
         influence = Influence.of(solution, working, weights, task.part(0.5, 1))
         return replace(influence, residuals=working, sigma=np.sqrt(dispersion))
 

@@ -48,12 +48,13 @@ class Influence:
         return self.leverage == 1
 
     @property
-    def _room(self) -> Floats:
+    def room(self) -> Floats:
+        """One less the leverage, and NaN where that is nothing."""
         return np.where(self.unit_leverage, np.nan, 1 - self.leverage)
 
     @cached_property
     def standardized(self) -> Floats:
-        return self.weighted / ((self.sigma or self.solution.sigma or np.nan) * np.sqrt(self._room))
+        return self.weighted / ((self.sigma or self.solution.sigma or np.nan) * np.sqrt(self.room))
 
     @property
     def studentized(self) -> Floats:
@@ -63,11 +64,11 @@ class Influence:
 
     @property
     def leave_one_out(self) -> Floats:
-        return self.residuals / self._room
+        return self.residuals / self.room
 
     @cached_property
     def cooks_distance(self) -> Floats:
-        return self.standardized**2 * self.leverage / (self._room * self.solution.rank)
+        return self.standardized**2 * self.leverage / (self.room * self.solution.rank)
 
     def basis(self, some: Ints) -> Floats:
         """These rows of an orthonormal basis for the weighted columns. For small models: it builds them all."""

@@ -8,7 +8,8 @@ import scipy.linalg
 
 from core.arrays import Bools, Floats, Ints
 from core.stats.estimates import Coefficients
-from core.stats.linear.triangle import Triangle, upper_inverse, upper_of
+from core.stats.linear.blocks import BlockedMatrix
+from core.stats.linear.triangle import Triangle, triangle_of, upper_inverse, upper_of
 from core.task import Task
 
 
@@ -20,8 +21,8 @@ class LeastSquares:
     basis: Floats
 
     @classmethod
-    def solve(cls, triangle: Triangle, task: Task) -> "LeastSquares":
-        columns = np.arange(triangle.matrix.width)
+    def solve(cls, matrix: BlockedMatrix, y: Floats, weights: Floats | None, task: Task) -> "LeastSquares":
+        triangle, columns = triangle_of(matrix, y, weights, task), np.arange(matrix.width)
         if triangle.full_rank:
             return cls(triangle, columns, np.eye(len(columns) + 1, len(columns)))
         basis, kept = triangle.basis(columns, task)

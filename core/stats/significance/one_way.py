@@ -7,6 +7,7 @@ from scipy import special
 
 from core.arrays import Floats, Ints
 from core.stats.estimates import Estimates
+from core.stats.linear.blocks import repeated
 from core.stats.ranks import ranked
 
 
@@ -20,10 +21,6 @@ class Test:
     @classmethod
     def of_f(cls, statistic: float, df: float, df_denominator: float) -> "Test":
         return cls(statistic, df, df_denominator, float(special.fdtrc(df, df_denominator, statistic)))
-
-
-def _times(values: Floats, weights: Floats | None) -> Floats:
-    return values if weights is None else values * weights
 
 
 def studentized(residuals: Floats, counts: Ints | int, squares: Floats | float) -> Floats:
@@ -46,8 +43,8 @@ class GroupMoments:
         """`codes` run from 0 with none unused."""
         origin, counts = float(values.mean()), np.bincount(codes, weights).astype(np.int64)
         centred = values - origin
-        means = np.bincount(codes, _times(centred, weights)) / counts
-        squares = np.bincount(codes, _times((centred - means[codes]) ** 2, weights)).astype(float)
+        means = np.bincount(codes, repeated(centred, weights)) / counts
+        squares = np.bincount(codes, repeated((centred - means[codes]) ** 2, weights)).astype(float)
         squares[squares <= 1e-28 * counts * (means + origin) ** 2] = 0
         return cls(counts, means, squares, origin)
 
@@ -99,7 +96,7 @@ class GroupRanks:
     @classmethod
     def of(cls, values: Floats, codes: Ints, weights: Floats | None = None) -> "GroupRanks":
         ranks, counts = ranked(values, counts=weights), np.bincount(codes, weights)
-        n, means = float(counts.sum()), np.bincount(codes, _times(ranks.values, weights)) / counts
+        n, means = float(counts.sum()), np.bincount(codes, repeated(ranks.values, weights)) / counts
         return cls(counts, means, (n * (n + 1) - ranks.tie_sum / (n - 1)) / 12 or np.nan)
 
     def kruskal_wallis(self) -> Test:

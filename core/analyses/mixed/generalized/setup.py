@@ -1,6 +1,6 @@
 """From options to the family, the rows and the groupings; and the fit, widened if the data call for it."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.design.design import Design
 from core.design.model_rows import model_rows
-from core.design.rows import Rows, left_out
+from core.design.rows import Rows
 from core.errors import UserError
 from core.models.generalized_mixed import NEGATIVE_BINOMIAL, GlmmFit, GlmmSpec, fit_glmm
 from core.models.groupings import RandomFactor
@@ -70,9 +70,7 @@ class Setup:
         _refuse_unsuited(options, data, rows)
         if options.out_of and not outcome.levels:
             empty = (outcome.values[rows.used] == 0) & (data[options.out_of].values[rows.used] == 0)
-            if empty.any() and not empty.all():
-                notice = left_out(data, rows.used[empty], "for having no trials")
-                rows = replace(rows, used=rows.used[~empty], notices=(*rows.notices, notice))
+            rows = rows.without(data, empty, "for having no trials")
         design = Design(
             data, rows.used, terms, options.intercept, references=options.references, at=options.at, bases=options.bases
         )
