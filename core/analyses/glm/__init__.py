@@ -1,6 +1,7 @@
 """Generalized linear models: yes/no outcomes, counts, positive amounts and categories."""
 
 from dataclasses import replace
+from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -44,39 +45,26 @@ def run(options: GlmOptions, context: Context) -> Result:
     return replace(report.at(options.threshold), in_force=report.fit.options)
 
 
-def asked_as(
-    key: str,
-    question: str,
-    method: str,
-    other_names: str,
-    place: int,
-    options: type[GlmOptions],
-    sample: dict[str, object],
-) -> Analysis[GlmOptions]:
+def asked_as(method: str, **own: Any) -> Analysis[GlmOptions]:
     """The analysis under one of the questions that lead to it."""
     return Analysis(
-        key=key,
-        question=question,
         method=method,
-        other_names=other_names,
         family="Explain",
-        place=place,
-        options=options,
         run=run,
         title=lambda options: model_title(options.outcome or "", options.terms) or words.capitalised(method),
         script=script,
         methods=methods,
         weights=("frequency", "sampling"),
-        sample=sample,
+        **own,
     )
 
 
 ANALYSIS = asked_as(
-    "glm",
-    "Explain an amount, or any other outcome",
-    "generalized linear model",
-    "GLM, generalised linear model, gamma, link function, skewed, costs",
-    16,
-    GlmOptions,
-    {"outcome": "y", "terms": ["x", "group", ["x", "group"]], "means": ["group"], "family": "gamma"},
+    key="glm",
+    question="Explain an amount, or any other outcome",
+    method="generalized linear model",
+    other_names="GLM, generalised linear model, gamma, link function, skewed, costs",
+    place=16,
+    options=GlmOptions,
+    sample={"outcome": "y", "terms": ["x", "group", ["x", "group"]], "means": ["group"], "family": "gamma"},
 )

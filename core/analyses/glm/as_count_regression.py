@@ -13,18 +13,15 @@ class CountOptions(GlmOptions, frozen=True, kw_only=True):
         str | None,
         family_field(None, "poisson", "negative_binomial", "quasi_poisson", unset="Poisson, widened if overdispersed"),
     ] = None
-
-    @property
-    def assumed_family(self) -> str:
-        return self.family or "poisson"
+    implied_family = "poisson"
 
 
 ANALYSIS = glm.asked_as(
-    "count_regression",
-    "Explain a count",
-    "Poisson regression, log-linear model",
-    "rate, rate ratio, incidence, negative binomial, overdispersion, offset",
-    12,
-    CountOptions,
-    {"outcome": "count", "terms": ["x", "group"], "exposure": "z", "family": "negative_binomial"},
+    key="count_regression",
+    question="Explain a count",
+    method="Poisson regression, log-linear model",
+    other_names="rate, rate ratio, incidence, negative binomial, overdispersion, offset",
+    place=12,
+    options=CountOptions,
+    sample={"outcome": "count", "terms": ["x", "group"], "exposure": "z", "family": "negative_binomial"},
 )

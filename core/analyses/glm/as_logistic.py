@@ -14,18 +14,15 @@ class LogisticOptions(GlmOptions, frozen=True, kw_only=True):
         str | None,
         family_field(None, "binomial", "quasi_binomial", "multinomial", unset="Binomial, widened if overdispersed"),
     ] = None
-
-    @property
-    def assumed_family(self) -> str:
-        return self.family or "binomial"
+    implied_family = "binomial"
 
 
 ANALYSIS = glm.asked_as(
-    "logistic",
-    "Explain a yes/no outcome",
-    "logistic regression",
-    "odds, odds ratio, logit, probit, binary, chance, risk, probability, ROC, AUC, classify, dose response",
-    10,
-    LogisticOptions,
-    {"outcome": "arm", "terms": ["x", "group"], "means": ["group"]},
+    key="logistic",
+    question="Explain a yes/no outcome",
+    method="logistic regression",
+    other_names="odds, odds ratio, logit, probit, binary, chance, risk, probability, ROC, AUC, classify, dose response",
+    place=10,
+    options=LogisticOptions,
+    sample={"outcome": "arm", "terms": ["x", "group"], "means": ["group"]},
 )

@@ -13,11 +13,11 @@ class MultinomialOptions(GlmOptions, frozen=True, kw_only=True):
 
 
 ANALYSIS = glm.asked_as(
-    "multinomial",
-    "Explain a choice among categories",
-    "multinomial regression",
-    "nominal, several outcomes, polytomous, classify",
-    14,
-    MultinomialOptions,
-    {"outcome": "group", "terms": ["x", "arm"]},
+    key="multinomial",
+    question="Explain a choice among categories",
+    method="multinomial regression",
+    other_names="nominal, several outcomes, polytomous, classify",
+    place=14,
+    options=MultinomialOptions,
+    sample={"outcome": "group", "terms": ["x", "arm"]},
 )

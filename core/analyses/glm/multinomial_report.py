@@ -13,7 +13,7 @@ from core.analyses.glm.options import MultinomialGlm
 from core.analyses.glm.settling import enough_events, missing_category, settling
 from core.analyses.glm.term_tests import comparison_table, term_table
 from core.analysis.result import Result
-from core.arrays import Floats, Ints
+from core.arrays import Floats
 from core.data.column import Column, Kind
 from core.inference.checks.collinearity import redundancy_notices
 from core.inference.effects.curves import prediction_offers
@@ -107,12 +107,8 @@ def _predictions(fit: MultinomialGlm) -> Table:
     return cases.table(columns, "Chances run from 0 to 1.", rows)
 
 
-def _commonest(fit: MultinomialGlm) -> Ints:
-    return np.sort(largest(fit.totals, MOST_LINES))
-
-
 def _roc(fit: MultinomialGlm, task: Task) -> PlotSpec:
-    rows, rankings, drawn = fit.design.rows, [], _commonest(fit)
+    rows, rankings, drawn = fit.design.rows, [], np.sort(largest(fit.totals, MOST_LINES))
     chances = fit.predict_rows(rows, task)
     weights = fit.model.totals
     for level in drawn:

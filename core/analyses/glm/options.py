@@ -1,7 +1,8 @@
 """What the user can set for a generalized linear model."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, get_args
+from functools import partial
+from typing import Annotated, Any, ClassVar, get_args
 
 from core import words
 from core.data.column import Kind
@@ -45,6 +46,7 @@ def _when(test: Callable[[Family], bool]) -> Callable[[Any], bool]:
 
 
 _for_chances = _when(lambda family: family.of_chances)
+_size_field = partial(ColumnField, kinds=NUMBERS, fewest=0, section=_SIZES)
 
 
 def family_field(*keys: str | None, unset: str = "") -> ChoiceField:
@@ -80,46 +82,28 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
     references: References = {}
     trials: Annotated[
         str | None,
-        ColumnField(
-            "Trials",
-            "When the outcome counts successes, the number of tries in each row.",
-            NUMBERS,
-            fewest=0,
-            section=_SIZES,
-            applies=_for_chances,
+        _size_field(
+            "Trials", "When the outcome counts successes, the number of tries in each row.", applies=_for_chances
         ),
     ] = None
     failures: Annotated[
         str | None,
-        ColumnField(
+        _size_field(
             "Failures",
             "In place of trials: the number of tries in each row that did not succeed, such as controls beside cases.",
-            NUMBERS,
-            fewest=0,
-            section=_SIZES,
             applies=_for_chances,
         ),
     ] = None
     exposure: Annotated[
         str | None,
-        ColumnField(
+        _size_field(
             "Exposure",
             "The time, area or number at risk behind each count. The model is then of the rate.",
-            NUMBERS,
-            fewest=0,
-            section=_SIZES,
             applies=_when(lambda family: family.of_counts),
         ),
     ] = None
     weights: Annotated[
-        str | None,
-        ColumnField(
-            "Weights",
-            "How many cases each row stands for; for amounts, how precise it is.",
-            NUMBERS,
-            fewest=0,
-            section=_SIZES,
-        ),
+        str | None, _size_field("Weights", "How many cases each row stands for; for amounts, how precise it is.")
     ] = None
     threshold: Annotated[
         float,
@@ -199,11 +183,12 @@ class GlmOptions(MeansOptions, frozen=True, kw_only=True):
     coding: Coding = "treatment"
     predict: Annotated[tuple[Case, ...], ExposureCasesField(_CASES.label, _CASES.help, section=_CASES.section)] = ()
     compare_with: SmallerModel = None
+    implied_family: ClassVar[str | None] = None
 
     @property
     def assumed_family(self) -> str | None:
         """The one chosen, or else the one that the question implies, before any allowance for overdispersion."""
-        return self.family
+        return self.family or self.implied_family
 
     @property
     def out_of(self) -> str | None:

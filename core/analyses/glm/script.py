@@ -141,8 +141,6 @@ class _Lines:
                 held_out=HELD_LEVEL_CHANCES,
                 weighing=partial(_weighing, len(self.code.levels[self.outcome]) - 1),
             )
-        name = self.options.exposure and string(self.code.names[self.options.exposure])
-        exposure = f", exposure={{}}[{name}]" if name else ""
         df, level = "df.residual(model)" if self.free else "Inf", (1 + self.options.confidence) / 2
         predictions = Script(
             (
@@ -151,13 +149,13 @@ class _Lines:
                 "ends <- sort(family(model)$linkinv(link$fit + c(-1, 1) * reach), na.last = TRUE)",
                 "cbind(fit = family(model)$linkinv(link$fit), lwr = ends[1], upr = ends[2])",
             ),
-            (f'print(model.predict(new{exposure.format("new")}).to_frame("fit"))',),
+            (f'print(model.predict(new{self._exposure("new")}).to_frame("fit"))',),
         )
         return fitting(
             predictions=predictions,
             held_out=Code(
                 'predict(model, every[held, ], type = "response")',
-                f"model.predict(every[held]{exposure.format('every[held]')})",
+                f"model.predict(every[held]{self._exposure('every[held]')})",
             ),
             sandwich=Script(
                 (HC3,), ("# statsmodels has HC3 errors only for linear models: the R script gives these.",)
@@ -298,7 +296,7 @@ class _Lines:
         return (*lines, "def fit(formula):", f"    return {self._python_fit()}")
 
     def python(self) -> tuple[str, ...]:
-        options, code, lines = self.options, self.code, list[str]()
+        options, lines = self.options, list[str]()
         if self.several:
             lines.append(
                 f"print(*model.summary2(alpha={1 - options.confidence:.10g}).tables[1:], model.llf, sep='\\n')"
@@ -310,29 +308,30 @@ class _Lines:
         if self.redundant:
             lines += SHARED_COEFFICIENTS
         elif options.family == _NEGATIVE_BINOMIAL:
-            exposure = f", exposure={code.column(options.exposure)}" if options.exposure else ""
             lines += [
                 "# These errors allow for the shape being estimated. Plainfit's, which the R script gives, do not.",
                 *self._python_tests(smaller, by_likelihood=True),
                 "def fit(formula):  # Terms are tested with the shape held, as in R.",
                 '    family = sm.families.NegativeBinomial(alpha=model.params["alpha"])',
-                f"    return smf.glm(formula, frame, family=family{exposure}).fit()",
+                f"    return smf.glm(formula, frame, family=family{self._exposure()}).fit()",
                 *self._python_tests(self._nested(), by_likelihood=False),
             ]
         else:
             lines += self._python_tests(self._nested() + smaller, by_likelihood=self.several)
         if options.predict:
-            exposure = f", exposure=new[{string(code.names[options.exposure])}]" if options.exposure else ""
             named = '.to_frame("fit")' * (not self.several)
-            lines += [*self._cases().python, f"print(model.predict(new{exposure}){named})"]
+            lines += [*self._cases().python, f"print(model.predict(new{self._exposure('new')}){named})"]
         return (*lines, *[NO_MEANS] * bool(options.means))
+
+    def _exposure(self, frame: str = "frame") -> str:
+        name = self.options.exposure
+        return f", exposure={frame}[{string(self.code.names[name])}]" if name else ""
 
     def _formula(self, terms: Terms | None = None) -> str:
         return self.code.python_formula(self.code.names[self.outcome], terms)
 
     def _python_fit(self) -> str:
-        options, column = self.options, self.code.column
-        exposure = f", exposure={column(options.exposure)}" if options.exposure else ""
+        options, column, exposure = self.options, self.code.column, self._exposure()
         if self.several:
             return "smf.mnlogit(formula, frame).fit(maxiter=500, disp=False)"
         if options.family == _NEGATIVE_BINOMIAL:

@@ -25,7 +25,7 @@ def tests_table(tests: dict[str, Test]) -> Table:
 
 
 def test_columns(tests: list[Test]) -> Columns:
-    columns: Columns = [
+    return [
         (Heading("statistic", "Statistic", "F, or χ² for a test of ranks.", "statistic"), [t.statistic for t in tests]),
         (DEGREES, [t.df for t in tests]),
         (
@@ -34,7 +34,6 @@ def test_columns(tests: list[Test]) -> Columns:
         ),
         (P_VALUE, [t.p for t in tests]),
     ]
-    return columns
 
 
 def effect_table(sample: Sample, test: Test, repeated: bool, confidence: float) -> Table:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from core.data.column import Column
+from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.inference.regression.options import MORE
 from core.inference.validation.options import RULES, ByUnit, Folds, ManyTerms, Together
@@ -103,9 +103,8 @@ class PenalizedOptions(Options, frozen=True, kw_only=True):
             return []
         return [outcome] * (outcome.scored is not outcome and len(outcome.levels) > 2)
 
-    @property
-    def has_factors(self) -> bool:
-        return self.method == "ridge" and bool(self.factors)
+    def family_for(self, outcome: Column) -> str:
+        return self.family or ("binomial" if outcome.kind is Kind.CATEGORY else "gaussian")
 
     @property
     def lasso_share(self) -> float:

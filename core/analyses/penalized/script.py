@@ -30,7 +30,7 @@ def script(options: PenalizedOptions, context: Context) -> Script:
     if options.penalty is not None:
         lines += Script((f"penalty <- {number(options.penalty)}",), (f"penalty = {number(options.penalty)}",))
     else:
-        lines += _choosing(options, _family(options, context), study)
+        lines += _choosing(options, options.family_for(context.data[options.outcome or ""]), study)
     lines += Script(
         ("cbind(estimate = fit(x, y, penalty))",), ('print(pd.DataFrame({"estimate": fit(x, y, penalty)}, names))',)
     )
@@ -61,16 +61,9 @@ def _staying(study: Study, resamples: int) -> Script:
     )
 
 
-def _design(options: PenalizedOptions, context: Context) -> WideDesign:
-    return design_for(context.data, [options.outcome or ""], options)[0]
-
-
-def _family(options: PenalizedOptions, context: Context) -> str:
-    return options.family or ("binomial" if context.data[options.outcome or ""].kind is Kind.CATEGORY else "gaussian")
-
-
 def tuned(options: PenalizedOptions, context: Context) -> Tuned:
-    design, family, outcome = _design(options, context), _family(options, context), context.data[options.outcome or ""]
+    outcome = context.data[options.outcome or ""]
+    design, family = design_for(context.data, [outcome.name], options)[0], options.family_for(outcome)
     lines = predictors(design, [outcome.name], options.keep_together)
     learner = Learner.of(options, design, context.seed)
     if outcome.kind is Kind.CATEGORY:

@@ -48,7 +48,7 @@ class Learner:
     @classmethod
     def of(cls, options: PenalizedOptions, design: WideDesign, seed: int) -> "Learner":
         outcome = design.data[options.outcome or ""]
-        family = options.family or ("binomial" if outcome.kind is Kind.CATEGORY else "gaussian")
+        family = options.family_for(outcome)
         if options.penalty is None and options.choose == "gcv" and (options.method, family) != ("ridge", "gaussian"):
             raise UserError("GCV is only for ridge with a number as the outcome. Change “Automatic penalty”.")
         name, values = words.quoted(outcome.name), outcome.values[design.rows]
@@ -63,7 +63,7 @@ class Learner:
             raise UserError(f"{name} is negative in {where}, so it is no count. Change “Kind of outcome”.")
         if family != "gaussian" and options.penalty == 0:
             raise UserError("With no penalty this is an ordinary logistic or count regression. Use that, or raise it.")
-        if options.has_factors:
+        if options.method == "ridge" and options.factors:
             if (
                 family != "gaussian"
                 or len(options.factors) != len(design.terms)

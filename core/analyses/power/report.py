@@ -47,14 +47,13 @@ def findings(plan: Plan) -> Findings:
 
 def _in_short(plan: Plan) -> list[str]:
     """The answer for someone who does not yet know the words that a proposal needs."""
+    chance = _rounded_down(plan.power, 2)
     if plan.options.find == "power":
-        chance = _rounded_down(plan.power, 2)
         return [f"With {_cases(plan, plan.n)}, the chance of finding the planned effect (the power) is {chance}."]
     if plan.options.find == "effect":
         return [f"With {_cases(plan, plan.n)}, the least that you can expect to detect is {_effect(plan, short=True)}."]
     needed = _cases(plan, plan.to_recruit if plan.options.dropout else plan.n)
     needed += ", allowing for dropout" * bool(plan.options.dropout)
-    chance = _rounded_down(plan.power, 2)
     return [f"You need {needed}. If the effect is as large as planned, the chance of finding it is then {chance}."]
 
 
