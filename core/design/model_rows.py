@@ -1,15 +1,18 @@
-"""The rows that a regression is fitted to."""
+"""The rows that a regression is fitted to, and its design on them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from core import words
+from core.arrays import Ints
 from core.data.dataset import Dataset
+from core.design.design import Design, Serial
 from core.design.rows import Rows, complete_rows, with_contrast
 from core.errors import UserError
-from core.options.terms import Terms, columns_in
+from core.options.terms import Terms, columns_in, distinct
 
 
 def model_rows(data: Dataset, outcome: str, terms: Terms, weights: str | None, others: Sequence[str] = ()) -> Rows:
@@ -30,3 +33,10 @@ def model_rows(data: Dataset, outcome: str, terms: Terms, weights: str | None, o
     if not values.any():
         raise UserError(f"Every weight in {words.quoted(weights)} is zero. Choose another column.")
     return rows.without(data, values == 0, f"for a zero weight in {weights}")
+
+
+def design_of(data: Dataset, rows: Ints, options: Any) -> Design:
+    """For a regression that offers codings, bases, clusters and order in time."""
+    layout = distinct(options.terms), options.intercept, options.coding, options.references
+    serial = Serial(options.order_by) if options.serial else None
+    return Design(data, rows, *layout, clusters=options.clusters, serial=serial, at=options.at, bases=options.bases)

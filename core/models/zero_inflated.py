@@ -53,7 +53,8 @@ class ZeroInflated(Regression):
         return special.expit(self.zeros.fitted(frame, length, Task()))
 
     def predict(self, frame: Frame, length: int, task: Task) -> Floats:
-        return super().predict(frame, length, task) * (1 - self.excess(frame, length))
+        counts = self.fitted(frame, length, task)[None] * (1 - self.excess(frame, length))
+        return counts * (frame[self.per] if self.per else 1)
 
     def residuals(self, task: Task) -> Floats:
         fitted = self.predict_rows(self.design.rows, task)[0]

@@ -8,8 +8,8 @@ from core import words
 from core.analyses.glm.options import Glm, GlmOptions
 from core.analyses.glm.sentences import is_table_of_counts
 from core.data.dataset import Dataset
-from core.design.design import Design, Serial
-from core.design.model_rows import model_rows
+from core.design.design import Design
+from core.design.model_rows import design_of, model_rows
 from core.design.rows import Rows
 from core.design.variable import Variable
 from core.errors import UserError
@@ -68,19 +68,7 @@ class GlmSetup:
                     f"An exposure needs an outcome that is a count, but {words.quoted(outcome)} "
                     f"{why}. Empty “Exposure”."
                 )
-        design = Design(
-            data,
-            rows.used,
-            terms,
-            options.intercept,
-            options.coding,
-            options.references,
-            clusters=options.clusters,
-            at=options.at,
-            bases=options.bases,
-            serial=Serial(options.order_by) if options.serial else None,
-        )
-        return cls(options, rows, design, reason, chose_family)
+        return cls(options, rows, design_of(data, rows.used, options), reason, chose_family)
 
     @property
     def may_widen(self) -> bool:

@@ -3,8 +3,7 @@
 from typing import Annotated
 
 from core.data.dataset import Dataset
-from core.design.design import Design, Serial
-from core.design.model_rows import model_rows
+from core.design.model_rows import design_of, model_rows
 from core.design.rows import Rows
 from core.inference.means.options import MeansOptions
 from core.inference.regression.options import (
@@ -96,25 +95,9 @@ class LinearOptions(MeansOptions, frozen=True, kw_only=True):
     compare_with: SmallerModel = None
 
     def fitted(self, data: Dataset, task: Task) -> tuple[LinearFit, Rows]:
-        outcome, terms, serial = (
-            self.outcome or "",
-            distinct(self.terms),
-            Serial(self.order_by) if self.serial else None,
-        )
-        others = [*filter(None, [self.clusters, self.order_by if serial else None])]
+        outcome, terms = self.outcome or "", distinct(self.terms)
+        others = [*filter(None, [self.clusters, self.order_by if self.serial else None])]
         rows = model_rows(data, outcome, terms, self.weights, others)
         data, scale = on_scale(data, outcome, self.log, rows.used)
-        design = Design(
-            data,
-            rows.used,
-            terms,
-            self.intercept,
-            self.coding,
-            self.references,
-            clusters=self.clusters,
-            serial=serial,
-            at=self.at,
-            bases=self.bases,
-        )
         unlogged = data[outcome] if self.log == "take" else None
-        return fit_linear(design, scale, self.weights, self.robust, task, unlogged), rows
+        return fit_linear(design_of(data, rows.used, self), scale, self.weights, self.robust, task, unlogged), rows
