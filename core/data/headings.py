@@ -37,7 +37,8 @@ _HINTS = {
         "successes": "case ncase success successe yes dead died killed positive",
         "failures": "control ncontrol failure no alive survived negative",
         "exposure": "exposure holder population pop personyear risk",
-        "outcome": "y t outcome response target result score yield sale price salary survived passed died dead killed",
+        "outcome": "y t outcome response target result score yield sale price salary survived passed died dead killed "
+        "churn churned defaulted readmitted purchased",
         "duration": "time day week month year survival duration followup futime stime stop",
         "ending": "status event dead death died censored censor cens relapse failed fustat",
         "censoring": "censored censor",

@@ -106,6 +106,7 @@ def _guess_compare(survey: Survey) -> CompareAnswers:
         key=lambda each: (
             np.any(group_sizes(survey.data, each.name) < 2) if len(groups) < MOST_LEVELS else 0,
             "group" not in each.hints,
+            "subject" in each.hints,
         )
     )
     group = first_name(groups)

@@ -62,7 +62,7 @@ class Suggestion:
         """All of a recipe but its data."""
         if not self.reshape:
             return {"analyses": [self._analysis(steps=self._own_steps)]}
-        table = {"name": "long", "steps": list(self.reshape)}
+        table = {"name": "wide" if self.reshape[-1]["step"] == "to_wide" else "long", "steps": list(self.reshape)}
         return {"tables": [table], "analyses": [self._analysis(table=table["name"], steps=self._own_steps)]}
 
     def edit(self, table_id: str) -> Edit:

@@ -186,7 +186,7 @@ def _code_as_value(role: Role, data: Dataset) -> _Ignored | None:
         f"would take {shown} for a real value of {words.quoted(role.column)} in {words.count(count, 'row')}, though it "
         "lies far from the rest and is a usual code for a blank."
     )
-    return _Ignored(role, "A code for a blank?", fault, [StateRole(f"Treat {shown} as blank", role)])
+    return _Ignored(role, "Likely code for a blank", fault, [StateRole(f"Treat {shown} as blank", role)])
 
 
 def _visits_as_subjects(order: Role, asked: _Asked) -> _Ignored | None:

@@ -31,7 +31,13 @@ def script(options: MixedOptions, context: Context) -> Script:
     others = [*groups, *(errors.columns if errors else ())]
     rows = model_rows(context.data, options.outcome, terms, options.weights, others)
     design = Design(
-        context.data, rows.used, terms, options.intercept, references=options.references, bases=options.bases
+        context.data,
+        rows.used,
+        terms,
+        options.intercept,
+        references=options.references,
+        at=options.at,
+        bases=options.bases,
     )
     code = ModelCode(design, [options.outcome, *others], weights=options.weights)
     if errors:

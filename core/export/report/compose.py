@@ -244,7 +244,11 @@ def checks(notices: Iterable[Notice]) -> list[Paragraph]:
         return Paragraph("bullet", (Span(f"{_VERDICTS[level]}:", bold=True), Span(f" {text}")))
 
     ordered = sorted(notices, key=lambda notice: list(_VERDICTS).index(notice.level))
-    lines = [line(each.level, f"{each.title}. {each.text}") for each in ordered if each.is_raised and each.text]
+    lines = [
+        line(each.level, f"{each.title}{'.' * (not each.title.endswith('?'))} {each.text}")
+        for each in ordered
+        if each.is_raised and each.text
+    ]
     for level in ("passed", "not_checked"):
         titles = "; ".join(each.title for each in ordered if each.level == level)
         lines += [line(level, f"{titles}.")] * bool(titles)

@@ -38,6 +38,8 @@ def _of_fit(fit: Table, style: Style) -> Iterator[str]:
     for heading in fit.headings:
         if heading.key in _MEASURES and heading.key in text:
             yield f"{_MEASURES[heading.key] or heading.label} = {text[heading.key]}"
+    if "dispersion" in text and "aic" not in text:  # A quasi-likelihood, whose errors it scales.
+        yield f"Dispersion = {text['dispersion']}"
     if isinstance(p := cells.get("p"), float):
         if "f" in text:
             yield f"{statistic('F', cells['f'], cells['df_model'], cells['df_residual'])}, {words.p_statement(p)}"

@@ -32,6 +32,8 @@ def parts_of(result: Result, rows: bool) -> dict[Part, Content]:
         parts[Part(CHECKS, "All checks", False)] = findings.notices
     tables = [table for table in findings.tables if rows or not table.row_ids]
     main = min(tables, key=lambda table: (not table.for_paper, not table.unfolded), default=None)
+    if any(notice.code.startswith("ignores_") for notice in findings.notices):
+        main = None  # Its answer is withheld, and so are the numbers behind it.
     for table in tables:
         parts[Part(f"table:{table.key}", table.title, table is main)] = table
     plots = [offer for offer in result.plots if rows or not offer.private]

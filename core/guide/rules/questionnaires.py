@@ -26,7 +26,9 @@ class ItemAnswers(Options, frozen=True, kw_only=True):
 
 
 def _is_rating(each: Profile) -> bool:
-    numbered = each.countable and each.distinct <= _MOST_POINTS and not each.hints & {"group", "time", "identifier"}
+    # The words of a question say nothing of its column's use.
+    is_other = each.hints & {"group", "time", "identifier"} and not _NUMBERED_FIRST.fullmatch(each.name)
+    numbered = each.countable and each.distinct <= _MOST_POINTS and not is_other
     return each.use is not Use.CONSTANT and (each.column.ordered or numbered)
 
 

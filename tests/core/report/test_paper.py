@@ -166,3 +166,8 @@ def test_a_sparse_table_cites_fishers_test_and_has_its_percentages():
     grid, lines = first_table(project)
     assert lines[0]["m"] == "3 (75.0%)" and "Fisher's exact test: p = .486" in grid.note
     assert "Pearson" not in all_text(composed(project).report)
+
+
+def test_a_withheld_answer_has_no_table():
+    project = project_of(table({"y": [1, 2, 3, 4] * 5 + [999]}), {"analysis": "describe", "columns": ["y"]})
+    assert not any(isinstance(block, Grid) for block in composed(project).report.blocks)
