@@ -22,7 +22,8 @@ def blank_code_in(values: Floats) -> float | None:
             return low
     if high in _HIGH and len(rest := values[values < high - 2]) >= _FEWEST_OTHERS:
         is_often = np.count_nonzero(values == high) >= _OFTEN
-        if np.all(np.isin(values[values >= high - 2], [*_HIGH])) and high - rest.max() > np.ptp(rest) / (1 + is_often):
+        is_apart = high - rest.max() > max(np.ptp(rest) / (1 + is_often), high / 10)
+        if is_apart and np.all(np.isin(values[values >= high - 2], [*_HIGH])):
             return high
     if high == 9 and low == 1 and np.count_nonzero(values == 9) >= _OFTEN:
         return high if np.array_equal(np.unique(values[values < 9]), np.arange(1, 6)) else None

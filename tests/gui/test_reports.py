@@ -48,7 +48,7 @@ def test_a_report_is_composed_and_exported(modelled, composer, tmp_path):
     user.choose_file(tmp_path / "mine")
     texts = [paragraph.text for paragraph in docx.Document(tmp_path / "mine.docx").paragraphs]
     assert texts.index("<b>So what</b>") + 1 == texts.index("weight by age and sex")
-    assert any(text.endswith("\nFit: weight by age and sex") for text in texts) and not any(
+    assert any(text.endswith("\nweight by age and sex: Fit") for text in texts) and not any(
         "Coefficients" in text for text in texts
     )
 

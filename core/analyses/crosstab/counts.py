@@ -87,7 +87,7 @@ class Counts:
         if whole.size <= _MOST_FOR_PAPER:
             both = tuple(tuple(map(_with_percent, *each)) for each in zip(whole.T, shares.T, strict=True))
             worded = replace(percent, title=f"{title} and percentages", note=f"Percentages are of {of}.", columns=both)
-            tables.append(replace(worded, key="paper", unfolded=False, for_paper=True))
+            tables.append(replace(worded, key="counts_with_percentages", unfolded=False, for_paper=True))
         return tables
 
     def expected_tables(self) -> list[Table]:

@@ -61,7 +61,7 @@ def amended(answers: Any, survey: Survey, found: list[Suggestion]) -> list[Sugge
 
 def _after_baseline(times: Sequence[str], group: str, *allow_for: str) -> Suggestion:
     reason = f"This compares the groups at the later times, for those who started at the same {words.quoted(times[0])}."
-    options = {"occasions": times[1:], "between": [group], "covariates": [times[0], *allow_for]}
+    options = {"occasions": times[1:], "between": [group], "covariates": (times[0], *allow_for)}
     return Suggestion(_KEY, "Compare the groups after baseline, as in a trial", reason, options)
 
 
