@@ -41,7 +41,9 @@ def settled(value: Any) -> Any:
     """Plain values with every text in them settled. Whatever has none is returned itself."""
     if isinstance(value, str):
         return value if value.isascii() else words.settled(value)
-    if type(value) is tuple and not set(map(type, value)) <= _NO_TEXT:
+    if type(value) is tuple and not (kinds := set(map(type, value))) <= _NO_TEXT:
+        if kinds == {str} and "".join(value).isascii():
+            return value
         changed = _changed(dict(enumerate(value)))
         return tuple(changed.get(place, each) for place, each in enumerate(value)) if changed else value
     if isinstance(value, dict):

@@ -11,6 +11,7 @@ from core.arrays import Floats
 from core.stats.linear.blocks import Selection
 from core.stats.linear.least_squares import LeastSquares
 from core.stats.linear.triangle import upper_of
+from core.stats.one_thread import one_thread
 from core.task import Task
 
 _MOST_CELLS = 2**18
@@ -72,7 +73,8 @@ def orthonormal(solution: LeastSquares, shifted: Piece) -> Piece:
     if shifted.axes is None:
         return Piece(shifted.rows, solution.inverse.T @ shifted.xt)
     along = scipy.sparse.csr_array(shifted.axes) @ solution.inverse
-    axes, sizes = scipy.linalg.qr(along.T, overwrite_a=True, mode="economic", check_finite=False)
+    with one_thread():
+        axes, sizes = scipy.linalg.qr(along.T, overwrite_a=True, mode="economic", check_finite=False)
     return Piece(shifted.rows, sizes @ shifted.xt, axes.T)
 
 

@@ -11,6 +11,7 @@ import scipy.linalg
 
 from core.arrays import Floats, Ints
 from core.stats.linear.blocks import BlockedMatrix, Selection, repeated
+from core.stats.one_thread import one_thread
 from core.task import Task
 
 # Cross-products square the condition number: below this, ten digits survive.
@@ -142,7 +143,8 @@ def _reduced(matrix: BlockedMatrix, y: Floats, weights: Floats | None, shift: Fl
         xt = np.vstack([xt, y[rows] - shift[-1]])
         if weights is not None:
             xt *= np.sqrt(weights[rows])
-        few = upper_of(xt).T
+        with one_thread():
+            few = upper_of(xt).T
         waiting.append(np.vstack([spread @ few[:-1], few[-1]]))
         if span.stop >= matrix.rows or sum(each.shape[1] for each in waiting) > matrix.width:
             yield np.hstack(waiting)
