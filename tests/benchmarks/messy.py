@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import rdata
 from core.data.dataset import Dataset
 from core.data.export import EXPORT_TYPES, export_table
 from core.data.readers.stored import column_from_arrow
+from core.data.study import Role, Study
 from core.task import Task
 
 NUMBERS = ["x", "z", "income", "rating", "count"]
@@ -53,8 +55,11 @@ def messy(rows, width=0):
     }
     frame["remark"] = frame["remark"].mask(random.random(rows) < 0.5)
     frame |= {name: (random.lognormal(size=rows) + x * (i % 7 == 0)).round(3) for i, name in enumerate(extras(width))}
+    frame["visits"] = (random.poisson(z) * (random.random(rows) < 0.7)).astype(float)
     table = pa.Table.from_pandas(pd.DataFrame(frame))
-    return Dataset.of(column_from_arrow(name, table[name].combine_chunks()) for name in table.column_names)
+    data = Dataset.of(column_from_arrow(name, table[name].combine_chunks()) for name in table.column_names)
+    # Or most analyses would withhold the answer that is to be timed.
+    return replace(data, study=Study(tuple(Role("unit", name, applies=False) for name in ("person", "site"))))
 
 
 def write(data, path):
