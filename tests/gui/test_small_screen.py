@@ -4,7 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QAbstractButton
 
+from core.project import edits
 from core.project.opening import EXAMPLES
+from core.project.recipe import entry_from_recipe
 from core.results.plot import Line
 from widgets.decimal_point import most_decimals, padded
 from widgets.dialogs.messages import tell
@@ -107,3 +109,29 @@ def test_a_floated_panel_steps_aside_and_comes_back_where_it_was_left(modelled):
     layout.reset()
     layout.restore(captured)
     assert dock.isFloating() and (dock.pos() - left_at).manhattanLength() < 10
+
+
+def test_the_pointer_to_a_warning_comes_to_rest_under_a_large_plot(user, qtbot, tmp_path):
+    (tmp_path / "gap.csv").write_text("x,y\n" + "".join(f"{i},{i * i % 11}\n" for i in range(30)) + "31,\n")
+    user.open(tmp_path / "gap.csv")
+    user.session.apply("Add", edits.add_entry(entry_from_recipe({"analysis": "plot", "x": "x", "y": "y"})))
+    user.settle()
+    pointer, seen = user.window.findChild(FurtherDown), set()
+    for height in range(560, 900, 20):
+        user.window.resize(1366, height)
+        states = [qtbot.wait(2) or pointer._follow() or pointer.isVisible() for _ in range(6)]
+        assert len(set(states[2:])) == 1
+        seen.add(states[-1])
+    assert seen == {False, True}
+
+
+def test_a_code_for_a_blank_is_asked_about_on_opening(user, tmp_path):
+    (tmp_path / "coded.csv").write_text("q1,q2\n" + "1,2\n3,5\n4,1\n" * 5 + "99,3\n2,99\n")
+    user.open(tmp_path / "coded.csv")
+    assert "“99” in “q1” and “q2” stand for a blank" in user.text_in(user.window.study.card)
+    user.press("Yes", user.window.study.card)
+    assert [each.blank_count for each in user.session.data.columns] == [1, 1]
+    user.session.document.undo()
+    user.settle()
+    user.press("No", user.window.study.card)
+    assert "stand for a blank" not in user.text_in(user.window) and not user.session.data["q1"].blank_count

@@ -41,8 +41,9 @@ class FurtherDown(QPushButton):
         return card.mapTo(self._page.widget(), QPoint()).y()
 
     def _first_unseen(self) -> tuple[Notice, QFrame] | None:
-        """Once the first card is in view, the reader has found them. The room that this takes counts as in view."""
-        bottom = self._page.verticalScrollBar().value() + self._page.height() + self.height() * self.isVisible()
+        """Once the first card is in view, the reader has found them."""
+        # The room that this takes is not counted: a large plot would get most of it, and this would come and go.
+        bottom = self._page.verticalScrollBar().value() + self._page.height()
         return next((each for each in self._notices.cards[:1] if self._top(each[1]) + _TITLE_HEIGHT > bottom), None)
 
     def _follow(self) -> None:
