@@ -16,6 +16,8 @@ from core.task import Task
 # Beyond this, a season's starting values are not estimated, and ARIMA's state would be too slow.
 LONGEST_ESTIMATED_SEASON = 24
 _STRONG_SEASON, _KPSS_5_PERCENT, _USUAL_SEASONS, _PLAIN_ECHO = 0.64, 0.463, (4, 7, 12, 24), 0.4
+# Of starting values that are replaced, and of a p-value that is not used.
+warnings.filterwarnings("ignore", "Non-stationary starting|Non-invertible starting|The test statistic is outside")
 
 
 def without_gaps(y: Floats) -> Floats:

@@ -65,9 +65,9 @@ class Stage:
 
     def time_worst(self, title, actions):
         """One line for many actions, each given with its name."""
-        times = {name: self.do(action) for name, action in actions}
-        worst = (max(times, key=lambda name: times[name][i]) for i in (0, 1))
-        figures = (f"{times[name][i] * 1000:,.0f} ms ({name})" for i, name in enumerate(worst))
+        times = [(name, self.do(action)) for name, action in actions]
+        worst = (max(times, key=lambda each: each[1][i]) for i in (0, 1))
+        figures = (f"{own[i] * 1000:,.0f} ms ({name})" for i, (name, own) in enumerate(worst))
         self.lines.append((f"{title}: the worst of {len(times)}", *figures))
 
     def animate(self, title, frame):
