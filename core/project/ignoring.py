@@ -125,7 +125,8 @@ def with_roles_heeded(result: Result, entry: Entry, context: Context) -> Result:
     withheld = Findings(
         sentences=(headline,),
         detail=("If that does not apply:", *findings.sentences, *findings.context, *findings.detail),
-        notices=(notice, *(each for each in findings.notices if each.is_raised)),
+        # Whatever else the checks found may well be the code's doing.
+        notices=(notice, *(each for each in findings.notices if each.is_raised and role.role != "blank_code")),
         tables=tuple(msgspec.structs.replace(table, unfolded=False) for table in findings.tables),
     )
     return replace(result, findings=withheld, plots=(evidence, *result.plots))

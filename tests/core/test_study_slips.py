@@ -8,6 +8,7 @@ from core.data.design_roles import roles_of
 from core.data.readers.capitals import with_capitals_merged
 from core.guide.profiles import Survey
 from core.guide.questions import QUESTIONS
+from core.steps.base import step_from_recipe
 from core.task import Task
 from tests.support import analyse, project_of, raised, remedied, results_of, table
 
@@ -122,3 +123,14 @@ def test_an_outcome_is_carried_only_to_a_question_that_it_suits():
     survey = Survey(table({"y": RANDOM.normal(size=30), "x": RANDOM.normal(size=30), "g": [*"abc"] * 10}), Task())
     assert QUESTIONS["explain"].guess_about("x", survey).outcome == "x"
     assert QUESTIONS["curve"].guess_about("g", survey).outcome != "g"
+
+
+def test_blanking_a_code_reaches_a_column_computed_earlier():
+    steps = [step_from_recipe({"step": "formula", "name": "double", "formula": "2 * a"})]
+    both = ({"analysis": "describe", "columns": [name]} for name in ("a", "double"))
+    project = project_of(table({"a": [*RATINGS, 99]}), *both, steps=steps)
+    notice = raised(results_of(project)[0])["ignores_blank_code"]
+    assert (
+        results_of(remedied(project, notice, notice.remedies[0]))[1].findings.table("summary").value("double", "mean")
+        == 6
+    )

@@ -17,6 +17,8 @@ from core.stats.factors.reliability import against_the_rest, without_each
 
 WEAK, _USELESS, _LEFT_OVER, _UNLIKE_SPREAD = 0.3, 0.15, 0.1, 3
 
+_LONGEST_LISTING = 20
+
 
 def backwards(items: Items) -> list[str]:
     """Those that clearly fall as the rest rise, once every item points the way of the first component."""
@@ -32,7 +34,10 @@ def about_items(options: ScaleOptions, items: Items, turned: list[str], rest: Fl
     if turned:
         text = f"High answers to {words.quoted_listing(turned)} go with low answers to the other items."
         reverse = [name for name in items.names if (name in turned) != (name in options.reverse)]
-        remedy = ChangeOptions(f"Reverse {words.listing(turned, most=3)}", {"reverse": reverse})
+        named = words.listing(turned, most=3)
+        # A button cuts a long label short, which would hide how many there are.
+        label = f"these {len(turned)}" if len(turned) > 1 and len(named) > _LONGEST_LISTING else named
+        remedy = ChangeOptions(f"Reverse {label}", {"reverse": reverse})
         advice = "If the wording agrees, reverse them. Otherwise they do not belong."
         return [
             warning("reversed_items", "Some items run the other way", text, "items", (remedy,), advice),
