@@ -6,6 +6,7 @@ import pytest
 from core.data.blank_codes import blank_code_in
 from core.data.design_roles import roles_of
 from core.data.readers.capitals import with_capitals_merged
+from core.errors import UserError
 from core.guide.profiles import Survey
 from core.guide.questions import QUESTIONS
 from core.steps.base import step_from_recipe
@@ -134,3 +135,9 @@ def test_blanking_a_code_reaches_a_column_computed_earlier():
         results_of(remedied(project, notice, notice.remedies[0]))[1].findings.table("summary").value("double", "mean")
         == 6
     )
+
+
+def test_curves_of_one_dose_each_cannot_be_fitted():
+    data = table({"x": [3] * 4 + [4] * 4, "y": [1, 4, 2, 6, 3, 8, 5, 9], "g": [*"aaaabbbb"]})
+    with pytest.raises(UserError, match="too few values of “x”"):
+        analyse(data, "curve", outcome="y", x="x", group="g")

@@ -60,7 +60,7 @@ def _range(parameter: Parameter, cells: Cells, between: bool) -> Floats:
     if starts == "place":
         return np.linspace(x[0] - span / 10, x[-1] + span / 10, 11)
     if starts == "each":
-        return np.concatenate([x[1:-1], (x[1:] + x[:-1]) / 2]) if between else x
+        return np.concatenate([x[1:-1], (x[1:] + x[:-1]) / 2]) if between and len(x) > 1 else x
     values = np.array(starts, float)[:, None] + 0 * span
     return np.log(values) if parameter.positive else values
 
