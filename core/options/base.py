@@ -49,7 +49,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
     def to_recipe(self) -> dict[str, Any]:
         """Defaults are written too, so that a saved project does not change when they do."""
-        return msgspec.to_builtins(self)
+        # A stray NumPy number must not keep a project from being saved.
+        return msgspec.to_builtins(self, enc_hook=np.generic.item)
 
     def changed(self, **changes: Any) -> Self:
         changed = msgspec.structs.replace(self, **changes)

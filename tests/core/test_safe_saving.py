@@ -19,6 +19,7 @@ from core.project import file
 from core.project.file import SavedProject, load_project, save_project
 from core.project.saving import save_guarded
 from core.project.spare import Spare
+from core.results.look import PlotLook, Remark
 from core.task import Cancelled, Task
 from tests.support import project_of, table
 
@@ -200,3 +201,8 @@ def test_a_rename_that_is_blocked_for_a_moment_is_tried_again(tmp_path, monkeypa
     with files.replacing(tmp_path / "out.txt") as draft:
         draft.write_text("new")
     assert (tmp_path / "out.txt").read_text() == "new"
+
+
+def test_a_look_with_numpy_numbers_can_be_saved():
+    look = PlotLook(remarks=(Remark(at=(np.float64(1.5), np.int64(2))),))
+    assert PlotLook.from_recipe(look.to_recipe()).remarks[0].at == (1.5, 2)

@@ -62,7 +62,7 @@ class Scale:
 
     def value_at(self, pixel: float) -> float:
         place = self.low + (pixel - self.start) / (self.end - self.start) * (self.high - self.low)
-        return 10 ** min(place, 300) if self.axis.log else place
+        return float(10 ** min(place, 300) if self.axis.log else place)
 
     def between(self, values: Floats, one: float, other: float) -> Bools:
         low, high = sorted((self.value_at(one), self.value_at(other)))
