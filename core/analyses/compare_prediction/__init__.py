@@ -27,7 +27,6 @@ from core.results.notice import AddAnalysis, ChangeOptions, Notice, warning
 from core.results.planning import plan_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading, Table
-from core.stats.glm.classification import RocCurve
 from core.stats.one_thread import one_thread
 from core.task import Task
 
@@ -70,7 +69,7 @@ def run(options: CompareOptions, context: Context) -> Result:
         )
 
     plots = [PlotOffer("skill", "Skill of each model", lambda _: _skill_plot(contest, order, skill, reach * se))]
-    if contest.of_chances and len(contest.observed) == 1 and not np.any(contest.observed % 1):
+    if contest.is_yes_no:
         plots += _classifier_offers(contest, [place for place in order if place])
     else:
         plots += [
@@ -84,17 +83,13 @@ def run(options: CompareOptions, context: Context) -> Result:
 
 
 def _classifier_offers(contest: Contest, places: list[int]) -> Iterator[PlotOffer]:
-    def ranking(place: int) -> RocCurve:
-        chances, y = contest.predicted[place, 0], contest.observed[0]
-        return RocCurve.of(chances, chances, contest.weights * y, contest.weights * (1 - y))
-
     def roc(_: Task) -> PlotSpec:
         legend = tuple(contest.titles[place] for place in places) * (len(places) > 1)
         caption = "From each row's prediction while it was held out. The nearer the top left corner, the better."
-        return replace(roc_plot([*map(ranking, places)]), legend=legend, caption=caption)
+        return replace(roc_plot([*map(contest.ranking, places)]), legend=legend, caption=caption)
 
     def calibration(place: int, _: Task) -> PlotSpec:
-        return calibration_plot(ranking(place), None if contest.together else 0.95)
+        return calibration_plot(contest.ranking(place), None if contest.together else 0.95)
 
     yield PlotOffer("roc", "Held-out ROC curves", roc, 1)
     for place in places:
@@ -217,7 +212,7 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
         columns.append(
             (Heading("right", "Called rightly", about, "percent"), 100 * np.average(right, 1, contest.weights))
         )
-    if contest.of_chances and len(y) == 1 and not np.any(y % 1):
+    if contest.is_yes_no:
         events, others = contest.weights * y[0], contest.weights * (1 - y[0])
         for key, about, found, weights in (
             ("sensitivity", "events that were given a chance over a half", called, events),
@@ -226,13 +221,11 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
             heading = Heading(key, key.title(), f"The share of the {about}.", "percent")
             columns.append((heading, 100 * found @ weights / weights.sum()))
         # The baseline ranks no row above another, but for the accident of the folds.
-        columns.append((AUC, np.array([0.5, *(RocCurve.of(p, p, events, others).auc for (p,) in predicted[1:])])))
+        columns.append((AUC, np.array([0.5, *(contest.ranking(place).auc for place in range(1, len(predicted)))])))
     rows = [(contest.titles[place],) * 2 for place in order]
     ordered = [(heading, values[order]) for heading, values in columns]
     note = f"Predictions are of {words.quoted(contest.targets[0].name)}. " * (contest.of_chances and len(y) == 1)
-    note += "Sensitivity and specificity are at a chance of 50%. " * any(
-        each.key == "sensitivity" for each, _ in columns
-    )
+    note += "Sensitivity and specificity are at a chance of 50%. " * contest.is_yes_no
     note += f"Skill is the share of the baseline's squared error saved. N = {words.whole(contest.cases)}."
     return Table.of("comparison", "Held-out predictions", "Model", rows, ordered, note=note, unfolded=True)
 

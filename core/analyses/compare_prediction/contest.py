@@ -20,6 +20,7 @@ from core.errors import UserError
 from core.inference.validation.named_model import NamedModel
 from core.options.terms import columns_in
 from core.results.notice import ChangeOptions, Notice, warning
+from core.stats.glm.classification import RocCurve
 from core.task import Task
 
 BASELINE = "Baseline"
@@ -117,6 +118,16 @@ class Contest:
     @cached_property
     def observed(self) -> Floats:
         return np.array([target.values[self.rows] for target in self.targets])
+
+    @cached_property
+    def is_yes_no(self) -> bool:
+        """Whether each row is one event or non-event, and not a share of several."""
+        return self.of_chances and len(self.observed) == 1 and not np.any(self.observed % 1)
+
+    def ranking(self, place: int) -> RocCurve:
+        """Of one model's held-out chances of a yes/no outcome."""
+        chances, y = self.predicted[place, 0], self.observed[0]
+        return RocCurve.of(chances, chances, self.weights * y, self.weights * (1 - y))
 
     @cached_property
     def totals(self) -> Floats:

@@ -12,6 +12,7 @@ from core.inference.means.adjusted import adjusted_means
 from core.inference.means.options import MeansOptions
 from core.options.terms import term_label
 from core.results.table import Heading, Table
+from core.stats.weighted import Weighted
 from core.task import Task
 
 _MOST_LINES = 60
@@ -27,16 +28,14 @@ def visit_tables(model: Tested, options: RepeatedOptions, task: Task) -> Iterato
         return
     asked = MeansOptions(means=(arm.name,), within=visit.name, comparisons="control", adjust=options.adjust)
     _, gaps = adjusted_means(model.fit, asked, model.fit.scale, options.confidence, np.empty(0, int), task).tables
-    y, cases = design.data[sample.outcome].values[design.rows], design.frequencies
-    cases = np.ones(len(y)) if cases is None else cases
+    measured = Weighted(design.data[sample.outcome].values[design.rows], design.frequencies)
     rows, observed, control = [], [], arm.model_codes[0]
     for when in visit.codes:
         for code in arm.codes:
-            own = (visit.values == when) & (arm.values == code)
-            names, n = (visit.column.levels[when], arm.column.levels[code]), cases[own].sum()
-            mean = cases[own] @ y[own] / n if n else np.nan
+            own = measured.take(np.flatnonzero((visit.values == when) & (arm.values == code)))
+            names = visit.column.levels[when], arm.column.levels[code]
             rows.append(("|".join(names), ", ".join(names)))
-            observed.append((n, mean, np.sqrt(cases[own] @ (y[own] - mean) ** 2 / (n - 1)) if n > 1 else np.nan))
+            observed.append((own.n, own.mean if own.n else np.nan, own.sd))
     headings = (
         Heading("n", "n", "How many were measured.", "count"),
         Heading("mean", "Mean", "The average of those measured."),

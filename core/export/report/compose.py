@@ -186,9 +186,8 @@ class Composer:
             share = task.part(0.4, 1).share(done, len(chosen))
             share.progress(0)
             with or_else(f"{part.title} cannot be shown."):
-                blocks += self._part(
-                    entry, contents[part], under * any(contents[part] is each for each in tables[:1]), share
-                )
+                is_first_table = bool(tables) and contents[part] is tables[0]
+                blocks += self._part(entry, contents[part], under * is_first_table, share)
         blocks += after
         method = methods.about_analysis(self.project, entry, result)
         return Section(tuple(blocks), tuple(failures), list(contents), method, bool(methods.rows_dropped(result)))

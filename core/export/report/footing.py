@@ -51,10 +51,11 @@ def _of_fit(fit: Table, style: Style) -> Iterator[str]:
 
 def _of_hazard_ratios(ratios: Table, style: Style) -> str:
     paper, interval = PaperTable(ratios, style), ratios.headings[1].interval
-    lines = [[paper.text(line, place) for place in range(4)] for line in range(1, min(paper.height, _MOST_COMPONENTS))]
+    if not interval or paper.height > _MOST_COMPONENTS:
+        return ""
+    lines = [[paper.text(line, place) for place in range(4)] for line in range(1, paper.height)]
     told = [f"{name}, {ratio} ({low} to {high})" for name, ratio, low, high in lines if ratio]
-    is_whole = interval and told and paper.height <= _MOST_COMPONENTS
-    return f"Hazard ratio ({interval.name}): {'; '.join(told)}" if is_whole and interval else ""
+    return f"Hazard ratio ({interval.name}): {'; '.join(told)}" if told else ""
 
 
 def _of_variances(variances: Table) -> str:

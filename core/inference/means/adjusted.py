@@ -69,7 +69,7 @@ def adjusted_means(
     kinds = {other.is_category for other in design.variables.values() if other not in variables}
     note = " ".join(_HELD[kind] for kind in sorted(kinds))
     note += fit.errors_note
-    sizes = [(_SIZE, _sizes(design, variables, settings))] if all(v.is_category for v in variables) else []
+    sizes = [(_SIZE, _sizes(design, variables))] if all(v.is_category for v in variables) else []
     report = means_report(
         groups, comparisons, Shown(design.data, design.rows, excluded), options.marks, others, note, sizes
     )
@@ -80,11 +80,8 @@ def adjusted_means(
     return replace(report, notices=notices, by=tuple(variable.name for variable in variables))
 
 
-def _sizes(design: Design, variables: list[Variable], settings: list[list[float]]) -> Array:
-    places = [
-        np.argsort(own)[np.searchsorted(np.sort(own), v.values)] for v, own in zip(variables, settings, strict=True)
-    ]
-    shape = [len(own) for own in settings]
+def _sizes(design: Design, variables: list[Variable]) -> Array:
+    places, shape = [np.searchsorted(v.codes, v.values) for v in variables], [len(v.codes) for v in variables]
     return np.bincount(np.ravel_multi_index(places, shape, order="F"), design.frequencies, math.prod(shape))
 
 
