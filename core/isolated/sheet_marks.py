@@ -1,4 +1,4 @@
-"""What calamine does not tell of a sheet: its hidden rows, its formulas with no saved result, and an ods's merges."""
+"""What calamine does not tell of a sheet: its hidden rows, its formulas with no saved result, and its merges."""
 
 import re
 import struct
@@ -19,6 +19,8 @@ _UNSAVED = re.compile(
     rb'<(?:\w+:)?c (?![^>]*t="(?:str|inlineStr)")[^>]*?\br="([A-Z]+\d+)"[^>]*>\s*'
     rb"<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</(?:\w+:)?f>)\s*(?:<(?:\w+:)?v\s*/>|<v></v>)?\s*</(?:\w+:)?c>"
 )
+_ROW = re.compile(rb'<row r="(\d+)"')
+_MERGE = re.compile(rb"mergeCell\s+ref=.([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})")
 _FORMULA_WITHOUT_VALUE = re.compile(rb"f>\s*(?:</|<(?:\w+:)?v\s*/>|<v></v>)|<f [^>]*/>\s*(?:</|<v\s*/>|<v></v>)")
 # The records of rows in xlsb and xls files that have the bit for a height of zero, and the start of an xls sheet.
 _BINARY_HIDDEN = re.compile(rb"\0\x19(...\0).{7}[\x10-\x1f\x30-\x3f\x50-\x5f\x70-\x7f][\0\1]\x01\0\0\0", re.DOTALL)
@@ -37,6 +39,8 @@ class Marks:
     unsaved_formulas: list[str] = field(default_factory=list)
     # None if there may be some, which calamine can tell.
     merges: list[Merge] | None = field(default_factory=list)
+    # Of an xlsx sheet, which calamine may be given a piece at a time.
+    last_row: int = 0
 
     def notes(self, first_row: int, last_row: int) -> list[str]:
         notes = []
@@ -74,15 +78,22 @@ def marks_of(path: Path | BytesIO, name: str, place: int) -> Marks:
 
 
 def _in_xml(blocks: Iterable[bytes]) -> Marks:
-    marks = Marks()
+    marks, merges = Marks(), list[Merge]()
     for block in blocks:
         if b"hidden=" in block:
             marks.hidden_rows += map(int, _HIDDEN.findall(block))
         if (b"f>" in block or b"<f " in block) and _FORMULA_WITHOUT_VALUE.search(block):
             marks.unsaved_formulas += (cell.decode() for cell in _UNSAVED.findall(block))
         if b"mergeCell" in block:
-            marks.merges = None
+            merges += ((_place(*ref[:2]), _place(*ref[2:])) for ref in _MERGE.findall(block))
+        if row := _ROW.match(block, max(0, block.rfind(b"<row "))):
+            marks.last_row = int(row[1])
+    marks.merges = merges
     return marks
+
+
+def _place(column: bytes, row: bytes) -> tuple[int, int]:
+    return int(row) - 1, sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(column[::-1])) - 1
 
 
 def _in_open_document(rows: Iterable[tuple[int, int, bytes]]) -> Marks:

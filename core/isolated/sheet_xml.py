@@ -11,7 +11,10 @@ from core.errors import Damaged, Unreadable
 
 ENTITIES = "declares XML entities, which no data file needs and which can fill the memory. Save it again, or as CSV."
 ODS_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
-_BLOCK_BYTES = 2**20
+_BLOCK_BYTES, PIECE_BYTES = 2**20, 2**21
+_SHARED_PART = re.compile(r"(xl/)?_rels/.*|xl/[^/]+\.xml")
+# What comes before the rows, if they are numbered.
+_HEAD = re.compile(rb'.*?<sheetData>(?=\s*<row r=")', re.DOTALL)
 # The kind of record that names a sheet in an xlsb file.
 _SHEET = 156
 _ODS_ROW = b"<table:table-row"
@@ -73,11 +76,13 @@ def _links_to_sheets(archive: zipfile.ZipFile, book: zipfile.ZipInfo) -> dict[st
     return links
 
 
-def blocks_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo, row_end: bytes) -> Iterator[bytes]:
+def blocks_of(
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, row_end: bytes, size: int = _BLOCK_BYTES
+) -> Iterator[bytes]:
     """Of whole rows."""
     with archive.open(member) as xml:
         held: list[bytes] = []
-        while block := xml.read(_BLOCK_BYTES):
+        while block := xml.read(size):
             whole, end, rest = block.rpartition(row_end)
             if end:
                 yield b"".join([*held, whole, end])
@@ -110,3 +115,34 @@ def unflattened(path: Path) -> io.BytesIO:
 def _after_chart(xml: bytes) -> bytes:
     _, end, rest = xml.partition(b"</draw:object>")
     return b"/>" + rest if end else xml
+
+
+def pieces_of(path: Path, name: str) -> Iterator[io.BytesIO]:
+    """
+    Small workbooks that each hold the next rows of a long xlsx sheet, at their own places; none for any other sheet.
+    Calamine has no way to stream, and takes nine times the size of the numbers that it holds.
+    """
+    with zipfile.ZipFile(path) as archive:
+        if (member := member_of(archive, name)) is None:
+            return
+        shared = [each for each in archive.infolist() if _SHARED_PART.fullmatch(each.filename)]
+        # Each piece's shared strings are read anew, which must stay a small part of the work.
+        size = max(PIECE_BYTES, 4 * sum(each.file_size for each in shared))
+        if member.file_size < 2 * size:
+            return
+        with archive.open(member) as xml:
+            head = _HEAD.match(xml.read(_BLOCK_BYTES))
+        if not head:
+            return
+        parts = {each.filename: archive.read(each) for each in shared}
+        for block in blocks_of(archive, member, b"</row>", size):
+            with zipfile.ZipFile(packed := io.BytesIO(), "w") as piece:
+                for filename, content in parts.items():
+                    piece.writestr(filename, content)
+                rows, end, _ = block.removeprefix(head[0]).partition(b"</sheetData>")
+                piece.writestr(member.filename, b"".join([head[0], rows, b"</sheetData></worksheet>"]))
+            packed.seek(0)
+            yield packed
+            if end:
+                return
+        raise Damaged

@@ -5,10 +5,10 @@ import io
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ import python_calamine as calamine
 
 from core.errors import Undecided, Unreadable
 from core.isolated.sheet_marks import Marks, marks_of
-from core.isolated.sheet_xml import ODS_TYPE, is_flat, unflattened
+from core.isolated.sheet_xml import ODS_TYPE, is_flat, pieces_of, unflattened
 
 MOST_SHEET_CELLS = 100_000_000
 STRAY_WAY_OUT = "Delete any stray cells far from the table, or copy the table to a new workbook."
@@ -46,17 +46,28 @@ def rows_of(path: Path, wanted: str | None, can_ask: bool, most_cells: int, most
             passed_over, found = [], None
             for name in visible if wanted is None else [wanted]:
                 marks = marks_of(flat or path, name, names.index(name))
-                sheet = book.get_sheet_by_name(name, load_merged_cells=marks.merges is None)
-                _check_span(sheet, most_cells, len(names) > 1)
+                pieces = _pieces(path, name) if marks.last_row else iter(())
+                is_whole = (sheet := next(pieces, None)) is None
+                sheet = sheet or book.get_sheet_by_name(name, load_merged_cells=marks.merges is None)
+                start = sheet.start[1] if is_whole and sheet.start else 0
+                _check_span(sheet, start, most_cells, len(names) > 1)
+                if is_whole:
+                    marks.last_row = sheet.end[0] + 1 if sheet.end else 0
                 if not _holds_a_table(sheet):
-                    passed_over.append((sheet, marks))
+                    passed_over.append((sheet, pieces, start, marks))
                 elif found:
                     raise Undecided("has several sheets with data. Choose one.")
                 else:
-                    found = sheet, marks
+                    found = sheet, pieces, start, marks
                     if not can_ask:
                         break
-            sheet, marks = found or max(passed_over, key=lambda each: each[0].height * each[0].width)
+            sheet, pieces, start, marks = found or max(passed_over, key=lambda each: each[0].height * each[0].width)
+        marks = replace(marks, merges=sheet.merged_cell_ranges) if marks.merges is None else marks
+        yield Sheet(sheet.name, names, marks.last_row, start, marks)
+        rest = (_check_span(piece, start, most_cells, len(names) > 1) for piece in pieces)
+        rows = islice(_rows_of(chain([sheet], rest), start), most_rows)
+        while batch := list(islice(rows, max(100, _CELLS_A_BATCH // max(1, sheet.width)))):
+            yield batch
     except calamine.PasswordError:
         raise Unreadable("is protected by a password. Save a copy without one, and open that.") from None
     except calamine.CalamineError as error:
@@ -65,25 +76,35 @@ def rows_of(path: Path, wanted: str | None, can_ask: bool, most_cells: int, most
         raise Unreadable(
             f"has a sheet that spans more than {MOST_SHEET_CELLS:,} cells, which is the limit. {STRAY_WAY_OUT}"
         ) from None
-    marks = replace(marks, merges=sheet.merged_cell_ranges) if marks.merges is None else marks
-    yield Sheet(sheet.name, names, sheet.end[0] + 1 if sheet.end else 0, sheet.start[1] if sheet.start else 0, marks)
-    rows = islice(_rows_of(sheet), most_rows)
-    while batch := list(islice(rows, max(100, _CELLS_A_BATCH // max(1, sheet.width)))):
-        yield batch
 
 
-def _check_span(sheet: calamine.CalamineSheet, most_cells: int, has_others: bool) -> None:
+def _pieces(path: Path, name: str) -> Iterator[calamine.CalamineSheet]:
+    for packed in pieces_of(path, name):
+        with calamine.CalamineWorkbook.from_filelike(packed) as book:
+            piece = book.get_sheet_by_name(name, load_merged_cells=False)
+        if piece.height:
+            yield piece
+
+
+def _check_span(sheet: calamine.CalamineSheet, start: int, most_cells: int, has_others: bool) -> calamine.CalamineSheet:
     rows, columns = (each + 1 for each in sheet.end or (0, 0))
-    if rows * sheet.width > min(most_cells, MOST_SHEET_CELLS):
+    if (cells := rows * (columns - start)) > min(most_cells, MOST_SHEET_CELLS):
         reach = f"has a sheet that reaches row {rows:,} and column {columns:,}"
         fault = f"{reach}, but is nearly all blank. {STRAY_WAY_OUT}"
-        if rows * sheet.width <= most_cells:
+        if cells <= most_cells:
             fault = f"{reach}, and the limit is {MOST_SHEET_CELLS:,} cells. Save the sheet as CSV."
         raise (Undecided if has_others else Unreadable)(fault)
+    return sheet
 
 
 def _opened(path: Path) -> calamine.CalamineWorkbook:
-    """By its contents, since the suffix may be another format's. Only opening by the suffix says why that fails."""
+    """
+    By its contents, since the suffix may be another format's. Only opening by the suffix says why that fails, and
+    leaves the file on the disk.
+    """
+    with suppress(calamine.CalamineError):
+        if path.suffix == ".xlsx" and (book := calamine.CalamineWorkbook.from_path(path)).sheet_names:
+            return book
     with path.open("rb") as file, suppress(calamine.CalamineError):
         return calamine.CalamineWorkbook.from_filelike(file)
     if zipfile.is_zipfile(path):
@@ -111,10 +132,17 @@ def _holds_a_table(sheet: calamine.CalamineSheet) -> bool:
     return len(rows) >= 10 or sum(any(not isinstance(cell, str) for cell in row) for row in rows) >= 2
 
 
-def _rows_of(sheet: calamine.CalamineSheet) -> Iterator[list[str]]:
-    """From the sheet's first row, so that row numbers are the ones that the user sees there."""
-    for row in sheet.iter_rows() if sheet.height else ():
-        yield [cell if type(cell) is str else _as_text(cell) for cell in row]
+def _rows_of(pieces: Iterable[calamine.CalamineSheet], start: int) -> Iterator[list[str]]:
+    """From the column `start` and the sheet's first row, so that row numbers are the ones that the user sees there."""
+    done = 0
+    for piece in pieces:
+        if piece.start and piece.height:
+            top, margin = piece.start[0], [""] * (piece.start[1] - start)
+            yield from repeat(margin + [""] * piece.width, top - done)
+            # A whole sheet is too large for one list, and `iter_rows` would pad each piece from the sheet's top.
+            for row in piece.to_python() if done else islice(piece.iter_rows(), top, None):
+                yield margin + [cell if type(cell) is str else _as_text(cell) for cell in row]
+            done = max(done, top) + piece.height
 
 
 def _as_text(cell: Any) -> str:

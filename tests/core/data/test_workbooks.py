@@ -3,17 +3,19 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from core.data.readers import ReadChoices, limits, preview_file
 from core.errors import UserError
+from core.isolated import sheet_xml, sheets
 from core.task import Task
 from tests.core.data.tables import cells_of, contents, notes_of, read
 
 
-def workbook(path, corner=(1, 1), **sheets):
+def workbook(path, corner=(1, 1), **named):
     book = openpyxl.Workbook()
     book.remove(book.active)
-    for name, rows in sheets.items():
+    for name, rows in named.items():
         sheet = book.create_sheet(name)
         for r, row in enumerate(rows, corner[0]):
             for c, cell in enumerate(row, corner[1]):
@@ -98,3 +100,30 @@ def test_refusals(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_BYTES", 2 * path.stat().st_size)
     with pytest.raises(UserError, match="unpacks to more than"):
         read(path)
+
+
+def test_a_long_sheet_is_read_in_pieces_as_it_is_whole(tmp_path, monkeypatch):
+    path, count = tmp_path / "b.xlsx", 400
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(2, 1, ["id", "arm", "seen"])
+        for row in (row for row in range(3, count) if not 100 <= row < 150):
+            sheet.write_row(row, 1, [row, "ab"[row % 2], datetime.date(2024, 1, 1 + row % 28)])
+        sheet.write(300, 0, "left"), sheet.write(350, 5, 2.5)
+        sheet.merge_range(120, 2, 125, 2, "merged")
+
+    def rows():
+        _, about, *batches = sheets.rows_of(path, None, False, 10**6, None)
+        cells = ([""] * about.first_column + row for batch in batches for row in batch)
+        return (
+            about.rows,
+            about.marks.merges,
+            [{place: cell for place, cell in enumerate(row) if cell} for row in cells],
+        )
+
+    whole = rows()
+    monkeypatch.setattr(sheet_xml, "PIECE_BYTES", 1000)
+    assert len(list(sheet_xml.pieces_of(path, "Sheet1"))) > 3
+    assert rows() == whole
+    assert whole[:2] == (count, [((120, 2), (125, 2))])
+    assert whole[2][300] == {0: "left", 1: "300", 2: "a", 3: "2024-01-21"} and whole[2][350][5] == "2.5"
