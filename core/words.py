@@ -144,6 +144,12 @@ def p_statement(p: float) -> str:
     return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
 
 
+def statistic(symbol: str, value: float, *dfs: float) -> str:
+    """Such as F(2, 45) = 6.61. A thousands mark in the brackets would read as two numbers."""
+    written = ("; " if notation().point == "," else ", ").join(exact(round(df, decimals_for(df))) for df in dfs)
+    return f"{symbol}{f'({written})' * bool(written)} = {fixed(value, 2)}"
+
+
 def count(how_many: float, noun: str, plural: str = "") -> str:
     return f"{whole(how_many)} {noun if how_many == 1 else plural or noun + 's'}"
 
@@ -156,6 +162,11 @@ def listing(items: Sequence[str], joiner: str = "and", most: int = 6, total: int
     if rest := total - len(shown):
         return f"{', '.join(shown)} {joiner} {whole(rest)} more"
     return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def named_or_counted(items: Sequence[str], plural: str = "variables") -> str:
+    """For a title, which is never cut short."""
+    return listing(items) if len(items) <= 3 else f"{whole(len(items))} {plural}"
 
 
 def long_listing(items: Iterable[str]) -> str:

@@ -83,7 +83,7 @@ def run(options: ScoreOptions, context: Context) -> Result:
 
 
 def _unsettled(scores: Scores) -> Notice:
-    text = "These components are one of many that fit about as well. Ask for fewer components."
+    text = "These components are one of many that fit about as well. Fewer components would be steadier."
     return _doubt("not_converged", "The search did not settle", text, scores)
 
 

@@ -195,7 +195,7 @@ def _steadiness(split: Split, starts: int, count: int) -> list[Notice]:
         return [check(level="borderline", title="The borders could move", text=text)]
     text = (
         "Another start gave a different split that fits almost as well (agreement "
-        f"{words.fixed(split.rival_agreement, 2)}, where 1 is the same). Do not read much into which rows go together."
+        f"{words.fixed(split.rival_agreement, 2)}, where 1 is the same). So which rows go together is uncertain."
     )
     return [warning("unstable_clusters", "The clusters change from start to start", text, "clusters", fewer)]
 

@@ -242,9 +242,16 @@ def _far_rows(fit: _Fit, distances: Floats) -> Notice:
         return check(level="not_checked", text="With so few rows, a far one could hide.")
     if not len(far := design.rows[distances > limit]):
         return check(level="passed", text="No row's outcomes are further from the fit than chance would put them.")
-    text = f"The outcomes are much further from the fit than usual in {design.data.name_rows(far)}. Check their values."
+    text = f"The outcomes are much further from the fit than usual in {design.data.name_rows(far)}."
     ids = pack_ids(design.data.row_ids[far])
-    return check(level="warning", title="Far rows", text=text, packed_row_ids=ids, remedies=(ExcludeRows("Exclude"),))
+    return check(
+        level="warning",
+        title="Far rows",
+        text=text,
+        advice="Check their values.",
+        packed_row_ids=ids,
+        remedies=(ExcludeRows("Exclude"),),
+    )
 
 
 def _qq(fit: _Fit, distances: Floats) -> PlotSpec:
@@ -302,7 +309,9 @@ ANALYSIS = Analysis(
     place=38,
     options=ManovaOptions,
     run=run,
-    title=lambda options: f"MANOVA of {words.listing(options.outcomes, most=2)}" if options.outcomes else "MANOVA",
+    title=lambda options: (
+        f"MANOVA of {words.named_or_counted(options.outcomes, 'outcomes')}" if options.outcomes else "MANOVA"
+    ),
     script=script,
     methods=methods,
     weights=("frequency",),

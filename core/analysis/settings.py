@@ -1,6 +1,6 @@
 """An analysis's options in words. Whatever the prose does not mention is still told, as a list."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from core import words
@@ -13,11 +13,17 @@ from core.options.fields import ChoiceField, FlagField
 class Settings:
     """Reading an option marks it as told. One that the analysis lacks, or that is not in force, reads as None."""
 
-    def __init__(self, options: Options, result: Result, titles: Mapping[str, str], imputed: bool) -> None:
+    def __init__(
+        self, options: Options, result: Result, titles: Mapping[str, str], imputed: bool, tables: Collection[str] | None
+    ) -> None:
         """`titles` are those of the project's analyses, by id. If `imputed`, the result is pooled over imputations."""
         self.result, self.imputed, self._options, self._titles = result, imputed, options, titles
         self._in_force = {each.attribute: each for each in options.form() if each.field.applies(options)}
-        self._told = set[str]()
+        self._told, self._tables = set[str](), tables
+
+    def reports(self, *starts: str) -> bool:
+        """Whether the reader is given a table whose key starts so. Methods skip results that are left out."""
+        return self._tables is None or any(key.startswith(starts) for key in self._tables)
 
     def __getitem__(self, attribute: str) -> Any:
         self._told.add(attribute)

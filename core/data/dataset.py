@@ -25,6 +25,8 @@ class StepNote:
     failed: bool = False
     # Why it failed, without the naming of the step that `text` starts with.
     cause: str = ""
+    # What a report's methods say of it.
+    in_methods: str = ""
 
 
 @dataclass(frozen=True, eq=False)

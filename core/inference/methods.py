@@ -59,6 +59,8 @@ def of_likelihood_tests(given: Settings, estimates: str) -> str:
         given.skip("ss")
         return f"{estimates} have Wald intervals."
     order = {None: "", 1: ", in the order given"}.get(given["ss"], ", each after the others")
+    if not given.reports("anova"):
+        return f"{estimates} have Wald intervals and p-values."
     return f"{estimates} have Wald intervals and p-values; whole terms were assessed by likelihood-ratio tests{order}."
 
 
@@ -69,7 +71,7 @@ def of_comparisons(given: Settings) -> Iterator[str]:
     if given["comparisons"]:
         by = f" by {given.text('means')}" if given["means"] else ""
         yield "".join([f"Means{by} were estimated from the model", *given.said(within=", separately for each {}"), "."])
-    if key := given["adjust"]:
+    if (key := given["adjust"]) and given.reports("comparisons", "letters"):
         control = given["comparisons"] == "control"
         how = adjusted_by(key).replace("Tukey", "Dunnett") if control else adjusted_by(key)
         yield f"They were compared {'with the reference level' if control else 'in pairs'}, {how}."

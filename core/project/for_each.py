@@ -160,6 +160,7 @@ def _merged(found: Sequence[tuple[_Group, Notice]]) -> Notice:
     return msgspec.structs.replace(
         first,
         text=_for_groups([(each.title, notice.text) for each, notice in found if notice.text]),
+        in_paper=first.in_paper and _for_groups([(each.title, notice.for_reader) for each, notice in found]),
         advice=first.advice
         if all(notice.advice == first.advice for _, notice in found)
         else _for_groups([(each.title, notice.advice) for each, notice in found if notice.advice]),

@@ -62,6 +62,8 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     text: str
     # What the author might do about it. A report leaves this out.
     advice: str = ""
+    # For a report's reader, where `text` names rows that only the author can look up.
+    in_paper: str = ""
     # Packed by `pack_ids`, since there can be a million.
     packed_row_ids: bytes = b""
     # The key of the plot that shows the evidence.
@@ -73,6 +75,15 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def on_screen(self) -> str:
         return f"{self.text} {self.advice}".strip()
+
+    @property
+    def for_reader(self) -> str:
+        return self.in_paper or self.text
+
+    def between(self, before: str, after: str = "") -> "Notice":
+        return msgspec.structs.replace(
+            self, text=before + self.text + after, in_paper=self.in_paper and before + self.in_paper + after
+        )
 
     @property
     def is_raised(self) -> bool:

@@ -114,7 +114,7 @@ ANALYSIS = Analysis(
     place=82,
     options=AgreementOptions,
     run=run,
-    title=lambda options: f"Agreement of {words.listing(options.columns, most=2)}" if options.columns else "Agreement",
+    title=lambda options: f"Agreement of {words.named_or_counted(options.columns)}" if options.columns else "Agreement",
     script=script,
     methods=methods,
     weights=("frequency",),

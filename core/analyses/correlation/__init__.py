@@ -82,7 +82,7 @@ ANALYSIS = Analysis(
     place=30,
     options=CorrelationOptions,
     run=run,
-    title=lambda options: "Correlation" + (f" of {words.listing(options.columns, most=2)}" if options.columns else ""),
+    title=lambda options: "Correlation" + (f" of {words.named_or_counted(options.columns)}" if options.columns else ""),
     script=script,
     methods=methods,
     sample={"columns": ["y", "x", "z"]},

@@ -81,7 +81,7 @@ class Checks:
 
     def notices(self) -> list[Notice]:
         if self.pairs.n.max() < FEWEST_ROWS:
-            text = "There are too few rows to check for a curve or a deciding row. Treat this as a first look."
+            text = "There are too few rows to check for a curve or a deciding row, so this is only a first look."
             plot = self.pairs.plot_key(self.pairs.strongest[0])
             few = warning("few_rows", "Too few rows to check", text, plot, plan_for("correlation"))
             return [few, *self._undefined()]
@@ -127,7 +127,7 @@ class Checks:
             return Notice(code="nonlinear", level="passed", title="No missed curve", text=text)
         turns = self.turns[found[0]] > 0
         advice = (
-            "It does not rise or fall steadily, as a correlation assumes. Use linear regression with a curve."
+            "It does not rise or fall steadily, as a correlation assumes."
             if turns
             else "Pearson's r measures only the straight part; Spearman's follows any steady rise or fall."
         )

@@ -71,8 +71,8 @@ def run(options: DescribeOptions, context: Context) -> Result:
 
 
 def title(options: DescribeOptions) -> str:
-    of = f" of {words.listing(options.columns, most=2)}" if options.columns else ""
-    return f"Summary{of}" + (f" by {words.listing(options.by, most=2)}" if options.by else "")
+    of = f" of {words.named_or_counted(options.columns)}" if options.columns else ""
+    return f"Summary{of}" + (f" by {words.named_or_counted(options.by)}" if options.by else "")
 
 
 def methods(given: Settings) -> Iterator[str]:

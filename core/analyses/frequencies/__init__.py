@@ -95,7 +95,7 @@ def run(options: FrequencyOptions, context: Context) -> Result:
 
 
 def title(options: FrequencyOptions) -> str:
-    of = f" of {words.listing(options.counted, most=2)}" if options.counted else ""
+    of = f" of {words.named_or_counted(options.counted)}" if options.counted else ""
     return f"Counts{of}" + (f" by {options.by}" if options.by else "")
 
 

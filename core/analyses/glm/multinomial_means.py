@@ -58,7 +58,7 @@ def adjusted_chances(fit: MultinomialGlm, task: Task) -> MeansReport:
     held = [variable.column.noun for variable in fit.predictors if variable not in chosen]
     note = "Chances run from 0 to 1."
     if held:
-        note += f" Adjusted for {words.listing(held, most=3)}: numbers are at their means, and levels count equally."
+        note += f" Adjusted for {words.long_listing(held)}: numbers are at their means, and levels count equally."
     table = Table.of("means", "Adjusted chances", heading, names, columns, note=note, unfolded=True)
     if fit.options.comparisons == "none" or not 1 < groups <= MOST_COMPARED:
         return MeansReport(tables=(table,))

@@ -9,6 +9,7 @@ from core.analyses.glm.options import AnyGlm, Glm
 from core.arrays import Bools, Floats
 from core.design.variable import Variable
 from core.inference.checks.collinearity import removal
+from core.inference.checks.likelihood_checks import MERGE_OR_REMOVE, SIMPLIFY
 from core.inference.effects.plots import effect_plot_key
 from core.options.terms import term_label
 from core.results.notice import ChangeOptions, Notice, level_for, pack_ids, warning
@@ -43,12 +44,12 @@ def settling(fit: AnyGlm, cause: Callable[[Variable], str], certain: Bools | Non
     if fit.optimum.status == "separated":
         return _separation(fit, cause, certain)
     safest = "logit" if fit.predicts_chances else "log"
-    text = "The search for the best fit did not end at one. Try fewer terms, or look for extreme values."
-    remedies = _simpler(fit)
+    text = "The search for the best fit did not end at one."
+    remedies, advice = _simpler(fit), SIMPLIFY
     if (link := fit.scales[0].link).key != safest:
         text = f"With the {link.name} link the search for the best fit did not end at one."
-        remedies = (ChangeOptions(f"Use the {safest} link", {"link": safest}),)
-    return warning("not_converged", "The fit did not settle", text, _data_plot(fit), remedies)
+        remedies, advice = (ChangeOptions(f"Use the {safest} link", {"link": safest}),), ""
+    return warning("not_converged", "The fit did not settle", text, _data_plot(fit), remedies, advice)
 
 
 def edge_notice(fit: Glm) -> Notice:
@@ -83,8 +84,7 @@ def _separation(fit: AnyGlm, cause: Callable[[Variable], str], certain: Bools | 
         f"For some values of {words.quoted_listing(map(term_label, terms))}, one outcome of "
         f"{words.quoted(fit.options.outcome or '')} never occurs."
     )
-    text += " The estimates concerned would grow without end, so they are left empty. "
-    text += "Firth's fit gives finite ones." if _firth(fit) else "Merge rare levels, or remove the term."
+    text += " The estimates concerned would grow without end, so they are left empty."
     text += " The tests of terms still hold." * (not design.sample)
     culprit = (next(iter(causes)),) if causes else terms[-1]
     remedies = (*_firth(fit), *removal(fit, culprit))
@@ -93,6 +93,7 @@ def _separation(fit: AnyGlm, cause: Callable[[Variable], str], certain: Bools | 
         level="warning",
         title="Separation",
         text=text,
+        advice="Firth's fit gives finite estimates." if _firth(fit) else MERGE_OR_REMOVE,
         packed_row_ids=ids,
         plot=_data_plot(fit, culprit[0]),
         remedies=remedies,
@@ -139,7 +140,7 @@ def enough_events(fit: AnyGlm, totals: Floats, labels: Sequence[str]) -> list[No
     )
     if totals[fewest] >= EVENTS_A_COEFFICIENT * slopes:
         return [Notice(code="few_events", level="passed", title="Enough events", text=f"There are {found}.")]
-    text = f"There are only {found}, where about {EVENTS_A_COEFFICIENT} for each are wanted. " + (
+    text = f"The data have only {found}, where about {EVENTS_A_COEFFICIENT} for each are wanted. " + (
         "Firth's fit lessens the bias that follows, but the intervals are rough."
         if fit.options.firth
         else "Effects are then apt to be overstated, and intervals rough."

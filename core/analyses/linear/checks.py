@@ -70,7 +70,7 @@ def linear_checks(
 
 
 def _too_few_rows(fit: LinearFit) -> Notice:
-    text = "There are too few rows beyond the coefficients to check the model's assumptions. Treat it as a first look."
+    text = "There are too few rows beyond the coefficients to check the model's assumptions, so it is a first look."
     plan = plan_for("regression", fit.solution.rank - fit.design.intercept)
     return warning("few_rows", "Too few rows to check", text, "residuals", plan)
 
@@ -158,8 +158,8 @@ class _Checks:
             found = fault("borderline", found.code, "Uneven spread", text, "scale_location", robust * (not fit.robust))
         if not (found and found.remedies and len(lone)):
             return found
-        text = f"{found.text} Robust errors would allow for it, but only without {fit.design.data.name_rows(lone)}."
-        return msgspec.structs.replace(found, text=text, packed_row_ids=pack_ids(fit.design.data.row_ids[lone]))
+        advice = f"Robust errors would allow for it, but only without {fit.design.data.name_rows(lone)}."
+        return msgspec.structs.replace(found, advice=advice, packed_row_ids=pack_ids(fit.design.data.row_ids[lone]))
 
     def _swaying(self) -> Ints:
         influence, solution = self.fit.influence, self.fit.solution

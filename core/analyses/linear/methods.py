@@ -25,8 +25,8 @@ def methods(given: Settings, model: str = "A linear regression") -> Iterator[str
         given.skip("ss", "adjust_coefficients")
         yield from of_comparisons(given)
         return
-    if given["terms"] and not is_sampled:
-        yield f"Terms were assessed by {TEST_TYPES[given['ss']]} F tests."
+    if given["terms"] and not is_sampled and (kind := TEST_TYPES[given["ss"]]) and given.reports("anova"):
+        yield f"Terms were assessed by {kind} F tests."
     if (adjustment := given["adjust_coefficients"]) != "none":
         yield f"The coefficients' p-values were {adjusted_by(adjustment)}."
     yield from of_comparisons(given)

@@ -138,7 +138,7 @@ ANALYSIS = Analysis(
     options=MediationOptions,
     run=run,
     title=lambda options: (
-        f"{options.cause} to {options.outcome}, through {words.listing(options.mediators, most=2)}"
+        f"{options.cause} to {options.outcome}, through {words.named_or_counted(options.mediators, 'mediators')}"
         if options.cause and options.outcome and options.mediators
         else "Mediation"
     ),

@@ -97,8 +97,8 @@ def _singular(fit: GroupedFit, place: int, terms: RandomTerms) -> Notice:
     term = fit.random[place].term
     text = (
         f"The groups by {words.quoted(term.label)} differ no more than chance would make them, so their spread is "
-        "estimated as zero. They may still differ. The estimates are the same without this grouping; keep it if it is "
-        "part of how the study was done."
+        "estimated as zero. They may still differ. The estimates are the same without this grouping, which "
+        "belongs in the model if it is part of how the study was done."
     )
     if term.slopes:
         text = (
@@ -113,10 +113,17 @@ def _convergence(fit: GroupedFit, terms: RandomTerms) -> Notice:
     if fit.settled or not fit.random:
         text = "No small change to the spreads between groups fits the data better."
         return Notice(code="not_converged", level="passed", title="Best fit found", text=text)
-    text = "The search stopped before it reached the best fit, so these numbers may be off. Try a simpler model."
+    text = "The search stopped before it reached the best fit, so these numbers may be off."
     widest = int(np.argmax([each.grouping.width for each in fit.random]))
     remedies = tuple(_simpler(fit, widest, terms))
-    return warning("not_converged", "The fit did not settle", text, evidence(fit.random[widest].term), remedies)
+    return warning(
+        "not_converged",
+        "The fit did not settle",
+        text,
+        evidence(fit.random[widest].term),
+        remedies,
+        "Try a simpler model.",
+    )
 
 
 def _grouping(fit: GroupedFit, options: MixedOptions, residuals: Floats) -> Notice | None:

@@ -27,7 +27,10 @@ def methods(given: Settings) -> Iterator[str]:
     yield from of_design(given)
     if given["terms"] or given["occasions"]:
         also = ", and by likelihood-ratio tests" * given["likelihood_tests"]
-        yield f"Terms were assessed by {TEST_TYPES[given['ss']]} F tests with Satterthwaite's degrees of freedom{also}."
+        terms = (
+            f"Terms were assessed by {TEST_TYPES[given['ss']]} F tests with Satterthwaite's degrees of freedom{also}."
+        )
+        yield terms if given.reports("anova") else "Tests used Satterthwaite's degrees of freedom."
     yield from of_comparisons(given)
 
 
@@ -50,7 +53,7 @@ def _generalized(given: Settings, family: str) -> Iterator[str]:
         yield "Overdispersion was allowed for by an observation-level random effect."
     yield from of_design(given)
     if given["terms"]:
-        small = " Both used between-within degrees of freedom." * given["small_sample"]
+        small = " Tests used between-within degrees of freedom." * given["small_sample"]
         yield of_likelihood_tests(given, "Coefficients") + small
     yield "Estimates are conditional on the random effects, except those said to be averaged over them."
     if given["population_average"]:

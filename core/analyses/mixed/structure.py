@@ -113,14 +113,12 @@ def structure_notices(
 
 def _few_groups(each: RandomFactor, terms: RandomTerms, fixed_terms: Sequence[Sequence[str]]) -> Notice:
     term = each.term
-    text = (
-        f"{words.quoted(term.label)} has only {each.count} groups, too few to tell how much such groups differ. "
-        "Comparing them as an ordinary term is safer, unless a treatment was given to whole groups."
-    )
+    text = f"{words.quoted(term.label)} has only {each.count} groups, too few to tell how much such groups differ."
+    advice = "Comparing them as an ordinary term is safer, unless a treatment was given to whole groups."
     changes = removing(terms, term).changes | {"terms": [*map(list, fixed_terms), list(term.group)]}
     plain = len(term.group) == 1 and not term.slopes and each.fixed.data[term.group[0]].levels
     remedies = (ChangeOptions("Make it a term", changes),) if plain else ()
-    return warning("few_groups", "Few groups", text, evidence(term), remedies)
+    return warning("few_groups", "Few groups", text, evidence(term), remedies, advice)
 
 
 def _level_slope(each: RandomFactor, name: str, terms: RandomTerms) -> Notice:

@@ -153,8 +153,8 @@ def _one(options: OneWayOptions, context: Context) -> Outcome:
 
 def title(options: OneWayOptions) -> str:
     if options.outcome and options.group:
-        return f"{words.listing(outcomes_of(options), most=2)} by {options.group}"
-    return words.listing(options.group_columns, most=3) or "One-way ANOVA"
+        return f"{words.named_or_counted(outcomes_of(options), 'outcomes')} by {options.group}"
+    return words.named_or_counted(options.group_columns, "groups") or "One-way ANOVA"
 
 
 def methods(given: Settings) -> Iterator[str]:

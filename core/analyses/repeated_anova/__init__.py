@@ -134,8 +134,10 @@ def title(options: RepeatedOptions) -> str:
     if options.occasions:
         measure = options.measure or measure_in(options.occasions)
         what = f"{measure} on {words.count(len(options.occasions), 'occasion')}"
-        what = what if measure and len(options.occasions) > 2 else words.listing(options.occasions, most=2)
-    by = words.listing([*options.within * (not options.occasions), *options.between], most=3)
+        what = (
+            what if measure and len(options.occasions) > 2 else words.named_or_counted(options.occasions, "occasions")
+        )
+    by = words.named_or_counted([*options.within * (not options.occasions), *options.between], "factors")
     return f"{what}{f' by {by}' * bool(by)}" if what else "Repeated-measures ANOVA"
 
 
@@ -159,8 +161,13 @@ def methods(given: Settings) -> Iterator[str]:
             if "sphericity" in found:
                 used = "no" if given["correction"] == "none" else f"the {CORRECTIONS[given['correction']]}"
                 yield f"Sphericity was assessed by Mauchly's test, and {used} correction was applied."
-        yield f"Pairs of estimated marginal means were compared, {adjusted.format(given.text('adjust'))}."
-        if given["adjust"] != "none" and sum(key.startswith("comparisons") for key in found) > 1:
+        if given.reports("comparisons", "visits"):
+            yield f"Pairs of estimated marginal means were compared, {adjusted.format(given.text('adjust'))}."
+        if (
+            given["adjust"] != "none"
+            and given.reports("comparisons")
+            and sum(key.startswith("comparisons") for key in found) > 1
+        ):
             yield "Pairs that are given for each level of another factor are not adjusted across those levels."
     if any(notice.code == "subjects_dropped" for notice in given.result.findings.notices):
         yield "Subjects with a missing measurement were left out."

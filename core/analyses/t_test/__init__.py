@@ -67,7 +67,7 @@ def _against_margin(report: Report) -> Judged:
 
 
 def title(options: TTestOptions) -> str:
-    if not (outcome := words.listing(outcomes_of(options), most=2)):
+    if not (outcome := words.named_or_counted(outcomes_of(options), "outcomes")):
         return " against ".join(options.group_columns[:2]) or "t test"
     if options.group:
         return f"{outcome} by {options.group}"
@@ -91,7 +91,7 @@ def methods(given: Settings) -> Iterator[str]:
         yield f"The measurements of {outcome} were compared with {given['paired_with']} by a {tails} paired t test."
     else:
         yield f"Mean {outcome} was compared with {given.text('null_value')} by a {tails} one-sample t test."
-    if not sampled:
+    if not sampled and (given["by_rank"] or given.reports("tests")):
         yield f"The {ranks} test was used as {'the main test' if given['by_rank'] else 'a check'}."
     yield from of_margin(given, "the t test's")
     yield from of_adjustment(given)

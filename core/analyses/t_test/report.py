@@ -184,7 +184,7 @@ class Report:
         else:
             counted = wording.based_on(samples.data, n)
             size = f"Across {counted}, the average is {apart} from the test value of {value} ({d})."
-        statistic = f"{self.name}({wording.degrees(test.df)}) = {words.fixed(test.statistic, 2)}"
+        statistic = words.statistic(self.name, test.statistic, test.df)
         supposing = f"the true {'difference' if pair else 'average'} were {value}"
         by_rank = (
             f"The {self.rank_name} test, which uses ranks, gives {words.p_statement(self.rank.p)}."

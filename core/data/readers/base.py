@@ -83,7 +83,7 @@ def table_of(columns: Sequence[Column], notes: Iterable[str], is_ours: bool = Fa
     """Its notes are kept with those of the steps, under no step. Our own files keep their levels."""
     columns, said = (columns, []) if is_ours else with_meaning(columns)
     data = Dataset.of(replace(c, values=without_noise(c.values)) if c.kind is Kind.NUMBER else c for c in columns)
-    return with_suspects(replace(data, notes=tuple(StepNote("", note) for note in (*notes, *said))))
+    return with_suspects(replace(data, notes=(*(StepNote("", note) for note in notes), *said)))
 
 
 def chosen_sheet(wanted: str, sheets: Sequence[str], noun: str) -> str:

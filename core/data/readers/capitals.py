@@ -10,6 +10,7 @@ import numpy as np
 from core import words
 from core.data.cells.categories import recoded
 from core.data.column import Column
+from core.data.dataset import StepNote
 
 _MOST_LEVELS = 100
 _SHORT_ANSWERS = ({"yes", "no"}, {"y", "n"}, {"m", "f"}, {"ja", "nein"})
@@ -18,7 +19,7 @@ _CODE = re.compile(r"(?:(.)\1)+|.?.|\S*[^\W\d]\d\S*")
 _JOINED_WORDS = re.compile(r"[A-Za-z][a-z]{2,}(?: ?[A-Z][a-z]{2,}| [a-z]+)+")
 
 
-def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
+def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[StepNote]]:
     """With a note on what was done."""
     made = [respelt(column, _usual_spellings(column)) for column in columns]
     changed = [(old, new) for old, new in zip(columns, made, strict=True) if new is not old]
@@ -26,7 +27,8 @@ def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[
         return made, []
     rare, usual = next((rare, usual) for rare, usual in _usual_spellings(changed[0][0]).items() if rare != usual)
     where = words.quoted_listing(new.name for _, new in changed)
-    return made, [f"In {where}, spellings of one word are one level: {words.quoted(rare)} is {words.quoted(usual)}."]
+    text = f"In {where}, spellings of one word are one level: {words.quoted(rare)} is {words.quoted(usual)}."
+    return made, [StepNote("", text, in_methods=f"In {where}, labels that differed only in capitals were merged.")]
 
 
 def as_spelt_in(known: Sequence[str], levels: Sequence[str]) -> list[str]:

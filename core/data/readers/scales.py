@@ -22,6 +22,7 @@ from core.data.cells.answers import (
 from core.data.cells.categories import with_level_order
 from core.data.cells.level_order import control_among
 from core.data.column import Column
+from core.data.dataset import StepNote
 from core.data.kinds import with_blanks_for
 from core.data.readers.capitals import by_use, respelt, with_capitals_merged
 
@@ -30,7 +31,7 @@ _OFTEN = 15
 _MOST_SCALES_NAMED = 3
 
 
-def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
+def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[StepNote]]:
     """With notes on what was done."""
     made: list[Column] = []
     columns = [_in_one_spelling(column) if _scale_in(column) else column for column in columns]
@@ -43,7 +44,7 @@ def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[str]]:
         offered |= {place: label for scale in found for label, place in scale.places.items()}
         for column, scale in battery.items():
             made.append(_as_scale(column, scale, offered, len(battery) > 1) if scale else _with_control_first(column))
-    return made, [*merged, *_notes(columns, made)]
+    return made, [*merged, *(StepNote("", text) for text in _notes(columns, made))]
 
 
 def _scale_in(column: Column) -> Scale | None:

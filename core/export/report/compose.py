@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
@@ -176,7 +176,7 @@ class Composer:
         told = set() if self._has_methods else _ROWS_LEFT_OUT
         needed = [each for each in result.findings.notices if each.level == "warning" or each.code in told]
         has_choice = CHECKS in (*item.hide, *(part.key for part in chosen))
-        after = [*_paragraphs(entry.notes), *checks(() if has_choice else needed)]
+        after = [*_paragraphs(entry.notes), *cautions(() if has_choice else needed)]
         tables = [each for part in chosen if isinstance(each := contents[part], Table)]
         under = footing(result.findings, tables, style)
         for done, part in enumerate(chosen):
@@ -187,9 +187,9 @@ class Composer:
             share.progress(0)
             with or_else(f"{part.title} cannot be shown."):
                 is_first_table = bool(tables) and contents[part] is tables[0]
-                blocks += self._part(entry, contents[part], under * is_first_table, share)
+                blocks += self._part(entry, contents[part], under.text * is_first_table, share)
         blocks += after
-        method = methods.about_analysis(self.project, entry, result)
+        method = methods.about_analysis(self.project, entry, result, under.tables)
         return Section(tuple(blocks), tuple(failures), list(contents), method, bool(methods.rows_dropped(result)))
 
     def _part(self, entry: Entry, content: Content, under: str, task: Task) -> Iterator[Block]:
@@ -252,6 +252,12 @@ def checks(notices: Iterable[Notice]) -> list[Paragraph]:
         titles = "; ".join(each.title for each in ordered if each.level == level)
         lines += [line(level, f"{titles}.")] * bool(titles)
     return lines
+
+
+def cautions(notices: Sequence[Notice]) -> list[Paragraph]:
+    """As a paper tells them."""
+    texts = " ".join(each.for_reader or f"{each.title}." for each in notices)
+    return [Paragraph("body", (Span("Limitations.", italic=True), Span(f" {texts}")))] if notices else []
 
 
 def numbered(blocks: Iterable[Block]) -> tuple[Block, ...]:

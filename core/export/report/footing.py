@@ -1,13 +1,17 @@
-"""What a journal puts under a model's table: its test, the size of the sample, the fit, and any variance components."""
+"""
+What a journal puts under an analysis's table: its tests, a few comparisons, the size of the sample, the fit, and any
+variance components.
+"""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from core import words
 from core.export.report.paper_numbers import PaperTable
 from core.export.report.style import Style
-from core.export.report.text import cited_test, statistic
+from core.export.report.text import cited_test, test_in
 from core.results.findings import Findings
-from core.results.table import Table
+from core.results.table import Cell, Table
 
 # By the key of a measure of fit; None keeps its own label.
 _MEASURES: dict[str, str | None] = {"n": "N", "sigma": "Residual SD", "theta": "θ"} | dict.fromkeys(
@@ -16,46 +20,89 @@ _MEASURES: dict[str, str | None] = {"n": "N", "sigma": "Residual SD", "theta": "
         *("kmo", "cfi", "tli", "rmsea", "srmr", "silhouette", "rmse", "leave_one_out_accuracy"),
     )
 )
-_MOST_COMPONENTS = 8
+_MOST_LINES = 8
 
 
-def footing(findings: Findings, shown: Sequence[Table], style: Style) -> str:
+class Footing(NamedTuple):
+    text: str
+    # The keys of the tables that are shown, or that the text sums up.
+    tables: frozenset[str]
+
+
+def footing(findings: Findings, shown: Sequence[Table], style: Style) -> Footing:
     """It leaves out what the tables `shown` tell."""
-    tables = {table.key: table for table in findings.tables if not any(table is each for each in shown)}
+    rest = [table for table in findings.tables if shown and not any(table is each for each in shown)]
     has_tests = any(heading.style == "p" for table in shown for heading in table.headings)
-    fit, variances = tables.get("fit"), tables.get("variances")
-    sentences = [
-        "; ".join(_of_fit(fit, style)) if fit and fit.sideways and len(fit.row_keys) == 1 else "",
-        _of_variances(variances) if variances and len(variances.row_keys) <= _MOST_COMPONENTS else "",
-        _of_hazard_ratios(tables["hazard_ratios"], style) if "hazard_ratios" in tables else "",
-    ]
-    return " ".join([cited_test(findings) * (not has_tests), *(f"{each}." for each in sentences if each)]).strip()
+    has_coefficients = any(table.key == "coefficients" for table in shown)
+    said = {}
+    for table in rest:
+        if table.key in ("fit", "heterogeneity") and table.sideways and len(table.row_keys) == 1:
+            said[table.key] = "; ".join(_of_fit(table, style))
+        elif table.key == "anova" and (has_coefficients or not has_tests):
+            said[table.key] = _of_terms(findings, table, has_coefficients)
+        elif table.key == "proportional_hazards":
+            said[table.key] = f"Test of proportional hazards: {test_in(findings, table, table.row_keys[-1])}"
+        elif len(table.row_keys) > _MOST_LINES:
+            continue
+        elif table.key == "variances":
+            said[table.key] = _of_variances(table)
+        elif table.key == "hazard_ratios" or (table.key == "comparisons" and not any(each.for_paper for each in shown)):
+            said[table.key] = _of_contrasts(table, style)
+    cited = "" if has_tests or said.get("anova") or not shown else cited_test(findings)
+    ordered = sorted((key for key in said if said[key]), key=lambda key: key not in ("anova", "comparisons"))
+    text = " ".join([cited, *(f"{said[key]}." for key in ordered)]).strip()
+    return Footing(text, frozenset([*ordered, *(table.key for table in shown)]))
 
 
 def _of_fit(fit: Table, style: Style) -> Iterator[str]:
     paper, (cells,) = PaperTable(fit, style), fit.as_json().values()
     text = {each.key: paper.text(place, 1) for place, each in enumerate(fit.headings, 1) if cells[each.key] is not None}
     for heading in fit.headings:
-        if heading.key in _MEASURES and heading.key in text:
-            yield f"{_MEASURES[heading.key] or heading.label} = {text[heading.key]}"
+        if heading.key in (*_MEASURES, "tau2", "i2") and heading.key in text:
+            yield f"{_MEASURES.get(heading.key) or heading.label} = {text[heading.key]}"
     if "dispersion" in text and "aic" not in text:  # A quasi-likelihood, whose errors it scales.
         yield f"Dispersion = {text['dispersion']}"
     if isinstance(p := cells.get("p"), float):
         if "f" in text:
-            yield f"{statistic('F', cells['f'], cells['df_model'], cells['df_residual'])}, {words.p_statement(p)}"
+            yield _test("F", p, cells["f"], cells["df_model"], cells["df_residual"])
+        elif "q" in text:
+            yield _test("Q", p, cells["q"], cells["df"])
         elif "statistic" in text and (df := cells.get("df_model", cells.get("df"))):
             label = next(each.label for each in fit.headings if each.key == "statistic")
             degrees = words.listing([words.whole(float(each)) for each in (df, cells.get("df_denominator")) if each])
             yield f"{label} = {text['statistic']}, df = {degrees}, {words.p_statement(p)}"
 
 
-def _of_hazard_ratios(ratios: Table, style: Style) -> str:
-    paper, interval = PaperTable(ratios, style), ratios.headings[1].interval
-    if not interval or paper.height > _MOST_COMPONENTS:
+def _test(symbol: str, p: float, *value_and_dfs: Cell) -> str:
+    return f"{words.statistic(symbol, *(float(each or 0) for each in value_and_dfs))}, {words.p_statement(p)}"
+
+
+def _of_terms(findings: Findings, tests: Table, has_coefficients: bool) -> str:
+    """A term of one coefficient has its test in that table, unless it is the interaction that a headline cites."""
+    cited = findings.cited[1] if findings.cited else ""
+    told = [
+        f"{label}, {test}"
+        for label, (key, cells) in zip(tests.row_labels, tests.as_json().items(), strict=True)
+        if not has_coefficients or cells.get("df") != 1 or (key == cited and ":" in key)
+        if (test := test_in(findings, tests, key))
+    ]
+    return f"Tests of terms: {'; '.join(told)}" if 0 < len(told) <= _MOST_LINES else ""
+
+
+def _of_contrasts(table: Table, style: Style) -> str:
+    """Its first three columns are an estimate and its interval."""
+    paper, interval = PaperTable(table, style), table.headings[1].interval
+    if not interval:
         return ""
-    lines = [[paper.text(line, place) for place in range(4)] for line in range(1, paper.height)]
-    told = [f"{name}, {ratio} ({low} to {high})" for name, ratio, low, high in lines if ratio]
-    return f"Hazard ratio ({interval.name}): {'; '.join(told)}" if told else ""
+    is_ratio, adjusted = table.headings[0].key == "ratio", table.key == "comparisons"
+    told = []
+    for line, cells in enumerate(table.as_json().values(), 1):
+        name, estimate, low, high = (paper.text(line, place) for place in range(4))
+        p = cells.get("p_adjusted", cells.get("p"))
+        tested = f", {words.p_statement(p)}" if adjusted and isinstance(p, float) else ""
+        if estimate:
+            told.append(f"{name.replace(' − ', ' / ') if is_ratio else name}, {estimate} ({low} to {high}){tested}")
+    return f"{table.headings[0].label} ({interval.name}): {'; '.join(told)}" if told else ""
 
 
 def _of_variances(variances: Table) -> str:

@@ -1,6 +1,6 @@
 """The methods: where the data came from, what was done to it, and how it was analysed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from pathlib import PureWindowsPath
 
@@ -44,6 +44,7 @@ def about_data(project: Project, data: Dataset, blanks: bool) -> Iterator[Paragr
     origin = f"The data file, {name}, has {size}." if source.path else f"The data began with {size}."
     if codes := source.choices.missing:
         origin += f" In every column, {words.quoted_listing(map(as_cell, codes))} {_was(len(codes))} read as missing."
+    origin = " ".join([origin, *(note.in_methods for note in source.data.notes if note.in_methods)])
     if table.parent is not None:
         origin = f"It was made from {words.quoted(project.table(table.parent).title)}."
     told = [step for step in table.steps if _bears_on_results(step)]
@@ -105,10 +106,11 @@ def _was(count: int) -> str:
     return "was" if count == 1 else "were"
 
 
-def about_analysis(project: Project, entry: Entry, result: Result) -> Paragraph:
+def about_analysis(project: Project, entry: Entry, result: Result, tables: Collection[str] | None = None) -> Paragraph:
+    """`tables` are the keys of those that the report shows or sums up, if not all."""
     # With no blanks to fill, the result is that of the complete rows.
     imputed, scope = any(notice.code == "imputed" for notice in result.findings.notices), entry.scope
-    given = Settings(entry.options, result, {each.id: each.title for each in project.entries}, imputed)
+    given = Settings(entry.options, result, {each.id: each.title for each in project.entries}, imputed, tables)
     as_categories = [step for step in entry.steps if _only_makes_categories(step)]
     sentences = [
         f"It used the table {words.quoted(project.table(entry.table).title)}." * (len(project.tables) > 1),

@@ -5,10 +5,12 @@ import re
 from core.export.report.document import printable
 from core.project.headless import Run
 from core.results.findings import Findings
-from core.results.table import Cell, ShownTable, Table
-from core.words import MINUS, fixed, notation, p_statement
+from core.results.table import ShownTable, Table
+from core.words import MINUS, p_statement, statistic
 
 _CORRECTED = ("anova", "sphericity")
+# Where the tests of a table have different statistics, each one's name ends in its symbol.
+_VARIOUS = "Statistic"
 _MARKS = {"passed": "✓", "note": "i", "warning": "!", "borderline": "?", "not_checked": "–"}
 
 
@@ -63,28 +65,32 @@ def cited_test(findings: Findings) -> str:
     tests = next((each for each in findings.tables if each.key == "tests"), None)
     key, row = findings.cited or ("tests", tests.row_keys[0] if tests and tests.row_keys else "")
     table = next((each for each in findings.tables if each.key == key and row in each.row_keys), None)
-    cells = table.as_json()[row] if table else {}
-    value, p = cells.get("statistic"), cells.get("p")
-    if not (table and isinstance(p, float)):
+    if not (table and (test := test_in(findings, table, row))):
         return ""
     label = table.row_labels[table.row_keys.index(row)]
+    if table.as_json()[row].get("statistic") is None:
+        return f"{label}: {test}."
+    return (
+        f"{test}." if _symbol(table) == _VARIOUS else f"{label}: {test}." if key == "tests" else f"For {label}, {test}."
+    )
+
+
+def test_in(findings: Findings, table: Table, row: str) -> str:
+    """Such as F(2, 45) = 6.61, p = .003."""
+    cells = table.as_json()[row]
+    value, p = cells.get("statistic"), cells.get("p")
+    if not isinstance(p, float):
+        return ""
     if value is None:  # An exact test has no statistic.
-        return f"{label}: {p_statement(p)}."
+        return p_statement(p)
     error = table.as_json().get("Residuals", {}).get("df")
     # A corrected p goes with the corrected degrees of freedom.
-    cells |= next((each.as_json().get(row, {}) for each in findings.tables if (key, each.key) == _CORRECTED), {})
+    cells |= next((each.as_json().get(row, {}) for each in findings.tables if (table.key, each.key) == _CORRECTED), {})
     degrees = cells.get("df"), cells.get("df_denominator") or cells.get("df_error") or error
-    symbol = next(each.label for each in table.headings if each.key == "statistic")
-    # Where the tests of a table have different statistics, each one's name ends in its symbol.
-    named = label if symbol == "Statistic" else f"{label}: {symbol}" if key == "tests" else f"For {label}, {symbol}"
-    return f"{statistic(named, value, *degrees)}, {p_statement(p)}."
+    symbol = table.row_labels[table.row_keys.index(row)] if _symbol(table) == _VARIOUS else _symbol(table)
+    dfs = (each for each in degrees if isinstance(each, int | float))
+    return f"{statistic(symbol, float(value), *dfs)}, {p_statement(p)}"
 
 
-def statistic(symbol: str, value: Cell, *degrees: Cell) -> str:
-    """Such as F(2, 45) = 6.61."""
-    written = ("; " if notation().point == "," else ", ").join(
-        fixed(each, 2 * bool(each % 1)).replace(notation().thousands, "")
-        for each in degrees
-        if isinstance(each, int | float)
-    )
-    return f"{symbol}{f'({written})' * bool(written)} = {fixed(float(value or 0), 2)}"
+def _symbol(table: Table) -> str:
+    return next(each.label for each in table.headings if each.key == "statistic")

@@ -58,7 +58,7 @@ def checks_of(parts: Sequence[Part], shared: set[str]) -> tuple[list[Notice], li
         if offer and len(parts) > 1:
             offer = replace(offer, key=f"{noun}|{offer.key}", title=f"{noun}: {offer.title}")
         plots |= {offer.key: replace(offer, panel=1)} if offer else {}
-        text = f"In the regression of {noun}: " * (notice.level != "passed" and len(parts) > 1) + notice.text
+        placed = notice.between(f"In the regression of {noun}: " * (notice.level != "passed" and len(parts) > 1))
         remedies = tuple(part.remedy(each, shared) for each in notice.remedies)
-        notices.append(msgspec.structs.replace(notice, text=text, plot=offer.key if offer else "", remedies=remedies))
+        notices.append(msgspec.structs.replace(placed, plot=offer.key if offer else "", remedies=remedies))
     return notices, list(plots.values())

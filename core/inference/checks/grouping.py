@@ -66,10 +66,10 @@ def grouping_check(
             text = (
                 f"Rows with the same {words.quoted(name)} miss the fit alike: it accounts for "
                 f"{words.percent(found.share)} of {whole}. This model does not allow for that, so its "
-                f"intervals and p-values may be well off. {advice}"
+                "intervals and p-values may be well off."
             )
             notices.append(
-                fault(level, "grouped", "Rows come in groups", text.strip(), groups_plot_key(name), remedies)
+                fault(level, "grouped", "Rows come in groups", text, groups_plot_key(name), remedies, advice=advice)
             )
     if notices or (units and set(units) & set(used)):
         return worst(*notices)

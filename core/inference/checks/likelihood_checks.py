@@ -16,6 +16,7 @@ from core.results.notice import Level, Notice, warning
 from core.task import Task
 
 _FALSE_ALARM, _EVENTS_A_COEFFICIENT = 0.01, 10
+SIMPLIFY, MERGE_OR_REMOVE = "Try fewer terms, or look for extreme values.", "Merge rare levels, or remove the term."
 
 
 def standing(p: Floats) -> Level:
@@ -48,14 +49,13 @@ def _convergence(fit: SingleIndexFit) -> Notice:
     terms = [term for term, columns in fit.design.term_columns.items() if lost[columns].any()] or list(fit.design.terms)
     remedies, plot = removal(fit, terms[-1]), effect_plot_key(terms[-1][0])
     if not fit.converged:
-        text = "The search for the best fit did not end at one. Try fewer terms, or look for extreme values."
-        return warning("not_converged", "The fit did not settle", text, plot, remedies)
+        text = "The search for the best fit did not end at one."
+        return warning("not_converged", "The fit did not settle", text, plot, remedies, SIMPLIFY)
     text = (
         f"The data set no limit to the effect of {words.quoted_listing(map(term_label, terms))}, as when a level has "
-        "only the highest outcome, or no events. The estimates concerned are left empty. Merge rare levels, or remove "
-        "the term. The tests of terms still hold."
+        "only the highest outcome, or no events. The estimates concerned are left empty. The tests of terms still hold."
     )
-    return warning("separation", "No finite estimate", text, plot, remedies)
+    return warning("separation", "No finite estimate", text, plot, remedies, MERGE_OR_REMOVE)
 
 
 def enough_events(slopes: int, events: float, noun: str) -> list[Notice]:
@@ -65,8 +65,8 @@ def enough_events(slopes: int, events: float, noun: str) -> list[Notice]:
     if events >= _EVENTS_A_COEFFICIENT * slopes:
         return [Notice(code="few_events", level="passed", title=f"Enough {noun}", text=f"There are {found}.")]
     text = (
-        f"There are only {found}, where about {_EVENTS_A_COEFFICIENT} for each are wanted. Effects are then apt to be "
-        "overstated, and intervals rough."
+        f"The data have only {found}, where about {_EVENTS_A_COEFFICIENT} for each are wanted. Effects are then apt "
+        "to be overstated, and intervals rough."
     )
     return [Notice(code="few_events", level="note", title=f"Few {noun}", text=text)]
 

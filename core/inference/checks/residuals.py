@@ -69,9 +69,18 @@ def about_rows(
     rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
     title, them = "Outlier" if code == "outlier" else "Influential row", "them" if len(rows) > 1 else "it"
     advice = f"Check {them} for a typing or measuring error, and exclude a row only for a reason that you can report."
-    text, remedies = f"{words.capitalised(data.name_rows(rows))} {text}", (*resistant, ExcludeRows("Exclude"))
-    ids = pack_ids(data.row_ids[rows])
-    return fault(level, code, title + "s" * (len(rows) > 1), text, plot, remedies, advice=advice, packed_row_ids=ids)
+    counted = "One observation" if len(rows) == 1 else words.count(len(rows), "observation")
+    return fault(
+        level,
+        code,
+        title + "s" * (len(rows) > 1),
+        f"{words.capitalised(data.name_rows(rows))} {text}",
+        plot,
+        (*resistant, ExcludeRows("Exclude")),
+        advice=advice,
+        in_paper=f"{counted}, kept in the analysis, {text}",
+        packed_row_ids=pack_ids(data.row_ids[rows]),
+    )
 
 
 def outlier_check(

@@ -25,7 +25,7 @@ _MOST_HELD = 3
 
 
 def model_title(outcome: str, terms: Terms) -> str:
-    by = words.listing(columns_in(terms), most=2)
+    by = words.named_or_counted(columns_in(terms), "predictors")
     return f"{outcome} by {by}" if outcome and by else outcome
 
 

@@ -155,11 +155,9 @@ def _notices(found: dict[str, Outcome]) -> Iterator[Notice]:
     for notices in by_code.values():
         name, worst = min(notices.items(), key=lambda each: gravity.index(each[1].level))
         others = [other for other, notice in notices.items() if notice.is_raised and other != name]
-        text = f"For {name}: {worst.text}" + f" It also concerns {words.listing(others)}." * bool(others)
+        placed = worst.between(f"For {name}: ", f" It also concerns {words.listing(others)}." * bool(others))
         alike = len(notices) == len(found) and len({notice.text for notice in notices.values()}) == 1
-        yield msgspec.structs.replace(
-            worst, text=worst.text if alike else text, plot=worst.plot and f"{worst.plot}:{name}"
-        )
+        yield msgspec.structs.replace(worst if alike else placed, plot=worst.plot and f"{worst.plot}:{name}")
 
 
 def _forest(names: Sequence[str], effects: Any, measure: str, confidence: float, task: Task) -> PlotSpec:

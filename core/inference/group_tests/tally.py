@@ -113,10 +113,12 @@ def expected_count_check(
     text = (
         f"{words.whole(few)} of the {words.whole(expected.size)} expected counts {'is' if few == 1 else 'are'} "
         "under 5 (the smallest is "
-        f"{words.number(expected.min(), 2)}), so the chi-square p-value is only rough. {way_out}"
+        f"{words.number(expected.min(), 2)}), so the chi-square p-value is only rough."
     )
     level, title = "note" if exact else level_for(remedies), "Small expected counts"
-    return Notice(code="small_expected_counts", level=level, title=title, text=text, plot=plot, remedies=remedies)
+    return Notice(
+        code="small_expected_counts", level=level, title=title, text=text, advice=way_out, plot=plot, remedies=remedies
+    )
 
 
 def tests_table(tests: Sequence[tuple[str, str, ChiSquare | float]], note: str = "") -> Table:

@@ -50,11 +50,6 @@ def share_with_interval(
     return size, limits(least, most, confidence, side)
 
 
-def degrees(df: float) -> str:
-    """With no thousands mark, which would read as two numbers."""
-    return words.exact(round(df, words.decimals_for(df)))
-
-
 def answer(headline: str, more: str) -> tuple[str, ...]:
     """As one, unless long names would make that too long for a headline."""
     whole = f"{headline} {more.strip()}".strip()
@@ -64,11 +59,11 @@ def answer(headline: str, more: str) -> tuple[str, ...]:
 def f_statement(test: Test) -> str:
     if math.isnan(test.df_denominator):
         return chi_square(test.statistic, test.df)
-    return f"F({degrees(test.df)}, {degrees(test.df_denominator)}) = {words.fixed(test.statistic, 2)}"
+    return words.statistic("F", test.statistic, test.df, test.df_denominator)
 
 
 def chi_square(statistic: float, df: float) -> str:
-    return f"χ²({degrees(df)}) = {words.fixed(statistic, 2)}"
+    return words.statistic("χ²", statistic, df)
 
 
 def based_on(data: Dataset, *counts: float) -> str:

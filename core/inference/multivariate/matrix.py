@@ -225,7 +225,8 @@ def _dominance(measures: Measures) -> list[Notice]:
         return []
     text = (
         f"{words.quoted(measures.names[shares.argmax()])} holds {words.percent(shares.max())} of the variation, so the "
-        "result mostly reflects it. Unless the columns are in the same units, scale them."
+        "result mostly reflects it."
     )
     remedy = ChangeOptions("Scale", {"scale": True})
-    return [warning("dominant_column", "One column dominates", text, SPREADS, (remedy,))]
+    advice = "Unless the columns are in the same units, scale them."
+    return [warning("dominant_column", "One column dominates", text, SPREADS, (remedy,), advice)]

@@ -72,4 +72,4 @@ class ScoreOptions(Options, frozen=True, kw_only=True):
 
 
 def title_of(method: str, columns: tuple[str, ...]) -> str:
-    return f"{method} of {words.whole(len(columns))} columns" if len(columns) > 1 else method
+    return f"{method} of {words.whole(len(columns))} variables" if len(columns) > 1 else method

@@ -125,7 +125,8 @@ class Scores:
             level="warning" if decides else "borderline",
             title="One row makes a component" if decides else "One row stands out",
             text=f"{words.capitalised(measures.data.name_rows(row))} alone makes up {words.percent(share)} of "
-            f"{self.keys[component]}, which may describe that row more than a pattern. Check its values.",
+            f"{self.keys[component]}, which may describe that row more than a pattern.",
+            advice="Check its values.",
             packed_row_ids=pack_ids(measures.data.row_ids[row]),
             remedies=(ExcludeRows("Exclude"),),
         )

@@ -34,7 +34,11 @@ _studies: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
 def title_of(method: str, outcomes: Sequence[str | None]) -> str:
-    return f"{method} for {words.listing(named, most=2)}" if (named := list(filter(None, outcomes))) else method
+    return (
+        f"{method} for {words.named_or_counted(named, 'outcomes')}"
+        if (named := list(filter(None, outcomes)))
+        else method
+    )
 
 
 def amount(value: float, outcome: Column) -> str:

@@ -96,7 +96,7 @@ def test_the_methods_tell_the_whole_story():
         "Filtering left out 1. Row 4 was excluded (faulty scale v1.5).",
         "A linear regression of weight on age and sex was fitted by ordinary least squares.",
         "The reference level was “Female” for sex. Standard errors were heteroscedasticity-consistent (HC3).",
-        "Terms were assessed by Type II F tests. Intervals are at the 95% level.",
+        "(HC3). Intervals are at the 95% level.",
         f"Plainfit {VERSION}",
     ):
         assert told in text
@@ -264,3 +264,37 @@ def test_a_long_table_repeats_its_heading_and_says_where_it_is_cut():
     ]
     assert all(mark.y < 842 - 72 for page in setter.pages for mark in page[1:])
     assert "first 500 of 520 lines" in grid.note
+
+
+def test_the_methods_name_only_the_tests_that_the_reader_is_given():
+    tested = "Terms were assessed by Type II F tests."
+    assert tested not in all_text(composed(births()).report)
+    with_tests = composed(births(), contents=(MethodsItem(), AnalysisItem(id="m", show=("table:anova",))))
+    assert tested in all_text(with_tests.report)
+
+
+def test_a_tables_note_gives_the_test_of_a_category_and_a_few_pairs():
+    """R's PlantGrowth: anova(lm(weight ~ group)) and TukeyHSD."""
+    weights = [4.17, 5.58, 5.18, 6.11, 4.5, 4.61, 5.17, 4.53, 5.33, 5.14, 4.81, 4.17, 4.41, 3.59, 5.87]
+    weights += [3.83, 6.03, 4.89, 4.32, 4.69, 6.31, 5.12, 5.54, 5.5, 5.37, 5.29, 4.92, 6.15, 5.8, 5.26]
+    data = table({"weight": weights, "group": np.repeat(["ctrl", "trt1", "trt2"], 10)})
+    model = {"analysis": "linear", "outcome": "weight", "terms": ["group"]}
+    pairs = {"analysis": "one_way", "outcome": "weight", "group": "group", "equal_spread": True}
+    text = all_text(composed(project_of(data, model, pairs)).report)
+    assert "Tests of terms: group, F(2, 27) = 4.85, p = .016." in text and "assessed by Type II F tests" in text
+    assert "ctrl − trt2, −0.49 (−1.19 to 0.20), p = .198" in text
+
+
+def test_a_warning_is_told_to_the_reader_without_row_numbers_or_advice():
+    x = np.arange(30.0)
+    data = table({"x": x, "y": x + np.sin(7 * x) + 25 * (x == 14)})
+    text = all_text(composed(project_of(data, {"analysis": "linear", "outcome": "y", "terms": ["x"]})).report)
+    assert "One observation, kept in the analysis, lies much further out than the others." in text
+    assert "Row 15" not in text and "typing" not in text
+
+
+def test_merged_spellings_are_in_the_methods(tmp_path):
+    (path := tmp_path / "a.csv").write_text("arm,y\nDrug,1\ndrug,2\nDrug,4\nPlacebo,3\nPlacebo,5\n")
+    source = open_source(path, ReadChoices(), Task())
+    project = project_of(source.data).with_table("", source=source)
+    assert "In “arm”, labels that differed only in capitals were merged." in all_text(composed(project).report)

@@ -16,7 +16,7 @@ from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.any_model import form_checks, on_cases
 from core.inference.checks.cases import refitted, some_rows
 from core.inference.checks.collinearity import removal
-from core.inference.checks.likelihood_checks import enough_events
+from core.inference.checks.likelihood_checks import MERGE_OR_REMOVE, enough_events
 from core.inference.checks.pulling import pulling_check
 from core.inference.checks.residuals import outliers_in
 from core.inference.checks.verdict import fault, not_checked, passed, standing
@@ -68,9 +68,11 @@ def _separation(fit: GlmmFit) -> Notice:
     what = "the event never happens, or always does" if fit.of_chances else "every count is zero"
     text = (
         f"For some values of {words.quoted_listing(map(term_label, terms))}, {what}. The estimates concerned would "
-        "grow without end, so they are left empty. Merge rare levels, or remove the term. Tests of terms still hold."
+        "grow without end, so they are left empty. Tests of terms still hold."
     )
-    return warning("separation", "Separation", text, effect_plot_key(terms[-1][0]), removal(fit, terms[-1]))
+    return warning(
+        "separation", "Separation", text, effect_plot_key(terms[-1][0]), removal(fit, terms[-1]), MERGE_OR_REMOVE
+    )
 
 
 def _large_spread(fit: GlmmFit) -> list[Notice]:
