@@ -11,7 +11,7 @@ from core.data.cells.level_order import CONTROL
 from core.data.design_roles.asking import group_sizes
 from core.errors import Incomplete, UserError
 from core.guide.explaining import Subject
-from core.guide.layouts import Repeats, balanced_with, combinations, go_together, likely_subject, tally_column
+from core.guide.layouts import Repeats, balanced_with, combinations, go_together, is_block, likely_subject, tally_column
 from core.guide.models import Problem, likely_outcome, likely_total, models_for
 from core.guide.profiles import (
     AMOUNTS,
@@ -83,13 +83,23 @@ def as_groups(profile: Profile) -> Profile:
 
 
 def _side_by_side(survey: Survey) -> tuple[str, ...]:
-    """Nothing but columns of numbers, of which one is a control or some stop short."""
+    """Nothing but columns of numbers, of which one is a control, or some stop short, or two are on one scale."""
     found = survey.having(*AMOUNTS)
     if survey.outcome or survey.having(*GROUPS, Use.SUBJECT, Use.DATE) or not 2 <= len(found) <= MOST_GROUPS:
         return ()
     from_the_top = not any(each.column.blank[: len(each.column) - each.column.blank_count].any() for each in found)
     is_ragged = from_the_top and len({each.filled for each in found}) > 1
-    return names(found) if is_ragged or any(CONTROL.fullmatch(each.column.noun) for each in found) else ()
+    has_control = any(CONTROL.fullmatch(each.column.noun) for each in found)
+    return names(found) if is_ragged or has_control or _on_one_scale(found) else ()
+
+
+def _on_one_scale(found: Sequence[Profile]) -> bool:
+    """Two columns with much the same middle and spread."""
+    if len(found) != 2 or any(each.could_group or each.hints & {"time", "outcome"} for each in found):
+        return False
+    low, middle, high = np.transpose([np.nanquantile(each.column.values, [0.1, 0.5, 0.9]) for each in found])
+    spread = high - low
+    return bool(spread.max() < 1.5 * spread.min() and np.ptp(middle) < min(spread.min(), np.abs(middle).min()) / 3)
 
 
 def _guess_compare(survey: Survey) -> CompareAnswers:
@@ -125,24 +135,57 @@ def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
     repeats, total = Repeats.of(survey, answers.subject), likely_total(survey, outcome.name)
     total = None if total in answers.columns_used() else total
     problem = Problem(survey, outcome, [*groups, *others], repeats, total, groups[0].name)
+    simple = _compared(problem, groups, groups)
+    if outcome.use not in AMOUNTS or survey.role_for(outcome.name, "status"):
+        return simple
+    # Other factors join only a plain comparison. Blocks belong in any model.
+    is_plain = len(problem.predictors) == 1 and not (repeats or total)
+    planned = balanced_with(survey, groups, [*answers.columns_used(), *survey.design_columns])
+    blocks = [as_groups(each) for each in planned if is_plain or (is_block(each) and _varies_between(each, repeats))]
+    if not blocks:
+        return simple
+    problem = replace(problem, predictors=[*problem.predictors, *blocks])
+    first, *rest = _compared(problem, groups, problem.predictors if is_plain else groups)
+    why = f" Each value of {named(blocks)} occurs equally often in every group, so it was part of the plan."
+    first = replace(first, reason=first.reason + why)
+    rest += [_one_grouping(outcome, groups[0])] if is_plain else []
+    return [*_split_plot(problem, groups, blocks[0], first), first, *rest]
+
+
+def _varies_between(block: Profile, repeats: Repeats | None) -> bool:
+    """Plots lie within a block. What lies within a plot and has such a name is only a numbering."""
+    return not repeats or repeats.values_each(block.name) == 1
+
+
+def _split_plot(problem: Problem, groups: Sequence[Profile], block: Profile, usual: Suggestion) -> list[Suggestion]:
+    """In too few blocks for them to be units, one of two factors may still have been given to whole plots."""
+    if problem.repeats or usual.analysis != "anova" or not _is_factorial(problem, groups):
+        return []
+    whole = [each for each in groups if Repeats(problem.survey, block).comes_in_runs(each.name)]
+    reason = f"{usual.reason} Rows with the same {named([block, *whole])} lie together, as those of one plot do."
+    options = {"outcome": problem.outcome.name, "terms": usual.options["terms"], "means": names(groups)}
+    return [
+        replace(usual, analysis="mixed", title="Compare them as a split plot", reason=reason, options=options | plots)
+        for plots in ({"random": [{"group": [block.name, each.name]}]} for each in whole)
+    ]
+
+
+def _compared(problem: Problem, groups: Sequence[Profile], factors: Sequence[Profile]) -> list[Suggestion]:
+    """Averages are compared for every combination of `factors`, which start with the groups."""
+    survey, outcome = problem.survey, problem.outcome
     models = [with_means(each, groups) for each in models_for(problem)]
     if _is_factorial(problem, groups):
         crossed = [_crossed(each, groups) for each in models if each.analysis in _CROSSABLE]
         models = [*crossed, models[0]] if crossed and models[0].analysis in _CROSSABLE else [*models, *crossed]
     alone = len(problem.predictors) == 1
-    if repeats or total or survey.role_for(outcome.name, "status"):
+    if problem.repeats or problem.out_of or survey.role_for(outcome.name, "status"):
         return [_allowing_for_time(each, problem) for each in models]
     if outcome.use in GROUPS:
         return [cross_table(survey, groups[0], outcome), *models] if alone else models
-    averages = [_one_grouping(outcome, groups[0])] if alone else _several_groupings(problem, groups)
-    if alone and (blocks := [*map(as_groups, balanced_with(survey, groups[0], outcome))]):
-        planned = replace(problem, predictors=[*groups, *blocks])
-        why = f" Each value of {named(blocks)} occurs equally often in every group, so it was part of the plan."
-        first = _several_groupings(planned, planned.predictors)[0]
-        averages.insert(0, replace(first, reason=first.reason + why))
-        models = [with_means(each, groups) for each in models_for(planned)]
+    averages = [_one_grouping(outcome, groups[0])] if alone else _several_groupings(problem, factors)
     counts = [each for each in models if each.analysis == "count_regression"]
-    return counts + averages if outcome.use is Use.COUNT else averages + counts
+    ratings = [each for each in models if each.analysis == "ordinal"]
+    return counts + averages if outcome.use is Use.COUNT else averages + counts + ratings
 
 
 def _is_factorial(problem: Problem, groups: Sequence[Profile]) -> bool:

@@ -10,7 +10,7 @@ from core import words
 from core.arrays import Ints
 from core.data.headings import FEWEST_GROUPS
 from core.data.keys import groups_of
-from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey
+from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey, names
 
 _ROWS_SAMPLED, _FEWEST_SAMPLED = 20_000, 20
 _MOST_TRIED, _MOST_PLANNED, _FEWEST_PAIRS = 20, 12, 5
@@ -108,20 +108,26 @@ def never_exceeds(survey: Survey, part: str, whole: str) -> bool:
     return not np.any((parts > wholes) | (wholes % 1 > 0))
 
 
-def balanced_with(survey: Survey, group: Profile, outcome: Profile) -> list[Profile]:
+def balanced_with(survey: Survey, groups: Sequence[Profile], but: Sequence[str]) -> list[Profile]:
     """Other factors of an experiment, or its blocks: each level occurs equally often in every group."""
     rows, found = np.flatnonzero(survey.data.in_use), list[Profile]()
-    for other in survey.having(*GROUPS, *AMOUNTS, but=[group.name, outcome.name])[:_MOST_TRIED]:
-        is_factor = other.could_group and other.distinct <= _MOST_PLANNED and "identifier" not in other.hints
-        if is_factor and other.filled == group.filled == len(rows):
-            pairs = (np.bincount(_grouped(survey, [each.name, other.name], rows)[0]) for each in (group, *found))
-            cells = (each.distinct * other.distinct for each in (group, *found))
+    for other in survey.having(*GROUPS, *AMOUNTS, but=[*names(groups), *but])[:_MOST_TRIED]:
+        is_factor = other.could_group and other.distinct <= _MOST_PLANNED
+        is_factor = is_factor and (is_block(other) or "identifier" not in other.hints)
+        if is_factor and all(each.filled == len(rows) for each in (other, *groups)):
+            pairs = (np.bincount(_grouped(survey, [each.name, other.name], rows)[0]) for each in (*groups, *found))
+            cells = (each.distinct * other.distinct for each in (*groups, *found))
             if all(len(sizes) == count and np.ptp(sizes) == 0 for sizes, count in zip(pairs, cells, strict=True)):
                 found.append(other)
     # One row of each in every group may be only a numbering, unless a second factor makes it a Latin square.
-    if len(found) == 1 and found[0].distinct * group.distinct == len(rows):
-        return []
-    return found if sum(each.distinct - 1 for each in (group, *found)) < len(rows) / 2 else []
+    if len(found) == 1 and found[0].distinct * groups[0].distinct == len(rows):
+        return found if is_block(found[0]) or not found[0].is_number else []
+    return found if sum(each.distinct - 1 for each in (*groups, *found)) < len(rows) / 2 else []
+
+
+def is_block(profile: Profile) -> bool:
+    """By its name. Under five blocks or subjects are not proposed as units."""
+    return bool(profile.hints & {"subject", "set"})
 
 
 def go_together(survey: Survey, names: Sequence[str]) -> bool:

@@ -255,10 +255,12 @@ def mixed_models(problem: Problem, repeats: Repeats) -> list[Suggestion]:
     level = problem.suggestion(
         "mixed", f"Allow for each {who}", f"{reason} Each gets a level of its own.", random=[{"group": subject}, *wider]
     )
-    whole_plots = (each for each in varying if each.use in GROUPS and repeats.comes_in_runs(each.name))
+    whole_plots = [each for each in varying if each.use in GROUPS and repeats.comes_in_runs(each.name)]
     order = problem.survey.role_for(subject, "order")
     timed = [each for each in varying if order and each.name == order.column] or hinted(varying, "time")
-    timed = timed or (varying if len(varying) == 1 else list(whole_plots))
+    # Dates or visits within a whole plot are its subplots, so the plot is what must not be missed.
+    if not timed or timed[0].use in GROUPS:
+        timed = varying if len(varying) == 1 else whole_plots or timed
     if not (timed and repeats.has_own_slope(timed[0])):
         return [level]
     if timed[0].use in GROUPS:

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from core.data.design_roles.sample import Cells, combinations_of
-from core.data.headings import FEWEST_GROUPS
+from core.data.headings import FEWEST_GROUPS, words_in
 from core.data.study import Role, RoleKind
 
 _MOST_TALLIED, _MOST_LEVELS = 10, 12
 # With more amounts than this, some pair will look related by chance.
 _FEW_AMOUNTS = 5
+_NEGATIONS = ("not", "non", "un", "in", "dis")
 
 
 def tally(table: list[Cells]) -> Role | None:
@@ -62,12 +63,19 @@ def totals(table: list[Cells]) -> list[Role]:
     return [role for role in found if sum(role.column == other.column for other in found) <= 2][:3]
 
 
+def _is_opposite(count: Cells, other: Cells) -> bool:
+    """As "agree" and "disagree" are. Measurements, such as "heated" and "unheated", do not come down to nothing."""
+    own, theirs = ("".join(words_in(each.name)) for each in (count, other))
+    return any(theirs == start + own for start in _NEGATIONS) and min(count.distinct[0], other.distinct[0]) <= 1
+
+
 def _relation(count: Cells, other: Cells, is_beside: bool) -> RoleKind | None:
     both = np.isfinite(count.values + other.values)
     part, whole = count.values[both], other.values[both]
     if len(part) < 4 or count.hints & {"trials", "exposure", "failures"}:
         return None
-    if "successes" in count.hints and "failures" in other.hints and other.is_whole:
+    are_named = "successes" in count.hints and "failures" in other.hints
+    if other.is_whole and (are_named or (is_beside and _is_opposite(count, other))):
         return "failures"
     together = float(count.ranks @ other.ranks) / len(count.rows)
     if "exposure" in other.hints and ("count" in count.hints or (is_beside and together > 0.5)):

@@ -18,11 +18,12 @@ def statuses(table: list[Cells]) -> list[Role]:
     ]
     found: dict[str, Role] = {}
     for status in (each for each in table if 2 <= each.count <= 2 + ("ending" in each.hints)):
-        # One that is called a time goes first. Of two as near, the one before it.
+        # One that it visibly cuts off goes first, then one that is called a time. Of two as near, the one before it.
         nearest = sorted(times, key=lambda time: abs(table.index(time) + 0.1 - table.index(status)))
-        nearest.sort(key=lambda time: "duration" not in time.hints)
+        beside = [time for time in nearest[:2] if abs(table.index(time) - table.index(status)) == 1]
+        nearest.sort(key=lambda time: (not (time in beside and _cuts_off(status, time)), "duration" not in time.hints))
         for time in (each for each in nearest if each.name not in found):
-            if _ends(status, time, abs(table.index(time) - table.index(status)) == 1):
+            if _ends(status, time, time in beside):
                 found[time.name] = Role("status", status.name, time.name, _event(status))
                 break
     return list(found.values())
@@ -47,14 +48,21 @@ def _ends(status: Cells, time: Cells, is_beside: bool) -> bool:
         if is_in_time and labels & _EVENTS:
             return True
         return "duration" in time.hints or (could_end and is_beside and is_spread and not time.hints)
-    # A study's end cuts off many rows at one time, and none of those has had the event.
+    # The textbooks' symbol for it. With more than two values, it is a difference.
+    if status.name.casefold() in ("delta", "δ") and status.distinct.tolist() == [0, 1] and "duration" in time.hints:
+        return True
+    return is_beside and _cuts_off(status, time)
+
+
+def _cuts_off(status: Cells, time: Cells) -> bool:
+    """A study's end cuts off many rows at one time, and none of those has had the event."""
     last = status.values[time.values == time.distinct[-1]]
     cut_off = (
         len(last) >= max(5, time.filled / 10)
         and np.all(last == last[0])
         and np.mean(status.values == last[0]) ** len(last) < 1e-3
     )
-    return bool(is_beside and cut_off and time.count > 2 * _FEWEST_TIMES)
+    return bool(cut_off and time.count > 2 * _FEWEST_TIMES)
 
 
 def _event(status: Cells) -> str | None:

@@ -138,7 +138,8 @@ class Unit:
         timed = any(each.is_number and each.count > 3 for each in (*self.occasions, *self.rising))
         if timed and (cells.is_worded or cells.comes_in_runs or cells.comes_in_rounds or count >= _SEVERAL):
             return True
-        if count >= _SEVERAL and self.occasions:
+        # Years of schooling from 0 cross with sex just as people do with before and after.
+        if count >= _SEVERAL and self.occasions and not (cells.is_number and cells.distinct[0] == 0):
             return True
         # A file that is sorted by a measurement has that in runs too, and anything worked out from it as a trait.
         is_label = cells.is_worded or (cells.is_numbering and _are_even(cells)) or not cells.is_sorted

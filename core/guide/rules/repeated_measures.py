@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 
 from core import words
+from core.data.dataset import Dataset
 from core.data.headings import hints_of, words_in
+from core.errors import UserError
 from core.guide.change import ChangeAnswers
 from core.guide.comparing import CompareAnswers
 from core.guide.layouts import Repeats, combinations
 from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey, Use
 from core.guide.question import Suggestion, named
+from core.steps.base import StepContext, step_from_recipe
+from core.task import Task
 
 _KEY = "repeated_anova"
 
@@ -72,13 +76,18 @@ def _after_first_visit(
     is_once = combinations(survey, subject.name, when.name) == subject.filled == when.filled
     if not (is_once and when.could_group and when.distinct > 2 and outcome.is_number and outcome.use in AMOUNTS):
         return []
+    spread = {"step": "to_wide", "keys": [subject.name], "names_from": when.name, "values_from": [outcome.name]}
+    # The step names its columns, given one row of each visit.
     rows = np.flatnonzero(survey.data.in_use & ~when.column.blank)
-    cells = [when.column.cell(row) for row in rows[np.unique(when.column.values[rows], return_index=True)[1]]]
-    times = [f"{when.name} {cell}" if when.is_number else cell for cell in cells]
+    rows = rows[np.unique(when.column.values[rows], return_index=True)[1]]
+    few = Dataset.of(each.column.take(rows) for each in (subject, when, outcome))
+    try:
+        times = step_from_recipe(spread).apply(few, StepContext({}, Task())).names[1:]
+    except UserError:
+        return []
     if any(time in survey.data for time in times):
         return []
     found = _after_baseline(times, group, *allow_for)
-    spread = {"step": "to_wide", "keys": [subject.name], "names_from": when.name, "values_from": [outcome.name]}
     options = {**found.options, "measure": outcome.name, "factors": when.column.noun.replace(",", "")}
     return [replace(found, options=options, reshape=(spread,))]
 

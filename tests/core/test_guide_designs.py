@@ -1,0 +1,127 @@
+"""Designs that a newcomer does not declare, and what a textbook does about each."""
+
+import numpy as np
+import pytest
+
+from core.data.design_roles import roles_of
+from core.errors import Incomplete
+from tests.core.test_guide import ask, findings, noise
+from tests.support import table
+
+
+def crossed(**levels):
+    """A row for each combination, the last column changing fastest."""
+    grids = np.meshgrid(*map(np.array, levels.values()), indexing="ij")
+    return {name: grid.ravel().tolist() for name, grid in zip(levels, grids, strict=True)}
+
+
+def proposed(columns):
+    return [(role.role, role.column, role.of) for role in roles_of(table(columns))]
+
+
+@pytest.mark.parametrize(("name", "labels"), [("Subject", [1, 2, 3, 4]), ("bench", [*"abcd"])])
+def test_a_few_blocks_with_one_row_of_each_treatment_are_allowed_for(name, labels):
+    # anova(lm(y ~ block + drug)) gives p = 0.021, and without the blocks 0.53.
+    taps = [11, 56, 15, 6, 26, 83, 34, 13, 20, 71, 41, 32]
+    data = table(crossed(drug=["p", "q", "r"], **{name: labels}) | {"y": taps})
+    assert "p = 0.021" in findings(data, ask(data, "compare", outcome="y", groups=("drug",))[0]).headline
+
+
+def test_a_bare_numbering_within_groups_is_no_block():
+    data = table(crossed(drug=["p", "q", "r"], rep=[1, 2, 3, 4]) | {"y": noise(1, 12)})
+    assert ask(data, "compare", outcome="y", groups=("drug",))[0].analysis == "one_way"
+
+
+def test_a_few_blocks_of_plots_are_allowed_for():
+    columns = crossed(block=[*"xyz"], shade=[*"abcd"], vine=[1, 2, 3, 4])
+    del columns["vine"]
+    data = table(columns | {"plot": [f"p{row // 4}" for row in range(48)], "y": noise(2, 48)})
+    best = ask(data, "compare", outcome="y", groups=("shade",))[0]
+    assert (best.options["terms"], best.options["random"]) == (("shade", "block"), [{"group": "plot"}])
+
+
+@pytest.mark.parametrize("blocks", [3, 6])
+def test_a_whole_plot_is_found_though_its_subplots_are_dates(blocks):
+    columns = crossed(Block=range(1, blocks + 1), variety=[*"abc"], date=["early", "mid", "late", "never"])
+    y = noise(3, 12 * blocks) + 3 * np.repeat(noise(4, 3 * blocks), 4)
+    data = table(columns | {"y": y})
+    best = ask(data, "compare", outcome="y", groups=("variety", "date"))[0]
+    assert {"group": ["Block", "variety"]} in best.options["random"]
+    assert "Averaged over date" in findings(data, best).summary
+
+
+def test_a_factorial_that_was_shuffled_within_its_blocks_has_no_whole_plots():
+    columns = crossed(block=[*"xyz"], a=[*"pqr"], b=[*"stu"])
+    order = np.argsort(np.repeat([0, 100, 200], 9) + noise(5, 27))
+    data = table({name: [cells[row] for row in order] for name, cells in columns.items()} | {"y": noise(6, 27)})
+    best = ask(data, "compare", outcome="y", groups=("a", "b"))[0]
+    assert (best.analysis, best.options["terms"]) == ("anova", ["a", "b", "block", ("a", "b")])
+
+
+def cohort(third, effect=0):
+    random = np.random.default_rng(3)
+    years = random.uniform(20, 80, 900).round()
+    smokes = random.random(900) < 1.1 - years / 80
+    died = random.logistic(size=900) < (years - 55) / 8 + effect * smokes
+    return table({"smokes": [*np.where(smokes, "yes", "no")], "died": [*np.where(died, "yes", "no")], third: years})
+
+
+def test_a_gap_that_is_owed_to_age_is_compared_like_for_like():
+    def leading(data):
+        return ask(data, "compare", outcome="died", groups=("smokes",))[:2]
+
+    best, plain = leading(cohort("age"))
+    assert (best.options["terms"], plain.analysis) == (("smokes", "age"), "crosstab")
+    assert leading(cohort("age", effect=-3))[0].analysis == "crosstab"
+    # This could be how smoking has its effect.
+    assert leading(cohort("pressure"))[0].analysis == "crosstab"
+
+
+def test_a_tallied_table_is_not_summed_over_a_column_that_turns_the_gap_round():
+    # 35% against 65% in all, but 80% against 70% of the mild and 30% against 20% of the severe.
+    columns = crossed(form=["mild", "severe"], drug=["a", "b"], cured=["no", "yes"])
+    data = table(columns | {"count": [4, 16, 54, 126, 126, 54, 16, 4]})
+    best = ask(data, "compare", outcome="cured", groups=("drug",))[0]
+    assert (best.options["terms"], best.options["weights"]) == (("drug", "form"), "count")
+
+
+def test_an_outcome_over_orders_of_magnitude_is_compared_by_ratios():
+    def leading(values):
+        data = table({"y": values, "organ": [*"abc"] * (len(values) // 3)})
+        return [each.options.get("log") for each in ask(data, "compare", outcome="y", groups=("organ",))[:2]]
+
+    assert leading(np.exp(noise(1, 45) / 1.5)) == ["take", None]
+    assert leading(np.exp(noise(1, 300) / 1.5)) == [None, "take"]
+    assert leading(np.random.default_rng(1).uniform(0.1, 90, 45)) == [None]
+
+
+def test_a_rating_can_be_compared_as_ordered_answers():
+    data = table({"grade": [1, 2, 3, 4, 5, 2, 3] * 6, "arm": [*"ab"] * 21})
+    assert "ordinal" in [each.analysis for each in ask(data, "compare", outcome="grade", groups=("arm",))]
+
+
+def test_two_columns_on_one_scale_are_the_groups():
+    level = 5 * noise(1, 12)
+    assert ask(table({"warm": level + noise(2, 12), "cold": level + 9}), "compare")[0].options["paired_with"] == "cold"
+    with pytest.raises(Incomplete):
+        ask(table({"body": level + noise(2, 12), "brain": level / 3}), "compare")
+
+
+def test_counts_named_as_opposites_are_those_with_and_without():
+    columns = crossed(sex=["f", "m"], schooling=range(12))
+    agree = np.random.default_rng(1).permutation(24)
+    assert proposed(columns | {"agree": agree, "disagree": agree * 7 % 11}) == [("failures", "disagree", "agree")]
+    assert proposed({"heated": agree + 200, "unheated": agree * 7 % 11 + 200}) == []
+
+
+def test_delta_is_a_status_if_it_is_0_or_1():
+    time = np.random.default_rng(1).exponential(50, 40).round()
+    assert proposed({"time": time, "delta": [0, 1] * 20}) == [("status", "delta", "time")]
+    assert proposed({"time": time, "delta": [1, 2] * 20}) == []
+
+
+def test_a_status_goes_with_the_time_that_it_cuts_off_whatever_the_others_are_called():
+    random = np.random.default_rng(2)
+    ttr = np.minimum(random.exponential(150, 80).round(), 182)
+    columns = {"ttr": ttr, "relapse": 1 * (ttr < 182), "arm": [*"ab"] * 40, "years smoking": random.integers(2, 50, 80)}
+    assert proposed(columns) == [("status", "relapse", "ttr")]
