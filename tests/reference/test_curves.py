@@ -64,3 +64,43 @@ def test_add_the_curve_names_a_dose_response():
     # drc::drm(rootl ~ conc, data = ryegrass, fct = LL.4())
     assert after.findings.table("parameters").value("ec50", "estimate") == pytest.approx(3.058, 1e-3)
     assert not raised(after)
+
+
+# Dry matter of white mustard under two herbicides (Christensen et al. 2003), in tenths of a gram.
+GLYPHOSATE = "47 46 41 44 32 30 38 39 38 38 38 33 41 35 41 32 28 30 37 34 18 16 23 17 11 13 10 12 9 9 9 9"
+BENTAZONE = "41 34 26 35 43 42 41 45 35 38 39 37 32 35 30 40 11 14 14 9 9 6 7 8 7 7 5 6 8 5 7 8 6 7 6 8"
+
+
+def mustard(dose="dose", times=1.0, names=("a", "b")):
+    doses = np.repeat([0, 0, 10, 20, 40, 80, 160, 320, 640], 4) * times
+    matter, group = [*map(float, f"{BENTAZONE} {GLYPHOSATE}".split())], [names[0]] * 36 + [names[1]] * 32
+    data = table({dose: [*doses, *doses[:32]], "y": matter, "group": group})
+    return analyse(data, "curve", outcome="y", x=dose, group="group", shape="dose_response", read_at=[20]).findings
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_profile_follows_a_curve_that_turns_into_a_step(names):
+    (found,) = mustard(names=names).table("differences").as_json().values()
+    ends = sorted(found[key] ** (1 if names == "ab" else -1) for key in ("ci_low", "ci_high"))
+    # R: lm.fit for the plateaus, within searches of the slopes and the first EC50.
+    assert ends == pytest.approx([1.40697, 2.83149], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("dose", "times", "told", "unit"),
+    [
+        ("dose (M)", 1e-9, "62 nM for", "nM"),
+        ("dose (mg/mL)", 1e-6, "62 ng/mL for", "ng/mL"),
+        ("dose (mol/L)", 1e-6, "62 µmol/L for", "µmol/L"),
+        ("dose", 1e-6, "6.20e−05 for", "× 10⁻⁶"),
+    ],
+)
+def test_tiny_doses_are_told_in_a_unit_that_suits_them(dose, times, told, unit):
+    findings = mustard(dose, times)
+    assert told in findings.headline
+    first, read = findings.tables[0], findings.table("unknowns_rescaled")
+    # R's nlsLM has 62.048, with a standard error of 7.1507.
+    assert [first.value("b|ec50", key) for key in ("estimate", "se")] == pytest.approx([62.048, 7.1507], rel=1e-4)
+    assert f"b: IC50 ({unit})" in first.row_labels and read.headings[1].label == f"dose ({unit})"
+    assert 62 < read.value("b", "estimate") < 80
+    assert findings.table("parameters").value("b|ec50", "estimate") == pytest.approx(62.048 * times, rel=1e-4)

@@ -81,12 +81,12 @@ def _residual_plot(curves: Curves, task: Task) -> PlotSpec:
 
 
 def _lead_plot(curves: Curves, task: Task) -> PlotSpec:
-    lead, fitted = curves.leads[0], np.flatnonzero(curves.fit.settled)
+    (lead, unit), fitted = curves.in_unit(curves.leads[0], curves.x_unit), np.flatnonzero(curves.fit.settled)
     order = fitted[np.argsort(lead.value[fitted])]
     names = tuple(curves.points.labels[at] for at in order) if len(order) <= _MOST_NAMED else ()
     low, high = (np.where(np.isfinite(each) & (each != 0), each, np.nan)[order] for each in (lead.low, lead.high))
     layer = Intervals(np.arange(len(order)) + float(not names), lead.value[order], low, high, lying=True)
-    x = Axis(curves.label(lead.parameter), log=lead.parameter.positive)
+    x = Axis(curves.label(lead.parameter) + f" ({unit})" * bool(unit), log=lead.parameter.positive)
     caption = f"With {words.percent(curves.options.confidence, 6)} confidence intervals."
     return PlotSpec(x, Axis("" if names else "Rank", names, inverted=True), (layer,), caption=caption)
 

@@ -1,15 +1,19 @@
 """What a curve's fit says."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from core import words
 from core.analyses.curve.study import WHOLE_CURVE, Curves
+from core.arrays import Ints
 from core.data.column import with_unit
 from core.inference.curves.estimates import Estimate
 from core.inference.curves.ranking import CLOSE
 from core.results.brevity import headed
 from core.results.findings import Findings
 
+_Writer = Callable[[float], str]
 _SYMBOLS = ("ec50", "hill", "vmax", "km", "bmax", "kd", "tmax", "cmax")
 
 
@@ -26,23 +30,33 @@ def _labels(curves: Curves) -> list[str]:
     return [f"{group} " * bool(group and each[0].isdigit()) + each for each in curves.points.labels]
 
 
-def _amount(curves: Curves, estimate: Estimate, value: float) -> str:
-    return with_unit(words.number(value), curves.points.unit(estimate.parameter.unit))
+def _readable(curves: Curves, estimate: Estimate) -> tuple[Estimate, str, _Writer]:
+    """In the unit that a sentence gives, with that unit's name and the one way to write its numbers."""
+    if curves.x_unit.is_power and estimate.parameter.unit == "x":
+        return estimate, curves.points.unit("x"), words.scientific
+    return *curves.in_unit(estimate, curves.x_unit), words.number
 
 
-def _interval(curves: Curves, estimate: Estimate, at: int) -> str:
+def _amount(curves: Curves, estimate: Estimate, at: int | Ints) -> str:
+    """Of several curves, the median."""
+    estimate, unit, written = _readable(curves, estimate)
+    return with_unit(written(float(np.median(estimate.value[at]))), unit)
+
+
+def _interval(curves: Curves, estimate: Estimate, at: int, written: _Writer) -> str:
     low, high, level = estimate.low[at], estimate.high[at], words.percent(curves.options.confidence, 6)
     has_low, has_high = np.isfinite(low) and (low > 0 or not estimate.parameter.positive), np.isfinite(high)
     if has_low and has_high and high - low < abs(estimate.value[at]) / 10:
         return words.estimate_with_interval(estimate.value[at], low, high, curves.options.confidence)[1]
-    ends = f"{words.number(low)} to {words.number(high)}" if has_high else f"{words.number(low)} or more"
-    return f"{level} CI {ends if has_low else f'up to {words.number(high)}' if has_high else 'without limits'}"
+    ends = f"{written(low)} to {written(high)}" if has_high else f"{written(low)} or more"
+    return f"{level} CI {ends if has_low else f'up to {written(high)}' if has_high else 'without limits'}"
 
 
 def _told(curves: Curves, estimate: Estimate, at: int) -> str:
+    estimate, unit, written = _readable(curves, estimate)
     value, low, high = estimate.value[at], estimate.low[at], estimate.high[at]
-    shown = words.rounded_alike(value, low, high)[0] if high - low < abs(value) / 10 else words.number(value)
-    return f"{with_unit(shown, curves.points.unit(estimate.parameter.unit))} ({_interval(curves, estimate, at)})"
+    shown = words.rounded_alike(value, low, high)[0] if high - low < abs(value) / 10 else written(value)
+    return f"{with_unit(shown, unit)} ({_interval(curves, estimate, at, written)})"
 
 
 def _single(curves: Curves, at: int) -> tuple[str, ...]:
@@ -60,12 +74,14 @@ def _compared(curves: Curves) -> tuple[str, ...]:
             said.append(f"The shared {name} is {_told(curves, lead, 0)}.")
             continue
         shown = np.argsort(lead.value)[[0, -1]] if len(labels) > 2 else (1, 0)
-        low, high = (f"{_amount(curves, lead, lead.value[at])} for {labels[at]}" for at in shown)
+        low, high = (f"{_amount(curves, lead, at)} for {labels[at]}" for at in shown)
         text = f"from {low} to {high}" if len(labels) > 2 else f"{low} and {high}"
         gap = next((each for each in curves.gaps if each.parameter is lead.parameter and len(labels) == 2), None)
+        within = []
         if gap:
-            text += f", a {'ratio' if gap.parameter.positive else 'difference'} of {words.number(gap.value[0])}"
-        within = [_interval(curves, gap, 0)] if gap else []
+            gap, _, written = (gap, "", words.number) if gap.parameter.positive else _readable(curves, gap)
+            text += f", a {'ratio' if gap.parameter.positive else 'difference'} of {written(gap.value[0])}"
+            within.append(_interval(curves, gap, 0, written))
         if not test:
             said.append(f"The {name} is {text}.")
             continue
@@ -85,11 +101,11 @@ def _compared(curves: Curves) -> tuple[str, ...]:
 def _screen(curves: Curves) -> tuple[str, ...]:
     lead, fitted, total = curves.leads[0], np.flatnonzero(curves.fit.settled), curves.fit.curves
     order = fitted[np.argsort(lead.value[fitted])]
-    low, high = (f"{_amount(curves, lead, lead.value[at])} for {_labels(curves)[at]}" for at in order[[0, -1]])
+    low, high = (f"{_amount(curves, lead, at)} for {_labels(curves)[at]}" for at in order[[0, -1]])
     count = (
         f"all {words.whole(total)}" if len(fitted) == total else f"{words.whole(len(fitted))} of {words.whole(total)}"
     )
-    middle = _amount(curves, lead, float(np.median(lead.value[fitted])))
+    middle = _amount(curves, lead, fitted)
     return (f"In {count} curves the {_name(curves, lead)} has a median of {middle}, and runs from {low} to {high}.",)
 
 

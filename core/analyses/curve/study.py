@@ -1,6 +1,6 @@
 """The fitted curves, and all that is worked out from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from core.inference.curves.estimates import Estimate, FTest, against_first, esti
 from core.inference.curves.fit import FEW_CURVES, Constraints, Fit, fit_curves
 from core.inference.curves.ranking import Ranked, proposed, ranked, suits
 from core.inference.curves.shapes import Parameter, Shape, effective_dose
+from core.inference.curves.units import Unit, fitting_unit
 from core.inference.curves.usual_x import usual_x
 from core.task import Task
 
@@ -82,6 +83,21 @@ class Curves:
         """The estimates that answer the usual question. Fixed ones do not."""
         fitted = [each for each in self.estimates.values() if not np.isnan(each.se).all()]
         return [each for key in self.shape.leads for each in fitted if each.parameter.key == key] or fitted[:1]
+
+    @cached_property
+    def x_unit(self) -> Unit:
+        """One for every value of X that is told, chosen by the first parameter that is one."""
+        doses = (each.value for each in (*self.leads, *self.estimates.values()) if each.parameter.unit == "x")
+        sizes = np.abs(next(doses, self.points.x))
+        sizes = sizes[sizes > 0]
+        return fitting_unit(self.points.unit("x"), float(np.median(sizes)) if len(sizes) else 1)
+
+    def in_unit(self, estimate: Estimate, x_unit: Unit) -> tuple[Estimate, str]:
+        """With the name of its unit."""
+        if estimate.parameter.unit != "x":
+            return estimate, self.points.unit(estimate.parameter.unit)
+        value, se, low, high = x_unit.factor * np.array([estimate.value, estimate.se, estimate.low, estimate.high])
+        return replace(estimate, value=value, se=se, low=low, high=high), x_unit.name
 
     @cached_property
     def tests(self) -> dict[str, FTest]:

@@ -1,7 +1,8 @@
 """A curve's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+import msgspec
 import numpy as np
 
 from core import words
@@ -10,6 +11,7 @@ from core.arrays import Floats, Ints
 from core.errors import UserError
 from core.inference.curves.estimates import Estimate, FTest, aicc
 from core.inference.curves.reading import area_and_peak, calibrated, is_monotone
+from core.inference.curves.units import Unit
 from core.inference.regression.tables import DEGREES, P_VALUE, RESIDUAL_DF, Columns, fit_measures
 from core.results.table import Heading, Table
 
@@ -25,20 +27,35 @@ def _interval(curves: Curves, key: str = "ci") -> tuple[Heading, Heading]:
     return Heading.of_interval(key, "{} CI", curves.options.confidence, about, "loose")
 
 
-def _named(curves: Curves, estimate: Estimate) -> str:
-    unit = curves.points.unit(estimate.parameter.unit)
-    return curves.label(estimate.parameter) + f" ({unit})" * bool(unit)
+def _named(curves: Curves, estimate: Estimate, x_unit: Unit) -> tuple[Estimate, str]:
+    estimate, unit = curves.in_unit(estimate, x_unit)
+    return estimate, curves.label(estimate.parameter) + f" ({unit})" * bool(unit)
 
 
-def _by_curve(curves: Curves, found: list[Estimate], first: int = 0) -> tuple[list[tuple[str, str]], Floats]:
+def _own_unit(curves: Curves) -> Unit:
+    return Unit(curves.points.unit("x"))
+
+
+def _in_both_units(curves: Curves, made: Callable[[Curves, Unit], Table]) -> Iterator[Table]:
+    """A reader gets nM. What reads a table by its key must go on getting the column's own unit, whatever the data."""
+    own = made(curves, _own_unit(curves))
+    if curves.x_unit.factor != 1 and (readable := made(curves, curves.x_unit)).columns != own.columns:
+        yield msgspec.structs.replace(readable, key=f"{own.key}_rescaled")
+        own = msgspec.structs.replace(own, title=f"{own.title}, in the data's own unit", unfolded=False)
+    yield own
+
+
+def _by_curve(
+    curves: Curves, found: list[Estimate], x_unit: Unit, first: int = 0
+) -> tuple[list[tuple[str, str]], Floats]:
     """A row for each curve and estimate, and the value, error and interval of each."""
-    labels = curves.points.labels[first:]
+    labels, named = curves.points.labels[first:], [_named(curves, each, x_unit) for each in found]
     rows = [
-        (f"{label}|" * bool(label) + each.parameter.key, f"{label}: " * bool(label) + _named(curves, each))
+        (f"{label}|" * bool(label) + each.parameter.key, f"{label}: " * bool(label) + name)
         for label in labels
-        for each in found
+        for each, name in named
     ]
-    values = np.array([[each.value, each.se, each.low, each.high] for each in found])
+    values = np.array([[each.value, each.se, each.low, each.high] for each, _ in named])
     return rows, values.transpose(1, 2, 0).reshape(4, -1)
 
 
@@ -49,8 +66,8 @@ def _how(found: list[Estimate], curves: Curves) -> str:
     return "Intervals are by profile likelihood" + f", but for {words.listing(plain)}" * bool(plain) + "."
 
 
-def _parameters(curves: Curves) -> Table:
-    rows, values = _by_curve(curves, found := list(curves.estimates.values()))
+def _parameters(curves: Curves, x_unit: Unit) -> Table:
+    rows, values = _by_curve(curves, found := list(curves.estimates.values()), x_unit)
     headings = (
         Heading("estimate", "Estimate", "The value that brings the curve closest to the points.", "loose"),
         Heading("se", "SE", "Standard error. It is blank for a fixed parameter.", "loose"),
@@ -64,7 +81,7 @@ def _parameters(curves: Curves) -> Table:
 
 
 @np.errstate(all="ignore")
-def _screen(curves: Curves) -> Table:
+def _screen(curves: Curves, x_unit: Unit) -> Table:
     fit, points, columns = curves.fit, curves.points, Columns()
     first = points.rows[np.unique(points.curve, return_index=True)[1]]
     for column in (points.data[name] for name in curves.options.keep if curves.options.group):
@@ -75,9 +92,10 @@ def _screen(curves: Curves) -> Table:
             (Heading(f"kept {column.name}", column.name, "", "loose" if column.is_measured else "text"), cells)
         )
     for key, each in sorted(curves.estimates.items(), key=lambda pair: pair[1] not in curves.leads):
-        columns.append((Heading(key, _named(curves, each), "", "loose"), each.value))
+        shown, name = _named(curves, each, x_unit)
+        columns.append((Heading(key, name, "", "loose"), shown.value))
         if each in curves.leads:
-            columns += zip(_interval(curves, key), (each.low, each.high), strict=True)
+            columns += zip(_interval(curves, key), (shown.low, shown.high), strict=True)
     columns.append((_R2, np.where(fit.settled, 1 - fit.rss / fit.cells.total, np.nan)))
     title, advice = "Parameters of each curve", "To analyse these further, open them as a table, with the button above."
     rows, note = ((label, label) for label in points.labels), _how(curves.leads, curves)
@@ -99,7 +117,7 @@ def _differences(curves: Curves) -> Iterator[Table]:
     rows, columns = [(key, labels[key]) for key in curves.tests], _f_columns(list(curves.tests.values()))
     yield Table.of("tests", "Do the curves differ?", "In", rows, columns, note=note)
     if curves.gaps:
-        rows, values = _by_curve(curves, curves.gaps, 1)
+        rows, values = _by_curve(curves, curves.gaps, _own_unit(curves), 1)
         kinds = ["Ratio" if each.parameter.positive else "Difference" for each in curves.gaps] * (curves.fit.curves - 1)
         estimate = Heading("estimate", "Estimate", "This curve's value against the first's.", "loose")
         columns = [
@@ -152,26 +170,27 @@ def read_off(curves: Curves, y: Floats, curve: Ints) -> Floats:
     return np.where(np.isfinite(found), np.log10(found.clip(1e-300)), found) if options.log_dose else found
 
 
-def _unknowns(curves: Curves) -> Iterator[Table]:
+def _unknowns(curves: Curves, x_unit: Unit) -> Table:
     points, options, count = curves.points, curves.options, curves.fit.curves
     listed = slice(None if options.unknowns else 0)
     rows, y, curve = points.unknown[0][listed], points.unknown[1][listed], points.unknown[2][listed]
     names = [f"Row {points.data.row_name(row)}" for row in rows[:_MOST_UNKNOWNS]]
     names += [points.labels[each] or "Typed" for each in range(count) for _ in options.read_at]
-    if not names:
-        return
     y = np.append(y[:_MOST_UNKNOWNS], np.tile(options.read_at, count))
     found = read_off(curves, y, np.append(curve[:_MOST_UNKNOWNS], np.repeat(np.arange(count), len(options.read_at))))
+    along = points.along.title
+    if x_unit.factor != 1 and not options.log_dose:
+        found, along = found * x_unit.factor, f"{points.along.noun} ({x_unit.name})"
     flags = np.select([found[0] == -np.inf, found[0] == np.inf], ["Below the standards", "Above the standards"], "")
     columns = [
         (Heading("outcome", points.outcome.title, "", "loose"), y),
-        (Heading("estimate", points.along.title, "Where the curve meets the outcome.", "loose"), found[0]),
+        (Heading("estimate", along, "Where the curve meets the outcome.", "loose"), found[0]),
         *zip(_interval(curves), found[1:], strict=True),
         (Heading("range", "Range", "Nothing is read outside the range of the standards.", "text"), flags.tolist()),
     ]
     note = "Each interval allows for the error of one measurement, and for that of the curve."
     note += f" Only the first {words.whole(_MOST_UNKNOWNS)} rows are listed." * (len(rows) > _MOST_UNKNOWNS)
-    yield Table.of(
+    return Table.of(
         "unknowns", "Read from the curve", "Sample", zip(names, names, strict=True), columns, note=note, unfolded=True
     )
 
@@ -192,12 +211,13 @@ def _areas(curves: Curves) -> Table:
 def tables_of(curves: Curves) -> Iterator[Table]:
     fit, options = curves.fit, curves.options
     if not curves.is_screen:
-        yield _parameters(curves)
+        yield from _in_both_units(curves, _parameters)
     if curves.is_screen or (options.keep and options.group):
-        yield _screen(curves)
+        yield from _in_both_units(curves, _screen)
     if curves.tests:
         yield from _differences(curves)
-    yield from _unknowns(curves)
+    if options.read_at or (options.unknowns and len(curves.points.unknown[0])):
+        yield from _in_both_units(curves, _unknowns)
     if options.area:
         yield _areas(curves)
     if fit.settled.all():

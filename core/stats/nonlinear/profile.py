@@ -9,6 +9,8 @@ from core.task import Task
 # An interval that reaches this far has no end: in log units, and in half-widths of the symmetric interval.
 _FAR_LOG, _FAR = 12, 300
 _CLOSE = 2e-4
+# A refit that is worse by this many times the rise sought may be stuck.
+_SUSPECT = 1.5
 
 
 def ends(problems: Problems, theta: Floats, way: Floats, rise: Floats, task: Task) -> Floats:
@@ -71,6 +73,13 @@ def walked(
         tried[active] = at = np.minimum(tried, bound)[active]
         start = inner[..., active] + drift[..., active] * (at - near[active])
         fitted, squares = minimised(problems.take(active), start, task, 25, held[..., active], 3e-6)
+        # A steep curve that starts on the wrong side of a dose cannot cross it. One as gentle as the fit's can.
+        if len(again := np.flatnonzero(~(squares - least[active] < _SUSPECT * rise[active]))):
+            own = active[again]
+            start = theta[..., own] + way[..., own] * at[again]
+            second, lower = minimised(problems.take(own), start, task, 60, held[..., own], 3e-6)
+            fitted[..., again] = np.where(lower < squares[again], second, fitted[..., again])
+            squares[again] = np.minimum(lower, squares[again])
         root = np.sqrt(((squares - least[active]) / rise[active]).clip(0, 100))
         short, over = active[root < 1], active[~(root < 1)]
         moved = (fitted - inner[..., active]) / (at - near[active])
