@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+import msgspec
 import numpy as np
 
 from core import words
@@ -13,6 +14,7 @@ from core.analyses.cox.script import script
 from core.analysis import Analysis, Context
 from core.analysis.result import Result
 from core.analysis.settings import Settings
+from core.data.design_roles.follow_up import NO_EVENT, follow_up_told
 from core.errors import UserError
 from core.inference.checks.likelihood_checks import is_regular, likelihood_checks
 from core.inference.effects.sentences import closing_sentences, model_title
@@ -30,6 +32,7 @@ from core.results.table import Heading
 from core.stats.estimates import Estimates
 from core.stats.linear.blocks import repeated
 from core.stats.one_thread import one_thread
+from core.stats.survival.curves import median_follow_up
 from core.task import Task
 
 _EVENTS = Heading("events", "Events", "The rows whose time ended in the event.", "count")
@@ -90,6 +93,8 @@ def run(options: CoxOptions, context: Context) -> Result:
         headline, offer = periods.answer(lead)
         averages = ("Averaged over the whole follow-up:", *answer.sentences, *answer.detail)
         answer, tables, plots = Answer([headline], averages), [periods.table(), *tables], [offer, *plots]
+    if fit.predictors:
+        tables[0] = msgspec.structs.replace(tables[0], note=f"{tables[0].note} {_follow_up(fit)}".strip())
     model = "This is a Cox proportional hazards model. The hazard is the rate of the event among those still at risk."
     ranks = f"It tells which of two rows has the event first {words.percent(concordance)} of the time (concordance)."
     findings = Findings(
@@ -104,6 +109,18 @@ def run(options: CoxOptions, context: Context) -> Result:
         ("martingale", "Martingale residuals", "Martingale residual", lambda: fit.residuals(Task())),
     ]
     return Result(answer.leading(findings), tuple(plots), column_offers(design, offered) if fit.converged else (), fit)
+
+
+def _follow_up(fit: CoxFit) -> str:
+    """Nothing where a row may be only a spell of someone's follow-up."""
+    design, times = fit.design, fit.times
+    if times.start is not None:
+        return ""
+    censored, status = ~times.events, design.data[times.follow_up.status or ""]
+    values = status.values[design.rows]
+    if len(others := np.unique(values[censored])) > 1:  # Another kind of event cuts follow-up short, as this one does.
+        censored = np.isin(values, [each for each in others if status.spoken(each).casefold() in NO_EVENT])
+    return follow_up_told(fit.outcome.column, median_follow_up(times.stop, censored, design.frequencies))
 
 
 def _other_endings(fit: CoxFit) -> list[str]:
@@ -145,7 +162,8 @@ def _proportional(fit: CoxFit, tests: AssumptionTests, options: CoxOptions) -> N
     remedies = (ChangeOptions(f"Stratify by {variable.name}", changes),) * could_stratify + _splitting(fit, options)
     text = (
         f"The hazard ratio of {words.quoted(term_label(term))} {'drifts' if is_clear else 'may drift'}"
-        f"{within or ' as time goes on'} ({words.p_statement(p)}), so the one given is only an average."
+        f"{within or ' as time goes on'} ({words.p_statement(p)}), so "
+        f"{'those given are only averages' if within else 'the one given is only an average'}."
     )
     return Notice(
         code="not_proportional",
@@ -203,7 +221,9 @@ def methods(given: Settings) -> Iterator[str]:
     # Pooled imputations have no such table, and an analysis repeated for groups has a row for each.
     for table in given.result.findings.tables:
         if table.key == "fit" and "model" in table.row_keys:
-            yield f"Follow-up had {words.count(float(table.value('model', _EVENTS.key) or 0), 'event')}."
+            yield f"The analysis included {words.count(float(table.value('model', _EVENTS.key) or 0), 'event')}."
+    if isinstance(given.result.fit, CoxFit) and (followed := _follow_up(given.result.fit)):
+        yield followed
     yield from given.said(
         since=f"Time was counted in {given['unit']} from {{}}.",
         split_at="Follow-up was split at {}, and the model was also fitted within each period.",

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from core import words
+from core.data.design_roles.follow_up import chance_noun
 from core.design.variable import Variable
 from core.inference.effects.plots import MOST_LINES
 from core.models.cox import CoxFit
@@ -24,7 +25,9 @@ def curve_offers(fit: CoxFit, lead: Variable | None) -> list[PlotOffer]:
 
 
 def _name(fit: CoxFit) -> str:
-    return "Adjusted survival" if len(fit.predictors) > 1 else "Fitted survival"
+    ending = fit.times.follow_up
+    noun = chance_noun(fit.design.data[ending.status or ""], ending.event or "")
+    return f"{'Adjusted' if len(fit.predictors) > 1 else 'Fitted'} {noun}"
 
 
 def _plot(fit: CoxFit, variable: Variable, task: Task) -> PlotSpec:

@@ -39,7 +39,7 @@ def run(options: CurvesOptions, context: Context) -> Result:
         notices.append(_enough_events(cohort))
     if cohort.is_compared and not cohort.rivals:
         hazards = Hazards.of(cohort, task.part(0.6, 1))
-        shown.append(tables.hazard_ratios(cohort, hazards.log_ratios))
+        shown += [tables.hazard_ratios(cohort, hazards.log_ratios), tables.expected(cohort)]
         notices.append(hazards.check(cohort))
         offers.append(PlotOffer("log_log", "Cumulative hazards", partial(plots.hazard_plot, cohort), panel=1))
     said, detail = sentences.findings(cohort, hazards.log_ratios if hazards else None)
@@ -50,7 +50,7 @@ def run(options: CurvesOptions, context: Context) -> Result:
         tables=tuple(shown),
     )
     in_force = options.changed(event=cohort.events.level)
-    return Result(findings.ending_with(sentences.counted(cohort)), tuple(offers), in_force=in_force)
+    return Result(findings.ending_with(sentences.counted(cohort)), tuple(offers), in_force=in_force, keeps_alive=cohort)
 
 
 def _about_event(cohort: Cohort) -> list[Notice]:
@@ -98,6 +98,8 @@ def methods(given: Settings) -> Iterator[str]:
             "Greenwood's variance on the log scale." + " All other rows were censored." * (given["censored"] is None)
         )
     yield from given.said(censored="Rows with the status “{}” were censored.")
+    if isinstance(cohort := given.result.keeps_alive, Cohort) and cohort.follow_up:
+        yield cohort.follow_up
     if "tests" in found:
         within = "".join(given.said(strata=", stratified by {}"))
         pairs = f", and also in pairs, {adjusted_by(given['adjust'])}" * ("pairs" in found)

@@ -12,6 +12,7 @@ from core.analyses.kaplan_meier.options import CurvesOptions
 from core.arrays import Floats, Ints
 from core.data.column import Column
 from core.data.dataset import Dataset
+from core.data.design_roles.follow_up import NO_EVENT, chance_noun, follow_up_told, is_death
 from core.data.keys import groups_of
 from core.design.events import Events
 from core.design.follow_up import elapsed
@@ -22,12 +23,11 @@ from core.options.level_fields import levels_offered
 from core.plots.shown import parts
 from core.plots.ticks import round_step
 from core.stats.estimates import Estimates
-from core.stats.survival.curves import CENSORED, COMPETING, EVENT, Curve
+from core.stats.survival.curves import CENSORED, COMPETING, EVENT, Curve, median_follow_up
 from core.stats.survival.log_rank import GroupCounts
 from core.task import Task
 
 MOST_GROUPS, _MOST_CELLS, _MOST_COMPETING_STRATA = 20, 30_000_000, 2000
-_CENSORED = {"0", "alive", "censor", "censored", "living", "none", "no event"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +91,18 @@ class Cohort:
         noun = self.data[self.options.group].noun if self.options.group else ""
         is_plain = all(len(label) > 2 and label[0].isalpha() for label in self.groups.labels)
         return [label if is_plain else f"{noun} {label}" for label in self.groups.labels]
+
+    @property
+    def is_death(self) -> bool:
+        return is_death(self.events.column, self.events.level)
+
+    @property
+    def chance_noun(self) -> str:
+        return chance_noun(self.events.column, self.events.level)
+
+    @property
+    def follow_up(self) -> str:
+        return follow_up_told(self.time, median_follow_up(self.time.values, self.endings == CENSORED, self.counts))
 
     @property
     def is_compared(self) -> bool:
@@ -196,7 +208,7 @@ def _rivals(options: CurvesOptions, events: Events) -> list[str]:
         return []
     if options.censored == events.level:
         raise UserError(f"{words.quoted(events.level)} is both the event and censored. Change one of the two.")
-    censored = [options.censored] if options.censored else [label for label in others if label.casefold() in _CENSORED]
+    censored = [options.censored] if options.censored else [label for label in others if label.casefold() in NO_EVENT]
     if not censored:
         raise Incomplete(
             f"{words.quoted(events.column.name)} can also be {words.quoted_listing(others, 'or')}. Under “Censored”, "

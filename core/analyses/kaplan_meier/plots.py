@@ -64,7 +64,8 @@ def curves_plot(cohort: Cohort, task: Task) -> PlotSpec:
         "Strokes mark censored times." * is_marked,
         f"{words.capitalised(tested(cohort))}." * bool(tested(cohort)),
     ]
-    y = Axis("Cumulative incidence (%)") if rises else Axis("Free of the event (%)", limits=(-2, 103))
+    falling = Axis(f"{words.capitalised(cohort.chance_noun)} (%)", limits=(-2, 103))
+    y = Axis("Cumulative incidence (%)") if rises else falling
     return _spec(cohort, y, layers, " ".join(filter(None, caption)))
 
 

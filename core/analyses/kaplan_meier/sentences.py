@@ -63,12 +63,12 @@ def _summaries(cohort: Cohort) -> dict[str, str]:
     """Those that every group has."""
     found = {}
     if not cohort.rivals and np.isfinite(cohort.medians[:, 0]).all():
-        found["median"] = f"the median time {_of_groups(cohort, cohort.medians, _time)}"
+        found["median"] = (
+            f"the median {'survival' if cohort.is_death else 'time'} {_of_groups(cohort, cohort.medians, _time)}"
+        )
     if len(known := np.flatnonzero(np.isfinite(cohort.readings[:, 1]).all(axis=0))):
         when = _moment(cohort, cohort.at[known[-1]])
-        subject = (
-            f"by {when}, the cumulative incidence" if cohort.rivals else f"at {when}, the share still free of the event"
-        )
+        subject = f"by {when}, the cumulative incidence" if cohort.rivals else f"at {when}, the {cohort.chance_noun}"
         found["chance"] = f"{subject} {_of_groups(cohort, cohort.readings[:, 1:, known[-1]], _chance)}"
     if not cohort.rivals:
         means = np.array([cohort.means.value, *cohort.means.interval(cohort.options.confidence)]).T

@@ -23,19 +23,26 @@ def medians(cohort: Cohort) -> Table:
         (Heading("n", "n", "How many were followed.", "count"), cohort.totals.sum(axis=1)),
         (Heading("events", "Events", "How many had the event.", "count"), cohort.totals[:, EVENT]),
     ]
-    title, note = "Events", f"The event is {cohort.events.told}."
+    title, note = "Events", f"The event is {cohort.events.told}. {cohort.follow_up}".strip()
     if cohort.rivals:
         about = "How many had another event first, which ruled this one out."
         columns.append((Heading("competing_events", "Competing", about, "count"), cohort.totals[:, COMPETING]))
         return Table.of("medians", title, _heading(cohort), cohort.lines, columns, note=note, unfolded=True)
-    if cohort.is_compared:
-        about = "How many events there would be if all groups had the same hazard."
-        columns.append((Heading("expected_events", "Expected", about, "statistic"), cohort.compared.expected()))
+    title = "Median survival" if cohort.is_death else "Median time to the event"
     value, low, high = cohort.medians.T
     columns.append((Heading("median", "Median", "The time by which half have had the event.", "estimate"), value))
     columns += interval_columns(low, high, cohort.options.confidence)
     note += " A median or limit that is not given is not reached by follow-up." * bool(np.isnan(cohort.medians).any())
-    return Table.of("medians", "Median times", _heading(cohort), cohort.lines, columns, note=note, unfolded=True)
+    return Table.of("medians", title, _heading(cohort), cohort.lines, columns, note=note, unfolded=True)
+
+
+def expected(cohort: Cohort) -> Table:
+    about = "How many events there would be if all groups had the same hazard."
+    columns: Columns = [
+        (Heading("events", "Observed", "How many had the event.", "count"), cohort.totals[:, EVENT]),
+        (Heading("expected_events", "Expected", about, "statistic"), cohort.compared.expected()),
+    ]
+    return Table.of("expected", "Observed and expected events", _heading(cohort), cohort.lines, columns)
 
 
 def readings(cohort: Cohort) -> Table:
@@ -45,7 +52,8 @@ def readings(cohort: Cohort) -> Table:
         for key, label in cohort.lines
         for time in cohort.at
     ]
-    key, title, label, about = "survival", "Survival at chosen times", "Survival", "The share still free of the event."
+    label, about = words.capitalised(cohort.chance_noun), "The share still free of the event."
+    key, title = "survival", f"{label} at chosen times"
     if cohort.rivals:
         key, title, label, about = "incidence", "Cumulative incidence", "Incidence", "The share that has had the event."
     columns = [
@@ -56,6 +64,7 @@ def readings(cohort: Cohort) -> Table:
     note = "Intervals are on the log scale." + " Follow-up does not reach the empty cells." * bool(
         np.isnan(value).any()
     )
+    note = f"{note} {cohort.follow_up}".strip()
     heading = ", ".join(filter(None, [cohort.options.group, cohort.time.title]))
     return Table.of(
         key,

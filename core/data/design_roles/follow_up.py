@@ -1,15 +1,35 @@
-"""Times that may be censored, and the columns that say whether they are."""
+"""Times that may be censored, the columns that say whether they are, and what a paper calls them."""
 
 import numpy as np
 
+from core.data.column import Column
 from core.data.design_roles.sample import Cells
+from core.data.headings import words_in
 from core.data.study import Role
 
 _FEWEST_TIMES, _FIRST_YEAR = 8, 1800
-_EVENTS = {"dead", "died", "death", "deceased", "event", "failed", "failure", "relapse", "relapsed", "d"}
+_DEATHS = {"dead", "died", "death", "deceased"}
+_EVENTS = {*_DEATHS, "event", "failed", "failure", "relapse", "relapsed", "d"}
 _TIME_UNITS = {"day", "d", "week", "wk", "month", "mo", "year", "yr"}
 _YES = {"yes", "y", "true"}
 _CENSORED = {"alive", "censored", "living", "survived", "a"}
+# Among three or more values of a status, those that surely mean that follow-up just stopped.
+NO_EVENT = {"0", "alive", "censor", "censored", "living", "none", "no event"}
+
+
+def is_death(status: Column, event: str) -> bool:
+    """By the value, or by a heading such as “Died” over yes or 1. “Relapse or death” is more than death."""
+    said, event = set(words_in(status.noun)) - {"status", "event"}, event.casefold()
+    return event in _DEATHS or (event in (*_YES, "1") and bool(said) and said <= _DEATHS)
+
+
+def chance_noun(status: Column, event: str) -> str:
+    return "survival probability" if is_death(status, event) else "event-free probability"
+
+
+def follow_up_told(time: Column, median: float) -> str:
+    """Empty if too few were censored for it to be reached."""
+    return "" if np.isnan(median) else f"Median follow-up was {time.spoken(median)} (reverse Kaplan-Meier method)."
 
 
 def statuses(table: list[Cells]) -> list[Role]:

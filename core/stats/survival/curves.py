@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 
 CENSORED, EVENT, COMPETING = range(3)
 _ROUNDING = 1.5e-8
@@ -87,3 +87,8 @@ class Curve:
         areas = np.diff(np.minimum(np.append(self.times, until), until)) * self.survival
         later = np.cumsum(areas[::-1])[::-1]
         return float(min(self.times[0], until) + later[0]), float(np.sqrt(later**2 @ self._greenwood))
+
+
+def median_follow_up(times: Floats, censored: Bools, counts: Floats | None) -> float:
+    """By reverse Kaplan-Meier (Schemper and Smith, 1996), in which censoring is the event. NaN if not reached."""
+    return Curve.of(times, np.where(censored, EVENT, CENSORED), counts, False).median(0.95)[0]
