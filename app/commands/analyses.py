@@ -1,23 +1,26 @@
 """Adding, renaming, copying, moving and deleting analyses, and taking things out of their results."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any
 
 from PySide6.QtWidgets import QMenu
 
+from app.commands.starting import carried_over, starting_point
 from app.workspace import Workspace
 from core import words
-from core.analysis import Analysis, catalogue
+from core.analysis import Analysis, analysis_named, catalogue
 from core.analysis.step_offer import StepOffer
+from core.fingerprint import new_id
 from core.project import edits
 from core.project.file import SavedProject
 from core.project.project import Entry, Project
 from core.project.saved_columns import save_column
 from core.results.findings import ColumnOffer
-from widgets.basics import add_item, filled_on_show, menu_button, pop_up
+from widgets.basics import add_item, filled_on_show, menu_button, pop_up, tool_button
 from widgets.dialogs.messages import ask_for_text
-from widgets.icons import icon
+from widgets.icons import ACCENT, icon
 
 
 class AnalysisCommands:
@@ -34,6 +37,12 @@ class AnalysisCommands:
         menus.toolbar.addSeparator()
         menus.add_to_toolbar(self.new_menu.menuAction(), "New Analysis")
         add, can_go = partial(menus.add, menu), self._can_go
+        adjust = add("Allow for &Other Columns", self.adjust, when=self._can_adjust)
+        tip = "Compare the same groups by Cox regression, which can allow for age and the like."
+        link = tool_button("Allow for other columns", icon("plus", ACCENT), adjust.trigger, tip, "link")
+        link.hide()
+        space.results.questions.insertWidget(0, link)
+        session.result_changed.connect(lambda: link.setVisible(self._can_adjust()))
         self._about_tab = [
             add("&Rename…", self.rename, "F2", "pencil-simple", has_entry),
             add("D&uplicate", self.duplicate, "Ctrl+D", "copy-simple", has_entry),
@@ -68,12 +77,26 @@ class AnalysisCommands:
         session.changed.connect(self._follow_planning)
 
     def add(self, analysis: Analysis[Any]) -> None:
-        entry = Entry(analysis, analysis.options(), table=self._session.table_id)
-        if self._session.is_open:
-            edit = edits.together(edits.drop_blank_entries(entry.table), edits.add_entry(entry))
-            self._session.apply("Add Analysis", edit)
+        session = self._session
+        options, steps = starting_point(analysis, session.entry, session.data)
+        entry = Entry(analysis, options, table=session.table_id, steps=tuple(steps))
+        if session.is_open:
+            session.apply("Add Analysis", edits.together(edits.drop_blank_entries(entry.table), edits.add_entry(entry)))
         else:
-            self._session.open(SavedProject(Project(entries=(entry,))), None)
+            session.open(SavedProject(Project(entries=(entry,))), None)
+
+    def _can_adjust(self) -> bool:
+        entry = self._session.entry
+        return bool(entry and entry.analysis.key == "kaplan_meier" and self._session.state.current_result)
+
+    def adjust(self) -> None:
+        """A Cox model of the same rows, to which the user adds the columns."""
+        session, cox = self._session, analysis_named("cox")
+        if (old := session.entry) and self._can_adjust():
+            options, steps = carried_over(cox.options(), old.options, session.data)
+            entry = replace(old.bare, id=new_id(), analysis=cox, options=options, section=old.section)
+            session.apply("Add Analysis", edits.together(edits.add_entry(entry), edits.prepare_for(entry.id, steps)))
+            self._space.say("Double-click the columns to allow for.")
 
     def _forget_planning(self) -> None:
         self._only_planning = None

@@ -1,0 +1,21 @@
+"""From survival curves to a Cox model, without saying anything twice."""
+
+from core.project.opening import EXAMPLES
+
+
+def test_curves_start_from_the_study_and_lead_to_a_model_of_the_same_groups(user):
+    user.open(EXAMPLES / "lung.csv")
+    user.menu("analysis", "New Analysis", "Compare the time until")
+    options = user.session.entry.options
+    assert (options.outcome, options.status, options.event) == ("time (days)", "status", "died")
+    user.double_click_columns("ECOG score")
+    for add in (
+        lambda: user.press("Allow for other columns"),
+        lambda: user.menu("analysis", "New Analysis", "Explain the time until"),
+    ):
+        add()
+        # R: coxph(Surv(time, status) ~ factor(ph.ecog), lung).
+        ratios = user.session.state.findings.table("coefficients").as_json().values()
+        assert [round(each["ratio"], 2) for each in ratios] == [1.45, 2.5, 9.1]
+        user.menu("edit", "Undo")
+        assert [entry.analysis.key for entry in user.session.project.entries] == ["kaplan_meier"]
