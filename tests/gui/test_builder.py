@@ -104,3 +104,13 @@ def test_every_analysis_gets_a_form_with_an_editor_for_each_option(modelled):
                 and not modelled.space.builder.form.editors[option.attribute].is_empty()
             ):
                 assert modelled.editor(option.attribute).isVisible()
+
+
+def test_a_new_condition_of_an_analysis_is_scrolled_into_view(modelled):
+    modelled.space.builder.reveal_scope("filter")
+    modelled.qtbot.wait(100)
+    editor = modelled.space.builder.scope_form.editors["filter"]
+    for name in ("age", "weight", "age"):
+        modelled.choose(editor.adder.menu(), name)
+        line = editor.cards[-1].lines[0]
+        modelled.qtbot.waitUntil(lambda line=line: line.visibleRegion().boundingRect() == line.rect())

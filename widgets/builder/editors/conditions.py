@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QScrollArea, QSizePolicy
 
 from core import words
 from core.data.column import Column, Kind
@@ -25,9 +25,10 @@ from widgets.basics import (
 from widgets.builder.editor import Editor
 from widgets.builder.editors.plain import typed_number
 from widgets.icons import kind_icon
+from widgets.keyboard import outwards
 
 _MOST_IN_MENU = 200
-_TYPING_PAUSE_MS = 500
+_TYPING_PAUSE_MS, _LAYOUT_MS = 500, 50
 
 
 def first_condition(on: Column) -> Condition:
@@ -47,6 +48,8 @@ class ConditionCard(QFrame):
         self.column, self.test = Combo("Column"), Combo("Test")
         self.column.activated.connect(lambda place: self.edited.emit(first_condition(self._data.columns[place])))
         self.test.activated.connect(self._change_test)
+        for choice in (self.column, self.test):
+            choice.activated.connect(lambda _: self.reveal())
         self.levels = named(QPushButton(autoDefault=False), "Values", "choice")
         self.levels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.levels.setMenu(filled_on_show(QMenu(self.levels), self._fill_levels))
@@ -81,6 +84,16 @@ class ConditionCard(QFrame):
             line.setPlaceholderText(example)
             if stale and not self._pause.isActive():
                 line.setText(texts[place] if place < len(texts) else "")
+
+    def reveal(self) -> None:
+        """Once it has its size, and the page has grown to hold it."""
+
+        def scroll() -> None:
+            for holder in outwards(self):
+                if isinstance(holder, QScrollArea):
+                    holder.ensureWidgetVisible(self, 0, 40)
+
+        QTimer.singleShot(_LAYOUT_MS, self, scroll)
 
     def _typed(self) -> tuple[str | float, ...]:
         texts = [line.text().strip() for line in self.lines[: self.condition.values_needed]]
@@ -134,6 +147,7 @@ class ConditionsEditor(Editor[ConditionsField]):
             self.propose((*self.value, first_condition(self.data[names[0]])), "Add a Condition")
             card = self.cards[-1]
             (card.lines[0] if card.levels.isHidden() else card.levels).setFocus()
+            card.reveal()
 
     def _replace(self, place: int, condition: Condition | None) -> None:
         self.propose_at(place, *filter(None, [condition]), label="Change the Filter")
