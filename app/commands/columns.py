@@ -8,12 +8,14 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
+from app.commands.blanking import Codes, ask_where_blank
 from app.commands.preparation import PreparationCommands
 from app.commands.table_looking import TableLooking
 from app.workspace import Workspace
 from core import words
 from core.data.cells.answers import in_order_of_meaning
 from core.data.column import Column, Kind
+from core.data.design_roles.coded import codes_in
 from core.data.kinds import MOST_LEVELS, as_ordered, numbered_levels
 from core.data.study import Role, RoleKind
 from core.errors import UserError
@@ -31,6 +33,7 @@ from core.steps.study import ROLES, SetRole, SetWeight
 from core.task import Task
 from widgets.basics import add_item, filled_on_show, pop_up
 from widgets.builder.column_list import kind_name
+from widgets.dialogs.blank_codes import TITLE as BLANKING
 from widgets.dialogs.levels import LevelsDialog
 from widgets.dialogs.messages import ask_for_text
 from widgets.icons import icon
@@ -59,6 +62,12 @@ class ColumnCommands:
         self._space, self._session, self._table = space, space.session, space.table
         filled_on_show(menu, self._fill_for_current)
         space.menus.enable(menu.menuAction(), lambda: self._session.data.columns and space.is_free)
+        space.menus.add(
+            space.menus.data,
+            f"{BLANKING}…",
+            lambda: self.ask_for_code(tuple(self._session.data.names)),
+            when=lambda: self._session.data.columns and space.is_free,
+        )
         self._table.column_menu_wanted.connect(self._offer)
         self._table.headings.sectionDoubleClicked.connect(self._name_heading)
 
@@ -92,7 +101,7 @@ class ColumnCommands:
             add_item(menu, "Rename, Order or Merge Levels…", partial(self.edit_levels, chosen))
         if column.kind is Kind.NUMBER:
             add_item(menu, "Set the Unit…", partial(self._ask_for_fact, chosen, "unit", column.noun_and_unit[1]))
-        add_item(menu, "Treat a Code as Blank…", partial(self.ask_for_code, chosen))
+        add_item(menu, f"{BLANKING}…", partial(self.ask_for_code, chosen))
         add_item(menu, "Fill Down…", partial(self._preparation.open_dialog, FillDown(columns=chosen)))
         self.fill_roles(chosen, menu.addMenu("Role in the Study"))
         labels = data.label_column == name
@@ -213,12 +222,23 @@ class ColumnCommands:
 
     def ask_for_code(self, names: Names) -> None:
         def answered(typed: str) -> None:
-            if codes := tuple(filter(None, map(str.strip, typed.split(";")))):
+            if codes := codes_in(typed):
                 self._say(names, missing=codes)
 
-        columns = words.quoted_listing(names)
-        question = f"Which value of {columns} stands for a blank, such as -99? Put ; between several."
-        ask_for_text(self._space.window, "Treat a Code as Blank", question, "", answered)
+        if names[1:]:
+            ask_where_blank(self._space, [self._session.data[name] for name in names], (), self._blank)
+        else:
+            question = (
+                f"Which value of {words.quoted(names[0])} stands for a blank, such as -99? Put ; between several."
+            )
+            ask_for_text(self._space.window, BLANKING, question, "", answered)
+
+    def _blank(self, found: Codes) -> None:
+        alike = {codes: tuple(name for name in found if found[name] == codes) for codes in set(found.values())}
+        steps = [SetColumns(columns=names, missing=codes) for codes, names in sorted(alike.items())]
+        if steps:
+            table = self._session.table_id
+            self._space.try_and_apply(BLANKING, edits.together(*(edits.put_step(each, table=table) for each in steps)))
 
     def _ask_for_fact(self, names: Names, fact: str, old: str) -> None:
         title, question = f"Set the {fact.capitalize()}", _QUESTIONS[fact].format(words.quoted_listing(names))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication, QKeySequence
 
+from app.commands.blanking import Codes, ask_where_blank
 from app.commands.opener import Opener
 from app.commands.swapping import swap
 from app.workspace import Workspace
@@ -82,9 +83,30 @@ class ImportCommands:
 
         dialog.changed.connect(look)
         dialog.finished.connect(lambda _: runner.cancel(_LANE))
-        dialog.accepted.connect(lambda: chosen(dialog.choices_to_keep, tuple(dialog.settlements)))
+        dialog.accepted.connect(
+            lambda: self._place_codes(path, dialog.choices_to_keep, dialog.settlements, dialog.number_codes, chosen)
+        )
         dialog.open()
         look()
+
+    def _place_codes(
+        self, path: Path, choices: ReadChoices, steps: Sequence[SetColumn], codes: Sequence[str], chosen: Chosen
+    ) -> None:
+        """From the whole file, since the preview has only its first rows."""
+
+        def read(task: Task) -> Dataset:
+            return settled(read_file(path, choices, task), steps, task)[0]
+
+        def placed(found: Codes) -> None:
+            chosen(choices, (*steps, *(SetColumn(column=name, missing=own) for name, own in found.items())))
+
+        def ask(data: Dataset) -> None:
+            ask_where_blank(self._space, data.columns, codes, placed)
+
+        if codes:
+            self._space.run_chore(f"Reading {path.name}…", read, ask, "The file could not be read.")
+        else:
+            placed({})
 
     def _new_sheet(self) -> None:
         self._start(Dataset.of([]))

@@ -145,3 +145,23 @@ def test_a_block_is_dragged_over_or_chosen_by_keyboard(user, tmp_path):
     user.settle()
     user.press("Open", within=user.dialog)
     assert user.session.table.source.choices.range == "A7:F9" and list(user.session.data["5"].values) == [2.5, 2.0]
+
+
+@pytest.mark.parametrize("on_reading", [True, False])
+def test_a_number_is_blanked_only_in_the_columns_that_are_ticked(user, tmp_path, on_reading):
+    # Past the rows of the preview, and the last id.
+    lines = (f"{i},{999 if i == 700 else i % 9},{i + 500},{i + 100}" for i in range(1, 1000))
+    (path := tmp_path / "cohort.csv").write_text("\n".join(["id,score,days,cost", *lines]))
+    user.open(path)
+    user.menu(*("file", "Change How") if on_reading else ("data", "Treat a Code as Blank"))
+    user.keys(user.dialog.missing if on_reading else user.dialog.codes, "999")
+    if on_reading:
+        user.press("Read Again", user.dialog)
+    places = user.dialog.places
+    assert [places.item(i).checkState() is Qt.CheckState.Checked for i in range(4)] == [False, True, False, False]
+    places.setCurrentRow(3)
+    user.keys(places, Qt.Key.Key_Space)
+    user.press("OK", user.dialog)
+    assert [column.blank_count for column in user.session.data.columns] == [0, 1, 0, 1]
+    user.menu("edit", "Undo")
+    assert not any(column.blank_count for column in user.session.data.columns)

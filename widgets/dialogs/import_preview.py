@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QTabWidget
 from core import words
 from core.data.column import Column
 from core.data.dataset import Dataset, StepNote
+from core.data.design_roles.coded import code_number, codes_in
 from core.data.doubt import Settlement
 from core.data.readers import ChoiceNeeded, ReadChoices, Reading, choices_for
 from core.data.readers.cell_range import CellRange
@@ -54,6 +55,9 @@ class ImportPreview(Dialog):
         self.resize(min(1120, parent.width() - 40), min(580, parent.height() - 40))
         self.choices, self._found = choices, ReadChoices()
         self.settlements: list[SetColumn] = []
+        # Codes that may be real values in some columns, such as the id 999, and so are no choice for the whole file.
+        self.number_codes: tuple[str, ...] = ()
+        self._file_wide = set(map(str, choices.missing))
         self._sheets: Sequence[str] = ()
         self._remarks: list[Column | StepNote] = []
         self._place = 0
@@ -92,15 +96,16 @@ class ImportPreview(Dialog):
         tip = "Cells that hold one of these are blank. Put a semicolon between them."
         codes = QLineEdit("; ".join(map(str, self.choices.missing)), placeholderText="such as -99; unknown")
         self.missing = named(codes, "Codes for a blank", tip=tip)
-        self.missing.textEdited.connect(
-            lambda text: self._choose("missing", tuple(filter(None, map(str.strip, text.split(";")))))
-        )
+        self.missing.textEdited.connect(self._type_codes)
+        self._next = Text("For a number, you choose the columns next.", "muted")
         fields: list[QWidget] = [*self.lists.values()]
         if "range" in wanted:
             fields.insert(1 + ("separator" in wanted), self.range)
         lines = column(spacing=2)
         for field in (*fields, self.missing):
             lines.addLayout(column(Text(field.accessibleName(), bold=True), field, margins=(0, 0, 0, 6), spacing=3))
+        lines.addWidget(self._next)
+        self._next.hide()
         if "keep_footer" in wanted:
             footer = QCheckBox("Keep totals and footnotes")
             footer.setToolTip(tooltip("Takes a last row of totals, and notes under the table, as data."))
@@ -122,6 +127,12 @@ class ImportPreview(Dialog):
         if (chosen := getattr(self.choices, name)) is not None:
             offered.setdefault(chosen, str(chosen))
         return offered
+
+    def _type_codes(self, text: str) -> None:
+        codes = codes_in(text)
+        self.number_codes = tuple(c for c in codes if c not in self._file_wide and code_number(c) is not None)
+        self._next.setVisible(bool(self.number_codes))
+        self._choose("missing", tuple(code for code in codes if code not in self.number_codes))
 
     def _choose_range(self, text: str) -> None:
         if text != self.choices.range:
