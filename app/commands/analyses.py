@@ -37,7 +37,7 @@ class AnalysisCommands:
         menus.toolbar.addSeparator()
         menus.add_to_toolbar(self.new_menu.menuAction(), "New Analysis")
         add, can_go = partial(menus.add, menu), self._can_go
-        adjust = add("Allow for &Other Columns", self.adjust, when=self._can_adjust)
+        adjust = add("Allow for Other Columns", self.adjust, when=self._can_adjust)
         tip = "Compare the same groups by Cox regression, which can allow for age and the like."
         link = tool_button("Allow for other columns", icon("plus", ACCENT), adjust.trigger, tip, "link")
         link.hide()

@@ -15,7 +15,7 @@ from app.workspace import Workspace
 from core import words
 from core.data.cells.answers import in_order_of_meaning
 from core.data.column import Column, Kind
-from core.data.design_roles.coded import codes_in
+from core.data.design_roles.coded import Hit, codes_in, hits_of
 from core.data.kinds import MOST_LEVELS, as_ordered, numbered_levels
 from core.data.study import Role, RoleKind
 from core.errors import UserError
@@ -65,7 +65,7 @@ class ColumnCommands:
         space.menus.add(
             space.menus.data,
             f"{BLANKING}…",
-            lambda: self.ask_for_code(tuple(self._session.data.names)),
+            lambda: ask_where_blank(space, self._session.data.columns, (), self._blank),
             when=lambda: self._session.data.columns and space.is_free,
         )
         self._table.column_menu_wanted.connect(self._offer)
@@ -221,17 +221,24 @@ class ColumnCommands:
         self._space.run_chore("Counting…", counted, ask, "The levels cannot be listed.")
 
     def ask_for_code(self, names: Names) -> None:
-        def answered(typed: str) -> None:
-            if codes := codes_in(typed):
+        """Among several columns, one where the code may be a real value is asked about."""
+        space, columns = self._space, [self._session.data[name] for name in names]
+
+        def counted(codes: Names, hits: list[Hit]) -> None:
+            if names[1:] and any(hit.doubt for hit in hits):
+                ask_where_blank(space, columns, codes, self._blank)
+            else:
                 self._say(names, missing=codes)
 
-        if names[1:]:
-            ask_where_blank(self._space, [self._session.data[name] for name in names], (), self._blank)
-        else:
-            question = (
-                f"Which value of {words.quoted(names[0])} stands for a blank, such as -99? Put ; between several."
-            )
-            ask_for_text(self._space.window, BLANKING, question, "", answered)
+        def answered(typed: str) -> None:
+            if codes := codes_in(typed):
+                space.run_chore(
+                    "Counting…", partial(hits_of, columns, codes), partial(counted, codes), "Nothing changed."
+                )
+
+        subject = words.quoted_listing(names)
+        question = f"Which value of {subject} stands for a blank, such as -99? Put ; between several."
+        ask_for_text(space.window, BLANKING, question, "", answered)
 
     def _blank(self, found: Codes) -> None:
         alike = {codes: tuple(name for name in found if found[name] == codes) for codes in set(found.values())}

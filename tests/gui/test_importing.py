@@ -165,3 +165,12 @@ def test_a_number_is_blanked_only_in_the_columns_that_are_ticked(user, tmp_path,
     assert [column.blank_count for column in user.session.data.columns] == [0, 1, 0, 1]
     user.menu("edit", "Undo")
     assert not any(column.blank_count for column in user.session.data.columns)
+
+
+def test_a_code_for_several_columns_asks_before_it_blanks_an_id(user, tmp_path):
+    (path := tmp_path / "cohort.csv").write_text("id,score\n97,1\n98,99\n99,2\n")
+    user.open(path)
+    user.window.columns.ask_for_code(("id", "score"))
+    user.type_into(user.dialog.focusWidget(), "99")
+    user.press("OK", user.dialog)
+    assert [column.blank_count for column in user.session.data.columns] == [0, 1]
