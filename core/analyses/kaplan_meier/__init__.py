@@ -39,7 +39,7 @@ def run(options: CurvesOptions, context: Context) -> Result:
         notices.append(_enough_events(cohort))
     if cohort.is_compared and not cohort.rivals:
         hazards = Hazards.of(cohort, task.part(0.6, 1))
-        shown += [tables.hazard_ratios(cohort, hazards.log_ratios), tables.expected(cohort)]
+        shown.append(tables.hazard_ratios(cohort, hazards.log_ratios))
         notices.append(hazards.check(cohort))
         offers.append(PlotOffer("log_log", "Cumulative hazards", partial(plots.hazard_plot, cohort), panel=1))
     said, detail = sentences.findings(cohort, hazards.log_ratios if hazards else None)

@@ -28,21 +28,15 @@ def medians(cohort: Cohort) -> Table:
         about = "How many had another event first, which ruled this one out."
         columns.append((Heading("competing_events", "Competing", about, "count"), cohort.totals[:, COMPETING]))
         return Table.of("medians", title, _heading(cohort), cohort.lines, columns, note=note, unfolded=True)
+    if cohort.is_compared:
+        about = "How many events there would be if all groups had the same hazard."
+        columns.append((Heading("expected_events", "Expected", about, "statistic"), cohort.compared.expected()))
     title = "Median survival" if cohort.is_death else "Median time to the event"
     value, low, high = cohort.medians.T
     columns.append((Heading("median", "Median", "The time by which half have had the event.", "estimate"), value))
     columns += interval_columns(low, high, cohort.options.confidence)
     note += " A median or limit that is not given is not reached by follow-up." * bool(np.isnan(cohort.medians).any())
     return Table.of("medians", title, _heading(cohort), cohort.lines, columns, note=note, unfolded=True)
-
-
-def expected(cohort: Cohort) -> Table:
-    about = "How many events there would be if all groups had the same hazard."
-    columns: Columns = [
-        (Heading("events", "Observed", "How many had the event.", "count"), cohort.totals[:, EVENT]),
-        (Heading("expected_events", "Expected", about, "statistic"), cohort.compared.expected()),
-    ]
-    return Table.of("expected", "Observed and expected events", _heading(cohort), cohort.lines, columns)
 
 
 def readings(cohort: Cohort) -> Table:
