@@ -81,6 +81,10 @@ def scientific(value: float) -> str:
     return punctuated(f"{value:.2e}")
 
 
+def power_of_ten(power: int) -> str:
+    return "10" + str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
 def number(value: float, digits: int = 3) -> str:
     """Rounded to `digits` significant digits but never past the units, without trailing zeros."""
     text, point = fixed(value, decimals_for(value, digits)), notation().point

@@ -6,6 +6,7 @@ _COMMANDS = {
     "exclude": "remove outlier, omit, drop rows, leave out",
     "compute": "formula, calculate, transform, new variable, log",
     "recode": "merge, merge categories, merge levels, relabel",
+    "as blank": "missing values, missing data code, user-missing, NA, 99, 999, 9999",
     "join": "merge files, merge tables, lookup",
     "long": "reshape, pivot, stack, melt",
     "wide": "reshape, pivot, unstack",

@@ -65,7 +65,16 @@ def log_ticks(low: float, high: float, most: float) -> Ticks:
     times = (1, 2, 5) if room >= 3 else (1, 3) if room >= 2 or last - first < 2 else (1,)
     step = math.ceil(1 / room) if len(times) == 1 else 1
     values = [each * 10.0**power for power in _multiples(step, first - 1, last) for each in times]
-    return [(v, words.number(v) if 1e-5 < v < 1e9 else f"{v:.0e}") for v in values if low <= v <= high]
+    values = [each for each in values if low <= each <= high]
+    return list(zip(values, log_names(values), strict=True))
+
+
+def log_names(values: list[float]) -> list[str]:
+    """For values of one digit: all written out, or else all as powers of ten."""
+    if all(5e-5 < each < 1e9 for each in values):
+        return [words.number(each) for each in values]
+    parts = (f"{each:.0e}".split("e") for each in values)
+    return [f"{digit}×" * (digit != "1") + words.power_of_ten(int(power)) for digit, power in parts]
 
 
 def clock_ticks(low: float, high: float, most: float, of_day: bool) -> Ticks:

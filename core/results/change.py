@@ -39,10 +39,12 @@ def what_changed(before: Findings, after: Findings, remedy: Remedy) -> tuple[str
             "This is a plan for a new study, so the earlier result and its warning stand.",
             "It supposes an effect of medium size. Change that to the smallest that would matter to you.",
         )
-    pairs = _pairs(before, after)
+    changed = getattr(remedy, "changes", {}).keys()
+    # Estimates for other periods are of other things, and those for the whole follow-up are no longer the answer.
+    pairs = [] if "split_at" in changed else _pairs(before, after)
     said = [_warnings(before, after), _conclusion(pairs)]
     # Another outcome or link gives estimates in other units, which cannot be set side by side.
-    if pairs and not {"log", "link", "outcome"} & getattr(remedy, "changes", {}).keys():
+    if pairs and not {"log", "link", "outcome"} & changed:
         said.append(" ".join(_movement(*pair) for pair in pairs[:_MOST_ESTIMATES]))
     elif before.sentences[:1] == after.sentences[:1]:
         said.append("The main finding reads as it did.")

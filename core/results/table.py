@@ -33,6 +33,10 @@ class Heading(msgspec.Struct, frozen=True):
     style: Style = "number"
     # Set on the low end of an interval, whose high end is the next column.
     interval: Interval | None = None
+    # Shown in a cell that has no value.
+    blank: str = ""
+    # A report leaves it out, though the workbook has it.
+    only_on_screen: bool = False
 
     @classmethod
     def of_interval(
@@ -138,7 +142,7 @@ class ShownTable:
             return table.headings[column].label
         cell, style = table.columns[column][row], table.headings[column].style
         if cell is None or isinstance(cell, str):
-            return cell or ""
+            return cell or table.headings[column].blank
         if table.decimals is not None and style not in ("p", "count"):
             return words.fixed(cell, table.decimals) + "%" * (style == "percent")
         if style in ("number", "estimate"):

@@ -189,6 +189,7 @@ def test_ticks():
     assert texts(number_ticks(-0.25, 0.45, 4)) == ["−0.2", "0", "0.2", "0.4"]
     assert texts(number_ticks(0, 2.2, 9, whole=True)) == ["0", "1", "2"]
     assert texts(log_ticks(0.5, 2000, 5)) == ["1", "10", "100", "1,000"]
+    assert texts(log_ticks(5e-7, 2e-4, 4)) == ["10⁻⁶", "10⁻⁵", "10⁻⁴"]
     # Day 19,723 is 1 January 2024.
     assert date_ticks(19_680, 19_760, 3) == [(19_692, "Dec\n2023"), (19_723, "Jan\n2024"), (19_754, "Feb")]
     assert texts(date_ticks(19_723, 19_723.6, 3)) == ["00:00\n01 Jan 2024", "06:00", "12:00"]

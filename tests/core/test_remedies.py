@@ -172,3 +172,10 @@ def test_gaps_are_a_warning_when_a_high_order_loses_many_values():
     recipe = {"analysis": "autoregression", "outcome": "y", "order": 4}
     after, said = remedied({"y": y.tolist()}, recipe, "gaps", "Use order 1")
     assert raised(after)["gaps"].level == "note" and "“Gaps in the series”" in said
+
+
+def test_hazard_ratios_by_period_are_not_said_to_have_stayed_the_same():
+    columns = {"time": range(1, 81), "died": [1] * 80, "x": [1] * 20 + [0] * 40 + [1] * 20}
+    cox = {"analysis": "cox", "time": "time", "status": "died", "terms": ["x"]}
+    _, said = remedied(columns, cox, "not_proportional", "Split follow-up at 40")
+    assert "Before, the finding was" in said and "stays at" not in said and "conclusion holds" not in said

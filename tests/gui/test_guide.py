@@ -143,6 +143,11 @@ def test_search_finds_analyses_questions_commands_and_pages(modelled):
     assert user.dialog.questions.currentItem().text() == "Do the same people or things change?"
     user.press("Cancel", user.dialog)
 
+    for typed in ("missing values", "999"):
+        box, found = search(user, typed)
+        assert any("Treat a Code as Blank" in each for each in found[:3])
+        box.clear()
+
     box, found = search(user, "filter")
     user.keys(box.list, KEY.Key_Return)
     assert "Filter" in user.dialog.windowTitle()

@@ -38,3 +38,8 @@ def test_only_a_curve_of_deaths_is_of_survival(recipe, name, noun):
     result = analyse(followed([1, 0, 1, 1, 0, 1, 1, 1, 1, 1], name), **recipe, time="time", status=name)
     assert f"{noun} probability" in result.plots[0].build(Task()).y.label.lower()
     assert "follow-up was" not in result.findings.tables[0].note
+
+
+def test_a_median_that_is_not_reached_says_so_and_is_still_no_number():
+    medians = analyse(followed([1] + [0] * 9), "kaplan_meier", time="time", status="status").findings.table("medians")
+    assert medians.as_text()[1][-3:] == ["NR"] * 3 and medians.value("all", "median") is None

@@ -11,6 +11,7 @@ from core.analyses.curve.study import Curves
 from core.arrays import Floats
 from core.inference.curves.reading import grid_of, with_band
 from core.plots.shown import axis_of
+from core.plots.ticks import log_names
 from core.plots.weighing import weighed
 from core.results.findings import PlotOffer
 from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec, Points, Rule
@@ -30,7 +31,7 @@ def _x_axis(curves: Curves) -> tuple[Axis, Callable[[Floats], Floats]]:
     zero, top = np.log10([points.least / 10, points.x.max()])
     ticks = np.outer(10.0 ** np.arange(np.floor(zero), top + 1), [1, 3] if top - zero < 4 else [1]).ravel()
     ticks = ticks[(ticks > points.least / 3.2) & (ticks <= 1.3 * points.x.max())]
-    names, margin = ("0", *map(words.number, ticks.tolist())), (top - zero) / 20
+    names, margin = ("0", *log_names(ticks.tolist())), (top - zero) / 20
     return Axis(title, names, places=(zero, *np.log10(ticks).tolist()), limits=(zero - margin, top + margin)), place
 
 

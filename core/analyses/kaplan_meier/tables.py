@@ -1,6 +1,7 @@
 """The tables of survival curves."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from core import words
 from core.analyses.kaplan_meier.cohort import Cohort
@@ -30,12 +31,14 @@ def medians(cohort: Cohort) -> Table:
         return Table.of("medians", title, _heading(cohort), cohort.lines, columns, note=note, unfolded=True)
     if cohort.is_compared:
         about = "How many events there would be if all groups had the same hazard."
-        columns.append((Heading("expected_events", "Expected", about, "statistic"), cohort.compared.expected()))
+        expected = Heading("expected_events", "Expected", about, "statistic", only_on_screen=True)
+        columns.append((expected, cohort.compared.expected()))
     title = "Median survival" if cohort.is_death else "Median time to the event"
     value, low, high = cohort.medians.T
     columns.append((Heading("median", "Median", "The time by which half have had the event.", "estimate"), value))
     columns += interval_columns(low, high, cohort.options.confidence)
-    note += " A median or limit that is not given is not reached by follow-up." * bool(np.isnan(cohort.medians).any())
+    columns[-3:] = [(replace(heading, blank="NR"), cells) for heading, cells in columns[-3:]]
+    note += " NR: not reached." * bool(np.isnan(cohort.medians).any())
     return Table.of("medians", title, _heading(cohort), cohort.lines, columns, note=note, unfolded=True)
 
 

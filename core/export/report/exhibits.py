@@ -18,6 +18,7 @@ from core.results.look import PlotLook
 from core.results.margins import AtRisk
 from core.results.plot import PlotSpec, Points
 from core.results.table import ShownTable, Table
+from core.results.table_look import TableLook
 from core.task import Task
 
 # Gives a plot's files at a width and a height, or else the drawing itself, to be painted later.
@@ -38,6 +39,8 @@ class _Column(NamedTuple):
 
 def grid_of(table: Table, style: Style, whole: bool = False) -> Grid:
     """A `whole` one has each of the table's cells in its place, for a spreadsheet."""
+    if not whole and (hidden := tuple(each.key for each in table.headings if each.only_on_screen)):
+        table = TableLook(decimals=table.decimals, hidden=hidden).on(table)
     shown = PaperTable(table, style) if style.apa and not whole else ShownTable(table)
     height = shown.height if whole else min(shown.height, MOST_LINES + 1)
     width = shown.width if whole else min(shown.width, MOST_COLUMNS + 1)

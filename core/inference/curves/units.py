@@ -4,12 +4,13 @@ import math
 import re
 from typing import NamedTuple
 
+from core import words
+
 _POWERS = {"": 0, "m": -3, "µ": -6, "μ": -6, "u": -6, "n": -9, "p": -12, "f": -15}
 _PREFIXES = {power: prefix for prefix, power in reversed(_POWERS.items())}
 _METRIC = re.compile(rf"([{''.join(_POWERS)}]?)((?:M|mol|g)(?:[/ ·].+)?)")
 # From here up, the user's own unit reads well enough.
 _LEAST_WITH_PREFIX, _LEAST_WITHOUT = 0.01, 1e-4
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Unit(NamedTuple):
@@ -29,4 +30,4 @@ def fitting_unit(unit: str, typical: float) -> Unit:
         return Unit(prefix + match[2], 10.0**-power)
     if typical >= _LEAST_WITHOUT:
         return Unit(unit)
-    return Unit(f"× 10{str(power).translate(_RAISED)} {unit}".strip(), 10.0**-power, True)
+    return Unit(f"× {words.power_of_ten(power)} {unit}".strip(), 10.0**-power, True)

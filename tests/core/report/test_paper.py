@@ -5,7 +5,9 @@ import pytest
 
 from core.data.readers import ReadChoices, read_file
 from core.export.report.document import Grid, plain
+from core.export.report.exhibits import grid_of
 from core.export.report.methods import about_analysis
+from core.export.report.style import Style
 from core.export.report.text import result_sentence
 from core.project import tried
 from core.project.opening import EXAMPLES, open_project
@@ -98,6 +100,14 @@ def test_a_cox_model_has_methods_in_any_scope(scope):
     text = methods_on_lung(LUNG_COX | scope)
     # R's coxph has 152 events among the complete rows.
     assert "Efron's method" in text and ("152 events" in text) == (not scope)
+
+
+def test_a_paper_s_medians_have_no_expected_events():
+    lung = read_file(EXAMPLES / "lung.csv", ReadChoices(), Task())
+    curves = {"analysis": "kaplan_meier", "time": "time (days)", "status": "status", "group": "sex"}
+    medians = results_of(project_of(lung, curves))[0].findings.table("medians")
+    # R's survfit.
+    assert ("male", "138", "112", "270", "[212, 310]") in grid_of(medians, Style()).lines
 
 
 def test_models_compared_in_each_group_are_named_once():
