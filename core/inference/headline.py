@@ -246,9 +246,9 @@ class _Answering(Effects):
     def _of_column(self, variable: Variable, chosen: bool = False) -> str:
         """Averaged over any partners. It is `chosen` if it leads only for being the clearest."""
         effect, noun = effect_of(self.equation, variable, 4, averaged=True), variable.column.noun
-        if unknown := self.without_size(effect):
-            return self._first_to_fit([unknown])
         term: Term = (variable.name,)
+        if unknown := self.without_size(effect):
+            return self._first_to_fit([*self._despite_separation(variable), unknown])
         curved = self.fit.design.is_curved(variable.name)
         is_clear = self._is_clear(self._terms_of[variable][0])
         if self._is_bent(variable):
@@ -296,6 +296,19 @@ class _Answering(Effects):
             for body in bodies[: len(bodies) - (bool(first) and effect.total > 1 and len(bodies) > 1)]
             for opening in openings
         )
+
+    def _despite_separation(self, variable: Variable) -> list[str]:
+        """A reference level with no events leaves every coefficient infinite, but the test and other gaps stand."""
+        term = (variable.name,)
+        if self.equation.coefficients.separation is None or np.isnan(self.p.get(term, np.nan)):
+            return []
+        claim = "the data leave open whether " * (not self._is_clear(term))
+        claim += f"{self.subject} differs with {variable.column.noun}{self._test(term)}"
+        claim = words.capitalised(self._openings([variable])[-1] + claim)
+        if self.means.by == term and self.means.clearest:
+            return [f"{claim}. The clearest gap that has an estimate: {self.means.clearest}."]
+        what = "some of the gaps" if variable.is_category and len(variable.codes) > 2 else "the size of the effect"
+        return [f"{claim}. The data set no limit to {what}."]
 
     def _p_together(self) -> float:
         design, equation = self.fit.design, self.equation

@@ -39,7 +39,8 @@ class CoxFit(SingleIndexFit):
     @cached_property
     def scales(self) -> Sequence[LinkScale]:
         time, where = self.outcome.column, self.times.main_stratum_words
-        event = f"of {self.times.event_words} by {time.noun} {time.spoken(self.horizon)}{f' {where}' * bool(where)}"
+        when = f"{time.noun} " * (not time.noun_and_unit[1]) + time.spoken(self.horizon)
+        event = f"of {self.times.event_words} by {when}{f' {where}' * bool(where)}"
         return [LinkScale(Column(f"Chance {event}", Kind.NUMBER, np.empty(0)), 0, LINKS["cloglog"], event)]
 
     @cached_property

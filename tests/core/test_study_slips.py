@@ -141,3 +141,18 @@ def test_curves_of_one_dose_each_cannot_be_fitted():
     data = table({"x": [3] * 4 + [4] * 4, "y": [1, 4, 2, 6, 3, 8, 5, 9], "g": [*"aaaabbbb"]})
     with pytest.raises(UserError, match="too few values of “x”"):
         analyse(data, "curve", outcome="y", x="x", group="g")
+
+
+def test_a_reference_level_with_no_events_does_not_hide_the_test():
+    data = table({"moths": [0] * 6 + [3, 5, 4, 6, 2, 4] + [12, 15, 9, 11, 14, 10], "site": np.repeat([*"abc"], 6)})
+    headline = analyse(data, "count_regression", outcome="moths", terms=["site"], means=["site"]).findings.headline
+    assert "differs with site (p < 0.001)" in headline
+
+
+def test_an_interaction_says_whose_yes_it_means():
+    drug, diet = np.tile(["No", "Yes"], 8), np.repeat(["No", "Yes"], 8)
+    gain = 30.0 * ((drug == "Yes") & (diet == "Yes")) + np.arange(16) % 3
+    data = table({"gain": gain, "drug": drug, "diet": diet})
+    terms = ["drug", "diet", ["drug", "diet"]]
+    headline = analyse(data, "linear", outcome="gain", terms=terms, of_interest="drug").findings.headline
+    assert "where diet is Yes" in headline and "where diet is No" in headline

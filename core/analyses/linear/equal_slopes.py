@@ -47,9 +47,8 @@ def equal_slopes(fit: LinearFit, grouping: tuple[str, ...], task: Task) -> tuple
             level := standing(test.p, _FALSE_ALARM / len(pairs), test.ss / fit.solution.rss / _LEAST_SHARE)
         ) != "passed":
             text = (
-                f"The slope of {words.quoted(number)} differs between the groups of {words.quoted(category)} "
-                f"({words.p_statement(test.p)}), so the gap between the groups depends on {number}, and one figure for "
-                "it misleads."
+                f"The slope of {words.quoted(number)} seems to differ between the groups of {words.quoted(category)} "
+                f"({words.p_statement(test.p)}), so one figure for the gap between them can mislead."
             )
             remedies = (ChangeOptions("Add the interaction", {"terms": with_term(design.terms, (category, number))}),)
             found.append(fault(level, "unequal_slopes", "Unequal slopes", text, effect_plot_key(number), remedies))

@@ -18,7 +18,9 @@ def context(fit: LinearFit, scale: Scale, comparison: Table | None) -> list[str]
     noun = fit.outcome.column.noun
     rows = fit.design.size_in_words
     squares = repeated(fit.influence.residuals**2, fit.design.multiplicities)
-    miss = scale.miss(float(np.sqrt(squares.sum() / fit.solution.df)))
+    sd = np.sqrt(squares.sum() / fit.solution.df)
+    is_manifold = scale.log_base and 2 < (factor := float(scale.ratios(sd))) < np.inf
+    miss = f"a factor of {words.number(factor, 2)}" if is_manifold else scale.miss(float(sd))
     share = (
         f"accounts for {words.percent(round(fit.r2, 6))} of the variation in {noun} and "
         if fit.design.intercept

@@ -85,7 +85,7 @@ class Composer:
         self._data = {data.table: data if plan.rows else without_row_names(data) for data in prepared}
         self._has_methods = MethodsItem() in items
         setting = fingerprint(repr(self._style), plan.rows, self._has_methods)
-        entries, kept, sections = {entry.id: entry for entry in project.entries}, {}, {}
+        entries, kept, sections = {entry.id: entry for entry in _told_apart(project.entries)}, {}, {}
         wanted = [item for item in items if isinstance(item, AnalysisItem) and item.include]
         for done, item in enumerate(wanted):
             entry, share = entries[item.id], task.share(done, len(wanted))
@@ -215,6 +215,14 @@ class Composer:
 def default_title(project: Project) -> str:
     path = project.first.source.path
     return f"Analysis of {PureWindowsPath(path).stem}" if path else "Report"
+
+
+def _told_apart(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Where different methods give the same title, it names the method too."""
+    methods_with = Counter(title for title, _ in {(entry.title, entry.analysis.key) for entry in entries})
+    for entry in entries:
+        is_shared = methods_with[entry.title] > 1
+        yield replace(entry, name=f"{entry.title} ({entry.analysis.method})") if is_shared else entry
 
 
 def _titled(title: str, entry: Entry) -> str:

@@ -123,7 +123,8 @@ class AddedTerms:
             if level != "passed" and not any(each.level in (level, "warning") for each in found):
                 alone = self._tests(self.design, [terms[:1]])
                 term = terms[0] if alone and 2 * alone[0].chi_square > test.chi_square else terms[-1]
-                text = f"The model fits better with a curve in {words.quoted(name)} ({words.p_statement(test.p)})."
+                fits = "fits" if level == "warning" else "may fit"
+                text = f"The model {fits} better with a curve in {words.quoted(name)} ({words.p_statement(test.p)})."
                 remedies = add_the_curve(self.fit.design, term)
                 found.append(
                     fault(level, "nonlinear", "Missed curve", text, effect_plot_key(name), remedies, columns=(name,))
@@ -299,8 +300,8 @@ class AddedTerms:
                 test.p * len(tests), _FALSE_INTERACTION, self._size(test) * (4 if outweighs else 1), _DOUBTFUL_PAIR
             )
             text = (
-                f"The effect of {words.quoted(other)} seems to depend on {words.quoted(one)} "
-                f"({words.p_statement(test.p)}), so one figure for it can mislead."
+                f"The effect of {words.quoted(other)} {'seems to' if level == 'warning' else 'may'} depend on "
+                f"{words.quoted(one)} ({words.p_statement(test.p)}), so one figure for it can mislead."
             )
             remedies = (ChangeOptions("Add the interaction", {"terms": with_term(design.terms, (one, other))}),)
             plot = interaction_plot_key(*(list(design.variables).index(name) for name in (other, one)))

@@ -128,6 +128,8 @@ class Interaction:
     def _where(self, comparison: Comparison) -> str:
         """ "for Drug", or "at age 40", where a bare number would be read as an amount."""
         levels = [(each.column, each.column.spoken(comparison.at[each.name])) for each in self.by]
+        if any(level in self.along.column.levels or level.casefold() in ("yes", "no") for _, level in levels):
+            return f"where {words.listing([f'{column.noun} is {level}' for column, level in levels])}"
         names = (
             level if column.levels and any(map(str.isalpha, level)) else f"{column.noun} {level}"
             for column, level in levels

@@ -298,3 +298,10 @@ def test_merged_spellings_are_in_the_methods(tmp_path):
     source = open_source(path, ReadChoices(), Task())
     project = project_of(source.data).with_table("", source=source)
     assert "In “arm”, labels that differed only in capitals were merged." in all_text(composed(project).report)
+
+
+def test_two_methods_with_one_title_are_told_apart():
+    about = {"outcome": "weight", "terms": ["sex"]}
+    report = composed(births({"analysis": "linear", **about}, {"analysis": "anova", **about})).report
+    headings = [plain(each.spans) for each in report.blocks if getattr(each, "role", "") == "subheading"]
+    assert len(set(headings)) == 2 and all(each.startswith("weight by sex (") for each in headings)
