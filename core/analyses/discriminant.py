@@ -135,7 +135,7 @@ def run(options: DiscriminantOptions, context: Context) -> Result:
         PlotOffer("map", "Map of the groups", lambda _: _map(measures, name, scores, shares)),
         PlotOffer(
             "calls",
-            "Right and wrong calls",
+            confusion.TITLE,
             lambda _: confusion.confusion_plot(table, levels, members, data.row_ids, how),
             1,
         ),

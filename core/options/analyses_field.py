@@ -24,10 +24,19 @@ class ModelField(ModelsField):
         return () if value is None else (value,)
 
 
+class TestedModelField(ModelField):
+    """One of any table, which is applied to the rows of this one. The engine hands it over as a `TestedModel`."""
+
+
 def models_named(options: Options) -> list[str]:
-    named = (field.ids(value) for field, value in options.applicable() if isinstance(field, ModelsField))
+    """Those of the analysis's own table, whose rows it shares."""
+    named = (field.ids(value) for field, value in options.applicable() if type(field) in (ModelsField, ModelField))
     return list(dict.fromkeys(entry_id for ids in named for entry_id in ids))
 
 
 def model_asked_about(options: Options) -> str | None:
-    return next((value for field, value in options.applicable() if isinstance(field, ModelField)), None)
+    return next((value for field, value in options.applicable() if type(field) is ModelField), None)
+
+
+def model_tested(options: Options) -> str | None:
+    return next((value for field, value in options.applicable() if isinstance(field, TestedModelField)), None)

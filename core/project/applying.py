@@ -1,32 +1,32 @@
-"""Applies an analysis's fitted model to the rows of another file."""
+"""Applies an analysis's fitted model to the rows of another file or table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from core import words
-from core.arrays import Array, Bools, Floats
-from core.data.cells.categories import recoded
+from core.analysis import analysis_named
+from core.arrays import Array, Floats
 from core.data.column import Column, Kind
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.export import export_table
 from core.data.kinds import converted
-from core.data.readers.capitals import as_spelt_in
-from core.design.variable import Variable
+from core.design.design import Design
 from core.errors import UserError
 from core.files import refuse_original
 from core.fingerprint import new_id
 from core.inference.validation.named_model import NamedModel
-from core.inference.validation.report import amount
-from core.project.engine import Engine
+from core.inference.validation.new_rows import NewRows, in_any, observed_in, refuse_unscorable, values_in
+from core.inference.validation.scores import Scores
+from core.project import edits
+from core.project.document import Edit
+from core.project.engine import Engine, stepped
 from core.project.other_source import source_like
 from core.project.project import Entry, Project
 from core.project.settling import built_then_settled
 from core.project.table import Source, Table
-from core.stats.glm.classification import RocCurve
 from core.steps.base import StepContext
 from core.steps.combine import Append
 from core.task import Task
@@ -50,13 +50,35 @@ def apply_to_file(project: Project, entry: Entry, model: NamedModel, path: Path,
     return built_then_settled(_applied, project, entry, model, path, task)
 
 
+def validating_on(project: Project, entry: Entry, path: Path, task: Task) -> Edit:
+    """Adds the file as a table, unless the project has it as it is now, and a validation of the entry's model there."""
+    source = source_like(project.ancestry(entry.table)[-1].source, path, task)
+    had = (table for table in project.tables if table.source.path == source.path)
+    twin = next((table for table in had if _same_cells(table.source.data, source.data)), None)
+
+    def edit(project: Project) -> Project:
+        project = project if twin else edits.add_table(source)(project)
+        table, analysis = twin or project.tables[-1], analysis_named("validation")
+        added = Entry(analysis, analysis.options().changed(model=entry.id), table=table.id)
+        if added.title in (titles := {each.title for each in project.entries}):
+            added = replace(added, name=words.unused_name(added.title, titles))
+        return edits.add_entry(added)(project)
+
+    return edit
+
+
+def _same_cells(one: Dataset, other: Dataset) -> bool:
+    return (one.names, len(one)) == (other.names, len(other)) and all(map(_same, one.columns, other.columns))
+
+
 def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task: Task) -> Applied:
     """`model` is the entry's."""
     new = source_like(project.ancestry(entry.table)[-1].source, path, task.part(0, 0.4)).data
     if not len(new):
         raise UserError(f"{words.quoted(path.name)} has no rows. Choose a file that has data under its headings.")
     alone = _standing_alone(project, entry, task.part(0.4, 0.4))
-    prepared = _through_steps(alone, model, new, task.part(0.4, 0.7))
+    names = [*model.needs, *(name for name in model.groupings if name in new)]
+    prepared = _through_steps(alone, model.design, names, new, task.part(0.4, 0.7))
     if missing := [name for name in model.needs if name not in prepared and name not in new]:
         is_made = any(name not in alone.first.source.data for name in missing)
         made = " or the columns that the project makes them from," * is_made
@@ -64,39 +86,21 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
             f"The model needs {words.quoted_listing(missing)},{made} which {words.quoted(path.name)} lacks. "
             f"Its columns are {words.quoted_listing(new.names)}. Add or rename columns to match."
         )
-    frame, remarks, unusable = dict[str, Array](), list[str](), np.zeros(len(new), bool)
-    blank, outside, gaps, beyond = [], [], unusable.copy(), unusable.copy()
-    for name in model.needs:
-        task.check()
-        known, column = Variable.of(model.design.data[name], model.design.rows), prepared.get(name) or new[name]
-        try:
-            column = column if column.kind is known.column.kind else converted(column, known.column.kind)
-        except UserError as error:
-            raise UserError(f"The model needs {known.column.kind.noun} in {words.quoted(name)}. {error}") from None
-        frame[name], unseen = _as_known(column, known, model.design.takes_blanks)
-        lacking = column.blank & (not model.design.takes_blanks)
-        unusable |= lacking | unseen
-        blank += [name] * bool(lacking.any())
-        gaps |= lacking
-        if unseen.any():
-            levels = words.quoted_listing(column.levels[code] for code in np.unique(column.values[unseen]))
-            where = new.name_rows(np.flatnonzero(unseen))
-            remarks.append(
-                f"The model has not seen {levels} in {words.quoted(name)}, so nothing is predicted for {where}."
-            )
-        elif not known.is_category and np.any(far := (frame[name] < known.extent[0]) | (frame[name] > known.extent[1])):
-            outside.append(name)
-            beyond |= far
-    # Any value will do for a column that the model has dropped.
-    filled = model.design.typical_frame(len(new), {}) | frame
-    predicted = np.where(unusable, np.nan, model.predict(filled, len(new), task.part(0.7, 1)))
-    if blank:
-        where = new.name_rows(np.flatnonzero(gaps))
-        remarks.append(f"Nothing is predicted for {where}, for a blank in {words.quoted_listing(blank, 'or')}.")
-    if outside:
+    given = {name: prepared.get(name) or new[name] for name in names}
+    found = NewRows.of(model, given, len(new), task.part(0.7, 1))
+    frame, predicted = found.frame, found.predicted
+    remarks = [
+        f"The model has not seen {values_in(given[name], rows)} in {words.quoted(name)}, so nothing is predicted for "
+        f"{new.name_rows(np.flatnonzero(rows))}."
+        for name, rows in found.unseen.items()
+    ]
+    if found.blank:
+        where = new.name_rows(np.flatnonzero(in_any(found.blank, len(new))))
+        remarks.append(f"Nothing is predicted for {where}, for a blank in {words.quoted_listing(found.blank, 'or')}.")
+    if found.beyond:
         remarks.append(
-            f"Put less trust in {new.name_rows(np.flatnonzero(beyond))}, where "
-            f"{words.quoted_listing(outside, 'or')} lies beyond the values that the model was fitted to."
+            f"Put less trust in {new.name_rows(np.flatnonzero(in_any(found.beyond, len(new))))}, where "
+            f"{words.quoted_listing(found.beyond, 'or')} lies beyond the values that the model was fitted to."
         )
     if prepared:
         remarks.append(f"The project's steps were used to prepare {words.quoted_listing(prepared)}.")
@@ -138,31 +142,20 @@ def _likeliest(model: NamedModel, outcome: str, chances: Floats) -> Column | Non
     return Column(f"Likeliest {outcome}", Kind.CATEGORY, called.astype(column.values.dtype), levels=column.levels)
 
 
-def _accuracy(model: NamedModel, observed: Column, predicted: Floats) -> list[str]:
-    """For a number or a yes/no that the new file has too."""
-    fitted, rows, target = model.design.data[observed.name], model.design.rows, model.targets[0]
-    if len(predicted) > 1 or observed.kind is not fitted.kind or model.fit.outcome_kind == "time" or model.fit.exposure:
+def _accuracy(model: NamedModel, outcome: Column, predicted: Floats) -> list[str]:
+    """If the model can be scored against it."""
+    try:
+        refuse_unscorable(model)
+        observed = observed_in(model, outcome)
+    except UserError:
         return []
-    y, unseen = _as_known(observed, Variable.of(fitted, rows))
-    if fitted.levels:
-        by_level = np.full(len(fitted.levels), np.nan)
-        by_level[fitted.values[rows]] = target.values[rows]
-        y = by_level[y]
-    elif not np.array_equal(fitted.values[rows], target.values[rows]):
+    scored = np.isfinite(observed + predicted).all(axis=0)
+    if not scored.any() or not np.ptp(observed[:, scored], axis=1).any():
         return []
-    scored = np.isfinite(y + predicted[0]) & ~unseen & ~observed.blank
-    y, found = y[scored], predicted[0, scored]
-    if len(np.unique(y)) < 2:
-        return []
-    lead = f"In the {words.count(len(y), 'row')} that also have {words.quoted(observed.name)},"
-    if not model.fit.predicts_chances or np.any(y % 1):
-        return [f"{lead} it typically misses by {amount(np.sqrt(np.mean((y - found) ** 2)), target)} (RMSE)."]
-    auc, right = RocCurve.of(found, found, y, 1 - y).auc, np.mean((found > 0.5) == y)
-    guess = words.percent(np.mean(y == (np.mean(target.values[rows]) > 0.5)))
-    events, others = (words.percent(np.mean((found[y == side] > 0.5) == side)) for side in (1, 0))
+    said = Scores(model, observed[:, scored], predicted[:, scored], np.ones(scored.sum())).in_words()
     return [
-        f"{lead} the likelier outcome is right in {words.percent(right)}, and the AUC is {words.fixed(auc, 2)}. "
-        f"Always guessing the commoner one is right in {guess}. Sensitivity is {events} and specificity {others}."
+        f"In the {words.count(scored.sum(), 'row')} that also have {words.quoted(outcome.name)}, it {' '.join(said)} "
+        "To have this in your report, choose “Validate the Model on a New File”."
     ]
 
 
@@ -183,15 +176,14 @@ def _with_own_groups(
     return new.with_column(Column(name, Kind.NUMBER, average + shifts)), remark
 
 
-def _as_known(column: Column, known: Variable, takes_blanks: bool = False) -> tuple[Array, Bools]:
-    """The values as the model codes them, and where there is a level that it has not seen."""
-    if not known.is_category:
-        return column.values, np.zeros(len(column), bool)
-    seen = [known.column.levels[code] for code in known.codes]
-    own = pa.array(as_spelt_in(seen, column.levels), pa.string())
-    places = pc.index_in(own, pa.array(seen, pa.string())).fill_null(-1).to_numpy()
-    places = recoded(column.values, places)
-    return np.where(column.blank & takes_blanks, -1, known.codes[places]), (places < 0) & ~column.blank
+def prepared_like(
+    project: Project, entry: Entry, design: Design, names: Sequence[str], new: Dataset, task: Task
+) -> dict[str, Column]:
+    """Those of the `names` that the steps behind the entry's model make or change, for the rows of another table."""
+    if any(table.id == entry.table for table in project.ancestry(new.table)):
+        own = stepped(new, entry.steps, task)  # It has been through the table's.
+        return {name: own[name] for name in names if own.versions.get(name) != new.versions.get(name)}
+    return _through_steps(_standing_alone(project, entry, task.part(0, 0.2)), design, names, new, task.part(0.2, 1))
 
 
 def _standing_alone(project: Project, entry: Entry, task: Task) -> Project:
@@ -206,14 +198,17 @@ def _standing_alone(project: Project, entry: Entry, task: Task) -> Project:
     return Project((Table(source, (*steps, *entry.steps), excluded),), snapshots=project.snapshots)
 
 
-def _through_steps(project: Project, model: NamedModel, new: Dataset, task: Task) -> dict[str, Column]:
+def _through_steps(
+    project: Project, design: Design, names: Sequence[str], new: Dataset, task: Task
+) -> dict[str, Column]:
     """
-    The needed columns that steps make or change. The new rows go through those steps as excluded rows under the old,
+    The named columns that steps make or change. The new rows go through those steps as excluded rows under the old,
     so that a mean or a cut point is still that of the rows fitted.
     """
-    source, fitted = project.first.source.data, model.design.data
-    used = dict.fromkeys([*model.needs, *(name for name in model.groupings if name in new)])
-    wanted = [n for n in used if (fitted[n].version != source[n].version if n in source else n not in new)]
+    source, fitted = project.first.source.data, design.data
+    wanted = [
+        n for n in names if (n in new and fitted[n].version != source[n].version if n in source else n not in new)
+    ]
     shared = []
     for column in (column for column in new.columns if wanted and column.name in source):
         try:
@@ -232,13 +227,13 @@ def _through_steps(project: Project, model: NamedModel, new: Dataset, task: Task
         FIRST_TABLE, source=Source(both.stamped(new_id())), excluded=np.union1d(project.first.excluded, ids)
     )
     data = Engine().prepare(longer, task.part(0.2, 1), strict=True)
-    rows, old_rows = data.rows_of(ids), data.rows_of(fitted.row_ids[model.design.rows])
+    rows, old_rows = data.rows_of(ids), data.rows_of(fitted.row_ids[design.rows])
     if min(rows.min(), old_rows.min()) < 0:
         # Steps have reshaped the table, so the file must already be in the final shape.
         return {}
     prepared = {}
     for name in wanted:
-        if not _same(data[name].take(old_rows), fitted[name].take(model.design.rows)):
+        if not _same(data[name].take(old_rows), fitted[name].take(design.rows)):
             raise UserError(
                 f"{words.quoted(name)} is worked out from all rows together, so new rows cannot be given values on "
                 "the same footing. Use the column that it is made from in the model."
@@ -250,5 +245,6 @@ def _through_steps(project: Project, model: NamedModel, new: Dataset, task: Task
 
 def _same(one: Column, other: Column) -> bool:
     if one.is_measured and other.is_measured:
-        return np.allclose(one.values, other.values, rtol=1e-9, atol=1e-12 * np.abs(other.values).max())
+        size = np.nanmax(np.abs(other.values), initial=0)
+        return np.allclose(one.values, other.values, rtol=1e-9, atol=1e-12 * size, equal_nan=True)
     return one.as_text().equals(other.as_text())

@@ -17,8 +17,9 @@ from core.data.row_names import could_name_rows
 from core.design.weights import WAY_OUT, with_weights_checked
 from core.errors import UserError
 from core.fingerprint import fingerprint
+from core.inference.validation.tested import TestedModel
 from core.late import late
-from core.options.analyses_field import model_asked_about, models_named
+from core.options.analyses_field import model_asked_about, model_tested, models_named
 from core.options.base import Options
 from core.options.models import fits_a_model
 from core.options.tried_field import outcome_compared
@@ -65,13 +66,28 @@ def numbers_inputs(project: Project, entry: Entry, data: Dataset) -> str:
     # Some analyses name their rows from one of the leading columns of words.
     names += tuple(column.name for column in could_name_rows(data))
     versions = list(map(data.versions.get, names))
-    key = entry.analysis.key
-    options = key, printed_options(entry.options, key), printed_options(entry.scope, "scope"), *entry.steps
     models = [(model.title, numbers_inputs(project, model, data)) for model in _models_of(project, entry)]
     models += [(each.exclusions_digest, numbers_inputs(project, each.entry, data)) for each in _tried(project, entry)]
+    if tested := _tested(project, entry):
+        # Its table may not have been worked out, so this goes by what that is made from.
+        made_from = [
+            (each.title, each.source.data.version, [step.digest for step in each.steps], each.exclusions_digest)
+            for each in project.ancestry(tested.table)
+        ]
+        models.append((tested.title, fingerprint(_settings(tested), made_from, list(data.versions.items()))))
     weight = data.study.weight
     weights = [(weight, *map(data.versions.get, weight.columns))] if weight else []
-    return fingerprint(options, versions, data.rows_version, project.seed, data.failure, *models, *weights)
+    return fingerprint(_settings(entry), versions, data.rows_version, project.seed, data.failure, *models, *weights)
+
+
+def _settings(entry: Entry) -> tuple[object, ...]:
+    key = entry.analysis.key
+    return key, printed_options(entry.options, key), printed_options(entry.scope, "scope"), *entry.steps
+
+
+def _tested(project: Project, entry: Entry) -> Entry | None:
+    model = project.entry(model_tested(entry.options))
+    return model if model and fits_a_model(model.options) else None
 
 
 def _models_of(project: Project, entry: Entry) -> list[Entry]:
@@ -196,6 +212,8 @@ class Engine:
 
     def models(self, project: Project, entry: Entry, data: Dataset) -> tuple[ModelSource, ...]:
         """Those that the entry builds on."""
+        if tested := _tested(project, entry):
+            return (self._tested_model(project, tested, entry.table),)
         named = tuple(self.model(project, model, data) for model in _models_of(project, entry))
         return named + tuple(self._tried_model(project, tried, data) for tried in _tried(project, entry))
 
@@ -203,6 +221,20 @@ class Engine:
         result = partial(self.analyse, project, entry, data)
         own = _own_columns(entry, data)
         return ModelSource(entry.title, entry.analysis, entry.options, result, id=entry.id, own_columns=own)
+
+    def _tested_model(self, project: Project, entry: Entry, tested_on: str) -> TestedModel:
+        def result(task: Task) -> Result:
+            try:
+                data = self.prepare_whole(project, task.part(0, 0.1), entry.table)
+                return self.analyse(project, entry, data, task.part(0.1, 1))
+            except UserError as error:
+                raise UserError(f"{words.quoted(entry.title)} has no result. {error}") from None
+
+        def prepared(*arguments: object) -> dict[str, Column]:
+            return late("core.project.applying").prepared_like(project, entry, *arguments)
+
+        table = project.table(entry.table).title * (entry.table != tested_on)
+        return TestedModel(entry.title, entry.analysis, entry.options, result, table, prepared, id=entry.id)
 
     def _tried_model(self, project: Project, tried: Tried, data: Dataset) -> TriedModel:
         entry = tried.entry

@@ -13,13 +13,14 @@ from core.stats.one_thread import openmp_threads
 from core.stats.penalized.folds import dealt
 from core.task import Task
 
-TREES, MOST_DRAWN, RATE = 300, 20_000, 0.1
+TREES, MOST_DRAWN, RATE, LEAVES = 300, 20_000, 0.1, 8
 SETTINGS = {
     "tree": np.arange(2, 33),
     "boosting": np.arange(1, 401),
     "neighbours": np.array([1, 3, 5, 7, 11, 15, 21, 31, 51]),
 }
-_FOLDS, _WORTH_THREADS, _ONE_FOLD_WILL_DO, _BATCH, _CHUNK = 5, 2000, 2000, 30, 20_000
+INNER_FOLDS, ONE_FOLD_WILL_DO, FEW_ROUNDS, LEAF_ALLOWANCE = 5, 2000, 100, 0.02
+_WORTH_THREADS, _BATCH, _CHUNK = 2000, 30, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +98,7 @@ def trained(method: str, examples: Examples, setting: int | None, seed: int, tas
     elif method == "boosting":
         kind = f"HistGradientBoosting{'Regressor' if classes is None else 'Classifier'}"
         model = getattr(late("sklearn.ensemble"), kind)(
-            learning_rate=RATE, max_iter=setting, max_leaf_nodes=8, early_stopping=False, **shared
+            learning_rate=RATE, max_iter=setting, max_leaf_nodes=LEAVES, early_stopping=False, **shared
         )
         # A column with no values at all cannot be binned.
         x, target = np.where(np.isnan(x).all(axis=0), 0, x), target if classes is None else classes
@@ -112,12 +113,12 @@ def trained(method: str, examples: Examples, setting: int | None, seed: int, tas
 
 
 def _tuned(method: str, examples: Examples, seed: int, task: Task) -> int:
-    folds, settings = examples.folds(_FOLDS, seed), SETTINGS[method]
+    folds, settings = examples.folds(INNER_FOLDS, seed), SETTINGS[method]
     if not folds.any():
         return int(settings[0])
-    tried = range(1 if len(folds) >= _ONE_FOLD_WILL_DO else folds.max() + 1)
+    tried = range(1 if len(folds) >= ONE_FOLD_WILL_DO else folds.max() + 1)
     if method == "boosting" and len(tried) > 1:  # Few rows need few rounds, and each costs as much as for many.
-        settings, tried = settings[:100], tried[:2]
+        settings, tried = settings[:FEW_ROUNDS], tried[:2]
     losses = np.zeros(len(settings))
     for fold in tried:
         held, part = examples.take(folds == fold), task.share(fold, len(tried))
@@ -125,7 +126,7 @@ def _tuned(method: str, examples: Examples, seed: int, task: Task) -> int:
         with openmp_threads(len(folds) >= _WORTH_THREADS):
             losses += [np.sum((each - held.y) ** 2) for each in _STAGES[method](largest, held.x)]
     # A tree is for reading, so further leaves must earn their place.
-    return int(settings[np.argmax(losses <= losses.min() * (1.02 if method == "tree" else 1) + 1e-9)])
+    return int(settings[np.argmax(losses <= losses.min() * (1 + LEAF_ALLOWANCE * (method == "tree")) + 1e-9)])
 
 
 def _smaller_trees(largest: Trained, x: Floats) -> Iterator[Floats]:

@@ -292,8 +292,13 @@ def test_the_best_of_the_usual_models_can_be_opened():
     ("analysis", "outcomes", "cells", "said"),
     [
         # The line is 2x, and misses by 3 and 4.
-        ("linear", [-1, 1, 1, 3, 3, 5], "0,3\n2,0\n1,", "2 rows that also have “y”, it typically misses by 3.54"),
-        ("logistic", ["No", "No", "No", "Yes", "Yes", "No"], "0,NO\n9,YES\n8,NO\n1,NO", "75%, and the AUC is 1.00"),
+        ("linear", [-1, 1, 1, 3, 3, 5], "0,3\n2,0\n1,", "2 rows that also have “y”, it typically misses y by 3.5"),
+        (
+            "logistic",
+            ["No", "No", "No", "Yes", "Yes", "No"],
+            "0,NO\n9,YES\n8,NO\n1,NO",
+            "an AUC of 1.00, where 0.5 is chance",
+        ),
     ],
 )
 def test_a_new_file_with_the_outcome_is_scored(tmp_path, analysis, outcomes, cells, said):

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from core.project import edits
 from core.results.plot import Handle
 from tests.gui.test_plots import at
 
@@ -47,6 +48,23 @@ def test_applying_a_model_to_a_new_file(modelled, tmp_path):
     user.press("OK", user.dialog)
     # Dobson's slope.
     assert pd.read_csv(tmp_path / "out.csv")["Predicted weight"].diff()[1] == pytest.approx(120.894, abs=0.001)
+
+
+def test_validating_a_model_on_a_new_file_is_kept_follows_the_model_and_is_undone(modelled, tmp_path):
+    user, sex, model = modelled, modelled.session.data["sex"].cell(0), modelled.session.entry
+    (tmp_path / "later.csv").write_text(f"age,sex,weight\n38,{sex},3000\n39,{sex},2900\n40,{sex},3300\n39,other,1\n")
+    user.press("Validate on a new file…", user.space.results)
+    user.choose_file(tmp_path / "later.csv")
+    assert user.session.table.title == "later" and "On 3 new rows" in user.results_text
+    assert "for the new level “other” in sex (1)" in user.results_text
+    assert user.editor("model").combo.currentText().startswith(model.title)
+    user.session.apply("Drop a Term", edits.set_options(model.id, terms=(("age",),)))
+    user.session.show_entry(user.session.project.entries[-1].id)
+    user.settle()
+    assert "On 4 new rows" in user.results_text
+    user.menu("edit", "Undo")
+    user.menu("edit", "Undo")
+    assert len(user.session.project.tables) == len(user.session.project.entries) == 1
 
 
 def add_every_column(user):

@@ -54,6 +54,8 @@ class ResultsPanel(QFrame):
         self.change, self.notices = ChangeCard(), NoticeList()
         # For buttons that ask something further of the result.
         self.questions = row(None, spacing=4)
+        # And for those that take its model to other rows.
+        self.uses = row(None, spacing=4)
         self.detail, self._detail_text = Section("More detail"), Sentence("")
         self.detail.body.addWidget(self._detail_text)
         self.detail.hide()
@@ -62,7 +64,7 @@ class ResultsPanel(QFrame):
             self._sentences,
             self.notes,
             self.notices,
-            self.questions,
+            column(self.questions, self.uses, spacing=0),
             column(self.detail, self._tables, spacing=0),
         )
         self.page = scrolling(column(*parts, None, margins=(16, 10, 16, 10), spacing=10))

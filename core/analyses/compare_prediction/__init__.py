@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.compare_prediction.contest import BASELINE, Contest, entrants_of
+from core.analyses.compare_prediction.contest import LEARNERS, USUAL, Contest, entrants_of
 from core.analyses.compare_prediction.options import CompareOptions
 from core.analyses.compare_prediction.script import script
 from core.analysis import Analysis, Context
@@ -17,8 +17,10 @@ from core.analysis.settings import Settings
 from core.arrays import Floats
 from core.inference.methods import cross_validation
 from core.inference.regression.classifier_plots import calibration_plot, roc_plot
-from core.inference.regression.tables import AUC
+from core.inference.regression.tables import AUC, ROWS_USED, fit_measures
 from core.inference.validation import report
+from core.inference.validation.confusion import BRIER
+from core.inference.validation.learners import most_rows, settings_in_words
 from core.inference.validation.options import FAMILY
 from core.options.base import as_saved
 from core.results.brevity import headed
@@ -31,8 +33,8 @@ from core.stats.one_thread import one_thread
 from core.task import Task
 
 _HOW = (
-    "Each fold was predicted by models scaled, tuned and fitted on the others alone. The baseline always guesses "
-    "their average."
+    "All scaling, tuning and fitting were repeated within each training fold. The baseline model predicts the training "
+    "folds' mean outcome, and skill is the proportion of its squared error that a model removes."
 )
 
 
@@ -48,6 +50,7 @@ def run(options: CompareOptions, context: Context) -> Result:
         sentences=headed(_winner(contest, best, skill[best], reach * se[best]), *_rivals(contest, best, reach)),
         context=(
             f"The {words.whole(contest.cases)} {contest.units} were dealt into {folds} folds{together}.",
+            *filter(None, [_own_figures(contest)]),
             *contest.remarks[:2],
             *[f"Left out, being no longer in the project: {words.count(gone, 'model')}."] * bool(gone),
         ),
@@ -59,14 +62,12 @@ def run(options: CompareOptions, context: Context) -> Result:
             *contest.notices,
             *_to_use(options, context, contest, order),
         ),
-        tables=(_table(contest, order, skill, se),),
+        tables=(_table(contest, order, skill, se), fit_measures([(ROWS_USED, contest.cases)], contest.how)),
     )
 
     def observed(place: int, _: Task) -> PlotSpec:
-        caption = f"Each row as {contest.titles[place]} predicted it while it was held out."
-        return report.observed_plot(
-            context.data, contest.rows, contest.targets[0], contest.predicted[place, 0], caption
-        )
+        predicted = contest.predicted[place, 0]
+        return report.observed_plot(context.data, contest.rows, contest.targets[0], predicted, contest.how)
 
     plots = [PlotOffer("skill", "Skill of each model", lambda _: _skill_plot(contest, order, skill, reach * se))]
     if contest.is_yes_no:
@@ -85,15 +86,14 @@ def run(options: CompareOptions, context: Context) -> Result:
 def _classifier_offers(contest: Contest, places: list[int]) -> Iterator[PlotOffer]:
     def roc(_: Task) -> PlotSpec:
         legend = tuple(contest.titles[place] for place in places) * (len(places) > 1)
-        caption = "From each row's prediction while it was held out. The nearer the top left corner, the better."
-        return replace(roc_plot([*map(contest.ranking, places)]), legend=legend, caption=caption)
+        return replace(roc_plot([*map(contest.ranking, places)]), legend=legend, caption=contest.how)
 
     def calibration(place: int, _: Task) -> PlotSpec:
         return calibration_plot(contest.ranking(place), None if contest.together else 0.95)
 
-    yield PlotOffer("roc", "Held-out ROC curves", roc, 1)
+    yield PlotOffer("roc", "Cross-validated ROC curves", roc, 1)
     for place in places:
-        title = f"Held-out calibration: {contest.titles[place]}"
+        title = f"Cross-validated calibration: {contest.titles[place]}"
         yield PlotOffer(f"observed_{place}", title, partial(calibration, place), 2)
 
 
@@ -123,6 +123,19 @@ def _rivals(contest: Contest, best: int, reach: float) -> list[str]:
         *[f"These rows cannot tell it apart from {words.quoted_listing(close, 'or')}."] * bool(close),
         *[f"It is ahead of {words.quoted_listing(behind)} by more than the folds vary."] * bool(behind),
     ]
+
+
+def _own_figures(contest: Contest) -> str:
+    """Why a model's own result differs from its line here, if that is for its rows."""
+    wider = [each for each in contest.models if len(each.design.rows) > len(np.unique(contest.rows))]
+    if not wider:
+        return ""
+    titles, one = words.listing([each.title for each in wider]), len(wider) == 1
+    sizes = {each.design.size_in_words for each in wider}
+    return (
+        f"Only rows that every model can use are scored. Analysed alone, {titles} use{'s' * one} "
+        f"{sizes.pop() if len(sizes) == 1 else 'more'}, and so give{'s' * one} somewhat different figures."
+    )
 
 
 def _skill_check(skill: float, margin: float, predictors: int) -> Notice:
@@ -164,8 +177,11 @@ def _to_use(options: CompareOptions, context: Context, contest: Contest, order: 
     best = [contest.titles[place] for place in order if place]
     # With lists in place of tuples, as a saved project gives them back.
     recipes = {title: as_saved(entrants[title].options.to_recipe()) for title in best[:3]}
+    for title in (title for title in recipes if entrants[title].analysis.key == "learner"):
+        # Its folds only score it, so with these and the same rows it gives the same figures.
+        recipes[title]["folds"] = options.folds
     remedies = tuple(AddAnalysis(title, entrants[title].analysis.key, recipe) for title, recipe in recipes.items())
-    advice = "Each button opens that model, to read it or to apply it to a new file."
+    advice = "Each button opens that model, to read it, or to apply it to or validate it on a new file."
     return [Notice(code="chosen", level="note", title="Use a model", text="", advice=advice, remedies=remedies)]
 
 
@@ -195,23 +211,22 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
     ]
     if not contest.of_chances:
         columns += [
-            (Heading("rmse", "Typical miss", "The root of the mean squared miss (RMSE).", "estimate"), np.sqrt(errors)),
             (
-                Heading("mae", "Average miss", "The mean size of a miss (MAE).", "estimate"),
+                Heading("rmse", "RMSE", "The root of the mean squared miss: the typical size of one.", "estimate"),
+                np.sqrt(errors),
+            ),
+            (
+                Heading("mae", "MAE", "The mean size of a miss.", "estimate"),
                 np.average(np.abs(predicted - y)[:, 0], 1, contest.weights),
             ),
         ]
     else:
-        columns.append(
-            (Heading("brier", "Brier score", "The mean squared miss of the chances. Lower is better.", "ratio"), errors)
-        )
+        columns.append((BRIER, errors))
     if contest.of_chances and not np.any(y % 1):
         called = predicted[:, 0] > 0.5
         right = called == y[0] if len(y) == 1 else predicted.argmax(axis=1) == y.argmax(axis=0)
         about = "The share of rows whose likeliest outcome was the real one."
-        columns.append(
-            (Heading("right", "Called rightly", about, "percent"), 100 * np.average(right, 1, contest.weights))
-        )
+        columns.append((Heading("right", "Accuracy", about, "percent"), 100 * np.average(right, 1, contest.weights)))
     if contest.is_yes_no:
         events, others = contest.weights * y[0], contest.weights * (1 - y[0])
         for key, about, found, weights in (
@@ -224,32 +239,52 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
         columns.append((AUC, np.array([0.5, *(contest.ranking(place).auc for place in range(1, len(predicted)))])))
     rows = [(contest.titles[place],) * 2 for place in order]
     ordered = [(heading, values[order]) for heading, values in columns]
-    note = f"Predictions are of {words.quoted(contest.targets[0].name)}. " * (contest.of_chances and len(y) == 1)
-    note += "Sensitivity and specificity are at a chance of 50%. " * contest.is_yes_no
-    note += f"Skill is the share of the baseline's squared error saved. N = {words.whole(contest.cases)}."
-    return Table.of("comparison", "Held-out predictions", "Model", rows, ordered, note=note, unfolded=True)
+    note = [
+        contest.how,
+        f"Predictions are of {words.quoted(contest.targets[0].name)}." * (contest.of_chances and len(y) == 1),
+        "Accuracy, sensitivity and specificity are at a probability threshold of 50%." * contest.is_yes_no,
+        "Skill is the proportional reduction in squared error from the baseline, which predicts the mean outcome.",
+        _own_figures(contest),
+    ]
+    title, said = "Cross-validated performance", " ".join(filter(None, note))
+    return Table.of("comparison", title, "Model", rows, ordered, note=said, unfolded=True)
 
 
 def _skill_plot(contest: Contest, order: list[int], skill: Floats, margin: Floats) -> PlotSpec:
     shown = [place for place in order if place]
     low, middle, high = (100 * np.minimum(skill + side * margin, 1)[shown] for side in (-1, 0, 1))
     return PlotSpec(
-        Axis("Squared error saved (%)"),
+        Axis("Skill: reduction in squared error from the baseline (%)"),
         Axis("", categories=tuple(contest.titles[place] for place in shown), inverted=True),
         (Rule(0, upright=True), Intervals(np.arange(float(len(shown))), middle, low, high, lying=True)),
-        caption="Further right is better. The lines are rough 95% intervals, from how the folds vary.",
+        caption=f"{contest.how} Lines are approximate 95% intervals, from the variation between folds.",
     )
 
 
 def methods(given: Settings) -> Iterator[str]:
-    what = given.text("models") or f"Several ways to predict {given['outcome']} from {given.text('terms')}"
-    yield f"{what} were compared by {cross_validation(given)}."
-    if not given["models"]:
-        given.skip("learners")
-        # Repeated for groups, each row's key starts with its group.
-        titles = dict.fromkeys(key.rpartition("|")[2] for key in given.result.findings.table("comparison").row_keys)
-        named = [title if title.isupper() else title.lower() for title in titles if title != BASELINE]
-        yield f"They were {words.long_listing(named)}. {_HOW}"
+    if given["models"]:
+        yield f"{given.text('models')} were compared by {cross_validation(given)}. {_HOW}"
+        return
+    given.skip("learners")
+    # Repeated for groups, each row's key starts with its group.
+    findings = given.result.findings
+    entered = {key.rpartition("|")[2] for key in findings.table("comparison").row_keys}
+    usual = {title: method for title, method in USUAL.items() if title in entered}
+    named = words.capitalised(words.long_listing(usual.values()))
+    yield (
+        f"{named} {'were compared' if len(usual) > 1 else 'was assessed'} "
+        f"for predicting {given['outcome']} from {given.text('terms')}, by {cross_validation(given)}. {_HOW}"
+    )
+    if shrunk := [title.lower() for title in usual if title in ("Lasso", "Ridge")]:
+        yield (
+            f"For {words.listing(shrunk)} regression the predictors were standardised, and the penalty was the best of "
+            "up to 100 in an inner 10-fold cross-validation."
+        )
+    if "PLS" in usual:
+        yield "The number of PLS components, up to 20, was the best in an inner 10-fold cross-validation."
+    if trees := [kind for title, kind in LEARNERS.items() if title in usual]:
+        yield from (settings_in_words(kind, None, most_rows(findings)) for kind in trees)
+        yield "The tree models were fitted with scikit-learn."
 
 
 ANALYSIS = Analysis(

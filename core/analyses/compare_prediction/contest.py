@@ -18,12 +18,25 @@ from core.design.variable import Variable
 from core.design.wide import FEWEST_ROWS, Shared, deal_for, together_in
 from core.errors import UserError
 from core.inference.validation.named_model import NamedModel
+from core.inference.validation.report import cross_validated
 from core.options.terms import columns_in
 from core.results.notice import ChangeOptions, Notice, warning
 from core.stats.glm.classification import RocCurve
 from core.task import Task
 
 BASELINE = "Baseline"
+# By title: what a paper calls each of the usual models, and the method of those that are learners.
+USUAL = {
+    "Linear": "linear regression",
+    "Logistic": "logistic regression",
+    "Multinomial": "multinomial logistic regression",
+    "Lasso": "lasso regression",
+    "Ridge": "ridge regression",
+    "PLS": "partial least squares (PLS) regression",
+    "Random forest": "a random forest",
+    "Boosting": "gradient boosting",
+}
+LEARNERS = {"Random forest": "forest", "Boosting": "boosting"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +128,10 @@ class Contest:
     def units(self) -> str:
         return "cases" if self.cases > len(self.rows) or np.any(np.diff(self.rows) == 0) else "rows"
 
+    @property
+    def how(self) -> str:
+        return cross_validated(self.totals.shape[1], f"{words.whole(self.cases)} {self.units}")
+
     @cached_property
     def observed(self) -> Floats:
         return np.array([target.values[self.rows] for target in self.targets])
@@ -153,7 +170,7 @@ def _usual(options: CompareOptions, context: Context) -> Sequence[ModelSource]:
 
     outcome, together = options.outcome or "", {"keep_together": options.keep_together, "by_unit": options.by_unit}
     shrunk = [model(each.title(), "penalized", method=each, outcome=outcome, **together) for each in ("lasso", "ridge")]
-    kinds = {"Random forest": "forest", "Boosting": "boosting"} if options.learners else {}
+    kinds = LEARNERS if options.learners else {}
     trees = [model(title, "learner", method=kind, outcome=outcome, **together) for title, kind in kinds.items()]
     if (column := context.data[outcome]).kind is Kind.CATEGORY:
         if len(Variable.of(column, complete_rows(context.data, [outcome]).used).codes) > 2:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from core import words
-from core.analyses.learner.options import COUNTED, METHODS, LearnerOptions
+from core.analyses.learner.options import METHODS, LearnerOptions
 from core.analyses.learner.script import script
 from core.analyses.learner.tree import Reading
 from core.analyses.learner.trial import Trial, lesson_of
@@ -20,6 +20,7 @@ from core.inference.methods import cross_validation
 from core.inference.regression.saved import column_offers
 from core.inference.regression.tables import AUC, fit_measures, rows_used
 from core.inference.validation import confusion, report
+from core.inference.validation.learners import COUNTED, most_rows, settings_in_words
 from core.inference.validation.options import FAMILY
 from core.models.learned import Learned
 from core.plots.bars import ranking_plot
@@ -31,7 +32,6 @@ from core.results.plot import Axis, Members
 from core.results.table import Heading, Table
 from core.stats.cluster.partitions import crossed
 from core.stats.glm.classification import RocCurve
-from core.stats.learners import RATE
 from core.stats.one_thread import one_thread
 
 _SKILL = Heading(
@@ -40,7 +40,7 @@ _SKILL = Heading(
 _RISE = Heading(
     "importance", "Importance", "The skill that is lost on held-out rows when the column is shuffled.", "ratio"
 )
-_HELD_OUT, _MOST_BARS = "Each row as it was predicted while it was held out.", 12
+_MOST_BARS = 12
 _SUBJECTS = {"tree": "The tree", "forest": "The forest", "boosting": "Boosting", "neighbours": "The neighbours' vote"}
 
 
@@ -50,7 +50,8 @@ def run(options: LearnerOptions, context: Context) -> Result:
     trial = Trial.of(lesson, options, context.seed, task.part(0, 0.8))
     fit = Learned.of(lesson, options.method, options.size, context.seed, task.part(0.8, 1))
     design, examples, se = lesson.design, lesson.examples, trial.skill_se(lesson.examples.groups)
-    said, measures, tables, scored = (_of_categories if lesson.outcome.is_category else _of_numbers)(fit, trial)
+    how = report.cross_validated(len(trial.settings), design.size_in_words)
+    said, measures, tables, scored = (_of_categories if lesson.outcome.is_category else _of_numbers)(fit, trial, how)
     names, rises = [each.column.noun for each in fit.predictors], trial.importances.mean(axis=0)
     errors, order = (
         trial.importances.std(axis=0, ddof=1) / np.sqrt(len(trial.settings)),
@@ -62,22 +63,26 @@ def run(options: LearnerOptions, context: Context) -> Result:
     leaning = (leaning * bool(clear)) if check.level == "passed" else "It may be no better than guessing."
     spread = Heading("se", "SE", "How uncertain that is.", "ratio")
     ranked = [(fit.predictors[place].name, names[place]) for place in order]
-    note = "Columns that repeat each other share the credit. Importance is no evidence of cause."
+    note = f"The loss of skill when a predictor is permuted. Correlated predictors share it. It shows no cause. {how}"
     tables += [
         Table.of(
-            "importance", "Importance", "Column", ranked, [(_RISE, rises[order]), (spread, errors[order])], note=note
+            "importance",
+            "Permutation importance",
+            "Predictor",
+            ranked,
+            [(_RISE, rises[order]), (spread, errors[order])],
+            note=note,
         ),
         *(Reading(fit).tables() if fit.method == "tree" else []),
-        fit_measures([rows_used(design), (_SKILL, trial.skill), (spread, se), *measures], "On held-out rows."),
+        fit_measures([rows_used(design), (_SKILL, trial.skill), (spread, se), *measures], how),
     ]
-    size = fit.model.estimator.get_n_leaves() if fit.method == "tree" else fit.model.setting
     together = f", holding out each {design.together} whole" if design.together else ", holding out copies together"
     gappy = [each.name for each in fit.predictors if len(each.values) < len(design.rows)]
     blanks = "are filled with the average" if fit.method == "neighbours" else "go down whichever branch suits them"
     findings = Findings(
         sentences=headed(said[0], leaning, *said[1:]),
         context=(
-            f"Learnt from {design.size_in_words}, with {words.count(size, *COUNTED[fit.method])}, and scored by "
+            f"Learnt from {design.size_in_words}, with {_size_of(fit)}, and scored by "
             f"{len(trial.settings)}-fold cross-validation{together * (examples.groups is not None)}.",
             *[f"Blanks in {words.listing(gappy, most=3)} {blanks}."] * bool(gappy),
         ),
@@ -85,30 +90,35 @@ def run(options: LearnerOptions, context: Context) -> Result:
         tables=tuple(tables),
     )
     top = order[:_MOST_BARS]
-    bars = ranking_plot(Axis("Skill lost when shuffled"), [names[i] for i in top], rises[top], "On held-out rows.")
+    bars = ranking_plot(Axis("Permutation importance (loss of skill)"), [names[i] for i in top], rises[top], how)
     plots = (
         *[PlotOffer("tree", "The tree", lambda _: Reading(fit).plot(), large=True)] * (fit.method == "tree"),
         scored,
-        PlotOffer("importance", "Importance", lambda _: bars, 1),
+        PlotOffer("importance", "Permutation importance", lambda _: bars, 1),
         *prediction_offers(fit, 0.95),
         *surface_offers(fit),
     )
     return Result(findings, plots, _columns(fit, trial), fit, options.changed(keep_together=design.together))
 
 
+def _size_of(fit: Learned) -> str:
+    size = fit.model.estimator.get_n_leaves() if fit.method == "tree" else fit.model.setting
+    return words.count(size, *COUNTED[fit.method])
+
+
 _Scored = tuple[list[str], list[tuple[Heading, float]], list[Table], PlotOffer]
 
 
-def _of_numbers(fit: Learned, trial: Trial) -> _Scored:
+def _of_numbers(fit: Learned, trial: Trial, how: str) -> _Scored:
     outcome, design = fit.lesson.outcome, fit.design
     error, baseline = (outcome.spread**2 * float(each.mean()) for each in (trial.missed, trial.baseline))
     rmse = Heading("rmse", "RMSE", "The typical size of a miss, in the outcome's units.", "loose")
-    plot = partial(report.observed_plot, design.data, design.rows, outcome.column, _by_row(fit, trial)[0], _HELD_OUT)
+    plot = partial(report.observed_plot, design.data, design.rows, outcome.column, _by_row(fit, trial)[0], how)
     offer = PlotOffer("held_out", "Observed against predicted", lambda _: plot())
     return [report.miss_sentence(outcome.column, error, baseline)], [(rmse, np.sqrt(error))], [], offer
 
 
-def _of_categories(fit: Learned, trial: Trial) -> _Scored:
+def _of_categories(fit: Learned, trial: Trial, how: str) -> _Scored:
     outcome, design, y = fit.lesson.outcome, fit.design, fit.lesson.examples.y
     levels, truth, calls = (
         [outcome.column.spoken(each) for each in outcome.codes],
@@ -120,13 +130,14 @@ def _of_categories(fit: Learned, trial: Trial) -> _Scored:
     said = [f"{_SUBJECTS[fit.method]} {confusion.calls_in_words(counts, outcome.column.noun)}."]
     if len(levels) == 2:
         chances = trial.predicted[:, 1]
+        measures.append((confusion.BRIER, trial.missed.mean() / 2))
         measures.append((AUC, auc := RocCurve.of(chances, chances, y[:, 1], y[:, 0]).auc))
         said[0] += f" Its AUC is {words.fixed(auc, 2)} (0.5 is chance)."
     members = Members(design.repeated, truth * len(levels) + calls)
-    plot = confusion.confusion_plot(counts, levels, members, design.data.row_ids, _HELD_OUT)
+    plot = confusion.confusion_plot(counts, levels, members, design.data.row_ids, how)
     said.append(confusion.worst_confusion(counts, levels))
-    offer = PlotOffer("held_out", "Right and wrong calls", lambda _: plot)
-    return said, measures, [confusion.confusion_table(counts, levels, _HELD_OUT)], offer
+    offer = PlotOffer("held_out", confusion.TITLE, lambda _: plot)
+    return said, measures, [confusion.confusion_table(counts, levels, how)], offer
 
 
 def _by_row(fit: Learned, trial: Trial) -> Floats:
@@ -154,17 +165,17 @@ def _columns(fit: Learned, trial: Trial) -> tuple[ColumnOffer, ...]:
 
 
 def methods(given: Settings) -> Iterator[str]:
-    method, size = given["method"], given["size"]
-    what = {
-        "tree": "A decision tree",
-        "forest": "A random forest",
-        "boosting": f"Gradient boosting (trees of 8 leaves, learning rate {RATE})",
-        "neighbours": "The method of nearest neighbours, on standardised columns,",
-    }[method]
-    yield f"{what} was used to predict {given['outcome']} from {given.text('terms')} (scikit-learn)."
-    tuned = "300" if method == "forest" else "chosen by an inner cross-validation within each fold"
-    yield f"The number of {COUNTED[method][1]} was {size or tuned}."
-    yield f"Accuracy and permutation importance were estimated by {cross_validation(given)}."
+    method, size, fit = given["method"], given["size"], given.result.fit
+    what = {"boosting": "Gradient boosting", "neighbours": "The method of nearest neighbours"}
+    used = what.get(method) or f"A {METHODS[method].lower()}"
+    yield f"{used} was used to predict {given['outcome']} from {given.text('terms')} (scikit-learn)."
+    yield settings_in_words(method, size, most_rows(given.result.findings))
+    if isinstance(fit, Learned):
+        if not size and method != "forest":
+            yield f"The final model had {_size_of(fit)}."
+        if method != "neighbours" and any(len(each.values) < len(fit.design.rows) for each in fit.predictors):
+            yield "Rows with missing predictors were kept, each split learning which branch to send them down."
+    yield f"Performance and permutation importance were estimated by {cross_validation(given)}."
 
 
 ANALYSIS = Analysis(

@@ -15,13 +15,6 @@ METHODS = {
     "boosting": "Boosting",
     "neighbours": "Nearest neighbours",
 }
-# What a method's size counts.
-COUNTED = {
-    "tree": ("leaf", "leaves"),
-    "forest": ("tree", "trees"),
-    "boosting": ("round", "rounds"),
-    "neighbours": ("neighbour", "neighbours"),
-}
 
 
 class LearnerOptions(Options, frozen=True, kw_only=True):

@@ -11,7 +11,7 @@ from core.models.learned import Learned
 from core.scripting.code import indented, listed, number, string, wrapped
 from core.scripting.script import Fitting, Script
 from core.scripting.values import Code
-from core.stats.learners import MOST_DRAWN, RATE
+from core.stats.learners import LEAVES, MOST_DRAWN, RATE
 
 
 def script(options: LearnerOptions, context: Context) -> Script:
@@ -84,7 +84,7 @@ def _in_python(fit: Learned, code: ModelCode, levels: list[str]) -> tuple[str, .
         "forest": f"ensemble.RandomForestRegressor(size, max_features={share},\n"
         f"        max_samples=min(len(rows), {MOST_DRAWN}), {shared})",
         "boosting": f"ensemble.HistGradientBoosting{'Classifier' if levels else 'Regressor'}(learning_rate={RATE},\n"
-        f"        max_iter=size, max_leaf_nodes=8, early_stopping=False, {shared})",
+        f"        max_iter=size, max_leaf_nodes={LEAVES}, early_stopping=False, {shared})",
         "neighbours": "pipeline.make_pipeline(impute.SimpleImputer(), preprocessing.StandardScaler(),\n"
         "        neighbors.KNeighborsRegressor(min(size, len(rows))))",
     }[fit.method]

@@ -1,14 +1,16 @@
 """One analysis's lines, with its own filter and its groups."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from core import words
-from core.analysis import Context
+from core.analysis import Context, ModelSource
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.export.scripts.conditions import passing
+from core.inference.validation.tested import TestedModel
 from core.late import late
 from core.options.base import Options
 from core.options.fields import ChoiceField
@@ -20,10 +22,15 @@ from core.scripting.values import cell, column_of
 from core.steps.conditions import in_words
 
 
+def readers(entry: Entry, models: Sequence[ModelSource]) -> list[Options]:
+    """The options that the script's table is read under. A model that is only tested on it was fitted elsewhere."""
+    return [entry.options, *(model.options for model in models if not isinstance(model, TestedModel))]
+
+
 def write_analysis(page: Page, entry: Entry, context: Context) -> None:
     """The script has the rows in use in `data`."""
     scope, data = entry.scope, entry.scope.narrowed(context.data)
-    for options in (entry.options, *(model.options for model in context.models)):
+    for options in readers(entry, context.models):
         _check_choices(options, data)
     if entry.why:
         page.say(entry.why)

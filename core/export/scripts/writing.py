@@ -15,7 +15,7 @@ from core.data.column import Column
 from core.data.dataset import Dataset
 from core.design.weights import with_weights_checked
 from core.errors import UserError
-from core.export.scripts.analyses import is_import, write_analysis
+from core.export.scripts.analyses import is_import, readers, write_analysis
 from core.export.scripts.preparation import write_own_steps, write_preparation
 from core.export.scripts.weights import repeated, write_weights
 from core.project.engine import Engine, own_steps, stepped
@@ -123,7 +123,7 @@ def _write(page: Page, engine: Engine, project: Project, entry: Entry, data: Dat
         write_weights(page, data)
         data = repeated(with_weights_checked(data))
     own, models = stepped(data, own_steps(project, entry), task.part(0, 0)), engine.models(project, entry, data)
-    for options in (entry.options, *(model.options for model in models)):
+    for options in readers(entry, models):
         for scale in options.scales_scored(own):
             page.assign(scale.name, page.scores(scale))
         own = options.reading(own)

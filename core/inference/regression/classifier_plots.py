@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from core import words
 from core.results.plot import Axis, Intervals, Line, PlotSpec
 from core.stats.glm.classification import RocCurve
 
@@ -14,7 +15,7 @@ _DIAGONAL = Line(np.array([0.0, 1.0]), np.array([0.0, 1.0]), role="guide")
 def roc_plot(rankings: list[RocCurve]) -> PlotSpec:
     several = len(rankings) > 1
     curves = [Line(*each.rates(CURVE_POINTS)[1:], group=i if several else None) for i, each in enumerate(rankings)]
-    axes = Axis("Share of non-events wrongly called", limits=WHOLE), Axis("Share of events found", limits=WHOLE)
+    axes = Axis("1 − specificity", limits=WHOLE), Axis("Sensitivity", limits=WHOLE)
     return PlotSpec(*axes, (_DIAGONAL, *curves))
 
 
@@ -25,6 +26,9 @@ def calibration_plot(ranking: RocCurve, confidence: float | None) -> PlotSpec:
         ends = (1 + np.array([[-1], [1]]) * confidence) / 2
         low, high = special.betaincinv(events + 0.5, sizes - events + 0.5, ends)
     layers = (_DIAGONAL, Intervals(predicted, shares, np.minimum(low, shares), np.maximum(high, shares)))
-    sign = "most bars cross" if confidence else "the squares lie near"
-    caption = f"Cases are grouped by their predicted chance. If those chances are right, {sign} the dashed line."
-    return PlotSpec(Axis("Predicted chance"), Axis("Share that were events"), layers, caption=caption)
+    bars = f", with {words.percent(confidence, 6)} Jeffreys intervals" if confidence else ""
+    caption = (
+        f"Cases are in {words.count(len(sizes), 'group')} by predicted probability{bars}. The dashed line marks "
+        "perfect calibration."
+    )
+    return PlotSpec(Axis("Predicted probability"), Axis("Observed proportion"), layers, caption=caption)

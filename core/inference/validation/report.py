@@ -107,6 +107,11 @@ def validation_in_words(curve: ValidationCurve, design: WideDesign) -> str:
     return f"{words.whole(curve.folds)}-fold cross-validation{together}"
 
 
+def cross_validated(folds: int, size: str) -> str:
+    """Under a table or a plot, since other folds or other rows give the same model other figures."""
+    return f"From {folds}-fold cross-validation on {size}."
+
+
 def kept_study(key: str, design: WideDesign, make: Callable[[], StudyT]) -> StudyT:
     """It lasts as long as a result made from it, so that dragging a setting needs no new cross-validation."""
     key += design.data[design.together].version if design.together else ""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 from core.data.cells.rules import as_cell
 from core.data.column import Kind
 from core.inference.probing.fields import Choices, OfferedField, SettingsField
-from core.options.analyses_field import ModelField
+from core.options.analyses_field import ModelField, TestedModelField
 from widgets.basics import Combo, clear, column, form, form_label, line_edit, one_line, row, tool_button
 from widgets.builder.editor import Editor, FieldT, with_entry
 from widgets.builder.editors.choosing import ComboEditor
@@ -27,7 +27,7 @@ class ModelEditor(ComboEditor[ModelField]):
 
     def listed(self) -> Sequence[tuple[Any, str]]:
         models = [(entry_id, one_line(title)) for entry_id, title in self._titles.items()]
-        return [*models, (None, "Choose columns here")]
+        return models if isinstance(self.field, TestedModelField) else [*models, (None, "Choose columns here")]
 
 
 class ChoicesEditor(Editor[FieldT], Generic[FieldT]):
