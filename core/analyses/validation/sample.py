@@ -46,7 +46,7 @@ class Sample:
         in_use = complete_rows(data, [])
         model = NamedModel.of(source, task.part(0, 0.7))
         refuse_unscorable(model)
-        if any(each.code.startswith("ignores_") for each in source.result(task.part(0.7, 0.7)).findings.notices):
+        if any(each.code == "ignores_blank_code" for each in source.result(task.part(0.7, 0.7)).findings.notices):
             raise UserError(f"{words.quoted(model.title)} has no answer yet. Go to it, and deal with its warning.")
         outcome = outcomes_of(source.options)[0]
         names = [outcome, *model.needs]
