@@ -30,7 +30,8 @@ class TestedModelField(ModelField):
 
 def models_named(options: Options) -> list[str]:
     """Those of the analysis's own table, whose rows it shares."""
-    named = (field.ids(value) for field, value in options.applicable() if type(field) in (ModelsField, ModelField))
+    own = ((field, value) for field, value in options.applicable() if not isinstance(field, TestedModelField))
+    named = (field.ids(value) for field, value in own if isinstance(field, ModelsField))
     return list(dict.fromkeys(entry_id for ids in named for entry_id in ids))
 
 

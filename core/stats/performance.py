@@ -51,7 +51,7 @@ def logistic_calibration(
     def last_coefficient(x: Floats, offset: Floats | float, part: Task) -> Floats:
         def derivatives(values: Floats) -> tuple[float, Floats, Floats]:
             fitted = special.expit(linear := offset + values @ x)
-            log_likelihood = counts @ (y * linear - np.logaddexp(0, linear))
+            log_likelihood = float(counts @ (y * linear - np.logaddexp(0, linear)))
             return log_likelihood, x @ (counts * (y - fitted)), x * (counts * fitted * (1 - fitted)) @ x.T
 
         found = maximise(derivatives, np.zeros(len(x)), 1, part)

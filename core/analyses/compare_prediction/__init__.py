@@ -107,7 +107,9 @@ def _winner(contest: Contest, best: int, skill: float, margin: float) -> str:
             f"skill of {words.fixed(100 * skill, 0)}% (roughly {low} to {high})."
         )
     verdict = f"{report.against_baseline(skill, 'squared error', guess)} (roughly {low} to {high})"
-    lead = f"{title} predicts held-out rows best. It" if len(contest.models) > 1 else f"On held-out rows, {title}"
+    lead = (
+        f"{title} predicts best in cross-validation. It" if len(contest.models) > 1 else f"In cross-validation, {title}"
+    )
     if contest.of_chances:
         return f"{lead} has {verdict}."
     miss = report.amount(np.sqrt(contest.totals[best].sum() / len(contest.rows)), target)
@@ -239,9 +241,13 @@ def _table(contest: Contest, order: list[int], skill: Floats, se: Floats) -> Tab
         columns.append((AUC, np.array([0.5, *(contest.ranking(place).auc for place in range(1, len(predicted)))])))
     rows = [(contest.titles[place],) * 2 for place in order]
     ordered = [(heading, values[order]) for heading, values in columns]
+    event = next(filter(None, (each.fit.event_name for each in contest.models)), "") * contest.is_yes_no
+    predicted_in_words = (
+        f"The event is {event}." if event else f"Predictions are of {words.quoted(contest.targets[0].name)}."
+    )
     note = [
         contest.how,
-        f"Predictions are of {words.quoted(contest.targets[0].name)}." * (contest.of_chances and len(y) == 1),
+        predicted_in_words * (contest.of_chances and len(y) == 1),
         "Accuracy, sensitivity and specificity are at a probability threshold of 50%." * contest.is_yes_no,
         "Skill is the proportional reduction in squared error from the baseline, which predicts the mean outcome.",
         _own_figures(contest),

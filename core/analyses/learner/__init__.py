@@ -94,7 +94,7 @@ def run(options: LearnerOptions, context: Context) -> Result:
     plots = (
         *[PlotOffer("tree", "The tree", lambda _: Reading(fit).plot(), large=True)] * (fit.method == "tree"),
         scored,
-        PlotOffer("importance", "Permutation importance", lambda _: bars, 1),
+        PlotOffer("importance", "Permutation importance", lambda _: bars, 1 - scored.panel),
         *prediction_offers(fit, 0.95),
         *surface_offers(fit),
     )
@@ -136,7 +136,8 @@ def _of_categories(fit: Learned, trial: Trial, how: str) -> _Scored:
     members = Members(design.repeated, truth * len(levels) + calls)
     plot = confusion.confusion_plot(counts, levels, members, design.data.row_ids, how)
     said.append(confusion.worst_confusion(counts, levels))
-    offer = PlotOffer("held_out", confusion.TITLE, lambda _: plot)
+    # Second, or a report would show the same counts as a table and as a figure.
+    offer = PlotOffer("held_out", confusion.TITLE, lambda _: plot, 1)
     return said, measures, [confusion.confusion_table(counts, levels, how)], offer
 
 

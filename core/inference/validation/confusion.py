@@ -39,8 +39,8 @@ def calls_in_words(counts: Ints, noun: str) -> str:
     """Follows a subject that does the calling."""
     right, commonest = np.trace(counts) / counts.sum(), counts.sum(axis=1).max() / counts.sum()
     return (
-        f"gets {noun} right for {words.percent(right)} of held-out rows, against {words.percent(commonest)} for always "
-        "guessing the commonest"
+        f"gets {noun} right for {words.percent(right)} of rows in cross-validation, against {words.percent(commonest)} "
+        "for always guessing the commonest"
     )
 
 
