@@ -13,7 +13,6 @@ from core.data.column import Column, Kind
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.export import export_table
 from core.data.kinds import converted
-from core.design.design import Design
 from core.errors import UserError
 from core.files import refuse_original
 from core.fingerprint import new_id
@@ -78,7 +77,7 @@ def _applied(project: Project, entry: Entry, model: NamedModel, path: Path, task
         raise UserError(f"{words.quoted(path.name)} has no rows. Choose a file that has data under its headings.")
     alone = _standing_alone(project, entry, task.part(0.4, 0.4))
     names = [*model.needs, *(name for name in model.groupings if name in new)]
-    prepared = _through_steps(alone, model.design, names, new, task.part(0.4, 0.7))
+    prepared = _through_steps(alone, names, new, task.part(0.4, 0.7))
     if missing := [name for name in model.needs if name not in prepared and name not in new]:
         is_made = any(name not in alone.first.source.data for name in missing)
         made = " or the columns that the project makes them from," * is_made
@@ -176,14 +175,12 @@ def _with_own_groups(
     return new.with_column(Column(name, Kind.NUMBER, average + shifts)), remark
 
 
-def prepared_like(
-    project: Project, entry: Entry, design: Design, names: Sequence[str], new: Dataset, task: Task
-) -> dict[str, Column]:
+def prepared_like(project: Project, entry: Entry, names: Sequence[str], new: Dataset, task: Task) -> dict[str, Column]:
     """Those of the `names` that the steps behind the entry's model make or change, for the rows of another table."""
     if any(table.id == entry.table for table in project.ancestry(new.table)):
         own = stepped(new, entry.steps, task)  # It has been through the table's.
         return {name: own[name] for name in names if own.versions.get(name) != new.versions.get(name)}
-    return _through_steps(_standing_alone(project, entry, task.part(0, 0.2)), design, names, new, task.part(0.2, 1))
+    return _through_steps(_standing_alone(project, entry, task.part(0, 0.2)), names, new, task.part(0.2, 1))
 
 
 def _standing_alone(project: Project, entry: Entry, task: Task) -> Project:
@@ -198,14 +195,12 @@ def _standing_alone(project: Project, entry: Entry, task: Task) -> Project:
     return Project((Table(source, (*steps, *entry.steps), excluded),), snapshots=project.snapshots)
 
 
-def _through_steps(
-    project: Project, design: Design, names: Sequence[str], new: Dataset, task: Task
-) -> dict[str, Column]:
+def _through_steps(project: Project, names: Sequence[str], new: Dataset, task: Task) -> dict[str, Column]:
     """
     The named columns that steps make or change. The new rows go through those steps as excluded rows under the old,
     so that a mean or a cut point is still that of the rows fitted.
     """
-    source, fitted = project.first.source.data, design.data
+    source, fitted = project.first.source.data, Engine().prepare(project, task.part(0, 0), strict=True)
     wanted = [
         n for n in names if (n in new and fitted[n].version != source[n].version if n in source else n not in new)
     ]
@@ -227,13 +222,13 @@ def _through_steps(
         FIRST_TABLE, source=Source(both.stamped(new_id())), excluded=np.union1d(project.first.excluded, ids)
     )
     data = Engine().prepare(longer, task.part(0.2, 1), strict=True)
-    rows, old_rows = data.rows_of(ids), data.rows_of(fitted.row_ids[design.rows])
+    rows, old_rows = data.rows_of(ids), data.rows_of(fitted.row_ids[fitted.in_use])
     if min(rows.min(), old_rows.min()) < 0:
         # Steps have reshaped the table, so the file must already be in the final shape.
         return {}
     prepared = {}
     for name in wanted:
-        if not _same(data[name].take(old_rows), fitted[name].take(design.rows)):
+        if not _same(data[name].take(old_rows), fitted[name].take(np.flatnonzero(fitted.in_use))):
             raise UserError(
                 f"{words.quoted(name)} is worked out from all rows together, so new rows cannot be given values on "
                 "the same footing. Use the column that it is made from in the model."

@@ -1,6 +1,6 @@
 """Turns a project into its data and its results. The window and `plainfit run` both go through it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -230,8 +230,8 @@ class Engine:
             except UserError as error:
                 raise UserError(f"{words.quoted(entry.title)} has no result. {error}") from None
 
-        def prepared(*arguments: object) -> dict[str, Column]:
-            return late("core.project.applying").prepared_like(project, entry, *arguments)
+        def prepared(names: Sequence[str], new: Dataset, task: Task) -> dict[str, Column]:
+            return late("core.project.applying").prepared_like(project, entry, names, new, task)
 
         table = project.table(entry.table).title * (entry.table != tested_on)
         return TestedModel(entry.title, entry.analysis, entry.options, result, table, prepared, id=entry.id)

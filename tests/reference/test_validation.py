@@ -85,6 +85,11 @@ def test_a_code_for_a_blank_is_a_blank_to_a_learner_in_the_new_rows_too():
         scored(-999)
 
 
+def test_a_model_whose_blanks_were_imputed_can_be_validated():
+    project = study(old=OLD | {"x": [None] * 9 + OLD["x"][9:]}, impute=True)
+    assert results_of(project)[1].findings.headline.startswith("On 120 new rows")
+
+
 def test_the_training_rows_are_recognised():
     again = results_of(study({name: cells[::-1] for name, cells in OLD.items()}))[1]
     assert "fitted to all of them" in again.findings.headline and "training_rows" in raised(again)

@@ -50,7 +50,7 @@ class Sample:
             raise UserError(f"{words.quoted(model.title)} has no answer yet. Go to it, and deal with its warning.")
         outcome = outcomes_of(source.options)[0]
         names = [outcome, *model.needs]
-        prepared = source.prepared(model.design, names, data, task.part(0.7, 0.8))
+        prepared = source.prepared(names, data, task.part(0.7, 0.8))
         if missing := [name for name in names if name not in prepared and name not in data]:
             raise UserError(
                 f"The model needs {words.quoted_listing(missing)}, which this table lacks. "

@@ -2,20 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from core.analysis import ModelSource
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.task import Task
 
-if TYPE_CHECKING:  # It needs SciPy, which the window starts without.
-    from core.design.design import Design
-
 
 @dataclass(frozen=True)
 class TestedModel(ModelSource):
     # The title of the table that it was fitted to, or nothing if that is the analysis's own.
     table: str
-    # Those of the named columns of its design that its steps make or change, worked out for other rows.
-    prepared: Callable[["Design", Sequence[str], Dataset, Task], dict[str, Column]]
+    # Those of the named columns that its steps make or change, worked out for other rows.
+    prepared: Callable[[Sequence[str], Dataset, Task], dict[str, Column]]

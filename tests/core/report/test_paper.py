@@ -113,7 +113,7 @@ def test_a_paper_s_medians_have_no_expected_events():
 def test_models_compared_in_each_group_are_named_once():
     compare = {"analysis": "compare_prediction", "outcome": "age", "terms": ["ECOG score"], "for_each": ["sex"]}
     text = methods_on_lung(compare)
-    assert text.count("ridge") == 1 and "|" not in text
+    assert text.count("Linear regression") == 1 and "|" not in text
 
 
 def test_an_imputed_logistic_model_names_its_event():
