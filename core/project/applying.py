@@ -28,6 +28,7 @@ from core.project.settling import built_then_settled
 from core.project.table import Source, Table
 from core.steps.base import StepContext
 from core.steps.combine import Append
+from core.steps.duplicates import DropDuplicates
 from core.task import Task
 
 
@@ -218,14 +219,21 @@ def _through_steps(project: Project, names: Sequence[str], new: Dataset, task: T
     context = StepContext({table.version: table}, task.part(0, 0.2))
     both = Append(id=new_id(), table=table.version).apply(source, context)
     ids = both.row_ids[len(source) :]
-    longer = project.with_table(
-        FIRST_TABLE, source=Source(both.stamped(new_id())), excluded=np.union1d(project.first.excluded, ids)
-    )
+    # A new row that repeats another still needs its prediction. The old ones that were dropped count for nothing.
+    steps = tuple(step for step in project.first.steps if not isinstance(step, DropDuplicates))
+    reshaped = any(step.reshapes for step in steps)
+    dropped = ids[:0] if reshaped else np.setdiff1d(source.row_ids, fitted.row_ids)
+    excluded = np.unique(np.concatenate([project.first.excluded, dropped, ids]))
+    longer = project.with_table(FIRST_TABLE, source=Source(both.stamped(new_id())), steps=steps, excluded=excluded)
     data = Engine().prepare(longer, task.part(0.2, 1), strict=True)
     rows, old_rows = data.rows_of(ids), data.rows_of(fitted.row_ids[fitted.in_use])
     if min(rows.min(), old_rows.min()) < 0:
-        # Steps have reshaped the table, so the file must already be in the final shape.
-        return {}
+        if reshaped:  # The file must already be in the final shape.
+            return {}
+        raise UserError(
+            f"The steps that prepare {words.quoted_listing(wanted)} would delete some of the new rows, as a join that "
+            "keeps only matches does. Have that step keep every row."
+        )
     prepared = {}
     for name in wanted:
         if not _same(data[name].take(old_rows), fitted[name].take(np.flatnonzero(fitted.in_use))):

@@ -36,7 +36,7 @@ OLD, NEW = rows(1, 150), rows(151, 270)
 
 def study(new=NEW, old=OLD, steps=(), threshold=0.5, **model):
     model = {"analysis": "linear", "id": "model", "outcome": "y", "terms": ["x", "g"], **model}
-    project = project_of(table(old), model, steps=[step_from_recipe({"id": "step", **each}) for each in steps])
+    project = project_of(table(old), model, steps=[step_from_recipe({"id": each["step"], **each}) for each in steps])
     tables = (*project.tables, Table(Source(table(new)), id="new", name="later"))
     test = entry_from_recipe(
         {"analysis": "validation", "model": "model", "table": "new", "threshold": threshold}, tables
@@ -58,6 +58,13 @@ def test_the_measures_are_those_of_r(analysis, outcome):
 def test_the_steps_of_the_models_table_prepare_the_new_rows_with_its_own_mean():
     steps = [{"step": "formula", "name": "centred", "formula": "x - mean(x)"}]
     assert_as_in_r(study(steps=steps, terms=["centred", "g"]), "y")
+
+
+def test_a_step_that_drops_duplicates_does_not_keep_the_new_rows_from_the_others():
+    steps = [{"step": "drop_duplicates"}, {"step": "formula", "name": "centred", "formula": "x - mean(x)"}]
+    old, new = ({name: cells + cells[:9] for name, cells in each.items()} for each in (OLD, NEW))
+    project = study(new, old, steps, terms=["centred", "g"]).with_table("new", excluded=np.arange(121, 130))
+    assert_as_in_r(project, "y")
 
 
 def test_an_outcome_that_a_step_makes_is_made_for_the_new_rows():
