@@ -9,6 +9,11 @@ from core.data.column import Column
 # Fewer subjects or groups than this are not a sample of them.
 FEWEST_GROUPS = 5
 
+NEGATIONS = ("not", "non", "un", "in", "dis")
+SEXES = {"sex", "gender", "female", "male"}
+# The textbooks' symbol for whether a time ended in the event.
+DELTA = ("delta", "δ")
+
 _IDS = {"id", "identifier", "index", "rowname", "name", "uuid", "key", "serial", "zip", "postcode", "phone"}
 _SUBJECTS = {
     *("subject", "subj", "participant", "patient", "person", "respondent", "individual", "child", "pupil", "student"),

@@ -122,7 +122,9 @@ def balanced_with(survey: Survey, groups: Sequence[Profile], but: Sequence[str])
     # One row of each in every group may be only a numbering, unless a second factor makes it a Latin square.
     if len(found) == 1 and found[0].distinct * groups[0].distinct == len(rows):
         return found if is_block(found[0]) or not found[0].is_number else []
-    return found if sum(each.distinct - 1 for each in (*groups, *found)) < len(rows) / 2 else []
+    # A Latin square of three leaves two degrees of freedom.
+    spent = sum(each.distinct - 1 for each in (*groups, *found))
+    return found if spent <= min(len(rows) - 3, len(rows) * 2 / 3) else []
 
 
 def is_block(profile: Profile) -> bool:

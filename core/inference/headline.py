@@ -189,6 +189,7 @@ class _Answering(Effects):
                 if asked in plain:
                     alone = len(both.split()) > MOST_HEADLINE_WORDS
                     sentences = sentences[::-1] if alone else [both]
+                    sentences += [self._of_column(each) for each in plain if each is not asked]
         else:
             others, told, view, by_means = real, [lead], View(lead), means.by == (lead.name,)
             sentences = [self._of_column(lead, chosen=not asked and len(self._terms_of) > 1)]
@@ -343,7 +344,9 @@ class _Answering(Effects):
         low, high = found.interval(self.confidence)
         size, interval = self.sized(found.value[i], low[i], high[i], named=True)
         start, end = column.spoken(effect.comparisons[i].start), column.spoken(effect.comparisons[i].end)
-        return f"Against {start}, the widest gap is for {end}: {size} ({interval})"
+        # The claim before it is of the chance, which is not what a ratio of odds multiplies.
+        is_of_odds = bool(self.equation.scale.times_subject) and self.fit.outcome_kind in ("yes_no", "ordered")
+        return f"Against {start}, the widest gap is for {end}: {'the odds are ' * is_of_odds}{size} ({interval})"
 
     def _first_to_fit(self, wordings: Iterable[str]) -> str:
         """Failing all, with long names, such as the questions of a survey, cut to their first words."""

@@ -125,3 +125,32 @@ def test_a_status_goes_with_the_time_that_it_cuts_off_whatever_the_others_are_ca
     ttr = np.minimum(random.exponential(150, 80).round(), 182)
     columns = {"ttr": ttr, "relapse": 1 * (ttr < 182), "arm": [*"ab"] * 40, "years smoking": random.integers(2, 50, 80)}
     assert proposed(columns) == [("status", "relapse", "ttr")]
+
+
+def test_tallies_are_seen_by_bands_that_are_not_whole_or_under_the_name_y():
+    counts = [98, 0, 0, 51, 2, 1, 34, 6, 3, 35, 5, 8]
+    bands = crossed(year=[5.8, 15, 21.5, 27.5], status=["normal", "mild", "severe"])
+    assert proposed(bands | {"Freq": counts}) == [("weight", "Freq", None)]
+    assert proposed(crossed(kind=[*"abcd"], drug=[*"pqr"]) | {"y": counts}) == [("weight", "y", None)]
+
+
+def test_grades_of_a_disease_do_not_end_a_follow_up():
+    assert not proposed({"status": ["normal", "mild", "severe"] * 10, "year": np.abs(noise(1, 30)) * 10})
+
+
+def test_opposite_counts_need_not_come_down_to_nothing():
+    columns = {"disease": [77, 19, 47, 48, 16, 31], "nondisease": [381, 128, 447, 336, 111, 433]}
+    assert proposed(columns) == [("failures", "nondisease", "disease")]
+
+
+def test_a_small_latin_square_is_allowed_for():
+    square = crossed(run=[1, 2, 3, 4], position=[1, 2, 3, 4])
+    data = table(square | {"material": [*"CDBAABDCDCABBACD"], "wear": 200 + 10 * noise(2, 16)})
+    first = ask(data, "compare", outcome="wear", groups=("material",))[0]
+    assert list(first.options["terms"]) == ["material", "run", "position"]
+
+
+def test_people_numbered_from_one_in_each_arm_are_not_paired():
+    columns = crossed(arm=["a", "b"], id=range(1, 17)) | {"y": noise(3, 32)}
+    assert ("unit", "id", None) in proposed(columns | {"sex": [*"FM" * 16]})
+    assert ("unit", "id", None) not in proposed(columns | {"sex": [*"FM" * 8, *"FFMM" * 4]})

@@ -118,3 +118,8 @@ def test_an_exact_rule_is_continued():
     result = analyse(table({"y": np.arange(30) * 2}), "autoregression", outcome="y", horizon=2)
     assert "perfect_fit" in raised(result)
     assert column_of(result, "forecasts", "estimate") == pytest.approx([60, 62])
+
+
+def test_a_slow_trend_gets_no_tick_from_a_long_autoregression():
+    data = table({"y": NOISE[:150] + np.linspace(0, 1.2, 150)})
+    assert "non_stationary" in raised(analyse(data, "autoregression", outcome="y", order=12))

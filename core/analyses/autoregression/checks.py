@@ -7,6 +7,7 @@ from scipy import special
 
 from core import words
 from core.analyses.autoregression.model import Model
+from core.arrays import Floats
 from core.results.notice import ChangeOptions, Notice, pack_ids, warning
 from core.stats.time_series import autocorrelations, ljung_box
 from core.task import Task
@@ -80,7 +81,7 @@ def _level(model: Model) -> Notice:
     trend = abs(across @ model.series.values[places]) / np.linalg.norm(across) * (1 - persistence) / fit.solution.sigma
     p, explodes = 2 * special.ndtr(-trend), np.any(np.abs(np.roots(np.append(1, -fit.weights[1:]))) >= 1)
     if not (explodes or (wanders and persistence > _LEAST_PERSISTENCE) or p < _FALSE_ALARM):
-        if wanders or p < _DOUBT:
+        if wanders or min(p, _p_of_trend(across, model.series.values[places])) < _DOUBT:
             text = "The series may be drifting from its average, to which the distant forecasts return."
             return check(level="borderline", title="The level may drift", text=text)
         text = "The series shows no clear sign of drifting away from its average."
@@ -95,6 +96,15 @@ def _level(model: Model) -> Notice:
     remedies = (ChangeOptions("Use the differences", {"outcome": name}, (step,)),)
     advice = "Try a column of its differences from step to step."
     return warning("non_stationary", "No steady level", text, "series", remedies, advice)
+
+
+def _p_of_trend(across: Floats, values: Floats) -> float:
+    """With AR(1) errors about the line. A long autoregression can take a slow trend for memory."""
+    slope = across @ values / (across @ across)
+    left = values - values.mean() - slope * across
+    squares, memory = left @ left, max(0, left[1:] @ left[:-1])
+    variance = squares / (len(left) - 2) / (across @ across) * (squares + memory) / (squares - memory)
+    return float(2 * special.ndtr(-abs(slope) / np.sqrt(variance)))
 
 
 def _left_over(model: Model) -> Notice:

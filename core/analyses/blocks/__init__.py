@@ -76,7 +76,7 @@ def run(options: BlocksOptions, context: Context) -> Result:
         sentences=(),
         context=(
             f"Every block is fitted to the same {last.fit.design.size_in_words}. What two blocks share is credited to "
-            "the earlier one. This shows what goes together, not what causes what.",
+            "the earlier one. Without random assignment, this shows association and not cause.",
         ),
         detail=(f"In the last model: {words.uncapitalised(last.result.findings.headline)}",),
         notices=(*notices, *rows.notices),

@@ -39,25 +39,24 @@ class Classifier:
         at = words.percent(self.threshold, 6)
         columns = [
             (
-                Heading("called_event", f"Called {event}", f"Cases with a chance of at least {at}.", "count"),
+                Heading("called_event", f"Predicted {event}", f"Cases with a chance of at least {at}.", "count"),
                 counts[:, 0],
             ),
-            (Heading("called_other", f"Called {other}", f"Cases with a chance under {at}.", "count"), counts[:, 1]),
+            (Heading("called_other", f"Predicted {other}", f"Cases with a chance under {at}.", "count"), counts[:, 1]),
             (
-                Heading("right", "Right", "The share called rightly: sensitivity, then specificity.", "percent"),
+                Heading("right", "Correct", "The share called rightly: sensitivity, then specificity.", "percent"),
                 100 * self._rates(),
             ),
         ]
-        note = f"{words.percent(np.trace(counts) / counts.sum(), 3)} of all cases are called rightly"
+        note = f"{words.percent(np.trace(counts) / counts.sum(), 3)} of all cases are classified correctly"
         if called := counts[:, 0].sum():
-            note += (
-                f", and {words.percent(counts[0, 0] / called, 3)} of those called {event} (positive predictive value)"
-            )
+            share = words.percent(counts[0, 0] / called, 3)
+            note += f", and {share} of those predicted {event} (positive predictive value)"
         note += ". These are the rows that the model was fitted to, so it will do a little worse on new ones."
         return Table.of(
             "confusion",
             f"Confusion table, at a threshold of {at}",
-            "Truly",
+            "Observed",
             [("event", f"{event} (sensitivity)"), ("other", f"{other} (specificity)")],
             columns,
             note=note,
@@ -89,8 +88,8 @@ class Classifier:
             lambda x: round(min(max(x, 0), 1), 3),
             f"Threshold {words.percent(self.threshold, 6)}",
         )
-        axes = Axis("Threshold", limits=WHOLE), Axis("Share called rightly", limits=WHOLE)
+        axes = Axis("Threshold", limits=WHOLE), Axis("Share classified correctly", limits=WHOLE)
         caption = "A lower threshold finds more events, and raises more false alarms."
         return PlotSpec(
-            *axes, (*lines, handle), None, "Truly", self.labels, caption, advice="Drag the line to move it."
+            *axes, (*lines, handle), None, "Observed", self.labels, caption, advice="Drag the line to move it."
         )

@@ -117,7 +117,7 @@ def _at_cutoff(marker: Marker) -> str:
     level, how = words.percent(marker.options.confidence, 6), " (by Youden's index)" * marker.is_tuned
     what = f"the chance by {marker.name}" if marker.model else marker.name
     return (
-        f"Called positive where {what} is {marker.rule}{how}, the test has a sensitivity of {a} ({level} CI {b} to "
+        f"Taken as positive where {what} is {marker.rule}{how}, the test has a sensitivity of {a} ({level} CI {b} to "
         f"{c}) and a specificity of {d} ({e} to {f})."
     )
 
@@ -177,7 +177,7 @@ def _confusion(markers: Sequence[Marker]) -> Table:
     )
     counts = np.array([each.roc.confusion(each.cutoff).ravel()[::-1] for each in markers]).T
     lines = [(each.name, f"{each.name}: {each.rule}") for each in markers]
-    return Table.of("confusion", "Right and wrong calls", "Test", lines, zip(headings, counts, strict=True))
+    return Table.of("confusion", "Classification", "Test", lines, zip(headings, counts, strict=True))
 
 
 def _checks(markers: Sequence[Marker], held_out: dict[Marker, float], options: RocOptions) -> Iterator[Notice]:

@@ -62,7 +62,7 @@ def trade_off_plot(marker: Marker, task: Task) -> PlotSpec:
     some = np.union1d(some, some - 1)[1:-1] if len(some) < _STEPS else some[:-1]
     x, (false, true) = marker.sign * roc.cutoffs[some], 100 * roc.rates[:, some]
     layers = Line(x, true, group=0), Line(x, 100 - false, group=1), _handle(marker)
-    caption, y = "What each cut-off would give.", Axis("Called rightly (%)", limits=_PERCENT)
+    caption, y = "What each cut-off would give.", Axis("Classified correctly (%)", limits=_PERCENT)
     legend, advice = ("Sensitivity", "Specificity"), "Drag the line to choose one."
     return PlotSpec(_axis(marker), y, layers, legend=legend, caption=caption, advice=advice)
 

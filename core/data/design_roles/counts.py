@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from core.data.design_roles.sample import Cells, combinations_of
-from core.data.headings import FEWEST_GROUPS, words_in
+from core.data.headings import FEWEST_GROUPS, NEGATIONS, words_in
 from core.data.study import Role, RoleKind
 
 _MOST_TALLIED, _MOST_LEVELS = 10, 12
 # With more amounts than this, some pair will look related by chance.
 _FEW_AMOUNTS = 5
-_NEGATIONS = ("not", "non", "un", "in", "dis")
 
 
 def tally(table: list[Cells]) -> Role | None:
@@ -24,7 +23,11 @@ def tally(table: list[Cells]) -> Role | None:
     groups, rows = [each for each in table if each is not count], len(count.rows)
     if not 0 < len(groups) <= _MOST_TALLIED or combinations_of(*groups) < rows:
         return None
-    if any(not each.is_worded and (each.count > min(_MOST_LEVELS, rows / 2) or not each.is_whole) for each in groups):
+    is_complete = len(groups) > 1 and math.prod(each.count for each in groups) == rows
+    # The midpoints of bands need not be whole.
+    are_bands = is_complete and "tally" in count.hints
+    numbers = [each for each in groups if not each.is_worded]
+    if any(each.count > min(_MOST_LEVELS, rows / 2) or not (each.is_whole or are_bands) for each in numbers):
         return None
     if "tally" in count.hints:
         return (
@@ -33,9 +36,8 @@ def tally(table: list[Cells]) -> Role | None:
             else None
         )
     # Measurements in a designed experiment lie so too, but do not vary so wildly.
-    is_complete = len(groups) > 1 and math.prod(each.count for each in groups) == rows
     is_wild = count.present.std() > 0.7 * count.present.mean() and max(each.count for each in groups) < 8
-    return Role("weight", count.name) if is_complete and is_wild and not count.hints else None
+    return Role("weight", count.name) if is_complete and is_wild and (not count.hints or len(count.name) == 1) else None
 
 
 def totals(table: list[Cells]) -> list[Role]:
@@ -64,9 +66,11 @@ def totals(table: list[Cells]) -> list[Role]:
 
 
 def _is_opposite(count: Cells, other: Cells) -> bool:
-    """As "agree" and "disagree" are. Measurements, such as "heated" and "unheated", do not come down to nothing."""
+    """As "agree" and "disagree" are. Measurements, such as "heated" and "unheated", stay well above nothing."""
     own, theirs = ("".join(words_in(each.name)) for each in (count, other))
-    return any(theirs == start + own for start in _NEGATIONS) and min(count.distinct[0], other.distinct[0]) <= 1
+    are_counts = any(each.distinct[0] <= max(1, each.distinct[-1] / 4) for each in (count, other))
+    is_share = own.endswith(("pct", "percent")) or count.column.noun_and_unit[1] == "%"
+    return are_counts and not is_share and any(theirs == start + own for start in NEGATIONS)
 
 
 def _relation(count: Cells, other: Cells, is_beside: bool) -> RoleKind | None:

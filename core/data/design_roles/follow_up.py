@@ -4,7 +4,7 @@ import numpy as np
 
 from core.data.column import Column
 from core.data.design_roles.sample import Cells
-from core.data.headings import words_in
+from core.data.headings import DELTA, words_in
 from core.data.study import Role
 
 _FEWEST_TIMES, _FIRST_YEAR = 8, 1800
@@ -67,9 +67,11 @@ def _ends(status: Cells, time: Cells, is_beside: bool) -> bool:
         )
         if is_in_time and labels & _EVENTS:
             return True
-        return "duration" in time.hints or (could_end and is_beside and is_spread and not time.hints)
-    # The textbooks' symbol for it. With more than two values, it is a difference.
-    if status.name.casefold() in ("delta", "δ") and status.distinct.tolist() == [0, 1] and "duration" in time.hints:
+        return ("duration" in time.hints and (could_end or status.count == 2)) or (
+            could_end and is_beside and is_spread and not time.hints
+        )
+    # With more than two values, a delta is a difference.
+    if status.name.casefold() in DELTA and status.distinct.tolist() == [0, 1] and "duration" in time.hints:
         return True
     return is_beside and _cuts_off(status, time)
 

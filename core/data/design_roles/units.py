@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Ints
 from core.data.column import Kind
 from core.data.design_roles.sample import ROWS_SAMPLED, Cells, combinations_of
-from core.data.headings import FEWEST_GROUPS
+from core.data.headings import FEWEST_GROUPS, SEXES, words_in
 from core.data.keys import unordered_groups
 from core.data.study import Role
 
@@ -124,9 +124,16 @@ class Unit:
         return any(np.mean(each >= 0) > 0.95 and np.mean(each > 0) > 0.5 for each in steps)
 
     @property
+    def _starts_again(self) -> bool:
+        """People were numbered from 1 in each arm: those who share a number differ in sex about as strangers do."""
+        sexes = (each for each in self.others if each.count == 2 and SEXES.issuperset(words_in(each.name) or [""]))
+        is_short = self.cells.is_numbering and self.cells.sizes.max() <= 4 and not self.cells.comes_in_runs
+        return is_short and any(0.2 < np.mean(self.steps_within(each) != 0) < 0.8 for each in sexes)
+
+    @property
     def is_likely(self) -> bool:
         cells, count = self.cells, self.cells.count
-        if self._is_a_rank:
+        if self._is_a_rank or self._starts_again:
             return False
         if self.is_named:
             return True

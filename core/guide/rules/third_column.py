@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.arrays import Floats
-from core.data.headings import words_in
+from core.data.headings import SEXES, words_in
 from core.guide.comparing import COMPARE, CompareAnswers
 from core.guide.layouts import tally_column
 from core.guide.profiles import AMOUNTS, GROUPS, MOST_GROUPS, Profile, Survey
@@ -19,7 +19,7 @@ _CLEAR, _OPEN = 2.5, 2
 # A column that accounts for more of the groups or of the outcome is another name for them.
 _SAME = 0.8
 # Being in a group changes none of these. Any other column may be how the group has its effect.
-_GIVEN = {"age", "sex", "gender", "female", "male"}
+_GIVEN = {"age", *SEXES}
 
 
 class _Allowed(NamedTuple):

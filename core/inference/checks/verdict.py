@@ -62,7 +62,7 @@ def fault(
 ) -> Notice:
     """A warning or a borderline. `more` are the notice's other fields."""
     if level == "borderline":
-        title, text = f"{title}?", f"{text} This may be chance, or too slight to matter."
+        title, text = f"{title}?", f"{text} This is too uncertain, or too slight, to call a fault."
     level = level_for(remedies) if level == "warning" else level
     remedies = as_saved(remedies, tuple[Remedy, ...])
     notice = Notice(code=code, level=level, title=title, text=text, plot=plot, remedies=remedies)

@@ -187,7 +187,7 @@ def closing_sentences(comparison: Table | None) -> list[str]:
     if comparison and (p := comparison.value(comparison.row_keys[-1], "p")) is not None:
         verdict = "It fits better than" if float(p) < 0.05 else "The data do not clearly favour it over"
         sentences.append(f"{verdict} the smaller model ({words.p_statement(float(p))}).")
-    return [*sentences, "This shows what goes together, not what causes what."]
+    return [*sentences, "Without random assignment, this shows association and not cause."]
 
 
 def _open_ends(effect: Effect, confidence: float, nil: str) -> str:

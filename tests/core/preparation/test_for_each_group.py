@@ -47,6 +47,9 @@ def test_every_analysis_gives_a_group_what_it_gives_those_rows_alone(analysis):
     recipe = {"analysis": analysis.key, **analysis.sample}
     grouped = results_of(sample_project(table(columns), recipe | {"for_each": ["site"]}))[0]
     alone = results_of(sample_project(table({name: cells[:60] for name, cells in columns.items()}), recipe))[0]
+    if analysis.key == "validation":  # It scores one model in each group, and refits none.
+        near = {"filter": [{"column": "site", "values": ["near"]}]}
+        alone = results_of(sample_project(table(columns), recipe | near))[0]
     for each in alone.findings.tables:
         for row, cells in each.as_json().items():
             assert grouped.groups["near"].table(each.key).as_json()[row] == pytest.approx(cells)
