@@ -121,5 +121,5 @@ def test_an_exact_rule_is_continued():
 
 
 def test_a_slow_trend_gets_no_tick_from_a_long_autoregression():
-    data = table({"y": NOISE[:150] + np.linspace(0, 1.2, 150)})
+    data = table({"y": NOISE[150:] + np.linspace(0, 1, 150)})
     assert "non_stationary" in raised(analyse(data, "autoregression", outcome="y", order=12))
