@@ -63,6 +63,20 @@ class ChangeAnswers(Options, frozen=True, kw_only=True):
         str | None,
         GroupColumnField("In groups (if any)", "To see whether the change differs between groups.", fewest=0),
     ] = None
+    allow_for: Annotated[
+        tuple[str, ...],
+        ColumnsField(
+            "Allowing for (if any)",
+            "Other columns in which the groups may differ, such as the clinic.",
+            _MEASURED,
+            fewest=0,
+            applies=lambda answers: bool(answers.group),
+        ),
+    ] = ()
+
+    @property
+    def allowed_for(self) -> tuple[str, ...]:
+        return self.allow_for if self.group else ()
 
 
 def _columns_over_time(survey: Survey) -> list[Profile]:
@@ -116,7 +130,20 @@ def _guess(survey: Survey) -> ChangeAnswers:
 
 def _change(answers: ChangeAnswers, survey: Survey) -> list[Suggestion]:
     groups = [as_groups(each) for each in usable(survey, *filter(None, [answers.group]))]
-    return _in_rows(answers, survey, groups) if _long(answers) else _in_columns(answers, survey, groups)
+    found = _in_rows(answers, survey, groups) if _long(answers) else _in_columns(answers, survey, groups)
+    if not (others := usable(survey, *answers.allowed_for)):
+        return found
+    if not (models := [each for each in found if "terms" in each.options]):
+        raise UserError("A switch between categories cannot allow for other columns. Empty “Allowing for”.")
+    return [
+        replace(
+            each,
+            options={**each.options, "terms": [*each.options["terms"], *names(others)]},
+            reason=f"{each.reason} It allows for {named(others)}.",
+            codes=(*each.codes, *codes_among(others)),
+        )
+        for each in models
+    ]
 
 
 def _in_rows(answers: ChangeAnswers, survey: Survey, groups: Sequence[Profile]) -> list[Suggestion]:

@@ -35,6 +35,17 @@ class DescribeAnswers(Options, frozen=True, kw_only=True):
     ] = None
 
 
+def _guess_describe(survey: Survey) -> DescribeAnswers:
+    """A study's first table leaves out what came of it: the follow-up, and the visits after a baseline."""
+    later = {name for role in survey.with_role("status") for name in role.columns}
+    if hinted(amounts := survey.having(*AMOUNTS), "before"):
+        later |= {each.name for each in amounts if each.hints & {"occasion", "after"} and "before" not in each.hints}
+    numbers, groups = _measures(survey), names(survey.having(*GROUPS))
+    if not later.issuperset([*numbers, *groups]):
+        numbers, groups = (tuple(name for name in each if name not in later) for each in (numbers, groups))
+    return DescribeAnswers(columns=(*numbers[:_MOST_GUESSED], *groups[:_MOST_OF_EACH]))
+
+
 def _describe(answers: DescribeAnswers, survey: Survey) -> list[Suggestion]:
     picked, by, found = [survey[name] for name in answers.columns], answers.by, []
     numbers = [each for each in picked if each.is_number and each.use not in GROUPS]
@@ -164,9 +175,7 @@ DESCRIBE = Question(
     picture="eye",
     keywords="overview, summary, describe, explore",
     answers=DescribeAnswers,
-    guess=lambda survey: DescribeAnswers(
-        columns=(*_measures(survey)[:_MOST_GUESSED], *names(survey.having(*GROUPS))[:_MOST_OF_EACH])
-    ),
+    guess=_guess_describe,
     rules=_describe,
 )
 TOGETHER = Question(

@@ -230,7 +230,7 @@ class _Answering(Effects):
         partners = [each for each in others if each.name in self.fit.design.partners(told[0].name)] * (len(told) == 1)
         rest = [each.column.noun for each in others if each not in partners]
         over = [f"averaged over {words.listing([each.column.noun for each in partners], most=2)}"] * bool(partners)
-        named = (words.listing(rest, most=_MOST_NAMED), "the rest")
+        named = (words.listing(rest) if len(rest) <= _MOST_HELD else f"the {len(rest)} other predictors", "the rest")
         return [f"{' and '.join([*over, *[f'allowing for {each}'] * bool(rest)])}, " for each in named]
 
     def _of_interaction(self, interaction: Interaction, term: Term, others: list[Term], sized: bool = True) -> str:

@@ -5,6 +5,9 @@ import pytest
 
 from core.data.design_roles import roles_of
 from core.errors import Incomplete
+from core.guide.profiles import Survey
+from core.guide.questions import QUESTIONS
+from core.task import Task
 from tests.core.test_guide import ask, findings, noise
 from tests.support import table
 
@@ -154,3 +157,27 @@ def test_people_numbered_from_one_in_each_arm_are_not_paired():
     columns = crossed(arm=["a", "b"], id=range(1, 17)) | {"y": noise(3, 32)}
     assert ("unit", "id", None) in proposed(columns | {"sex": [*"FM" * 16]})
     assert ("unit", "id", None) not in proposed(columns | {"sex": [*"FM" * 8, *"FFMM" * 4]})
+
+
+def trial():
+    columns = {"arm": ["Control", "Drug"] * 20, "clinic": [1, 1, 2, 2] * 10, "age": 40 + 5 * noise(4, 40)}
+    names = "Depth baseline (mm)", "Depth visit 3 (mm)", "Depth visit 5 (mm)"
+    columns |= {name: 3 + np.array(noise(seed, 40)) for seed, name in enumerate(names)}
+    columns[names[1]][[1, 3, 4]] = columns[names[2]][[1, 3, 4, 8]] = np.nan
+    return table(columns), names
+
+
+def test_a_trial_can_allow_for_its_clinic_and_reports_its_losses_by_arm():
+    data, times = trial()
+    found = ask(data, "change", layout="columns", times=times, group="arm", allow_for=("clinic",))
+    assert all("clinic" in each.options.get("covariates", each.options.get("terms")) for each in found)
+    result = findings(data, next(each for each in found if times[0] in each.options.get("covariates", ())))
+    assert any("1 of 20 for Control and 2 of 20 for Drug" in each.text for each in result.notices)
+    visits = result.table("visits")
+    assert "19 (Control) and 18 (Drug)" in visits.note and visits.row_labels[0] == "Visit 3, Control"
+
+
+def test_the_guess_at_a_first_table_leaves_out_later_visits():
+    data, times = trial()
+    guessed = QUESTIONS["describe"].guess(Survey(data, Task())).columns
+    assert times[0] in guessed and not {*times[1:]} & {*guessed}

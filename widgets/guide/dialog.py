@@ -18,7 +18,7 @@ from widgets.guide.front_page import HEADING
 from widgets.icons import ACCENT, icon
 from widgets.laying_out import laid_out_once
 
-_GUESSED = "Filled in with a guess. Click a box to change it."
+_GUESSED = "Filled in with a guess. To change it, click an entry's × or the empty part of its box."
 
 
 class GuideDialog(QDialog):

@@ -33,6 +33,8 @@ from core.results.findings import Findings, PlotOffer
 from core.results.table import Table
 from core.task import Task
 
+_LONGEST_NAMES = 30
+
 
 def run(options: RepeatedOptions, context: Context) -> Result:
     task, confidence, sample = context.task, options.confidence, sample_of(options, context.data)
@@ -134,9 +136,8 @@ def title(options: RepeatedOptions) -> str:
     if options.occasions:
         measure = options.measure or measure_in(options.occasions)
         what = f"{measure} on {words.count(len(options.occasions), 'occasion')}"
-        what = (
-            what if measure and len(options.occasions) > 2 else words.named_or_counted(options.occasions, "occasions")
-        )
+        named = words.named_or_counted(options.occasions, "occasions")
+        what = what if measure and (len(options.occasions) > 2 or len(named) > _LONGEST_NAMES) else named
     by = words.named_or_counted([*options.within * (not options.occasions), *options.between], "factors")
     return f"{what}{f' by {by}' * bool(by)}" if what else "Repeated-measures ANOVA"
 
@@ -161,14 +162,19 @@ def methods(given: Settings) -> Iterator[str]:
             if "sphericity" in found:
                 used = "no" if given["correction"] == "none" else f"the {CORRECTIONS[given['correction']]}"
                 yield f"Sphericity was assessed by Mauchly's test, and {used} correction was applied."
-        if given.reports("comparisons", "visits"):
-            yield f"Pairs of estimated marginal means were compared, {adjusted.format(given.text('adjust'))}."
-        if (
-            given["adjust"] != "none"
-            and given.reports("comparisons")
-            and sum(key.startswith("comparisons") for key in found) > 1
-        ):
-            yield "Pairs that are given for each level of another factor are not adjusted across those levels."
+        if given["covariates"]:
+            yield "The effect of each covariate was allowed to differ between occasions."
+        adjusted = adjusted.format(given.text("adjust"))
+        if given.reports("comparisons"):
+            yield f"Pairs of estimated marginal means were compared, {adjusted}."
+            if given["adjust"] != "none" and sum(key.startswith("comparisons") for key in found) > 1:
+                yield "Pairs that are given for each level of another factor are not adjusted across those levels."
+        elif given.reports("visits"):
+            are_several = len({key.rpartition("|")[2] for key in found["visits"].row_keys}) > 2
+            yield (
+                f"Estimated marginal means were compared between groups at each occasion{f', {adjusted}' * are_several}"
+                ", with no adjustment across occasions."
+            )
     if any(notice.code == "subjects_dropped" for notice in given.result.findings.notices):
         yield "Subjects with a missing measurement were left out."
 

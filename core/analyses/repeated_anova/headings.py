@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core import words
 from core.data.column import Column, Kind
 from core.data.headings import hints_of
 
@@ -37,3 +38,13 @@ def places_of(levels: Sequence[str]) -> list[float] | None:
     found = [re.findall(r"(?:^[-−])?\d+(?:\.\d+)?", level) for level in levels]
     places = [float(each[-1].replace("−", "-")) for each in found if each]
     return places if len(places) == len(levels) and places == sorted(set(places)) else None
+
+
+def told_apart(names: Sequence[str], measure: str) -> list[str]:
+    """“Visit 3” for “Depth visit 3 (mm)”, where the measure and its unit are given elsewhere."""
+    nouns = [Column(name, Kind.NUMBER, np.empty(0)).noun for name in names]
+    rest = [each.removeprefix(f"{measure} ") for each in nouns]
+    is_told = len(set(rest)) == len(names) and all(
+        own != noun and any(map(str.isalpha, own)) for own, noun in zip(rest, nouns, strict=True)
+    )
+    return [*map(words.capitalised, rest)] if is_told else [*names]

@@ -7,6 +7,7 @@ import numpy as np
 
 from core import words
 from core.analyses.repeated_anova.checks import Checks
+from core.analyses.repeated_anova.headings import told_apart
 from core.analyses.repeated_anova.model import Tested
 from core.analyses.repeated_anova.ranks import Ranked
 from core.analyses.repeated_anova.sample import Sample
@@ -46,7 +47,7 @@ def means_plot(model: Tested, along: str, by: Sequence[str], confidence: float, 
         )
     legend = (", ".join(each.column.spoken(value) for each, value in zip(others, own, strict=True)) for own in lines)
     return PlotSpec(
-        Axis(x.column.noun, tuple(x.column.levels[code] for code in x.codes)),
+        Axis(x.column.noun, tuple(told_apart([x.column.levels[code] for code in x.codes], model.sample.outcome))),
         axis_of(fit.outcome.column),
         tuple(layers),
         legend_title=", ".join(each.column.noun for each in others),

@@ -184,7 +184,8 @@ def _from_columns(options: RepeatedOptions, data: Dataset, columns: list[Column]
     values = np.column_stack([by_name[name].values[rows.used] for name in _in_order(options.occasions)])
     seen, notices = ~np.isnan(values).all(axis=1), rows.notices
     if not seen.all():
-        notices = (*notices, left_out(data, rows.used[~seen], "for having no measurement"))
+        by_group = _by_group(data[options.between[0]], rows.used, ~seen) if options.between else ""
+        notices = (*notices, left_out(data, rows.used[~seen], f"for having no measurement{by_group}"))
     levels = [tuple(dict.fromkeys(own)) for own in factors_in(options.occasions)]
     typed = [name for each in options.factors.split(",") if (name := each.strip())]
     if len(typed) > len(levels):
@@ -207,6 +208,16 @@ def _from_columns(options: RepeatedOptions, data: Dataset, columns: list[Column]
     within = [Column(name, Kind.CATEGORY, rows.used[:0], own) for name, own in zip(factors, levels, strict=True)]
     made = [Column(measure, Kind.NUMBER, values[:0, 0], **shared), *_crossed(within, int(seen.sum()))]
     return values[seen], rows.used[seen].repeat(len(columns)), made, notices
+
+
+def _by_group(group: Column, rows: Ints, lost: Bools) -> str:
+    """A trial has to report its losses for each arm."""
+    every, gone = np.bincount(group.values[rows]), np.bincount(group.values[rows], lost)
+    told = [
+        f"{words.whole(gone[code])} of {words.whole(every[code])} for {group.levels[code]}"
+        for code in np.flatnonzero(every)
+    ]
+    return f": {words.listing(told)}"
 
 
 def _from_rows(options: RepeatedOptions, data: Dataset, columns: list[Column]) -> _Layout:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from core import words
+from core.analyses.repeated_anova.headings import told_apart
 from core.analyses.repeated_anova.model import Tested
 from core.analyses.repeated_anova.options import RepeatedOptions
 from core.inference.group_tests.wording import f_statement
@@ -30,11 +31,12 @@ def visit_tables(model: Tested, options: RepeatedOptions, task: Task) -> Iterato
     _, gaps = adjusted_means(model.fit, asked, model.fit.scale, options.confidence, np.empty(0, int), task).tables
     measured = Weighted(design.data[sample.outcome].values[design.rows], design.frequencies)
     rows, observed, control = [], [], arm.model_codes[0]
-    for when in visit.codes:
+    labels = told_apart([visit.column.levels[when] for when in visit.codes], sample.outcome)
+    for when, label in zip(visit.codes, labels, strict=True):
         for code in arm.codes:
             own = measured.take(np.flatnonzero((visit.values == when) & (arm.values == code)))
             names = visit.column.levels[when], arm.column.levels[code]
-            rows.append(("|".join(names), ", ".join(names)))
+            rows.append(("|".join(names), f"{label}, {names[1]}"))
             observed.append((own.n, own.mean if own.n else np.nan, own.sd))
     headings = (
         Heading("n", "n", "How many were measured.", "count"),
@@ -57,9 +59,11 @@ def visit_tables(model: Tested, options: RepeatedOptions, task: Task) -> Iterato
         f"{words.whole(sample.lost)} of {words.whole(sample.counts.sum())} subjects missed some occasions. The model "
         "keeps them, so its changes over time can differ from those observed. "
     )
+    analysed = np.bincount(sample.data[arm.name].values[:: sample.values.shape[1]], sample.counts)
+    sizes = words.listing([f"{words.whole(analysed[code])} ({arm.column.levels[code]})" for code in arm.codes], most=30)
     note = (
         f"Means and SDs are as observed. Differences from {arm.column.levels[control]} are the model's{allowing}. "
-        f"{gaps_kept * model.is_mixed}"
+        f"{f'Subjects analysed: {sizes}. {gaps_kept}' * model.is_mixed}"
         f"{gaps.note}{f' Tests: {tests}.' * bool(tests)}"
     )
     corner = words.capitalised(f"{visit.column.noun}, {arm.column.noun}")

@@ -33,6 +33,7 @@ def run(options: TableOneOptions, context: Context) -> Result:
         _ = trait.difference
         tests += [trait.test(context.seed, task.share(done, len(traits)))] if options.tests and len(sizes) > 1 else []
     names = [label if label[:1].isalpha() else f"{noun} {label}" for label in groups.labels]
+    names = [f"{noun}: {name}" if name.casefold() in ("yes", "no", "true", "false") else name for name in names]
     ranked = sorted((each for each in traits if not np.isnan(each.difference)), key=lambda each: -each.difference)
     blanks = {tables.title_of(each): sizes.sum() - each.sizes.sum() for each in traits}
     covered = f"The table describes {based_on(data, sizes.sum())} by {words.count(len(traits), 'column')}."
@@ -79,7 +80,8 @@ def _strays(traits: Sequence[Trait], data: Dataset) -> list[Notice]:
 def _differences(ranked: Sequence[Trait], noun: str) -> tuple[str, ...]:
     first, apart = ranked[0], sum(each.difference > _BALANCED for each in ranked)
     size = f"standardised difference {words.fixed(first.difference, 2)}" if first.difference < np.inf else "no overlap"
-    told = f"Of the {words.count(len(ranked), 'column')}, {words.whole(apart) if apart else 'none'}"
+    told = f"Of the {words.count(len(ranked), 'characteristic')}, "
+    told += "all" if apart == len(ranked) else words.whole(apart) if apart else "none"
     rest = f"{told} {'differ' if apart > 1 else 'differs'} by more than {words.number(_BALANCED)} standard deviations."
     most = " most" * (len(ranked) > 1)
     return answer(f"The groups of {noun} differ{most} in {tables.title_of(first)} ({size}).", rest * bool(most))

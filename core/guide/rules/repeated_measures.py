@@ -14,7 +14,7 @@ from core.guide.change import ChangeAnswers
 from core.guide.comparing import CompareAnswers
 from core.guide.layouts import Repeats, combinations
 from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey, Use
-from core.guide.question import Suggestion, named
+from core.guide.question import Suggestion, codes_among, named
 from core.steps.base import StepContext, step_from_recipe
 from core.task import Task
 
@@ -53,14 +53,20 @@ def amended(answers: Any, survey: Survey, found: list[Suggestion]) -> list[Sugge
         reason += ", so each is compared with itself. Those who miss a time are kept, by a mixed model."
     else:
         return found
-    own = Suggestion(_KEY, title, reason, options | {"between": groups})
+    others = answers.allowed_for
+    if answers.layout == "rows" and repeats and any(repeats.values_each(name) > 1 for name in others):
+        return found
+    own = Suggestion(_KEY, title, reason, options | {"between": groups} | ({"covariates": others} if others else {}))
     # It does all that stacking the columns for a mixed model would.
     rest = [each for each in found if not each.reshape]
     if groups and answers.layout == "columns" and count > 2:
-        rest.insert(0, _after_baseline(answers.times, groups[0]))
+        rest.insert(0, _after_baseline(answers.times, groups[0], *others))
     elif groups and answers.layout == "rows":
-        rest[:0] = _after_first_visit(survey, measured[0], subject, when, groups[0])
-    return [own, *rest] if leads else [*found, own, *(each for each in rest if each not in found)]
+        rest[:0] = _after_first_visit(survey, measured[0], subject, when, groups[0], *others)
+    codes = codes_among([survey[name] for name in others])
+    own, *added = (replace(each, codes=codes) for each in (own, *rest) if each not in found)
+    rest = [*added, *(each for each in rest if each in found)]
+    return [own, *rest] if leads else [*found, own, *added]
 
 
 def _after_baseline(times: Sequence[str], group: str, *allow_for: str) -> Suggestion:
