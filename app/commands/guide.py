@@ -41,6 +41,8 @@ class GuideCommands:
         self._survey: Survey | None = None
         # By question, for as long as their columns exist.
         self._answers: dict[str, Options] = {}
+        # Those questions whose answers are the user's. A mere guess is made anew when the data change.
+        self._answered = set[str]()
         # The columns selected in the builder, from which the guesses are then made.
         self._picked: list[str] = []
         # The one that the user last chose, from which other questions start.
@@ -86,12 +88,16 @@ class GuideCommands:
         if session.entry and getattr(session.entry.options, "model", None):
             self.notes.hide()
         if session.data is not self._data:
+            # A role that was settled since may change what any answer should be.
+            is_restudied = not self.dialog and session.data.study.roles != self._data.study.roles
+            self._answered &= set() if is_restudied else self._answers.keys()
+            self._answers = self._answers if self.dialog else {key: self._answers[key] for key in self._answered}
             self._data, self._survey = session.data, None
             if self.dialog:
                 self._take_question(self._question.key)
 
     def _forget(self) -> None:
-        self._answers, self._outcome = {}, None
+        self._answers, self._answered, self._outcome = {}, set(), None
         self.notes.section.heading.setChecked(True)
         if self.dialog:
             self.dialog.reject()
@@ -104,7 +110,7 @@ class GuideCommands:
         # One column is often still selected from a double click, and means nothing.
         picked = selected if len(selected) > 1 else []
         if picked != self._picked:
-            self._picked, self._answers = picked, {}
+            self._picked, self._answers, self._answered = picked, {}, set()
         dialog = self.dialog = GuideDialog(self._space.window, has_data)
         dialog.asked.connect(self._take_question)
         dialog.answered.connect(self._take_answer)
@@ -131,17 +137,18 @@ class GuideCommands:
         assert self._survey
         question, survey = self._question, self._survey.among(self._picked) if self._picked else self._survey
         self._outcome = changes.get("outcome") or self._outcome
+        self._answered.add(question.key)
         answers = self._answers[question.key] = question.revised(self._answers[question.key], changes, survey)
         self.dialog.show_answers(self._question, answers, self._session.data)
         self._think(answers)
 
     def _think(self, answers: Options | None) -> None:
         question, picked, outcome, known = self._question, self._picked, self._outcome, self._survey
-        data, steps = self._session.data, self._session.table.steps
+        data = self._session.data
 
         def work(task: Task) -> tuple[Survey, Options, Sequence[Suggestion], str]:
             catalogue()  # The suggestions name their methods from it, and it may still be loading.
-            survey = known or Survey(data, task, steps)
+            survey = known or Survey(data, task)
             given = answers or (
                 question.guess(survey.among(picked)) if picked else question.guess_about(outcome, survey)
             )

@@ -59,6 +59,8 @@ class Column:
     version: str = ""
     # The id of the step that made the column.
     origin: str = ""
+    # The names and the versions of all that it was computed from, at any remove. A version outlasts a new name.
+    made_from: frozenset[str] = frozenset()
     # A labelled file's number for each level. It stays through a change of kind, so that the change can be reversed.
     level_codes: tuple[tuple[str, float], ...] = ()
     # Set on a text column that looks like numbers or dates, but cannot be read as such without a guess.
@@ -170,6 +172,9 @@ class Column:
     def coded_for(self, rows: Ints, ids: Ints) -> "Column":
         """A column of a file, once its `rows` have been given those ids."""
         return replace(self, codebook=self.codebook.for_rows(rows, ids)) if self.codebook else self
+
+    def is_made_from(self, other: "Column") -> bool:
+        return other.name in self.made_from or other.version in self.made_from
 
     def take(self, rows: Ints) -> "Column":
         return self.changed(values=self.values[rows], text=None if self.text is None else self.text.take(rows))

@@ -14,7 +14,6 @@ from core.data.design_roles import roles_of
 from core.data.headings import hints_of, says_numbering, words_in
 from core.data.study import Role, RoleKind
 from core.guide.numbers import Numbers, numbers_in
-from core.steps.base import Step
 from core.task import Task
 
 # More values than this are not groups to compare.
@@ -74,13 +73,10 @@ class Profile:
 class Survey:
     """Every column's profile, over the rows in use."""
 
-    def __init__(self, data: Dataset, task: Task, steps: Iterable[Step] = ()) -> None:
-        """`steps` are those that made the table."""
+    def __init__(self, data: Dataset, task: Task) -> None:
         rows, measured = np.flatnonzero(data.in_use), [column for column in data.columns if column.is_measured]
         self.data, self.rows = data, len(rows)
         numbers = dict(zip(measured, numbers_in(measured, rows, MOST_GROUPS, task.part(0, 0.5)), strict=True))
-        made = {step.id: step for step in steps}
-        self._sources = {each.name: made[each.origin].columns_used() for each in data.columns if each.origin in made}
         self._profiles: dict[str, Profile] = {}
         for place, column in enumerate(data.columns):
             task.progress((1 + place / len(data.columns)) / 2)
@@ -101,7 +97,10 @@ class Survey:
 
     def tied_to(self, name: str | None) -> list[str]:
         """The columns that it is computed from, and those computed from it. They explain it by arithmetic alone."""
-        return [*self._sources.get(name or "", ()), *(made for made, used in self._sources.items() if name in used)]
+        if not name or name not in self.data:
+            return []
+        own = self.data[name]
+        return [each.name for each in self.data.columns if own.is_made_from(each) or each.is_made_from(own)]
 
     def with_role(self, *kinds: RoleKind) -> list[Role]:
         return [role for role in self.roles if role.role in kinds]

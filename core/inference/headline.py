@@ -283,6 +283,7 @@ class _Answering(Effects):
             openings = ["on average, "]
         count = words.count(len(self._terms_of), "column")
         firsts = [f"Of the {count}, {noun} has the clearest effect. "]
+        chosen = chosen and not np.isnan([*self.p.values()]).all()  # A perfect fit has no tests to choose by.
         if chosen and not is_clear:
             firsts = [
                 "Neither column has a clear effect. "

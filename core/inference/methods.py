@@ -71,7 +71,7 @@ def of_comparisons(given: Settings) -> Iterator[str]:
     if given["comparisons"]:
         by = f" by {given.text('means')}" if given["means"] else ""
         yield "".join([f"Means{by} were estimated from the model", *given.said(within=", separately for each {}"), "."])
-    if (key := given["adjust"]) and given.reports("comparisons", "letters"):
+    if key := given["adjust"]:
         control = given["comparisons"] == "control"
         how = adjusted_by(key).replace("Tukey", "Dunnett") if control else adjusted_by(key)
         yield f"They were compared {'with the reference level' if control else 'in pairs'}, {how}."

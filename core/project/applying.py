@@ -29,6 +29,7 @@ from core.project.table import Source, Table
 from core.steps.base import StepContext
 from core.steps.combine import Append
 from core.steps.duplicates import DropDuplicates
+from core.steps.edit_columns import RenameColumn
 from core.task import Task
 
 
@@ -53,11 +54,13 @@ def apply_to_file(project: Project, entry: Entry, model: NamedModel, path: Path,
 def validating_on(project: Project, entry: Entry, path: Path, task: Task) -> Edit:
     """Adds the file as a table, unless the project has it as it is now, and a validation of the entry's model there."""
     source = source_like(project.ancestry(entry.table)[-1].source, path, task)
+    twins = _same_headings(project.ancestry(entry.table)[-1].source.data, source.data)
+    renames = [RenameColumn(id=new_id(), column=theirs, name=ours) for theirs, ours in twins.items()]
     had = (table for table in project.tables if table.source.path == source.path)
     twin = next((table for table in had if _same_cells(table.source.data, source.data)), None)
 
     def edit(project: Project) -> Project:
-        project = project if twin else edits.add_table(source)(project)
+        project = project if twin else edits.add_table(source, renames)(project)
         table, analysis = twin or project.tables[-1], analysis_named("validation")
         added = Entry(analysis, analysis.options().changed(model=entry.id), table=table.id)
         if added.title in (titles := {each.title for each in project.entries}):
@@ -65,6 +68,16 @@ def validating_on(project: Project, entry: Entry, path: Path, task: Task) -> Edi
         return edits.add_entry(added)(project)
 
     return edit
+
+
+def _same_headings(old: Dataset, new: Dataset) -> dict[str, str]:
+    """The old name for each new one that differs from it only in capitals, or in having no unit."""
+    known: dict[str, list[str]] = {}
+    for column in (each for each in old.columns if each.name not in new):
+        for spelling in {column.name.casefold(), column.noun.casefold()}:
+            known.setdefault(spelling, []).append(column.name)
+    found = {name: own[0] for name in new.names if name not in old and len(own := known.get(name.casefold(), [])) == 1}
+    return found if len({*found.values()}) == len(found) else {}
 
 
 def _same_cells(one: Dataset, other: Dataset) -> bool:

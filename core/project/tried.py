@@ -15,7 +15,7 @@ from core.project.document import Edit, as_edit
 from core.project.project import Entry, Project, Tried
 from core.steps.conditions import in_words
 
-_MOST_TERMS_NAMED = 8
+_MOST_TERMS_NAMED = 12
 
 
 def as_tried(project: Project, entry: Entry) -> Tried:

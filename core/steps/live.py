@@ -62,7 +62,9 @@ class Computed(LiveStep, frozen=True, kw_only=True):
             column, remark = self.compute(data)
         if column.is_measured:
             column = column.changed(values=np.where(np.isfinite(column.values), column.values, np.nan))
-        column = replace(column, name=self.column_made(), version="", origin=self.id)
+        used = [data[name] for name in self.columns_used() if name in data]
+        sources = frozenset(mark for each in used for mark in (each.name, each.version, *each.made_from) if mark)
+        column = replace(column, name=self.column_made(), version="", origin=self.id, made_from=sources)
         return data.with_column(column).noting(self.id, remark)
 
 

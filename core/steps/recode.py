@@ -60,7 +60,7 @@ class Recode(Computed, frozen=True, kw_only=True):
         return f"{self.column or ''} recoded"
 
     def changes(self) -> str:
-        return words.listing([f"{old} as {new or 'blank'}" for old, new in self.values.items()], most=4)
+        return words.listing([f"{old} as {new or 'blank'}" for old, new in self.values.items()], most=12)
 
     def what(self) -> str:
         return f"{words.quoted(self.column or '')} with {self.changes()}"

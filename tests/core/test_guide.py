@@ -432,7 +432,7 @@ def test_small_whole_numbers_in_groups_can_be_treated_as_counts():
 def test_a_computed_outcome_is_not_explained_by_its_own_parts():
     project = project_of(table({"a": noise(1), "b": noise(2), "age": noise(3)}))
     project = with_steps(project, {"step": "formula", "name": "score", "formula": "a + b"})
-    survey = Survey(data_of(project), Task(), project.first.steps)
+    survey = Survey(data_of(project), Task())
     assert QUESTIONS["explain"].guess(survey.about("score")).columns == ("age",)
     assert "score" not in QUESTIONS["explain"].guess(survey.about("a")).columns
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from core.data.blank_codes import blank_code_in
+from core.data.cells.answers import in_order_of_meaning
 from core.data.design_roles import roles_of
 from core.data.readers.capitals import with_capitals_merged
 from core.errors import UserError
@@ -11,6 +12,8 @@ from core.guide.profiles import Survey
 from core.guide.questions import QUESTIONS
 from core.steps.base import step_from_recipe
 from core.task import Task
+from tests.core.data.tables import read
+from tests.core.preparation.helpers import data_of, with_steps
 from tests.support import analyse, project_of, raised, remedied, results_of, table
 
 RANDOM = np.random.default_rng(3)
@@ -156,3 +159,31 @@ def test_an_interaction_says_whose_yes_it_means():
     terms = ["drug", "diet", ["drug", "diet"]]
     headline = analyse(data, "linear", outcome="gain", terms=terms, of_interest="drug").findings.headline
     assert "where diet is Yes" in headline and "where diet is No" in headline
+
+
+def test_a_scores_own_items_are_neither_its_grouping_nor_its_predictors():
+    random = np.random.default_rng(5)
+    answers = {name: random.choice([*"pqrstu"], 300) for name in ("one", "two")}
+    codes = {level: str(place) for place, level in enumerate("pqrstu")}
+    project = with_steps(
+        project_of(
+            table(answers | {"age": random.normal(size=300)}), {"analysis": "linear", "outcome": "s", "terms": ["age"]}
+        ),
+        {"step": "recode_columns", "columns": ["one", "two"], "values": codes},
+        {"step": "across", "columns": ["one recoded", "two recoded"], "name": "s"},
+    )
+    assert "grouped" not in raised(results_of(project)[0])
+    assert QUESTIONS["explain"].guess(Survey(data_of(project), Task()).about("s")).columns == ("age",)
+
+
+def test_inaccurate_is_the_other_end_of_accurate():
+    points = ["Very inaccurate", "Slightly inaccurate", "Slightly accurate", "Very accurate"]
+    assert in_order_of_meaning(sorted(points)) == points
+    assert in_order_of_meaning(["Very important", "Unimportant", "Important"])[0] == "Unimportant"
+
+
+def test_a_first_small_letter_and_a_total_over_lost_plots(tmp_path):
+    lines = [f"{plot};{spray};{plot}" for plot, spray in enumerate(["Spray A", "Spray B"] * 9 + ["spray A"], 1)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["plot;spray;worms", *lines, "20;Spray B;lost", "Total;;190"]))
+    data = read(path)
+    assert data["spray"].levels == ("Spray A", "Spray B") and len(data) == 20

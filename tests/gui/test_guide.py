@@ -4,7 +4,9 @@ import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
+from core.project import edits
 from core.project.opening import EXAMPLES
+from core.steps.base import step_from_recipe
 from tests.support import BIRTHWEIGHT
 from widgets.guide.tour import Tour
 from widgets.results.further_down import FurtherDown
@@ -244,3 +246,14 @@ def test_a_full_box_can_still_be_added_to_by_mouse(user):
     user.press("Add more…", box)
     user.choose(QApplication.activePopupWidget(), first)
     assert first in box.model().stringList()
+
+
+def test_a_guess_that_was_left_alone_is_made_anew_when_the_data_change(user):
+    user.open(BIRTHWEIGHT)
+    user.press("What explains an outcome?")
+    user.press("Cancel")
+    step = step_from_recipe({"step": "formula", "name": "noise", "formula": "age * age / 7"})
+    user.session.apply("Add", edits.put_step(step))
+    user.settle()
+    user.press("What explains an outcome?")
+    assert "noise" in user.dialog.form.editors["columns"].value

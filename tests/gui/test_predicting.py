@@ -52,7 +52,7 @@ def test_applying_a_model_to_a_new_file(modelled, tmp_path):
 
 def test_validating_a_model_on_a_new_file_is_kept_follows_the_model_and_is_undone(modelled, tmp_path):
     user, sex, model = modelled, modelled.session.data["sex"].cell(0), modelled.session.entry
-    (tmp_path / "later.csv").write_text(f"age,sex,weight\n38,{sex},3000\n39,{sex},2900\n40,{sex},3300\n39,other,1\n")
+    (tmp_path / "later.csv").write_text(f"AGE,sex,weight\n38,{sex},3000\n39,{sex},2900\n40,{sex},3300\n39,other,1\n")
     user.press("Validate on a new file…", user.space.results)
     user.choose_file(tmp_path / "later.csv")
     assert user.session.table.title == "later" and "On 3 new rows" in user.results_text

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import msgspec
 import numpy as np
 
 from core import words
@@ -88,12 +89,16 @@ def run(options: PenalizedOptions, context: Context) -> Result:
     name = "Ridge" if options.method == "ridge" else f"The {METHODS[options.method].lower()}"
     chosen = _CHOSEN[options.choose].format(report.validation_in_words(study.curve, design))
     how = chosen if options.penalty is None else "was set by you"
+    coefficients = report.coefficient_table(fit, study.spread, *more, scale=scale)
+    coefficients = msgspec.structs.replace(
+        coefficients, note=f"Penalty λ = {words.number(penalty)}. {coefficients.note}"
+    )
     findings = Findings(
         sentences=headed(report.kept_sentence(name, fit), accuracy, report.strongest(fit, study.spread)),
         context=(f"Fitted to {design.size_in_words}. The penalty (lambda), {words.number(penalty)}, {how}.",),
         detail=(report.flattery("the penalty"),) * (options.penalty is None),
         notices=(*notices, *design.constant_notices(study.spread), *rows.notices),
-        tables=(report.coefficient_table(fit, study.spread, *more, scale=scale), _curve_table(study, loss)),
+        tables=(coefficients, _curve_table(study, loss)),
     )
     offers, in_force = (*plots, *report.observed_offers(fit)), options.changed(keep_together=design.together)
     return Result(findings, offers, report.fitted_columns(fit), fit, in_force, keeps_alive=study)
@@ -107,7 +112,7 @@ def _accuracy(study: Study, fit: RegularizedFit, error: float) -> str:
     if fit.predicts_chances:
         predicted, guess = f"the {words.uncapitalised(predicted)}", "the overall chance"
     verdict = report.against_baseline(skill, "error (deviance)", guess)
-    return f"On held-out rows, it predicts {predicted} {'with ' * (skill >= report.LEAST_SKILL)}{verdict}."
+    return f"In cross-validation, it predicts {predicted} {'with ' * (skill >= report.LEAST_SKILL)}{verdict}."
 
 
 def _by_hand(options: PenalizedOptions, study: Study) -> list[Notice]:
@@ -182,6 +187,9 @@ def _curve_table(study: Study, loss: str) -> Table:
 def methods(given: Settings) -> Iterator[str]:
     method = given.text("method") + " regression" + "".join(given.said(mix=" (mix {})"))
     yield f"{method} was used to predict {given['outcome']} from {given.text('terms')}, standardised for the fit."
+    if (fit := given.result.fit) and fit.outcome_kind != "number":
+        given.skip("family")
+        yield f"The model was {'logistic' if fit.predicts_chances else 'Poisson'}."
     if given["penalty"] is not None:
         yield f"The penalty was set to {given.text('penalty')}, and assessed by {cross_validation(given)}."
     elif given["choose"] == "gcv":

@@ -153,7 +153,8 @@ def _reliability_plot(found: dict[str, _Estimate], confidence: float) -> PlotSpe
     value, low, high = np.array(list(found.values()), float).T
     layers = Intervals(np.arange(float(len(value))), value, low, high, lying=True), Rule(_ACCEPTABLE, upright=True)
     across = Axis("Reliability", limits=(min(np.nanmin([*low, *value]) - 0.05, 0), 1))
-    caption = f"With {words.percent(confidence, 6)} intervals. The dashes mark the usual least for research."
+    least = words.bounded(_ACCEPTABLE, 2)
+    caption = f"With {words.percent(confidence, 6)} intervals. The dashes mark the conventional minimum, {least}."
     return PlotSpec(across, Axis("", ("α", "ω")[: len(value)], inverted=True), layers, caption=caption)
 
 
@@ -167,8 +168,9 @@ def _item_plot(labels: list[str], rest: Floats, turned: list[str]) -> PlotSpec:
 
 def methods(given: Settings) -> Iterator[str]:
     omega = ", and by McDonald's ω from a one-factor maximum likelihood model, with a delta-method interval"
+    items = f"the {len(given['columns'])} items in its table" if given.reports("items") else given.text("columns")
     yield (
-        f"The internal consistency of {given.text('columns')} was estimated, on the rows with every item answered, by "
+        f"The internal consistency of {items} was estimated, on the rows with every item answered, by "
         f"Cronbach's α with Feldt's interval{omega * (len(given['columns']) > 2)}."
     )
     steps = [offer.step for offer in given.result.columns if isinstance(offer, StepOffer)]

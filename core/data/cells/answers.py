@@ -118,6 +118,8 @@ def _graded(plain: dict[str, str]) -> Scale | None:
     }
     used = {word for word, _ in graded.values()}
     stems = {word: _OPPOSITES.get(word, re.sub("^(?:dis|un)", "", word)) for word in used}
+    # Only beside its opposite, since “important” is not the opposite of anything.
+    stems |= {word: word[2:] for word in used if word.startswith(("in", "im", "ir")) and word[2:] in used}
     if len(graded) < len(parts) or len(set(stems.values())) != 1:
         return None
     (stem,), opposite = set(stems.values()), next((word for word in used if stems[word] != word), None)

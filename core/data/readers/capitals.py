@@ -74,7 +74,8 @@ def _usual_spellings(column: Column) -> dict[str, str]:
     for level in by_use(column):
         alike[word_of(level)].append(level)
     for word, spellings in alike.items():
-        odd = {*map(_plain, spellings)} - {word, word.upper(), word.capitalize(), word.title()}
+        usual = {word, word.upper(), word.capitalize(), word.title()}
+        odd = {each for each in map(_plain, spellings) if each not in usual} - {words.uncapitalised(word.title())}
         # One spelling of joined words, such as PeanutButter, is as people type it.
         is_typed = len(odd) <= 1 and all(_JOINED_WORDS.fullmatch(each) for each in odd)
         if len(spellings) > 1 and not _is_answer(word, alike) and (_CODE.fullmatch(word) or not is_typed):

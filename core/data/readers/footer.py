@@ -9,8 +9,9 @@ import pyarrow as pa
 from core import words
 from core.arrays import Ints
 from core.data.cells.decide import looks_measured
+from core.data.cells.rules import Rules
 from core.data.column import Kind
-from core.data.kinds import column_from_text
+from core.data.kinds import column_from_text, conversion
 
 _MOST_NOTES = 12
 _COLUMNS_JUDGED = 30
@@ -47,6 +48,8 @@ def without_footer(columns: Sequence[pa.ChunkedArray], rows: Ints) -> tuple[Ints
 
 def _adds_up(cells: pa.ChunkedArray) -> bool:
     column = column_from_text("", cells)
+    if column.suspicion and column.suspicion.kind == Kind.NUMBER.value:  # Such as "lost" among the counts.
+        column = conversion(column, Kind.NUMBER, Rules(), blank_misfits=True)[0]
     if column.kind is not Kind.NUMBER or not column.values[-1]:
         return False
     return bool(np.isclose(np.nansum(column.values[:-1]), column.values[-1], rtol=1e-3, atol=0))

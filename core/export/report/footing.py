@@ -33,12 +33,15 @@ def footing(findings: Findings, shown: Sequence[Table], style: Style) -> Footing
     """It leaves out what the tables `shown` tell."""
     rest = [table for table in findings.tables if shown and not any(table is each for each in shown)]
     has_tests = any(heading.style == "p" for table in shown for heading in table.headings)
-    has_coefficients = any(table.key == "coefficients" for table in shown)
+    has_coefficients, has_means = (any(table.key == key for table in shown) for key in ("coefficients", "means"))
     said = {}
     for table in rest:
         if table.key in ("fit", "heterogeneity") and table.sideways and len(table.row_keys) == 1:
             said[table.key] = "; ".join(_of_fit(table, style))
-        elif table.key == "anova" and (has_coefficients or not has_tests):
+        elif table.key == "scale" and table.row_keys == ("all",):
+            mean, sd = (words.fixed(float(table.value("all", key) or 0), 2) for key in ("mean", "sd"))
+            said[table.key] = f"The score had a mean of {mean} (SD {sd})"
+        elif table.key == "anova" and (has_coefficients or has_means or not has_tests):
             said[table.key] = _of_terms(findings, table, has_coefficients)
         elif table.key == "proportional_hazards":
             said[table.key] = f"Test of proportional hazards: {test_in(findings, table, table.row_keys[-1])}"

@@ -25,6 +25,7 @@ from core.steps.set_column import ColumnFacts, SetColumn
 from core.steps.study import SetRole
 
 _EACH = "the column"
+_NO_EXCESS = "A test for overdispersion found no clear sign of it."
 _OWN_ROWS = "Rows that an analysis could not use are given with it below."
 
 
@@ -120,6 +121,7 @@ def about_analysis(project: Project, entry: Entry, result: Result, tables: Colle
             if step not in as_categories
         ),
         *entry.analysis.methods(given),
+        *(_NO_EXCESS for each in result.findings.notices if (each.code, each.level) == ("overdispersed", "passed")),
         _taken_as_categories([step.columns_used()[0] for step in as_categories]),
         *given.said(confidence="Intervals are at the {} level."),
         given.untold(),

@@ -56,7 +56,13 @@ def grouping_check(
     if design.clusters:
         return None
     units = [role.column for role in roles_of(design.data) if role.role in ("unit", "matched_set")]
-    columns = [column for column in could_group_rows(design.data) if column.name not in used]
+    # A score's own items account for it by arithmetic.
+    outcomes = [design.data[name] for name in used if name in design.data and name not in design.variables]
+    columns = [
+        column
+        for column in could_group_rows(design.data)
+        if column.name not in used and not any(each.is_made_from(column) for each in outcomes)
+    ]
     some = at_most(_MOST_ROWS, len(design.rows), seed=1) if columns else design.rows[:0]
     tried = [found for column in columns if (found := _clusters(column, design.rows, residuals, basis, some))]
     notices = []

@@ -76,7 +76,9 @@ class Comparisons:
 
     def table(self) -> Table:
         columns = self.columns("The first mean less the second.")
-        return Table.of("comparisons", "Comparisons", "Groups", self.rows(), columns, note=self.note, unfolded=True)
+        scale = self.groups.scale
+        note = self.note + f" Difference and SE are on the {scale.line or 'log'} scale." * bool(scale.ratio)
+        return Table.of("comparisons", "Comparisons", "Groups", self.rows(), columns, note=note.strip(), unfolded=True)
 
 
 def compare(

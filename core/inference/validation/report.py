@@ -54,8 +54,8 @@ def against_baseline(skill: float, of: str, baseline: str = "the average") -> st
 def miss_sentence(outcome: Column, error: float, baseline: float) -> str:
     """From mean squared errors."""
     return (
-        f"On held-out rows, predictions of {outcome.noun} typically miss by {amount(np.sqrt(error), outcome)} (RMSE), "
-        f"which is {against_baseline(1 - error / (baseline or 1), 'squared error')}."
+        f"In cross-validation, predictions of {outcome.noun} typically miss by {amount(np.sqrt(error), outcome)} "
+        f"(RMSE), which is {against_baseline(1 - error / (baseline or 1), 'squared error')}."
     )
 
 
@@ -145,8 +145,18 @@ def coefficient_table(fit: RegularizedFit, spread: Floats, *more: tuple[Heading,
         *((heading, np.append(np.nan, values[order])) for heading, values in [(per_sd, sizes), *more]),
     ]
     rows = [names[0], *(names[place + 1] for place in order.tolist())]
+    # A reader must be able to predict from them.
+    decimals = min(6, max(3, words.decimals_for(float(np.abs(slopes[slopes != 0]).min(initial=1)))))
+    note = f"Coefficients are changes in the prediction{scale}. " * bool(scale) + NO_P_VALUES
     return Table.of(
-        "coefficients", "Coefficients", "Predictor", rows, columns, note=NO_P_VALUES, unfolded=len(rows) <= 40
+        "coefficients",
+        "Coefficients",
+        "Predictor",
+        rows,
+        columns,
+        note=note,
+        unfolded=len(rows) <= 40,
+        decimals=decimals,
     )
 
 
@@ -167,7 +177,7 @@ def path_plot(
         Axis("Coefficient per SD", limits=(low - margin, high + margin)),
         (*layers, handle),
         legend=tuple(design.predictor_names[place][1] for place in named),
-        caption=f"Each line is one predictor.{some}",
+        caption=f"Each line is one predictor, and the upright one marks the model chosen.{some}",
         advice=_DRAG,
     )
 
