@@ -21,6 +21,11 @@ _SUBJECTS = {
     *("household", "family", "litter", "team", "school", "classroom", "clinic", "hospital", "lab", "store", "centre"),
     *("center", "site", "farm", "field", "plot", "block", "batch", "plate", "cage", "tank", "stratum", "cluster"),
 }
+_RUNS = {
+    *("run", "experiment", "exp", "expt", "assay", "plate", "batch", "curve", "prep", "preparation", "biorep", "donor"),
+    *("subject", "subj", "participant", "patient", "person", "individual", "volunteer", "child", "animal", "mouse"),
+    *("rat", "rabbit", "chick", "dog", "cow", "tree", "plant"),
+}
 _ROWS = {"row", "case", "obs", "record", "subject", "patient", "participant"}
 _ROW_MARKS = _ROWS | {"#", "no", "nr"}
 _NUMBERINGS = {"no", "nr", "num", "number", "code"}
@@ -95,6 +100,21 @@ def says_id(column: Column) -> bool:
 def says_numbering(column: Column) -> bool:
     """Such as "Applicant no.", whatever it is that is numbered."""
     return len(said := words_in(column.noun)) > 1 and said[-1] in _NUMBERINGS
+
+
+def says_run(column: Column) -> str:
+    """
+    "run" for one of an experiment's independent repeats, "replicate" for what may be that or a technical one, "day"
+    for what may be that or a treatment, "technical", or nothing.
+    """
+    said = [word for word in words_in(column.noun) if word not in (*_NUMBERINGS, "id", "name")] or [""]
+    if {"technical", "tech", "techrep", "well"} & set(said):
+        return "technical"
+    if said[-1] in ("replicate", "rep", "repeat", "repetition", "trial"):
+        return "run" if {"biological", "bio", "independent", *_RUNS} & set(said) else "replicate"
+    if said[-1] in ("day", "date"):
+        return "run" if {"run", "experiment", "assay"} & set(said) else "day"
+    return "run" if said[-1] in _RUNS else ""
 
 
 def says_row(column: Column) -> bool:

@@ -5,6 +5,7 @@ _COMMANDS = {
     "filter": "subset, select cases, where, keep rows",
     "exclude": "remove outlier, omit, drop rows, leave out",
     "compute": "formula, calculate, transform, new variable, log",
+    "formula": "normalise, normalize, percent of control, percentage of control, fold change, relative to baseline",
     "recode": "merge, merge categories, merge levels, relabel",
     "as blank": "missing values, missing data code, user-missing, NA, 99, 999, 9999",
     "join": "merge files, merge tables, lookup",

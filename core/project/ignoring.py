@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import msgspec
@@ -17,6 +17,7 @@ from core.data.design_roles import blank_codes, roles_of
 from core.data.design_roles.asking import looks_like_codes, question_about
 from core.data.keys import unordered_groups
 from core.data.study import Role
+from core.inference.curves.runs import holds_curves, likely_runs
 from core.options.analyses_field import models_named
 from core.options.models import fits_a_model
 from core.options.tried_field import outcome_compared
@@ -70,6 +71,13 @@ class _Asked:
         """Whether it gives intervals and p-values that take the rows to be a sample."""
         return self.entry.analysis.family in _TESTING or self.entry.analysis.key == "correlation"
 
+    @cached_property
+    def runs(self) -> list[Role]:
+        """Two or three runs are too few to be proposed as the table's unit, but a curve must not pool them."""
+        is_pooled = self.entry.analysis.key == "curve" and not self.option("runs")
+        name = is_pooled and likely_runs(self.data, self.outcome, self.option("x"), self.option("group"))
+        return [Role("unit", name)] if name else []
+
     def uses(self, name: str | None) -> bool:
         weight = self.data.study.weight
         return name in self.entry.columns_used() or bool(weight and name in weight.columns)
@@ -94,7 +102,7 @@ def with_roles_heeded(result: Result, entry: Entry, context: Context) -> Result:
     data = context.data
     asked, findings = _Asked(entry, data), result.findings
     coded = blank_codes(data, entry.options.columns_used()) if entry.analysis.key not in _SHOWING_CELLS else []
-    ignored = next((found for role in (*coded, *roles_of(data)) if (found := _ignored(role, asked))), None)
+    ignored = next((found for role in (*coded, *asked.runs, *roles_of(data)) if (found := _ignored(role, asked))), None)
     if ignored is None:
         questions = tuple(_about_codes(asked))
         return (
@@ -219,7 +227,9 @@ def _shared_rows(role: Role, asked: _Asked) -> _Ignored | None:
     data, name = asked.data, words.quoted(role.column)
     units = (each.column for each in roles_of(data) if each.role in ("unit", "matched_set"))
     # Start and stop times put one person in several rows, and at risk in one at a time.
-    if any(map(asked.option, ("random", "clusters", "start"))) or any(map(asked.uses, units)):
+    if any(map(asked.option, ("random", "clusters", "start", "runs"))):
+        return None
+    if any(map(asked.uses, units)) and role not in asked.runs:
         return None
     used = data.in_use & ~np.any(
         [data[each].blank for each in (role.column, *asked.entry.options.columns_used()[:_MOST_TERMS_TRIED])], axis=0
@@ -252,8 +262,7 @@ def _allowing_for(role: Role, asked: _Asked) -> list[Remedy]:
         timed = {name: options.to_recipe()[name] for name in ("time", "status", "event")}
         return asked.model(label, "cox", role, **timed, clusters=role.column)
     if key == "curve":
-        kept = [name for name in [asked.option("group")] if name]
-        return [ChangeOptions(f"A curve for each {role.column}", {"group": role.column, "keep": kept})]
+        return _for_curves(role, asked)
     if key == "correlation":
         return [ChangeOptions(label, {"within": role.column})]
     if other := asked.option("paired_with"):
@@ -267,6 +276,19 @@ def _allowing_for(role: Role, asked: _Asked) -> list[Remedy]:
     if hasattr(options, "clusters"):
         found.append(ChangeOptions("Only widen the intervals" if found else label, {"clusters": role.column}))
     return found
+
+
+def _for_curves(role: Role, asked: _Asked) -> list[Remedy]:
+    data, name, x, by = asked.data, role.column, asked.option("x"), [name for name in [asked.option("group")] if name]
+    each = ChangeOptions(f"A curve for each {name}", {"group": name, "keep": by})
+    if holds_curves(data[name], data[x], [data[group] for group in by], np.flatnonzero(data.in_use)):
+        return [ChangeOptions(f"Repeated in {name}", {"runs": name}), each]
+    if holds_curves(data[name], data[x], [], np.flatnonzero(data.in_use)) or asked.option("beside"):
+        return [each]
+    # One that had a single dose has no curve of its own.
+    step = {"step": "aggregate", "by": [name, x, *by], "columns": [asked.outcome]}
+    means = asked.entry.options.to_recipe() | {"outcome": f"mean {asked.outcome}", "keep": []}
+    return [AddAnalysis(f"Average each {name}", "curve", means, (step,), instead=True)]
 
 
 def _about_codes(asked: _Asked) -> Iterator[Notice]:

@@ -10,8 +10,9 @@ from core import words
 from core.analyses.curve.checks import checks_of
 from core.analyses.curve.options import CurveOptions
 from core.analyses.curve.plots import plots_of
+from core.analyses.curve.repeated import Repeated
 from core.analyses.curve.script import script
-from core.analyses.curve.sentences import findings_of
+from core.analyses.curve.sentences import findings_of, how_compared, named
 from core.analyses.curve.study import Curves
 from core.analyses.curve.tables import read_off, tables_of
 from core.analysis import Analysis, Context
@@ -36,15 +37,21 @@ def _column(curves: Curves, key: str, name: str) -> Column:
 def run(options: CurveOptions, context: Context) -> Result:
     curves = Curves.of(options, context.data, context.task)
     points, has_fit = curves.points, bool(curves.fit.settled.any())
+    runs = Repeated(curves) if options.runs else None
     findings = msgspec.structs.replace(
-        findings_of(curves),
+        findings_of(curves, runs),
         notices=(*checks_of(curves), *points.used.notices),
-        tables=tuple(tables_of(curves)) if has_fit else (),
+        tables=tuple(tables_of(curves, runs)) if has_fit else (),
     )
     names = {"fitted": f"Fitted {points.outcome.noun}", "residual": f"Residual {points.outcome.noun}"}
     names |= {"read": f"{points.along.noun} read from the curve"} if options.unknowns else {}
     columns = tuple(ColumnOffer(key, name, partial(_column, curves, key, name)) for key, name in names.items())
-    return Result(findings, plots_of(curves), columns * (has_fit and not options.beside), keeps_alive=curves)
+    return Result(
+        findings,
+        plots_of(curves, runs, findings.notices),
+        columns * (has_fit and not options.beside),
+        keeps_alive=curves,
+    )
 
 
 _FIELD_NAMES = {
@@ -54,17 +61,38 @@ _FIELD_NAMES = {
 }
 
 
+def _of_runs(runs: Repeated) -> Iterator[str]:
+    curves, sizes = runs.curves, runs.sizes
+    n = f"n = {words.count(sizes[0], 'independent run')}"
+    if np.ptp(sizes):
+        others = [f"{words.whole(size)} for {label}" for size, label in zip(sizes[1:], runs.labels[1:], strict=True)]
+        n = words.long_listing([f"{n} for {runs.labels[0]}", *others])
+    elif len(sizes) > 1:
+        n += " for each group"
+    logs = [curves.label(each.parameter) for each in runs.means.values() if each.parameter.positive]
+    yield (
+        f"The run was the unit of analysis ({n}; {words.count(curves.points.counts.sum(), 'measurement')} in all). "
+        "Each parameter was averaged across runs, with a t interval"
+        f"{f'; {words.listing(logs)} on the log scale, which gives a geometric mean' * bool(logs)}."
+    )
+    yield how_compared(runs)
+    if not curves.fit.settled.all():
+        yield f"No curve could be fitted for {named(curves, ~curves.fit.settled)}, so the averages leave that out."
+
+
 def methods(given: Settings) -> Iterator[str]:
     curves, tables = given.result.keeps_alive, {table.key for table in given.result.findings.tables}
     shape = curves.shape if isinstance(curves, Curves) else SHAPES.get(given["shape"])
     model = f"y = {shape.formula} ({_FIELD_NAMES.get(shape.key, shape.noun)})" if shape else "curve"
     outcomes = words.long_listing([given["outcome"], *given["beside"]])
-    apart = words.listing([name for name in (given["group"], "column" * (given["beside_are"] == "curves")) if name])
+    apart = words.listing(
+        [name for name in (given["group"], given["runs"], "column" * (given["beside_are"] == "curves")) if name]
+    )
     weights = {"none": "", "mean": ", weighted by 1/Ŷ", "square": ", weighted by 1/Ŷ²"}[given["weighting"]]
     yield (
         f"The model {model} was fitted to {outcomes} against {'10 to the power of ' * given['log_dose']}{given['x']}"
-        f"{f', for each {apart},' * bool(apart)} by nonlinear least squares{weights}, with "
-        "profile-likelihood intervals."
+        f"{f', for each {apart},' * bool(apart)} by nonlinear least squares{weights}"
+        f"{', with profile-likelihood intervals' * (not given['runs'])}."
     )
     if given["shape"] is None:
         yield f"It was chosen as the most usual of those among {len(SHAPES)} shapes whose AICc was near the lowest."
@@ -74,11 +102,13 @@ def methods(given: Settings) -> Iterator[str]:
         high="Upper bounds were {}.",
         shared="All curves shared {}.",
     )
+    if given["runs"] and isinstance(curves, Curves) and curves.fit.settled.any():
+        yield from filter(None, _of_runs(Repeated(curves)))
     if "tests" in tables:
         yield "Curves were compared by extra sum-of-squares F tests."
     if "unknowns" in tables:
         yield "Unknowns were read from the curve, with intervals by inverting its prediction band."
-    given.skip("formula", "start", "rank", "percents", "unknowns", "read_at", "area", "keep")
+    given.skip("formula", "start", "rank", "percents", "unknowns", "read_at", "area", "keep", "run_test")
 
 
 ANALYSIS = Analysis(
@@ -88,7 +118,8 @@ ANALYSIS = Analysis(
     other_names=(
         "dose-response, EC50, IC50, ED50, Hill, four-parameter logistic, 4PL, sigmoid, Michaelis-Menten, "
         "enzyme kinetics, binding, half-life, decay, pharmacokinetics, growth curve, Gompertz, standard curve, ELISA, "
-        "calibration, relative potency, segmented, breakpoint, nls"
+        "calibration, relative potency, segmented, breakpoint, nls, independent experiments, "
+        "biological replicates, two-stage"
     ),
     family="Explain",
     place=4,

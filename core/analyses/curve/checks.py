@@ -6,23 +6,26 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.curve.sentences import why_not
+from core.analyses.curve.sentences import named, why_not
 from core.analyses.curve.study import Curves
 from core.arrays import Bools
+from core.data.groupings import could_be_runs, could_group_rows
+from core.data.headings import says_run
+from core.inference.checks.evidence import group_codes, groups_plot_key
 from core.inference.checks.verdict import fault, not_checked, passed, standing
+from core.inference.curves.runs import FALSE_ALARM, differing, holds_curves
 from core.results.notice import ChangeOptions, ExcludeRows, Level, Notice, Remedy, pack_ids, warning
 
 CURVE, RESIDUALS = "curve", "residuals"
-_FALSE_ALARM, _FEWEST_POINTS = 0.01, 12
+_FEWEST_POINTS = 12
 # How far the curve may stop short of a plateau, as a share of its whole rise: to warn, and to doubt.
 _FAR_SHORT, _SHORT = 0.25, 0.15
-# An interval whose ends are this many times apart says little.
-_VAGUE = 30
+# The share of the residual variance that runs must account for, to matter.
+_LEAST_SHARE = 0.05
 
 
 def _where(curves: Curves, which: Bools) -> str:
-    labels = [curves.points.labels[at] for at in np.flatnonzero(which)]
-    return f" for {words.listing(labels)}" * (curves.fit.curves > 1)
+    return f" for {named(curves, which)}" * (curves.fit.curves > 1)
 
 
 def _other_shapes(curves: Curves) -> tuple[Remedy, ...]:
@@ -45,8 +48,10 @@ def _constraining(curves: Curves, keys: list[str]) -> tuple[Remedy, ...]:
             found.append(
                 ChangeOptions(f"Fix {each.label} at {0 if is_low else 100}", {"shape": shape.key, "fixed": fixed})
             )
-    if curves.fit.curves > 1 and (apart := [each.key for each in levels if each.key not in options.shared]):
-        found.append(ChangeOptions("Share the plateaus", {"shape": shape.key, "shared": [*options.shared, *apart]}))
+    if apart := curves.plateaus_to_share:
+        label = "Share the plateaus" if len(apart) > 1 else f"Share {apart[0].label}"
+        shared = [*options.shared, *(each.key for each in apart)]
+        found.append(ChangeOptions(label, {"shape": shape.key, "shared": shared}))
     return (*found, *_other_shapes(curves))
 
 
@@ -85,14 +90,13 @@ def _pinned_down(curves: Curves) -> Notice:
     fit, vague, pressed = curves.fit, {}, []
     for j, key in enumerate(curves.shape.names):
         each = curves.estimates[key]
-        loose = np.isinf(each.low) | np.isinf(each.high) | (each.parameter.positive & (each.high > _VAGUE * each.low))
-        if loose.any():
-            vague[key] = loose
+        if each.is_vague.any():
+            vague[key] = each.is_vague
         if fit.free[j] and np.isin(fit.theta[j, fit.settled], [fit.problems.low[j], fit.problems.high[j]]).any():
             pressed.append(curves.label(each.parameter))
     if vague:
-        named = words.listing([curves.label(curves.estimates[key].parameter) for key in vague])
-        text = f"Very different values of {named} fit about as well{_where(curves, np.any(list(vague.values()), 0))}."
+        which = words.listing([curves.label(curves.estimates[key].parameter) for key in vague])
+        text = f"Very different values of {which} fit about as well{_where(curves, np.any(list(vague.values()), 0))}."
         return warning("undetermined", "Not pinned down", text, CURVE, _constraining(curves, list(curves.shape.names)))
     if pressed:
         text = f"The best fit has {words.listing(pressed)} at a bound, so the bound sets the value and not the data."
@@ -118,7 +122,7 @@ def _lack_of_fit(curves: Curves) -> Notice:
         text = "The points lie in long runs above and below the curve"
     else:
         return not_checked("nonlinear", "That takes replicates, or more values of X.", RESIDUALS)
-    if (level := standing(p, _FALSE_ALARM, size)) == "passed":
+    if (level := standing(p, FALSE_ALARM, size)) == "passed":
         return passed("nonlinear", "The points follow this shape.", RESIDUALS)
     text += f" ({words.p_statement(p)})."
     return fault(level, "nonlinear", "Lack of fit", text, RESIDUALS, _other_shapes(curves))
@@ -132,13 +136,18 @@ def _spread(curves: Curves, kept: Bools) -> Notice:
         return not_checked("unequal_variance", "There are too few points to tell.", RESIDUALS)
     r, middle = np.clip(together / np.sqrt(across * own), -0.999, 0.999), np.average(sizes, weights=counts)
     p = 2 * special.stdtr(n - 2, -abs(r) * np.sqrt((n - 2) / (1 - r * r)))
-    if (level := standing(p, _FALSE_ALARM, abs(together) / across * np.ptp(heights) / middle / 0.6)) == "passed":
+    if (level := standing(p, FALSE_ALARM, abs(together) / across * np.ptp(heights) / middle / 0.6)) == "passed":
         return passed("unequal_variance", "The spread about the curve is as assumed.", RESIDUALS)
     power = curves.options.power + (1 if r > 0 else -1)
     other = {0: ("Drop the weights", "none"), 1: ("Weight by 1/Y", "mean"), 2: ("Weight by 1/Y²", "square")}
     offered = [each for each in other if (each - power) * r >= 0 and heights.min() > 0]
     remedies = tuple(ChangeOptions(other[each][0], {"weighting": other[each][1]}) for each in offered)
     text = f"The points spread {'more' if r > 0 else 'less'} where the curve is high ({words.p_statement(p)})."
+    if curves.options.runs:
+        text += " Weights could sharpen each run's estimates, but the intervals across runs hold without them."
+        return Notice(
+            code="unequal_variance", level="note", title="Uneven spread", text=text, plot=RESIDUALS, remedies=remedies
+        )
     return fault(level, "unequal_variance", "Uneven spread", text, RESIDUALS, remedies)
 
 
@@ -154,14 +163,50 @@ def _outliers(curves: Curves, kept: Bools) -> Notice:
     p, far = np.ones(len(df)), squares > 2
     f = squares[far] * (df[far] - 1) / (df - squares)[far].clip(1e-12)
     p[far] = special.fdtrc(1, df[far] - 1, f) * points.counts[kept].sum()
-    if (level := standing(least := np.nanmin(p, initial=1), _FALSE_ALARM)) == "passed":
+    if (level := standing(least := np.nanmin(p, initial=1), FALSE_ALARM)) == "passed":
         return passed("outlier", "No point lies far from its curve.", RESIDUALS)
-    rows = np.unique(points.rows[p <= max(least, _FALSE_ALARM)])
+    rows = np.unique(points.rows[p <= max(least, FALSE_ALARM)])
     text = f"Far from the curve: {points.data.name_rows(rows)}."
     ids, advice = pack_ids(points.data.row_ids[rows]), "Exclude a point only if something went wrong with it."
     return fault(
         level, "outlier", "Outliers", text, RESIDUALS, (ExcludeRows("Exclude"),), packed_row_ids=ids, advice=advice
     )
+
+
+@np.errstate(all="ignore")
+def _grouped(curves: Curves, kept: Bools) -> Notice | None:
+    """
+    A run may differ in any parameter. Other columns are tested for a shift alone, since uneven spread would often make
+    technical replicates seem to differ in shape.
+    """
+    fit, points, options, data = curves.fit, curves.points, curves.options, curves.points.data
+    used, by = (
+        (options.outcome, *options.beside, options.x, options.group),
+        [data[options.group]] if options.group else [],
+    )
+    tried = {}
+    for column in dict.fromkeys([*could_be_runs(data), *could_group_rows(data)]):
+        some = kept & ~column.blank[points.rows]
+        rows, at = points.rows[some], (points.places[some], points.curve[some])
+        if column.name in used or says_run(column) == "technical" or not holds_curves(column, points.along, by, rows):
+            continue
+        basis = np.ones((1, len(rows)))
+        if says_run(column) == "run":
+            basis = np.nan_to_num(fit.at(fit.cells.x)[1] * np.sqrt(fit.cells.precision))[fit.free][:, *at]
+        run = np.unique(group_codes(column, rows), return_inverse=True)[1]
+        if found := differing(curves.standardised[some], points.counts[some], basis, at[1], run, fit.size):
+            tried[column.name] = found
+    for name, (p, share) in sorted(tried.items(), key=lambda each: each[1][0])[:1]:
+        if (level := standing(p * len(tried), FALSE_ALARM, share / _LEAST_SHARE, FALSE_ALARM)) == "passed":
+            return passed("grouped", f"The curve does not clearly differ with {words.quoted_listing(tried, 'or')}.")
+        text = (
+            f"Rows with the same {words.quoted(name)} miss the fit alike: it accounts for {words.percent(share)} of "
+            "what is unexplained. The points are taken as independent, so the intervals and p-values may be well off."
+        )
+        remedies = [ChangeOptions(f"Repeated in {name}", {"runs": name})]
+        remedies += [ChangeOptions(f"A curve for each {name}", {"group": name})] * (not options.group)
+        return fault(level, "grouped", "Rows come in groups", text, groups_plot_key(name), tuple(remedies))
+    return None
 
 
 def checks_of(curves: Curves) -> Iterator[Notice]:
@@ -174,4 +219,6 @@ def checks_of(curves: Curves) -> Iterator[Notice]:
         yield Notice(code="perfect_fit", level="note", title="Perfect fit", text=text)
         return
     kept = np.isfinite(curves.standardised)
+    if not curves.options.runs and (grouped := _grouped(curves, kept)):
+        yield grouped
     yield from (_pinned_down(curves), _lack_of_fit(curves), _spread(curves, kept), _outliers(curves, kept))

@@ -67,7 +67,7 @@ def _pictures(options: "CurveOptions", data: Dataset, task: Task) -> Sequence[Pi
     try:
         options.changed(shape=None).check(data)
         points = Observations.of(options, options.reading(data))
-        ranking, note = ranked(points.cells, task), "Does not fit"
+        ranking, note = ranked(points.cells, task, in_runs=bool(options.runs)), "Does not fit"
     except UserError:
         ranking, note = [], ""
     found: list[Picture] = []
@@ -105,6 +105,23 @@ class CurveOptions(Options, frozen=True, kw_only=True):
     group: Annotated[
         str | None, ColumnField("A curve for each (optional)", "The compound, treatment or sample.", fewest=0)
     ] = None
+    runs: Annotated[
+        str | None,
+        ColumnField(
+            "Repeated in (optional)",
+            "The independent run, plate or animal. Each gets its own curve, and counts once.",
+            fewest=0,
+        ),
+    ] = None
+    run_test: Annotated[
+        str,
+        ChoiceField(
+            "Compare across runs",
+            "Groups that do not share their runs are never paired, and get a pooled SD unless you choose Welch's test.",
+            {"paired": "Paired, if they share runs", "pooled": "Unpaired, pooled SD", "welch": "Unpaired, Welch"},
+            applies=lambda options: bool(options.runs and (options.group or options.has_curves_beside)),
+        ),
+    ] = "paired"
     shape: Annotated[
         str | None,
         GalleryField(
@@ -150,7 +167,7 @@ class CurveOptions(Options, frozen=True, kw_only=True):
             "Columns such as the treatment. One that changes within a curve is not listed.",
             fewest=0,
             section=_LAYOUT,
-            applies=lambda options: bool(options.group),
+            applies=lambda options: bool(options.group or options.runs),
         ),
     ] = ()
     shared: Annotated[
@@ -160,7 +177,7 @@ class CurveOptions(Options, frozen=True, kw_only=True):
             "One value is fitted for all curves.",
             _parameters,
             section=_LIMITS,
-            applies=lambda options: bool(options.shape and (options.group or options.beside)),
+            applies=lambda options: bool(options.shape and (options.group or options.runs or options.beside)),
         ),
     ] = ()
     fixed: Annotated[dict[str, float], _Values("Fixed at", "A known value, such as 0 or 100 for a plateau.")] = {}
@@ -206,6 +223,10 @@ class CurveOptions(Options, frozen=True, kw_only=True):
         if self.shape == "formula":
             return typed_shape(self.formula, ("x", "X", self.x))
         return SHAPES.get(self.shape or "")
+
+    @property
+    def has_curves_beside(self) -> bool:
+        return bool(self.beside) and self.beside_are == "curves"
 
     @property
     def power(self) -> int:

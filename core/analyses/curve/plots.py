@@ -1,19 +1,23 @@
 """The curves over their points, the residuals, and a screen's leading parameter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
 
 from core import words
 from core.analyses.curve.checks import CURVE, RESIDUALS
+from core.analyses.curve.repeated import Repeated
 from core.analyses.curve.study import Curves
-from core.arrays import Floats
+from core.arrays import Floats, Ints
+from core.inference.checks.evidence import groups_plot
+from core.inference.curves.fit import FEW_CURVES
 from core.inference.curves.reading import grid_of, with_band
 from core.plots.shown import axis_of
 from core.plots.ticks import log_names
 from core.plots.weighing import weighed
 from core.results.findings import PlotOffer
+from core.results.notice import Notice
 from core.results.plot import Axis, Band, Intervals, Layer, Line, PlotSpec, Points, Rule
 from core.task import Task
 
@@ -35,38 +39,51 @@ def _x_axis(curves: Curves) -> tuple[Axis, Callable[[Floats], Floats]]:
     return Axis(title, names, places=(zero, *np.log10(ticks).tolist()), limits=(zero - margin, top + margin)), place
 
 
+def _colours(curves: Curves) -> Ints | None:
+    """Each curve's place in the legend. The runs of one group share a colour, unless it is the only group."""
+    points = curves.points
+    codes = points.group if len(points.group_labels) > 1 else points.run
+    return codes if 0 < codes.max() < FEW_CURVES else None
+
+
 def _spec(curves: Curves, x: Axis, y: Axis, layers: list[Layer], caption: str) -> PlotSpec:
-    points, has_legend = curves.points, curves.fit.curves > 1 and not curves.is_screen
-    title = points.data[curves.options.group].title if curves.options.group and has_legend else ""
-    spec = PlotSpec(x, y, tuple(layers), points.data.row_ids, title, points.labels * has_legend, caption)
+    points, options, has_legend = curves.points, curves.options, _colours(curves) is not None
+    name, labels = (options.group, points.group_labels) if points.group.any() else (options.runs, points.run_labels)
+    title = points.data[name].title if name and has_legend else ""
+    spec = PlotSpec(x, y, tuple(layers), points.data.row_ids, title, labels * has_legend, caption)
     return weighed(spec, points.data)
 
 
 def _points(curves: Curves, x: Floats, y: Floats) -> Points:
-    groups = curves.points.curve if curves.fit.curves > 1 and not curves.is_screen else None
+    groups = None if (colours := _colours(curves)) is None else colours[curves.points.curve]
     return Points(x, y, curves.points.rows, groups, faint=curves.is_screen)
 
 
 def _curve_plot(curves: Curves, task: Task) -> PlotSpec:
     fit, points, options, (axis, place) = curves.fit, curves.points, curves.options, _x_axis(curves)
-    is_banded, layers = options.band != "none" and fit.curves <= _MOST_BANDS, list[Layer]()
+    is_banded, layers = options.band != "none" and fit.curves <= _MOST_BANDS and not options.runs, list[Layer]()
+    colours = _colours(curves)
     for curve in np.flatnonzero(fit.settled)[:_MOST_DRAWN].tolist():
         task.check()
-        x, group = grid_of(fit, curve, 60 if curves.is_screen else 300), curve if fit.curves > 1 else None
+        x, group = (
+            grid_of(fit, curve, 60 if curves.is_screen else 300),
+            None if colours is None else int(colours[curve]),
+        )
         # Between a dose of zero and the rest the axis is broken.
         x = x[x >= points.least / 5] if axis.places else x
         y, low, high = with_band(
             fit, curve, x, options.confidence, options.power if options.band == "prediction" else None
         )
         layers += [Band(place(x), low, high, group=group)] * is_banded
-        layers.append(Line(place(x), y, "member") if curves.is_screen else Line(place(x), y, group=group))
+        layers.append(Line(place(x), y, "member" if curves.is_screen and group is None else "estimate", group=group))
     layers.append(_points(curves, place(points.x), points.y))
     if len(out := points.used.excluded) and not options.beside:
         x = points.along.values[out]
         x = place(10**x if options.log_dose else x)
         layers.append(Points(x, points.outcome.values[out], out, excluded=np.ones(len(out), bool)))
     caption = [
-        f"{words.capitalised(curves.shape.noun)} fit." * bool(fit.settled.any()),
+        f"{words.capitalised(curves.shape.noun)} fit{f', with a line for each {options.runs}' * bool(options.runs)}."
+        * bool(fit.settled.any()),
         f"Shading: {words.percent(options.confidence, 6)} {options.band} band." * bool(is_banded and fit.settled.any()),
         "The axis is logarithmic, with zero set apart." * bool(axis.places),
         f"The first {_MOST_DRAWN} curves are drawn." * bool(fit.settled.sum() > _MOST_DRAWN),
@@ -92,11 +109,47 @@ def _lead_plot(curves: Curves, task: Task) -> PlotSpec:
     return PlotSpec(x, Axis("" if names else "Rank", names, inverted=True), (layer,), caption=caption)
 
 
-def plots_of(curves: Curves) -> tuple[PlotOffer, ...]:
+def _runs_plot(runs: Repeated, task: Task) -> PlotSpec:
+    """Each group's runs, and under them their mean."""
+    curves, layers, names, place = runs.curves, list[Layer](), dict[float, str](), 0
+    own, unit = curves.in_unit(curves.leads[0], curves.x_unit)
+    mean, positive = curves.in_unit(runs.means[own.parameter.key], curves.x_unit)[0], own.parameter.positive
+    for group in np.flatnonzero(runs.sizes)[:_MOST_NAMED].tolist():
+        some, label = runs.fitted_in(group), runs.labels[group]
+        places = place + np.arange(len(some) + 1.0)
+        if runs.sizes.sum() + len(runs.sizes) <= _MOST_NAMED:
+            names |= {
+                at: curves.points.run_labels[run] for at, run in zip(places, curves.points.run[some], strict=False)
+            }
+        names[places[-1]] = f"{label}: mean" if label else "Mean"
+        low, high = (np.append(np.full(len(some), np.nan), each[group]) for each in (mean.low, mean.high))
+        colour = group if 1 < len(runs.labels) <= FEW_CURVES else None
+        layers.append(Intervals(places, np.append(own.value[some], mean.value[group]), low, high, True, group=colour))
+        place += len(some) + 2
+    x = Axis(curves.label(own.parameter) + f" ({unit})" * bool(unit), log=positive)
+    y = Axis("", tuple(names.values()), inverted=True, places=tuple(names), limits=(-1, place - 1))
+    level = words.percent(curves.options.confidence, 6)
+    caption = f"Each run's estimate, and their {'geometric ' * positive}mean with its {level} confidence interval."
+    caption += f" The first {_MOST_NAMED} groups are drawn." * bool(np.count_nonzero(runs.sizes) > _MOST_NAMED)
+    return PlotSpec(x, y, tuple(layers), caption=caption)
+
+
+def _missed_plot(curves: Curves, name: str, task: Task) -> PlotSpec:
+    points, kept = curves.points, np.isfinite(curves.fitted)
+    return groups_plot(points.data, name, points.rows[kept], (points.y - curves.fitted)[kept])
+
+
+def plots_of(curves: Curves, runs: Repeated | None, notices: Iterable[Notice]) -> tuple[PlotOffer, ...]:
     found = [PlotOffer(CURVE, "Fitted curve", partial(_curve_plot, curves))]
     if curves.fit.settled.any():
         found.append(PlotOffer(RESIDUALS, "Residuals", partial(_residual_plot, curves), panel=1))
-        if curves.fit.curves > 1:
+        if runs:
+            title = f"{curves.label(curves.leads[0].parameter)} of each run"
+            found.insert(1, PlotOffer("lead", title, partial(_runs_plot, runs), panel=1))
+        elif curves.fit.curves > 1:
             title = f"{curves.label(curves.leads[0].parameter)} of each curve"
             found.insert(int(not curves.is_screen), PlotOffer("lead", title, partial(_lead_plot, curves)))
+    for key in (each.plot for each in notices if each.code == "grouped" and each.plot):
+        name = key.partition(":")[2]
+        found.append(PlotOffer(key, f"Residuals by {name}", partial(_missed_plot, curves, name), panel=1, private=True))
     return tuple(found)

@@ -20,6 +20,16 @@ MOST_CURVES = 20_000
 _WIDE = 20
 
 
+def _run_label(data: Dataset, runs: str | None, levels: tuple[str, ...]) -> str:
+    """A number alone would be read as a result."""
+    return f"{data[runs].noun} " * levels[-1][:1].isdigit() + levels[-1] if runs else ""
+
+
+def _numbered(labels: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
+    places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
+    return np.array([places[label] for label in labels]), tuple(places)
+
+
 @dataclass(frozen=True, eq=False)
 class Observations:
     """The arrays have an entry for each point."""
@@ -39,16 +49,21 @@ class Observations:
     places: Ints
     # The row, outcome and curve of each unknown sample. Its curve is −1 if its group has no standards.
     unknown: tuple[Ints, Floats, Ints]
+    # For each curve, its group and its run. Without runs, each curve is a group.
+    group: Ints
+    run: Ints
+    group_labels: tuple[str, ...]
+    run_labels: tuple[str, ...]
 
     @classmethod
     def of(cls, options: Any, data: Dataset) -> "Observations":
         names = list(dict.fromkeys([options.outcome, *options.beside]))
-        if options.x in names or options.group in (*names, options.x):
-            raise UserError("One column is in two boxes. The outcome, X and the groups each need their own.")
-        along, by = data[options.x], [options.group] * bool(options.group)
+        along, by = data[options.x], [name for name in (options.group, options.runs) if name]
+        if len({*names, options.x, *by}) < len(names) + 1 + len(by):
+            raise UserError("One column is in two boxes. The outcome, X, the groups and the runs each need their own.")
         standards = replace(data, filtered_out=data.filtered_out | along.blank) if options.unknowns else data
         used = complete_rows(standards, [along.name, *by, *names[: len(names) == 1]])
-        every = np.flatnonzero(data.in_use & ~data[by[0] if by else along.name].blank if by else data.in_use)
+        every = np.flatnonzero(data.in_use & ~np.any([data[name].blank for name in by], axis=0))
         groups = Groups.of([data[name] for name in by], every, MOST_CURVES, "Choose a column that names the curves.")
         values = np.array([data[name].values[every] for name in names])
         column, at = np.nonzero(~np.isnan(values))
@@ -59,7 +74,7 @@ class Observations:
         if not len(present):
             raise UserError(f"{words.quoted_listing(names)} are blank wherever there is an X. Choose other columns.")
         labels = [
-            ", ".join((*each, *[name] * is_apart))
+            (", ".join((*each[: bool(options.group)], *[name] * is_apart)), _run_label(data, options.runs, each))
             for each in groups.levels
             for name in names[: None if is_apart else 1]
         ]
@@ -74,9 +89,12 @@ class Observations:
                 raise UserError(f"{words.quoted(name)} is the same in every row, so there is no curve to fit.")
         x = 10**x if options.log_dose else x
         cells, places = Cells.of(x, y, curve, None if data.frequencies is None else data.frequencies[rows])
-        named = tuple(labels[code] for code in present)
+        labels = [labels[code] for code in present]
+        named = tuple(f"{group} in {run}" if group and run else group or run for group, run in labels)
+        (group, group_labels), (run, run_labels) = map(_numbered, zip(*labels, strict=True))
+        points = rows, x, y, curve, cells, places, unknown
         return cls(
-            data, data[names[0]], along, options.log_dose, used, named, rows, x, y, curve, cells, places, unknown
+            data, data[names[0]], along, options.log_dose, used, named, *points, group, run, group_labels, run_labels
         )
 
     @property

@@ -5,10 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from core import words
+from core.analyses.curve.repeated import Gap, Repeated
 from core.analyses.curve.study import WHOLE_CURVE, Curves
-from core.arrays import Ints
+from core.arrays import Bools, Ints
 from core.data.column import with_unit
+from core.inference.curves.across import TESTS
 from core.inference.curves.estimates import Estimate
+from core.inference.curves.fit import FEW_CURVES
 from core.inference.curves.ranking import CLOSE
 from core.results.brevity import headed
 from core.results.findings import Findings
@@ -25,9 +28,9 @@ def _name(curves: Curves, estimate: Estimate) -> str:
 
 
 def _labels(curves: Curves) -> list[str]:
-    """A number alone would be read as a result."""
+    """Of the groups. A number alone would be read as a result."""
     group = curves.options.group
-    return [f"{group} " * bool(group and each[0].isdigit()) + each for each in curves.points.labels]
+    return [f"{group} " * bool(group and each[0].isdigit()) + each for each in curves.points.group_labels]
 
 
 def _readable(curves: Curves, estimate: Estimate) -> tuple[Estimate, str, _Writer]:
@@ -109,6 +112,82 @@ def _screen(curves: Curves) -> tuple[str, ...]:
     return (f"In {count} curves the {_name(curves, lead)} has a median of {middle}, and runs from {low} to {high}.",)
 
 
+def _mean_of(runs: Repeated, lead: Estimate, at: int) -> str:
+    """Such as “1.31 µM (95% CI 0.62 to 2.77; 3 runs)”."""
+    mean = runs.means[lead.parameter.key]
+    if np.isnan(mean.low[at]):
+        return f"{_amount(runs.curves, mean, at)} ({words.count(runs.sizes[at], 'run')}, no interval)"
+    return f"{_told(runs.curves, mean, at)[:-1]}; {words.count(runs.sizes[at], 'run')})"
+
+
+def _gap_told(runs: Repeated, gap: Gap) -> str:
+    curves, estimate, confidence = runs.curves, gap.estimate, runs.curves.options.confidence
+    own, first, name = _labels(curves)[gap.comparison.group], _labels(curves)[0], _name(curves, estimate)
+    value, low, high = estimate.value[0], estimate.low[0], estimate.high[0]
+    is_clear, p = gap.p < 1 - confidence, words.p_statement(gap.p)
+    if estimate.parameter.key == "ec50" and curves.shape.has_ec50:
+        if value < 1:
+            value, low, high = 1 / value, 1 / high, 1 / low
+        else:
+            own, first = first, own
+        ratio, interval = words.ratio_with_interval(value, low, high, confidence)
+        doubt = ", which is no clear difference" * (not is_clear)
+        return f"{own} is {ratio} times as potent as {first} ({interval}; {p}){doubt}."
+    verdict = f"The {name} {'differs' if is_clear else 'does not clearly differ'}"
+    if estimate.parameter.positive:
+        ratio, interval = words.ratio_with_interval(value, low, high, confidence)
+        return f"{verdict}: for {own} it is {ratio} times that for {first} ({interval}; {p})."
+    return f"{verdict}: {own} minus {first} is {_told(curves, estimate, 0)[:-1]}; {p})."
+
+
+def _across_runs(runs: Repeated) -> tuple[str, ...]:
+    curves, labels, fitted, said = runs.curves, _labels(runs.curves), np.flatnonzero(runs.sizes), list[str]()
+    for lead in curves.leads:
+        shown = fitted[np.argsort(runs.means[lead.parameter.key].value[fitted])]
+        told = [
+            _mean_of(runs, lead, at) + f" for {labels[at]}" * bool(labels[at])
+            for at in (shown[[0, -1]] if len(shown) > 2 else shown)
+        ]
+        text = f"runs from {told[0]} to {told[1]}" if len(shown) > 2 else f"is {words.listing(told)}"
+        mean = f"The {'geometric ' * lead.parameter.positive}mean {_name(curves, lead)} {text}."
+        gaps = [_gap_told(runs, gap) for gap in runs.gaps.get(lead.parameter.key, [])]
+        said += [*gaps, mean] if len(labels) == 2 else [mean, *gaps]
+    doubts = []
+    if (failed := ~curves.fit.settled).any():
+        doubts.append(f"Left out for want of a fit: {named(curves, failed)}.")
+    if runs.loose.any():
+        doubts.append(
+            f"Counted, though its {_name(curves, curves.leads[0])} is not pinned down: {named(curves, runs.loose)}."
+        )
+    return headed(said[0], *doubts, *said[1:]) if doubts or len(curves.leads) == 1 else tuple(said)
+
+
+def named(curves: Curves, which: Bools) -> str:
+    return words.listing([curves.points.labels[at] for at in np.flatnonzero(which)])
+
+
+def how_compared(runs: Repeated) -> str:
+    labels, by_test = _labels(runs.curves), dict[str, list[str]]()
+    for each in runs.comparisons:
+        pairs = f" on the {len(each.own)} runs that hold both" * (each.test == "paired")
+        by_test.setdefault(TESTS[each.test] + pairs, []).append(labels[each.group])
+    how = "; ".join(
+        f"{words.listing(names)} {'were' if names[1:] else 'was'} compared with {labels[0]} by {test}"
+        for test, names in by_test.items()
+    )
+    return how and how + ", with Holm's adjustment of p-values" * (len(runs.comparisons) > 1) + "."
+
+
+def _about_runs(runs: Repeated) -> list[str]:
+    said = [
+        f"Each {words.quoted(runs.curves.options.runs or '')} has its own curve, and counts once.",
+        how_compared(runs),
+    ]
+    if len(runs.labels) > FEW_CURVES:
+        return [*said, f"More than {FEW_CURVES} groups are not compared."]
+    return [*said, "A comparison needs two fitted runs of each group." * (len(runs.comparisons) < len(runs.labels) - 1)]
+
+
 def why_not(curves: Curves, at: int) -> str:
     fit = curves.fit
     if fit.too_few[at]:
@@ -121,11 +200,13 @@ def why_not(curves: Curves, at: int) -> str:
     return f"the data do not pin down {words.listing(loose)}" if loose else "it shares parameters with one that fails"
 
 
-def findings_of(curves: Curves) -> Findings:
+def findings_of(curves: Curves, runs: Repeated | None) -> Findings:
     fit, shape, points = curves.fit, curves.shape, curves.points
     if not fit.settled.any():
         return Findings(sentences=(f"This curve cannot be fitted: {why_not(curves, 0)}.",))
-    if curves.is_screen:
+    if runs:
+        said = _across_runs(runs)
+    elif curves.is_screen:
         said = _screen(curves)
     elif fit.curves > 1 and fit.settled.all():
         said = _compared(curves)
@@ -133,7 +214,11 @@ def findings_of(curves: Curves) -> Findings:
         said = tuple(each for at in np.flatnonzero(fit.settled) for each in _single(curves, int(at)))
     half = curves.label(curves.estimates["ec50"].parameter) if shape.has_ec50 else ""
     meaning = shape.meaning.format(x=points.along.noun, y=points.outcome.noun, ec50=half)
-    context = [meaning, "An IC50 is the EC50 of a response that falls." * (shape.has_ec50 and curves.falls)]
+    context = [
+        *(_about_runs(runs) if runs else ()),
+        meaning,
+        "An IC50 is the EC50 of a response that falls." * (shape.has_ec50 and curves.falls),
+    ]
     if curves.options.shape is None:
         others = sum(
             each.aicc < curves.ranking[0].aicc + CLOSE and each.fit.shape is not shape for each in curves.ranking
@@ -142,4 +227,7 @@ def findings_of(curves: Curves) -> Findings:
         context.append(f"The shape, {shape.noun}, was chosen from the data{rivals}.")
     elif fit.curves > 1:
         context.append(f"The shape fitted is {shape.noun}.")
-    return Findings(sentences=said, context=tuple(filter(None, context)), cited=("tests", WHOLE_CURVE))
+    cited = "tests", WHOLE_CURVE
+    if runs and len(runs.labels) == 2:
+        cited = "differences", f"{runs.labels[1]}|{curves.leads[0].parameter.key}"
+    return Findings(sentences=said, context=tuple(filter(None, context)), cited=cited)

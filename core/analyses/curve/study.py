@@ -11,12 +11,16 @@ from core.analyses.curve.points import Observations
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.errors import UserError
+from core.inference.checks.verdict import DOUBTFUL
 from core.inference.curves.estimates import Estimate, FTest, against_first, estimates, same_in_all
 from core.inference.curves.fit import FEW_CURVES, Constraints, Fit, fit_curves
+from core.inference.curves.formula import tree_of
 from core.inference.curves.ranking import Ranked, proposed, ranked, suits
 from core.inference.curves.shapes import Parameter, Shape, effective_dose
 from core.inference.curves.units import Unit, fitting_unit
 from core.inference.curves.usual_x import usual_x
+from core.stats.nonlinear.expression import nodes
+from core.stats.sampling import at_most
 from core.task import Task
 
 WHOLE_CURVE = "curve"
@@ -34,7 +38,9 @@ class Curves:
     @classmethod
     def of(cls, options: CurveOptions, data: Dataset, task: Task) -> "Curves":
         points, shape = Observations.of(options, data), options.chosen_shape()
-        ranking = ranked(points.cells, task.part(0, 0.5), power=options.power) if options.rank or not shape else []
+        ranking = []
+        if options.rank or not shape:
+            ranking = ranked(points.cells, task.part(0, 0.5), power=options.power, in_runs=bool(options.runs))
         if not (shape or ranking):
             raise UserError(
                 f"There are too few rows, or too few values of {words.quoted(points.along.name)}, to fit even a line"
@@ -78,10 +84,25 @@ class Curves:
             each.parameter.key: each for each in estimates(self.fit, wanted, options.confidence, profiled, self.task)
         }
 
+    def varies(self, estimate: Estimate) -> bool:
+        """Whether each curve has a value of its own, as it has not if that is fixed or shared."""
+        used = (
+            nodes(tree_of(estimate.parameter.formula, ())) if estimate.parameter.formula else [estimate.parameter.key]
+        )
+        return not set(self.own).isdisjoint(used)
+
+    @cached_property
+    def own(self) -> list[str]:
+        """The parameters that are fitted to each curve."""
+        apart = self.fit.free & ~self.fit.problems.shared
+        return [name for name, is_own in zip(self.shape.names, apart, strict=True) if is_own]
+
     @cached_property
     def leads(self) -> list[Estimate]:
         """The estimates that answer the usual question. Fixed ones do not."""
         fitted = [each for each in self.estimates.values() if not np.isnan(each.se).all()]
+        if self.options.runs:
+            fitted = list(filter(self.varies, fitted)) or fitted
         return [each for key in self.shape.leads for each in fitted if each.parameter.key == key] or fitted[:1]
 
     @cached_property
@@ -102,12 +123,26 @@ class Curves:
     @cached_property
     def tests(self) -> dict[str, FTest]:
         """Whether the curves differ at all, and in each parameter."""
-        fit = self.fit
-        own = [name for name, apart in zip(self.shape.names, fit.free & ~fit.problems.shared, strict=True) if apart]
-        if not (1 < fit.curves <= FEW_CURVES and fit.settled.all() and own) or fit.is_exact.all():
+        fit, own = self.fit, self.own
+        if not (1 < fit.curves <= FEW_CURVES and fit.settled.all() and own) or fit.is_exact.all() or self.options.runs:
             return {}
         asked = {WHOLE_CURVE: own, **{name: [name] for name in own}}
         return {key: FTest.of(same_in_all(fit, names, self.task), fit) for key, names in asked.items()}
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def plateaus_to_share(self) -> list[Parameter]:
+        """Those that the data allow to be the same in every curve. Of a screen, some curves stand for all."""
+        some = np.flatnonzero(np.isfinite(self.fit.rss) & ~self.fit.too_few)
+        if len(some) < 2:
+            return []
+        fit = self.fit.of_curves(some[at_most(3 * FEW_CURVES, len(some), seed=1)])
+
+        def is_allowed(levels: list[Parameter]) -> bool:
+            return not FTest.of(same_in_all(fit, [each.key for each in levels], self.task), fit).p < DOUBTFUL
+
+        found = [each for each in self.shape.parameters if each.plateau and each.key in self.own and is_allowed([each])]
+        return found if len(found) < 2 or is_allowed(found) else []
 
     def test_of(self, parameter: Parameter) -> FTest | None:
         return self.tests.get(parameter.replaces[0] if parameter.replaces else parameter.key)

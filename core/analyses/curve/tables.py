@@ -1,11 +1,14 @@
 """A curve's tables."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import msgspec
 import numpy as np
 
 from core import words
+from core.analyses.curve.repeated import Repeated
+from core.analyses.curve.sentences import how_compared
 from core.analyses.curve.study import WHOLE_CURVE, Curves
 from core.arrays import Floats, Ints
 from core.errors import UserError
@@ -19,6 +22,8 @@ _MOST_UNKNOWNS = 5000
 _F = Heading("statistic", "F", "How much worse the simpler model fits, as a multiple of chance.", "statistic")
 _AICC = Heading("aicc", "AICc", "For comparing shapes on the same points: lower is better.", "statistic")
 _R2 = Heading("r2", "R²", "The share of the spread that the curve accounts for.", "ratio")
+_AS = Heading("settings", "As a", "Parameters that are always positive are compared by their ratio.", "text")
+_GAP = Heading("estimate", "Estimate", "This one's value against the first's.", "loose")
 _LEFT = Heading("df_denominator", "Residual df", RESIDUAL_DF.help, "count")
 
 
@@ -49,7 +54,7 @@ def _by_curve(
     curves: Curves, found: list[Estimate], x_unit: Unit, first: int = 0
 ) -> tuple[list[tuple[str, str]], Floats]:
     """A row for each curve and estimate, and the value, error and interval of each."""
-    labels, named = curves.points.labels[first:], [_named(curves, each, x_unit) for each in found]
+    labels, named = curves.points.group_labels[first:], [_named(curves, each, x_unit) for each in found]
     rows = [
         (f"{label}|" * bool(label) + each.parameter.key, f"{label}: " * bool(label) + name)
         for label in labels
@@ -66,6 +71,45 @@ def _how(found: list[Estimate], curves: Curves) -> str:
     return "Intervals are by profile likelihood" + f", but for {words.listing(plain)}" * bool(plain) + "."
 
 
+def _has_own_sds(curves: Curves) -> bool:
+    return curves.fit.curves > 1 and not curves.fit.is_joint
+
+
+def _means(runs: Repeated, curves: Curves, x_unit: Unit) -> Table:
+    rows, values = _by_curve(curves, found := list(runs.means.values()), x_unit)
+    about = "From the spread between runs, by t with one degree of freedom fewer than there are runs."
+    columns = [
+        (Heading("runs", "Runs", "Those that have a fit.", "count"), np.repeat(runs.sizes, len(found))),
+        (Heading("estimate", "Mean", "Of the runs' own estimates.", "loose"), values[0]),
+        *zip(Heading.of_interval("ci", "{} CI", curves.options.confidence, about, "loose"), values[2:], strict=True),
+    ]
+    note = f"y = {curves.shape.formula}. Intervals are t intervals across runs."
+    if logs := [curves.label(each.parameter) for each in found if each.parameter.positive]:
+        note += f" The mean of {words.listing(logs)} is geometric."
+    note += " There is none for one run, or for what is fixed or shared." * bool(np.isnan(values[2]).any())
+    return Table.of("parameters", "Parameters across runs", "Parameter", rows, columns, note=note, unfolded=True)
+
+
+def _gaps(runs: Repeated) -> Table:
+    curves, gaps = runs.curves, [gap for each in runs.gaps.values() for gap in each]
+    labels = [runs.labels[gap.comparison.group] for gap in gaps]
+    rows = [
+        (f"{label}|{gap.estimate.parameter.key}", f"{label}: {_named(curves, gap.estimate, _own_unit(curves))[1]}")
+        for label, gap in zip(labels, gaps, strict=True)
+    ]
+    values = np.array([[gap.estimate.value, gap.estimate.low, gap.estimate.high] for gap in gaps])[..., 0].T
+    columns: Columns = [
+        (_AS, ["Ratio" if gap.estimate.parameter.positive else "Difference" for gap in gaps]),
+        *zip((_GAP, *_interval(curves)), values, strict=True),
+        (Heading("statistic", "t", "The gap, in standard errors.", "statistic"), [gap.test.statistic for gap in gaps]),
+        (DEGREES, [gap.test.df for gap in gaps]),
+        (P_VALUE, [gap.p for gap in gaps]),
+    ]
+    note = how_compared(runs) + " Intervals are not adjusted." * (len(runs.comparisons) > 1)
+    note += " Relative potency is 1 over the ratio." * curves.shape.has_ec50
+    return Table.of("differences", f"Against {runs.labels[0]}", "Parameter", rows, columns, note=note, unfolded=True)
+
+
 def _parameters(curves: Curves, x_unit: Unit) -> Table:
     rows, values = _by_curve(curves, found := list(curves.estimates.values()), x_unit)
     headings = (
@@ -74,7 +118,11 @@ def _parameters(curves: Curves, x_unit: Unit) -> Table:
         *_interval(curves),
     )
     note = f"y = {curves.shape.formula}. {_how(found, curves)}"
-    note += " Each curve has its own residual SD." * (curves.fit.curves > 1 and not curves.fit.is_joint)
+    if _has_own_sds(curves):
+        fit, labels = curves.fit, curves.points.labels
+        sds = [f"{words.number(np.sqrt(fit.variance[at]))} for {labels[at]}" for at in np.flatnonzero(fit.settled)]
+        note += f" Each curve's intervals use its own residual SD: {words.long_listing(sds)}."
+        note += " Comparisons use the pooled one." * bool(curves.tests)
     note += " A limit that is not given is not set by the data." * bool(np.isinf(values[2:]).any())
     columns = zip(headings, values, strict=True)
     return Table.of("parameters", "Fitted parameters", "Parameter", rows, columns, note=note, unfolded=True)
@@ -84,7 +132,7 @@ def _parameters(curves: Curves, x_unit: Unit) -> Table:
 def _screen(curves: Curves, x_unit: Unit) -> Table:
     fit, points, columns = curves.fit, curves.points, Columns()
     first = points.rows[np.unique(points.curve, return_index=True)[1]]
-    for column in (points.data[name] for name in curves.options.keep if curves.options.group):
+    for column in (points.data[name] for name in curves.options.keep if curves.options.group or curves.options.runs):
         if not np.array_equal(column.values[points.rows], column.values[first][points.curve], equal_nan=True):
             continue
         cells = column.values[first] if column.is_measured else [column.cell(row) for row in first]
@@ -97,10 +145,21 @@ def _screen(curves: Curves, x_unit: Unit) -> Table:
         if each in curves.leads:
             columns += zip(_interval(curves, key), (shown.low, shown.high), strict=True)
     columns.append((_R2, np.where(fit.settled, 1 - fit.rss / fit.cells.total, np.nan)))
-    title, advice = "Parameters of each curve", "To analyse these further, open them as a table, with the button above."
+    if curves.options.runs and (loose := curves.leads[0].is_vague | ~fit.settled).any():
+        remarks = np.select([~fit.settled, loose], ["No fit: left out", "Not pinned down"], "").tolist()
+        columns.append((Heading("remark", "Remark", "A run that is not pinned down still counts.", "text"), remarks))
+    title = f"Parameters of each {'run' if curves.options.runs else 'curve'}"
+    advice = "To analyse these further, open them as a table, with the button above."
     rows, note = ((label, label) for label in points.labels), _how(curves.leads, curves)
     return Table.of(
-        "curves", title, curves.options.group or "Curve", rows, columns, note=note, advice=advice, unfolded=True
+        "curves",
+        title,
+        curves.options.group or curves.options.runs or "Curve",
+        rows,
+        columns,
+        note=note,
+        advice=advice,
+        unfolded=True,
     )
 
 
@@ -119,14 +178,7 @@ def _differences(curves: Curves) -> Iterator[Table]:
     if curves.gaps:
         rows, values = _by_curve(curves, curves.gaps, _own_unit(curves), 1)
         kinds = ["Ratio" if each.parameter.positive else "Difference" for each in curves.gaps] * (curves.fit.curves - 1)
-        estimate = Heading("estimate", "Estimate", "This curve's value against the first's.", "loose")
-        columns = [
-            (
-                Heading("settings", "As a", "Parameters that are always positive are compared by their ratio.", "text"),
-                kinds,
-            ),
-            (estimate, values[0]),
-        ]
+        columns = [(_AS, kinds), (_GAP, values[0])]
         columns += zip(_interval(curves), values[2:], strict=True)
         note = "Relative potency is 1 over the ratio. It holds at every dose only if the other parameters are shared."
         title = f"Each curve against {curves.points.labels[0]}"
@@ -208,11 +260,14 @@ def _areas(curves: Curves) -> Table:
     return Table.of("area", "Area and peak", "Curve", zip(labels, labels, strict=True), columns, unfolded=True)
 
 
-def tables_of(curves: Curves) -> Iterator[Table]:
+def tables_of(curves: Curves, runs: Repeated | None) -> Iterator[Table]:
     fit, options = curves.fit, curves.options
-    if not curves.is_screen:
+    if runs:
+        yield from _in_both_units(curves, partial(_means, runs))
+        yield from [_gaps(runs)] if runs.gaps else []
+    elif not curves.is_screen:
         yield from _in_both_units(curves, _parameters)
-    if curves.is_screen or (options.keep and options.group):
+    if runs or curves.is_screen or (options.keep and options.group):
         yield from _in_both_units(curves, _screen)
     if curves.tests:
         yield from _differences(curves)
@@ -220,7 +275,9 @@ def tables_of(curves: Curves) -> Iterator[Table]:
         yield from _in_both_units(curves, _unknowns)
     if options.area:
         yield _areas(curves)
-    if fit.settled.all():
+    # Under a table of runs, these would pass for its sample size and its spread.
+    if fit.settled.all() and not runs:
+        sigma = "Pooled residual SD" if _has_own_sds(curves) else "Residual SD"
         n, rss = fit.cells.counts.sum(), fit.rss.sum()
         yield fit_measures(
             [
@@ -228,7 +285,7 @@ def tables_of(curves: Curves) -> Iterator[Table]:
                 (Heading("rss", "Sum of squares", "Of the points about the curve, with any weights.", "loose"), rss),
                 (RESIDUAL_DF, n - fit.size),
                 (
-                    Heading("sigma", "Residual SD", "How far a point typically lies off.", "loose"),
+                    Heading("sigma", sigma, "How far a point typically lies off.", "loose"),
                     np.sqrt(rss / (n - fit.size)),
                 ),
                 (_R2, 1 - rss / max(fit.cells.total.sum(), 1e-300)),

@@ -7,7 +7,7 @@ from core.data.column import Column, Kind
 from core.data.dataset import Dataset
 from core.data.design_roles import sharing_code
 from core.data.design_roles.sample import ROWS_SAMPLED, Cells
-from core.data.headings import subject_noun
+from core.data.headings import says_run, subject_noun
 from core.data.keys import unordered_groups
 from core.data.study import Role
 
@@ -26,7 +26,8 @@ def question_about(role: Role, data: Dataset) -> str:
     if role.role == "unit":
         sizes = group_sizes(data, role.column)
         each = f"{words.whole(sizes[0])} " if len(sizes) and sizes.min() == sizes.max() > 1 else ""
-        one = subject_noun(data[role.column]) or "person, place or thing"
+        one = subject_noun(data[role.column]) or ("run" if says_run(data[role.column]) in ("run", "replicate") else "")
+        one = one or "person, place or thing"
         return f"Are the {each}rows with the same {name} from one {one}?"
     if role.role == "order" and not role.column:
         return "Do the rows follow each other in time?"

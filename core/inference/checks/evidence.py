@@ -8,6 +8,7 @@ import numpy as np
 from core import words
 from core.arrays import Array, Bools, Floats, Ints
 from core.data.column import Column, Kind
+from core.data.dataset import Dataset
 from core.data.design_roles import roles_of
 from core.data.kinds import converted
 from core.data.study import Role
@@ -102,15 +103,17 @@ def offer_for(fit: Model, key: str, analysed: Collection[str]) -> PlotOffer | No
 
 
 def _groups_plot(fit: Model, name: str, task: Task) -> PlotSpec:
+    return groups_plot(fit.design.data, name, fit.design.rows, residuals_of(fit, task))
+
+
+def groups_plot(data: Dataset, name: str, rows: Ints, residuals: Floats) -> PlotSpec:
     """What the terms alone leave unexplained, group by group."""
-    data = fit.design.data
     column = converted(data[name], Kind.CATEGORY) if data[name].kind is Kind.TEXT else data[name]
-    rows = fit.design.rows[~column.blank[fit.design.rows]]
+    rows, residuals = rows[~column.blank[rows]], residuals[~column.blank[rows]]
     present, first, codes = np.unique(column.values[rows], return_index=True, return_inverse=True)
     chosen = at_most(_MOST_GROUPS, len(present), seed=1)
     names, drawn = [column.cell(rows[first[group]]) for group in chosen], np.isin(codes, chosen)
-    rows, codes = rows[drawn], np.searchsorted(chosen, codes[drawn])
-    residuals = residuals_of(fit, task)[np.searchsorted(fit.design.rows, rows)]
+    rows, residuals, codes = rows[drawn], residuals[drawn], np.searchsorted(chosen, codes[drawn])
     means = np.bincount(codes, residuals) / np.bincount(codes)
     order = np.argsort(means)
     x = np.argsort(order)[codes] + 0.2 * jitter(data.row_ids[rows])

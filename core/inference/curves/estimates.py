@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.inference.curves.fit import FEW_CURVES, Fit, quietly, sharing
 from core.inference.curves.formula import tree_of
 from core.inference.curves.shapes import Parameter
@@ -17,6 +17,8 @@ from core.task import Task
 
 MOST_PROFILED = 20_000
 _AT_ONCE = 50_000
+# An interval whose ends are this many times apart says little.
+_VAGUE = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,10 @@ class Estimate:
     low: Floats
     high: Floats
     is_profiled: bool = False
+
+    @property
+    def is_vague(self) -> Bools:
+        return np.isinf(self.low) | np.isinf(self.high) | (self.parameter.positive & (self.high / _VAGUE > self.low))
 
 
 def t_value(df: Floats | float, confidence: float) -> Floats:

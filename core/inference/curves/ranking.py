@@ -27,8 +27,13 @@ def suits(shape: Shape, cells: Cells) -> bool:
 
 
 @quietly
-def ranked(cells: Cells, task: Task, shapes: Iterable[Shape] = SHAPES.values(), power: int = 0) -> list[Ranked]:
-    """Those that can be fitted to every curve, the best first. Of a screen, a few curves stand for all."""
+def ranked(
+    cells: Cells, task: Task, shapes: Iterable[Shape] = SHAPES.values(), power: int = 0, in_runs: bool = False
+) -> list[Ranked]:
+    """
+    Those that can be fitted to every curve, the best first. Of a screen, a few curves stand for all. One bad curve of a
+    screen, or one bad run, does not rule a shape out.
+    """
     curves, found = cells.x.shape[1], []
     cells = cells.take(np.linspace(0, curves - 1, min(curves, FEW_CURVES)).astype(int))
     tried = [shape for shape in shapes if suits(shape, cells)]
@@ -40,7 +45,7 @@ def ranked(cells: Cells, task: Task, shapes: Iterable[Shape] = SHAPES.values(), 
             is_sound, fit = fit.settled, replace(fit, cells=cells).of_curves(slice(None))
         else:
             is_sound = fit.settled
-        if is_sound.mean() >= (1 if curves <= FEW_CURVES else 0.6) and np.isfinite(score := aicc(fit)):
+        if is_sound.mean() >= (1 if curves <= FEW_CURVES and not in_runs else 0.6) and np.isfinite(score := aicc(fit)):
             found.append(Ranked(fit, score))
     return sorted(found, key=lambda each: round(each.aicc, 4))
 
