@@ -282,7 +282,7 @@ def _for_curves(role: Role, asked: _Asked) -> list[Remedy]:
     data, name, x, by = asked.data, role.column, asked.option("x"), [name for name in [asked.option("group")] if name]
     each = ChangeOptions(f"A curve for each {name}", {"group": name, "keep": by})
     if holds_curves(data[name], data[x], [data[group] for group in by], np.flatnonzero(data.in_use)):
-        return [ChangeOptions(f"Repeated in {name}", {"runs": name}), each]
+        return [ChangeOptions(f"Repeated in {name}", {"runs": name}), *[each] * (not by)]
     if holds_curves(data[name], data[x], [], np.flatnonzero(data.in_use)) or asked.option("beside"):
         return [each]
     # One that had a single dose has no curve of its own.

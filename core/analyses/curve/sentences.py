@@ -132,12 +132,19 @@ def _gap_told(runs: Repeated, gap: Gap) -> str:
             own, first = first, own
         ratio, interval = words.ratio_with_interval(value, low, high, confidence)
         doubt = ", which is no clear difference" * (not is_clear)
-        return f"{own} is {ratio} times as potent as {first} ({interval}; {p}){doubt}."
+        return f"By {name}, {own} is {ratio} times as potent as {first} ({interval}; {p}){doubt}."
     verdict = f"The {name} {'differs' if is_clear else 'does not clearly differ'}"
     if estimate.parameter.positive:
         ratio, interval = words.ratio_with_interval(value, low, high, confidence)
         return f"{verdict}: for {own} it is {ratio} times that for {first} ({interval}; {p})."
     return f"{verdict}: {own} minus {first} is {_told(curves, estimate, 0)[:-1]}; {p})."
+
+
+def unparallel(runs: Repeated) -> str:
+    hills = runs.gaps.get("hill", []) if runs.curves.shape.has_ec50 else []
+    if not any(gap.p < 1 - runs.curves.options.confidence for gap in hills):
+        return ""
+    return "The slopes differ, so relative potency depends on the level of response."
 
 
 def _across_runs(runs: Repeated) -> tuple[str, ...]:
@@ -159,7 +166,7 @@ def _across_runs(runs: Repeated) -> tuple[str, ...]:
         doubts.append(
             f"Counted, though its {_name(curves, curves.leads[0])} is not pinned down: {named(curves, runs.loose)}."
         )
-    return headed(said[0], *doubts, *said[1:]) if doubts or len(curves.leads) == 1 else tuple(said)
+    return headed(said[0], *doubts, *said[1:], unparallel(runs))
 
 
 def named(curves: Curves, which: Bools) -> str:

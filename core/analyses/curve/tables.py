@@ -8,7 +8,7 @@ import numpy as np
 
 from core import words
 from core.analyses.curve.repeated import Repeated
-from core.analyses.curve.sentences import how_compared
+from core.analyses.curve.sentences import how_compared, unparallel
 from core.analyses.curve.study import WHOLE_CURVE, Curves
 from core.arrays import Floats, Ints
 from core.errors import UserError
@@ -18,7 +18,7 @@ from core.inference.curves.units import Unit
 from core.inference.regression.tables import DEGREES, P_VALUE, RESIDUAL_DF, Columns, fit_measures
 from core.results.table import Heading, Table
 
-_MOST_UNKNOWNS = 5000
+_MOST_UNKNOWNS, _MOST_IN_NOTE = 5000, 16
 _F = Heading("statistic", "F", "How much worse the simpler model fits, as a multiple of chance.", "statistic")
 _AICC = Heading("aicc", "AICc", "For comparing shapes on the same points: lower is better.", "statistic")
 _R2 = Heading("r2", "R²", "The share of the spread that the curve accounts for.", "ratio")
@@ -80,13 +80,22 @@ def _means(runs: Repeated, curves: Curves, x_unit: Unit) -> Table:
     about = "From the spread between runs, by t with one degree of freedom fewer than there are runs."
     columns = [
         (Heading("runs", "Runs", "Those that have a fit.", "count"), np.repeat(runs.sizes, len(found))),
-        (Heading("estimate", "Mean", "Of the runs' own estimates.", "loose"), values[0]),
+        (Heading("estimate", "Estimate", "The mean of the runs' own estimates.", "loose"), values[0]),
         *zip(Heading.of_interval("ci", "{} CI", curves.options.confidence, about, "loose"), values[2:], strict=True),
     ]
-    note = f"y = {curves.shape.formula}. Intervals are t intervals across runs."
+    note = f"y = {curves.shape.formula}. Estimates are means of the runs, with t intervals."
     if logs := [curves.label(each.parameter) for each in found if each.parameter.positive]:
         note += f" The mean of {words.listing(logs)} is geometric."
-    note += " There is none for one run, or for what is fixed or shared." * bool(np.isnan(values[2]).any())
+    note += " One run has no interval, nor has what is fixed or shared." * bool(np.isnan(values[2]).any())
+    if runs.sizes.sum() <= _MOST_IN_NOTE:
+        lead, name = _named(curves, curves.leads[0], x_unit)
+        each_run = (
+            words.long_listing(map(words.number, lead.value[runs.fitted_in(at)])) + f" for {label}" * bool(label)
+            for at, label in enumerate(runs.labels)
+            if runs.sizes[at]
+        )
+        note += f" {name} in each run: {'; '.join(each_run)}."
+    note = f"{note} {unparallel(runs)}".strip()
     return Table.of("parameters", "Parameters across runs", "Parameter", rows, columns, note=note, unfolded=True)
 
 
@@ -94,7 +103,10 @@ def _gaps(runs: Repeated) -> Table:
     curves, gaps = runs.curves, [gap for each in runs.gaps.values() for gap in each]
     labels = [runs.labels[gap.comparison.group] for gap in gaps]
     rows = [
-        (f"{label}|{gap.estimate.parameter.key}", f"{label}: {_named(curves, gap.estimate, _own_unit(curves))[1]}")
+        (
+            f"{label}|{gap.estimate.parameter.key}",
+            f"{label} against {runs.labels[0]}: {_named(curves, gap.estimate, _own_unit(curves))[1]}",
+        )
         for label, gap in zip(labels, gaps, strict=True)
     ]
     values = np.array([[gap.estimate.value, gap.estimate.low, gap.estimate.high] for gap in gaps])[..., 0].T
@@ -107,7 +119,7 @@ def _gaps(runs: Repeated) -> Table:
     ]
     note = how_compared(runs) + " Intervals are not adjusted." * (len(runs.comparisons) > 1)
     note += " Relative potency is 1 over the ratio." * curves.shape.has_ec50
-    return Table.of("differences", f"Against {runs.labels[0]}", "Parameter", rows, columns, note=note, unfolded=True)
+    return Table.of("differences", "Differences across runs", "Parameter", rows, columns, note=note, unfolded=True)
 
 
 def _parameters(curves: Curves, x_unit: Unit) -> Table:
@@ -122,7 +134,10 @@ def _parameters(curves: Curves, x_unit: Unit) -> Table:
         fit, labels = curves.fit, curves.points.labels
         sds = [f"{words.number(np.sqrt(fit.variance[at]))} for {labels[at]}" for at in np.flatnonzero(fit.settled)]
         note += f" Each curve's intervals use its own residual SD: {words.long_listing(sds)}."
-        note += " Comparisons use the pooled one." * bool(curves.tests)
+        if fit.settled.all():
+            pooled = words.number(np.sqrt(fit.rss.sum() / fit.df.sum()))
+            use = ", which comparisons use," * bool(curves.tests)
+            note += f" The residual SD of the whole fit{use} pools them: {pooled}."
     note += " A limit that is not given is not set by the data." * bool(np.isinf(values[2:]).any())
     columns = zip(headings, values, strict=True)
     return Table.of("parameters", "Fitted parameters", "Parameter", rows, columns, note=note, unfolded=True)

@@ -23,11 +23,16 @@ def group_sizes(data: Dataset, name: str) -> np.ndarray:
 
 def question_about(role: Role, data: Dataset) -> str:
     name, of = words.quoted(role.column), words.quoted(role.of or "")
+    if (
+        role.role == "unit"
+        and says_run(data[role.column]) in ("run", "replicate")
+        and not subject_noun(data[role.column])
+    ):
+        return f"Does {name} mark independent repeats of the experiment?"
     if role.role == "unit":
         sizes = group_sizes(data, role.column)
         each = f"{words.whole(sizes[0])} " if len(sizes) and sizes.min() == sizes.max() > 1 else ""
-        one = subject_noun(data[role.column]) or ("run" if says_run(data[role.column]) in ("run", "replicate") else "")
-        one = one or "person, place or thing"
+        one = subject_noun(data[role.column]) or "person, place or thing"
         return f"Are the {each}rows with the same {name} from one {one}?"
     if role.role == "order" and not role.column:
         return "Do the rows follow each other in time?"
