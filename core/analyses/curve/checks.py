@@ -8,7 +8,7 @@ from scipy import special
 from core import words
 from core.analyses.curve.sentences import named, why_not
 from core.analyses.curve.study import Curves
-from core.arrays import Bools
+from core.arrays import Bools, Floats
 from core.data.groupings import could_be_runs, could_group_rows
 from core.data.headings import says_run
 from core.inference.checks.evidence import group_codes, groups_plot_key
@@ -190,7 +190,7 @@ def _grouped(curves: Curves, kept: Bools) -> Notice | None:
         rows, at = points.rows[some], (points.places[some], points.curve[some])
         if column.name in used or says_run(column) == "technical" or not holds_curves(column, points.along, by, rows):
             continue
-        basis = np.ones((1, len(rows)))
+        basis: Floats = np.ones((1, len(rows)))
         if says_run(column) == "run":
             basis = np.nan_to_num(fit.at(fit.cells.x)[1] * np.sqrt(fit.cells.precision))[fit.free][:, *at]
         run = np.unique(group_codes(column, rows), return_inverse=True)[1]

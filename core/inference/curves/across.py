@@ -25,7 +25,7 @@ def averaged(estimate: Estimate, group: Ints, confidence: float, varies: bool = 
     mean = np.bincount(group, np.where(known, values, 0)) / n
     se = np.sqrt(np.bincount(group, np.where(known, values - mean[group], 0) ** 2) / (n - 1) / n)
     se = np.where(varies & (n > 1), se, np.nan)
-    reach, scale = t_value(n - 1, confidence) * se, np.exp if estimate.parameter.positive else np.asarray
+    reach, scale = t_value(n - 1.0, confidence) * se, np.exp if estimate.parameter.positive else np.asarray
     return Estimate(estimate.parameter, scale(mean), se, scale(mean - reach), scale(mean + reach))
 
 

@@ -16,6 +16,16 @@ CASES = {
         {"differences": "estimate ci_low ci_high statistic p"},
         tolerance=2e-3,
     ),
+    "runs_with_a_derived_parameter": Case(
+        POWER | {"outcome": "u", "runs": "arm", "shape": "growth"},
+        {"parameters": "estimate ci_low ci_high"},
+        tolerance=2e-3,
+    ),
+    "runs_side_by_side": Case(
+        POWER | {"runs": "group", "beside": ["trials"], "beside_are": "curves"},
+        {"differences": "estimate ci_low ci_high statistic p"},
+        tolerance=2e-3,
+    ),
     "typed_side_by_side": Case(
         POWER
         | {"shape": "formula", "formula": "lambda + b * LN(z) + IF(x > 4, c, 0)"}
