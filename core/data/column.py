@@ -24,6 +24,7 @@ EXACT_DIGITS = 15
 # In seconds: a million hours.
 _LONGEST_TIME = 3.6e9
 _UNIT_IN_NAME = re.compile(r"(?P<noun>.*\S)\s*[(\[](?P<unit>[^()\[\]]{1,16})[)\]]")
+LOG_IN_NAME = re.compile(r"(?:log(?:10|2|e)?|ln)(?:[ _.]+(?:of )?(.+)|\((.+)\))", re.IGNORECASE)
 # What a heading may have in brackets that is no unit.
 _COUNT, _RANGE = re.compile(r"(?:n|no\.|count|number)(?: per .+|/.+)?"), re.compile(r"\d+ ?(?:[-–]|to) ?\d+")
 Clock = Literal["duration", "time_of_day"]
@@ -139,8 +140,10 @@ class Column:
 
     @cached_property
     def noun_and_unit(self) -> tuple[str, str]:
-        """How sentences refer to it: `weight (kg)` is "weight", measured in "kg"."""
+        """How sentences refer to it: `weight (kg)` is "weight", measured in "kg". `log weight (kg)` is not in "kg"."""
         if self.kind is Kind.NUMBER and (match := _UNIT_IN_NAME.fullmatch(self.name)):
+            if LOG_IN_NAME.fullmatch(self.name) and "log" not in match["unit"].casefold():
+                return match["noun"] if LOG_IN_NAME.fullmatch(match["noun"]) else self.name, self.unit
             return match["noun"], self.unit or match["unit"] * (
                 not self.says_count and not _RANGE.fullmatch(match["unit"])
             )

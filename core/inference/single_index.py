@@ -8,7 +8,7 @@ from scipy import special
 
 from core import words
 from core.arrays import Floats, Ints
-from core.inference.checks.likelihood_checks import is_regular, largest_moves, standing
+from core.inference.checks.likelihood_checks import clear_among, is_regular, largest_moves, standing
 from core.inference.checks.residual_plots import named_points
 from core.inference.effects.curves import prediction_offers
 from core.inference.effects.plots import View
@@ -32,6 +32,7 @@ from core.results.findings import PlotOffer
 from core.results.notice import Level, Notice
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading, Table
+from core.stats.estimates import Estimates
 from core.stats.sampling import largest
 from core.task import Task
 
@@ -46,10 +47,13 @@ class RatioReport:
     def coefficients(self) -> Table:
         return ratio_table(self.fit, self.confidence, first=1)
 
+    def wald_tests(self) -> WaldTests:
+        return WaldTests(self.fit, self.fit.basis.least_squares)
+
     def term_tests(self, task: Task) -> Table:
         design = self.fit.design
         if design.sample:
-            return WaldTests(self.fit, self.fit.basis.least_squares).of_terms(2, task)
+            return self.wald_tests().of_terms(2, task)
         gains, df = self.fit.likelihood_ratios([([term], design.containing(term)) for term in design.terms], task)
         note = "Likelihood-ratio tests, each term after all that do not contain it."
         return term_test_table(design, likelihood_ratio_columns(gains, df), note)
@@ -57,9 +61,9 @@ class RatioReport:
     def fit_table(self, more: Columns, task: Task) -> Table:
         fit, likelihood = self.fit, self.fit.likelihood
         if fit.design.sample:
-            return WaldTests(fit, fit.basis.least_squares).fit_table(more, task)
+            return self.wald_tests().fit_table(more, task)
         assert likelihood is not None
-        gain, df = 2 * (likelihood.log - fit.objective.derivatives(fit.null)[0]), fit.basis.least_squares.rank - 1
+        gain, df = 2 * (likelihood.log - fit.objective.derivatives(fit.null)[0]), fit.slope_count
         (_, statistic), _, (_, p) = likelihood_ratio_columns(np.array([gain]), np.array([df]))
         columns = [rows_used(fit.design), *more, *against_no_terms(statistic, df, p)]
         columns += [(LOG_LIKELIHOOD, likelihood.log), (AIC, likelihood.aic)]
@@ -68,14 +72,19 @@ class RatioReport:
     def plots(self, lead: View | None) -> list[PlotOffer]:
         offers = prediction_offers(self.fit, self.confidence, lead)
         if np.isfinite(self.fit.equations[0].coefficients.each.value[1:]).any():
-            offers.append(PlotOffer("coefficients", f"{self.fit.effect_scale.ratio}s", self._ratios, panel=1))
+            offers.append(PlotOffer("coefficients", f"{self.fit.effect_scale.ratio}s", self.ratios_plot, panel=1))
         if is_regular(self.fit) and self.fit.predictors:
             offers.append(PlotOffer("influence", "Each row's influence", self._influence, panel=2))
         return offers
 
-    def _ratios(self, task: Task) -> PlotSpec:
-        each, scale = self.fit.equations[0].coefficients.each, self.fit.effect_scale
-        known = 1 + np.flatnonzero(np.isfinite(each.value[1:]))
+    def lines(self) -> tuple[list[tuple[str, str]], Estimates]:
+        """The key and the label of each ratio, and its logarithm."""
+        each = self.fit.equations[0].coefficients.each
+        return self.fit.design.names[1:], Estimates(each.value[1:], each.se[1:], each.df)
+
+    def ratios_plot(self, task: Task) -> PlotSpec:
+        (names, each), scale = self.lines(), self.fit.effect_scale
+        known = np.flatnonzero(np.isfinite(each.value))
         shown = np.sort(known[largest(np.abs(each.statistic[known]), _MOST_RATIOS_DRAWN)])
         middle, low, high = (
             np.exp(own[shown].clip(-200, 200)) for own in (each.value, *each.interval(self.confidence))
@@ -83,7 +92,7 @@ class RatioReport:
         layers = (Rule(1, upright=True), Intervals(np.arange(float(len(shown))), middle, low, high, lying=True))
         caption = f"Bars: {words.percent(self.confidence, 6)} confidence intervals. A number's ratio is for one unit."
         caption += f" Only the {len(shown)} clearest are shown." * (len(shown) < len(known))
-        terms = Axis("", tuple(self.fit.design.names[column][1] for column in shown), inverted=True)
+        terms = Axis("", tuple(names[line][1] for line in shown), inverted=True)
         return PlotSpec(Axis(scale.ratio, log=True), terms, layers, caption=caption)
 
     def _influence(self, task: Task) -> PlotSpec:
@@ -131,6 +140,13 @@ class AssumptionTests:
     def worst(self) -> tuple[Term, float]:
         place = int(np.nanargmin(self.p[:-1]))
         return self.terms[place], float(self.p[place])
+
+    @property
+    def at_fault(self) -> list[tuple[Term, float]]:
+        """Those that clearly fail, the worst first; or else the worst alone."""
+        p = self.p
+        clear = clear_among(p)
+        return [(self.terms[i], float(p[i])) for i in np.argsort(p[:-1]) if clear[i]] or [self.worst]
 
     def table(self, key: str, title: str, about: str, note: str) -> Table:
         columns = [

@@ -1,7 +1,7 @@
 """Time to an event: each term multiplies the hazard by the same factor at all times."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
@@ -68,20 +68,10 @@ class CoxFit(SingleIndexFit):
     @property
     def df(self) -> float:
         """As R's survey package counts it, with no intercept to estimate."""
-        return self.design.sample_df(self.basis.least_squares.rank - 2) if self.design.sample else np.inf
+        return self.design.sample_df(self.slope_count - 1) if self.design.sample else np.inf
 
     def refit(self, design: Design, task: Task) -> "CoxFit":
         return fit_cox(design, self.times.follow_up, self.horizon, task)
-
-    def during(self, after: float, until: float, task: Task) -> "CoxFit":
-        """Fitted to the events of one period, as if each row's follow-up were split there."""
-        whole = self.times
-        times = replace(whole, events=whole.events & (after < whole.stop) & (whole.stop <= until))
-        sets = RiskSets.of(times.start, times.stop, times.events, times.strata, self.design.multiplicities)
-        objective = replace(self.objective, sets=sets)
-        return replace(
-            self, objective=objective, times=times, maximum=maximise(objective.derivatives, self.null, self.unit, task)
-        )
 
     def standardised_survival(self, given: Frame, places: Ints, times: Floats) -> Floats:
         """At these times, the average curve of those of the rows used, were all to have the `given` values."""
@@ -134,17 +124,26 @@ class CoxFit(SingleIndexFit):
         )
         return 1 - np.append(1, pooled.kaplan_meier())[np.searchsorted(pooled.times, self.objective.sets.times)]
 
+    @property
+    def period_sets(self) -> Sequence[RiskSets]:
+        """One for each equation."""
+        return [self.objective.sets]
+
     def concordance(self) -> float:
         # From the coefficients, so that rows with equal values are tied exactly.
-        return self.objective.sets.concordance(
-            self.index(self.design.frame(self.design.rows), len(self.design.rows), Task()).round(11)
-        )
+        risks = (equation.fitted_rows(self.design.rows, Task()).round(11) for equation in self.equations)
+        concordant, pairs = np.sum([*map(RiskSets.concordant, self.period_sets, risks)], axis=0)
+        return float(concordant / pairs) if pairs else np.nan
+
+    def spanning(self, columns: Ints) -> Floats:
+        """The directions of the parameters that stand for these columns of the design."""
+        return self.basis.spanning(columns)
 
     def proportional_hazards(self, columns: Sequence[Ints]) -> list[tuple[float, int]]:
         """For each set of the design's columns, the score test that their effects do not drift with time."""
         score, information = self.objective.varying_derivatives(self.maximum.values, self.time_scale)
         fitted, drifting = np.hsplit(np.eye(len(score)), 2)
-        return [score_statistic(score, information, fitted, drifting @ self.basis.spanning(own)) for own in columns]
+        return [score_statistic(score, information, fitted, drifting @ self.spanning(own)) for own in columns]
 
 
 def fit_cox(design: Design, follow_up: FollowUp, horizon: float | None, task: Task) -> CoxFit:

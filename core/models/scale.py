@@ -1,14 +1,13 @@
 """Puts estimates into the outcome's own words and units, undoing any logarithm or link."""
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from core import words
 from core.arrays import Floats, Ints
-from core.data.column import Column, Kind, with_unit
+from core.data.column import LOG_IN_NAME, Column, Kind, with_unit
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.results.gap import Gap
@@ -16,7 +15,6 @@ from core.stats.glm.links import LINKS, Link
 
 _LEAST_CHANCE = 1e-5
 _MARKS = dict.fromkeys(("1", "TRUE", "True", "true"), "") | dict.fromkeys(("0", "FALSE", "False", "false"), "no ")
-_LOG_IN_NAME = re.compile(r"(?:log(?:10|2|e)?|ln)(?:[ _.]+(?:of )?(.+)|\((.+)\))", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +28,7 @@ class Scale:
     def name(self) -> str:
         if not self.log_base:
             return self.modelled.name
-        match = _LOG_IN_NAME.fullmatch(self.modelled.name)
+        match = LOG_IN_NAME.fullmatch(self.modelled.name)
         return match[1] or match[2] if match else f"unlogged {self.modelled.name}"
 
     @property

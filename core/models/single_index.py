@@ -102,8 +102,12 @@ class SingleIndexFit(Model):
         return slice(len(self.null) + 1 - self.basis.least_squares.rank, None)
 
     @property
+    def slope_count(self) -> int:
+        return self.basis.least_squares.rank - 1
+
+    @property
     def df(self) -> float:
-        return self.design.sample_df(self.basis.least_squares.rank - 1) if self.design.sample else np.inf
+        return self.design.sample_df(self.slope_count) if self.design.sample else np.inf
 
     @property
     def log_likelihood(self) -> float:
@@ -124,8 +128,13 @@ class SingleIndexFit(Model):
 
     def with_intercept(self, weights: Floats) -> Coefficients:
         """Those of the linear predictor plus this combination of the first parameters."""
-        own, basis = np.zeros((self.design.width, len(self.null))), self.basis.least_squares
+        own = np.zeros((self.design.width, len(self.null)))
         own[:, self.slope_places], own[0, : len(weights)] = self.basis.to_coefficients, weights
+        return self._coefficients(own)
+
+    def _coefficients(self, own: Floats) -> Coefficients:
+        """`own` is the design's shifted columns × the parameters."""
+        basis = self.basis.least_squares
         root, separation = (own @ each for each in self.maximum.root_and_separation)
         return replace(
             basis.coefficients(np.eye(basis.rank)),

@@ -2,10 +2,15 @@
 
 from typing import Annotated
 
-from core.data.column import Kind
+from core.data.column import Column, Kind
 from core.options.fields import ChoiceField, ColumnField
 
 DAYS_IN = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+
+
+def days_in_unit(time: Column) -> float | None:
+    return DAYS_IN.get(time.noun_and_unit[1].lower().removesuffix("s") + "s")
+
 
 TimeOrDate = Annotated[
     str | None,

@@ -26,8 +26,8 @@ def _refuse_outsider(field: Field, name: str, options: Any) -> None:
         )
 
 
-class GroupsField(NamesField):
-    """`tuple[str, ...]`: some of the categories among the terms."""
+class ModelColumnsField(NamesField):
+    """`tuple[str, ...]`: some of the columns among the terms."""
 
     def normalised(self, raw: Any) -> Any:
         return [raw] if isinstance(raw, str) else raw
@@ -38,6 +38,14 @@ class GroupsField(NamesField):
     def check(self, value: tuple[str, ...], options: Any, data: Dataset) -> None:
         for name in value:
             _refuse_outsider(self, name, options)
+
+
+class GroupsField(ModelColumnsField):
+    """Only categories."""
+
+    def check(self, value: tuple[str, ...], options: Any, data: Dataset) -> None:
+        super().check(value, options, data)
+        for name in value:
             if data[name].kind is not Kind.CATEGORY:
                 raise UserError(
                     f"{words.quoted(name)} holds {data[name].kind.noun}, so it has no groups to give means for. "

@@ -22,6 +22,8 @@ class _Estimate:
     low: float
     high: float
     confidence: float
+    # What the table calls its exponential, if it leads with that.
+    ratio: str
 
     @property
     def side(self) -> int:
@@ -29,6 +31,9 @@ class _Estimate:
         return (self.low > 0) - (self.high < 0)
 
     def __str__(self) -> str:
+        if self.ratio:
+            ratio, low, high = np.exp(np.clip([self.value, self.low, self.high], -200, 200)).tolist()
+            return "{} ({})".format(*words.ratio_with_interval(ratio, low, high, self.confidence))
         return "{} ({})".format(*words.estimate_with_interval(self.value, self.low, self.high, self.confidence))
 
 
@@ -41,7 +46,7 @@ def what_changed(before: Findings, after: Findings, remedy: Remedy) -> tuple[str
         )
     changed = getattr(remedy, "changes", {}).keys()
     # Estimates for other periods are of other things, and those for the whole follow-up are no longer the answer.
-    pairs = [] if "split_at" in changed else _pairs(before, after)
+    pairs = [] if {"split_at", "split_only"} & changed else _pairs(before, after)
     said = [_warnings(before, after), _conclusion(pairs)]
     # Another outcome or link gives estimates in other units, which cannot be set side by side.
     if pairs and not {"log", "link", "outcome"} & changed:
@@ -72,7 +77,13 @@ def _warnings(before: Findings, after: Findings) -> str:
 def _moved(old: Notice, new: Notice) -> str:
     """If the remedy did its work, and the warning is now about something else."""
     title = words.quoted(old.title)
-    if gone := [name for name in old.columns if name not in new.columns]:
+    gone = [name for name in old.columns if name not in new.columns]
+    if old.title != new.title and old.columns and new.columns:
+        return (
+            f"{title} has gone for {words.quoted_listing(old.columns)}. "
+            f"{words.quoted(new.title)} is now raised for {words.quoted_listing(new.columns)}."
+        )
+    if gone:
         now = "remains" if set(new.columns) <= set(old.columns) else "is now raised"
         rest = f"{now} for {words.quoted_listing(new.columns)}" if new.columns else "remains for the model as a whole"
         return f"{title} has gone for {words.quoted_listing(gone)}, but {rest}."
@@ -82,7 +93,7 @@ def _moved(old: Notice, new: Notice) -> str:
 
 
 def _pairs(before: Findings, after: Findings) -> list[tuple[_Estimate, _Estimate]]:
-    """From the first table of effects that both have. Those whose verdict changed come first, then the clearest."""
+    """From the first table of effects in both. Changed verdicts lead, then the headline's and the clearest."""
     tables = {table.key: table for table in after.tables}
     for table in before.tables:
         if table.key not in tables or not any(heading.key == "p" for heading in table.headings):
@@ -94,11 +105,12 @@ def _pairs(before: Findings, after: Findings) -> list[tuple[_Estimate, _Estimate
             for key in {*table.row_keys} ^ {*tables[table.key].row_keys}
             for part in key.split(":")
         }
-        pairs = [
-            (old[key], new[key]) for key in old if key in new and not {*key.partition("^")[0].split(":")} & altered
-        ]
+        keys = [key for key in old if key in new and not {*key.partition("^")[0].split(":")} & altered]
+        lead = after.cited[1] if after.cited else ""
+        keys.sort(key=lambda key: -abs(old[key].value) / (old[key].high - old[key].low))
+        keys.sort(key=lambda key: (old[key].side == new[key].side, key != lead and not key.startswith(f"{lead}[")))
         if old and new:
-            return sorted(pairs, key=lambda p: (p[0].side == p[1].side, -abs(p[0].value) / (p[0].high - p[0].low)))
+            return [(old[key], new[key]) for key in keys]
     return []
 
 
@@ -107,13 +119,13 @@ def _estimates(table: Table) -> dict[str, _Estimate]:
     value = next((key for key in ("estimate", "r") if key in intervals), "")
     if not (value and (interval := intervals.get("ci_low"))):
         return {}
-    found = {}
+    found, ratio = {}, next((heading.label for heading in table.headings if heading.key == "ratio"), "")
     for (key, cells), label in zip(table.as_json().items(), table.row_labels, strict=True):
         middle, low, high = (
             cell if isinstance(cell := cells[k], float) else math.nan for k in (value, "ci_low", "ci_high")
         )
         if not key.endswith("(Intercept)") and low < high and math.isfinite(middle):
-            found[key] = _Estimate(label, middle, low, high, interval.confidence)
+            found[key] = _Estimate(label, middle, low, high, interval.confidence, ratio * ("ratio_ci_low" in intervals))
     return found
 
 
@@ -135,9 +147,10 @@ def _conclusion(pairs: list[tuple[_Estimate, _Estimate]]) -> str:
 
 def _movement(old: _Estimate, new: _Estimate) -> str:
     name, widening = words.quoted(new.label), (new.high - new.low) / (old.high - old.low)
+    subject = f"The {words.uncapitalised(new.ratio) or 'estimate'} for {name}"
     if str(old) == str(new):
-        return f"The estimate for {name} stays at {new}."
-    text = f"The estimate for {name} was {old} and is now {new}"
+        return f"{subject} stays at {new}."
+    text = f"{subject} was {old} and is now {new}"
     if widening > _NOTABLE:
         return f"{text}, an interval {words.number(widening, 2)} times as wide."
     if widening < 1 / _NOTABLE:

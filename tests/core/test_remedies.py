@@ -179,3 +179,29 @@ def test_hazard_ratios_by_period_are_not_said_to_have_stayed_the_same():
     cox = {"analysis": "cox", "time": "time", "status": "died", "terms": ["x"]}
     _, said = remedied(columns, cox, "not_proportional", "Split follow-up at 40")
     assert "Before, the finding was" in said and "stays at" not in said and "conclusion holds" not in said
+
+
+def test_each_warning_has_its_own_title_and_ratios_are_told_as_ratios():
+    random = np.random.default_rng(1)
+    dose, age, arm = np.floor(random.lognormal(1, 2, 800)), random.normal(size=800), np.arange(800) % 2
+    time = random.exponential(1 / (dose + 1) / np.exp(age**2 / 3 + arm))
+    columns = {"time": time, "died": [1] * 800, "dose (mg)": dose, "age": age, "arm": arm}
+    cox = {"analysis": "cox", "time": "time", "status": "died", "terms": ["dose (mg)", "age", "arm"]}
+    assert "also misses a curve in “age”" in raised(analyse(table(columns), **cox))["nonlinear"].text
+    after, said = remedied(columns, cox | {"of_interest": "arm"}, "nonlinear", "Use log(dose + 1)")
+    assert "“Needs a log” has gone for “dose (mg)”. “Missed curve” is now raised for “age”." in said
+    ratio = after.findings.table("coefficients").value("arm", "ratio")
+    assert "The hazard ratio for “arm” was" in said and f"is now {ratio:.2f}" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "noun", "unit"),
+    [
+        ("log PgR (fmol/l)", "log PgR", ""),
+        ("log(PgR + 1)", "log(PgR + 1)", ""),
+        ("log10 load (log copies)", "log10 load", "log copies"),
+        ("logging time (h)", "logging time", "h"),
+    ],
+)
+def test_a_log_is_not_in_the_unit_of_its_amount(name, noun, unit):
+    assert Column(name, Kind.NUMBER, np.empty(0)).noun_and_unit == (noun, unit)

@@ -45,6 +45,15 @@ split <- survSplit(Surv(time, status) ~ ., data, cut = 6, episode = "period")
 model <- coxph(Surv(tstart, time, status) ~ x:strata(period) + I(1 * (group == "b")):strata(period) +
   I(1 * (group == "c")):strata(period) + strata(site, period), split)
 found$periods <- list(estimate = unname(coef(model)), se = unname(sqrt(diag(vcov(model)))))
+split$by_period <- split$x * outer(split$period, 1:2, "==")
+model <- coxph(Surv(tstart, time, status) ~ by_period + group + strata(site), split)
+difference <- function(model) (coef(model)[[1]] - coef(model)[[2]])^2 / sum(vcov(model)[1:2, 1:2] * c(1, -1, -1, 1))
+found$split_x <- list(estimate = unname(coef(model)), se = unname(sqrt(diag(vcov(model)))),
+  p_difference = pchisq(difference(model), 1, lower.tail = FALSE), zph = unname(cox.zph(model)$table[, "chisq"]),
+  dropped = 2 * (model$loglik[2] - c(update(model, ~ . - by_period)$loglik[2], update(model, ~ . - group)$loglik[2])),
+  gain = 2 * diff(model$loglik), aic = AIC(model), concordance = concordance(model)$concordance)
+model <- survey::svycoxph(Surv(tstart, time, status) ~ by_period + group + strata(site), survey::svydesign(~pair, weights = ~1, data = split))
+found$split_clustered <- list(se = unname(sqrt(diag(vcov(model)))), f = c(survey::regTermTest(model, ~group)$Ftest))
 model <- coxph(Surv(time, status) ~ x + group + strata(site), data)
 curves <- summary(survfit(model, transform(data, group = "b")), c(3, 10), extend = TRUE)
 found$survival <- unname(c(tapply(curves$surv, curves$time, mean)))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from core import words
 from core.data.column import Column, Kind
 from core.errors import UserError
 from core.models import cox
@@ -22,6 +23,53 @@ def test_ratios_by_period():
     assert f"is {early:.3f} up to 6" in result.findings.headline and f"{late:.3f} after 6" in result.findings.headline
     assert result.plots[0].build(Task()).layers[1].estimate == pytest.approx([early, late])
     assert_answers_first(result.findings)
+
+
+def test_the_fit_and_every_test_are_of_the_split_model():
+    result, expected = analyse(DATA, **COX, strata="site", split_at=6, split_only="x", of_interest="x"), R["split_x"]
+    periods, fit = map(result.findings.table, ("periods", "fit"))
+    assert periods.row_keys == ("x|1", "x|2", "group[b]", "group[c]")
+    for heading in ("estimate", "se"):
+        assert column(result, "periods", heading) == pytest.approx(expected[heading], rel=1e-5)
+    assert periods.value("x|1", "p_difference") == pytest.approx(expected["p_difference"], rel=1e-5)
+    assert f"for the difference, {words.p_statement(expected['p_difference'])}" in result.findings.headline
+    assert column(result, "anova", "statistic") == pytest.approx(expected["dropped"], abs=1e-4)
+    assert column(result, "anova", "df") == [2, 2] and fit.value("model", "df_model") == 4
+    assert column(result, "proportional_hazards", "statistic") == pytest.approx(expected["zph"], rel=1e-5)
+    for heading, key in (("statistic", "gain"), ("aic", "aic"), ("concordance", "concordance")):
+        assert fit.value("model", heading) == pytest.approx(expected[key])
+
+
+def test_a_split_allows_for_clusters():
+    result = analyse(DATA, **COX, strata="site", split_at=6, split_only="x", clusters="pair")
+    assert column(result, "periods", "se") == pytest.approx(R["split_clustered"]["se"], rel=1e-5)
+    assert result.findings.table("anova").value("group", "statistic") == pytest.approx(R["split_clustered"]["f"], 1e-5)
+
+
+def test_all_terms_that_drift_are_named_and_no_other_is_split():
+    random = np.random.default_rng(2)
+    x, z, steady = random.normal(size=(3, 900))
+    early = random.exponential(1 / np.exp(x - z + steady / 2))
+    time = np.where(early < 0.7, early, 0.7 + random.exponential(1 / np.exp(steady / 2)))
+    data = table({"time": time, "status": np.ones(900), "x": x, "z": z, "steady": steady})
+    project = project_of(data, COX | {"terms": ["steady", "x", "z"], "horizon": None, "of_interest": "steady"})
+    notice = raised(results_of(project)[0])["not_proportional"]
+    assert "“x”" in notice.text and "“z”" in notice.text and "steady" not in notice.text
+    mended = results_of(remedied(project, notice, notice.remedies[0]))[0]
+    assert mended.findings.table("periods").row_keys == ("steady", "x|1", "x|2", "z|1", "z|2")
+    assert "throughout follow-up" in mended.findings.headline
+    assert_answers_first(mended.findings)
+
+
+def test_a_split_column_stays_so_as_its_log():
+    random = np.random.default_rng(1)
+    dose, z = np.floor(random.lognormal(1, 2, 600)), random.normal(size=600)
+    data = table({"time": random.exponential(1 / (dose + 1)), "status": np.ones(600), "dose (mg)": dose, "z": z})
+    cox = COX | {"terms": ["dose (mg)", "z"], "horizon": None, "split_at": 0.2, "split_only": "dose (mg)"}
+    notice = raised(results_of(project := project_of(data, cox))[0])["nonlinear"]
+    mended = results_of(remedied(project, notice, notice.remedies[0]))[0].findings
+    assert mended.table("periods").row_keys == ("log(dose + 1)|1", "log(dose + 1)|2", "z")
+    assert "each extra unit of log(dose + 1)" in mended.headline
 
 
 def test_a_number_whose_effect_fades_is_mended_by_a_split():

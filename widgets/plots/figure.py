@@ -144,7 +144,8 @@ class Figure(pg.GraphicsLayout):
         self.title.fit(room.width())
         self.under.fit(room)
         self.beside.fit(room)
-        beside, count = self.legend.fit(room - QSizeF(0, self.title.minimumHeight() + self._strip)), len(self.panels)
+        taken = QSizeF(self.beside.minimumWidth(), self.title.minimumHeight() + self._strip)
+        beside, count = self.legend.fit(room - taken), len(self.panels)
         left = room - (QSizeF(self.legend.minimumWidth(), 0) if beside else QSizeF(0, self.legend.minimumHeight()))
         # A profiler is read by heights, and each line of its panels loses some to a strip and an axis.
         wide, lost = (_NARROW, 2.5 * self._strip) if self.spec.own_x else (_WIDE, 0)
@@ -198,8 +199,11 @@ class Figure(pg.GraphicsLayout):
 
     def _fit_axes(self, room: QSizeF, settling: bool) -> None:
         rulers: dict[tuple[int, int], Ruler] = {}
+        # Names never take more than they leave to the panels.
+        free = room.width() - self.beside.minimumWidth() - self.legend.minimumWidth() * self._arranged[1]
+        for_names = min(room.width() * 0.4, free / 2)
         for key, panel in self._leaders.items():
-            scale, most = (panel.frame.y, room.width() * 0.4) if key[0] else (panel.frame.x, room.height() * 0.3)
+            scale, most = (panel.frame.y, for_names) if key[0] else (panel.frame.x, room.height() * 0.3)
             rulers[key] = ruler_for(scale, key[0], self.style, most / (2 if self.spec.own_x and not key[0] else 1))
         for panel in self.panels:
             panel.ticked = [[value for value, _ in rulers[self.axis_key(panel, side)].ticks] for side in (0, 1)]

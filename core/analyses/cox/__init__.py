@@ -8,7 +8,7 @@ import numpy as np
 
 from core import words
 from core.analyses.cox.curves import curve_offers
-from core.analyses.cox.options import CoxOptions, design_of
+from core.analyses.cox.options import CoxOptions, design_of, split_terms
 from core.analyses.cox.periods import Periods
 from core.analyses.cox.script import script
 from core.analysis import Analysis, Context
@@ -24,9 +24,9 @@ from core.inference.regression.sampled import sample_methods
 from core.inference.regression.saved import RowValues, column_offers
 from core.inference.single_index import AssumptionTests, RatioReport, untested
 from core.models.cox import CoxFit, fit_cox
-from core.options.terms import Term, term_key, term_label, without_term
+from core.options.terms import Term, columns_in, term_key, term_label, without_term
 from core.results.findings import Findings, PlotOffer
-from core.results.notice import ChangeOptions, Notice, level_for
+from core.results.notice import ChangeOptions, Notice, Remedy, level_for
 from core.results.plot import Axis, Intervals, PlotSpec, Rule
 from core.results.table import Heading
 from core.stats.estimates import Estimates
@@ -48,15 +48,19 @@ def run(options: CoxOptions, context: Context) -> Result:
     fit = fit_cox(design, follow_up, options.horizon, task.part(0, 0.3))
     _check_horizon(fit)
     report, events = RatioReport(fit, options.confidence), context.data.cases_in(design.rows[fit.times.events])
-    concordance = fit.concordance() if fit.converged else np.nan
-    tables = [report.coefficients(), report.term_tests(task.part(0.3, 0.8))] if design.terms else []
-    tables.append(report.fit_table([(_EVENTS, events), (_CONCORDANCE, concordance)], task))
+    is_split = options.split_at and fit.predictors and fit.converged
+    periods = Periods.of(fit, options, task.part(0.3, 0.4)) if is_split else None
+    # The fit and every test are those of the model whose ratios lead.
+    shown, model_shown = (periods, periods.fit) if periods else (report, fit)
+    concordance = model_shown.concordance() if model_shown.converged else np.nan
+    tables = [shown.coefficients(), shown.term_tests(task.part(0.4, 0.8))] if design.terms else []
+    tables.append(shown.fit_table([(_EVENTS, events), (_CONCORDANCE, concordance)], task))
     status = f" ({options.status} = {fit.times.follow_up.event})" * (fit.times.is_coded)
     counted = (
         f"Of {design.size_in_words}, {words.whole(events)} ended in {fit.times.event_words}{status} and "
         f"{words.whole(design.cases - events)} did not (censored)."
     )
-    answer = answer_of(fit, options, tables, without_terms=[counted])
+    answer = answer_of(fit, options, [] if periods else tables, without_terms=[counted])
     notices, plots = (
         likelihood_checks(fit, events, "events", options.columns_used(), task.part(0.8, 1)),
         report.plots(answer.view),
@@ -65,23 +69,13 @@ def run(options: CoxOptions, context: Context) -> Result:
     if is_regular(fit):  # An interaction leads with its own plot.
         curves = curve_offers(fit, lead)
         plots = [*plots, *curves] if answer.view and answer.view.by else [*curves, *plots]
-    periods = (
-        Periods.of(fit, options.split_at, options.confidence, task.part(1, 1)) if options.split_at and lead else None
-    )
-    if fit.predictors and (
-        skipped := untested(
-            next((f for f in (periods.fits if periods else ()) if not is_regular(f)), fit), "Proportional hazards"
-        )
-    ):
+    if fit.predictors and (skipped := untested(model_shown, "Proportional hazards")):
         notices.append(skipped)
     elif fit.predictors:
-        tests = AssumptionTests.of(fit, fit.proportional_hazards)
-        if periods and not options.of_interest and np.isfinite(tests.p[:-1]).any():
-            lead = design.variables[tests.worst[0][0]]
-        tests = periods.tests() if periods else tests
+        tests = AssumptionTests.of(model_shown, model_shown.proportional_hazards)
         about = "How far the term's hazard ratio drifts as time goes on."
         note = "Score tests against the Kaplan-Meier scale of time, as in R's cox.zph."
-        note += " They are summed over the periods." * bool(periods)
+        note += " A split term is tested within its periods." * bool(periods)
         tables.append(tests.table("proportional_hazards", "Proportional hazards", about, note))
         notices += [_proportional(fit, tests, options)] if np.isfinite(tests.p[:-1]).any() else []
         plots += [
@@ -89,10 +83,13 @@ def run(options: CoxOptions, context: Context) -> Result:
             for term in design.terms
             if term not in fit.equations[0].left_out_terms
         ]
-    if periods and lead:
-        headline, offer = periods.answer(lead)
-        averages = ("Averaged over the whole follow-up:", *answer.sentences, *answer.detail)
-        answer, tables, plots = Answer([headline], averages), [periods.table(), *tables], [offer, *plots]
+    if periods:
+        said, offers = periods.answer(options.of_interest)
+        answer = Answer(
+            said, ("Without the split, averaged over the whole follow-up:", *answer.sentences, *answer.detail)
+        )
+        plots = [*offers, *(each for each in plots if each.key != "coefficients")]
+        tables.append(msgspec.structs.replace(report.coefficients(), title="Without the split", unfolded=False))
     if fit.predictors:
         tables[0] = msgspec.structs.replace(tables[0], note=f"{tables[0].note} {_follow_up(fit)}".strip())
     model = "This is a Cox proportional hazards model. The hazard is the rate of the event among those still at risk."
@@ -101,7 +98,7 @@ def run(options: CoxOptions, context: Context) -> Result:
         sentences=(),
         context=(model, *_other_endings(fit), *(counted, *closing_sentences(None)) * bool(fit.predictors)),
         detail=(ranks,) * bool(fit.predictors and np.isfinite(concordance)),
-        notices=(*notices, *rows.notices),
+        notices=(*(_still_split(each, options) for each in notices), *rows.notices),
         tables=tuple(tables),
     )
     offered: list[RowValues] = [
@@ -149,45 +146,76 @@ def _drift_key(term: Term) -> str:
 
 
 def _proportional(fit: CoxFit, tests: AssumptionTests, options: CoxOptions) -> Notice:
-    within = " within each period" * bool(options.split_at)
+    split = split_terms(options, fit.design)
     if tests.standing == "passed":
+        within = " within each period" * bool(split)
         text = f"No term's hazard ratio clearly drifts{within or ' as time goes on'}."
         return Notice(code="not_proportional", level="passed", title=f"Proportional hazards{within}", text=text)
-    (term, p), is_clear = tests.worst, tests.standing == "warning"
+    is_clear = tests.standing == "warning"
+    unsplit, within_periods = ([each for each in tests.at_fault if (each[0] in split) == own] for own in (False, True))
+    term, names = (unsplit or within_periods)[0][0], columns_in(tuple(term for term, _ in unsplit))
     variable = fit.design.variables[term[0]]
     changes = {"terms": without_term(fit.design.terms, term), "strata": [*options.strata, variable.name]}
     could_stratify = len(term) == 1 and (variable.is_category or len(np.unique(variable.values)) <= _MOST_CODES)
     # Strata would take away the ratio that was asked for.
-    could_stratify &= variable.name != options.of_interest and len(fit.predictors) > 1
-    remedies = (ChangeOptions(f"Stratify by {variable.name}", changes),) * could_stratify + _splitting(fit, options)
-    text = (
-        f"The hazard ratio of {words.quoted(term_label(term))} {'drifts' if is_clear else 'may drift'}"
-        f"{within or ' as time goes on'} ({words.p_statement(p)}), so "
-        f"{'those given are only averages' if within else 'the one given is only an average'}."
-    )
+    could_stratify &= variable.name != options.of_interest and len(fit.predictors) > 1 and bool(unsplit)
+    remedies = (ChangeOptions(f"Stratify by {variable.name}", changes),) * could_stratify
+    remedies += _splitting(fit, options, names)
+    title = "Hazards are not proportional" if is_clear else "Hazards may not be proportional"
+    told = [
+        _drifting(unsplit, is_clear, "as time goes on", ""),
+        _drifting(within_periods, is_clear, "even within the periods", " over its period"),
+        f"As strata, the values of {words.quoted(variable.name)} would each get their own course, but no hazard ratio."
+        * could_stratify,
+    ]
     return Notice(
         code="not_proportional",
         level=level_for(remedies) if is_clear else tests.standing,
-        title="Hazards are not proportional" if is_clear else "Hazards may not be proportional",
-        text=text + " As strata, its values would each get their own course, but no hazard ratio." * could_stratify,
+        title=title if unsplit else f"Drift within the periods{'?' * (not is_clear)}",
+        text=" ".join(filter(None, told[:2])),
+        advice=told[2] or "For shorter periods, add a time to “Split follow-up at”." * (not unsplit),
         plot=_drift_key(term),
         remedies=remedies,
     )
 
 
-def _splitting(fit: CoxFit, options: CoxOptions) -> tuple[ChangeOptions, ...]:
-    """At a round time near the middle of the events of the period that has most."""
+def _drifting(faults: list[tuple[Term, float]], is_clear: bool, when: str, over: str) -> str:
+    named = words.listing([f"{words.quoted(term_label(term))} ({words.p_statement(p)})" for term, p in faults])
+    many = len(faults) > 1
+    verb = "may drift" if not is_clear else "drift" if many else "drifts"
+    given = "each one" if many or over else "the one"
+    return f"The hazard ratio{'s' * many} of {named} {verb} {when}, so {given} given is only an average{over}." * bool(
+        faults
+    )
+
+
+def _splitting(fit: CoxFit, options: CoxOptions, names: tuple[str, ...]) -> tuple[ChangeOptions, ...]:
+    """Of these columns alone: where follow-up is split already, or else at a round time near the events' middle."""
+    if options.split_at:
+        label = f"Split {words.named_or_counted([fit.design.data[name].noun for name in names], 'columns')} too"
+        return (ChangeOptions(label, {"split_only": [*options.split_only, *names]}),) * bool(names)
     ended, cases = fit.times.stop[fit.times.events], repeated(1.0 * fit.times.events, fit.design.frequencies)
-    periods = np.searchsorted(sorted(options.split_at), ended)
-    cases = cases[fit.times.events]
-    own = periods == np.bincount(periods, cases).argmax()
-    middle = np.quantile(ended[own], 0.5, method="inverted_cdf", weights=cases[own])
+    middle = np.quantile(ended, 0.5, method="inverted_cdf", weights=cases[fit.times.events])
     rounded = (float(f"{middle:.{digits}g}") for digits in (2, 4, 15))
-    at = next((each for each in rounded if max(ended[own].min(), 0) <= each < ended[own].max()), None)
-    if at is None or len(options.split_at) > 2:
+    if (at := next((each for each in rounded if max(ended.min(), 0) <= each < ended.max()), None)) is None:
         return ()
     label = f"Split follow-up at {fit.outcome.column.spoken(at)}"
-    return (ChangeOptions(label, {"split_at": sorted([*options.split_at, at])}),)
+    return (ChangeOptions(label, {"split_at": [at], "split_only": list(names)}),)
+
+
+def _still_split(notice: Notice, options: CoxOptions) -> Notice:
+    """A remedy that puts a column's log in its place splits that instead. One that removes the last ends the split."""
+
+    def mended(remedy: Remedy) -> Remedy:
+        if not (options.split_only and isinstance(remedy, ChangeOptions) and "terms" in remedy.changes):
+            return remedy
+        made = {step.get("column"): step.get("name") for step in remedy.steps}
+        kept = columns_in(remedy.changes["terms"])
+        names = [own for name in options.split_only if (own := name if name in kept else made.get(name)) in kept]
+        changes = {} if (*names,) == options.split_only else {"split_only": names} if names else {"split_at": []}
+        return msgspec.structs.replace(remedy, changes=remedy.changes | changes)
+
+    return msgspec.structs.replace(notice, remedies=tuple(map(mended, notice.remedies)))
 
 
 def _drift(fit: CoxFit, term: Term, options: CoxOptions, task: Task) -> PlotSpec:
@@ -212,6 +240,19 @@ def _drift(fit: CoxFit, term: Term, options: CoxOptions, task: Task) -> PlotSpec
     return PlotSpec(Axis(fit.outcome.column.title), Axis(label), layers, caption=caption)
 
 
+def _of_periods(given: Settings) -> Iterator[str]:
+    if not given["split_at"]:
+        return
+    fit, only = given.result.fit, given.text("split_only")
+    at = words.long_listing(map(fit.outcome.column.spoken, given["split_at"])) if isinstance(fit, CoxFit) else ""
+    if only and fit and any(map(fit.design.partners, given["split_only"])):
+        only += ", with any interacting columns,"
+    yield (
+        f"Follow-up was split at {at or given.text('split_at')}. The hazard ratios of {only or 'all terms'} were "
+        "allowed to differ between the periods, and were compared by Wald tests."
+    )
+
+
 def methods(given: Settings) -> Iterator[str]:
     event = f" ({given['status']}{''.join(given.said(event=' = {}'))})"
     yield (
@@ -226,11 +267,11 @@ def methods(given: Settings) -> Iterator[str]:
         yield followed
     yield from given.said(
         since=f"Time was counted in {given['unit']} from {{}}.",
-        split_at="Follow-up was split at {}, and the model was also fitted within each period.",
         start="Each row was at risk from {}.",
         strata="The baseline hazard was stratified by {}.",
         horizon="Chances of the event are given by the time {}.",
     )
+    yield from _of_periods(given)
     yield from of_design(given)
     yield from sample_methods(given, design := given.result.fit.design if given.result.fit else None)
     if given["terms"] and not (design and design.sample):

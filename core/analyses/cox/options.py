@@ -16,8 +16,9 @@ from core.options.elapsed import Since, TimeOrDate, TimeUnit
 from core.options.event_field import SecondLevelField
 from core.options.fields import NUMBERS, ColumnField, ColumnsField, NumberField
 from core.options.level_fields import GroupColumnField, LevelOptions
+from core.options.means_fields import ModelColumnsField
 from core.options.number_list import NumberListField
-from core.options.terms import columns_in, distinct
+from core.options.terms import Terms, columns_in, distinct
 
 
 class CoxOptions(LevelOptions, frozen=True, kw_only=True):
@@ -63,6 +64,15 @@ class CoxOptions(LevelOptions, frozen=True, kw_only=True):
             section=MORE,
         ),
     ] = ()
+    split_only: Annotated[
+        tuple[str, ...],
+        ModelColumnsField(
+            "Split only",
+            "The columns that get a hazard ratio for each period. The rest keep one. With none ticked, all are split.",
+            section=MORE,
+            applies=lambda options: bool(options.split_at),
+        ),
+    ] = ()
     horizon: Annotated[
         float | None,
         NumberField(
@@ -74,6 +84,14 @@ class CoxOptions(LevelOptions, frozen=True, kw_only=True):
     ] = None
     clusters: Clusters = None
     confidence: Confidence = 0.95
+
+
+def split_terms(options: CoxOptions, design: Design) -> Terms:
+    """Columns that interact are split together, or the model would depend on their reference levels."""
+    names = {*(options.split_only or design.variables)} if options.split_at else set()
+    while more := {other for name in names for other in design.partners(name)} - names:
+        names |= more
+    return tuple(term for term in design.terms if term[0] in names)
 
 
 def design_of(options: CoxOptions, data: Dataset) -> tuple[Design, Rows, FollowUp]:

@@ -1,17 +1,51 @@
 """The lines of R and of Python that fit the same Cox model."""
 
 from dataclasses import replace
-from itertools import pairwise
 
-from core.analyses.cox.options import CoxOptions, design_of
+from core.analyses.cox.options import CoxOptions, design_of, split_terms
 from core.analysis import Context
-from core.design.follow_up import Times
-from core.inference.regression.formula import ModelCode, r_stand_in, r_variable
+from core.design.design import Design
+from core.design.follow_up import FollowUp, Times
+from core.inference.regression.formula import ModelCode, r_stand_in, r_variable, stand_in_names
 from core.options.elapsed import DAYS_IN
-from core.options.terms import Terms
-from core.scripting.code import number, string
+from core.options.terms import Terms, term_key
+from core.scripting.code import number, r_name, string, wrapped
 from core.scripting.script import Fitting, Script
 from core.scripting.values import Code, column_of, r_column
+
+
+def _periods(design: Design, follow_up: FollowUp, split: Terms, options: CoxOptions) -> list[str]:
+    """R's lines for the model in which the `split` terms have columns for each period."""
+    cuts, taken = sorted(set(options.split_at)), ["row", "from", "to", "event", "stratum", "period"]
+    names = [*stand_in_names([*taken, *(f"{term_key(term)} " for term in design.terms)]).values()][len(taken) :]
+    start, stop, status = (
+        name and r_column(r_stand_in(name)) for name in (follow_up.start, follow_up.time, follow_up.status)
+    )
+    strata = ", ".join(r_column(r_stand_in(name)) for name in follow_up.strata)
+    given = [
+        f"from = {start or -1}",
+        f"to = {stop}",
+        f"event = {status}",
+        *[f"stratum = paste({strata})"] * bool(strata),
+    ]
+    lines = [
+        f"spells <- data.frame({wrapped(['row = seq_len(nrow(data))', *given])})",
+        f"cuts <- c({wrapped(map(number, cuts))})",
+        'spells <- survSplit(Surv(from, to, event) ~ ., spells, cut = cuts, episode = "period")',
+        "x <- model.matrix(model)[spells$row, , drop = FALSE]",
+        f"by_period <- function(x) do.call(cbind, lapply(1:{len(cuts) + 1}, function(k) x * (spells$period == k)))",
+    ]
+    for name, (term, columns) in zip(names, design.term_columns.items(), strict=True):
+        own = f"x[, {columns[0]}:{columns[-1]}]"
+        lines.append(f"spells${r_name(name)} <- {f'by_period({own})' if term in split else own}")
+    right = wrapped([*map(r_name, names), *["strata(stratum)"] * bool(strata)], " +")
+    return [
+        *lines,
+        f"periods <- coxph(Surv(from, to, event) ~ {right}, spells)",
+        f"summary(periods, conf.int = {options.confidence})",
+        'drop1(periods, test = "Chisq")',
+        "cox.zph(periods)",
+    ]
 
 
 def script(options: CoxOptions, context: Context) -> Script:
@@ -72,13 +106,8 @@ def script(options: CoxOptions, context: Context) -> Script:
     if design.terms:
         r += ["c(concordance = concordance(model)$concordance)", "cox.zph(model)"]
     r += [f"anova({r_fit(smaller)},\n  {r_fit(larger)})" for _, smaller, larger in design.nested_pairs(2)]
-    stop = r_column(r_stand_in(own.time))
-    for after, until in pairwise(["-Inf", *map(number, sorted(set(options.split_at))), "Inf"] * bool(options.split_at)):
-        r += [
-            f"period <- data  # Only the events after {after} and up to {until} count.",
-            f"{r_column(r_stand_in(status), 'period')} <- {y} * ({stop} > {after} & {stop} <= {until})",
-            "summary(update(model, data = period))$coefficients",
-        ]
+    if split := split_terms(options, design):
+        r += _periods(design, own, split, options)
     python = (
         f"print(model.summary(alpha={1 - options.confidence:.10g}))",
         'print(pd.DataFrame({"estimate": model.params, "se": model.bse, "p": model.pvalues}, model.model.exog_names))',

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 
 from core.inference.regression.options import MORE, Confidence
-from core.options.elapsed import Since, TimeOrDate, TimeUnit
+from core.options.elapsed import DAYS_IN, Since, TimeOrDate, TimeUnit, days_in_unit
 from core.options.event_field import SecondLevelField
 from core.options.fields import ChoiceField, ColumnsField, FlagField, NumberField
 from core.options.level_fields import GroupColumnField, LevelField, LevelOptions
@@ -110,6 +110,19 @@ class CurvesOptions(LevelOptions, frozen=True, kw_only=True):
         ),
     ] = True
     confidence: Confidence = 0.95
+    axis_unit: Annotated[
+        str | None,
+        ChoiceField(
+            "Time axis in",
+            "For a time whose unit is days, weeks, months or years. Tables and sentences keep the time's own.",
+            {None: "The time's own unit"} | {key: key.title() for key in DAYS_IN},
+            section=_PLOT,
+            only_shown=True,
+            matters=lambda options, data: bool(
+                options.since or (options.outcome in data.names and days_in_unit(data[options.outcome]))
+            ),
+        ),
+    ] = None
     bands: Annotated[bool, _Shown("Confidence bands", "Shades the interval around each of up to four curves.")] = True
     marks: Annotated[bool, _Shown("Censoring marks", "A stroke wherever follow-up stopped without the event.")] = True
     at_risk: Annotated[bool, _Shown("Numbers at risk", "How many are still followed, under each tick.")] = True

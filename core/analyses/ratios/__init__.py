@@ -32,7 +32,7 @@ def _inherited(study: Study, context: Context) -> tuple[Notice, ...]:
     """A tidy table must not hide what was found wrong with its model."""
     notices = study.model.result(context.task.part(1, 1)).findings.notices
     faults = [words.uncapitalised(each.title) for each in notices if each.level == "warning"]
-    faults += ["each ratio is only an average over its periods"] * bool(getattr(study.model.options, "split_at", ()))
+    faults += ["each ratio is only an average over its periods"] * study.is_split
     text = f"These estimates share the faults of their model: {'; '.join(faults)}."
     notice = Notice(
         code="model_warnings", level="note", title="The model has warnings", text=text, advice="See its tab."

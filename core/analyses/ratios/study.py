@@ -67,6 +67,10 @@ class Study:
     def measure(self) -> str:
         return self.scale.ratio or ("Coefficient" if self.scale.line else "Difference")
 
+    @property
+    def is_split(self) -> bool:
+        return bool(getattr(self.model.options, "split_at", ()))
+
     @classmethod
     def of(cls, options: RatiosOptions, context: Context) -> "Study":
         task = context.task

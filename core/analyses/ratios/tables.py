@@ -116,6 +116,7 @@ def ratio_table(study: Study) -> Table:
         note += " The p beside a characteristic's name is from a Wald test of all its lines."
     what = f"{study.measure.lower()}s {'for' if scale.ratio else 'in'} {outcome_words(study)}"
     title = words.capitalised(f"crude and adjusted {what}" if study.crude else what)
+    note += " The model is fitted without its split of follow-up, so each ratio is an average over it." * study.is_split
     note += _allowing(study) + _empty(every)
     return Table.of("ratios", title, "Characteristic", _names(blocks), columns, note=note, unfolded=True)
 

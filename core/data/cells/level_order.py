@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,18 @@ CONTROL = re.compile(
 )
 # Among more levels than this, "control" is just a word.
 _MOST_ARMS = 50
+_NUMBER = re.compile(r"[$£€¥]?(\d{1,3}(?:,\d{3})+|\d{1,15})(?:[.,](\d+))?")
+# The forms of a range, with # for each number and U for any unit.
+_BELOW, _ABOVE, _BETWEEN = (
+    re.compile(form.replace("U", r" ?(?:([^\W\d][\w/²]*?|%)s?)? ?"))
+    for form in (
+        r"(?:<=?|=<|≤|under|below|up to|(?:less|fewer|younger) than) ?#U"
+        r"|#U(?:or|and) (?:less|fewer|under|below|younger)U",
+        r"(?:>=?|=>|≥|over|above|at least|(?:more|greater|older) than) ?#U"
+        r"|#U(?:\+|plus|(?:or|and|&) (?:more|over|above|older|up))U",
+        r"(?:[>≥]=? ?)?#U(?:(?:[-–—]|to) ?(?:[<≤]=? ?|under )?#U)?",
+    )
+)
 
 
 def natural_order(labels: pa.Array) -> Ints:
@@ -48,6 +61,21 @@ def _sort_keys(labels: pa.Array) -> pa.Array:
 def in_natural_order(labels: Iterable[str]) -> list[str]:
     cells = pa.array(labels, pa.string())
     return as_list(cells.take(natural_order(cells)))
+
+
+def in_order_of_size(labels: Sequence[str]) -> list[str] | None:
+    """Of ranges such as "<=20", "20-50" and "over 50". None unless all are such, in one unit, and none overlap."""
+    spans, units = {}, set()
+    for label in labels:
+        form = _NUMBER.sub("#", " ".join(label.casefold().split()))
+        if "#" in label or not (match := _BELOW.fullmatch(form) or _ABOVE.fullmatch(form) or _BETWEEN.fullmatch(form)):
+            return None
+        ends = [float(f"{whole.replace(',', '')}.{part}") for whole, part in _NUMBER.findall(label)]
+        spans[label] = -np.inf if match.re is _BELOW else ends[0], np.inf if match.re is _ABOVE else ends[-1]
+        units |= {*filter(None, match.groups())}
+    order = sorted(spans, key=spans.__getitem__)
+    rise = all(a <= b for a, b in pairwise(end for label in order for end in spans[label]))
+    return order if rise and len(units) < 2 and any(low < high for low, high in spans.values()) else None
 
 
 def control_among(levels: Sequence[str]) -> str | None:

@@ -1,6 +1,6 @@
 """
-Puts answer words in order, and a control first. Only reading does so: a saved project's steps are run again whenever it
-opens, and must give the levels that they gave.
+Puts answer words and ranges in order, and a control first. Only reading does so: a saved project's steps are run again
+whenever it opens, and must give the levels that they gave.
 """
 
 from collections import defaultdict
@@ -20,7 +20,7 @@ from core.data.cells.answers import (
     stands_for_blank,
 )
 from core.data.cells.categories import with_level_order
-from core.data.cells.level_order import control_among
+from core.data.cells.level_order import control_among, in_order_of_size
 from core.data.column import Column
 from core.data.dataset import StepNote
 from core.data.kinds import with_blanks_for
@@ -28,7 +28,7 @@ from core.data.readers.capitals import by_use, respelt, with_capitals_merged
 
 # Between two points that were each chosen this often, one that nobody chose was not on offer.
 _OFTEN = 15
-_MOST_SCALES_NAMED = 3
+_MOST_SCALES_NAMED, _MOST_RANGES = 3, 50
 
 
 def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[StepNote]]:
@@ -43,7 +43,7 @@ def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[StepNote
         offered = {place: label for scale in found for place, label in scale.implied.items() if len(found) > 1}
         offered |= {place: label for scale in found for label, place in scale.places.items()}
         for column, scale in battery.items():
-            made.append(_as_scale(column, scale, offered, len(battery) > 1) if scale else _with_control_first(column))
+            made.append(_as_scale(column, scale, offered, len(battery) > 1) if scale else _in_plain_order(column))
     return made, [*merged, *(StepNote("", text) for text in _notes(columns, made))]
 
 
@@ -102,6 +102,13 @@ def is_scale(labels: Sequence[str], is_ordinal: bool) -> bool:
     # Both ends, or all but one, will do for words that we do not know.
     parts = [(labels[0], labels[-1]), *((*labels[:i], *labels[i + 1 :]) for i in range(len(labels)))]
     return is_ordinal or (len(labels) > 3 and any(map(is_in_order, parts)))
+
+
+def _in_plain_order(column: Column) -> Column:
+    """Ranges are put in order, but not scored: their widths differ."""
+    is_free = 1 < len(column.levels) <= _MOST_RANGES and not column.has_given_order
+    ranges = in_order_of_size([level for level in column.levels if not is_no_answer(level)]) if is_free else None
+    return with_level_order(column, ranges) if ranges else _with_control_first(column)
 
 
 def _with_control_first(column: Column) -> Column:

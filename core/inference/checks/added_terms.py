@@ -118,16 +118,23 @@ class AddedTerms:
         if not (tests := self._tests(self.design, powers)):
             return not_checked("nonlinear", _NO_REFIT)
         found = [] if numbers == names else [not_checked("nonlinear", "Only some numbers were tried.")]
-        for terms, test in sorted(zip(powers, tests, strict=True), key=lambda pair: -pair[1].chi_square):
-            level, name = standing(test.p * len(tests), _FALSE_CURVE, self._size(test), DOUBTFUL_CURVE), terms[0][0]
+        ranked = [
+            (standing(test.p * len(tests), _FALSE_CURVE, self._size(test), DOUBTFUL_CURVE), terms, test)
+            for terms, test in sorted(zip(powers, tests, strict=True), key=lambda pair: -pair[1].chi_square)
+        ]
+        clear = {terms[0][0]: test.p for level, terms, test in ranked if level == "warning"}
+        for level, terms, test in ranked:
+            name = terms[0][0]
             if level != "passed" and not any(each.level in (level, "warning") for each in found):
                 alone = self._tests(self.design, [terms[:1]])
                 term = terms[0] if alone and 2 * alone[0].chi_square > test.chi_square else terms[-1]
                 fits = "fits" if level == "warning" else "may fit"
-                text = f"The model {fits} better with a curve in {words.quoted(name)} ({words.p_statement(test.p)})."
+                named = clear if level == "warning" else {name: test.p}
+                each_p = words.listing([f"{words.quoted(own)} ({words.p_statement(p)})" for own, p in named.items()])
+                text = f"The model {fits} better with a curve in {each_p}."
                 remedies = add_the_curve(self.fit.design, term)
                 found.append(
-                    fault(level, "nonlinear", "Missed curve", text, effect_plot_key(name), remedies, columns=(name,))
+                    fault(level, "nonlinear", "Missed curve", text, effect_plot_key(name), remedies, columns=(*named,))
                 )
         return worst(*found, no_missed_curve(self.fit, ""))
 
@@ -215,7 +222,11 @@ class AddedTerms:
         curve = self._bends(own_check)
         straight = (each for each in self._numbers if self.design.is_straight(each.name))
         lopsided = [each for each in straight if (each.name,) in self.design.terms and is_lopsided(each)][:_MOST_LOGS]
-        found = worst(*(self._log(each, curve, len(lopsided), log_outcome or {}) for each in lopsided), curve)
+        every = [*(self._log(each, curve, len(lopsided), log_outcome or {}) for each in lopsided), curve]
+        if found := worst(*every):
+            warned = dict.fromkeys(name for each in every if each and each.level == "warning" for name in each.columns)
+            if rest := [name for name in warned if name not in found.columns]:
+                found = found.between("", f" It also misses a curve in {words.quoted_listing(rest)}.")
         if (
             found
             and found.remedies

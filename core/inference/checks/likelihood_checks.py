@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from core import words
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.inference.checks import verdict
 from core.inference.checks.any_model import model_checks, on_cases
 from core.inference.checks.collinearity import redundancy_notices, removal
@@ -17,6 +17,11 @@ from core.task import Task
 
 _FALSE_ALARM, _EVENTS_A_COEFFICIENT = 0.01, 10
 SIMPLIFY, MERGE_OR_REMOVE = "Try fewer terms, or look for extreme values.", "Merge rare levels, or remove the term."
+
+
+def clear_among(p: Floats) -> Bools:
+    """Which would each be a warning."""
+    return p < _FALSE_ALARM / len(p)
 
 
 def standing(p: Floats) -> Level:

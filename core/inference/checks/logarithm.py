@@ -26,7 +26,7 @@ def log_column_remedies(fit: Equation) -> tuple[ChangeOptions, ...]:
 
 def log_step(data: Dataset, column: str, add: float = 0) -> tuple[str, tuple[dict[str, Any], ...]]:
     """The name of a new column, and the step that makes it."""
-    name = words.unused_name(f"log {column}", data.names)
+    name = words.unused_name(f"log({data[column].noun} + {add:g})" if add else f"log {column}", data.names)
     step = {"step": "transform", "column": column, "function": "log", "name": name}
     return name, (step | {"add": add} if add else step,)
 

@@ -1,5 +1,6 @@
 """The partial likelihood of Cox (1972), with Efron's (1977) handling of tied times."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -95,7 +96,10 @@ class PartialLikelihood:
 
     def varying_derivatives(self, values: Floats, g: Floats) -> tuple[Floats, Floats]:
         """The score and information for β(t) = β + γ g(t) at γ = 0 (Grambsch and Therneau, 1994). β comes first."""
-        found, g = self.hazards(values), g - np.average(g, weights=self.sets.deaths)
+        return self._tilted(values, g - np.average(g, weights=self.sets.deaths))
+
+    def _tilted(self, values: Floats, g: Floats) -> tuple[Floats, Floats]:
+        found = self.hazards(values)
         (score, own), (tilted, across), (_, other) = (self._weighted(found, g**power) for power in range(3))
         return np.append(0 * score, tilted), np.block([[own, across], [across, other]])
 
@@ -129,6 +133,36 @@ class PartialLikelihood:
         own = slice(start, start + np.searchsorted(self.sets.times[start:end], until, "right"))
         total = found.total(0, 1)[own].sum()
         return np.log(total), found.total(0, 2)[own].sum() / total**2, found.means(0, 1)[own].sum(axis=0) / total
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SplitLikelihood(PartialLikelihood):
+    """A sum over periods of follow-up, each with its own events and with slopes that it may share with the others."""
+
+    periods: Sequence[PartialLikelihood]
+    # Periods × slopes × parameters.
+    maps: Floats
+
+    def _each(self) -> Iterator[tuple[PartialLikelihood, Floats]]:
+        return zip(self.periods, self.maps, strict=True)
+
+    def derivatives(self, values: Floats) -> tuple[float, Floats, Floats]:
+        found = [(*period.derivatives(to @ values), to) for period, to in self._each()]
+        log_likelihood, score, information = zip(*((a, b @ to, to.T @ c @ to) for a, b, c, to in found), strict=True)
+        return sum(log_likelihood), np.sum(score, axis=0), np.sum(information, axis=0)
+
+    def _tilted(self, values: Floats, g: Floats) -> tuple[Floats, Floats]:
+        score, information = np.zeros(2 * len(values)), np.zeros((2 * len(values),) * 2)
+        for period, to in self._each():
+            own, both = (
+                period._tilted(to @ values, g[np.isin(self.sets.times, period.sets.times)]),
+                np.kron(np.eye(2), to),
+            )
+            score, information = score + own[0] @ both, information + both.T @ own[1] @ both
+        return score, information
+
+    def scores(self, values: Floats) -> Floats:
+        return sum((period.scores(to @ values) @ to for period, to in self._each()), np.zeros((1, len(values))))
 
 
 def _blocks(x: Floats) -> list[slice]:

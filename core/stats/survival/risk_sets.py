@@ -103,8 +103,8 @@ class RiskSets:
         """Just after each time. For a single stratum."""
         return np.cumprod(1 - self.deaths / self.over_rows(repeated(np.ones(len(self.end)), self.frequencies)))
 
-    def concordance(self, risk: Floats) -> float:
-        """Harrell's C: of the pairs of an event and a row that outlasted it, the share where it had more risk."""
+    def concordant(self, risk: Floats) -> tuple[float, float]:
+        """Of the pairs of an event and a row that outlasted it, those where it had more risk; and all."""
         ranks = np.unique(risk, return_inverse=True)[1]
         late = np.flatnonzero(self.first > 0)
         # Going back in time, a row joins as it leaves and goes as it enters. An event looks at those then present.
@@ -118,7 +118,7 @@ class RiskSets:
         order = np.argsort(-when)
         ranks = np.concatenate([ranks, ranks[late], ranks[self.events]])
         lower, tied, pairs = _lower_before(ranks[order], joins[order], asks[order])
-        return (lower + tied / 2) / pairs if pairs else np.nan
+        return lower + tied / 2, pairs
 
 
 def _lower_before(ranks: Ints, joins: Array, asks: Array) -> tuple[float, float, float]:

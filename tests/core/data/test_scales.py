@@ -14,7 +14,7 @@ import pytest
 
 from core.data.cell_edits import with_cells
 from core.data.cells.rules import Rules
-from core.data.column import Kind
+from core.data.column import Column, Kind
 from core.data.dataset import FIRST_TABLE, Dataset
 from core.data.export import export_table
 from core.data.kinds import as_ordered, converted, with_level_order
@@ -52,6 +52,32 @@ AGREE = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
 def pasted(*columns, **choices):
     rows = zip(*([f"q{i}", *cells] for i, cells in enumerate(columns)), strict=True)
     return read_pasted("\n".join(map("\t".join, rows)), ReadChoices(separator="\t", **choices))
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ("<=20", "20-50", ">50"),
+        ("under 18", "18 to 24", "25–64 years", "65+", "Don't know"),
+        ("< 65", "≥ 65"),
+        ("0", "1-2", "3 or more"),
+        ("Less than $9,500", "$9,500 - $19,999", "$20,000 and over"),
+        ("<0,25 mm", "0,25-0,5 mm", "0,5-<1 mm", ">=1 mm"),
+        ("up to 1 year", "2-5 years", "over 5 years"),
+    ],
+)
+def test_ranges_are_read_in_order_of_size(levels):
+    column = pasted(levels[::-1] * 4, ["a"] * 4 * len(levels))["q0"]
+    assert column.levels == levels and not column.ordered
+
+
+@pytest.mark.parametrize("levels", [("2-5 years", "<6 months"), ("1-30", "<20"), ("3-1", "<1"), ("5-9", "<5", "many")])
+def test_other_labels_keep_the_alphabet(levels):
+    assert pasted(levels * 4, ["a"] * 4 * len(levels))["q0"].levels == column_of(*levels).levels
+
+
+def test_only_reading_orders_ranges():
+    assert converted(Column.of_text("size", pa.array(["<=20", "20-50"])), Kind.CATEGORY).levels == ("20-50", "<=20")
 
 
 def typed(column, row, cell):

@@ -22,6 +22,12 @@ CASES = {
         {"coefficients": "estimate se"},
         {"periods": "estimate se"},
     ),
+    "cox_some_periods": Case(
+        {"analysis": "cox", "time": "moment", "since": "day", "status": "cured", "terms": ["arm", "x"]}
+        | {"strata": ["half"], "split_at": [0.5], "split_only": ["x"]},
+        {"coefficients": "estimate se"},
+        {"periods": "estimate se", "anova": "statistic", "proportional_hazards": "statistic"},
+    ),
     "ratios_linear": asked(
         "ratios",
         {"analysis": "linear", "log": "take", "robust": True, "bases": {"x": 3, "z": "log"}},

@@ -7,11 +7,21 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit
 
 from core.data.column import Kind
-from core.options.means_fields import GroupsField, InterestField, ValuesField, WithinField
+from core.options.means_fields import GroupsField, InterestField, ModelColumnsField, ValuesField, WithinField
 from core.options.terms import columns_in
 from widgets.basics import line_edit, one_line
 from widgets.builder.editors.choosing import ComboEditor, KeyedEditor, TickListEditor
 from widgets.builder.editors.number_list import list_text, typed_list
+
+
+class ModelColumnsEditor(TickListEditor[ModelColumnsField]):
+    field_type = ModelColumnsField
+
+    def is_empty(self) -> bool:
+        return not self.model_columns()
+
+    def refresh(self) -> None:
+        self.show_ticks({each.name: each.name for each in self.model_columns()}, self.value)
 
 
 class GroupsEditor(TickListEditor[GroupsField]):
