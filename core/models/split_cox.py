@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import scipy.linalg
@@ -39,7 +40,7 @@ class SplitFit(CoxFit):
         maps = np.array(np.split(scipy.linalg.qr(spanned, mode="economic")[0], len(periods)))
         own, null = whole.objective, np.zeros(spanned.shape[1])
         objective = SplitLikelihood(own.x, own.sets, own.sampled, periods=periods, maps=maps)
-        found = {
+        found: dict[str, Any] = {
             "objective": objective,
             "null": null,
             "maximum": maximise(objective.derivatives, null, whole.unit, task),

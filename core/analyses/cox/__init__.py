@@ -91,7 +91,10 @@ def run(options: CoxOptions, context: Context) -> Result:
         plots = [*offers, *(each for each in plots if each.key != "coefficients")]
         tables.append(msgspec.structs.replace(report.coefficients(), title="Without the split", unfolded=False))
     if fit.predictors:
-        tables[0] = msgspec.structs.replace(tables[0], note=f"{tables[0].note} {_follow_up(fit)}".strip())
+        # Drift that has no remedy is no warning, and so is not among a report's limitations.
+        drift = [each.text for each in notices if (each.code, each.level) == ("not_proportional", "note")]
+        note = " ".join([tables[0].note, *drift, _follow_up(fit)])
+        tables[0] = msgspec.structs.replace(tables[0], note=note.strip())
     model = "This is a Cox proportional hazards model. The hazard is the rate of the event among those still at risk."
     ranks = f"It tells which of two rows has the event first {words.percent(concordance)} of the time (concordance)."
     findings = Findings(
