@@ -144,8 +144,7 @@ class Figure(pg.GraphicsLayout):
         self.title.fit(room.width())
         self.under.fit(room)
         self.beside.fit(room)
-        taken = QSizeF(self.beside.minimumWidth(), self.title.minimumHeight() + self._strip)
-        beside, count = self.legend.fit(room - taken), len(self.panels)
+        beside, count = self.legend.fit(room - QSizeF(0, self.title.minimumHeight() + self._strip)), len(self.panels)
         left = room - (QSizeF(self.legend.minimumWidth(), 0) if beside else QSizeF(0, self.legend.minimumHeight()))
         # A profiler is read by heights, and each line of its panels loses some to a strip and an axis.
         wide, lost = (_NARROW, 2.5 * self._strip) if self.spec.own_x else (_WIDE, 0)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter
 from core import words
 from core.data.column import date_text
 from core.plots.ticks import clock_text
+from core.results.margins import SideColumns
 from core.results.plot import Area, Blocks, Intervals, Line, Points
 from widgets.plots.axis import set_thickness
 from widgets.plots.hatching import hatch
@@ -84,7 +85,9 @@ class Legend(pg.GraphicsWidget):
     def fit(self, room: QSizeF) -> bool:
         """Takes a part of the room, and returns whether that is beside the panels or above them."""
         place = self._style.look.legend
-        self._beside = place == "right" or (place == "auto" and room.width() + 18 > 30 * self._style.line)
+        has_numbers = any(isinstance(layer, SideColumns) for layer in self._style.spec.layers)
+        is_wide = room.width() + 18 > 30 * self._style.line and not has_numbers
+        self._beside = place == "right" or (place == "auto" and is_wide)
         if not self._beside:
             size = self._lay_out(QSizeF(room.width(), room.height() * 0.3), False)
             self._beside = place == "auto" and [key.kind for key in self.keys] != [key.kind for key in self._wanted]
