@@ -162,7 +162,7 @@ def _term_tests(pooled: Pooled) -> Iterator[Table]:
 @one_thread()
 def with_imputation(complete: Result, options: Any, scope: Scope, context: Context) -> Result:
     fit, task = complete.fit, context.task
-    if reason := why_not(fit):
+    if reason := why_not(fit) or "A split follow-up cannot be pooled." * bool(getattr(options, "split_at", ())):
         raise UserError(f"{reason} {_WAY_OUT}")
     assert fit
     data, filled = fit.design.data, fillable(fit, options, scope)

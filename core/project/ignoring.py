@@ -273,6 +273,12 @@ def _allowing_for(role: Role, asked: _Asked) -> list[Remedy]:
     if key in _OF_MEANS and asked.outcome and asked.data[asked.outcome].scored.kind is Kind.NUMBER:
         groups = [name for name in [asked.option("group")] if name and len(asked.data[name].levels) > 2]
         found = asked.model(label, "mixed", role, random=[{"group": role.column}], means=groups)
+    if key in ("logistic", "count_regression") and not asked.option("weights"):
+        counted = {
+            name: own for name in ("trials", "failures", "exposure", "event", "means") if (own := asked.option(name))
+        }
+        family = "binomial" if key == "logistic" else "negative_binomial"
+        found = asked.model(label, "mixed", role, random=[{"group": role.column}], family=family, **counted)
     if hasattr(options, "clusters"):
         found.append(ChangeOptions("Only widen the intervals" if found else label, {"clusters": role.column}))
     return found

@@ -187,3 +187,15 @@ def test_a_first_small_letter_and_a_total_over_lost_plots(tmp_path):
     (path := tmp_path / "a.csv").write_text("\n".join(["plot;spray;worms", *lines, "20;Spray B;lost", "Total;;190"]))
     data = read(path)
     assert data["spray"].levels == ("Spray A", "Spray B") and len(data) == 20
+
+
+def test_counts_in_blocks_are_offered_a_mixed_model():
+    random = np.random.default_rng(2)
+    block = np.repeat(np.arange(1, 13), 6)
+    worms = random.poisson(np.exp(2 + random.normal(0, 0.5, 13)[block]))
+    columns = {"block": block, "spray": [*"abcdef"] * 12, "worms": worms}
+    counts = {"analysis": "count_regression", "outcome": "worms", "terms": ["spray"], "means": ["spray"]}
+    project = project_of(table(columns), counts)
+    notice = raised(results_of(project)[0])["ignores_unit"]
+    (result,) = results_of(remedied(project, notice, notice.remedies[0]))
+    assert result.findings.table("variances").row_labels[0].startswith("block")

@@ -245,7 +245,7 @@ def _drift(fit: CoxFit, term: Term, options: CoxOptions, task: Task) -> PlotSpec
 
 def _of_periods(given: Settings) -> Iterator[str]:
     fit, only = given.result.fit, given.text("split_only")
-    if not given["split_at"] or given.imputed:  # Pooled imputations have no periods.
+    if not given["split_at"]:
         return
     at = words.long_listing(map(fit.outcome.column.spoken, given["split_at"])) if isinstance(fit, CoxFit) else ""
     if only and fit and any(map(fit.design.partners, given["split_only"])):

@@ -80,7 +80,7 @@ def fit_table(fit: LinearFit, confidence: float, task: Task) -> Table:
             1 - (1 - fit.r2) * (n - first) / solution.df,
         ),
         (
-            Heading("sigma", "Residual SD (σ)", "How far a row typically is from its fitted value.", "loose"),
+            Heading("sigma", "Residual SD", "How far a row typically is from its fitted value.", "loose"),
             solution.sigma,
         ),
         (Heading("sigma_ci_low", f"σ, {level} CI from", about_interval, "loose"), low),

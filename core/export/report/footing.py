@@ -14,9 +14,9 @@ from core.results.findings import Findings
 from core.results.table import Cell, Table
 
 # By the key of a measure of fit; None keeps its own label.
-_MEASURES: dict[str, str | None] = {"n": "N", "sigma": "Residual SD", "theta": "θ"} | dict.fromkeys(
+_MEASURES: dict[str, str | None] = {"n": "N", "theta": "θ"} | dict.fromkeys(
     (
-        *("events", "groups", "r2", "adj_r2", "r2_marginal", "r2_conditional", "icc", "auc", "concordance"),
+        *("sigma", "events", "groups", "r2", "adj_r2", "r2_marginal", "r2_conditional", "icc", "auc", "concordance"),
         *("kmo", "cfi", "tli", "rmsea", "srmr", "silhouette", "rmse", "leave_one_out_accuracy"),
     )
 )
