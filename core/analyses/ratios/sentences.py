@@ -44,7 +44,10 @@ def of_effect(study: Study) -> list[str]:
     direction = "not clearly different" if low <= 0 <= high else "higher" if value > 0 else "lower"
     direction += " on the model's scale" * bool(scale.turned_round(value))
     claim = f"{subject} {direction} {_where(study, 'from' if low <= 0 <= high else 'than')} ({given})."
-    openings = [f"allowing for {each}, " * bool(others) for each in (words.listing(others, most=3), "the rest")]
+    openings = [
+        f"allowing for {each}, " * bool(others)
+        for each in (words.named_or_counted(others, "other characteristics"), "the rest")
+    ]
     said = _first_to_fit(*(opening + claim for opening in openings), f"{block.label(line)}: {given}.")
     partners = words.listing([study.fit.design.data[name].noun for name in block.at])
     return [said, *[f"The model lets this depend on {partners}, so the table has several settings."] * bool(partners)]
