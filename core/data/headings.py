@@ -17,7 +17,22 @@ DELTA = ("delta", "δ")
 _IDS = {"id", "identifier", "index", "rowname", "name", "uuid", "key", "serial", "zip", "postcode", "phone"}
 _SUBJECTS = {
     *("subject", "subj", "participant", "patient", "person", "respondent", "individual", "child", "pupil", "student"),
-    *("worker", "rater", "judge", "animal", "mouse", "rat", "chick", "dog", "cow", "tree", "plant", "sample", "herd"),
+    *(
+        "worker",
+        "technician",
+        "rater",
+        "judge",
+        "animal",
+        "mouse",
+        "rat",
+        "chick",
+        "dog",
+        "cow",
+        "tree",
+        "plant",
+        "sample",
+        "herd",
+    ),
     *("household", "family", "litter", "team", "school", "classroom", "clinic", "hospital", "lab", "store", "centre"),
     *("center", "site", "farm", "field", "plot", "block", "batch", "plate", "cage", "tank", "stratum", "cluster"),
 }
@@ -44,8 +59,8 @@ _HINTS = {
         "amount": "dose age score rating hour level conc concentration size",
         "tally": "count freq frequency n",
         "trials": "total trial exposed tested prepared treated people n size attempt sown",
-        "successes": "case ncase success successe yes dead died killed positive",
-        "failures": "control ncontrol failure no alive survived negative",
+        "successes": "case success successe yes dead died killed positive",
+        "failures": "control failure no alive survived negative",
         "exposure": "exposure holder population pop personyear risk",
         "outcome": "y t outcome response target result score yield sale price salary survived passed died dead killed "
         "churn churned defaulted readmitted purchased",
@@ -57,6 +72,9 @@ _HINTS = {
         "after": "after post posttest followup follow end final",
     }.items()
 }
+
+# These keep their meaning after an n, as in "ndead" and "ntotal".
+_COUNTED = {word for hint in ("trials", "successes", "failures") for word in _HINTS[hint] if len(word) > 3}
 
 
 @lru_cache(maxsize=16)
@@ -70,6 +88,7 @@ def hints_of(column: Column) -> frozenset[str]:
     said = words_in(column.noun)
     # One letter means something only as the whole name.
     known = {form for word in said if len(word) > 1 or len(said) == 1 for form in (word, word.removesuffix("s"))}
+    known |= {word[1:] for word in known if word.startswith("n") and word[1:] in _COUNTED}
     known |= {"followup"} if ("follow", "up") in pairwise(said) else set()
     found = {hint: bool(known & listed) for hint, listed in _HINTS.items()}
     found |= {"identifier": says_id(column), "subject": _is_about(column, _SUBJECTS)}

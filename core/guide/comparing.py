@@ -149,7 +149,27 @@ def _compare(answers: CompareAnswers, survey: Survey) -> list[Suggestion]:
     why = f" Each value of {named(blocks)} occurs equally often in every group, so it was part of the plan."
     first = replace(first, reason=first.reason + why)
     rest += [_one_grouping(outcome, groups[0])] if is_plain else []
-    return [*_split_plot(problem, groups, blocks[0], first), first, *rest]
+    return [
+        *_split_plot(problem, groups, blocks[0], first),
+        *_subsampled(problem, groups, blocks[0], first),
+        first,
+        *rest,
+    ]
+
+
+def _subsampled(problem: Problem, groups: Sequence[Profile], block: Profile, usual: Suggestion) -> list[Suggestion]:
+    """
+    Technician 1 of one lab need not be technician 1 of the next. Whether nested or crossed, a random cell makes the
+    several rows of each count as one.
+    """
+    (group, *more), cells = groups, groups[0].distinct * block.distinct
+    if more or problem.repeats or usual.analysis != "anova" or not is_block(block) or block.filled < 2 * cells:
+        return []
+    reason = f"Each {named([block])} has several rows within each {named([group])}, and those may be alike."
+    options = {"outcome": problem.outcome.name, "terms": [group.name], "means": [group.name]}
+    random = [{"group": block.name}] * (block.distinct > 2) + [{"group": [group.name, block.name]}]
+    title = f"Allow for each {named([block])}"
+    return [replace(usual, analysis="mixed", title=title, reason=reason, options=options | {"random": random})]
 
 
 def _varies_between(block: Profile, repeats: Repeats | None) -> bool:

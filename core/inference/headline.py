@@ -17,7 +17,7 @@ from core.design.variable import Variable
 from core.inference.effects.comparisons import Effect, effect_of
 from core.inference.effects.interactions import Interaction
 from core.inference.effects.plots import View
-from core.inference.effects.sentences import Effects, if_no_terms, overall
+from core.inference.effects.sentences import Effects, if_no_terms, overall, setting
 from core.inference.effects.shape import Shape, bend_tables, shapes_of
 from core.inference.means.report import MeansReport
 from core.models.base import Model
@@ -334,9 +334,14 @@ class _Answering(Effects):
         subject = f"the {scale.average}" + f" {scale.noun}" * (self.fit.outcome_kind in ("ordered", "time"))
         told = f"{subject} is {end} against {start}" if is_step else f"{subject} goes from {start} to {end}"
         unit = self.fit.typical_unit or "row" * (len(self.fit.predictors) > 1)
-        return [words.capitalised(f"for a typical {unit}, " * bool(unit) + told)] * bool(
-            np.isfinite(found.value[line]).all()
-        )
+        where = f"for a typical {unit}, " * bool(unit)
+        # The commonest level may be far from typical in its outcome.
+        if held := {
+            each.name: each.typical for each in self.fit.predictors if each.is_category and each is not variable
+        }:
+            is_all = len(held) == len(self.fit.predictors) - 1 and not self.fit.typical_unit
+            where = f"{where.removesuffix(', ') * (not is_all)} {setting(self.fit, held)}, ".lstrip()
+        return [words.capitalised(where + told)] * bool(np.isfinite(found.value[line]).all())
 
     def _widest_gap(self, effect: Effect) -> str:
         """Among those that are clear, if any is."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from core.data.design_roles import roles_of
 from core.errors import Incomplete
@@ -9,7 +10,7 @@ from core.guide.profiles import Survey
 from core.guide.questions import QUESTIONS
 from core.task import Task
 from tests.core.test_guide import ask, findings, noise
-from tests.support import table
+from tests.support import analyse, raised, table
 
 
 def crossed(**levels):
@@ -181,3 +182,33 @@ def test_the_guess_at_a_first_table_leaves_out_later_visits():
     data, times = trial()
     guessed = QUESTIONS["describe"].guess(Survey(data, Task())).columns
     assert times[0] in guessed and not {*times[1:]} & {*guessed}
+
+
+def test_technicians_within_labs_are_the_sample():
+    columns = crossed(lab=[*"abcd"], technician=["one", "two"], again=[1, 2, 3])
+    cells = np.array([0, 3, 1, 5, 2, 0, 6, 3.0])
+    data = table(
+        {name: columns[name] for name in ("lab", "technician")} | {"fat": cells.repeat(3) + np.tile([-1, 0, 1], 8) / 5}
+    )
+    tests = findings(data, ask(data, "compare", outcome="fat", groups=("lab",))[0]).table("anova")
+    # In a balanced nested design, the test is that of the technicians' means.
+    assert tests.value("lab", "p") == pytest.approx(stats.f_oneway(*cells.reshape(4, 2)).pvalue, rel=1e-3)
+
+
+def test_a_count_and_its_total_are_seen_behind_an_n():
+    columns = {"dose": [1, 2, 4, 8, 16, 32], "ndead": [1, 4, 9, 13, 18, 20], "ntotal": [20] * 6}
+    assert ("trials", "ntotal", "ndead") in proposed(columns)
+
+
+def test_a_missed_curve_does_not_hide_the_memory_of_a_series():
+    year = np.arange(1920, 2000)
+    wave = np.sin((year - 1920) / 13)
+    data = table({"year": year, "x": wave + noise(1, 80) / 200, "y": 3 * wave**2 + noise(2, 80) / 10})
+    assert {"nonlinear", "autocorrelated"} <= raised(analyse(data, "linear", outcome="y", terms=["x"])).keys()
+
+
+def test_a_chance_in_a_headline_names_the_level_that_is_held():
+    cells = crossed(age=["young", "old"], smokes=["no", "yes"], dead=["no", "yes"])
+    data = table({name: np.repeat(own, [95, 5, 88, 12, 20, 20, 10, 30]) for name, own in cells.items()})
+    result = analyse(data, "logistic", outcome="dead", terms=["smokes", "age"], of_interest="smokes")
+    assert "When age is young, the chance" in result.findings.headline

@@ -61,13 +61,16 @@ def _of_rows(options: MixedOptions, seed: int, task: Task, fit: MixedFit) -> lis
     residuals, df, use_log = fit.scaled_residuals, fit.fixed.ordinary.df, log_column_remedies(fit)
     # The groups' effects take up part of every residual.
     residuals = residuals / residuals.std()
-    far = outlying(residuals, df)
+    # Each against the spread of the others, or a far row would hide itself.
+    count = len(residuals)
+    studentized = residuals * np.sqrt((count - 2) / np.maximum(count - 1 - residuals**2, 1e-9))
+    far = outlying(studentized, df)
     ordinary = np.delete(np.arange(len(residuals)), far if len(far) <= 3 else [])
     columns = fit.fixed.columns[:, :-1]
     leverage = np.einsum("ij,ij->i", columns, columns)
     leverage *= columns.shape[1] / leverage.sum()
     pulls = np.abs(residuals) * np.sqrt(leverage) / np.maximum(1 - leverage, 0.01)
-    strays = [outliers_in(fit.design, residuals, df), pulling_check(fit, pulls, "residuals", (), task, leverage)]
+    strays = [outliers_in(fit.design, studentized, df), pulling_check(fit, pulls, "residuals", (), task, leverage)]
     found = form_checks(AddedTerms(fit, task), strays)
     more = [
         spread_check(fit, residuals, fit.fitted_values, ordinary, (), use_log, seed, lenience=0.5),

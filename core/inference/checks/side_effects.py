@@ -8,6 +8,7 @@ from core.arrays import Floats, Ints
 from core.design.design import Design
 from core.inference.checks.added_terms import stray_ids, with_the_curve
 from core.inference.checks.cases import F, refitted
+from core.inference.checks.evidence import order_of
 from core.results.notice import Notice
 from core.task import Task
 
@@ -47,7 +48,9 @@ def without_side_effects(
         and len(design.rows) <= _MOST_ROWS_FOR_CURVES
         and (curved := with_the_curve(design, notices))
     ):
-        gone |= mended_by(curved, _OF_CURVES - gone)
+        # A curve in anything that trends can soak up a series' memory, without making its rows unrelated.
+        is_series = bool((order := order_of(fit)) and order.column and order.column not in design.variables)
+        gone |= mended_by(curved, _OF_CURVES - gone - ({"autocorrelated"} if is_series else set()))
     return [notice for notice in notices if notice.code not in gone]
 
 

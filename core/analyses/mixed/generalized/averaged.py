@@ -49,9 +49,10 @@ class Averaged:
     def _held(self) -> str:
         """The other columns' values. It is the groups alone that are averaged over."""
         others = [each for each in self.fit.predictors if each not in self._cells[0]]
-        if len(others) > _MOST_NAMED:
-            return "the other columns at typical values"
-        return words.listing([f"{each.column.noun} at {each.column.spoken(each.typical)}" for each in others])
+        # No level is typical in the way that an average is, so categories are named first.
+        named = others if len(others) <= _MOST_NAMED else [each for each in others if each.is_category][:_MOST_NAMED]
+        told = [f"{each.column.noun} at {each.column.spoken(each.typical)}" for each in named]
+        return words.listing(told + ["the other columns at typical values"] * (len(named) < len(others)))
 
     def table(self) -> Table:
         spoken = [[each.column.spoken(value) for each, value in cell.items()] for cell in self._cells]
