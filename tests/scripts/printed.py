@@ -63,7 +63,7 @@ def _heading(lines, place, found):
 _LABELS = {
     "estimate": r"Estimate|Value|^coef|Coef\.|Coefficients|emmean|prob|mean|diff|fit",
     "se": r"Std\. ?Err(ors?|\.)|SE|se\(coef\)",
-    "statistic": r"\b[tzF]( [vV]alue)?|[Cc]hisq|Deviance|LR stat\.|-squared",
+    "statistic": r"\b[tzF]( [vV]alue)?|[Cc]hisq|LRT|Deviance|LR stat\.|-squared",
     "p": r"p[-.]?val(ue)?|P(R|r)?\(>?.*\)|P>\|[tz]\|",
     "p_adjusted": r"p\.value|p[ _]adj",
     "ci_low": r"\blow|lwr|lower(\.CL)?|LCL|\[0\.\d+|2\.5 %|5 %|2\.5%|confidence interval:",
