@@ -26,7 +26,8 @@ _LONGEST_TIME = 3.6e9
 _UNIT_IN_NAME = re.compile(r"(?P<noun>.*\S)\s*[(\[](?P<unit>[^()\[\]]{1,16})[)\]]")
 LOG_IN_NAME = re.compile(r"(?:log(?:10|2|e)?|ln)(?:[ _.]+(?:of )?(.+)|\((.+)\))", re.IGNORECASE)
 # What a heading may have in brackets that is no unit.
-_COUNT, _RANGE = re.compile(r"(?:n|no\.|count|number)(?: per .+|/.+)?"), re.compile(r"\d+ ?(?:[-–]|to) ?\d+")
+_COUNT = re.compile(r"(?:n|no\.|count|number)(?: per .+|/.+| seen| counted| caught| found)?")
+_RANGE = re.compile(r"(?:.+[, ])?\d+ ?(?:[-–]|to) ?\d+")
 Clock = Literal["duration", "time_of_day"]
 
 

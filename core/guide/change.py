@@ -79,7 +79,7 @@ class ChangeAnswers(Options, frozen=True, kw_only=True):
         return self.allow_for if self.group else ()
 
 
-def _columns_over_time(survey: Survey) -> list[Profile]:
+def columns_over_time(survey: Survey) -> list[Profile]:
     """Such as before and after, or week 1, week 2 and week 3."""
     found = survey.having(*AMOUNTS, *GROUPS)
     for before in hinted(found, "before"):
@@ -105,7 +105,7 @@ def _counts_from_one(run: Sequence[Profile]) -> bool:
 
 
 def _guess(survey: Survey) -> ChangeAnswers:
-    times = _columns_over_time(survey)
+    times = columns_over_time(survey)
     subject = likely_subject(survey)
     repeats = Repeats.of(survey, subject)
     # With before and after side by side, rows that share a school or a clinic are still different people.

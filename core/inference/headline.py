@@ -352,7 +352,8 @@ class _Answering(Effects):
         start, end = column.spoken(effect.comparisons[i].start), column.spoken(effect.comparisons[i].end)
         # The claim before it is of the chance, which is not what a ratio of odds multiplies.
         is_of_odds = bool(self.equation.scale.times_subject) and self.fit.outcome_kind in ("yes_no", "ordered")
-        return f"Against {start}, the widest gap is for {end}: {'the odds are ' * is_of_odds}{size} ({interval})"
+        size = "the odds are " * is_of_odds + size
+        return f"Against {start}, the widest gap is for {end}: {size} ({interval}, unadjusted)"
 
     def _first_to_fit(self, wordings: Iterable[str]) -> str:
         """Failing all, with long names, such as the questions of a survey, cut to their first words."""

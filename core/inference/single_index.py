@@ -8,7 +8,7 @@ from scipy import special
 
 from core import words
 from core.arrays import Floats, Ints
-from core.inference.checks.likelihood_checks import clear_among, is_regular, largest_moves, standing
+from core.inference.checks.likelihood_checks import is_regular, largest_moves, standing, worth_naming
 from core.inference.checks.residual_plots import named_points
 from core.inference.effects.curves import prediction_offers
 from core.inference.effects.plots import View
@@ -145,7 +145,7 @@ class AssumptionTests:
     def at_fault(self) -> list[tuple[Term, float]]:
         """Those that clearly fail, the worst first; or else the worst alone."""
         p = self.p
-        clear = clear_among(p)
+        clear = worth_naming(p)
         return [(self.terms[i], float(p[i])) for i in np.argsort(p[:-1]) if clear[i]] or [self.worst]
 
     def table(self, key: str, title: str, about: str, note: str) -> Table:

@@ -105,7 +105,8 @@ class EditLevels(Step, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         verb = "Merge" if len(set(self.names.values())) < len(self.names) else "Rename" if self.names else "Order the"
-        return f"{verb} levels of {words.quoted(self.column)}"
+        changes = words.listing([f"{old} as {new}" for old, new in self.names.items() if old != new], most=12)
+        return f"{verb} levels of {words.quoted(self.column)}{f': {changes}' * bool(changes)}"
 
     def renaming(self) -> Renaming:
         return Renaming({}, {self.column: self.names})

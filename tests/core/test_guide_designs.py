@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from core.data.dataset import Dataset
 from core.data.design_roles import roles_of
 from core.errors import Incomplete
 from core.guide.profiles import Survey
@@ -212,3 +213,12 @@ def test_a_chance_in_a_headline_names_the_level_that_is_held():
     data = table({name: np.repeat(own, [95, 5, 88, 12, 20, 20, 10, 30]) for name, own in cells.items()})
     result = analyse(data, "logistic", outcome="dead", terms=["smokes", "age"], of_interest="smokes")
     assert "When age is young, the chance" in result.findings.headline
+
+
+def test_a_last_visit_that_many_missed_is_compared_with_the_other_visits_in_the_model():
+    data, times = trial()
+    data = Dataset.of(column for column in data.columns if column.name != "clinic")
+    assert ask(data, "compare", outcome=times[1], groups=("arm",))[0].analysis == "t_test"
+    gappy = data[times[2]].changed(values=np.where(np.arange(40) < 20, np.nan, data[times[2]].values))
+    first = ask(data.with_column(gappy), "compare", outcome=times[2], groups=("arm",))[0]
+    assert (first.analysis, first.options["covariates"]) == ("repeated_anova", times[:1])

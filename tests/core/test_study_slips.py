@@ -103,7 +103,7 @@ def test_a_time_to_death_is_seen_under_its_usual_headings(name):
 
 def test_joined_words_merge_but_genotypes_do_not():
     data = table({"bait": ["HamPickles", "HamPickles", "hampickles", "Jam"], "gene": ["AaBb", "AaBb", "aabb", "x"]})
-    (bait, gene), _ = with_capitals_merged(data.columns)
+    (bait, gene), _ = with_capitals_merged(data.columns, data.columns)
     assert (bait.levels, len(gene.levels)) == (("HamPickles", "Jam"), 3)
 
 

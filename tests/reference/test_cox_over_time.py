@@ -57,7 +57,7 @@ def test_all_terms_that_drift_are_named_and_no_other_is_split():
     assert "“x”" in notice.text and "“z”" in notice.text and "steady" not in notice.text
     mended = results_of(remedied(project, notice, notice.remedies[0]))[0]
     assert mended.findings.table("periods").row_keys == ("steady", "x|1", "x|2", "z|1", "z|2")
-    assert "throughout follow-up" in mended.findings.headline
+    assert "over the whole follow-up" in mended.findings.headline
     assert_answers_first(mended.findings)
 
 

@@ -28,7 +28,7 @@ from core.stats.estimates import Estimates
 from core.task import Task
 
 _MOST_PERIODS, _MOST_TOLD = 10, 4
-_EVENTS = Heading("events", "Events", "In the period, among all rows.", "count")
+_EVENTS = Heading("events", "Events in all rows", "In the period, among all rows.", "count")
 _DIFFERENCE = Heading("p_difference", "p for difference", "Wald's test that the ratio is the same in each period.", "p")
 
 
@@ -102,7 +102,7 @@ class Periods(RatioReport):
         )
         note = (
             "Each period is among those still at risk then. "
-            + "A line with no period holds throughout. " * (self.fit.split != design.terms)
+            + "A line with no period is for the whole follow-up. " * (self.fit.split != design.terms)
             + f"A number's ratio is for one unit. {coding_note(self.whole)}"
         )
         return Table.of("periods", "Hazard ratios by period", "Term", rows, columns, note=note.strip(), unfolded=True)
@@ -119,7 +119,7 @@ class Periods(RatioReport):
         return _Course(variable, where, np.exp(ends[:, :, i]), self.fit.p_of_difference(rows[i]) if is_split else None)
 
     def _sentence(self, course: _Course, opening: str) -> str:
-        names = ["throughout follow-up"] if course.p is None else self.names
+        names = ["over the whole follow-up"] if course.p is None else self.names
         told = [
             f"unknown {name}"
             if np.isnan(low)

@@ -16,19 +16,23 @@ _MOST_LEVELS = 100
 _SHORT_ANSWERS = ({"yes", "no"}, {"y", "n"}, {"m", "f"}, {"ja", "nein"})
 # In genotypes (AABB, aabb), genes (BRCA1, Brca1), units and other short codes, capitals have a meaning.
 _CODE = re.compile(r"(?:(.)\1)+|.?.|\S*[^\W\d]\d\S*")
-_JOINED_WORDS = re.compile(r"[A-Za-z][a-z]{2,}(?: ?[A-Z][a-z]{2,}| [a-z]+)+")
+_JOINED_WORDS = re.compile(r"[A-Za-z][a-z]{2,}(?: ?[A-Z][a-z]{2,}| [a-z]+)+|[A-Z]{2,}[a-z]{4,}")
 
 
-def with_capitals_merged(columns: Sequence[Column]) -> tuple[list[Column], list[StepNote]]:
-    """With a note on what was done."""
+def with_capitals_merged(columns: Sequence[Column], as_read: Sequence[Column]) -> tuple[list[Column], list[StepNote]]:
+    """With a note on what was done to them since they were `as_read`."""
     made = [respelt(column, _usual_spellings(column)) for column in columns]
-    changed = [(old, new) for old, new in zip(columns, made, strict=True) if new is not old]
+    changed = [(old, new) for old, new in zip(as_read, made, strict=True) if len(new.levels) < len(old.levels)]
     if not changed:
         return made, []
-    rare, usual = next((rare, usual) for rare, usual in _usual_spellings(changed[0][0]).items() if rare != usual)
+    old, new = changed[0]
+    rare = next(level for level in by_use(old) if level not in new.levels)
+    usual = new.cell(int(np.argmax(old.values == old.levels.index(rare))))
     where = words.quoted_listing(new.name for _, new in changed)
     text = f"In {where}, spellings of one word are one level: {words.quoted(rare)} is {words.quoted(usual)}."
-    return made, [StepNote("", text, in_methods=f"In {where}, labels that differed only in capitals were merged.")]
+    return made, [
+        StepNote("", text, in_methods=f"In {where}, labels that differed only in capitals or punctuation were merged.")
+    ]
 
 
 def as_spelt_in(known: Sequence[str], levels: Sequence[str]) -> list[str]:
@@ -76,7 +80,7 @@ def _usual_spellings(column: Column) -> dict[str, str]:
     for word, spellings in alike.items():
         usual = {word, word.upper(), word.capitalize(), word.title()}
         odd = {each for each in map(_plain, spellings) if each not in usual} - {words.uncapitalised(word.title())}
-        # One spelling of joined words, such as PeanutButter, is as people type it.
+        # One spelling of joined words, such as PeanutButter or NWslope, is as people type it.
         is_typed = len(odd) <= 1 and all(_JOINED_WORDS.fullmatch(each) for each in odd)
         if len(spellings) > 1 and not _is_answer(word, alike) and (_CODE.fullmatch(word) or not is_typed):
             return {}

@@ -34,8 +34,7 @@ _MOST_SCALES_NAMED, _MOST_RANGES = 3, 50
 def with_meaning(columns: Sequence[Column]) -> tuple[list[Column], list[StepNote]]:
     """With notes on what was done."""
     made: list[Column] = []
-    columns = [_in_one_spelling(column) if _scale_in(column) else column for column in columns]
-    columns, merged = with_capitals_merged(columns)
+    columns, merged = with_capitals_merged([_in_one_spelling(c) if _scale_in(c) else c for c in columns], columns)
     scales = {column: _scale_in(column) for column in columns}
     for _, neighbours in groupby(columns, lambda column: (scale := scales[column]) and scale.family):
         battery = {column: scales[column] for column in neighbours}

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 
+from core import words
 from core.data.row_names import without_row_names
 from core.errors import message_for
 from core.export.report import methods
@@ -277,7 +278,18 @@ def numbered(blocks: Iterable[Block]) -> tuple[Block, ...]:
         counts[block.noun] += 1
         return replace(block, number=counts[block.noun])
 
-    return tuple(map(number, blocks))
+    return tuple(_called_out([*map(number, blocks)]))
+
+
+def _called_out(blocks: list[Block]) -> Iterator[Block]:
+    """A journal wants each table and figure cited in the text, so the paragraph under each subheading does that."""
+    roles = [block.role if isinstance(block, Paragraph) else "" for block in blocks]
+    for place, block in enumerate(blocks):
+        if isinstance(block, Paragraph) and place and roles[place - 1 : place + 1] == ["subheading", "body"]:
+            end = next((at for at in range(place, len(blocks)) if roles[at] in ("heading", "subheading")), len(blocks))
+            cited = [f"{each.noun} {each.number}" for each in blocks[place:end] if isinstance(each, Exhibit)]
+            block = replace(block, spans=(*block.spans, Span(f" See {words.long_listing(cited)}."))) if cited else block
+        yield block
 
 
 def _paragraphs(text: str) -> list[Paragraph]:

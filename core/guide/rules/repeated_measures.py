@@ -10,15 +10,15 @@ from core import words
 from core.data.dataset import Dataset
 from core.data.headings import hints_of, words_in
 from core.errors import UserError
-from core.guide.change import ChangeAnswers
+from core.guide.change import ChangeAnswers, columns_over_time
 from core.guide.comparing import CompareAnswers
 from core.guide.layouts import Repeats, combinations
-from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey, Use
+from core.guide.profiles import AMOUNTS, GROUPS, Profile, Survey, Use, names
 from core.guide.question import Suggestion, codes_among, named
 from core.steps.base import StepContext, step_from_recipe
 from core.task import Task
 
-_KEY = "repeated_anova"
+_KEY, _FEW_LOST = "repeated_anova", 0.9
 
 
 def amended(answers: Any, survey: Survey, found: list[Suggestion]) -> list[Suggestion]:
@@ -98,9 +98,27 @@ def _after_first_visit(
     return [replace(found, options=options, reshape=(spread,))]
 
 
+def _of_one_visit(answers: CompareAnswers, survey: Survey, found: list[Suggestion]) -> list[Suggestion]:
+    """Where the outcome is one of several visits side by side. By itself it would lose those who dropped out."""
+    times = columns_over_time(survey)
+    later = [each.name for each in times[1:] if each.is_number]
+    if answers.outcome not in later or len(later) < max(2, len(times) - 1) or "before" not in times[0].hints:
+        return found
+    others = [name for name in answers.allow_for if name not in names(times)]
+    own = _after_baseline(names(times), answers.groups[0], *others)
+    own = replace(
+        own,
+        reason=f"{own.reason} It keeps those who miss a visit.",
+        codes=codes_among([survey[name] for name in others]),
+    )
+    return [own, *found] if survey[answers.outcome].filled < _FEW_LOST * times[0].filled else [*found, own]
+
+
 def _of_trial(answers: CompareAnswers, survey: Survey, found: list[Suggestion]) -> list[Suggestion]:
     """Counted as one more visit, a baseline would water down the effect of a treatment."""
     order, repeats = survey.role_for(answers.subject, "order"), Repeats.of(survey, answers.subject)
+    if not repeats and len(answers.groups) == 1:
+        return _of_one_visit(answers, survey, found)
     if not (order and order.column and repeats and answers.outcome and len(answers.groups) == 1):
         return found
     (group,), when = answers.groups, survey[order.column]

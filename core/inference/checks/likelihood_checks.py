@@ -24,6 +24,11 @@ def clear_among(p: Floats) -> Bools:
     return p < _FALSE_ALARM / len(p)
 
 
+def worth_naming(p: Floats) -> Bools:
+    """Once one is a warning, any that would have been one if tested alone."""
+    return (p < _FALSE_ALARM) & clear_among(p).any()
+
+
 def standing(p: Floats) -> Level:
     """A warning allows for the number of tests, by Bonferroni's bound. A tick needs every one to pass by itself."""
     return verdict.standing(float(np.fmin.reduce(p, initial=1)), _FALSE_ALARM / len(p))

@@ -14,6 +14,7 @@ from core.data.column import Column, with_unit
 from core.data.dataset import Dataset
 from core.design.wide import WideDesign
 from core.inference.regression.saved import RowValues, column_offers
+from core.inference.regression.tables import coding_note
 from core.models.regularized import RegularizedFit
 from core.results.findings import ColumnOffer, PlotOffer
 from core.results.notice import ChangeOptions, Notice, warning
@@ -66,7 +67,7 @@ def strongest(fit: RegularizedFit, spread: Floats, outcome: int = 0) -> str:
     places = [place for place in np.argsort(-sizes.round(12), kind="stable")[: _MOST_NAMED + 1] if sizes[place]]
     told = [f"{names[place][1]} ({'up' if slopes[place] > 0 else 'down'})" for place in places]
     listed = words.listing(told, most=_MOST_NAMED, total=int(np.count_nonzero(sizes)))
-    return f"The prediction moves with {listed}{', strongest first' * (len(told) > 1)}." if told else ""
+    return f"The prediction moves with {listed}{', largest per SD first' * (len(told) > 1)}." if told else ""
 
 
 def kept_sentence(method: str, fit: RegularizedFit) -> str:
@@ -148,6 +149,7 @@ def coefficient_table(fit: RegularizedFit, spread: Floats, *more: tuple[Heading,
     # A reader must be able to predict from them.
     decimals = min(6, max(3, words.decimals_for(float(np.abs(slopes[slopes != 0]).min(initial=1)))))
     note = f"Coefficients are changes in the prediction{scale}. " * bool(scale) + NO_P_VALUES
+    note += f" {coding_note(fit)}".rstrip() if any(fit.design.data[term[0]].levels for term in fit.design.terms) else ""
     return Table.of(
         "coefficients",
         "Coefficients",

@@ -297,7 +297,9 @@ def test_merged_spellings_are_in_the_methods(tmp_path):
     (path := tmp_path / "a.csv").write_text("arm,y\nDrug,1\ndrug,2\nDrug,4\nPlacebo,3\nPlacebo,5\n")
     source = open_source(path, ReadChoices(), Task())
     project = project_of(source.data).with_table("", source=source)
-    assert "In “arm”, labels that differed only in capitals were merged." in all_text(composed(project).report)
+    assert "In “arm”, labels that differed only in capitals or punctuation were merged." in all_text(
+        composed(project).report
+    )
 
 
 def test_two_methods_with_one_title_are_told_apart():
@@ -305,3 +307,8 @@ def test_two_methods_with_one_title_are_told_apart():
     report = composed(births({"analysis": "linear", **about}, {"analysis": "anova", **about})).report
     headings = [plain(each.spans) for each in report.blocks if getattr(each, "role", "") == "subheading"]
     assert len(set(headings)) == 2 and all(each.startswith("weight by sex (") for each in headings)
+
+
+def test_each_headline_cites_its_table_and_figure():
+    text = all_text(composed(births(MODEL, {"analysis": "t_test", "outcome": "weight", "group": "sex"})).report)
+    assert "See Table 1 and Figure 1." in text and "See Table 2 and Figure 2." in text
