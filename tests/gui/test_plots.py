@@ -18,7 +18,7 @@ from widgets.plots.box import Panel
 from widgets.plots.export import Page, Picture, plot_image
 from widgets.plots.figure import Figure
 from widgets.plots.look_editor import LookEditor
-from widgets.plots.style import SCREEN, Style
+from widgets.plots.style import SCREEN, Medium, Style
 from widgets.theme import DARK, LIGHT
 
 COLUMNS = {"x": [1.5, 2, 3, 4, 5, 6, 7, 8.5], "y": [1, 9, 2, 8, 3, 7, 4, 6], "g": ["a", "b"] * 4}
@@ -283,6 +283,17 @@ def test_a_plot_made_for_each_group_says_which_it_shows(user):
     assert panel.canvas.spec.row_ids[bars.members.rows].tolist() == [2, 4, 6, 8]
 
 
-def figure_of(spec, look, theme):
-    style = Style(spec, look, theme, SCREEN)
+def figure_of(spec, look, theme, medium=SCREEN):
+    style = Style(spec, look, theme, medium)
     return Figure(style, [Panel(each, style) for each in spec.panels or (spec,)], {})
+
+
+@pytest.mark.parametrize("size", [(320, 240), (600, 400)])
+def test_a_legend_on_paper_has_every_name_whole(application, size):
+    names = ["Phenmedipham", "Phenmedipham + methyl oleate", "Business travel: Travel_Frequently"]
+    data = table({"x": range(3), "y": range(3), "g": names})
+    spec = analyse(data, "plot", x="x", y="y", colour="g").plots[0].build(Task())
+    figure = figure_of(spec, PlotLook(), LIGHT, Medium(True))
+    figure.lay_out(QSizeF(*size))
+    assert {" ".join(key.text.split()) for key in figure.legend.keys} == {"g", *names}
+    assert all(key.area.right() <= size[0] for key in figure.legend.keys)

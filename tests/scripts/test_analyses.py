@@ -3,6 +3,7 @@
 import importlib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from core.analysis import catalogue
@@ -72,3 +73,18 @@ def test_a_group_with_no_spread_gets_the_same_test_in_the_script(run, language):
     recipe = {"analysis": "one_way", "outcome": "y", "group": "group"}
     case = Case(recipe, {"tests/fisher": "statistic p", "comparisons": "p_adjusted"})
     check(case, project_of(data, recipe), run, language)
+
+
+@pytest.mark.parametrize(
+    ("options", "tables"),
+    [
+        ({}, {"parameters": "estimate se"}),
+        ({"weighting": "mean"}, {"parameters": "estimate se"}),
+        ({"runs": "run"}, {"parameters": "estimate ci_low ci_high", "differences": "estimate p"}),
+    ],
+)
+def test_curves_share_their_control_in_the_script(options, tables, run, language):
+    frame = pd.read_csv(Path(__file__).parents[1] / "reference" / "studies" / "galium.csv")
+    data = table(frame.drop(columns=[] if "runs" in options else ["run"]).to_dict("list"))
+    recipe = {"analysis": "curve", "outcome": "drymatter", "x": "dose", "group": "treatment", **options}
+    check(Case(recipe, tables, tolerance=2e-3), project_of(data, recipe), run, language)

@@ -17,8 +17,8 @@ from widgets.plots.axis import set_thickness
 from widgets.plots.hatching import hatch
 from widgets.plots.lines import pen_for
 from widgets.plots.points import drawn_singly, size_for
-from widgets.plots.shortening import shortened
-from widgets.plots.style import Style, draw_symbols, faded, pen
+from widgets.plots.shortening import in_full, shortened
+from widgets.plots.style import SCREEN, Style, draw_symbols, faded, pen
 
 _SWATCH, _GAP, _RAMP = 20, 10, 96
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -79,8 +79,9 @@ class Legend(pg.GraphicsWidget):
             size = (max(ends) + _SWATCH, _RAMP + 6) if beside else (min(sum(ends) + _RAMP, room), height)
             return replace(key, area=QRectF(0, 0, *size))
         swatch = 0 if key.kind == "title" else self._swatch
-        text = style.elided(key.text, room - swatch)
-        return replace(key, text=text, area=QRectF(0, 0, style.width(text) + swatch, height))
+        lines = key.text.split("\n")
+        height += (len(lines) - 1) * style.metrics.lineSpacing()
+        return replace(key, area=QRectF(0, 0, max(map(style.width, lines)) + swatch, height))
 
     def fit(self, room: QSizeF) -> bool:
         """Takes a part of the room, and returns whether that is beside the panels or above them."""
@@ -88,11 +89,19 @@ class Legend(pg.GraphicsWidget):
         has_numbers = any(isinstance(layer, SideColumns) for layer in self._style.spec.layers)
         is_wide = room.width() + 18 > 30 * self._style.line and not has_numbers
         self._beside = place == "right" or (place == "auto" and is_wide)
-        if not self._beside:
-            size = self._lay_out(QSizeF(room.width(), room.height() * 0.3), False)
-            self._beside = place == "auto" and [key.kind for key in self.keys] != [key.kind for key in self._wanted]
-        if self._beside:
-            size = self._lay_out(QSizeF(room.width() * 0.38, room.height()), True)
+        # On screen a pointer can ask for a cut name, and on paper nothing can. So there the plot gives up more room.
+        on_screen = self._style.medium is SCREEN
+        sides = (
+            [self._beside, not self._beside] if place == "auto" and not (on_screen and self._beside) else [self._beside]
+        )
+        tries = [(side, 1.0, True) for side in sides]
+        tries += [(side, 1.0, False) if on_screen else (side, 1.5, True) for side in sides]
+        for beside, more, whole in [*tries, (self._beside or place == "auto", 1.0, not on_screen)]:
+            share = (0.38 * more, 1) if beside else (1, 0.3 * more)
+            size = self._lay_out(QSizeF(room.width() * share[0], room.height() * share[1]), beside, whole)
+            self._beside = beside
+            if [key.kind for key in self.keys] == [key.kind for key in self._wanted]:
+                break
         self._size, self._corner = size, QPointF()
         self.setMinimumSize(0, 0)
         self.setMaximumSize(-1, -1)
@@ -108,18 +117,23 @@ class Legend(pg.GraphicsWidget):
         self.keys = [replace(key, area=key.area.translated(corner - self._corner)) for key in self.keys]
         self._corner = corner
 
-    def _lay_out(self, room: QSizeF, beside: bool) -> QSizeF:
+    def _lay_out(self, room: QSizeF, beside: bool, whole_names: bool) -> QSizeF:
         """In columns if `beside`, else in lines. What finds no room is counted in a last entry."""
         widest = min(room.width(), self._style.line * 12)
         keys = self._wanted[:200]
         rooms = [widest - self._swatch * (key.kind != "title") for key in keys]
-        texts = shortened([key.text for key in keys], rooms, self._style.metrics)
+        names, metrics = [key.text for key in keys], self._style.metrics
+        if whole_names:
+            texts = [in_full(name, width, metrics) for name, width in zip(names, rooms, strict=True)]
+        else:
+            texts = shortened(names, rooms, metrics)
         keys = [self._sized(replace(key, text=text), widest, beside) for key, text in zip(keys, texts, strict=True)]
         placed = self._flowed(keys, room, beside)
         shown = len(placed)
         while len(placed) < min(len(self._wanted), shown + 1) and shown:
             shown -= 1
-            more = self._sized(Key("title", f"and {words.whole(len(self._wanted) - shown)} more"), widest, beside)
+            rest = in_full(f"and {words.whole(len(self._wanted) - shown)} more", widest, metrics)
+            more = self._sized(Key("title", rest), widest, beside)
             placed = self._flowed([*keys[:shown], more], room, beside)
         self.keys, whole = placed, QRectF()
         for key in placed:

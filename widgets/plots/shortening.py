@@ -33,6 +33,21 @@ def _wrapped(name: str, room: float, metrics: QFontMetricsF, most_lines: int) ->
     return "\n".join(_cut(line, room, metrics) for line in lines)
 
 
+def in_full(name: str, room: float, metrics: QFontMetricsF) -> str:
+    """On as many lines as it takes. A word is broken only if it is longer than a line."""
+    lines: list[str] = []
+    for word in name.split():
+        if lines and metrics.horizontalAdvance(f"{lines[-1]} {word}") <= room:
+            lines[-1] += f" {word}"
+            continue
+        lines.append("")
+        for letter in word:
+            if lines[-1] and metrics.horizontalAdvance(lines[-1] + letter) > room:
+                lines.append("")
+            lines[-1] += letter
+    return "\n".join(lines)
+
+
 def _from_difference(name: str, start: int, room: float, metrics: QFontMetricsF, most_lines: int) -> str:
     """What comes before `start` gives way to what comes after it, as in "Mod… inaccurate"."""
     shared, own = name[:start].rstrip(), name[start:]

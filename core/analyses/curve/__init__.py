@@ -12,7 +12,7 @@ from core.analyses.curve.options import CurveOptions
 from core.analyses.curve.plots import plots_of
 from core.analyses.curve.repeated import Repeated
 from core.analyses.curve.script import script
-from core.analyses.curve.sentences import findings_of, how_compared, named
+from core.analyses.curve.sentences import about_controls, controls_left_out, findings_of, how_compared, named
 from core.analyses.curve.study import Curves
 from core.analyses.curve.tables import read_off, tables_of
 from core.analysis import Analysis, Context
@@ -80,6 +80,16 @@ def _of_runs(runs: Repeated) -> Iterator[str]:
         yield f"No curve could be fitted for {named(curves, ~curves.fit.settled)}, so the averages leave that out."
 
 
+def _selection(curves: object) -> str:
+    said = f"The model was selected from {len(SHAPES)} candidates by the corrected Akaike information criterion (AICc)"
+    if not isinstance(curves, Curves):
+        return f"{said}, with preference for conventional models of comparable fit."
+    gap = next(each.aicc for each in curves.ranking if each.fit.shape is curves.shape) - curves.ranking[0].aicc
+    if gap < 0.05:
+        return f"{said}, of which it had the lowest value."
+    return f"{said}, with preference for conventional models (ΔAICc = {gap:.1f} from the best-fitting candidate)."
+
+
 def methods(given: Settings) -> Iterator[str]:
     curves, tables = given.result.keeps_alive, {table.key for table in given.result.findings.tables}
     shape = curves.shape if isinstance(curves, Curves) else SHAPES.get(given["shape"])
@@ -95,7 +105,9 @@ def methods(given: Settings) -> Iterator[str]:
         f"{', with profile-likelihood intervals' * (not given['runs'])}."
     )
     if given["shape"] is None:
-        yield f"It was chosen as the most usual of those among {len(SHAPES)} shapes whose AICc was near the lowest."
+        yield _selection(curves)
+    if isinstance(curves, Curves):
+        yield from filter(None, [about_controls(curves), controls_left_out(curves)])
     yield from given.said(
         fixed="Fixed parameters were {}.",
         low="Lower bounds were {}.",

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from core import words
-from core.analyses.curve.sentences import named, why_not
+from core.analyses.curve.sentences import controls_left_out, named, why_not
 from core.analyses.curve.study import Curves
 from core.arrays import Bools, Floats
 from core.data.groupings import could_be_runs, could_group_rows
@@ -111,6 +111,11 @@ def _lack_of_fit(curves: Curves) -> Notice:
     fit = curves.fit if curves.fit.settled.all() else curves.fit.of_curves(np.flatnonzero(curves.fit.settled))
     cells = fit.cells
     n, distinct, pure = cells.counts.sum(), cells.distinct.sum(), cells.pure_error.sum()
+    if fit is curves.fit and curves.anchor:
+        # A control is one mean, however many curves have a share of it.
+        points = curves.points
+        bare = np.setdiff1d(np.flatnonzero(points.anchor >= 0), points.curve[points.own][points.x[points.own] == 0])
+        distinct -= len(bare) - len(np.unique(points.anchor[bare]))
     if distinct - fit.size >= 1 and n - distinct >= max(4, distinct / 4) and pure > 0:
         ratio = (fit.rss.sum() - pure) / (distinct - fit.size) / (pure / (n - distinct))
         p, size = special.fdtrc(distinct - fit.size, n - distinct, max(ratio, 0)), (1 - pure / fit.rss.sum()) / 0.05
@@ -211,6 +216,8 @@ def _grouped(curves: Curves, kept: Bools) -> Notice | None:
 
 def checks_of(curves: Curves) -> Iterator[Notice]:
     yield from _failures(curves)
+    if text := controls_left_out(curves):
+        yield Notice(code="control_unused", level="note", title="Control not used", text=text, plot=CURVE)
     if not curves.fit.settled.any():
         return
     yield from _plateaus(curves)

@@ -66,7 +66,7 @@ def _pictures(options: "CurveOptions", data: Dataset, task: Task) -> Sequence[Pi
     """Each shape on the first curve's data, ranked; and a typical one of each that does not fit."""
     try:
         options.changed(shape=None).check(data)
-        points = Observations.of(options, options.reading(data))
+        points = Observations.of(options, options.reading(data)).with_controls()
         ranking, note = ranked(points.cells, task, in_runs=bool(options.runs)), "Does not fit"
     except UserError:
         ranking, note = [], ""

@@ -30,7 +30,7 @@ def _x_axis(curves: Curves) -> tuple[Axis, Callable[[Floats], Floats]]:
     place, title = points.placing(is_dose), points.along.title
     if points.log_dose or not points.is_logarithmic(is_dose):
         return axis_of(points.along), place
-    if points.x.min() > 0:
+    if points.x.min() > 0 and not points.controls.labels:
         return Axis(title, log=True), np.asarray
     zero, top = np.log10([points.least / 10, points.x.max()])
     ticks = np.outer(10.0 ** np.arange(np.floor(zero), top + 1), [1, 3] if top - zero < 4 else [1]).ravel()
@@ -42,6 +42,8 @@ def _x_axis(curves: Curves) -> tuple[Axis, Callable[[Floats], Floats]]:
 def _colours(curves: Curves) -> Ints | None:
     """Each curve's place in the legend. The runs of one group share a colour, unless it is the only group."""
     points = curves.points
+    if points.controls.labels and len(points.group_labels) <= FEW_CURVES:
+        return points.group
     codes = points.group if len(points.group_labels) > 1 else points.run
     return codes if 0 < codes.max() < FEW_CURVES else None
 
@@ -49,14 +51,25 @@ def _colours(curves: Curves) -> Ints | None:
 def _spec(curves: Curves, x: Axis, y: Axis, layers: list[Layer], caption: str) -> PlotSpec:
     points, options, has_legend = curves.points, curves.options, _colours(curves) is not None
     name, labels = (options.group, points.group_labels) if points.group.any() else (options.runs, points.run_labels)
+    if points.controls.labels:
+        name, labels, has_legend = options.group, points.group_labels * has_legend + points.controls.labels, True
     title = points.data[name].title if name and has_legend else ""
     spec = PlotSpec(x, y, tuple(layers), points.data.row_ids, title, labels * has_legend, caption)
     return weighed(spec, points.data)
 
 
-def _points(curves: Curves, x: Floats, y: Floats) -> Points:
-    groups = None if (colours := _colours(curves)) is None else colours[curves.points.curve]
-    return Points(x, y, curves.points.rows, groups, faint=curves.is_screen)
+def _points(curves: Curves, x: Floats, y: Floats, zero: float | None = None) -> list[Layer]:
+    """Given the place of zero, the controls that the fit leaves out are drawn too."""
+    points, controls, colours = curves.points, curves.points.controls, _colours(curves)
+    own, used = points.own, controls.host >= 0
+    groups = None if colours is None else colours[points.curve[own]]
+    layers: list[Layer] = [Points(x[own], y[own], points.rows[own], groups, faint=curves.is_screen)]
+    kinds = controls.group + len(points.group_labels) * (colours is not None)
+    if used.any():
+        layers.append(Points(x[own.stop :], y[own.stop :], controls.rows[used], kinds[used]))
+    if zero is not None and not used.all():
+        layers.append(Points(np.full((~used).sum(), zero), controls.y[~used], controls.rows[~used], kinds[~used]))
+    return layers
 
 
 def _curve_plot(curves: Curves, task: Task) -> PlotSpec:
@@ -76,7 +89,7 @@ def _curve_plot(curves: Curves, task: Task) -> PlotSpec:
         )
         layers += [Band(place(x), low, high, group=group)] * is_banded
         layers.append(Line(place(x), y, "member" if curves.is_screen and group is None else "estimate", group=group))
-    layers.append(_points(curves, place(points.x), points.y))
+    layers += _points(curves, place(points.x), points.y, place(np.zeros(1))[0])
     if len(out := points.used.excluded) and not options.beside:
         x = points.along.values[out]
         x = place(10**x if options.log_dose else x)
@@ -93,7 +106,7 @@ def _curve_plot(curves: Curves, task: Task) -> PlotSpec:
 
 def _residual_plot(curves: Curves, task: Task) -> PlotSpec:
     axis, place = _x_axis(curves)
-    layers = [Rule(0), _points(curves, place(curves.points.x), np.nan_to_num(curves.standardised, posinf=0, neginf=0))]
+    layers = [Rule(0), *_points(curves, place(curves.points.x), np.nan_to_num(curves.standardised, posinf=0, neginf=0))]
     caption = "If the shape and the weights are right, the points scatter evenly about zero."
     return _spec(curves, axis, Axis("Standardised residual"), layers, caption)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from core import words
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.data.column import Column
 from core.data.dataset import Dataset
 from core.design.groups import Groups
@@ -27,7 +27,21 @@ def _run_label(data: Dataset, runs: str | None, levels: tuple[str, ...]) -> str:
 
 def _numbered(labels: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
     places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
-    return np.array([places[label] for label in labels]), tuple(places)
+    return np.array([places[label] for label in labels], np.intp), tuple(places)
+
+
+@dataclass(frozen=True, eq=False)
+class Controls:
+    """The points of the groups that have no dose but zero, and so no curve of their own."""
+
+    labels: tuple[str, ...]
+    rows: Ints
+    y: Floats
+    # Each point's place among the labels, and its run.
+    group: Ints
+    run: Ints
+    # The curve whose points each is listed with, or −1 if it is left out of the fit.
+    host: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +68,17 @@ class Observations:
     run: Ints
     group_labels: tuple[str, ...]
     run_labels: tuple[str, ...]
+    controls: Controls
+    # For each curve, the run whose controls it starts from, or −1.
+    anchor: Ints
+    # The curve, or −1, of each set of rows that a script first takes for one.
+    renumbered: Ints
+    # Which of those sets are controls, and a point of each.
+    control_sets: tuple[Ints, Ints]
 
     @classmethod
     def of(cls, options: Any, data: Dataset) -> "Observations":
+        """Any controls are left out, until `with_controls`."""
         names = list(dict.fromkeys([options.outcome, *options.beside]))
         along, by = data[options.x], [name for name in (options.group, options.runs) if name]
         if len({*names, options.x, *by}) < len(names) + 1 + len(by):
@@ -78,14 +100,28 @@ class Observations:
             for each in groups.levels
             for name in names[: None if is_apart else 1]
         ]
+        sets, doses = present, along.values[rows[is_known]]
+        if options.group and not options.log_dose and doses.min() == 0 < doses.max():
+            dosed = {labels[code][0] for code in np.unique(codes[is_known][doses > 0])}
+            present = sets[[labels[code][0] in dosed for code in sets]]
         curve = np.where(np.isin(codes, present), np.searchsorted(present, codes), -1)
         unknown = rows[~is_known], y[~is_known], curve[~is_known]
-        rows, y, curve = rows[is_known], y[is_known], curve[is_known]
+        is_control, is_dosed = is_known & (curve < 0), is_known & (curve >= 0)
+        undosed, firsts, own_set = np.unique(codes[is_control], return_index=True, return_inverse=True)
+        kinds, control_labels = _numbered(tuple(labels[code][0] for code in undosed))
+        # The controls of one column side by side are not those of another.
+        run_of = (
+            {} if is_apart else {run: at for at, run in enumerate(dict.fromkeys(labels[code][1] for code in present))}
+        )
+        in_run = np.array([run_of.get(labels[code][1], -1) for code in undosed], np.intp)[own_set]
+        controls = Controls(control_labels, rows[is_control], y[is_control], kinds[own_set], in_run, 0 * in_run - 1)
+        renumbered = np.where(np.isin(sets, present), np.searchsorted(present, sets), -1)
+        rows, y, curve = rows[is_dosed], y[is_dosed], curve[is_dosed]
         x = along.values[rows]
         if options.log_dose and np.abs(x).max() > 100:
             raise UserError(f"{words.quoted(along.name)} is too large for a logarithm. Turn off “X is a logarithm”.")
         for name, each in ((along.name, x), (names[0], y)):
-            if not np.ptp(each):
+            if not np.ptp(each) and not control_labels:
                 raise UserError(f"{words.quoted(name)} is the same in every row, so there is no curve to fit.")
         x = 10**x if options.log_dose else x
         cells, places = Cells.of(x, y, curve, None if data.frequencies is None else data.frequencies[rows])
@@ -93,9 +129,52 @@ class Observations:
         named = tuple(f"{group} in {run}" if group and run else group or run for group, run in labels)
         (group, group_labels), (run, run_labels) = map(_numbered, zip(*labels, strict=True))
         points = rows, x, y, curve, cells, places, unknown
-        return cls(
-            data, data[names[0]], along, options.log_dose, used, named, *points, group, run, group_labels, run_labels
+        kept_apart = controls, np.full(len(named), -1), renumbered, (np.searchsorted(sets, undosed), firsts)
+        curves = group, run, group_labels, run_labels
+        return cls(data, data[names[0]], along, options.log_dose, used, named, *points, *curves, *kept_apart)
+
+    def with_controls(self, which: Bools | bool = True) -> "Observations":
+        """
+        These curves each get an equal share of the weight of their run's controls. Where the curves meet at zero, that
+        is the same as counting each control once.
+        """
+        controls, runs = self.controls, len(self.run_labels)
+        if not len(some := np.flatnonzero(which & np.isin(self.run, controls.run))):
+            return self
+        run, hosts = self.run[some], np.full(runs + 1, -1)
+        hosts[run[::-1]] = some[::-1]
+        host = hosts[controls.run]
+        rows, y, own = controls.rows[host >= 0], controls.y[host >= 0], controls.run[host >= 0]
+        counts = np.ones(len(rows)) if self.data.frequencies is None else self.data.frequencies[rows]
+        total = np.bincount(own, counts, runs)
+        mean = np.bincount(own, counts * y, runs) / total.clip(1e-300)
+        within, share = np.bincount(own, counts * (y - mean[own]) ** 2, runs), 1 / np.bincount(run)[run]
+        cells, places = Cells.of(
+            np.append(self.x, 0 * share),
+            np.append(self.y, mean[run]),
+            np.append(self.curve, some),
+            np.append(self.counts, total[run] * share),
         )
+        cells.within[0, some] += within[run] * share
+        anchor, renumbered = self.anchor.copy(), self.renumbered.copy()
+        anchor[some], renumbered[self.control_sets[0]] = run, host[self.control_sets[1]]
+        return replace(
+            self,
+            rows=np.append(self.rows, rows),
+            x=np.append(self.x, 0 * y),
+            y=np.append(self.y, y),
+            curve=np.append(self.curve, host[host >= 0]),
+            cells=cells,
+            places=np.append(places[: len(self.x)], 0 * rows),
+            controls=replace(controls, host=host),
+            anchor=anchor,
+            renumbered=renumbered,
+        )
+
+    @property
+    def own(self) -> slice:
+        """The points that are not controls, which come last."""
+        return slice(len(self.x) - np.count_nonzero(self.controls.host >= 0))
 
     @property
     def counts(self) -> Floats:

@@ -59,6 +59,8 @@ class Repeated:
         """By parameter, the leading ones first."""
         curves, found = self.curves, dict[str, list[Gap]]()
         for each in filter(curves.varies, dict.fromkeys([*curves.leads, *curves.estimates.values()])):
+            if each.parameter is curves.anchor:
+                continue
             tests = {one: test for one in self.comparisons if (test := one.tested(each))}
             ps = adjusted(np.array([test.p for test in tests.values()]), "holm")
             for (comparison, test), p in zip(tests.items(), ps, strict=True):

@@ -11,6 +11,8 @@ from core.analyses.curve.repeated import Repeated
 from core.analyses.curve.study import Curves
 from core.analysis import Context
 from core.arrays import Ints
+from core.inference.curves.anchoring import parts_of
+from core.inference.curves.fit import Fit
 from core.inference.curves.formula import tree_of
 from core.scripting.code import listed, number, r_name, string, wrapped
 from core.scripting.script import Script
@@ -131,11 +133,46 @@ def _second_stage(
     return kept, Script((*r, "}", *holm), (*python, *holm))
 
 
+def _controls(curves: Curves) -> Script:
+    if not curves.points.controls.labels:
+        return Script((), ())
+    to = curves.points.renumbered
+    why = "# A control is listed once, with the first curve that starts from it. One that is not used is dropped."
+    return Script(
+        (why, f"points$curve <- c({wrapped(map(str, to + 1))})[points$curve]", "points <- points[points$curve > 0, ]"),
+        (
+            why,
+            f'points["curve"] = np.array([{wrapped(map(str, to))}])[points["curve"]]',
+            'points = points[points["curve"] >= 0]',
+        ),
+    )
+
+
 def script(options: CurveOptions, context: Context) -> Script:
     curves = Curves.of(options, context.data, context.task)
-    fit, problems = curves.fit, curves.fit.problems
-    if not fit.settled.any():
+    if not curves.fit.settled.any():
         return Script.saying("This curve could not be fitted.")
+    whole, across = _points(options) + _controls(curves), Script((), ())
+    if options.runs:
+        whole += Script(("found <- NULL",), ("found = []",))
+    for some, part in parts_of(curves.fit):
+        if part.settled.any():
+            lines, across = _fitting(curves, some, part)
+            whole += lines
+    return whole + across
+
+
+def _fitting(curves: Curves, some: Ints, fit: Fit) -> tuple[Script, Script]:
+    """The lines that fit some of the curves, and those that follow once all are fitted."""
+    options, problems = curves.options, fit.problems
+    r_place = python_place = "curve"
+    r_rows, python_rows = (
+        ("", "") if fit.is_joint else ("[points$curve == fitted_curves[i], ]", "[points.curve == curve]")
+    )
+    if fit.is_joint and len(some) < curves.fit.curves:
+        in_r, in_python = f"c({wrapped(map(str, some + 1))})", f"[{wrapped(map(str, some))}]"
+        r_place, python_place = f"match(curve, {in_r})", f"np.searchsorted({in_python}, curve)"
+        r_rows, python_rows = f"[points$curve %in% {in_r}, ]", f"[points.curve.isin({in_python})]"
     values, low, high = (
         np.where(problems.logs, np.exp(each.T.clip(max=700)), each.T).T
         for each in (fit.theta, problems.low, problems.high)
@@ -147,8 +184,11 @@ def script(options: CurveOptions, context: Context) -> Script:
         name = key if is_plain and key not in _TAKEN else f"parameter_{j + 1}"
         r_names[key] = python_names[key] = name if fit.free[j] else f"({number(values[j, 0])})"
         if fit.free[j] and fit.is_joint and not problems.shared[j]:
-            each = [f"{name}_{curve + 1}" for curve in range(fit.curves)]
-            r_names[key], python_names[key] = f"c({wrapped(each)})[curve]", f"np.array([{wrapped(each)}])[curve]"
+            each = [f"{name}_{curve + 1}" for curve in some]
+            r_names[key], python_names[key] = (
+                f"c({wrapped(each)})[{r_place}]",
+                f"np.array([{wrapped(each)}])[{python_place}]",
+            )
             free += [(name, j, curve) for curve, name in enumerate(each)]
         elif fit.free[j]:
             free.append((name, j, 0 if fit.is_joint else None))
@@ -164,10 +204,9 @@ def script(options: CurveOptions, context: Context) -> Script:
     r = (
         f"starts <- rbind({wrapped(f'c({wrapped(map(number, each))})' for each in starts)})",
         f"colnames(starts) <- c({listed(names)})",
-        f"fitted_curves <- c({wrapped(str(each + 1) for each in fitted)})",
-        *["found <- NULL"] * bool(options.runs),
+        f"fitted_curves <- c({wrapped(map(str, some[fitted] + 1))})",
         "for (i in seq_along(fitted_curves)) {",
-        f"  some <- transform(points{'' if fit.is_joint else '[points$curve == fitted_curves[i], ]'}, w = 1)",
+        f"  some <- transform(points{r_rows}, w = 1)",
         f"  for (round in 1:{rounds}) {{",
         f"    model <- minpack.lm::nlsLM(y ~ {_code(fit.shape.tree, r_names, True)}, some,",
         f"      start = as.list(starts[i, ]), weights = w, lower = c({r_low}), upper = c({r_high}),",
@@ -186,9 +225,8 @@ def script(options: CurveOptions, context: Context) -> Script:
         '    with np.errstate(all="ignore"):',
         f"        return {_code(fit.shape.tree, python_names, False)}",
         f"starts = [{wrapped(f'[{wrapped(map(number, each))}]' for each in starts)}]",
-        *["found = []"] * bool(options.runs),
-        f"for curve, estimates in zip([{wrapped(map(str, fitted))}], starts):",
-        f"    some = points{'' if fit.is_joint else '[points.curve == curve]'}",
+        f"for curve, estimates in zip([{wrapped(map(str, some[fitted]))}], starts):",
+        f"    some = points{python_rows}",
         '    given = some[["x", "curve"]].to_numpy(float).T',
         f"    sigma = np.abs(shape(given, *estimates)) ** {number(power / 2)}",
         '    estimates, covariance = curve_fit(shape, given, some["y"], estimates, sigma,',
@@ -197,4 +235,4 @@ def script(options: CurveOptions, context: Context) -> Script:
         *kept.python,
         "# SciPy has no profile intervals: the R script gives them.",
     )
-    return _points(options) + Script(r, python) + across
+    return Script(r, python), across

@@ -1,6 +1,6 @@
 """What a curve's fit says."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -69,6 +69,38 @@ def _single(curves: Curves, at: int) -> tuple[str, ...]:
     return headed(f"{fitted}{f', for {points.labels[at]}' * bool(points.labels[at])}: {told}.")
 
 
+def _with_plateaus(curves: Curves, first: str, found: Mapping[str, Estimate], ps: Mapping[str, float]) -> list[str]:
+    """
+    The headline, and `first` after it if that has had to give way. Alone, a higher IC50 would be read as the weaker
+    effect, though its curve may go much further.
+    """
+    keys = [
+        key
+        for key, p in ps.items()
+        if key in found and found[key].parameter.plateau and p < 1 - curves.options.confidence
+    ]
+    if not (keys and curves.shape.has_ec50):
+        return [first]
+    labels, half = _labels(curves), curves.label(found["ec50"].parameter)
+
+    def ends(key: str) -> str:
+        each = found[key]
+        low, high = (
+            f"{_amount(curves, each, int(at))} for {labels[at]}"
+            for at in (np.nanargmin(each.value), np.nanargmax(each.value))
+        )
+        return f"from {low} to {high}" if np.isfinite(each.value).sum() > 2 else f"{low} and {high}"
+
+    names = {key: found[key].parameter.label for key in keys}
+    told = "; ".join(f"{name} is {ends(key)} ({words.p_statement(ps[key])})" for key, name in names.items())
+    whole = f"The plateaus differ, so the {half}s mark different effects: {told}."
+    brief = "; ".join(f"{name} differs: {ends(key)}" for key, name in names.items())
+    for each in (whole, f"The {half}s mark different effects, as {brief}."):
+        if len(said := headed(first, each)) == 1:
+            return list(said)
+    return [headed(whole, f"The {half} is {ends('ec50')}.")[0], first]
+
+
 def _compared(curves: Curves) -> tuple[str, ...]:
     labels, said = _labels(curves), []
     for lead in curves.leads:
@@ -90,12 +122,14 @@ def _compared(curves: Curves) -> tuple[str, ...]:
             continue
         verdict = "differs" if test.p < 1 - curves.options.confidence else "does not clearly differ"
         said.append(f"The {name} {verdict}: {text} ({'; '.join([*within, words.p_statement(test.p)])}).")
+    alone, ps = said[0], {key: test.p for key, test in curves.tests.items()}
+    said[:1] = _with_plateaus(curves, alone, curves.estimates, ps)
     if whole := curves.tests.get(WHOLE_CURVE):
         verdict = "differ" if whole.p < 1 - curves.options.confidence else "do not clearly differ"
         of_whole = f"Taken whole, the curves {verdict} ({words.p_statement(whole.p)})."
         first = curves.test_of(curves.leads[0].parameter)
         # Alone, a headline of no clear difference would hide that there is one.
-        if first and whole.p < 1 - curves.options.confidence <= first.p:
+        if first and said[0] == alone and whole.p < 1 - curves.options.confidence <= first.p:
             return (*headed(said[0], of_whole), *said[1:])
         said.append(of_whole)
     return tuple(said)
@@ -159,6 +193,8 @@ def _across_runs(runs: Repeated) -> tuple[str, ...]:
         mean = f"The {'geometric ' * lead.parameter.positive}mean {_name(curves, lead)} {text}."
         gaps = [_gap_told(runs, gap) for gap in runs.gaps.get(lead.parameter.key, [])]
         said += [*gaps, mean] if len(labels) == 2 else [mean, *gaps]
+    ps = {key: min(gap.p for gap in gaps) for key, gaps in runs.gaps.items()}
+    said[:1] = _with_plateaus(curves, said[0], runs.means, ps)
     doubts = []
     if (failed := ~curves.fit.settled).any():
         doubts.append(f"Left out for want of a fit: {named(curves, failed)}.")
@@ -195,6 +231,32 @@ def _about_runs(runs: Repeated) -> list[str]:
     return [*said, "A comparison needs two fitted runs of each group." * (len(runs.comparisons) < len(runs.labels) - 1)]
 
 
+def about_controls(curves: Curves) -> str:
+    points, controls = curves.points, curves.points.controls
+    if not (used := controls.host >= 0).any():
+        return ""
+    frequencies = points.data.frequencies
+    n = used.sum() if frequencies is None else frequencies[controls.rows[used]].sum()
+    names = words.listing([controls.labels[at] for at in np.unique(controls.group[used])])
+    said = f"{names} ({words.count(n, 'measurement')} at zero {points.along.noun}) served as the"
+    if not curves.anchor:
+        return f"{said} control{' of each run' * bool(curves.options.runs)}."
+    within = " within each run" * bool(curves.options.runs and not curves.fit.is_joint)
+    shared = f"their response at zero ({curves.anchor.label})"
+    return f"{said} common control, counted once: the curves shared {shared}{within}."
+
+
+def controls_left_out(curves: Curves) -> str:
+    controls = curves.points.controls
+    if not (out := controls.host < 0).any():
+        return ""
+    names = words.listing([controls.labels[at] for at in np.unique(controls.group[out])])
+    why = "these curves could not be given one fitted response at zero"
+    if not out.all() or (curves.options.runs and controls.run.max() < 0):
+        why = "no curve was fitted in the same run"
+    return f"The fit leaves out {words.count(len(np.unique(controls.rows[out])), 'row')} of {names}, since {why}."
+
+
 def why_not(curves: Curves, at: int) -> str:
     fit = curves.fit
     if fit.too_few[at]:
@@ -204,13 +266,17 @@ def why_not(curves: Curves, at: int) -> str:
     if not np.isfinite(fit.rss[at]):
         return "the formula has no value at some X"
     loose = [each.label for each, adrift in zip(curves.shape.parameters, fit.adrift[:, at], strict=True) if adrift]
+    if fit.is_joint and fit.too_few.any():
+        return f"it shares parameters with {named(curves, fit.too_few)}, where there are too few points"
     return f"the data do not pin down {words.listing(loose)}" if loose else "it shares parameters with one that fails"
 
 
 def findings_of(curves: Curves, runs: Repeated | None) -> Findings:
     fit, shape, points = curves.fit, curves.shape, curves.points
     if not fit.settled.any():
-        return Findings(sentences=(f"This curve cannot be fitted: {why_not(curves, 0)}.",))
+        at = int(fit.too_few.argmax())
+        which = f"The curve for {points.labels[at]}" if fit.curves > 1 and fit.too_few[at] else "This curve"
+        return Findings(sentences=(f"{which} cannot be fitted: {why_not(curves, at)}.",))
     if runs:
         said = _across_runs(runs)
     elif curves.is_screen:
@@ -223,6 +289,7 @@ def findings_of(curves: Curves, runs: Repeated | None) -> Findings:
     meaning = shape.meaning.format(x=points.along.noun, y=points.outcome.noun, ec50=half)
     context = [
         *(_about_runs(runs) if runs else ()),
+        about_controls(curves),
         meaning,
         "An IC50 is the EC50 of a response that falls." * (shape.has_ec50 and curves.falls),
     ]

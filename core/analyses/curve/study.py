@@ -12,6 +12,7 @@ from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.inference.checks.verdict import DOUBTFUL
+from core.inference.curves.anchoring import Parted, anchored, at_zero, start_together
 from core.inference.curves.estimates import Estimate, FTest, against_first, estimates, same_in_all
 from core.inference.curves.fit import FEW_CURVES, Constraints, Fit, fit_curves
 from core.inference.curves.formula import tree_of
@@ -34,17 +35,25 @@ class Curves:
     # Empty unless it was asked for, or chose the shape.
     ranking: list[Ranked]
     task: Task
+    # The parameter that curves share because they start from one control.
+    anchor: Parameter | None = None
 
     @classmethod
     def of(cls, options: CurveOptions, data: Dataset, task: Task) -> "Curves":
-        points, shape = Observations.of(options, data), options.chosen_shape()
-        ranking = []
-        if options.rank or not shape:
+        bare, shape = Observations.of(options, data), options.chosen_shape()
+        points, ranking = bare.with_controls(), []
+        short = np.flatnonzero((bare.cells.distinct < 2) | (bare.cells.counts.sum(0) < 3))
+        # With the control, one dose would allow a line, and force that on every curve.
+        is_stopped = len(short) > 0 and len(bare.labels) <= FEW_CURVES and not options.runs
+        if (options.rank or not shape) and not is_stopped:
             ranking = ranked(points.cells, task.part(0, 0.5), power=options.power, in_runs=bool(options.runs))
         if not (shape or ranking):
+            names = words.quoted_listing([points.labels[at] for at in short]) if len(short) else "each curve"
             raise UserError(
                 f"There are too few rows, or too few values of {words.quoted(points.along.name)}, to fit even a line"
-                f"{' to each curve' * (len(points.labels) > 1)}."
+                f"{f' to {names}' * (len(points.labels) > 1)}."
+                + " Filter out those rows, or choose a shape to fit the rest."
+                * (0 < len(short) < len(points.labels))
             )
         shape = shape or proposed(ranking, "dose" if options.log_dose else usual_x(points.along, points.x))
         if not suits(shape, points.cells):
@@ -53,8 +62,23 @@ class Curves:
                 "logs of doses, turn on “X is a logarithm”, under “Columns side by side”."
             )
         asked = _constraints(options, shape) if options.shape else None
+        after, is_last = task.part(0.8, 0.8), False
         fit = fit_curves(shape, points.cells, task.part(0.5, 0.8), asked, options.power)
-        return cls(options, points, fit, ranking, task.part(0.8, 0.8))
+        # A curve that fails would take the rest with it, so it gives up its share of the control. At worst, all do.
+        while np.bincount(points.anchor + 1)[1:].max(initial=0) > 1:
+            place = at_zero(fit)
+            if place is not None and not (fit.is_joint and options.runs and not fit.problems.shared[place]):
+                tied = (
+                    fit
+                    if fit.is_joint and fit.problems.shared[place]
+                    else anchored(fit, points.anchor, place, options.power, after)
+                )
+                works = tied.settled[points.anchor >= 0]
+                if (works.any() if is_last or fit.settled.all() else works.all()) and start_together(tied):
+                    return cls(options, points, tied, ranking, after, shape.parameters[place])
+            points, is_last = bare if is_last or place is None else bare.with_controls(fit.settled), True
+            fit = fit_curves(shape, points.cells, after, asked, options.power)
+        return cls(options, points, fit, ranking, after)
 
     @property
     def shape(self) -> Shape:
@@ -124,7 +148,12 @@ class Curves:
     def tests(self) -> dict[str, FTest]:
         """Whether the curves differ at all, and in each parameter."""
         fit, own = self.fit, self.own
-        if not (1 < fit.curves <= FEW_CURVES and fit.settled.all() and own) or fit.is_exact.all() or self.options.runs:
+        if (
+            not (1 < fit.curves <= FEW_CURVES and fit.settled.all() and own)
+            or isinstance(fit, Parted)
+            or fit.is_exact.all()
+            or self.options.runs
+        ):
             return {}
         asked = {WHOLE_CURVE: own, **{name: [name] for name in own}}
         return {key: FTest.of(same_in_all(fit, names, self.task), fit) for key, names in asked.items()}
@@ -134,7 +163,7 @@ class Curves:
     def plateaus_to_share(self) -> list[Parameter]:
         """Those that the data allow to be the same in every curve. Of a screen, some curves stand for all."""
         some = np.flatnonzero(np.isfinite(self.fit.rss) & ~self.fit.too_few)
-        if len(some) < 2:
+        if len(some) < 2 or isinstance(self.fit, Parted):
             return []
         fit = self.fit.of_curves(some[at_most(3 * FEW_CURVES, len(some), seed=1)])
 

@@ -72,7 +72,7 @@ def _how(found: list[Estimate], curves: Curves) -> str:
 
 
 def _has_own_sds(curves: Curves) -> bool:
-    return curves.fit.curves > 1 and not curves.fit.is_joint
+    return curves.fit.curves > 1 and not (curves.fit.is_joint or curves.anchor)
 
 
 def _means(runs: Repeated, curves: Curves, x_unit: Unit) -> Table:
@@ -148,7 +148,8 @@ def _screen(curves: Curves, x_unit: Unit) -> Table:
     fit, points, columns = curves.fit, curves.points, Columns()
     first = points.rows[np.unique(points.curve, return_index=True)[1]]
     for column in (points.data[name] for name in curves.options.keep if curves.options.group or curves.options.runs):
-        if not np.array_equal(column.values[points.rows], column.values[first][points.curve], equal_nan=True):
+        own, expected = column.values[points.rows], column.values[first][points.curve]
+        if not np.array_equal(own[points.own], expected[points.own], equal_nan=True):
             continue
         cells = column.values[first] if column.is_measured else [column.cell(row) for row in first]
         columns.append(
@@ -219,6 +220,7 @@ def _shapes(curves: Curves) -> Table:
         *_f_columns(tests),
     ]
     note = "Nothing is fixed or shared here. A shape has an F test against the one in use if one contains the other."
+    note += " The control's weight is divided equally among the curves." * bool(curves.anchor)
     rows = [(each.fit.shape.key, each.fit.shape.title) for each in ranking]
     return Table.of(
         "shapes", "Which curve fits better?", "Shape", rows, columns, note=note, unfolded=curves.options.rank

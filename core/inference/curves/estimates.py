@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Bools, Floats, Ints
+from core.inference.curves.anchoring import Parted, gathered
 from core.inference.curves.fit import FEW_CURVES, Fit, quietly, sharing
 from core.inference.curves.formula import tree_of
 from core.inference.curves.shapes import Parameter
@@ -57,6 +58,13 @@ def estimates(
     fit: Fit, wanted: Sequence[Parameter], confidence: float, profiled: Collection[str], task: Task
 ) -> list[Estimate]:
     """Intervals that are not profiled are symmetric, in the log for a parameter that is positive."""
+    if isinstance(fit, Parted):
+        apart = zip(*(estimates(part, wanted, confidence, profiled, task) for _, part in fit.parts), strict=True)
+        joined = (
+            (one, gathered(fit, [np.array([e.value, e.se, e.low, e.high]) for e in (one, *rest)]))
+            for one, *rest in apart
+        )
+        return [replace(one, value=value, se=se, low=low, high=high) for one, (value, se, low, high) in joined]
     t, problems, blank = t_value(fit.df, confidence), fit.problems, np.where(fit.settled, 0, np.nan)
     rise, keys = t**2 * fit.variance, [(each.replaces or [each.key])[0] for each in wanted if each.key in profiled]
     places = np.flatnonzero(fit.free & np.isin(fit.shape.names, keys))

@@ -170,7 +170,7 @@ def fit_curves(shape: Shape, cells: Cells, task: Task, constraints: Constraints 
         fit = _as_started(fit, inner(asked.start, 0))
     if fit.curves > 1 and (shared := np.isin(shape.names, list(asked.shared)) & (low < high)).any():
         fit = sharing(fit, shared, task)
-    return _reweighted(fit, power, task) if power else fit
+    return reweighted(fit, power, task) if power else fit
 
 
 def _as_started(fit: Fit, start: Floats) -> Fit:
@@ -238,7 +238,7 @@ def sharing(fit: Fit, shared: Bools, task: Task) -> Fit:
     return Fit(fit.shape, fit.cells, problems, ends[..., squares.argmin()])
 
 
-def _reweighted(fit: Fit, power: int, task: Task) -> Fit:
+def reweighted(fit: Fit, power: int, task: Task) -> Fit:
     """Weights come from the curve and not the points, whose own errors would bias it (Carroll and Ruppert 1988)."""
     for _ in range(50):
         usable = (fit.fitted > 0).all(0)
