@@ -43,7 +43,7 @@ class Legend(pg.GraphicsWidget):
         layers = () if spec.matrix else spec.all_layers
         self._blocks, self._areas = (any(isinstance(layer, kind) for layer in layers) for kind in (Blocks, Area))
         lines = {layer.group: layer for layer in layers if isinstance(layer, Line) and layer.group is not None}
-        self._lines = bool(lines)
+        self._lines, self._lined = bool(lines), set(lines)
         # Lines that are told apart by their weight. The points among them belong to neither.
         self._weighted = {group: line for group, line in lines.items() if line.role in ("member", "overall")}
         self._symbols = style.beaded or not self._lines or any(isinstance(each, Points | Intervals) for each in layers)
@@ -186,7 +186,8 @@ class Legend(pg.GraphicsWidget):
             return
         if key.kind == "colour" and self._areas:
             painter.fillRect(QRectF(x - 11, y - 4, 22, 10), faded(colour, 0.28))
-        if key.kind == "colour" and (self._lines or self._areas):
+        has_line = key.index in self._lined or (self._lines and not self._symbols)
+        if key.kind == "colour" and (has_line or self._areas):
             height = y - 4 * self._areas
             line = self._weighted.get(key.index)
             painter.setPen(pen_for(line, style) if line else style.stroke(key.index, colour, 1.6))

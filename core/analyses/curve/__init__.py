@@ -86,7 +86,7 @@ def _selection(curves: object) -> str:
         return f"{said}, with preference for conventional models of comparable fit."
     gap = next(each.aicc for each in curves.ranking if each.fit.shape is curves.shape) - curves.ranking[0].aicc
     if gap < 0.05:
-        return f"{said}, of which it had the lowest value."
+        return f"{said}, as the one with the lowest value."
     return f"{said}, with preference for conventional models (ΔAICc = {gap:.1f} from the best-fitting candidate)."
 
 
