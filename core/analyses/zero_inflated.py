@@ -14,12 +14,14 @@ from core.analysis.settings import Settings
 from core.design.design import Design
 from core.design.model_rows import model_rows
 from core.design.rows import Rows
+from core.inference.checks.added_terms import AddedTerms
 from core.inference.checks.verdict import fault, not_checked, passed, standing
 from core.inference.effects.curves import prediction_offers
 from core.inference.effects.plots import coefficient_offers
+from core.inference.effects.ratios import without_far_intercept
 from core.inference.effects.sentences import closing_sentences, model_title
 from core.inference.headline import answer_of
-from core.inference.methods import of_design, on_terms
+from core.inference.methods import of_design, of_exposure, on_terms
 from core.inference.regression.formula import ModelCode, r_variable
 from core.inference.regression.options import Confidence, ModelTerms, OfInterest, References, TermBases
 from core.inference.regression.tables import (
@@ -75,9 +77,8 @@ def _ratios(equation: Equation, confidence: float, name: str) -> Table:
     each = equation.coefficients.each
     ratio, low, high = np.exp(np.clip([each.value, *each.interval(confidence)], -700, 700))
     extra = [(Heading("ratio", name, "The estimate as a ratio.", "loose"), ratio)]
-    return coefficient_table(
-        equation, confidence, "none", extra + interval_columns(low, high, confidence, "ratio_ci", style="loose"), ""
-    )
+    extra += interval_columns(low, high, confidence, "ratio_ci", style="loose")
+    return without_far_intercept(coefficient_table(equation, confidence, "none", extra, ""), equation.design)
 
 
 def _by_row(fit: ZeroInflated) -> tuple[np.ndarray, np.ndarray]:
@@ -122,6 +123,7 @@ def _checks(fit: ZeroInflated, options: ZeroInflatedOptions, share: float, task:
             if level == "passed"
             else fault(level, "overdispersed", "Overdispersion", text, "counts", remedies)
         )
+    yield from filter(None, [AddedTerms(fit, task).proportion()])
     for code in ("nonlinear", "influential"):
         yield not_checked(code, "“Explain a count”, with the same terms, checks this.")
 
@@ -194,7 +196,7 @@ def methods(given: Settings) -> Iterator[str]:
         f"A zero-inflated {'Poisson' if given['family'] == 'poisson' else 'negative binomial'} regression of "
         f"{given['outcome']}{on_terms(given)} was fitted by maximum likelihood. The chance of an excess zero {zeros}."
     )
-    yield from given.said(exposure="Counts were modelled as rates per unit of {}.")
+    yield from of_exposure(given)
     yield from of_design(given)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core import words
 from core.arrays import Array, Floats, Ints
 from core.data.column import Column, Kind
 from core.design.basis import Basis
@@ -76,6 +77,18 @@ class Variable:
     @cached_property
     def spread(self) -> float:
         return float(np.sqrt(np.average((self.values - self.typical) ** 2, weights=self.frequencies)))
+
+    @property
+    def spoken_typical(self) -> str:
+        """With the digits that place it among the rows: the mean of 1961 and 1962 is not 1962."""
+        value, text = self.typical, self.column.spoken(self.typical)
+        if self.column.kind is not Kind.NUMBER or self.column.clock or not (value and self.spread):
+            return text
+        digits = int(np.floor(np.log10(abs(value))) - np.floor(np.log10(self.spread / 4))) + 1
+        short, full = (words.number(value, each) for each in (4, min(max(digits, 4), 15)))
+        if short not in text:  # A year has no mark for thousands.
+            short, full = (each.replace(words.notation().thousands, "") for each in (short, full))
+        return text.replace(short, full, 1)
 
     @property
     def sd(self) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from core import words
 from core.analysis.settings import Settings
 from core.design.basis import Spline
+from core.models.scale import per_unit
 
 _ADJUSTMENTS = {
     "tukey": "Tukey's method",
@@ -53,6 +54,12 @@ def of_design(given: Settings) -> Iterator[str]:
             yield f"The reference {'levels were' if len(levels) > 1 else 'level was'} {words.long_listing(levels)}."
 
 
+def of_exposure(given: Settings) -> Iterator[str]:
+    if name := given["exposure"]:
+        per = f" {per_unit(fit.design.data[name])}" if (fit := given.result.fit) else ""
+        yield f"Counts were modelled as rates{per}, with the logarithm of {name} as an offset."
+
+
 def of_likelihood_tests(given: Settings, estimates: str) -> str:
     """Pooled imputations have no likelihood, and the passage on imputing names their tests."""
     if given.imputed:
@@ -70,7 +77,10 @@ def of_comparisons(given: Settings) -> Iterator[str]:
         return
     if given["comparisons"]:
         by = f" by {given.text('means')}" if given["means"] else ""
-        yield "".join([f"Means{by} were estimated from the model", *given.said(within=", separately for each {}"), "."])
+        what = "Rates" if given["exposure"] else "Means"
+        yield "".join(
+            [f"{what}{by} were estimated from the model", *given.said(within=", separately for each {}"), "."]
+        )
     if key := given["adjust"]:
         control = given["comparisons"] == "control"
         how = adjusted_by(key).replace("Tukey", "Dunnett") if control else adjusted_by(key)

@@ -18,22 +18,27 @@ def column_df(design: Design, kept: Bools, random: Sequence[RandomFactor], rows:
     """
     For each column, the independent units that it is judged against, and what is left of them once the columns of its
     kind are estimated. They are a grouping's groups if it never changes within them, or only by a column that each has
-    a slope for; or else the `rows`.
+    a slope for; or else the `rows`, less one for each group.
     """
     units, df = np.full(design.width, rows, float), np.full(design.width, rows - kept.sum(), float)
     spans = {(): np.arange(int(design.intercept)), **design.term_columns}
+    is_within, within = np.ones(design.width, bool), [(rows - kept.sum(), rows)]
     for each in random:
         varying = {name for name, variable in design.variables.items() if each.varies(variable.values)}
         widths = {(): int(each.term.has_level)} | {term: len(own) for term, own in each.design.term_columns.items()}
         kinds, sizes = {term: tuple(name for name in term if name in varying) for term in spans}, Counter[object]()
         for term, columns in spans.items():
             sizes[kinds[term]] += int(kept[columns].sum())
+        free = rows - each.count
+        within.append((free - sum(size for kind, size in sizes.items() if kind), free))
         for term, columns in spans.items():
             if width := widths.get(kinds[term]):
                 left = each.count - max(sizes[kinds[term]] // width, 1)
                 fewer = columns[df[columns] > left]
                 units[fewer], df[fewer] = each.count, left
-    return units, np.maximum(df, 1)
+                is_within[columns] = False
+    df[is_within], units[is_within] = min(within)
+    return np.maximum(units, 1), np.maximum(df, 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -183,6 +183,7 @@ def fit_glm(design: Design, options: SpecT, task: Task, near: Coefficients | Non
             link,
             observed.chance_of,
             ratio,
+            design.data[options.outcome or ""].noun if options.exposure else "",
         ),
         options=options,
         problem=problem,

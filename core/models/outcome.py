@@ -13,7 +13,7 @@ from core.design.design import refuse_constant_outcome, refuse_extreme
 from core.design.variable import Variable
 from core.errors import UserError
 from core.models.families import Family
-from core.models.scale import event_words
+from core.models.scale import event_words, rate_column
 from core.stats.glm.families import Observed
 
 
@@ -140,13 +140,10 @@ def outcome_of(data: Dataset, rows: Ints, options: GlmSpec, family: Family) -> O
     sizes = Variable.of(data[name] if (trials := trials_of(data, options)) is None else trials, rows)
     refuse_extreme(sizes)
     refuse(sizes.values <= 0, "zero or negative", "Correct the data, or exclude such rows.", sizes.name)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratios = np.where(sizes.column.values > 0, column.values / sizes.column.values, np.nan)
     if not y.any():
         refuse_constant_outcome(variable)
     if options.exposure:
-        rate = Column(f"{column.noun} per unit of {sizes.column.noun}", Kind.NUMBER, ratios)
-        return Outcome(rate, Observed(y, weights, offset=np.log(sizes.values)))
+        return Outcome(rate_column(column, sizes.column), Observed(y, weights, offset=np.log(sizes.values)))
     refuse(
         _fractional(sizes.values) & (not family.quasi),
         "not a whole number",
@@ -161,6 +158,7 @@ def outcome_of(data: Dataset, rows: Ints, options: GlmSpec, family: Family) -> O
             f"{words.quoted(column.name)} equals {words.quoted(sizes.name)} in every row used, so "
             "there is nothing to explain."
         )
+    ratios = rate_column(column, sizes.column).values
     share = Column(f"{column.noun} as a share of {sizes.column.noun}", Kind.NUMBER, ratios)
     seen = Observed(ratios[rows], weights * sizes.values, sizes.values)
     return Outcome(

@@ -1,6 +1,7 @@
 """Puts estimates into the outcome's own words and units, undoing any logarithm or link."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from core.results.gap import Gap
 from core.stats.glm.links import LINKS, Link
 
 _LEAST_CHANCE = 1e-5
+_PLURAL = re.compile(r"(?<=[A-Za-z][a-hj-rtv-z])(?:(?<=ch)e)?s$")
 _MARKS = dict.fromkeys(("1", "TRUE", "True", "true"), "") | dict.fromkeys(("0", "FALSE", "False", "false"), "no ")
 
 
@@ -42,6 +44,11 @@ class Scale:
     @property
     def average(self) -> str:
         return "geometric mean" if self.log_base else "average"
+
+    @property
+    def per(self) -> str:
+        """For a rate, as in "per m"."""
+        return ""
 
     @property
     def ratio(self) -> str:
@@ -126,6 +133,8 @@ class LinkScale(Scale):
     event: str = ""
     # The field's own name for a ratio under the log link.
     ratio_name: str = ""
+    # For a rate, what is counted. The unit of `modelled` then says per what.
+    counted: str = ""
 
     @property
     def name(self) -> str:
@@ -133,14 +142,20 @@ class LinkScale(Scale):
 
     @property
     def noun(self) -> str:
-        return self.event or super().noun
+        return self.event or (f"of {self.counted}" if self.counted else super().noun)
 
     @property
     def average(self) -> str:
-        return "chance" if self.event else "average"
+        return "chance" if self.event else "rate" if self.counted else "average"
+
+    @property
+    def per(self) -> str:
+        return self.modelled.unit if self.counted else ""
 
     @property
     def subject(self) -> str:
+        if self.counted:
+            return f"the rate {self.noun} {self.per}"
         return f"the chance {self.event}" if self.event else self.noun
 
     @property
@@ -221,6 +236,20 @@ class RatioScale(Scale):
     @property
     def times_subject(self) -> str:
         return self.ratio_subject
+
+
+def per_unit(exposure: Column) -> str:
+    """ "per m", "per person-year", or for want of a unit "per unit of Holders"."""
+    noun, unit = exposure.noun_and_unit
+    if not unit or exposure.clock:
+        return f"per unit of {noun}"
+    return f"per {_PLURAL.sub('', unit)}"
+
+
+def rate_column(count: Column, exposure: Column) -> Column:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rates = np.where(exposure.values > 0, count.values / exposure.values, np.nan)
+    return Column(f"Rate of {count.noun}", Kind.NUMBER, rates, unit=per_unit(exposure))
 
 
 def event_words(column: Column, level: str) -> str:

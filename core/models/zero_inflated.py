@@ -12,7 +12,7 @@ from core.design.design import Design, Frame
 from core.errors import UserError
 from core.models.base import Likelihood, OutcomeKind, Predictions, Regression
 from core.models.equation import Equation
-from core.models.scale import LinkScale
+from core.models.scale import LinkScale, rate_column
 from core.options.terms import Terms
 from core.stats.estimates import Coefficients, Estimates
 from core.stats.glm.links import LINKS
@@ -134,6 +134,8 @@ def fit_zero_inflated(
     odds = LinkScale(outcome.column, 1, LINKS["logit"], "of an excess zero")
     zeros = Equation(of_zeros, outcome, coefficients(slice(len(x), len(x) + len(z)), zeros_back), odds)
     scale = LinkScale(outcome.column, 1, LINKS["log"], ratio_name="Rate ratio")
+    if exposure:
+        scale = replace(scale, modelled=rate_column(outcome.column, design.data[exposure]), counted=outcome.column.noun)
     return ZeroInflated(
         design, outcome, coefficients(slice(len(x)), back), scale, zeros, shape, exposure, found.log_likelihood
     )

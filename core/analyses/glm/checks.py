@@ -162,7 +162,7 @@ def glm_checks(fit: Glm, influence: Influence, notices: Sequence[Notice], task: 
         # In a table of counts every cell has a large pull, and none could be left out.
         if not is_table_of_counts(cases):
             found = without_side_effects(cases, [*found, *row_checks(cases, own, task)], recheck, task)
-        return [*found, *filter(None, [added.interactions(found)])]
+        return [*found, *filter(None, [added.proportion(), added.interactions(found)])]
 
     found = on_cases(fit, checks, task := task.part(1, 1), "outlier")
     return found if found[:1] == list(notices[:1]) else [*notices, *found]

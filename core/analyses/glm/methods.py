@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import cast
 
 from core.analyses.glm.options import Glm
+from core.analyses.glm.term_tests import SHAPE_HELD
 from core.analysis.settings import Settings
-from core.inference.methods import of_comparisons, of_design, of_likelihood_tests, on_terms
+from core.inference.methods import of_comparisons, of_design, of_exposure, of_likelihood_tests, on_terms
 from core.inference.regression.sampled import sample_methods
 from core.models.families import FAMILIES, MULTINOMIAL
 
@@ -29,13 +30,15 @@ def methods(given: Settings) -> Iterator[str]:
     yield from given.said(
         trials="The outcome was counted out of {}.",
         failures="The outcome counted successes, and {} the failures.",
-        exposure="Counts were modelled as rates per unit of {}.",
         baseline="The baseline category was “{}”.",
     )
+    yield from of_exposure(given)
     yield from of_design(given)
     yield from sample_methods(given, fit.design if fit else None)
     if family != given["family"] and family in ("quasi_poisson", "quasi_binomial"):
         yield "The dispersion was estimated from Pearson's χ², and the errors and tests were scaled by it."
     if given["terms"] and not (fit and (fit.design.sample or fit.design.serial)):
         yield of_likelihood_tests(given, "Coefficients")
+        if family == "negative_binomial" and not given.imputed:
+            yield SHAPE_HELD
     yield from of_comparisons(given)

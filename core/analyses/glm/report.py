@@ -14,7 +14,7 @@ from core.analyses.glm.classifying import Classifier, ranking_of
 from core.analyses.glm.options import RESIDUALS, Glm
 from core.analyses.glm.settling import edge_notice, event_checks, separating, settling
 from core.analyses.glm.setup import GlmSetup
-from core.analyses.glm.term_tests import comparison_table, term_table
+from core.analyses.glm.term_tests import comparison_table, term_table, with_shape_note
 from core.analysis import Context
 from core.analysis.result import Result
 from core.arrays import Floats
@@ -134,7 +134,7 @@ def report_of(fit: Glm, setup: GlmSetup, context: Context, task: Task) -> Report
             *means.notices,
             *rows.notices,
         ),
-        tables=tuple(shown),
+        tables=tuple(with_shape_note(fit, table) for table in shown),
     )
     return Report(fit, Result(answer.leading(findings), tuple(plots), column_offers(design, saved), fit), ranking)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from core.analyses.glm.options import AnyGlm
@@ -10,6 +11,17 @@ from core.inference.regression.tables import AIC_WITHOUT, likelihood_ratio_colum
 from core.options.terms import distinct
 from core.results.table import Heading, Table
 from core.task import Task
+
+SHAPE_HELD = "Tests of terms, and the test against no terms, hold the shape θ fixed at the full model's estimate."
+
+
+def with_shape_note(fit: AnyGlm, table: Table) -> Table:
+    """For the table of those tests, and the tables under which a report quotes them."""
+    design = fit.design
+    is_held = fit.options.family == "negative_binomial" and design.terms and not (design.sample or design.serial)
+    if not is_held or table.key not in ("anova", "fit", "means", "coefficients"):
+        return table
+    return msgspec.structs.replace(table, note=f"{table.note} {SHAPE_HELD}".strip())
 
 
 def term_table(fit: AnyGlm, task: Task) -> Table:
@@ -40,9 +52,7 @@ def term_table(fit: AnyGlm, task: Task) -> Table:
                 np.maximum(fit.null_deviance - np.cumsum(gains), 0),
             ),
         ]
-    elif fit.options.family == "negative_binomial":
-        note += " The shape is held at the full model's."
-    elif fit.dispersion == 1:
+    elif fit.dispersion == 1 and fit.options.family != "negative_binomial":
         columns.append(
             (AIC_WITHOUT, np.where([bool(others) for others in beyond], np.nan, fit.likelihood.aic + gains - 2 * df))
         )

@@ -7,7 +7,7 @@ from core.analyses.mixed.errors import in_words
 from core.analyses.mixed.generalized.tables import how_fitted
 from core.analyses.mixed.options import GAUSSIAN
 from core.analysis.settings import Settings
-from core.inference.methods import TEST_TYPES, of_comparisons, of_design, of_likelihood_tests, on_terms
+from core.inference.methods import TEST_TYPES, of_comparisons, of_design, of_exposure, of_likelihood_tests, on_terms
 from core.models.correlated import Errors
 from core.models.families import FAMILIES
 from core.models.generalized_mixed import GlmmFit
@@ -47,8 +47,8 @@ def _generalized(given: Settings, family: str) -> Iterator[str]:
     yield from given.said(
         trials="The outcome was counted out of {}.",
         failures="The outcome counted successes, and {} the failures.",
-        exposure="Counts were modelled as rates per unit of {}.",
     )
+    yield from of_exposure(given)
     if fit and fit.options.row_effects:
         yield "Overdispersion was allowed for by an observation-level random effect."
     yield from of_design(given)

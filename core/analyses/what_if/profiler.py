@@ -129,8 +129,9 @@ class Profiler:
         if self.legend:
             likeliest = np.sort(np.argsort(-found.value[:, 0])[:_MOST_LEVELS_TOLD])
             return " · ".join(f"{self.legend[line]} {chances(found.value[line, 0])[0]}" for line in likeliest)
-        noun = self.predictor.scales[0].noun
-        return f"{'Chance' if self.predictor.of_chances else 'Predicted'} {noun}: {self.amounts(found)[0]}"
+        scale = self.predictor.scales[0]
+        what = "Chance" if self.predictor.of_chances else "Predicted rate" if scale.per else "Predicted"
+        return f"{what} {scale.noun}: {self.amounts(found)[0]}"
 
     @cached_property
     def _usual_range(self) -> Range:

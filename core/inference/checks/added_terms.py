@@ -1,4 +1,4 @@
-"""Whether any model lacks a curve, a logarithm or an interaction, by Wald's tests in a refit that has it."""
+"""Whether any model lacks a curve, a logarithm, an interaction or a slope for its exposure, by Wald's tests."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -26,9 +26,18 @@ from core.inference.checks.curvature import (
     add_the_curve,
     no_missed_curve,
 )
-from core.inference.checks.evidence import interaction_plot_key, log_plot_key
+from core.inference.checks.evidence import EXPOSURE, interaction_plot_key, log_plot_key
 from core.inference.checks.logarithm import is_lopsided, log_step
-from core.inference.checks.verdict import DOUBTFUL, SEVERITY, fault, not_checked, standing, tick_if_telling, worst
+from core.inference.checks.verdict import (
+    DOUBTFUL,
+    SEVERITY,
+    fault,
+    not_checked,
+    passed,
+    standing,
+    tick_if_telling,
+    worst,
+)
 from core.inference.effects.plots import effect_plot_key
 from core.inference.effects.shape import Shape
 from core.models.base import Model
@@ -37,6 +46,8 @@ from core.results.notice import ChangeOptions, Level, Notice
 from core.task import Task
 
 _FALSE_CURVE, _FALSE_LOG, _FALSE_INTERACTION = 0.015, 0.002, 0.005
+# The second is the least change in the log rate that matters, over one SD of the log exposure.
+_FALSE_EXPOSURE, _LEAST_DRIFT = 0.005, 0.1
 _MOST_NUMBERS, _MOST_LOGS, _MOST_EXTRA_COLUMNS, _MOST_PAIRED, _WIDEST = 12, 3, 24, 7, 150
 # A tick shares this among all the pairs.
 _DOUBTFUL_PAIR = 0.12
@@ -271,6 +282,44 @@ class AddedTerms:
         remedies = (ChangeOptions("Use logs of both", changes | log_outcome, steps),) * bool(log_outcome)
         remedies += (ChangeOptions(f"Use {logged}", changes, steps), *add_the_curve(design, (name, name)))
         return fault(level, "nonlinear", "Needs a log", text, log_plot_key(name), remedies, columns=(name,))
+
+    def proportion(self) -> Notice | None:
+        """Whether the log of an exposure has the slope of 1 that its offset assumes."""
+        fit, name, code = self.fit, self.fit.exposure, "not_proportional"
+        if not name or name in fit.design.variables:
+            return None
+        logs = np.log(fit.design.data[name].values[fit.design.rows])
+        if not np.ptp(logs):
+            return None
+        if fit.targets[0].values[fit.design.rows].max() <= 1:
+            return not_checked(code, "No count is above 1. If an event ends a row's exposure, the test would mislead.")
+        freed = replace(fit.design, terms=with_term(fit.design.terms, (name,))).with_basis(name, "log")
+        found = refitted(fit, freed.on_rows(self.design.rows), self.task) if freed.width <= _WIDEST else None
+        if not (found and found.has_wald_intervals):
+            return not_checked(code, _NO_REFIT, EXPOSURE)
+        own, dispersion = found.equations[0].coefficients, self.dispersion(found)
+        test, (place,) = wald(found, [(name,)], dispersion), found.design.term_columns[(name,)]
+        if not test.df or own.kept.sum() <= fit.equations[0].coefficients.kept.sum():
+            return not_checked(code, f"The terms already account for {words.quoted(name)}.", EXPOSURE)
+        excess, se = float(own.each.value[place]), float(own.each.se[place] * np.sqrt(dispersion))
+        level = standing(test.p, _FALSE_EXPOSURE, (excess * logs.std() / _LEAST_DRIFT) ** 2)
+        slope = (
+            f"The slope on the log of {words.quoted(name)} is {words.fixed(1 + excess, 2)} (SE {words.number(se, 2)}), "
+            f"where the model assumes 1 ({words.p_statement(test.p)})."
+        )
+        if level == "passed":
+            if 2 * se > 1:
+                return not_checked(code, f"{slope} That is too uncertain to tell even from no growth.", EXPOSURE)
+            return passed(code, slope, EXPOSURE)
+        text = (
+            f"The counts {'grow' if level == 'warning' else 'may grow'} {'less' if excess < 0 else 'more'} than in "
+            f"proportion to the exposure, so comparisons of rates can mislead. {slope}"
+        )
+        changes = _use("", freed)[0].changes | {"exposure": None}
+        # Without an exposure, another family might be proposed.
+        if family := getattr(getattr(fit, "options", None), "family", None):
+            changes["family"] = family
+        return fault(level, code, "Not in proportion", text, EXPOSURE, (ChangeOptions("Free the slope", changes),))
 
     def interactions(self, notices: Sequence[Notice], of_slopes: bool = True) -> Notice | None:
         """

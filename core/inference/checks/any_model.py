@@ -36,8 +36,8 @@ def on_cases(fit: F, checks: Callable[[F], list[Notice]], task: Task, *also: str
 
 
 def form_checks(added: AddedTerms, strays: list[Notice]) -> list[Notice]:
-    """Those of curves and interactions, followed by the checks of rows that were made first."""
-    curve = list(filter(None, [added.curves()]))
+    """Those of an exposure, curves and interactions, followed by the checks of rows that were made first."""
+    curve = list(filter(None, [added.proportion(), added.curves()]))
     return [*curve, *filter(None, [added.interactions([*curve, *strays])]), *strays]
 
 

@@ -30,6 +30,7 @@ GROUPS, OVERLAP, OBSERVED, IN_TIME, _LOG, _INTERACTION = (
     "log",
     "interaction",
 )
+EXPOSURE = "exposure"
 _MOST_GROUPS, _MOST_COLUMNS, _MOST_WRITTEN, _MOST_ROWS = 40, 20, 8, 5000
 
 
@@ -93,6 +94,8 @@ def offer_for(fit: Model, key: str, analysed: Collection[str]) -> PlotOffer | No
         one, other = ([*fit.design.variables.values()][int(place)] for place in name.split(":"))
         title = f"Residuals by {one.name} and {other.name}"
         return PlotOffer(key, title, partial(_interaction_plot, fit, one, other), panel=1)
+    if key == EXPOSURE:
+        return PlotOffer(key, f"Residuals against {fit.exposure}", partial(_exposure_plot, fit), panel=1)
     if key == IN_TIME:
         return PlotOffer(key, "Each residual against the one before", partial(_lag_plot, fit), panel=1)
     if key == OVERLAP:
@@ -134,6 +137,14 @@ def _log_plot(fit: Model, name: str, task: Task) -> PlotSpec:
     x = np.log10(values + (0 if values.all() else min(1, values[values > 0].min())))
     caption = "A trend here is what the logarithm would explain."
     return _trend_plot(fit, x, residuals_of(fit, task), fit.design.rows, f"{name} (log to base 10)", caption)
+
+
+def _exposure_plot(fit: Model, task: Task) -> PlotSpec:
+    rows, sizes = fit.design.rows, fit.design.data[fit.exposure or ""]
+    expected = np.maximum(fit.predict_rows(rows, task)[0], 1e-9)
+    residuals = (fit.targets[0].values[rows] - expected) / np.sqrt(expected)
+    caption = "If counts grew in proportion to the exposure, the points would show no trend."
+    return _trend_plot(fit, np.log10(sizes.values[rows]), residuals, rows, f"{sizes.title}, log to base 10", caption)
 
 
 def _lag_plot(fit: Model, task: Task) -> PlotSpec:

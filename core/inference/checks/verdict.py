@@ -15,6 +15,7 @@ _FEWEST_INFORMATIVE, _COUNTED = 50, 3
 TICKS = {
     "nonlinear": "No missed curve",
     "interaction": "No missed interaction",
+    "not_proportional": "Counts in proportion to exposure",
     "unequal_slopes": "Equal slopes",
     "unequal_variance": "Even spread",
     "overdispersed": "No excess spread",

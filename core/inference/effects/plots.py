@@ -133,7 +133,7 @@ class EffectPlots:
         return x + dodge(groups, group_count) if variable.is_category and groups is not None else x
 
     def _caption(self, variable: Variable, held: str) -> str:
-        what = "chance" if self.fit.of_chances else "average"
+        what = "chance" if self.fit.of_chances else "rate" if self.fit.scale.per else "average"
         mark = "Bars" if variable.is_category else "Shading"
         caption = f"{mark}: {words.percent(self.confidence, 6)} confidence interval of the {what}."
         if held and self.fit.of_chances:

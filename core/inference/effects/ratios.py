@@ -1,8 +1,10 @@
 """Coefficients as odds, rate or hazard ratios."""
 
+import msgspec
 import numpy as np
 
 from core import words
+from core.design.design import Design
 from core.inference.effects.comparisons import natural_step
 from core.inference.effects.sentences import each_step
 from core.inference.regression.tables import Columns, coding_note, estimate_columns, interval_columns
@@ -10,7 +12,7 @@ from core.models.base import Model
 from core.results.table import Heading, Table
 from core.stats.estimates import Estimates
 
-_MOST_STEPS = 6
+_MOST_STEPS, _WILDEST = 6, 1e9
 
 
 def with_ratios(found: Estimates, name: str, confidence: float, about: str) -> Columns:
@@ -59,4 +61,19 @@ def ratio_table(fit: Model, confidence: float, note: str = "", first: int = 0) -
         columns = with_ratios(found, scale.ratio, confidence, about)
         note += steps_note(scale.ratio, step_ratios(fit, each, confidence))
     names = fit.design.names[first:]
-    return Table.of("coefficients", "Coefficients", "Term", names, columns, note=note.strip(), unfolded=True)
+    table = Table.of("coefficients", "Coefficients", "Term", names, columns, note=note.strip(), unfolded=True)
+    return without_far_intercept(table, fit.design) if scale.ratio and not first else table
+
+
+def without_far_intercept(table: Table, design: Design) -> Table:
+    """Blanks an intercept's ratio that is astronomical because it is for, say, the year 0."""
+    numbers = (each for each in design.variables.values() if not each.is_category)
+    far = [each.column.noun for each in numbers if not each.extent[0] <= 0 <= each.extent[1]]
+    places = [i for i, each in enumerate(table.headings) if each.key in ("ratio", "ratio_ci_low", "ratio_ci_high")]
+    if not (design.intercept and far) or table.value(table.row_keys[0], "se") is None:
+        return table
+    if all(isinstance(cell := table.columns[i][0], float) and 1 / _WILDEST < cell < _WILDEST for i in places):
+        return table
+    columns = tuple((None, *own[1:]) if i in places else own for i, own in enumerate(table.columns))
+    note = f"The intercept has no ratio, since it is for values of {words.listing(far, most=3)} outside the data."
+    return msgspec.structs.replace(table, columns=columns, note=f"{table.note} {note}".strip())

@@ -168,7 +168,7 @@ def held_at(fit: Model | Equation, told: Collection[str]) -> str:
     held = [each for each in fit.predictors if each.name not in told and each.name in frame]
     if len(held) > _MOST_HELD:
         return "the other columns at their mean or commonest level"
-    return words.listing([f"{each.column.noun} at {each.column.spoken(each.typical)}" for each in held])
+    return words.listing([f"{each.column.noun} at {each.spoken_typical}" for each in held])
 
 
 def overall(scale: Scale, found: Estimates, confidence: float, design: Design) -> str:

@@ -53,6 +53,10 @@ class Groups:
     def compared(self) -> tuple[Factor, ...]:
         return self.factors[: len(self.factors) - self.split]
 
+    @property
+    def plural(self) -> str:
+        return f"rates {self.scale.per}" if self.scale.per else "means"
+
     def label(self, group: int) -> str:
         """Its name within its family."""
         return ", ".join(self.cells[group][: len(self.compared)])
@@ -87,13 +91,15 @@ class Groups:
         if scale.line:
             middle, low, high = scale.with_interval(self.means.value, low, high)
             name = words.capitalised(scale.average)
-            original = Heading("original", name, f"The group's {scale.average} {scale.noun}, in its own units.")
+            units = scale.per or "in the outcome's own units"
+            about = f"The group's {scale.average} {scale.noun}, {units}."
+            original = Heading("original", f"{name} {scale.per}".strip(), about)
             columns = [
                 (original, middle),
                 *interval_columns(low, high, self.confidence, "original_ci", style="number"),
                 *columns,
             ]
-            note += f" {name} is in the outcome's own units, and SE is on the {scale.line} scale."
+            note += f" {name} is {units}, and SE is on the {scale.line} scale."
         if np.isnan(self.means.value).any():
             note += " There is no mean where the rows cannot tell it, as when a combination has none."
         rows = zip(self.keys, (", ".join(cell) for cell in self.cells), strict=True)

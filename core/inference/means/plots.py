@@ -35,7 +35,7 @@ class MeansPlots:
 
     def offers(self) -> list[PlotOffer]:
         by = words.listing([factor.noun for factor in self.groups.factors])
-        offers = [PlotOffer("means", f"Means by {by}", self._means)]
+        offers = [PlotOffer("means", f"{words.capitalised(self.groups.plural)} by {by}", self._means)]
         if self.comparisons and not np.isnan(self.comparisons.differences.value).all():
             offers.append(PlotOffer("differences", "Differences between groups", self._differences, panel=1))
         return offers
@@ -96,7 +96,8 @@ class MeansPlots:
         )
         rows = comparisons.rows()
         labels = (rows[i][1].replace(" − ", " / ") if scale.ratio else rows[i][1] for i in chosen)
-        x = Axis(f"{scale.ratio} of {scale.original().noun}", log=True) if scale.ratio else Axis(scale.difference_title)
+        of = scale.noun if scale.per else f"of {scale.original().noun}"
+        x = Axis(f"{scale.ratio} {of}", log=True) if scale.ratio else Axis(scale.difference_title)
         layers = (
             Rule(1 if scale.ratio else 0, upright=True),
             Intervals(np.arange(len(chosen), dtype=float), middle, low, high, lying=True),

@@ -47,7 +47,8 @@ def means_report(
             f"{words.whole(len(groups.families[0]))}."
         )
     lettered = letters(comparisons) if comparisons and marks == "letters" else None
-    title = f"{'Adjusted means' if allowing_for else 'Means'} by {words.listing([f.noun for f in groups.factors])}"
+    what = f"Adjusted {groups.plural}" if allowing_for else words.capitalised(groups.plural)
+    title = f"{what} by {words.listing([f.noun for f in groups.factors])}"
     tables = [groups.table(title, note, counts or [], [(_LETTERS, lettered)] if lettered else [])]
     sentences = [means_sentence(groups, allowing_for)]
     if comparisons:

@@ -8,6 +8,7 @@ import numpy as np
 from core import words
 from core.analyses.mixed.generalized.tables import quantity, two_meanings, typical_and_averaged
 from core.arrays import Array
+from core.data.column import with_unit
 from core.design.variable import Variable
 from core.inference.effects.axes import axis_for, grid_of
 from core.inference.effects.plots import View, curve_layers
@@ -51,7 +52,7 @@ class Averaged:
         others = [each for each in self.fit.predictors if each not in self._cells[0]]
         # No level is typical in the way that an average is, so categories are named first.
         named = others if len(others) <= _MOST_NAMED else [each for each in others if each.is_category][:_MOST_NAMED]
-        told = [f"{each.column.noun} at {each.column.spoken(each.typical)}" for each in named]
+        told = [f"{each.column.noun} at {each.spoken_typical}" for each in named]
         return words.listing(told + ["the other columns at typical values"] * (len(named) < len(others)))
 
     def table(self) -> Table:
@@ -69,7 +70,11 @@ class Averaged:
         if not np.isfinite(values).all():
             return told
         ends = sorted({int(values.argmin()), int(values.argmax())})
-        amounts = chances(*values[ends]) if fit.of_chances else [words.number(each) for each in values[ends]]
+        amounts = (
+            chances(*values[ends])
+            if fit.of_chances
+            else [with_unit(words.number(each), fit.scale.per) for each in values[ends]]
+        )
         cells = (
             " and ".join(f"{v.column.noun} is {v.column.spoken(at)}" for v, at in self._cells[i].items()) for i in ends
         )

@@ -165,4 +165,4 @@ def two_meanings(fit: GlmmFit) -> str:
     return (
         f"The {quantity(fit)} for a typical {fit.typical_unit} is that of one in the middle. The averaged one is what "
         "the whole population would show."
-    ) + f" Both are for one unit of {fit.exposure}." * bool(fit.exposure)
+    ) + f" Both are {fit.scale.per}." * bool(fit.exposure)
