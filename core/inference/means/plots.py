@@ -18,7 +18,8 @@ from core.stats.sampling import largest
 from core.task import Task
 
 MARKS = {"none": "Nothing", "letters": "Letters", "brackets": "Brackets"}
-_MOST_DIFFERENCES = 15
+# More would not all get a label on a laptop's screen.
+_MOST_DIFFERENCES = 12
 
 
 def differences_at(comparisons: Comparisons, x: Floats) -> Differences:
