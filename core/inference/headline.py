@@ -397,7 +397,7 @@ class _Answering(Effects):
     def _held_typical(self) -> list[str]:
         predictors, held = self.fit.predictors, "numbers at their average and categories at their commonest level"
         if len(predictors) <= _MOST_HELD:
-            held = words.listing([f"{each.column.noun} {each.column.spoken(each.typical)}" for each in predictors])
+            held = words.listing([f"{each.column.noun} {each.spoken_typical}" for each in predictors])
         return [f"Columns that a sentence does not name are held at typical values: {held}."] * (
             self.has_amounts and len(predictors) > 1
         )
