@@ -128,7 +128,12 @@ class Workspace:
         def trial(task: Task) -> Dataset:
             return engine.prepare_whole(edit(project), task, table_id)
 
-        self.run_chore(f"{label}…", trial, lambda _: self.session.apply(label, edit), _REFUSED)
+        def tried(_: Dataset) -> None:
+            # Undo may have taken the table away in the meantime.
+            if any(table.id == table_id for table in self.session.project.tables):
+                self.session.apply(label, edit)
+
+        self.run_chore(f"{label}…", trial, tried, _REFUSED)
 
     def is_free_or_tells(self, failure: str) -> bool:
         """For a chore whose command stays enabled. Starting would cancel what is running, which may be a save."""

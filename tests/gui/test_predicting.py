@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from core.project import edits
 from core.results.plot import Handle
+from core.steps.base import step_from_recipe
 from tests.gui.test_plots import at
 
 
@@ -95,3 +96,14 @@ def test_many_columns_wait_for_the_user_to_pick_the_outcome(user, tmp_path):
     assert "only naming the rows: id" in user.text_in(user.editor("terms"))
     user.double_click_columns("x7")
     assert (user.session.entry.options.outcome, len(user.session.entry.options.terms)) == ("x7", 11)
+
+
+def test_a_step_for_a_table_that_is_undone_while_it_is_tried_is_dropped(modelled, tmp_path):
+    user, sex = modelled, modelled.session.data["sex"].cell(0)
+    (tmp_path / "later.csv").write_text(f"age,sex,weight\n38,{sex},3000\n39,{sex},2900\n40,{sex},3300\n")
+    user.press("Validate on a new file…", user.space.results)
+    user.choose_file(tmp_path / "later.csv")
+    user.space.add_step(step_from_recipe({"step": "formula", "name": "twice", "formula": "2 * age"}))
+    user.session.document.undo()
+    user.settle()
+    assert [table.steps for table in user.session.project.tables] == [()]
