@@ -202,6 +202,8 @@ def _cells(values: Any, length: int) -> tuple[Cell, ...]:
             cells = values.astype(object)
             cells[~np.isfinite(values)] = None
             return tuple(cells.tolist())
+    elif set(map(type, values)) == {str}:
+        return tuple(values)
     plain = (cell.item() if isinstance(cell, np.generic) else cell for cell in values)
     return tuple(None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in plain)
 
