@@ -15,7 +15,8 @@ def _refused(data: Dataset) -> set[str]:
 def could_be_runs(data: Dataset) -> list[Column]:
     """By their headings. An assay is often run only two or three times, which is too few to show in the cells."""
     named = (each for each in data.columns[:_COLUMNS_TRIED] if says_run(each) not in ("", "technical"))
-    return [each for each in named if each.name not in _refused(data)][:_MOST_FOUND]
+    refused = _refused(data)
+    return [each for each in named if each.name not in refused][:_MOST_FOUND]
 
 
 def could_group_rows(data: Dataset) -> list[Column]:

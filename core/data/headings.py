@@ -17,22 +17,8 @@ DELTA = ("delta", "δ")
 _IDS = {"id", "identifier", "index", "rowname", "name", "uuid", "key", "serial", "zip", "postcode", "phone"}
 _SUBJECTS = {
     *("subject", "subj", "participant", "patient", "person", "respondent", "individual", "child", "pupil", "student"),
-    *(
-        "worker",
-        "technician",
-        "rater",
-        "judge",
-        "animal",
-        "mouse",
-        "rat",
-        "chick",
-        "dog",
-        "cow",
-        "tree",
-        "plant",
-        "sample",
-        "herd",
-    ),
+    *("worker", "technician", "rater", "judge"),
+    *("animal", "mouse", "rat", "chick", "dog", "cow", "tree", "plant", "sample", "herd"),
     *("household", "family", "litter", "team", "school", "classroom", "clinic", "hospital", "lab", "store", "centre"),
     *("center", "site", "farm", "field", "plot", "block", "batch", "plate", "cage", "tank", "stratum", "cluster"),
 }

@@ -4,6 +4,7 @@ variance components.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from core import words
@@ -83,12 +84,14 @@ def _test(symbol: str, p: float, *value_and_dfs: Cell) -> str:
 def _of_terms(findings: Findings, tests: Table, has_coefficients: bool) -> str:
     """A term of one coefficient has its test in that table, unless it is the interaction that a headline cites."""
     cited = findings.cited[1] if findings.cited else ""
-    told = [
+    wanted = (
         f"{label}, {test}"
         for label, (key, cells) in zip(tests.row_labels, tests.as_json().items(), strict=True)
         if not has_coefficients or cells.get("df") != 1 or (key == cited and ":" in key)
         if (test := test_in(findings, tests, key))
-    ]
+    )
+    # Each test reads the whole table, so none is written past the first that makes too many.
+    told = list(islice(wanted, _MOST_LINES + 1))
     return f"Tests of terms: {'; '.join(told)}" if 0 < len(told) <= _MOST_LINES else ""
 
 

@@ -77,13 +77,14 @@ def cited_test(findings: Findings) -> str:
 
 def test_in(findings: Findings, table: Table, row: str) -> str:
     """Such as F(2, 45) = 6.61, p = .003."""
-    cells = table.as_json()[row]
+    lines = table.as_json()
+    cells = lines[row]
     value, p = cells.get("statistic"), cells.get("p")
     if not isinstance(p, float):
         return ""
     if value is None:  # An exact test has no statistic.
         return p_statement(p)
-    error = table.as_json().get("Residuals", {}).get("df")
+    error = lines.get("Residuals", {}).get("df")
     # A corrected p goes with the corrected degrees of freedom.
     cells |= next((each.as_json().get(row, {}) for each in findings.tables if (table.key, each.key) == _CORRECTED), {})
     degrees = cells.get("df"), cells.get("df_denominator") or cells.get("df_error") or error
